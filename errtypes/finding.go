@@ -1,0 +1,116 @@
+package errtypes
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// Severity says whether a finding stops the input from working.
+type Severity uint8
+
+const (
+	// Error means that the input will not work. It is the zero value.
+	Error Severity = iota
+	// Warning means that the input works, but probably not as meant.
+	Warning
+)
+
+// String returns "error" or "warning".
+func (s Severity) String() string {
+	if s == Warning {
+		return "warning"
+	}
+	return "error"
+}
+
+// A Position is a place in a file. Lines and columns count from 1, columns in
+// characters. A part that is not known is zero.
+type Position struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// String returns "file:line:column", without the parts that are not known.
+func (p Position) String() string {
+	parts := make([]string, 0, 3)
+	if p.File != "" {
+		parts = append(parts, p.File)
+	}
+	if p.Line > 0 {
+		parts = append(parts, strconv.Itoa(p.Line))
+		if p.Column > 0 {
+			parts = append(parts, strconv.Itoa(p.Column))
+		}
+	}
+	return strings.Join(parts, ":")
+}
+
+// A Finding is one thing that is wrong with an input. A *Finding is an error
+// of class [Rejected].
+type Finding struct {
+	Severity Severity
+	Reason   Reason
+	// Field is the path of the value, such as "apiServer.certSANs[2]".
+	Field string
+	Position
+	// Related holds the other places involved, such as the first use of a
+	// duplicated key.
+	Related []Position
+	// Message says what is wrong.
+	Message string
+	// Hint says how to put it right.
+	Hint string
+	// Cause is the underlying error, if any. It is never printed, because
+	// other libraries' errors may quote credentials.
+	Cause error
+}
+
+// Error returns "position: field: message (hint)".
+func (f *Finding) Error() string { return f.format("") }
+
+// String returns the finding as a compiler would print it:
+// "position: severity: field: message (hint)".
+func (f Finding) String() string { return f.format(f.Severity.String()) }
+
+func (f *Finding) format(severity string) string {
+	message := f.Message
+	if message == "" {
+		message = string(f.Reason)
+	}
+	var b strings.Builder
+	for _, part := range []string{f.Position.String(), severity, f.Field} {
+		if part != "" {
+			b.WriteString(part + ": ")
+		}
+	}
+	b.WriteString(message)
+	if f.Hint != "" {
+		b.WriteString(" (" + f.Hint + ")")
+	}
+	return b.String()
+}
+
+// Is reports whether target is the finding's [Reason].
+func (f *Finding) Is(target error) bool {
+	reason, ok := target.(Reason)
+	return ok && reason == f.Reason
+}
+
+// Unwrap returns the cause.
+func (f *Finding) Unwrap() error { return f.Cause }
+
+// MarshalJSON writes an object with the keys severity, reason, field, line,
+// column, message and hint, and with file and related when they are set.
+func (f Finding) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Severity string `json:"severity"`
+		Reason   Reason `json:"reason"`
+		Field    string `json:"field"`
+		Position
+		Related []Position `json:"related,omitempty"`
+		Message string     `json:"message"`
+		Hint    string     `json:"hint"`
+	}{f.Severity.String(), f.Reason, f.Field, f.Position, f.Related, f.Message, f.Hint})
+}
