@@ -1,0 +1,161 @@
+#!/usr/bin/env bash
+# Installs pinned tools for the tests and the linter, outside the checkout.
+#
+#   hack/tools.sh NAME...   install those that are missing
+#   hack/tools.sh --bin     print the folder that links to every installed tool
+#
+# NAME is lint, apidiff, conformance (all that follow), kubernetes, etcd, helm,
+# coredns, coredns-old, moto, tofu or firewalls. The cache is $CLUSTERCFG_TOOLS,
+# by default "clustercfg" in the user's cache directory.
+set -euo pipefail
+
+case $(uname) in
+Darwin) user_cache=$HOME/Library/Caches ;;
+*) user_cache=${XDG_CACHE_HOME:-$HOME/.cache} ;;
+esac
+cache=${CLUSTERCFG_TOOLS:-$user_cache/clustercfg}
+
+die() {
+  echo "tools.sh: $*" >&2
+  exit 1
+}
+
+# locked NAME COMMAND... runs the command while holding the lock NAME, which the
+# kernel releases if the script dies.
+locked() {
+  local name=$1
+  shift
+  command -v flock >/dev/null || die "flock is missing: install util-linux"
+  (
+    flock 9
+    "$@"
+  ) 9>"$cache/$name.lock"
+}
+
+# once NAME INSTALLER ARG... fills a folder, whose name depends on the pins, and
+# leaves its path in $prefix. A folder without the stamp is the remains of an
+# interrupted install, and is made again.
+once() {
+  local name=$1
+  shift
+  prefix=$cache/$name-$(echo "$*" | cksum | cut -d' ' -f1)
+  [ -e "$prefix/.installed" ] || locked "$name" fill "$@"
+}
+
+fill() {
+  [ ! -e "$prefix/.installed" ] || return 0
+  echo "tools.sh: installing ${*:2}" >&2
+  rm -rf "$prefix"
+  "$@"
+  touch "$prefix/.installed"
+}
+
+from_conda() {
+  command -v micromamba >/dev/null ||
+    die "micromamba is needed to install $*: put it on PATH (see the mamba project's installation guide)"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+}
+
+from_go() {
+  GOBIN=$prefix/bin go install "$1"
+}
+
+# expose PATH [NAME] links PATH, which is inside $prefix, into the bin folder.
+expose() {
+  local target=$prefix/$1 link=$cache/bin/${2:-${1##*/}}
+  [ -e "$target" ] || die "$target is missing: remove $prefix and run this again"
+  [ "$(readlink "$link")" = "$target" ] || ln -sfn "$target" "$link"
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# from_apt PACKAGE... installs the packages that the host lacks. Debian would
+# start and enable a firewall's service, so the service is masked beforehand and
+# stays masked. A firewall that the host already has is left alone.
+from_apt() {
+  command -v apt-get >/dev/null || die "apt-get is missing: install $* with your package manager"
+  local package missing=() policy=/usr/sbin/policy-rc.d
+  for package; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  echo "tools.sh: installing ${missing[*]}, with their services masked" >&2
+  as_root mkdir -p /etc/systemd/system
+  for package in "${missing[@]}"; do
+    case $package in nftables | ufw | firewalld) as_root ln -sfn /dev/null "/etc/systemd/system/$package.service" ;; esac
+  done
+  # Without systemd, it is this policy that stops a package from starting its service.
+  if [ ! -e $policy ]; then
+    # shellcheck disable=SC2064
+    trap "as_root rm -f $policy" EXIT
+    printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin $policy
+  fi
+  as_root apt-get -qq update >&2
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "${missing[@]}" >&2
+}
+
+provide() {
+  local name
+  case $1 in
+  lint)
+    once lint from_conda golangci-lint=2.12.2
+    expose bin/golangci-lint
+    ;;
+  apidiff)
+    once apidiff from_go golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
+    expose bin/apidiff
+    ;;
+  conformance)
+    for name in kubernetes etcd helm coredns-old coredns moto tofu firewalls; do provide $name; done
+    ;;
+  kubernetes)
+    once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
+    for name in kubeadm kubectl kube-apiserver; do expose bin/$name; done
+    ;;
+  etcd)
+    once etcd from_conda etcd=3.4.16
+    expose bin/etcd
+    ;;
+  helm)
+    once helm from_conda kubernetes-helm=4.2.0
+    expose bin/helm
+    ;;
+  coredns)
+    once coredns from_go github.com/coredns/coredns@v1.15.0
+    expose bin/coredns coredns-1.15.0
+    ;;
+  coredns-old)
+    once coredns-old from_conda coredns=1.8.4
+    expose bin/coredns coredns-1.8.4
+    ;;
+  moto)
+    once moto from_conda moto=5.1.22 flask=3.1.3 flask-cors=6.0.2
+    expose bin/moto_server
+    ;;
+  tofu)
+    once tofu from_conda opentofu=1.11.5
+    expose bin/tofu
+    once aws-provider from_conda --no-deps terraform-provider-aws=6.46.0
+    expose plugins tofu-plugins
+    ;;
+  firewalls)
+    locked apt from_apt iproute2 nftables ufw firewalld
+    ;;
+  *)
+    die "unknown tool $1: the top of this script lists the names"
+    ;;
+  esac
+}
+
+[ $# -gt 0 ] || die "usage: hack/tools.sh NAME... | --bin"
+[[ $cache == /* ]] || die "CLUSTERCFG_TOOLS must be an absolute path"
+if [ "$1" = --bin ]; then
+  echo "$cache/bin"
+  exit
+fi
+mkdir -p "$cache/bin"
+for tool; do provide "$tool"; done
