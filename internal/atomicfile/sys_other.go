@@ -1,0 +1,17 @@
+//go:build !unix
+
+package atomicfile
+
+import (
+	"io/fs"
+	"os"
+)
+
+// lockMode is writable, because Windows would otherwise mark the lock read-only.
+const lockMode = 0o600
+
+// copyOwner does nothing: a new file takes its access rules from its directory.
+func copyOwner(*os.File, fs.FileInfo) error { return nil }
+
+// syncDir does nothing: a directory cannot be synced.
+func syncDir(string) error { return nil }
