@@ -1,0 +1,119 @@
+package duration
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// maxShown bounds how many bytes of a value a message repeats or a hint studies.
+const maxShown = 48
+
+// refuse says why the rule does not accept value.
+func (r Rule) refuse(field, value string) *errtypes.Finding {
+	f := &errtypes.Finding{Reason: errtypes.OutOfRange, Field: field, Hint: "give " + r.String()}
+	d, err := time.ParseDuration(value)
+	var problem string
+	switch {
+	case value == "":
+		f.Reason, f.Message = errtypes.Required, "a value is required"
+		return f
+	case err != nil && !wellFormed(value):
+		f.Reason, problem, f.Hint = errtypes.Syntax, "is not a duration", r.syntaxHint(value)
+	case value[0] == '-':
+		f.Reason, problem = ReasonNegative, "is negative"
+	case err != nil:
+		problem = "is longer than Go can hold, about 292 years"
+	case d == 0 && strings.ContainsAny(value, "123456789"):
+		problem = "is read as zero"
+	case d == 0:
+		problem = "is zero"
+	case d < r.least():
+		problem = "is too short"
+	default:
+		problem = "is too long"
+	}
+	f.Message = quote(value) + " " + problem
+	return f
+}
+
+func quote(value string) string {
+	if len(value) > maxShown {
+		return strconv.Quote(strings.ToValidUTF8(value[:maxShown], "")) + "..."
+	}
+	return strconv.Quote(value)
+}
+
+// wellFormed reports whether value is a sign and terms in Go's syntax, whatever
+// their size. time.ParseDuration has one error for overflow and for bad syntax.
+func wellFormed(value string) bool {
+	if value[0] == '+' || value[0] == '-' {
+		value = value[1:]
+	}
+	for {
+		var number, unit string
+		number, unit, value = cutTerm(value)
+		if !isNumber(number) || !isUnit(unit) {
+			return false
+		}
+		if value == "" {
+			return true
+		}
+	}
+}
+
+const numberChars = "0123456789."
+
+// cutTerm splits s into its leading number, the text from there to the next
+// number, and the rest.
+func cutTerm(s string) (number, unit, rest string) {
+	rest = strings.TrimLeft(s, numberChars)
+	number = s[:len(s)-len(rest)]
+	if i := strings.IndexAny(rest, numberChars); i >= 0 {
+		return number, rest[:i], rest[i:]
+	}
+	return number, rest, ""
+}
+
+func isNumber(s string) bool {
+	return s != "" && s != "." && strings.Count(s, ".") <= 1 && strings.Trim(s, numberChars) == ""
+}
+
+func isUnit(s string) bool {
+	switch s {
+	case "ns", "us", "\u00b5s", "\u03bcs", "ms", "s", "m", "h":
+		return true
+	}
+	return false
+}
+
+// syntaxHint says how to mend a malformed value. It spells out a replacement
+// only if the meaning is beyond doubt, and advises only one that the rule accepts.
+func (r Rule) syntaxHint(value string) string {
+	const general = "write numbers with the units ns, us, ms, s, m or h, as in 1h30m"
+	if len(value) > maxShown {
+		return general
+	}
+	value = strings.TrimPrefix(strings.Trim(value, " \t\r\n\"'\ufeff\u00a0"), "+")
+	if d, ok := guess(value); ok {
+		if r.allows(d) {
+			return "write " + format(d)
+		}
+		return fmt.Sprintf("that would be %s, but the value must be %s", format(d), r)
+	}
+	for _, unit := range []string{"s", "m", "h", "ms"} {
+		if d, err := time.ParseDuration(value + unit); err == nil && isNumber(value) && r.allows(d) {
+			return "add a unit, as in " + value + unit
+		}
+	}
+	switch {
+	case wellFormed(value + "h"):
+		return "add a unit to the last number: ns, us, ms, s, m or h"
+	case strings.ContainsAny(value, ",_"):
+		return "use a point for a fraction, and no other separator"
+	}
+	return general
+}

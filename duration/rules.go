@@ -1,0 +1,72 @@
+package duration
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// Rules holds the rule for each key of one object, such as the data of a
+// ConfigMap or a block of Helm values.
+type Rules map[string]Rule
+
+// Parse returns a duration for every key of rs, or else no durations and an
+// error that holds a finding for each refused value. It ignores keys that have
+// no rule. parent is the path of the object, such as "data", and may be empty.
+func (rs Rules) Parse(parent string, values map[string]string) (map[string]time.Duration, error) {
+	parsed, findings := rs.parse(parent, values)
+	if err := findings.Err(); err != nil {
+		return nil, err
+	}
+	return parsed, nil
+}
+
+// Check reports the errors that [Rules.Parse] would, and then a warning for each
+// key that has no rule. Each group is in the order of its keys.
+func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings {
+	_, findings := rs.parse(parent, values)
+	known := sortedKeys(rs)
+	listing := "the known keys are " + strings.Join(known, ", ")
+	for _, key := range sortedKeys(values) {
+		if _, ok := rs[key]; ok {
+			continue
+		}
+		hint := listing
+		if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, key) }); i >= 0 {
+			hint = "did you mean " + known[i] + "?"
+		}
+		findings = append(findings, errtypes.Finding{
+			Severity: errtypes.Warning,
+			Reason:   errtypes.UnknownField,
+			Field:    join(parent, key),
+			Message:  "unknown key",
+			Hint:     hint,
+		})
+	}
+	return findings
+}
+
+func (rs Rules) parse(parent string, values map[string]string) (map[string]time.Duration, errtypes.Findings) {
+	parsed := make(map[string]time.Duration, len(rs))
+	var findings errtypes.Findings
+	for _, key := range sortedKeys(rs) {
+		d, err := rs[key].Parse(join(parent, key), values[key])
+		parsed[key] = d
+		findings = append(findings, errtypes.FindingsOf(err)...)
+	}
+	return parsed, findings
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	return slices.Sorted(maps.Keys(m))
+}
+
+func join(parent, key string) string {
+	if parent == "" {
+		return key
+	}
+	return parent + "." + key
+}
