@@ -1,0 +1,237 @@
+package sgrules
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules/internal/region"
+)
+
+// SelfRules says how much nodes may send each other beyond the required flows.
+type SelfRules uint8
+
+const (
+	// SelfNone admits the required flows and nothing else.
+	SelfNone SelfRules = iota
+	// SelfTCPUDPICMP admits all TCP, UDP and ICMP. That does not cover IPIP,
+	// which keeps a rule of its own.
+	SelfTCPUDPICMP
+	// SelfAll admits every protocol.
+	SelfAll
+)
+
+func (s SelfRules) flows() []Flow {
+	var traffic []Traffic
+	switch s {
+	case SelfNone:
+	case SelfTCPUDPICMP:
+		traffic = []Traffic{wholeProtocol(TCP), wholeProtocol(UDP), wholeProtocol(ICMP)}
+	case SelfAll:
+		traffic = []Traffic{AllTraffic()}
+	}
+	var flows []Flow
+	for _, t := range traffic {
+		flows = append(flows, Flow{Name: "self", From: AnyNode, To: AnyNode, Traffic: t, Reason: "Between nodes"})
+	}
+	return flows
+}
+
+// BuildOptions are the options of [Build].
+type BuildOptions struct {
+	// Groups gives the ID of a role's group, or the name of one that does not
+	// exist yet. The default is the role's own name. Roles may share a group.
+	Groups map[Role]string
+	Self   SelfRules
+	// Egress limits where nodes may connect to, besides the required flows.
+	// With nil, each group gets the rule that AWS gives a new group, which lets
+	// everything out; it is spelled out because Terraform removes it.
+	Egress []netip.Prefix
+}
+
+// Build returns the security groups that admit the cluster's flows, one for
+// each role of node. No rule is covered by another one for the same peer.
+func Build(c Cluster, opts BuildOptions) (Groups, error) {
+	flows, err := c.flowsWith(opts.Self)
+	if err != nil {
+		return nil, err
+	}
+	if f := cidrFault("egress", opts.Egress); f != nil {
+		return nil, f
+	}
+	roles := c.nodeRoles(flows)
+	for _, role := range slices.Sorted(maps.Keys(opts.Groups)) {
+		if !slices.Contains(roles, role) {
+			return nil, unknownRole("groups", role, roles)
+		}
+	}
+	b := builder{c, opts, map[string][]Entry{}}
+	for _, f := range flows {
+		b.addFlow(f)
+	}
+	var groups Groups
+	for _, role := range roles {
+		if id := b.id(role); !slices.ContainsFunc(groups, func(g Group) bool { return g.ID == id }) {
+			groups = append(groups, b.group(id))
+		}
+	}
+	for _, g := range groups {
+		if err := g.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	return groups, nil
+}
+
+func (c Cluster) flowsWith(self SelfRules) ([]Flow, error) {
+	if self > SelfAll {
+		return nil, refuse(errtypes.InvalidValue, "self", "", "%d is none of the SelfRules", self)
+	}
+	c.Extra = slices.Concat(c.Extra, self.flows())
+	return c.Flows()
+}
+
+// nodeRoles returns the roles of nodes, the two built-in ones first.
+func (c Cluster) nodeRoles(flows []Flow) []Role {
+	roles := []Role{ControlPlane, Worker}
+	for _, f := range flows {
+		for _, r := range []Role{f.From, f.To} {
+			if c.isNode(r) && !slices.Contains(roles, r) {
+				roles = append(roles, r)
+			}
+		}
+	}
+	return roles
+}
+
+func unknownRole(field string, role Role, roles []Role) error {
+	return refuse(errtypes.NotFound, field, "the roles are: "+list(roles), "the cluster has no role %q", role)
+}
+
+type builder struct {
+	cluster Cluster
+	opts    BuildOptions
+	rules   map[string][]Entry // by group ID
+}
+
+func (b builder) id(r Role) string { return cmp.Or(b.opts.Groups[r], string(r)) }
+
+func (b builder) addFlow(f Flow) {
+	if f.From == Pod || f.To == Pod {
+		return
+	}
+	if b.cluster.isNode(f.To) {
+		b.rules[b.id(f.To)] = appendEntries(b.rules[b.id(f.To)], Ingress, f, b.peers(f, f.From))
+	}
+	if b.cluster.isNode(f.From) && b.opts.Egress != nil {
+		peers := b.peers(f, f.To)
+		if f.Public && b.cluster.isNode(f.To) { // The public address is not known.
+			peers = []Peer{CIDRPeer(region.IPv4())}
+		}
+		b.rules[b.id(f.From)] = appendEntries(b.rules[b.id(f.From)], Egress, f, peers)
+	}
+}
+
+// peers returns what a rule must name to match one end of a flow.
+func (b builder) peers(f Flow, end Role) []Peer {
+	cidrs, isNetwork := b.cluster.addresses(end)
+	switch {
+	case isNetwork:
+		return cidrPeers(carriers(f.Traffic, cidrs))
+	case f.Public:
+		return cidrPeers(carriers(f.Traffic, b.cluster.PublicAddresses))
+	}
+	return []Peer{GroupPeer(b.id(end))}
+}
+
+func (b builder) group(id string) Group {
+	outbound := b.opts.Egress
+	if outbound == nil {
+		outbound = []netip.Prefix{region.IPv4()}
+		hasIPv6 := func(p netip.Prefix) bool { return p.Addr().Is6() }
+		if slices.ContainsFunc(slices.Concat(append(slices.Collect(maps.Values(b.cluster.Networks)), b.cluster.VPC)...), hasIPv6) {
+			outbound = append(outbound, region.IPv6())
+		}
+	}
+	rules := appendEntries(b.rules[id], Egress, Flow{Traffic: AllTraffic(), Reason: "Outbound"}, cidrPeers(outbound))
+	g := Group{ID: id, Rules: withoutCovered(rules)}
+	if !strings.HasPrefix(id, "sg-") {
+		g.Name = id
+	}
+	return g.Normalized()
+}
+
+func cidrPeers(cidrs []netip.Prefix) []Peer {
+	peers := make([]Peer, len(cidrs))
+	for i, cidr := range cidrs {
+		peers[i] = CIDRPeer(cidr)
+	}
+	return peers
+}
+
+func appendEntries(entries []Entry, d Direction, f Flow, peers []Peer) []Entry {
+	for _, peer := range peers {
+		entries = append(entries, Entry{Rule: Rule{d, f.Traffic, peer}, Description: f.Reason})
+	}
+	return entries
+}
+
+// withoutCovered drops each rule that another one for the same peer covers.
+func withoutCovered(entries []Entry) []Entry {
+	slices.SortStableFunc(entries, func(a, b Entry) int {
+		aFirst, aLast := a.Rule.Traffic.span().Bounds()
+		bFirst, bLast := b.Rule.Traffic.span().Bounds()
+		return cmp.Or(cmp.Compare(a.Rule.Direction, b.Rule.Direction), a.Rule.Peer.compare(b.Rule.Peer),
+			cmp.Compare(aFirst, bFirst), cmp.Compare(bLast, aLast))
+	})
+	var kept []Entry
+	var last Rule
+	for _, e := range entries {
+		if r := e.Rule; r.Direction != last.Direction || r.Peer != last.Peer || !last.Traffic.Contains(r.Traffic) {
+			kept, last = append(kept, e), r
+		}
+	}
+	return kept
+}
+
+// BuildHostOptions are the options of [BuildHost].
+type BuildHostOptions struct {
+	// Role is the kind of node. The default, [AnyNode], gives rules that suit
+	// both control-plane nodes and workers.
+	Role Role
+	Self SelfRules
+}
+
+// BuildHost returns the ingress rules that a node's own firewall needs. A host
+// cannot see security groups, so it knows other nodes by [Cluster.VPC], which
+// must be set.
+func BuildHost(c Cluster, opts BuildHostOptions) ([]Entry, error) {
+	flows, err := c.flowsWith(opts.Self)
+	if err != nil {
+		return nil, err
+	}
+	if c.VPC == nil {
+		return nil, refuse(errtypes.Required, "vpc", "give the VPC's CIDR", "a host firewall cannot refer to security groups, so it needs the nodes' addresses")
+	}
+	hosts := cmp.Or(opts.Role, AnyNode).expand()
+	if roles := c.nodeRoles(flows); !slices.Contains(roles, hosts[0]) {
+		return nil, unknownRole("role", opts.Role, roles)
+	}
+	var rules []Entry
+	for _, f := range flows {
+		if !slices.Contains(hosts, f.To) {
+			continue
+		}
+		sources, isNetwork := c.addresses(f.From)
+		if !isNetwork {
+			if sources = c.VPC; f.Public {
+				sources = c.PublicAddresses
+			}
+		}
+		rules = appendEntries(rules, Ingress, f, cidrPeers(carriers(f.Traffic, sources)))
+	}
+	return Group{Rules: withoutCovered(rules)}.Normalized().Rules, nil
+}

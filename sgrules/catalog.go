@@ -1,0 +1,202 @@
+package sgrules
+
+import "slices"
+
+// A Distro is a Kubernetes distribution.
+type Distro string
+
+// The distributions whose flows are known.
+const (
+	Kubeadm Distro = "kubeadm"
+	K3s     Distro = "k3s"
+	RKE2    Distro = "rke2"
+	K0s     Distro = "k0s"
+	EKS     Distro = "eks"
+	MKE     Distro = "mke" // Mirantis Kubernetes Engine 3
+)
+
+// Distros returns the distributions whose flows are known.
+func Distros() []Distro { return []Distro{Kubeadm, K3s, RKE2, K0s, EKS, MKE} }
+
+// A CNI is a network plugin in one of its modes.
+type CNI string
+
+// The network plugins whose flows are known.
+const (
+	CalicoIPIP       CNI = "calico-ipip"
+	CalicoVXLAN      CNI = "calico-vxlan"
+	CalicoWireGuard  CNI = "calico-wireguard" // VXLAN, encrypted
+	Cilium           CNI = "cilium"           // VXLAN
+	CiliumGeneve     CNI = "cilium-geneve"
+	CiliumWireGuard  CNI = "cilium-wireguard" // VXLAN, encrypted
+	Flannel          CNI = "flannel"          // VXLAN
+	FlannelWireGuard CNI = "flannel-wireguard"
+	Canal            CNI = "canal"
+	KubeRouter       CNI = "kube-router"
+	AWSVPC           CNI = "aws-vpc"
+	NoCNI            CNI = "none" // for a plugin whose flows are in Cluster.Extra
+)
+
+// CNIs returns the network plugins whose flows are known.
+func CNIs() []CNI {
+	return []CNI{
+		CalicoIPIP, CalicoVXLAN, CalicoWireGuard, Cilium, CiliumGeneve, CiliumWireGuard,
+		Flannel, FlannelWireGuard, Canal, KubeRouter, AWSVPC, NoCNI,
+	}
+}
+
+// defaults is what a distribution does when it is told nothing.
+type defaults struct {
+	cni          CNI
+	apiPort      uint16
+	nodePorts    PortRange
+	nodePortFlag string
+	runsPods     Role
+}
+
+func (d Distro) defaults() defaults {
+	def := defaults{"", 6443, PortRange{30000, 32767}, "--service-node-port-range", AnyNode}
+	switch d {
+	case Kubeadm:
+	case K3s:
+		def.cni = Flannel
+	case RKE2:
+		def.cni = Canal
+	case K0s:
+		def.cni, def.runsPods = KubeRouter, Worker
+	case EKS:
+		def.cni, def.runsPods, def.apiPort, def.nodePortFlag = AWSVPC, Worker, 443, ""
+	case MKE:
+		def.cni, def.nodePorts, def.nodePortFlag = CalicoVXLAN, PortRange{32768, 35535}, "--nodeport-range"
+	}
+	return def
+}
+
+func flow(name string, from, to Role, traffic, reason string) Flow {
+	return Flow{Name: name, From: from, To: to, Traffic: MustParseTraffic(traffic), Reason: reason}
+}
+
+// catalog returns the built-in flows of a cluster whose defaults are filled in.
+func (c Cluster) catalog() []Flow {
+	api := PortRange{c.APIPort, c.APIPort}.TCP()
+	flows := []Flow{
+		{Name: "api", From: Worker, To: ControlPlane, Traffic: api, Reason: "Kubernetes API"},
+		{Name: "api-admin", From: Admin, To: ControlPlane, Traffic: api, Reason: "Kubernetes API for administrators"},
+		{Name: "nodeports", From: Client, To: Worker, Traffic: c.NodePorts.TCP(), Reason: "NodePort Services"},
+		{Name: "nodeports", From: Client, To: Worker, Traffic: c.NodePorts.UDP(), Reason: "NodePort Services"},
+		flow("pods", Pod, c.Distro.defaults().runsPods, "all", "Pods to the services of their nodes"),
+	}
+	if c.Distro != EKS { // AWS runs that control plane and its load balancer.
+		flows = slices.Insert(flows, 0, Flow{Name: "api", From: ControlPlane, To: ControlPlane, Traffic: api, Reason: "Kubernetes API"})
+		flows = append(flows, Flow{Name: "api-health", From: LoadBalancer, To: ControlPlane, Traffic: api, Reason: "Load balancer and its health checks of the API"})
+	}
+	if len(c.PublicAddresses) > 0 {
+		flows = append(flows, Flow{Name: "api-public", From: AnyNode, To: ControlPlane, Traffic: api, Reason: "Kubernetes API at its public address", Public: true})
+	}
+	if c.Distro != MKE {
+		flows = append(flows, flow("proxy-health", LoadBalancer, Worker, "tcp 10256", "Load balancer health checks of kube-proxy"))
+	}
+	return slices.Concat(flows, c.Distro.flows(), c.CNI.flows(c.Distro))
+}
+
+func (d Distro) flows() []Flow {
+	const cp = ControlPlane
+	kubelet := func(from, to Role) Flow {
+		return flow("kubelet", from, to, "tcp 10250", "Kubelet API for logs, exec and metrics")
+	}
+	switch d {
+	case Kubeadm:
+		return []Flow{flow("etcd", cp, cp, "tcp 2379-2380", "etcd clients and peers"), kubelet(cp, AnyNode)}
+	case K3s:
+		return []Flow{flow("etcd", cp, cp, "tcp 2379-2380", "Embedded etcd clients and peers"), kubelet(AnyNode, AnyNode)}
+	case RKE2:
+		return []Flow{
+			flow("supervisor", AnyNode, cp, "tcp 9345", "RKE2 supervisor, through which nodes join"),
+			flow("etcd", cp, cp, "tcp 2379-2381", "etcd clients, peers and metrics"),
+			kubelet(AnyNode, AnyNode),
+		}
+	case K0s:
+		return []Flow{
+			flow("etcd", cp, cp, "tcp 2380", "etcd peers"),
+			flow("join", cp, cp, "tcp 9443", "k0s API, through which controllers join"),
+			flow("konnectivity", Worker, cp, "tcp 8132", "Konnectivity tunnel from the API server to workers"),
+			kubelet(AnyNode, Worker),
+		}
+	case EKS:
+		return []Flow{
+			kubelet(cp, Worker),
+			flow("webhook", cp, Worker, "tcp 9443", "Admission webhooks on the default port of controller-runtime"),
+			flow("dns", Worker, Worker, "tcp 53", "Cluster DNS"),
+			flow("dns", Worker, Worker, "udp 53", "Cluster DNS"),
+		}
+	case MKE:
+		return append(mkeFlows(), kubelet(AnyNode, AnyNode))
+	}
+	return nil
+}
+
+func mkeFlows() []Flow {
+	const cp = ControlPlane
+	return []Flow{
+		flow("ssh", Admin, AnyNode, "tcp 22", "SSH for the installer"),
+		flow("winrm", Admin, Worker, "tcp 5986", "WinRM for the installer on Windows workers"),
+		flow("mke", AnyNode, cp, "tcp 443", "MKE API"),
+		flow("mke-admin", Admin, cp, "tcp 443", "MKE web interface and API for administrators"),
+		flow("mke-health", LoadBalancer, cp, "tcp 443", "Load balancer and its health checks of MKE"),
+		flow("swarm", AnyNode, cp, "tcp 2376-2377", "Swarm managers"),
+		flow("mke-internal", cp, cp, "tcp 12379-12387", "MKE stores, authentication, certificates and metrics"),
+		flow("engine-proxy", AnyNode, AnyNode, "tcp 12376", "TLS proxy of the container engine"),
+		flow("gossip", AnyNode, AnyNode, "tcp 7946", "Swarm gossip"),
+		flow("gossip", AnyNode, AnyNode, "udp 7946", "Swarm gossip"),
+		flow("vxlan", AnyNode, AnyNode, "udp 4789", "VXLAN overlay"),
+		flow("bgp", AnyNode, AnyNode, "tcp 179", "BGP between nodes"),
+	}
+}
+
+// flows returns what the plugin needs, which depends on the distribution.
+func (n CNI) flows(d Distro) []Flow {
+	nodes := d.defaults().runsPods
+	mesh := func(name, traffic, reason string) []Flow { return []Flow{flow(name, nodes, nodes, traffic, reason)} }
+	var (
+		bgp        = mesh("bgp", "tcp 179", "BGP between nodes")
+		ipip       = mesh("ipip", "protocol 4", "IP-in-IP overlay")
+		vxlan      = mesh("vxlan", "udp 4789", "VXLAN overlay")
+		linuxVXLAN = mesh("vxlan", "udp 8472", "VXLAN overlay")
+		wireGuard  = mesh("wireguard", "udp 51820-51821", "WireGuard for IPv4 and IPv6")
+		cilium     = mesh("cni-health", "tcp 4240", "Cilium health checks")
+		calico     []Flow
+	)
+	if d != MKE && d != K0s { // Their own Calico has no Typha.
+		calico = mesh("typha", "tcp 5473", "Calico Typha")
+	}
+	if d == RKE2 {
+		calico = append(calico, mesh("cni-health", "tcp 9098-9099", "Calico health checks")...)
+	}
+	switch n {
+	case CalicoIPIP:
+		return slices.Concat(bgp, ipip, calico)
+	case CalicoVXLAN:
+		return slices.Concat(vxlan, calico)
+	case CalicoWireGuard:
+		return slices.Concat(vxlan, wireGuard, calico)
+	case Cilium:
+		return slices.Concat(linuxVXLAN, cilium)
+	case CiliumGeneve:
+		return slices.Concat(mesh("geneve", "udp 6081", "Geneve overlay"), cilium)
+	case CiliumWireGuard:
+		return slices.Concat(linuxVXLAN, mesh("wireguard", "udp 51871", "WireGuard"), cilium)
+	case Flannel:
+		if d == RKE2 {
+			return vxlan
+		}
+		return linuxVXLAN
+	case FlannelWireGuard:
+		return wireGuard
+	case Canal:
+		return slices.Concat(linuxVXLAN, mesh("cni-health", "tcp 9099", "Canal health checks"))
+	case KubeRouter:
+		return slices.Concat(bgp, ipip)
+	case AWSVPC, NoCNI:
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package sgrules
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules/internal/region"
+)
+
+// CheckOptions are the options of [Check], [Evaluate] and [Group.Check].
+type CheckOptions struct {
+	// PrefixLists holds what is known about prefix lists, by ID.
+	PrefixLists map[string]PrefixList
+	// Quota is the account's limit on a group's rules for one direction and
+	// address family. The default is AWS's, 60.
+	Quota int
+}
+
+// A Report is the outcome of [Evaluate].
+type Report struct {
+	// Flows holds each required flow's verdict, in the order of [Cluster.Flows].
+	Flows []FlowResult
+	// Findings holds an error for each layer that blocks a flow, a warning for
+	// each that may, and what [Cluster.Check] and [Group.Check] found.
+	Findings errtypes.Findings
+}
+
+// A FlowResult is a flow with its verdict.
+type FlowResult struct {
+	Flow   Flow
+	Result Result
+}
+
+// Check reports everything that [Evaluate] finds, its error included.
+func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) errtypes.Findings {
+	report, err := Evaluate(c, roles, opts)
+	if err != nil {
+		return errtypes.FindingsOf(err)
+	}
+	return report.Findings
+}
+
+// Evaluate judges each of the cluster's flows with [Reach]. roles must give the
+// groups or the firewall of each role of node. It may give groups to other
+// roles, such as [LoadBalancer]. Addresses that it leaves out come from c.
+//
+// A blocked flow is a finding, not an error.
+func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, error) {
+	flows, err := c.Flows()
+	if err != nil {
+		return Report{}, err
+	}
+	if err := c.checkRoles(flows, roles); err != nil {
+		return Report{}, err
+	}
+	report := Report{Findings: c.Check()}
+	for _, f := range flows {
+		if err := report.judge(c, f, roles, opts); err != nil {
+			return Report{}, err
+		}
+	}
+	checked := map[string]bool{}
+	for _, role := range slices.Sorted(maps.Keys(roles)) {
+		for _, g := range roles[role].Groups {
+			if !checked[g.ID] {
+				checked[g.ID] = true
+				report.Findings = append(report.Findings, g.check(opts, c.withDefaults().APIPort)...)
+			}
+		}
+	}
+	report.Findings.Sort()
+	return report, nil
+}
+
+func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
+	nodes := c.nodeRoles(flows)
+	for _, role := range slices.Sorted(maps.Keys(roles)) {
+		if c.isNode(role) && !slices.Contains(nodes, role) {
+			return unknownRole("roles", role, nodes)
+		}
+	}
+	for _, role := range nodes {
+		if e := roles[role]; len(e.Groups) == 0 && len(e.Firewall) == 0 {
+			return refuse(errtypes.Required, "roles", "", "the role %s has no security group", role)
+		}
+	}
+	return nil
+}
+
+// endpoint fills in the addresses of one end of a flow.
+func (c Cluster) endpoint(role Role, e Endpoint, t Traffic) Endpoint {
+	if len(e.Addresses)+len(e.Within) == 0 {
+		if cidrs, isNetwork := c.addresses(role); isNetwork {
+			e.Addresses = cidrs
+		} else {
+			e.Within = c.VPC
+		}
+	}
+	e.Addresses, e.Within = carriers(t, e.Addresses), carriers(t, e.Within)
+	return e
+}
+
+func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOptions) error {
+	from, to := c.endpoint(f.From, roles[f.From], f.Traffic), c.endpoint(f.To, roles[f.To], f.Traffic)
+	if !c.isNode(f.From) && len(from.Addresses)+len(from.Within) == 0 {
+		return nil // None of the role's addresses can send this kind of ICMP.
+	}
+	if f.From == Pod || f.To == Pod { // Groups see only the overlay.
+		if from.Groups, to.Groups = nil, nil; len(to.Firewall) == 0 {
+			return nil
+		}
+	}
+	if f.Public && c.isNode(f.From) {
+		from.Addresses = carriers(f.Traffic, c.PublicAddresses)
+	}
+	if f.Public && c.isNode(f.To) {
+		to.Addresses, to.Within = nil, nil
+	}
+	result, err := Reach(from, to, f.Traffic, ReachOptions{PrefixLists: opts.PrefixLists, Public: f.Public})
+	if err != nil {
+		return err
+	}
+	r.Flows = append(r.Flows, FlowResult{f, result})
+	r.Findings = append(r.Findings, flowFindings(f, result)...)
+	if f.Public && result.Verdict != Allowed {
+		r.Findings = append(r.Findings, uselessReferences(f, from, to)...)
+	}
+	return nil
+}
+
+// flowFindings returns one finding for each layer that blocks the flow and one
+// for each that may.
+func flowFindings(f Flow, result Result) errtypes.Findings {
+	var fs errtypes.Findings
+	for gaps := result.Gaps; len(gaps) > 0; {
+		first := gaps[0]
+		n := 1
+		for n < len(gaps) && gaps[n].Layer == first.Layer && gaps[n].Verdict == first.Verdict {
+			n++
+		}
+		finding := errtypes.Finding{
+			Reason: ReasonFlowBlocked, Field: f.Name, Position: first.Position,
+			Message: string(f.From) + " to " + string(f.To) + ": " + list(gaps[:n]),
+		}
+		if f.Reason != "" {
+			finding.Hint = "needed for: " + f.Reason
+		}
+		if first.Verdict == Unknown {
+			finding.Severity, finding.Reason = errtypes.Warning, ReasonFlowUnknown
+		}
+		fs, gaps = append(fs, finding), gaps[n:]
+	}
+	return fs
+}
+
+// uselessReferences warns of rules that would admit a public flow if it were
+// private.
+func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
+	var fs errtypes.Findings
+	for _, g := range to.Groups {
+		for _, e := range g.Rules {
+			id, isGroup := e.Rule.Peer.Group(g.ID)
+			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.Overlaps(f.Traffic) && from.hasGroup(id) {
+				w := warn(ReasonPublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
+					"%s does not admit %s at a public address, because group references match only private ones", e.Rule, f.From)
+				w.Position = e.Position
+				fs = append(fs, w)
+			}
+		}
+	}
+	return fs
+}
+
+// LostSince returns the flows that fare worse in r than in an earlier report of
+// the same cluster: those that were allowed and no longer are, and those that
+// are now blocked for some traffic that was not blocked before.
+func (r Report) LostSince(before Report) []FlowResult {
+	earlier := make(map[Flow]Result, len(before.Flows))
+	for _, f := range before.Flows {
+		earlier[f.Flow] = f.Result
+	}
+	var lost []FlowResult
+	for _, f := range r.Flows {
+		was, ok := earlier[f.Flow]
+		if ok && (was.Verdict == Allowed && f.Result.Verdict != Allowed || f.Result.blocksMoreThan(was)) {
+			lost = append(lost, f)
+		}
+	}
+	return lost
+}
+
+func (r Result) blocksMoreThan(other Result) bool {
+	var a algebra
+	for _, layer := range []Layer{GroupEgress, GroupIngress, HostFirewall} {
+		if len(a.minus(r.blocked(layer), other.blocked(layer))) > 0 {
+			return true
+		}
+	}
+	return a.err != nil
+}
+
+func (r Result) blocked(layer Layer) []region.Box {
+	var boxes []region.Box
+	for _, g := range r.Gaps {
+		if g.Layer != layer || g.Verdict != Blocked {
+			continue
+		}
+		if len(g.Addresses) == 0 {
+			boxes = append(boxes, region.Boxes(g.Traffic.span(), region.IPv4())...)
+		}
+		boxes = append(boxes, region.Boxes(g.Traffic.span(), g.Addresses...)...)
+	}
+	return boxes
+}

@@ -1,0 +1,277 @@
+package sgrules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Cluster says what a cluster is and who talks to it. [Build], [BuildHost]
+// and [Check] all work from its [Cluster.Flows].
+//
+// No list of addresses defaults to the whole internet. A nil list leaves its
+// role's flows out. A list that is empty but not nil is refused, because it is
+// usually what is left of a look-up that failed.
+type Cluster struct {
+	Distro Distro
+	// CNI defaults to the plugin that the distribution ships. kubeadm has none.
+	CNI CNI
+	// Unwrapped says that some pod traffic crosses the VPC without an overlay,
+	// as in Calico's CrossSubnet modes. It draws a warning.
+	Unwrapped bool
+	// APIPort defaults to 6443, or 443 on EKS.
+	APIPort uint16
+	// NodePorts defaults to 30000-32767, or 32768-35535 on MKE.
+	NodePorts PortRange
+
+	// VPC is where the nodes are, and where health checks come from.
+	VPC []netip.Prefix
+	// Admins may use the API.
+	Admins []netip.Prefix
+	// Clients may use NodePort Services. Nil means the same as Admins.
+	Clients []netip.Prefix
+	// Pods is the pod network. Only host firewalls see its addresses.
+	Pods []netip.Prefix
+	// PublicAddresses are the nodes' own public addresses, or their NAT
+	// gateways'. Set it if nodes call the API at a public address.
+	PublicAddresses []netip.Prefix
+	// NLB is the network load balancer through which nodes call the API, if
+	// there is one.
+	NLB *NLB
+
+	// Extra holds the caller's own flows.
+	Extra []Flow
+	// Networks gives the addresses of further roles that Extra uses.
+	Networks map[Role][]netip.Prefix
+	// Omit names built-in flows to leave out. To move one to another port, omit
+	// it and add it to Extra.
+	Omit []string
+}
+
+// An NLB describes a network load balancer and its TCP target group.
+type NLB struct {
+	Internal  bool
+	IPTargets bool
+	// PreserveClientIP is the target group's preserve_client_ip.enabled. Nil
+	// means AWS's default: on for instance targets, and off for IP targets.
+	PreserveClientIP *bool
+}
+
+func (n *NLB) preservesClientIP() bool {
+	if n.PreserveClientIP == nil {
+		return !n.IPTargets
+	}
+	return *n.PreserveClientIP
+}
+
+func (c Cluster) withDefaults() Cluster {
+	def := c.Distro.defaults()
+	c.CNI = cmp.Or(c.CNI, def.cni)
+	c.APIPort = cmp.Or(c.APIPort, def.apiPort)
+	c.NodePorts = cmp.Or(c.NodePorts, def.nodePorts)
+	return c
+}
+
+// NodePortFlag returns the flag that makes the cluster use the range that its
+// rules open: an API server flag that k3s and RKE2 also take, or MKE's install
+// flag. It fails for EKS, which has none.
+func (c Cluster) NodePortFlag() (string, error) {
+	if err := c.withDefaults().faults().Err(); err != nil {
+		return "", err
+	}
+	name := c.Distro.defaults().nodePortFlag
+	if name == "" {
+		return "", refuse(errtypes.Unsupported, "distro", "", "%s has no flag for the NodePort range", c.Distro)
+	}
+	return name + "=" + c.withDefaults().NodePorts.String(), nil
+}
+
+// Flows returns the connections that the cluster needs, with [AnyNode] spelled
+// out. It leaves out those of roles that have no addresses; [Cluster.Check]
+// warns of that.
+func (c Cluster) Flows() ([]Flow, error) {
+	c = c.withDefaults()
+	if err := c.faults().Err(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(c.allFlows(), func(f Flow) bool { return c.lacksAddresses(f.From) || c.lacksAddresses(f.To) }), nil
+}
+
+func (c Cluster) allFlows() []Flow {
+	builtIn := slices.DeleteFunc(c.catalog(), func(f Flow) bool { return slices.Contains(c.Omit, f.Name) })
+	var flows []Flow
+	seen := map[Flow]bool{}
+	for _, f := range slices.Concat(builtIn, c.Extra) {
+		for _, from := range f.From.expand() {
+			for _, to := range f.To.expand() {
+				one := f
+				if one.From, one.To = from, to; !seen[one] {
+					seen[one] = true
+					flows = append(flows, one)
+				}
+			}
+		}
+	}
+	return flows
+}
+
+// addresses returns a role's CIDRs, and whether addresses identify the role.
+func (c Cluster) addresses(r Role) (cidrs []netip.Prefix, isNetwork bool) {
+	switch r {
+	case Admin:
+		return c.Admins, true
+	case Client:
+		if c.Clients == nil {
+			return c.Admins, true
+		}
+		return c.Clients, true
+	case LoadBalancer:
+		return c.VPC, true
+	case Pod:
+		return c.Pods, true
+	default:
+		cidrs, isNetwork = c.Networks[r]
+		return cidrs, isNetwork
+	}
+}
+
+func (c Cluster) isNode(r Role) bool {
+	_, isNetwork := c.addresses(r)
+	return !isNetwork
+}
+
+func (c Cluster) lacksAddresses(r Role) bool {
+	cidrs, isNetwork := c.addresses(r)
+	return isNetwork && len(cidrs) == 0
+}
+
+// carriers returns the CIDRs that t can come from: ICMP is of IPv4 only, and
+// ICMPv6 of IPv6.
+func carriers(t Traffic, cidrs []netip.Prefix) []netip.Prefix {
+	return slices.DeleteFunc(slices.Clone(cidrs), func(p netip.Prefix) bool { return wrongFamily(t, p) })
+}
+
+func wrongFamily(t Traffic, p netip.Prefix) bool {
+	return t.Protocol() == ICMP && p.Addr().Is6() || t.Protocol() == ICMPv6 && p.Addr().Is4()
+}
+
+// Check reports what is wrong with the description, and warns of trouble that
+// no rule can cure.
+func (c Cluster) Check() errtypes.Findings {
+	c = c.withDefaults()
+	if fs := c.faults(); len(fs) > 0 {
+		return fs
+	}
+	var fs errtypes.Findings
+	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
+		fs = append(fs, warn(ReasonNoAddresses, "clients", "give client or admin CIDRs",
+			"there are no clients, so the NodePort range %s is left out", c.NodePorts))
+	}
+	for i, f := range c.Extra {
+		if c.lacksAddresses(f.From) || c.lacksAddresses(f.To) {
+			fs = append(fs, warn(ReasonNoAddresses, fmt.Sprintf("extra[%d]", i), "", "%s is left out, because one of its roles has no CIDRs", f))
+		}
+	}
+	if c.Unwrapped || c.CNI == KubeRouter {
+		fs = append(fs, warn(ReasonUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
+			"packets between nodes of one subnet carry pod addresses, which group references may not match"))
+	}
+	switch {
+	case c.NLB == nil:
+	case c.NLB.Internal && c.NLB.preservesClientIP():
+		fs = append(fs, warn(ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call themselves",
+			"hairpin: a control-plane node that the internal NLB sends back to itself times out, and no rule fixes this"))
+	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
+		fs = append(fs, warn(ReasonPublicAddress, "nlb", "give the nodes' public addresses",
+			"nodes reach an internet-facing NLB from public addresses, which group references do not match"))
+	}
+	return fs
+}
+
+// faults returns the errors of a cluster whose defaults are filled in.
+func (c Cluster) faults() errtypes.Findings {
+	var fs errtypes.Findings
+	for _, f := range slices.Concat(c.choiceFaults(), c.addressFaults(), c.flowFaults()) {
+		if f != nil {
+			fs = append(fs, *f)
+		}
+	}
+	return fs
+}
+
+func (c Cluster) choiceFaults() []*errtypes.Finding {
+	faults := []*errtypes.Finding{choiceFault("distro", c.Distro, Distros())}
+	if faults[0] == nil || c.CNI != "" {
+		faults = append(faults, choiceFault("cni", c.CNI, CNIs()))
+	}
+	if r := c.NodePorts; r.First == 0 || r.First > r.Last {
+		faults = append(faults, refuse(errtypes.InvalidPort, "nodePorts", "", "%s is not a range of ports from 1 to 65535", r))
+	}
+	return faults
+}
+
+func choiceFault[T ~string](field string, value T, choices []T) *errtypes.Finding {
+	switch hint := "choose from " + list(choices); {
+	case value == "":
+		return refuse(errtypes.Required, field, hint, "none was given")
+	case !slices.Contains(choices, value):
+		return refuse(errtypes.InvalidValue, field, hint, "%q is not known", value)
+	}
+	return nil
+}
+
+func (c Cluster) addressFaults() []*errtypes.Finding {
+	faults := []*errtypes.Finding{
+		listFault("vpc", c.VPC), listFault("admins", c.Admins), listFault("clients", c.Clients),
+		listFault("pods", c.Pods), listFault("publicAddresses", c.PublicAddresses),
+	}
+	for _, role := range slices.Sorted(maps.Keys(c.Networks)) {
+		field := "networks." + string(role)
+		faults = append(faults, listFault(field, c.Networks[role]))
+		if slices.Contains([]Role{ControlPlane, Worker, AnyNode, Admin, Client, LoadBalancer, Pod}, role) {
+			faults = append(faults, refuse(errtypes.Conflict, field, "choose another name", "%s is a built-in role", role))
+		}
+	}
+	if c.NLB != nil && c.VPC == nil {
+		faults = append(faults, refuse(errtypes.Required, "vpc", "", "the load balancer's health checks need the VPC's CIDR"))
+	}
+	return faults
+}
+
+func listFault(field string, cidrs []netip.Prefix) *errtypes.Finding {
+	if cidrs != nil && len(cidrs) == 0 {
+		return refuse(errtypes.Empty, field, "give a CIDR, or leave the list unset", "the list is empty, which would admit nobody")
+	}
+	return cidrFault(field, cidrs)
+}
+
+func (c Cluster) flowFaults() []*errtypes.Finding {
+	var faults []*errtypes.Finding
+	for i, f := range c.Extra {
+		field := fmt.Sprintf("extra[%d]", i)
+		faults = append(faults, f.fault(field))
+		if !c.isNode(f.From) && !c.isNode(f.To) {
+			faults = append(faults, refuse(errtypes.InvalidValue, field, "", "neither end of %s is a node", f))
+		}
+		if f.Public && c.isNode(f.From) && c.PublicAddresses == nil {
+			faults = append(faults, refuse(errtypes.Required, "publicAddresses", "", "the public flow %s needs the nodes' public addresses", f))
+		}
+	}
+	var names []string
+	for _, f := range c.catalog() {
+		names = append(names, f.Name)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, name := range c.Omit {
+		if !slices.Contains(names, name) {
+			faults = append(faults, refuse(errtypes.NotFound, "omit", "the flows are: "+strings.Join(names, ", "), "there is no flow %q", name))
+		}
+	}
+	return faults
+}

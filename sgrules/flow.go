@@ -1,0 +1,62 @@
+package sgrules
+
+import (
+	"fmt"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Role names the machines at one end of a [Flow]. Besides the constants, a
+// role is a key of [Cluster.Networks], or else a further kind of node, such as
+// "bastion", which gets a group of its own.
+type Role string
+
+// Roles of nodes, which security groups identify.
+const (
+	ControlPlane Role = "control-plane"
+	Worker       Role = "worker"
+	// AnyNode is short for ControlPlane and Worker in [Cluster.Extra].
+	AnyNode Role = "node"
+)
+
+// Roles that addresses identify.
+const (
+	Admin        Role = "admin"         // Cluster.Admins
+	Client       Role = "client"        // Cluster.Clients
+	LoadBalancer Role = "load-balancer" // Cluster.VPC
+	Pod          Role = "pod"           // Cluster.Pods
+)
+
+// A Flow is a connection that a cluster needs to open.
+type Flow struct {
+	// Name is short, such as "etcd". The flows of one purpose share it.
+	Name     string
+	From, To Role
+	Traffic  Traffic
+	// Reason says what needs the flow. It becomes the rule's description, so it
+	// must be one that AWS takes.
+	Reason string
+	// Public says that the connection goes to a public address, and so comes
+	// from [Cluster.PublicAddresses].
+	Public bool
+}
+
+// String returns text such as "tcp 10250 from control-plane to worker".
+func (f Flow) String() string { return fmt.Sprintf("%s from %s to %s", f.Traffic, f.From, f.To) }
+
+func (f Flow) fault(field string) *errtypes.Finding {
+	if f.Name == "" || f.From == "" || f.To == "" || f.Traffic == (Traffic{}) {
+		return refuse(errtypes.Required, field, "", "a flow needs a name, two roles and traffic")
+	}
+	if !f.Traffic.fitsRule() {
+		return refuse(errtypes.Unsupported, field, "", "one rule cannot say %q", f.Traffic)
+	}
+	return descriptionFault(field+".reason", f.Reason)
+}
+
+func (r Role) expand() []Role {
+	if r == AnyNode {
+		return []Role{ControlPlane, Worker}
+	}
+	return []Role{r}
+}

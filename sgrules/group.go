@@ -1,0 +1,161 @@
+package sgrules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Group is a security group.
+type Group struct {
+	// ID is what other rules refer to the group by: its "sg-" ID or, for a
+	// group that does not exist yet, a stand-in such as its Terraform address.
+	ID   string
+	Name string
+	// Address is the group's Terraform address, if it has one.
+	Address string
+	// Position is where a reader found the group.
+	Position errtypes.Position
+
+	Rules []Entry
+	// Unknown holds the rules that the source leaves open.
+	Unknown []UnknownRule
+	// Warnings holds what a reader noticed. [Group.Check] reports them.
+	Warnings errtypes.Findings
+}
+
+// String returns the group's name, or else its address or its ID.
+func (g Group) String() string { return cmp.Or(g.Name, g.Address, g.ID) }
+
+// Set adds a rule, or changes the description of one that is there. It refuses
+// what [Entry.Validate] refuses.
+func (g *Group) Set(r Rule, description string) error {
+	entry := Entry{Rule: g.own(r), Description: description}
+	if err := entry.Validate(); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(g.Rules, func(e Entry) bool { return g.own(e.Rule) == entry.Rule }); i >= 0 {
+		g.Rules[i].Description = description
+	} else {
+		g.Rules = append(g.Rules, entry)
+	}
+	return nil
+}
+
+// own returns r with a reference to g itself spelled as SelfPeer.
+func (g *Group) own(r Rule) Rule {
+	if r.Peer.kind == groupPeer && r.Peer.id == g.ID {
+		r.Peer = SelfPeer()
+	}
+	return r
+}
+
+// Normalized returns a copy whose rules are sorted, are each there once, and
+// refer to the group itself by [SelfPeer]. Of equal rules the first is kept.
+// Readers and [Build] return normalised groups.
+func (g Group) Normalized() Group {
+	seen := make(map[Rule]bool, len(g.Rules))
+	var rules []Entry
+	for _, e := range g.Rules {
+		if e.Rule = g.own(e.Rule); !seen[e.Rule] {
+			seen[e.Rule] = true
+			rules = append(rules, e)
+		}
+	}
+	slices.SortFunc(rules, func(a, b Entry) int { return a.Rule.compare(b.Rule) })
+	g.Rules = rules
+	return g
+}
+
+// Validate refuses a group that cannot be written out or applied as it is: one
+// without an ID, with a name or a rule that AWS would refuse, or with unknown
+// rules.
+func (g Group) Validate() error {
+	var fs errtypes.Findings
+	if g.ID == "" {
+		fs = append(fs, *refuse(errtypes.Required, "id", "", "the group has no ID"))
+	}
+	if f := descriptionFault("name", g.Name); f != nil {
+		fs = append(fs, *f)
+	} else if strings.HasPrefix(strings.ToLower(g.Name), "sg-") {
+		fs = append(fs, *refuse(errtypes.InvalidValue, "name", "", "AWS refuses a name that starts with sg-"))
+	}
+	for i := range fs {
+		fs[i].Position = g.Position
+	}
+	for _, e := range g.Rules {
+		fs = append(fs, errtypes.FindingsOf(e.Validate())...)
+	}
+	for _, u := range g.Unknown {
+		f := refuse(errtypes.Unsupported, g.String(), "", "a rule is not fully known: %s", u.Why)
+		f.Position = u.Position
+		fs = append(fs, *f)
+	}
+	return fs.Err()
+}
+
+// Groups is the security groups of one file or one cluster.
+type Groups []Group
+
+// Find returns the group with this ID, Terraform address or name. Like AWS, it
+// ignores the case of a name. It fails with NotFound or Ambiguous, and lists the
+// candidates.
+func (gs Groups) Find(ref string) (Group, error) {
+	var named Groups
+	for _, g := range gs {
+		switch {
+		case ref == "":
+		case g.ID == ref || g.Address == ref:
+			return g, nil
+		case strings.EqualFold(g.Name, ref):
+			named = append(named, g)
+		}
+	}
+	switch len(named) {
+	case 1:
+		return named[0], nil
+	case 0:
+		return Group{}, refuse(errtypes.NotFound, "", "the groups are: "+gs.candidates(), "there is no security group %q", ref)
+	}
+	return Group{}, refuse(errtypes.Ambiguous, "", "give the ID of one of: "+named.candidates(), "%d security groups are named %q", len(named), ref)
+}
+
+func (gs Groups) candidates() string {
+	names := make([]string, len(gs))
+	for i, g := range gs {
+		if names[i] = g.ID; g.String() != g.ID {
+			names[i] = g.String() + " = " + g.ID
+		}
+	}
+	return cmp.Or(list(names), "none")
+}
+
+// InFile returns a copy in which every position names this file.
+func (gs Groups) InFile(name string) Groups {
+	out := slices.Clone(gs)
+	for i := range out {
+		g := &out[i]
+		g.Position.File = name
+		g.Rules, g.Unknown = entriesInFile(g.Rules, name), unknownInFile(g.Unknown, name)
+		g.Warnings = g.Warnings.InFile(name)
+	}
+	return out
+}
+
+func entriesInFile(entries []Entry, name string) []Entry {
+	entries = slices.Clone(entries)
+	for i := range entries {
+		entries[i].Position.File = name
+	}
+	return entries
+}
+
+func unknownInFile(rules []UnknownRule, name string) []UnknownRule {
+	rules = slices.Clone(rules)
+	for i := range rules {
+		rules[i].Position.File = name
+	}
+	return rules
+}

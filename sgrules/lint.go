@@ -1,0 +1,119 @@
+package sgrules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+const (
+	defaultQuota = 60
+	// worldBits is the longest prefix that counts as the whole internet. It
+	// takes in 0.0.0.0/1 with 128.0.0.0/1, and 2000::/3.
+	worldBits = 3
+)
+
+// Usage is what a group's rules for one direction count against the quota.
+type Usage struct {
+	IPv4, IPv6 int
+	// Unsized holds the prefix lists whose size is not known. If there are any,
+	// the true counts are higher.
+	Unsized []string
+}
+
+// Usage counts the rules as AWS does: a CIDR once in its family, a group once
+// in each family, and a prefix list by its maximum size, however few entries it
+// has.
+func (g Group) Usage(d Direction, lists map[string]PrefixList) Usage {
+	var u Usage
+	for _, e := range g.Rules {
+		if e.Rule.Direction != d {
+			continue
+		}
+		switch peer, l := e.Rule.Peer, lists[e.Rule.Peer.id]; {
+		case peer.kind == cidrPeer && peer.cidr.Addr().Is4():
+			u.IPv4++
+		case peer.kind == cidrPeer:
+			u.IPv6++
+		case peer.kind != listPeer:
+			u.IPv4++
+			u.IPv6++
+		case l.MaxEntries <= 0:
+			u.Unsized = append(u.Unsized, peer.id)
+		case l.IPv6:
+			u.IPv6 += l.MaxEntries
+		default:
+			u.IPv4 += l.MaxEntries
+		}
+	}
+	slices.Sort(u.Unsized)
+	u.Unsized = slices.Compact(u.Unsized)
+	return u
+}
+
+// Check warns of what the group's reader noticed, of administrative ports that
+// are open to the world, of ICMP rules for the wrong address family, and of the
+// quota.
+func (g Group) Check(opts CheckOptions) errtypes.Findings {
+	fs := g.check(opts, Kubeadm.defaults().apiPort)
+	fs.Sort()
+	return fs
+}
+
+func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
+	fs := slices.Clone(g.Warnings)
+	add := func(at errtypes.Position, reason errtypes.Reason, hint, format string, args ...any) {
+		f := warn(reason, g.String(), hint, format, args...)
+		f.Position = at
+		fs = append(fs, f)
+	}
+	for _, e := range g.Rules {
+		cidr, isCIDR := e.Rule.Peer.CIDR()
+		if !isCIDR {
+			continue
+		}
+		if wrongFamily(e.Rule.Traffic, cidr) {
+			add(e.Position, ReasonWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.Rule)
+		}
+		if e.Rule.Direction == Ingress && cidr.Bits() <= worldBits {
+			if open := adminServices(e.Rule.Traffic, apiPort); len(open) > 0 {
+				add(e.Position, ReasonOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.Rule, list(open))
+			}
+		}
+	}
+	quota := cmp.Or(opts.Quota, defaultQuota)
+	for _, d := range []Direction{Ingress, Egress} {
+		if u := g.Usage(d, opts.PrefixLists); max(u.IPv4, u.IPv6) > quota {
+			add(g.Position, ReasonOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
+				"the %s rules count as %d for IPv4 and %d for IPv6, and the quota is %d", d, u.IPv4, u.IPv6, quota)
+		} else if len(u.Unsized) > 0 {
+			add(g.Position, ReasonQuotaUnknown, "give the maximum size of each prefix list",
+				"whether the %s rules fit the quota of %d depends on the size of %s", d, quota, list(u.Unsized))
+		}
+	}
+	return fs
+}
+
+// adminServices names the administrative services that t reaches.
+func adminServices(t Traffic, apiPort uint16) []string {
+	var names []string
+	for _, s := range []struct {
+		name  string
+		ports PortRange
+	}{
+		{"SSH", PortRange{22, 22}},
+		{"Docker", PortRange{2375, 2377}},
+		{"etcd", PortRange{2379, 2380}},
+		{"RDP", PortRange{3389, 3389}},
+		{"WinRM", PortRange{5985, 5986}},
+		{"the Kubernetes API", PortRange{apiPort, apiPort}},
+		{"the RKE2 supervisor", PortRange{9345, 9345}},
+		{"the kubelet", PortRange{10250, 10250}},
+	} {
+		if t.Overlaps(s.ports.TCP()) {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,46 @@
+package sgrules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// The reasons that only this package and its format packages report.
+const (
+	ReasonFlowBlocked   errtypes.Reason = "FlowBlocked"   // the rules stop a required flow
+	ReasonFlowUnknown   errtypes.Reason = "FlowUnknown"   // the rules may or may not admit a required flow
+	ReasonNoAddresses   errtypes.Reason = "NoAddresses"   // flows are left out, because a role has no CIDRs
+	ReasonPortsIgnored  errtypes.Reason = "PortsIgnored"  // a rule gives ports that AWS ignores, and so opens more
+	ReasonOpenToWorld   errtypes.Reason = "OpenToWorld"   // anybody can reach an administrative port
+	ReasonWrongFamily   errtypes.Reason = "WrongFamily"   // ICMP with an IPv6 range, or ICMPv6 with an IPv4 range
+	ReasonOverQuota     errtypes.Reason = "OverQuota"     // more rules than the quota allows
+	ReasonQuotaUnknown  errtypes.Reason = "QuotaUnknown"  // the size of a prefix list is needed to count the rules
+	ReasonHairpin       errtypes.Reason = "Hairpin"       // a target calls its own load balancer
+	ReasonPublicAddress errtypes.Reason = "PublicAddress" // a group reference cannot match traffic between public addresses
+	ReasonUnwrappedPods errtypes.Reason = "UnwrappedPods" // packets between nodes carry pod addresses
+)
+
+func refuse(reason errtypes.Reason, field, hint, format string, args ...any) *errtypes.Finding {
+	return &errtypes.Finding{Reason: reason, Field: field, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
+func warn(reason errtypes.Reason, field, hint, format string, args ...any) errtypes.Finding {
+	f := refuse(reason, field, hint, format, args...)
+	f.Severity = errtypes.Warning
+	return *f
+}
+
+// list joins the first few items for a message, and counts the rest.
+func list[T any](items []T) string {
+	const most = 16
+	words := make([]string, 0, most)
+	for _, item := range items[:min(len(items), most)] {
+		words = append(words, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-most)
+	}
+	return strings.Join(words, ", ")
+}

@@ -1,0 +1,110 @@
+package sgrules
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Verdict says whether traffic gets through.
+type Verdict uint8
+
+const (
+	// Unknown means that nothing is sure to be stopped, but that the rules do
+	// not prove that everything passes. It is the zero value.
+	Unknown Verdict = iota
+	// Allowed means that all of the traffic passes, from every source.
+	Allowed
+	// Blocked means that at least some of it is stopped.
+	Blocked
+)
+
+// String returns "unknown", "allowed" or "blocked".
+func (v Verdict) String() string {
+	switch v {
+	case Allowed:
+		return "allowed"
+	case Blocked:
+		return "blocked"
+	default:
+		return "unknown"
+	}
+}
+
+// A Layer is one of the filters on a packet's way.
+type Layer uint8
+
+// The layers, in the order in which a packet meets them.
+const (
+	GroupEgress  Layer = iota // the egress rules of the sender's groups
+	GroupIngress              // the ingress rules of the receiver's groups
+	HostFirewall              // the receiver's own firewall
+)
+
+// String returns "security group egress", "security group ingress" or "host
+// firewall".
+func (l Layer) String() string {
+	if l == HostFirewall {
+		return "host firewall"
+	}
+	return "security group " + l.direction().String()
+}
+
+func (l Layer) direction() Direction {
+	if l == GroupEgress {
+		return Egress
+	}
+	return Ingress
+}
+
+// A Result says whether traffic gets through, and on what evidence. Each layer
+// is judged on all of the traffic, so one result shows everything to put right.
+type Result struct {
+	Verdict Verdict
+	// Matches holds the rules that admit the traffic, or part of it. Where one
+	// rule is enough for a layer, only that one is listed.
+	Matches []Match
+	// Gaps holds exactly what is not sure to pass. It is empty if and only if
+	// the verdict is Allowed.
+	Gaps []Gap
+}
+
+// A Match is a rule that admits traffic.
+type Match struct {
+	Layer Layer
+	// Owner names the group or the chain that holds the rule.
+	Owner string
+	Entry Entry
+}
+
+// String returns text such as "nodes: ingress tcp 443 from 10.0.0.0/16".
+func (m Match) String() string { return m.Owner + ": " + m.Entry.Rule.String() }
+
+// A Gap is traffic that one layer stops, or may stop.
+type Gap struct {
+	// Verdict is Blocked or Unknown.
+	Verdict Verdict
+	Layer   Layer
+	Traffic Traffic
+	// Addresses are the sources concerned or, for GroupEgress, the
+	// destinations. They are nil if the endpoint gave no Addresses.
+	Addresses []netip.Prefix
+	// Why says what is not known, if the verdict is Unknown.
+	Why string
+	// Position is that of the rule that drops the traffic or is not fully
+	// known, or else that of the group or chain that lacks a rule.
+	Position errtypes.Position
+}
+
+// String returns text such as "host firewall blocks udp 53 from 10.0.0.0/16".
+func (g Gap) String() string {
+	what := g.Traffic.String()
+	if len(g.Addresses) > 0 {
+		what += " " + g.Layer.direction().preposition() + " " + list(g.Addresses)
+	}
+	if g.Verdict == Blocked {
+		return fmt.Sprintf("%s blocks %s", g.Layer, what)
+	}
+	return fmt.Sprintf("%s may block %s: %s", g.Layer, what, g.Why)
+}

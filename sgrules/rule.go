@@ -1,0 +1,113 @@
+package sgrules
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Direction says whether a rule is about what comes in or what goes out.
+type Direction uint8
+
+// The two directions.
+const (
+	Ingress Direction = iota
+	Egress
+)
+
+// String returns "ingress" or "egress".
+func (d Direction) String() string {
+	if d == Egress {
+		return "egress"
+	}
+	return "ingress"
+}
+
+func (d Direction) preposition() string {
+	if d == Egress {
+		return "to"
+	}
+	return "from"
+}
+
+// A Rule admits some traffic from, or to, one peer. It holds exactly what AWS
+// identifies a rule by, in normal form, so rules compare with == and can be map
+// keys.
+type Rule struct {
+	Direction Direction
+	Traffic   Traffic
+	Peer      Peer
+}
+
+// String returns text such as "ingress tcp 443 from 10.0.0.0/16".
+func (r Rule) String() string {
+	return strings.Join([]string{r.Direction.String(), r.Traffic.String(), r.Direction.preposition(), r.Peer.String()}, " ")
+}
+
+func (r Rule) compare(s Rule) int {
+	if c := cmp.Or(cmp.Compare(r.Direction, s.Direction), r.Traffic.span().Compare(s.Traffic.span())); c != 0 {
+		return c
+	}
+	return r.Peer.compare(s.Peer)
+}
+
+// An Entry is a rule with what is no part of its identity.
+type Entry struct {
+	Rule        Rule
+	Description string
+	// Position is where a reader found the rule.
+	Position errtypes.Position
+}
+
+// Validate refuses an entry that AWS would refuse.
+func (e Entry) Validate() error {
+	f := e.fault()
+	if f == nil {
+		return nil
+	}
+	f.Position = e.Position
+	return f
+}
+
+func (e Entry) fault() *errtypes.Finding {
+	switch r := e.Rule; {
+	case r.Direction > Egress:
+		return refuse(errtypes.InvalidValue, "direction", "", "%d is neither Ingress nor Egress", r.Direction)
+	case r.Traffic == Traffic{}:
+		return refuse(errtypes.Required, "traffic", "", "the rule has no traffic")
+	case !r.Traffic.fitsRule():
+		return refuse(errtypes.Unsupported, "traffic", "", "one rule cannot say %q", r.Traffic)
+	case r.Peer == Peer{}:
+		return refuse(errtypes.Required, "peer", "", "the rule for %s has no peer", r.Traffic)
+	}
+	return descriptionFault("description", e.Description)
+}
+
+const (
+	maxDescription   = 255
+	descriptionMarks = "._-:/()#,@[]+=&;{}!$*"
+)
+
+func descriptionFault(field, s string) *errtypes.Finding {
+	for _, r := range s {
+		if !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == ' ' || strings.ContainsRune(descriptionMarks, r)) {
+			return refuse(errtypes.InvalidValue, field, "use ASCII letters, digits, spaces and "+descriptionMarks, "AWS refuses %q in %.60q", r, s)
+		}
+	}
+	if len(s) > maxDescription {
+		return refuse(errtypes.OutOfRange, field, "", "%d characters are more than the %d that AWS takes", len(s), maxDescription)
+	}
+	return nil
+}
+
+// An UnknownRule stands for rules that may exist, but that the source does not
+// spell out, such as those of a Terraform plan with values known only after
+// apply. It can make a verdict unknown, and never makes one allowed.
+type UnknownRule struct {
+	// Rule is the most that the rules could admit. A zero Peer is any peer.
+	Rule Rule
+	// Why says what is not known.
+	Why      string
+	Position errtypes.Position
+}
