@@ -1,0 +1,89 @@
+package yamledit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// commit changes the text so that it means want, or fails and leaves it alone.
+func (s *Stream) commit(want *Node) error {
+	if want == s.root {
+		return nil
+	}
+	p := planner{stream: s, src: s.text, newline: s.text.newline()}
+	if err := p.documents(s.root, want); err != nil {
+		return err
+	}
+	if !sortSplices(p.splices) {
+		return p.refusal(nil)
+	}
+	if len(p.splices) == 0 && s.root.Equal(want) {
+		return nil
+	}
+	if err := limits.CheckSize("the edited file", len(s.bom)+len(s.text)+growth(p.splices)); err != nil {
+		return err
+	}
+	if !s.commitWindows(p.splices, want) {
+		text := spliced(s.text, span{0, len(s.text)}, p.splices)
+		t, err := parse(text, 0)
+		if err != nil || !t.root.Equal(want) {
+			return p.refusal(err)
+		}
+		s.tree, s.text = t, text
+	}
+	s.edited, s.places = true, gazetteer{src: s.text}
+	return nil
+}
+
+// refusal explains why the spliced text did not mean what the draft does.
+func (p *planner) refusal(parseErr error) error {
+	at := p.stream.Document(0)
+	if len(p.splices) > 0 {
+		at = p.splices[0].scope.place
+	}
+	for _, f := range errtypes.FindingsOf(parseErr) {
+		if f.Reason == errtypes.TooDeep || f.Reason == errtypes.TooLarge {
+			return at.Finding(f.Reason, "after the edit, "+f.Message, "")
+		}
+	}
+	for _, s := range p.splices {
+		if anchor := s.anchorTouched(p.stream.anchors); anchor != nil {
+			return p.leak(s.scope.place, anchor)
+		}
+	}
+	f := at.Finding(errtypes.Unverified, "the edit cannot be written here without changing something else",
+		"simplify the layout around this field")
+	f.Cause = parseErr
+	return f
+}
+
+// anchorTouched returns an anchor in use that s removes or changes the value of.
+func (s splice) anchorTouched(anchors []*properties) *properties {
+	for sc := s.scope; sc != nil; sc = sc.parent {
+		if sc.holder.props != nil && len(sc.holder.props.aliases) > 0 {
+			return sc.holder.props
+		}
+	}
+	changed := s.scope.holder.syntax()[s.scope.from:s.scope.to]
+	i := slices.IndexFunc(anchors, func(a *properties) bool {
+		return len(a.aliases) > 0 && len(changed) > 0 &&
+			changed[0].start <= a.start && a.start < changed[len(changed)-1].value.end
+	})
+	if i < 0 {
+		return nil
+	}
+	return anchors[i]
+}
+
+func (p *planner) leak(at Place, anchor *properties) error {
+	f := at.Finding(errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
+	for _, offset := range anchor.aliases {
+		f.Related = append(f.Related, p.stream.places.position(offset))
+	}
+	f.Message = fmt.Sprintf("the edit would also change line %d, which uses the anchor on line %d",
+		f.Related[0].Line, p.stream.places.position(anchor.start).Line)
+	return f
+}

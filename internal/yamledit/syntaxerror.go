@@ -1,0 +1,104 @@
+package yamledit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// The YAML library reports errors only as text.
+var (
+	errorText     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+	// For these, the line counts from 0 and is where the enclosing collection starts.
+	parserProblem = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+)
+
+// syntaxError turns an error of the YAML library into a finding that has the
+// right line and quotes nothing from the input.
+func syntaxError(src source, err error) error {
+	parts := errorText.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	problem := parts[2]
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Message: "invalid YAML: " + problem}
+	if parserProblem.MatchString(problem) {
+		line++
+		f.Hint = "check the indentation and brackets from this line on"
+	}
+	f.Line = max(line, 1)
+
+	if i := firstUnreadable(src); i >= 0 {
+		f.Position, f.Message, f.Hint = src.position(i), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
+	} else if m := unknownAnchor.FindStringSubmatch(problem); m != nil {
+		// The name is left out: it may be a password that starts with a star.
+		return undefinedAlias(src, max(bytes.Index(src, []byte("*"+m[1])), 0))
+	} else if strings.Contains(problem, "exceeded max depth") {
+		return limits.TooDeep(f.Position)
+	} else if cutShort(src, problem, f.Line) {
+		f.Reason, f.Message = errtypes.Truncated, "the file ends in the middle of a value"
+		f.Hint = "it was cut short, or a quote or bracket is never closed"
+	} else {
+		explain(src, f, problem)
+	}
+	return f
+}
+
+// explain adds a hint for the mistakes that people make most.
+func explain(src source, f *errtypes.Finding, problem string) {
+	lines := src.lineStarts()
+	indentedByTab := func(line int) bool {
+		return line <= len(lines) && strings.Contains(src.indentation(lines[line-1]), "\t")
+	}
+	switch {
+	case indentedByTab(f.Line):
+		f.Hint = "indent with spaces, not tabs"
+	case strings.Contains(problem, "tab character") && indentedByTab(f.Line+1):
+		f.Line, f.Hint = f.Line+1, "indent with spaces, not tabs"
+	case strings.Contains(problem, "alphabetic or numeric character"):
+		f.Hint = "quote a value that starts with * or &"
+	case strings.Contains(problem, "mapping values are not allowed"):
+		f.Hint = "check the indentation, and quote a value that holds a colon"
+	case strings.Contains(problem, "unknown escape"):
+		f.Hint = `Kubernetes reads JSON as YAML too: write \\ for a backslash, and / for \/`
+	}
+}
+
+func undefinedAlias(src source, offset int) error {
+	return &errtypes.Finding{
+		Reason: errtypes.Syntax, Position: src.position(offset),
+		Message: "the alias has no anchor in its document", Hint: "quote a value that starts with *",
+	}
+}
+
+// firstUnreadable returns the offset of the first character that YAML forbids, or -1.
+func firstUnreadable(src source) int {
+	for i := 0; i < len(src); {
+		r, size := utf8.DecodeRune(src[i:])
+		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) && !src.separated(i) {
+			return i
+		}
+		i += size
+	}
+	return -1
+}
+
+func cutShort(src source, problem string, line int) bool {
+	if strings.Contains(problem, "unexpected end of stream") {
+		return true
+	}
+	var value json.RawMessage
+	if errors.Is(json.NewDecoder(bytes.NewReader(src)).Decode(&value), io.ErrUnexpectedEOF) {
+		return true
+	}
+	wantsMore := strings.Contains(problem, "find expected")
+	return wantsMore && src.unterminated() && line >= src.position(len(src)).Line
+}
