@@ -1,0 +1,105 @@
+package objref
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// Each function here judges one part by its syntax, and then names the common
+// mistakes. Only the syntax decides whether there is a finding.
+
+func (r Rule) checkGroup(ref Ref) *errtypes.Finding {
+	if r.Versioned {
+		return r.checkAPIVersion(ref.APIVersion)
+	}
+	s := r.groupSyntax()
+	f := s.check("group", ref.Group, ReasonInvalidGroup)
+	if f == nil {
+		return nil
+	}
+	switch group, version, _ := strings.Cut(ref.Group, "/"); {
+	case isUsualVersion(ref.Group):
+		f.Message = quote(ref.Group) + " is a version, not a group"
+	case group != "" && s.allows(group) && versionName.allows(version):
+		f.Message, f.Hint = quote(ref.Group)+" includes a version", "write "+group
+	case ref.Group != "" && anyGroup.allows(ref.Group):
+		f.Message = quote(ref.Group) + " has no dot, so it is not the group of a custom resource"
+	}
+	return f
+}
+
+func (r Rule) checkAPIVersion(value string) *errtypes.Finding {
+	s := r.groupSyntax()
+	f := s.check("apiVersion", value, ReasonInvalidAPIVersion)
+	if f == nil {
+		return nil
+	}
+	switch group, version, _ := strings.Cut(value, "/"); {
+	case isUsualVersion(strings.TrimPrefix(value, "/")):
+		f.Message = quote(value) + " has no group"
+	case version == "" && s.allows(group+"/v1"):
+		f.Message, f.Hint = quote(value)+" has no version", "add the version that the cluster serves, as in "+group+"/v1"
+	case value != "" && anyAPIVersion.allows(value):
+		f.Message = quote(group) + " has no dot, so it is not the group of a custom resource"
+	}
+	return f
+}
+
+func isUsualVersion(s string) bool { return anyGroup.except.MatchString(s) }
+
+func (r Rule) checkKind(ref Ref) *errtypes.Finding {
+	f := r.kindSyntax().check("kind", ref.Kind, ReasonInvalidKind)
+	if f == nil || ref.Kind == "" || anyKind.tooLong(ref.Kind) {
+		return f
+	}
+	kind, group, _ := strings.Cut(ref.Kind, ".")
+	near, isNear := r.nearest(GroupKind{r.groupOf(ref), ref.Kind})
+	switch {
+	case isNear:
+		f.Hint = "did you mean " + near.Kind + "?"
+	case anyKind.allows(ref.Kind):
+		f.Message, f.Hint = quote(ref.Kind)+" does not start with a capital", "give the kind as its manifests spell it, not the name of the resource"
+	case r.kindSyntax().allows(kind) && subdomainName.allows(group):
+		f.Message, f.Hint = quote(ref.Kind)+" includes a group", "write "+kind
+	}
+	return f
+}
+
+func (r Rule) checkName(value string) *errtypes.Finding {
+	s := r.nameSyntax()
+	f := s.check("name", value, ReasonInvalidName)
+	if prefix, name, _ := strings.Cut(value, "/"); f != nil && prefix != "" && s.allows(name) {
+		f.Message, f.Hint = quote(value)+" includes a namespace or kind", "write "+name
+	}
+	return f
+}
+
+// checkKinds judges a list that is about to go into a schema or manifest, with
+// the given syntax for its groups. What passes is safe inside a CEL string.
+func checkKinds(kinds []GroupKind, groups syntax) errtypes.Findings {
+	var findings errtypes.Findings
+	for i, gk := range kinds {
+		at := "kinds[" + strconv.Itoa(i) + "]"
+		findings = appendFound(findings,
+			groups.check(at+".group", gk.Group, ReasonInvalidGroup),
+			anyKind.check(at+".kind", gk.Kind, ReasonInvalidKind))
+	}
+	return findings
+}
+
+// checkOwnKinds judges r.Kinds: a kind that the rule could never accept is a
+// mistake in the rule.
+func (r Rule) checkOwnKinds() errtypes.Findings {
+	return checkKinds(r.Kinds, Rule{CustomOnly: r.CustomOnly}.groupSyntax())
+}
+
+func appendFound(findings errtypes.Findings, results ...*errtypes.Finding) errtypes.Findings {
+	for _, f := range results {
+		if f != nil {
+			findings = append(findings, *f)
+		}
+	}
+	return findings
+}
