@@ -1,0 +1,120 @@
+version: "2"
+
+run:
+  timeout: 30m
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/clustercfg/clustercfg]
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - gosec
+    - intrange
+    - makezero
+    - nilerr
+    - nolintlint
+    - predeclared
+    - reassign
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    gocognit:
+      min-complexity: 30
+    gosec:
+      excludes:
+        - G304 # Opening the file that the user names is the job.
+        - G703 # The same, found by taint analysis.
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    testifylint:
+      disable: [require-error] # A table test should go on to its next row.
+
+    # Imports point one way:
+    # errtypes <- internal, pathutil <- concern packages <- crosscheck <- CLI, examples, adapters.
+    depguard:
+      rules:
+        root:
+          files: ["$all", "!**/adapters/**", "!**/conformance/**"]
+          deny:
+            - {pkg: k8s.io/, desc: Kubernetes belongs in adapters/kube or conformance}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: Kubernetes belongs in adapters/kube or conformance}
+            - {pkg: github.com/aws/, desc: the AWS SDK belongs in adapters/ec2 or conformance}
+            - {pkg: github.com/clustercfg/clustercfg/adapters, desc: adapters import the root and not the reverse}
+        library:
+          files:
+            - $all
+            - "!$test"
+            - "!**/cmd/clustercfg/*.go"
+            - "!**/internal/cli/**"
+            - "!**/internal/textdiff/*.go"
+            - "!**/examples/**"
+            - "!**/conformance/**"
+          deny:
+            - {pkg: github.com/spf13/, desc: only the CLI parses flags}
+            - {pkg: github.com/aymanbagabas/go-udiff, desc: only the CLI and the examples print diffs}
+            - {pkg: github.com/clustercfg/clustercfg/internal/textdiff, desc: only the CLI and the examples print diffs}
+            - {pkg: github.com/clustercfg/clustercfg/internal/cli, desc: the CLI imports the library and not the reverse}
+            - {pkg: log$, desc: the library does not log}
+            - {pkg: log/slog, desc: the library does not log}
+        errtypes:
+          files: ["**/errtypes/*.go", "!$test"]
+          allow: [$gostd]
+        foundation:
+          files: ["**/internal/**", "**/pathutil/*.go", "!$test", "!**/internal/cli/**", "!**/sgrules/**", "!**/adapters/**", "!**/conformance/**"]
+          list-mode: lax
+          allow: &foundation
+            - github.com/clustercfg/clustercfg/errtypes
+            - github.com/clustercfg/clustercfg/internal/
+            - github.com/clustercfg/clustercfg/pathutil
+          deny: &upward
+            - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal and pathutil"}
+        concerns:
+          files:
+            - "**/{awsnames,corefile,duration,kubeadmcfg,kubeconfig,objref}/*.go"
+            - "!$test"
+            - "!**/examples/**"
+            - "!**/adapters/**"
+            - "!**/conformance/**"
+          list-mode: lax
+          allow: *foundation
+          deny: *upward
+        sgrules:
+          files: ["**/sgrules/**", "!$test", "!**/conformance/**"]
+          list-mode: lax
+          allow:
+            - github.com/clustercfg/clustercfg/errtypes
+            - github.com/clustercfg/clustercfg/internal/
+            - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/sgrules
+          deny: *upward
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Tests hold made-up credentials, run tools and seed their random numbers.
+      - path: (_test\.go|conformance/.*)$
+        linters: [gosec]

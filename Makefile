@@ -1,0 +1,56 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+
+MODULES := $(shell hack/modules.sh)
+# The modules that users import. Their tests need only Go.
+LIBRARIES := $(filter-out ./conformance,$(MODULES))
+TOOLS = $(shell hack/tools.sh --bin)
+
+FUZZTIME ?= 30s
+BENCH ?= .
+BENCHFLAGS ?= -benchmem
+
+# $(call each,MODULES,COMMAND) runs the command in every module, and fails at the end if any run did.
+each = @status=0; for module in $(1); do echo "== $$module: $(2)"; (cd $$module && $(2)) || status=1; done; exit $$status
+
+.PHONY: test race build vet tidy-check cross lint download conformance fuzz bench apidiff
+
+test:
+	$(call each,$(LIBRARIES),go test ./...)
+
+race:
+	$(call each,$(LIBRARIES),go test -race -timeout 30m ./...)
+
+build:
+	$(call each,$(MODULES),go build ./...)
+
+vet:
+	$(call each,$(MODULES),go vet ./...)
+
+tidy-check:
+	$(call each,$(MODULES),go mod tidy -diff)
+
+cross:
+	$(call each,$(LIBRARIES),GOOS=windows GOARCH=amd64 go build ./...)
+	$(call each,$(LIBRARIES),GOOS=darwin GOARCH=arm64 go build ./...)
+
+lint:
+	hack/tools.sh lint
+	$(call each,$(MODULES),'$(TOOLS)/golangci-lint' run --allow-serial-runners ./...)
+
+download:
+	$(call each,$(MODULES),go mod download)
+
+# The tests have no network, so all that they need is fetched first.
+conformance: download
+	hack/tools.sh conformance
+	cd conformance && go test -p 1 -count 1 -timeout 20m ./...
+
+fuzz:
+	hack/fuzz.sh $(FUZZTIME)
+
+bench: download
+	$(call each,$(MODULES),go test -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' $(BENCHFLAGS) ./...)
+
+apidiff:
+	hack/apidiff.sh $(or $(BASE),$(error name the commit to compare with: make apidiff BASE=COMMIT))
