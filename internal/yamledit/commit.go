@@ -8,34 +8,35 @@ import (
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
-// commit changes the text so that it means want, or fails and leaves it alone.
-func (s *Stream) commit(want *Node) error {
-	if want == s.root {
-		return nil
-	}
+// prepare plans and verifies the text that means what the draft does. It
+// changes nothing: commit does, and cannot fail.
+func (s *Stream) prepare() (commit func(), err error) {
 	p := planner{stream: s, src: s.text, newline: s.text.newline()}
-	if err := p.documents(s.root, want); err != nil {
-		return err
+	if err := p.documents(s.root, s.draft); err != nil {
+		return nil, err
 	}
 	if !sortSplices(p.splices) {
-		return p.refusal(nil)
+		return nil, p.refusal(nil)
 	}
-	if len(p.splices) == 0 && s.root.Equal(want) {
-		return nil
+	if len(p.splices) == 0 && s.root.Equal(s.draft) {
+		return func() {}, nil
 	}
 	if err := limits.CheckSize("the edited file", len(s.bom)+len(s.text)+growth(p.splices)); err != nil {
-		return err
+		return nil, err
 	}
-	if !s.commitWindows(p.splices, want) {
-		text := spliced(s.text, span{0, len(s.text)}, p.splices)
-		t, err := parse(text, 0)
-		if err != nil || !t.root.Equal(want) {
-			return p.refusal(err)
-		}
-		s.tree, s.text = t, text
+	if commit := s.prepareWindows(p.splices); commit != nil {
+		return commit, nil
 	}
-	s.edited, s.places = true, gazetteer{src: s.text}
-	return nil
+	text := spliced(s.text, span{0, len(s.text)}, p.splices)
+	t, err := parse(text, 0)
+	if err != nil || !t.root.Equal(s.draft) {
+		return nil, p.refusal(err)
+	}
+	return func() { s.adopt(t, text) }, nil
+}
+
+func (s *Stream) adopt(t tree, text source) {
+	s.tree, s.text, s.edited, s.places = t, text, true, gazetteer{src: text, file: s.opts.Name}
 }
 
 // refusal explains why the spliced text did not mean what the draft does.

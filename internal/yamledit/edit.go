@@ -16,12 +16,33 @@ func (s *Stream) Edit(change func() error) error {
 	if s.draft != nil {
 		return change()
 	}
-	s.draft = s.root
-	defer func() { s.draft = nil }()
+	return EditAll([]*Stream{s}, change)
+}
+
+// EditAll is one Edit across several streams: all of them change, or none.
+func EditAll(streams []*Stream, change func() error) error {
+	for _, s := range streams {
+		s.draft = s.root
+		defer func() { s.draft = nil }()
+	}
 	if err := change(); err != nil {
 		return err
 	}
-	return s.commit(s.draft)
+	var commits []func()
+	for _, s := range streams {
+		if s.draft == s.root {
+			continue
+		}
+		commit, err := s.prepare()
+		if err != nil {
+			return err
+		}
+		commits = append(commits, commit)
+	}
+	for _, commit := range commits {
+		commit()
+	}
+	return nil
 }
 
 // Set puts value at p, and turns the missing or null values above it into

@@ -113,6 +113,7 @@ var edits = []struct{ name, in, script, want string }{
 	{"in front", "a:\n- b\n", "prepend a c", "a:\n- c\n- b\n"},
 	{"after a kept literal", "a: |+\n  b\n\n", "set c d", "a: |+\n  b\n\nc: d\n"},
 	{"after a literal with no break", "a: |\n  b", "set c d", "a: |-\n  b\nc: d"},
+	{"in and after a literal with no break", "a: |\n  b", "set a x; set c d", "a: |-\n  x\nc: d"},
 	{"explicit keys", "? a\n: b\n? c\n", "set a x; set c z", "? a\n: x\n? c\n: z\n"},
 	{"new document", "a: b", "set @1 {c: d}", "a: b\n---\nc: d\n"},
 
@@ -143,7 +144,7 @@ var edits = []struct{ name, in, script, want string }{
 	{"KYAML item", kyaml, "append args {name: b, value: c}", strings.Replace(kyaml, "}],", "}, {\n    name: \"b\",\n    value: \"c\",\n  }],", 1)},
 	{"KYAML lists", kyaml, "append l x; append m {k: v}", strings.Replace(kyaml, "}],", "}],\n  l: [\n    \"x\",\n  ],\n  m: [{\n    k: \"v\",\n  }],", 1)},
 	{"KYAML removal", kyaml, "delete args/0/value", strings.Replace(kyaml, "    value: \"1\",\n", "", 1)},
-	{"pair without braces", "[a: b]", "set 0/c d", `[{"a": "b", "c": "d"}]`},
+	{"pair without braces", "[a: b]", "set 0/c d", "[{a: b, c: d}]"},
 
 	// Anchors and merges.
 	{"alias is replaced", "a: &x b\nc: *x\n", "set c d", "a: &x b\nc: d\n"},
@@ -160,6 +161,7 @@ var edits = []struct{ name, in, script, want string }{
 		"a:\n  l: [x, z]\n  # why\n  m:\n  - k: v # beside\nb: c\n# again\n# more\n",
 	},
 	{"fold nulls and equals", "a:\nb: 1\na:\n  c: d # e\nb: 1\nb:\n", "fold /", "a:\n  c: d # e\nb: 1\n"},
+	{"fold three", "a:\n  b: 1\na:\n  c: [1]\na:\n  c: [2]\n", "fold /", "a:\n  b: 1\n  c:\n  - 1\n  - 2\n"},
 	{"fold JSON", `{"a": {"b": 1}, "a": {"c": 2}}`, "fold /", `{"a": {"b": 1, "c": 2}}`},
 	{"fold nested", "- a:\n    b: {c: 1}\n    b: {d: 2}\n  a:\n    b: {e: 3}\n", "fold /", "- a:\n    b: {c: 1, d: 2, e: 3}\n"},
 }
@@ -186,6 +188,7 @@ func TestRefusedEdits(t *testing.T) {
 		{"a: &x {k: v}\nb: {<<: *x}\n", "set a/l w", errtypes.SharedAnchor, "would also change line 2"},
 		{"z: 1\na: {k: &x v}\nb: *x\n", "delete a", errtypes.SharedAnchor, "would also change line 3"},
 		{"a: &x {k: v}\nb: {<<: *x, k: u}\n", "delete b/k", errtypes.SharedAnchor, "b.k: the value comes from a << merge"},
+		{"a: &x {on: v}\nb: {<<: *x}\n", "set b/true w", errtypes.SharedAnchor, "comes from a << merge"},
 		{"a:\n  b: 1\nc: d\na:\n  b: 2\n", "set a/b 2", errtypes.DuplicateKey, "4:1: a: the key is on line 1 and again on line 4"},
 		{"a: {b: 1,\n  b: 2}\n", "set a {b: 3}", errtypes.DuplicateKey, "a.b: the key is on line 1 and again on line 2"},
 		{"yes: 1\n\"true\": 2\n", "delete true", errtypes.DuplicateKey, "line 1 and again on line 2"},
@@ -244,6 +247,20 @@ func TestCopyWithinAnEditIsIndependent(t *testing.T) {
 		return at(s, "a/l").Set(Bool(true))
 	}))
 	assert.Equal(t, "a:\n  k: v\n  l: true\nb:\n  k: v\n  l: 1\n", string(s.Bytes()))
+}
+
+func TestEditAllChangesAllOrNone(t *testing.T) {
+	fine, shared := mustParse(t, "a: b\n"), mustParse(t, "a: &x b\nc: *x\n")
+	setBoth := func(key string) error {
+		return EditAll([]*Stream{fine, shared}, func() error {
+			require.NoError(t, at(fine, key).Set(String("d")))
+			return at(shared, key).Set(String("d"))
+		})
+	}
+	require.ErrorIs(t, setBoth("a"), errtypes.SharedAnchor)
+	assert.False(t, fine.Changed() || shared.Changed())
+	require.NoError(t, setBoth("c"))
+	assert.True(t, fine.Changed() && shared.Changed())
 }
 
 func TestUndoneEditIsNoChange(t *testing.T) {

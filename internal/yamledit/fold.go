@@ -81,7 +81,9 @@ func (p Place) join(first, later *Node) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		joined.entries[i].value = value
+		if slot := &joined.entries[i]; slot.value != value {
+			slot.value, slot.moved = value, false
+		}
 	}
 	return joined, nil
 }

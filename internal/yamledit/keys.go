@@ -97,11 +97,14 @@ func (p Place) repeats(entries []entry, byMerge bool) errtypes.Findings {
 	var findings errtypes.Findings
 	seen := map[string]entry{}
 	for _, e := range entries {
+		if e.merge {
+			continue
+		}
 		first, repeated := seen[e.key]
 		if !repeated {
 			seen[e.key] = e
 		}
-		if !repeated || e.merge || byMerge != (first.merged || e.merged) {
+		if !repeated || byMerge != (first.merged || e.merged) {
 			continue
 		}
 		at, before := p.stream.places.position(e.start), p.stream.places.position(first.start)

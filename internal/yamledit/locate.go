@@ -276,7 +276,7 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 	case key.kind == KindNull || key.kind > KindString:
 		return l.fail(errtypes.Syntax, e.start, notScalar)
 	}
-	e.key, e.keyEnd, e.keyStyle = key.asKey(), l.pos, key.style
+	e.key, e.keyEnd, e.keyStyle, e.coerced = key.asKey(), l.pos, key.style, key.kind != KindString
 	e.merge = e.key == "<<" && (y.Tag == "!!merge" || key.props != nil && key.props.tag == "!")
 	return nil
 }

@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 )
 
@@ -23,9 +24,11 @@ func (p *planner) documentLook(root *Node) look {
 	if root.style != flow {
 		return look{}
 	}
-	// Without signs to the contrary, a document in brackets has to stay JSON.
-	json := look{keys: doubleQuoted, values: doubleQuoted, flow: true, multiline: true, step: "  ", colon: ": ", comma: ", "}
-	return p.lookOf(root, json)
+	lk := look{flow: true, multiline: true, step: "  ", colon: ": ", comma: ", "}
+	if json.Valid(p.src[root.body:root.end]) {
+		lk.keys, lk.values = doubleQuoted, doubleQuoted
+	}
+	return p.lookOf(root, lk)
 }
 
 // sampleSize bounds the entries consulted for a look.

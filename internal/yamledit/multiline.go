@@ -74,7 +74,7 @@ func (p *planner) rewriteBlockScalar(sc *scope, old *Node, value string) bool {
 		return false
 	}
 	if breaks != oldBreaks {
-		indicators = strings.Map(withoutChomping, indicators) + "-"[:1-breaks]
+		p.splice(sc, header.start, header.end, strings.Map(withoutChomping, indicators)+"-"[:1-breaks])
 	}
 
 	indent := p.src.blockIndent(old)
@@ -88,7 +88,6 @@ func (p *planner) rewriteBlockScalar(sc *scope, old *Node, value string) bool {
 		at = end
 	}
 	var b strings.Builder
-	b.WriteString(indicators + string(p.src[header.end:firstBreak]))
 	for _, line := range strings.Split(strings.TrimSuffix(value, "\n"), "\n") {
 		fresh := p.newline
 		if line != "" {
@@ -96,7 +95,7 @@ func (p *planner) rewriteBlockScalar(sc *scope, old *Node, value string) bool {
 		}
 		b.WriteString(written.take(line, fresh))
 	}
-	p.splice(sc, old.body, old.end, b.String())
+	p.splice(sc, firstBreak, old.end, b.String())
 	return true
 }
 
@@ -120,8 +119,8 @@ func (p *planner) protectLastScalar() {
 	}
 	var follower *scope
 	for _, s := range p.splices {
-		if s.start < last.end && s.end > last.body {
-			return
+		if s.start <= last.body && last.body < s.end {
+			return // the header is going or changing anyway
 		}
 		if s.start == last.end && s.text != "" {
 			follower = s.scope

@@ -87,6 +87,7 @@ type entry struct {
 
 	from     int32 // in a draft sequence: 1 + the index in the origin, or 0 if new
 	keyStyle style
+	coerced  bool // the key is written as a number or boolean
 	merge    bool // this is a "<<" entry
 	merged   bool // this entry came through a "<<"
 	moved    bool // in a draft: write this entry by copying its text

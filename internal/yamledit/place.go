@@ -110,7 +110,7 @@ func (p Place) Position() errtypes.Position {
 	e := p.entryUnder(p.stream.root)
 	switch {
 	case e == nil && p.parent == nil:
-		return errtypes.Position{}
+		return errtypes.Position{File: p.stream.opts.Name}
 	case e == nil:
 		return p.parent.Position()
 	case p.index < 0 && (e.value.kind > KindString || e.value.style.empty()):
@@ -162,7 +162,8 @@ func (p Place) InnerPosition(inner errtypes.Position) errtypes.Position {
 	if e == nil || e.value.style != literal || inner.Line == 0 {
 		return p.Position()
 	}
-	outer := errtypes.Position{Line: p.stream.places.position(e.value.body).Line + inner.Line}
+	outer := p.stream.places.position(e.value.body)
+	outer.Line, outer.Column = outer.Line+inner.Line, 0
 	if inner.Column > 0 {
 		outer.Column = inner.Column + p.stream.text.blockIndent(e.value)
 	}

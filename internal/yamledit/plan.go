@@ -71,7 +71,9 @@ func (p *planner) align(at Place, old, want *Node) (alignment, error) {
 			continue
 		}
 		wanted, now := want.Get(e.key), old.entries[old.find(e.key)]
-		if wanted == nil || p.stream.opts.Strict && now.merged && !now.value.Equal(wanted) {
+		// The key "1" does not override the key 1: Kubernetes keeps one at random.
+		noOverride := p.stream.opts.Strict || now.coerced
+		if wanted == nil || noOverride && now.merged && !now.value.Equal(wanted) {
 			return alignment{}, at.Key(e.key).Finding(errtypes.SharedAnchor,
 				"the value comes from a << merge, and cannot be changed here alone", "write the merged mapping out, then edit it")
 		}

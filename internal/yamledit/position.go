@@ -25,6 +25,7 @@ func (s source) position(offset int) errtypes.Position {
 // A gazetteer turns offsets into lines and columns.
 type gazetteer struct {
 	src    source
+	file   string
 	starts []int
 
 	// The last answer. Counting on from it keeps many positions on one long
@@ -39,7 +40,7 @@ func (g *gazetteer) position(offset int) errtypes.Position {
 	}
 	line, _ := slices.BinarySearch(g.starts, offset+1)
 	if line != g.last.Line {
-		g.offset, g.last = g.starts[line-1], errtypes.Position{Line: line, Column: 1}
+		g.offset, g.last = g.starts[line-1], errtypes.Position{File: g.file, Line: line, Column: 1}
 	}
 	if offset >= g.offset {
 		g.last.Column += utf8.RuneCount(g.src[g.offset:offset])

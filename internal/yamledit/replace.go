@@ -90,9 +90,12 @@ func (p *planner) dropTag(sc *scope, old, want *Node) {
 	if old.props == nil || old.props.tag == "" || old.props.tag == "!!str" && want.kind == KindString {
 		return
 	}
-	if old.props.anchor != "" {
+	switch {
+	case old.props.anchor != "":
 		p.splice(sc, old.props.start, old.lead, "&"+old.props.anchor)
-	} else {
+	case sc.holder.style == flow:
+		p.splice(sc, old.props.start, min(p.src.skipBlanks(old.lead), old.body), "")
+	default:
 		p.splice(sc, p.src.skipBlanksBack(old.props.start), old.lead, "")
 	}
 }

@@ -18,6 +18,8 @@ type Options struct {
 	// Strict is for a reader that refuses a key which overrides one from a
 	// "<<". An edit that would need such a key is then an error.
 	Strict bool
+	// Name is the file that positions name. It may be empty.
+	Name string
 }
 
 // A Stream is a YAML or JSON file of any number of documents. It is not safe
@@ -38,6 +40,11 @@ type Stream struct {
 // Parse reads data, which it copies. It accepts duplicate keys, so that they
 // can be reported and repaired, but no edit goes through one.
 func Parse(data []byte, opts Options) (*Stream, error) {
+	s, err := newStream(data, opts)
+	return s, errtypes.FindingsOf(err).InFile(opts.Name).Err()
+}
+
+func newStream(data []byte, opts Options) (*Stream, error) {
 	if err := limits.CheckSize("the input", len(data)); err != nil {
 		return nil, err
 	}
@@ -49,7 +56,7 @@ func Parse(data []byte, opts Options) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{tree: t, opts: opts, text: text, parsed: text, places: gazetteer{src: text}}
+	s := &Stream{tree: t, opts: opts, text: text, parsed: text, places: gazetteer{src: text, file: opts.Name}}
 	if bytes.HasPrefix(data, []byte(utf8BOM)) {
 		s.bom = []byte(utf8BOM)
 	} else if !bytes.Equal(text, data) {

@@ -36,11 +36,11 @@ type window struct {
 	growth int
 }
 
-// commitWindows is commit's shortcut. If it returns false, it changed nothing.
-func (s *Stream) commitWindows(splices []splice, want *Node) bool {
+// prepareWindows is prepare's shortcut. It returns nil when in doubt.
+func (s *Stream) prepareWindows(splices []splice) (commit func()) {
 	windows := s.windows(splices)
 	if windows == nil {
-		return false
+		return nil
 	}
 	root, rest, shift := s.root, splices, growth(splices)
 	for i := len(windows) - 1; i >= 0; i-- { // backwards, so that indexes stay valid
@@ -50,20 +50,25 @@ func (s *Stream) commitWindows(splices []splice, want *Node) bool {
 		shift -= w.growth
 		entries := s.parseWindow(*w, rest[first:], w.start+shift)
 		if entries == nil {
-			return false
+			return nil
 		}
 		root, rest = graft(root, w.scope.path(), w.scope, entries), rest[:first]
 	}
-	if !root.Equal(want) {
-		return false
+	if !root.Equal(s.draft) {
+		return nil
 	}
+	return func() { s.commitWindows(root, windows, splices) }
+}
 
-	if s.edited {
+// commitWindows splices the text and brings the offsets below root up to date.
+func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
+	text := s.text
+	if s.edited { // the text is our own by now, so it need not be copied
 		for _, sp := range slices.Backward(splices) {
-			s.text = slices.Replace(s.text, sp.start, sp.end, []byte(sp.text)...)
+			text = slices.Replace(text, sp.start, sp.end, []byte(sp.text)...)
 		}
 	} else {
-		s.text = spliced(s.text, span{0, len(s.text)}, splices)
+		text = spliced(text, span{0, len(text)}, splices)
 	}
 	root.move(func(offset int) int {
 		moved := offset
@@ -74,9 +79,8 @@ func (s *Stream) commitWindows(splices []splice, want *Node) bool {
 		}
 		return moved
 	})
-	root.lead, root.body, root.end = 0, 0, len(s.text)
-	s.root = root
-	return true
+	root.lead, root.body, root.end = 0, 0, len(text)
+	s.adopt(tree{root: root}, text)
 }
 
 // windows returns separate windows that cover the splices, in order, or nil.
