@@ -5,11 +5,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/cli/durationcmd"
+	"github.com/clustercfg/clustercfg/internal/cli/refcmd"
 )
 
 // New returns the clustercfg command.
 func New() *cobra.Command {
 	return cmdkit.Root(
-	// One line for each group.
+		// One line for each group.
+		durationcmd.New(),
+		refcmd.New(),
 	)
 }
