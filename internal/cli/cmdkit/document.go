@@ -2,6 +2,7 @@ package cmdkit
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/configmap"
 )
 
 // A document is what a command works on: a file, or one entry of the ConfigMap
@@ -22,5 +23,9 @@ func (in *Input) open(file []byte) (document, error) {
 			locate:  func(findings errtypes.Findings) errtypes.Findings { return findings },
 		}, nil
 	}
-	return document{}, Usagef("--key is not available")
+	entry, err := configmap.Open(file, in.Key)
+	if err != nil {
+		return document{}, err
+	}
+	return document{entry.Data(), entry.Replace, entry.Locate}, nil
 }
