@@ -166,7 +166,7 @@ func (n CNI) flows(d Distro) []Flow {
 		cilium     = mesh("cni-health", "tcp 4240", "Cilium health checks")
 		calico     []Flow
 	)
-	if d != MKE && d != K0s { // Their own Calico has no Typha.
+	if d != MKE && d != K0s { // Their port tables list no Typha.
 		calico = mesh("typha", "tcp 5473", "Calico Typha")
 	}
 	if d == RKE2 {

@@ -101,6 +101,8 @@ func onlyIn(a, b Group) []Entry {
 func (g Group) mayHave(r Rule) bool {
 	return slices.ContainsFunc(g.Unknown, func(u UnknownRule) bool {
 		most := u.Rule
-		return most.Direction == r.Direction && most.Traffic.Contains(r.Traffic) && (most.Peer == Peer{} || most.Peer == r.Peer)
+		_, isGroup := r.Peer.Group(g.ID)
+		anyPeer := most.Peer == Peer{} && (isGroup || !u.GroupsOnly)
+		return most.Direction == r.Direction && most.Traffic.Contains(r.Traffic) && (anyPeer || most.Peer == r.Peer)
 	})
 }

@@ -86,7 +86,11 @@ func (d *differ) changes(entries []Entry, other Group) []Change {
 		d.place(&sure, e.Rule)
 	}
 	for _, u := range other.Unknown {
-		d.place(&maybe, u.Rule)
+		if !u.GroupsOnly {
+			d.place(&maybe, u.Rule)
+		} else if u.Rule.Direction == d.direction {
+			maybe.groups = append(maybe.groups, region.Boxes(u.Rule.Traffic.span(), region.IPv4())...)
+		}
 	}
 	world := []netip.Prefix{region.IPv4(), region.IPv6()}
 	byAddress := d.minus(mine.addresses, sure.addresses)

@@ -156,6 +156,9 @@ func (f *filter) add(owner, id string, entries []Entry, unknown []UnknownRule) {
 		}
 	}
 	for _, u := range unknown {
+		if u.GroupsOnly && (f.opts.Public || len(f.far.Groups) == 0 && !f.far.anybody()) {
+			continue
+		}
 		boxes, _ := f.cover(u.Rule, id)
 		f.doubts = appendNotes(f.doubts, boxes, u.Why, u.Position)
 	}

@@ -107,6 +107,8 @@ func descriptionFault(field, s string) *errtypes.Finding {
 type UnknownRule struct {
 	// Rule is the most that the rules could admit. A zero Peer is any peer.
 	Rule Rule
+	// GroupsOnly narrows a zero Peer to any security group.
+	GroupsOnly bool
 	// Why says what is not known.
 	Why      string
 	Position errtypes.Position

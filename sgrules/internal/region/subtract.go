@@ -100,6 +100,9 @@ func newSweep(keep, cut []Box) *sweep {
 func (s *sweep) events(keep, cut []Box) []event {
 	events := make([]event, 0, 2*(len(keep)+len(cut)))
 	add := func(b Box, keep, cut int) {
+		if b.Span.Empty() {
+			return
+		}
 		lo, _ := slices.BinarySearch(s.marks, b.Span.lo)
 		hi, _ := slices.BinarySearch(s.marks, b.Span.hi)
 		end := edge{addr: b.Addrs.To().Next()}

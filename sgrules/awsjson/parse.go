@@ -1,0 +1,150 @@
+// Package awsjson reads and writes security groups in the JSON of the AWS CLI.
+package awsjson
+
+import (
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/internal/awsrule"
+	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
+)
+
+// Parse reads the output of "aws ec2 describe-security-groups" or "aws ec2
+// describe-security-group-rules", whole or cut down to its array with --query.
+// Any other JSON fails with WrongKind, and one page of several with Truncated.
+//
+// Rules are read as AWS applies them: one that gives ports with all protocols
+// admits everything, and leaves a warning in its group.
+func Parse(data []byte) (sgrules.Groups, error) {
+	doc, err := jsondoc.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	var groups sgrules.Groups
+	switch root := doc.Root(); {
+	case has(root, "SecurityGroups"):
+		groups = readGroups(root.Get("SecurityGroups").Items())
+	case has(root, "SecurityGroupRules"):
+		groups = readRules(root.Get("SecurityGroupRules").Items())
+	case isGroup(root):
+		groups = readGroups([]jsondoc.Value{root})
+	case isGroup(first(root)):
+		groups = readGroups(root.Items())
+	case has(first(root), "IsEgress"):
+		groups = readRules(root.Items())
+	default:
+		root.Fail(errtypes.WrongKind, "", "this is not the output of aws ec2 describe-security-groups or describe-security-group-rules")
+	}
+	if root := doc.Root(); has(root, "NextToken") && root.Get("NextToken").String() != "" {
+		root.Get("NextToken").Fail(errtypes.Truncated, "run the command without --max-items and --no-paginate", "this is one page of several")
+	}
+	if err := doc.Err(); err != nil {
+		return nil, err
+	}
+	for i, g := range groups {
+		groups[i] = g.Normalized()
+	}
+	return groups, nil
+}
+
+func has(v jsondoc.Value, key string) bool { return v.IsObject() && v.Get(key).Exists() }
+
+func isGroup(v jsondoc.Value) bool { return has(v, "GroupId") && has(v, "IpPermissions") }
+
+// first returns the first element of an array, and otherwise v.
+func first(v jsondoc.Value) jsondoc.Value {
+	if v.IsArray() {
+		if items := v.Items(); len(items) > 0 {
+			return items[0]
+		}
+	}
+	return v
+}
+
+func readGroups(items []jsondoc.Value) sgrules.Groups {
+	var groups sgrules.Groups
+	seen := map[string]bool{}
+	for _, item := range items {
+		g := sgrules.Group{ID: awsrule.ID(item.Get("GroupId")), Name: item.Get("GroupName").String(), Position: item.Position()}
+		if seen[g.ID] {
+			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %q is there twice", g.ID)
+		}
+		seen[g.ID] = true
+		readPermissions(&g, sgrules.Ingress, item, "IpPermissions")
+		readPermissions(&g, sgrules.Egress, item, "IpPermissionsEgress")
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+// A peerField says where a shape keeps one kind of peer.
+type peerField struct {
+	list, key string
+	read      func(jsondoc.Value) sgrules.Peer
+}
+
+func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, key string) {
+	permissions := item.Get(key)
+	if !permissions.Exists() { // The CLI always writes both lists, so this one was cut out.
+		g.Unknown = append(g.Unknown, sgrules.UnknownRule{
+			Rule: sgrules.Rule{Direction: d, Traffic: sgrules.AllTraffic()}, Why: "the group has no " + key + " key", Position: g.Position,
+		})
+	}
+	for _, permission := range permissions.Items() {
+		traffic, warnings := awsrule.Traffic(permission, "IpProtocol", "FromPort", "ToPort")
+		g.Warnings = append(g.Warnings, warnings...)
+		position := permission.Position()
+		for _, field := range []peerField{
+			{"IpRanges", "CidrIp", awsrule.CIDR},
+			{"Ipv6Ranges", "CidrIpv6", awsrule.CIDR},
+			{"UserIdGroupPairs", "GroupId", awsrule.Group},
+			{"PrefixListIds", "PrefixListId", awsrule.PrefixList},
+		} {
+			for _, peer := range permission.Get(field.list).Items() {
+				g.Rules = append(g.Rules, sgrules.Entry{
+					Rule:        sgrules.Rule{Direction: d, Traffic: traffic, Peer: field.read(peer.Need(field.key))},
+					Description: peer.Get("Description").String(),
+					Position:    position,
+				})
+			}
+		}
+	}
+}
+
+func readRules(items []jsondoc.Value) sgrules.Groups {
+	var groups sgrules.Groups
+	index := map[string]int{}
+	for _, item := range items {
+		id := awsrule.ID(item.Get("GroupId"))
+		if _, ok := index[id]; !ok {
+			index[id] = len(groups)
+			groups = append(groups, sgrules.Group{ID: id, Position: item.Position()})
+		}
+		traffic, warnings := awsrule.Traffic(item, "IpProtocol", "FromPort", "ToPort")
+		rule := sgrules.Rule{Traffic: traffic, Peer: readPeer(item)}
+		if item.Need("IsEgress").Bool() {
+			rule.Direction = sgrules.Egress
+		}
+		g := &groups[index[id]]
+		g.Warnings = append(g.Warnings, warnings...)
+		g.Rules = append(g.Rules, sgrules.Entry{Rule: rule, Description: item.Get("Description").String(), Position: item.Position()})
+	}
+	return groups
+}
+
+func readPeer(rule jsondoc.Value) sgrules.Peer {
+	var peers []sgrules.Peer
+	add := func(v jsondoc.Value, read func(jsondoc.Value) sgrules.Peer) {
+		if v.Exists() {
+			peers = append(peers, read(v))
+		}
+	}
+	add(rule.Get("CidrIpv4"), awsrule.CIDR)
+	add(rule.Get("CidrIpv6"), awsrule.CIDR)
+	add(rule.Get("PrefixListId"), awsrule.PrefixList)
+	add(rule.Get("ReferencedGroupInfo").Get("GroupId"), awsrule.Group)
+	if len(peers) != 1 {
+		rule.Fail(errtypes.InvalidValue, "give one of CidrIpv4, CidrIpv6, PrefixListId and ReferencedGroupInfo", "the rule has %d peers", len(peers))
+		return sgrules.Peer{}
+	}
+	return peers[0]
+}

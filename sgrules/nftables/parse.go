@@ -1,0 +1,99 @@
+package nftables
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/internal/region"
+	"github.com/clustercfg/clustercfg/sgrules/internal/source"
+)
+
+// Parse reads a script for "nft -f", or the output of "nft list ruleset", as
+// the whole of a host's firewall. The result has a chain for each base chain on
+// the input, prerouting or ingress hook. It does not follow include: that, or a
+// command that it does not know, leaves every verdict unknown.
+//
+// Text without any nft command fails with WrongKind.
+func Parse(data []byte) (sgrules.Firewall, error) {
+	file, err := source.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	statements, err := (&scanner{file: file}).statements(0, 0)
+	if err != nil {
+		return nil, err
+	}
+	r := ruleset{tables: map[tableKey]*table{}, variables: map[string]statement{}}
+	for _, s := range statements {
+		r.run(s)
+	}
+	whole := sgrules.Chain{Name: "ruleset", Position: file.Position(0)}
+	if !r.recognised {
+		return nil, &errtypes.Finding{
+			Reason: errtypes.WrongKind, Position: whole.Position,
+			Message: "this is not an nftables ruleset", Hint: "give the output of nft list ruleset, without --json",
+		}
+	}
+	if r.opaque != nil {
+		d := notUnderstood(r.opaque)
+		whole.Unknown = []sgrules.UnknownRule{anything(d.why+"; give the output of nft list ruleset", file.Position(d.offset))}
+		return sgrules.Firewall{whole}, nil
+	}
+	e := evaluator{file: file}
+	var firewall sgrules.Firewall
+	for _, c := range r.incoming() {
+		firewall = append(firewall, e.reduce(c))
+	}
+	if firewall == nil { // Nothing filters what comes in.
+		whole.Rules = e.entries(everything(), 0, "")
+		firewall = sgrules.Firewall{whole}
+	}
+	if e.err != nil {
+		return nil, e.err
+	}
+	return firewall, nil
+}
+
+func anything(why string, position errtypes.Position) sgrules.UnknownRule {
+	return sgrules.UnknownRule{Rule: sgrules.Rule{Traffic: sgrules.AllTraffic()}, Why: why, Position: position}
+}
+
+// incoming returns the base chains that a packet for the host passes.
+func (r *ruleset) incoming() []*chain {
+	var chains []*chain
+	for _, t := range r.tables {
+		for _, c := range t.chains {
+			if !t.dormant && t.family != "arp" && (c.hook == "input" || c.hook == "prerouting" || c.hook == "ingress") {
+				chains = append(chains, c)
+			}
+		}
+	}
+	slices.SortFunc(chains, func(a, b *chain) int { return cmp.Compare(a.offset, b.offset) })
+	return chains
+}
+
+// reduce works out what a base chain admits.
+func (e *evaluator) reduce(c *chain) sgrules.Chain {
+	t := c.table
+	e.table, e.tracked, e.stack, e.dropped = t, c.hook == "input" && t.family != "bridge", nil, stops{}
+	e.out = sgrules.Chain{Name: fmt.Sprintf("%s %s %s", t.family, t.name, c.name), Position: e.file.Position(c.offset)}
+	seen := everything()
+	switch t.family {
+	case "ip":
+		seen = region.Boxes(region.All(), region.IPv4())
+	case "ip6":
+		seen = region.Boxes(region.All(), region.IPv6())
+	}
+	e.walk(c, exactly(seen))
+	if c.policy == "accept" {
+		e.accept(exactly(seen), c.offset, "")
+	}
+	e.accept(exactly(e.minus(everything(), seen)), c.offset, "")
+	if c.hook == "ingress" || t.family == "bridge" {
+		e.out.Unknown = append(e.out.Unknown, anything("the chain sees only some interfaces", e.out.Position))
+	}
+	return e.out
+}

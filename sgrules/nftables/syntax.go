@@ -1,0 +1,143 @@
+package nftables
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/sgrules/internal/source"
+)
+
+// A node is a word, a sign, a string with its quotes, or "{" with all up to the
+// matching brace.
+type node struct {
+	text   string
+	offset int
+	block  []statement
+}
+
+func (n node) isBlock() bool    { return n.text == "{" }
+func (n node) unquoted() string { return strings.Trim(n.text, `"`) }
+
+// A statement is the nodes up to a semicolon or the end of a line.
+type statement []node
+
+// word returns the text of the node at i, or "" if there is none.
+func (s statement) word(i int) string {
+	if i < 0 || i >= len(s) {
+		return ""
+	}
+	return s[i].text
+}
+
+// String returns the start of the statement, for a message.
+func (s statement) String() string {
+	var words []string
+	for _, n := range s[:min(len(s), 4)] {
+		words = append(words, n.text[:min(len(n.text), 40)])
+	}
+	return strings.Join(words, " ")
+}
+
+// split cuts the statement at its commas.
+func (s statement) split() []statement {
+	var parts []statement
+	for start, i := 0, 0; i <= len(s); i++ {
+		if i == len(s) || s[i].text == "," {
+			if i > start {
+				parts = append(parts, s[start:i])
+			}
+			start = i + 1
+		}
+	}
+	return parts
+}
+
+const signs = "{},;=!<>&|()^\"#\\"
+
+type scanner struct {
+	file *source.File
+	at   int
+}
+
+func (s *scanner) fault(reason errtypes.Reason, offset int, message string) error {
+	return &errtypes.Finding{Reason: reason, Position: s.file.Position(offset), Message: message}
+}
+
+// statements reads up to the brace that closes the one at opened, or at depth 0
+// to the end of the text.
+func (s *scanner) statements(depth, opened int) ([]statement, error) {
+	if depth > limits.MaxDepth {
+		return nil, limits.TooDeep(s.file.Position(opened))
+	}
+	var all []statement
+	var current statement
+	for {
+		n, err := s.next()
+		if err == nil && n.isBlock() {
+			n.block, err = s.statements(depth+1, n.offset)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case n.text == "" && depth > 0:
+			return nil, s.fault(errtypes.Truncated, opened, "this brace is never closed")
+		case n.text == "}" && depth == 0:
+			return nil, s.fault(errtypes.Syntax, n.offset, "this brace closes nothing")
+		case n.text != "" && n.text != "}" && n.text != ";" && n.text != "\n":
+			current = append(current, n)
+			continue
+		}
+		if len(current) > 0 {
+			all, current = append(all, current), nil
+		}
+		if n.text == "" || n.text == "}" {
+			return all, nil
+		}
+	}
+}
+
+// next returns the next token, whose text is empty at the end.
+func (s *scanner) next() (node, error) {
+	s.skipSpace()
+	rest := s.file.Text[s.at:]
+	size := 1
+	switch {
+	case len(rest) == 0:
+		size = 0
+	case rest[0] == '"':
+		if size = bytes.IndexByte(rest[1:], '"') + 2; size == 1 {
+			return node{}, s.fault(errtypes.Truncated, s.at, "this quote is never closed")
+		}
+	case len(rest) > 1 && rest[1] == '=' && strings.IndexByte("=!<>", rest[0]) >= 0:
+		size = 2
+	case rest[0] != '\n' && strings.IndexByte(signs, rest[0]) < 0:
+		if size = bytes.IndexAny(rest, signs+" \t\r\n"); size < 0 {
+			size = len(rest)
+		}
+		if size > 1 && rest[size-1] == ':' && rest[size-2] != ':' { // "22: accept", but not "fe80::"
+			size--
+		}
+	}
+	s.at += size
+	return node{text: string(rest[:size]), offset: s.at - size}, nil
+}
+
+func (s *scanner) skipSpace() {
+	for text := s.file.Text; s.at < len(text); {
+		switch rest := text[s.at:]; {
+		case rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\r':
+			s.at++
+		case bytes.HasPrefix(rest, []byte("\\\n")):
+			s.at += 2
+		case bytes.HasPrefix(rest, []byte("\\\r\n")):
+			s.at += 3
+		case rest[0] == '#':
+			comment, _, _ := bytes.Cut(rest, []byte("\n"))
+			s.at += len(comment)
+		default:
+			return
+		}
+	}
+}

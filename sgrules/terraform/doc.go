@@ -1,0 +1,12 @@
+// Package terraform reads security groups from the JSON of Terraform and
+// OpenTofu, and writes them as configuration for the AWS provider.
+//
+// The reader joins aws_security_group and aws_default_security_group with
+// aws_security_group_rule, aws_vpc_security_group_ingress_rule and
+// aws_vpc_security_group_egress_rule, in the root module and all its children.
+//
+// In a plan, a group that has no ID yet goes by its address. References to it
+// are followed through variables and outputs. What the plan does not settle
+// becomes an [sgrules.UnknownRule]: a value known only after apply, an ID that
+// passes through a local value, or one of several that it could be.
+package terraform

@@ -1,0 +1,158 @@
+package terraform
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/internal/awsrule"
+	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
+)
+
+// maxShared bounds the copies of rules that could be in any group.
+const maxShared = 1 << 18
+
+func (r *resource) isGroup() bool {
+	return !r.data && (r.kind == "aws_security_group" || r.kind == "aws_default_security_group")
+}
+
+func (r *resource) isRule() bool {
+	return !r.data && (r.kind == legacyRule || r.kind == ingressRule || r.kind == egressRule)
+}
+
+// A joiner puts rules into their groups.
+type joiner struct {
+	refs    *references
+	groups  []*sgrules.Group
+	byID    map[string]*sgrules.Group
+	orphans []sgrules.UnknownRule // could be in any group
+}
+
+func (r *reader) join() sgrules.Groups {
+	j := joiner{refs: r.refs, byID: map[string]*sgrules.Group{}}
+	managed := r.standaloneBefore()
+	for _, res := range r.resources {
+		if res.isGroup() && res.values.Exists() {
+			j.addGroup(res, managed)
+		}
+	}
+	for _, res := range r.resources {
+		if res.isRule() && res.values.Exists() {
+			j.addRule(res)
+		}
+	}
+	if len(j.orphans)*len(j.groups) > maxShared {
+		j.orphans = anything("the plan does not say which groups many rules belong to", j.orphans[0].Position)
+	}
+	if r.partial != nil {
+		j.orphans = append(j.orphans, anything("the plan is not complete", r.partial.Position())...)
+	}
+	var groups sgrules.Groups
+	for _, g := range j.groups {
+		g.Unknown = append(g.Unknown, j.orphans...)
+		groups = append(groups, g.Normalized())
+	}
+	return groups
+}
+
+func anything(why string, position errtypes.Position, directions ...sgrules.Direction) []sgrules.UnknownRule {
+	if directions == nil {
+		directions = []sgrules.Direction{sgrules.Ingress, sgrules.Egress}
+	}
+	var rules []sgrules.UnknownRule
+	for _, d := range directions {
+		rules = append(rules, sgrules.UnknownRule{Rule: sgrules.Rule{Direction: d, Traffic: sgrules.AllTraffic()}, Why: why, Position: position})
+	}
+	return rules
+}
+
+// A placed rule is one of a particular group. Its peer is never SelfPeer.
+type placed struct {
+	group string
+	rule  sgrules.Rule
+}
+
+func place(group string, r sgrules.Rule) placed {
+	if id, ok := r.Peer.Group(group); ok {
+		r.Peer = sgrules.GroupPeer(id)
+	}
+	return placed{group, r}
+}
+
+// standaloneBefore returns the rules that rule resources held before a plan. A
+// refreshed group lists them as if they were its own, even those that the plan
+// is about to delete.
+func (r *reader) standaloneBefore() map[placed]bool {
+	managed := map[placed]bool{}
+	for _, res := range r.resources {
+		if res.isRule() && res.before != nil && res.before.values.Exists() {
+			old := &resource{address: res.address, kind: res.kind, at: res.at, attributes: *res.before}
+			for _, e := range standaloneRules(old, nil).Rules {
+				managed[place(old.values.Get("security_group_id").String(), e.Rule)] = true
+			}
+		}
+	}
+	return managed
+}
+
+func (j *joiner) addGroup(res *resource, managed map[placed]bool) {
+	id := res.address
+	if !res.unknown("id") {
+		id = cmp.Or(res.values.Get("id").String(), id)
+	}
+	g := j.byID[id]
+	if g == nil {
+		g = j.newGroup(id, res.at)
+		g.Name, g.Address = res.values.Get("name").String(), res.address
+	}
+	for _, d := range []sgrules.Direction{sgrules.Ingress, sgrules.Egress} {
+		inline := inlineRules(res, d, j.refs)
+		inline.Rules = slices.DeleteFunc(inline.Rules, func(e sgrules.Entry) bool { return managed[place(id, e.Rule)] })
+		merge(g, inline)
+	}
+}
+
+func (j *joiner) newGroup(id string, at jsondoc.Value) *sgrules.Group {
+	g := &sgrules.Group{ID: id, Position: at.Position()}
+	j.groups, j.byID[id] = append(j.groups, g), g
+	return g
+}
+
+func merge(g *sgrules.Group, more sgrules.Group) {
+	g.Rules = append(g.Rules, more.Rules...)
+	g.Unknown = append(g.Unknown, more.Unknown...)
+	g.Warnings = append(g.Warnings, more.Warnings...)
+}
+
+func (j *joiner) addRule(res *resource) {
+	const key = "security_group_id"
+	rules := standaloneRules(res, j.refs)
+	if !res.unknown(key) {
+		id := awsrule.ID(res.values.Get(key))
+		if j.byID[id] == nil {
+			g := j.newGroup(id, res.at)
+			g.Unknown = anything(id+" is managed elsewhere, and may have more rules", g.Position)
+		}
+		merge(j.byID[id], rules)
+		return
+	}
+	owner := j.refs.origin(res, key)
+	if g := j.byID[owner.only()]; g != nil {
+		merge(g, rules)
+		return
+	}
+	for _, e := range rules.Rules {
+		why := "the plan does not say which group " + res.address + " belongs to"
+		rules.Unknown = append(rules.Unknown, sgrules.UnknownRule{Rule: e.Rule, Why: why, Position: e.Position})
+	}
+	if owner.opaque || len(owner.groups) == 0 {
+		j.orphans = append(j.orphans, rules.Unknown...)
+		return
+	}
+	for _, address := range owner.groups {
+		if g := j.byID[address]; g != nil {
+			g.Unknown = append(g.Unknown, rules.Unknown...)
+		}
+	}
+}

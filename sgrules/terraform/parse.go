@@ -1,0 +1,178 @@
+package terraform
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
+)
+
+// Parse reads the output of "terraform show -json", of a plan or of the state,
+// or a state file of version 4. For a plan it returns the groups as they will
+// be after apply. Any other JSON fails with WrongKind.
+func Parse(data []byte) (sgrules.Groups, error) {
+	doc, err := jsondoc.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	root := doc.Root()
+	has := func(key string) bool { return root.IsObject() && root.Get(key).Exists() }
+	var r reader
+	switch {
+	case has("resource_changes") || has("planned_values"):
+		r.readPlan(root)
+	case has("format_version") && has("values"):
+		r.readModule(root.Get("values").Need("root_module"))
+	case has("version") && has("resources"), has("version") && has("terraform_version"):
+		r.readStateFile(root)
+	case has("format_version") && len(root.Members()) == 1:
+		root.Fail(errtypes.Empty, "", "the state is empty")
+	default:
+		root.Fail(errtypes.WrongKind, "", "this is neither a Terraform plan nor a state")
+	}
+	if has("format_version") {
+		if v := root.Get("format_version"); !strings.HasPrefix(v.String(), "1.") && !strings.HasPrefix(v.String(), "0.") {
+			v.Fail(errtypes.UnsupportedVersion, "", "format %.20q is newer than 1.x", v.String())
+		}
+	}
+	groups := r.join()
+	if err := doc.Err(); err != nil {
+		return nil, err
+	}
+	return groups, nil
+}
+
+// A resource is one instance of a resource.
+type resource struct {
+	address, kind string
+	data          bool
+	at            jsondoc.Value
+	attributes
+	// before is what a plan changes. It is nil in a state.
+	before *attributes
+}
+
+// attributes is an object's values, with the marks of those that a plan leaves
+// unknown.
+type attributes struct {
+	values jsondoc.Value
+	marks  *jsondoc.Value
+}
+
+// unknown reports whether a whole attribute is known only after apply.
+func (a attributes) unknown(key string) bool {
+	return a.marks != nil && (a.marks.IsTrue() || a.marks.IsObject() && a.marks.Get(key).IsTrue())
+}
+
+// items returns the elements of a list, each with its marks.
+func (a attributes) items(key string) []attributes {
+	var marks []jsondoc.Value
+	if a.marks != nil && a.marks.IsObject() && a.marks.Get(key).IsArray() {
+		marks = a.marks.Get(key).Items()
+	}
+	var items []attributes
+	for i, v := range a.values.Get(key).Items() {
+		if items = append(items, attributes{values: v}); i < len(marks) {
+			items[i].marks = &marks[i]
+		}
+	}
+	return items
+}
+
+// countUnknown returns the number of unknown values under a mark.
+func countUnknown(mark jsondoc.Value) int {
+	n := 0
+	switch {
+	case mark.IsTrue():
+		n = 1
+	case mark.IsArray():
+		for _, item := range mark.Items() {
+			n += countUnknown(item)
+		}
+	case mark.IsObject():
+		for _, member := range mark.Members() {
+			n += countUnknown(member)
+		}
+	}
+	return n
+}
+
+type reader struct {
+	resources []*resource
+	refs      *references    // nil in a state
+	partial   *jsondoc.Value // the sign that a plan leaves resources out
+}
+
+func (r *reader) readPlan(root jsondoc.Value) {
+	for _, item := range root.Get("resource_changes").Items() {
+		if item.Get("deposed").Exists() {
+			continue
+		}
+		change := item.Need("change")
+		marks := change.Get("after_unknown")
+		r.resources = append(r.resources, &resource{
+			address: item.Need("address").String(),
+			kind:    item.Need("type").String(), data: item.Get("mode").String() == "data", at: item,
+			attributes: attributes{change.Get("after"), &marks}, before: &attributes{values: change.Get("before")},
+		})
+	}
+	r.refs = newReferences(root.Get("configuration").Get("root_module"), r.resources)
+	if v := root.Get("errored"); v.Bool() {
+		r.partial = &v
+	} else if v := root.Get("complete"); v.Exists() && !v.Bool() {
+		r.partial = &v
+	}
+}
+
+func (r *reader) readModule(module jsondoc.Value) {
+	for _, item := range module.Get("resources").Items() {
+		if !item.Get("deposed_key").Exists() {
+			r.resources = append(r.resources, &resource{
+				address: item.Need("address").String(), kind: item.Need("type").String(),
+				data: item.Get("mode").String() == "data", at: item, attributes: attributes{values: item.Get("values")},
+			})
+		}
+	}
+	for _, child := range module.Get("child_modules").Items() {
+		r.readModule(child)
+	}
+}
+
+func (r *reader) readStateFile(root jsondoc.Value) {
+	if v := root.Get("version"); v.Int(0) != 4 {
+		v.Fail(errtypes.UnsupportedVersion, "give the output of terraform show -json", "only version 4 of the state file can be read")
+		return
+	}
+	for _, item := range root.Get("resources").Items() {
+		kind, data := item.Need("type").String(), item.Get("mode").String() == "data"
+		base := within(item.Get("module").String(), kind+"."+item.Need("name").String())
+		for _, instance := range item.Get("instances").Items() {
+			if !instance.Get("deposed").Exists() {
+				r.resources = append(r.resources, &resource{
+					address: base + indexSuffix(instance.Get("index_key")), kind: kind, data: data,
+					at: instance, attributes: attributes{values: instance.Get("attributes")},
+				})
+			}
+		}
+	}
+}
+
+func indexSuffix(key jsondoc.Value) string {
+	switch {
+	case key.IsString():
+		return "[" + strconv.Quote(key.String()) + "]"
+	case key.Exists():
+		return "[" + key.Scalar() + "]"
+	}
+	return ""
+}
+
+// within returns the address of something in a module.
+func within(module, name string) string {
+	if module == "" {
+		return name
+	}
+	return module + "." + name
+}
