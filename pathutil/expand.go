@@ -11,10 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// separators holds the characters that end a path element: the slash, and on
-// Windows the backslash too.
-const separators = "/" + string(filepath.Separator)
-
 // Expand replaces a leading "~" with the current user's home directory, and a
 // leading "~name" with that user's. Any other path is returned as it is.
 //
@@ -29,7 +25,7 @@ func Expand(path string) (string, error) {
 		return path, nil
 	}
 	name, rest := path[1:], ""
-	if i := strings.IndexAny(name, separators); i >= 0 {
+	if i := strings.IndexFunc(name, isSeparator); i >= 0 {
 		name, rest = name[:i], name[i:]
 	}
 	home, err := homeOf(name)
@@ -45,8 +41,11 @@ func Expand(path string) (string, error) {
 	case rest == "":
 		return home, nil
 	}
-	return strings.TrimRight(home, separators) + rest[:1] + strings.TrimLeft(rest, separators), nil
+	return strings.TrimRightFunc(home, isSeparator) + rest[:1] + strings.TrimLeftFunc(rest, isSeparator), nil
 }
+
+// isSeparator accepts the slash, and on Windows the backslash too.
+func isSeparator(r rune) bool { return r == '/' || r == filepath.Separator }
 
 func homeOf(name string) (string, error) {
 	if name == "" {

@@ -15,33 +15,40 @@ const maxNesting = 3
 // yamlSecrets finds the secret values in a YAML or JSON stream, and reports
 // whether all of text is such a stream.
 func yamlSecrets(text string, nesting int) (found []span, parsed bool) {
+	docs, parsed := parse(text)
 	marks := marker{}
+	walk(docs, marks.inspect)
 	source := cursor{text: text, line: 1, column: 1}
+	walk(docs, func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode && n.Value != "" {
+			found = append(found, source.secretsIn(n, marks[mark{n, secret}], nesting)...)
+		}
+	})
+	return found, parsed
+}
+
+// parse returns the documents that can be read, and whether that is all of them.
+func parse(text string) (docs []*yaml.Node, whole bool) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for parsed = true; ; {
+	for whole = true; ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); err != nil {
-			return found, parsed && errors.Is(err, io.EOF)
+			return docs, whole && errors.Is(err, io.EOF)
 		}
 		// Much that is not YAML, such as a Corefile, reads as one long scalar.
 		if root := doc.Content[0]; root.Kind == yaml.ScalarNode && root.Value != "" {
-			parsed = false
-			continue
+			whole = false
+		} else {
+			docs = append(docs, root)
 		}
-		walk(&doc, marks.inspect)
-		walk(&doc, func(n *yaml.Node) {
-			if n.Kind == yaml.ScalarNode && n.Value != "" {
-				found = append(found, source.secretsIn(n, marks[mark{n, secret}], nesting)...)
-			}
-		})
 	}
 }
 
-// walk visits the nodes in the order of the text, without following aliases.
-func walk(n *yaml.Node, visit func(*yaml.Node)) {
-	visit(n)
-	for _, child := range n.Content {
-		walk(child, visit)
+// walk visits nodes in the order of the text, without following aliases.
+func walk(nodes []*yaml.Node, visit func(*yaml.Node)) {
+	for _, n := range nodes {
+		visit(n)
+		walk(n.Content, visit)
 	}
 }
 

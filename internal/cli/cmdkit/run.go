@@ -107,6 +107,10 @@ func Main(root *cobra.Command) int {
 	context.AfterFunc(ctx, stop)
 
 	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = namesCommand
+	}
 	enforceUsage(root)
 	cmd, err := root.ExecuteContextC(ctx)
 	return exit(cmd, err)
@@ -131,6 +135,14 @@ func enforceUsage(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		enforceUsage(sub)
 	}
+}
+
+func namesCommand(help *cobra.Command, args []string) error {
+	cmd, rest, err := help.Root().Find(args)
+	if err == nil && len(rest) > 0 && cmd.HasSubCommands() {
+		return needSubcommand(cmd, rest)
+	}
+	return err
 }
 
 func needSubcommand(cmd *cobra.Command, args []string) error {
