@@ -1,0 +1,129 @@
+package corefile_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// check returns the findings of parsing and checking text.
+func check(text string, opts corefile.CheckOptions) errtypes.Findings {
+	f, err := corefile.Parse([]byte(text))
+	if err != nil {
+		return errtypes.FindingsOf(err)
+	}
+	return f.Check(opts)
+}
+
+func verdict(findings errtypes.Findings) string {
+	switch {
+	case findings.Err() != nil:
+		return "error"
+	case len(findings) > 0:
+		return "warning"
+	}
+	return "clean"
+}
+
+func parse(t testing.TB, text string) *corefile.File {
+	t.Helper()
+	f, err := corefile.Parse([]byte(text))
+	require.NoError(t, err)
+	return f
+}
+
+func readFile(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	require.NoError(t, err)
+	return string(data)
+}
+
+// rows returns the rows of a table with tabs, without its comments and heading.
+func rows(text string) [][]string {
+	var all [][]string
+	for _, line := range strings.Split(strings.TrimSpace(text), "\n") {
+		if !strings.HasPrefix(line, "#") {
+			all = append(all, strings.Split(line, "\t"))
+		}
+	}
+	return all[1:]
+}
+
+func env(values map[string]string) func(string) (string, bool) {
+	return func(name string) (string, bool) {
+		value, ok := values[name]
+		return value, ok
+	}
+}
+
+func TestCases(t *testing.T) {
+	// What turns each "depends" of the manifest from clean into a finding.
+	depends := map[string]struct {
+		opts corefile.CheckOptions
+		want string
+	}{
+		"bad-env-two-upstreams.Corefile": {corefile.CheckOptions{Expand: corefile.ExpandOptions{Env: env(map[string]string{"LAB_UPSTREAMS": "127.0.0.2 127.0.0.3"})}}, "error"},
+		"ok-no-ready-plugin.Corefile":    {corefile.CheckOptions{ProbePorts: []uint16{8080, 8181}}, "warning"},
+	}
+	manifest := rows(readFile(t, "testdata/cases/MANIFEST.tsv"))
+	require.Len(t, manifest, 30)
+	for _, row := range manifest {
+		name, want, startsOnOld := row[0], row[1], row[3] == "ok"
+		t.Run(name, func(t *testing.T) {
+			text := readFile(t, "testdata/cases", name)
+			opts := depends[name].opts
+			if want == "depends" {
+				assert.Empty(t, check(text, corefile.CheckOptions{}))
+				want = depends[name].want
+			}
+			for _, opts.Version = range []string{"", "1.15.0"} {
+				findings := check(text, opts)
+				assert.Equal(t, want, verdict(findings), "%v", findings)
+				assert.LessOrEqual(t, len(findings), 1, "one fault should draw one finding")
+			}
+			opts.Version = "1.8.4"
+			findings := check(text, opts)
+			wantError := !startsOnOld || strings.Contains(name, "to-self")
+			assert.Equal(t, wantError, findings.Err() != nil, "on 1.8.4: %v", findings)
+		})
+	}
+}
+
+// TestCoreDNSReadmes reads the Corefiles from CoreDNS's own documentation.
+func TestCoreDNSReadmes(t *testing.T) {
+	dir := os.Getenv("CLUSTERCFG_COREDNS_README")
+	if dir == "" {
+		t.Skip("CLUSTERCFG_COREDNS_README names no directory of Corefiles")
+	}
+	accepted, tagged := 0, 0
+	for _, row := range rows(readFile(t, dir, "INDEX.tsv")) {
+		text := readFile(t, dir, row[0])
+		f, err := corefile.Parse([]byte(text))
+		if err != nil {
+			assert.NotEqual(t, "tagged", row[3], "%s: %v", row[0], err)
+			continue
+		}
+		accepted++
+		assert.Equal(t, text, string(f.Bytes()), row[0])
+		requireFormatLaws(t, text)
+		if row[3] == "tagged" {
+			tagged++
+			findings := f.Check(corefile.CheckOptions{Version: "1.15.0"})
+			assert.NoError(t, findings.Err(), row[0])
+			for _, finding := range findings.InFile(row[0]) {
+				t.Log(finding)
+			}
+		}
+	}
+	t.Logf("%d files round-trip, and %d tagged ones were checked", accepted, tagged)
+	assert.Equal(t, 206, accepted)
+	assert.Equal(t, 138, tagged)
+}

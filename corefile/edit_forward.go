@@ -1,0 +1,257 @@
+package corefile
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/hostport"
+)
+
+// SetUpstreams makes a block forward a zone, or "." for all, to these upstreams.
+// The options of an existing forward stay. A new one goes before any forward for
+// a wider zone, because CoreDNS takes the first that matches.
+//
+// An upstream is an address with an optional transport and port, or the path of
+// a resolv.conf. Two forwards in a block need CoreDNS 1.9.4; [File.SetStubZone]
+// works with any version.
+func (f *File) SetUpstreams(block, zone string, upstreams ...string) error {
+	return f.edit(func(e *editor) error {
+		a, err := validateForward(zone, upstreams)
+		if err != nil {
+			return err
+		}
+		if a.HasPort || len(a.Zones) > 1 {
+			return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: syntax.Show(zone) + " is more than one zone's name", Hint: "use a stub zone for a port, or for a range that ends inside a label"}
+		}
+		b, err := e.findBlock(block)
+		if err != nil {
+			return err
+		}
+		n, err := e.findLine(b, "forward "+zone, forwards(func(from string) bool { return from == a.Zones[0] }))
+		switch {
+		case err != nil:
+			return err
+		case n != nil:
+			return e.setArgs(n, slices.Concat(n.words[1:2], upstreams))
+		}
+		return e.addLine(b, directive("forward", slices.Concat([]string{zone}, upstreams)...))
+	})
+}
+
+// SetStubZone sends the queries for a zone, or for the reverse zones of a CIDR,
+// to other servers.
+//
+// If the zone has a server block, only the upstreams of its forward change.
+// Otherwise a block with errors, cache and forward is added at the end of the
+// file. It takes its port and its bind from the block of the root zone, without
+// which it would get no queries.
+func (f *File) SetStubZone(zone string, upstreams ...string) error {
+	return f.edit(func(e *editor) error {
+		a, err := validateForward(zone, upstreams)
+		if err != nil {
+			return err
+		}
+		b, err := e.findStub(zone)
+		if err != nil {
+			return err
+		}
+		if b == nil {
+			return e.addStub(zone, a, upstreams)
+		}
+		if len(b.words) > 1 {
+			return b.first().Fault(errtypes.Conflict, syntax.Show(zone)+" shares its block with other zones", "remove the stub zone first, or set the upstreams of the whole block")
+		}
+		n, err := e.findLine(b, "forward", forwardsAbove(zone))
+		if err != nil {
+			return err
+		}
+		return e.setArgs(n, slices.Concat(n.words[1:2], upstreams))
+	})
+}
+
+// RemoveStubZone removes the server block that forwards a zone, or only the
+// zone's key if the block has others. It does nothing if there is no such block,
+// and refuses to remove one that does more than forward.
+func (f *File) RemoveStubZone(zone string) error {
+	return f.edit(func(e *editor) error {
+		if _, err := validateZone(zone); err != nil {
+			return err
+		}
+		b, err := e.findStub(zone)
+		if b == nil {
+			return err
+		}
+		for _, n := range slices.Concat(b.children, e.importedBy(b)) {
+			if slices.Contains([]string{"kubernetes", "hosts", "file", "auto", "secondary", "etcd", "health", "ready"}, n.words[0]) {
+				return n.first().Fault(errtypes.Conflict, "the block of "+syntax.Show(zone)+" is more than a stub zone: it has "+n.words[0], "remove that plugin first")
+			}
+		}
+		if len(b.words) > 1 {
+			return e.removeKey(b, zone)
+		}
+		e.remove(b)
+		return nil
+	})
+}
+
+// findStub returns the block of a zone, which must forward it, or nil.
+func (e *editor) findStub(zone string) (*node, error) {
+	if a, _ := syntax.ParseAddress(zone); a.Zones[0] == "." {
+		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: "the root zone is not a stub zone", Hint: "set its upstreams instead"}
+	}
+	b, err := atMostOne(e.root.filter(func(n *node) bool { return isServer(n) && n.keyIndex(zone) >= 0 }), zone, "add the port to the zone")
+	if b != nil && !slices.ContainsFunc(slices.Concat(b.children, e.importedBy(b)), forwardsAbove(zone)) {
+		return nil, b.first().Fault(errtypes.Conflict, "the block of "+syntax.Show(zone)+" is not a stub zone: it does not forward the zone", "edit its plugins instead")
+	}
+	return b, err
+}
+
+func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error {
+	plugins := []Directive{directive("errors"), directive("cache", "30")}
+	suffix := ":" + strconv.Itoa(a.Port)
+	root, index, err := e.findRoot(a)
+	if err != nil {
+		return err
+	}
+	if root != nil {
+		binds := viewOf(slices.Concat(root.children, e.importedBy(root)), "bind")
+		plugins, suffix = append(plugins, binds...), portSuffix(root.words[index])
+	}
+	if !a.HasPort && !strings.Contains(key, "://") {
+		key += suffix
+	}
+	copied := map[string]bool{key: true}
+	for _, plugin := range plugins {
+		for _, arg := range plugin.Args {
+			copied[arg] = true
+		}
+	}
+	plugins = append(plugins, directive("forward", slices.Concat([]string{"."}, upstreams)...))
+	return e.appendBlock(Block{Keys: []string{key}, Directives: plugins}, copied)
+}
+
+// findRoot returns the block, and its key, that gets the queries for a so far.
+// Without a port in a, port 53 goes before any other.
+func (e *editor) findRoot(a syntax.Address) (root *node, key int, err error) {
+	selectors := []string{fmt.Sprintf("%s://.:%d", a.Transport, a.Port)}
+	if !a.HasPort {
+		selectors = append(selectors, a.Transport+"://.")
+	}
+	for _, selector := range selectors {
+		matches := e.root.filter(func(n *node) bool { return isServer(n) && rootKey(n, selector) >= 0 })
+		if len(matches) == 0 {
+			continue
+		}
+		first := matches[0]
+		if slices.ContainsFunc(matches, func(n *node) bool {
+			return n.words[rootKey(n, selector)] != first.words[rootKey(first, selector)] && selector != selectors[0] ||
+				!slices.EqualFunc(n.filter(startingWith("bind")), first.filter(startingWith("bind")), (*node).equal)
+		}) {
+			return nil, 0, targetFault(errtypes.Ambiguous, "the root zone is served in several places", matches, "add the port to the zone, or set the upstreams for the zone in one block")
+		}
+		return first, rootKey(first, selector), nil
+	}
+	return nil, 0, nil
+}
+
+// rootKey is keyIndex, but lets a root key with a variable port match any port.
+func rootKey(n *node, selector string) int {
+	if i := n.keyIndex(selector); i >= 0 || !strings.HasSuffix(selector, "dns://.") {
+		return i
+	}
+	return slices.IndexFunc(n.words, func(key string) bool { return strings.HasPrefix(key, ".:") && syntax.HasReference(key) })
+}
+
+func portSuffix(rootKey string) string {
+	_, rest, _ := syntax.CutTransport(rootKey)
+	return strings.TrimPrefix(rest, ".")
+}
+
+// viewOf returns the nodes with the given name as directives.
+func viewOf(nodes []*node, name string) []Directive {
+	var directives []Directive
+	for _, n := range nodes {
+		if name == "" || n.words[0] == name {
+			directives = append(directives, directive(n.words[0], n.words[1:]...).with(viewOf(n.children, "")...))
+		}
+	}
+	return directives
+}
+
+// removeKey takes one of several keys from a block, with the separator that it needed.
+func (e *editor) removeKey(b *node, key string) error {
+	i := b.keyIndex(key)
+	var start, end int
+	if i+1 < len(b.head) {
+		start, end = b.head[i].Start, b.head[i+1].Start
+	} else {
+		previous := &b.head[i-1]
+		start, end = previous.Start+len(strings.TrimSuffix(previous.Raw(), ",")), b.head[i].End
+	}
+	b.words = slices.Delete(b.words, i, i+1)
+	if strings.Contains(e.text[start:end], "#") || b.keyIndex(key) >= 0 {
+		return b.head[i].Fault(errtypes.Unsupported, "this key is repeated, or has a comment beside it that would be lost", "remove it by hand")
+	}
+	e.replace(start, end, "")
+	return nil
+}
+
+// forwards matches the forward lines whose canonical zone passes a test.
+func forwards(test func(from string) bool) func(*node) bool {
+	return func(n *node) bool {
+		if n.words[0] != "forward" || len(n.words) < 2 {
+			return false
+		}
+		from, ok := syntax.ParseAddress(n.words[1])
+		return ok && test(from.Zones[0])
+	}
+}
+
+// forwardsAbove matches the forward lines that take all of zone.
+func forwardsAbove(zone string) func(*node) bool {
+	a, ok := syntax.ParseAddress(zone)
+	return forwards(func(from string) bool { return ok && syntax.Within(a.Zones[0], from) })
+}
+
+// validateZone is stricter than CoreDNS, to which nearly any text is a zone.
+func validateZone(zone string) (syntax.Address, error) {
+	var in inputs
+	a, ok := syntax.ParseAddress(zone)
+	switch isRange := ok && strings.Contains(a.Name, "/") && syntax.IsReverse(a.Zones[0]); {
+	case !ok:
+		in.domain("zone", zone)
+		if in.faults == nil {
+			in.fail("zone", errtypes.InvalidHost, syntax.Show(zone)+" is not a zone", "give a name such as corp.example")
+		}
+	case a.Name != "." && !isRange:
+		in.domain("zone", a.Name)
+	}
+	if a.HasPort {
+		_, err := hostport.ParsePort(strconv.Itoa(a.Port))
+		in.note("zone", err)
+	}
+	return a, in.faults.Err()
+}
+
+// validateForward refuses what CoreDNS would start on, but fail to forward to.
+// The check that follows every edit refuses the rest.
+func validateForward(zone string, upstreams []string) (syntax.Address, error) {
+	var in inputs
+	a, err := validateZone(zone)
+	in.note("zone", err)
+	if len(upstreams) == 0 {
+		in.fail("upstreams", errtypes.Required, "there is no upstream", "give at least one address")
+	}
+	for i, upstream := range upstreams {
+		_, address, _ := syntax.CutTransport(upstream)
+		if !strings.ContainsAny(address, "/%") && !isVariable(address) {
+			_, err := hostport.Parse(address, hostport.Options{Resolvable: true})
+			in.note(fmt.Sprintf("upstreams[%d]", i), err)
+		}
+	}
+	return a, in.faults.Err()
+}

@@ -1,0 +1,232 @@
+package corefile
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/rules"
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// An editor gathers one edit twice over: as splices of the text, and as changes
+// to a tree. The edit stands only if the new text parses to that tree.
+type editor struct {
+	text    string
+	doc     *syntax.Doc
+	root    *node
+	splices []splice
+}
+
+type splice struct {
+	start, end int
+	text       string
+}
+
+// edit runs change, and keeps its result only if that is verified.
+func (f *File) edit(change func(*editor) error) error {
+	doc := f.document()
+	if fault := rules.WrongKind(doc.Source); fault != nil {
+		return fault
+	}
+	if doc.OpenQuote != nil {
+		return syntax.OpenQuoteFault(doc.OpenQuote)
+	}
+	e := &editor{text: f.text(), doc: doc, root: treeOf(doc)}
+	if err := change(e); err != nil || len(e.splices) == 0 {
+		return err
+	}
+	edited, err := e.verify()
+	if err != nil {
+		return err
+	}
+	if err := newErrors(f, edited).Err(); err != nil {
+		return err
+	}
+	f.doc = edited.doc
+	return nil
+}
+
+func (e *editor) verify() (*File, error) {
+	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	var text strings.Builder
+	offset := 0
+	for _, s := range e.splices {
+		text.WriteString(e.text[offset:max(offset, s.start)] + s.text)
+		offset = max(offset, s.end)
+	}
+	edited, err := parseText(text.String() + e.text[offset:])
+	if err == nil && treeOf(edited.doc).equal(e.root) {
+		return edited, nil
+	}
+	if errors.Is(err, errtypes.TooLarge) {
+		return nil, err
+	}
+	if n := len(e.doc.Blocks); n > 0 && e.doc.Blocks[n-1].Unclosed() {
+		return nil, syntax.UnclosedFault(e.doc.Blocks[n-1].Open)
+	}
+	return nil, &errtypes.Finding{
+		Reason: errtypes.Unverified, Message: "in this layout, the edit would change more than its target",
+		Hint: "give each server block braces, and each brace and plugin its own line", Cause: err,
+	}
+}
+
+// newErrors returns the errors that an edit brings in, without their positions,
+// which would be in a text that nobody gets to see. A plugin may be unknown,
+// since an edit does not know the build of CoreDNS.
+func newErrors(before, after *File) errtypes.Findings {
+	opts := CheckOptions{NodeCache: strings.Contains(before.text(), rules.PlaceholderPrefix)}
+	added := slices.DeleteFunc(after.Check(opts), func(f errtypes.Finding) bool {
+		return f.Severity != errtypes.Error || f.Reason == ReasonUnknownPlugin
+	})
+	if len(added) == 0 {
+		return nil
+	}
+	old := map[[2]string]int{}
+	for _, f := range before.Check(opts) {
+		if f.Severity == errtypes.Error {
+			old[[2]string{f.Field, f.Message}]++
+		}
+	}
+	added = slices.DeleteFunc(added, func(f errtypes.Finding) bool {
+		id := [2]string{f.Field, f.Message}
+		old[id]--
+		return old[id] >= 0
+	})
+	for i := range added {
+		added[i].Position, added[i].Related = errtypes.Position{}, nil
+	}
+	return added
+}
+
+func (e *editor) replace(start, end int, text string) {
+	e.splices = append(e.splices, splice{start, end, text})
+}
+
+// setArgs makes args the arguments of n, touching only those that differ.
+func (e *editor) setArgs(n *node, args []string) error {
+	old := n.head[1:]
+	same := 0 // at the end
+	for same < min(len(old), len(args)) && old[len(old)-1-same].Text == args[len(args)-1-same] {
+		same++
+	}
+	if slices.Equal(n.words[1:min(len(n.words), 1+len(args))], args[:min(len(old), len(args))]) {
+		same = 0 // one list only continues the other
+	}
+	old = old[:len(old)-same]
+	for i, arg := range args[:len(args)-same] {
+		if i < len(old) && old[i].Text == arg {
+			continue
+		}
+		word, err := syntax.Quote(arg, syntax.Arg, i < len(old) && old[i].Quoted)
+		if err != nil {
+			return inField(n.words[0], err)
+		}
+		if i < len(old) {
+			e.replace(old[i].Start, old[i].End, word)
+		} else {
+			e.replace(n.head[len(old)].End, n.head[len(old)].End, " "+word)
+		}
+	}
+	if kept := len(args) - same; kept < len(old) {
+		e.replace(n.head[kept].End, old[len(old)-1].End, "")
+	}
+	n.words = append(n.words[:1], args...)
+	return nil
+}
+
+func inField(field string, err error) error {
+	var in inputs
+	in.note(field, err)
+	return in.faults.Err()
+}
+
+// insert adds directives to parent, so that the first becomes child number index.
+// They go right after the line before, so a comment stays with the line below it.
+func (e *editor) insert(parent *node, index int, directives ...Directive) error {
+	p, outer := e.printer(), e.indentAt(parent.first().Start)
+	indent := e.childIndent(parent, p.unit)
+	p.lines(directives, indent)
+	text, err := p.result()
+	if err != nil {
+		return err
+	}
+	var anchor *syntax.Token
+	switch {
+	case index > 0:
+		anchor = parent.children[index-1].last()
+	case parent.open != nil:
+		anchor = parent.open
+	default:
+		anchor = &parent.head[len(parent.head)-1]
+	}
+	if parent.open == nil && parent.block == nil {
+		e.replace(anchor.End, anchor.End, " {")
+		text += p.eol + outer + "}"
+	}
+	if index == len(parent.children) {
+		indent = outer // of the closing brace
+	}
+	if end, ok := e.lineEnd(anchor); ok {
+		e.replace(end, end, text)
+	} else {
+		e.replace(anchor.End, end, text+p.eol+indent)
+	}
+	parent.children = slices.Insert(parent.children, index, nodesOf(directives)...)
+	return nil
+}
+
+// appendBlock adds a server block at the end of the file.
+func (e *editor) appendBlock(b Block, copied map[string]bool) error {
+	for _, n := range e.root.children {
+		if n.block.Unclosed() {
+			return syntax.UnclosedFault(n.open)
+		}
+		if n.block.Kind == syntax.Server && n.close == nil {
+			return n.first().Fault(errtypes.Unsupported, "this block has no braces, so it would take in whatever follows it", "put braces around its plugins")
+		}
+	}
+	p := e.printer()
+	p.copied = copied
+	p.block(b)
+	text, err := p.result()
+	if err != nil {
+		return err
+	}
+	switch body := strings.TrimPrefix(e.text, syntax.BOM); {
+	case body == "":
+		text += p.eol
+	case !strings.HasSuffix(body, "\n"):
+		text = p.eol + e.blockGap(p.eol) + text
+	default:
+		text = e.blockGap(p.eol) + text + p.eol
+	}
+	e.replace(len(e.text), len(e.text), text)
+	e.root.children = append(e.root.children, &node{words: b.Keys, children: nodesOf(b.Directives)})
+	return nil
+}
+
+// remove deletes nodes that share a parent. A node that has its lines to itself
+// takes them along, with their comments.
+func (e *editor) remove(nodes ...*node) {
+	gone := map[*node]bool{}
+	for _, n := range nodes {
+		gone[n] = true
+		start, first := e.lineStart(n.first())
+		end, last := e.lineEnd(n.last())
+		switch {
+		case first && last:
+			start, end = e.wholeLines(start, end, n.block != nil)
+		case last:
+			end = n.last().End
+		default:
+			start = n.first().Start
+		}
+		e.replace(start, end, "")
+	}
+	if len(nodes) > 0 {
+		nodes[0].parent.children = nodes[0].parent.filter(func(n *node) bool { return !gone[n] })
+	}
+}

@@ -1,0 +1,178 @@
+package rules
+
+import (
+	"math"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// zonesOrKeys returns the zones of a plugin, which default to those of its block.
+func zonesOrKeys(l *line, args []syntax.Token) (zones []string, known bool) {
+	if len(args) == 0 {
+		args = l.server.Keys
+	}
+	return syntax.ZonesOf(args), !anyOpaque(args)
+}
+
+func checkCache(c *checker, l *line) {
+	zones := l.args
+	if len(zones) > 0 {
+		if ttl, err := strconv.Atoi(zones[0].Text); err == nil {
+			if ttl <= 0 {
+				c.fail(l.field, &zones[0], errtypes.OutOfRange, "the TTL must be at least 1", "to cache nothing, remove cache")
+			}
+			zones = zones[1:]
+		}
+	}
+	for i := range zones {
+		c.checkReachable(l, &zones[i])
+	}
+	if policy := l.find("serve_stale_policy"); policy != nil && l.find("serve_stale") == nil {
+		c.fail(policy.field, policy.word, errtypes.Required, "serve_stale_policy needs serve_stale", "add serve_stale")
+	}
+}
+
+func checkServeStale(c *checker, l *line) {
+	if len(l.args) < 2 || !c.needs(l.field, &l.args[1], "a refresh mode", V(1, 9, 2)) {
+		return
+	}
+	rest := l.args[2:]
+	if len(rest) == 0 || l.args[1].Opaque || !c.needs(l.field, &rest[0], "a duration after the refresh mode", V(1, 15, 0)) {
+		return
+	}
+	if strings.EqualFold(l.args[1].Text, "verify") {
+		rest = rest[1:] // the time allowed for verifying
+	}
+	if c.judge(l.as("serve_stale [TIMEOUT [UP-TO-5M]]", rest)) && len(rest) > 0 {
+		if ttl, _ := time.ParseDuration(rest[0].Text); ttl%time.Second != 0 || ttl/time.Second > math.MaxUint32 {
+			c.fail(l.field, &rest[0], errtypes.InvalidValue, rest[0].Show()+" is not a TTL", "give whole seconds, such as 30s")
+		}
+	}
+}
+
+func checkKubernetes(c *checker, l *line) {
+	zones, known := zonesOrKeys(l, l.args)
+	if known && !slices.ContainsFunc(zones, func(zone string) bool { return !syntax.IsReverse(zone) }) {
+		f := c.fail(l.field, l.word, errtypes.Required, "kubernetes has no cluster domain, only reverse zones", "put the domain first, as in kubernetes cluster.local in-addr.arpa ip6.arpa")
+		// CoreDNS does not count the roots of the reverse trees as reverse zones.
+		if slices.Contains(zones, "in-addr.arpa.") || slices.Contains(zones, "ip6.arpa.") {
+			f.Severity = errtypes.Warning
+		}
+	}
+	for _, pair := range [][2]string{{"namespaces", "namespace_labels"}, {"noendpoints", "zonal"}} {
+		if a, b := l.find(pair[0]), l.find(pair[1]); a != nil && b != nil {
+			relate(c.fail(b.field, b.word, errtypes.Conflict, b.name+" cannot be combined with "+a.name, "keep one of them"), a.word)
+		}
+	}
+	if multi := l.find("multicluster"); multi != nil && known {
+		served := newZoneSet(zones)
+		for i := range multi.args {
+			t := &multi.args[i]
+			if !t.Opaque && slices.ContainsFunc(syntax.ZonesOf(multi.args[i:i+1]), func(zone string) bool { return !served[zone] }) {
+				c.fail(multi.field, t, errtypes.InvalidValue, t.Show()+" is not one of the zones of kubernetes", "add it to the kubernetes line")
+			}
+		}
+	}
+}
+
+func checkKubeconfig(c *checker, l *line) {
+	if len(l.args) == 1 {
+		c.needs(l.field, l.word, "kubeconfig without a context", V(1, 8, 2))
+	}
+}
+
+// selectorPattern is the shape of a Kubernetes label selector. It does not bound
+// lengths, so it errs towards accepting.
+var selectorPattern = func() *regexp.Regexp {
+	const (
+		label       = `[A-Za-z0-9](?:[\w./-]*[A-Za-z0-9])?`
+		value       = `\s*(?:` + label + `)?\s*`
+		requirement = `\s*(?:!\s*` + label + `|` + label + `(?:\s*==?` + value + `|\s+(?:in|notin)\s*\(` + value + `(?:,` + value + `)*\))?)\s*`
+	)
+	return regexp.MustCompile(`^(?:` + requirement + `(?:,` + requirement + `)*|\s*)$`)
+}()
+
+func checkSelector(c *checker, l *line) {
+	if !anyOpaque(l.args) && !selectorPattern.MatchString(strings.Join(syntax.Texts(l.args), " ")) {
+		c.fail(l.field, &l.args[0], errtypes.InvalidValue, "this is not a label selector that CoreDNS takes", "write it like app=web, tier in (a, b); for != use notin")
+	}
+}
+
+func checkExternal(c *checker, l *line) {
+	if !l.server.has["kubernetes"] && !l.server.Partial {
+		f := c.fail(l.field, l.word, errtypes.Required, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
+		if c.Version.Before(V(1, 11, 0)) {
+			f.Severity = errtypes.Warning
+		}
+	}
+}
+
+func checkAutopath(c *checker, l *line) {
+	zones, source := l.args[:len(l.args)-1], &l.args[len(l.args)-1]
+	for i := range zones {
+		c.checkZone(l.field, &zones[i])
+	}
+	const hint = "end the line with @kubernetes, or with the path of a resolv.conf"
+	plugin, isPlugin := strings.CutPrefix(source.Text, "@")
+	switch {
+	case source.Opaque:
+	case !isPlugin && !isFile(source.Text):
+		c.fail(l.field, source, errtypes.InvalidValue, source.Show()+" is read as the name of a file", hint)
+	case isPlugin && !l.server.has[plugin] && !l.server.Partial:
+		c.warn(l.field, source, Ignored, "autopath does nothing, because this block lacks "+source.Show(), hint)
+	case isPlugin && c.plugins[plugin] != nil && l.server.has[plugin] && plugin != "kubernetes" && plugin != "erratic":
+		c.fail(l.field, source, errtypes.InvalidValue, source.Show()+" has no search path", hint)
+	}
+}
+
+// behindHosts are the plugins that see only what hosts lets through.
+const behindHosts = "route53 azure clouddns k8s_external kubernetes file auto secondary etcd proxy forward grpc nomad"
+
+func checkHosts(c *checker, l *line) {
+	if len(l.args) > 0 && !l.args[0].Opaque && (isIP(l.args[0].Text) || l.args[0].Text == "fallthrough") {
+		c.warn(l.field, &l.args[0], Ignored, l.args[0].Show()+" is read as the name of a hosts file", "put entries and options between braces")
+	}
+	var fall *line
+	for _, option := range l.options {
+		switch {
+		case option.name == "fallthrough":
+			fall = option
+		case option.name != entry:
+		case fall != nil:
+			relate(c.fail(l.field, option.word, AfterFallthrough, "an entry cannot follow fallthrough", "move fallthrough to the end"), fall.word)
+		default:
+			c.checkHostsEntry(l, option)
+		}
+	}
+	if fall != nil {
+		return
+	}
+	if option := l.find("fallthrough_unsupported"); option != nil {
+		c.fail(option.field, option.word, errtypes.Required, "fallthrough_unsupported needs fallthrough", "add fallthrough")
+	}
+	narrowed := len(l.args) > 1 && !slices.Contains(syntax.ZonesOf(l.args[1:]), ".")
+	if !narrowed && slices.ContainsFunc(strings.Fields(behindHosts), func(name string) bool { return l.server.has[name] }) {
+		c.warn(l.field, l.word, MissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
+	}
+}
+
+func (c *checker) checkHostsEntry(hosts, l *line) {
+	const hint = "write IP NAME..., with the address first"
+	if _, err := netip.ParseAddr(l.word.Text); err != nil {
+		c.warn(hosts.field, l.word, Ignored, l.word.Show()+" is neither an IP address nor an option, so the line is ignored", hint)
+	} else if len(l.args) == 0 {
+		c.warn(hosts.field, l.word, Ignored, l.word.Show()+" has no name, so the line is ignored", hint)
+	}
+	for i := range l.args {
+		if name := &l.args[i]; isIP(name.Text) || name.Text == "fallthrough" || strings.ContainsAny(name.Text, ",*") {
+			c.warn(hosts.field, name, errtypes.InvalidHost, name.Show()+" is read as one host name", "separate names by spaces, and entries and options by lines")
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+const (
+	maxUpstreams  = 15
+	defaultExpire = 10 * time.Second
+)
+
+// An upstream is one argument of forward, taken apart.
+type upstream struct {
+	transport, host, port string
+	serverName            string // what follows %
+	addr                  netip.Addr
+	bareBrackets          bool // [::1], without a port
+}
+
+func parseUpstream(s string) upstream {
+	transport, rest, defaultPort := syntax.CutTransport(s)
+	u := upstream{transport: transport}
+	var err error
+	if u.host, u.port, err = net.SplitHostPort(rest); err != nil {
+		u.host, u.port = strings.Trim(rest, "[]"), strconv.Itoa(defaultPort)
+		u.bareBrackets = u.host != rest
+	}
+	if percent := strings.LastIndex(u.host, "%"); percent >= 0 {
+		u.host, u.serverName = u.host[:percent], u.host[percent+1:]
+	}
+	if addr, err := netip.ParseAddr(u.host); err == nil {
+		u.addr = addr.Unmap()
+	}
+	return u
+}
+
+// isFile guesses whether a word names a file in the format of resolv.conf.
+func isFile(s string) bool {
+	return !strings.Contains(s, "://") && !isCIDR(s) && (strings.Contains(s, "/") || strings.HasSuffix(s, ".conf"))
+}
+
+func checkForward(c *checker, l *line) {
+	from, to := &l.args[0], l.args[1:]
+	c.checkReachable(l, from)
+	if a, _ := syntax.ParseAddress(from.Text); len(a.Zones) > 1 {
+		c.warn(l.field, from, Ignored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
+			"make the range a key of its own server block, and forward . there")
+	}
+	if len(to) > maxUpstreams {
+		c.fail(l.field, &to[maxUpstreams], errtypes.OutOfRange, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams))
+	}
+	named := l.find("tls_servername") != nil
+	for i := range to {
+		if t := &to[i]; !t.Opaque && (!isFile(t.Text) || strings.ContainsAny(t.Text, ", ")) {
+			c.checkUpstream(l, t, named)
+		}
+	}
+	if maxAge := l.find("max_age"); maxAge != nil {
+		age, expire := durationOf(maxAge, 0), durationOf(l.find("expire"), defaultExpire)
+		if age > 0 && age < expire {
+			c.fail(maxAge.field, maxAge.word, errtypes.OutOfRange, fmt.Sprintf("max_age is less than expire, which is %s", expire), "raise it, or lower expire")
+		}
+	}
+}
+
+// durationOf returns the argument of an option that fits its usage, or 0 if that
+// is opaque.
+func durationOf(option *line, absent time.Duration) time.Duration {
+	if option == nil {
+		return absent
+	}
+	d, _ := time.ParseDuration(option.args[0].Text)
+	return d
+}
+
+func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
+	u := parseUpstream(t.Text)
+	since, known := map[string]Version{"dns": 0, "tls": 0, "https": V(1, 14, 5), "quic": V(1, 15, 0)}[u.transport]
+	switch {
+	case strings.ContainsAny(t.Text, ", \t\n"):
+		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is read as one upstream", "give each upstream as a word of its own; a variable always stays one word")
+	case !known || strings.Contains(u.host, "://") || strings.HasPrefix(u.port, "//"):
+		c.fail(l.field, t, errtypes.InvalidURL, "forward cannot use the protocol of "+t.Show(), "use dns://, tls://, https:// or quic://")
+	case !c.needs(l.field, t, u.transport+"://", since):
+	case strings.Contains(t.Text, "/") && strings.Contains(u.host+u.port, "/"):
+		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is not a single address", "remove the path or prefix length")
+	case !u.addr.IsValid():
+		c.checkUpstreamName(l, t, u.host)
+	case u.bareBrackets && c.Version.Before(V(1, 14, 2)):
+		c.needs(l.field, t, "an address in brackets without a port", V(1, 14, 2))
+	case named && u.serverName != "" && (u.transport == "tls" || u.transport == "quic"):
+		c.fail(l.field, t, errtypes.Conflict, t.Show()+" names a server, and so does tls_servername", "keep one of them")
+	case !integer(1, math.MaxUint16)(u.port):
+		c.warn(l.field, t, errtypes.InvalidPort, "the port of "+t.Show()+" is not a number from 1 to 65535", "DNS is on port 53")
+	}
+}
+
+func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
+	switch {
+	case c.isPluginName(host) || l.byName[host] != nil:
+		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
+	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):
+		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
+	case c.needs(l.field, t, "a host name as an upstream", V(1, 14, 4)):
+		c.warn(l.field, t, NeedsLookup, "CoreDNS looks up "+t.Show()+" once, at its start, and exits if that fails", "give an IP address; start the name of a file with / or ./")
+	}
+}
+
+func checkHealthCheck(c *checker, l *line) {
+	for i := 1; i < len(l.args); i++ {
+		switch flag := &l.args[i]; {
+		case flag.Opaque:
+			return
+		case flag.Text == "no_rec":
+			c.needs(l.field, flag, flag.Text, V(1, 6, 8))
+		case flag.Text == "domain" && i+1 < len(l.args) && syntax.IsDomainName(l.args[i+1].Text):
+			c.needs(l.field, flag, flag.Text, V(1, 9, 2))
+			i++
+		default:
+			c.fail(l.field, flag, errtypes.InvalidValue, flag.Show()+" does not fit here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
+			return
+		}
+	}
+}
+
+// forwardedZone returns the zone of a forward line, or "" if that is not known.
+func forwardedZone(l *line) string {
+	if len(l.args) == 0 || l.args[0].Opaque {
+		return ""
+	}
+	if a, ok := syntax.ParseAddress(l.args[0].Text); ok {
+		return a.Zones[0]
+	}
+	return ""
+}
+
+// checkShadowedForwards follows CoreDNS in taking the first forward that
+// matches, not the most specific.
+func (c *checker) checkShadowedForwards(s *server) {
+	type catcher struct {
+		*line
+		except zoneSet
+	}
+	earlier := map[string]catcher{}
+	for _, l := range s.uses["forward"] {
+		zone := forwardedZone(l)
+		if zone == "" {
+			continue
+		}
+		for _, above := range syntax.Enclosing(zone) {
+			if first, ok := earlier[above]; ok && !first.except.overlaps(zone) {
+				relate(c.warn(l.field, l.word, Shadowed, "this forward is never reached: an earlier one takes all of "+above, "put the more specific zone first"), first.word)
+				break
+			}
+		}
+		passesOn := slices.ContainsFunc(l.options, func(o *line) bool { return strings.HasPrefix(o.name, "next") })
+		if _, ok := earlier[zone]; !ok && !passesOn {
+			earlier[zone] = catcher{l, exceptions(l)}
+		}
+	}
+}
+
+func exceptions(l *line) zoneSet {
+	var zones []string
+	for _, option := range l.options {
+		if option.name == "except" {
+			zones = append(zones, syntax.ZonesOf(option.args)...)
+		}
+	}
+	return newZoneSet(zones)
+}

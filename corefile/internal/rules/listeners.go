@@ -1,0 +1,237 @@
+package rules
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// maxListeners bounds zones times addresses, which a small file can make huge.
+const maxListeners = 1 << 20
+
+// A socket is where queries arrive. The host is empty for a block without bind.
+type socket struct {
+	transport, host string
+	port            int
+}
+
+// A listener is a zone that is served on a socket.
+type listener struct {
+	socket
+	zone string
+}
+
+// A claim is the key that a listener comes from.
+type claim struct {
+	*server
+	key *syntax.Token
+}
+
+// listeners is the map of who serves what.
+type listeners struct {
+	claims   map[listener]claim // under the names that CoreDNS compares
+	anywhere map[listener]claim // the same with no host, whether bound or not
+	routes   map[listener]*server
+	bound    map[socket]*syntax.Token // sockets on one address
+}
+
+// hosts returns the words of a block's bind lines, or one empty word if it has none.
+func (s *server) hosts() []syntax.Token {
+	var hosts []syntax.Token
+	for _, l := range s.uses["bind"] {
+		except := map[string]bool{}
+		if option := l.find("except"); option != nil {
+			for i := range option.args {
+				except[option.args[i].Text] = true
+			}
+		}
+		for _, host := range l.args {
+			if !except[host.Text] {
+				hosts = append(hosts, host)
+			}
+		}
+	}
+	if !s.has["bind"] {
+		return []syntax.Token{{Opaque: s.Partial}}
+	}
+	return hosts
+}
+
+func (c *checker) checkListeners(servers []*server) {
+	all := listeners{map[listener]claim{}, map[listener]claim{}, map[listener]*server{}, map[socket]*syntax.Token{}}
+	count := 0
+	for _, s := range servers {
+		hosts := s.hosts()
+		for _, k := range s.keys {
+			if count += len(k.Zones) * len(hosts); count > maxListeners {
+				c.fail("", k.token, errtypes.TooLarge, fmt.Sprintf("zones times addresses exceed the limit of %d", maxListeners), "serve fewer zones")
+				return
+			}
+			for i := range hosts {
+				c.register(&all, s, k, &hosts[i])
+			}
+		}
+	}
+	boundPorts := map[int]*syntax.Token{}
+	for at, host := range all.bound {
+		if first := boundPorts[at.port]; first == nil || host.Start < first.Start {
+			boundPorts[at.port] = host
+		}
+	}
+	for _, s := range servers {
+		c.checkLoops(&all, s)
+		if len(s.keys) > 0 && !s.has["bind"] && !s.Partial && boundPorts[s.keys[0].Port] != nil {
+			relate(c.warn("", s.keys[0].token, Shadowed, "this block has no bind, so it gets no queries on the address that another block binds on its port",
+				"give all blocks on a port the same bind"), boundPorts[s.keys[0].Port])
+		}
+	}
+}
+
+func (c *checker) register(all *listeners, s *server, k key, host *syntax.Token) {
+	route := socket{k.Transport, canonicalHost(host.Text), k.Port}
+	if route.host != "" && !host.Opaque && all.bound[route] == nil {
+		all.bound[route] = host
+	}
+	for _, zone := range k.Zones {
+		if all.routes[listener{route, zone}] == nil {
+			all.routes[listener{route, zone}] = s
+		}
+		if c.Version.Before(V(1, 14, 7)) && !strings.Contains(k.Name, "/") {
+			zone = strings.TrimSuffix(k.Name, ".") + "." // these compare zones without folding case
+		}
+		if !host.Opaque {
+			c.claim(all, listener{socket{k.Transport, host.Text, k.Port}, zone}, claim{s, k.token})
+		}
+	}
+}
+
+// canonicalHost spells an address one way, and all addresses as nothing.
+func canonicalHost(host string) string {
+	addr, err := netip.ParseAddr(host)
+	switch {
+	case host == "lo":
+		return "127.0.0.1"
+	case err != nil:
+		return host
+	case addr.IsUnspecified():
+		return ""
+	}
+	return addr.Unmap().String()
+}
+
+func (c *checker) claim(all *listeners, l listener, by claim) {
+	unbound := l
+	unbound.host = ""
+	first, taken := all.claims[l]
+	if taken && by.has["view"] && !c.Version.Before(V(1, 14, 3)) {
+		return
+	}
+	if !taken && l.host == "" {
+		first, taken = all.anywhere[unbound]
+	} else if !taken {
+		first, taken = all.claims[unbound]
+	}
+	switch {
+	case taken && first.key == by.key:
+		c.fail("bind", by.key, errtypes.Duplicate, by.key.Show()+" is bound to one address twice", "name each address once")
+	case taken:
+		relate(c.fail("", by.key, errtypes.Duplicate, by.key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views"), first.key)
+	case !by.has["view"] && !by.Partial:
+		all.claims[l], all.anywhere[unbound] = by, by
+	}
+}
+
+// checkLoops finds the upstreams that lead straight back to the same block.
+func (c *checker) checkLoops(all *listeners, s *server) {
+	for _, l := range s.uses["forward"] {
+		zone := forwardedZone(l)
+		if zone == "" || len(s.keys) == 0 {
+			continue
+		}
+		if first := s.keys[0].Zones[0]; !s.zones.covers(zone) && syntax.Within(first, zone) {
+			zone = first
+		}
+		for i := range l.args[1:] {
+			t := &l.args[i+1]
+			if all.serverAt(parseUpstream(t.Text), zone) != s {
+				continue
+			}
+			f := c.fail(l.field, t, ForwardLoop, t.Show()+" is this server block itself, so queries go round in a circle", "forward to another server")
+			if s.has["rewrite"] || s.has["view"] {
+				f.Severity = errtypes.Warning // the second visit may take another path
+			}
+		}
+	}
+}
+
+// serverAt returns the block that gets a query for zone that is sent to u.
+func (all *listeners) serverAt(u upstream, zone string) *server {
+	port, err := strconv.Atoi(u.port)
+	if err != nil || !u.addr.IsValid() {
+		return nil
+	}
+	at := socket{u.transport, u.addr.String(), port}
+	if all.bound[at] == nil {
+		if !u.addr.IsLoopback() && !u.addr.IsUnspecified() {
+			return nil
+		}
+		at.host = ""
+	}
+	for _, above := range syntax.Enclosing(zone) {
+		if s := all.routes[listener{at, above}]; s != nil {
+			return s
+		}
+	}
+	return nil
+}
+
+// httpPlugins are the plugins that serve HTTP, with their default addresses.
+var httpPlugins = [...]struct{ name, address string }{{"health", ":8080"}, {"ready", ":8181"}, {"prometheus", "localhost:9153"}}
+
+// checkHTTPPorts warns of endpoints that share a port. All of them listen, and
+// the kernel deals the requests out among them.
+func (c *checker) checkHTTPPorts(servers []*server) {
+	owners, ports, opaque := map[string]*line{}, map[string]bool{}, false
+	for _, s := range servers {
+		for _, plugin := range httpPlugins {
+			for _, l := range s.uses[plugin.name] {
+				address := plugin.address
+				if len(l.args) > 0 {
+					address, opaque = l.args[0].Text, opaque || l.args[0].Opaque
+				}
+				host, port, err := net.SplitHostPort(address)
+				if err != nil {
+					continue
+				}
+				ports[port] = true
+				address = net.JoinHostPort(canonicalHost(strings.Replace(host, "localhost", "127.0.0.1", 1)), port)
+				if first := owners[address]; first == nil {
+					owners[address] = l
+				} else if first.name != l.name || l.name == "health" {
+					relate(c.warn(l.field, l.word, SharedPort, l.name+" listens on the same address as an earlier "+first.name+", and each gets only some of the requests",
+						"give it another port, or remove one"), first.word)
+				}
+			}
+		}
+	}
+	if !opaque {
+		c.checkProbes(ports)
+	}
+}
+
+func (c *checker) checkProbes(served map[string]bool) {
+	for _, port := range c.ProbePorts {
+		if !served[strconv.Itoa(int(port))] {
+			c.add(&errtypes.Finding{
+				Reason:  errtypes.Required,
+				Message: fmt.Sprintf("nothing in the file serves HTTP on port %d, so its probe will fail", port),
+				Hint:    "add health (port 8080) or ready (port 8181)",
+			}, errtypes.Warning)
+		}
+	}
+}

@@ -1,0 +1,253 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// nodeCachePlugins are those known to be compiled into node-cache.
+const nodeCachePlugins = "bind cache debug errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template trace whoami"
+
+// checkPlugin judges all uses of one plugin in a server block.
+func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
+	name, word := uses[0].Name, &uses[0].Tokens[0]
+	g := c.plugins[name]
+	if word.Opaque || slices.Contains(c.ExtraPlugins, name) && (g == nil || g.until != 0) {
+		s.answers = true // it may, for all we know
+		return
+	}
+	if g == nil {
+		s.answers = true
+		c.unknownPlugin(word, name)
+		return
+	}
+	s.answers = s.answers || g.is(answers)
+	if !c.available(name, word, g) {
+		return
+	}
+	if c.NodeCache && !slices.Contains(strings.Fields(nodeCachePlugins), name) && !slices.Contains(c.ExtraPlugins, name) {
+		c.warn(name, word, UnknownPlugin, "node-cache may be built without "+name, "if yours has it, name it as an extra plugin")
+	}
+	if uses = c.withoutRepeats(g, uses); g.is(unchecked) {
+		c.checkBraces(uses)
+		return
+	}
+	c.readUses(s, g, uses)
+}
+
+func (c *checker) unknownPlugin(word *syntax.Token, name string) {
+	hint := "if it is an external plugin, name it as an extra one"
+	if near := nearest(name, c.plugins); near != "" {
+		hint = "did you mean " + near + "?"
+	} else if strings.ContainsAny(name, "{}") {
+		hint = "put white space around each brace"
+	} else if strings.ContainsAny(name, ".:") {
+		hint = "if a server block starts here, close the one before it"
+	}
+	f := c.fail("", word, UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint)
+	if c.Version > newest {
+		f.Severity = errtypes.Warning
+	}
+}
+
+// withoutRepeats reports the uses after the first, if they are refused or never
+// read, and returns the uses that remain to be judged.
+func (c *checker) withoutRepeats(g *grammar, uses []syntax.Directive) []syntax.Directive {
+	for _, again := range uses[1:] {
+		at := &again.Tokens[0]
+		switch {
+		case g.is(once):
+			relate(c.fail(g.name, at, errtypes.Duplicate, g.name+" can be used only once in a server block", "merge the two"), &uses[0].Tokens[0])
+		case g.is(onlyFirst):
+			relate(c.warn(g.name, at, Ignored, "only the first "+g.name+" of a server block is read", "merge the two"), &uses[0].Tokens[0])
+		case g.name == "forward":
+			c.needs(g.name, at, "a second forward in a server block", V(1, 9, 4))
+		}
+	}
+	if g.is(once | onlyFirst) {
+		return uses[:1]
+	}
+	return uses
+}
+
+// checkBraces is all that is checked of a plugin whose grammar is not in the table.
+func (c *checker) checkBraces(uses []syntax.Directive) {
+	for _, use := range uses {
+		if open, _, _ := use.Body(); open != nil && !syntax.SameLine(&use.Tokens[len(use.Head())-1], open) {
+			c.stray(use.Name, open, errtypes.Warning, true)
+		}
+	}
+}
+
+// readUses reads as the plugin does: whatever one use leaves unread is taken for
+// the start of the next.
+func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
+	cur := &cursor{at: -1}
+	var ends []int
+	for _, use := range uses {
+		cur.tokens = append(cur.tokens, use.Tokens...)
+		ends = append(ends, len(cur.tokens))
+	}
+	for _, end := range ends {
+		if cur.at+1 >= end || !cur.next() {
+			continue // the use before this one ran on into it
+		}
+		s.uses[g.name] = append(s.uses[g.name], c.readUse(s, g, cur))
+		if cur.at+1 < end {
+			c.readLeftover(s, g, cur, end)
+		}
+	}
+}
+
+// readLeftover reports tokens that the plugin does not expect, once. Whether
+// they stop CoreDNS depends on what the plugin makes of them.
+func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
+	first, ownLine := &cur.tokens[cur.at+1], cur.peekArg() == nil
+	trial := &checker{Options: c.Options, book: c.book}
+	for cur.at+1 < end && cur.next() {
+		trial.readUse(s, g, cur)
+	}
+	severity := errtypes.Warning
+	if g.is(once) || !g.is(onlyFirst) && trial.findings.Err() != nil || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
+		severity = errtypes.Error
+	}
+	c.stray(g.name, first, severity, ownLine)
+}
+
+func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Severity, ownLine bool) {
+	message, hint := at.Show()+" stands where "+plugin+" expects nothing more", "give each option a line of its own, in one pair of braces"
+	switch {
+	case at.Text == "{" && ownLine:
+		message, hint = "{ is not on the line of "+plugin, "join the two lines; in a template, look for a value that ends in a line break"
+	case at.Text == "{":
+		message, hint = plugin+" takes no block here", "remove the braces and what is in them"
+	}
+	c.fail(plugin, at, MisplacedBrace, message, hint).Severity = severity
+}
+
+func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
+	l := &line{grammar: g, field: g.name, word: cur.token(), server: s}
+	l.args = slices.Clip(cur.restOfLine())
+	if g.is(flat) && len(l.args) < 2 {
+		for cur.nextOption() {
+			l.args = append(l.args, *cur.token())
+		}
+	}
+	for c.hasOptions(g) && cur.nextOption() {
+		if option := c.readOption(l, cur); option != nil {
+			l.options = append(l.options, option)
+		}
+	}
+	c.judge(l)
+	return l
+}
+
+// hasOptions reports whether the plugin looks for a block at all.
+func (c *checker) hasOptions(g *grammar) bool {
+	return slices.ContainsFunc(g.options, func(option rule) bool { return !c.Version.Before(option.since) })
+}
+
+// readOption returns nil for an option that is not understood.
+func (c *checker) readOption(plugin *line, cur *cursor) *line {
+	word := cur.token()
+	name := word.Text
+	if plugin.is(anyCase) {
+		name = strings.ToLower(name)
+	}
+	g := plugin.byName[name]
+	if other := plugin.byName[entry]; other != nil && (g == nil || c.Version.Before(g.since)) {
+		g = other
+	}
+	if g == nil || word.Opaque {
+		c.unknownOption(plugin, word, syntax.SameLine(&cur.tokens[cur.at-1], word) && cur.tokens[cur.at-1].Text != "{")
+		skipOption(cur)
+		return nil
+	}
+	l := &line{grammar: g, field: plugin.field + "." + g.name, word: word, server: plugin.server}
+	if !c.available(l.field, word, g) {
+		skipOption(cur)
+		return nil
+	}
+	if g.is(greedy) {
+		l.args = cur.args(len(g.params))
+	} else {
+		l.args = cur.restOfLine()
+	}
+	if g.is(once) && plugin.find(g.name) != nil {
+		c.fail(l.field, word, errtypes.Duplicate, g.name+" can be set only once", "remove one")
+		return nil
+	}
+	if !c.judge(l) {
+		return nil
+	}
+	if n := len(l.args); n > 0 && l.args[n-1].Text == "}" {
+		c.warn(l.field, &l.args[n-1], MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+	}
+	return l
+}
+
+// skipOption passes a line and its block, so that one fault is reported once.
+func skipOption(cur *cursor) {
+	for depth := 0; cur.at+1 < len(cur.tokens); cur.at++ {
+		switch next := cur.tokens[cur.at+1].Text; {
+		case depth == 0 && (next == "}" || cur.peekArg() == nil):
+			return
+		case next == "{":
+			depth++
+		case next == "}":
+			depth--
+		}
+	}
+}
+
+func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) {
+	if word.Opaque {
+		return
+	}
+	if midLine {
+		c.fail(plugin.field, word, errtypes.InvalidValue, word.Show()+" is one argument too many", "remove it")
+		return
+	}
+	hint := "use " + joinOr(slices.Sorted(maps.Keys(plugin.byName)))
+	if c.plugins[word.Text] != nil {
+		hint = "it is a plugin: move it out of the braces of " + plugin.name
+	} else if near := nearest(word.Text, plugin.byName); near != "" {
+		hint = "did you mean " + near + "?"
+	}
+	message := word.Show() + " is not an option of " + plugin.name
+	if c.Version.known() {
+		c.fail(plugin.field, word, errtypes.UnknownField, message, hint)
+		return
+	}
+	c.warn(plugin.field, word, errtypes.UnknownField, fmt.Sprintf("%s up to CoreDNS %s", message, newest), hint)
+}
+
+// nearest returns a name that differs from word by case, or by one slip of the hand.
+func nearest(word string, names map[string]*grammar) string {
+	word = strings.ToLower(word)
+	best := ""
+	for name := range names {
+		if name == word {
+			return name
+		}
+		if len(word) > 2 && oneSlipApart(word, name) && (best == "" || name < best) {
+			best = name
+		}
+	}
+	return best
+}
+
+func oneSlipApart(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}

@@ -1,0 +1,114 @@
+package rules
+
+import (
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+func checkBind(c *checker, l *line) {
+	for i := range l.args {
+		switch t := &l.args[i]; {
+		case t.Opaque || isIP(t.Text):
+		case c.isPluginName(t.Text):
+			c.fail(l.field, t, errtypes.InvalidValue, t.Show()+" is read as the name of an interface", "it is a plugin: start a new line before it")
+		default:
+			c.needs(l.field, t, "the name of an interface", V(1, 8, 4))
+		}
+	}
+}
+
+func checkConsolidate(c *checker, l *line) {
+	flags := l.args[2:]
+	if len(flags) > 0 && oneOf("warning error info debug")(flags[0].Text) {
+		c.needs(l.field, &flags[0], "a log level", V(1, 8, 5))
+		flags = flags[1:]
+	}
+	for i := range flags {
+		if flag := &flags[i]; flag.Text == "show_first" {
+			c.needs(l.field, flag, flag.Text, V(1, 14, 0))
+		} else if !flag.Opaque {
+			c.fail(l.field, flag, errtypes.InvalidValue, flag.Show()+" does not fit here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
+		}
+	}
+}
+
+func checkLog(c *checker, l *line) {
+	names := l.args
+	if n := len(names); n > 0 && !names[n-1].Opaque && strings.Contains(names[n-1].Text, "{") {
+		if n == 1 {
+			c.warn(l.field, &names[0], SuspiciousZone, "the format is read as a name, so nothing is logged", "put a name before it, or . for all")
+		}
+		names = names[:n-1]
+	}
+	for i := range names {
+		c.checkZone(l.field, &names[i])
+	}
+}
+
+func checkReload(c *checker, l *line) {
+	if len(l.args) == 2 {
+		if jitter, err := time.ParseDuration(l.args[1].Text); err == nil && jitter == 0 {
+			c.needs(l.field, &l.args[1], "a jitter of 0", V(1, 14, 2))
+		}
+	}
+}
+
+func checkLoadbalance(c *checker, l *line) {
+	if anyOpaque(l.args) {
+		return
+	}
+	usage, foreign := "loadbalance [round_robin]", "reload"
+	if len(l.args) > 0 && l.args[0].Text == "weighted" {
+		usage, foreign = "loadbalance weighted FILE", "prefer"
+		c.needs(l.field, &l.args[0], "weighted", V(1, 10, 1))
+	}
+	c.judge(l.as(usage, l.args))
+	if option := l.find(foreign); option != nil {
+		c.fail(option.field, option.word, errtypes.Conflict, option.name+" does not go with this policy", "reload is for weighted, and prefer for round_robin")
+	}
+}
+
+func checkDNS64(c *checker, l *line) {
+	if len(l.args) > 0 && len(l.options) > 0 {
+		c.warn(l.field, &l.args[0], MisplacedBrace, "dns64 does not read its block when the prefix is on its line", "move the prefix into the block, as prefix PREFIX")
+		// The brace and each option are then read as further uses of dns64.
+		for _, option := range l.options {
+			c.judge(l.as("dns64 [PREFIX]", option.args))
+		}
+	}
+}
+
+func checkHeader(c *checker, l *line) {
+	if len(l.options) == 0 && !l.server.Partial {
+		c.fail(l.field, l.word, errtypes.Required, "header sets no flag", "give it a block with a line such as response set ra")
+	}
+}
+
+// checkACL reads "[type TYPE...] [net NETWORK...]".
+func checkACL(c *checker, l *line) {
+	const hint = "write ACTION [type TYPE...] [net CIDR...]"
+	if anyOpaque(l.args) {
+		return
+	}
+	sections := map[string]string{"type": "TYPE", "net": "NETWORK"}
+	startsSection := func(t *syntax.Token) bool { return sections[strings.ToLower(t.Text)] != "" }
+	param, wildcard := "", false
+	for i := range l.args {
+		switch t := &l.args[i]; {
+		case startsSection(t) && (i+1 == len(l.args) || startsSection(&l.args[i+1])):
+			c.fail(l.field, t, errtypes.Required, t.Show()+" needs at least one value", hint)
+		case startsSection(t):
+			param, wildcard = sections[strings.ToLower(t.Text)], false
+		case param == "":
+			c.fail(l.field, t, errtypes.InvalidValue, t.Show()+" is not type or net", hint)
+			return
+		case t.Text == "*" || wildcard:
+			wildcard = true
+		case !c.kinds[param].fits(t.Text):
+			c.fail(l.field, t, errtypes.InvalidValue, t.Show()+" is not "+c.kinds[param].what, hint)
+		}
+	}
+}

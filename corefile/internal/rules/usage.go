@@ -1,0 +1,176 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A grammar is a rule with its usage line taken apart.
+type grammar struct {
+	rule
+	name     string
+	params   []string // kinds and choices
+	required int
+	repeats  bool
+	byName   map[string]*grammar // its options
+}
+
+func newGrammar(r rule) *grammar {
+	words := strings.Fields(r.usage)
+	g := &grammar{rule: r, name: words[0], repeats: strings.Contains(r.usage, "..."), byName: index(r.options)}
+	mandatory, _, _ := strings.Cut(r.usage, "[")
+	g.required = len(strings.Fields(mandatory)) - 1
+	for _, word := range words[1:] {
+		g.params = append(g.params, strings.Trim(word, "[]."))
+	}
+	return g
+}
+
+func index(rules []rule) map[string]*grammar {
+	byName := make(map[string]*grammar, len(rules))
+	for _, r := range rules {
+		g := newGrammar(r)
+		byName[g.name] = g
+	}
+	return byName
+}
+
+func (g *grammar) is(t trait) bool { return g.traits&t != 0 }
+
+// A book is the table, ready for look-up. Nothing changes it once it is built.
+type book struct {
+	plugins, rewrites map[string]*grammar
+	kinds             map[string]kind
+}
+
+var theBook = sync.OnceValue(func() *book {
+	return &book{plugins: index(table()), rewrites: index(rewriteRules()), kinds: kinds()}
+})
+
+// A line is one use of a plugin or of an option.
+type line struct {
+	*grammar
+	field   string
+	word    *syntax.Token // its name
+	args    []syntax.Token
+	options []*line
+	server  *server
+}
+
+// find returns the last use of an option, which is the one that counts.
+func (l *line) find(option string) *line {
+	for _, o := range slices.Backward(l.options) {
+		if o.name == option {
+			return o
+		}
+	}
+	return nil
+}
+
+// as returns the line read by another usage line, with other arguments.
+func (l *line) as(usage string, args []syntax.Token) *line {
+	other := *l
+	other.grammar, other.args = newGrammar(rule{usage: usage}), args
+	return &other
+}
+
+// judge reports whether a line fits its usage, and runs its own check if so.
+func (c *checker) judge(l *line) bool {
+	fits := c.fitsCount(l)
+	for i := range l.args {
+		if i < len(l.params) || l.repeats {
+			fits = c.fitsKind(l, &l.args[i], l.params[min(i, len(l.params)-1)]) && fits
+		}
+	}
+	if fits && l.check != nil {
+		l.check(c, l)
+	}
+	return fits
+}
+
+func (c *checker) fitsCount(l *line) bool {
+	hint := "write " + l.usage
+	if len(l.args) < l.required {
+		c.fail(l.field, l.word, errtypes.Required, l.name+" needs more arguments", hint)
+		return false
+	}
+	if len(l.args) <= len(l.params) || l.repeats {
+		return true
+	}
+	extra := &l.args[len(l.params)]
+	switch {
+	case extra.Text == "}" && l.is(lax):
+	case extra.Text == "}":
+		c.fail(l.field, extra, MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+	case extra.Opaque && extra.Text == placeholderNothing:
+		return true
+	case l.is(lax):
+		c.warn(l.field, extra, Ignored, extra.Show()+" is ignored", hint)
+	default:
+		c.fail(l.field, extra, errtypes.InvalidValue, extra.Show()+" is one argument too many", hint)
+	}
+	return l.is(lax)
+}
+
+const braceHint = "put } on a line of its own"
+
+func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
+	if arg.Opaque {
+		return true
+	}
+	if param == "ZONE" {
+		c.checkZone(l.field, arg)
+	}
+	k, isKind := c.kinds[param]
+	text := arg.Text
+	if !isKind {
+		choices := strings.Split(param, "|")
+		k = kind{what: joinOr(choices), fits: func(s string) bool { return slices.Contains(choices, s) }}
+		if l.is(anyCase) {
+			text = strings.ToLower(text)
+		}
+	}
+	switch {
+	case k.fits(text), l.is(anyCase) && k.fits(strings.ToUpper(text)):
+		return true
+	case arg.Text == "}":
+		c.fail(l.field, arg, MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+	default:
+		c.fail(l.field, arg, errtypes.InvalidValue, arg.Show()+" is not "+k.what, "write "+l.usage)
+	}
+	return false
+}
+
+func joinOr(words []string) string {
+	if len(words) == 1 {
+		return words[0]
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+}
+
+// available reports whether the target version has a plugin or an option.
+func (c *checker) available(field string, at *syntax.Token, g *grammar) bool {
+	if g.until != 0 && !c.Version.Before(g.until) {
+		hint := "remove it"
+		if g.instead != "" {
+			hint = "use " + g.instead
+		}
+		c.fail(field, at, errtypes.UnsupportedVersion, fmt.Sprintf("%s was removed in CoreDNS %s", g.name, g.until), hint)
+		return false
+	}
+	return c.needs(field, at, g.name, g.since)
+}
+
+// needs reports whether the target version is since or later.
+func (c *checker) needs(field string, at *syntax.Token, what string, since Version) bool {
+	if !c.Version.Before(since) {
+		return true
+	}
+	c.fail(field, at, errtypes.UnsupportedVersion, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), "do without it, or upgrade CoreDNS")
+	return false
+}

@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A zoneSet holds canonical zones. A zone maps to true, and each zone above one
+// to false, so that both questions below take time by the labels of a name.
+type zoneSet map[string]bool
+
+func newZoneSet(zones []string) zoneSet {
+	set := zoneSet{}
+	for _, zone := range zones {
+		for _, above := range syntax.Enclosing(zone) {
+			set[above] = set[above] || above == zone
+		}
+	}
+	return set
+}
+
+// covers reports whether name lies in one of the zones.
+func (s zoneSet) covers(name string) bool {
+	return slices.ContainsFunc(syntax.Enclosing(name), func(zone string) bool { return s[zone] })
+}
+
+// overlaps reports whether some name lies both in zone and in one of the zones.
+func (s zoneSet) overlaps(zone string) bool {
+	_, above := s[zone]
+	return above || s.covers(zone)
+}
+
+func (c *checker) checkKeys(s *server) {
+	var zones []string
+	for i := range s.Keys {
+		t := &s.Keys[i]
+		a, ok := syntax.ParseAddress(t.Text)
+		switch {
+		case t.Opaque:
+			zones = append(zones, ".")
+		case t.Text == "}":
+			c.warn("", t, MisplacedBrace, "this } closes nothing, so it is read as a zone and takes the next block for its own", "remove it")
+		case strings.HasSuffix(t.Text, "{") || strings.HasSuffix(t.Text, "{}"):
+			c.fail("", t, MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace")
+		case !ok:
+			c.fail("", t, errtypes.InvalidHost, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
+		case a.Port < 0 || a.Port > math.MaxUint16:
+			c.fail("", t, errtypes.InvalidPort, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53")
+		default:
+			c.checkZone("", t)
+			s.keys = append(s.keys, key{a, t})
+			zones = append(zones, a.Zones...)
+		}
+	}
+	if len(zones) == 0 {
+		zones = []string{"."} // so that a bad key draws no further findings
+	}
+	s.zones = newZoneSet(zones)
+}
+
+// checkZone warns of a word that CoreDNS takes for a zone, but that was hardly
+// meant as one. It reports whether the word passed.
+func (c *checker) checkZone(field string, t *syntax.Token) bool {
+	if t.Opaque || t.IsBrace() {
+		return false
+	}
+	a, ok := syntax.ParseAddress(t.Text)
+	problem, hint := "is read as the name of a zone", ""
+	switch {
+	case !ok:
+		problem, hint = "is not a zone, so it is ignored", "write a name such as example.com"
+	case strings.Contains(a.Name, ","):
+		problem, hint = "is read as one zone", "separate zones by spaces"
+	case strings.Contains(a.Name, "*"):
+		problem, hint = "is not a wildcard here", "a zone covers the names below it already: remove the *"
+	case isIP(a.Name):
+		hint = "put the zone first, or . for all; for a reverse zone, write a range such as 10.0.0.0/8"
+	case duration(0, math.MaxInt64)(a.Name) || isNumeric(a.Name) && a.Name != ".":
+		hint = "a number belongs in an option"
+		if field == "cache" {
+			hint = "give the TTL first, in seconds and without a unit, as in cache 30"
+		}
+	case c.isPluginName(a.Name):
+		hint = "it is a plugin: start a new line before it"
+	case !isCIDR(a.Name) && strings.ContainsFunc(a.Name, isOddInZone):
+		hint = "a zone has only letters, digits, '-', '_' and '.', and a name that is not ASCII is written in its xn-- form"
+	default:
+		return true
+	}
+	c.warn(field, t, SuspiciousZone, t.Show()+" "+problem, hint)
+	return false
+}
+
+// isPluginName leaves out the plugins whose names are also in use as zones.
+func (c *checker) isPluginName(word string) bool {
+	return c.plugins[word] != nil && !slices.Contains([]string{"local", "azure", "nomad", "auto"}, word)
+}
+
+func isOddInZone(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
+}
+
+// checkReachable warns of a plugin's zone that no query to its block can be in.
+func (c *checker) checkReachable(l *line, zone *syntax.Token) {
+	if !c.checkZone(l.field, zone) || l.server.rewrites() {
+		return
+	}
+	a, _ := syntax.ParseAddress(zone.Text)
+	if !slices.ContainsFunc(a.Zones, l.server.zones.overlaps) {
+		c.warn(l.field, zone, Shadowed, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the keys of the block, or correct it")
+	}
+}
+
+// rewrites reports whether a query may change its name on the way through the block.
+func (s *server) rewrites() bool { return s.Partial || s.has["rewrite"] || s.has["autopath"] }
+
+func anyOpaque(tokens []syntax.Token) bool {
+	return slices.ContainsFunc(tokens, func(t syntax.Token) bool { return t.Opaque })
+}

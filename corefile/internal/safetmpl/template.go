@@ -1,0 +1,231 @@
+// Package safetmpl runs a text/template so that no value can change the
+// structure of the Corefile that it produces.
+//
+// Parse rewrites every node that prints into a call on a recorder, so that a run
+// yields the author's text with a hole for each value rather than bytes. That
+// skeleton is then read by the real lexer. It alone decides the tokens, lines and
+// comments, and each token with a hole is quoted as a whole.
+package safetmpl
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+	"text/template"
+	"text/template/parse"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// A Template is safe for concurrent use.
+type Template struct {
+	name  string
+	tmpl  *template.Template
+	sites []site
+	lines lineIndex
+}
+
+// A site is a place in the template that prints.
+type site struct {
+	offset int
+	// source is the text itself, or the action as it is written.
+	source string
+}
+
+// The functions that rewritten nodes call.
+const (
+	funcText  = "_corefile_text"
+	funcValue = "_corefile_value"
+	funcEnter = "_corefile_enter"
+	funcLeave = "_corefile_leave"
+)
+
+// Parse reads a template. Empty delimiters stand for {{ and }}.
+func Parse(name, text, left, right string, funcs template.FuncMap) (*Template, error) {
+	t := &Template{name: name, lines: newLineIndex(text)}
+	if at := strings.Index(text, hole); at >= 0 {
+		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: t.position(at), Message: "the template holds a NUL byte", Hint: "save it as UTF-8"}
+	}
+	t.tmpl = template.New(rootName).Delims(left, right).Option("missingkey=error").Funcs(helpers()).Funcs((*run)(nil).funcs())
+	if err := addFuncs(t.tmpl, funcs); err != nil {
+		return nil, err
+	}
+	if _, err := t.tmpl.Parse(text); err != nil {
+		return nil, t.explain(err, errtypes.Syntax)
+	}
+	for _, defined := range t.tmpl.Templates() {
+		if err := t.rewrite(defined.Root, 1); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// addFuncs turns the panic with which text/template greets a bad function into an error.
+func addFuncs(tmpl *template.Template, funcs template.FuncMap) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = &errtypes.Finding{
+				Reason: errtypes.InvalidValue, Field: "Funcs", Message: "text/template cannot call one of the functions",
+				Hint: "each needs an identifier for a name, and returns a value or a value and an error",
+			}
+		}
+	}()
+	tmpl.Funcs(funcs)
+	return nil
+}
+
+func (t *Template) rewrite(list *parse.ListNode, depth int) error {
+	if list == nil {
+		return nil
+	}
+	if depth > limits.MaxDepth {
+		return limits.TooDeep(t.position(int(list.Pos)))
+	}
+	var nodes []parse.Node
+	for _, node := range list.Nodes {
+		var branch *parse.BranchNode
+		switch n := node.(type) {
+		case *parse.TextNode:
+			node = action(n.Pos, t.call(funcText, n.Pos, string(n.Text)))
+		case *parse.ActionNode:
+			if len(n.Pipe.Decl) == 0 {
+				n.Pipe.Cmds = append(n.Pipe.Cmds, t.call(funcValue, n.Pos, n.Pipe.String()))
+			}
+		case *parse.TemplateNode:
+			nodes = append(nodes, action(n.Pos, t.call(funcEnter, n.Pos, "template "+strconv.Quote(n.Name))), n)
+			node = action(n.Pos, t.call(funcLeave, n.Pos, ""))
+		case *parse.IfNode:
+			branch = &n.BranchNode
+		case *parse.RangeNode:
+			branch = &n.BranchNode
+		case *parse.WithNode:
+			branch = &n.BranchNode
+		}
+		if branch != nil {
+			if err := t.rewrite(branch.List, depth+1); err != nil {
+				return err
+			}
+			if err := t.rewrite(branch.ElseList, depth+1); err != nil {
+				return err
+			}
+		}
+		nodes = append(nodes, node)
+	}
+	list.Nodes = nodes
+	return nil
+}
+
+// call registers a site and returns the command "function SITE".
+func (t *Template) call(function string, pos parse.Pos, source string) *parse.CommandNode {
+	id := len(t.sites)
+	t.sites = append(t.sites, site{int(pos), source})
+	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pos, Args: []parse.Node{
+		parse.NewIdentifier(function).SetPos(pos),
+		&parse.NumberNode{NodeType: parse.NodeNumber, Pos: pos, IsInt: true, Int64: int64(id), Text: strconv.Itoa(id)},
+	}}
+}
+
+func action(pos parse.Pos, command *parse.CommandNode) *parse.ActionNode {
+	return &parse.ActionNode{NodeType: parse.NodeAction, Pos: pos, Pipe: &parse.PipeNode{
+		NodeType: parse.NodePipe, Pos: pos, Cmds: []*parse.CommandNode{command},
+	}}
+}
+
+// Output is a rendered Corefile.
+type Output struct {
+	Text string
+	// origins holds the template's offset for each line of Text.
+	origins  []int
+	template *Template
+}
+
+// Origin returns the line of the template that a position in Text comes from.
+func (o *Output) Origin(p errtypes.Position) errtypes.Position {
+	if p.File != "" {
+		return p
+	}
+	origin := errtypes.Position{File: o.template.name}
+	if 0 < p.Line && p.Line <= len(o.origins) {
+		origin.Line = o.template.lines.line(o.origins[p.Line-1])
+	}
+	return origin
+}
+
+// Execute renders the template.
+func (t *Template) Execute(data any) (*Output, error) {
+	tmpl, err := t.tmpl.Clone()
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Template: t, tmpl: tmpl}
+	if err := tmpl.Option("missingkey=error").Funcs(r.funcs()).Execute(io.Discard, data); err != nil {
+		return nil, t.explain(err, errtypes.InvalidValue)
+	}
+	return t.assemble(r.pieces)
+}
+
+// rootName is what text/template calls the template in its errors.
+const rootName = "Corefile"
+
+// errorPattern takes an error of text/template apart: line, column, node, message.
+var errorPattern = regexp.MustCompile(`(?s)^template: ` + rootName + `:(\d+)(?::(\d+))?: (?:executing ".*?" at <(.*?)>: )?(?:error calling \w+: )?(.*)$`)
+
+// explain turns an error of text/template into a finding.
+func (t *Template) explain(err error, reason errtypes.Reason) error {
+	f := &errtypes.Finding{Reason: reason, Position: errtypes.Position{File: t.name}, Message: err.Error(), Hint: "correct the template or its data", Cause: err}
+	if match := errorPattern.FindStringSubmatch(err.Error()); match != nil {
+		f.Line, _ = strconv.Atoi(match[1])
+		if column, err := strconv.Atoi(match[2]); err == nil && f.Line <= len(t.lines.starts) {
+			f.Position = t.position(t.lines.starts[f.Line-1] + column)
+		}
+		f.Field, f.Message = match[3], match[4]
+	}
+	var own *errtypes.Finding
+	switch {
+	case errors.As(err, &own) && own.Line > 0:
+		return own
+	case own != nil:
+		f.Reason, f.Message, f.Hint = own.Reason, own.Message, own.Hint
+	case strings.Contains(f.Message, "has no entry for key") || strings.Contains(f.Message, "can't evaluate field") || strings.Contains(f.Message, "nil pointer") || strings.Contains(f.Message, "nil data"):
+		f.Reason, f.Hint = errtypes.Required, `supply it, or look up an optional key with index . "name"`
+	}
+	return f
+}
+
+func (t *Template) position(offset int) errtypes.Position {
+	offset = min(offset, len(t.lines.text))
+	line := t.lines.line(offset)
+	return errtypes.Position{File: t.name, Line: line, Column: 1 + utf8.RuneCountInString(t.lines.text[t.lines.starts[line-1]:offset])}
+}
+
+// blame places a finding at a site.
+func (t *Template) blame(s site, err error) error {
+	var f *errtypes.Finding
+	if errors.As(err, &f) {
+		f.Position, f.Field = t.position(s.offset), s.source
+	}
+	return err
+}
+
+type lineIndex struct {
+	text   string
+	starts []int
+}
+
+func newLineIndex(text string) lineIndex {
+	index := lineIndex{text, []int{0}}
+	for i := range len(text) {
+		if text[i] == '\n' {
+			index.starts = append(index.starts, i+1)
+		}
+	}
+	return index
+}
+
+func (x lineIndex) line(offset int) int { return sort.SearchInts(x.starts, offset+1) }

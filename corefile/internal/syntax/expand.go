@@ -1,0 +1,252 @@
+package syntax
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// Surroundings are what a Corefile may refer to outside itself.
+type Surroundings struct {
+	// Env looks up a variable. If it is nil, tokens with references are opaque.
+	Env func(name string) (string, bool)
+	// FS holds the files to import. If it is nil, they are left unread.
+	FS fs.FS
+	// Dir is the directory of the main file in FS.
+	Dir string
+}
+
+// CoreDNS gives up after this many imports.
+const (
+	maxSnippetImports = 10_000
+	maxFileImports    = 100_000
+)
+
+// tokenCost is what an imported token counts toward the size limit, beyond its
+// text. It keeps a flood of short words from filling memory first.
+const tokenCost = 16
+
+// Expand reads a Corefile as CoreDNS does, with imports and variables replaced.
+func Expand(src *Source, s Surroundings) (*Doc, error) {
+	return parse(src, &expander{Surroundings: s, size: len(src.Text)})
+}
+
+type expander struct {
+	Surroundings
+	size                        int
+	snippetImports, fileImports int
+}
+
+// An origin is the chain of imports that led to a token.
+type origin struct {
+	name   string
+	parent *origin
+	depth  int
+}
+
+func (o *origin) enter(name string, at *Token) (*origin, error) {
+	inner := &origin{name: name, parent: o, depth: 1}
+	if o != nil {
+		inner.depth += o.depth
+	}
+	if inner.depth > limits.MaxDepth {
+		return nil, limits.TooDeep(at.Position())
+	}
+	for ; o != nil; o = o.parent {
+		if o.name == name {
+			return nil, cycleFault(at)
+		}
+	}
+	return inner, nil
+}
+
+func cycleFault(at *Token) error {
+	return at.Fault(errtypes.Cycle, at.Show()+" imports itself", "remove this import")
+}
+
+// grow counts n more bytes toward the size limit.
+func (x *expander) grow(n int, at *Token) error {
+	x.size += n
+	var fault *errtypes.Finding
+	if errors.As(limits.CheckSize("the expanded Corefile", x.size), &fault) {
+		fault.Position = at.Position()
+		return fault
+	}
+	return nil
+}
+
+// push makes the tokens that arg names the next ones to be read.
+func (p *parser) push(arg *Token, from *origin) error {
+	x := p.expander
+	if snippet, ok := p.snippets[arg.Text]; ok {
+		if x.snippetImports++; x.snippetImports > maxSnippetImports {
+			return tooManyImports(arg, maxSnippetImports, "snippets")
+		}
+		return p.pushTokens("("+arg.Text+")", snippet.Tokens, arg, from)
+	}
+	if x.fileImports++; x.fileImports > maxFileImports {
+		return tooManyImports(arg, maxFileImports, "files")
+	}
+	if err := validatePattern(arg); err != nil {
+		return err
+	}
+	if x.FS == nil || arg.Opaque {
+		p.doc.Unread = append(p.doc.Unread, *arg)
+		return nil
+	}
+	names, err := x.glob(arg)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Backward(names) {
+		text, err := x.read(name, arg)
+		if err != nil {
+			return err
+		}
+		tokens, _ := Lex(&Source{Name: name, Text: text})
+		if err := p.pushTokens(name, tokens, arg, from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func tooManyImports(at *Token, limit int, what string) error {
+	return at.Fault(errtypes.TooLarge, fmt.Sprintf("CoreDNS imports at most %d %s", limit, what), "write some of them out")
+}
+
+func (p *parser) pushTokens(name string, tokens []Token, arg *Token, from *origin) error {
+	inner, err := from.enter(name, arg)
+	if err != nil {
+		return err
+	}
+	p.pending = append(p.pending, frame{tokens, inner})
+	size := 0
+	for i := range tokens {
+		size += len(tokens[i].Text) + tokenCost
+	}
+	return p.expander.grow(size, arg)
+}
+
+// IsPattern reports whether an import may match no file without being an error.
+func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[]") }
+
+func validatePattern(arg *Token) error {
+	s := path.Clean(arg.Text)
+	_, err := path.Match(s, "")
+	if err != nil || strings.Count(s, "*") > 1 || strings.Count(s, "?") > 1 || strings.Contains(s, "[") && strings.Contains(s, "]") {
+		return arg.Fault(errtypes.InvalidValue, arg.Show()+" is not a pattern that import takes", "use at most one * and one ?, and no brackets")
+	}
+	return nil
+}
+
+// glob returns the files that an import names. The root of FS stands for /.
+func (x *expander) glob(arg *Token) ([]string, error) {
+	dir := x.Dir
+	if path.IsAbs(arg.Text) {
+		dir = ""
+	} else if arg.Source.Name != "" {
+		dir = path.Dir(arg.Source.Name)
+	}
+	names, err := fs.Glob(x.FS, cmp.Or(path.Join("/", dir, arg.Text)[1:], "."))
+	if err != nil || len(names) == 0 && !IsPattern(arg.Text) {
+		fault := arg.Fault(errtypes.NotFound, arg.Show()+" is neither a file nor a snippet defined above",
+			"correct the name, or use a pattern with * for a file that may be absent")
+		fault.Cause = err
+		return nil, fault
+	}
+	return names, nil
+}
+
+func (x *expander) read(name string, arg *Token) (string, error) {
+	data, err := readFile(x.FS, name)
+	if errors.Is(err, errtypes.TooLarge) {
+		return "", x.grow(limits.MaxBytes+1, arg)
+	}
+	if err != nil {
+		fault := arg.Fault(errtypes.InvalidValue, fmt.Sprintf("cannot read the imported file %q", name), "import only regular files that CoreDNS may read")
+		fault.Cause = err
+		return "", fault
+	}
+	return string(data), x.grow(len(data), arg)
+}
+
+func readFile(fsys fs.FS, name string) ([]byte, error) {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := limits.ReadAll(file)
+	return data, errors.Join(err, file.Close())
+}
+
+// referenceForms are the two ways to refer to a variable, in the order in which
+// CoreDNS replaces them.
+var referenceForms = [...]referenceForm{{"{%", "%}"}, {"{$", "}"}}
+
+type referenceForm struct{ open, close string }
+
+// first returns the first reference of this form in s. An empty name ends the
+// search, as it does in CoreDNS.
+func (f referenceForm) first(s string) (reference, name string) {
+	start := strings.Index(s, f.open)
+	if start < 0 {
+		return "", ""
+	}
+	s = s[start:]
+	end := strings.Index(s, f.close)
+	if end <= len(f.open) {
+		return "", ""
+	}
+	return s[:end+len(f.close)], s[len(f.open):end]
+}
+
+// HasReference reports whether CoreDNS would replace a part of s by the value of
+// a variable.
+func HasReference(s string) bool {
+	for _, form := range referenceForms {
+		if reference, _ := form.first(s); reference != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// expanded returns a copy of t with its variables replaced, again and again
+// until none is left.
+func (p *parser) expanded(t *Token) (Token, error) {
+	x, out := p.expander, *t
+	if x == nil || !HasReference(t.Text) {
+		return out, nil
+	}
+	if x.Env == nil {
+		out.Opaque = true
+		return out, nil
+	}
+	out.Expanded = true
+	rounds, unset := map[string]int{}, false
+	for _, form := range referenceForms {
+		for reference, name := form.first(out.Text); reference != ""; reference, name = form.first(out.Text) {
+			if rounds[reference]++; rounds[reference] > limits.MaxDepth {
+				return out, t.Fault(errtypes.Cycle, out.Show()+" refers to itself", "change the variable: CoreDNS would never finish starting")
+			}
+			value, ok := x.Env(name)
+			unset = unset || !ok
+			if err := x.grow(len(out.Text)+strings.Count(out.Text, reference)*len(value), t); err != nil {
+				return out, err
+			}
+			out.Text = strings.ReplaceAll(out.Text, reference, value)
+		}
+	}
+	if unset {
+		p.doc.Unset = append(p.doc.Unset, out)
+	}
+	return out, nil
+}

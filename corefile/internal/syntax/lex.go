@@ -1,0 +1,213 @@
+// Package syntax reads and writes the words of a Corefile the way CoreDNS's
+// parser does, quirks included, and remembers where each one came from. It
+// knows nothing about plugins.
+package syntax
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// BOM is the byte order mark, which CoreDNS skips at the start of a file.
+const BOM = "\uFEFF"
+
+// A Source is the text of one file. The main file has no name.
+type Source struct {
+	Name string
+	Text string
+}
+
+// A Token is one word of a Corefile.
+type Token struct {
+	// Text is the word as a plugin receives it: without quotes and escapes.
+	Text   string
+	Source *Source
+	// Start and End delimit the word in its source, quotes included.
+	Start, End   int
+	line, column int32
+	Quoted       bool
+	// Expanded says that Text holds the value of an environment variable.
+	Expanded bool
+	// Opaque says that Text will be replaced by something unknown.
+	Opaque bool
+}
+
+// Position returns the place where the token starts.
+func (t *Token) Position() errtypes.Position {
+	return errtypes.Position{File: t.Source.Name, Line: int(t.line), Column: int(t.column)}
+}
+
+// Raw returns the token as it is written.
+func (t *Token) Raw() string { return t.Source.Text[t.Start:t.End] }
+
+// Show returns the token for use in a message. It holds back what may be a
+// credential: the value of a variable, and a URL with user information.
+func (t *Token) Show() string {
+	if t.Expanded {
+		return fmt.Sprintf("the value of %.80s", t.Raw())
+	}
+	return Show(t.Text)
+}
+
+// Show is [Token.Show] for a caller's text.
+func Show(text string) string {
+	if strings.Index(text, "@") > 0 || strings.Contains(text, "://") && strings.Contains(text, "?") {
+		return "the value"
+	}
+	return fmt.Sprintf("%.80q", text)
+}
+
+// IsBrace reports whether the token is a brace. Quotes make no difference.
+func (t *Token) IsBrace() bool { return t.Text == "{" || t.Text == "}" }
+
+// lastLine is the line on which CoreDNS believes the token to end. It counts
+// the line breaks of the text, even those that a variable brought in.
+func (t *Token) lastLine() int {
+	if !t.Quoted && !t.Expanded {
+		return int(t.line)
+	}
+	return int(t.line) + strings.Count(t.Text, "\n")
+}
+
+// SameLine reports whether a plugin takes next as one more argument after prev.
+func SameLine(prev, next *Token) bool {
+	return prev.Source.Name == next.Source.Name && prev.lastLine() == int(next.line)
+}
+
+// newLine reports whether the parser sees a line break between two tokens. It
+// is not the opposite of SameLine: a snippet's tokens come from earlier lines.
+func newLine(prev, next *Token) bool {
+	return prev.Source.Name != next.Source.Name || prev.lastLine() < int(next.line)
+}
+
+// Texts returns the text of each token.
+func Texts(tokens []Token) []string {
+	if len(tokens) == 0 {
+		return nil
+	}
+	texts := make([]string, len(tokens))
+	for i := range tokens {
+		texts[i] = tokens[i].Text
+	}
+	return texts
+}
+
+// Lex splits a source into tokens. It cannot fail: a quote that is never closed
+// takes the rest of the file, and is returned as openQuote too.
+func Lex(src *Source) (tokens []Token, openQuote *Token) {
+	l := lexer{src: src, line: 1, column: 1}
+	if strings.HasPrefix(src.Text, BOM) {
+		l.offset = len(BOM)
+	}
+	tokens = make([]Token, 0, len(src.Text)/8)
+	for l.skipGap() {
+		t := Token{Source: src, Start: l.offset, line: l.line, column: l.column}
+		if src.Text[l.offset] != '"' {
+			l.word(&t)
+		} else if closed := l.quoted(&t); !closed {
+			open := t
+			openQuote = &open
+			if t.Text == "" {
+				break
+			}
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens, openQuote
+}
+
+type lexer struct {
+	src          *Source
+	offset       int
+	line, column int32
+}
+
+const eof = -1
+
+func (l *lexer) peek() (r rune, size int) {
+	if l.offset == len(l.src.Text) {
+		return eof, 0
+	}
+	if b := l.src.Text[l.offset]; b < utf8.RuneSelf {
+		return rune(b), 1
+	}
+	return utf8.DecodeRuneInString(l.src.Text[l.offset:])
+}
+
+func (l *lexer) advance(r rune, size int) {
+	l.offset += size
+	l.column++
+	if r == '\n' {
+		l.line, l.column = l.line+1, 1
+	}
+}
+
+// skipGap passes white space and comments, and reports whether a token follows.
+func (l *lexer) skipGap() bool {
+	for comment := false; ; {
+		r, size := l.peek()
+		switch {
+		case r == eof:
+			return false
+		case r == '#':
+			comment = true
+		case r == '\n':
+			comment = false
+		case !comment && !unicode.IsSpace(r):
+			return true
+		}
+		l.advance(r, size)
+	}
+}
+
+// EndsWord reports whether r ends an unquoted word. A carriage return does not:
+// it is dropped wherever it stands.
+func EndsWord(r rune) bool { return r != '\r' && unicode.IsSpace(r) }
+
+// word reads an unquoted token. A comment that touches it ends with it, at the
+// next white space rather than at the end of the line.
+func (l *lexer) word(t *Token) {
+	comment := false
+	for r, size := l.peek(); r != eof && !EndsWord(r); r, size = l.peek() {
+		l.advance(r, size)
+		comment = comment || r == '#'
+		if !comment && r != '\r' {
+			t.End = l.offset
+		}
+	}
+	text := t.Raw()
+	if !utf8.ValidString(text) {
+		text = string([]rune(text)) // U+FFFD for each stray byte
+	}
+	t.Text = strings.ReplaceAll(text, "\r", "")
+}
+
+// quoted reads a quoted token, in which \" is the only escape.
+func (l *lexer) quoted(t *Token) (closed bool) {
+	var text strings.Builder
+	l.advance('"', 1)
+	escaped := false
+	for r, size := l.peek(); r != eof && !closed; r, size = l.peek() {
+		l.advance(r, size)
+		switch {
+		case escaped:
+			if r != '"' {
+				text.WriteByte('\\')
+			}
+			text.WriteRune(r)
+			escaped = false
+		case r == '\\':
+			escaped = true
+		case r == '"':
+			closed = true
+		default:
+			text.WriteRune(r)
+		}
+	}
+	t.Text, t.End, t.Quoted = text.String(), l.offset, true
+	return closed
+}

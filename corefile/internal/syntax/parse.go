@@ -1,0 +1,280 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// Parse reads a Corefile as it is written: imports and references to variables
+// stay in place.
+func Parse(src *Source) (*Doc, error) { return parse(src, nil) }
+
+func parse(src *Source, x *expander) (*Doc, error) {
+	tokens, openQuote := Lex(src)
+	p := parser{
+		doc:      &Doc{Source: src, OpenQuote: openQuote},
+		pending:  []frame{{tokens: tokens}},
+		taken:    tokens[:0], // without imports, each token lands where it already is
+		snippets: map[string]Block{},
+		expander: x,
+	}
+	if x != nil {
+		p.taken = make([]Token, 0, len(tokens))
+	}
+	for p.peek() != nil {
+		if err := p.block(); err != nil {
+			if openQuote != nil && p.peek() == nil {
+				return nil, OpenQuoteFault(openQuote)
+			}
+			return nil, err
+		}
+	}
+	return p.doc, nil
+}
+
+// A parser moves tokens from pending to taken. An import pushes a frame, so
+// that nothing is ever spliced into the middle of a slice.
+type parser struct {
+	doc      *Doc
+	pending  []frame
+	taken    []Token
+	snippets map[string]Block
+	expander *expander // nil if nothing is to be expanded
+}
+
+type frame struct {
+	tokens []Token
+	origin *origin
+}
+
+// peek returns the next token, or nil at the end.
+func (p *parser) peek() *Token {
+	for len(p.pending) > 0 {
+		if top := &p.pending[len(p.pending)-1]; len(top.tokens) > 0 {
+			return &top.tokens[0]
+		}
+		p.pending = p.pending[:len(p.pending)-1]
+	}
+	return nil
+}
+
+// take consumes the token that peek returned.
+func (p *parser) take() *Token {
+	top := &p.pending[len(p.pending)-1]
+	p.taken = append(p.taken, top.tokens[0])
+	top.tokens = top.tokens[1:]
+	return p.last()
+}
+
+func (p *parser) last() *Token { return &p.taken[len(p.taken)-1] }
+
+func (p *parser) since(start int) []Token { return p.taken[start:len(p.taken):len(p.taken)] }
+
+func (p *parser) startsLine(next *Token) bool {
+	return len(p.taken) == 0 || newLine(p.last(), next)
+}
+
+func (p *parser) block() error {
+	var b Block
+	start, unread := len(p.taken), len(p.doc.Unread)
+	if err := p.keys(&b); err != nil {
+		return err
+	}
+	if len(b.Keys) == 0 {
+		unread = len(p.doc.Unread) // those imports stood before the block
+	}
+	if b.Kind != Import && p.peek() != nil {
+		if err := p.body(&b); err != nil {
+			return err
+		}
+	}
+	b.Tokens, b.Partial = p.since(start), len(p.doc.Unread) > unread
+	if len(b.Tokens) > 0 {
+		p.doc.Blocks = append(p.doc.Blocks, b)
+	}
+	return nil
+}
+
+// keys reads up to a brace, or to the end of a line that has no final comma.
+func (p *parser) keys(b *Block) error {
+	comma := false
+	for next := p.peek(); next != nil; next = p.peek() {
+		key, err := p.expanded(next)
+		switch {
+		case err != nil:
+			return err
+		case key.Text == "import" && p.startsLine(next):
+			if err := p.importLine(); err != nil {
+				return err
+			}
+			if p.expander == nil && len(b.Keys) == 0 {
+				b.Kind = Import
+				return nil
+			}
+			continue
+		case key.Text == "{" && comma:
+			return next.Fault(errtypes.Syntax, "the last key ends in a comma", "remove the comma before {")
+		case key.Text == "{":
+			return nil
+		case key.Text != "":
+			key.Text, comma = strings.CutSuffix(key.Text, ",")
+			b.Keys = append(b.Keys, key)
+		}
+		p.take()
+		if next := p.peek(); next != nil && !comma && p.startsLine(next) {
+			return nil
+		}
+	}
+	if comma {
+		return p.last().Fault(errtypes.Truncated, "the file ends after a comma", "add the next key, or remove the comma")
+	}
+	return nil
+}
+
+func (p *parser) body(b *Block) error {
+	if p.peek().Text == "{" {
+		b.Open = p.take()
+	}
+	if len(b.Keys) == 1 {
+		if name, ok := SnippetName(b.Keys[0].Text); ok {
+			return p.snippet(b, name)
+		}
+	}
+	for next := p.peek(); next != nil; next = p.peek() {
+		if next.Text == "}" {
+			b.Close = p.take()
+			return nil
+		}
+		if err := p.line(b); err != nil {
+			return err
+		}
+	}
+	if b.Open != nil && p.last().Text != "}" {
+		return UnclosedFault(b.Open)
+	}
+	return nil
+}
+
+// line reads one directive or import of a server block.
+func (p *parser) line(b *Block) error {
+	start := len(p.taken)
+	name, err := p.expanded(p.peek())
+	if err != nil {
+		return err
+	}
+	if p.peek().Text == "import" {
+		err = p.importLine()
+	} else {
+		p.take().Opaque = name.Opaque
+		err = p.arguments()
+	}
+	if len(p.taken) > start {
+		b.Directives = append(b.Directives, Directive{Name: name.Text, Tokens: p.since(start)})
+	}
+	return err
+}
+
+// arguments reads the rest of a directive. An opening brace belongs to it even
+// on a later line, although hardly any plugin will accept it there.
+func (p *parser) arguments() error {
+	var open []*Token
+	for next := p.peek(); next != nil; next = p.peek() {
+		switch {
+		case next.Text == "{":
+			if open = append(open, next); len(open) >= limits.MaxDepth {
+				return limits.TooDeep(next.Position())
+			}
+		case len(open) == 0 && p.startsLine(next):
+			return nil
+		case next.Text == "}" && len(open) == 0:
+			return next.Fault(errtypes.Syntax, "the } of a server block shares a line with a plugin", "put it on a line of its own")
+		case next.Text == "}":
+			open = open[:len(open)-1]
+		case next.Text == "import" && p.startsLine(next):
+			if err := p.importLine(); err != nil {
+				return err
+			}
+			continue
+		}
+		arg, err := p.expanded(next)
+		if err != nil {
+			return err
+		}
+		*p.take() = arg
+	}
+	if len(open) > 0 {
+		return UnclosedFault(open[len(open)-1])
+	}
+	return nil
+}
+
+// snippet stores the tokens of a snippet, which mean nothing until imported.
+func (p *parser) snippet(b *Block, name string) error {
+	key := &b.Keys[0]
+	if first, ok := p.snippets[name]; ok {
+		fault := key.Fault(errtypes.Duplicate, "snippet "+key.Show()+" is defined twice", "rename or remove one")
+		fault.Related = []errtypes.Position{first.Keys[0].Position()}
+		return fault
+	}
+	if b.Open == nil {
+		return key.Fault(errtypes.Syntax, "snippet "+key.Show()+" has no braces", "write (name) { ... }")
+	}
+	start := len(p.taken)
+	for depth := 1; depth > 0; {
+		if p.peek() == nil {
+			return UnclosedFault(b.Open)
+		}
+		if depth += nestingOf(p.take()); depth > limits.MaxDepth {
+			return limits.TooDeep(p.last().Position())
+		}
+	}
+	body := p.taken[start : len(p.taken)-1]
+	b.Kind, b.Close, b.Directives = Snippet, p.last(), lines(body)
+	p.snippets[name] = Block{Keys: b.Keys, Tokens: body}
+	return p.refuseSelfImport(name, body)
+}
+
+// refuseSelfImport applies to a snippet even if nothing imports it.
+func (p *parser) refuseSelfImport(name string, body []Token) error {
+	for i := 0; i+1 < len(body); i++ {
+		if body[i].Text != "import" || i > 0 && body[i-1].line == body[i].line && body[i-1].Source == body[i].Source {
+			continue
+		}
+		arg, err := p.expanded(&body[i+1])
+		if err != nil {
+			return err
+		}
+		if arg.Text == name {
+			return cycleFault(&arg)
+		}
+	}
+	return nil
+}
+
+// importLine reads "import X". When expanding, it puts what X names in the
+// line's place.
+func (p *parser) importLine() error {
+	const hint = "write import NAME, with one snippet, file or pattern, on a line of its own"
+	from := p.pending[len(p.pending)-1].origin
+	keyword := *p.take()
+	if next := p.peek(); next == nil || !SameLine(&keyword, next) {
+		return keyword.Fault(errtypes.Syntax, "import names nothing", hint)
+	}
+	arg, err := p.expanded(p.take())
+	if err != nil {
+		return err
+	}
+	if arg.Text == "" {
+		return arg.Fault(errtypes.Syntax, "import names nothing", hint)
+	}
+	if next := p.peek(); next != nil && SameLine(p.last(), next) {
+		return next.Fault(errtypes.Syntax, "import takes only one argument", hint)
+	}
+	if p.expander == nil {
+		return nil
+	}
+	p.taken = p.taken[:len(p.taken)-2]
+	return p.push(&arg, from)
+}

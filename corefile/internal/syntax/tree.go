@@ -1,0 +1,161 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Doc is a parsed Corefile. Nothing changes it after parsing.
+type Doc struct {
+	Source *Source
+	// Blocks holds what stands at the top level, in order.
+	Blocks []Block
+	// OpenQuote is a quote that is never closed, if there is one.
+	OpenQuote *Token
+	// Unread holds the argument of each import that [Expand] had no files for.
+	Unread []Token
+	// Unset holds the tokens in which [Expand] met a variable without a value.
+	Unset []Token
+}
+
+// Kind says what a [Block] is.
+type Kind uint8
+
+// The kinds of block.
+const (
+	Server  Kind = iota // a server block; without keys, CoreDNS drops it
+	Snippet             // (name) { ... }
+	Import              // an import line, which only an unexpanded Doc keeps
+)
+
+// A Block is one thing at the top level of a Corefile.
+type Block struct {
+	Kind Kind
+	// Tokens holds the whole block.
+	Tokens []Token
+	// Keys holds the words before the brace, without their commas.
+	Keys []Token
+	// Open and Close are the braces, each nil if it is left out.
+	Open, Close *Token
+	Directives  []Directive
+	// Partial says that an import in the block could not be read.
+	Partial bool
+}
+
+// Unclosed reports whether the block lacks its closing brace. CoreDNS lets that
+// pass at the end of a file, if the last token closes something else.
+func (b *Block) Unclosed() bool { return b.Open != nil && b.Close == nil }
+
+// Find returns the directives with the given name.
+func (b *Block) Find(name string) []Directive {
+	var found []Directive
+	for _, d := range b.Directives {
+		if d.Name == name {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// A Directive is a line, together with the block that it opens.
+type Directive struct {
+	Name string
+	// Tokens holds the name, the arguments and the block with its braces.
+	Tokens []Token
+}
+
+// Head returns the name and the arguments.
+func (d Directive) Head() []Token { return d.Tokens[:headLen(d.Tokens)] }
+
+// Args returns the arguments.
+func (d Directive) Args() []Token { return d.Head()[1:] }
+
+// Body returns the directive's braces and the lines between them.
+func (d Directive) Body() (open *Token, options []Directive, closing *Token) {
+	n := headLen(d.Tokens)
+	if n == len(d.Tokens) || d.Tokens[n].Text != "{" {
+		return nil, nil, nil
+	}
+	body := d.Tokens[n+1:]
+	if end := closerOf(body); end < len(body) {
+		body, closing = body[:end], &body[end]
+	}
+	return &d.Tokens[n], lines(body), closing
+}
+
+// Options returns the lines of the directive's block.
+func (d Directive) Options() []Directive {
+	_, options, _ := d.Body()
+	return options
+}
+
+func headLen(tokens []Token) int {
+	n := 1
+	for n < len(tokens) && !tokens[n].IsBrace() && SameLine(&tokens[n-1], &tokens[n]) {
+		n++
+	}
+	return n
+}
+
+// closerOf returns the index of the brace that closes a block whose contents
+// start tokens, or len(tokens).
+func closerOf(tokens []Token) int {
+	depth := 1
+	for i := range tokens {
+		if depth += nestingOf(&tokens[i]); depth == 0 {
+			return i
+		}
+	}
+	return len(tokens)
+}
+
+func nestingOf(t *Token) int {
+	switch t.Text {
+	case "{":
+		return 1
+	case "}":
+		return -1
+	}
+	return 0
+}
+
+// lines groups the contents of a block into directives.
+func lines(tokens []Token) []Directive {
+	var all []Directive
+	for len(tokens) > 0 {
+		n := headLen(tokens)
+		if tokens[0].Text == "{" {
+			n = 0
+		}
+		if n < len(tokens) && tokens[n].Text == "{" {
+			n = min(n+closerOf(tokens[n+1:])+2, len(tokens))
+		}
+		all = append(all, Directive{Name: tokens[0].Text, Tokens: tokens[:n]})
+		tokens = tokens[n:]
+	}
+	return all
+}
+
+// SnippetName returns the name in a key of the form (name).
+func SnippetName(key string) (name string, ok bool) {
+	if !strings.HasPrefix(key, "(") || !strings.HasSuffix(key, ")") {
+		return "", false
+	}
+	return key[1 : len(key)-1], true
+}
+
+// Fault returns an error at the token.
+func (t *Token) Fault(reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: reason, Position: t.Position(), Message: message, Hint: hint}
+}
+
+// OpenQuoteFault describes a quote that is never closed.
+func OpenQuoteFault(quote *Token) *errtypes.Finding {
+	return quote.Fault(errtypes.Truncated, "this quote is never closed, so it takes the rest of the file", `add the closing "`)
+}
+
+// UnclosedFault describes a brace that is never closed.
+func UnclosedFault(open *Token) *errtypes.Finding {
+	return open.Fault(errtypes.Truncated, "this block is never closed", "add } on a line of its own")
+}

@@ -1,0 +1,109 @@
+package corefile
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+)
+
+// printer returns a printer with the file's line ending and unit of indentation.
+func (e *editor) printer() *printer {
+	p := &printer{eol: syntax.LineEnding(e.text), unit: syntax.Indent}
+	for _, b := range e.root.children {
+		if b.open != nil && len(b.children) > 0 {
+			if unit := strings.TrimPrefix(e.childIndent(b, p.unit), e.indentAt(b.first().Start)); unit != "" {
+				p.unit = unit
+			}
+			break
+		}
+	}
+	return p
+}
+
+// indentAt returns the indentation of the line that holds offset.
+func (e *editor) indentAt(offset int) string {
+	line := e.text[strings.LastIndexByte(e.text[:offset], '\n')+1 : offset]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+// childIndent returns the indentation for a new child of n.
+func (e *editor) childIndent(n *node, unit string) string {
+	for _, child := range n.children {
+		if child.tokens == nil {
+			continue
+		}
+		if _, first := e.lineStart(child.first()); first {
+			return e.indentAt(child.first().Start)
+		}
+	}
+	return e.indentAt(n.first().Start) + unit
+}
+
+// blockGap returns the blank line to put before a new last block. There is none if
+// the file ends in one, or if its blocks follow each other without.
+func (e *editor) blockGap(eol string) string {
+	if strings.HasSuffix(e.text, eol+eol) {
+		return ""
+	}
+	if blocks := e.root.filter(isServer); len(blocks) > 1 {
+		if between := e.text[blocks[0].last().End:blocks[1].first().Start]; strings.Count(between, "\n") == 1 {
+			return ""
+		}
+	}
+	return eol
+}
+
+// lineStart returns where the white space before t starts, and whether that is
+// the start of a line.
+func (e *editor) lineStart(t *syntax.Token) (offset int, first bool) {
+	before := strings.TrimRightFunc(e.text[:t.Start], func(r rune) bool { return r != '\n' && unicode.IsSpace(r) })
+	return len(before), before == "" || before == syntax.BOM || strings.HasSuffix(before, "\n")
+}
+
+// lineEnd returns where t's line ends, before the line ending, if no token
+// follows t on it. Otherwise it returns where the white space after t ends.
+func (e *editor) lineEnd(t *syntax.Token) (offset int, last bool) {
+	rest, _, _ := strings.Cut(e.text[t.End:], "\n")
+	after := rest
+	if !t.Quoted { // pass a comment that touches the word, and ends with it
+		after = strings.TrimLeftFunc(rest, func(r rune) bool { return !syntax.EndsWord(r) })
+	}
+	if after = strings.TrimLeftFunc(after, unicode.IsSpace); after == "" || after[0] == '#' {
+		return t.End + len(strings.TrimSuffix(rest, "\r")), true
+	}
+	return t.End + len(rest) - len(strings.TrimLeftFunc(rest, unicode.IsSpace)), false
+}
+
+// wholeLines widens a range of lines by one line ending, and for a block by the
+// blank line that set it apart.
+func (e *editor) wholeLines(start, end int, isBlock bool) (from, to int) {
+	before, after := e.text[:start], e.text[end:]
+	atTop := before == "" || before == syntax.BOM
+	if atTop {
+		after = cutLeadingEOL(after)
+		if isBlock {
+			after = cutLeadingEOL(after)
+		}
+		return start, len(e.text) - len(after)
+	}
+	before = cutTrailingEOL(before)
+	if next := cutLeadingEOL(after); isBlock && (next == "" || cutLeadingEOL(next) != next) {
+		before = cutTrailingEOL(before)
+	}
+	return len(before), end
+}
+
+func cutLeadingEOL(s string) string {
+	if rest, ok := strings.CutPrefix(s, "\r\n"); ok {
+		return rest
+	}
+	return strings.TrimPrefix(s, "\n")
+}
+
+func cutTrailingEOL(s string) string {
+	if rest, ok := strings.CutSuffix(s, "\n"); ok {
+		return strings.TrimSuffix(rest, "\r")
+	}
+	return s
+}

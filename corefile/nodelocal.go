@@ -1,0 +1,152 @@
+package corefile
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/rules"
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A NodeLocalMode says how a pod's queries reach the node-local DNS cache.
+type NodeLocalMode string
+
+// The modes.
+const (
+	// IPTables binds the local address and that of the kube-dns Service, so the
+	// cluster's zones must be forwarded to a second Service.
+	IPTables NodeLocalMode = "iptables"
+	// IPVS binds only the local address, and forwards to the kube-dns Service.
+	IPVS NodeLocalMode = "ipvs"
+	// Cilium binds all addresses of a pod to which a local redirect policy sends
+	// the traffic of kube-dns, and forwards to a second Service.
+	Cilium NodeLocalMode = "cilium"
+)
+
+// NodeLocalOptions adjust [RenderNodeLocal].
+//
+// The cache listens on one address family. In a dual-stack cluster, give the
+// addresses of both: it uses those of the family of LocalIP.
+type NodeLocalOptions struct {
+	// Domains holds the cluster domains. The default is cluster.local.
+	Domains []string
+	// LocalIP is the address of the cache on each node. The default,
+	// 169.254.20.10, does not serve an IPv6-only cluster. Cilium mode takes only
+	// the family from it.
+	LocalIP netip.Addr
+	// ClusterDNS holds the addresses of the kube-dns Service. Cilium mode does not
+	// need them.
+	ClusterDNS []netip.Addr
+	// ClusterUpstream holds the addresses of the second Service, kube-dns-upstream.
+	// IPVS mode does not need them, and neither does a base file.
+	ClusterUpstream []netip.Addr
+	// Upstreams get the queries for all other names. Port 0 stands for 53. The
+	// default is the node's /etc/resolv.conf, or a placeholder in a base file.
+	Upstreams []netip.AddrPort
+	// BaseFile asks for the file that node-cache completes at its start, with
+	// __PILLAR__ placeholders for the upstreams that are not given. CoreDNS itself
+	// cannot run such a file.
+	BaseFile bool
+}
+
+// RenderNodeLocal returns the Corefile of the node-local DNS cache.
+func RenderNodeLocal(mode NodeLocalMode, opts NodeLocalOptions) (*File, error) {
+	var in inputs
+	keys := []string{defaultDomain + ":53"}
+	if len(opts.Domains) > 0 {
+		keys = nil
+	}
+	for i, domain := range opts.Domains {
+		keys = append(keys, in.domain(fmt.Sprintf("Domains[%d]", i), domain)+":53")
+	}
+	absent := resolvConf
+	if opts.BaseFile {
+		absent = rules.PlaceholderUpstreams
+	}
+	upstreams, wiring := in.upstreams(opts.Upstreams, absent), in.wire(mode, opts)
+	if err := in.faults.Err(); err != nil {
+		return nil, err
+	}
+	block := func(keys []string, cache, forward Directive) Block {
+		return Block{Keys: keys, Directives: []Directive{
+			directive("errors"), cache, directive("reload"), directive("loop"),
+			directive("bind", texts(wiring.bind)...), forward, directive("prometheus", ":9253"),
+		}}
+	}
+	cache, toCluster := directive("cache", "30"), directive("forward", ".", wiring.cluster).with(directive("force_tcp"))
+	blocks := []Block{
+		block(keys, directive("cache").with(directive("success", "9984", "30"), directive("denial", "9984", "5")), toCluster),
+		block([]string{"in-addr.arpa:53"}, cache, toCluster),
+		block([]string{"ip6.arpa:53"}, cache, toCluster),
+		block([]string{".:53"}, cache, directive("forward", append([]string{"."}, upstreams...)...)),
+	}
+	blocks[0].Directives = append(blocks[0].Directives, directive("health", wiring.health...))
+	return Render(blocks, CheckOptions{NodeCache: opts.BaseFile})
+}
+
+// A wiring is what differs between the modes.
+type wiring struct {
+	bind    []netip.Addr
+	cluster string // where the cluster's zones go
+	health  []string
+}
+
+func (in *inputs) wire(mode NodeLocalMode, opts NodeLocalOptions) wiring {
+	const healthPort = 8080
+	kubeDNS, second := in.addrs("ClusterDNS", opts.ClusterDNS), in.addrs("ClusterUpstream", opts.ClusterUpstream)
+	local := in.localIP(mode, opts.LocalIP, slices.Concat(kubeDNS, second))
+	w := wiring{bind: []netip.Addr{local}, health: []string{netip.AddrPortFrom(local, healthPort).String()}}
+	switch mode {
+	case IPVS:
+		w.cluster = in.ofFamily("ClusterDNS", kubeDNS, local).String()
+		return w
+	case IPTables:
+		w.bind = append(w.bind, in.ofFamily("ClusterDNS", kubeDNS, local))
+	case Cilium:
+		w = wiring{bind: []netip.Addr{netip.IPv4Unspecified()}}
+		if local.Is6() {
+			w.bind[0] = netip.IPv6Unspecified()
+		}
+	default:
+		in.fail("mode", errtypes.InvalidValue, syntax.Show(string(mode))+" is not a known mode", "use iptables, ipvs or cilium")
+		return w
+	}
+	if w.cluster = rules.PlaceholderClusterDNS; len(second) > 0 || !opts.BaseFile {
+		addr := in.ofFamily("ClusterUpstream", second, local)
+		if w.cluster = addr.String(); addr.IsValid() && slices.Contains(kubeDNS, addr) {
+			in.fail("ClusterUpstream", ReasonForwardLoop, "in this mode the cache itself answers on "+w.cluster, "give the address of a second Service for the same pods")
+		}
+	}
+	return w
+}
+
+func (in *inputs) localIP(mode NodeLocalMode, given netip.Addr, services []netip.Addr) netip.Addr {
+	if given.IsValid() {
+		return in.addr("LocalIP", given)
+	}
+	if len(services) == 0 || slices.ContainsFunc(services, func(addr netip.Addr) bool { return !addr.Is6() }) {
+		return netip.AddrFrom4([4]byte{169, 254, 20, 10})
+	}
+	if mode != Cilium {
+		in.fail("LocalIP", errtypes.Required, "an IPv6-only cluster has no default local address", "choose an unused one from fd00::/8")
+	}
+	return netip.IPv6Unspecified()
+}
+
+// ofFamily returns the first address in the family of local.
+func (in *inputs) ofFamily(field string, addrs []netip.Addr, local netip.Addr) netip.Addr {
+	if i := slices.IndexFunc(addrs, func(addr netip.Addr) bool { return addr.Is6() == local.Is6() }); i >= 0 {
+		return addrs[i]
+	}
+	family, service := "IPv4", "kube-dns"
+	if local.Is6() {
+		family = "IPv6"
+	}
+	if field == "ClusterUpstream" {
+		service = "kube-dns-upstream"
+	}
+	in.fail(field, errtypes.Required, "this mode needs the "+family+" address of the "+service+" Service", "give it; the family is that of the local address")
+	return netip.Addr{}
+}

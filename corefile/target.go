@@ -1,0 +1,153 @@
+package corefile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+const (
+	blockHint = "name a block by a key, with its port if need be, and then its view or a bound address"
+	lineHint  = "name one by its first words"
+)
+
+// findBlock returns the block that a selector names.
+func (e *editor) findBlock(selector string) (*node, error) {
+	all := e.root.filter(func(n *node) bool { return len(n.words) > 0 })
+	words := strings.Fields(selector)
+	if len(words) == 0 {
+		if servers := e.root.filter(isServer); len(servers) == 1 {
+			return servers[0], nil
+		}
+		words = []string{"."}
+	}
+	matches := e.root.filter(func(n *node) bool { return n.keyIndex(words[0]) >= 0 && n.isQualifiedBy(words[1:]) })
+	if len(matches) == 0 {
+		return nil, targetFault(errtypes.NotFound, "no server block matches "+syntax.Show(strings.Join(words, " ")), all, blockHint)
+	}
+	return atMostOne(matches, strings.Join(words, " "), blockHint)
+}
+
+func isServer(n *node) bool { return n.block.Kind == syntax.Server && len(n.words) > 0 }
+
+// keyIndex returns which of a block's keys names the same zone as key, or -1.
+// The port and the transport count only if key states them.
+func (n *node) keyIndex(key string) int {
+	want, ok := syntax.ParseAddress(key)
+	return slices.IndexFunc(n.words, func(word string) bool {
+		if word == key {
+			return true
+		}
+		have, _ := syntax.ParseAddress(word)
+		return ok && slices.Equal(have.Zones, want.Zones) &&
+			(!want.HasPort || have.Port == want.Port) && (!strings.Contains(key, "://") || have.Transport == want.Transport)
+	})
+}
+
+func (n *node) isQualifiedBy(words []string) bool {
+	for _, word := range words {
+		if !slices.ContainsFunc(n.children, func(d *node) bool {
+			return (d.words[0] == "view" || d.words[0] == "bind") && slices.Contains(d.words[1:], word)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// findLine returns the child of parent that matches, or nil if there is none.
+func (e *editor) findLine(parent *node, what string, match func(*node) bool) (*node, error) {
+	if matches := parent.filter(match); len(matches) > 0 {
+		return atMostOne(matches, what, lineHint)
+	}
+	return nil, e.refuseImported(parent, what, match)
+}
+
+// findPlugin is findLine for a plugin that must be there.
+func (e *editor) findPlugin(block, plugin string) (*node, error) {
+	b, err := e.findBlock(block)
+	if err != nil {
+		return nil, err
+	}
+	words, err := selectorWords("plugin", plugin)
+	if err != nil {
+		return nil, err
+	}
+	n, err := e.findLine(b, plugin, startingWith(words...))
+	if n == nil && err == nil {
+		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+syntax.Show(plugin), b.children, "set the plugin first")
+	}
+	return n, err
+}
+
+// refuseImported fails if a match comes into parent from a snippet, where an
+// edit would reach every other block that imports it.
+func (e *editor) refuseImported(parent *node, what string, match func(*node) bool) error {
+	for _, imported := range e.importedBy(parent) {
+		if match(imported) {
+			name := imported.parent.words[0]
+			return imported.first().Fault(errtypes.Conflict, syntax.Show(what)+" comes from the snippet "+name+", which other blocks may share",
+				"to change it for all of them, name "+name+" as the block")
+		}
+	}
+	return nil
+}
+
+// importedBy returns the lines that reach n from snippets.
+func (e *editor) importedBy(n *node) []*node {
+	snippets := map[string]*node{}
+	for _, b := range e.root.children {
+		if b.block != nil && b.block.Kind == syntax.Snippet {
+			snippets[b.words[0]] = b
+		}
+	}
+	var lines []*node
+	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
+		for _, line := range queue[0].filter(startingWith("import")) {
+			name := "(" + line.words[len(line.words)-1] + ")"
+			if snippet := snippets[name]; snippet != nil {
+				delete(snippets, name)
+				lines, queue = append(lines, snippet.children...), append(queue, snippet)
+			}
+		}
+	}
+	return lines
+}
+
+func selectorWords(field, selector string) ([]string, error) {
+	words := strings.Fields(selector)
+	if len(words) == 0 {
+		return nil, &errtypes.Finding{Reason: errtypes.Required, Field: field, Message: "the name is empty", Hint: "give the name of the " + field}
+	}
+	return words, nil
+}
+
+func atMostOne(matches []*node, what, hint string) (*node, error) {
+	switch len(matches) {
+	case 0:
+		return nil, nil
+	case 1:
+		return matches[0], nil
+	}
+	return nil, targetFault(errtypes.Ambiguous, syntax.Show(what)+" matches more than once", matches, hint)
+}
+
+func targetFault(reason errtypes.Reason, message string, candidates []*node, hint string) error {
+	const maxListed = 20
+	f := &errtypes.Finding{Reason: reason, Hint: hint}
+	var labels []string
+	for _, n := range candidates[:min(len(candidates), maxListed)] {
+		labels = append(labels, fmt.Sprintf("%s (line %d)", n.label(), n.first().Position().Line))
+		f.Related = append(f.Related, n.first().Position())
+	}
+	if more := len(candidates) - len(labels); more > 0 {
+		labels = append(labels, fmt.Sprintf("%d more", more))
+	}
+	if f.Message = message; len(labels) > 0 {
+		f.Message += "; the candidates are " + strings.Join(labels, ", ")
+	}
+	return f
+}

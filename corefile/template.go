@@ -1,0 +1,88 @@
+package corefile
+
+import (
+	"cmp"
+	"text/template"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/safetmpl"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// A Template is a text/template for a Corefile. As html/template does for HTML,
+// it makes every interpolation safe: the template's text is trusted, and its
+// data is not. It is safe for concurrent use.
+//
+// A value becomes one word, or a part of one, and is quoted if need be. A slice
+// becomes one word for each element. White space around a value, and around what
+// a nested template prints, is trimmed. An empty value, a missing key and a line
+// break inside a value are errors that name the place. No value can add a line, a
+// brace or a comment.
+//
+// Beside the functions of text/template there are:
+//
+//	split LIST          the items of "a,b", of "a b" or of a slice
+//	first LIST          the first of those items
+//	ipv4 LIST           the IPv4 addresses among them
+//	ipv6 LIST           the IPv6 addresses among them
+//	hostPort HOST PORT  host:port, with an IPv6 address in brackets
+//	include NAME DATA   what a nested template prints, as one value
+//
+// To write the actions of CoreDNS's own template plugin, print them as text, as
+// in {{"{{ .Name }}"}}, or choose other delimiters.
+type Template struct {
+	tmpl *safetmpl.Template
+}
+
+// TemplateOptions adjust [ParseTemplate].
+type TemplateOptions struct {
+	// Name is the file name in the positions of errors. The default is "template".
+	Name string
+	// LeftDelim and RightDelim replace {{ and }}.
+	LeftDelim, RightDelim string
+	// Funcs adds functions, or replaces those above. Their results are values
+	// like any other.
+	Funcs template.FuncMap
+}
+
+// ParseTemplate reads a template.
+func ParseTemplate(text string, opts TemplateOptions) (*Template, error) {
+	if err := limits.CheckSize("the template", len(text)); err != nil {
+		return nil, err
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), []byte(text))
+	if err != nil {
+		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Message: "the template is not text", Hint: "save it as UTF-8", Cause: err}
+	}
+	tmpl, err := safetmpl.Parse(cmp.Or(opts.Name, "template"), string(decoded), opts.LeftDelim, opts.RightDelim, opts.Funcs)
+	if err != nil {
+		return nil, err
+	}
+	return &Template{tmpl}, nil
+}
+
+// Render fills in the template, parses the result and checks it. Errors, those
+// of [File.Check] included, are placed in the template. For the warnings, call
+// Check on the result.
+func (t *Template) Render(data any, opts CheckOptions) (*File, error) {
+	output, err := t.tmpl.Execute(data)
+	if err != nil {
+		return nil, err
+	}
+	f, err := checked(output.Text, opts)
+	if err == nil {
+		return f, nil
+	}
+	findings := errtypes.FindingsOf(err)
+	for i := range findings {
+		finding := &findings[i]
+		finding.Position = output.Origin(finding.Position)
+		for j, related := range finding.Related {
+			finding.Related[j] = output.Origin(related)
+		}
+	}
+	return nil, findings.Err()
+}

@@ -1,0 +1,168 @@
+package corefile
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// A Block is a server block. Those that a [File] returns are copies: changing
+// one does not change the file. Write one as a literal to give it to [Render].
+type Block struct {
+	// Keys holds the zones, each as [transport://]zone[:port].
+	Keys       []string
+	Directives []Directive
+	// Position is where the block starts, if it comes from a file.
+	Position errtypes.Position
+}
+
+// A Directive is a plugin in a server block, or an option in a plugin's block.
+// Its words are plain text, without quotes.
+type Directive struct {
+	Name    string
+	Args    []string
+	Options []Directive
+	// Position is where the directive starts, if it comes from a file.
+	Position errtypes.Position
+
+	tokens []syntax.Token
+}
+
+// A Token is a word of a file, without its quotes.
+type Token struct {
+	Text     string
+	Position errtypes.Position
+}
+
+// Find returns the block's uses of a plugin.
+func (b Block) Find(plugin string) []Directive { return find(b.Directives, plugin) }
+
+// Find returns the directive's uses of an option.
+func (d Directive) Find(option string) []Directive { return find(d.Options, option) }
+
+func find(directives []Directive, name string) []Directive {
+	return slices.DeleteFunc(slices.Clone(directives), func(d Directive) bool { return d.Name != name })
+}
+
+// Tokens returns the words that CoreDNS hands to the plugin, each with its
+// position: the name, then the arguments, then any block with its braces. So
+// Tokens()[1+i] is Args[i]. It returns nil if d does not come from a file.
+func (d Directive) Tokens() []Token {
+	var tokens []Token
+	for i := range d.tokens {
+		tokens = append(tokens, Token{d.tokens[i].Text, d.tokens[i].Position()})
+	}
+	return tokens
+}
+
+// Blocks returns the server blocks as they are written: an import is a
+// directive like any other, and snippets are left out.
+func (f *File) Blocks() []Block { return viewBlocks(f.document()) }
+
+// ExpandOptions give a Corefile what it refers to outside itself. With the zero
+// value, only snippets are expanded.
+type ExpandOptions struct {
+	// Env looks up the variables of {$NAME} and {%NAME%}, as os.LookupEnv does.
+	// If it is nil, references stay as they are.
+	Env func(name string) (value string, ok bool)
+	// FS holds the files to import. Its root stands for / in an absolute path.
+	// If it is nil, imports of files are passed over.
+	FS fs.FS
+	// Dir is the directory of the Corefile in FS, such as "etc/coredns".
+	Dir string
+}
+
+// Expand returns the server blocks as CoreDNS reads them, with imports and
+// variables replaced. A position in an imported file names that file.
+func (f *File) Expand(opts ExpandOptions) ([]Block, error) {
+	doc, err := f.expand(opts)
+	if err != nil {
+		return nil, err
+	}
+	return viewBlocks(doc), nil
+}
+
+func (f *File) expand(opts ExpandOptions) (*syntax.Doc, error) {
+	return syntax.Expand(f.document().Source, syntax.Surroundings(opts))
+}
+
+func viewBlocks(doc *syntax.Doc) []Block {
+	var blocks []Block
+	for i := range doc.Blocks {
+		if b := &doc.Blocks[i]; b.Kind == syntax.Server && len(b.Keys) > 0 {
+			blocks = append(blocks, Block{syntax.Texts(b.Keys), viewDirectives(b.Directives, 1), b.Keys[0].Position()})
+		}
+	}
+	return blocks
+}
+
+func viewDirectives(directives []syntax.Directive, depth int) []Directive {
+	if len(directives) == 0 || depth > limits.MaxDepth {
+		return nil
+	}
+	views := make([]Directive, len(directives))
+	for i, d := range directives {
+		views[i] = Directive{d.Name, syntax.Texts(d.Args()), viewDirectives(d.Options(), depth+1), d.Tokens[0].Position(), d.Tokens}
+	}
+	return views
+}
+
+// ClusterDomains returns the cluster domains that the file serves, in lower
+// case and without a final dot, each at the place that names it.
+//
+// They are the zones of the kubernetes plugin, other than reverse zones. A file
+// without that plugin is taken for node-local DNS if it has a block that binds an
+// address and forwards in-addr.arpa or ip6.arpa. Its cluster domains are the other
+// zones that go to the same upstreams. The root zone and words with a variable or
+// a placeholder are left out.
+func (f *File) ClusterDomains() []Token {
+	doc, err := f.expand(ExpandOptions{})
+	if err != nil {
+		doc = f.document()
+	}
+	var zones []syntax.Token
+	for i := range doc.Blocks {
+		b := &doc.Blocks[i]
+		for _, d := range b.Find("kubernetes") {
+			if b.Kind == syntax.Server && len(d.Args()) == 0 {
+				zones = append(zones, b.Keys...)
+			} else if b.Kind == syntax.Server {
+				zones = append(zones, d.Args()...)
+			}
+		}
+	}
+	if zones == nil {
+		zones = nodeLocalZones(doc)
+	}
+	var domains []Token
+	for i := range zones {
+		a, ok := syntax.ParseAddress(zones[i].Text)
+		if ok && a.Zones[0] != "." && !syntax.IsReverse(a.Zones[0]) && !isVariable(zones[i].Text) {
+			domains = append(domains, Token{strings.TrimSuffix(a.Zones[0], "."), zones[i].Position()})
+		}
+	}
+	return domains
+}
+
+func nodeLocalZones(doc *syntax.Doc) []syntax.Token {
+	byUpstreams := map[string][]syntax.Token{}
+	var cluster string
+	for i := range doc.Blocks {
+		b := &doc.Blocks[i]
+		forwards := b.Find("forward")
+		if b.Kind != syntax.Server || len(forwards) == 0 || len(forwards[0].Args()) < 2 || b.Find("bind") == nil {
+			continue
+		}
+		upstreams := strings.Join(syntax.Texts(forwards[0].Args()[1:]), " ")
+		byUpstreams[upstreams] = append(byUpstreams[upstreams], b.Keys...)
+		zones := syntax.ZonesOf(b.Keys)
+		if cluster == "" && (slices.Contains(zones, "in-addr.arpa.") || slices.Contains(zones, "ip6.arpa.")) {
+			cluster = upstreams
+		}
+	}
+	return byUpstreams[cluster]
+}
