@@ -82,7 +82,7 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 	}
 	for _, role := range nodes {
 		if e := roles[role]; len(e.Groups) == 0 && len(e.Firewall) == 0 {
-			return refuse(errtypes.Required, "roles", "", "the role %s has no security group", role)
+			return refuse(errtypes.Required, "roles", "", "the role %s has neither a security group nor a firewall", role)
 		}
 	}
 	return nil

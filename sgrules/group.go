@@ -132,6 +132,57 @@ func (gs Groups) candidates() string {
 	return cmp.Or(list(names), "none")
 }
 
+// Aligned returns a copy in which each group takes the ID of its counterpart in
+// other, as do the rules that refer to it. Counterparts have the same ID or,
+// failing that, the same Terraform address or name. It lets a plan, or what
+// [Build] made, be compared with groups that exist.
+func (gs Groups) Aligned(other Groups) Groups {
+	ids := map[string]string{}
+	paired := map[string]bool{}
+	for _, key := range []func(Group) string{
+		func(g Group) string { return g.ID },
+		func(g Group) string { return g.Address },
+		func(g Group) string { return strings.ToLower(g.Name) },
+	} {
+		theirs := other.uniqueBy(key)
+		for k, mine := range gs.uniqueBy(key) {
+			if id := theirs[k]; id != "" && mine != "" && ids[mine] == "" && !paired[id] {
+				ids[mine], paired[id] = id, true
+			}
+		}
+	}
+	rename := func(p *Peer) {
+		if p.kind == groupPeer {
+			p.id = cmp.Or(ids[p.id], p.id)
+		}
+	}
+	out := slices.Clone(gs)
+	for i, g := range out {
+		g.ID, g.Rules, g.Unknown = cmp.Or(ids[g.ID], g.ID), slices.Clone(g.Rules), slices.Clone(g.Unknown)
+		for j := range g.Rules {
+			rename(&g.Rules[j].Rule.Peer)
+		}
+		for j := range g.Unknown {
+			rename(&g.Unknown[j].Rule.Peer)
+		}
+		out[i] = g.Normalized()
+	}
+	return out
+}
+
+// uniqueBy maps each key to the ID of its group, or to "" if several have it.
+func (gs Groups) uniqueBy(key func(Group) string) map[string]string {
+	ids := map[string]string{}
+	for _, g := range gs {
+		if _, twice := ids[key(g)]; twice || key(g) == "" {
+			ids[key(g)] = ""
+		} else {
+			ids[key(g)] = g.ID
+		}
+	}
+	return ids
+}
+
 // InFile returns a copy in which every position names this file.
 func (gs Groups) InFile(name string) Groups {
 	out := slices.Clone(gs)

@@ -7,6 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/cli/durationcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/refcmd"
+	"github.com/clustercfg/clustercfg/internal/cli/sgcmd"
 )
 
 // New returns the clustercfg command.
@@ -15,5 +16,6 @@ func New() *cobra.Command {
 		// One line for each group.
 		durationcmd.New(),
 		refcmd.New(),
+		sgcmd.New(),
 	)
 }
