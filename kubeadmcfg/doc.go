@@ -1,0 +1,26 @@
+// Package kubeadmcfg edits and checks kubeadm configuration files: streams of
+// YAML documents in the API versions v1beta3, v1beta4 and v1, with the
+// kubelet's and kube-proxy's documents beside them.
+//
+//	k, err := kubeadmcfg.Parse(data)
+//	err = k.AddCertSANs("api.example.com", "203.0.113.7")
+//	out := k.Bytes()
+//
+// # Guarantees
+//
+// An edit changes only the bytes of its target, and new text imitates its
+// neighbours. The result is read back as kubeadm reads it before it is kept. An
+// edit that fails changes nothing, and neither does one that is repeated.
+//
+// An edit refuses a value that kubeadm would refuse or misread. It also refuses
+// a document with a duplicate key, of which kubeadm would silently drop a part
+// (see [File.FoldDuplicates]), and one where a mistyped key such as "certSans"
+// stands in for the field to be edited. Other unknown fields are left alone. No
+// edit adds a document, except [File.AddDocuments].
+//
+// [File.Check] reports what "kubeadm config validate" would, and more, without
+// kubeadm or a network.
+//
+// Errors are [errtypes.Finding] values with a field and a line. They never show
+// a bootstrap token, a certificate key or the value of an argument.
+package kubeadmcfg

@@ -1,0 +1,233 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// A document is the root of one document, with what it says that it is.
+type document struct {
+	yamledit.Place
+	index      int // in the stream
+	kind       Kind
+	apiVersion string
+}
+
+func documentAt(stream *yamledit.Stream, index int) document {
+	root := stream.Document(index)
+	n := root.Node()
+	return document{root, index, Kind(n.Get("kind").Text()), n.Get("apiVersion").Text()}
+}
+
+// documents returns the documents that are not empty.
+func (f *File) documents() []document { return documentsOf(f.stream) }
+
+func documentsOf(stream *yamledit.Stream) []document {
+	var docs []document
+	for i, root := range stream.Documents() {
+		if root.Node().Kind() != yamledit.KindNull {
+			docs = append(docs, documentAt(stream, i))
+		}
+	}
+	return docs
+}
+
+func (f *File) has(kind Kind) bool { return slices.Contains(f.Kinds(), kind) }
+
+// find returns the one document of a kind.
+func (f *File) find(kind Kind) (document, error) {
+	docs := slices.DeleteFunc(f.documents(), func(d document) bool { return d.kind != kind })
+	switch len(docs) {
+	case 0:
+		return document{}, f.lacks(kind)
+	case 1:
+		return docs[0], nil
+	}
+	return document{}, repeated(errtypes.Ambiguous, docs[0], docs[1])
+}
+
+func repeated(reason errtypes.Reason, first, again document) *errtypes.Finding {
+	before := first.Key("kind").Position()
+	f := again.Key("kind").Finding(reason, "", "kubeadm allows one document of each kind; join the two")
+	f.Message = fmt.Sprintf("%s is on line %d and again on line %d", again.kind.shown(), before.Line, f.Line)
+	f.Related = []errtypes.Position{before}
+	return f
+}
+
+// lacks returns the error for a file that has none of the kinds.
+func (f *File) lacks(kinds ...Kind) error {
+	if err := f.hiddenKinds(); err != nil {
+		return err
+	}
+	return fault(errtypes.NotFound,
+		fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")),
+		"add the document first: AddDocuments, or --create on the command line")
+}
+
+// hiddenKinds reports two documents that have run together for want of a "---".
+func (f *File) hiddenKinds() error {
+	for _, d := range f.documents() {
+		if finding := findingIn(d.Key("kind").Unique()); finding != nil {
+			finding.Hint = missingSeparatorHint
+			return finding
+		}
+	}
+	return nil
+}
+
+const missingSeparatorHint = `if a new document starts here, put a "---" line before it`
+
+func unknownKind(kind Kind) *errtypes.Finding {
+	var names []string
+	for _, known := range slices.Sorted(maps.Keys(schema)) {
+		names = append(names, string(known))
+	}
+	hint := "the kinds are " + strings.Join(names, ", ")
+	if meant := closest(string(kind), names); meant != "" {
+		hint = "did you mean " + meant + "?"
+	}
+	return fault(errtypes.WrongKind, "kubeadm does not read the kind "+kind.shown(), hint)
+}
+
+// headerFault reports a kind or an API version whose fields are not known.
+func (d document) headerFault() *errtypes.Finding {
+	if d.Node().Kind() != yamledit.KindMapping {
+		return findingIn(d.Expect(yamledit.KindMapping))
+	}
+	versions := d.kind.apiVersions()
+	switch at := d.Key("apiVersion"); {
+	case d.kind == "":
+		return d.Key("kind").Finding(errtypes.Required, "the document has no kind", "")
+	case versions == nil:
+		return placed(unknownKind(d.kind), d.Key("kind"))
+	case d.apiVersion == "":
+		return at.Finding(errtypes.Required, "the document has no apiVersion", "write "+versions[0])
+	case slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2"}, strings.TrimPrefix(d.apiVersion, kubeadmGroup)):
+		return at.Finding(errtypes.UnsupportedVersion, d.apiVersion+" is too old", migrateHint+" of the release that wrote it")
+	case !slices.Contains(versions, d.apiVersion):
+		return at.Finding(errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %.64q", d.kind, d.apiVersion),
+			"it is in "+strings.Join(versions, ", "))
+	}
+	return nil
+}
+
+// readable returns the one document of a kind, in a version that is known.
+func (f *File) readable(kind Kind) (document, error) {
+	d, err := f.find(kind)
+	if err != nil {
+		return d, err
+	}
+	if fault := d.headerFault(); fault != nil {
+		return d, fault
+	}
+	return d, nil
+}
+
+// editable is like readable, but refuses a document that kubeadm would read
+// only a part of.
+func (f *File) editable(kind Kind) (document, error) {
+	d, err := f.readable(kind)
+	if err != nil {
+		return d, err
+	}
+	return d, d.duplicates().Err()
+}
+
+func (d document) duplicates() errtypes.Findings {
+	findings := d.Duplicates()
+	for i := range findings {
+		f := &findings[i]
+		f.Hint = `kubeadm drops the first; join the two with FoldDuplicates or "clustercfg kubeadm repair"`
+		if f.Field == "apiVersion" || f.Field == "kind" {
+			f.Hint = missingSeparatorHint
+		}
+	}
+	return findings
+}
+
+// editableAmong returns the documents of those kinds that the file has, which
+// must be at least one.
+func (f *File) editableAmong(kinds ...Kind) ([]document, error) {
+	var docs []document
+	for _, kind := range kinds {
+		if !f.has(kind) {
+			continue
+		}
+		d, err := f.editable(kind)
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, d)
+	}
+	if len(docs) == 0 {
+		return nil, f.lacks(kinds...)
+	}
+	return docs, nil
+}
+
+// field returns the place of a field that is about to be edited. It refuses if
+// a mapping on the way is none, or has a mistyping of the key to be followed.
+func (d document) field(keys ...string) (yamledit.Place, error) {
+	at, s := d.Place, schema[d.kind]
+	for _, key := range keys {
+		if err := at.Expect(yamledit.KindMapping); err != nil {
+			return at, err
+		}
+		if err := mistyped(at, s, key); err != nil {
+			return at, err
+		}
+		at = at.Key(key)
+		s, _ = s.field(key, d.apiVersion)
+	}
+	return at, nil
+}
+
+// mistyped reports a key of the object at holder that was meant to be key.
+func mistyped(holder yamledit.Place, s *shape, key string) error {
+	if s == nil {
+		return nil
+	}
+	for other := range holder.Node().Fields() {
+		if other != key && s.meant(other) == key {
+			return unknownField(holder.Key(other), "did you mean "+key+"?")
+		}
+	}
+	return nil
+}
+
+func unknownField(at yamledit.Place, hint string) *errtypes.Finding {
+	f := at.Finding(errtypes.UnknownField, "kubeadm does not read this key", hint)
+	f.Position = at.KeyPosition()
+	return f
+}
+
+// clusterField is field for the file's ClusterConfiguration.
+func (f *File) clusterField(keys ...string) (yamledit.Place, error) {
+	d, err := f.editable(ClusterConfiguration)
+	if err != nil {
+		return yamledit.Place{}, err
+	}
+	return d.field(keys...)
+}
+
+// setString writes a string field.
+func (d document) setString(value string, keys ...string) error {
+	at, err := d.field(keys...)
+	if err != nil {
+		return err
+	}
+	return setScalar(at, yamledit.String(value))
+}
+
+// setScalar is Set, except that it does not overwrite a collection.
+func setScalar(at yamledit.Place, value *yamledit.Node) error {
+	if at.Node().Len() > 0 {
+		return at.Expect(value.Kind())
+	}
+	return at.Set(value)
+}

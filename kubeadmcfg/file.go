@@ -1,0 +1,156 @@
+package kubeadmcfg
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// A File is a parsed kubeadm configuration. It is not safe for concurrent use.
+type File struct {
+	stream *yamledit.Stream
+}
+
+// Parse reads a kubeadm configuration in YAML or JSON, and keeps no reference
+// to data. It refuses what is malformed, empty, cut short or another kind of
+// file altogether. For all other faults, see [File.Check].
+func Parse(data []byte) (*File, error) {
+	stream, err := yamledit.Parse(data, yamledit.Options{Strict: true})
+	if err != nil {
+		return nil, redacted(err)
+	}
+	f := &File{stream}
+	if err := f.recognise(); err != nil {
+		return nil, redacted(err)
+	}
+	return f, nil
+}
+
+func (f *File) recognise() error {
+	docs := f.documents()
+	if len(docs) == 0 {
+		return fault(errtypes.Empty, "the file holds no configuration", `"kubeadm config print init-defaults" prints one to start from`)
+	}
+	if err := f.truncation(docs[len(docs)-1]); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(docs, func(d document) bool { return d.kind.known() || strings.HasPrefix(d.apiVersion, kubeadmGroup) }) {
+		return nil
+	}
+	message, hint := "the file is a "+docs[0].kind.shown()+", not a kubeadm configuration", ""
+	switch docs[0].kind {
+	case "":
+		message = "the file has no kind, so it is not a kubeadm configuration"
+	case "Config":
+		message = "the file is a kubeconfig, not a kubeadm configuration"
+	case "ConfigMap":
+		hint = "take the document from its data; on the command line, add --key ClusterConfiguration"
+	}
+	return docs[0].Key("kind").Finding(errtypes.WrongKind, message, hint)
+}
+
+// Bytes returns the file with its edits. Without any, it returns what was parsed.
+func (f *File) Bytes() []byte { return f.stream.Bytes() }
+
+// Changed reports whether Bytes differs from what was parsed.
+func (f *File) Changed() bool { return f.stream.Changed() }
+
+// edit makes all the changes of change, or none.
+func (f *File) edit(change func() error) error { return redacted(f.stream.Edit(change)) }
+
+// Kinds returns the kind of each document, in order.
+func (f *File) Kinds() []Kind {
+	var kinds []Kind
+	for _, d := range f.documents() {
+		kinds = append(kinds, d.kind)
+	}
+	return kinds
+}
+
+// AddDocuments appends an empty document of each kind that the file lacks. One
+// of kubeadm's own kinds gets the API version of its neighbours, or else v1beta4.
+func (f *File) AddDocuments(kinds ...Kind) error {
+	return f.edit(func() error {
+		for _, kind := range kinds {
+			if err := f.addDocument(kind); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (f *File) addDocument(kind Kind) error {
+	if !kind.known() {
+		return unknownKind(kind)
+	}
+	if slices.Contains(f.Kinds(), kind) {
+		return nil
+	}
+	if err := f.hiddenKinds(); err != nil {
+		return err
+	}
+	docs, versions := f.documents(), kind.apiVersions()
+	apiVersion := versions[0]
+	if i := slices.IndexFunc(docs, func(d document) bool { return slices.Contains(versions, d.apiVersion) }); i >= 0 {
+		apiVersion = docs[i].apiVersion
+	}
+	// A final "---" has opened a document already.
+	next := f.stream.Document(docs[len(docs)-1].index + 1)
+	return next.Set(yamledit.Mapping(
+		yamledit.Field{Key: "apiVersion", Value: yamledit.String(apiVersion)},
+		yamledit.Field{Key: "kind", Value: yamledit.String(string(kind))},
+	))
+}
+
+// Select returns a new file with only the documents of the given kinds, as they
+// stand and in their order. A kind that the file lacks is an error.
+func (f *File) Select(kinds ...Kind) (*File, error) {
+	if len(kinds) == 0 {
+		return nil, fault(errtypes.Required, "no kind was given", "")
+	}
+	keep := map[int]bool{}
+	for _, kind := range kinds {
+		d, err := f.find(kind)
+		if err != nil {
+			return nil, redacted(err)
+		}
+		keep[d.index] = true
+	}
+	stream, err := yamledit.Parse(f.Bytes(), yamledit.Options{Strict: true})
+	if err != nil {
+		return nil, err
+	}
+	err = stream.Edit(func() error {
+		for i, doc := range slices.Backward(stream.Documents()) {
+			if keep[i] {
+				continue
+			}
+			if err := doc.Delete(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, redacted(err)
+	}
+	return Parse(stream.Bytes())
+}
+
+// FoldDuplicates repairs a file in which a mapping has a key twice, as when sed
+// has added a second "apiServer:". It joins the values under the first use of
+// the key: mappings key by key, and lists item by item. Where the two disagree,
+// it fails with [errtypes.Conflict] and names both lines.
+func (f *File) FoldDuplicates() error {
+	return f.edit(func() error {
+		for _, d := range f.documents() {
+			if err := d.FoldDuplicates(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,155 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/hostport"
+)
+
+var (
+	sanSyntax    = hostport.Options{Wildcard: true}
+	digitsAndDot = regexp.MustCompile(`^\d+(\.\d+)+$`)
+	leadingZeros = regexp.MustCompile(`(^|\.)0+(\d)`)
+)
+
+// readHost returns, in canonical form, the host that kubeadm makes of s. The
+// finding is an error if kubeadm refuses s, and a warning if it reads something
+// that the writer may not have meant. Case is for the caller to judge.
+func readHost(s string, syntax hostport.Options) (string, *errtypes.Finding) {
+	host, err := hostport.ParseHost(s, syntax)
+	if err == nil {
+		return host.String(), nil
+	}
+	f := findingIn(err)
+	const longestName = 253
+	if !digitsAndDot.MatchString(s) || len(s) > longestName {
+		return "", f
+	}
+	if addr, err := netip.ParseAddr(leadingZeros.ReplaceAllString(s, "$1$2")); err == nil {
+		f.Message = fmt.Sprintf("kubeadm reads %.80q as %s, and other programs read it as octal", s, addr)
+		return addr.String(), warning(f)
+	}
+	f.Message += ", so kubeadm takes it for a DNS name"
+	return s, warning(f)
+}
+
+// upperCase reports a name that kubeadm refuses because it is not in lower case.
+func upperCase(host string) *errtypes.Finding {
+	lower := strings.ToLower(host)
+	if host == lower || strings.Contains(host, ":") {
+		return nil
+	}
+	return fault(errtypes.InvalidHost, fmt.Sprintf("%.80q has upper-case letters", host), "write "+lower)
+}
+
+func apiServerSANRule(s string) *errtypes.Finding {
+	_, f := readHost(s, sanSyntax)
+	return f
+}
+
+// etcdSANRule differs because kubeadm lower-cases only the API server's list.
+func etcdSANRule(s string) *errtypes.Finding {
+	if f := apiServerSANRule(s); f != nil {
+		return f
+	}
+	return upperCase(s)
+}
+
+func dnsNameRule(s string) *errtypes.Finding {
+	if f := nodeNameRule(s); f != nil {
+		return f
+	}
+	return upperCase(s)
+}
+
+// nodeNameRule allows what kubeadm cleans up: upper case and surrounding space.
+func nodeNameRule(s string) *errtypes.Finding {
+	const hint = "give a DNS name such as node-1 or cluster.local"
+	_, f := readHost(strings.TrimSpace(s), hostport.Options{})
+	if f == nil && strings.Contains(s, ":") {
+		return fault(errtypes.InvalidHost, "an IPv6 address is not a DNS name", hint)
+	}
+	return f
+}
+
+// splitEndpoint splits an endpoint as kubeadm does: what is not "host:port" is
+// all host.
+func splitEndpoint(s string) (host, port string) {
+	host, port, err := net.SplitHostPort(s)
+	if err != nil || strings.ContainsAny(s, "/@,") {
+		return s, ""
+	}
+	return host, port
+}
+
+func endpointRule(s string) *errtypes.Finding {
+	host, port := splitEndpoint(s)
+	_, f := readHost(host, hostport.Options{})
+	if f != nil && f.Severity == errtypes.Error {
+		return f
+	}
+	if _, err := hostport.ParsePort(port); port != "" && err != nil {
+		return findingIn(err)
+	}
+	if f == nil {
+		f = upperCase(host)
+	}
+	if f == nil {
+		f = portInAddress(s)
+	}
+	return f
+}
+
+// portInAddress warns of an IPv6 address whose last group looks like a port.
+func portInAddress(s string) *errtypes.Finding {
+	i := strings.LastIndexByte(s, ':')
+	if i < 0 || !slices.Contains([]string{"443", "6443", "8443"}, s[i+1:]) {
+		return nil
+	}
+	if addr, err := netip.ParseAddr(s[:i]); err != nil || !addr.Is6() {
+		return nil
+	}
+	return warning(fault(errtypes.InvalidHost,
+		fmt.Sprintf("%.80q is read as an address with no port", s),
+		fmt.Sprintf("write [%s]:%s, or put the whole address in brackets and add a port", s[:i], s[i+1:])))
+}
+
+// parseEndpoint reads an endpoint that a caller wants written.
+func parseEndpoint(s string) (hostport.HostPort, *errtypes.Finding) {
+	endpoint, err := hostport.Parse(s, hostport.Options{})
+	if err != nil {
+		return endpoint, findingIn(err)
+	}
+	return endpoint, portInAddress(s)
+}
+
+func joinEndpointRule(s string) *errtypes.Finding {
+	endpoint, err := hostport.Parse(s, hostport.Options{Resolvable: true})
+	if err == nil && endpoint.Port == 0 {
+		return fault(errtypes.InvalidPort, "the endpoint has no port", "write "+endpoint.URLHost()+":6443")
+	}
+	return findingIn(err)
+}
+
+func advertiseAddressRule(s string) *errtypes.Finding {
+	host, f := readHost(s, hostport.Options{})
+	addr, err := netip.ParseAddr(host)
+	switch {
+	case err != nil:
+		return fault(errtypes.InvalidHost, "the value is not an IP address", "give the node's own address, without a port")
+	case f == nil && !addr.IsUnspecified() && !addr.IsGlobalUnicast():
+		return unreachable(addr)
+	}
+	return f
+}
+
+func unreachable(addr netip.Addr) *errtypes.Finding {
+	return fault(errtypes.InvalidHost, fmt.Sprintf("other nodes cannot reach the API server at %s", addr),
+		"give an address of the node that is not loopback, link-local or multicast")
+}

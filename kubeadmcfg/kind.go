@@ -1,0 +1,133 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Kind names a document. kubeadm allows one of each in a file.
+type Kind string
+
+// The kinds that kubeadm reads.
+const (
+	InitConfiguration      Kind = "InitConfiguration"
+	ClusterConfiguration   Kind = "ClusterConfiguration"
+	JoinConfiguration      Kind = "JoinConfiguration"
+	ResetConfiguration     Kind = "ResetConfiguration"
+	UpgradeConfiguration   Kind = "UpgradeConfiguration"
+	KubeletConfiguration   Kind = "KubeletConfiguration"
+	KubeProxyConfiguration Kind = "KubeProxyConfiguration"
+)
+
+const (
+	kubeadmGroup = "kubeadm.k8s.io/"
+	v1beta3      = kubeadmGroup + "v1beta3"
+	v1beta4      = kubeadmGroup + "v1beta4"
+	v1           = kubeadmGroup + "v1"
+)
+
+// apiVersions returns the API versions that have the kind, the usual one first.
+// It returns none for a kind that kubeadm does not read.
+func (k Kind) apiVersions() []string {
+	switch k {
+	case InitConfiguration, ClusterConfiguration, JoinConfiguration:
+		return []string{v1beta4, v1beta3, v1}
+	case ResetConfiguration, UpgradeConfiguration:
+		return []string{v1beta4, v1}
+	case KubeletConfiguration:
+		return []string{"kubelet.config.k8s.io/v1beta1"}
+	case KubeProxyConfiguration:
+		return []string{"kubeproxy.config.k8s.io/v1alpha1"}
+	}
+	return nil
+}
+
+func (k Kind) known() bool { return schema[k] != nil }
+
+// String returns the name of the kind.
+func (k Kind) String() string { return string(k) }
+
+var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
+
+// shown returns the kind for a message. Text that cannot be a kind is left out.
+func (k Kind) shown() string {
+	if identifier.MatchString(string(k)) {
+		return string(k)
+	}
+	return "(no valid kind)"
+}
+
+func listKinds(kinds []Kind, conjunction string) string {
+	const most = 10
+	var names []string
+	for _, k := range kinds {
+		if name := k.shown(); len(names) < most && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, conjunction)
+}
+
+// A release is the minor number of a Kubernetes 1.x release, or 0 if unknown.
+type release int
+
+// newestRelease is the last release that this package's tables describe.
+const newestRelease release = 37
+
+var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
+
+// releaseOf reads "v1.34.3", "1.34" or a label such as "stable-1.34".
+func releaseOf(version string) release {
+	version = ciBucket.ReplaceAllString(version, "")
+	version = strings.TrimPrefix(strings.TrimPrefix(version, "stable-"), "latest-")
+	m := versionPattern.FindStringSubmatch(version)
+	if m == nil {
+		return 0
+	}
+	minor, _ := strconv.Atoi(m[1])
+	return release(minor)
+}
+
+func (r release) String() string { return fmt.Sprintf("1.%d", int(r)) }
+
+// A lifetime is the releases that have something. A zero bound is open.
+type lifetime struct{ added, removed release }
+
+// lackedBy says why target lacks the thing called what, or returns "".
+func (l lifetime) lackedBy(target release, what string) string {
+	switch {
+	case target == 0:
+		return ""
+	case target < l.added:
+		return fmt.Sprintf("kubeadm %s does not have %s, which came in %s", target, what, l.added)
+	case l.removed != 0 && target >= l.removed:
+		return fmt.Sprintf("kubeadm %s does not have %s, which was removed in %s", target, what, l.removed)
+	}
+	return ""
+}
+
+var apiLifetimes = map[string]lifetime{
+	v1beta3: {22, 37},
+	v1beta4: {added: 31},
+	v1:      {added: 37},
+}
+
+const migrateHint = `convert the file with "kubeadm config migrate"`
+
+// apiVersionIn reports an API version that the target release lacks.
+func apiVersionIn(apiVersion string, target release) *errtypes.Finding {
+	life := apiLifetimes[apiVersion]
+	problem := life.lackedBy(target, apiVersion)
+	switch {
+	case problem == "":
+		return nil
+	case target < life.added:
+		return fault(errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
+	}
+	return fault(errtypes.UnsupportedVersion, problem, migrateHint+" of an earlier release")
+}

@@ -1,0 +1,76 @@
+package kubeadmcfg
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// The reasons that only this package reports, all of them in warnings.
+const (
+	// ReasonUnpinnedVersion means that kubeadm asks the internet which Kubernetes version to install.
+	ReasonUnpinnedVersion errtypes.Reason = "UnpinnedVersion"
+	// ReasonUnsetCRISocket means that kubeadm has to guess the container runtime.
+	ReasonUnsetCRISocket errtypes.Reason = "UnsetCRISocket"
+	// ReasonDeprecated means that a later kubeadm will refuse, or does refuse, what is written.
+	ReasonDeprecated errtypes.Reason = "Deprecated"
+	// ReasonReplacesDefault means that an extra argument removes a default that clusters rely on.
+	ReasonReplacesDefault errtypes.Reason = "ReplacesDefault"
+	// ReasonReordered means that some kubeadm releases write a repeated argument in another order.
+	ReasonReordered errtypes.Reason = "Reordered"
+)
+
+// fault returns an error that has no place yet.
+func fault(reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: reason, Message: message, Hint: hint}
+}
+
+// warning lowers the severity of f.
+func warning(f *errtypes.Finding) *errtypes.Finding {
+	f.Severity = errtypes.Warning
+	return f
+}
+
+// placed returns f with the path and position of at.
+func placed(f *errtypes.Finding, at yamledit.Place) *errtypes.Finding {
+	f.Field, f.Position = at.Path(), at.Position()
+	return f
+}
+
+// refusal returns the error for an argument that is not fit to be written at
+// at. It has no position, because the file is not at fault.
+func refusal(f *errtypes.Finding, at yamledit.Place) error {
+	f.Severity, f.Field = errtypes.Error, at.Path()
+	return f
+}
+
+// findingIn returns the finding in err, or nil.
+func findingIn(err error) *errtypes.Finding {
+	var f *errtypes.Finding
+	errors.As(err, &f)
+	return f
+}
+
+// credential matches a bootstrap token or a certificate key. A slip of the hand
+// can put one anywhere, such as in a key or a host, and those are quoted.
+var credential = regexp.MustCompile(`[a-z0-9]{6}\.[a-z0-9]{16}\b|[0-9a-fA-F]{40,}`)
+
+func redact(findings errtypes.Findings) errtypes.Findings {
+	for i := range findings {
+		f := &findings[i]
+		for _, text := range []*string{&f.Field, &f.Message, &f.Hint} {
+			*text = credential.ReplaceAllLiteralString(*text, "<hidden>")
+		}
+	}
+	return findings
+}
+
+// redacted is redact for an error that consists of findings.
+func redacted(err error) error {
+	if findings := errtypes.FindingsOf(err); len(findings) > 0 {
+		return redact(findings).Err()
+	}
+	return err
+}

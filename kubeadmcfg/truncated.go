@@ -1,0 +1,80 @@
+package kubeadmcfg
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// truncation reports a file that stops, without a line break, in a value that
+// is the beginning of a valid one. A cut that leaves a valid value cannot be seen.
+func (f *File) truncation(last document) error {
+	if !last.CutOff() {
+		return nil
+	}
+	at, s := last.lastValue()
+	value := at.Node()
+	bare := value.Kind() == yamledit.KindString && bytes.HasSuffix(f.Bytes(), []byte(value.Text()))
+	if !at.CutOff() || !last.cutInHeader(at) && (!bare || !s.begunBy(value.Text())) {
+		return nil
+	}
+	return at.Finding(errtypes.Truncated, "the file ends in the middle of a value",
+		"it was probably cut short; if it is whole, end it with a line break")
+}
+
+// lastValue returns the place and shape of what the document ends with.
+func (d document) lastValue() (yamledit.Place, *shape) {
+	at, s := d.Place, schema[d.kind]
+	for n := at.Node(); n.Len() > 0; n = at.Node() {
+		if n.Kind() == yamledit.KindSequence {
+			at, s = at.Index(n.Len()-1), s.item()
+			continue
+		}
+		var key string
+		for key = range n.Fields() { //nolint:revive // The loop only finds the last key.
+		}
+		at = at.Key(key)
+		s, _ = s.field(key, d.apiVersion)
+	}
+	return at, s
+}
+
+// cutInHeader reports whether the document ends at at, before it has said what
+// it is.
+func (d document) cutInHeader(at yamledit.Place) bool {
+	value := at.Node().Text()
+	switch at.Path() {
+	case "":
+		return value != "" && (strings.HasPrefix("apiVersion", value) || strings.HasPrefix("kind", value))
+	case "apiVersion", "kind":
+		if d.headerFault() == nil {
+			return false
+		}
+		for kind := range schema {
+			for _, apiVersion := range kind.apiVersions() {
+				if strings.HasPrefix(string(kind), string(d.kind)) && strings.HasPrefix(apiVersion, d.apiVersion) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+var bareWord = regexp.MustCompile(`^[\w-]+$`)
+
+// begunBy reports whether the string is no value of shape s, but the start of one.
+func (s *shape) begunBy(value string) bool {
+	switch {
+	case s == nil:
+		return false
+	case s.kind == yamledit.KindMapping:
+		return bareWord.MatchString(value) // a key that has lost its colon
+	case s.kind == yamledit.KindBool:
+		return strings.HasPrefix("true", value) || strings.HasPrefix("false", value)
+	}
+	return s.unfinished != nil && s.unfinished.MatchString(value) && s.rule(value) != nil
+}

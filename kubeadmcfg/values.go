@@ -1,0 +1,131 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// The rules in this file do not quote what they refuse, unless it has matched a
+// pattern that no credential does.
+
+func invalid(message, hint string) *errtypes.Finding {
+	return fault(errtypes.InvalidValue, message, hint)
+}
+
+func oneOf(values ...string) *shape {
+	return textThat(func(s string) *errtypes.Finding {
+		if slices.Contains(values, s) {
+			return nil
+		}
+		return invalid("the value is not one of "+strings.Join(values, ", "), "")
+	})
+}
+
+func matching(pattern, message, hint string) rule {
+	re := regexp.MustCompile(pattern)
+	return func(s string) *errtypes.Finding {
+		if re.MatchString(s) {
+			return nil
+		}
+		return invalid(message, hint)
+	}
+}
+
+const (
+	registryLabel = `[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?`
+	registryHost  = `(` + registryLabel + `(\.` + registryLabel + `)*|\[[a-fA-F0-9:]+\])(:\d+)?`
+	imagePathPart = `[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*`
+	// absolute takes Windows' form too, because a worker may run there.
+	absolute = `^([/\\]|[A-Za-z]:[/\\])`
+)
+
+var (
+	tokenRule = matching(`^[a-z0-9]{6}\.[a-z0-9]{16}$`,
+		"a bootstrap token is 6 lower-case letters or digits, a dot, and 16 more", `make one with "kubeadm token generate"`)
+	tokenGroupRule = matching(`^system:bootstrappers:[a-z0-9:-]{0,255}[a-z0-9]$`,
+		"a token's group is system:bootstrappers: followed by lower-case letters, digits, ':' and '-'", "")
+	certificateKeyRule = matching(`^[0-9a-fA-F]{64}$`,
+		"a certificate key is 64 hexadecimal digits", `make one with "kubeadm certs certificate-key"`)
+	caCertHashRule = matching(`^(?i)sha256:[0-9a-f]{64}$`,
+		"a CA hash is sha256: followed by 64 hexadecimal digits", `see "kubeadm token create --print-join-command"`)
+	absolutePathRule    = matching(absolute, "the path is not absolute", "")
+	caCertPathRule      = matching(absolute+`(?s:.*)\.crt$`, "the path must be absolute and end in .crt", "")
+	imageRepositoryRule = matching(`^(`+registryHost+`|`+imagePathPart+`)(/`+imagePathPart+`)*$`,
+		"the value is not an image repository", "write it like registry.example.com/kubernetes, without scheme, tag or final slash")
+)
+
+var (
+	ciBucket     = regexp.MustCompile(`^(ci|release)/`)
+	versionLabel = regexp.MustCompile(`^(latest|stable)(-[1-9](\.[1-9]\d?)?)?$`)
+)
+
+func versionRule(s string) *errtypes.Finding {
+	s = ciBucket.ReplaceAllString(s, "")
+	if versionLabel.MatchString(s) {
+		return warning(fault(ReasonUnpinnedVersion, fmt.Sprintf("kubeadm asks the internet what %q means at each run", s), pinHint))
+	}
+	if m := versionPattern.FindStringSubmatch(s); m == nil || m[2] == "" {
+		return invalid("the value is not a full Kubernetes version", pinHint)
+	}
+	return nil
+}
+
+const pinHint = "give a version such as v1.34.3"
+
+func durationRule(s string) *errtypes.Finding {
+	if _, err := time.ParseDuration(s); err != nil {
+		return invalid("the value is not a duration", "write it like 90s, 4m or 8760h; there is no unit for days")
+	}
+	return nil
+}
+
+func timeRule(s string) *errtypes.Finding {
+	if _, err := time.Parse(time.RFC3339, s); err != nil {
+		return invalid("the value is not a time", "write it like 2030-01-02T15:04:05Z")
+	}
+	return nil
+}
+
+func criSocketRule(s string) *errtypes.Finding {
+	if strings.HasPrefix(s, "/") {
+		return warning(fault(ReasonDeprecated, "a socket without a scheme is deprecated", "put unix:// before the path"))
+	}
+	if u, err := url.Parse(s); err != nil || u.Scheme != "npipe" && (u.Scheme != "unix" || u.Host != "" || u.Path == "") {
+		return fault(errtypes.InvalidURL, "the value is not the URL of a socket", "write it like "+ContainerdSocket)
+	}
+	return nil
+}
+
+func etcdURLRule(s string) *errtypes.Finding {
+	if u, err := url.Parse(s); err != nil || u.Scheme == "" {
+		return fault(errtypes.InvalidURL, "the value is not a URL", "write it like https://10.0.0.2:2379")
+	}
+	return nil
+}
+
+func discoveryFileRule(s string) *errtypes.Finding {
+	const driveLetter = 1
+	if u, err := url.Parse(s); err != nil || len(u.Scheme) > driveLetter && u.Scheme != "https" {
+		return fault(errtypes.InvalidURL, "the value is neither a path nor an https URL", "")
+	}
+	return nil
+}
+
+func argNameRule(name string) *errtypes.Finding {
+	switch {
+	case name == "":
+		return fault(errtypes.Required, "the argument has no name", "")
+	case strings.ContainsFunc(name, func(r rune) bool { return r == '=' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
+		return invalid("the argument's name holds '=', white space or a control character", "give the name and the value separately")
+	case name[0] == '-':
+		return invalid("the argument's name starts with a dash, and kubeadm adds two more", fmt.Sprintf("write %.64s", strings.TrimLeft(name, "-")))
+	}
+	return nil
+}
