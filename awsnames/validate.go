@@ -1,0 +1,88 @@
+package awsnames
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// Validate returns nil if AWS's documented rule for the kind allows name, and
+// otherwise a finding that says why not.
+func Validate(kind Kind, name string) error {
+	s, err := lookUp(kind)
+	if err != nil {
+		return err
+	}
+	if f := s.documented.judge(name); f.problem != none {
+		return s.documented.explain(kind, name, f)
+	}
+	return nil
+}
+
+// Check reports on names that are meant for different resources of one kind.
+// Findings are in the order of the names, with fields such as "names[2]".
+//
+// An invalid name is an error, and so is a [ReasonCollision] with an earlier
+// name: an equal one or, for kinds that ignore case, one that differs only in
+// case. Where AWS does not say whether case counts, that is a warning. So is a
+// valid name that some source or tool refuses: [ReasonNotPortable].
+func Check(kind Kind, names []string) errtypes.Findings {
+	s, err := lookUp(kind)
+	if err != nil {
+		return errtypes.FindingsOf(err)
+	}
+	var findings errtypes.Findings
+	exact, folded := firstUses{}, firstUses{}
+	for i, name := range names {
+		report := func(f *errtypes.Finding) {
+			f.Field = fmt.Sprintf("names[%d]", i)
+			findings = append(findings, *f)
+		}
+		if f := s.check(kind, name); f != nil {
+			report(f)
+		}
+		if first := exact.note(name, i); first != i {
+			report(collision(name, "is the same as", first))
+		} else if first := folded.note(strings.ToLower(name), i); first != i && s.caseRule != caseMatters {
+			f := collision(name, "differs only in case from", first)
+			if s.caseRule == caseUnknown {
+				f.Severity = errtypes.Warning
+			}
+			report(f)
+		}
+	}
+	return findings
+}
+
+func (s *spec) check(kind Kind, name string) *errtypes.Finding {
+	if f := s.documented.judge(name); f.problem != none {
+		return s.documented.explain(kind, name, f)
+	}
+	if f := s.strictest.judge(name); f.problem != none {
+		finding := s.strictest.explain(kind, name, f)
+		finding.Severity, finding.Reason = errtypes.Warning, ReasonNotPortable
+		finding.Hint = "the documented rule allows this, but not every source or tool does"
+		return finding
+	}
+	return nil
+}
+
+// firstUses maps a name to the index at which it first appears.
+type firstUses map[string]int
+
+func (u firstUses) note(name string, i int) (first int) {
+	if first, ok := u[name]; ok {
+		return first
+	}
+	u[name] = i
+	return i
+}
+
+func collision(name, relation string, first int) *errtypes.Finding {
+	return &errtypes.Finding{
+		Reason:  ReasonCollision,
+		Message: fmt.Sprintf("%s %s names[%d]", quote(name), relation, first),
+		Hint:    "rename one, or generate both with AlwaysHash",
+	}
+}
