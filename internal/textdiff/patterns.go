@@ -39,7 +39,7 @@ func patternSecrets(text string) []span {
 // secretField matches a line up to the value of a field that may be secret.
 // Without a parser, "value" and "args" cannot be told from those of an exec
 // plugin.
-var secretField = regexp.MustCompile(`(?:` + secretName + `|\bvalue|\bargs)\\?["']?[ \t]*:(?:[ \t]+|["'\r\n]|$)`)
+var secretField = regexp.MustCompile(`(?:` + secretName + `|\bvalue|\bargs)\\*["']?[ \t]*:(?:[ \t]+|[\\"'\r\n]|$)`)
 
 // fieldSecrets finds "name: value" in text that no parser has read, or only in
 // its comments. It takes the rest of the line, and the lines indented under it.
