@@ -127,18 +127,18 @@ func (d document) args(at yamledit.Place) argList { return argList{at, d.apiVers
 
 // An arg is one extra argument.
 type arg struct {
-	name  string
-	value yamledit.Place
+	name         string
+	whole, value yamledit.Place // the same in a mapping
 }
 
 // all returns the arguments in order, whichever form they have.
 func (l argList) all() []arg {
 	var all []arg
 	for name := range l.Node().Fields() {
-		all = append(all, arg{name, l.Key(name)})
+		all = append(all, arg{name, l.Key(name), l.Key(name)})
 	}
 	for i, item := range l.Node().Items() {
-		all = append(all, arg{item.Get("name").Text(), l.Index(i).Key("value")})
+		all = append(all, arg{item.Get("name").Text(), l.Index(i), l.Index(i).Key("value")})
 	}
 	return all
 }
@@ -212,7 +212,7 @@ func (l argList) set(name, value string) error {
 		return err
 	}
 	if first < 0 {
-		return l.Append(argItem(name, yamledit.String(value)))
+		return l.Append(argItem(name, value))
 	}
 	// With a mergeMethod, the value would be only a part of the flag.
 	if err := l.Index(first).Key("mergeMethod").Delete(); err != nil {
@@ -228,7 +228,7 @@ func (l argList) add(name, value string) error {
 	}
 	switch {
 	case !l.mapping:
-		return l.Append(argItem(name, yamledit.String(value)))
+		return l.Append(argItem(name, value))
 	case len(values) > 0:
 		return values[0].Finding(errtypes.Unsupported, "the flag has a value, and v1beta3 cannot give it a second", migrateHint)
 	}
@@ -242,6 +242,9 @@ func (l argList) remove(name string) error {
 	return deleteItems(l.Place, func(_ int, item *yamledit.Node) bool { return item.Get("name").Text() == name })
 }
 
-func argItem(name string, value *yamledit.Node) *yamledit.Node {
-	return yamledit.Mapping(yamledit.Field{Key: "name", Value: yamledit.String(name)}, yamledit.Field{Key: "value", Value: value})
+func argItem(name, value string) *yamledit.Node {
+	return yamledit.Mapping(
+		yamledit.Field{Key: "name", Value: yamledit.String(name)},
+		yamledit.Field{Key: "value", Value: yamledit.String(value)},
+	)
 }

@@ -137,16 +137,28 @@ func joinEndpointRule(s string) *errtypes.Finding {
 	return findingIn(err)
 }
 
-func advertiseAddressRule(s string) *errtypes.Finding {
+func bindPortRule(s string) *errtypes.Finding {
+	if s == "0" { // the default
+		return nil
+	}
+	_, err := hostport.ParsePort(s)
+	return findingIn(err)
+}
+
+func ipRule(s string) *errtypes.Finding {
 	host, f := readHost(s, hostport.Options{})
-	addr, err := netip.ParseAddr(host)
-	switch {
-	case err != nil:
-		return fault(errtypes.InvalidHost, "the value is not an IP address", "give the node's own address, without a port")
-	case f == nil && !addr.IsUnspecified() && !addr.IsGlobalUnicast():
-		return unreachable(addr)
+	if _, err := netip.ParseAddr(host); err != nil {
+		return fault(errtypes.InvalidHost, "the value is not an IP address", "write it like 10.0.0.2 or fd00::2, without a port")
 	}
 	return f
+}
+
+func advertiseAddressRule(s string) *errtypes.Finding {
+	addr, err := netip.ParseAddr(canonicalSAN(s))
+	if err == nil && !addr.IsUnspecified() && !addr.IsGlobalUnicast() && addr.Zone() == "" {
+		return unreachable(addr)
+	}
+	return ipRule(s)
 }
 
 func unreachable(addr netip.Addr) *errtypes.Finding {

@@ -104,7 +104,7 @@ var (
 		"certificateKey": textThat(certificateKeyRule).cutLike(`^[0-9a-f]{1,63}$`),
 		"localAPIEndpoint": object(fields{
 			"advertiseAddress": textThat(advertiseAddressRule).cutLike(`^(\d+\.){0,2}\d*$|[.:]$`),
-			"bindPort":         integer,
+			"bindPort":         &shape{kind: yamledit.KindNumber, bits: 32, rule: bindPortRule},
 		}),
 	}
 	initOrJoin = fields{
@@ -150,8 +150,7 @@ var (
 	extraArgs = &shape{
 		kind: yamledit.KindSequence,
 		elem: object(fields{
-			"name":        textThat(argNameRule),
-			"value":       text,
+			"name value":  text,
 			"mergeMethod": oneOf("append", "prepend").onlyIn(v1),
 		}),
 		inV1beta3: mapOf(text),

@@ -42,7 +42,7 @@ var kubeletConfiguration = object(typeMeta, fields{
 		"mode":    text,
 		"webhook": object(fields{"cacheAuthorizedTTL cacheUnauthorizedTTL": duration}),
 	}),
-	"clusterDNS":                       texts,
+	"clusterDNS":                       listOf(textThat(ipRule).neverEmpty()),
 	"crashLoopBackOff":                 object(fields{"maxContainerRestartPeriod": duration}),
 	"defaultPodSysctls":                mapOf(text).addedIn(37),
 	"featureGates":                     mapOf(boolean),

@@ -19,7 +19,7 @@ type shape struct {
 	elem   *shape            // of a list, or of a mapping with free keys
 	bits   int               // of an integer
 
-	rule       rule           // for a string
+	rule       rule           // for a scalar
 	unfinished *regexp.Regexp // matches the strings that are left when a valid one is cut short
 	noDefault  bool           // the empty string does not stand for a default
 
@@ -28,7 +28,7 @@ type shape struct {
 	inV1beta3 *shape   // if the field has another shape there
 }
 
-// A rule judges a string. Its finding has no place yet.
+// A rule judges the text of a scalar. Its finding has no place yet.
 type rule func(string) *errtypes.Finding
 
 // fields gives the shapes of an object's fields. A key may hold several names,

@@ -1,0 +1,100 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// CheckOptions are the options of [File.Check].
+type CheckOptions struct {
+	// KubeadmVersion is the release of the kubeadm that will read the file, such
+	// as "v1.34.3" or "1.34". The default is the file's kubernetesVersion. With
+	// neither, what any release since 1.22 reads is accepted.
+	KubeadmVersion string
+}
+
+// Check reports everything in the file that kubeadm would refuse, ignore or
+// misread, sorted by line. Errors will not work; warnings will, but probably not
+// as meant. It looks at nothing but the file, so it cannot tell whether a path
+// exists, nor whether a component has a flag or a feature gate.
+func (f *File) Check(opts CheckOptions) errtypes.Findings {
+	c := checker{target: f.release()}
+	if opts.KubeadmVersion != "" {
+		if c.target = releaseOf(opts.KubeadmVersion); c.target == 0 {
+			return errtypes.Findings{{
+				Reason: errtypes.InvalidValue, Field: "KubeadmVersion",
+				Message: "the kubeadm version to check against is not a version", Hint: "give one such as 1.34",
+			}}
+		}
+	}
+	c.findings = f.framingFaults()
+	first := map[Kind]document{}
+	for _, d := range f.documents() {
+		if before, again := first[d.kind]; again && d.kind != "" {
+			c.add(repeated(errtypes.Duplicate, before, d))
+		} else {
+			first[d.kind] = d
+		}
+		c.document(d)
+	}
+	c.acrossDocuments(f, first)
+	c.findings.Sort()
+	return redact(c.findings)
+}
+
+// A checker collects findings.
+type checker struct {
+	target      release
+	apiVersion  string // of the document being checked
+	root        *shape // likewise, if it is checked whole
+	foreignKeys bool   // accept keys that resemble none of kubeadm's
+	findings    errtypes.Findings
+}
+
+func (c *checker) add(f *errtypes.Finding) {
+	if f != nil {
+		c.findings = append(c.findings, *f)
+	}
+}
+
+func (c *checker) addAt(at yamledit.Place, f *errtypes.Finding) {
+	if f != nil {
+		c.add(placed(f, at))
+	}
+}
+
+func (c *checker) document(d document) {
+	c.findings = append(c.findings, d.duplicates()...)
+	c.findings = append(c.findings, d.Overrides()...)
+	if fault := d.headerFault(); fault != nil {
+		c.add(fault)
+		return
+	}
+	c.addAt(d.Key("apiVersion"), c.apiVersionFault(d.apiVersion))
+	if d.Key("kind").Unique() != nil {
+		return // Documents have run together, so most fields would seem unknown.
+	}
+	c.fields(d)
+	c.relations(d)
+}
+
+func (c *checker) apiVersionFault(apiVersion string) *errtypes.Finding {
+	if f := apiVersionIn(apiVersion, c.target); f != nil {
+		return f
+	}
+	switch {
+	case apiVersion == v1beta3 && (c.target == 0 || c.target >= apiLifetimes[v1beta4].added):
+		return warning(fault(ReasonDeprecated, fmt.Sprintf("%s is removed in %s", v1beta3, apiLifetimes[v1beta3].removed), migrateHint))
+	case apiVersion == v1:
+		f := fault(errtypes.UnsupportedVersion,
+			fmt.Sprintf("%s is experimental in kubeadm %s, which refuses it without --allow-experimental-api", v1, newestRelease),
+			"use "+v1beta4)
+		if c.target != newestRelease {
+			return warning(f)
+		}
+		return f
+	}
+	return nil
+}

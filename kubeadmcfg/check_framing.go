@@ -1,0 +1,84 @@
+package kubeadmcfg
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// framingFaults reports where kubeadm would cut the file into other documents
+// than a YAML parser does. kubeadm cuts at each line that starts with "---"
+// before it parses anything, and wants a kind in every piece.
+func (f *File) framingFaults() errtypes.Findings {
+	data := f.Bytes()
+	if !utf8.Valid(data) {
+		return errtypes.Findings{{
+			Reason: errtypes.Unsupported, Position: errtypes.Position{Line: 1, Column: 1},
+			Message: "the file is UTF-16, which kubeadm cannot cut into documents", Hint: "save it as UTF-8, as any edit does",
+		}}
+	}
+	var s splitter
+	for number := 1; len(data) > 0; number++ {
+		var line []byte
+		line, data, _ = bytes.Cut(data, []byte("\n"))
+		s.line(number, line)
+	}
+	s.endPiece()
+	if docs := f.documents(); len(s.findings) == 0 && s.pieces != len(docs) {
+		s.report(1, errtypes.Syntax, "kubeadm would not find the same documents as YAML does",
+			`end lines with a line feed, put "---" between documents, and remove documents that are null`)
+	}
+	return s.findings
+}
+
+// A splitter cuts lines into pieces as kubeadm does.
+type splitter struct {
+	start    int  // the first line of the open piece, or 0 if there is none
+	filled   bool // the open piece has more than comments
+	pieces   int
+	findings errtypes.Findings
+}
+
+func (s *splitter) line(number int, line []byte) {
+	rest, separator := bytes.CutPrefix(line, []byte("---"))
+	if separator && !blank(rest) {
+		s.report(number, errtypes.Syntax, `kubeadm allows only a comment after "---"`, "move the rest to the next line")
+	}
+	if separator && s.start > 0 {
+		s.endPiece()
+		s.filled = !blank(rest)
+		return
+	}
+	if s.start == 0 {
+		s.start = number
+	}
+	if number == 1 { // To kubeadm, a separator after a byte-order mark is none.
+		rest = bytes.TrimPrefix(bytes.TrimPrefix(rest, []byte("\uFEFF")), []byte("---"))
+	}
+	directive := bytes.HasPrefix(line, []byte("%")) || bytes.HasPrefix(line, []byte("..."))
+	s.filled = s.filled || !blank(rest) && !directive
+}
+
+func (s *splitter) endPiece() {
+	switch {
+	case s.filled:
+		s.pieces++
+	case s.start > 0:
+		s.report(s.start, errtypes.Empty, "kubeadm takes what starts here for a document, and refuses it for having no kind",
+			`it holds only comments or blank lines; remove it, or the "---" beside it`)
+	}
+	s.start, s.filled = 0, false
+}
+
+func (s *splitter) report(line int, reason errtypes.Reason, message, hint string) {
+	s.findings = append(s.findings, errtypes.Finding{
+		Reason: reason, Position: errtypes.Position{Line: line, Column: 1}, Message: message, Hint: hint,
+	})
+}
+
+// blank reports whether a line holds at most a comment.
+func blank(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return len(line) == 0 || line[0] == '#'
+}

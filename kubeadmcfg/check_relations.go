@@ -1,0 +1,163 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// relations checks the fields of a document that depend on one another, and
+// those that are missing.
+func (c *checker) relations(d document) {
+	switch d.kind { //nolint:exhaustive // The other kinds have no such fields.
+	case ClusterConfiguration:
+		c.kubernetesVersion(d.Key("kubernetesVersion"))
+		c.addAt(d.Key("networking", "podSubnet"), d.nodeMaskFault())
+		c.addAt(d.Key("networking", "podSubnet"), d.subnetOverlap())
+		c.etcd(d.Key("etcd"))
+		c.admissionPlugins(d.args(d.Key("apiServer", "extraArgs")))
+		for name := range d.Node().Get(gatesField).Fields() {
+			c.addAt(d.Key(gatesField, name), kubeadmGateFault(name, c.target))
+		}
+	case InitConfiguration:
+		c.criSocket(d)
+		for _, token := range d.Key("bootstrapTokens").Items() {
+			c.bootstrapToken(token)
+		}
+	case JoinConfiguration:
+		c.criSocket(d)
+		c.discovery(d.Key("discovery"))
+	}
+}
+
+// isSet reports whether something other than null or "" stands at a place.
+func isSet(at yamledit.Place) bool {
+	n := at.Node()
+	return n.Kind() > yamledit.KindString || n.Text() != ""
+}
+
+// holds reports whether a list has the string.
+func holds(list yamledit.Place, s string) bool {
+	for _, item := range list.Node().Items() {
+		if item.Text() == s {
+			return true
+		}
+	}
+	return false
+}
+
+func unpinned() *errtypes.Finding {
+	return warning(fault(ReasonUnpinnedVersion, "no Kubernetes version is set, so kubeadm asks the internet for the latest", pinHint))
+}
+
+func (c *checker) kubernetesVersion(at yamledit.Place) {
+	switch wanted := releaseOf(at.Node().Text()); {
+	case !isSet(at):
+		c.addAt(at, unpinned())
+	case wanted != 0 && wanted < c.target-1:
+		c.add(at.Finding(errtypes.UnsupportedVersion,
+			fmt.Sprintf("kubeadm %s installs nothing older than %s", c.target, c.target-1), "use kubeadm "+wanted.String()))
+	}
+}
+
+func (c *checker) criSocket(d document) {
+	if at := d.Key(d.criSocketKeys()...); !isSet(at) {
+		c.addAt(at, warning(fault(ReasonUnsetCRISocket,
+			"no CRI socket is set, so kubeadm looks for one and fails on a node with two runtimes", "give one such as "+ContainerdSocket)))
+	}
+}
+
+func (c *checker) admissionPlugins(args argList) {
+	var last *arg
+	for _, a := range args.all() {
+		if a.name != "enable-admission-plugins" {
+			continue
+		}
+		if a.whole.Node().Get("mergeMethod").Text() != "" || slices.Contains(strings.Split(a.value.Node().Text(), ","), "NodeRestriction") {
+			return
+		}
+		last = &a
+	}
+	if last != nil {
+		c.addAt(last.value, warning(fault(ReasonReplacesDefault,
+			"this replaces kubeadm's list of plugins, and so turns NodeRestriction off", "add NodeRestriction to the value")))
+	}
+}
+
+func (c *checker) etcd(etcd yamledit.Place) {
+	external := etcd.Key("external")
+	if external.Node().Kind() != yamledit.KindMapping {
+		return
+	}
+	if isSet(etcd.Key("local")) {
+		c.add(external.Finding(errtypes.Conflict, "etcd is both local and external", "remove one of the two"))
+	}
+	if endpoints := external.Key("endpoints"); endpoints.Node().Len() == 0 && endpoints.Expect(yamledit.KindSequence) == nil {
+		c.add(endpoints.Finding(errtypes.Required, "an external etcd needs endpoints", ""))
+	}
+	ca, cert, key := isSet(external.Key("caFile")), isSet(external.Key("certFile")), isSet(external.Key("keyFile"))
+	if (cert || key) && (!ca || !cert || !key) {
+		c.add(external.Finding(errtypes.Required, "a client certificate needs all of caFile, certFile and keyFile", ""))
+	}
+	for _, endpoint := range external.Key("endpoints").Items() {
+		if url := endpoint.Node().Text(); (ca || cert || key) && etcdURLRule(url) == nil && !strings.HasPrefix(strings.ToLower(url), "https:") {
+			c.add(endpoint.Finding(errtypes.InvalidURL, "with certificates, the URL must be https", ""))
+		}
+	}
+}
+
+func (c *checker) bootstrapToken(token yamledit.Place) {
+	// kubeadm fills in a ttl, and then refuses to have both.
+	if expires := token.Key("expires"); isSet(expires) {
+		c.add(expires.Finding(errtypes.Conflict, "kubeadm gives every token a ttl, and refuses one that also expires", "give only a ttl"))
+	}
+	if usages := token.Key("usages"); usages.Node().Len() > 0 && !holds(usages, "authentication") {
+		c.add(usages.Finding(errtypes.Required, "kubeadm gives every token a group, which needs the usage authentication", "add it"))
+	}
+}
+
+func (c *checker) discovery(discovery yamledit.Place) {
+	token, file := discovery.Key("bootstrapToken"), discovery.Key("file")
+	switch {
+	case discovery.Expect(yamledit.KindMapping) != nil:
+	case isSet(token) && isSet(file):
+		c.add(file.Finding(errtypes.Conflict, "discovery has both bootstrapToken and file", "remove one of the two"))
+	case !isSet(token) && !isSet(file):
+		c.add(discovery.Finding(errtypes.Required, "discovery needs bootstrapToken or file", ""))
+	}
+	c.require(file, "kubeConfigPath")
+	c.require(token, "token")
+	c.require(token, "apiServerEndpoint")
+	hashes := token.Key("caCertHashes")
+	if token.Node().Kind() == yamledit.KindMapping && hashes.Node().Len() == 0 && token.Node().Get("unsafeSkipCAVerification").Text() != "true" {
+		c.add(hashes.Finding(errtypes.Required, "without a hash of the cluster's CA, the node cannot tell whom it joins",
+			`take it from "kubeadm token create --print-join-command"`))
+	}
+}
+
+// require reports a field that is missing from an object which is there.
+func (c *checker) require(object yamledit.Place, key string) {
+	if object.Node().Kind() == yamledit.KindMapping && !isSet(object.Key(key)) {
+		c.add(object.Key(key).Finding(errtypes.Required, "the field is required", ""))
+	}
+}
+
+func (c *checker) acrossDocuments(f *File, first map[Kind]document) {
+	if init, ok := first[InitConfiguration]; ok && !f.has(ClusterConfiguration) && f.hiddenKinds() == nil {
+		finding := placed(unpinned(), init.Key("kind"))
+		finding.Field, finding.Hint = "", "add a ClusterConfiguration with kubernetesVersion"
+		c.add(finding)
+	}
+	address, addressErr := f.AdvertiseAddress()
+	subnets, subnetsErr := f.ServiceSubnets()
+	if addressErr == nil && subnetsErr == nil && !address.Default && address.Value.Is4() != subnets.Value[0].Addr().Is4() {
+		c.add(&errtypes.Finding{
+			Severity: errtypes.Warning, Reason: errtypes.Conflict, Field: address.Field, Position: address.Position,
+			Message: fmt.Sprintf("the API server wants this address in the IP family of the first service subnet, %s", subnets.Value[0]),
+			Hint:    "change the address, or networking.serviceSubnet",
+		})
+	}
+}

@@ -1,0 +1,240 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// An operation is one step of a JSON patch, as RFC 6902 defines it.
+type operation struct {
+	yamledit.Place // in the patch
+	*patcher
+	target *patched
+	blame  func(error) error // marks an error as being about the patch
+}
+
+// applyOperations applies a list of operations to the document that header names.
+func (p *patcher) applyOperations(header, list yamledit.Place, blame func(error) error) error {
+	target, err := p.target(header)
+	if err != nil {
+		return err
+	}
+	if list.Node().Kind() != yamledit.KindSequence {
+		return blame(list.Finding(errtypes.WrongType, "a JSON patch is a list of operations", ""))
+	}
+	for _, item := range list.Items() {
+		if err := (operation{item, p, target, blame}).run(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o operation) fail(key string, reason errtypes.Reason, message, hint string) error {
+	return o.blame(o.Key(key).Finding(reason, message, hint))
+}
+
+func (o operation) run() error {
+	op, value := o.Node().Get("op").Text(), o.Node().Get("value")
+	switch {
+	case !slices.Contains([]string{"add", "remove", "replace", "move", "copy", "test"}, op):
+		return o.fail("op", errtypes.InvalidValue, "the operation is not one of add, remove, replace, move, copy, test", "")
+	case op == "move" || op == "copy":
+		return o.transfer(op == "move")
+	case op != "remove" && value == nil:
+		return o.fail("value", errtypes.Required, "the operation needs a value", "")
+	case op == "add":
+		return o.add(value)
+	}
+	at, path, err := o.existing("path")
+	switch {
+	case err != nil:
+		return err
+	case op == "replace":
+		o.target.written = append(o.target.written, path)
+		return at.Set(value)
+	case op == "remove" && len(path) == 0:
+		return o.fail("path", errtypes.Unsupported, "a patch cannot remove a whole document", "select the others by kind")
+	case op == "remove":
+		return at.Delete()
+	case !at.Node().Equal(value):
+		return o.fail("value", errtypes.Conflict, "the test fails: "+o.describe(at)+" has another value", "")
+	}
+	return nil
+}
+
+func (o operation) add(value *yamledit.Node) error {
+	path, err := o.pointer("path")
+	if err != nil {
+		return err
+	}
+	o.target.written = append(o.target.written, path)
+	if len(path) == 0 {
+		return o.target.Set(value)
+	}
+	holder, err := o.follow("path", path[:len(path)-1])
+	if err != nil {
+		return err
+	}
+	last := path[len(path)-1]
+	switch i, isIndex := listPosition(holder, last); {
+	case holder.Node().Kind() == yamledit.KindMapping:
+		return holder.Key(last).Set(value)
+	case isIndex && i <= holder.Node().Len():
+		return holder.Insert(i, value)
+	}
+	return o.missing("path", holder, last)
+}
+
+func (o operation) transfer(move bool) error {
+	source, from, err := o.existing("from")
+	if err != nil {
+		return err
+	}
+	to, err := o.pointer("path")
+	if err != nil {
+		return err
+	}
+	if move && len(from) <= len(to) && slices.Equal(from, to[:len(from)]) {
+		if len(from) == len(to) {
+			return nil
+		}
+		return o.fail("path", errtypes.Cycle, "a value cannot be moved into itself", "")
+	}
+	value, err := o.snapshot(source.Node(), len(to))
+	if err != nil {
+		return o.blame(err)
+	}
+	if move {
+		if err := source.Delete(); err != nil {
+			return err
+		}
+	}
+	return o.add(value)
+}
+
+// snapshot returns a copy of n that later operations leave alone, to be put at
+// the given depth. Copies of copies grow exponentially, so they are paid for.
+func (o operation) snapshot(n *yamledit.Node, depth int) (*yamledit.Node, error) {
+	const nodeCost = 256 // about what a node takes in memory
+	o.budget -= nodeCost + len(n.Text())
+	switch {
+	case depth > limits.MaxDepth:
+		return nil, limits.TooDeep(o.Position())
+	case o.budget < 0:
+		return nil, placed(findingIn(limits.CheckSize("what the patch copies", limits.MaxBytes-o.budget)), o.Place)
+	case n.Kind() <= yamledit.KindString:
+		return n, nil
+	}
+	var items []*yamledit.Node
+	for _, item := range n.Items() {
+		item, err := o.snapshot(item, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	if n.Kind() == yamledit.KindSequence {
+		return yamledit.Sequence(items...), nil
+	}
+	var fields []yamledit.Field
+	for key, value := range n.Fields() {
+		o.budget -= len(key)
+		value, err := o.snapshot(value, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, yamledit.Field{Key: key, Value: value})
+	}
+	return yamledit.Mapping(fields...), nil
+}
+
+var (
+	pointerSyntax = regexp.MustCompile(`^(/([^~/]|~[01])*)*$`)
+	indexSyntax   = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
+)
+
+// pointer returns the steps of the JSON pointer (RFC 6901) under key.
+func (o operation) pointer(key string) ([]string, error) {
+	n := o.Node().Get(key)
+	if n.Kind() != yamledit.KindString || !pointerSyntax.MatchString(n.Text()) {
+		return nil, o.fail(key, errtypes.InvalidValue, "the operation needs a JSON pointer here",
+			"write it like /apiServer/certSANs/0, with ~1 for a slash in a key")
+	}
+	steps := strings.Split(n.Text(), "/")[1:]
+	for i, step := range steps {
+		steps[i] = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
+	}
+	return steps, nil
+}
+
+// listPosition returns the index that a step means, if list is one.
+func listPosition(list yamledit.Place, step string) (int, bool) {
+	switch {
+	case list.Node().Kind() != yamledit.KindSequence:
+		return 0, false
+	case step == "-":
+		return list.Node().Len(), true
+	}
+	i, _ := strconv.Atoi(step)
+	return i, indexSyntax.MatchString(step)
+}
+
+// existing returns the value that the pointer under key leads to.
+func (o operation) existing(key string) (yamledit.Place, []string, error) {
+	path, err := o.pointer(key)
+	if err != nil {
+		return yamledit.Place{}, nil, err
+	}
+	at, err := o.follow(key, path)
+	return at, path, err
+}
+
+func (o operation) follow(key string, path []string) (yamledit.Place, error) {
+	at := o.target.Place
+	for _, step := range path {
+		next := at.Key(step)
+		if i, ok := listPosition(at, step); ok {
+			next = at.Index(i)
+		}
+		if next.Node() == nil {
+			return at, o.missing(key, at, step)
+		}
+		at = next
+	}
+	return at, nil
+}
+
+// missing returns the error for a step that leads nowhere from holder.
+func (o operation) missing(key string, holder yamledit.Place, step string) error {
+	const most = 20
+	n := holder.Node()
+	hint := "it is " + n.Kind().String()
+	if n.Kind() == yamledit.KindSequence {
+		hint = fmt.Sprintf("it is a list of length %d", n.Len())
+	}
+	var keys []string
+	for name := range n.Fields() {
+		if len(keys) < most {
+			keys = append(keys, fmt.Sprintf("%.64q", name))
+		}
+	}
+	if len(keys) > 0 {
+		hint = "it has " + strings.Join(keys, ", ")
+	}
+	return o.fail(key, errtypes.NotFound, fmt.Sprintf("%s has no %.64q", o.describe(holder), step), hint)
+}
+
+func (o operation) describe(at yamledit.Place) string {
+	if at.Path() == "" {
+		return "the " + string(o.target.kind)
+	}
+	return at.Path()
+}

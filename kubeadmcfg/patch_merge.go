@@ -1,0 +1,109 @@
+package kubeadmcfg
+
+import (
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// A merger applies one merge patch, as RFC 7386 defines it.
+type merger struct {
+	*patcher
+	target      *patched
+	convertArgs bool
+}
+
+func (p *patcher) applyMerge(patch yamledit.Place) error {
+	target, err := p.target(patch)
+	if err != nil {
+		return err
+	}
+	m := merger{p, target, !isSet(patch.Key("apiVersion"))}
+	for key := range patch.Node().Fields() {
+		if key == "kind" || key == "apiVersion" {
+			continue
+		}
+		s, _ := schema[target.kind].field(key, target.apiVersion)
+		if err := m.merge(target.Key(key), patch.Key(key), s, []string{key}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// merge applies patch to the value at at, which has shape s and the given path.
+func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
+	n := patch.Node()
+	if n.Kind() == yamledit.KindNull {
+		return at.Delete()
+	}
+	if s != nil { // Only a field that kubeadm has can be mistyped.
+		m.target.written = append(m.target.written, path)
+	}
+	switch {
+	case m.convertArgs && s == extraArgs && n.Kind() == yamledit.KindMapping:
+		return m.mappingIntoList(m.target.args(at), patch)
+	case m.convertArgs && s == extraArgs.inV1beta3 && n.Kind() == yamledit.KindSequence:
+		return m.listIntoMapping(at, patch)
+	case n.Kind() != yamledit.KindMapping:
+		return at.Set(n)
+	case at.Node().Kind() != yamledit.KindMapping:
+		if err := at.Set(yamledit.Mapping()); err != nil {
+			return err
+		}
+	}
+	for key := range n.Fields() {
+		inner, _ := s.field(key, m.target.apiVersion)
+		if err := m.merge(at.Key(key), patch.Key(key), inner, append(slices.Clip(path), key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mappingIntoList gives a mapping the effect on a list that it has on a mapping.
+func (m merger) mappingIntoList(args argList, patch yamledit.Place) error {
+	if err := args.editable(); err != nil {
+		return err
+	}
+	present := map[string]bool{}
+	for _, a := range args.all() {
+		present[a.name] = true
+	}
+	for name, value := range patch.Node().Fields() {
+		err := m.blame(patch.Key(name).Expect(yamledit.KindString))
+		switch {
+		case err != nil:
+		case value.Kind() == yamledit.KindNull && present[name]:
+			err = args.remove(name)
+		case value.Kind() == yamledit.KindNull:
+		case present[name]:
+			err = args.set(name, value.Text())
+		default:
+			err = args.Append(argItem(name, value.Text()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// listIntoMapping replaces a mapping by the arguments of a list.
+func (m merger) listIntoMapping(at, patch yamledit.Place) error {
+	c := checker{apiVersion: v1beta4}
+	if c.value(patch, extraArgs); c.findings.Err() != nil {
+		return m.blame(c.findings.Err())
+	}
+	var fields []yamledit.Field
+	seen := map[string]bool{}
+	for _, a := range (argList{Place: patch}).all() {
+		if seen[a.name] {
+			return m.blame(a.whole.Finding(errtypes.Unsupported, "the flag is repeated, which the file's v1beta3 cannot express", migrateHint))
+		}
+		seen[a.name] = true
+		fields = append(fields, yamledit.Field{Key: a.name, Value: yamledit.String(a.value.Node().Text())})
+	}
+	return at.Set(yamledit.Mapping(fields...))
+}
