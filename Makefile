@@ -13,7 +13,7 @@ BENCHFLAGS ?= -benchmem
 # $(call each,MODULES,COMMAND) runs the command in every module, and fails at the end if any run did.
 each = @status=0; for module in $(1); do echo "== $$module: $(2)"; (cd $$module && $(2)) || status=1; done; exit $$status
 
-.PHONY: test race build vet tidy-check cross lint download conformance fuzz bench apidiff
+.PHONY: test race build vet tidy-check cross lint download conformance install-check fuzz bench apidiff
 
 test:
 	$(call each,$(LIBRARIES),go test ./...)
@@ -45,6 +45,9 @@ download:
 conformance: download
 	hack/tools.sh conformance
 	cd conformance && go test -p 1 -count 1 -timeout 20m ./...
+
+install-check:
+	hack/check-install.sh
 
 fuzz:
 	hack/fuzz.sh $(FUZZTIME)
