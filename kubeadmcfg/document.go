@@ -66,7 +66,7 @@ func (f *File) lacks(kinds ...Kind) error {
 	}
 	return fault(errtypes.NotFound,
 		fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")),
-		"add the document first: AddDocuments, or --create on the command line")
+		"to add it, call AddDocuments, or on the command line give --create")
 }
 
 // hiddenKinds reports two documents that have run together for want of a "---".

@@ -165,6 +165,7 @@ func (p *patcher) target(header yamledit.Place) (*patched, error) {
 	d, err := p.file.editable(kind)
 	if f := findingIn(err); f != nil && f.Reason == errtypes.NotFound {
 		f.Message = "the patch matches nothing: " + f.Message
+		f.Hint += " with --kind " + string(kind)
 		return nil, p.blame(placed(f, header.Key("kind")))
 	} else if err != nil {
 		return nil, err

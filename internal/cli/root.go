@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/cli/durationcmd"
+	"github.com/clustercfg/clustercfg/internal/cli/kubeadmcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/namecmd"
 	"github.com/clustercfg/clustercfg/internal/cli/refcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/sgcmd"
@@ -16,6 +17,7 @@ func New() *cobra.Command {
 	return cmdkit.Root(
 		// One line for each group.
 		durationcmd.New(),
+		kubeadmcmd.New(),
 		namecmd.New(),
 		refcmd.New(),
 		sgcmd.New(),
