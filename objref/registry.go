@@ -17,13 +17,15 @@ const (
 // that a policy accepts. Providers share the object and each owns its entries.
 // (An object each would not work: a request must pass for every params object.)
 //
-// While a policy's registry is missing, the API server refuses every create and
-// update of the target. So install in this order, and remove in the reverse:
+// While the API server cannot find a policy's registry, it refuses every create
+// and update of the target. So install in this order, and remove in the reverse:
 //
 //  1. [Registry.CRD], and wait until it is established;
 //  2. [Registry.Registration] with no kinds, as the owner of the policy, and then
 //     with the kinds of each provider that is already in use;
-//  3. [Rule.Policy], the policy before its binding.
+//  3. [Rule.Policy], the policy before its binding, once the CRD has been
+//     established for 35 seconds: the server's admission chain learns of new
+//     kinds only every 30.
 type Registry struct {
 	// Group is the API group to define KindRegistry in: a domain that you control.
 	Group string

@@ -18,8 +18,9 @@ Apply the steps in this order, and remove them in the reverse:
   2. register  create the registry, and add the kinds of each provider in use
   3. enforce   refuse references to any other kind
 
-They are separate because kubectl goes on after a failure, and a policy whose
-registry is missing refuses every create and update of its target.`
+A policy whose registry the API server cannot find refuses every create and
+update of its target. So go on only after a step has succeeded, and leave 35
+seconds between steps 1 and 3: admission learns of new kinds only every 30.`
 	return cmd
 }
 
@@ -68,7 +69,8 @@ func newEnforce() *cobra.Command {
 		Use:   "enforce APIVERSION RESOURCE PATH",
 		Short: "Step 3: print the policy and its binding",
 		Long: `Print the ValidatingAdmissionPolicy, and its binding, that guard the reference at
-PATH in RESOURCE. They accept the kinds in the registry and those given with --kind.`,
+PATH in RESOURCE. They accept the kinds in the registry and those given with --kind.
+Apply them only when the registry exists and its CRD is at least 35 seconds old.`,
 		Example: `  clustercfg ref policy enforce --registry-group refs.example.com --custom-only \
     karpenter.sh/v1 nodepools spec.template.spec.nodeClassRef`,
 		Args: cobra.ExactArgs(3),
