@@ -1,0 +1,53 @@
+package kubeconfig_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestCheck(t *testing.T) {
+	inCluster := func(line string) string { return replaced(twoClusters, "/k8s\n", "/k8s\n    "+line+"\n") }
+	exec := func(fields string) string { return replaced(twoClusters, "token: s3cret", "exec: {"+fields+"}") }
+	for in, want := range map[string]string{
+		twoClusters:           "",
+		twoClusters + "---\n": "",
+		"":                    "0 error Empty ",
+
+		twoClusters + "---\nkind: Config\n":                      "21 warning IgnoredDocument ",
+		twoClusters + "    token: s3cret\n":                      "20 error DuplicateKey users[0].user.token",
+		twoClusters + "- {name: admin, user: {token: s3cret}}\n": "20 error Duplicate users[1].name",
+
+		replaced(twoClusters, "name: dev", "name: d"):           "13 error NotFound contexts[0].context.cluster",
+		replaced(twoClusters, "name: admin\n", "name: a\n"):     "13 error NotFound contexts[0].context.user, 15 error NotFound contexts[1].context.user",
+		replaced(twoClusters, "name: admin@prod", "name: p"):    "3 error NotFound current-context",
+		replaced(twoClusters, "dev, user: admin", "dev"):        "",
+		replaced(twoClusters, "dev, ", "dev, namespace: A_b, "): "13 error InvalidValue contexts[0].context.namespace",
+
+		replaced(twoClusters, "https://Dev", "Dev"):                    "7 error InvalidURL clusters[0].cluster.server",
+		replaced(twoClusters, "https://Dev", "http://Dev"):             "7 warning PlainHTTP clusters[0].cluster.server",
+		replaced(twoClusters, "server: https://D", "Server: https://"): "6 error Required clusters[0].cluster.server, 7 warning UnknownField clusters[0].cluster.Server",
+
+		inCluster("proxy-url: me:s3cret@p:3128"):                                         "11 error InvalidURL clusters[1].cluster.proxy-url",
+		inCluster("tls-server-name: a:443"):                                              "11 error InvalidHost clusters[1].cluster.tls-server-name",
+		inCluster("insecure-skip-tls-verify: true\n    certificate-authority: ca"):       "11 error Conflict clusters[1].cluster.insecure-skip-tls-verify",
+		inCluster("insecure-skip-tls-verify: false\n    certificate-authority: ca"):      "",
+		inCluster("certificate-authority: ca\n    certificate-authority-data: UEVN"):     "11 error Conflict clusters[1].cluster.certificate-authority",
+		twoClusters + "    client-certificate: c\n":                                      "18 error Required users[0].user.client-key-data",
+		twoClusters + "    as-groups: [g]\n":                                             "18 error Required users[0].user.as",
+		exec("command: c, apiVersion: client.authentication.k8s.io/v1beta1"):             "",
+		exec("command: c, apiVersion: client.authentication.k8s.io/v1"):                  "19 error Required users[0].user.exec.interactiveMode",
+		exec("command: c, apiVersion: client.authentication.k8s.io/v1alpha1"):            "19 error UnsupportedVersion users[0].user.exec.apiVersion",
+		exec("command: c, apiVersion: x, interactiveMode: never"):                        "19 error InvalidValue users[0].user.exec.interactiveMode",
+		exec("apiVersion: client.authentication.k8s.io/v1beta1, env: [{value: s3cret}]"): "19 error Required users[0].user.exec.command, 19 error Required users[0].user.exec.env[0].name",
+	} {
+		var got []string
+		for _, f := range parse(t, in).Check() {
+			got = append(got, fmt.Sprint(f.Line, " ", f.Severity, " ", f.Reason, " ", f.Field))
+			assert.NotContains(t, f.String(), secret)
+		}
+		assert.Equal(t, want, strings.Join(got, ", "), in)
+	}
+}

@@ -1,0 +1,88 @@
+package kubeconfig
+
+import (
+	"reflect"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// A Config is what kubectl sees in a [File] or a [List], and has the methods
+// that both share. It is not safe for concurrent use, and its zero value is not
+// usable.
+type Config struct {
+	files []*source // in order of precedence
+}
+
+// Clusters returns the clusters, in the order of the file.
+func (c *Config) Clusters() []ClusterEntry { return entries[ClusterEntry](c.effective(clusters)) }
+
+// Users returns the users, in the order of the file.
+func (c *Config) Users() []UserEntry { return entries[UserEntry](c.effective(users)) }
+
+// Contexts returns the contexts, in the order of the file.
+func (c *Config) Contexts() []ContextEntry { return entries[ContextEntry](c.effective(contexts)) }
+
+func entries[T ClusterEntry | UserEntry | ContextEntry](items []item) []T {
+	all := make([]T, len(items))
+	for i, it := range items {
+		v := reflect.ValueOf(&all[i]).Elem()
+		v.FieldByName("Name").SetString(it.name())
+		it.body.decode(it.get(), v)
+	}
+	return all
+}
+
+// CurrentContext returns the name of the current context, or "".
+func (c *Config) CurrentContext() string { return c.current().Node().Text() }
+
+// current returns the place of the current-context that counts.
+func (c *Config) current() yamledit.Place {
+	for _, file := range c.files {
+		if at := file.root().Key(currentContextKey); at.Node().Text() != "" {
+			return at
+		}
+	}
+	return c.home().root().Key(currentContextKey)
+}
+
+// home returns the file that kubectl adds to: the first that exists, or else the last.
+func (c *Config) home() *source {
+	for _, file := range c.files {
+		if !file.missing {
+			return file
+		}
+	}
+	return c.files[len(c.files)-1]
+}
+
+// edit makes the changes of change as one, and verifies them.
+func (c *Config) edit(change func() error) error {
+	if err := c.loadable(); err != nil {
+		return err
+	}
+	streams := make([]*yamledit.Stream, len(c.files))
+	for i, file := range c.files {
+		streams[i] = file.stream
+	}
+	return yamledit.EditAll(streams, change)
+}
+
+// loadable returns an error if client-go would refuse to load a file.
+func (c *Config) loadable() error {
+	var findings errtypes.Findings
+	for _, file := range c.files {
+		findings = append(findings, file.duplicateNames...)
+	}
+	return findings.Err()
+}
+
+// emptiness returns an error if no file holds anything.
+func (c *Config) emptiness() error {
+	for _, file := range c.files {
+		if file.root().Node().Len() > 0 {
+			return nil
+		}
+	}
+	return c.home().emptiness()
+}

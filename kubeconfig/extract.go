@@ -1,0 +1,89 @@
+package kubeconfig
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// ExtractOptions adjust [Config.Extract].
+type ExtractOptions struct {
+	// KeepPaths leaves certificates and keys in their files, named by absolute
+	// paths, and reads nothing from disk. Use it for a kubeconfig that you do not
+	// trust, which could name any file.
+	KeepPaths bool
+}
+
+// Extract returns a new kubeconfig that holds only the named context, as its
+// current one, with its cluster and user. The certificate and key files that
+// those name are read and embedded. A token file and a command stay paths, made
+// absolute, because what they give changes over time.
+func (c *Config) Extract(context string, opts ExtractOptions) (*File, error) {
+	if err := c.loadable(); err != nil {
+		return nil, err
+	}
+	chosen, err := c.find(contexts, context)
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := c.follow(chosen.at(clusters.noun), clusters)
+	if err != nil {
+		return nil, err
+	}
+	items := []item{cluster, chosen}
+	if _, defined := c.lookup(users, ""); defined || chosen.get(users.noun).Text() != "" {
+		user, err := c.follow(chosen.at(users.noun), users)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, user)
+	}
+
+	out, err := Parse(nil)
+	if err != nil {
+		return nil, err
+	}
+	err = out.edit(func() error {
+		for _, it := range items {
+			body, err := it.selfContained(opts)
+			if err != nil {
+				return err
+			}
+			if err := out.add(it.section, with(it.node, body, it.noun)); err != nil {
+				return err
+			}
+		}
+		return out.setCurrent(context)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// selfContained returns the body of it, made to work from any directory.
+func (it item) selfContained(opts ExtractOptions) (*yamledit.Node, error) {
+	dir, err := it.file.dir()
+	if err != nil {
+		return nil, err
+	}
+	body := it.absolute(it.get(), dir)
+	for _, f := range it.body.fields {
+		pathKey := strings.TrimSuffix(f.key, "-data")
+		path := body.Get(pathKey).Text()
+		if opts.KeepPaths || !f.base64 || path == "" {
+			continue
+		}
+		if body.Get(f.key).Text() != "" {
+			return nil, bothSet(it, pathKey, f.key)
+		}
+		data, err := readFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("embed %s of %s %q: %w", pathKey, it.noun, it.name(), err)
+		}
+		body = with(with(body, nil, pathKey), yamledit.String(base64.StdEncoding.EncodeToString(data)), f.key)
+	}
+	return body, nil
+}

@@ -1,0 +1,133 @@
+package kubeconfig
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/pathutil"
+)
+
+// A List is several kubeconfigs read as one, as kubectl reads KUBECONFIG. The
+// first file to define a name gives the whole entry, and the first to set a
+// current context gives that. An edit goes to the file that owns its target.
+// New entries and the current context go to the first file that exists, or to
+// the last if none does.
+type List struct{ Config }
+
+// Files returns the files of the list, in order. One that does not exist is empty.
+func (l *List) Files() []*File {
+	files := make([]*File, len(l.files))
+	for i, s := range l.files {
+		files[i] = s.asFile()
+	}
+	return files
+}
+
+// Paths returns the files that kubectl reads when the KUBECONFIG variable has
+// this value. For "" that is ~/.kube/config.
+func Paths(kubeconfig string) []string {
+	if kubeconfig == "" {
+		return []string{filepath.Join("~", ".kube", "config")}
+	}
+	return slices.DeleteFunc(filepath.SplitList(kubeconfig), func(path string) bool { return path == "" })
+}
+
+// ReadFile reads and parses the kubeconfig at path, expanding a leading "~".
+func ReadFile(path string) (*File, error) {
+	path, err := pathutil.Expand(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFile(path, data)
+}
+
+// ReadList reads the kubeconfigs at paths, such as those of [Paths], expanding a
+// leading "~" in each. They need not exist, and one may be named twice.
+func ReadList(paths []string) (*List, error) {
+	paths, err := expandAll(paths)
+	if err != nil {
+		return nil, err
+	}
+	return readList(paths)
+}
+
+func expandAll(paths []string) ([]string, error) {
+	if len(paths) == 0 || slices.Contains(paths, "") {
+		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the path of the kubeconfig is empty"}
+	}
+	expanded := make([]string, len(paths))
+	for i, path := range paths {
+		var err error
+		if expanded[i], err = pathutil.Expand(path); err != nil {
+			return nil, err
+		}
+	}
+	return expanded, nil
+}
+
+func readList(paths []string) (*List, error) {
+	var l List
+	seen := map[string]bool{}
+	for _, path := range paths {
+		if seen[realPath(path)] {
+			continue
+		}
+		seen[realPath(path)] = true
+		data, err := readFile(path)
+		missing := errors.Is(err, fs.ErrNotExist)
+		if err != nil && !missing {
+			return nil, err
+		}
+		s, err := parseSource(path, data)
+		if err != nil {
+			return nil, err
+		}
+		s.missing = missing
+		l.files = append(l.files, s)
+	}
+	return &l, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := limits.ReadAll(f)
+	if findings := errtypes.FindingsOf(err); findings != nil {
+		err = findings.InFile(path).Err()
+	}
+	return data, err
+}
+
+// realPath returns one name for all the paths that lead to a file, as far as
+// they can be followed.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return inRealDir(path)
+}
+
+// inRealDir is like realPath, but does not follow path itself if it is a link.
+func inRealDir(path string) string {
+	dir, name := filepath.Split(path)
+	if !filepath.IsAbs(path) {
+		wd, _ := os.Getwd() // if it is gone, relative paths lead nowhere anyway
+		dir = wd + string(filepath.Separator) + dir
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return filepath.Join(resolved, name)
+	}
+	return path
+}

@@ -1,0 +1,150 @@
+package kubeconfig
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// A section is one of the three lists of named entries.
+type section struct {
+	list  string     // its key in the file
+	noun  string     // the key of each entry's body, and of a context's reference to it
+	body  *schema    // of that body
+	paths [][]string // the fields of the body that name files
+}
+
+var (
+	clusters = &section{"clusters", "cluster", schemaOf(reflect.TypeFor[ClusterEntry]()), [][]string{{"certificate-authority"}}}
+	contexts = &section{"contexts", "context", schemaOf(reflect.TypeFor[ContextEntry]()), nil}
+	users    = &section{"users", "user", schemaOf(reflect.TypeFor[UserEntry]()), [][]string{
+		{"client-certificate"}, {"client-key"}, {"tokenFile"}, {"exec", "command"},
+	}}
+
+	sections = []*section{clusters, contexts, users}
+)
+
+const currentContextKey = "current-context"
+
+// An item is an entry of a section, where it stands in a file.
+type item struct {
+	*section
+	file  *source
+	index int
+	node  *yamledit.Node
+}
+
+func (it item) name() string          { return it.node.Get("name").Text() }
+func (it item) place() yamledit.Place { return it.file.root().Key(it.list).Index(it.index) }
+
+// get returns a field of the entry's body.
+func (it item) get(keys ...string) *yamledit.Node { return it.node.Get(it.noun).Get(keys...) }
+
+// at returns the place of a field of the entry's body.
+func (it item) at(keys ...string) yamledit.Place { return it.place().Key(it.noun).Key(keys...) }
+
+// items yields the entries of a section in one file.
+func (s *source) items(sec *section) iter.Seq[item] {
+	return func(yield func(item) bool) {
+		for i, node := range s.root().Node().Get(sec.list).Items() {
+			if !yield(item{sec, s, i, node}) {
+				return
+			}
+		}
+	}
+}
+
+// all yields the entries of a section in every file, shadowed ones included.
+func (c *Config) all(sec *section) iter.Seq[item] {
+	return func(yield func(item) bool) {
+		for _, file := range c.files {
+			for it := range file.items(sec) {
+				if !yield(it) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// effective returns the entries of a section that kubectl uses: for each name, the first.
+func (c *Config) effective(sec *section) []item {
+	var items []item
+	seen := map[string]bool{}
+	for it := range c.all(sec) {
+		if !seen[it.name()] {
+			seen[it.name()] = true
+			items = append(items, it)
+		}
+	}
+	return items
+}
+
+func (c *Config) byName(sec *section) map[string]item {
+	items := map[string]item{}
+	for _, it := range c.effective(sec) {
+		items[it.name()] = it
+	}
+	return items
+}
+
+func (c *Config) lookup(sec *section, name string) (item, bool) {
+	for it := range c.all(sec) {
+		if it.name() == name {
+			return it, true
+		}
+	}
+	return item{}, false
+}
+
+// find is lookup for an entry that must exist, and be what its writer meant.
+func (c *Config) find(sec *section, name string) (item, error) {
+	it, ok := c.lookup(sec, name)
+	if !ok {
+		return it, c.notFound(sec, c.home().root().Key(sec.list), name)
+	}
+	return it, it.place().Key("name").Unique()
+}
+
+// notFound is the error for a name, given at a place, that no entry of sec has.
+func (c *Config) notFound(sec *section, at yamledit.Place, name string) error {
+	if err := c.hidden(sec); err != nil {
+		return err
+	}
+	return at.Finding(errtypes.NotFound, fmt.Sprintf("there is no %s %q", sec.noun, name), c.candidates(sec))
+}
+
+// hidden returns a better explanation for a missing entry than that it is
+// missing, if there is one.
+func (c *Config) hidden(sec *section) error {
+	for _, file := range c.files {
+		if err := file.root().Key(sec.list).Unique(); err != nil {
+			return err
+		}
+	}
+	return c.emptiness()
+}
+
+func (c *Config) candidates(sec *section) string {
+	return listOf(sec, c.effective(sec), func(it item) string { return fmt.Sprintf("%q", it.name()) })
+}
+
+// listOf describes the first few of items, for a hint.
+func listOf(sec *section, items []item, describe func(item) string) string {
+	const shown = 20
+	if len(items) == 0 {
+		return "there are no " + sec.list
+	}
+	var texts []string
+	for _, it := range items[:min(len(items), shown)] {
+		texts = append(texts, describe(it))
+	}
+	if len(items) > shown {
+		texts = append(texts, fmt.Sprintf("and %d more", len(items)-shown))
+	}
+	return "the " + sec.list + " are " + strings.Join(texts, ", ")
+}

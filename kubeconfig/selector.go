@@ -1,0 +1,120 @@
+package kubeconfig
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// A Selector chooses clusters. Its zero value is [Current].
+type Selector struct {
+	by    selection
+	value string
+}
+
+type selection uint8
+
+const (
+	byCurrent selection = iota
+	byCluster
+	byContext
+	byServer
+	byAll
+)
+
+// Current selects the cluster of the current context or, if none is set, the
+// only cluster.
+func Current() Selector { return Selector{} }
+
+// Cluster selects the cluster with this name. "" is a name like any other; the
+// cluster-info ConfigMap uses it.
+func Cluster(name string) Selector { return Selector{byCluster, name} }
+
+// Context selects the cluster of the context with this name.
+func Context(name string) Selector { return Selector{byContext, name} }
+
+// FromServer selects every cluster whose server is url, however its case,
+// address, default port and final slash are spelled.
+func FromServer(url string) Selector { return Selector{byServer, url} }
+
+// All selects every cluster.
+func All() Selector { return Selector{by: byAll} }
+
+// Select returns the clusters that sel chooses. To choose none is an error.
+func (c *Config) Select(sel Selector) ([]ClusterEntry, error) {
+	items, err := c.selected(sel)
+	if err != nil {
+		return nil, err
+	}
+	return entries[ClusterEntry](items), nil
+}
+
+// Locate returns the field path and the position of a key, such as "server", of
+// the named cluster. It is for callers that report findings of their own. Both
+// are zero if there is no such cluster.
+func (c *Config) Locate(cluster, key string) (field string, pos errtypes.Position) {
+	it, ok := c.lookup(clusters, cluster)
+	if !ok {
+		return "", pos
+	}
+	return it.at(key).Path(), it.at(key).Position()
+}
+
+func (c *Config) selected(sel Selector) ([]item, error) {
+	one := func(it item, err error) ([]item, error) { return []item{it}, err }
+	switch {
+	case sel.by == byCluster:
+		return one(c.find(clusters, sel.value))
+	case sel.by == byContext:
+		context, err := c.find(contexts, sel.value)
+		if err != nil {
+			return nil, err
+		}
+		return one(c.follow(context.at(clusters.noun), clusters))
+	case sel.by == byCurrent && c.CurrentContext() != "":
+		context, err := c.follow(c.current(), contexts)
+		if err != nil {
+			return nil, err
+		}
+		return one(c.follow(context.at(clusters.noun), clusters))
+	}
+
+	if err := c.hidden(clusters); err != nil {
+		return nil, err
+	}
+	all, list := c.effective(clusters), c.home().root().Key(clusters.list)
+	switch {
+	case len(all) == 0:
+		return nil, list.Finding(errtypes.NotFound, "the kubeconfig has no clusters", "")
+	case sel.by == byServer:
+		return serving(sel.value, all, list)
+	case sel.by == byCurrent && len(all) > 1:
+		return nil, list.Finding(errtypes.Ambiguous, "there is no current context and more than one cluster", "choose one: "+c.candidates(clusters))
+	}
+	return all, nil
+}
+
+// follow returns the entry of sec that the reference at a place names.
+func (c *Config) follow(ref yamledit.Place, sec *section) (item, error) {
+	if err := ref.Unique(); err != nil {
+		return item{}, err
+	}
+	name := ref.Node().Text()
+	if _, ok := c.lookup(sec, name); !ok {
+		return item{}, c.notFound(sec, ref, name)
+	}
+	return c.find(sec, name)
+}
+
+func serving(server string, all []item, list yamledit.Place) ([]item, error) {
+	want := canonical(server)
+	matches := slices.DeleteFunc(slices.Clone(all), func(it item) bool { return canonical(it.get("server").Text()) != want })
+	if len(matches) > 0 {
+		return matches, nil
+	}
+	return nil, list.Finding(errtypes.NotFound, "no cluster has as its server "+showServer(server), listOf(clusters, all, func(it item) string {
+		return fmt.Sprintf("%q at %s", it.name(), showServer(it.get("server").Text()))
+	}))
+}

@@ -1,0 +1,93 @@
+package kubeconfig
+
+import (
+	"reflect"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// SetCluster adds the cluster, or replaces the one with its name. Of a replaced
+// entry, the extensions and unknown fields stay. It refuses a cluster in which
+// [Config.Check] would find an error. Paths are written as given.
+func (c *Config) SetCluster(cluster ClusterEntry) error {
+	return c.set(clusters, cluster.Name, reflect.ValueOf(cluster))
+}
+
+// SetUser is [Config.SetCluster] for a user. A credential that user lacks is
+// removed from the entry.
+func (c *Config) SetUser(user UserEntry) error {
+	return c.set(users, user.Name, reflect.ValueOf(user))
+}
+
+// SetContext is [Config.SetCluster] for a context. Its cluster must exist, and
+// its user too unless that is "".
+func (c *Config) SetContext(context ContextEntry) error {
+	return c.set(contexts, context.Name, reflect.ValueOf(context))
+}
+
+func (c *Config) set(sec *section, name string, entry reflect.Value) error {
+	return c.edit(func() error {
+		it, exists := c.lookup(sec, name)
+		body := sec.body.overlay(it.node.Get(sec.noun), sec.body.encode(entry))
+		var err error
+		if exists {
+			err = it.at().Set(body)
+		} else {
+			err = c.add(sec, yamledit.Mapping(
+				yamledit.Field{Key: "name", Value: yamledit.String(name)},
+				yamledit.Field{Key: sec.noun, Value: body},
+			))
+		}
+		if err == nil {
+			it, err = c.find(sec, name)
+		}
+		if err != nil {
+			return err
+		}
+		k := checker{config: c}
+		k.entry(it)
+		return k.findings.Err()
+	})
+}
+
+// add appends an entry to a section of the file that kubectl adds to.
+func (c *Config) add(sec *section, entry *yamledit.Node) error {
+	home := c.home()
+	if err := home.start(); err != nil {
+		return err
+	}
+	return home.root().Key(sec.list).Append(entry)
+}
+
+// SetCurrentContext makes the named context, which must exist, the current one.
+// "" leaves none current.
+func (c *Config) SetCurrentContext(name string) error {
+	return c.edit(func() error { return c.setCurrent(name) })
+}
+
+func (c *Config) setCurrent(name string) error {
+	if name == "" {
+		return c.replaceCurrent(func(*source, string) bool { return true }, "")
+	}
+	if _, err := c.find(contexts, name); err != nil || c.CurrentContext() == name {
+		return err
+	}
+	home := c.home()
+	if err := home.start(); err != nil {
+		return err
+	}
+	return home.root().Key(currentContextKey).Set(yamledit.String(name))
+}
+
+// replaceCurrent sets to name each file's current-context that is set and matches.
+func (c *Config) replaceCurrent(matches func(file *source, current string) bool, name string) error {
+	var findings errtypes.Findings
+	for _, file := range c.files {
+		at := file.root().Key(currentContextKey)
+		if current := at.Node().Text(); current != "" && matches(file, current) {
+			findings = append(findings, errtypes.FindingsOf(at.Set(yamledit.String(name)))...)
+		}
+	}
+	return findings.Err()
+}
