@@ -7,6 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/cli/durationcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/kubeadmcmd"
+	"github.com/clustercfg/clustercfg/internal/cli/kubeconfigcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/namecmd"
 	"github.com/clustercfg/clustercfg/internal/cli/refcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/sgcmd"
@@ -18,6 +19,7 @@ func New() *cobra.Command {
 		// One line for each group.
 		durationcmd.New(),
 		kubeadmcmd.New(),
+		kubeconfigcmd.New(),
 		namecmd.New(),
 		refcmd.New(),
 		sgcmd.New(),
