@@ -53,7 +53,7 @@ func patch(t *rapid.T, before, diff string) string {
 			var from, to int
 			_, err := fmt.Sscanf(line, "@@ -%d", &from)
 			require.NoError(t, err)
-			_, err = fmt.Sscanf(line[strings.Index(line, "+"):], "+%d", &to)
+			_, err = fmt.Sscanf(strings.Fields(line)[2], "+%d", &to)
 			require.NoError(t, err)
 			out, next = append(out, old[next:max(0, from-1)]...), max(0, from-1)
 			require.Len(t, out, max(0, to-1))
@@ -67,4 +67,18 @@ func patch(t *rapid.T, before, diff string) string {
 		}
 	}
 	return strings.Join(append(out, old[next:]...), "")
+}
+
+func BenchmarkUnified(b *testing.B) {
+	user := "- name: me\n  user:\n    client-certificate-data: " + strings.Repeat("LS0t", 300) + "\n    token: s3cret\n"
+	for _, users := range []int{100, 1000, 10000} {
+		before := []byte("users:\n" + strings.Repeat(user, users))
+		after := append([]byte("kind: Config\n"), before...)
+		b.Run(fmt.Sprint(users), func(b *testing.B) {
+			b.SetBytes(int64(len(before)))
+			for range b.N {
+				Unified("f", before, after)
+			}
+		})
+	}
 }

@@ -2,7 +2,6 @@ package textdiff
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -57,12 +56,23 @@ func secrets(text string, nesting int) []span {
 	return merged
 }
 
-// secretName matches the end of the name of a field, flag or variable that
-// holds a credential. Names of paths, such as client-key and tokenFile, do not
-// match.
-const secretName = `(?i:token|secret|pass(?:word|wd|phrase)|credentials?|key[-_]?data|(?:certificate|private|access|secret|api)[-_]?key|_key)`
+// secretEndings end the names of the fields, flags and variables that hold a
+// credential. Names of paths, such as client-key and tokenFile, end otherwise.
+var secretEndings = []string{
+	"token", "secret", "password", "passwd", "passphrase", "credential", "credentials",
+	"key-data", "key_data", "keydata", "_key",
+	"certificate-key", "private-key", "access-key", "secret-key", "api-key",
+	"certificatekey", "privatekey", "accesskey", "secretkey", "apikey",
+}
 
-var (
-	isSecretName = regexp.MustCompile(secretName + `$`).MatchString
-	isSecretFlag = regexp.MustCompile(`^--?(?:key|[\w.-]*` + secretName + `)$`).MatchString
-)
+func isSecretName(name string) bool {
+	return slices.ContainsFunc(secretEndings, func(ending string) bool {
+		return len(name) >= len(ending) && strings.EqualFold(name[len(name)-len(ending):], ending)
+	})
+}
+
+func isSecretFlag(arg string) bool {
+	const longest = 200 // Bounds the work on a long value that many aliases lead to.
+	return strings.HasPrefix(arg, "-") && len(arg) <= longest && !strings.ContainsAny(arg, "= ") &&
+		(isSecretName(arg) || strings.TrimLeft(arg, "-") == "key")
+}

@@ -74,7 +74,7 @@ func (c *cursor) content(n *yaml.Node) span {
 	start := c.offset + len(properties.FindString(c.text[c.offset:]))
 	switch rest := c.text[start:]; {
 	case n.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0:
-		if length := len(doubleQuoted.FindString(rest)) + len(singleQuoted.FindString(rest)); length > 0 {
+		if length := len(doubleQuoted.FindString(rest)) + len(singleQuoted.FindString(rest)); length > 1 {
 			return span{start + 1, start + length - 1}
 		}
 		return span{start, len(c.text)}
