@@ -81,7 +81,7 @@ func TestValidate(t *testing.T) {
 	for kind, names := range map[awsnames.Kind]map[string]error{
 		awsnames.LoadBalancer:        {"-a": invalid, "a-": invalid, "a--b": nil, "internal-a": reserved, "internal": nil, "": errtypes.Required},
 		awsnames.TargetGroup:         {"-a": invalid, "a--b": nil, "internal-a": nil},
-		awsnames.SecurityGroup:       {"sg-a": reserved, "SG-a": reserved, "Default": reserved, "defaults": nil, "a ": nil},
+		awsnames.SecurityGroup:       {"sg-a": reserved, "SG-a": reserved, "Default": reserved, "defaults": nil},
 		awsnames.EKSCluster:          {"_a": invalid, "1_": nil},
 		awsnames.SQSQueue:            {"a.fifo": nil, "a.b.fifo": invalid, ".fifo": errtypes.Required, strings.Repeat("a", 76) + ".fifo": errtypes.OutOfRange},
 		awsnames.LogGroup:            {"aws/a": reserved, "/aws/a": nil},
@@ -108,12 +108,13 @@ func TestValidate(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for kind, tc := range map[awsnames.Kind]struct{ names, want []string }{
-		awsnames.IAMRole:      {[]string{"a", "b", "A", "a"}, []string{"names[2] error Collision", "names[3] error Collision"}},
-		awsnames.EKSCluster:   {[]string{"a", "A", "A"}, []string{"names[2] error Collision"}},
-		awsnames.LoadBalancer: {[]string{"a", "A", "a.b"}, []string{"names[1] warning Collision", "names[2] error InvalidValue"}},
-		awsnames.TargetGroup:  {[]string{"a--b"}, []string{"names[0] warning NotPortable"}},
-		awsnames.S3Bucket:     {nil, nil},
-		"elb":                 {nil, []string{"kind error NotFound"}},
+		awsnames.IAMRole:       {[]string{"a", "b", "A", "a"}, []string{"names[2] error Collision", "names[3] error Collision"}},
+		awsnames.EKSCluster:    {[]string{"a", "A", "A"}, []string{"names[2] error Collision"}},
+		awsnames.LoadBalancer:  {[]string{"a", "A", "a.b"}, []string{"names[1] warning Collision", "names[2] error InvalidValue"}},
+		awsnames.TargetGroup:   {[]string{"a--b"}, []string{"names[0] warning NotPortable"}},
+		awsnames.SecurityGroup: {[]string{"a", "a "}, []string{"names[1] warning NotPortable"}},
+		awsnames.S3Bucket:      {nil, nil},
+		"elb":                  {nil, []string{"kind error NotFound"}},
 	} {
 		var got []string
 		for _, f := range awsnames.Check(kind, tc.names) {

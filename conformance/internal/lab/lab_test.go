@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,6 +79,26 @@ func TestSharedAPIServerOutlivesATest(t *testing.T) {
 		Run(t, SharedAPIServer(t).Kubectl(t, "create", "configmap", "note", "--from-literal=a=b"))
 	})
 	assert.Equal(t, "b", Run(t, SharedAPIServer(t).Kubectl(t, "get", "configmap", "note", "-o", "jsonpath={.data.a}")))
+}
+
+func TestAPIServerWithKubeadmCertificates(t *testing.T) {
+	dir := t.TempDir()
+	config := writeFile(t, dir, "kubeadm.yaml", `apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+localAPIEndpoint: {advertiseAddress: 192.0.2.10}
+nodeRegistration: {name: cp1, criSocket: "unix://`+dir+`/unused.sock"}
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: v1.34.3
+encryptionAlgorithm: ECDSA-P256
+controlPlaneEndpoint: 127.0.0.1:6443
+certificatesDir: `+dir+"\n")
+	for _, phase := range [][]string{{"certs", "ca"}, {"certs", "apiserver"}, {"kubeconfig", "super-admin", "--kubeconfig-dir", dir}} {
+		Run(t, Command(t, "kubeadm", slices.Concat([]string{"init", "phase"}, phase, []string{"--config", config})...))
+	}
+	StartAPIServer(t, APIServerOptions{PKI: dir, Port: 6443})
+	assert.Equal(t, "ok", Run(t, Command(t, "kubectl", "--kubeconfig", dir+"/super-admin.conf", "get", "--raw", "/readyz")))
 }
 
 func TestBuild(t *testing.T) {
