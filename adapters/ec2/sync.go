@@ -1,0 +1,210 @@
+package ec2
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+// OwnerTag is the key of the tag that [Sync] puts on the rules that it adds.
+const OwnerTag = "clustercfg/owner"
+
+// pageSize is the most rules that EC2 returns at once.
+const pageSize = 1000
+
+// Client is the part of the SDK's *ec2.Client that [Sync] uses.
+type Client interface {
+	DescribeSecurityGroupRules(context.Context, *ec2.DescribeSecurityGroupRulesInput, ...func(*ec2.Options)) (*ec2.DescribeSecurityGroupRulesOutput, error)
+	AuthorizeSecurityGroupIngress(context.Context, *ec2.AuthorizeSecurityGroupIngressInput, ...func(*ec2.Options)) (*ec2.AuthorizeSecurityGroupIngressOutput, error)
+	AuthorizeSecurityGroupEgress(context.Context, *ec2.AuthorizeSecurityGroupEgressInput, ...func(*ec2.Options)) (*ec2.AuthorizeSecurityGroupEgressOutput, error)
+	ModifySecurityGroupRules(context.Context, *ec2.ModifySecurityGroupRulesInput, ...func(*ec2.Options)) (*ec2.ModifySecurityGroupRulesOutput, error)
+	RevokeSecurityGroupIngress(context.Context, *ec2.RevokeSecurityGroupIngressInput, ...func(*ec2.Options)) (*ec2.RevokeSecurityGroupIngressOutput, error)
+	RevokeSecurityGroupEgress(context.Context, *ec2.RevokeSecurityGroupEgressInput, ...func(*ec2.Options)) (*ec2.RevokeSecurityGroupEgressOutput, error)
+}
+
+var _ Client = (*ec2.Client)(nil)
+
+// SyncOptions are the options of [Sync].
+type SyncOptions struct {
+	// DryRun works out the steps and takes none of them.
+	DryRun bool
+}
+
+// A SyncResult says what [Sync] did.
+type SyncResult struct {
+	// Steps are those that were taken, even if a later one failed. In a dry run
+	// they are those that would be.
+	Steps []sgrules.Step
+	// Foreign holds the rules that are not wanted but were left in place,
+	// because they are not the owner's.
+	Foreign []sgrules.Entry
+}
+
+// Sync gives the existing group want.ID the rules of want. It adds before it
+// revokes, and makes no write if nothing differs.
+//
+// It tags the rules that it adds with [OwnerTag] and owner, and changes or
+// revokes only rules with that tag. A wanted rule that somebody else made is
+// left as it is.
+//
+// Errors are marked by [Classify], except that one is never Rejected once a step
+// was taken. After any error, calling Sync again is safe.
+func Sync(ctx context.Context, client Client, want sgrules.Group, owner string, opts SyncOptions) (SyncResult, error) {
+	if err := validate(want, owner); err != nil {
+		return SyncResult{}, err
+	}
+	s := syncer{client: client, group: want.ID, owner: owner, owned: map[sgrules.Rule]string{}}
+	have, err := s.read(ctx)
+	if err != nil {
+		return SyncResult{}, fmt.Errorf("reading the rules of %s: %w", want.ID, Classify(err))
+	}
+	var result SyncResult
+	var steps []sgrules.Step
+	for _, step := range sgrules.DiffRules(have, want) {
+		if _, ours := s.owned[step.Entry.Rule]; ours || step.Action == sgrules.Authorize {
+			steps = append(steps, step)
+		} else if step.Action == sgrules.Revoke {
+			result.Foreign = append(result.Foreign, step.Entry)
+		}
+	}
+	for len(steps) > 0 {
+		batch := nextBatch(steps)
+		if !opts.DryRun {
+			if err := Classify(s.take(ctx, batch)); err != nil {
+				if len(result.Steps) > 0 && errtypes.ClassOf(err) == errtypes.Rejected {
+					err = errtypes.Mark(err, errtypes.Unknown)
+				}
+				return result, fmt.Errorf("%s %s on %s: %w", batch[0].Action, batch[0].Entry.Rule.Direction, want.ID, err)
+			}
+		}
+		result.Steps, steps = append(result.Steps, batch...), steps[len(batch):]
+	}
+	return result, nil
+}
+
+func validate(want sgrules.Group, owner string) error {
+	if owner == "" {
+		return &errtypes.Finding{Reason: errtypes.Required, Field: "owner", Message: "an owner is needed to tell our rules from others'", Hint: "give the cluster's name"}
+	}
+	ids := []string{want.ID}
+	for _, e := range want.Rules {
+		if id, ok := e.Rule.Peer.Group(want.ID); ok {
+			ids = append(ids, id)
+		}
+	}
+	for _, id := range ids {
+		if !strings.HasPrefix(id, "sg-") {
+			return &errtypes.Finding{
+				Reason: errtypes.InvalidValue, Field: "id", Message: fmt.Sprintf("%q is not the ID of a group that exists", id),
+				Hint: "create the groups first, and give their IDs in BuildOptions.Groups",
+			}
+		}
+	}
+	return want.Validate()
+}
+
+// nextBatch returns the leading steps that one call can take.
+func nextBatch(steps []sgrules.Step) []sgrules.Step {
+	end := slices.IndexFunc(steps, func(s sgrules.Step) bool {
+		return s.Action != steps[0].Action || s.Entry.Rule.Direction != steps[0].Entry.Rule.Direction
+	})
+	if end < 0 {
+		return steps
+	}
+	return steps[:end]
+}
+
+type syncer struct {
+	client       Client
+	group, owner string
+	owned        map[sgrules.Rule]string // the IDs of the owner's rules
+}
+
+func (s *syncer) read(ctx context.Context) (sgrules.Group, error) {
+	have := sgrules.Group{ID: s.group}
+	pages := ec2.NewDescribeSecurityGroupRulesPaginator(s.client, &ec2.DescribeSecurityGroupRulesInput{
+		Filters:    []types.Filter{{Name: aws.String("group-id"), Values: []string{s.group}}},
+		MaxResults: aws.Int32(pageSize),
+	})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return have, err
+		}
+		for _, rule := range page.SecurityGroupRules {
+			if err := add(&have, rule); err != nil {
+				return have, err
+			}
+			if slices.ContainsFunc(rule.Tags, func(t types.Tag) bool { return aws.ToString(t.Key) == OwnerTag && aws.ToString(t.Value) == s.owner }) {
+				s.owned[have.Rules[len(have.Rules)-1].Rule] = aws.ToString(rule.SecurityGroupRuleId)
+			}
+		}
+	}
+	return have, nil
+}
+
+func (s *syncer) take(ctx context.Context, batch []sgrules.Step) error {
+	entries := make([]sgrules.Entry, len(batch))
+	for i, step := range batch {
+		entries[i] = step.Entry
+	}
+	switch batch[0].Action {
+	case sgrules.Authorize:
+		return s.authorize(ctx, entries)
+	case sgrules.UpdateDescription:
+		return s.describe(ctx, entries)
+	default:
+		return s.revoke(ctx, entries)
+	}
+}
+
+func (s *syncer) authorize(ctx context.Context, entries []sgrules.Entry) (err error) {
+	d := entries[0].Rule.Direction
+	rules := permissions(s.group, entries, d)
+	tags := []types.TagSpecification{{
+		ResourceType: types.ResourceTypeSecurityGroupRule,
+		Tags:         []types.Tag{{Key: aws.String(OwnerTag), Value: &s.owner}},
+	}}
+	if d == sgrules.Ingress {
+		_, err = s.client.AuthorizeSecurityGroupIngress(ctx, &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &s.group, IpPermissions: rules, TagSpecifications: tags})
+	} else {
+		_, err = s.client.AuthorizeSecurityGroupEgress(ctx, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: &s.group, IpPermissions: rules, TagSpecifications: tags})
+	}
+	return err
+}
+
+func (s *syncer) describe(ctx context.Context, entries []sgrules.Entry) error {
+	input := &ec2.ModifySecurityGroupRulesInput{GroupId: &s.group}
+	for _, e := range entries {
+		rule := request(s.group, e)
+		rule.Description = &e.Description // An empty one clears the old.
+		input.SecurityGroupRules = append(input.SecurityGroupRules, types.SecurityGroupRuleUpdate{
+			SecurityGroupRuleId: aws.String(s.owned[e.Rule]), SecurityGroupRule: &rule,
+		})
+	}
+	_, err := s.client.ModifySecurityGroupRules(ctx, input)
+	return err
+}
+
+// revoke goes by ID, so that it cannot hit an equal rule that somebody else has
+// made since.
+func (s *syncer) revoke(ctx context.Context, entries []sgrules.Entry) (err error) {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = s.owned[e.Rule]
+	}
+	if entries[0].Rule.Direction == sgrules.Ingress {
+		_, err = s.client.RevokeSecurityGroupIngress(ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: &s.group, SecurityGroupRuleIds: ids})
+	} else {
+		_, err = s.client.RevokeSecurityGroupEgress(ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: &s.group, SecurityGroupRuleIds: ids})
+	}
+	return err
+}

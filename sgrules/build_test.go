@@ -1,0 +1,198 @@
+package sgrules_test
+
+import (
+	"net/netip"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+func cluster(d sgrules.Distro, cni sgrules.CNI) sgrules.Cluster {
+	return sgrules.Cluster{
+		Distro: d, CNI: cni, VPC: cidrs("10.40.0.0/16"), Pods: cidrs("192.168.0.0/16"),
+		Admins: cidrs("198.51.100.0/24", "2001:db8::/48"), Clients: cidrs("203.0.113.0/24"),
+	}
+}
+
+func build(t *testing.T, c sgrules.Cluster, opts sgrules.BuildOptions) sgrules.Groups {
+	t.Helper()
+	groups, err := sgrules.Build(c, opts)
+	require.NoError(t, err)
+	return groups
+}
+
+func TestWhatIsBuiltPassesTheCheck(t *testing.T) {
+	for _, d := range sgrules.Distros() {
+		for _, cni := range sgrules.CNIs() {
+			for _, opts := range []sgrules.BuildOptions{{}, {Self: sgrules.SelfTCPUDPICMP}, {Self: sgrules.SelfAll, Egress: cidrs("192.0.2.0/24")}} {
+				c := cluster(d, cni)
+				c.PublicAddresses = cidrs("192.0.2.7/32")
+				c.Extra = []sgrules.Flow{{Name: "ping", From: sgrules.Admin, To: sgrules.AnyNode, Traffic: sgrules.MustParseTraffic("icmp 8")}}
+				groups, roles := build(t, c, opts), map[sgrules.Role]sgrules.Endpoint{}
+				for i, role := range []sgrules.Role{sgrules.ControlPlane, sgrules.Worker} {
+					rules, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{Role: role, Self: opts.Self})
+					require.NoError(t, err)
+					roles[role] = sgrules.Endpoint{Groups: groups[i : i+1], Firewall: sgrules.Firewall{{Rules: rules}}}
+				}
+				assert.Empty(t, failing(evaluate(t, c, roles)), "%s %s %+v", d, cni, opts)
+			}
+		}
+	}
+}
+
+func TestEveryBuiltRuleIsNeeded(t *testing.T) {
+	for _, d := range sgrules.Distros() {
+		c := cluster(d, sgrules.CalicoIPIP)
+		c.Omit = []string{"api-health", "proxy-health", "mke-health"} // The VPC's CIDR covers the nodes too.
+		c.Omit = slices.DeleteFunc(c.Omit, func(name string) bool { return !slices.Contains(flowNames(t, cluster(d, sgrules.CalicoIPIP)), name) })
+		groups := build(t, c, sgrules.BuildOptions{Egress: []netip.Prefix{}})
+		for i, g := range groups {
+			for j, e := range g.Rules {
+				less := slices.Clone(groups)
+				less[i].Rules = slices.Delete(slices.Clone(g.Rules), j, j+1)
+				assert.ErrorIs(t, sgrules.Check(c, nodes(member(less[0]), member(less[1])), sgrules.CheckOptions{}).Err(),
+					sgrules.ReasonFlowBlocked, "%s: %s: %s", d, g, e.Rule)
+			}
+		}
+	}
+}
+
+func flowNames(t *testing.T, c sgrules.Cluster) []string {
+	t.Helper()
+	flows, err := c.Flows()
+	require.NoError(t, err)
+	var names []string
+	for _, f := range flows {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+func TestPortsBetweenNodes(t *testing.T) {
+	for _, test := range []struct {
+		distro sgrules.Distro
+		cni    sgrules.CNI
+		want   []string
+	}{
+		{sgrules.Kubeadm, sgrules.CalicoIPIP, []string{"protocol 4", "tcp 179", "tcp 2379-2380", "tcp 5473", "tcp 6443", "tcp 10250"}},
+		{sgrules.Kubeadm, sgrules.CalicoWireGuard, []string{"tcp 2379-2380", "tcp 5473", "tcp 6443", "tcp 10250", "udp 4789", "udp 51820-51821"}},
+		{sgrules.Kubeadm, sgrules.CiliumGeneve, []string{"tcp 2379-2380", "tcp 4240", "tcp 6443", "tcp 10250", "udp 6081"}},
+		{sgrules.K3s, "", []string{"tcp 2379-2380", "tcp 6443", "tcp 10250", "udp 8472"}},
+		{sgrules.K3s, sgrules.CiliumWireGuard, []string{"tcp 2379-2380", "tcp 4240", "tcp 6443", "tcp 10250", "udp 8472", "udp 51871"}},
+		{sgrules.RKE2, "", []string{"tcp 2379-2381", "tcp 6443", "tcp 9099", "tcp 9345", "tcp 10250", "udp 8472"}},
+		{sgrules.RKE2, sgrules.Flannel, []string{"tcp 2379-2381", "tcp 6443", "tcp 9345", "tcp 10250", "udp 4789"}},
+		{sgrules.K0s, "", []string{"protocol 4", "tcp 179", "tcp 2380", "tcp 6443", "tcp 8132", "tcp 9443", "tcp 10250"}},
+		{sgrules.EKS, "", []string{"tcp 53", "tcp 443", "tcp 9443", "tcp 10250", "udp 53"}},
+		{sgrules.MKE, "", []string{"tcp 179", "tcp 443", "tcp 2376-2377", "tcp 6443", "tcp 7946", "tcp 10250", "tcp 12376", "tcp 12379-12387", "udp 4789", "udp 7946"}},
+	} {
+		shared := sgrules.BuildOptions{Groups: map[sgrules.Role]string{sgrules.ControlPlane: "nodes", sgrules.Worker: "nodes"}}
+		var got []string
+		for _, e := range build(t, sgrules.Cluster{Distro: test.distro, CNI: test.cni}, shared)[0].Rules {
+			if e.Rule.Direction == sgrules.Ingress {
+				assert.Equal(t, sgrules.SelfPeer(), e.Rule.Peer, "nothing is admitted from outside by default")
+				got = append(got, e.Rule.Traffic.String())
+			}
+		}
+		assert.Equal(t, test.want, got, "%s %s", test.distro, test.cni)
+	}
+}
+
+func TestSelfRulesKeepIPIP(t *testing.T) {
+	groups := build(t, sgrules.Cluster{Distro: sgrules.Kubeadm, CNI: sgrules.CalicoIPIP}, sgrules.BuildOptions{
+		Groups: map[sgrules.Role]string{sgrules.ControlPlane: "sg-1", sgrules.Worker: "sg-1"}, Self: sgrules.SelfTCPUDPICMP,
+	})
+	assert.Equal(t, []string{
+		"ingress icmp from self", "ingress protocol 4 from self", "ingress tcp 0-65535 from self", "ingress udp 0-65535 from self",
+		"egress all traffic to 0.0.0.0/0",
+	}, rulesOf(groups[0].Rules))
+}
+
+func TestOneNodePortRange(t *testing.T) {
+	c := sgrules.Cluster{Distro: sgrules.K3s, NodePorts: sgrules.PortRange{First: 100, Last: 200}, VPC: cidrs("10.0.0.0/8"), Admins: cidrs("198.51.100.0/24")}
+	inherited := []string{"ingress tcp 100-200 from 198.51.100.0/24", "ingress udp 100-200 from 198.51.100.0/24"}
+	assert.Subset(t, rulesOf(build(t, c, sgrules.BuildOptions{})[1].Rules), inherited)
+	host, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{})
+	require.NoError(t, err)
+	assert.Subset(t, rulesOf(host), inherited)
+
+	for d, want := range map[sgrules.Distro]string{sgrules.K3s: "--service-node-port-range=100-200", sgrules.MKE: "--nodeport-range=100-200", sgrules.EKS: ""} {
+		c.Distro = d
+		flag, err := c.NodePortFlag()
+		assert.Equal(t, want, flag)
+		assert.Equal(t, want == "", err != nil)
+	}
+}
+
+func TestOwnFlowsAndRoles(t *testing.T) {
+	c := sgrules.Cluster{
+		Distro: sgrules.K3s, Omit: []string{"vxlan"}, Networks: map[sgrules.Role][]netip.Prefix{"registry": cidrs("192.0.2.0/24")},
+		Extra: []sgrules.Flow{
+			{Name: "ssh", From: "bastion", To: sgrules.AnyNode, Traffic: sgrules.MustParseTraffic("tcp 22")},
+			{Name: "pull", From: sgrules.Worker, To: "registry", Traffic: sgrules.MustParseTraffic("tcp 443")},
+		},
+	}
+	assert.NotContains(t, flowNames(t, c), "vxlan")
+	groups := build(t, c, sgrules.BuildOptions{Egress: []netip.Prefix{}})
+	assert.Subset(t, rulesOf(groups[1].Rules), []string{"ingress tcp 22 from bastion", "egress tcp 443 to 192.0.2.0/24"})
+	assert.Equal(t, []string{"egress tcp 22 to control-plane", "egress tcp 22 to worker"}, rulesOf(groups[2].Rules))
+
+	roles := nodes(member(groups[0]), member(groups[1]))
+	assert.ErrorContains(t, sgrules.Check(c, roles, sgrules.CheckOptions{}).Err(), "the role bastion has neither")
+	roles["bastion"] = member(groups[2])
+	assert.Empty(t, failing(evaluate(t, c, roles)))
+	roles["workers"] = member(groups[1])
+	assert.ErrorIs(t, sgrules.Check(c, roles, sgrules.CheckOptions{}).Err(), errtypes.NotFound)
+}
+
+func TestClusterCheck(t *testing.T) {
+	ssh := sgrules.MustParseTraffic("tcp 22")
+	own := func(f sgrules.Flow) func(*sgrules.Cluster) {
+		return func(c *sgrules.Cluster) { c.Extra = []sgrules.Flow{f} }
+	}
+	for _, test := range []struct {
+		change func(*sgrules.Cluster)
+		field  string
+		reason errtypes.Reason
+	}{
+		{func(c *sgrules.Cluster) { c.Distro = "kops" }, "distro", errtypes.InvalidValue},
+		{func(c *sgrules.Cluster) { c.CNI = "" }, "cni", errtypes.Required},
+		{func(c *sgrules.Cluster) { c.CNI = "calico" }, "cni", errtypes.InvalidValue},
+		{func(c *sgrules.Cluster) { c.NodePorts = sgrules.PortRange{First: 9, Last: 1} }, "nodePorts", errtypes.InvalidPort},
+		{func(c *sgrules.Cluster) { c.Admins = []netip.Prefix{} }, "admins", errtypes.Empty},
+		{func(c *sgrules.Cluster) { c.VPC = []netip.Prefix{{}} }, "vpc", errtypes.InvalidValue},
+		{func(c *sgrules.Cluster) { c.VPC, c.NLB = nil, &sgrules.NLB{} }, "vpc", errtypes.Required},
+		{func(c *sgrules.Cluster) { c.Omit = []string{"ipip"} }, "omit", errtypes.NotFound},
+		{func(c *sgrules.Cluster) { c.Networks = map[sgrules.Role][]netip.Prefix{"admin": c.VPC} }, "networks.admin", errtypes.Conflict},
+		{own(sgrules.Flow{Name: "x", From: sgrules.Admin, To: sgrules.Worker}), "extra[0]", errtypes.Required},
+		{own(sgrules.Flow{Name: "x", From: sgrules.Admin, To: sgrules.Client, Traffic: ssh}), "extra[0]", errtypes.InvalidValue},
+		{own(sgrules.Flow{Name: "x", From: sgrules.Admin, To: sgrules.Worker, Traffic: ssh, Reason: "it's"}), "extra[0].reason", errtypes.InvalidValue},
+		{func(c *sgrules.Cluster) { c.Admins, c.Clients = nil, nil }, "clients", sgrules.ReasonNoAddresses},
+		{func(c *sgrules.Cluster) { c.Unwrapped = true }, "cni", sgrules.ReasonUnwrappedPods},
+		{func(c *sgrules.Cluster) { c.NLB = &sgrules.NLB{} }, "nlb", sgrules.ReasonPublicAddress},
+	} {
+		c := cluster(sgrules.Kubeadm, sgrules.Flannel)
+		test.change(&c)
+		findings := c.Check()
+		if assert.Equal(t, []errtypes.Reason{test.reason}, reasons(findings), test.field) {
+			assert.Equal(t, test.field, findings[0].Field)
+		}
+		_, err := sgrules.Build(c, sgrules.BuildOptions{})
+		assert.Equal(t, findings.Err(), err)
+	}
+}
+
+func TestGroupReferenceWithPublicAddresses(t *testing.T) {
+	g := group("sg-1", "all from self", "all to 0.0.0.0/0")
+	c := sgrules.Cluster{Distro: sgrules.K3s, PublicAddresses: cidrs("192.0.2.7/32"), Omit: []string{"nodeports"}}
+	report := evaluate(t, c, nodes(member(g), member(g)))
+	assert.Equal(t, []string{"blocked tcp 6443 from control-plane to control-plane", "blocked tcp 6443 from worker to control-plane"}, failing(report))
+	assert.Contains(t, reasons(report.Findings), sgrules.ReasonPublicAddress)
+
+	require.NoError(t, g.Set(rule("tcp 6443 from 192.0.2.7/32"), ""))
+	assert.Empty(t, evaluate(t, c, nodes(member(g), member(g))).Findings)
+}
