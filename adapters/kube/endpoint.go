@@ -136,10 +136,11 @@ func (d document) update(ctx context.Context, client corev1client.ConfigMapsGett
 // apiError names the ConfigMap in err, and marks it Transient if waiting may help.
 func (d document) apiError(err error) error {
 	err = fmt.Errorf("ConfigMap %s: %w", d, err)
+	var network net.Error
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsTooManyRequests(err), apierrors.IsServiceUnavailable(err),
 		apierrors.IsServerTimeout(err), apierrors.IsTimeout(err), apierrors.IsInternalError(err),
-		utilnet.IsConnectionRefused(err), utilnet.IsConnectionReset(err), errors.Is(err, context.DeadlineExceeded):
+		utilnet.IsConnectionRefused(err), utilnet.IsConnectionReset(err), errors.As(err, &network) && network.Timeout():
 		return errtypes.Mark(err, errtypes.Transient)
 	}
 	return err

@@ -1,0 +1,75 @@
+package kubeconfig_test
+
+import (
+	"encoding/pem"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/clustercfg/clustercfg/kubeconfig"
+)
+
+// fleet returns a kubeconfig of n clusters, each with a context, a user and
+// 5 KB of embedded certificates and key, as kubectl would write it.
+func fleet(b *testing.B, n int) []byte {
+	random := rand.NewChaCha8([32]byte{})
+	block := func(kind string, size int) []byte {
+		der := make([]byte, size)
+		_, _ = random.Read(der) // It never fails.
+		return pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})
+	}
+	config := api.NewConfig()
+	for i := range n {
+		name := fmt.Sprint("cluster-", i)
+		config.Clusters[name] = &api.Cluster{Server: "https://10.0.0.1:6443", CertificateAuthorityData: block("CERTIFICATE", 760)}
+		config.AuthInfos[name] = &api.AuthInfo{ClientCertificateData: block("CERTIFICATE", 790), ClientKeyData: block("RSA PRIVATE KEY", 1190)}
+		config.Contexts[name] = &api.Context{Cluster: name, AuthInfo: name}
+	}
+	return []byte(meaning(b, config))
+}
+
+const newServer = "https://api.example.com:6443"
+
+// setServers goes from bytes to bytes with a number of separate, verified edits.
+func setServers(data []byte, clusters, edits int) func(*testing.B) {
+	return func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			f, err := kubeconfig.Parse(data)
+			require.NoError(b, err)
+			for i := range edits {
+				name := fmt.Sprint("cluster-", (2*i+1)*clusters/(2*edits))
+				require.NoError(b, f.SetServer(kubeconfig.Cluster(name), newServer))
+			}
+			require.Greater(b, len(f.Bytes()), len(data))
+		}
+	}
+}
+
+func BenchmarkSetServer(b *testing.B) {
+	for _, n := range []int{1, 100, 1000} {
+		data := fleet(b, n)
+		b.Run(fmt.Sprintf("clusters=%d/clustercfg", n), setServers(data, n, 1))
+		b.Run(fmt.Sprintf("clusters=%d/clientcmd", n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				config, err := clientcmd.Load(data)
+				require.NoError(b, err)
+				config.Clusters[fmt.Sprint("cluster-", n/2)].Server = newServer
+				_, err = clientcmd.Write(*config)
+				require.NoError(b, err)
+			}
+		})
+	}
+}
+
+func BenchmarkManyEdits(b *testing.B) {
+	data := fleet(b, 1000)
+	for _, edits := range []int{1, 100} {
+		b.Run(fmt.Sprint("edits=", edits), setServers(data, 1000, edits))
+	}
+}
