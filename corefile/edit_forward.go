@@ -112,14 +112,12 @@ func (e *editor) findStub(zone string) (*node, error) {
 
 func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error {
 	plugins := []Directive{directive("errors"), directive("cache", "30")}
-	suffix := ":" + strconv.Itoa(a.Port)
-	root, index, err := e.findRoot(a)
+	root, suffix, err := e.findRoot(a)
 	if err != nil {
 		return err
 	}
 	if root != nil {
-		binds := viewOf(slices.Concat(root.children, e.importedBy(root)), "bind")
-		plugins, suffix = append(plugins, binds...), portSuffix(root.words[index])
+		plugins = append(plugins, viewOf(slices.Concat(root.children, e.importedBy(root)), "bind")...)
 	}
 	if !a.HasPort && !strings.Contains(key, "://") {
 		key += suffix
@@ -134,41 +132,32 @@ func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error
 	return e.appendBlock(Block{Keys: []string{key}, Directives: plugins}, copied)
 }
 
-// findRoot returns the block, and its key, that gets the queries for a so far.
-// Without a port in a, port 53 goes before any other.
-func (e *editor) findRoot(a syntax.Address) (root *node, key int, err error) {
-	selectors := []string{fmt.Sprintf("%s://.:%d", a.Transport, a.Port)}
-	if !a.HasPort {
-		selectors = append(selectors, a.Transport+"://.")
+// findRoot returns the block that gets the queries for a so far, or nil, and the
+// ":port" of its key. Without a port in a, the default one goes before any other.
+func (e *editor) findRoot(a syntax.Address) (root *node, suffix string, err error) {
+	selector := fmt.Sprintf("%s://.:%d", a.Transport, a.Port)
+	isRoot := func(n *node) bool { return isServer(n) && n.keyIndex(selector) >= 0 }
+	onePort := a.HasPort || slices.ContainsFunc(e.root.children, isRoot)
+	if !onePort {
+		selector = a.Transport + "://."
 	}
-	for _, selector := range selectors {
-		matches := e.root.filter(func(n *node) bool { return isServer(n) && rootKey(n, selector) >= 0 })
-		if len(matches) == 0 {
-			continue
+	roots := e.root.filter(isRoot)
+	if len(roots) == 0 {
+		return nil, ":" + strconv.Itoa(a.Port), nil
+	}
+	suffixOf := func(n *node) string {
+		_, key, _ := syntax.CutTransport(n.words[n.keyIndex(selector)])
+		return strings.TrimPrefix(key, ".")
+	}
+	root, suffix = roots[0], suffixOf(roots[0])
+	binds := root.filter(startingWith("bind"))
+	for _, other := range roots[1:] {
+		if !onePort && suffixOf(other) != suffix || !slices.EqualFunc(other.filter(startingWith("bind")), binds, (*node).equal) {
+			return nil, "", targetFault(errtypes.Ambiguous, "the root zone is served in several places", roots,
+				"add the port to the zone, or set the upstreams for the zone in one block")
 		}
-		first := matches[0]
-		if slices.ContainsFunc(matches, func(n *node) bool {
-			return n.words[rootKey(n, selector)] != first.words[rootKey(first, selector)] && selector != selectors[0] ||
-				!slices.EqualFunc(n.filter(startingWith("bind")), first.filter(startingWith("bind")), (*node).equal)
-		}) {
-			return nil, 0, targetFault(errtypes.Ambiguous, "the root zone is served in several places", matches, "add the port to the zone, or set the upstreams for the zone in one block")
-		}
-		return first, rootKey(first, selector), nil
 	}
-	return nil, 0, nil
-}
-
-// rootKey is keyIndex, but lets a root key with a variable port match any port.
-func rootKey(n *node, selector string) int {
-	if i := n.keyIndex(selector); i >= 0 || !strings.HasSuffix(selector, "dns://.") {
-		return i
-	}
-	return slices.IndexFunc(n.words, func(key string) bool { return strings.HasPrefix(key, ".:") && syntax.HasReference(key) })
-}
-
-func portSuffix(rootKey string) string {
-	_, rest, _ := syntax.CutTransport(rootKey)
-	return strings.TrimPrefix(rest, ".")
+	return root, suffix, nil
 }
 
 // viewOf returns the nodes with the given name as directives.

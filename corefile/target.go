@@ -41,6 +41,9 @@ func (n *node) keyIndex(key string) int {
 		if word == key {
 			return true
 		}
+		if colon := strings.LastIndex(word, ":{"); colon > 0 && !want.HasPort && syntax.HasReference(word[colon:]) {
+			word = word[:colon] // the port is a variable
+		}
 		have, _ := syntax.ParseAddress(word)
 		return ok && slices.Equal(have.Zones, want.Zones) &&
 			(!want.HasPort || have.Port == want.Port) && (!strings.Contains(key, "://") || have.Transport == want.Transport)

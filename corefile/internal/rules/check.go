@@ -85,7 +85,7 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	case strings.HasPrefix(text, "apiVersion:") || strings.Contains(text, "\napiVersion:"):
 		return &errtypes.Finding{
 			Reason: errtypes.WrongKind, Position: start,
-			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "give the text under data.Corefile",
+			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "give only the text under data.Corefile; on the command line, add --key Corefile",
 		}
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
 		return &errtypes.Finding{

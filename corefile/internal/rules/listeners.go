@@ -158,36 +158,41 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 		}
 		for i := range l.args[1:] {
 			t := &l.args[i+1]
-			if all.serverAt(parseUpstream(t.Text), zone) != s {
+			target, certain := all.serverAt(parseUpstream(t.Text), zone)
+			if target != s {
 				continue
 			}
 			f := c.fail(l.field, t, ForwardLoop, t.Show()+" is this server block itself, so queries go round in a circle", "forward to another server")
-			if s.has["rewrite"] || s.has["view"] {
-				f.Severity = errtypes.Warning // the second visit may take another path
+			// After a rewrite, or with a view, the second visit may take another path.
+			if !certain || s.has["rewrite"] || s.has["view"] {
+				f.Severity, f.Message = errtypes.Warning, t.Show()+" may be this server block itself, so queries may go round in a circle"
 			}
 		}
 	}
 }
 
-// serverAt returns the block that gets a query for zone that is sent to u.
-func (all *listeners) serverAt(u upstream, zone string) *server {
+// serverAt returns the block that gets a query for zone that is sent to u. A
+// block without bind gets those for a loopback address such as 127.0.0.53 only if
+// no other program has bound that address, so then the answer is not certain.
+func (all *listeners) serverAt(u upstream, zone string) (s *server, certain bool) {
 	port, err := strconv.Atoi(u.port)
 	if err != nil || !u.addr.IsValid() {
-		return nil
+		return nil, false
 	}
 	at := socket{u.transport, u.addr.String(), port}
-	if all.bound[at] == nil {
+	if certain = all.bound[at] != nil; !certain {
 		if !u.addr.IsLoopback() && !u.addr.IsUnspecified() {
-			return nil
+			return nil, false
 		}
+		certain = !u.addr.Is4() || u.addr.IsUnspecified() || at.host == "127.0.0.1"
 		at.host = ""
 	}
 	for _, above := range syntax.Enclosing(zone) {
 		if s := all.routes[listener{at, above}]; s != nil {
-			return s
+			return s, certain
 		}
 	}
-	return nil
+	return nil, false
 }
 
 // httpPlugins are the plugins that serve HTTP, with their default addresses.

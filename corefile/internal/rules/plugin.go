@@ -63,16 +63,20 @@ func (c *checker) withoutRepeats(g *grammar, uses []syntax.Directive) []syntax.D
 		switch {
 		case g.is(once):
 			relate(c.fail(g.name, at, errtypes.Duplicate, g.name+" can be used only once in a server block", "merge the two"), &uses[0].Tokens[0])
-		case g.is(onlyFirst):
+		case c.readsOnlyFirst(g):
 			relate(c.warn(g.name, at, Ignored, "only the first "+g.name+" of a server block is read", "merge the two"), &uses[0].Tokens[0])
 		case g.name == "forward":
 			c.needs(g.name, at, "a second forward in a server block", V(1, 9, 4))
 		}
 	}
-	if g.is(once | onlyFirst) {
+	if g.is(once) || c.readsOnlyFirst(g) {
 		return uses[:1]
 	}
 	return uses
+}
+
+func (c *checker) readsOnlyFirst(g *grammar) bool {
+	return g.is(onlyFirst) || c.Version.Before(g.onlyFirstUntil)
 }
 
 // checkBraces is all that is checked of a plugin whose grammar is not in the table.
@@ -113,8 +117,12 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 		trial.readUse(s, g, cur)
 	}
 	severity := errtypes.Warning
-	if g.is(once) || !g.is(onlyFirst) && trial.findings.Err() != nil || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
+	if g.is(once) || !c.readsOnlyFirst(g) && trial.findings.Err() != nil || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
 		severity = errtypes.Error
+	}
+	if first.Text == "{" && !ownLine && len(g.options) > 0 && !c.hasOptions(g) {
+		c.fail(g.name, first, errtypes.UnsupportedVersion, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).Severity = severity
+		return
 	}
 	c.stray(g.name, first, severity, ownLine)
 }
@@ -139,6 +147,7 @@ func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
 		}
 	}
 	for c.hasOptions(g) && cur.nextOption() {
+		l.hasBlock = true
 		if option := c.readOption(l, cur); option != nil {
 			l.options = append(l.options, option)
 		}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"math"
+	"net"
 	"strings"
 	"time"
 
@@ -17,6 +19,23 @@ func checkBind(c *checker, l *line) {
 		default:
 			c.needs(l.field, t, "the name of an interface", V(1, 8, 4))
 		}
+	}
+}
+
+// checkEndpoint judges whether an HTTP plugin can listen. If it cannot, health
+// stops CoreDNS, while the others leave it running without them.
+func checkEndpoint(c *checker, l *line) {
+	if len(l.args) == 0 || l.args[0].Opaque {
+		return
+	}
+	host, port, _ := net.SplitHostPort(l.args[0].Text)
+	isService := strings.Trim(port, "abcdefghijklmnopqrstuvwxyz-") == ""
+	if (isService || unsigned(10, math.MaxUint16)(port)) && !strings.Contains(host, ",") && (isIP(host) || !isNumeric(host)) {
+		return
+	}
+	f := c.fail(l.field, &l.args[0], errtypes.InvalidValue, l.name+" cannot listen on "+l.args[0].Show(), "give one address and a port up to 65535")
+	if l.name != "health" {
+		f.Severity = errtypes.Warning
 	}
 }
 
@@ -63,7 +82,9 @@ func checkLoadbalance(c *checker, l *line) {
 	usage, foreign := "loadbalance [round_robin]", "reload"
 	if len(l.args) > 0 && l.args[0].Text == "weighted" {
 		usage, foreign = "loadbalance weighted FILE", "prefer"
-		c.needs(l.field, &l.args[0], "weighted", V(1, 10, 1))
+		if !c.needs(l.field, &l.args[0], "weighted", V(1, 10, 1)) {
+			return
+		}
 	}
 	c.judge(l.as(usage, l.args))
 	if option := l.find(foreign); option != nil {
@@ -82,7 +103,7 @@ func checkDNS64(c *checker, l *line) {
 }
 
 func checkHeader(c *checker, l *line) {
-	if len(l.options) == 0 && !l.server.Partial {
+	if !l.hasBlock && !l.server.Partial {
 		c.fail(l.field, l.word, errtypes.Required, "header sets no flag", "give it a block with a line such as response set ra")
 	}
 }

@@ -8,7 +8,9 @@ type rule struct {
 	since, until Version // the first release with it, and the first without
 	instead      string  // what to use once it is gone
 	traits       trait
-	options      []rule
+	// onlyFirstUntil gives older releases the trait onlyFirst.
+	onlyFirstUntil Version
+	options        []rule
 	// check judges what the usage line cannot express. It runs if the line fits.
 	check func(*checker, *line)
 }
@@ -101,13 +103,13 @@ func checkedPlugins() []rule { //nolint:funlen // It is a table.
 			{usage: "fallthrough_unsupported", since: V(1, 14, 7)},
 			{usage: entry + " [NAME...]"},
 		}},
-		{usage: "health [ADDRESS]", options: []rule{
+		{usage: "health [ADDRESS]", check: checkEndpoint, options: []rule{
 			{usage: "lameduck DURATION"},
 		}},
-		{usage: "ready [ADDRESS]", since: V(1, 5, 0), traits: once, options: []rule{
+		{usage: "ready [ADDRESS]", since: V(1, 5, 0), traits: once, check: checkEndpoint, options: []rule{
 			{usage: "monitor until-ready|continuously", since: V(1, 12, 2)},
 		}},
-		{usage: "prometheus [ADDRESS]", traits: once, options: []rule{
+		{usage: "prometheus [ADDRESS]", traits: once, check: checkEndpoint, options: []rule{
 			{usage: "runtime_metrics", since: V(1, 14, 3)},
 			{usage: "tls FILE", since: V(1, 14, 3), traits: once},
 		}},
@@ -123,7 +125,7 @@ func checkedPlugins() []rule { //nolint:funlen // It is a table.
 		}},
 		{usage: "loop", traits: once},
 		{usage: "reload [INTERVAL [JITTER]]", traits: onlyFirst, check: checkReload},
-		{usage: "loadbalance [round_robin|weighted [FILE]]", check: checkLoadbalance, options: []rule{
+		{usage: "loadbalance [round_robin|weighted [FILE]]", onlyFirstUntil: V(1, 10, 1), check: checkLoadbalance, options: []rule{
 			{usage: "reload DURATION", since: V(1, 10, 1)},
 			{usage: "prefer [CIDR...]", since: V(1, 12, 4)},
 		}},

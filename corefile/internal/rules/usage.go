@@ -55,11 +55,12 @@ var theBook = sync.OnceValue(func() *book {
 // A line is one use of a plugin or of an option.
 type line struct {
 	*grammar
-	field   string
-	word    *syntax.Token // its name
-	args    []syntax.Token
-	options []*line
-	server  *server
+	field    string
+	word     *syntax.Token // its name
+	args     []syntax.Token
+	options  []*line // those that fit their usage
+	hasBlock bool
+	server   *server
 }
 
 // find returns the last use of an option, which is the one that counts.
@@ -117,7 +118,10 @@ func (c *checker) fitsCount(l *line) bool {
 	return l.is(lax)
 }
 
-const braceHint = "put } on a line of its own"
+const (
+	braceHint   = "put } on a line of its own"
+	upgradeHint = "do without it, or upgrade CoreDNS"
+)
 
 func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
 	if arg.Opaque {
@@ -171,6 +175,6 @@ func (c *checker) needs(field string, at *syntax.Token, what string, since Versi
 	if !c.Version.Before(since) {
 		return true
 	}
-	c.fail(field, at, errtypes.UnsupportedVersion, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), "do without it, or upgrade CoreDNS")
+	c.fail(field, at, errtypes.UnsupportedVersion, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), upgradeHint)
 	return false
 }

@@ -72,7 +72,7 @@ func kinds() map[string]kind {
 		"NETWORK":         {"an IP address or range", either(isIP, isCIDR)},
 		"PREFIX":          {"an IPv6 prefix of length 32, 40, 48, 56, 64 or 96", isDNS64Prefix},
 		"RESOLVER":        {"an IP address with an optional port", isResolver},
-		"ADDRESS":         {"an address to listen on, such as :8080, 127.0.0.1:8080 or [::1]:8080", isListenAddress},
+		"ADDRESS":         {"an address to listen on, such as :8080, 127.0.0.1:8080 or [::1]:8080", isHostPort},
 		"IP-OR-INTERFACE": {"an interface, or one IP address without port or brackets", either(isIP, isInterface)},
 
 		"CLASS":           {"a class such as IN or ANY", oneOf(classes)},
@@ -160,20 +160,16 @@ func isResolver(s string) bool {
 	return isIP(s) || err == nil && isIP(host)
 }
 
-// isListenAddress lets a port be the name of a service, as net.Listen does.
-func isListenAddress(s string) bool {
-	host, port, err := net.SplitHostPort(s)
-	if err != nil || strings.Contains(host, ",") || isNumeric(host) && !isIP(host) {
-		return false
-	}
-	return port == "" || unsigned(10, math.MaxUint16)(port) || strings.Trim(port, "abcdefghijklmnopqrstuvwxyz-") == ""
+func isHostPort(s string) bool {
+	_, _, err := net.SplitHostPort(s)
+	return err == nil
 }
 
 // isNumeric reports whether s is meant as an IPv4 address or a number.
 func isNumeric(s string) bool { return s != "" && strings.Trim(s, "0123456789.") == "" }
 
 func isInterface(s string) bool {
-	return s != "" && s != "localhost" && len(s) <= maxInterface && !isNumeric(s) && !strings.ContainsAny(s, ":/,[]{} ")
+	return s != "" && s[0] != '-' && s != "localhost" && len(s) <= maxInterface && !isNumeric(s) && !strings.ContainsAny(s, `:/,[]{}()*" `)
 }
 
 // compile returns nil for what CoreDNS refuses as a regular expression.

@@ -30,8 +30,8 @@ const (
 )
 
 // tokenCost is what an imported token counts toward the size limit, beyond its
-// text. It keeps a flood of short words from filling memory first.
-const tokenCost = 16
+// text. It is about what the token takes in memory.
+const tokenCost = 64
 
 // Expand reads a Corefile as CoreDNS does, with imports and variables replaced.
 func Expand(src *Source, s Surroundings) (*Doc, error) {
@@ -234,10 +234,10 @@ func (p *parser) expanded(t *Token) (Token, error) {
 	rounds, unset := map[string]int{}, false
 	for _, form := range referenceForms {
 		for reference, name := form.first(out.Text); reference != ""; reference, name = form.first(out.Text) {
-			if rounds[reference]++; rounds[reference] > limits.MaxDepth {
+			value, ok := x.Env(name)
+			if rounds[reference]++; rounds[reference] > limits.MaxDepth || strings.Contains(value, reference) {
 				return out, t.Fault(errtypes.Cycle, out.Show()+" refers to itself", "change the variable: CoreDNS would never finish starting")
 			}
-			value, ok := x.Env(name)
 			unset = unset || !ok
 			if err := x.grow(len(out.Text)+strings.Count(out.Text, reference)*len(value), t); err != nil {
 				return out, err
