@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/cli/corefilecmd"
 	"github.com/clustercfg/clustercfg/internal/cli/durationcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/kubeadmcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/kubeconfigcmd"
@@ -17,6 +18,7 @@ import (
 func New() *cobra.Command {
 	return cmdkit.Root(
 		// One line for each group.
+		corefilecmd.New(),
 		durationcmd.New(),
 		kubeadmcmd.New(),
 		kubeconfigcmd.New(),
