@@ -84,7 +84,7 @@ linters:
           files: ["**/errtypes/*.go", "!$test"]
           allow: [$gostd]
         foundation:
-          files: ["**/internal/**", "**/pathutil/*.go", "!$test", "!**/internal/cli/**", "!**/sgrules/**", "!**/adapters/**", "!**/conformance/**"]
+          files: ["**/internal/**", "**/pathutil/*.go", "!$test", "!**/internal/cli/**", "!**/{corefile,sgrules}/**", "!**/adapters/**", "!**/conformance/**"]
           list-mode: lax
           allow: &foundation
             - github.com/clustercfg/clustercfg/errtypes
@@ -94,13 +94,23 @@ linters:
             - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal and pathutil"}
         concerns:
           files:
-            - "**/{awsnames,corefile,duration,kubeadmcfg,kubeconfig,objref}/*.go"
+            - "**/{awsnames,duration,kubeadmcfg,kubeconfig,objref}/*.go"
             - "!$test"
             - "!**/examples/**"
             - "!**/adapters/**"
             - "!**/conformance/**"
           list-mode: lax
           allow: *foundation
+          deny: *upward
+        # These two have packages of their own below them.
+        corefile:
+          files: ["**/corefile/**", "!$test", "!**/conformance/**"]
+          list-mode: lax
+          allow:
+            - github.com/clustercfg/clustercfg/errtypes
+            - github.com/clustercfg/clustercfg/internal/
+            - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/corefile
           deny: *upward
         sgrules:
           files: ["**/sgrules/**", "!$test", "!**/conformance/**"]
