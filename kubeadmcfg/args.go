@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
@@ -52,33 +53,34 @@ func (c Component) argsHome() (kinds []Kind, keys []string, err error) {
 // An extra argument replaces kubeadm's own flag of that name. To add a feature
 // gate to those that are set, use [File.SetFeatureGates].
 func (f *File) SetArg(c Component, name, value string) error {
-	return f.writeArg(c, name, func(args argList) error { return args.set(name, value) })
+	return f.writeArg(c, name, value, func(args argList) error { return args.set(name, value) })
 }
 
 // AppendArg is like [File.SetArg], but keeps the flag's other values, for a flag
 // that can be repeated. v1beta3 cannot repeat one, so there a second value fails
 // with [errtypes.Unsupported].
 func (f *File) AppendArg(c Component, name, value string) error {
-	return f.writeArg(c, name, func(args argList) error { return args.add(name, value) })
+	return f.writeArg(c, name, value, func(args argList) error { return args.add(name, value) })
 }
 
 // RemoveArg removes every value of the component's flag.
 func (f *File) RemoveArg(c Component, name string) error {
 	return f.edit(func() error {
 		return f.eachArgList(c, func(_ document, args argList) error {
-			// A bad name that is in the file can be removed. Any other is a slip.
-			if fault := argNameRule(name); fault != nil && len(args.values(name)) == 0 {
-				return refusal(fault, args.Place)
+			// Asking for "--v" or "v=2" must not pass for the removal of v.
+			meant, _, _ := strings.Cut(strings.TrimLeft(name, "-"), "=")
+			if len(args.values(name)) == 0 && len(args.values(meant)) > 0 {
+				return refusal(argNameRule(name), args.Place)
 			}
 			return args.remove(name)
 		})
 	})
 }
 
-func (f *File) writeArg(c Component, name string, write func(argList) error) error {
+func (f *File) writeArg(c Component, name, value string, write func(argList) error) error {
 	return f.edit(func() error {
 		return f.eachArgList(c, func(d document, args argList) error {
-			if fault := argNameRule(name); fault != nil {
+			if fault := gravest(argNameRule(name), argValueFault(name, value)); fault != nil {
 				return refusal(fault, args.Place)
 			}
 			if c == Etcd {

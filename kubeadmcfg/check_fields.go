@@ -18,7 +18,11 @@ func (c *checker) fields(d document) {
 func (c *checker) value(at yamledit.Place, s *shape) {
 	n := at.Node()
 	switch {
-	case s == nil || n.Kind() == yamledit.KindNull:
+	case s == nil || n == nil:
+	case n.Kind() == yamledit.KindNull:
+		if s.noNull {
+			c.add(at.Finding(errtypes.WrongType, "must be "+s.kind.String()+", but is null", "give a value, or remove the key"))
+		}
 	case s == extraArgs || s == extraArgs.inV1beta3:
 		c.args(argList{at, c.apiVersion == v1beta3}, s)
 	case n.Kind() != s.kind:
@@ -141,9 +145,8 @@ func (c *checker) args(args argList, s *shape) {
 				"if it is meant to override the other, remove that one")))
 		}
 		previous[a.name] = value.Text()
-		if a.name == gatesFlag && value.Kind() == yamledit.KindString {
-			_, f := readGates(value.Text())
-			c.addAt(a.value, f)
+		if value.Kind() == yamledit.KindString {
+			c.addAt(a.value, argValueFault(a.name, value.Text()))
 		}
 	}
 }

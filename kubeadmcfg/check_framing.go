@@ -15,7 +15,7 @@ func (f *File) framingFaults() errtypes.Findings {
 	if !utf8.Valid(data) {
 		return errtypes.Findings{{
 			Reason: errtypes.Unsupported, Position: errtypes.Position{Line: 1, Column: 1},
-			Message: "the file is UTF-16, which kubeadm cannot cut into documents", Hint: "save it as UTF-8, as any edit does",
+			Message: "the file is UTF-16, of which kubeadm reads the first document at most", Hint: "save it as UTF-8, as any edit does",
 		}}
 	}
 	var s splitter

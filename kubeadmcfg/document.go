@@ -123,7 +123,7 @@ func (f *File) readable(kind Kind) (document, error) {
 		return d, err
 	}
 	if fault := d.headerFault(); fault != nil {
-		return d, fault
+		return d, redacted(fault)
 	}
 	return d, nil
 }
@@ -189,7 +189,7 @@ func (d document) field(keys ...string) (yamledit.Place, error) {
 
 // mistyped reports a key of the object at holder that was meant to be key.
 func mistyped(holder yamledit.Place, s *shape, key string) error {
-	if s == nil {
+	if s == nil || !slices.Contains(s.names, key) {
 		return nil
 	}
 	for other := range holder.Node().Fields() {

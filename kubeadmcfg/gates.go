@@ -232,15 +232,6 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 	})
 }
 
-// release returns the Kubernetes release that the file asks for.
-func (f *File) release() release {
-	d, err := f.find(ClusterConfiguration)
-	if err != nil {
-		return 0
-	}
-	return releaseOf(d.Node().Get("kubernetesVersion").Text())
-}
-
 func kubeadmGateFault(name string, target release) *errtypes.Finding {
 	if f := gateNameFault(name); f != nil {
 		return f

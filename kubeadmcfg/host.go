@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/netip"
@@ -49,33 +50,49 @@ func upperCase(host string) *errtypes.Finding {
 }
 
 func apiServerSANRule(s string) *errtypes.Finding {
-	_, f := readHost(s, sanSyntax)
-	return f
+	const longestLabel = 63
+	host, f := readHost(s, sanSyntax)
+	doubt := ""
+	switch {
+	case f != nil:
+		return f
+	case host == "0.0.0.0" || host == "::":
+		doubt = host + " is an address to listen on, and does not stand for every address in a certificate"
+	case strings.Contains(s, ":") && !strings.Contains(host, ":"):
+		doubt = "the certificate will hold the IPv4 address " + host
+	case slices.ContainsFunc(strings.Split(host, "."), func(label string) bool { return len(label) > longestLabel }):
+		doubt = "DNS cannot resolve a label of more than 63 characters"
+	default:
+		return nil
+	}
+	return warning(fault(errtypes.InvalidHost, doubt, ""))
 }
 
 // etcdSANRule differs because kubeadm lower-cases only the API server's list.
-func etcdSANRule(s string) *errtypes.Finding {
-	if f := apiServerSANRule(s); f != nil {
-		return f
+func etcdSANRule(s string) *errtypes.Finding { return gravest(apiServerSANRule(s), upperCase(s)) }
+
+// gravest returns the first error among the findings, or else the first warning.
+func gravest(findings ...*errtypes.Finding) (first *errtypes.Finding) {
+	for _, f := range findings {
+		if f != nil && f.Severity == errtypes.Error {
+			return f
+		}
+		first = cmp.Or(first, f)
 	}
-	return upperCase(s)
+	return first
 }
 
 func dnsNameRule(s string) *errtypes.Finding {
-	if f := nodeNameRule(s); f != nil {
-		return f
+	_, f := readHost(s, hostport.Options{})
+	if f == nil && strings.Contains(s, ":") {
+		f = fault(errtypes.InvalidHost, "an IPv6 address is not a DNS name", "")
 	}
-	return upperCase(s)
+	return gravest(f, upperCase(s))
 }
 
 // nodeNameRule allows what kubeadm cleans up: upper case and surrounding space.
 func nodeNameRule(s string) *errtypes.Finding {
-	const hint = "give a DNS name such as node-1 or cluster.local"
-	_, f := readHost(strings.TrimSpace(s), hostport.Options{})
-	if f == nil && strings.Contains(s, ":") {
-		return fault(errtypes.InvalidHost, "an IPv6 address is not a DNS name", hint)
-	}
-	return f
+	return dnsNameRule(strings.ToLower(strings.TrimSpace(s)))
 }
 
 // splitEndpoint splits an endpoint as kubeadm does: what is not "host:port" is
@@ -90,20 +107,9 @@ func splitEndpoint(s string) (host, port string) {
 
 func endpointRule(s string) *errtypes.Finding {
 	host, port := splitEndpoint(s)
-	_, f := readHost(host, hostport.Options{})
-	if f != nil && f.Severity == errtypes.Error {
-		return f
-	}
-	if _, err := hostport.ParsePort(port); port != "" && err != nil {
-		return findingIn(err)
-	}
-	if f == nil {
-		f = upperCase(host)
-	}
-	if f == nil {
-		f = portInAddress(s)
-	}
-	return f
+	_, hostFault := readHost(host, hostport.Options{})
+	_, portErr := hostport.ParsePort(cmp.Or(port, "6443"))
+	return gravest(hostFault, findingIn(portErr), upperCase(host), portInAddress(s))
 }
 
 // portInAddress warns of an IPv6 address whose last group looks like a port.

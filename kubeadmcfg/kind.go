@@ -49,9 +49,6 @@ func (k Kind) apiVersions() []string {
 
 func (k Kind) known() bool { return schema[k] != nil }
 
-// String returns the name of the kind.
-func (k Kind) String() string { return string(k) }
-
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
 
 // shown returns the kind for a message. Text that cannot be a kind is left out.
@@ -91,6 +88,19 @@ func releaseOf(version string) release {
 	}
 	minor, _ := strconv.Atoi(m[1])
 	return release(minor)
+}
+
+// release returns the Kubernetes release that the file asks for.
+func (f *File) release() release {
+	d, err := f.find(ClusterConfiguration)
+	if err != nil {
+		return 0
+	}
+	version := d.Node().Get("kubernetesVersion").Text()
+	if fault := versionRule(version); fault != nil && fault.Severity == errtypes.Error {
+		return 0
+	}
+	return releaseOf(version)
 }
 
 func (r release) String() string { return fmt.Sprintf("1.%d", int(r)) }

@@ -17,20 +17,14 @@ type operation struct {
 	yamledit.Place // in the patch
 	*patcher
 	target *patched
-	blame  func(error) error // marks an error as being about the patch
 }
 
-// applyOperations applies a list of operations to the document that header names.
-func (p *patcher) applyOperations(header, list yamledit.Place, blame func(error) error) error {
-	target, err := p.target(header)
-	if err != nil {
-		return err
-	}
+func (p *patcher) applyOperations(target *patched, list yamledit.Place) error {
 	if list.Node().Kind() != yamledit.KindSequence {
-		return blame(list.Finding(errtypes.WrongType, "a JSON patch is a list of operations", ""))
+		return list.Finding(errtypes.WrongType, "a JSON patch is a list of operations", "")
 	}
 	for _, item := range list.Items() {
-		if err := (operation{item, p, target, blame}).run(); err != nil {
+		if err := (operation{item, p, target}).run(); err != nil {
 			return err
 		}
 	}
@@ -38,7 +32,7 @@ func (p *patcher) applyOperations(header, list yamledit.Place, blame func(error)
 }
 
 func (o operation) fail(key string, reason errtypes.Reason, message, hint string) error {
-	return o.blame(o.Key(key).Finding(reason, message, hint))
+	return o.Key(key).Finding(reason, message, hint)
 }
 
 func (o operation) run() error {
@@ -110,7 +104,7 @@ func (o operation) transfer(move bool) error {
 	}
 	value, err := o.snapshot(source.Node(), len(to))
 	if err != nil {
-		return o.blame(err)
+		return err
 	}
 	if move {
 		if err := source.Delete(); err != nil {

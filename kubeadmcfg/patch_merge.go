@@ -9,23 +9,18 @@ import (
 
 // A merger applies one merge patch, as RFC 7386 defines it.
 type merger struct {
-	*patcher
 	target      *patched
 	convertArgs bool
 }
 
-func (p *patcher) applyMerge(patch yamledit.Place) error {
-	target, err := p.target(patch)
-	if err != nil {
-		return err
-	}
-	m := merger{p, target, !isSet(patch.Key("apiVersion"))}
+func (t *patched) applyMerge(patch yamledit.Place) error {
+	m := merger{t, !isSet(patch.Key("apiVersion"))}
 	for key := range patch.Node().Fields() {
 		if key == "kind" || key == "apiVersion" {
 			continue
 		}
-		s, _ := schema[target.kind].field(key, target.apiVersion)
-		if err := m.merge(target.Key(key), patch.Key(key), s, []string{key}); err != nil {
+		s, _ := schema[t.kind].field(key, t.apiVersion)
+		if err := m.merge(t.Key(key), patch.Key(key), s, []string{key}); err != nil {
 			return err
 		}
 	}
@@ -43,9 +38,9 @@ func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
 	}
 	switch {
 	case m.convertArgs && s == extraArgs && n.Kind() == yamledit.KindMapping:
-		return m.mappingIntoList(m.target.args(at), patch)
+		return mappingIntoList(m.target.args(at), patch)
 	case m.convertArgs && s == extraArgs.inV1beta3 && n.Kind() == yamledit.KindSequence:
-		return m.listIntoMapping(at, patch)
+		return listIntoMapping(at, patch)
 	case n.Kind() != yamledit.KindMapping:
 		return at.Set(n)
 	case at.Node().Kind() != yamledit.KindMapping:
@@ -63,7 +58,7 @@ func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
 }
 
 // mappingIntoList gives a mapping the effect on a list that it has on a mapping.
-func (m merger) mappingIntoList(args argList, patch yamledit.Place) error {
+func mappingIntoList(args argList, patch yamledit.Place) error {
 	if err := args.editable(); err != nil {
 		return err
 	}
@@ -72,7 +67,7 @@ func (m merger) mappingIntoList(args argList, patch yamledit.Place) error {
 		present[a.name] = true
 	}
 	for name, value := range patch.Node().Fields() {
-		err := m.blame(patch.Key(name).Expect(yamledit.KindString))
+		err := patch.Key(name).Expect(yamledit.KindString)
 		switch {
 		case err != nil:
 		case value.Kind() == yamledit.KindNull && present[name]:
@@ -91,16 +86,16 @@ func (m merger) mappingIntoList(args argList, patch yamledit.Place) error {
 }
 
 // listIntoMapping replaces a mapping by the arguments of a list.
-func (m merger) listIntoMapping(at, patch yamledit.Place) error {
+func listIntoMapping(at, patch yamledit.Place) error {
 	c := checker{apiVersion: v1beta4}
 	if c.value(patch, extraArgs); c.findings.Err() != nil {
-		return m.blame(c.findings.Err())
+		return c.findings.Err()
 	}
 	var fields []yamledit.Field
 	seen := map[string]bool{}
 	for _, a := range (argList{Place: patch}).all() {
 		if seen[a.name] {
-			return m.blame(a.whole.Finding(errtypes.Unsupported, "the flag is repeated, which the file's v1beta3 cannot express", migrateHint))
+			return a.whole.Finding(errtypes.Unsupported, "the flag is repeated, which the file's v1beta3 cannot express", migrateHint)
 		}
 		seen[a.name] = true
 		fields = append(fields, yamledit.Field{Key: a.name, Value: yamledit.String(a.value.Node().Text())})

@@ -57,9 +57,13 @@ func findingIn(err error) *errtypes.Finding {
 // can put one anywhere, such as in a key or a host, and those are quoted.
 var credential = regexp.MustCompile(`[a-z0-9]{6}\.[a-z0-9]{16}\b|[0-9a-fA-F]{40,}`)
 
+// valueInKey matches the rest of a quoted key such as "password=x".
+var valueInKey = regexp.MustCompile(`=(\\.|[^"])*"`)
+
 func redact(findings errtypes.Findings) errtypes.Findings {
 	for i := range findings {
 		f := &findings[i]
+		f.Field = valueInKey.ReplaceAllLiteralString(f.Field, `=<hidden>"`)
 		for _, text := range []*string{&f.Field, &f.Message, &f.Hint} {
 			*text = credential.ReplaceAllLiteralString(*text, "<hidden>")
 		}

@@ -16,10 +16,10 @@ var kubeletConfiguration = object(typeMeta, fields{
 	showHiddenMetricsForVersion staticPodPath staticPodURL systemCgroups systemReservedCgroup tlsCertFile
 	tlsMinVersion tlsPrivateKeyFile topologyManagerPolicy topologyManagerScope volumePluginDir`: text,
 
-	`containerLogMonitorInterval cpuCFSQuotaPeriod cpuManagerReconcilePeriod evictionPressureTransitionPeriod
+	`cpuManagerReconcilePeriod evictionPressureTransitionPeriod
 	fileCheckFrequency httpCheckFrequency imageMaximumGCAge imageMinimumGCAge nodeStatusReportFrequency
 	nodeStatusUpdateFrequency runtimeRequestTimeout shutdownGracePeriod shutdownGracePeriodCriticalPods
-	streamingConnectionIdleTimeout syncFrequency volumeStatsAggPeriod`: duration,
+	streamingConnectionIdleTimeout syncFrequency volumeStatsAggPeriod`: interval,
 
 	`containerLogMaxFiles containerLogMaxWorkers eventBurst eventRecordQPS evictionMaxPodGracePeriod
 	healthzPort imageGCHighThresholdPercent imageGCLowThresholdPercent iptablesDropBit iptablesMasqueradeBit
@@ -33,14 +33,16 @@ var kubeletConfiguration = object(typeMeta, fields{
 
 	`maxOpenFiles podPidsLimit`: long,
 
+	"containerLogMonitorInterval cpuCFSQuotaPeriod": duration,
+
 	"authentication": object(fields{
 		"anonymous": object(fields{"enabled": boolean}),
-		"webhook":   object(fields{"enabled": boolean, "cacheTTL": duration}),
+		"webhook":   object(fields{"enabled": boolean, "cacheTTL": interval}),
 		"x509":      object(fields{"clientCAFile": text}),
 	}),
 	"authorization": object(fields{
 		"mode":    text,
-		"webhook": object(fields{"cacheAuthorizedTTL cacheUnauthorizedTTL": duration}),
+		"webhook": object(fields{"cacheAuthorizedTTL cacheUnauthorizedTTL": interval}),
 	}),
 	"clusterDNS":                       listOf(textThat(ipRule).neverEmpty()),
 	"crashLoopBackOff":                 object(fields{"maxContainerRestartPeriod": duration}),
@@ -67,11 +69,12 @@ var kubeProxyConfiguration = object(typeMeta, fields{
 	"bindAddressHardFail enableProfiling windowsRunAsService": boolean,
 
 	"clientConnection": object(fields{"kubeconfig acceptContentTypes contentType": text, "qps": number, "burst": integer}),
-	"configSyncPeriod": duration,
+	"configSyncPeriod": interval,
 	"conntrack": object(fields{
 		"maxPerCore min": integer,
 		"tcpBeLiberal":   boolean,
-		"tcpEstablishedTimeout tcpCloseWaitTimeout udpTimeout udpStreamTimeout": duration,
+		"tcpEstablishedTimeout tcpCloseWaitTimeout": duration,
+		"udpTimeout udpStreamTimeout":               interval,
 	}),
 	"detectLocal":  object(fields{"bridgeInterface interfaceNamePrefix": text}),
 	"featureGates": mapOf(boolean),
@@ -80,7 +83,7 @@ var kubeProxyConfiguration = object(typeMeta, fields{
 		"scheduler":                           text,
 		"excludeCIDRs":                        texts,
 		"strictARP":                           boolean,
-		"tcpTimeout tcpFinTimeout udpTimeout": duration,
+		"tcpTimeout tcpFinTimeout udpTimeout": interval,
 	}),
 	"logging":           logging,
 	"nftables":          object(proxySync, proxyMasquerade),
@@ -90,14 +93,17 @@ var kubeProxyConfiguration = object(typeMeta, fields{
 })
 
 var (
-	proxySync       = fields{"syncPeriod minSyncPeriod": duration}
+	// interval is a duration that is no pointer in the Go type.
+	interval = duration.neverNull()
+
+	proxySync       = fields{"syncPeriod minSyncPeriod": interval}
 	proxyMasquerade = fields{"masqueradeBit": integer, "masqueradeAll": boolean}
 
 	logging = object(fields{
 		"format":         text,
 		"flushFrequency": anything, // a duration or nanoseconds
-		"verbosity":      long,
-		"vmodule":        listOf(object(fields{"filePattern": text, "verbosity": long})),
+		"verbosity":      integer,
+		"vmodule":        listOf(object(fields{"filePattern": text, "verbosity": integer})),
 		"options":        object(fields{"text json": object(fields{"splitStream": boolean, "infoBufferSize": anything})}),
 	})
 )

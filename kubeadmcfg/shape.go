@@ -22,6 +22,7 @@ type shape struct {
 	rule       rule           // for a scalar
 	unfinished *regexp.Regexp // matches the strings that are left when a valid one is cut short
 	noDefault  bool           // the empty string does not stand for a default
+	noNull     bool           // nor does null
 
 	only      []string // the API versions that have the field, if not all do
 	added     release  // for a field that came after its API version
@@ -69,6 +70,11 @@ func (s shape) cutLike(pattern string) *shape {
 
 func (s shape) neverEmpty() *shape {
 	s.noDefault = true
+	return &s
+}
+
+func (s shape) neverNull() *shape {
+	s.noNull = true
 	return &s
 }
 

@@ -129,3 +129,11 @@ func argNameRule(name string) *errtypes.Finding {
 	}
 	return nil
 }
+
+func argValueFault(name, value string) *errtypes.Finding {
+	if name != gatesFlag {
+		return nil
+	}
+	_, f := readGates(value)
+	return f
+}

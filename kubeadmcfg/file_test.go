@@ -1,0 +1,173 @@
+package kubeadmcfg_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+func TestParseRefuses(t *testing.T) {
+	bomb := cluster + "a0: &a0 [" + strings.Repeat("x", 1<<10) + "]\n"
+	for i := '1'; i <= '9'; i++ {
+		bomb += "a" + string(i) + ": &a" + string(i) + " [" + strings.Repeat("*a"+string(i-1)+",", 9) + "]\n"
+	}
+	for _, c := range []struct {
+		name, input string
+		reason      errtypes.Reason
+		says        string
+	}{
+		{"nothing", "", errtypes.Empty, "holds no configuration"},
+		{"comments", "# soon\n---\n", errtypes.Empty, "holds no configuration"},
+		{"a Secret", "apiVersion: v1\nkind: Secret\nstringData: {token: " + token + "}\n", errtypes.WrongKind, "2:7: kind: the file is a Secret"},
+		{"a kubeconfig", "kind: Config\nusers: [{user: {token: hunter2}}]\n", errtypes.WrongKind, "is a kubeconfig"},
+		{"a ConfigMap", "apiVersion: v1\nkind: ConfigMap\n", errtypes.WrongKind, "--key"},
+		{"a token file", token + "\n", errtypes.WrongKind, "has no kind"},
+		{"a token for a kind", "kind: " + token + "\n", errtypes.WrongKind, "no valid kind"},
+		{"tabs", cluster + "apiServer:\n\tcertSANs: []\n", errtypes.Syntax, "tabs"},
+		{"cut in a token", initDoc + "bootstrapTokens:\n- token: " + token[:18], errtypes.Truncated, "4:10: bootstrapTokens[0].token"},
+		{"cut in a key", initDoc + "certificateKey: " + certKey[:30], errtypes.Truncated, "cut short"},
+		{"cut in quotes", initDoc + `certificateKey: "` + certKey[:30], errtypes.Truncated, "middle of a value"},
+		{"cut in a field's name", cluster + "networking:\n  podSub", errtypes.Truncated, "cut short"},
+		{"cut in a subnet", cluster + "networking:\n  podSubnet: 10.244.0", errtypes.Truncated, "cut short"},
+		{"cut in a version", cluster + "kubernetesVersion: v1.3", errtypes.Truncated, "cut short"},
+		{"cut in a boolean", kubelet + "failSwapOn: fal", errtypes.Truncated, "cut short"},
+		{"cut in a kind", cluster[:len(cluster)-5], errtypes.Truncated, "cut short"},
+		{"cut in a later header", cluster + next + initDoc[:20], errtypes.Truncated, "4:13: apiVersion"},
+		{"cut in a later first word", cluster + next + "apiVer", errtypes.Truncated, "cut short"},
+		{"cut JSON", `{"kind": "ClusterConfiguration", "apiServer": {`, errtypes.Truncated, "middle of a value"},
+		{"too large", cluster + strings.Repeat("#", limits.MaxBytes), errtypes.TooLarge, "64 MiB"},
+		{"too deep", cluster + "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), errtypes.TooDeep, "200"},
+		{"an alias bomb", bomb, errtypes.TooLarge, "64 MiB"},
+		{"an alias cycle", cluster + "a: &a [*a]\n", errtypes.Cycle, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			_, err := kubeadmcfg.Parse([]byte(c.input))
+			require.ErrorIs(t, err, c.reason)
+			assert.ErrorContains(t, err, c.says)
+			assertNoCredential(t, err.Error())
+		})
+	}
+}
+
+// A fault in the last value is no sign of a cut unless more text could mend it.
+func TestParseTakesWholeFilesWithoutAFinalNewline(t *testing.T) {
+	for _, last := range []string{
+		"apiServer:", "controlPlaneEndpoint: LB.example.com", `kubernetesVersion: "v1.34"`, "kubernetesVersion: stable",
+		"apiServer:\n  certSANs: a", "networking:\n  podSubnet: 10.0.0.0/31", "metadata: na", "# kubernetesVersion: v1.",
+	} {
+		_, err := kubeadmcfg.Parse([]byte(cluster + last))
+		assert.NoError(t, err, last)
+	}
+	for _, line := range strings.SplitAfter(testdata(t, "cluster.yaml"), "\n")[3:] {
+		whole := testdata(t, "cluster.yaml")
+		upTo := whole[:strings.LastIndex(whole, line)+len(line)]
+		if !strings.HasPrefix(line, "apiVersion") {
+			_, err := kubeadmcfg.Parse([]byte(strings.TrimSpace(upTo)))
+			assert.NoError(t, err, line)
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	clean := testdata(t, "cluster.yaml")
+	k := parse(t, clean)
+	require.NoError(t, k.AddCertSANs("a.test"))
+	want := string(k.Bytes())
+
+	same := func(s string) string { return s }
+	for name, save := range map[string]func(string) string{
+		"clean":            same,
+		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"BOM":              func(s string) string { return "\uFEFF" + s },
+		"no final newline": strings.TrimSpace,
+	} {
+		k := parse(t, save(clean))
+		assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}), name)
+		require.NoError(t, k.AddCertSANs("a.test"), name)
+		assert.Equal(t, save(want), string(k.Bytes()), name)
+	}
+
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	require.NoError(t, err)
+	k = parse(t, utf16)
+	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{}).Err(), "UTF-16")
+	require.NoError(t, k.AddCertSANs("a.test"))
+	assert.Equal(t, want, string(k.Bytes()))
+	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}))
+}
+
+func addDocuments(kinds ...kubeadmcfg.Kind) edit {
+	return func(k *kubeadmcfg.File) error { return k.AddDocuments(kinds...) }
+}
+
+func TestAddDocuments(t *testing.T) {
+	testChanges(t, []change{
+		{"present", cluster, addDocuments(kubeadmcfg.ClusterConfiguration), ""},
+		{"the neighbour's version", init3, addDocuments(kubeadmcfg.ClusterConfiguration), init3 + next + cluster3},
+		{"a kind that v1beta3 lacks", init3, addDocuments(kubeadmcfg.ResetConfiguration), init3 + next + reset},
+		{"components", cluster, addDocuments(kubeadmcfg.KubeletConfiguration, kubeadmcfg.KubeProxyConfiguration), cluster + next + kubelet + next + proxy},
+		{"no neighbour", kubelet, addDocuments(kubeadmcfg.ClusterConfiguration), kubelet + next + cluster},
+		{"after a final separator", cluster + next, addDocuments(kubeadmcfg.InitConfiguration), cluster + next + initDoc},
+	})
+	testRefusals(t, []refusal{
+		{"a mistyped kind", cluster, addDocuments(kubeadmcfg.InitConfiguration, "KubeletConfigration"), errtypes.WrongKind, "did you mean KubeletConfiguration?"},
+		{"documents run together", initDoc + cluster, addDocuments(kubeadmcfg.InitConfiguration), errtypes.DuplicateKey, `"---"`},
+	})
+}
+
+func TestSelect(t *testing.T) {
+	whole := "# init\n" + initDoc + next + "# cluster\n" + cluster + next + join + "dryRun: true # join\n" + next + kubelet
+	k := parse(t, whole)
+	for want, kinds := range map[string][]kubeadmcfg.Kind{
+		"# init\n" + initDoc + next + kubelet: {kubeadmcfg.KubeletConfiguration, kubeadmcfg.InitConfiguration},
+		"# cluster\n" + cluster:               {kubeadmcfg.ClusterConfiguration},
+		join + "dryRun: true # join\n":        {kubeadmcfg.JoinConfiguration},
+		whole:                                 k.Kinds(),
+	} {
+		selected, err := k.Select(kinds...)
+		require.NoError(t, err)
+		assert.Equal(t, want, strings.TrimPrefix(string(selected.Bytes()), next))
+		assert.ElementsMatch(t, kinds, selected.Kinds())
+		assert.NotErrorIs(t, selected.Check(kubeadmcfg.CheckOptions{}).Err(), errtypes.Empty)
+		assert.False(t, selected.Changed())
+	}
+	assert.Equal(t, whole, string(k.Bytes()))
+
+	_, err := k.Select(kubeadmcfg.ResetConfiguration)
+	assert.ErrorIs(t, err, errtypes.NotFound)
+	assert.ErrorContains(t, err, "only InitConfiguration, ClusterConfiguration, JoinConfiguration, KubeletConfiguration")
+	_, err = k.Select()
+	assert.ErrorIs(t, err, errtypes.Required)
+}
+
+func TestFoldDuplicates(t *testing.T) {
+	fold := (*kubeadmcfg.File).FoldDuplicates
+	testChanges(t, []change{
+		{"nothing to fold", testdata(t, "cluster.yaml"), fold, ""},
+		{
+			"in two documents",
+			cluster + "apiServer:\n  certSANs:\n  - a\nclusterName: x\napiServer:\n  certSANs:\n  - a\n  - b # new\n" + next + kubelet + "maxPods: 5\nmaxPods: 5\n",
+			fold,
+			cluster + "apiServer:\n  certSANs:\n  - a\n  - b # new\nclusterName: x\n" + next + kubelet + "maxPods: 5\n",
+		},
+		{
+			"and then edit", testdata(t, "cases/duplicate-apiserver/broken.yaml"), all(fold, addSANs("a.test")),
+			cluster + "kubernetesVersion: v1.34.3\napiServer:\n  certSANs: [old.example.test, a.test]\n  extraArgs:\n  - name: profiling\n    value: \"false\"\n",
+		},
+	})
+	testRefusals(t, []refusal{
+		{"two values", initDoc + "certificateKey: " + certKey + "\ncertificateKey: hunter2\n", fold, errtypes.Conflict, "lines 3 and 4"},
+		{
+			"one flag", cluster + "apiServer: {extraArgs: [{name: v, value: a}]}\napiServer: {extraArgs: [{name: v, value: b}]}\n",
+			fold, errtypes.Conflict, "lines 3 and 4",
+		},
+		{"documents run together", initDoc + cluster, fold, errtypes.Conflict, "kind"},
+	})
+}

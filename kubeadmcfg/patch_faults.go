@@ -1,0 +1,71 @@
+package kubeadmcfg
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// fieldFaults returns the errors in single fields of d. An unknown key counts
+// only if it is a known one mistyped, misplaced or from another API version.
+func fieldFaults(d document) errtypes.Findings {
+	c := checker{foreignKeys: true}
+	c.fields(d)
+	return slices.DeleteFunc(c.findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+}
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// faultKey is the same for a fault before and after its list has shifted.
+func faultKey(f errtypes.Finding) string {
+	return listIndex.ReplaceAllString(f.Field, "[]") + " " + f.Message
+}
+
+// newFaults refuses a result that has faults which the file had not.
+func (p *patcher) newFaults() error {
+	var added errtypes.Findings
+	for _, t := range p.targets {
+		d := documentAt(p.file.stream, t.index)
+		if d.kind != t.kind || d.headerFault() != nil {
+			return &errtypes.Finding{
+				Reason: errtypes.Unsupported, Position: errtypes.Position{File: p.name},
+				Message: "the patch would change the kind of the " + string(t.kind) + ", or give it an API version that kubeadm does not have",
+			}
+		}
+		for _, f := range fieldFaults(d) {
+			if t.faults[faultKey(f)]--; t.faults[faultKey(f)] < 0 {
+				f.Position, f.Message = errtypes.Position{File: p.name}, "after the patch: "+f.Message
+				added = append(added, f)
+			}
+		}
+		if err := d.mistypedAlong(t.written); err != nil && len(added) == 0 {
+			return err
+		}
+	}
+	return added.Err()
+}
+
+// mistypedAlong reports a key that is a mistyping of one on any of the paths.
+func (d document) mistypedAlong(paths [][]string) error {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		at, s := d.Place, schema[d.kind]
+		for i := 0; i < len(path) && s != nil; i++ {
+			if index, ok := listPosition(at, path[i]); ok {
+				at, s = at.Index(index), s.item()
+				continue
+			}
+			next := at.Key(path[i])
+			if field := next.Path(); !seen[field] {
+				seen[field] = true
+				if err := mistyped(at, s, path[i]); err != nil {
+					return err
+				}
+			}
+			at = next
+			s, _ = s.field(path[i], d.apiVersion)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package kubeadmcfg_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+func patch(text string) edit {
+	return func(k *kubeadmcfg.File) error { return k.Patch([]byte(text), kubeadmcfg.PatchOptions{}) }
+}
+
+const anyCluster = "kind: ClusterConfiguration\n"
+
+// TestKindersPatches has one patch of each sort that kinder applies.
+func TestKindersPatches(t *testing.T) {
+	const (
+		discovery = "discovery:\n  bootstrapToken:\n    token: " + token + "\n"
+		directory = "patches:\n  directory: /kinder/patches\n"
+		socket    = "nodeRegistration:\n  criSocket: unix:///run/cri.sock\n"
+		steps     = "apply:\n  patches:\n    directory: /p\nnode:\n  patches:\n    directory: /p\n"
+	)
+	// Each patch adds its body to its document, and to no other.
+	others := kubelet + next
+	adds := func(name, header, before, body string) change {
+		return change{name, others + header + before, patch(header + body), others + header + before + strings.TrimPrefix(body, "discovery:\n")}
+	}
+	testChanges(t, []change{
+		adds("copy certs, init", initDoc, "", "certificateKey: "+certKey+"\n"),
+		adds("copy certs, join", join, "", "controlPlane:\n  certificateKey: "+certKey+"\n"),
+		adds("patches directory, init", init3, "", directory),
+		adds("patches directory, join", join, "", directory),
+		adds("patches directory, upgrade", upgrade, "", steps),
+		adds("file discovery", join, discovery, "discovery:\n  file:\n    kubeConfigPath: /kinder/discovery.conf\n"),
+		adds("TLS bootstrap token", join, discovery, "discovery:\n  tlsBootstrapToken: "+token+"\n"),
+		adds("CRI socket, init", initDoc, "", socket),
+		adds("CRI socket, join", join, "", socket),
+		adds("external etcd", cluster, "", "etcd:\n  external:\n    endpoints:\n    - http://10.0.0.9:2379\n"),
+		adds("encryption algorithm", cluster, "", "encryptionAlgorithm: ECDSA-P256\n"),
+	})
+
+	t.Run("remove token", func(t *testing.T) {
+		k := parse(t, initDoc+next+join+discovery)
+		require.NoError(t, patch(join+"discovery: {file: {kubeConfigPath: /d.conf}}\n"+next+
+			"group: kubeadm.k8s.io\nversion: v1beta4\nkind: JoinConfiguration\npatch: |\n  - op: remove\n    path: /discovery/bootstrapToken\n")(k))
+		node, err := k.Select(kubeadmcfg.JoinConfiguration)
+		require.NoError(t, err)
+		assert.Equal(t, join+"discovery:\n  file:\n    kubeConfigPath: /d.conf\n", strings.TrimPrefix(string(node.Bytes()), next))
+		assert.NoError(t, node.Check(kubeadmcfg.CheckOptions{}).Err())
+	})
+}
+
+func TestMergePatch(t *testing.T) {
+	input, list := testdata(t, "cases/patch-version/input.yaml"), cluster+apiArgs
+	sans := cluster + "apiServer:\n  certSANs:\n"
+	testChanges(t, []change{
+		{"no version: converted", input, patch(testdata(t, "cases/patch-version/patch-any.yaml")), testdata(t, "cases/patch-version/want.yaml")},
+		{
+			"a mapping sets and removes flags", list + item("a", "x") + item("b", "x") + item("c", "x"),
+			patch(anyCluster + "apiServer: {extraArgs: {a: z, b: null, d: null}}"), list + item("a", "z") + item("c", "x"),
+		},
+		{"a list into v1beta3", cluster3 + apiArgs + "    b: x\n", patch(anyCluster + apiArgs + item("a", "x")), cluster3 + apiArgs + "    a: x\n"},
+		{"a list is replaced", sans + "  - a\n  - b # stays\n", patch(anyCluster + "apiServer: {certSANs: [b, c]}"), sans + "  - b # stays\n  - c\n"},
+		{"null removes", cluster + "clusterName: a\ndns: {}\n", patch(anyCluster + "clusterName: null\netcd: null\n"), cluster + "dns: {}\n"},
+		{"several documents", cluster + next + kubelet, patch("kind: KubeletConfiguration\nmaxPods: 5\n" + next + anyCluster + "clusterName: a\n"), cluster + "clusterName: a\n" + next + kubelet + "maxPods: 5\n"},
+		{"the only document", cluster, patch(`{"clusterName": "no"}`), cluster + "clusterName: \"no\"\n"},
+		{"a foreign key", cluster, patch("metadata: {name: config}"), cluster + "metadata:\n  name: config\n"},
+		{"beside an old fault", sans + "  - a_b\n", patch("apiServer: {certSANs: [c, a_b]}"), sans + "  - c\n  - a_b\n"},
+		{"mends a typo", cluster + "clustername: a\n", patch("{clustername: null, clusterName: a}"), cluster + "clusterName: a\n"},
+	})
+	testRefusals(t, []refusal{
+		{"another version", input, patch(testdata(t, "cases/patch-version/patch-pinned.yaml")), errtypes.NotFound, "patch:1:13: apiVersion: the patch matches nothing"},
+		{"a mistyped kind", cluster, patch("kind: ClusterConfigration\n"), errtypes.NotFound, "did you mean ClusterConfiguration?"},
+		{"the second matches nothing", cluster, patch(anyCluster + "clusterName: a\n" + next + kubelet), errtypes.NotFound, "patch:5:7"},
+		{"no kind", cluster + next + kubelet, patch("clusterName: a"), errtypes.Ambiguous, "ClusterConfiguration, KubeletConfiguration"},
+		{"a mapping for v1beta4", cluster, patch(cluster + "apiServer: {extraArgs: {a: x}}"), errtypes.WrongType, "after the patch"},
+		{"an unquoted value", cluster, patch("apiServer: {extraArgs: {v: 2}}"), errtypes.WrongType, "patch:1:28"},
+		{"a repeat for v1beta3", cluster3, patch(apiArgs + item("a", "x") + item("a", "z")), errtypes.Unsupported, "repeated"},
+		{"a bad list for v1beta3", cluster3, patch(apiArgs + "  - {name: a, vaue: x}\n"), errtypes.UnknownField, "value?"},
+		{"a typo in the patch", cluster, patch("apiServer: {certSans: [a]}"), errtypes.UnknownField, "patch: apiServer.certSans: after the patch"},
+		{"a typo in the file", cluster + "apiServer: {certSans: [a]}\n", patch("apiServer: {certSANs: [b]}"), errtypes.UnknownField, "3:13: apiServer.certSans"},
+		{"a misplaced key", cluster, patch("certSANs: [a]"), errtypes.UnknownField, "under apiServer"},
+		{"a bad value", initDoc, patch("certificateKey: " + certKey[:40] + "\n"), errtypes.InvalidValue, "64 hexadecimal"},
+		{"a duplicate in the patch", cluster, patch("dns: {}\ndns: {}\n"), errtypes.DuplicateKey, "patch:2:1"},
+		{"a duplicate in the file", cluster + "dns: {}\ndns: {}\n", patch("clusterName: a"), errtypes.DuplicateKey, "line 3"},
+		{"documents run together", initDoc + cluster, patch(initDoc), errtypes.DuplicateKey, `"---"`},
+		{"empty", cluster, patch("# nothing\n"), errtypes.Empty, "patch: the patch is empty"},
+		{"a string", cluster, patch(token), errtypes.WrongType, "this is a string"},
+		{"malformed", cluster, patch("a: [\n"), errtypes.Syntax, "patch:"},
+	})
+}
+
+func TestJSONPatch(t *testing.T) {
+	const head = cluster + "x:\n"
+	const before = head + "  list: [a, b]\n  a/b: 1 # one\n"
+	for operations, want := range map[string]string{
+		`{op: add, path: /x/list/-, value: c}`:                                        "  list: [a, b, c]\n  a/b: 1 # one\n",
+		`{op: add, path: /x/list/0, value: c}`:                                        "  list: [c, a, b]\n  a/b: 1 # one\n",
+		`{op: add, path: /x/~01, value: null}`:                                        "  list: [a, b]\n  a/b: 1 # one\n  ~1: null\n",
+		`{op: remove, path: /x/list/0}`:                                               "  list: [b]\n  a/b: 1 # one\n",
+		`{op: test, path: /x/a~1b, value: 1.0}, {op: remove, path: /x/a~1b}`:          "  list: [a, b]\n",
+		`{op: replace, path: /x/a~1b, value: 2}`:                                      "  list: [a, b]\n  a/b: 2 # one\n",
+		`{op: move, from: /x/list/0, path: /x/list/1}`:                                "  list: [b, a]\n  a/b: 1 # one\n",
+		`{op: move, from: /x/a~1b, path: /x/a~1b}`:                                    "  list: [a, b]\n  a/b: 1 # one\n",
+		`{op: copy, from: /x/list, path: /x/list/-}, {op: remove, path: /x/list/2/0}`: "  list: [a, b, [b]]\n  a/b: 1 # one\n",
+	} {
+		for _, text := range []string{
+			"[" + operations + "]",
+			anyCluster + "patch: [" + operations + "]",
+			"- " + anyCluster + "  version: v1beta4\n  patch: '[" + operations + "]'",
+		} {
+			k := parse(t, before)
+			require.NoError(t, patch(text)(k), text)
+			assert.Equal(t, head+want, strings.ReplaceAll(string(k.Bytes()), `"~1"`, "~1"), text)
+		}
+	}
+
+	testRefusals(t, []refusal{
+		{"a missing key", before, patch(`[{op: remove, path: /x/lists}]`), errtypes.NotFound, `x has no "lists" (it has "list", "a/b")`},
+		{"a missing parent", before, patch(`[{op: add, path: /apiServer/certSANs, value: []}]`), errtypes.NotFound, `the ClusterConfiguration has no "apiServer"`},
+		{"past the end", before, patch(`[{op: add, path: /x/list/3, value: a}]`), errtypes.NotFound, "length 2"},
+		{"a leading zero", before, patch(`[{op: remove, path: /x/list/01}]`), errtypes.NotFound, "length 2"},
+		{"a failed test", before, patch(`[{op: remove, path: /x/list}, {op: test, path: /x/a~1b, value: hunter2}]`), errtypes.Conflict, "[1].value"},
+		{"no such op", before, patch(`[{op: delete, path: /x}]`), errtypes.InvalidValue, "remove"},
+		{"no value", before, patch(`[{op: add, path: /x}]`), errtypes.Required, "value"},
+		{"a dotted path", before, patch(`[{op: remove, path: x.list}]`), errtypes.InvalidValue, "JSON pointer"},
+		{"into itself", before, patch(`[{op: move, from: /x, path: /x/y}]`), errtypes.Cycle, "itself"},
+		{"the document", before, patch(`[{op: remove, path: ""}]`), errtypes.Unsupported, "whole document"},
+		{"the kind", before, patch(`[{op: replace, path: /kind, value: InitConfiguration}]`), errtypes.Unsupported, "kind"},
+		{"another group", before, patch(anyCluster + "group: a\npatch: []"), errtypes.NotFound, "matches nothing"},
+		{"a mistyped target", before, patch(anyCluster + "verison: v1beta3\npatch: []"), errtypes.UnknownField, "verison"},
+		{"no list", before, patch(anyCluster + "patch: {op: remove}"), errtypes.WrongType, "list of operations"},
+		{"the line within text", before, patch(anyCluster + "patch: |\n  - op: remove\n    path: /y\n"), errtypes.NotFound, "patch:4:11"},
+		{"exponential", before, patch("[" + strings.Repeat(`{op: copy, from: /x/list, path: /x/list/-},`, 60) + "]"), errtypes.TooLarge, "copies"},
+		{"too deep", before, patch("[" + strings.Repeat(`{op: add, path: /y, value: []}, {op: move, from: /x, path: /y/0}, {op: move, from: /y, path: /x},`, 250) + "]"), errtypes.TooDeep, "200"},
+	})
+}

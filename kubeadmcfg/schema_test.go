@@ -1,0 +1,57 @@
+package kubeadmcfg
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/internal/yamledit"
+)
+
+// The table must have the fields of Kubernetes 1.34's types, and no others. The
+// conformance tests give the same file to the real kubeadm.
+func TestSchemaHasEveryField(t *testing.T) {
+	data, err := os.ReadFile("testdata/every-field.yaml")
+	require.NoError(t, err)
+	f, err := Parse(data)
+	require.NoError(t, err)
+	require.Len(t, f.documents(), 10)
+
+	for _, d := range f.documents() {
+		assert.Empty(t, fieldFaults(d))
+		var compare func(yamledit.Place, *shape)
+		compare = func(at yamledit.Place, s *shape) {
+			if s == nil {
+				return
+			}
+			var want, got []string
+			for _, name := range s.names {
+				if field, ok := s.field(name, d.apiVersion); ok && (field == nil || field.added == 0) {
+					want = append(want, name)
+					compare(at.Key(name), field)
+				}
+			}
+			for name := range at.Node().Fields() {
+				got = append(got, name)
+			}
+			if s.fields != nil {
+				assert.ElementsMatch(t, want, got, "%s %s %s", d.apiVersion, d.kind, at.Path())
+			} else if s.kind == yamledit.KindSequence {
+				compare(at.Index(0), s.elem)
+			}
+		}
+		compare(d.Place, schema[d.kind])
+	}
+}
+
+func TestClosest(t *testing.T) {
+	names := []string{"certSANs", "controlPlaneEndpoint", "dns", "etcd", "name"}
+	for word, want := range map[string]string{
+		"certsans": "certSANs", "cert-SANs": "certSANs", "certSNAs": "certSANs", "certSAN": "certSANs", "DNS": "dns", "ectd": "etcd",
+		"controlPlainEndpoint": "controlPlaneEndpoint", "cert": "", "dn": "", "node": "", "metadata": "", "": "",
+	} {
+		assert.Equal(t, want, closest(word, names), word)
+	}
+}
