@@ -17,18 +17,25 @@ func FromGroups(groups []types.SecurityGroup) (sgrules.Groups, error) {
 	var out sgrules.Groups
 	for _, sg := range groups {
 		g := sgrules.Group{ID: aws.ToString(sg.GroupId), Name: aws.ToString(sg.GroupName)}
-		for i, permissions := range [][]types.IpPermission{sg.IpPermissions, sg.IpPermissionsEgress} {
-			for _, p := range permissions {
-				for _, rule := range flatten(p, i == 1) {
-					if err := add(&g, rule); err != nil {
-						return nil, err
-					}
-				}
+		for _, rule := range rulesOf(sg) {
+			if err := add(&g, rule); err != nil {
+				return nil, err
 			}
 		}
 		out = append(out, g.Normalized())
 	}
 	return out, nil
+}
+
+func rulesOf(sg types.SecurityGroup) []types.SecurityGroupRule {
+	var rules []types.SecurityGroupRule
+	for _, p := range sg.IpPermissions {
+		rules = append(rules, flatten(p, false)...)
+	}
+	for _, p := range sg.IpPermissionsEgress {
+		rules = append(rules, flatten(p, true)...)
+	}
+	return rules
 }
 
 // flatten returns a rule for each peer of a permission.

@@ -89,6 +89,7 @@ func TestSyncStopsAtAFailureAndResumes(t *testing.T) {
 		class      errtypes.Class
 		steps      int
 	}{
+		{"describe group", "InvalidGroup.NotFound", errtypes.Transient, 0},
 		{"describe", "RequestLimitExceeded", errtypes.Transient, 0},
 		{"authorize ingress", "RulesPerSecurityGroupLimitExceeded", errtypes.Rejected, 0},
 		{"authorize egress", "RulesPerSecurityGroupLimitExceeded", errtypes.Unknown, 1},

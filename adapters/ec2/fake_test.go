@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -24,10 +25,14 @@ func (f *fake) call(kind string) error {
 	if code := f.fail[kind]; code != "" {
 		return &smithy.GenericAPIError{Code: code}
 	}
-	if kind != "describe" {
+	if !strings.HasPrefix(kind, "describe") {
 		f.writes = append(f.writes, kind)
 	}
 	return nil
+}
+
+func (f *fake) DescribeSecurityGroups(context.Context, *sdk.DescribeSecurityGroupsInput, ...func(*sdk.Options)) (*sdk.DescribeSecurityGroupsOutput, error) {
+	return &sdk.DescribeSecurityGroupsOutput{}, f.call("describe group")
 }
 
 func (f *fake) DescribeSecurityGroupRules(_ context.Context, in *sdk.DescribeSecurityGroupRulesInput, _ ...func(*sdk.Options)) (*sdk.DescribeSecurityGroupRulesOutput, error) {

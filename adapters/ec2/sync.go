@@ -17,11 +17,9 @@ import (
 // OwnerTag is the key of the tag that [Sync] puts on the rules that it adds.
 const OwnerTag = "clustercfg/owner"
 
-// pageSize is the most rules that EC2 returns at once.
-const pageSize = 1000
-
 // Client is the part of the SDK's *ec2.Client that [Sync] uses.
 type Client interface {
+	DescribeSecurityGroups(context.Context, *ec2.DescribeSecurityGroupsInput, ...func(*ec2.Options)) (*ec2.DescribeSecurityGroupsOutput, error)
 	DescribeSecurityGroupRules(context.Context, *ec2.DescribeSecurityGroupRulesInput, ...func(*ec2.Options)) (*ec2.DescribeSecurityGroupRulesOutput, error)
 	AuthorizeSecurityGroupIngress(context.Context, *ec2.AuthorizeSecurityGroupIngressInput, ...func(*ec2.Options)) (*ec2.AuthorizeSecurityGroupIngressOutput, error)
 	AuthorizeSecurityGroupEgress(context.Context, *ec2.AuthorizeSecurityGroupEgressInput, ...func(*ec2.Options)) (*ec2.AuthorizeSecurityGroupEgressOutput, error)
@@ -126,29 +124,6 @@ type syncer struct {
 	client       Client
 	group, owner string
 	owned        map[sgrules.Rule]string // the IDs of the owner's rules
-}
-
-func (s *syncer) read(ctx context.Context) (sgrules.Group, error) {
-	have := sgrules.Group{ID: s.group}
-	pages := ec2.NewDescribeSecurityGroupRulesPaginator(s.client, &ec2.DescribeSecurityGroupRulesInput{
-		Filters:    []types.Filter{{Name: aws.String("group-id"), Values: []string{s.group}}},
-		MaxResults: aws.Int32(pageSize),
-	})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return have, err
-		}
-		for _, rule := range page.SecurityGroupRules {
-			if err := add(&have, rule); err != nil {
-				return have, err
-			}
-			if slices.ContainsFunc(rule.Tags, func(t types.Tag) bool { return aws.ToString(t.Key) == OwnerTag && aws.ToString(t.Value) == s.owner }) {
-				s.owned[have.Rules[len(have.Rules)-1].Rule] = aws.ToString(rule.SecurityGroupRuleId)
-			}
-		}
-	}
-	return have, nil
 }
 
 func (s *syncer) take(ctx context.Context, batch []sgrules.Step) error {

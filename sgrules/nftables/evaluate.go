@@ -18,7 +18,8 @@ const maxWork = limits.MaxBytes
 
 // The costs of the operations that take longer than comparing two boxes.
 const (
-	costOfRule  = 64
+	costOfRule  = 256
+	costOfValue = 32
 	costOfEntry = 64
 	costOfSweep = 16 // for each box
 )

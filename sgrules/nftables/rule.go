@@ -178,7 +178,7 @@ func (e *evaluator) match(s statement, sel selector, operator string, operand st
 
 // values spells out sets, lists and ranges.
 func (e *evaluator) values(s statement, depth int) (values []string, ok bool) {
-	if depth > limits.MaxDepth || !e.spend(len(s)+1) {
+	if depth > limits.MaxDepth || !e.spend(costOfValue*(len(s)+1)) {
 		return nil, false
 	}
 	for _, item := range s.split() {
