@@ -182,10 +182,7 @@ func appendEntries(entries []Entry, d Direction, f Flow, peers []Peer) []Entry {
 // withoutCovered drops each rule that another one for the same peer covers.
 func withoutCovered(entries []Entry) []Entry {
 	slices.SortStableFunc(entries, func(a, b Entry) int {
-		aFirst, aLast := a.Rule.Traffic.span().Bounds()
-		bFirst, bLast := b.Rule.Traffic.span().Bounds()
-		return cmp.Or(cmp.Compare(a.Rule.Direction, b.Rule.Direction), a.Rule.Peer.compare(b.Rule.Peer),
-			cmp.Compare(aFirst, bFirst), cmp.Compare(bLast, aLast))
+		return cmp.Or(cmp.Compare(a.Rule.Direction, b.Rule.Direction), a.Rule.Peer.compare(b.Rule.Peer), widestFirst(a.Rule.Traffic, b.Rule.Traffic))
 	})
 	var kept []Entry
 	var last Rule

@@ -42,9 +42,10 @@ func (s Step) String() string { return s.Action.String() + " " + s.Entry.Rule.St
 // needless.
 func DiffRules(have, want Group) []Step {
 	have, want = comparablePair(have, want)
+	mayHave, mayWant := possibilitiesOf(have), possibilitiesOf(want)
 	var steps []Step
 	for _, e := range onlyIn(want, have) {
-		if !have.mayHave(e.Rule) {
+		if !mayHave.include(e.Rule) {
 			steps = append(steps, Step{Authorize, e})
 		}
 	}
@@ -58,7 +59,7 @@ func DiffRules(have, want Group) []Step {
 		}
 	}
 	for _, e := range onlyIn(have, want) {
-		if !want.mayHave(e.Rule) {
+		if !mayWant.include(e.Rule) {
 			steps = append(steps, Step{Revoke, e})
 		}
 	}
@@ -97,12 +98,38 @@ func onlyIn(a, b Group) []Entry {
 	return only
 }
 
-// mayHave reports whether one of the unknown rules could turn out to be r.
-func (g Group) mayHave(r Rule) bool {
-	return slices.ContainsFunc(g.Unknown, func(u UnknownRule) bool {
-		most := u.Rule
-		_, isGroup := r.Peer.Group(g.ID)
-		anyPeer := most.Peer == Peer{} && (isGroup || !u.GroupsOnly)
-		return most.Direction == r.Direction && most.Traffic.Contains(r.Traffic) && (anyPeer || most.Peer == r.Peer)
-	})
+// possibilities says in O(log n) whether a group's unknown rules could turn out
+// to be a given rule.
+type possibilities map[possiblePeer][]Traffic
+
+type possiblePeer struct {
+	direction  Direction
+	peer       Peer
+	groupsOnly bool
+}
+
+// possibilitiesOf keeps, for each peer, the traffic that no other contains. That
+// is then in order of its end as well as of its start.
+func possibilitiesOf(g Group) possibilities {
+	unknown := slices.Clone(g.Unknown)
+	slices.SortFunc(unknown, func(a, b UnknownRule) int { return widestFirst(a.Rule.Traffic, b.Rule.Traffic) })
+	p := possibilities{}
+	for _, u := range unknown {
+		key := possiblePeer{u.Rule.Direction, u.Rule.Peer, u.GroupsOnly && u.Rule.Peer == Peer{}}
+		if kept := p[key]; len(kept) == 0 || !kept[len(kept)-1].Contains(u.Rule.Traffic) {
+			p[key] = append(kept, u.Rule.Traffic)
+		}
+	}
+	return p
+}
+
+func (p possibilities) include(r Rule) bool {
+	_, isGroup := r.Peer.Group("")
+	for _, key := range []possiblePeer{{r.Direction, r.Peer, false}, {r.Direction, Peer{}, false}, {r.Direction, Peer{}, isGroup}} {
+		i, found := slices.BinarySearchFunc(p[key], r.Traffic, widestFirst)
+		if found || i > 0 && p[key][i-1].Contains(r.Traffic) {
+			return true
+		}
+	}
+	return false
 }

@@ -49,7 +49,7 @@ func DiffTraffic(have, want Group, opts DiffTrafficOptions) (TrafficDiff, error)
 	have, want = comparablePair(have, want)
 	removed, added := onlyIn(have, want), onlyIn(want, have)
 	var diff TrafficDiff
-	d := differ{opts: opts, seats: map[Peer]netip.Addr{}, seated: map[netip.Addr]Peer{}}
+	d := differ{opts: opts, seats: map[Peer]netip.Addr{}, seated: map[netip.Addr]Peer{}, nextSeat: netip.IPv4Unspecified()}
 	for _, d.direction = range []Direction{Ingress, Egress} {
 		diff.Lost = append(diff.Lost, d.changes(removed, want)...)
 		diff.Gained = append(diff.Gained, d.changes(added, have)...)
@@ -68,6 +68,7 @@ type differ struct {
 	direction Direction
 	seats     map[Peer]netip.Addr
 	seated    map[netip.Addr]Peer
+	nextSeat  netip.Addr
 }
 
 // planes holds some rules as boxes.
@@ -126,8 +127,7 @@ func (d *differ) place(p *planes, r Rule) {
 func (d *differ) seat(p Peer) netipx.IPRange {
 	addr, ok := d.seats[p]
 	if !ok {
-		n := len(d.seats)
-		addr = netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)})
+		addr, d.nextSeat = d.nextSeat, d.nextSeat.Next()
 		d.seats[p], d.seated[addr] = addr, p
 	}
 	return netipx.IPRangeFrom(addr, addr)

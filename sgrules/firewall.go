@@ -10,9 +10,9 @@ import (
 // chain, so a Firewall without chains admits everything.
 type Firewall []Chain
 
-// A Chain is one filter of a host firewall, reduced to what it admits. The
-// order of its rules does not matter: a reader has already taken out of each
-// what earlier rules drop.
+// A Chain is one filter of a host firewall, reduced to what it admits and what
+// it drops. The order of its rules does not matter: a reader has already taken
+// it into account.
 type Chain struct {
 	Name     string
 	Position errtypes.Position
@@ -21,8 +21,7 @@ type Chain struct {
 	Rules []Entry
 	// Unknown holds what the chain may or may not admit.
 	Unknown []UnknownRule
-	// Drops holds the chain's explicit drop rules. They serve only to point
-	// at the line that stops a packet.
+	// Drops holds what the chain drops whatever Rules and Unknown say.
 	Drops []Entry
 }
 

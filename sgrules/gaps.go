@@ -24,22 +24,35 @@ func (f *filter) gaps() ([]Gap, error) {
 		return nil, nil
 	}
 	var a algebra
-	maybe := make([]region.Box, len(f.doubts))
-	for i, d := range f.doubts {
-		maybe[i] = d.box
+	sure, maybe := f.sure, boxesOf(f.doubts)
+	if drops := boxesOf(f.drops); len(drops) > 0 {
+		sure, maybe = a.minus(sure, drops), a.minus(maybe, drops)
 	}
-	unproven := a.minus(f.asked, f.sure)
+	unproven := a.minus(f.asked, sure)
 	var blocked []region.Box
 	if len(f.far.Addresses) > 0 {
-		blocked = a.minus(unproven, maybe)
+		if blocked = unproven; len(maybe) > 0 {
+			blocked = a.minus(unproven, maybe)
+		}
 	} else {
 		// The machines may be anywhere in the range, so traffic is blocked
 		// only if it is for all of the range.
 		unproven = region.Flatten(unproven)
-		blocked = a.minus(unproven, region.Flatten(maybe), region.Flatten(f.sure))
+		blocked = a.minus(unproven, region.Flatten(maybe), region.Flatten(sure))
 	}
-	unknown := a.minus(unproven, blocked)
+	var unknown []region.Box
+	if len(maybe) > 0 || len(f.far.Addresses) == 0 {
+		unknown = a.minus(unproven, blocked)
+	}
 	return slices.Concat(f.describe(Blocked, blocked, f.drops), f.describe(Unknown, unknown, f.doubts)), a.err
+}
+
+func boxesOf(notes []note) []region.Box {
+	boxes := make([]region.Box, len(notes))
+	for i, n := range notes {
+		boxes[i] = n.box
+	}
+	return boxes
 }
 
 // describe turns boxes into gaps, each pointing at the first note about it.

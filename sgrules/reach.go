@@ -131,11 +131,11 @@ func (f *filter) withGroups(groups Groups) *filter {
 
 func (f *filter) withChain(c Chain) *filter {
 	f.position = c.Position
-	f.add(c.Name, "", c.Rules, c.Unknown)
 	for _, e := range c.Drops {
 		boxes, _ := f.cover(e.Rule, "")
 		f.drops = appendNotes(f.drops, boxes, "", e.Position)
 	}
+	f.add(c.Name, "", c.Rules, c.Unknown)
 	return f
 }
 
@@ -148,7 +148,7 @@ func (f *filter) add(owner, id string, entries []Entry, unknown []UnknownRule) {
 		case len(boxes) == 0:
 		case doubt != "":
 			f.doubts = appendNotes(f.doubts, boxes, doubt, e.Position)
-		case slices.Equal(boxes, f.asked):
+		case len(f.drops) == 0 && slices.Equal(boxes, f.asked):
 			f.settled, f.matches = true, []Match{{f.layer, owner, e}}
 		default:
 			f.sure = append(f.sure, boxes...)

@@ -111,6 +111,16 @@ func TestDiffWithUnknowns(t *testing.T) {
 	}, unsure)
 }
 
+func TestStepsThatAnUnknownRuleCouldMakeNeedless(t *testing.T) {
+	want := sgrules.Group{ID: "sg-1"}
+	for _, s := range []string{"tcp 5-6 from ?", "tcp 1-10 from ?", "tcp 8-20 from ?", "udp from sg-1", "4 to ?"} {
+		want.Unknown = append(want.Unknown, sgrules.UnknownRule{Rule: rule(s)})
+	}
+	have := group("sg-1", "tcp 7 from ::/0", "tcp 1-10 from pl-1", "tcp 9-20 from b", "udp 1 from self", "tcp 7-11 from b", "udp 1 from b", "4 from b")
+	assert.Equal(t, []string{"revoke ingress protocol 4 from b", "revoke ingress tcp 7-11 from b", "revoke ingress udp 1 from b"}, texts(sgrules.DiffRules(have, want)))
+	assert.Len(t, sgrules.DiffRules(want, have), 3)
+}
+
 func TestLostSinceSeesAFlowGetWorse(t *testing.T) {
 	c := sgrules.Cluster{Distro: sgrules.K3s, Clients: cidrs("203.0.113.0/24")}
 	report := func(ports string) sgrules.Report {

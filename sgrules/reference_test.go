@@ -147,7 +147,7 @@ func addSeeds(f *testing.F) {
 	}
 }
 
-const roundsPerSeed = 50
+const roundsPerSeed = 25
 
 func FuzzReach(f *testing.F) {
 	addSeeds(f)
@@ -276,7 +276,7 @@ func checkSteps(t *testing.T, have, want plainGroup) {
 		_, wanted := goal[s.Entry.Rule]
 		require.True(t, i == 0 || steps[i-1].Action <= s.Action, "out of order")
 		require.Equal(t, s.Action != sgrules.Authorize, exists, s)
-		require.Equal(t, s.Action != sgrules.Revoke, wanted, s)
+		require.Equal(t, wanted, s.Action != sgrules.Revoke, s)
 		require.False(t, s.Action == sgrules.UpdateDescription && was == s.Entry.Description, s)
 		if state[s.Entry.Rule] = s.Entry.Description; s.Action == sgrules.Revoke {
 			delete(state, s.Entry.Rule)

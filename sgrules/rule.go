@@ -91,7 +91,8 @@ const (
 
 func descriptionFault(field, s string) *errtypes.Finding {
 	for _, r := range s {
-		if !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == ' ' || strings.ContainsRune(descriptionMarks, r)) {
+		plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == ' '
+		if !plain && !strings.ContainsRune(descriptionMarks, r) {
 			return refuse(errtypes.InvalidValue, field, "use ASCII letters, digits, spaces and "+descriptionMarks, "AWS refuses %q in %.60q", r, s)
 		}
 	}

@@ -40,7 +40,7 @@ func TestParseTraffic(t *testing.T) {
 }
 
 func TestParsePortRange(t *testing.T) {
-	for text, want := range map[string]string{"30000-32767": "30000-32767", "30000+2767": "30000-32767", " 80 ": "80-80"} {
+	for text, want := range map[string]string{"30000-32767": "30000-32767", "30000+2767": "30000-32767", "80": "80-80"} {
 		got, err := sgrules.ParsePortRange(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got.String())

@@ -1,6 +1,7 @@
 package sgrules
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -171,6 +172,13 @@ func (t Traffic) Contains(u Traffic) bool { return t.span().Intersect(u.span()) 
 
 // Overlaps reports whether t and u share any traffic.
 func (t Traffic) Overlaps(u Traffic) bool { return !t.span().Intersect(u.span()).Empty() }
+
+// widestFirst orders traffic by its start, and before what it contains.
+func widestFirst(t, u Traffic) int {
+	tFirst, tLast := t.span().Bounds()
+	uFirst, uLast := u.span().Bounds()
+	return cmp.Or(cmp.Compare(tFirst, uFirst), cmp.Compare(uLast, tLast))
+}
 
 // fitsRule reports whether one AWS rule can say exactly t.
 func (t Traffic) fitsRule() bool {

@@ -30,11 +30,12 @@ type evaluator struct {
 	work int
 	err  error
 
-	table   *table
-	tracked bool // connection tracking has seen the packets
-	stack   []*chain
-	dropped stops
-	out     sgrules.Chain
+	table    *table
+	tracked  bool // connection tracking has seen the packets
+	stack    []*chain
+	accepted []region.Box // perhaps, by the rules so far
+	dropped  stops
+	out      sgrules.Chain
 }
 
 // stops is the packets that have left a chain at the rules so far.
@@ -144,8 +145,7 @@ func (e *evaluator) walk(c *chain, entering packets) {
 			case "accept":
 				e.accept(p, rule[0].offset, rule.comment())
 			case "drop":
-				e.dropped.add(p)
-				e.out.Drops = append(e.out.Drops, e.entries(p.sure, rule[0].offset, rule.comment())...)
+				e.drop(p, rule[0].offset, rule.comment())
 			case "jump":
 				e.jump(b.target, p)
 			case "goto":
@@ -187,7 +187,21 @@ func (e *evaluator) jump(target node, p packets) {
 	}
 }
 
+// drop hands on, as one of the chain's Drops, what no earlier rule may have
+// accepted. Only the rest must be cut out of later rules, so a long blocklist
+// does not multiply them.
+func (e *evaluator) drop(p packets, offset int, comment string) {
+	final := e.minus(p.sure, e.accepted)
+	e.out.Drops = append(e.out.Drops, e.entries(final, offset, comment)...)
+	if p.isExact() {
+		e.dropped.add(exactly(e.minus(p.sure, final)))
+	} else {
+		e.dropped.add(packets{e.minus(p.sure, final), e.minus(p.maybe, final), p.doubt})
+	}
+}
+
 func (e *evaluator) accept(p packets, offset int, comment string) {
+	e.accepted = append(e.accepted, p.maybe...)
 	p = e.past(p, e.dropped)
 	e.out.Rules = append(e.out.Rules, e.entries(p.sure, offset, comment)...)
 	if p.isExact() {

@@ -143,6 +143,23 @@ func TestHandWrittenServer(t *testing.T) {
 	}
 }
 
+func TestALongBlocklistDoesNotMultiplyRules(t *testing.T) {
+	var rules strings.Builder
+	rules.WriteString("icmp type echo-request accept\nip saddr { 10.0.0.0")
+	for i := range 5000 {
+		fmt.Fprintf(&rules, ", %d.%d.7.7", 11+i%200, i/200)
+	}
+	rules.WriteString(" } drop\n")
+	for port := range 50 {
+		fmt.Fprintf(&rules, "tcp dport %d accept\n", port)
+	}
+	firewall, err := nftables.Parse([]byte(input("drop", rules.String())))
+	require.NoError(t, err)
+	assert.Len(t, firewall[0].Rules, 101)
+	gaps := reach(t, firewall, "10.0.0.0/8", sgrules.MustParseTraffic("tcp 22")).Gaps
+	assert.Equal(t, "[host firewall blocks tcp 22 from 10.0.0.0/32]", fmt.Sprint(gaps))
+}
+
 func TestWhatIsRenderedReadsBack(t *testing.T) {
 	var g sgrules.Group
 	for _, text := range []string{"4", "tcp", "udp 1-2", "icmp 3/4", "icmp 8", "all"} {
@@ -175,6 +192,7 @@ func TestParseRefuses(t *testing.T) {
 		`{"nftables": []}`:                            errtypes.WrongKind,
 		"table inet t {":                              errtypes.Truncated,
 		input("drop", `accept comment "x`):            errtypes.Truncated,
+		"table inet t {\r}":                           errtypes.Syntax,
 		"table inet t }":                              errtypes.Syntax,
 		input("drop", "jump missing"):                 errtypes.NotFound,
 		input("drop", "jump input"):                   errtypes.Cycle,

@@ -22,7 +22,7 @@ func Parse(data []byte) (sgrules.Firewall, error) {
 	if err != nil {
 		return nil, err
 	}
-	statements, err := (&scanner{file: file}).statements(0, 0)
+	statements, err := scan(file)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,8 @@ func (r *ruleset) incoming() []*chain {
 // reduce works out what a base chain admits.
 func (e *evaluator) reduce(c *chain) sgrules.Chain {
 	t := c.table
-	e.table, e.tracked, e.stack, e.dropped = t, c.hook == "input" && t.family != "bridge", nil, stops{}
+	e.table, e.tracked = t, c.hook == "input" && t.family != "bridge"
+	e.stack, e.accepted, e.dropped = nil, nil, stops{}
 	e.out = sgrules.Chain{Name: fmt.Sprintf("%s %s %s", t.family, t.name, c.name), Position: e.file.Position(c.offset)}
 	seen := everything()
 	switch t.family {
@@ -93,6 +94,7 @@ func (e *evaluator) reduce(c *chain) sgrules.Chain {
 	}
 	e.accept(exactly(e.minus(everything(), seen)), c.offset, "")
 	if c.hook == "ingress" || t.family == "bridge" {
+		e.out.Drops = nil
 		e.out.Unknown = append(e.out.Unknown, anything("the chain sees only some interfaces", e.out.Position))
 	}
 	return e.out

@@ -2,6 +2,7 @@ package nftables
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -59,6 +60,16 @@ const signs = "{},;=!<>&|()^\"#\\"
 type scanner struct {
 	file *source.File
 	at   int
+}
+
+var loneReturn = regexp.MustCompile(`\r[^\n]`)
+
+func scan(file *source.File) ([]statement, error) {
+	s := scanner{file: file}
+	if at := loneReturn.FindIndex(file.Text); at != nil {
+		return nil, s.fault(errtypes.Syntax, at[0], "a line ends in a carriage return without a line feed")
+	}
+	return s.statements(0, 0)
 }
 
 func (s *scanner) fault(reason errtypes.Reason, offset int, message string) error {

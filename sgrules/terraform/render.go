@@ -127,7 +127,7 @@ func (w *writer) resource(kind, label string, arguments [][2]string) {
 	for _, a := range arguments {
 		fmt.Fprintf(w, "  %-*s = %s\n", width, a[0], a[1])
 	}
-	w.WriteString("}\n")
+	fmt.Fprintln(w, "}")
 }
 
 // quote returns an HCL string in which nothing is interpolated.
