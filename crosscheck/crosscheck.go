@@ -1,0 +1,203 @@
+// Package crosscheck finds the faults that show only between files: each of a
+// kubeadm config, a kubeconfig, a serving certificate, a Corefile, security
+// groups and a host firewall can be valid alone while the cluster is broken.
+//
+// [Check] takes any of them. Each finding stands at one file, names the place
+// in the other, and gives a fix. The report also lists what could not be checked
+// for lack of input, so that silence is never mistaken for a pass.
+//
+// It does not repeat the checks of the single files: call their Check too.
+package crosscheck
+
+import (
+	"cmp"
+	"crypto/x509"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+// The reasons that only this package reports.
+const (
+	ReasonNameNotCovered   errtypes.Reason = "NameNotCovered"   // the SANs or the certificate lack the name that a client verifies
+	ReasonStaleCertificate errtypes.Reason = "StaleCertificate" // the certificate lacks a SAN of the kubeadm config
+	ReasonPortBlocked      errtypes.Reason = "PortBlocked"      // a rule layer stops a port that kubeadm declares
+	ReasonPortUnknown      errtypes.Reason = "PortUnknown"      // a rule layer may stop it
+	ReasonDomainMismatch   errtypes.Reason = "DomainMismatch"   // a cluster domain is not dnsDomain
+	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is no Service's
+	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // it is not even of the Services' IP family
+	ReasonOverlap          errtypes.Reason = "Overlap"          // pod, service or node addresses overlap
+)
+
+// Input describes one cluster. Any field may be left out.
+type Input struct {
+	Kubeadm    *kubeadmcfg.File
+	Kubeconfig *kubeconfig.File
+	// Cluster chooses the cluster in the kubeconfig. The default is the current one.
+	Cluster kubeconfig.Selector
+	// Certificate is the API server's serving certificate.
+	Certificate *x509.Certificate
+	// Corefile is that of the cluster's DNS, or of the node-local cache.
+	Corefile *corefile.File
+	// Nodes holds the security groups and the host firewall of
+	// [sgrules.ControlPlane] and of [sgrules.Worker].
+	Nodes map[sgrules.Role]sgrules.Endpoint
+	// PrefixLists holds what is known about the prefix lists in the groups, by ID.
+	PrefixLists map[string]sgrules.PrefixList
+
+	// VPC is where the nodes are.
+	VPC []netip.Prefix
+	// Admins must reach the API, and Clients the NodePorts. Clients defaults to
+	// Admins. Without them, a port passes if it is open to anything outside the
+	// cluster.
+	Admins, Clients []netip.Prefix
+
+	Names FileNames
+}
+
+// FileNames are what findings call the files. The default for each is its kind,
+// or a kubeconfig's own path. Groups and firewalls are named by their InFile.
+type FileNames struct {
+	Kubeadm, Kubeconfig, Certificate, Corefile string
+}
+
+// A Report is the outcome of [Check].
+type Report struct {
+	Findings errtypes.Findings
+	Skipped  []Skip
+}
+
+// A Skip is a check that could not be made. Its texts are for people.
+type Skip struct {
+	Check string // such as "the kubeconfig's server against the certificate"
+	Needs string // such as "a certificate"
+}
+
+// String returns "CHECK: needs NEEDS".
+func (s Skip) String() string { return s.Check + ": needs " + s.Needs }
+
+// Check compares the files of in with each other. It changes none of them.
+func Check(in Input) Report {
+	if in.Kubeconfig != nil {
+		in.Names.Kubeconfig = cmp.Or(in.Names.Kubeconfig, in.Kubeconfig.Path())
+	}
+	in.Names = FileNames{
+		Kubeadm:     cmp.Or(in.Names.Kubeadm, "kubeadm"),
+		Kubeconfig:  cmp.Or(in.Names.Kubeconfig, "kubeconfig"),
+		Certificate: cmp.Or(in.Names.Certificate, "certificate"),
+		Corefile:    cmp.Or(in.Names.Corefile, "Corefile"),
+	}
+	c := checker{Input: in}
+	c.names()
+	c.ports()
+	c.dns()
+	c.ranges()
+	c.report.Findings.Sort()
+	return c.report
+}
+
+type checker struct {
+	Input
+	report Report
+	check  string // the one under way
+}
+
+// A need is an input, with whether it was given.
+type need struct {
+	what  string
+	given bool
+}
+
+func (c *checker) needKubeadm() need { return need{"a kubeadm config", c.Kubeadm != nil} }
+
+// begin starts a check, or notes why it cannot be made.
+func (c *checker) begin(check string, needs ...need) bool {
+	c.check = check
+	var missing []string
+	for _, n := range needs {
+		if !n.given {
+			missing = append(missing, n.what)
+		}
+	}
+	if missing != nil {
+		c.skip(strings.Join(missing, " and "))
+	}
+	return missing == nil
+}
+
+// skip notes that the check under way could not be made.
+func (c *checker) skip(needs string) {
+	if s := (Skip{c.check, needs}); !slices.Contains(c.report.Skipped, s) {
+		c.report.Skipped = append(c.report.Skipped, s)
+	}
+}
+
+// usable reports whether the kubeadm config gave the settings that the check
+// under way asked for. If not, it records why.
+func (c *checker) usable(errs ...error) bool {
+	usable := true
+	for _, err := range errs {
+		for _, f := range errtypes.FindingsOf(err).InFile(c.Names.Kubeadm) {
+			usable = false
+			if f.Reason == errtypes.NotFound {
+				c.skip("the kubeadm config that the cluster was made with")
+				continue
+			}
+			c.skip("a kubeadm config without errors")
+			if !slices.ContainsFunc(c.report.Findings, func(seen errtypes.Finding) bool { return seen.Error() == f.Error() }) {
+				c.report.Findings = append(c.report.Findings, f)
+			}
+		}
+	}
+	return usable
+}
+
+// A place is a field in one of the files.
+type place struct {
+	field string
+	errtypes.Position
+	unset bool // the field is not there, and its default applies
+}
+
+func (p place) String() string {
+	switch {
+	case p.field == "":
+		return p.Position.String()
+	case p.unset:
+		return fmt.Sprintf("the default %s of %s", p.field, p.Position)
+	}
+	return fmt.Sprintf("%s at %s", p.field, p.Position)
+}
+
+func inFile(pos errtypes.Position, name string) errtypes.Position {
+	pos.File = name
+	return pos
+}
+
+func placeOf[T any](c *checker, s kubeadmcfg.Setting[T]) place {
+	return place{s.Field, inFile(s.Position, c.Names.Kubeadm), s.Default}
+}
+
+// add records f as standing at one place and involving another, which may be zero.
+func (c *checker) add(at, other place, f errtypes.Finding) {
+	f.Field, f.Position = at.field, at.Position
+	if other != (place{}) {
+		f.Related = []errtypes.Position{other.Position}
+	}
+	c.report.Findings = append(c.report.Findings, f)
+}
+
+func join[T fmt.Stringer](values []T) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = v.String()
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,211 @@
+package crosscheck_test
+
+import (
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/awsjson"
+	"github.com/clustercfg/clustercfg/sgrules/nftables"
+)
+
+// healthy is the files of a cluster with no fault, separated by "=====".
+const healthy = `apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+nodeRegistration: {name: cp1}
+localAPIEndpoint: {advertiseAddress: 10.0.0.5, bindPort: 6443}
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+apiServer:
+  certSANs: ["*.api.test"]
+  extraArgs: [{name: service-node-port-range, value: 31000-31999}]
+networking:
+  dnsDomain: k8s.test
+  podSubnet: 10.244.0.0/16,fd00:244::/56
+  serviceSubnet: 10.96.0.0/16,fd00:96::/112
+---
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+clusterDNS: [169.254.20.10]
+=====clusters:
+- name: a
+  cluster:
+    server: https://LB.api.test:6443
+=====K8s.test.:53 {
+    bind 169.254.20.10 10.96.0.10
+    forward . 10.96.0.11
+}
+in-addr.arpa {
+    bind 169.254.20.10 10.96.0.10
+    forward . 10.96.0.11
+}
+====={"SecurityGroups": [
+  {"GroupId": "sg-1", "GroupName": "nodes", "IpPermissionsEgress": [{"IpProtocol": "-1", "IpRanges": [{"CidrIp": "0.0.0.0/0"}]}], "IpPermissions": [
+    {"IpProtocol": "-1", "UserIdGroupPairs": [{"GroupId": "sg-1"}]},
+    {"IpProtocol": "tcp", "FromPort": 6443, "ToPort": 6443, "IpRanges": [{"CidrIp": "192.0.2.0/24"}]},
+    {"IpProtocol": "tcp", "FromPort": 30000, "ToPort": 32767, "IpRanges": [{"CidrIp": "192.0.2.0/24"}]},
+    {"IpProtocol": "udp", "FromPort": 30000, "ToPort": 32767, "IpRanges": [{"CidrIp": "192.0.2.0/24"}]}]}]}
+=====table inet t {
+	chain input {
+		type filter hook input priority 0; policy drop;
+		ct state established,related accept
+		ip saddr 10.244.0.0/16 accept
+		tcp dport 6443 accept
+		tcp dport 30000-32767 accept
+		udp dport 30000-32767 accept
+	}
+}
+`
+
+// cluster returns the healthy cluster with each old text replaced by the new one after it.
+func cluster(t *testing.T, oldNew ...string) crosscheck.Input {
+	text := healthy
+	for i := 0; i < len(oldNew); i += 2 {
+		require.Contains(t, text, oldNew[i])
+		text = strings.ReplaceAll(text, oldNew[i], oldNew[i+1])
+	}
+	files := strings.Split(text, "=====")
+	in := crosscheck.Input{
+		VPC: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/16")}, Admins: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")},
+		Certificate: &x509.Certificate{
+			DNSNames:    []string{"cp1", "*.api.test", "old.test", "kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.k8s.test"},
+			IPAddresses: []net.IP{net.ParseIP("10.0.0.5"), net.ParseIP("10.96.0.1")},
+		},
+	}
+	var err error
+	in.Kubeadm, err = kubeadmcfg.Parse([]byte(files[0]))
+	require.NoError(t, err)
+	in.Kubeconfig, err = kubeconfig.Parse([]byte(files[1]))
+	require.NoError(t, err)
+	in.Corefile, err = corefile.Parse([]byte(files[2]))
+	require.NoError(t, err)
+	groups, err := awsjson.Parse([]byte(files[3]))
+	require.NoError(t, err)
+	firewall, err := nftables.Parse([]byte(files[4]))
+	require.NoError(t, err)
+	node := sgrules.Endpoint{Groups: groups.InFile("sg"), Firewall: firewall.InFile("nft")}
+	in.Nodes = map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: node, sgrules.Worker: node}
+	return in
+}
+
+// summary gives each finding as "severity Reason file:line other:line".
+func summary(t *testing.T, in crosscheck.Input) string {
+	var lines []string
+	for _, f := range crosscheck.Check(in).Findings {
+		line := fmt.Sprintf("%s %s %s:%d", f.Severity, f.Reason, f.File, f.Line)
+		for _, other := range f.Related {
+			line += fmt.Sprintf(" %s:%d", other.File, other.Line)
+			assert.Contains(t, f.Message, other.String(), "the message must name the other place")
+			assert.NotEmpty(t, f.Hint)
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "; ")
+}
+
+func TestHealthyCluster(t *testing.T) {
+	assert.Equal(t, crosscheck.Report{}, crosscheck.Check(cluster(t)))
+}
+
+func TestFaults(t *testing.T) {
+	const (
+		server       = "https://LB.api.test:6443"
+		noNode       = "nodeRegistration: {name: cp1}\nlocalAPIEndpoint: {advertiseAddress: 10.0.0.5, bindPort: 6443}"
+		uncovered    = "error NameNotCovered kubeconfig:4 kubeadm:9"
+		notCertified = "error NameNotCovered kubeconfig:4 certificate:0"
+	)
+	noCertificate := func(in *crosscheck.Input) { in.Certificate = nil }
+	noAddresses := func(in *crosscheck.Input) { in.Admins, in.VPC = nil, nil }
+	for name, tc := range map[string]struct {
+		change []string
+		adjust func(*crosscheck.Input)
+		want   string
+	}{
+		"another host":        {[]string{server, "https://a.b.api.test"}, nil, uncovered + "; " + notCertified},
+		"kubeadm's own SAN":   {[]string{server, "https://10.0.0.5"}, nil, ""},
+		"localhost":           {[]string{server, "https://localhost", noNode, "\n"}, noCertificate, uncovered},
+		"tls-server-name":     {[]string{server, "https://x.test\n    tls-server-name: kubernetes"}, nil, ""},
+		"stale name":          {[]string{server, server + "\n    tls-server-name: x.test"}, noCertificate, "error NameNotCovered kubeconfig:5 kubeadm:9"},
+		"only certified":      {[]string{server, "https://old.test"}, nil, "warning NameNotCovered kubeconfig:4 kubeadm:9"},
+		"perhaps the node":    {[]string{server, "https://10.0.0.9", noNode, "\n"}, noCertificate, "warning NameNotCovered kubeconfig:4 kubeadm:9"},
+		"hardly the node":     {[]string{server, "https://203.0.113.7", noNode, "\n"}, noCertificate, uncovered},
+		"SAN added too late":  {[]string{`"*.api.test"`, "new.test", server, "https://new.test"}, nil, "warning StaleCertificate kubeadm:9 certificate:0; " + notCertified},
+		"SAN lost to sed":     {[]string{"networking:", "apiServer: {}\nnetworking:"}, noCertificate, "error NameNotCovered kubeconfig:4 kubeadm:3"},
+		"no host":             {[]string{server, "lb.api.test:6443"}, nil, "error InvalidURL kubeconfig:4"},
+		"no such cluster":     {nil, func(in *crosscheck.Input) { in.Cluster = kubeconfig.Cluster("b") }, "error NotFound kubeconfig:1"},
+		"API port":            {[]string{"bindPort: 6443", "bindPort: 8443"}, nil, "error PortBlocked kubeadm:4 sg:2; error PortBlocked kubeadm:4 nft:2"},
+		"API shut to workers": {[]string{"tcp dport 6443", "ip saddr 192.0.2.0/24 tcp dport 6443"}, nil, "error PortBlocked kubeadm:4 nft:2"},
+		"UDP NodePorts":       {[]string{"udp dport 30000-32767", "udp dport 30000-31500"}, nil, "error PortBlocked kubeadm:10 nft:2"},
+		"default NodePorts":   {[]string{"service-node-port-range", "v", "tcp dport 30000", "tcp dport 31000"}, nil, "error PortBlocked kubeadm:0 nft:2"},
+		"other clients": {
+			nil, func(in *crosscheck.Input) { in.Clients = []netip.Prefix{netip.MustParsePrefix("192.0.2.0/23")} },
+			"error PortBlocked kubeadm:10 sg:2; error PortBlocked kubeadm:10 sg:2",
+		},
+		"open to somebody": {nil, noAddresses, ""},
+		"open only to nodes and pods": {
+			[]string{"31000-31999", "40000-40999"}, noAddresses,
+			strings.TrimPrefix(strings.Repeat("; error PortBlocked kubeadm:10 sg:2; error PortBlocked kubeadm:10 nft:2", 2), "; "),
+		},
+		"rule not understood": {[]string{"udp dport 30000-32767", "meta mark 1 udp dport 30000-32767"}, nil, "warning PortUnknown kubeadm:10 nft:8"},
+		"Corefile domain":     {[]string{"K8s.test.:53", "cluster.local"}, nil, "error DomainMismatch Corefile:1 kubeadm:12"},
+		"kubelet domain":      {[]string{"clusterDNS:", "clusterDomain: cluster.local\nclusterDNS:"}, nil, "error DomainMismatch kubeadm:18 kubeadm:12"},
+		"forward":             {[]string{"10.96.0.11", "10.43.0.10:53"}, nil, "error OutsideSubnet Corefile:3 kubeadm:14"},
+		"bind":                {[]string{"10.96.0.10", "10.43.0.10"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
+		"kubelet DNS":         {[]string{"[169.254.20.10]", "[169.254.25.10]"}, nil, "error OutsideSubnet kubeadm:18 kubeadm:14"},
+		"second family":       {[]string{"[169.254.20.10]", `["fd00:96::a"]`}, nil, "warning WrongFamily kubeadm:18 kubeadm:14"},
+		"missing family": {
+			[]string{"[169.254.20.10]", `["fd00:96::a"]`, ",fd00:96::/112", "", ",fd00:244::/56", ""}, nil, "error WrongFamily kubeadm:18 kubeadm:14",
+		},
+		"pods and services": {[]string{"fd00:244::/56", "fd00:96::/56"}, nil, "error Overlap kubeadm:13 kubeadm:14"},
+		"pods and VPC":      {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.128.0/17"}, nil, "error Overlap kubeadm:13"},
+		"pods and node":     {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.0.0/16"}, func(in *crosscheck.Input) { in.VPC, in.Nodes = nil, nil }, "error Overlap kubeadm:13 kubeadm:4"},
+		"bad setting, once": {[]string{"10.96.0.0/16,", "nonsense,"}, nil, "error InvalidValue kubeadm:14"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			in := cluster(t, tc.change...)
+			if tc.adjust != nil {
+				tc.adjust(&in)
+			}
+			assert.Equal(t, tc.want, summary(t, in))
+		})
+	}
+}
+
+func TestEveryMissingInputIsNamed(t *testing.T) {
+	for needs, in := range map[string]func(*crosscheck.Input){
+		"a kubeadm config":              func(in *crosscheck.Input) { in.Kubeadm = nil },
+		"a kubeconfig":                  func(in *crosscheck.Input) { in.Kubeconfig = nil },
+		"a certificate":                 func(in *crosscheck.Input) { in.Certificate = nil },
+		"the node-local Corefile":       func(in *crosscheck.Input) { in.Corefile = nil },
+		"security groups":               func(in *crosscheck.Input) { in.Nodes = nil },
+		"the rules of the worker nodes": func(in *crosscheck.Input) { delete(in.Nodes, sgrules.Worker) },
+		"the VPC's CIDRs":               func(in *crosscheck.Input) { in.VPC = nil },
+		"the clients' CIDRs":            func(in *crosscheck.Input) { in.Admins = nil },
+		"a kubeconfig that verifies": func(in *crosscheck.Input) {
+			*in = cluster(t, "server: https://LB", "insecure-skip-tls-verify: true\n    server: https://x.y")
+		},
+		"networking.podSubnet": func(in *crosscheck.Input) { *in = cluster(t, "podSubnet:", "#") },
+		"the kubeadm config that the cluster was made with": func(in *crosscheck.Input) {
+			in.Kubeadm, _ = kubeadmcfg.Parse([]byte("apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n"))
+		},
+	} {
+		input := cluster(t)
+		in(&input)
+		report := crosscheck.Check(input)
+		assert.Empty(t, report.Findings, needs)
+		assert.Contains(t, fmt.Sprint(report.Skipped), ": needs "+needs)
+	}
+	assert.Len(t, crosscheck.Check(crosscheck.Input{}).Skipped, 10)
+}

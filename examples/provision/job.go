@@ -1,0 +1,193 @@
+package main
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/awsnames"
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/awsjson"
+	"github.com/clustercfg/clustercfg/sgrules/nftables"
+	"github.com/clustercfg/clustercfg/sgrules/terraform"
+)
+
+var (
+	//go:embed samples/kubeadm.yaml
+	sampleKubeadm []byte
+	//go:embed samples/admin.conf
+	sampleAdminConf []byte
+)
+
+// Each of these is stated once, and goes into every file that needs it.
+var (
+	network = kubeadmcfg.Networking{
+		PodSubnets:     []netip.Prefix{netip.MustParsePrefix("10.244.0.0/16"), netip.MustParsePrefix("fd00:244::/56")},
+		ServiceSubnets: []netip.Prefix{netip.MustParsePrefix("10.96.0.0/16"), netip.MustParsePrefix("fd00:96::/112")},
+		DNSDomain:      "cluster.local",
+	}
+	nodePorts = sgrules.PortRange{First: 31000, Last: 32999}
+	draGates  = map[string]bool{"DynamicResourceAllocation": true, "DRAExtendedResource": true}
+	sockets   = map[string]string{"containerd": kubeadmcfg.ContainerdSocket, "crio": kubeadmcfg.CRIOSocket, "docker": kubeadmcfg.CRIDockerdSocket}
+)
+
+type job struct {
+	name      string
+	addresses kubeadmcfg.Addresses
+	vpc       [2]netip.Prefix
+	admins    netip.Prefix
+	runtime   string
+	adminConf []byte
+	fault     string // the mistake to make on purpose, if any
+
+	plan    kubeadmcfg.EndpointPlan
+	kubeadm *kubeadmcfg.File
+	groups  map[sgrules.Role]string
+	files   map[string][]byte
+}
+
+func (j *job) build() (err error) {
+	if sockets[j.runtime] == "" {
+		return fmt.Errorf("unknown runtime %q", j.runtime)
+	}
+	if j.plan, err = kubeadmcfg.PlanEndpoints(j.addresses); err != nil {
+		return err
+	}
+	for _, step := range []func() error{j.names, j.rules, j.kubeadmConfig, j.corefile, j.kubeconfig, j.steps} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// names fit AWS's limits, and stay distinct when they have to be cut.
+func (j *job) names() error {
+	var errs []error
+	name := func(kind awsnames.Kind, suffix string) string {
+		name, err := awsnames.Generate(kind, j.name, awsnames.GenerateOptions{Suffix: suffix})
+		errs = append(errs, err)
+		j.files["names.txt"] = fmt.Appendf(j.files["names.txt"], "%s %s\n", kind, name)
+		return name
+	}
+	name(awsnames.LoadBalancer, "nlb")
+	name(awsnames.TargetGroup, "6443")
+	j.groups = map[sgrules.Role]string{
+		sgrules.ControlPlane: name(awsnames.SecurityGroup, "control-plane"),
+		sgrules.Worker:       name(awsnames.SecurityGroup, "worker"),
+	}
+	return errors.Join(errs...)
+}
+
+// rules are the security groups and the host firewall, from one list of flows.
+func (j *job) rules() error {
+	cluster := sgrules.Cluster{
+		Distro: sgrules.Kubeadm, CNI: sgrules.CalicoVXLAN, NodePorts: nodePorts,
+		VPC: j.vpc[:], Admins: []netip.Prefix{j.admins}, Pods: network.PodSubnets,
+		Extra: []sgrules.Flow{{Name: "ssh", From: sgrules.Admin, To: sgrules.AnyNode, Traffic: sgrules.MustParseTraffic("tcp 22"), Reason: "SSH"}},
+		// The balancer is internal, and admins come through a VPN. If it preserved
+		// client addresses, a node could not reach itself through it.
+		NLB: &sgrules.NLB{Internal: true, PreserveClientIP: new(bool)},
+	}
+	if j.fault == "nodeports" {
+		cluster.NodePorts = sgrules.PortRange{} // the default range, which kubeadm is not given
+	}
+	groups, groupsErr := sgrules.Build(cluster, sgrules.BuildOptions{Groups: j.groups})
+	host, hostErr := sgrules.BuildHost(cluster, sgrules.BuildHostOptions{})
+	if err := errors.Join(groupsErr, hostErr); err != nil {
+		return err
+	}
+	var errs [3]error
+	j.files["groups.tf"], errs[0] = terraform.Render(groups)
+	j.files["groups.json"], errs[1] = awsjson.Render(groups)
+	j.files["firewall.nft"], errs[2] = nftables.Render(host)
+	return errors.Join(errs[:]...)
+}
+
+// kubeadmConfig edits the team's own file, which keeps its comments and layout.
+func (j *job) kubeadmConfig() error {
+	k, err := kubeadmcfg.Parse(sampleKubeadm)
+	if err != nil {
+		return err
+	}
+	sans, networking := j.plan.SANs, network
+	switch j.fault {
+	case "san":
+		sans = sans[:1]
+	case "overlap":
+		networking.ServiceSubnets = []netip.Prefix{j.vpc[0]}
+	}
+	err = errors.Join(
+		k.SetAdvertiseAddress(j.addresses.Private),
+		k.SetCRISocket(sockets[j.runtime]),
+		// Neither the public address nor the balancer answers during init.
+		k.SetControlPlaneEndpoint(j.plan.Init, kubeadmcfg.SetEndpointOptions{}),
+		k.AddCertSANs(sans...),
+		k.SetNetworking(networking),
+		k.SetArg(kubeadmcfg.APIServer, "service-node-port-range", nodePorts.String()),
+		k.AddDocuments(kubeadmcfg.KubeProxyConfiguration),
+		k.SetFeatureGates(draGates, kubeadmcfg.SetFeatureGatesOptions{}),
+	)
+	j.kubeadm, j.files["kubeadm.yaml"] = k, k.Bytes()
+	return errors.Join(err, k.Check(kubeadmcfg.CheckOptions{}).Err())
+}
+
+// corefile is the base file of the node-local DNS cache.
+func (j *job) corefile() error {
+	clusterDNS, err := j.kubeadm.ClusterDNS()
+	if err != nil {
+		return err
+	}
+	opts := corefile.NodeLocalOptions{Domains: []string{network.DNSDomain}, ClusterDNS: clusterDNS.Value, BaseFile: true}
+	switch j.fault {
+	case "domain":
+		opts.Domains = []string{"cluster.internal"}
+	case "dns":
+		opts.ClusterDNS = []netip.Addr{netip.MustParseAddr("10.43.0.10")} // k3s's
+	}
+	f, err := corefile.RenderNodeLocal(corefile.IPTables, opts)
+	if err == nil {
+		j.files["Corefile"] = f.Bytes()
+	}
+	return err
+}
+
+// kubeconfig is the node's admin.conf, made to work from outside.
+func (j *job) kubeconfig() error {
+	f, err := kubeconfig.Parse(j.adminConf)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(f.SetServer(kubeconfig.Current(), j.plan.Server), f.RenameContext(f.CurrentContext(), j.name))
+	j.files["kubeconfig"] = f.Bytes()
+	return err
+}
+
+// check reads the files back, as their consumers will, and compares them.
+func (j *job) check() (crosscheck.Report, error) {
+	in := crosscheck.Input{VPC: j.vpc[:], Admins: []netip.Prefix{j.admins}, Names: crosscheck.FileNames{Kubeadm: "kubeadm.yaml"}}
+	var errs [3]error
+	in.Kubeadm, errs[0] = kubeadmcfg.Parse(j.files["kubeadm.yaml"])
+	in.Kubeconfig, errs[1] = kubeconfig.Parse(j.files["kubeconfig"])
+	in.Corefile, errs[2] = corefile.Parse(j.files["Corefile"])
+	groups, groupsErr := awsjson.Parse(j.files["groups.json"])
+	firewall, firewallErr := nftables.Parse(j.files["firewall.nft"])
+	if err := errors.Join(slices.Concat(errs[:], []error{groupsErr, firewallErr})...); err != nil {
+		return crosscheck.Report{}, err
+	}
+	in.Nodes = map[sgrules.Role]sgrules.Endpoint{}
+	for role, name := range j.groups {
+		group, err := groups.InFile("groups.json").Find(name)
+		if err != nil {
+			return crosscheck.Report{}, err
+		}
+		in.Nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{group}, Firewall: firewall.InFile("firewall.nft")}
+	}
+	return crosscheck.Check(in), nil
+}
