@@ -58,6 +58,9 @@ func isVariable(word string) bool {
 
 // checked parses rendered text, and returns it only if it has no errors.
 func checked(text string, opts CheckOptions) (*File, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "nothing was rendered", Hint: "a Corefile needs a server block"}
+	}
 	f, err := parseText(text)
 	if err != nil {
 		return nil, err

@@ -132,7 +132,7 @@ func validateServed(b, hosts *node, names []string) error {
 	zones := b.head
 	if hosts != nil && len(hosts.head) > 2 {
 		zones = hosts.head[2:]
-	} else if b.block.Kind == syntax.Snippet {
+	} else if b.kind == syntax.Snippet {
 		return nil
 	}
 	if slices.ContainsFunc(syntax.Texts(zones), isVariable) {

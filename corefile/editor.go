@@ -184,7 +184,7 @@ func (e *editor) appendBlock(b Block, copied map[string]bool) error {
 		if n.block.Unclosed() {
 			return syntax.UnclosedFault(n.open)
 		}
-		if n.block.Kind == syntax.Server && n.close == nil {
+		if n.kind == syntax.Server && n.close == nil {
 			return n.first().Fault(errtypes.Unsupported, "this block has no braces, so it would take in whatever follows it", "put braces around its plugins")
 		}
 	}

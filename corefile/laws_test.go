@@ -103,6 +103,27 @@ func FuzzEdit(f *testing.F) {
 	})
 }
 
+// TestEditsOnOddLayouts draws files from an alphabet of words, which reaches the
+// parser's corners sooner than the fuzzer does.
+func TestEditsOnOddLayouts(t *testing.T) {
+	alphabet := []string{
+		"\n", "\n", "\r\n", ". {\n", ". { ", "{ ", "} ", "\n}\n", "\n}", "# c\n", "a#b ", "a, ", `"" `, "stub.test ", "(s) {\n", "import s\n",
+		"cache ", "cache {\n", "forward . ::2 ", "forward . ::2 {\n", "force_tcp ", "hosts {\n", "10.0.0.7 a.test ", "fallthrough\n", "nsid \"x\ny\" ",
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	all, changes := laws("c.test"), 0
+	for range 5000 {
+		text := alphabet[3]
+		for range r.IntN(12) {
+			text += alphabet[r.IntN(len(alphabet))]
+		}
+		if f, err := corefile.Parse([]byte(text + "\n}")); err == nil && requireLaws(t, f, all[r.IntN(len(all))]) {
+			changes++
+		}
+	}
+	require.Greater(t, changes, 500)
+}
+
 // messyCorefile lays out one file at random. Each line of a plugin that no law
 // touches is returned too, with its comment and line ending.
 func messyCorefile(r *rand.Rand) (text string, kept []string) {

@@ -13,6 +13,7 @@ import (
 type node struct {
 	words    []string // the keys, or the name and the arguments
 	children []*node
+	kind     syntax.Kind // at the top level
 
 	// The rest describes the text before the edit. It is empty for a new node.
 	parent      *node
@@ -26,7 +27,7 @@ func treeOf(doc *syntax.Doc) *node {
 	root := &node{}
 	for i := range doc.Blocks {
 		b := &doc.Blocks[i]
-		n := &node{words: syntax.Texts(b.Keys), parent: root, block: b, head: b.Keys, tokens: b.Tokens, open: b.Open, close: b.Close}
+		n := &node{words: syntax.Texts(b.Keys), kind: b.Kind, parent: root, block: b, head: b.Keys, tokens: b.Tokens, open: b.Open, close: b.Close}
 		n.adopt(b.Directives, 1)
 		root.children = append(root.children, n)
 	}
@@ -55,7 +56,7 @@ func nodesOf(directives []Directive) []*node {
 }
 
 func (n *node) equal(other *node) bool {
-	return slices.Equal(n.words, other.words) && slices.EqualFunc(n.children, other.children, (*node).equal)
+	return n.kind == other.kind && slices.Equal(n.words, other.words) && slices.EqualFunc(n.children, other.children, (*node).equal)
 }
 
 func (n *node) first() *syntax.Token { return &n.tokens[0] }

@@ -145,6 +145,7 @@ func TestExpandRefuses(t *testing.T) {
 		"variable cycle":   {"{$SELF}", errtypes.Cycle},
 		"two in a cycle":   {"{$PING}", errtypes.Cycle},
 		"variable growth":  {"{$GROW}", errtypes.TooLarge},
+		"many imports":     {"(s) {\n}\n" + strings.Repeat("import s\n", 10_001), errtypes.TooLarge},
 		"long chain":       {chain(300, "import X\n"), errtypes.TooDeep},
 		"doubling":         {chain(40, "import X\nimport X\n"), errtypes.TooLarge},
 	} {

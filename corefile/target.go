@@ -31,7 +31,7 @@ func (e *editor) findBlock(selector string) (*node, error) {
 	return atMostOne(matches, strings.Join(words, " "), blockHint)
 }
 
-func isServer(n *node) bool { return n.block.Kind == syntax.Server && len(n.words) > 0 }
+func isServer(n *node) bool { return n.kind == syntax.Server && len(n.words) > 0 }
 
 // keyIndex returns which of a block's keys names the same zone as key, or -1.
 // The port and the transport count only if key states them.
@@ -103,7 +103,7 @@ func (e *editor) refuseImported(parent *node, what string, match func(*node) boo
 func (e *editor) importedBy(n *node) []*node {
 	snippets := map[string]*node{}
 	for _, b := range e.root.children {
-		if b.block != nil && b.block.Kind == syntax.Snippet {
+		if b.kind == syntax.Snippet {
 			snippets[b.words[0]] = b
 		}
 	}

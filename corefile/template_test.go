@@ -147,7 +147,8 @@ func TestTemplateLimits(t *testing.T) {
 		`{{define "a"}}{{include "a" .}}{{end}}{{include "a" .}}`:        errtypes.TooDeep,
 		strings.Repeat("{{if .}}", 300) + strings.Repeat("{{end}}", 300): errtypes.TooDeep,
 		`{{range 1000000}}` + strings.Repeat("#", 1000) + `{{end}}`:      errtypes.TooLarge,
-		"\x00": errtypes.Syntax,
+		"{{if .}}. {\n}{{end}}\n":                                        errtypes.Empty,
+		"\x00":                                                           errtypes.Syntax,
 	} {
 		_, err := render(text, nil)
 		assert.ErrorIs(t, err, want, "%.60s", text)

@@ -19,19 +19,11 @@ type Options struct {
 	ProbePorts   []uint16
 }
 
-// The words that node-cache replaces in its base file.
-const (
-	PlaceholderPrefix     = "__PILLAR__"
-	PlaceholderUpstreams  = "__PILLAR__UPSTREAM__SERVERS__"
-	PlaceholderClusterDNS = "__PILLAR__CLUSTER__DNS__"
-	placeholderLocalDNS   = "__PILLAR__LOCAL__DNS__"
-	placeholderNothing    = "__PILLAR__DNS__SERVER__"
-)
-
 type checker struct {
 	Options
 	*book
-	findings errtypes.Findings
+	findings   errtypes.Findings
+	unreplaced []*syntax.Token // placeholders
 }
 
 // A server is a server block, with what has been learnt about it.
@@ -72,6 +64,7 @@ func Check(doc *syntax.Doc, opts Options) errtypes.Findings {
 	}
 	c.checkListeners(servers)
 	c.checkHTTPPorts(servers)
+	c.reportPlaceholders()
 	c.findings.Sort()
 	return distinct(c.findings)
 }
@@ -111,26 +104,29 @@ func distinct(findings errtypes.Findings) errtypes.Findings {
 	})
 }
 
-// fail records an error. The result is valid until the next finding.
-func (c *checker) fail(field string, at *syntax.Token, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+// A note is a finding that has just been recorded. It can be amended until the
+// next one is.
+type note errtypes.Finding
+
+func (c *checker) fail(field string, at *syntax.Token, reason errtypes.Reason, message, hint string) *note {
 	f := at.Fault(reason, message, hint)
 	f.Field = field
 	return c.add(f, errtypes.Error)
 }
 
-func (c *checker) warn(field string, at *syntax.Token, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+func (c *checker) warn(field string, at *syntax.Token, reason errtypes.Reason, message, hint string) *note {
 	f := c.fail(field, at, reason, message, hint)
 	f.Severity = errtypes.Warning
 	return f
 }
 
-func (c *checker) add(f *errtypes.Finding, severity errtypes.Severity) *errtypes.Finding {
+func (c *checker) add(f *errtypes.Finding, severity errtypes.Severity) *note {
 	f.Severity = severity
 	c.findings = append(c.findings, *f)
-	return &c.findings[len(c.findings)-1]
+	return (*note)(&c.findings[len(c.findings)-1])
 }
 
-func relate(f *errtypes.Finding, other *syntax.Token) {
+func relate(f *note, other *syntax.Token) {
 	f.Related = append(f.Related, other.Position())
 }
 
@@ -155,6 +151,9 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 func (c *checker) checkBlock(b *syntax.Block) *server {
 	if len(b.Keys) == 0 {
 		c.warn("", &b.Tokens[0], Ignored, "this block has no zone, so it is ignored", "put a zone before {")
+		for _, d := range b.Directives {
+			c.lookUp(d) // CoreDNS's parser still insists on names that it knows.
+		}
 		return nil
 	}
 	if b.Unclosed() {
@@ -181,23 +180,4 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 	}
 	c.checkShadowedForwards(s)
 	return s
-}
-
-func (c *checker) markPlaceholders(tokens []syntax.Token) {
-	for i := range tokens {
-		t := &tokens[i]
-		if !strings.Contains(t.Text, PlaceholderPrefix) {
-			continue
-		}
-		t.Opaque = true
-		rest := t.Text
-		for _, known := range []string{PlaceholderUpstreams, PlaceholderClusterDNS, placeholderLocalDNS, placeholderNothing} {
-			rest = strings.ReplaceAll(rest, known, "")
-		}
-		if !c.NodeCache {
-			c.fail("", t, Placeholder, t.Show()+" is a placeholder that was never replaced", "replace it, or check the file as the base file of node-cache")
-		} else if strings.Contains(rest, PlaceholderPrefix) {
-			c.fail("", t, Placeholder, t.Show()+" is not a placeholder that node-cache replaces", "replace it before deploying")
-		}
-	}
 }

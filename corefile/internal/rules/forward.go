@@ -107,6 +107,8 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 
 func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
 	switch {
+	case t.Text == "." && len(l.args) > 2:
+		c.warn(l.field, t, Ignored, "this . is read as a file that lists no upstreams", "give the zone only once, first")
 	case c.isPluginName(host) || l.byName[host] != nil:
 		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
 	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):

@@ -13,23 +13,28 @@ import (
 // nodeCachePlugins are those known to be compiled into node-cache.
 const nodeCachePlugins = "bind cache debug errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template trace whoami"
 
+// lookUp returns the grammar of a plugin, or nil if it is external or missing.
+func (c *checker) lookUp(d syntax.Directive) *grammar {
+	g, word := c.plugins[d.Name], &d.Tokens[0]
+	switch {
+	case word.Opaque, slices.Contains(c.ExtraPlugins, d.Name) && (g == nil || g.until != 0):
+	case g == nil:
+		c.unknownPlugin(word, d.Name)
+	case c.available(d.Name, word, g):
+		return g
+	}
+	return nil
+}
+
 // checkPlugin judges all uses of one plugin in a server block.
 func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 	name, word := uses[0].Name, &uses[0].Tokens[0]
-	g := c.plugins[name]
-	if word.Opaque || slices.Contains(c.ExtraPlugins, name) && (g == nil || g.until != 0) {
+	g := c.lookUp(uses[0])
+	if g == nil {
 		s.answers = true // it may, for all we know
 		return
 	}
-	if g == nil {
-		s.answers = true
-		c.unknownPlugin(word, name)
-		return
-	}
 	s.answers = s.answers || g.is(answers)
-	if !c.available(name, word, g) {
-		return
-	}
 	if c.NodeCache && !slices.Contains(strings.Fields(nodeCachePlugins), name) && !slices.Contains(c.ExtraPlugins, name) {
 		c.warn(name, word, UnknownPlugin, "node-cache may be built without "+name, "if yours has it, name it as an extra plugin")
 	}
@@ -146,11 +151,17 @@ func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
 			l.args = append(l.args, *cur.token())
 		}
 	}
+	seen := map[string]bool{}
 	for c.hasOptions(g) && cur.nextOption() {
 		l.hasBlock = true
-		if option := c.readOption(l, cur); option != nil {
-			l.options = append(l.options, option)
+		option := c.readOption(l, cur)
+		if option == nil {
+			continue
 		}
+		if option.is(once) && seen[option.name] {
+			c.fail(option.field, option.word, errtypes.Duplicate, option.name+" can be set only once", "remove one")
+		}
+		seen[option.name], l.options = true, append(l.options, option)
 	}
 	c.judge(l)
 	return l
@@ -186,10 +197,6 @@ func (c *checker) readOption(plugin *line, cur *cursor) *line {
 		l.args = cur.args(len(g.params))
 	} else {
 		l.args = cur.restOfLine()
-	}
-	if g.is(once) && plugin.find(g.name) != nil {
-		c.fail(l.field, word, errtypes.Duplicate, g.name+" can be set only once", "remove one")
-		return nil
 	}
 	if !c.judge(l) {
 		return nil

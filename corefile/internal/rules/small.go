@@ -30,7 +30,7 @@ func checkEndpoint(c *checker, l *line) {
 	}
 	host, port, _ := net.SplitHostPort(l.args[0].Text)
 	isService := strings.Trim(port, "abcdefghijklmnopqrstuvwxyz-") == ""
-	if (isService || unsigned(10, math.MaxUint16)(port)) && !strings.Contains(host, ",") && (isIP(host) || !isNumeric(host)) {
+	if (isService || unsigned(10, math.MaxUint16)(port)) && !strings.ContainsAny(host, ",_") && (isIP(host) || !isNumeric(host)) {
 		return
 	}
 	f := c.fail(l.field, &l.args[0], errtypes.InvalidValue, l.name+" cannot listen on "+l.args[0].Show(), "give one address and a port up to 65535")

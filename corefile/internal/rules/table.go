@@ -37,7 +37,7 @@ func table() []rule {
 	return append(checkedPlugins(), otherPlugins()...)
 }
 
-func checkedPlugins() []rule { //nolint:funlen // It is a table.
+func checkedPlugins() []rule {
 	return []rule{
 		{usage: "forward FROM UPSTREAM...", traits: answers, check: checkForward, options: []rule{
 			{usage: "except ZONE..."},

@@ -70,7 +70,8 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 		return false
 	}
 	a, ok := syntax.ParseAddress(t.Text)
-	problem, hint := "is read as the name of a zone", ""
+	var hint string
+	problem := "is read as the name of a zone"
 	switch {
 	case !ok:
 		problem, hint = "is not a zone, so it is ignored", "write a name such as example.com"

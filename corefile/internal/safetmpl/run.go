@@ -23,7 +23,7 @@ func (p *piece) isText() bool { return p.value == nil }
 
 // pieceCost is what a piece counts toward the size limit, beyond its text, so
 // that templates which multiply without printing stop too.
-const pieceCost = 16
+const pieceCost = 64
 
 // A run records what one execution prints.
 type run struct {
@@ -32,6 +32,8 @@ type run struct {
 	pieces []piece
 	calls  []call
 	size   int
+	// midLine says that the current line has more than white space on it.
+	midLine bool
 	// owed is the line break that was trimmed from the end of a nested template's
 	// lines. It comes back unless the caller ends or continues the line itself.
 	owed string
@@ -40,7 +42,8 @@ type run struct {
 // A call is a nested template that is being executed.
 type call struct {
 	site
-	start int // its first piece
+	start   int // its first piece
+	midLine bool
 }
 
 func (r *run) funcs() template.FuncMap {
@@ -55,10 +58,19 @@ func (r *run) grow(s site, n int) error {
 	return nil
 }
 
+func (r *run) add(pieces ...piece) {
+	for _, p := range pieces {
+		if text := strings.TrimRight(p.source, " \t"); !p.isText() || text != "" {
+			r.midLine = !p.isText() || !strings.HasSuffix(text, "\n")
+		}
+	}
+	r.pieces = append(r.pieces, pieces...)
+}
+
 // settle pays or forgives the owed line break, given the text that comes next.
 func (r *run) settle(s site, next string) {
 	if next = strings.TrimLeft(next, " \t"); r.owed != "" && !strings.HasPrefix(next, "{") && !strings.HasPrefix(next, r.owed) {
-		r.pieces = append(r.pieces, piece{site: site{s.offset, r.owed}})
+		r.add(piece{site: site{s.offset, r.owed}})
 	}
 	r.owed = ""
 }
@@ -66,7 +78,7 @@ func (r *run) settle(s site, next string) {
 func (r *run) text(id int) (string, error) {
 	s := r.sites[id]
 	r.settle(s, s.source)
-	r.pieces = append(r.pieces, piece{site: s})
+	r.add(piece{site: s})
 	return "", r.grow(s, len(s.source))
 }
 
@@ -77,7 +89,7 @@ func (r *run) value(id int, v any) (string, error) {
 		return "", r.blame(s, err)
 	}
 	r.settle(s, "")
-	r.pieces = append(r.pieces, piece{s, words, isList})
+	r.add(piece{s, words, isList})
 	size := 0
 	for _, word := range words {
 		size += len(word) + 1
@@ -94,7 +106,7 @@ func (r *run) push(s site) error {
 	if len(r.calls) == limits.MaxDepth {
 		return limits.TooDeep(r.position(s.offset))
 	}
-	r.calls = append(r.calls, call{s, len(r.pieces)})
+	r.calls = append(r.calls, call{s, len(r.pieces), r.midLine})
 	return r.grow(s, 0)
 }
 
@@ -106,7 +118,7 @@ func (r *run) pop() (call, []piece) {
 	if r.owed != "" {
 		printed = append(printed, piece{site: site{c.offset, r.owed}})
 	}
-	r.pieces, r.owed = r.pieces[:c.start], ""
+	r.pieces, r.owed, r.midLine = r.pieces[:c.start], "", c.midLine
 	return c, printed
 }
 
@@ -116,7 +128,7 @@ func (r *run) leave(int) (string, error) {
 	c, printed := r.pop()
 	printed, tail := trim(printed)
 	skeleton := skeletonOf(printed)
-	switch atStart := r.atLineStart(); {
+	switch atStart := !c.midLine; {
 	case atStart && strings.Contains(tail, "\n") && strings.ContainsFunc(skeleton, func(r rune) bool { return r == '#' || unicode.IsSpace(r) }):
 		r.owed = syntax.LineEnding(tail)
 	case atStart:
@@ -128,18 +140,8 @@ func (r *run) leave(int) (string, error) {
 			Hint: "call it at the start of a line, or trim inside it with {{- and -}}",
 		})
 	}
-	r.pieces = append(r.pieces, printed...)
+	r.add(printed...)
 	return "", nil
-}
-
-func (r *run) atLineStart() bool {
-	for _, p := range slices.Backward(r.pieces) {
-		text := strings.TrimRight(p.source, " \t")
-		if !p.isText() || text != "" {
-			return p.isText() && strings.HasSuffix(text, "\n")
-		}
-	}
-	return true
 }
 
 // include returns what a nested template prints, as one value.
