@@ -32,6 +32,7 @@ type evaluator struct {
 
 	table    *table
 	tracked  bool // connection tracking has seen the packets
+	partial  bool // the packets may not pass this chain at all
 	stack    []*chain
 	accepted []region.Box // perhaps, by the rules so far
 	dropped  stops
@@ -191,6 +192,9 @@ func (e *evaluator) jump(target node, p packets) {
 // accepted. Only the rest must be cut out of later rules, so a long blocklist
 // does not multiply them.
 func (e *evaluator) drop(p packets, offset int, comment string) {
+	if e.partial {
+		p = packets{maybe: p.maybe, doubt: doubt{someInterfaces, offset}}
+	}
 	final := e.minus(p.sure, e.accepted)
 	e.out.Drops = append(e.out.Drops, e.entries(final, offset, comment)...)
 	if p.isExact() {

@@ -75,10 +75,13 @@ func (r *ruleset) incoming() []*chain {
 	return chains
 }
 
+const someInterfaces = "the chain sees only some interfaces"
+
 // reduce works out what a base chain admits.
 func (e *evaluator) reduce(c *chain) sgrules.Chain {
 	t := c.table
-	e.table, e.tracked = t, c.hook == "input" && t.family != "bridge"
+	e.table, e.partial = t, c.hook == "ingress" || t.family == "bridge"
+	e.tracked = c.hook == "input" && !e.partial
 	e.stack, e.accepted, e.dropped = nil, nil, stops{}
 	e.out = sgrules.Chain{Name: fmt.Sprintf("%s %s %s", t.family, t.name, c.name), Position: e.file.Position(c.offset)}
 	seen := everything()
@@ -93,9 +96,8 @@ func (e *evaluator) reduce(c *chain) sgrules.Chain {
 		e.accept(exactly(seen), c.offset, "")
 	}
 	e.accept(exactly(e.minus(everything(), seen)), c.offset, "")
-	if c.hook == "ingress" || t.family == "bridge" {
-		e.out.Drops = nil
-		e.out.Unknown = append(e.out.Unknown, anything("the chain sees only some interfaces", e.out.Position))
+	if e.partial {
+		e.out.Unknown = append(e.out.Unknown, anything(someInterfaces, e.out.Position))
 	}
 	return e.out
 }
