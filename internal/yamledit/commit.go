@@ -11,7 +11,7 @@ import (
 // prepare plans and verifies the text that means what the draft does. It
 // changes nothing: commit does, and cannot fail.
 func (s *Stream) prepare() (commit func(), err error) {
-	p := planner{stream: s, src: s.text, newline: s.text.newline()}
+	p := planner{stream: s, src: s.text, newline: s.text.newline(), copied: map[int]bool{}}
 	if err := p.documents(s.root, s.draft); err != nil {
 		return nil, err
 	}

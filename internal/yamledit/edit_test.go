@@ -64,6 +64,15 @@ const kyaml = `---
 }
 `
 
+const kyamlText = `{
+  k: "\
+     a:\n\
+    \  b: 1\n\
+     c: 2\n\
+    ",
+}
+`
+
 var edits = []struct{ name, in, script, want string }{
 	// Scalars.
 	{"plain", "a: b   # c\nd: e\n", "set a x", "a: x   # c\nd: e\n"},
@@ -88,6 +97,9 @@ var edits = []struct{ name, in, script, want string }{
 	{"literal with indicator", "k: |2\n    a\n  b\n", `set k "  a\nc\n"`, "k: |2\n    a\n  c\n"},
 	{"literal that keeps", "k: |+\n  a\n\nz: y\n", `set k "b\n\n"`, "k: |+\n  b\n\nz: y\n"},
 	{"escaped lines", "k: \"a: \\u003c\\nb: 2\\nc:\n  3\\n\"\n", `set k "a: <\nb: 9\nc: 3\n"`, "k: \"a: \\u003c\\nb: 9\\nc:\n  3\\n\"\n"},
+	{"equal lines keep their own folds", "k: \"a b\\na\n  b\\n\"\n", `set k "c\na b\n"`, "k: \"c\\na\n  b\\n\"\n"},
+	{"KYAML lines", kyamlText, `set k "a:\n  b: 3\nx: \"\"\nc: 2\n"`, strings.Replace(kyamlText, "b: 1", "b: 3\\n\\\n     x: \\\"\\\"", 1)},
+	{"KYAML last line", kyamlText, `set k "a:\n  b: 1\nd"`, strings.Replace(kyamlText, `c: 2\n`, "d", 1)},
 
 	// Nulls and empty collections.
 	{"omitted", "a:\nb: c\n", "set a x", "a: x\nb: c\n"},
@@ -96,7 +108,8 @@ var edits = []struct{ name, in, script, want string }{
 	{"braces to block", "a: {}\nb: []", "set a/k v; append b x", "a:\n  k: v\nb:\n- x"},
 	{"null item", "- ~\n-\n- {}\n", "set 0/a b; set 1/c d; set 2/e f", "- a: b\n- c: d\n- e: f\n"},
 	{"omitted in flow", "{a: , b}\n", "set a x; set b y1", "{a: x , b: y1}\n"},
-	{"brackets around a comment", "a: [ # none\n  ]\n", "append a x", "a: [x # none\n  ]\n"},
+	{"brackets around a comment", "a: [ # none\n  ]\n", "append a x", "a: [ # none\n    x\n  ]\n"},
+	{"brackets around comment lines", "a: [\n   # none\n]\n", "set a [x, z]", "a: [\n   # none\n   x,\n   z\n]\n"},
 	{"empty file", "", "set a/b c", "a:\n  b: c\n"},
 	{"only comments", "# c", "set a b", "# c\na: b\n"},
 	{"empty document", "---\n", "set a b", "---\na: b\n"},
@@ -134,6 +147,7 @@ var edits = []struct{ name, in, script, want string }{
 
 	// Brackets.
 	{"flow list", "a: [b, c] # d\n", "append a '::1'; prepend a x", "a: [x, b, c, \"::1\"] # d\n"},
+	{"hanging flow list", "a: [b, # 1\n    c # 2\n]\n", "append a x", "a: [b, # 1\n    c, # 2\n    x\n]\n"},
 	{"padded flow", "a: { b: c }\n", "set a/d/e f", "a: { b: c, d: { e: f } }\n"},
 	{"flow removals", "[a, b, c, d]", "delete 3; delete 0", "[b, c]"},
 	{"flow emptied", "a: [ b ]\n", "delete a/0", "a: []\n"},
@@ -162,6 +176,7 @@ var edits = []struct{ name, in, script, want string }{
 	},
 	{"fold nulls and equals", "a:\nb: 1\na:\n  c: d # e\nb: 1\nb:\n", "fold /", "a:\n  c: d # e\nb: 1\n"},
 	{"fold three", "a:\n  b: 1\na:\n  c: [1]\na:\n  c: [2]\n", "fold /", "a:\n  b: 1\n  c:\n  - 1\n  - 2\n"},
+	{"fold a list many times", "a: [b]\na: [c]\na: [c, d, b]\n", "fold /", "a: [b, c, d]\n"},
 	{"fold JSON", `{"a": {"b": 1}, "a": {"c": 2}}`, "fold /", `{"a": {"b": 1, "c": 2}}`},
 	{"fold nested", "- a:\n    b: {c: 1}\n    b: {d: 2}\n  a:\n    b: {e: 3}\n", "fold /", "- a:\n    b: {c: 1, d: 2, e: 3}\n"},
 }
@@ -199,6 +214,7 @@ func TestRefusedEdits(t *testing.T) {
 		{"a: b\n", "set " + strings.Repeat("k/", 201) + " x", errtypes.TooDeep, "after the edit"},
 		{"a: |+\n  b\nc: d\n\ne: f\n", "delete c", errtypes.Unverified, "without changing something else"},
 		{"a: {k: 1}\na: {k: 2}\n", "fold /", errtypes.Conflict, "a.k: lines 1 and 2 give different values"},
+		{"a: [b]\na: [{name: x, v: 1}]\na: [{name: x, v: 2}]\n", "fold /", errtypes.Conflict, "lines 2 and 3"},
 		{"a: [{name: x, v: 1}]\na: [{name: x, v: 2}]\n", "fold /", errtypes.Conflict, "lines 1 and 2"},
 	} {
 		s := mustParse(t, tc.in)

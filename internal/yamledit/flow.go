@@ -11,7 +11,7 @@ func (p *planner) flowHunk(sc *scope, h hunk, lk look) {
 	entries := c.syntax()
 	model := max(h.from-1, 0)
 	indent := ""
-	if lk.multiline {
+	if lk.multiline || p.src.startsLine(entries[model].start) {
 		indent = p.src.indentation(entries[model].start)
 	}
 	texts := make([]string, len(h.added))
@@ -28,6 +28,25 @@ func (p *planner) flowHunk(sc *scope, h hunk, lk look) {
 	default:
 		p.flowRun(sc, h, texts, p.separator(c, model, lk))
 	}
+}
+
+// fillBrackets plans to put the entries of want into old, whose brackets hold
+// only comments. The closing one is therefore on a line of its own.
+func (p *planner) fillBrackets(sc *scope, old, want *Node, lk look) {
+	lk = lk.inBrackets()
+	indent := p.src.indentation(old.end-1) + lk.step
+	if first := p.src.skipSpace(old.body + 1); p.src.startsLine(first) {
+		indent = p.src.indentation(first)
+	}
+	texts := make([]string, want.Len())
+	for i, e := range want.entries {
+		texts[i] = p.newline + indent + p.flowEntry(want.kind, e, nil, 0, lk, indent)
+	}
+	if lk.trailingComma {
+		texts = append(texts, "")
+	}
+	at := p.src.endOfLineAbove(old.end - 1)
+	p.splice(sc, at, at, strings.Join(texts, ","))
 }
 
 // commaAfter returns the offset of the comma after a flow entry, or -1.

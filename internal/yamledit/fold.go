@@ -2,7 +2,6 @@ package yamledit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -18,7 +17,7 @@ func (p Place) FoldDuplicates() error {
 		if p.Node() == nil {
 			return nil
 		}
-		folded, err := p.fold(p.Node())
+		folded, err := folder{}.fold(p, p.Node())
 		if err != nil || folded == p.Node() {
 			return err
 		}
@@ -26,8 +25,26 @@ func (p Place) FoldDuplicates() error {
 	})
 }
 
+// A folder remembers the items of each list that it has joined, so that a list
+// which is written many times is gone through only once.
+type folder map[*Node]itemSet
+
+type itemSet struct {
+	present map[string]bool  // by fingerprint
+	named   map[string]*Node // by name
+}
+
+func (s itemSet) add(entries []entry) {
+	for _, e := range entries {
+		s.present[e.value.fingerprint()] = true
+		if name := e.value.Get("name"); name != nil {
+			s.named[name.text] = e.value
+		}
+	}
+}
+
 // fold returns n, the value at p, with no duplicate keys in or below it.
-func (p Place) fold(n *Node) (*Node, error) {
+func (f folder) fold(p Place, n *Node) (*Node, error) {
 	if n.style == alias {
 		return n, nil
 	}
@@ -39,13 +56,13 @@ func (p Place) fold(n *Node) (*Node, error) {
 		if e.merge || n.entries[slot].merged {
 			continue
 		}
-		value, err := at.fold(e.value)
+		value, err := f.fold(at, e.value)
 		if err != nil {
 			return nil, err
 		}
 		repeated := n.kind == KindMapping && seen[e.key]
 		if seen[e.key] = true; repeated {
-			if value, err = at.join(result.entries[slot].value, value); err != nil {
+			if value, err = f.join(at, result.entries[slot].value, value); err != nil {
 				return nil, err
 			}
 		}
@@ -59,16 +76,16 @@ func (p Place) fold(n *Node) (*Node, error) {
 }
 
 // join returns first with what later adds to it.
-func (p Place) join(first, later *Node) (*Node, error) {
+func (f folder) join(p Place, first, later *Node) (*Node, error) {
 	switch {
 	case later.kind == KindNull || first.Equal(later):
 		return first, nil
 	case first.kind == KindNull:
-		return p.join(&Node{kind: later.kind, text: later.text}, later)
+		return f.join(p, &Node{kind: later.kind, text: later.text}, later)
 	case first.kind != later.kind || first.kind <= KindString:
 		return nil, p.conflict(first, later)
 	case first.kind == KindSequence:
-		return p.joinItems(first, later)
+		return f.joinItems(p, first, later)
 	}
 	joined := first.draft()
 	for _, e := range later.entries {
@@ -77,7 +94,7 @@ func (p Place) join(first, later *Node) (*Node, error) {
 			joined.put(relocated(later, e))
 			continue
 		}
-		value, err := p.Key(e.key).join(joined.entries[i].value, e.value)
+		value, err := f.join(p.Key(e.key), joined.entries[i].value, e.value)
 		if err != nil {
 			return nil, err
 		}
@@ -88,24 +105,26 @@ func (p Place) join(first, later *Node) (*Node, error) {
 	return joined, nil
 }
 
-func (p Place) joinItems(first, later *Node) (*Node, error) {
-	present, named := map[string]bool{}, map[string]*Node{}
-	for _, item := range first.Items() {
-		present[item.fingerprint()] = true
-		if name := item.Get("name"); name != nil {
-			named[name.text] = item
-		}
-	}
+func (f folder) joinItems(p Place, first, later *Node) (*Node, error) {
 	joined := first.draft()
+	items, known := f[joined]
+	if !known {
+		items = itemSet{map[string]bool{}, map[string]*Node{}}
+		items.add(joined.entries)
+		f[joined] = items
+	}
+	var added []entry
 	for _, e := range later.entries {
-		if present[e.value.fingerprint()] {
+		if items.present[e.value.fingerprint()] {
 			continue
 		}
-		if name := e.value.Get("name"); name != nil && named[name.text] != nil {
-			return nil, p.conflict(named[name.text], e.value)
+		if name := e.value.Get("name"); name != nil && items.named[name.text] != nil {
+			return nil, p.conflict(items.named[name.text], e.value)
 		}
-		joined.entries = append(joined.entries, relocated(later, e))
+		added = append(added, relocated(later, e))
 	}
+	items.add(added)
+	joined.entries = append(joined.entries, added...)
 	return joined, nil
 }
 
@@ -136,13 +155,14 @@ func (p *planner) copyEntry(e entry, column int) string {
 		}
 		start = above
 	}
-	p.copied = append(p.copied, span{start, end})
+	p.copied[p.src.lineEnd(start)] = true
 
 	var b strings.Builder
 	b.Write(p.src[start:p.src.lineEnd(start)])
 	for at := p.src.lineEnd(start); at < end; at = p.src.lineEnd(at) {
 		at = p.src.nextLine(at)
 		line := string(p.src[at:p.src.lineEnd(at)])
+		p.copied[at+len(line)] = true
 		b.WriteString(p.newline)
 		if text := strings.TrimLeft(line, " "); line != "" {
 			b.WriteString(spaces(len(line)-len(text)+column-from) + text)
@@ -162,7 +182,7 @@ func (p *planner) commentsLeftIn(e entry, end int) []string {
 				continue
 			}
 			comment := span{at, p.src.lineEnd(at)}
-			if !slices.ContainsFunc(p.copied, func(c span) bool { return c.start <= at && at < c.end }) {
+			if !p.copied[comment.end] {
 				comments = append(comments, string(p.src[comment.start:comment.end]))
 			}
 			at = comment.end

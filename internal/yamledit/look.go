@@ -19,12 +19,20 @@ type look struct {
 	colon, comma  string // each with the space after it
 }
 
+// inBrackets returns the look of a flow collection that opens within lk.
+func (lk look) inBrackets() look {
+	if !lk.flow {
+		lk.flow, lk.step, lk.colon, lk.comma = true, "  ", ": ", ", "
+	}
+	return lk
+}
+
 // documentLook returns the look of a document before anything in it is considered.
 func (p *planner) documentLook(root *Node) look {
 	if root.style != flow {
 		return look{}
 	}
-	lk := look{flow: true, multiline: true, step: "  ", colon: ": ", comma: ", "}
+	lk := look{multiline: true}.inBrackets()
 	if json.Valid(p.src[root.body:root.end]) {
 		lk.keys, lk.values = doubleQuoted, doubleQuoted
 	}
@@ -69,9 +77,7 @@ func chosenStyle(text string, s style, inFlow bool) style {
 func (p *planner) flowLook(c *Node, lk look) look {
 	entries := c.syntax()
 	first, last := entries[0], entries[len(entries)-1]
-	if !lk.flow {
-		lk.flow, lk.step, lk.colon, lk.comma = true, "  ", ": ", ", "
-	}
+	lk = lk.inBrackets()
 	switch {
 	case p.src.startsLine(first.start):
 		lk.multiline, lk.trailingComma = true, p.commaAfter(last) >= 0

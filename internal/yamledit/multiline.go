@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -17,45 +18,71 @@ func (p *planner) rewriteLines(sc *scope, old *Node, value string) bool {
 	return false
 }
 
-// spellings holds, for each line of a value, the ways in which the text wrote it.
-type spellings map[string][]string
-
-// take returns the next unused spelling of line, or else fresh.
-func (s spellings) take(line, fresh string) string {
-	if len(s[line]) == 0 {
-		return fresh
+// respell returns the text for the lines want, given the lines old and the text
+// of each of those. A line that stays keeps its text, and spell writes the others.
+func respell(old, texts, want []string, spell func(line string) string) string {
+	// Equal lines may be written differently, so each end is matched in place.
+	head, tail := 0, 0
+	for head < min(len(old), len(want)) && old[head] == want[head] {
+		head++
 	}
-	text := s[line][0]
-	s[line] = s[line][1:]
-	return text
+	for head+tail < min(len(old), len(want)) && old[len(old)-1-tail] == want[len(want)-1-tail] {
+		tail++
+	}
+	unused := map[string][]string{}
+	for i := head; i < len(old)-tail; i++ {
+		unused[old[i]] = append(unused[old[i]], texts[i])
+	}
+	var middle []string
+	for _, line := range want[head : len(want)-tail] {
+		if known := unused[line]; len(known) > 0 {
+			middle, unused[line] = append(middle, known[0]), known[1:]
+		} else {
+			middle = append(middle, spell(line))
+		}
+	}
+	return strings.Join(slices.Concat(texts[:head], middle, texts[len(old)-tail:]), "")
 }
 
 func (p *planner) rewriteQuoted(sc *scope, old *Node, value string) bool {
-	lines := strings.SplitAfter(old.text, "\n")
-	var pieces []string
-	start := old.body + 1
-	for i := start; i < old.end-1; i++ {
+	inside, spell := span{old.body + 1, old.end - 1}, escape
+	// KYAML gives each line of the value a line of text, between escaped breaks,
+	// and has the closing quote below the first column of those.
+	last := p.src.endOfLineAbove(inside.end) - 1
+	if p.src.escapedBreak(inside.start) && p.src.startsLine(inside.end) && p.src.escapedBreak(last) {
+		lineBreak := string(p.src[last:inside.end])
+		inside.end, spell = last, func(line string) string {
+			switch {
+			case line == "":
+				return ""
+			case line[0] == ' ':
+				return lineBreak + `\` + escape(line)
+			}
+			return lineBreak + " " + escape(line)
+		}
+	}
+
+	var texts []string
+	start := inside.start
+	for i := start; i < inside.end; i++ {
 		if p.src[i] != '\\' {
 			continue
 		}
 		if i++; p.src[i] == 'n' {
-			pieces, start = append(pieces, string(p.src[start:i+1])), i+1
+			texts, start = append(texts, string(p.src[start:i+1])), i+1
 		}
 	}
-	if pieces = append(pieces, string(p.src[start:old.end-1])); len(pieces) != len(lines) {
+	texts = append(texts, string(p.src[start:inside.end]))
+	lines := strings.SplitAfter(old.text, "\n")
+	if len(texts) != len(lines) {
 		return false
 	}
-	written := spellings{}
-	for i, line := range lines {
-		written[line] = append(written[line], pieces[i])
-	}
-	var b strings.Builder
-	for _, line := range strings.SplitAfter(value, "\n") {
-		b.WriteString(written.take(line, escape(line)))
-	}
-	p.splice(sc, old.body+1, old.end-1, b.String())
+	p.splice(sc, inside.start, inside.end, respell(lines, texts, strings.SplitAfter(value, "\n"), spell))
 	return true
 }
+
+// escapedBreak reports whether a backslash at i ends its line.
+func (s source) escapedBreak(i int) bool { return s.at(i) == '\\' && s.breakAt(i+1) > 0 }
 
 func (p *planner) rewriteBlockScalar(sc *scope, old *Node, value string) bool {
 	content := strings.TrimRight(value, "\n")
@@ -74,28 +101,27 @@ func (p *planner) rewriteBlockScalar(sc *scope, old *Node, value string) bool {
 		return false
 	}
 	if breaks != oldBreaks {
-		p.splice(sc, header.start, header.end, strings.Map(withoutChomping, indicators)+"-"[:1-breaks])
+		if indicators = strings.Map(withoutChomping, indicators); breaks == 0 {
+			indicators += "-"
+		}
+		p.splice(sc, header.start, header.end, indicators)
 	}
 
 	indent := p.src.blockIndent(old)
 	firstBreak := p.src.lineEnd(old.body)
-	written := spellings{}
+	var lines, texts []string
 	for at := firstBreak; at < old.end; {
 		start := p.src.nextLine(at)
 		end := p.src.lineEnd(start)
-		line := string(p.src[min(start+indent, end):end])
-		written[line] = append(written[line], string(p.src[at:end]))
+		lines, texts = append(lines, string(p.src[min(start+indent, end):end])), append(texts, string(p.src[at:end]))
 		at = end
 	}
-	var b strings.Builder
-	for _, line := range strings.Split(strings.TrimSuffix(value, "\n"), "\n") {
-		fresh := p.newline
-		if line != "" {
-			fresh += spaces(indent) + line
+	p.splice(sc, firstBreak, old.end, respell(lines, texts, strings.Split(strings.TrimSuffix(value, "\n"), "\n"), func(line string) string {
+		if line == "" {
+			return p.newline
 		}
-		b.WriteString(written.take(line, fresh))
-	}
-	p.splice(sc, firstBreak, old.end, b.String())
+		return p.newline + spaces(indent) + line
+	}))
 	return true
 }
 

@@ -11,9 +11,9 @@ type planner struct {
 	newline string
 	splices []splice
 
-	doc    *Node  // the document being planned
-	habits habits // of that document, once needed
-	copied []span // the text that moved entries took with them
+	doc    *Node        // the document being planned
+	habits habits       // of that document, once needed
+	copied map[int]bool // the ends of the lines that moved entries took with them
 }
 
 func (p *planner) splice(sc *scope, start, end int, text string) {

@@ -24,29 +24,40 @@ func (s source) position(offset int) errtypes.Position {
 
 // A gazetteer turns offsets into lines and columns.
 type gazetteer struct {
-	src    source
-	file   string
-	starts []int
+	src  source
+	file string
 
-	// The last answer. Counting on from it keeps many positions on one long
-	// line, as in compact JSON, from taking quadratic time.
-	offset int
-	last   errtypes.Position
+	// Made when first needed.
+	starts []int // the offset of each line
+	counts []int // the characters before each stride of the text
 }
+
+// stride bounds the bytes that one answer counts through. Compact JSON is all
+// one line, so counting from the start of the line would take quadratic time.
+const stride = 256
 
 func (g *gazetteer) position(offset int) errtypes.Position {
 	if g.starts == nil {
-		g.starts = g.src.lineStarts()
+		g.starts, g.counts = g.src.lineStarts(), []int{0}
+		for part := range slices.Chunk(g.src, stride) {
+			g.counts = append(g.counts, g.counts[len(g.counts)-1]+part.characters())
+		}
 	}
 	line, _ := slices.BinarySearch(g.starts, offset+1)
-	if line != g.last.Line {
-		g.offset, g.last = g.starts[line-1], errtypes.Position{File: g.file, Line: line, Column: 1}
+	return errtypes.Position{File: g.file, Line: line, Column: 1 + g.charactersBefore(offset) - g.charactersBefore(g.starts[line-1])}
+}
+
+func (g *gazetteer) charactersBefore(offset int) int {
+	return g.counts[offset/stride] + g.src[offset-offset%stride:offset].characters()
+}
+
+// characters counts the characters that start in s.
+func (s source) characters() int {
+	n := 0
+	for _, c := range s {
+		if utf8.RuneStart(c) {
+			n++
+		}
 	}
-	if offset >= g.offset {
-		g.last.Column += utf8.RuneCount(g.src[g.offset:offset])
-	} else {
-		g.last.Column -= utf8.RuneCount(g.src[offset:g.offset])
-	}
-	g.offset = offset
-	return g.last
+	return n
 }

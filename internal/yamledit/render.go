@@ -113,7 +113,7 @@ func (p *planner) bracketed(n, model *Node, lk look, indent string) string {
 		lk = p.lookOf(model, lk)
 		cuddled = model.kind == KindSequence && !p.src.startsLine(model.entries[0].start)
 	}
-	lk.flow, lk.colon, lk.comma = true, cmp.Or(lk.colon, ": "), cmp.Or(lk.comma, ", ")
+	lk = lk.inBrackets()
 
 	before, between, after, inner := lk.pad, lk.comma, lk.pad, indent
 	if lk.multiline && !cuddled {

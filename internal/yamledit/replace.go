@@ -10,9 +10,7 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 		return
 	}
 	if old.style == flow && len(old.syntax()) == 0 && old.kind == want.kind && p.commentsBetween(old, 0, 0) {
-		lk.flow, lk.multiline, lk.pad = true, false, ""
-		text := p.inline(want, nil, lk, "")
-		p.splice(sc, old.body+1, old.body+1, text[1:len(text)-1])
+		p.fillBrackets(sc, old, want, lk)
 		return
 	}
 	p.dropTag(sc, old, want)
@@ -25,7 +23,7 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 	}
 
 	indent := ""
-	if want.Len() > 0 && (lk.multiline || old.style == flow) {
+	if want.Len() > 0 && (lk.multiline || old.style == flow && old.Len() > 0) {
 		indent = p.src.indentation(old.body)
 	}
 	if old.kind == KindString && old.style.quoted() && want.kind == KindString {

@@ -23,6 +23,10 @@ var (
 	parserProblem = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
 )
 
+// cutLine matches a last line that is an error only because it stops early: at a
+// colon of a URL, which makes that a key, or inside the "---" between documents.
+var cutLine = regexp.MustCompile(` https?:(//\S*:)?$|^--?$`)
+
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
 func syntaxError(src source, err error) error {
@@ -43,6 +47,9 @@ func syntaxError(src source, err error) error {
 		return undefinedAlias(src, max(bytes.Index(src, []byte("*"+m[1])), 0))
 	} else if strings.Contains(problem, "exceeded max depth") {
 		return limits.TooDeep(f.Position)
+	} else if cutLine.Match(src[src.lineStart(len(src)):]) {
+		f.Reason, f.Message, f.Hint = errtypes.Truncated, "the file ends in the middle of a line", "it was probably cut short"
+		f.Position = src.position(len(src))
 	} else if cutShort(src, problem, f.Line) {
 		f.Reason, f.Message = errtypes.Truncated, "the file ends in the middle of a value"
 		f.Hint = "it was cut short, or a quote or bracket is never closed"
@@ -58,11 +65,17 @@ func explain(src source, f *errtypes.Finding, problem string) {
 	indentedByTab := func(line int) bool {
 		return line <= len(lines) && strings.Contains(src.indentation(lines[line-1]), "\t")
 	}
+	// The library notices a bad key only on the line after it.
+	near := src[lines[min(max(f.Line-2, 0), len(lines)-1)]:src.lineEnd(lines[min(f.Line, len(lines))-1])]
 	switch {
 	case indentedByTab(f.Line):
 		f.Hint = "indent with spaces, not tabs"
 	case strings.Contains(problem, "tab character") && indentedByTab(f.Line+1):
 		f.Line, f.Hint = f.Line+1, "indent with spaces, not tabs"
+	case bytes.Contains(near, []byte("\u00A0")):
+		f.Hint = "replace the no-break space on or just above this line with a space"
+	case bytes.Contains(near, []byte("```")):
+		f.Hint = "remove the Markdown fence"
 	case strings.Contains(problem, "alphabetic or numeric character"):
 		f.Hint = "quote a value that starts with * or &"
 	case strings.Contains(problem, "mapping values are not allowed"):
