@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -11,16 +12,17 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
-// The reasons that only this package reports. Both are warnings.
+// The reasons that only this package reports. [Config.Check] gives both as warnings.
 const (
 	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument" // a YAML document after the first
 	ReasonPlainHTTP       errtypes.Reason = "PlainHTTP"       // a server that is dialled without TLS
 )
 
 // Check reports what kubectl would refuse or misread: duplicate keys and names,
-// references to entries that do not exist, bad URLs, and settings that exclude
-// each other. It reads no other file, so it does not notice a missing
-// certificate. In a [List], entries that an earlier file shadows are not judged.
+// references to entries that do not exist, bad URLs, redacted or cut-off
+// credentials, and settings that exclude each other. It reads no other file, so
+// it does not notice a missing certificate. In a [List], entries that an earlier
+// file shadows are not judged.
 func (c *Config) Check() errtypes.Findings {
 	if err := c.emptiness(); err != nil {
 		return errtypes.FindingsOf(err)
@@ -60,21 +62,37 @@ func (k *checker) warn(f *errtypes.Finding) {
 // text reports what is in a file but never reaches client-go.
 func (k *checker) text(file *source) {
 	k.findings = slices.Concat(k.findings, file.duplicateNames, file.root().Duplicates())
-	for i, doc := range file.stream.Documents() {
-		if i > 0 && doc.Node().Kind() != yamledit.KindNull {
-			k.warn(doc.Finding(ReasonIgnoredDocument, "kubectl reads only the first document of a file", "merge the documents into one"))
-		}
+	for _, f := range file.ignoredDocuments() {
+		k.warn(&f)
 	}
 	fileSchema.walk(file.root(), file.root().Node(), func(s *schema, at yamledit.Place, n *yamledit.Node) {
 		for key := range n.Fields() {
-			i := slices.IndexFunc(s.fields, func(f field) bool { return f.key != key && loosely(f.key) == loosely(key) })
-			if i >= 0 {
-				f := at.Key(key).Finding(errtypes.UnknownField, "kubectl ignores this key", "did you mean "+s.fields[i].key+"?")
+			if hint := s.correction(key); hint != "" {
+				f := at.Key(key).Finding(errtypes.UnknownField, "kubectl ignores this key", hint)
 				f.Position = at.Key(key).KeyPosition()
 				k.warn(f)
 			}
 		}
 	})
+}
+
+// correction says what an unknown key was probably meant to be: one that s spells
+// differently, or one that belongs a level further in. It is "" for any other key.
+func (s *schema) correction(key string) string {
+	if s.below(key) != nil {
+		return ""
+	}
+	for _, f := range s.fields {
+		if loosely(f.key) == loosely(key) {
+			return "did you mean " + f.key + "?"
+		}
+	}
+	for _, f := range s.fields {
+		if f.fields != nil && f.below(key) != nil {
+			return "indent it under " + f.key
+		}
+	}
+	return ""
 }
 
 // loosely returns a key without the case and punctuation that people get wrong.
@@ -87,6 +105,12 @@ func (k *checker) entry(it item) {
 		if f.base64 {
 			k.exclusive(it, strings.TrimSuffix(f.key, "-data"), f.key)
 		}
+		k.content(it, f)
+	}
+	for _, keys := range it.paths {
+		if strings.HasPrefix(it.get(keys...).Text(), "~/") {
+			k.add(it.at(keys...).Finding(errtypes.InvalidValue, "kubectl does not expand ~", "write the whole path"))
+		}
 	}
 	switch it.section {
 	case clusters:
@@ -96,6 +120,22 @@ func (k *checker) entry(it item) {
 	default:
 		k.context(it)
 	}
+}
+
+// content reports a certificate or a credential that is not all there.
+func (k *checker) content(it item, f field) {
+	switch value := it.get(f.key); {
+	case value.Text() == "REDACTED" && (f.base64 || f.key == "token" || f.key == "password"), value.Text() == "DATA+OMITTED":
+		k.add(it.at(f.key).Finding(errtypes.InvalidValue, "the value is a placeholder from kubectl config view", "run that again with --raw"))
+	case f.base64 && unfinishedPEM(decodeBase64(value)):
+		k.add(it.at(f.key).Finding(errtypes.Truncated, "the PEM data has no end", "it was probably cut short; fetch it again"))
+	}
+}
+
+// unfinishedPEM reports whether data stops inside its first PEM block.
+func unfinishedPEM(data []byte) bool {
+	_, end, _ := bytes.Cut(data, []byte("\n-----END "))
+	return bytes.HasPrefix(data, []byte("-----BEGIN ")) && !bytes.Contains(end, []byte("-----"))
 }
 
 // has reports whether any of the keys of the entry's body is set.
@@ -153,13 +193,18 @@ func (k *checker) user(it item) {
 	if it.has("as-uid", "as-groups", "as-user-extra") {
 		k.require(it.at("as"), "groups, a UID and extras are impersonated only together with a user")
 	}
-	if !it.has("exec") {
-		return
+	if it.has("exec") {
+		k.exec(it)
 	}
+}
+
+func (k *checker) exec(it item) {
+	const v1, v1beta1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
 	k.require(it.at("exec", "command"), "name the program that prints the credentials")
-	k.require(it.at("exec", "apiVersion"), "write client.authentication.k8s.io/v1")
-	if version := it.at("exec", "apiVersion"); version.Node().Text() == "client.authentication.k8s.io/v1alpha1" {
-		k.add(version.Finding(errtypes.UnsupportedVersion, "kubectl has refused v1alpha1 since 1.24", "write client.authentication.k8s.io/v1beta1"))
+	version := it.at("exec", "apiVersion")
+	k.require(version, "write "+v1)
+	if !slices.Contains([]string{"", v1, v1beta1}, version.Node().Text()) {
+		k.add(version.Finding(errtypes.UnsupportedVersion, "kubectl refuses this version", "write "+v1beta1+" or "+v1))
 	}
 	for _, env := range it.at("exec", "env").Items() {
 		k.require(env.Key("name"), "")
@@ -169,7 +214,7 @@ func (k *checker) user(it item) {
 	case "Never", "IfAvailable", "Always":
 	case "":
 		// Only the older API versions have a default.
-		if it.get("exec", "apiVersion").Text() == "client.authentication.k8s.io/v1" {
+		if version.Node().Text() == v1 {
 			k.require(mode, modes)
 		}
 	default:

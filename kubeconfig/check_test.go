@@ -30,6 +30,16 @@ func TestCheck(t *testing.T) {
 		replaced(twoClusters, "https://Dev", "http://Dev"):             "7 warning PlainHTTP clusters[0].cluster.server",
 		replaced(twoClusters, "server: https://D", "Server: https://"): "6 error Required clusters[0].cluster.server, 7 warning UnknownField clusters[0].cluster.Server",
 
+		twoClusters + "  as: root\n":                          "20 warning UnknownField users[0].as",
+		twoClusters + "    command: login\n":                  "20 warning UnknownField users[0].user.command",
+		twoClusters + "  x-owner: me\n":                       "",
+		replaced(twoClusters, secret, "REDACTED"):             "19 error InvalidValue users[0].user.token",
+		inCluster("certificate-authority-data: DATA+OMITTED"): "11 error InvalidValue clusters[1].cluster.certificate-authority-data",
+		inCluster("certificate-authority: ~/ca.crt"):          "11 error InvalidValue clusters[1].cluster.certificate-authority",
+		inCluster("certificate-authority-data: " + pemOf(0)):  "",
+		inCluster("certificate-authority-data: " + pemOf(1)):  "",
+		inCluster("certificate-authority-data: " + pemOf(2)):  "11 error Truncated clusters[1].cluster.certificate-authority-data",
+
 		inCluster("proxy-url: me:s3cret@p:3128"):                                         "11 error InvalidURL clusters[1].cluster.proxy-url",
 		inCluster("tls-server-name: a:443"):                                              "11 error InvalidHost clusters[1].cluster.tls-server-name",
 		inCluster("insecure-skip-tls-verify: true\n    certificate-authority: ca"):       "11 error Conflict clusters[1].cluster.insecure-skip-tls-verify",
@@ -40,7 +50,7 @@ func TestCheck(t *testing.T) {
 		exec("command: c, apiVersion: client.authentication.k8s.io/v1beta1"):             "",
 		exec("command: c, apiVersion: client.authentication.k8s.io/v1"):                  "19 error Required users[0].user.exec.interactiveMode",
 		exec("command: c, apiVersion: client.authentication.k8s.io/v1alpha1"):            "19 error UnsupportedVersion users[0].user.exec.apiVersion",
-		exec("command: c, apiVersion: x, interactiveMode: never"):                        "19 error InvalidValue users[0].user.exec.interactiveMode",
+		exec("command: c, apiVersion: v1, interactiveMode: never"):                       "19 error UnsupportedVersion users[0].user.exec.apiVersion, 19 error InvalidValue users[0].user.exec.interactiveMode",
 		exec("apiVersion: client.authentication.k8s.io/v1beta1, env: [{value: s3cret}]"): "19 error Required users[0].user.exec.command, 19 error Required users[0].user.exec.env[0].name",
 	} {
 		var got []string

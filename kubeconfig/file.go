@@ -103,6 +103,17 @@ func (s *source) emptiness() error {
 	return s.root().Finding(errtypes.Empty, "the kubeconfig is empty", "did the command that was to write it fail?")
 }
 
+// ignoredDocuments reports each document after the first that holds anything.
+func (s *source) ignoredDocuments() errtypes.Findings {
+	var findings errtypes.Findings
+	for i, doc := range s.stream.Documents() {
+		if i > 0 && doc.Node().Kind() != yamledit.KindNull {
+			findings = append(findings, *doc.Finding(ReasonIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
+		}
+	}
+	return findings
+}
+
 func (s *source) findDuplicateNames() errtypes.Findings {
 	var findings errtypes.Findings
 	for _, sec := range sections {

@@ -1,6 +1,8 @@
 package kubeconfig_test
 
 import (
+	"encoding/base64"
+	"encoding/pem"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +38,12 @@ users:
   user:
     token: s3cret
 `
+
+// pemOf returns a PEM block in base64, without its last few bytes.
+func pemOf(missing int) string {
+	block := pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: []byte(strings.Repeat(secret, 10))})
+	return base64.StdEncoding.EncodeToString(block[:len(block)-missing])
+}
 
 func parse(t testing.TB, text string) *kubeconfig.File {
 	t.Helper()

@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
@@ -33,7 +34,8 @@ type MergeOptions struct {
 // Merge adds the clusters, contexts and users of other, which it does not
 // change. An entry that is already there with the same meaning is no conflict.
 // Entries keep their unknown fields, but take the layout of their new file and
-// leave their comments behind.
+// leave their comments behind. Duplicates and further YAML documents in other are
+// refused, since what they hold would be lost.
 //
 // Relative paths are rebased, so that they name the same files. Where a file
 // came from [Parse], its paths start from the working directory.
@@ -42,7 +44,10 @@ func (c *Config) Merge(other *File, opts MergeOptions) error {
 		return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "OnConflict", Message: "unknown conflict policy"}
 	}
 	incoming := other.files[0]
-	if err := errors.Join(other.emptiness(), other.loadable(), incoming.root().Duplicates().Err()); err != nil {
+	if err := other.emptiness(); err != nil {
+		return err
+	}
+	if err := slices.Concat(incoming.duplicateNames, incoming.root().Duplicates(), incoming.ignoredDocuments()).Err(); err != nil {
 		return err
 	}
 	return c.edit(func() error {

@@ -51,6 +51,7 @@ func TestMerge(t *testing.T) {
 		"user conflict":    {twoClusters, merge(replaced(twoClusters, secret, secret+"2"), fail), `different user "admin"`, errtypes.Conflict},
 		"empty incoming":   {ours, merge("", fail), "is empty", errtypes.Empty},
 		"joined incoming":  {ours, merge(theirs+twoClusters, fail), "again on line", errtypes.DuplicateKey},
+		"two documents":    {ours, merge(twoClusters+"---\n"+theirs, fail), "only the first document", kubeconfig.ReasonIgnoredDocument},
 		"nothing to switch to": {
 			ours, merge("users: [{name: a, user: {}}]", kubeconfig.MergeOptions{SwitchContext: true}), "no current context", errtypes.NotFound,
 		},
