@@ -1,6 +1,7 @@
 package kubeconfigcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,15 +20,29 @@ import (
 type editFunc func(*kubeconfig.Config) error
 
 // An editor edits the file of -f, or else the files that kubectl would.
-type editor struct{ *cmdkit.Editor }
+type editor struct {
+	*cmdkit.Editor
+	create bool // the file may be missing
+}
 
 func newEditor(cmd *cobra.Command, create bool) editor {
-	return editor{cmdkit.NewEditor(cmd, cmdkit.EditorOptions{Lock: true, Create: create})}
+	return editor{cmdkit.NewEditor(cmd, cmdkit.EditorOptions{Lock: true, Create: create}), create}
 }
 
 func (e editor) run(cmd *cobra.Command, edit editFunc) error {
-	if e.Path == "" && e.Key == "" {
-		return e.runOnList(cmd, edit)
+	switch {
+	case e.Key != "", e.Path == "-":
+	case e.Path == "":
+		return e.runOnList(cmd, listPaths(), edit)
+	case e.Write: // the library saves, so that both take the same locks
+		path, err := pathutil.Expand(e.Path)
+		if err == nil && !e.create {
+			_, err = os.Stat(path)
+		}
+		if err != nil {
+			return errtypes.Mark(err, errtypes.Unknown)
+		}
+		return e.runOnList(cmd, []string{e.Path}, edit)
 	}
 	return e.Run(cmd, func(data []byte) ([]byte, error) {
 		f, err := parse(e.Input, data)
@@ -53,7 +68,7 @@ func parse(in cmdkit.Input, data []byte) (*kubeconfig.File, error) {
 
 func listPaths() []string { return kubeconfig.Paths(os.Getenv("KUBECONFIG")) }
 
-func (e editor) runOnList(cmd *cobra.Command, edit editFunc) error {
+func (e editor) runOnList(cmd *cobra.Command, paths []string, edit editFunc) error {
 	if !e.Write && !e.Diff {
 		return cmdkit.Usagef("without -f, give -w to save the change or --diff to see it")
 	}
@@ -69,17 +84,17 @@ func (e editor) runOnList(cmd *cobra.Command, edit editFunc) error {
 				diff += textdiff.Unified(f.Path(), before[i], f.Bytes())
 			}
 		}
-		return err
+		return cmp.Or(err, cmd.Context().Err()) // after an interrupt, save nothing
 	}
 
 	var err error
 	if e.Write {
 		ctx, cancel := context.WithTimeout(cmd.Context(), e.LockTimeout)
 		defer cancel()
-		err = kubeconfig.EditList(ctx, listPaths(), editAndDiff)
+		err = kubeconfig.EditList(ctx, paths, editAndDiff)
 	} else {
 		var l *kubeconfig.List
-		if l, err = kubeconfig.ReadList(listPaths()); err == nil {
+		if l, err = kubeconfig.ReadList(paths); err == nil {
 			err = editAndDiff(l)
 		}
 	}
