@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -40,9 +41,14 @@ func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 // current one for "". It uses nothing but f: no environment variable, no
 // in-cluster fallback and no default server.
 func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
-	// Extract explains a context, cluster or user that is missing.
 	context = cmp.Or(context, f.CurrentContext())
+	// Extract explains a context, cluster or user that is missing.
 	only, err := f.Extract(context, kubeconfig.ExtractOptions{KeepPaths: true})
+	if context == "" && errors.Is(err, errtypes.NotFound) {
+		missing := errtypes.FindingsOf(err)[0]
+		missing.Message = "no context was named, and none is current"
+		return nil, &missing
+	}
 	if err != nil {
 		return nil, err
 	}

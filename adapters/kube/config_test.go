@@ -53,6 +53,11 @@ func TestConversions(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, f.Users(), back.Users())
 	assert.Equal(t, f.Contexts(), back.Contexts())
+
+	require.NoError(t, f.SetCurrentContext(""))
+	_, err = kube.ToRESTConfig(f, "")
+	require.ErrorIs(t, err, errtypes.NotFound)
+	require.ErrorContains(t, err, `none is current (the contexts are "a", "b")`)
 }
 
 func TestErrorsShowNoToken(t *testing.T) {
