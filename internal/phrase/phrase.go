@@ -1,0 +1,73 @@
+// Package phrase makes the pieces that findings are written with.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+)
+
+// maxQuoted is how many characters of a value a message repeats.
+const maxQuoted = 80
+
+// Quote returns value in quotes, with "..." after them if it had to be cut.
+func Quote(value string) string {
+	characters := 0
+	for i := range value {
+		if characters++; characters > maxQuoted {
+			return fmt.Sprintf("%q...", value[:i])
+		}
+	}
+	return fmt.Sprintf("%q", value)
+}
+
+// Field returns the path of key in the object at parent, which may be empty.
+func Field(parent, key string) string {
+	if parent == "" {
+		return key
+	}
+	return parent + "." + key
+}
+
+// Closest returns the name that word is probably a mistyping of, or "". Case,
+// spaces, hyphens and underscores do not count. Names of four characters may be
+// one slip away, and names of ten may be two. The fewest slips win, and then the
+// first name.
+func Closest(word string, names []string) string {
+	const longest = 100 // No name is near this long.
+	if len(word) > longest {
+		return ""
+	}
+	word = fold(word)
+	for slips, shortest := range []int{1, 4, 10} {
+		for _, name := range names {
+			if folded := fold(name); len(folded) >= shortest && within(slips, word, folded) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func fold(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r == ' ' || r == '-' || r == '_' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(word))
+}
+
+// within reports whether a becomes b by at most that many slips: a character
+// added, dropped, changed, or swapped with the next.
+func within(slips int, a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if a == "" || b == "" || slips == 0 {
+		return max(len(a), len(b)) <= slips
+	}
+	slips--
+	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
+	return within(slips, a[1:], b[1:]) || within(slips, a[1:], b) || within(slips, a, b[1:]) ||
+		swapped && within(slips, a[2:], b[2:])
+}
