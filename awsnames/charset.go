@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/rangetable"
 )
 
 const (
@@ -13,6 +15,10 @@ const (
 	digits      = "0123456789"
 	punctuation = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 )
+
+// assigned is the characters of one version of Unicode, so that the letters
+// which a newer toolchain knows do not change a name.
+var assigned = rangetable.Assigned("15.0.0")
 
 // A charset is the characters that a name may hold.
 type charset struct {
@@ -48,7 +54,7 @@ func (c *charset) firstOutside(text string) string {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if !c.unicode || !unicode.In(r, unicode.L, unicode.N, unicode.Z) {
+		if !c.unicode || !unicode.Is(assigned, r) || !unicode.In(r, unicode.L, unicode.N, unicode.Z) {
 			return text[i : i+size]
 		}
 		i += size - 1

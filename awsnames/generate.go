@@ -1,6 +1,7 @@
 package awsnames
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 const (
@@ -28,7 +30,8 @@ type GenerateOptions struct {
 	// else adds. Zero, or more than the kind allows, means the kind's limit.
 	MaxLength int
 	// AlwaysHash adds the hash to a name that would do without. It tells apart
-	// inputs that differ only in case, or in where the suffix begins.
+	// inputs that differ only in case or in where the suffix begins, and a base
+	// that spells out another's hash.
 	AlwaysHash bool
 }
 
@@ -74,7 +77,7 @@ func validateInput(base string, options GenerateOptions) error {
 		return &errtypes.Finding{
 			Reason:  errtypes.InvalidValue,
 			Field:   "suffix",
-			Message: quote(options.Suffix) + " would leave a hyphen at the end, or two in a row",
+			Message: phrase.Quote(options.Suffix) + " would leave a hyphen at the end, or two in a row",
 			Hint:    `write it as "nlb" or "-nlb"`,
 		}
 	}
@@ -136,8 +139,8 @@ func (d *draft) hashed(kind Kind, hash uint64) (string, error) {
 		name, f = d.assemble(filler, stemRoom, hash)
 	}
 	if f.problem != none { // All that is left of the caller's text is the suffix.
-		finding := d.rule.explain(kind, name, f)
-		finding.Field = "suffix"
+		finding := d.rule.explain(kind, "...-"+d.suffix+d.ending, f)
+		finding.Field, finding.Hint = "suffix", cmp.Or(finding.Hint, "choose another suffix")
 		return "", finding
 	}
 	return name, nil

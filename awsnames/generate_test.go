@@ -110,6 +110,18 @@ func TestLookalikesAreDistinctOrReported(t *testing.T) {
 	}
 }
 
+// A good name passes unchanged, so one that was generated is its own base.
+func TestBaseThatSpellsOutAHash(t *testing.T) {
+	for always, want := range map[bool]error{false: awsnames.ReasonCollision, true: nil} {
+		o := options{Suffix: "nlb", AlwaysHash: always}
+		names := []string{
+			generate(t, awsnames.LoadBalancer, "orchard-staging-inference-pool-east", o),
+			generate(t, awsnames.LoadBalancer, "orchard-staging-i-5bov4dbcgm", o),
+		}
+		assert.ErrorIs(t, awsnames.Check(awsnames.LoadBalancer, names).Err(), want, names)
+	}
+}
+
 func TestGenerateRefuses(t *testing.T) {
 	for _, tc := range []struct {
 		kind    awsnames.Kind
@@ -124,7 +136,9 @@ func TestGenerateRefuses(t *testing.T) {
 		{awsnames.IAMRole, "a", options{Suffix: "-"}, errtypes.InvalidValue, "suffix:"},
 		{awsnames.IAMRole, strings.Repeat("a", limits.MaxBytes+1), options{}, errtypes.TooLarge, "64 MiB"},
 		{awsnames.LoadBalancer, "a.b", options{Suffix: "nlb", MaxLength: 15}, errtypes.OutOfRange, "at least 16 characters, but the limit is 15"},
-		{awsnames.LoadBalancer, "a", options{Suffix: "n_b"}, errtypes.InvalidValue, `contains "_"`},
+		{awsnames.LoadBalancer, "a", options{Suffix: "n_b"}, errtypes.InvalidValue, `suffix: load-balancer "...-n_b" contains "_"`},
+		{awsnames.Secret, "db", options{Suffix: "worker"}, errtypes.InvalidValue, "(choose another suffix)"},
+		{awsnames.S3Bucket, "logs", options{Suffix: "an"}, errtypes.InvalidValue, "account ID"},
 		{awsnames.S3Bucket, "a", options{Suffix: "s3alias"}, awsnames.ReasonReserved, "suffix:"},
 	} {
 		name, err := awsnames.Generate(tc.kind, tc.base, tc.options)

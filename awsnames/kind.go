@@ -1,12 +1,12 @@
 package awsnames
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Kind is a kind of name, with its own length, alphabet and reserved words.
@@ -66,10 +66,14 @@ func lookUp(kind Kind) (*spec, error) {
 	for _, k := range Kinds() {
 		known = append(known, string(k))
 	}
+	hint := "use one of " + strings.Join(known, ", ")
+	if meant := phrase.Closest(string(kind), known); meant != "" {
+		hint = "did you mean " + meant + "?"
+	}
 	return nil, &errtypes.Finding{
 		Reason:  errtypes.NotFound,
 		Field:   "kind",
-		Message: fmt.Sprintf("there is no kind %q", kind),
-		Hint:    "use one of " + strings.Join(known, ", "),
+		Message: "there is no kind " + phrase.Quote(string(kind)),
+		Hint:    hint,
 	}
 }

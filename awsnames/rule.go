@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A rule says which names of a kind are valid. A name is an opening, a body and
@@ -164,7 +165,7 @@ func (r *rule) explain(kind Kind, name string, f fault) *errtypes.Finding {
 	case badCharacter:
 		wrong, hint = fmt.Sprintf("contains %q", f.detail), "use only "+r.alphabet.String()
 	case badRun:
-		wrong = "contains " + quote(f.detail)
+		wrong = "contains " + phrase.Quote(f.detail)
 	case reservedStart:
 		reason, wrong = ReasonReserved, fmt.Sprintf("starts with %q, which is reserved", r.opening+f.detail)
 	case reservedEnd:
@@ -172,14 +173,5 @@ func (r *rule) explain(kind Kind, name string, f fault) *errtypes.Finding {
 	case reservedWhole:
 		reason, wrong = ReasonReserved, "is reserved"
 	}
-	return &errtypes.Finding{Reason: reason, Message: fmt.Sprintf("%s %s %s", kind, quote(name), wrong), Hint: hint}
-}
-
-// quote keeps a message short however long the name is.
-func quote(name string) string {
-	const longest = 80
-	if utf8.RuneCountInString(name) > longest {
-		return fmt.Sprintf("%.*q...", longest, name)
-	}
-	return fmt.Sprintf("%q", name)
+	return &errtypes.Finding{Reason: reason, Message: fmt.Sprintf("%s %s %s", kind, phrase.Quote(name), wrong), Hint: hint}
 }

@@ -14,13 +14,15 @@ type spec struct {
 	// would rename resources.
 	strictest rule
 	caseRule  caseRule
+	// trimsSpaces says that AWS stores a name without the spaces at its end.
+	trimsSpaces bool
 }
 
 // A caseRule says whether names that differ only in case are one name.
 type caseRule uint8
 
 const (
-	caseUnknown caseRule = iota // AWS does not say
+	caseUnknown caseRule = iota // AWS does not say, or its services differ
 	caseIgnored
 	caseMatters
 )
@@ -45,7 +47,7 @@ var specs = map[Kind]*spec{
 
 	SecurityGroup: newSpec(caseIgnored, rule{
 		min: 1, max: 255, alphabet: groupAlphabet, reservedPrefixes: []string{"sg-"}, reservedName: "default",
-	}).narrow(func(r *rule) { r.shape = endsInSpace }),
+	}).narrow(func(r *rule) { r.shape = endsInSpace }).trimmed(),
 	SecurityGroupDescription: newSpec(caseMatters, rule{min: 1, max: 255, alphabet: groupAlphabet}),
 	RuleDescription:          newSpec(caseMatters, rule{max: 255, alphabet: groupAlphabet}),
 
@@ -60,7 +62,7 @@ var specs = map[Kind]*spec{
 		allowsRun:        func(run string) bool { return !strings.Contains(run, "..") },
 		reservedPrefixes: []string{"xn--", "sthree-", "amzn-s3-demo-"},
 		reservedSuffixes: []string{"-s3alias", "--ol-s3", ".mrap", "--x-s3", "--table-s3"},
-		shape:            looksLikeIPv4,
+		shape:            bucketShape,
 	}).narrow(func(r *rule) { r.allowsRun = onlyHyphens }), // ".-" and "-." cannot be part of a host name.
 
 	EKSCluster:   newSpec(caseMatters, rule{min: 1, max: 100, alphabet: identifier, edges: alnumFirst}),
@@ -73,7 +75,8 @@ var specs = map[Kind]*spec{
 	AutoScalingGroup: newSpec(caseUnknown, rule{
 		min: 1, max: 255, alphabet: newCharset(upper+lower+digits, strings.ReplaceAll(punctuation, ":", "")),
 	}),
-	KeyPair:        newSpec(caseUnknown, rule{min: 1, max: 255, alphabet: printable}),
+	KeyPair: newSpec(caseUnknown, rule{min: 1, max: 255, alphabet: printable}).
+		narrow(func(r *rule) { r.shape = spaceAtAnEnd }), // The EC2 guide's rule.
 	PlacementGroup: newSpec(caseUnknown, rule{min: 1, max: 255, alphabet: printable}),
 
 	SQSQueue:        newSpec(caseMatters, rule{min: 1, max: 80, alphabet: identifier, ending: ".fifo"}),
@@ -96,9 +99,12 @@ var specs = map[Kind]*spec{
 	Secret: newSpec(caseUnknown, rule{min: 1, max: 512, alphabet: newCharset(upper+lower+digits, "/_+=.@-")}).
 		narrow(func(r *rule) { r.shape = endsLikeSecretARN }),
 
-	TagKey: newSpec(caseMatters, rule{min: 1, max: 128, alphabet: tagAlphabet, reservedPrefixes: []string{"aws:"}}).
-		narrow(func(r *rule) { r.max = 127 }), // EC2's limit.
-	TagValue: newSpec(caseMatters, rule{max: 256, alphabet: tagAlphabet}),
+	// Several services' guides allow one character less, and no space at an end. IAM
+	// reserves "aws:" in values too, and ignores the case of a user's or a role's keys.
+	TagKey: newSpec(caseUnknown, rule{min: 1, max: 128, alphabet: tagAlphabet, reservedPrefixes: []string{"aws:"}}).
+		narrow(func(r *rule) { r.max, r.shape = 127, spaceAtAnEnd }),
+	TagValue: newSpec(caseMatters, rule{max: 256, alphabet: tagAlphabet}).
+		narrow(func(r *rule) { r.max, r.shape, r.reservedPrefixes = 255, spaceAtAnEnd, []string{"aws:"} }),
 
 	LabelValue:   newSpec(caseMatters, rule{max: 63, alphabet: newCharset(upper+lower+digits, "-_."), edges: alnumBoth}),
 	DNSLabel:     newSpec(caseMatters, rule{min: 1, max: 63, alphabet: dnsAlphabet, edges: alnumBoth}),
@@ -118,15 +124,33 @@ func (s *spec) narrow(tighten func(*rule)) *spec {
 	return s
 }
 
+func (s *spec) trimmed() *spec {
+	s.trimsSpaces = true
+	return s
+}
+
 func noRuns(string) bool { return false }
 
 func onlyHyphens(run string) bool { return strings.Trim(run, "-") == "" }
 
-var dottedQuad = regexp.MustCompile(`^(?:[0-9]{1,3}\.){3}[0-9]{1,3}$`)
+var (
+	dottedQuad      = regexp.MustCompile(`^(?:[0-9]{1,3}\.){3}[0-9]{1,3}$`)
+	accountRegional = regexp.MustCompile(`-[0-9]{12}-[a-z0-9-]+-an$`)
+)
 
-func looksLikeIPv4(name string) string {
-	if len(name) <= len("255.255.255.255") && dottedQuad.MatchString(name) {
+func bucketShape(name string) string {
+	switch {
+	case len(name) <= len("255.255.255.255") && dottedQuad.MatchString(name):
 		return "looks like an IPv4 address"
+	case strings.HasSuffix(name, "-an") && !accountRegional.MatchString(name):
+		return `ends with "-an", which may only follow an account ID and a region`
+	}
+	return ""
+}
+
+func spaceAtAnEnd(name string) string {
+	if strings.HasPrefix(name, " ") || strings.HasSuffix(name, " ") {
+		return "starts or ends with a space"
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // Validate returns nil if AWS's documented rule for the kind allows name, and
@@ -25,8 +26,9 @@ func Validate(kind Kind, name string) error {
 //
 // An invalid name is an error, and so is a [ReasonCollision] with an earlier
 // name: an equal one or, for kinds that ignore case, one that differs only in
-// case. Where AWS does not say whether case counts, that is a warning. So is a
-// valid name that some source or tool refuses: [ReasonNotPortable].
+// case. Where AWS does not say whether case counts, or its services differ, that
+// is a warning. So is a valid name that some source or tool refuses:
+// [ReasonNotPortable].
 func Check(kind Kind, names []string) errtypes.Findings {
 	s, err := lookUp(kind)
 	if err != nil {
@@ -42,9 +44,13 @@ func Check(kind Kind, names []string) errtypes.Findings {
 		if f := s.check(kind, name); f != nil {
 			report(f)
 		}
-		if first := exact.note(name, i); first != i {
+		stored := name
+		if s.trimsSpaces {
+			stored = strings.TrimRight(name, " ")
+		}
+		if first := exact.note(stored, i); first != i {
 			report(collision(name, "is the same as", first))
-		} else if first := folded.note(strings.ToLower(name), i); first != i && s.caseRule != caseMatters {
+		} else if first := folded.note(strings.ToLower(stored), i); first != i && s.caseRule != caseMatters {
 			f := collision(name, "differs only in case from", first)
 			if s.caseRule == caseUnknown {
 				f.Severity = errtypes.Warning
@@ -82,7 +88,7 @@ func (u firstUses) note(name string, i int) (first int) {
 func collision(name, relation string, first int) *errtypes.Finding {
 	return &errtypes.Finding{
 		Reason:  ReasonCollision,
-		Message: fmt.Sprintf("%s %s names[%d]", quote(name), relation, first),
+		Message: fmt.Sprintf("%s %s names[%d]", phrase.Quote(name), relation, first),
 		Hint:    "rename one, or generate both with AlwaysHash",
 	}
 }

@@ -93,6 +93,7 @@ func TestValidate(t *testing.T) {
 		awsnames.LabelValue:          {"a.": invalid, "_a": invalid},
 		awsnames.DNS1035Label:        {"1a": invalid, "a-": invalid, "a1": nil},
 		awsnames.S3Bucket: {
+			"a-an": invalid, "a-111122223333-an": invalid, "a-111122223333-us-west-2-an": nil, "plan": nil,
 			"a..b": invalid, "10.0.0.1": invalid, "10.0.0.1.2": nil, "ab.": invalid, "a--b": nil,
 			"xn--a": reserved, "sthree-a": reserved, "amzn-s3-demo-a": reserved,
 			"a-s3alias": reserved, "a--ol-s3": reserved, "a.mrap": reserved, "a--x-s3": reserved, "a--table-s3": reserved,
@@ -112,7 +113,9 @@ func TestCheck(t *testing.T) {
 		awsnames.EKSCluster:    {[]string{"a", "A", "A"}, []string{"names[2] error Collision"}},
 		awsnames.LoadBalancer:  {[]string{"a", "A", "a.b"}, []string{"names[1] warning Collision", "names[2] error InvalidValue"}},
 		awsnames.TargetGroup:   {[]string{"a--b"}, []string{"names[0] warning NotPortable"}},
-		awsnames.SecurityGroup: {[]string{"a", "a "}, []string{"names[1] warning NotPortable"}},
+		awsnames.SecurityGroup: {[]string{"a", "a "}, []string{"names[1] warning NotPortable", "names[1] error Collision"}},
+		awsnames.TagKey:        {[]string{"team", "Team"}, []string{"names[1] warning Collision"}},
+		awsnames.TagValue:      {[]string{"a", "A", "aws:a"}, []string{"names[2] warning NotPortable"}},
 		awsnames.S3Bucket:      {nil, nil},
 		"elb":                  {nil, []string{"kind error NotFound"}},
 	} {

@@ -32,6 +32,9 @@ KIND is one of:
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: completeKind,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.MaxLength < 1 && cmd.Flags().Changed("max") {
+				return cmdkit.Usagef("--max must be at least 1")
+			}
 			name, err := awsnames.Generate(awsnames.Kind(args[0]), args[1], options)
 			if errors.Is(err, errtypes.NotFound) {
 				return cmdkit.Usagef("%w", err)
