@@ -42,7 +42,7 @@ func TestParseRefuses(t *testing.T) {
 		":6443":                   "is empty",
 		"https://a.test:6443":     "is a URL",
 		"a.test,b.test":           "is a list",
-		" a.test":                 "white space",
+		"a .test":                 "white space",
 		"10.0.0.0/8":              "address range",
 		"a.test/x":                "has a path",
 		"[10.0.0.1]:1":            "not an IPv6 address",

@@ -42,11 +42,12 @@ func (p *planner) fillBrackets(sc *scope, old, want *Node, lk look) {
 	for i, e := range want.entries {
 		texts[i] = p.newline + indent + p.flowEntry(want.kind, e, nil, 0, lk, indent)
 	}
+	text := strings.Join(texts, ",")
 	if lk.trailingComma {
-		texts = append(texts, "")
+		text += ","
 	}
 	at := p.src.endOfLineAbove(old.end - 1)
-	p.splice(sc, at, at, strings.Join(texts, ","))
+	p.splice(sc, at, at, text)
 }
 
 // commaAfter returns the offset of the comma after a flow entry, or -1.

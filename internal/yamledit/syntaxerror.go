@@ -24,8 +24,8 @@ var (
 )
 
 // cutLine matches a last line that is an error only because it stops early: at a
-// colon of a URL, which makes that a key, or inside the "---" between documents.
-var cutLine = regexp.MustCompile(` https?:(//\S*:)?$|^--?$`)
+// colon in a value, which makes that a key, or inside the "---" between documents.
+var cutLine = regexp.MustCompile(`: +\S+:$|^--?$`)
 
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
@@ -40,20 +40,21 @@ func syntaxError(src source, err error) error {
 	}
 	f.Line = max(line, 1)
 
-	if i := firstUnreadable(src); i >= 0 {
-		f.Position, f.Message, f.Hint = src.position(i), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
-	} else if m := unknownAnchor.FindStringSubmatch(problem); m != nil {
-		// The name is left out: it may be a password that starts with a star.
-		return undefinedAlias(src, max(bytes.Index(src, []byte("*"+m[1])), 0))
-	} else if strings.Contains(problem, "exceeded max depth") {
+	unreadable, anchor := firstUnreadable(src), unknownAnchor.FindStringSubmatch(problem)
+	switch {
+	case unreadable >= 0:
+		f.Position, f.Message, f.Hint = src.position(unreadable), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
+	case anchor != nil: // its name is left out: it may be a password that starts with a star
+		return undefinedAlias(src, max(bytes.Index(src, []byte("*"+anchor[1])), 0))
+	case strings.Contains(problem, "exceeded max depth"):
 		return limits.TooDeep(f.Position)
-	} else if cutLine.Match(src[src.lineStart(len(src)):]) {
+	case cutLine.Match(src[src.lineStart(len(src)):]):
 		f.Reason, f.Message, f.Hint = errtypes.Truncated, "the file ends in the middle of a line", "it was probably cut short"
 		f.Position = src.position(len(src))
-	} else if cutShort(src, problem, f.Line) {
+	case cutShort(src, problem, f.Line):
 		f.Reason, f.Message = errtypes.Truncated, "the file ends in the middle of a value"
 		f.Hint = "it was cut short, or a quote or bracket is never closed"
-	} else {
+	default:
 		explain(src, f, problem)
 	}
 	return f
