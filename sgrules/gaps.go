@@ -66,7 +66,14 @@ func (f *filter) describe(verdict Verdict, boxes []region.Box, notes []note) []G
 			gap.Addresses = band.Addrs.Prefixes()
 		}
 		i := slices.IndexFunc(notes[:min(len(notes), budget)], func(n note) bool {
-			return gap.Traffic.Overlaps(Traffic(n.box.Span)) && (!exact || band.Addrs.OverlapsRange(n.box.Addrs))
+			if !gap.Traffic.Overlaps(Traffic(n.box.Span)) {
+				return false
+			}
+			if exact {
+				return band.Addrs.OverlapsRange(n.box.Addrs)
+			}
+			// A drop for part of the range need not be what stops these machines.
+			return verdict == Unknown || n.box.Addrs == f.asked[0].Addrs
 		})
 		budget = max(budget-len(notes), 0)
 		switch {

@@ -2,6 +2,9 @@
 package awsjson
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/awsrule"
@@ -26,7 +29,7 @@ func Parse(data []byte) (sgrules.Groups, error) {
 	case has(root, "SecurityGroupRules"):
 		groups = readRules(root.Get("SecurityGroupRules").Items())
 	case isGroup(root):
-		groups = readGroups([]jsondoc.Value{root})
+		groups = readGroups(slices.Values([]jsondoc.Value{root}))
 	case isGroup(first(root)):
 		groups = readGroups(root.Items())
 	case has(first(root), "IsEgress"):
@@ -53,17 +56,17 @@ func isGroup(v jsondoc.Value) bool { return has(v, "GroupId") && has(v, "IpPermi
 // first returns the first element of an array, and otherwise v.
 func first(v jsondoc.Value) jsondoc.Value {
 	if v.IsArray() {
-		if items := v.Items(); len(items) > 0 {
-			return items[0]
+		for item := range v.Items() {
+			return item
 		}
 	}
 	return v
 }
 
-func readGroups(items []jsondoc.Value) sgrules.Groups {
+func readGroups(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 	var groups sgrules.Groups
 	seen := map[string]bool{}
-	for _, item := range items {
+	for item := range items {
 		g := sgrules.Group{ID: awsrule.ID(item.Get("GroupId")), Name: item.Get("GroupName").String(), Position: item.Position()}
 		if seen[g.ID] {
 			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %q is there twice", g.ID)
@@ -89,7 +92,7 @@ func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, 
 			Rule: sgrules.Rule{Direction: d, Traffic: sgrules.AllTraffic()}, Why: "the group has no " + key + " key", Position: g.Position,
 		})
 	}
-	for _, permission := range permissions.Items() {
+	for permission := range permissions.Items() {
 		traffic, warnings := awsrule.Traffic(permission, "IpProtocol", "FromPort", "ToPort")
 		g.Warnings = append(g.Warnings, warnings...)
 		position := permission.Position()
@@ -99,7 +102,7 @@ func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, 
 			{"UserIdGroupPairs", "GroupId", awsrule.Group},
 			{"PrefixListIds", "PrefixListId", awsrule.PrefixList},
 		} {
-			for _, peer := range permission.Get(field.list).Items() {
+			for peer := range permission.Get(field.list).Items() {
 				g.Rules = append(g.Rules, sgrules.Entry{
 					Rule:        sgrules.Rule{Direction: d, Traffic: traffic, Peer: field.read(peer.Need(field.key))},
 					Description: peer.Get("Description").String(),
@@ -110,10 +113,10 @@ func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, 
 	}
 }
 
-func readRules(items []jsondoc.Value) sgrules.Groups {
+func readRules(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 	var groups sgrules.Groups
 	index := map[string]int{}
-	for _, item := range items {
+	for item := range items {
 		id := awsrule.ID(item.Get("GroupId"))
 		if _, ok := index[id]; !ok {
 			index[id] = len(groups)

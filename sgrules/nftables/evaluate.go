@@ -45,12 +45,16 @@ type stops struct {
 	doubtful    []packets
 }
 
+func tooLarge() error {
+	return &errtypes.Finding{Reason: errtypes.TooLarge, Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input"}
+}
+
 func (e *evaluator) fail(err error) { e.err = cmp.Or(e.err, err) }
 
 // spend accounts for work, and reports whether to go on.
 func (e *evaluator) spend(steps int) bool {
 	if e.work += steps; e.work > maxWork && e.err == nil {
-		e.fail(&errtypes.Finding{Reason: errtypes.TooLarge, Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input"})
+		e.fail(tooLarge())
 	}
 	return e.err == nil
 }

@@ -57,9 +57,13 @@ func (s statement) split() []statement {
 
 const signs = "{},;=!<>&|()^\"#\\"
 
+// maxTokens bounds the memory of the syntax tree.
+const maxTokens = maxWork / 16
+
 type scanner struct {
-	file *source.File
-	at   int
+	file   *source.File
+	at     int
+	tokens int
 }
 
 var loneReturn = regexp.MustCompile(`\r[^\n]`)
@@ -111,6 +115,9 @@ func (s *scanner) statements(depth, opened int) ([]statement, error) {
 
 // next returns the next token, whose text is empty at the end.
 func (s *scanner) next() (node, error) {
+	if s.tokens++; s.tokens > maxTokens {
+		return node{}, tooLarge()
+	}
 	s.skipSpace()
 	rest := s.file.Text[s.at:]
 	size := 1

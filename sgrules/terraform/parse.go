@@ -1,6 +1,8 @@
 package terraform
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,19 +68,23 @@ func (a attributes) unknown(key string) bool {
 	return a.marks != nil && (a.marks.IsTrue() || a.marks.IsObject() && a.marks.Get(key).IsTrue())
 }
 
-// items returns the elements of a list, each with its marks.
-func (a attributes) items(key string) []attributes {
-	var marks []jsondoc.Value
-	if a.marks != nil && a.marks.IsObject() && a.marks.Get(key).IsArray() {
-		marks = a.marks.Get(key).Items()
-	}
-	var items []attributes
-	for i, v := range a.values.Get(key).Items() {
-		if items = append(items, attributes{values: v}); i < len(marks) {
-			items[i].marks = &marks[i]
+// items yields the elements of a list, each with its marks.
+func (a attributes) items(key string) iter.Seq[attributes] {
+	return func(yield func(attributes) bool) {
+		var marks []jsondoc.Value
+		if a.marks != nil && a.marks.IsObject() && a.marks.Get(key).IsArray() {
+			marks = slices.Collect(a.marks.Get(key).Items())
+		}
+		for v := range a.values.Get(key).Items() {
+			item := attributes{values: v}
+			if len(marks) > 0 {
+				item.marks, marks = &marks[0], marks[1:]
+			}
+			if !yield(item) {
+				return
+			}
 		}
 	}
-	return items
 }
 
 // countUnknown returns the number of unknown values under a mark.
@@ -88,7 +94,7 @@ func countUnknown(mark jsondoc.Value) int {
 	case mark.IsTrue():
 		n = 1
 	case mark.IsArray():
-		for _, item := range mark.Items() {
+		for item := range mark.Items() {
 			n += countUnknown(item)
 		}
 	case mark.IsObject():
@@ -106,7 +112,7 @@ type reader struct {
 }
 
 func (r *reader) readPlan(root jsondoc.Value) {
-	for _, item := range root.Get("resource_changes").Items() {
+	for item := range root.Get("resource_changes").Items() {
 		if item.Get("deposed").Exists() {
 			continue
 		}
@@ -127,7 +133,7 @@ func (r *reader) readPlan(root jsondoc.Value) {
 }
 
 func (r *reader) readModule(module jsondoc.Value) {
-	for _, item := range module.Get("resources").Items() {
+	for item := range module.Get("resources").Items() {
 		if !item.Get("deposed_key").Exists() {
 			r.resources = append(r.resources, &resource{
 				address: item.Need("address").String(), kind: item.Need("type").String(),
@@ -135,7 +141,7 @@ func (r *reader) readModule(module jsondoc.Value) {
 			})
 		}
 	}
-	for _, child := range module.Get("child_modules").Items() {
+	for child := range module.Get("child_modules").Items() {
 		r.readModule(child)
 	}
 }
@@ -145,10 +151,10 @@ func (r *reader) readStateFile(root jsondoc.Value) {
 		v.Fail(errtypes.UnsupportedVersion, "give the output of terraform show -json", "only version 4 of the state file can be read")
 		return
 	}
-	for _, item := range root.Get("resources").Items() {
+	for item := range root.Get("resources").Items() {
 		kind, data := item.Need("type").String(), item.Get("mode").String() == "data"
 		base := within(item.Get("module").String(), kind+"."+item.Need("name").String())
-		for _, instance := range item.Get("instances").Items() {
+		for instance := range item.Get("instances").Items() {
 			if !instance.Get("deposed").Exists() {
 				r.resources = append(r.resources, &resource{
 					address: base + indexSuffix(instance.Get("index_key")), kind: kind, data: data,

@@ -76,7 +76,7 @@ func readDeclaration(v jsondoc.Value) declaration {
 
 func readConfiguration(v jsondoc.Value) *module {
 	m := &module{resources: map[string]declaration{}, outputs: v.Get("outputs").Members(), calls: map[string]declaration{}}
-	for _, r := range v.Get("resources").Items() {
+	for r := range v.Get("resources").Items() {
 		m.resources[r.Get("address").String()] = readDeclaration(r)
 	}
 	for name, call := range v.Get("module_calls").Members() {
@@ -182,7 +182,7 @@ func (r *references) trace(s *scope, expression, forEach jsondoc.Value) origin {
 		}
 		var o origin
 		previous := ""
-		for _, item := range expression.Get("references").Items() {
+		for item := range expression.Get("references").Items() {
 			ref := item.String()
 			switch {
 			case strings.HasPrefix(previous, ref+".") || strings.HasPrefix(previous, ref+"["):

@@ -72,7 +72,7 @@ func (b *block) addUnknownGroup(key string) {
 
 // addList adds the known peers of a list, and reports whether there are others.
 func (b *block) addList(key string, read func(jsondoc.Value) sgrules.Peer) (more bool) {
-	for _, item := range b.items(key) {
+	for item := range b.items(key) {
 		if item.marks != nil && item.marks.IsTrue() {
 			more = true
 		} else {
@@ -119,7 +119,7 @@ func inlineRules(res *resource, d sgrules.Direction, refs *references) sgrules.G
 			target = from.only()
 		}
 	}
-	for _, item := range res.items(key) {
+	for item := range res.items(key) {
 		b := block{attributes: item, address: res.address, position: item.values.Position(), direction: d, out: &out}
 		b.readTraffic("protocol")
 		b.addLists()

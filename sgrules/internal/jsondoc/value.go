@@ -59,24 +59,20 @@ func (v Value) expect(ok bool, what string) bool {
 	return ok
 }
 
-func (v Value) children() iter.Seq[Value] {
+// Items yields the elements of an array. It stops once the document has all the
+// faults that it will report.
+func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
+		if !v.expect(v.IsArray(), "an array") {
+			return
+		}
 		tokens := v.doc.tokens
-		for i := v.at + 1; i < tokens[v.at].next && yield(Value{doc: v.doc, at: i}); i = tokens[i].next { //nolint:revive // The condition does the work.
+		for i := v.at + 1; i < tokens[v.at].next && len(v.doc.faults) < maxFaults; i = tokens[i].next {
+			if !yield(Value{doc: v.doc, at: i}) {
+				return
+			}
 		}
 	}
-}
-
-// Items returns the elements of an array.
-func (v Value) Items() []Value {
-	if !v.expect(v.IsArray(), "an array") {
-		return nil
-	}
-	var items []Value
-	for item := range v.children() {
-		items = append(items, item)
-	}
-	return items
 }
 
 func (v Value) pairs() iter.Seq2[Value, Value] {
@@ -183,10 +179,8 @@ func (v Value) path() string {
 			continue
 		}
 		index := 0
-		for sibling := range parent.children() {
-			if sibling.at < at {
-				index++
-			}
+		for i := parent.at + 1; i < at; i = v.doc.tokens[i].next {
+			index++
 		}
 		path = "[" + strconv.Itoa(index) + "]" + path
 	}
