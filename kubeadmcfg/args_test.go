@@ -40,7 +40,7 @@ func TestArgs(t *testing.T) {
 		{"set adds quotes", list + item("v", "2"), setArg(api, "v", "2"), list + item("v", `"2"`)},
 		{"set drops mergeMethod", cluster1 + apiArgs + item("a", "x") + "    mergeMethod: append\n", setArg(api, "a", "x"), cluster1 + apiArgs + item("a", "x")},
 		{"text stays text", cluster, setArg(api, "a", "x\nkind: Secret"), list + item("a", `"x\nkind: Secret"`)},
-		{"append the first to a mapping", cluster3, appendArg(api, "a", "x"), mapping + "    a: x\n"},
+		{"append the first to a mapping", cluster3, appendArg(kubeadmcfg.Scheduler, "a", "x"), cluster3 + "scheduler:\n  extraArgs:\n    a: x\n"},
 		{"append one that is there", list + item("a", "x") + item("a", "z"), appendArg(api, "a", "x"), ""},
 		{"remove all", list + item("a", "x") + item("b", "x") + item("a", "z"), removeArg(api, "a"), list + item("b", "x")},
 		{"remove from a mapping", mapping + "    a: x\n    b: x\n", removeArg(api, "a"), mapping + "    b: x\n"},

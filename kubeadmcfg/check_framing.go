@@ -12,22 +12,27 @@ import (
 // before it parses anything, and wants a kind in every piece.
 func (f *File) framingFaults() errtypes.Findings {
 	data := f.Bytes()
-	if !utf8.Valid(data) {
-		return errtypes.Findings{{
-			Reason: errtypes.Unsupported, Position: errtypes.Position{Line: 1, Column: 1},
-			Message: "the file is UTF-16, of which kubeadm reads the first document at most", Hint: "save it as UTF-8, as any edit does",
-		}}
-	}
 	var s splitter
+	if !utf8.Valid(data) {
+		s.report(1, errtypes.Unsupported, "the file is UTF-16, of which kubeadm reads the first document at most", "save it as UTF-8, as any edit does")
+		return s.findings
+	}
+	if bytes.Contains(data, []byte("\r---")) {
+		s.report(1, errtypes.Syntax, `lines end in a carriage return alone, so kubeadm does not see "---"`, "end them with a line feed")
+		return s.findings
+	}
 	for number := 1; len(data) > 0; number++ {
-		var line []byte
-		line, data, _ = bytes.Cut(data, []byte("\n"))
-		s.line(number, line)
+		end := bytes.IndexAny(data, "\r\n")
+		if end < 0 {
+			end = len(data)
+		}
+		s.line(number, data[:end])
+		data = bytes.TrimPrefix(bytes.TrimPrefix(data[end:], []byte("\r")), []byte("\n"))
 	}
 	s.endPiece()
 	if docs := f.documents(); len(s.findings) == 0 && s.pieces != len(docs) {
 		s.report(1, errtypes.Syntax, "kubeadm would not find the same documents as YAML does",
-			`end lines with a line feed, put "---" between documents, and remove documents that are null`)
+			`put "---" between documents, and remove those that are null`)
 	}
 	return s.findings
 }

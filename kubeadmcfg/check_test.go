@@ -31,6 +31,7 @@ func TestCheck(t *testing.T) {
 		{pinned + next + "\n", "5 error Empty", "only comments"},
 		{pinned + "--- {apiVersion: kubeadm.k8s.io/v1beta4, kind: UpgradeConfiguration}\n", "4 error Syntax", "next line"},
 		{strings.ReplaceAll(pinned+next+upgrade, "\n", "\r"), "1 error Syntax", "line feed"},
+		{pinned + next + "null\n", "1 error Syntax", "null"},
 		{pinned + next + pinned, "6 error Duplicate kind", "line 2 and again on line 6"},
 		{pinned + next + "apiVersion: v1\nkind: ConfigMap\n", "6 error WrongKind kind", "the kinds are"},
 		{pinned + next + "apiVersion: v1\nkind: initConfiguration\n", "6 error WrongKind kind", "did you mean InitConfiguration?"},
@@ -134,6 +135,7 @@ func TestCheck(t *testing.T) {
 func TestCheckAccepts(t *testing.T) {
 	for _, config := range []string{
 		testdata(t, "cluster.yaml"), first, joining + fileDiscovery, kubelet, next + pinned + next, pinned + next + "--- # next\n" + upgrade,
+		strings.ReplaceAll("# about\n"+pinned, "\n", "\r"),
 		"\uFEFF" + next + pinned, cluster3 + "kubernetesVersion: 1.30.0\n", pinned + "apiServer:\ncontrolPlaneEndpoint: \"\"\n",
 		pinned + apiArgs + item("enable-admission-plugins", "A") + item("enable-admission-plugins", "B,NodeRestriction"),
 		pinned + "scheduler: &a {extraArgs: []}\napiServer: {<<: *a, certSANs: [A.test]}\n",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
@@ -88,7 +89,7 @@ func unknownKind(kind Kind) *errtypes.Finding {
 		names = append(names, string(known))
 	}
 	hint := "the kinds are " + strings.Join(names, ", ")
-	if meant := closest(string(kind), names); meant != "" {
+	if meant := phrase.Closest(string(kind), names); meant != "" {
 		hint = "did you mean " + meant + "?"
 	}
 	return fault(errtypes.WrongKind, "kubeadm does not read the kind "+kind.shown(), hint)

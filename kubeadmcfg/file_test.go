@@ -65,12 +65,27 @@ func TestParseTakesWholeFilesWithoutAFinalNewline(t *testing.T) {
 		_, err := kubeadmcfg.Parse([]byte(cluster + last))
 		assert.NoError(t, err, last)
 	}
-	for _, line := range strings.SplitAfter(testdata(t, "cluster.yaml"), "\n")[3:] {
-		whole := testdata(t, "cluster.yaml")
-		upTo := whole[:strings.LastIndex(whole, line)+len(line)]
-		if !strings.HasPrefix(line, "apiVersion") {
-			_, err := kubeadmcfg.Parse([]byte(strings.TrimSpace(upTo)))
-			assert.NoError(t, err, line)
+}
+
+// A cut at the end of a line, or in free text, may leave a file that is whole
+// for all that one can tell. No cut may show a credential.
+func TestEveryCut(t *testing.T) {
+	whole := strings.Replace(testdata(t, "cluster.yaml"), "localAPIEndpoint:", "certificateKey: "+certKey+"\nlocalAPIEndpoint:", 1)
+	for end := strings.Index(whole, "bootstrapTokens"); end < len(whole); end++ {
+		k, err := kubeadmcfg.Parse([]byte(whole[:end]))
+		if err != nil {
+			lastLine := whole[strings.LastIndexByte(whole[:end], '\n')+1 : end]
+			if lastLine != "-" && !strings.HasSuffix(lastLine, "unix:") { // These are plain syntax errors too.
+				assert.ErrorIs(t, err, errtypes.Truncated, lastLine)
+			}
+			if whole[end] == '\n' { // After a whole line, only a missing kind shows a cut.
+				assert.Contains(t, lastLine, "apiVersion:")
+			}
+		} else {
+			err = k.Check(kubeadmcfg.CheckOptions{}).Err()
+		}
+		if err != nil {
+			assertNoCredential(t, err.Error())
 		}
 	}
 }

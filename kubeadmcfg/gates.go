@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
@@ -243,7 +244,7 @@ func kubeadmGateFault(name string, target release) *errtypes.Finding {
 		return nil
 	}
 	f := invalid(name+" is not a gate of kubeadm itself", "a Kubernetes gate goes to each component: SetFeatureGates, or set-gate")
-	if meant := closest(name, slices.Sorted(maps.Keys(kubeadmGates))); meant != "" {
+	if meant := phrase.Closest(name, slices.Sorted(maps.Keys(kubeadmGates))); meant != "" {
 		f.Hint = "did you mean " + meant + "?"
 	} else if target > newestRelease {
 		f.Severity, f.Message = errtypes.Warning, fmt.Sprintf("%s up to %s", f.Message, newestRelease)

@@ -52,7 +52,7 @@ func upperCase(host string) *errtypes.Finding {
 func apiServerSANRule(s string) *errtypes.Finding {
 	const longestLabel = 63
 	host, f := readHost(s, sanSyntax)
-	doubt := ""
+	var doubt string
 	switch {
 	case f != nil:
 		return f
@@ -118,7 +118,7 @@ func portInAddress(s string) *errtypes.Finding {
 	if i < 0 || !slices.Contains([]string{"443", "6443", "8443"}, s[i+1:]) {
 		return nil
 	}
-	if addr, err := netip.ParseAddr(s[:i]); err != nil || !addr.Is6() {
+	if addr, _ := netip.ParseAddr(s[:i]); !addr.Is6() {
 		return nil
 	}
 	return warning(fault(errtypes.InvalidHost,

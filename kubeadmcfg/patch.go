@@ -176,10 +176,12 @@ func (p *patcher) targetKind(at yamledit.Place) (Kind, error) {
 			"name one in the patch, in PatchOptions, or with --kind on the command line")
 	case !kind.known():
 		f = unknownKind(kind)
-	case slices.Contains(p.kinds, kind) || p.file.hiddenKinds() != nil:
+	case slices.Contains(p.kinds, kind):
 		return kind, nil
 	default:
-		f = findingIn(p.file.lacks(kind))
+		if f = findingIn(p.file.lacks(kind)); f.Reason != errtypes.NotFound {
+			return "", f // The file is at fault.
+		}
 		f.Hint += " with --kind " + string(kind)
 	}
 	f.Reason, f.Message = errtypes.NotFound, "the patch matches nothing: "+f.Message

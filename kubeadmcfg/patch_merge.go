@@ -62,27 +62,12 @@ func mappingIntoList(args argList, patch yamledit.Place) error {
 	if err := args.editable(); err != nil {
 		return err
 	}
-	present := map[string]bool{}
-	for _, a := range args.all() {
-		present[a.name] = true
-	}
-	for name, value := range patch.Node().Fields() {
-		err := patch.Key(name).Expect(yamledit.KindString)
-		switch {
-		case err != nil:
-		case value.Kind() == yamledit.KindNull && present[name]:
-			err = args.remove(name)
-		case value.Kind() == yamledit.KindNull:
-		case present[name]:
-			err = args.set(name, value.Text())
-		default:
-			err = args.Append(argItem(name, value.Text()))
-		}
-		if err != nil {
+	for name := range patch.Node().Fields() {
+		if err := patch.Key(name).Expect(yamledit.KindString); err != nil {
 			return err
 		}
 	}
-	return nil
+	return args.updateList(patch.Node())
 }
 
 // listIntoMapping replaces a mapping by the arguments of a list.

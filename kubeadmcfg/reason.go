@@ -54,8 +54,9 @@ func findingIn(err error) *errtypes.Finding {
 }
 
 // credential matches a bootstrap token or a certificate key. A slip of the hand
-// can put one anywhere, such as in a key or a host, and those are quoted.
-var credential = regexp.MustCompile(`[a-z0-9]{6}\.[a-z0-9]{16}\b|[0-9a-fA-F]{40,}`)
+// can put one anywhere, such as in a key or a host, and those are quoted. The
+// last form is for a pasted command that was cut to length.
+var credential = regexp.MustCompile(`[a-z0-9]{6}\.[a-z0-9]{16}\b|[0-9a-fA-F]{40,}|--(token|certificate-key)[ =][\w.]+`)
 
 // valueInKey matches the rest of a quoted key such as "password=x".
 var valueInKey = regexp.MustCompile(`=(\\.|[^"])*"`)

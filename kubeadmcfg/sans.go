@@ -117,17 +117,17 @@ func (f *File) RemoveCertSANs(sans ...string) error {
 		for _, san := range sans {
 			unwanted[canonicalSAN(san)] = true
 		}
-		return deleteItems(list, func(_ int, item *yamledit.Node) bool {
+		return deleteItems(list, func(item *yamledit.Node) bool {
 			return item.Len() == 0 && unwanted[canonicalSAN(item.Text())]
 		})
 	})
 }
 
 // deleteItems deletes the items of a list that match.
-func deleteItems(list yamledit.Place, match func(int, *yamledit.Node) bool) error {
+func deleteItems(list yamledit.Place, match func(*yamledit.Node) bool) error {
 	var matched []int
 	for i, item := range list.Node().Items() {
-		if match(i, item) {
+		if match(item) {
 			matched = append(matched, i)
 		}
 	}

@@ -3,6 +3,7 @@ package kubeadmcfg_test
 import (
 	"crypto/x509"
 	"net"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,6 +65,7 @@ func TestAddCertSANs(t *testing.T) {
 		{"v1beta2", "apiVersion: kubeadm.k8s.io/v1beta2\nkind: ClusterConfiguration\n", addSANs("a"), errtypes.UnsupportedVersion, "migrate"},
 		{"another project's kind", "apiVersion: example.com/v1\nkind: ClusterConfiguration\n", addSANs("a"), errtypes.UnsupportedVersion, "example.com/v1"},
 		{"external etcd", cluster + "etcd: {external: {}}\n", addEtcdSANs, errtypes.Conflict, "etcd is external"},
+		{"a long pasted command", cluster, addSANs(strings.Repeat("x", 55) + " --token " + token), errtypes.InvalidHost, "white space"},
 		{"a pasted command", cluster, addSANs("a --token " + token), errtypes.InvalidHost, "white space"},
 	})
 }

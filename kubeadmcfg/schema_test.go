@@ -45,13 +45,3 @@ func TestSchemaHasEveryField(t *testing.T) {
 		compare(d.Place, schema[d.kind])
 	}
 }
-
-func TestClosest(t *testing.T) {
-	names := []string{"certSANs", "controlPlaneEndpoint", "dns", "etcd", "name"}
-	for word, want := range map[string]string{
-		"certsans": "certSANs", "cert-SANs": "certSANs", "certSNAs": "certSANs", "certSAN": "certSANs", "DNS": "dns", "ectd": "etcd",
-		"controlPlainEndpoint": "controlPlaneEndpoint", "cert": "", "dn": "", "node": "", "metadata": "", "": "",
-	} {
-		assert.Equal(t, want, closest(word, names), word)
-	}
-}

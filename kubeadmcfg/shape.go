@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
@@ -127,7 +128,7 @@ func (s *shape) meant(key string) string {
 	if _, exists := s.fields[key]; exists {
 		return ""
 	}
-	return closest(key, s.names)
+	return phrase.Closest(key, s.names)
 }
 
 // homesOf returns the paths of the objects below s that have the field key.

@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -48,7 +49,7 @@ func (d document) cutInHeader(at yamledit.Place) bool {
 	value := at.Node().Text()
 	switch at.Path() {
 	case "":
-		return value != "" && (strings.HasPrefix("apiVersion", value) || strings.HasPrefix("kind", value))
+		return begins(value, "apiVersion", "kind")
 	case "apiVersion", "kind":
 		if d.headerFault() == nil {
 			return false
@@ -64,6 +65,11 @@ func (d document) cutInHeader(at yamledit.Place) bool {
 	return false
 }
 
+// begins reports whether start is the beginning of one of the words.
+func begins(start string, words ...string) bool {
+	return start != "" && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, start) })
+}
+
 var bareWord = regexp.MustCompile(`^[\w-]+$`)
 
 // begunBy reports whether the string is no value of shape s, but the start of one.
@@ -74,7 +80,7 @@ func (s *shape) begunBy(value string) bool {
 	case s.kind == yamledit.KindMapping:
 		return bareWord.MatchString(value) // a key that has lost its colon
 	case s.kind == yamledit.KindBool:
-		return strings.HasPrefix("true", value) || strings.HasPrefix("false", value)
+		return begins(value, "true", "false")
 	}
 	return s.unfinished != nil && s.unfinished.MatchString(value) && s.rule(value) != nil
 }
