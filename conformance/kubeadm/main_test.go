@@ -1,0 +1,64 @@
+// Package kubeadm_test holds kubeadmcfg against the real kubeadm, and against a
+// reference implementation of JSON patches.
+package kubeadm_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
+
+// release is that of the pinned kubeadm. Every configuration that it reads names
+// a version, or it would ask the internet for one.
+const release = "v1.34.3"
+
+func header(version, kind string) string {
+	return "apiVersion: kubeadm.k8s.io/" + version + "\nkind: " + kind + "\n"
+}
+
+func stream(docs ...string) string { return strings.Join(docs, "---\n") }
+
+func clusterIn(version, body string) string {
+	return header(version, "ClusterConfiguration") + "kubernetesVersion: " + release + "\n" + body + "\n"
+}
+
+func cluster(body string) string { return clusterIn("v1beta4", body) }
+
+func testdata(tb testing.TB, name string) string {
+	tb.Helper()
+	data, err := os.ReadFile(filepath.Join("..", "..", "kubeadmcfg", "testdata", name))
+	require.NoError(tb, err)
+	return string(data)
+}
+
+func parse(tb testing.TB, config string) *kubeadmcfg.File {
+	tb.Helper()
+	k, err := kubeadmcfg.Parse([]byte(config))
+	require.NoError(tb, err)
+	return k
+}
+
+// kubeadm runs kubeadm with the configuration.
+func kubeadm(t *testing.T, config string, args ...string) lab.Result {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "kubeadm.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(config), 0o600))
+	return lab.Try(t, lab.Command(t, "kubeadm", append(args, "--config", path)...))
+}
+
+// check returns the errors of Parse or Check for the pinned kubeadm.
+func check(config string) error {
+	k, err := kubeadmcfg.Parse([]byte(config))
+	if err != nil {
+		return err
+	}
+	return k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: release}).Err()
+}

@@ -1,0 +1,82 @@
+package kubeadm_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestCheckAgreesWithValidate(t *testing.T) {
+	accepted, all := 0, agreements(t)
+	for _, config := range all {
+		result, err := kubeadm(t, config, "config", "validate"), check(config)
+		assert.Equal(t, result.OK(), err == nil, "%s\nkubeadm: %s\nCheck: %v", config, result.Output(), err)
+		if result.OK() {
+			accepted++
+		}
+	}
+	t.Logf("%d configurations: kubeadm accepts %d and refuses %d", len(all), accepted, len(all)-accepted)
+	assert.Greater(t, accepted, 50)
+	assert.Greater(t, len(all)-accepted, 50)
+}
+
+// TestDeliberateDifferences pins each case in which Check gives another verdict.
+// docs/kubeadmcfg.md lists the same ones.
+func TestDeliberateDifferences(t *testing.T) {
+	stricter := map[string]string{
+		"a flag with dashes gets two more":          cluster(`apiServer: {extraArgs: [{name: --v, value: "2"}]}`),
+		"a flag's name that holds its value":        cluster(`apiServer: {extraArgs: [{name: v=2, value: ""}]}`),
+		"feature gates that do not parse":           cluster(`scheduler: {extraArgs: [{name: feature-gates, value: A}]}`),
+		"an external etcd without endpoints":        cluster(`etcd: {external: {}}`),
+		"a CA hash that join cannot read":           joinToken(`token: ` + token + `, apiServerEndpoint: "a:1", caCertHashes: [abc]`),
+		"a join endpoint that cannot be dialed":     joinToken(`token: ` + token + `, apiServerEndpoint: "a:b", unsafeSkipCAVerification: true`),
+		"a CRI socket that is no socket's URL":      initWith(`nodeRegistration: {criSocket: "tcp://localhost:1"}`),
+		"a cluster DNS that is no address":          withKubelet(`clusterDNS: [kube-dns]`),
+		"a link-local advertise address":            initWith(`localAPIEndpoint: {advertiseAddress: 169.254.0.9}`),
+		"an UpgradeConfiguration's values":          stream(cluster(""), header("v1beta4", "UpgradeConfiguration")+"node: {imagePullPolicy: Sometimes}\n"),
+		"CR alone hides all but the first document": strings.ReplaceAll(initWith("certificateKey: bad"), "\n", "\r"),
+		"UTF-16 hides all but the first document":   utf16(initWith("certificateKey: bad")),
+	}
+	laxer := map[string]string{
+		"a discovery file that is not on this machine": join(`discovery: {file: {kubeConfigPath: /no/such/file}}`),
+		"a Windows worker's path":                      join(`caCertPath: 'C:\k\ca.crt'` + "\n" + discovery),
+		"a quantity that does not parse":               withKubelet(`reservedMemory: [{limits: {memory: lots}}]`),
+	}
+	for name, config := range stricter {
+		t.Run(name, func(t *testing.T) {
+			result := kubeadm(t, config, "config", "validate")
+			require.True(t, result.OK(), result.Output())
+			require.Error(t, check(config))
+		})
+	}
+	for name, config := range laxer {
+		t.Run(name, func(t *testing.T) {
+			require.False(t, kubeadm(t, config, "config", "validate").OK())
+			require.NoError(t, check(config))
+		})
+	}
+}
+
+// utf16 encodes ASCII as PowerShell saves it.
+func utf16(s string) string {
+	return "\xff\xfe" + strings.Join(strings.Split(s, ""), "\x00") + "\x00"
+}
+
+const (
+	token     = "abcdef.0123456789abcdef"
+	discovery = `discovery: {bootstrapToken: {token: ` + token + `, apiServerEndpoint: "a:6443", unsafeSkipCAVerification: true}}`
+)
+
+func initWith(body string) string {
+	return stream(cluster(""), header("v1beta4", "InitConfiguration")+body+"\n")
+}
+
+func join(body string) string { return header("v1beta4", "JoinConfiguration") + body + "\n" }
+
+func joinToken(fields string) string { return join("discovery: {bootstrapToken: {" + fields + "}}") }
+
+func withKubelet(body string) string {
+	return stream(cluster(""), "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"+body+"\n")
+}
