@@ -37,13 +37,16 @@ func entries[T ClusterEntry | UserEntry | ContextEntry](items []item) []T {
 func (c *Config) CurrentContext() string { return c.current().Node().Text() }
 
 // current returns the place of the current-context that counts.
-func (c *Config) current() yamledit.Place {
+func (c *Config) current() yamledit.Place { return c.currentFile().root().Key(currentContextKey) }
+
+// currentFile returns the first file that sets a current context, or else home.
+func (c *Config) currentFile() *source {
 	for _, file := range c.files {
-		if at := file.root().Key(currentContextKey); at.Node().Text() != "" {
-			return at
+		if file.root().Node().Get(currentContextKey).Text() != "" {
+			return file
 		}
 	}
-	return c.home().root().Key(currentContextKey)
+	return c.home()
 }
 
 // home returns the file that kubectl adds to: the first that exists, or else the last.

@@ -54,12 +54,10 @@ func (c *Config) rename(sec *section, from, to string) error {
 }
 
 func (c *Config) retargetCurrent(from, to string, hasOwn map[*source]bool) error {
-	first := true
-	return c.replaceCurrent(func(file *source, current string) bool {
-		used := first
-		first = false
-		return current == from && (used || !hasOwn[file])
-	}, to)
+	used := c.currentFile()
+	return c.replaceCurrent(to, func(file *source, current string) bool {
+		return current == from && (file == used || !hasOwn[file])
+	})
 }
 
 func (c *Config) retargetContexts(sec *section, from, to string, hasOwn map[*source]bool) error {
@@ -93,7 +91,7 @@ func (c *Config) RemoveContext(name string) error {
 				return err
 			}
 		}
-		return c.replaceCurrent(func(_ *source, current string) bool { return current == name }, "")
+		return c.replaceCurrent("", func(_ *source, current string) bool { return current == name })
 	})
 }
 

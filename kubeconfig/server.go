@@ -53,10 +53,15 @@ func (c *Config) SetTLSServerName(sel Selector, name string) error {
 func (c *Config) editClusters(sel Selector, key string, change func(yamledit.Place) error) error {
 	return c.edit(func() error {
 		items, err := c.selected(sel)
-		for i := 0; err == nil && i < len(items); i++ {
-			err = change(items[i].at(key))
+		if err != nil {
+			return err
 		}
-		return err
+		for _, it := range items {
+			if err := change(it.at(key)); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -24,6 +24,11 @@ func cutURL(s string) (u serverURL, ok bool) {
 	return u, ok
 }
 
+// bareIPv6 reports whether the host is an IPv6 address without its brackets.
+func (u serverURL) bareIPv6() bool {
+	return strings.Count(u.authority, ":") > 1 && !strings.HasPrefix(u.authority, "[")
+}
+
 // validateServer judges a server URL. Its findings have no field, and never
 // quote the URL, which may hold a password.
 func validateServer(server string) *errtypes.Finding {
@@ -43,7 +48,7 @@ func validateServer(server string) *errtypes.Finding {
 		return invalid("the server URL holds a user name or password", "put credentials in the user's entry")
 	case strings.ContainsAny(u.rest, "?# "):
 		return invalid("the server URL has a query, a fragment or a space", "end it after the port or the path")
-	case strings.Count(u.authority, ":") > 1 && !strings.HasPrefix(u.authority, "["):
+	case u.bareIPv6():
 		return invalid("the server URL's IPv6 address is not in brackets", "write it like https://[fd00::1]:6443")
 	}
 	if _, err := hostport.Parse(u.authority, dialable); err != nil {
@@ -61,8 +66,7 @@ func validateServer(server string) *errtypes.Finding {
 // withHost returns server with another host. The old one need not be valid.
 func withHost(server string, host hostport.Host) (string, *errtypes.Finding) {
 	u, hasScheme := cutURL(server)
-	bare := strings.Count(u.authority, ":") > 1 && !strings.HasPrefix(u.authority, "[")
-	if !hasScheme || bare || strings.Contains(u.authority, "@") {
+	if !hasScheme || u.bareIPv6() || strings.Contains(u.authority, "@") {
 		return "", validateServer(server) // there is no telling what is the host
 	}
 	port := ""

@@ -40,11 +40,13 @@ merged into may be missing or empty. One OTHER may be - for standard input.`,
 		if err != nil {
 			return err
 		}
-		return e.run(cmd, func(c *kubeconfig.Config) (err error) {
-			for i := 0; err == nil && i < len(others); i++ {
-				err = c.Merge(others[i], opts)
+		return e.run(cmd, func(c *kubeconfig.Config) error {
+			for _, other := range others {
+				if err := c.Merge(other, opts); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
 	}
 	return cmd
