@@ -3,7 +3,6 @@ package kubeconfig
 import (
 	"reflect"
 
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
