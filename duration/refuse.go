@@ -2,15 +2,15 @@ package duration
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// maxShown bounds how many bytes of a value a message repeats or a hint studies.
-const maxShown = 48
+// maxStudied bounds the length of a value that a hint tries to mend.
+const maxStudied = 48
 
 // refuse says why the rule does not accept value.
 func (r Rule) refuse(field, value string) *errtypes.Finding {
@@ -36,15 +36,8 @@ func (r Rule) refuse(field, value string) *errtypes.Finding {
 	default:
 		problem = "is too long"
 	}
-	f.Message = quote(value) + " " + problem
+	f.Message = phrase.Quote(value) + " " + problem
 	return f
-}
-
-func quote(value string) string {
-	if len(value) > maxShown {
-		return strconv.Quote(strings.ToValidUTF8(value[:maxShown], "")) + "..."
-	}
-	return strconv.Quote(value)
 }
 
 // wellFormed reports whether value is a sign and terms in Go's syntax, whatever
@@ -94,7 +87,7 @@ func isUnit(s string) bool {
 // only if the meaning is beyond doubt, and advises only one that the rule accepts.
 func (r Rule) syntaxHint(value string) string {
 	const general = "write numbers with the units ns, us, ms, s, m or h, as in 1h30m"
-	if len(value) > maxShown {
+	if len(value) > maxStudied {
 		return general
 	}
 	value = strings.TrimPrefix(strings.Trim(value, " \t\r\n\"'\ufeff\u00a0"), "+")

@@ -66,7 +66,7 @@ var refused = []struct {
 	{duration.Rule{Positive: true, Max: 90 * time.Minute}, "2h", errtypes.OutOfRange, `"2h" is too long`, "give a duration above 0s and up to 1h30m"},
 	{plain, "2562048h", errtypes.OutOfRange, `"2562048h" is longer than Go can hold, about 292 years`, "give a duration of 0s or more"},
 	{plain, "2d", errtypes.Syntax, `"2d" is not a duration`, "write 48h"},
-	{plain, strings.Repeat("x", 47) + "é", errtypes.Syntax, `"` + strings.Repeat("x", 47) + `"... is not a duration`, generalHint},
+	{plain, strings.Repeat("x", 80) + "é", errtypes.Syntax, `"` + strings.Repeat("x", 80) + `"... is not a duration`, generalHint},
 }
 
 func TestParseAccepts(t *testing.T) {
@@ -170,6 +170,10 @@ func TestRules(t *testing.T) {
 		"warning: data.A: unknown key (did you mean a?)",
 		"warning: data.other: unknown key (the known keys are a, b, c)",
 	}, lines)
+
+	mistyped := duration.Rules{"drainTimeout": optional}.Check("", map[string]string{"drain_timout": "1s"})
+	require.Len(t, mistyped, 1)
+	assert.Equal(t, "did you mean drainTimeout?", mistyped[0].Hint)
 }
 
 // BenchmarkParse sets a rule beside the standard library, on the same values.

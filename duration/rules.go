@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // Rules holds the rule for each key of one object, such as the data of a
@@ -35,13 +36,13 @@ func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings
 			continue
 		}
 		hint := listing
-		if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, key) }); i >= 0 {
-			hint = "did you mean " + known[i] + "?"
+		if meant := phrase.Closest(key, known); meant != "" {
+			hint = "did you mean " + meant + "?"
 		}
 		findings = append(findings, errtypes.Finding{
 			Severity: errtypes.Warning,
 			Reason:   errtypes.UnknownField,
-			Field:    join(parent, key),
+			Field:    phrase.Field(parent, key),
 			Message:  "unknown key",
 			Hint:     hint,
 		})
@@ -53,7 +54,7 @@ func (rs Rules) parse(parent string, values map[string]string) (map[string]time.
 	parsed := make(map[string]time.Duration, len(rs))
 	var findings errtypes.Findings
 	for _, key := range sortedKeys(rs) {
-		d, err := rs[key].Parse(join(parent, key), values[key])
+		d, err := rs[key].Parse(phrase.Field(parent, key), values[key])
 		parsed[key] = d
 		findings = append(findings, errtypes.FindingsOf(err)...)
 	}
@@ -62,11 +63,4 @@ func (rs Rules) parse(parent string, values map[string]string) (map[string]time.
 
 func sortedKeys[V any](m map[string]V) []string {
 	return slices.Sorted(maps.Keys(m))
-}
-
-func join(parent, key string) string {
-	if parent == "" {
-		return key
-	}
-	return parent + "." + key
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // Each function here judges one part by its syntax, and then names the common
@@ -21,11 +22,11 @@ func (r Rule) checkGroup(ref Ref) *errtypes.Finding {
 	}
 	switch group, version, _ := strings.Cut(ref.Group, "/"); {
 	case isUsualVersion(ref.Group):
-		f.Message = quote(ref.Group) + " is a version, not a group"
+		f.Message = phrase.Quote(ref.Group) + " is a version, not a group"
 	case group != "" && s.allows(group) && versionName.allows(version):
-		f.Message, f.Hint = quote(ref.Group)+" includes a version", "write "+group
+		f.Message, f.Hint = phrase.Quote(ref.Group)+" includes a version", "write "+group
 	case ref.Group != "" && anyGroup.allows(ref.Group):
-		f.Message = quote(ref.Group) + " has no dot, so it is not the group of a custom resource"
+		f.Message = phrase.Quote(ref.Group) + " has no dot, so it is not the group of a custom resource"
 	}
 	return f
 }
@@ -38,11 +39,11 @@ func (r Rule) checkAPIVersion(value string) *errtypes.Finding {
 	}
 	switch group, version, _ := strings.Cut(value, "/"); {
 	case isUsualVersion(strings.TrimPrefix(value, "/")):
-		f.Message = quote(value) + " has no group"
+		f.Message = phrase.Quote(value) + " has no group"
 	case version == "" && s.allows(group+"/v1"):
-		f.Message, f.Hint = quote(value)+" has no version", "add the version that the cluster serves, as in "+group+"/v1"
+		f.Message, f.Hint = phrase.Quote(value)+" has no version", "add the version that the cluster serves, as in "+group+"/v1"
 	case value != "" && anyAPIVersion.allows(value):
-		f.Message = quote(group) + " has no dot, so it is not the group of a custom resource"
+		f.Message = phrase.Quote(group) + " has no dot, so it is not the group of a custom resource"
 	}
 	return f
 }
@@ -60,9 +61,9 @@ func (r Rule) checkKind(ref Ref) *errtypes.Finding {
 	case isNear:
 		f.Hint = "did you mean " + near.Kind + "?"
 	case anyKind.allows(ref.Kind):
-		f.Message, f.Hint = quote(ref.Kind)+" does not start with a capital", "give the kind as its manifests spell it, not the name of the resource"
+		f.Message, f.Hint = phrase.Quote(ref.Kind)+" does not start with a capital", "give the kind as its manifests spell it, not the name of the resource"
 	case r.kindSyntax().allows(kind) && subdomainName.allows(group):
-		f.Message, f.Hint = quote(ref.Kind)+" includes a group", "write "+kind
+		f.Message, f.Hint = phrase.Quote(ref.Kind)+" includes a group", "write "+kind
 	}
 	return f
 }
@@ -71,7 +72,7 @@ func (r Rule) checkName(value string) *errtypes.Finding {
 	s := r.nameSyntax()
 	f := s.check("name", value, ReasonInvalidName)
 	if prefix, name, _ := strings.Cut(value, "/"); f != nil && prefix != "" && s.allows(name) {
-		f.Message, f.Hint = quote(value)+" includes a namespace or kind", "write "+name
+		f.Message, f.Hint = phrase.Quote(value)+" includes a namespace or kind", "write "+name
 	}
 	return f
 }

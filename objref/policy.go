@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Target is the reference that a policy guards.
@@ -129,7 +130,7 @@ func (r Rule) policyChecks(path string) []policyCheck {
 		if p.key == "kind" { // The registry decides, as Kinds does in Go.
 			p.syntax = anyKind
 		}
-		checks = append(checks, policyCheck{Expression: p.cel("variables.ref." + p.key), Message: join(path, p.key) + " " + p.requirement()})
+		checks = append(checks, policyCheck{Expression: p.cel("variables.ref." + p.key), Message: phrase.Field(path, p.key) + " " + p.requirement()})
 	}
 	checks = append(checks, policyCheck{
 		Expression: "variables.kind in variables.known",

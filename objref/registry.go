@@ -2,7 +2,6 @@ package objref
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -105,8 +104,10 @@ func (g Registry) Registration(kinds ...GroupKind) (json.RawMessage, error) {
 	if len(kinds) > 0 {
 		object.Spec = &registrySpec{}
 	}
+	seen := map[GroupKind]bool{}
 	for _, gk := range kinds {
-		if !slices.Contains(object.Spec.Kinds, gk) { // The server refuses a key twice.
+		if !seen[gk] { // The server refuses a key twice.
+			seen[gk] = true
 			object.Spec.Kinds = append(object.Spec.Kinds, gk)
 		}
 	}

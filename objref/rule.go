@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // The reasons that only this package reports. A missing part is
@@ -46,10 +47,10 @@ func (gk GroupKind) String() string {
 type NameFormat uint8
 
 const (
-	// Subdomain is a DNS-1123 subdomain, as for custom resources and most others.
-	Subdomain NameFormat = iota
-	// Label is a DNS-1123 label, as for namespaces.
-	Label
+	// DNSSubdomain is a DNS-1123 subdomain, as for custom resources and most others.
+	DNSSubdomain NameFormat = iota
+	// DNSLabel is a DNS-1123 label, as for namespaces.
+	DNSLabel
 	// PathSegment is anything without "/" or "%" except "." and "..", as for roles.
 	PathSegment
 )
@@ -103,8 +104,8 @@ func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
 		if now != was {
 			findings = append(findings, errtypes.Finding{
 				Reason:  ReasonImmutable,
-				Field:   join(field, key),
-				Message: "the " + what + " cannot change from " + quote(was),
+				Field:   phrase.Field(field, key),
+				Message: "the " + what + " cannot change from " + phrase.Quote(was),
 				Hint:    "create a new object instead",
 			})
 		}
@@ -126,7 +127,7 @@ func (r Rule) check(field string, ref Ref) errtypes.Findings {
 	}
 	findings := appendFound(nil, r.checkForm(ref), group, kind, r.checkName(ref.Name))
 	for i := range findings {
-		findings[i].Field = join(field, findings[i].Field)
+		findings[i].Field = phrase.Field(field, findings[i].Field)
 	}
 	return findings
 }
@@ -183,22 +184,27 @@ func (r Rule) checkListed(ref Ref) *errtypes.Finding {
 	case near.Group == gk.Group:
 		f.Hint = "did you mean " + near.Kind + "?"
 	case near.Kind == gk.Kind:
-		f.Field, f.Hint = r.groupKey(), near.Kind+" is in the group "+quote(near.Group)
+		f.Field, f.Hint = r.groupKey(), near.Kind+" is in "+describeGroup(near.Group)
 	default:
-		f.Hint = "did you mean " + near.Kind + ", in the group " + quote(near.Group) + "?"
+		f.Hint = "did you mean " + near.Kind + ", in " + describeGroup(near.Group) + "?"
 	}
 	return f
 }
 
-// nearest returns the listed kind that differs from gk only in case, in
-// punctuation or by a plural ending: the one in gk's group, or else the only one.
+func describeGroup(group string) string {
+	if group == "" {
+		return "the core group, which has no name"
+	}
+	return "the group " + phrase.Quote(group)
+}
+
+// nearest returns the listed kind that gk is a mistyping or the plural of: the
+// one in gk's group, or else the only one.
 func (r Rule) nearest(gk GroupKind) (GroupKind, bool) {
-	written := fold(gk.Kind)
+	meant := r.meantBy(gk.Kind)
 	var alike []GroupKind
 	for _, known := range r.Kinds {
-		kind := fold(known.Kind)
-		spellings := []string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
-		if !slices.Contains(spellings, written) {
+		if meant == "" || !strings.EqualFold(known.Kind, meant) {
 			continue
 		}
 		if known.Group == gk.Group {
@@ -212,8 +218,20 @@ func (r Rule) nearest(gk GroupKind) (GroupKind, bool) {
 	return alike[0], true
 }
 
-func fold(kind string) string {
-	return strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(strings.TrimSpace(kind)))
+func (r Rule) meantBy(kind string) string {
+	names := make([]string, len(r.Kinds))
+	for i, known := range r.Kinds {
+		names[i] = known.Kind
+	}
+	kind = strings.ToLower(strings.TrimSpace(kind))
+	for _, ending := range []struct{ plural, singular string }{{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}} {
+		if stem, ok := strings.CutSuffix(kind, ending.plural); ok {
+			if meant := phrase.Closest(stem+ending.singular, names); meant != "" {
+				return meant
+			}
+		}
+	}
+	return ""
 }
 
 func listKinds(kinds []GroupKind) string {
@@ -222,11 +240,4 @@ func listKinds(kinds []GroupKind) string {
 		names[i] = gk.String()
 	}
 	return strings.Join(names, ", ")
-}
-
-func join(parent, key string) string {
-	if parent == "" {
-		return key
-	}
-	return parent + "." + key
 }

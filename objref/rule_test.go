@@ -52,7 +52,7 @@ var accepted = []struct {
 	{versionedCustom, vref("a.io/stable", "K", "a")},
 	{mixed, vref("v1", "Secret", "a")},
 	{mixed, vref("a.io/v2", "widget", "a")},
-	{objref.Rule{Names: objref.Label}, ref("", "Namespace", letters(63))},
+	{objref.Rule{Names: objref.DNSLabel}, ref("", "Namespace", letters(63))},
 	{objref.Rule{Names: objref.PathSegment}, ref("rbac.authorization.k8s.io", "ClusterRole", "system:Upper_Case")},
 }
 
@@ -96,17 +96,19 @@ var refused = []struct {
 
 	{listed, ref(aws, "Ec2NodeClass", "a"), objref.ReasonUnknownKind, "kind: Ec2NodeClass.karpenter.k8s.aws is not a known kind (did you mean EC2NodeClass?)"},
 	{listed, ref(aws, "ec2nodeclasses", "a"), objref.ReasonUnknownKind, "kind: ec2nodeclasses.karpenter.k8s.aws is not a known kind (did you mean EC2NodeClass?)"},
+	{listed, ref(aws, "EC2NodeClas", "a"), objref.ReasonUnknownKind, "kind: EC2NodeClas.karpenter.k8s.aws is not a known kind (did you mean EC2NodeClass?)"},
+	{objref.Rule{Kinds: []objref.GroupKind{{Kind: "Pod"}}}, ref("", "pods", "a"), objref.ReasonUnknownKind, "kind: pods is not a known kind (did you mean Pod?)"},
 	{listed, ref(aws, "AKSNodeClass", "a"), objref.ReasonUnknownKind, `group: AKSNodeClass.karpenter.k8s.aws is not a known kind (AKSNodeClass is in the group "karpenter.azure.com")`},
 	{listed, ref(aws, "AksNodeClass", "a"), objref.ReasonUnknownKind, `kind: AksNodeClass.karpenter.k8s.aws is not a known kind (did you mean AKSNodeClass, in the group "karpenter.azure.com"?)`},
 	{listed, ref(aws, "Other", "a"), objref.ReasonUnknownKind, "kind: Other.karpenter.k8s.aws is not a known kind (the known kinds are EC2NodeClass.karpenter.k8s.aws, AKSNodeClass.karpenter.azure.com)"},
 	{mixed, vref("b.io/v1", "Policies", "a"), objref.ReasonUnknownKind, "kind: Policies.b.io is not a known kind (did you mean Policy?)"},
 	{mixed, vref("c.io/v1", "Policy", "a"), objref.ReasonUnknownKind, "kind: Policy.c.io is not a known kind (the known kinds are Secret, Policy.a.io,"},
-	{mixed, vref("core/v1", "Secret", "a"), objref.ReasonUnknownKind, `apiVersion: Secret.core is not a known kind (Secret is in the group "")`},
+	{mixed, vref("core/v1", "Secret", "a"), objref.ReasonUnknownKind, `apiVersion: Secret.core is not a known kind (Secret is in the core group, which has no name)`},
 
 	{plain, ref("", "K", "Default"), objref.ReasonInvalidName, `name: "Default" has capitals (write default)`},
 	{plain, ref("", "K", "ns/default"), objref.ReasonInvalidName, `name: "ns/default" includes a namespace or kind (write default)`},
 	{plain, ref("", "K", "a_b"), objref.ReasonInvalidName, `name: "a_b" is not valid (give a name in lower-case letters`},
-	{objref.Rule{Names: objref.Label}, ref("", "K", "a.b"), objref.ReasonInvalidName, `name: "a.b" is not valid`},
+	{objref.Rule{Names: objref.DNSLabel}, ref("", "K", "a.b"), objref.ReasonInvalidName, `name: "a.b" is not valid`},
 	{objref.Rule{Names: objref.PathSegment}, ref("", "K", ".."), objref.ReasonInvalidName, `name: ".." is not valid`},
 	{objref.Rule{Names: objref.PathSegment}, ref("", "K", "a%b"), objref.ReasonInvalidName, `name: "a%b" is not valid`},
 }

@@ -74,7 +74,7 @@ func FuzzValidate(f *testing.F) {
 	for _, tc := range refused {
 		f.Add(tc.ref.Group+tc.ref.APIVersion, tc.ref.Kind, tc.ref.Name)
 	}
-	rules := []objref.Rule{plain, {CustomOnly: true, Names: objref.Label}, {Versioned: true, Names: objref.PathSegment}, versionedCustom}
+	rules := []objref.Rule{plain, {CustomOnly: true, Names: objref.DNSLabel}, {Versioned: true, Names: objref.PathSegment}, versionedCustom}
 	var schemas []schema
 	for _, rule := range rules {
 		schemas = append(schemas, schemaOf(f, rule))

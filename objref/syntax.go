@@ -3,10 +3,10 @@ package objref
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // Kubernetes limits a subdomain as a whole, but not the labels in it.
@@ -76,17 +76,17 @@ func (s syntax) check(key, value string, reason errtypes.Reason) *errtypes.Findi
 	if s.allows(value) {
 		return nil
 	}
-	f := &errtypes.Finding{Reason: reason, Field: key, Message: quote(value) + " is not valid", Hint: "give " + s.want}
+	f := &errtypes.Finding{Reason: reason, Field: key, Message: phrase.Quote(value) + " is not valid", Hint: "give " + s.want}
 	trimmed := strings.TrimSpace(value)
 	switch {
 	case value == "":
 		f.Reason, f.Message = errtypes.Required, "a value is required"
 	case s.tooLong(value):
-		f.Message, f.Hint = fmt.Sprintf("%s is longer than %d characters", quote(value), s.maxLength), ""
+		f.Message, f.Hint = fmt.Sprintf("%s is longer than %d characters", phrase.Quote(value), s.maxLength), ""
 	case trimmed != "" && s.allows(trimmed):
-		f.Message, f.Hint = quote(value)+" has white space around it", "write "+trimmed
+		f.Message, f.Hint = phrase.Quote(value)+" has white space around it", "write "+trimmed
 	case trimmed != "" && s.allows(strings.ToLower(trimmed)):
-		f.Message, f.Hint = quote(value)+" has capitals", "write "+strings.ToLower(trimmed)
+		f.Message, f.Hint = phrase.Quote(value)+" has capitals", "write "+strings.ToLower(trimmed)
 	}
 	return f
 }
@@ -114,20 +114,11 @@ func (r Rule) kindSyntax() syntax {
 
 func (r Rule) nameSyntax() syntax {
 	switch r.Names {
-	case Label:
+	case DNSLabel:
 		return labelName
 	case PathSegment:
 		return pathSegmentName
 	default:
 		return subdomainName
 	}
-}
-
-// quote returns value in quotes, cut short if it is long.
-func quote(value string) string {
-	const maxShown = 80
-	if len(value) <= maxShown {
-		return strconv.Quote(value)
-	}
-	return strconv.Quote(strings.ToValidUTF8(value[:maxShown], "")) + "..."
 }

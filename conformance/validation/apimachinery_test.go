@@ -52,7 +52,7 @@ func compareWithApimachinery(t *testing.T, s string) {
 		{objref.Rule{Kinds: []objref.GroupKind{{Kind: s}}}, ref("", s, "a"), isKind(s)},
 		{objref.Rule{}, ref("", s, "a"), isKind(s) && unicode.IsUpper(rune(s[0]))}, // exception
 		{objref.Rule{}, ref("", "K", s), len(validation.IsDNS1123Subdomain(s)) == 0},
-		{objref.Rule{Names: objref.Label}, ref("", "K", s), len(validation.IsDNS1123Label(s)) == 0},
+		{objref.Rule{Names: objref.DNSLabel}, ref("", "K", s), len(validation.IsDNS1123Label(s)) == 0},
 		{objref.Rule{Names: objref.PathSegment}, ref("", "K", s), s != "" && len(content.IsPathSegmentName(s)) == 0},
 	} {
 		if err := tc.rule.Validate("", tc.ref); (err == nil) != tc.want {

@@ -114,7 +114,7 @@ func assertSameVerdict(t *testing.T, inGo, onServer error, about string) {
 func TestRefSchemaAgreesWithGo(t *testing.T) {
 	rules := map[string]objref.Rule{
 		"plain":           {},
-		"custom":          {CustomOnly: true, Names: objref.Label},
+		"custom":          {CustomOnly: true, Names: objref.DNSLabel},
 		"listed":          {Kinds: otherKinds, Names: objref.PathSegment},
 		"versioned":       {Versioned: true},
 		"versionedCustom": {Versioned: true, CustomOnly: true},

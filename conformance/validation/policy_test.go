@@ -148,7 +148,7 @@ func TestPolicyAgreesWithGo(t *testing.T) {
 	for key, rule := range map[string]objref.Rule{
 		"plain":     {Immutability: objref.ImmutableKind, Names: objref.PathSegment},
 		"versioned": {Immutability: objref.Immutable, Versioned: true},
-		"namespace": {Names: objref.Label}, // a word that CEL reserves
+		"namespace": {Names: objref.DNSLabel}, // a word that CEL reserves
 	} {
 		rule.Kinds = kinds[:2] // The policy adds these to the registry's.
 		enforce(t, rule, guarded, "spec."+key, registry)

@@ -17,7 +17,10 @@ func newCheck() *cobra.Command {
 		Short: "Check a reference, or those in a file of manifests",
 		Long: `Check one reference, or every reference at PATH in a YAML or JSON file. Where the
 path meets a list, every item is checked. Documents without the path are skipped,
-but it is an error if none has it. With --versioned, GROUP is an apiVersion.`,
+but it is an error if none has it. With --versioned, GROUP is an apiVersion.
+
+Without --kind only the syntax is checked, which cannot tell Ec2NodeClass from
+EC2NodeClass.`,
 		Example: `  clustercfg ref check karpenter.k8s.aws EC2NodeClass default
   clustercfg ref check -f nodepools.yaml --path spec.template.spec.nodeClassRef \
     --kind EC2NodeClass.karpenter.k8s.aws`,

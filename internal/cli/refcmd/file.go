@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 	"github.com/clustercfg/clustercfg/objref"
 )
@@ -15,23 +16,29 @@ func checkFile(rule objref.Rule, data []byte, keys []string) (errtypes.Findings,
 	if err != nil {
 		return nil, err
 	}
-	var refs []yamledit.Place
+	documents := slices.DeleteFunc(stream.Documents(), func(d yamledit.Place) bool { return d.Node().Kind() == yamledit.KindNull })
+	if len(documents) == 0 {
+		return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "the file is empty"}
+	}
+	refs := collector{seen: map[visit]bool{}}
 	var findings errtypes.Findings
-	for _, document := range stream.Documents() {
-		if document.Node().Kind() == yamledit.KindNull {
-			continue
-		}
+	for _, document := range documents {
 		if isList(document.Node()) {
 			document = document.Key("items")
 		}
-		refs = collect(refs, document, keys)
+		refs.collect(document, keys)
 		// A duplicated key hides what stands under its first use.
 		findings = append(findings, document.Duplicates()...)
 	}
-	for _, place := range refs {
+	for _, place := range refs.found {
+		if len(keys) == 0 && isManifest(place.Node()) {
+			findings = append(findings, *place.Finding(errtypes.WrongKind, "this is a whole object, not a reference",
+				"say where its reference is with --path, as in --path spec.nodeClassRef"))
+			continue
+		}
 		findings = append(findings, checkRef(rule, place)...)
 	}
-	if len(refs) == 0 {
+	if len(refs.found) == 0 {
 		missing := errtypes.Finding{Reason: errtypes.NotFound, Field: strings.Join(keys, "."), Message: "no document has a reference to check"}
 		if len(keys) > 0 {
 			missing.Hint = "check --path"
@@ -41,26 +48,45 @@ func checkFile(rule objref.Rule, data []byte, keys []string) (errtypes.Findings,
 	return findings, nil
 }
 
+func isManifest(node *yamledit.Node) bool {
+	return node.Get("metadata") != nil || node.Get("spec") != nil
+}
+
 // isList reports whether document is what "kubectl get -o yaml" prints for many
 // objects.
 func isList(document *yamledit.Node) bool {
 	return strings.HasSuffix(document.Get("kind").Text(), "List") && document.Get("items").Kind() == yamledit.KindSequence
 }
 
-// collect appends the places that keys lead to from place, through any lists.
-func collect(found []yamledit.Place, place yamledit.Place, keys []string) []yamledit.Place {
-	switch node := place.Node(); {
-	case node == nil:
+// A collector finds references. It takes each place in the text once, so that
+// aliases of aliases cannot multiply the findings.
+type collector struct {
+	found []yamledit.Place
+	seen  map[visit]bool
+}
+
+type visit struct {
+	node     *yamledit.Node
+	keysLeft int
+}
+
+// collect adds the places that keys lead to from place, through any lists.
+func (c *collector) collect(place yamledit.Place, keys []string) {
+	node := place.Node()
+	if node == nil || c.seen[visit{node, len(keys)}] {
+		return
+	}
+	c.seen[visit{node, len(keys)}] = true
+	switch {
 	case node.Kind() == yamledit.KindSequence:
 		for _, item := range place.Items() {
-			found = collect(found, item, keys)
+			c.collect(item, keys)
 		}
 	case len(keys) == 0:
-		found = append(found, place)
+		c.found = append(c.found, place)
 	default:
-		found = collect(found, place.Key(keys[0]), keys[1:])
+		c.collect(place.Key(keys[0]), keys[1:])
 	}
-	return found
 }
 
 var partKeys = []string{"apiVersion", "group", "kind", "name"}
@@ -92,7 +118,7 @@ func misspeltKeys(place yamledit.Place) errtypes.Findings {
 	var findings errtypes.Findings
 	for key := range place.Node().Fields() {
 		for _, want := range partKeys {
-			if key != want && (strings.EqualFold(key, want) || strings.EqualFold(key, "api"+want)) {
+			if key != want && (phrase.Closest(key, partKeys) == want || strings.EqualFold(key, "api"+want)) {
 				f := place.Key(key).Finding(errtypes.UnknownField, "is not checked", "did you mean "+want+"?")
 				f.Severity, f.Position = errtypes.Warning, place.Key(key).KeyPosition()
 				findings = append(findings, *f)

@@ -54,7 +54,7 @@ func addRuleFlags(cmd *cobra.Command) *ruleFlags {
 	cmd.Flags().BoolVar(&f.versioned, "versioned", false, "the reference has an apiVersion in place of a group")
 	cmd.Flags().BoolVar(&f.customOnly, "custom-only", false, "require a group with a dot, as custom resources have")
 	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "allow `KIND.GROUP`, or a bare KIND of the core group; may be repeated")
-	cmd.Flags().StringVar(&f.names, "names", "subdomain", "the `SYNTAX` of the name: subdomain, label or path-segment")
+	cmd.Flags().StringVar(&f.names, "names", "dns-subdomain", "the `SYNTAX` of the name: dns-subdomain, dns-label or path-segment")
 	return f
 }
 
@@ -63,9 +63,9 @@ func (f *ruleFlags) addImmutable(cmd *cobra.Command) {
 }
 
 func (f *ruleFlags) rule() (objref.Rule, error) {
-	names, ok := map[string]objref.NameFormat{"subdomain": objref.Subdomain, "label": objref.Label, "path-segment": objref.PathSegment}[f.names]
+	names, ok := map[string]objref.NameFormat{"dns-subdomain": objref.DNSSubdomain, "dns-label": objref.DNSLabel, "path-segment": objref.PathSegment}[f.names]
 	if !ok {
-		return objref.Rule{}, cmdkit.Usagef("unknown --names %q: want subdomain, label or path-segment", f.names)
+		return objref.Rule{}, cmdkit.Usagef("unknown --names %q: want dns-subdomain, dns-label or path-segment", f.names)
 	}
 	immutability, ok := map[string]objref.Immutability{"none": objref.Mutable, "kind": objref.ImmutableKind, "all": objref.Immutable}[f.immutable]
 	if !ok {
