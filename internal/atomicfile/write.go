@@ -19,8 +19,8 @@ var errNotRegular = errors.New("not a regular file")
 // Write replaces the content of the file at path, or creates it with mode 0600.
 // It writes a temporary file beside it, syncs that, renames it into place and
 // syncs the directory. Symbolic links are followed and stay, and the file keeps
-// its mode and owner. A file that the user may not write to is refused, although
-// a rename could replace it.
+// its mode, its owner and, on Linux, its access control list. A file that the user
+// may not write to is refused, although a rename could replace it.
 //
 // Where a rename cannot do the job, the file is overwritten in place, which is
 // not atomic: when it is a mount point, when its directory is not writable, and
@@ -101,7 +101,7 @@ func needsOverwrite(err error) bool {
 	return false
 }
 
-// replace renames a new file, with the mode and owner of old, over path.
+// replace renames a new file, with the access rights of old, over path.
 func replace(path string, data []byte, old fs.FileInfo) error {
 	dir, _ := filepath.Split(path)
 	dir += "."
@@ -109,7 +109,7 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(fill(temp, data, old), temp.Close())
+	err = errors.Join(fill(temp, data, path, old), temp.Close())
 	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
@@ -119,13 +119,16 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 	return syncDir(dir)
 }
 
-func fill(f *os.File, data []byte, old fs.FileInfo) error {
+func fill(f *os.File, data []byte, path string, old fs.FileInfo) error {
 	if _, err := f.Write(data); err != nil {
 		return err
 	}
 	if old != nil {
 		// The owner comes first, because changing it clears the set-ID bits.
 		if err := copyOwner(f, old); err != nil {
+			return err
+		}
+		if err := copyACL(f.Name(), path); err != nil {
 			return err
 		}
 		if err := f.Chmod(old.Mode()); err != nil {
