@@ -23,7 +23,7 @@ const contextLines = 3
 func Unified(name string, before, after []byte) string {
 	numbers := map[string]rune{}
 	a, b := newVersion(before, numbers), newVersion(after, numbers)
-	changes := lcs.DiffRunes(a.ids, b.ids)
+	changes := changedLines(a.ids, b.ids, len(numbers))
 	if len(changes) == 0 {
 		return ""
 	}

@@ -33,8 +33,25 @@ func TestUnified(t *testing.T) {
 	assert.Empty(t, Unified("f", []byte("a\n"), []byte("a\n")))
 }
 
+func TestManyEditsShowOnlyTheirOwnLines(t *testing.T) {
+	var before, moved, thinned strings.Builder
+	for i := range 1000 {
+		const entry = "- name: c%d\n  cluster:\n    server: https://%s\n"
+		fmt.Fprintf(&before, entry, i, "old")
+		fmt.Fprintf(&moved, entry, i, "new")
+		if i%2 == 0 {
+			fmt.Fprintf(&thinned, entry, i, "old")
+		}
+	}
+	for after, want := range map[string][2]int{moved.String(): {1000, 1000}, thinned.String(): {1500, 0}} {
+		_, hunks, _ := strings.Cut(Unified("f", []byte(before.String()), []byte(after)), "@@")
+		assert.Equal(t, want, [2]int{strings.Count(hunks, "\n-"), strings.Count(hunks, "\n+")})
+	}
+}
+
 func TestDiffApplies(t *testing.T) {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "d\r\n"}), 0, 300),
+	common, rare := rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "d\r\n"}), rapid.StringMatching(`[e-z]\n`)
+	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(common, rare), 0, 300),
 		func(lines []string) string { return strings.Join(lines, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := text.Draw(t, "before"), text.Draw(t, "after")
