@@ -18,7 +18,8 @@ import (
 // If link already leads to the same file, by whatever route, nothing is done. A
 // symbolic link to anything else is replaced in one step. A regular file or a
 // directory is never replaced: that is [errtypes.Conflict]. A target that does
-// not exist is [errtypes.NotFound].
+// not exist is [errtypes.NotFound], and one that is reached through link itself
+// is [errtypes.Cycle].
 func EnsureLink(target, link string) (changed bool, err error) {
 	switch {
 	case target == "":
@@ -46,8 +47,7 @@ func EnsureLink(target, link string) (changed bool, err error) {
 	return err == nil, err
 }
 
-// relink points the existing symbolic link at target, with no moment at which
-// it is missing.
+// relink points the existing symbolic link at target.
 func relink(target, link string) error {
 	info, err := os.Lstat(link)
 	if err != nil {
@@ -60,6 +60,25 @@ func relink(target, link string) error {
 			Hint:    fmt.Sprintf("use it as it is, or move it away to make room for a link to %q", target),
 		}
 	}
+	old, err := os.Readlink(link)
+	if err != nil {
+		return err
+	}
+	if err := swap(target, link); err != nil {
+		return err
+	}
+	if _, err := stat(link); errors.Is(err, errtypes.Cycle) { // The way to target was through link itself.
+		return errors.Join(&errtypes.Finding{
+			Reason:  errtypes.Cycle,
+			Message: fmt.Sprintf("%q is reached through %q, so the link would lead to itself", target, link),
+			Hint:    "give the real path of the target",
+		}, swap(old, link))
+	}
+	return nil
+}
+
+// swap replaces link with no moment at which it is missing.
+func swap(target, link string) error {
 	dir, _ := filepath.Split(link)
 	temp := fmt.Sprintf("%s.clustercfg-%x.tmp", dir, rand.Uint64()) //nolint:gosec // Symlink refuses a name that is taken, so it need not be secret.
 	if err := os.Symlink(target, temp); err != nil {
