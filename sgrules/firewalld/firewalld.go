@@ -21,7 +21,8 @@ const header = `<?xml version="1.0" encoding="utf-8"?>
 // it, or it is made the default zone.
 //
 // It fails with Unsupported on egress rules, on peers other than CIDRs, on ICMP
-// codes, and on ICMP types that firewalld has no name for.
+// types that firewalld has no name for, and on ICMP codes other than an echo's 0,
+// which is the only one that an echo has.
 func Render(rules []sgrules.Entry) ([]byte, error) {
 	lines, err := hostrule.Lines(rules, richRule)
 	if err != nil {
