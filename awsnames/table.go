@@ -11,7 +11,7 @@ type spec struct {
 	// documented is the rule that Validate applies.
 	documented rule
 	// strictest is the rule that Generate stays inside. It is frozen: a change
-	// would rename resources.
+	// would rename resources. When AWS relaxes a rule, narrow this one back.
 	strictest rule
 	caseRule  caseRule
 	// trimsSpaces says that AWS stores a name without the spaces at its end.
