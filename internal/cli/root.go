@@ -4,6 +4,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/internal/cli/checkcmd"
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/cli/corefilecmd"
 	"github.com/clustercfg/clustercfg/internal/cli/durationcmd"
@@ -17,7 +18,7 @@ import (
 // New returns the clustercfg command.
 func New() *cobra.Command {
 	return cmdkit.Root(
-		// One line for each group.
+		checkcmd.New(),
 		corefilecmd.New(),
 		durationcmd.New(),
 		kubeadmcmd.New(),

@@ -3,7 +3,6 @@ package sgcmd
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"text/tabwriter"
 
@@ -49,7 +48,7 @@ with --strict an error.`,
 	f.StringVarP(&c.path, "file", "f", "", "read the groups from `FILE`, or standard input if it is -")
 	c.cluster, c.groups = newClusterFlags(cmd), newGroupFlags(cmd)
 	f.StringArrayVar(&c.groups.sizes, "prefix-list-size", nil, "the maximum size of a prefix list, as `ID=NUMBER`")
-	f.StringArrayVar(&c.firewalls, "firewall", nil, "the nftables ruleset of all nodes or of one role, as `[ROLE=]FILE`")
+	addFirewallFlag(cmd, &c.firewalls)
 	f.IntVar(&c.quota, "quota", 60, "the `NUMBER` of rules that a group may have for one direction and family")
 	f.BoolVar(&c.strict, "strict", false, "count an unknown verdict as an error")
 	cmdkit.AddJSONFlag(cmd, &c.asJSON)
@@ -89,44 +88,15 @@ func (c *checkFlags) evaluate(cmd *cobra.Command) (sgrules.Report, error) {
 	if err != nil {
 		return sgrules.Report{}, err
 	}
-	roles, err := c.endpoints(cmd)
+	var files []string
+	if c.path != "" {
+		files = []string{c.path}
+	}
+	roles, err := readNodes(cmd, c.groups, files, c.firewalls)
 	if err != nil {
 		return sgrules.Report{}, err
 	}
 	return sgrules.Evaluate(cluster, roles, sgrules.CheckOptions{PrefixLists: lists, Quota: c.quota})
-}
-
-var roleAndFile = regexp.MustCompile(`^([\w-]+)=(.+)$`)
-
-func (c *checkFlags) endpoints(cmd *cobra.Command) (map[sgrules.Role]sgrules.Endpoint, error) {
-	roles := map[sgrules.Role]sgrules.Endpoint{}
-	if c.path != "" {
-		groups, err := readGroups(cmd, c.path)
-		if err != nil {
-			return nil, err
-		}
-		if roles, err = c.groups.endpoints(groups); err != nil {
-			return nil, err
-		}
-	} else if c.groups.roles != nil {
-		return nil, cmdkit.Usagef("--role needs the groups of -f FILE")
-	}
-	for _, path := range c.firewalls {
-		role := string(sgrules.AnyNode)
-		if m := roleAndFile.FindStringSubmatch(path); m != nil {
-			role, path = m[1], m[2]
-		}
-		firewall, err := readFirewall(cmd, path)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range expandRole(role) {
-			e := roles[r]
-			e.Firewall = slices.Concat(e.Firewall, firewall)
-			roles[r] = e
-		}
-	}
-	return roles, nil
 }
 
 func writeTable(w io.Writer, report sgrules.Report) error {

@@ -27,9 +27,7 @@ func newClusterFlags(cmd *cobra.Command) *clusterFlags {
 	f.SortFlags = false
 	f.StringVar(&c.distro, "distro", "", "the `DISTRO`: "+join(sgrules.Distros(), ", "))
 	f.StringVar(&c.cni, "cni", "", "the `CNI`, if not the distribution's own: "+join(sgrules.CNIs(), ", "))
-	f.StringArrayVar(&c.vpc, "vpc-cidr", nil, "a `CIDR` of the VPC, where nodes are and health checks come from")
-	f.StringArrayVar(&c.admins, "admin-cidr", nil, "a `CIDR` that may use the API")
-	f.StringArrayVar(&c.clients, "client-cidr", nil, "a `CIDR` that may use NodePort Services (default: the admin CIDRs)")
+	addAddressFlags(cmd, &c.vpc, &c.admins, &c.clients)
 	f.StringArrayVar(&c.pods, "pod-cidr", nil, "a `CIDR` of the pod network, for host firewalls")
 	f.StringArrayVar(&c.public, "public-cidr", nil, "a public `CIDR` of the nodes, if they call the API at a public address")
 	f.StringVar(&c.nodePorts, "nodeport-range", "", "the NodePort `RANGE` (default 30000-32767, or 32768-35535 on mke)")
