@@ -18,7 +18,7 @@ for module in $(hack/modules.sh); do
       name=".${dir#"$PWD"} $target"
       echo "== $name"
       count=$((count + 1))
-      go test -C "$dir" -run '^$' -fuzz "^$target\$" -fuzztime "$time" . || failed+=("$name")
+      go test -C "$dir" -run '^$' -fuzz "^$target\$" -fuzztime "$time" -fuzzminimizetime 1s . || failed+=("$name")
     done
   done 3<<<"$packages"
 done
