@@ -93,9 +93,7 @@ func (p Place) Delete() error {
 		}
 		holder, err := p.holder()
 		if err == nil {
-			i := p.indexIn(holder)
-			holder.entries = slices.Delete(holder.entries, i, i+1)
-			holder.reindex()
+			holder.remove(p.indexIn(holder))
 		}
 		return err
 	})

@@ -23,6 +23,12 @@ func (n *Node) setEntries(written []entry) {
 	for _, e := range assignments(written) {
 		n.put(e)
 	}
+	seen := map[string]bool{}
+	for _, e := range written {
+		if !e.merge {
+			n.entries[n.find(e.key)].repeated, seen[e.key] = seen[e.key], true
+		}
+	}
 }
 
 // assignments lists every key that the written entries set, in the order in
@@ -131,7 +137,7 @@ func (p Place) Unique() error {
 		return err
 	}
 	holder := p.parent.Node()
-	if holder == nil || p.index >= 0 {
+	if i := p.indexIn(holder); i < 0 || !holder.entries[i].repeated {
 		return nil
 	}
 	var same []entry

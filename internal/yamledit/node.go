@@ -3,6 +3,7 @@ package yamledit
 import (
 	"iter"
 	"slices"
+	"sort"
 	"strconv"
 )
 
@@ -56,7 +57,7 @@ type Node struct {
 
 	entries []entry        // what the collection holds
 	written []entry        // what its text holds, if merges or duplicates make that differ
-	index   map[string]int // into entries, for a large mapping
+	index   map[string]int // the rank of each key of a large mapping: its place in entries, until one is deleted
 
 	// Offsets into the text. lead follows the colon or dash and any anchor and
 	// tag; the value itself is text[body:end].
@@ -90,6 +91,7 @@ type entry struct {
 	coerced  bool // the key is written as a number or boolean
 	merge    bool // this is a "<<" entry
 	merged   bool // this entry came through a "<<"
+	repeated bool // the mapping's text has this key more than once
 	moved    bool // in a draft: write this entry by copying its text
 	fresh    bool // just parsed from a window, so its offsets are current
 }
@@ -226,10 +228,14 @@ func (n *Node) find(key string) int {
 		return -1
 	}
 	if n.index != nil {
-		if i, ok := n.index[key]; ok {
-			return i
+		rank, ok := n.index[key]
+		switch {
+		case !ok:
+			return -1
+		case rank < len(n.entries) && n.entries[rank].key == key:
+			return rank
 		}
-		return -1
+		return sort.Search(len(n.entries), func(i int) bool { return n.index[n.entries[i].key] >= rank })
 	}
 	for i := range n.entries {
 		if n.entries[i].key == key {
@@ -249,7 +255,15 @@ func (n *Node) put(e entry) {
 	if n.index == nil {
 		n.reindex()
 	} else {
-		n.index[e.key] = len(n.entries) - 1
+		n.index[e.key] = n.index[n.entries[len(n.entries)-2].key] + 1
+	}
+}
+
+// remove takes out the entry with index i.
+func (n *Node) remove(i int) {
+	delete(n.index, n.entries[i].key)
+	if n.entries = slices.Delete(n.entries, i, i+1); len(n.entries) == 0 {
+		n.index = nil
 	}
 }
 
@@ -299,7 +313,7 @@ func (n *Node) draft() *Node {
 	if d.origin == nil {
 		d.origin = n
 		for i := range d.entries {
-			d.entries[i].from = int32(i + 1) //nolint:gosec // The size limit keeps this far below 2^31.
+			d.entries[i].from = int32(i + 1)
 		}
 	}
 	return &d

@@ -29,6 +29,32 @@ func TestColumnsOnALongLine(t *testing.T) {
 	}
 }
 
+func TestDeleteAndAddInALargeMapping(t *testing.T) {
+	const n = 4 * indexFrom
+	for _, step := range []int{1, 2, 3} {
+		s := mustParse(t, numbered(n, "k@: v\n"))
+		var kept, added string
+		require.NoError(t, s.Edit(func() error {
+			for i := 0; i < n; i += step {
+				require.NoError(t, at(s, fmt.Sprint("k", i)).Delete())
+			}
+			for i := range n {
+				key := fmt.Sprint("k", i)
+				if i%step == 0 {
+					added += fmt.Sprintf("new%s: %d\n", key, i)
+					key = "new" + key
+					require.NoError(t, at(s, key).Set(Null()))
+				} else {
+					kept += fmt.Sprintf("%s: %d\n", key, i)
+				}
+				require.NoError(t, at(s, key).Set(Int(i)))
+			}
+			return nil
+		}))
+		assert.Equal(t, kept+added, string(s.Bytes()))
+	}
+}
+
 // BenchmarkScale has the shapes of input that invite quadratic time. Each
 // should take about four times as long at four times the size.
 func BenchmarkScale(b *testing.B) {
