@@ -1,7 +1,6 @@
 package kubeconfig
 
 import (
-	"bytes"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -130,12 +129,6 @@ func (k *checker) content(it item, f field) {
 	case f.base64 && unfinishedPEM(decodeBase64(value)):
 		k.add(it.at(f.key).Finding(errtypes.Truncated, "the PEM data has no end", "it was probably cut short; fetch it again"))
 	}
-}
-
-// unfinishedPEM reports whether data stops inside its first PEM block.
-func unfinishedPEM(data []byte) bool {
-	_, end, _ := bytes.Cut(data, []byte("\n-----END "))
-	return bytes.HasPrefix(data, []byte("-----BEGIN ")) && !bytes.Contains(end, []byte("-----"))
 }
 
 // has reports whether any of the keys of the entry's body is set.

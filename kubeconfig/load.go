@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -15,18 +16,26 @@ import (
 
 var (
 	textSchema = &schema{kind: yamledit.KindString}
-	fileSchema = &schema{kind: yamledit.KindMapping, fields: []field{
-		{key: "apiVersion", schema: textSchema},
-		{key: "kind", schema: textSchema},
-		{key: currentContextKey, schema: textSchema},
-		{key: "preferences", schema: &schema{kind: yamledit.KindMapping, fields: []field{{key: "colors", schema: &schema{kind: yamledit.KindBool}}}}},
-		clusters.field(), contexts.field(), users.field(),
-	}}
+	extensions = field{key: "extensions", schema: namedList()}
+	fileSchema = structOf(
+		field{key: "apiVersion", schema: textSchema},
+		field{key: "kind", schema: textSchema},
+		field{key: currentContextKey, schema: textSchema},
+		field{key: "preferences", schema: structOf(field{key: "colors", schema: &schema{kind: yamledit.KindBool}}, extensions)},
+		clusters.field(), contexts.field(), users.field(), extensions,
+	)
 )
 
+func structOf(fields ...field) *schema { return &schema{kind: yamledit.KindMapping, fields: fields} }
+
+// namedList describes a list whose items have a name beside the given fields.
+func namedList(fields ...field) *schema {
+	return &schema{kind: yamledit.KindSequence, elem: structOf(append(fields, field{key: "name", schema: textSchema})...)}
+}
+
 func (sec *section) field() field {
-	entry := &schema{kind: yamledit.KindMapping, fields: []field{{key: "name", schema: textSchema}, {key: sec.noun, schema: sec.body}}}
-	return field{key: sec.list, schema: &schema{kind: yamledit.KindSequence, elem: entry}}
+	body := structOf(append([]field{extensions}, sec.body.fields...)...)
+	return field{key: sec.list, schema: namedList(field{key: sec.noun, schema: body})}
 }
 
 // kindName matches what is safe to show of a kind.
@@ -61,7 +70,7 @@ func (s *source) recognise() error {
 		return root.Key("apiVersion").Finding(errtypes.UnsupportedVersion, "a kubeconfig's apiVersion must be v1", "")
 	}
 	for key := range doc.Fields() {
-		if fileSchema.below(key) != nil {
+		if fileSchema.below(key) != nil && key != extensions.key { // many formats have that one
 			return nil
 		}
 	}
@@ -88,13 +97,18 @@ func (s *source) checkTypes() errtypes.Findings {
 	}
 	fileSchema.walk(s.root(), s.root().Node(), func(sch *schema, at yamledit.Place, n *yamledit.Node) {
 		var err error
+		var partial bool // whether a longer text could have been right
 		switch {
 		case n.Kind() != sch.kind:
 			err = at.Expect(sch.kind)
-		case sch.base64 && !validBase64(n):
-			err = at.Finding(errtypes.InvalidValue, "the value is not base64", "it must be the whole PEM file, encoded with base64")
+			partial = sch.base64 || sch.kind != yamledit.KindString && n.Text() != ""
+		case !sch.base64:
+		case !validBase64(n):
+			err, partial = at.Finding(errtypes.InvalidValue, "the value is not base64", "it must be the whole PEM file, encoded with base64"), true
+		default:
+			partial = unfinishedPEM(decoded)
 		}
-		if err != nil && at.CutOff() && (sch.base64 || n.Kind() == yamledit.KindString) {
+		if partial && at.CutOff() {
 			err = truncated(at)
 		}
 		findings = append(findings, errtypes.FindingsOf(err)...)
@@ -102,12 +116,23 @@ func (s *source) checkTypes() errtypes.Findings {
 	for _, sec := range sections {
 		list := s.root().Key(sec.list)
 		last := list.Index(max(list.Node().Len()-1, 0))
-		incomplete := last.Node().Get("name") == nil || last.Node().Get(sec.noun).Kind() == yamledit.KindNull
+		incomplete := last.Node().Get("name").Kind() == yamledit.KindNull || last.Node().Get(sec.noun).Kind() == yamledit.KindNull
 		if len(findings) == 0 && incomplete && last.CutOff() {
 			findings = append(findings, *truncated(last))
 		}
 	}
 	return findings
+}
+
+// unfinishedPEM reports whether data starts as PEM does, but stops before the
+// end of its first block.
+func unfinishedPEM(data []byte) bool {
+	begin := []byte("-----BEGIN ")
+	if !bytes.HasPrefix(data, begin) {
+		return len(data) > 0 && bytes.HasPrefix(begin, data)
+	}
+	_, end, _ := bytes.Cut(data, []byte("-----END "))
+	return !bytes.Contains(end, []byte("-----"))
 }
 
 // walk visits n, the value at a place, and every value below it that s knows.

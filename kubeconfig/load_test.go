@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeconfig"
@@ -31,6 +32,7 @@ func TestBadInputIsRefusedAndUntouched(t *testing.T) {
 		"version":       {"apiVersion: v2\nkind: Config\n", errtypes.UnsupportedVersion, "must be v1"},
 		"boolean name":  {replaced(twoClusters, "name: dev", "name: no"), errtypes.WrongType, "5:9: clusters[0].name: must be a string, but is read as a boolean (put it in quotes)"},
 		"token list":    {replaced(twoClusters, "s3cret", "[s3cret]"), errtypes.WrongType, "users[0].user.token"},
+		"extensions":    {twoClusters + "    extensions: {a: s3cret}\n", errtypes.WrongType, "users[0].user.extensions: must be a list"},
 		"not base64":    {replaced(twoClusters, "token: s3cret", "client-key-data: s3cret!"), errtypes.InvalidValue, "not base64"},
 		"cut in a key":  {cut("kubeadm.yaml", "\ncurrent-con"), errtypes.Truncated, "cut short"},
 		"cut in data":   {cut("kubeadm.yaml", "ZHVtbXkta2"), errtypes.Truncated, "client-key-data"},
@@ -50,4 +52,24 @@ func TestBadInputIsRefusedAndUntouched(t *testing.T) {
 			assert.NoFileExists(t, path+".lock")
 		})
 	}
+}
+
+// Only a cut in a plain word, in white space or at the end of a value can look whole.
+func TestEveryCutOfAnEntryIsNoticed(t *testing.T) {
+	const head = "apiVersion: v1\nkind: Config\n"
+	for _, tc := range []struct{ whole, cut string }{
+		{"clusters:\n", "- cluster:"},
+		{"clusters:\n- cluster:\n    ", "server: https://[fd00::1]:6443"},
+		{"clusters:\n- cluster:\n    server: https://a\n  ", "name: "},
+		{"users:\n", "- name: admin"},
+		{"users:\n- name: admin\n  ", "user:"},
+		{"users:\n- name: admin\n  user:\n    ", "client-key-data: " + pemOf(4)},
+	} {
+		for i := range len(tc.cut) {
+			in := head + tc.whole + tc.cut[:i+1]
+			_, err := kubeconfig.Parse([]byte(in))
+			require.ErrorIs(t, err, errtypes.Truncated, in)
+		}
+	}
+	parse(t, head+"users:\n- name: admin\n  user:\n    client-key-data: "+pemOf(0))
 }

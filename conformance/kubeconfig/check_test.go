@@ -30,10 +30,13 @@ func TestCheckAgreesWithClientGo(t *testing.T) {
 		server, "", "Server: https://127.0.0.1", server + ", insecure-skip-tls-verify: true", server + `, insecure-skip-tls-verify: "true"`,
 		server + ", insecure-skip-tls-verify: true, certificate-authority-data: UEVN", server + ", certificate-authority-data: UEV",
 		server + ", proxy-url: 'socks5://127.0.0.1:1'", server + ", proxy-url: 'ftp://127.0.0.1'", server + ", x-unknown: 1",
+		server + ", certificate-authority-data: DATA+OMITTED", server + ", certificate-authority: ~/ca.crt", server + ", extensions: {a: b}",
+		server + ", extensions: [{name: a, extension: {b: c}}]", server + ", extensions: [{name: 1}]",
 	}
 	users := []string{
 		"", "token: t", "token: 1", "token: t, username: u", "username: u, password: p", "client-certificate-data: UEVN", "as: a, as-groups: [g]",
-		"as-uid: '1'", exec + "v1beta1}", exec + "v1}", exec + "v1, interactiveMode: Never}", exec + "v1alpha1}", exec + "v1beta1, env: [{value: v}]}",
+		"as-uid: '1'", exec + "v1beta1}", exec + "v1}", exec + "v1, interactiveMode: Never}", exec + "v1alpha1}", exec + "v2, interactiveMode: Never}",
+		exec + "v1beta1, env: [{value: v}]}",
 	}
 	contexts := []string{"cluster: c, user: u", "cluster: x, user: u", "cluster: c, user: x", "cluster: c, user: u, namespace: ns", "cluster: c, user: u, namespace: N_s"}
 	good, all := 0, 0
