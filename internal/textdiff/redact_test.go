@@ -44,7 +44,15 @@ var marked = map[string]string{
 	"PEM":                 "pem: |\n  -----BEGIN EC PRIVATE KEY-----\n  «MHcC»\n  -----END EC PRIVATE KEY-----\n",
 	"broken YAML":         "a: [\ntoken:\n  «a»\nb: c\n",
 	"in a ConfigMap":      "data:\n  kubeconfig: |\n    user:\n      token: >\n        «a»\n      as: b\n",
-	"in an escaped value": "data:\n  kubeconfig: \"«as: b\\ntoken: a\\n»\"\n  other: \"as: b\\n\"\n",
+	"in an escaped value": "data:\n  kubeconfig: \"as: b\\n«token: a»\\n\"\n  other: \"as: b\\n\"\n",
+	"in KYAML": `{data: {kubeconfig: "\
+  user:\n\
+  «\  token: >»\n\
+  «\    a»\n\
+  \  as: b\n\
+  "}}`,
+	"unclear lines": `a: "«as: b\u000atoken: c\n»"`,
+	"null":          "env: null\ntoken: ~\n",
 	"Corefile": ".:53 {\n  tsig {\n    secret «name. a»\n    secrets /file\n  }\n  etcd {\n    credentials «me \"b»\n«c\"»\n  }\n" +
 		"  route53 z:1 { aws_access_key «d e»\n  }\n  # secret «f»\n  forward . 10.0.0.1\n}\n",
 	"Corefile in a ConfigMap": "data:\n  Corefile: |\n    . {\n      azure {\n        secret «a»\n      }\n    }\n",

@@ -36,11 +36,11 @@ func (c *cursor) secretsIn(n *yaml.Node, isSecret bool, nesting int) []span {
 }
 
 // project moves spans of a scalar's value to its source text. That is possible
-// when the two differ only in white space. If there are escapes too, all of the
-// source is hidden.
+// when the two differ only in white space. If there are escapes too, whole lines
+// are hidden.
 func (c *cursor) project(inner []span, value string, source span) []span {
 	if withoutSpace(value) != withoutSpace(c.text[source.start:source.end]) {
-		return []span{source}
+		return c.projectLines(inner, value, source)
 	}
 	from, to := 0, source.start
 	advance := func(end int) int {
@@ -55,6 +55,40 @@ func (c *cursor) project(inner []span, value string, source span) []span {
 	for _, s := range inner {
 		if start, end := c.skipSpace(advance(s.start)), advance(s.end); start < end {
 			outer = append(outer, span{start, end})
+		}
+	}
+	return outer
+}
+
+// projectLines returns the source of each line of value that a span touches. If
+// the lines cannot be told apart by their escapes, it returns all of the source.
+func (c *cursor) projectLines(inner []span, value string, source span) []span {
+	lines := []span{source}
+	for i := source.start; i < source.end && c.text[source.start-1] == '"'; i++ {
+		if c.text[i] != '\\' {
+			continue
+		}
+		if i++; i < source.end && c.text[i] == 'n' {
+			lines[len(lines)-1].end = i - 1
+			lines = append(lines, span{i + 1, source.end})
+		}
+	}
+	if len(lines) != strings.Count(value, "\n")+1 {
+		return []span{source}
+	}
+	var outer []span
+	start := 0
+	for i, line := range strings.SplitAfter(value, "\n") {
+		for len(inner) > 0 && inner[0].end <= start {
+			inner = inner[1:]
+		}
+		if start += len(line); len(inner) > 0 && inner[0].start < start {
+			// The break that continues the line above belongs to that line.
+			rest := strings.TrimPrefix(c.text[lines[i].start:lines[i].end], "\\")
+			if strings.HasPrefix(rest, "\n") || strings.HasPrefix(rest, "\r") {
+				lines[i].start++
+			}
+			outer = append(outer, lines[i])
 		}
 	}
 	return outer

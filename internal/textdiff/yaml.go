@@ -20,7 +20,7 @@ func yamlSecrets(text string, nesting int) (found []span, parsed bool) {
 	walk(docs, marks.inspect)
 	source := cursor{text: text, line: 1, column: 1}
 	walk(docs, func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && n.Value != "" {
+		if n.Kind == yaml.ScalarNode && n.Value != "" && (n.Tag != "!!null" || n.Style != 0) {
 			found = append(found, source.secretsIn(n, marks[mark{n, secret}], nesting)...)
 		}
 	})
