@@ -258,7 +258,7 @@ func TestStringsStayStrings(t *testing.T) {
 func TestCopyWithinAnEditIsIndependent(t *testing.T) {
 	s := mustParse(t, "a:\n  k: v\n")
 	require.NoError(t, s.Edit(func() error {
-		require.NoError(t, at(s, "a/l").Set(Int(1)))
+		require.NoError(t, at(s, "a/l").Set(number("1")))
 		require.NoError(t, at(s, "b").Set(at(s, "a").Node()))
 		return at(s, "a/l").Set(Bool(true))
 	}))
@@ -285,3 +285,5 @@ func TestUndoneEditIsNoChange(t *testing.T) {
 	require.NoError(t, run(t, s, "set a b"))
 	assert.False(t, s.Changed())
 }
+
+func number(text string) *Node { return &Node{kind: KindNumber, text: text} }

@@ -26,7 +26,7 @@ func judge(text []byte) (meaning any, err error) {
 }
 
 func decoded(t testing.TB, n *Node) (meaning any) {
-	require.NoError(t, json.Unmarshal(n.AppendJSON(nil), &meaning))
+	require.NoError(t, json.Unmarshal(n.appendJSON(nil), &meaning))
 	return meaning
 }
 
@@ -62,7 +62,7 @@ func (r scribbler) text() string {
 func (r scribbler) value(depth int) *Node {
 	switch r.IntN(8 - 2*min(depth, 2)) {
 	case 0:
-		return []*Node{Null(), Bool(true), Int(-7), Mapping(), Sequence()}[r.IntN(5)]
+		return []*Node{Null(), Bool(true), number("-7"), Mapping(), Sequence()}[r.IntN(5)]
 	case 4, 6:
 		return Mapping(Field{r.text(), r.value(depth + 1)}, Field{r.text(), r.value(depth + 1)})
 	case 5, 7:

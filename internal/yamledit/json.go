@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// AppendJSON appends the value to b as compact JSON with sorted keys, so that
+// appendJSON appends the value to b as compact JSON with sorted keys, so that
 // equal values give equal text.
-func (n *Node) AppendJSON(b []byte) []byte {
+func (n *Node) appendJSON(b []byte) []byte {
 	switch n.Kind() {
 	case KindNull:
 		return append(b, "null"...)
@@ -24,7 +24,7 @@ func (n *Node) AppendJSON(b []byte) []byte {
 			if n.kind == KindMapping {
 				b = append(append(b, doubleQuote(e.key)...), ':')
 			}
-			b = e.value.AppendJSON(b)
+			b = e.value.appendJSON(b)
 		}
 		return append(b, closing...)
 	default:
@@ -32,4 +32,4 @@ func (n *Node) AppendJSON(b []byte) []byte {
 	}
 }
 
-func (n *Node) fingerprint() string { return string(n.AppendJSON(nil)) }
+func (n *Node) fingerprint() string { return string(n.appendJSON(nil)) }

@@ -102,9 +102,6 @@ func Null() *Node { return &Node{} }
 // Bool returns a boolean value.
 func Bool(b bool) *Node { return &Node{kind: KindBool, text: strconv.FormatBool(b)} }
 
-// Int returns an integer value.
-func Int(i int) *Node { return &Node{kind: KindNumber, text: strconv.Itoa(i)} }
-
 // String returns a string value. It is quoted when written wherever Kubernetes
 // would otherwise read it as something else.
 func String(s string) *Node { return &Node{kind: KindString, text: s} }

@@ -47,7 +47,7 @@ func TestDeleteAndAddInALargeMapping(t *testing.T) {
 				} else {
 					kept += fmt.Sprintf("%s: %d\n", key, i)
 				}
-				require.NoError(t, at(s, key).Set(Int(i)))
+				require.NoError(t, at(s, key).Set(number(fmt.Sprint(i))))
 			}
 			return nil
 		}))
@@ -74,8 +74,8 @@ func BenchmarkScale(b *testing.B) {
 		{"fold mappings", "a: # c\n  k@: v # d\n", "%s", fold},
 		{"fold lists", "a:\n- v@\n", "%s", fold},
 		{"duplicates on one line", `"a":@,`, `{%s"z":1}`, func(doc Place, _ int) error { doc.Duplicates(); return nil }},
-		{"fill on one line", `{},`, `[%s1]`, each(func(doc Place, i int) error { return doc.Index(i).Key("k").Set(Int(1)) })},
-		{"set beside a duplicate", "k@: v\n", "%sa: 1\na: 1\n", each(func(doc Place, i int) error { return doc.Key(fmt.Sprint("k", i)).Set(Int(1)) })},
+		{"fill on one line", `{},`, `[%s1]`, each(func(doc Place, i int) error { return doc.Index(i).Key("k").Set(number("1")) })},
+		{"set beside a duplicate", "k@: v\n", "%sa: 1\na: 1\n", each(func(doc Place, i int) error { return doc.Key(fmt.Sprint("k", i)).Set(number("1")) })},
 		{"delete keys", "k@: v\n", "%s", each(func(doc Place, i int) error { return doc.Key(fmt.Sprint("k", i)).Delete() })},
 	} {
 		for _, n := range []int{5_000, 20_000} {
