@@ -74,7 +74,11 @@ func (l argList) editable() error {
 	if f := l.formFault(); f != nil {
 		return f
 	}
-	for _, item := range l.Items() {
+	for i, n := range l.Node().Items() {
+		if n.Len() == 2 && n.Get("name") != nil && n.Get("value") != nil {
+			continue
+		}
+		item := l.Index(i)
 		if err := item.Expect(yamledit.KindMapping); err != nil {
 			return err
 		}
@@ -114,10 +118,10 @@ func (l argList) updateList(changes *yamledit.Node) error {
 	if err != nil {
 		return err
 	}
-	for _, a := range l.all() {
-		if change := changes.Get(a.name); change != nil {
+	for i, item := range l.Node().Items() {
+		if change := changes.Get(item.Get("name").Text()); change != nil {
 			// With a mergeMethod, the value would be only a part of the flag.
-			if err := errors.Join(a.whole.Key("mergeMethod").Delete(), setScalar(a.value, change)); err != nil {
+			if err := errors.Join(l.Index(i).Key("mergeMethod").Delete(), setScalar(l.Index(i).Key("value"), change)); err != nil {
 				return err
 			}
 		}

@@ -1,10 +1,10 @@
 package kubeadmcfg
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Component is a program that kubeadm configures.
@@ -39,7 +39,7 @@ func (c Component) argsHome() (kinds []Kind, keys []string, err error) {
 	case KubeProxy:
 		return nil, nil, fault(errtypes.Unsupported, "kubeadm passes no extra arguments to kube-proxy", "patch the KubeProxyConfiguration")
 	}
-	return nil, nil, fault(errtypes.NotFound, fmt.Sprintf("there is no component %.40q", string(c)),
+	return nil, nil, fault(errtypes.NotFound, "there is no component "+phrase.Quote(string(c)),
 		"the components are kube-apiserver, kube-controller-manager, kube-scheduler, etcd, kubelet and kube-proxy")
 }
 
@@ -56,7 +56,8 @@ func (f *File) SetArg(c Component, name, value string) error {
 
 // AppendArg is like [File.SetArg], but keeps the flag's other values, for a flag
 // that can be repeated. v1beta3 cannot repeat one, so there a second value fails
-// with [errtypes.Unsupported].
+// with [errtypes.Unsupported]. Only the values in the file are kept: the first
+// one still replaces kubeadm's own.
 func (f *File) AppendArg(c Component, name, value string) error {
 	return f.writeArg(c, name, value, func(args argList) error { return args.add(name, value) })
 }
@@ -64,7 +65,7 @@ func (f *File) AppendArg(c Component, name, value string) error {
 // RemoveArg removes every value of the component's flag.
 func (f *File) RemoveArg(c Component, name string) error {
 	return f.edit(func() error {
-		return f.eachArgList(c, func(_ document, args argList) error {
+		err := f.eachArgList(c, func(_ document, args argList) error {
 			// Asking for "--v" or "v=2" must not pass for the removal of v.
 			meant, _, _ := strings.Cut(strings.TrimLeft(name, "-"), "=")
 			if len(args.values(name)) == 0 && len(args.values(meant)) > 0 {
@@ -72,6 +73,7 @@ func (f *File) RemoveArg(c Component, name string) error {
 			}
 			return args.remove(name)
 		})
+		return withoutCreateHint(err)
 	})
 }
 

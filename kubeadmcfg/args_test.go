@@ -81,6 +81,12 @@ func setGates(gates map[string]bool, components ...kubeadmcfg.Component) edit {
 	}
 }
 
+func setGatesAdding(gates map[string]bool, components ...kubeadmcfg.Component) edit {
+	return func(k *kubeadmcfg.File) error {
+		return k.SetFeatureGates(gates, kubeadmcfg.SetFeatureGatesOptions{Components: components, AddDocuments: true})
+	}
+}
+
 func setOwnGate(name string) edit {
 	return func(k *kubeadmcfg.File) error { return k.SetKubeadmFeatureGates(map[string]bool{name: true}) }
 }
@@ -109,7 +115,12 @@ func TestFeatureGates(t *testing.T) {
 			setGates(ab, kubeadmcfg.Kubelet),
 			initDoc + kubeletArgs + flag("A=true") + next + kubelet + "featureGates: {Z: true, A: true, B: false}\n",
 		},
-		{"a joining node", join, setGates(a, kubeadmcfg.Kubelet), join + kubeletArgs + flag("A=true")},
+		{"a joining node", join, setGates(a), join + kubeletArgs + flag("A=true")},
+		{"a joining node needs no other document", join, setGatesAdding(a), join + kubeletArgs + flag("A=true")},
+		{"the kubelet's own file", kubelet, setGates(a), kubelet + field},
+		{"kube-proxy's own file", proxy, setGatesAdding(a), proxy + field},
+		{"documents are added", cluster, setGatesAdding(a), cluster + controlPlane + next + kubelet + field + next + proxy + field},
+		{"but none for a kube-proxy that is skipped", noProxy + cluster, setGatesAdding(a), noProxy + cluster + controlPlane + next + kubelet + field},
 		{"a quoted boolean", kubelet + "featureGates:\n  A: \"true\"\n", setGates(a, kubeadmcfg.Kubelet), kubelet + field},
 		{"kubeadm's own", cluster, setOwnGate("RootlessControlPlane"), cluster + "featureGates:\n  RootlessControlPlane: true\n"},
 		{
@@ -119,7 +130,11 @@ func TestFeatureGates(t *testing.T) {
 	})
 	testRefusals(t, []refusal{
 		{"a missing document", cluster + next + kubelet, setGates(a), errtypes.NotFound, "no KubeProxyConfiguration"},
-		{"a name that would be two gates", cluster, setGates(map[string]bool{"A=true,B": true}, api), errtypes.InvalidValue, "letters and digits"},
+		{"two missing documents", cluster, setGates(a), errtypes.NotFound, "no KubeletConfiguration or KubeProxyConfiguration"},
+		{"a failure adds no document", list + flag("A"), setGatesAdding(a), errtypes.InvalidValue, "A=true"},
+		{"the API server of a joining node", join, setGates(a, api), errtypes.NotFound, "takes that from the cluster"},
+		{"a document that join would ignore", join, setGatesAdding(a, api), kubeadmcfg.ReasonIgnoredDocument, "ignores a ClusterConfiguration"},
+		{"a name that would be two gates", cluster, setGates(map[string]bool{"A=true,B": true}, api), errtypes.InvalidValue, `"A=<hidden>" is not the name`},
 		{"a malformed flag", list + flag("A"), setGates(a, api), errtypes.InvalidValue, "6:12"},
 		{"etcd", cluster, setGates(a, kubeadmcfg.Etcd), errtypes.Unsupported, "etcd"},
 		{"kubeadm's gate for Kubernetes", cluster, setGates(map[string]bool{"PublicKeysECDSA": true}), errtypes.InvalidValue, "SetKubeadmFeatureGates"},

@@ -2,6 +2,7 @@ package kubeadmcfg
 
 import (
 	"bytes"
+	"encoding/json"
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -39,8 +40,9 @@ func (f *File) framingFaults() errtypes.Findings {
 
 // A splitter cuts lines into pieces as kubeadm does.
 type splitter struct {
-	start    int  // the first line of the open piece, or 0 if there is none
-	filled   bool // the open piece has more than comments
+	start    int    // the first line of the open piece, or 0 if there is none
+	text     []byte // of the open piece
+	filled   bool   // the open piece has more than comments
 	pieces   int
 	findings errtypes.Findings
 }
@@ -58,6 +60,7 @@ func (s *splitter) line(number int, line []byte) {
 	if s.start == 0 {
 		s.start = number
 	}
+	s.text = append(append(s.text, line...), '\n')
 	if number == 1 { // To kubeadm, a separator after a byte-order mark is none.
 		rest = bytes.TrimPrefix(bytes.TrimPrefix(rest, []byte("\uFEFF")), []byte("---"))
 	}
@@ -69,11 +72,15 @@ func (s *splitter) endPiece() {
 	switch {
 	case s.filled:
 		s.pieces++
+		if bytes.HasPrefix(bytes.TrimSpace(s.text), []byte("{")) && !json.Valid(s.text) {
+			s.report(s.start, errtypes.Syntax, `kubeadm reads a document that starts with "{" as JSON, and this one is not`,
+				`put a comment line above the "{", and kubeadm reads it as YAML`)
+		}
 	case s.start > 0:
 		s.report(s.start, errtypes.Empty, "kubeadm takes what starts here for a document, and refuses it for having no kind",
 			`it holds only comments or blank lines; remove it, or the "---" beside it`)
 	}
-	s.start, s.filled = 0, false
+	s.start, s.text, s.filled = 0, s.text[:0], false
 }
 
 func (s *splitter) report(line int, reason errtypes.Reason, message, hint string) {

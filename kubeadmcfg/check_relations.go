@@ -151,6 +151,11 @@ func (c *checker) acrossDocuments(f *File, first map[Kind]document) {
 		finding.Field, finding.Hint = "", "add a ClusterConfiguration with kubernetesVersion"
 		c.add(finding)
 	}
+	for _, kind := range []Kind{KubeletConfiguration, KubeProxyConfiguration} {
+		if d, ok := first[kind]; ok && f.ignores(kind) {
+			c.addAt(d.Key("kind"), warning(ignored(kind)))
+		}
+	}
 	address, addressErr := f.AdvertiseAddress()
 	subnets, subnetsErr := f.ServiceSubnets()
 	if addressErr == nil && subnetsErr == nil && !address.Default && address.Value.Is4() != subnets.Value[0].Addr().Is4() {

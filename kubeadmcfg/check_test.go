@@ -21,6 +21,9 @@ const (
 	first = pinned + next + initDoc + "nodeRegistration: {criSocket: \"unix:///cri.sock\"}\n"
 
 	fileDiscovery = "discovery: {file: {kubeConfigPath: /a}}\n"
+
+	flowKubelet = `{apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfiguration"}` + "\n"
+	jsonKubelet = `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}` + "\n"
 )
 
 // TestCheck gives each fault once, and wants that finding and no other.
@@ -32,6 +35,10 @@ func TestCheck(t *testing.T) {
 		{pinned + "--- {apiVersion: kubeadm.k8s.io/v1beta4, kind: UpgradeConfiguration}\n", "4 error Syntax", "next line"},
 		{strings.ReplaceAll(pinned+next+upgrade, "\n", "\r"), "1 error Syntax", "line feed"},
 		{pinned + next + "null\n", "1 error Syntax", "null"},
+		{pinned + next + flowKubelet, "5 error Syntax", "as JSON"},
+		{"\n " + flowKubelet, "1 error Syntax", "comment line"},
+		{jsonKubelet + "# end\n", "1 error Syntax", "as JSON"},
+		{joining + fileDiscovery + next + kubelet, "7 warning IgnoredDocument kind", "kubeadm join"},
 		{pinned + next + pinned, "6 error Duplicate kind", "line 2 and again on line 6"},
 		{pinned + next + "apiVersion: v1\nkind: ConfigMap\n", "6 error WrongKind kind", "the kinds are"},
 		{pinned + next + "apiVersion: v1\nkind: initConfiguration\n", "6 error WrongKind kind", "did you mean InitConfiguration?"},
@@ -135,6 +142,7 @@ func TestCheck(t *testing.T) {
 func TestCheckAccepts(t *testing.T) {
 	for _, config := range []string{
 		testdata(t, "cluster.yaml"), first, joining + fileDiscovery, kubelet, next + pinned + next, pinned + next + "--- # next\n" + upgrade,
+		next + flowKubelet, pinned + next + "# kubelet\n" + flowKubelet, pinned + next + jsonKubelet,
 		strings.ReplaceAll("# about\n"+pinned, "\n", "\r"),
 		"\uFEFF" + next + pinned, cluster3 + "kubernetesVersion: 1.30.0\n", pinned + "apiServer:\ncontrolPlaneEndpoint: \"\"\n",
 		pinned + apiArgs + item("enable-admission-plugins", "A") + item("enable-admission-plugins", "B,NodeRestriction"),

@@ -16,7 +16,7 @@
 // a document with a duplicate key, of which kubeadm would silently drop a part
 // (see [File.FoldDuplicates]), and one where a mistyped key such as "certSans"
 // stands in for the field to be edited. Other unknown fields are left alone. No
-// edit adds a document, except [File.AddDocuments].
+// edit adds a document unless it is asked to: see [File.AddDocuments].
 //
 // [File.Check] reports what "kubeadm config validate" would, and more, without
 // kubeadm or a network.

@@ -65,9 +65,39 @@ func (f *File) lacks(kinds ...Kind) error {
 	if err := f.hiddenKinds(); err != nil {
 		return err
 	}
+	hint := createHint
+	if f.ignores(kinds[0]) {
+		hint = joinHint
+	}
 	return fault(errtypes.NotFound,
-		fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")),
-		"to add it, call AddDocuments, or on the command line give --create")
+		fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")), hint)
+}
+
+const (
+	createHint = "add what is missing with AddDocuments, or with --create on the command line"
+	joinHint   = "a joining node takes that from the cluster; change it in the file for init, or in the cluster's ConfigMap"
+)
+
+// withoutCreateHint is for the callers to whom an empty document is of no use.
+func withoutCreateHint(err error) error {
+	if f := findingIn(err); f != nil && f.Hint == createHint {
+		f.Hint = ""
+	}
+	return err
+}
+
+func (f *File) onlyJoins() bool {
+	return f.has(JoinConfiguration) && !f.has(InitConfiguration) && !f.has(ClusterConfiguration)
+}
+
+// ignores reports whether kubeadm would pass over a document of the kind, because
+// the file is for "kubeadm join".
+func (f *File) ignores(kind Kind) bool {
+	return (kind == ClusterConfiguration || kind == KubeletConfiguration || kind == KubeProxyConfiguration) && f.onlyJoins()
+}
+
+func ignored(kind Kind) *errtypes.Finding {
+	return fault(ReasonIgnoredDocument, `the file is for "kubeadm join", which ignores a `+string(kind), joinHint)
 }
 
 // hiddenKinds reports two documents that have run together for want of a "---".
@@ -111,7 +141,7 @@ func (d document) headerFault() *errtypes.Finding {
 	case slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2"}, strings.TrimPrefix(d.apiVersion, kubeadmGroup)):
 		return at.Finding(errtypes.UnsupportedVersion, d.apiVersion+" is too old", migrateHint+" of the release that wrote it")
 	case !slices.Contains(versions, d.apiVersion):
-		return at.Finding(errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %.64q", d.kind, d.apiVersion),
+		return at.Finding(errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %s", d.kind, phrase.Quote(d.apiVersion)),
 			"it is in "+strings.Join(versions, ", "))
 	}
 	return nil

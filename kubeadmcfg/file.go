@@ -71,6 +71,9 @@ func (f *File) Kinds() []Kind {
 
 // AddDocuments appends an empty document of each kind that the file lacks. One
 // of kubeadm's own kinds gets the API version of its neighbours, or else v1beta4.
+//
+// A file that is only for joining cannot take the cluster's, the kubelet's or
+// kube-proxy's document: that fails with [ReasonIgnoredDocument].
 func (f *File) AddDocuments(kinds ...Kind) error {
 	return f.edit(func() error {
 		for _, kind := range kinds {
@@ -91,6 +94,9 @@ func (f *File) addDocument(kind Kind) error {
 	}
 	if err := f.hiddenKinds(); err != nil {
 		return err
+	}
+	if f.ignores(kind) {
+		return ignored(kind)
 	}
 	docs, versions := f.documents(), kind.apiVersions()
 	apiVersion := versions[0]
@@ -115,7 +121,7 @@ func (f *File) Select(kinds ...Kind) (*File, error) {
 	for _, kind := range kinds {
 		d, err := f.find(kind)
 		if err != nil {
-			return nil, redacted(err)
+			return nil, redacted(withoutCreateHint(err))
 		}
 		keep[d.index] = true
 	}

@@ -129,10 +129,12 @@ func TestAddDocuments(t *testing.T) {
 		{"a kind that v1beta3 lacks", init3, addDocuments(kubeadmcfg.ResetConfiguration), init3 + next + reset},
 		{"components", cluster, addDocuments(kubeadmcfg.KubeletConfiguration, kubeadmcfg.KubeProxyConfiguration), cluster + next + kubelet + next + proxy},
 		{"no neighbour", kubelet, addDocuments(kubeadmcfg.ClusterConfiguration), kubelet + next + cluster},
+		{"for init and for joining", join, addDocuments(kubeadmcfg.InitConfiguration, kubeadmcfg.KubeletConfiguration), join + next + initDoc + next + kubelet},
 		{"after a final separator", cluster + next, addDocuments(kubeadmcfg.InitConfiguration), cluster + next + initDoc},
 	})
 	testRefusals(t, []refusal{
 		{"a mistyped kind", cluster, addDocuments(kubeadmcfg.InitConfiguration, "KubeletConfigration"), errtypes.WrongKind, "did you mean KubeletConfiguration?"},
+		{"one that join ignores", join, addDocuments(kubeadmcfg.KubeletConfiguration), kubeadmcfg.ReasonIgnoredDocument, "kubeadm join"},
 		{"documents run together", initDoc + cluster, addDocuments(kubeadmcfg.InitConfiguration), errtypes.DuplicateKey, `"---"`},
 	})
 }
@@ -158,6 +160,7 @@ func TestSelect(t *testing.T) {
 	_, err := k.Select(kubeadmcfg.ResetConfiguration)
 	assert.ErrorIs(t, err, errtypes.NotFound)
 	assert.ErrorContains(t, err, "only InitConfiguration, ClusterConfiguration, JoinConfiguration, KubeletConfiguration")
+	assert.NotContains(t, err.Error(), "--create")
 	_, err = k.Select()
 	assert.ErrorIs(t, err, errtypes.Required)
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -34,8 +32,11 @@ var kubeadmGates = map[string]lifetime{
 type SetFeatureGatesOptions struct {
 	// Components are those that get the gates. The default is the API server, the
 	// controller manager, the scheduler, the kubelet, and kube-proxy unless the
-	// file turns it off.
+	// file turns it off. In a file that is only for joining it is the kubelet, and
+	// in one with only the kubelet's or kube-proxy's document, that component.
 	Components []Component
+	// AddDocuments adds the documents that the components need, if they are missing.
+	AddDocuments bool
 }
 
 // SetFeatureGates sets Kubernetes feature gates, and keeps the gates that it
@@ -45,8 +46,8 @@ type SetFeatureGatesOptions struct {
 // override one, that is changed too. In a file that is only for joining, that
 // argument gets them all, because kubeadm reads no KubeletConfiguration there.
 //
-// A component whose document is missing is an error, since a gate that reaches
-// only some components is seldom meant. Call [File.AddDocuments] first, or name
+// A component whose document is missing is an [errtypes.NotFound] error, so that
+// a gate cannot reach only some components unnoticed. Set AddDocuments, or name
 // the components.
 func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOptions) error {
 	return f.edit(func() error {
@@ -57,9 +58,14 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 		}
 		components := opts.Components
 		if len(components) == 0 {
-			components = []Component{APIServer, ControllerManager, Scheduler, Kubelet}
-			if f.runsKubeProxy() {
-				components = append(components, KubeProxy)
+			components = f.gatedComponents()
+		}
+		if missing := f.missingForGates(components); len(missing) > 0 {
+			if !opts.AddDocuments {
+				return f.lacks(missing...)
+			}
+			if err := f.AddDocuments(missing...); err != nil {
+				return err
 			}
 		}
 		for _, c := range components {
@@ -71,9 +77,41 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 	})
 }
 
+// gatedComponents returns the components whose gates the file decides.
+func (f *File) gatedComponents() []Component {
+	if f.onlyJoins() {
+		return []Component{Kubelet}
+	}
+	all := []Component{APIServer, ControllerManager, Scheduler, Kubelet}
+	if f.runsKubeProxy() {
+		all = append(all, KubeProxy)
+	}
+	if f.has(InitConfiguration) || f.has(ClusterConfiguration) || !f.has(KubeletConfiguration) && !f.has(KubeProxyConfiguration) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(c Component) bool { return !f.has(gateHomes[c]) })
+}
+
+// gateHomes are the documents that hold each component's gates.
+var gateHomes = map[Component]Kind{
+	APIServer: ClusterConfiguration, ControllerManager: ClusterConfiguration, Scheduler: ClusterConfiguration,
+	Kubelet: KubeletConfiguration, KubeProxy: KubeProxyConfiguration,
+}
+
+// missingForGates returns the documents that the components' gates need and the file lacks.
+func (f *File) missingForGates(components []Component) []Kind {
+	var missing []Kind
+	for _, c := range components {
+		if kind, ok := gateHomes[c]; ok && !f.has(kind) && (c != Kubelet || !f.onlyJoins()) {
+			missing = append(missing, kind)
+		}
+	}
+	return missing
+}
+
 func gateNameFault(name string) *errtypes.Finding {
 	if !identifier.MatchString(name) {
-		return invalid("a feature gate's name has only letters and digits", "write it like DynamicResourceAllocation")
+		return invalid(phrase.Quote(name)+" is not the name of a feature gate", "write it in letters and digits, like DynamicResourceAllocation")
 	}
 	return nil
 }
@@ -117,10 +155,6 @@ func (f *File) setGatesOf(c Component, gates map[string]bool) error {
 	})
 }
 
-func (f *File) onlyJoins() bool {
-	return f.has(JoinConfiguration) && !f.has(InitConfiguration) && !f.has(ClusterConfiguration)
-}
-
 func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
 	d, err := f.editable(kind)
 	if err != nil {
@@ -136,83 +170,6 @@ func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
 		}
 	}
 	return nil
-}
-
-// A gateSetting is one comma-separated part of a feature-gates argument.
-type gateSetting struct {
-	written string
-	name    string // without the prefix
-	prefix  string // "kube:", which must be on all gates or on none
-	enabled bool
-}
-
-func readGates(value string) ([]gateSetting, *errtypes.Finding) {
-	var settings []gateSetting
-	for _, written := range strings.Split(value, ",") {
-		g := gateSetting{written: written}
-		if strings.TrimSpace(written) != "" {
-			name, state, _ := strings.Cut(written, "=")
-			var err error
-			if g.enabled, err = strconv.ParseBool(strings.TrimSpace(state)); err != nil {
-				return nil, invalid("the value is not a list of feature gates", "write it like A=true,B=false")
-			}
-			g.name = strings.TrimSpace(name)
-			if bare, ok := strings.CutPrefix(g.name, "kube:"); ok {
-				g.name, g.prefix = bare, "kube:"
-			}
-		}
-		settings = append(settings, g)
-	}
-	return settings, nil
-}
-
-// updateGates changes the gates that the feature-gates arguments name, and
-// returns the rest as text for such an argument.
-func (l argList) updateGates(gates map[string]bool) (rest string, err error) {
-	absent, prefix := maps.Clone(gates), ""
-	for _, at := range l.values(gatesFlag) {
-		if err := at.Expect(yamledit.KindString); err != nil {
-			return "", err
-		}
-		settings, fault := readGates(at.Node().Text())
-		if fault != nil {
-			return "", placed(fault, at)
-		}
-		parts := make([]string, len(settings))
-		for i, g := range settings {
-			parts[i], prefix = g.written, max(prefix, g.prefix)
-			if enabled, named := gates[g.name]; named && enabled != g.enabled {
-				parts[i] = g.written[:strings.IndexByte(g.written, '=')+1] + strconv.FormatBool(enabled)
-			}
-			delete(absent, g.name)
-		}
-		if value := strings.Join(parts, ","); value != at.Node().Text() {
-			if err := at.Set(yamledit.String(value)); err != nil {
-				return "", err
-			}
-		}
-	}
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(absent)) {
-		parts = append(parts, fmt.Sprintf("%s%s=%t", prefix, name, absent[name]))
-	}
-	return strings.Join(parts, ","), nil
-}
-
-func (l argList) mergeGates(gates map[string]bool) error {
-	rest, err := l.updateGates(gates)
-	if err != nil || rest == "" {
-		return err
-	}
-	values := l.values(gatesFlag)
-	if len(values) == 0 {
-		return l.set(gatesFlag, rest)
-	}
-	last := values[len(values)-1]
-	if before := strings.TrimRight(last.Node().Text(), ", \r\n"); before != "" {
-		rest = before + "," + rest
-	}
-	return last.Set(yamledit.String(rest))
 }
 
 // SetKubeadmFeatureGates sets the gates of kubeadm itself, in featureGates of

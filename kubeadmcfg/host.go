@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 var (
@@ -33,7 +34,7 @@ func readHost(s string, syntax hostport.Options) (string, *errtypes.Finding) {
 		return "", f
 	}
 	if addr, err := netip.ParseAddr(leadingZeros.ReplaceAllString(s, "$1$2")); err == nil {
-		f.Message = fmt.Sprintf("kubeadm reads %.80q as %s, and other programs read it as octal", s, addr)
+		f.Message = fmt.Sprintf("kubeadm reads %s as %s, and other programs read it as octal", phrase.Quote(s), addr)
 		return addr.String(), warning(f)
 	}
 	f.Message += ", so kubeadm takes it for a DNS name"
@@ -46,7 +47,7 @@ func upperCase(host string) *errtypes.Finding {
 	if host == lower || strings.Contains(host, ":") {
 		return nil
 	}
-	return fault(errtypes.InvalidHost, fmt.Sprintf("%.80q has upper-case letters", host), "write "+lower)
+	return fault(errtypes.InvalidHost, phrase.Quote(host)+" has upper-case letters", "write "+lower)
 }
 
 func apiServerSANRule(s string) *errtypes.Finding {
@@ -122,7 +123,7 @@ func portInAddress(s string) *errtypes.Finding {
 		return nil
 	}
 	return warning(fault(errtypes.InvalidHost,
-		fmt.Sprintf("%.80q is read as an address with no port", s),
+		phrase.Quote(s)+" is read as an address with no port",
 		fmt.Sprintf("write [%s]:%s, or put the whole address in brackets and add a port", s[:i], s[i+1:])))
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
@@ -61,13 +62,15 @@ type patcher struct {
 	budget   int // what copies and moves may still add up to, in bytes
 
 	targets []*patched
+	wrapper *yamledit.Place // the text that holds the operations being applied, if any does
 }
 
 // A patched is a document that a patch has matched.
 type patched struct {
 	document
-	faults  map[string]int // those that it had before
-	written [][]string     // the paths that were written to
+	faults  map[string]int               // those that it had before
+	written [][]string                   // the paths that were written to
+	origins map[string]errtypes.Position // where in the patch each written field comes from
 }
 
 func (p *patcher) eachDocument(patch []byte, apply func(yamledit.Place) error) error {
@@ -131,6 +134,8 @@ func (p *patcher) applyWrapped(wrapper yamledit.Place) error {
 	if at.Node().Kind() != yamledit.KindString {
 		return p.applyOperations(target, at)
 	}
+	p.wrapper = &at
+	defer func() { p.wrapper = nil }()
 	findings := errtypes.FindingsOf(p.eachDocument([]byte(at.Node().Text()), func(list yamledit.Place) error {
 		return p.applyOperations(target, list)
 	}))
@@ -154,7 +159,7 @@ func (p *patcher) target(header yamledit.Place) (*patched, error) {
 		if err != nil {
 			return nil, err
 		}
-		i, p.targets = len(p.targets), append(p.targets, &patched{document: d, faults: map[string]int{}})
+		i, p.targets = len(p.targets), append(p.targets, &patched{document: d, faults: map[string]int{}, origins: map[string]errtypes.Position{}})
 		for _, f := range fieldFaults(d) {
 			p.targets[i].faults[faultKey(f)]++
 		}
@@ -182,7 +187,9 @@ func (p *patcher) targetKind(at yamledit.Place) (Kind, error) {
 		if f = findingIn(p.file.lacks(kind)); f.Reason != errtypes.NotFound {
 			return "", f // The file is at fault.
 		}
-		f.Hint += " with --kind " + string(kind)
+		if f.Hint == createHint {
+			f.Hint = "add it with AddDocuments, or with --create --kind " + string(kind) + " on the command line"
+		}
 	}
 	f.Reason, f.Message = errtypes.NotFound, "the patch matches nothing: "+f.Message
 	return "", placed(f, at)
@@ -197,7 +204,8 @@ func (d document) matchVersion(header yamledit.Place) error {
 	for _, part := range parts {
 		if at := header.Key(part[0]); isSet(at) && at.Node().Text() != part[1] {
 			return at.Finding(errtypes.NotFound,
-				fmt.Sprintf("the patch matches nothing: it is for %.64q, and the file's %s is %.64q", at.Node().Text(), d.kind, d.apiVersion),
+				fmt.Sprintf("the patch matches nothing: it is for %s, and the file's %s is %s",
+					phrase.Quote(at.Node().Text()), d.kind, phrase.Quote(d.apiVersion)),
 				"rewrite it for that version, or leave the version out")
 		}
 	}

@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -35,7 +36,8 @@ func (p *patcher) newFaults() error {
 		}
 		for _, f := range fieldFaults(d) {
 			if t.faults[faultKey(f)]--; t.faults[faultKey(f)] < 0 {
-				f.Position, f.Message = errtypes.Position{File: p.name}, "after the patch: "+f.Message
+				f.Position, f.Message = t.origin(f.Field), "after the patch: "+f.Message
+				f.File = p.name
 				added = append(added, f)
 			}
 		}
@@ -44,6 +46,16 @@ func (p *patcher) newFaults() error {
 		}
 	}
 	return added.Err()
+}
+
+// origin returns where the patch wrote a field, or the nearest value that holds it.
+func (t *patched) origin(field string) errtypes.Position {
+	for {
+		if position, ok := t.origins[field]; ok || field == "" {
+			return position
+		}
+		field = field[:max(strings.LastIndexAny(field, ".["), 0)]
+	}
 }
 
 // mistypedAlong reports a key that is a mistyping of one on any of the paths.

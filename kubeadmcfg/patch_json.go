@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
@@ -53,7 +54,7 @@ func (o operation) run() error {
 		return err
 	case op == "replace":
 		o.target.written = append(o.target.written, path)
-		return at.Set(value)
+		return o.writing(at).Set(value)
 	case op == "remove" && len(path) == 0:
 		return o.fail("path", errtypes.Unsupported, "a patch cannot remove a whole document", "select the others by kind")
 	case op == "remove":
@@ -71,7 +72,7 @@ func (o operation) add(value *yamledit.Node) error {
 	}
 	o.target.written = append(o.target.written, path)
 	if len(path) == 0 {
-		return o.target.Set(value)
+		return o.writing(o.target.Place).Set(value)
 	}
 	holder, err := o.follow("path", path[:len(path)-1])
 	if err != nil {
@@ -80,11 +81,22 @@ func (o operation) add(value *yamledit.Node) error {
 	last := path[len(path)-1]
 	switch i, isIndex := listPosition(holder, last); {
 	case holder.Node().Kind() == yamledit.KindMapping:
-		return holder.Key(last).Set(value)
+		return o.writing(holder.Key(last)).Set(value)
 	case isIndex && i <= holder.Node().Len():
+		o.writing(holder.Index(i))
 		return holder.Insert(i, value)
 	}
 	return o.missing("path", holder, last)
+}
+
+// writing notes the operation as the origin of what stands at at, and returns at.
+func (o operation) writing(at yamledit.Place) yamledit.Place {
+	position := o.Position()
+	if o.wrapper != nil {
+		position = o.wrapper.InnerPosition(position)
+	}
+	o.target.origins[at.Path()] = position
+	return at
 }
 
 func (o operation) transfer(move bool) error {
@@ -217,13 +229,13 @@ func (o operation) missing(key string, holder yamledit.Place, step string) error
 	var keys []string
 	for name := range n.Fields() {
 		if len(keys) < most {
-			keys = append(keys, fmt.Sprintf("%.64q", name))
+			keys = append(keys, phrase.Quote(name))
 		}
 	}
 	if len(keys) > 0 {
 		hint = "it has " + strings.Join(keys, ", ")
 	}
-	return o.fail(key, errtypes.NotFound, fmt.Sprintf("%s has no %.64q", o.describe(holder), step), hint)
+	return o.fail(key, errtypes.NotFound, o.describe(holder)+" has no "+phrase.Quote(step), hint)
 }
 
 func (o operation) describe(at yamledit.Place) string {

@@ -33,6 +33,7 @@ func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
 	if n.Kind() == yamledit.KindNull {
 		return at.Delete()
 	}
+	m.target.origins[at.Path()] = patch.KeyPosition()
 	if s != nil { // Only a field that kubeadm has can be mistyped.
 		m.target.written = append(m.target.written, path)
 	}
@@ -42,6 +43,9 @@ func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
 	case m.convertArgs && s == extraArgs.inV1beta3 && n.Kind() == yamledit.KindSequence:
 		return listIntoMapping(at, patch)
 	case n.Kind() != yamledit.KindMapping:
+		for i, item := range patch.Items() {
+			m.target.origins[at.Index(i).Path()] = item.Position()
+		}
 		return at.Set(n)
 	case at.Node().Kind() != yamledit.KindMapping:
 		if err := at.Set(yamledit.Mapping()); err != nil {

@@ -3,12 +3,13 @@ package kubeadmcfg
 import (
 	"errors"
 	"regexp"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamledit"
 )
 
-// The reasons that only this package reports, all of them in warnings.
+// The reasons that only this package reports. [File.Check] gives them as warnings.
 const (
 	// ReasonUnpinnedVersion means that kubeadm asks the internet which Kubernetes version to install.
 	ReasonUnpinnedVersion errtypes.Reason = "UnpinnedVersion"
@@ -20,6 +21,8 @@ const (
 	ReasonReplacesDefault errtypes.Reason = "ReplacesDefault"
 	// ReasonReordered means that some kubeadm releases write a repeated argument in another order.
 	ReasonReordered errtypes.Reason = "Reordered"
+	// ReasonIgnoredDocument means that the file is for "kubeadm join", which does not read the document.
+	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument"
 )
 
 // fault returns an error that has no place yet.
@@ -58,15 +61,21 @@ func findingIn(err error) *errtypes.Finding {
 // last form is for a pasted command that was cut to length.
 var credential = regexp.MustCompile(`[a-z0-9]{6}\.[a-z0-9]{16}\b|[0-9a-fA-F]{40,}|--(token|certificate-key)[ =][\w.]+`)
 
-// valueInKey matches the rest of a quoted key such as "password=x".
-var valueInKey = regexp.MustCompile(`=(\\.|[^"])*"`)
+var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+
+// hideValue hides the rest of a quoted key such as "password=x".
+func hideValue(key string) string {
+	if name, _, hasValue := strings.Cut(key, "="); hasValue {
+		return name + `=<hidden>"`
+	}
+	return key
+}
 
 func redact(findings errtypes.Findings) errtypes.Findings {
 	for i := range findings {
 		f := &findings[i]
-		f.Field = valueInKey.ReplaceAllLiteralString(f.Field, `=<hidden>"`)
 		for _, text := range []*string{&f.Field, &f.Message, &f.Hint} {
-			*text = credential.ReplaceAllLiteralString(*text, "<hidden>")
+			*text = credential.ReplaceAllLiteralString(quoted.ReplaceAllStringFunc(*text, hideValue), "<hidden>")
 		}
 	}
 	return findings

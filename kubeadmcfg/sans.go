@@ -107,7 +107,7 @@ func (f *File) RemoveCertSANs(sans ...string) error {
 	return f.edit(func() error {
 		d, err := f.editable(ClusterConfiguration)
 		if err != nil {
-			return err
+			return withoutCreateHint(err)
 		}
 		list, err := d.sanList("apiServer", "certSANs")
 		if err != nil {

@@ -46,7 +46,8 @@ func (f *File) orDefaults(kind Kind) (document, error) {
 
 func (f *File) cluster() (document, error) {
 	if !f.has(InitConfiguration) {
-		return f.readable(ClusterConfiguration)
+		d, err := f.readable(ClusterConfiguration)
+		return d, withoutCreateHint(err)
 	}
 	return f.orDefaults(ClusterConfiguration)
 }

@@ -27,7 +27,10 @@ func agreements(t *testing.T) []string {
 func framingConfigs(t *testing.T) []string {
 	whole, plain, initDoc := testdata(t, "cluster.yaml"), cluster(""), header("v1beta4", "InitConfiguration")
 	asJSON, _ := yaml.YAMLToJSON([]byte(plain))
+	flow := `{apiVersion: "kubeadm.k8s.io/v1beta4", kind: "ClusterConfiguration", kubernetesVersion: "` + release + "\"}\n"
 	return []string{
+		flow, "\n " + flow, "---\n" + flow, "# header\n" + flow, "\uFEFF" + flow, stream(initDoc, flow), stream(initDoc, "# next\n"+flow),
+		stream(initDoc, string(asJSON)), string(asJSON) + "\n# end\n", strings.Replace(string(asJSON), "}", ",}", 1),
 		whole, strings.ReplaceAll(whole, "\n", "\r\n"), "\uFEFF" + whole, strings.TrimSpace(whole), string(asJSON),
 		strings.Split(whole, "89abcdef")[0], strings.Split(whole, `:6443"`)[0], utf16(plain),
 		strings.ReplaceAll("# header\n"+plain, "\n", "\r"),

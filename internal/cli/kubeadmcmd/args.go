@@ -11,7 +11,8 @@ import (
 )
 
 const componentHelp = `COMPONENT is apiserver, controller-manager, scheduler, etcd or kubelet.
-NAME is the flag without its dashes.`
+NAME is the flag without its dashes. A flag in the file replaces kubeadm's own
+flag of that name.`
 
 // parseComponent takes a program's name, with or without "kube-", or its key in
 // the file.

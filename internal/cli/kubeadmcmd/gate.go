@@ -1,12 +1,15 @@
 package kubeadmcmd
 
 import (
-	"cmp"
+	"errors"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -19,7 +22,9 @@ func newSetGate() *cobra.Command {
 
 The gates go to the API server, the controller manager, the scheduler, the
 kubelet and kube-proxy. The last two have documents of their own. If the file
-lacks those, give --create to add them, or --component to leave them out.`,
+lacks those, they are left out with a warning; --create adds them.
+
+In a file that is only for joining, the gates go to the kubelet.`,
 		Example: `  clustercfg kubeadm set-gate DynamicResourceAllocation=true --create -f kubeadm.yaml -w
   clustercfg kubeadm set-gate MutatingAdmissionPolicy=true --component apiserver -f kubeadm.yaml
   clustercfg kubeadm set-gate RootlessControlPlane=true --kubeadm -f kubeadm.yaml`,
@@ -39,7 +44,7 @@ lacks those, give --create to add them, or --component to leave them out.`,
 		if *own {
 			return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetKubeadmFeatureGates(gates) }, kubeadmcfg.ClusterConfiguration)
 		}
-		var opts kubeadmcfg.SetFeatureGatesOptions
+		opts := kubeadmcfg.SetFeatureGatesOptions{AddDocuments: e.create}
 		for _, name := range *names {
 			c, err := parseComponent(name)
 			if err != nil {
@@ -47,16 +52,45 @@ lacks those, give --create to add them, or --component to leave them out.`,
 			}
 			opts.Components = append(opts.Components, c)
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetFeatureGates(gates, opts) }, gateKinds(opts.Components)...)
+		return e.run(cmd, func(k *kubeadmcfg.File) error {
+			err := k.SetFeatureGates(gates, opts)
+			if errors.Is(err, errtypes.NotFound) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
+				return e.setGatesInPart(cmd, k, gates, errtypes.FindingsOf(err)[0])
+			}
+			return err
+		})
 	}
 	return cmd
+}
+
+// setGatesInPart sets the gates in the documents that the file has, and prints
+// the error about those that are missing as a warning.
+func (e *editor) setGatesInPart(cmd *cobra.Command, k *kubeadmcfg.File, gates map[string]bool, missing errtypes.Finding) error {
+	components := []kubeadmcfg.Component{kubeadmcfg.APIServer, kubeadmcfg.ControllerManager, kubeadmcfg.Scheduler}
+	if slices.Contains(k.Kinds(), kubeadmcfg.KubeletConfiguration) {
+		components = append(components, kubeadmcfg.Kubelet)
+	}
+	if slices.Contains(k.Kinds(), kubeadmcfg.KubeProxyConfiguration) {
+		components = append(components, kubeadmcfg.KubeProxy)
+	}
+	if err := k.SetFeatureGates(gates, kubeadmcfg.SetFeatureGatesOptions{Components: components}); err != nil {
+		return err
+	}
+	missing.Severity, missing.File = errtypes.Warning, cmdkit.Name(e.Path)
+	missing.Message = "the gates do not reach every component: " + missing.Message
+	missing.Hint = "give --create to add what is missing, or --component to choose"
+	if e.inCluster() {
+		missing.Hint = "set them also in the ConfigMaps kubelet-config, with --key kubelet, and kube-proxy, with --key config.conf"
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), missing)
+	return nil
 }
 
 // parseGates also takes the "A=true,B=false" of the components' own flag.
 func parseGates(args []string) (map[string]bool, error) {
 	gates := map[string]bool{}
 	for _, arg := range strings.Split(strings.Join(args, ","), ",") {
-		name, state, _ := strings.Cut(arg, "=")
+		name, state, _ := strings.Cut(strings.TrimSpace(arg), "=")
 		enabled, err := strconv.ParseBool(state)
 		if err != nil {
 			return nil, cmdkit.Usagef("give the gate %q as NAME=true or NAME=false", name)
@@ -67,20 +101,4 @@ func parseGates(args []string) (map[string]bool, error) {
 		gates[name] = enabled
 	}
 	return gates, nil
-}
-
-// gateKinds returns the documents that hold the gates of the components, or of all.
-func gateKinds(components []kubeadmcfg.Component) []kubeadmcfg.Kind {
-	if len(components) == 0 {
-		components = []kubeadmcfg.Component{kubeadmcfg.APIServer, kubeadmcfg.Kubelet, kubeadmcfg.KubeProxy}
-	}
-	own := map[kubeadmcfg.Component]kubeadmcfg.Kind{
-		kubeadmcfg.Kubelet:   kubeadmcfg.KubeletConfiguration,
-		kubeadmcfg.KubeProxy: kubeadmcfg.KubeProxyConfiguration,
-	}
-	var kinds []kubeadmcfg.Kind
-	for _, c := range components {
-		kinds = append(kinds, cmp.Or(own[c], kubeadmcfg.ClusterConfiguration))
-	}
-	return kinds
 }

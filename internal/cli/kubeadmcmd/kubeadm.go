@@ -33,8 +33,14 @@ func newCreatingEditor(cmd *cobra.Command) *editor {
 	return e
 }
 
+// inCluster reports whether the input is the cluster's kubeadm-config ConfigMap.
+func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterConfiguration) }
+
 // run edits the file. With --create, it first adds the documents that are needed.
 func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
+	if e.create && e.inCluster() {
+		return cmdkit.Usagef("--create cannot be combined with --key %s, which holds one document", e.Key)
+	}
 	return e.Run(cmd, func(data []byte) ([]byte, error) {
 		k, err := kubeadmcfg.Parse(data)
 		if err != nil {
