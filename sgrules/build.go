@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 )
 
@@ -78,9 +79,12 @@ func Build(c Cluster, opts BuildOptions) (Groups, error) {
 			groups = append(groups, b.group(id))
 		}
 	}
-	for _, g := range groups {
+	for i, g := range groups {
 		if err := g.Validate(); err != nil {
 			return nil, err
+		}
+		if g.Name != "" && slices.ContainsFunc(groups[:i], func(other Group) bool { return strings.EqualFold(other.Name, g.Name) }) {
+			return nil, refuse(errtypes.Duplicate, "groups", "spell a shared group one way", "%s differs from another group's name only in case, which AWS ignores", phrase.Quote(g.Name))
 		}
 	}
 	return groups, nil
@@ -108,7 +112,7 @@ func (c Cluster) nodeRoles(flows []Flow) []Role {
 }
 
 func unknownRole(field string, role Role, roles []Role) error {
-	return refuse(errtypes.NotFound, field, "the roles are: "+list(roles), "the cluster has no role %q", role)
+	return refuse(errtypes.NotFound, field, "the roles are: "+list(roles), "the cluster has no role %s", phrase.Quote(string(role)))
 }
 
 type builder struct {
@@ -120,7 +124,7 @@ type builder struct {
 func (b builder) id(r Role) string { return cmp.Or(b.opts.Groups[r], string(r)) }
 
 func (b builder) addFlow(f Flow) {
-	if f.From == Pod || f.To == Pod {
+	if f.ofPods() {
 		return
 	}
 	if b.cluster.isNode(f.To) {

@@ -172,6 +172,7 @@ func TestClusterCheck(t *testing.T) {
 		{own(sgrules.Flow{Name: "x", From: sgrules.Admin, To: sgrules.Client, Traffic: ssh}), "extra[0]", errtypes.InvalidValue},
 		{own(sgrules.Flow{Name: "x", From: sgrules.Admin, To: sgrules.Worker, Traffic: ssh, Reason: "it's"}), "extra[0].reason", errtypes.InvalidValue},
 		{func(c *sgrules.Cluster) { c.Admins, c.Clients = nil, nil }, "clients", sgrules.ReasonNoAddresses},
+		{own(sgrules.Flow{Name: "x", From: "admins", To: sgrules.Worker, Traffic: ssh}), "extra[0]", errtypes.NotFound},
 		{func(c *sgrules.Cluster) { c.Unwrapped = true }, "cni", sgrules.ReasonUnwrappedPods},
 		{func(c *sgrules.Cluster) { c.NLB = &sgrules.NLB{} }, "nlb", sgrules.ReasonPublicAddress},
 	} {
@@ -195,4 +196,46 @@ func TestGroupReferenceWithPublicAddresses(t *testing.T) {
 
 	require.NoError(t, g.Set(rule("tcp 6443 from 192.0.2.7/32"), ""))
 	assert.Empty(t, evaluate(t, c, nodes(member(g), member(g))).Findings)
+}
+
+func TestNodesReachTheirLoadBalancer(t *testing.T) {
+	for d, ports := range map[sgrules.Distro][]string{sgrules.K3s: {"6443"}, sgrules.RKE2: {"6443", "9345"}, sgrules.K0s: {"6443", "8132", "9443"}} {
+		c := sgrules.Cluster{Distro: d, VPC: cidrs("10.40.0.0/16")}
+		opts := sgrules.BuildOptions{Egress: cidrs("192.0.2.0/24")}
+		direct := build(t, c, opts)
+		c.NLB = &sgrules.NLB{Internal: true, IPTargets: true}
+		balanced := build(t, c, opts)
+		for _, port := range ports {
+			assert.Contains(t, rulesOf(balanced[0].Rules), "ingress tcp "+port+" from 10.40.0.0/16", d)
+			assert.Contains(t, rulesOf(balanced[1].Rules), "egress tcp "+port+" to 10.40.0.0/16", d)
+		}
+		assert.Empty(t, failing(evaluate(t, c, nodes(member(balanced[0]), member(balanced[1])))), d)
+		assert.Contains(t, failing(evaluate(t, c, nodes(member(direct[0]), member(direct[1])))), "blocked tcp 6443 from worker to load-balancer", d)
+	}
+}
+
+func TestFlowsWithoutAddressesAreListed(t *testing.T) {
+	control := member(group("sg-1", "all from self", "all to self"))
+	worker := control
+	worker.Firewall = sgrules.Firewall{{Rules: group("", "all from 0.0.0.0/0").Rules}}
+	assert.Equal(t, []string{
+		"tcp 6443 from admin to control-plane", "all traffic from pod to worker",
+		"tcp 6443 from load-balancer to control-plane", "tcp 10256 from load-balancer to worker",
+	}, texts(evaluate(t, sgrules.Cluster{Distro: sgrules.K3s, Clients: cidrs("203.0.113.0/24")}, nodes(control, worker)).Skipped))
+	assert.Empty(t, evaluate(t, cluster(sgrules.K3s, ""), nodes(control, worker)).Skipped)
+}
+
+func TestRolesThatCannotBeJudged(t *testing.T) {
+	c, g := cluster(sgrules.K3s, ""), member(group("sg-1", "all from self", "all to self"))
+	host := sgrules.Endpoint{Firewall: sgrules.Firewall{{}}}
+	for want, roles := range map[string]map[sgrules.Role]sgrules.Endpoint{
+		"the role worker has no security group": nodes(g, host),
+		"no flow goes to the role admin":        {sgrules.ControlPlane: g, sgrules.Worker: g, sgrules.Admin: host},
+		"a group has no ID":                     nodes(member(group("", "all from self", "all to self")), member(group("", "all from self"))),
+	} {
+		_, err := sgrules.Evaluate(c, roles, sgrules.CheckOptions{})
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := sgrules.Build(c, sgrules.BuildOptions{Groups: map[sgrules.Role]string{sgrules.ControlPlane: "nodes", sgrules.Worker: "Nodes"}})
+	assert.ErrorIs(t, err, errtypes.Duplicate)
 }

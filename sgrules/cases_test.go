@@ -121,7 +121,7 @@ func TestNarrowingLosesNodePorts(t *testing.T) {
 func TestPrefixListsCountByMaximumSize(t *testing.T) {
 	g := load(t, "quota").group(t, "rules")
 	lists := map[string]sgrules.PrefixList{"pl-0c0c0c0c": {MaxEntries: 30, CIDRs: cidrs("192.0.2.0/24", "198.51.100.0/24")}}
-	assert.Equal(t, sgrules.Usage{IPv4: 61, IPv6: 1}, g.Usage(sgrules.Ingress, lists))
+	assert.Contains(t, g.Check(sgrules.CheckOptions{PrefixLists: lists})[0].Message, "count as 61 for IPv4 and 1 for IPv6")
 	assert.Equal(t, []errtypes.Reason{sgrules.ReasonOverQuota}, reasons(g.Check(sgrules.CheckOptions{PrefixLists: lists})))
 	assert.Empty(t, g.Check(sgrules.CheckOptions{PrefixLists: lists, Quota: 61}))
 	assert.Equal(t, []errtypes.Reason{sgrules.ReasonQuotaUnknown}, reasons(g.Check(sgrules.CheckOptions{})))

@@ -90,6 +90,9 @@ func (c Cluster) catalog() []Flow {
 		flows = slices.Insert(flows, 0, Flow{Name: "api", From: ControlPlane, To: ControlPlane, Traffic: api, Reason: "Kubernetes API"})
 		flows = append(flows, Flow{Name: "api-health", From: LoadBalancer, To: ControlPlane, Traffic: api, Reason: "Load balancer and its health checks of the API"})
 	}
+	if c.NLB != nil {
+		flows = append(flows, c.balancedFlows(api)...)
+	}
 	if len(c.PublicAddresses) > 0 {
 		flows = append(flows, Flow{Name: "api-public", From: AnyNode, To: ControlPlane, Traffic: api, Reason: "Kubernetes API at its public address", Public: true})
 	}
@@ -97,6 +100,24 @@ func (c Cluster) catalog() []Flow {
 		flows = append(flows, flow("proxy-health", LoadBalancer, Worker, "tcp 10256", "Load balancer health checks of kube-proxy"))
 	}
 	return slices.Concat(flows, c.Distro.flows(), c.CNI.flows(c.Distro))
+}
+
+// balancedFlows returns what it takes for nodes to reach the control plane
+// through the NLB, whose addresses no reference to the control plane's group matches.
+func (c Cluster) balancedFlows(api Traffic) []Flow {
+	var flows []Flow
+	listeners := []Traffic{api}
+	for _, port := range map[Distro][]uint16{RKE2: {9345}, K0s: {8132, 9443}}[c.Distro] {
+		t := PortRange{port, port}.TCP()
+		listeners = append(listeners, t)
+		flows = append(flows, Flow{Name: "join-health", From: LoadBalancer, To: ControlPlane, Traffic: t, Reason: "Load balancer and its health checks of the other listeners"})
+	}
+	for _, t := range listeners {
+		if c.NLB.Internal {
+			flows = append(flows, Flow{Name: "nlb", From: AnyNode, To: LoadBalancer, Traffic: t, Reason: "Control plane through its load balancer"})
+		}
+	}
+	return flows
 }
 
 func (d Distro) flows() []Flow {

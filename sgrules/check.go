@@ -21,6 +21,9 @@ type CheckOptions struct {
 type Report struct {
 	// Flows holds each required flow's verdict, in the order of [Cluster.Flows].
 	Flows []FlowResult
+	// Skipped holds the flows that could not be judged, because one of their
+	// roles has no addresses.
+	Skipped []Flow
 	// Findings holds an error for each layer that blocks a flow, a warning for
 	// each that may, and what [Cluster.Check] and [Group.Check] found.
 	Findings errtypes.Findings
@@ -42,8 +45,9 @@ func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) errtypes.Findi
 }
 
 // Evaluate judges each of the cluster's flows with [Reach]. roles must give the
-// groups or the firewall of each role of node. It may give groups to other
-// roles, such as [LoadBalancer]. Addresses that it leaves out come from c.
+// groups or the firewall of each role of node; if one has groups, each needs
+// groups or addresses. It may give groups to other roles, such as
+// [LoadBalancer]. Addresses that it leaves out come from c.
 //
 // A blocked flow is a finding, not an error.
 func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, error) {
@@ -54,7 +58,7 @@ func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, er
 	if err := c.checkRoles(flows, roles); err != nil {
 		return Report{}, err
 	}
-	report := Report{Findings: c.Check()}
+	report := Report{Findings: c.Check(), Skipped: c.skipped(roles)}
 	for _, f := range flows {
 		if err := report.judge(c, f, roles, opts); err != nil {
 			return Report{}, err
@@ -76,16 +80,29 @@ func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, er
 func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 	nodes := c.nodeRoles(flows)
 	for _, role := range slices.Sorted(maps.Keys(roles)) {
-		if c.isNode(role) && !slices.Contains(nodes, role) {
+		switch {
+		case c.isNode(role) && !slices.Contains(nodes, role):
 			return unknownRole("roles", role, nodes)
+		case !c.isNode(role) && len(roles[role].Firewall) > 0 && !slices.ContainsFunc(flows, func(f Flow) bool { return f.To == role }):
+			return refuse(errtypes.InvalidValue, "firewall", "give the firewall to a role of node", "no flow goes to the role %s, so its firewall would not be checked", role)
 		}
 	}
+	hasGroups := slices.ContainsFunc(nodes, func(r Role) bool { return len(roles[r].Groups) > 0 })
 	for _, role := range nodes {
-		if e := roles[role]; len(e.Groups) == 0 && len(e.Firewall) == 0 {
+		switch e := roles[role]; {
+		case len(e.Groups) == 0 && len(e.Firewall) == 0:
 			return refuse(errtypes.Required, "roles", "", "the role %s has neither a security group nor a firewall", role)
+		case hasGroups && e.anybody():
+			return refuse(errtypes.Required, "roles", "", "the role %s has no security group, and other nodes have", role)
 		}
 	}
 	return nil
+}
+
+func (c Cluster) skipped(roles map[Role]Endpoint) []Flow {
+	return slices.DeleteFunc(c.withDefaults().allFlows(), func(f Flow) bool {
+		return !c.isLeftOut(f) || f.ofPods() && len(roles[f.To].Firewall) == 0
+	})
 }
 
 // endpoint fills in the addresses of one end of a flow.
@@ -106,7 +123,7 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 	if !c.isNode(f.From) && len(from.Addresses)+len(from.Within) == 0 {
 		return nil // None of the role's addresses can send this kind of ICMP.
 	}
-	if f.From == Pod || f.To == Pod { // Groups see only the overlay.
+	if f.ofPods() {
 		if from.Groups, to.Groups = nil, nil; len(to.Firewall) == 0 {
 			return nil
 		}
@@ -161,7 +178,7 @@ func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
 	for _, g := range to.Groups {
 		for _, e := range g.Rules {
 			id, isGroup := e.Rule.Peer.Group(g.ID)
-			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.Overlaps(f.Traffic) && from.hasGroup(id) {
+			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.overlaps(f.Traffic) && from.hasGroup(id) {
 				w := warn(ReasonPublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
 					"%s does not admit %s at a public address, because group references match only private ones", e.Rule, f.From)
 				w.Position = e.Position

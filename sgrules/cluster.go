@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Cluster says what a cluster is and who talks to it. [Build], [BuildHost]
@@ -92,14 +93,14 @@ func (c Cluster) NodePortFlag() (string, error) {
 }
 
 // Flows returns the connections that the cluster needs, with [AnyNode] spelled
-// out. It leaves out those of roles that have no addresses; [Cluster.Check]
-// warns of that.
+// out. It leaves out those of roles that have no addresses, which
+// [Report.Skipped] lists.
 func (c Cluster) Flows() ([]Flow, error) {
 	c = c.withDefaults()
 	if err := c.faults().Err(); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(c.allFlows(), func(f Flow) bool { return c.lacksAddresses(f.From) || c.lacksAddresses(f.To) }), nil
+	return slices.DeleteFunc(c.allFlows(), c.isLeftOut), nil
 }
 
 func (c Cluster) allFlows() []Flow {
@@ -150,6 +151,8 @@ func (c Cluster) lacksAddresses(r Role) bool {
 	return isNetwork && len(cidrs) == 0
 }
 
+func (c Cluster) isLeftOut(f Flow) bool { return c.lacksAddresses(f.From) || c.lacksAddresses(f.To) }
+
 // carriers returns the CIDRs that t can come from: ICMP is of IPv4 only, and
 // ICMPv6 of IPv6.
 func carriers(t Traffic, cidrs []netip.Prefix) []netip.Prefix {
@@ -173,9 +176,7 @@ func (c Cluster) Check() errtypes.Findings {
 			"there are no clients, so the NodePort range %s is left out", c.NodePorts))
 	}
 	for i, f := range c.Extra {
-		if c.lacksAddresses(f.From) || c.lacksAddresses(f.To) {
-			fs = append(fs, warn(ReasonNoAddresses, fmt.Sprintf("extra[%d]", i), "", "%s is left out, because one of its roles has no CIDRs", f))
-		}
+		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
 	}
 	if c.Unwrapped || c.CNI == KubeRouter {
 		fs = append(fs, warn(ReasonUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
@@ -189,6 +190,25 @@ func (c Cluster) Check() errtypes.Findings {
 	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
 		fs = append(fs, warn(ReasonPublicAddress, "nlb", "give the nodes' public addresses",
 			"nodes reach an internet-facing NLB from public addresses, which group references do not match"))
+	}
+	return fs
+}
+
+// flowWarnings is about one of the caller's own flows. Any new word is a role of
+// node, so a mistyped role would otherwise get a group, or the VPC's addresses.
+func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
+	var fs errtypes.Findings
+	if c.isLeftOut(f) {
+		fs = append(fs, warn(ReasonNoAddresses, field, "", "%s is left out, because one of its roles has no CIDRs", f))
+	}
+	var known []string
+	for _, role := range append(builtInRoles(), slices.Sorted(maps.Keys(c.Networks))...) {
+		known = append(known, string(role))
+	}
+	for _, role := range slices.Compact([]string{string(f.From), string(f.To)}) {
+		if meant := phrase.Closest(role, known); meant != "" && !slices.Contains(known, role) {
+			fs = append(fs, warn(errtypes.NotFound, field, "did you mean "+meant+"?", "%s is taken to be a further kind of node", phrase.Quote(role)))
+		}
 	}
 	return fs
 }
@@ -220,7 +240,7 @@ func choiceFault[T ~string](field string, value T, choices []T) *errtypes.Findin
 	case value == "":
 		return refuse(errtypes.Required, field, hint, "none was given")
 	case !slices.Contains(choices, value):
-		return refuse(errtypes.InvalidValue, field, hint, "%q is not known", value)
+		return refuse(errtypes.InvalidValue, field, hint, "%s is not known", phrase.Quote(string(value)))
 	}
 	return nil
 }
@@ -233,7 +253,7 @@ func (c Cluster) addressFaults() []*errtypes.Finding {
 	for _, role := range slices.Sorted(maps.Keys(c.Networks)) {
 		field := "networks." + string(role)
 		faults = append(faults, listFault(field, c.Networks[role]))
-		if slices.Contains([]Role{ControlPlane, Worker, AnyNode, Admin, Client, LoadBalancer, Pod}, role) {
+		if slices.Contains(builtInRoles(), role) {
 			faults = append(faults, refuse(errtypes.Conflict, field, "choose another name", "%s is a built-in role", role))
 		}
 	}
@@ -270,7 +290,7 @@ func (c Cluster) flowFaults() []*errtypes.Finding {
 	names = slices.Compact(names)
 	for _, name := range c.Omit {
 		if !slices.Contains(names, name) {
-			faults = append(faults, refuse(errtypes.NotFound, "omit", "the flows are: "+strings.Join(names, ", "), "there is no flow %q", name))
+			faults = append(faults, refuse(errtypes.NotFound, "omit", "the flows are: "+strings.Join(names, ", "), "there is no flow %s", phrase.Quote(name)))
 		}
 	}
 	return faults

@@ -54,6 +54,13 @@ func (f Flow) fault(field string) *errtypes.Finding {
 	return descriptionFault(field+".reason", f.Reason)
 }
 
+// ofPods reports whether only host firewalls see the flow. Groups see the overlay.
+func (f Flow) ofPods() bool { return f.From == Pod || f.To == Pod }
+
+func builtInRoles() []Role {
+	return []Role{ControlPlane, Worker, AnyNode, Admin, Client, LoadBalancer, Pod}
+}
+
 func (r Role) expand() []Role {
 	if r == AnyNode {
 		return []Role{ControlPlane, Worker}

@@ -66,7 +66,7 @@ func (f *filter) describe(verdict Verdict, boxes []region.Box, notes []note) []G
 			gap.Addresses = band.Addrs.Prefixes()
 		}
 		i := slices.IndexFunc(notes[:min(len(notes), budget)], func(n note) bool {
-			if !gap.Traffic.Overlaps(Traffic(n.box.Span)) {
+			if !gap.Traffic.overlaps(Traffic(n.box.Span)) {
 				return false
 			}
 			if exact {

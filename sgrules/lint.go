@@ -14,41 +14,41 @@ const (
 	worldBits = 3
 )
 
-// Usage is what a group's rules for one direction count against the quota.
-type Usage struct {
-	IPv4, IPv6 int
-	// Unsized holds the prefix lists whose size is not known. If there are any,
+// A usage is what a group's rules for one direction count against the quota.
+type usage struct {
+	ipv4, ipv6 int
+	// unsized holds the prefix lists whose size is not known. If there are any,
 	// the true counts are higher.
-	Unsized []string
+	unsized []string
 }
 
-// Usage counts the rules as AWS does: a CIDR once in its family, a group once
+// usage counts the rules as AWS does: a CIDR once in its family, a group once
 // in each family, and a prefix list by its maximum size, however few entries it
 // has.
-func (g Group) Usage(d Direction, lists map[string]PrefixList) Usage {
-	var u Usage
+func (g Group) usage(d Direction, lists map[string]PrefixList) usage {
+	var u usage
 	for _, e := range g.Rules {
 		if e.Rule.Direction != d {
 			continue
 		}
 		switch peer, l := e.Rule.Peer, lists[e.Rule.Peer.id]; {
 		case peer.kind == cidrPeer && peer.cidr.Addr().Is4():
-			u.IPv4++
+			u.ipv4++
 		case peer.kind == cidrPeer:
-			u.IPv6++
+			u.ipv6++
 		case peer.kind != listPeer:
-			u.IPv4++
-			u.IPv6++
+			u.ipv4++
+			u.ipv6++
 		case l.MaxEntries <= 0:
-			u.Unsized = append(u.Unsized, peer.id)
+			u.unsized = append(u.unsized, peer.id)
 		case l.IPv6:
-			u.IPv6 += l.MaxEntries
+			u.ipv6 += l.MaxEntries
 		default:
-			u.IPv4 += l.MaxEntries
+			u.ipv4 += l.MaxEntries
 		}
 	}
-	slices.Sort(u.Unsized)
-	u.Unsized = slices.Compact(u.Unsized)
+	slices.Sort(u.unsized)
+	u.unsized = slices.Compact(u.unsized)
 	return u
 }
 
@@ -84,12 +84,12 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 	}
 	quota := cmp.Or(opts.Quota, defaultQuota)
 	for _, d := range []Direction{Ingress, Egress} {
-		if u := g.Usage(d, opts.PrefixLists); max(u.IPv4, u.IPv6) > quota {
+		if u := g.usage(d, opts.PrefixLists); max(u.ipv4, u.ipv6) > quota {
 			add(g.Position, ReasonOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
-				"the %s rules count as %d for IPv4 and %d for IPv6, and the quota is %d", d, u.IPv4, u.IPv6, quota)
-		} else if len(u.Unsized) > 0 {
+				"the %s rules count as %d for IPv4 and %d for IPv6, and the quota is %d", d, u.ipv4, u.ipv6, quota)
+		} else if len(u.unsized) > 0 {
 			add(g.Position, ReasonQuotaUnknown, "give the maximum size of each prefix list",
-				"whether the %s rules fit the quota of %d depends on the size of %s", d, quota, list(u.Unsized))
+				"whether the %s rules fit the quota of %d depends on the size of %s", d, quota, list(u.unsized))
 		}
 	}
 	return fs
@@ -111,7 +111,7 @@ func adminServices(t Traffic, apiPort uint16) []string {
 		{"the RKE2 supervisor", PortRange{9345, 9345}},
 		{"the kubelet", PortRange{10250, 10250}},
 	} {
-		if t.Overlaps(s.ports.TCP()) {
+		if t.overlaps(s.ports.TCP()) {
 			names = append(names, s.name)
 		}
 	}

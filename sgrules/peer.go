@@ -8,6 +8,7 @@ import (
 	"go4.org/netipx"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Peer is the far end of a rule: a CIDR, a security group, the rule's own
@@ -67,7 +68,7 @@ func ParseCIDR(s string) (netip.Prefix, error) {
 	if addr, err := netip.ParseAddr(s); err == nil {
 		hint = "write " + netip.PrefixFrom(addr, addr.BitLen()).String() + " for that one address"
 	}
-	return netip.Prefix{}, refuse(errtypes.InvalidValue, "", hint, "%.60q is not a CIDR", s)
+	return netip.Prefix{}, refuse(errtypes.InvalidValue, "", hint, "%s is not a CIDR", phrase.Quote(s))
 }
 
 // CIDR returns the peer's addresses, if it is a CIDR.

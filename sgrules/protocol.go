@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Protocol is an IP protocol number, or [AllProtocols].
@@ -41,7 +42,7 @@ func ParseProtocol(s string) (Protocol, error) {
 	if name == "ipip" {
 		hint = "write 4 for Calico's IPIP; /etc/protocols gives that name to 94"
 	}
-	return 0, refuse(errtypes.InvalidValue, "", hint, "%.40q is not a protocol", s)
+	return 0, refuse(errtypes.InvalidValue, "", hint, "%s is not a protocol", phrase.Quote(s))
 }
 
 // String returns the protocol as AWS spells it: tcp, udp, icmp, icmpv6, or else

@@ -10,7 +10,7 @@ import (
 
 // An Endpoint is the machines at one end of a connection.
 //
-// The zero Endpoint is anybody: a machine whose address and groups are not
+// The zero Endpoint is anybody: a machine whose IPv4 address and groups are not
 // known. Traffic from it is blocked only where no rule admits it from anywhere.
 type Endpoint struct {
 	// Groups are all the security groups that the machines have. With none,
@@ -20,7 +20,8 @@ type Endpoint struct {
 	Addresses []netip.Prefix
 	// Within stands in for Addresses when all that is known is a range that the
 	// machines are somewhere in, such as the VPC. A rule for only part of it
-	// makes the verdict unknown. The default is all of IPv4.
+	// makes the verdict unknown. The default is all of IPv4, or for ICMPv6 of
+	// IPv6.
 	Within []netip.Prefix
 	// Firewall is the machines' own filter for incoming packets.
 	Firewall Firewall
@@ -52,6 +53,9 @@ func Reach(from, to Endpoint, traffic Traffic, opts ReachOptions) (Result, error
 		if f := cidrFault("addresses", cidrs); f != nil {
 			return Result{}, f
 		}
+	}
+	if from.hasGroup("") || to.hasGroup("") {
+		return Result{}, refuse(errtypes.Required, "groups", "any word will do for a group that does not exist yet", "a group has no ID, so references to it cannot be judged")
 	}
 	var filters []*filter
 	if len(from.Groups) > 0 {
@@ -115,7 +119,9 @@ func newFilter(layer Layer, far Endpoint, traffic Traffic, opts ReachOptions) *f
 	if len(cidrs) == 0 {
 		cidrs = far.Within
 	}
-	if len(cidrs) == 0 {
+	if len(cidrs) == 0 && traffic.Protocol() == ICMPv6 {
+		cidrs = []netip.Prefix{region.IPv6()}
+	} else if len(cidrs) == 0 {
 		cidrs = []netip.Prefix{region.IPv4()}
 	}
 	return &filter{layer: layer, far: far, traffic: traffic, opts: opts, asked: region.Boxes(traffic.span(), cidrs...)}
@@ -174,7 +180,7 @@ func appendNotes(notes []note, boxes []region.Box, why string, position errtypes
 // cover returns the part of the question that r may admit, with a reason if it
 // is not sure to. own is the ID of the group that holds r.
 func (f *filter) cover(r Rule, own string) (boxes []region.Box, doubt string) {
-	if r.Direction != f.layer.direction() || !r.Traffic.Overlaps(f.traffic) {
+	if r.Direction != f.layer.direction() || !r.Traffic.overlaps(f.traffic) {
 		return nil, ""
 	}
 	cidrs := []netip.Prefix{region.IPv4(), region.IPv6()}

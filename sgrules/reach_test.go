@@ -43,6 +43,9 @@ func TestReach(t *testing.T) {
 		"IPv4 does not admit IPv6": {
 			outside("::/0"), member(group("a", "all from 0.0.0.0/0")), "tcp 80", sgrules.Blocked, []string{"security group ingress blocks tcp 80 from ::/0"},
 		},
+		"ICMPv6 is not of IPv4": {
+			sgrules.Endpoint{}, member(group("a", "all from 0.0.0.0/0")), "icmpv6", sgrules.Blocked, []string{"security group ingress blocks icmpv6"},
+		},
 		"no egress": {
 			member(group("b")), member(group("a", "all from b")), "tcp 80", sgrules.Blocked, []string{"security group egress blocks tcp 80"},
 		},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Direction says whether a rule is about what comes in or what goes out.
@@ -93,7 +94,7 @@ func descriptionFault(field, s string) *errtypes.Finding {
 	for _, r := range s {
 		plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == ' '
 		if !plain && !strings.ContainsRune(descriptionMarks, r) {
-			return refuse(errtypes.InvalidValue, field, "use ASCII letters, digits, spaces and "+descriptionMarks, "AWS refuses %q in %.60q", r, s)
+			return refuse(errtypes.InvalidValue, field, "use ASCII letters, digits, spaces and "+descriptionMarks, "AWS refuses %q in %s", r, phrase.Quote(s))
 		}
 	}
 	if len(s) > maxDescription {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 )
 
@@ -122,7 +123,7 @@ func ParseTraffic(s string) (Traffic, error) {
 }
 
 func notTraffic(s string) error {
-	return refuse(errtypes.Syntax, "", `write it like "tcp 443", "udp 30000-32767", "icmp 8/0", "protocol 4" or "all"`, "%.40q is not traffic", s)
+	return refuse(errtypes.Syntax, "", `write it like "tcp 443", "udp 30000-32767", "icmp 8/0", "protocol 4" or "all"`, "%s is not traffic", phrase.Quote(s))
 }
 
 // MustParseTraffic is [ParseTraffic] for constants. It panics on an error.
@@ -170,8 +171,7 @@ func (t Traffic) within() (first, last int) {
 // Contains reports whether all of u is part of t.
 func (t Traffic) Contains(u Traffic) bool { return t.span().Intersect(u.span()) == u.span() }
 
-// Overlaps reports whether t and u share any traffic.
-func (t Traffic) Overlaps(u Traffic) bool { return !t.span().Intersect(u.span()).Empty() }
+func (t Traffic) overlaps(u Traffic) bool { return !t.span().Intersect(u.span()).Empty() }
 
 // widestFirst orders traffic by its start, and before what it contains.
 func widestFirst(t, u Traffic) int {

@@ -137,6 +137,29 @@ func TestPacketsThroughHandWrittenRules(t *testing.T) {
 	assert.Len(t, n, 3)
 }
 
+func TestPacketsThroughRejectsAndUntracked(t *testing.T) {
+	n := tally{}
+	n.try(t, []byte(`table inet t {
+	chain input {
+		type filter hook input priority 0;
+		ip saddr 10.40.0.0/16 reject with tcp reset
+		udp dport 53 reject with icmp type port-unreachable
+		reject with icmpv6 type no-route
+	}
+}
+`))
+	n.requireCertain(t)
+
+	n = tally{}
+	n.try(t, []byte(`table inet t {
+	chain raw { type filter hook prerouting priority raw; udp dport 53 notrack accept; }
+	chain input { type filter hook input priority 0; policy drop; ct state new accept; }
+}
+`))
+	t.Log(n)
+	assert.Positive(t, n[sgrules.Unknown])
+}
+
 func TestPacketsThroughRandomRulesets(t *testing.T) {
 	certain, doubtful := tally{}, tally{}
 	for seed := range uint64(30) {

@@ -68,6 +68,8 @@ func TestVerdictOnPort80(t *testing.T) {
 		input("drop", "meta protocol vmap { ip : accept, ip6 : drop }"):                             allowed,
 		input("accept", "tcp dport 80 return"):                                                      allowed,
 		input("accept", "reject with tcp reset"):                                                    blocked,
+		input("accept", "reject with icmp type port-unreachable"):                                   blocked,
+		input("accept", "reject with icmpv6 type no-route"):                                         allowed,
 		input("accept", "limit rate 5/minute log prefix \"x\""):                                     allowed,
 
 		// What is not understood matters only to the packets that it might affect.
@@ -87,6 +89,8 @@ func TestVerdictOnPort80(t *testing.T) {
 		input("accept", "ip daddr 10.9.9.9 drop"):                                 unknown,
 		input("accept", "udp sport 53 drop; tcp flags & (syn|ack) != syn accept"): allowed,
 		input("accept", "tcp dport 80 accept; xt target LOG"):                     allowed,
+		input("accept", "counter packets 0 bytes 0 # xt_REJECT"):                  unknown,
+		input("accept", "tcp dport 80 notrack accept"):                            unknown,
 		input("accept", "include \"more.nft\""):                                   unknown,
 
 		// Commands.
@@ -97,6 +101,7 @@ func TestVerdictOnPort80(t *testing.T) {
 		closed + "delete table inet t":                                                                  allowed,
 		closed + "flush ruleset":                                                                        allowed,
 		closed + "table inet t { flags dormant; }":                                                      allowed,
+		closed + "table inet t { flags dormant; }\nadd table inet t":                                    unknown,
 		"define WEB = 80\n" + input("drop", "tcp dport { $WEB } accept"):                                allowed,
 		input("drop", "tcp dport @s accept") + "add set inet t s {}\nadd element inet t s { 80 }":       allowed,
 		input("accept", "ip saddr @s drop; udp dport 1 add @s { ip saddr }") + "add set inet t s {}":    unknown,
@@ -120,6 +125,12 @@ func TestVerdictOnPort80(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAResetStopsOnlyTCP(t *testing.T) {
+	firewall, err := nftables.Parse([]byte(input("accept", "reject with tcp reset")))
+	require.NoError(t, err)
+	assert.Equal(t, sgrules.Allowed, reach(t, firewall, "10.0.0.0/24", sgrules.MustParseTraffic("udp 80")).Verdict)
 }
 
 func TestHandWrittenServer(t *testing.T) {

@@ -48,7 +48,7 @@ func (e *evaluator) branches(rule statement) []branch {
 			continue
 		}
 		if b, ok := verdictOf(s); ok {
-			b.packets = matched
+			b.packets = e.both(matched, exactly(applies(s)))
 			return []branch{b}
 		}
 		if n := rateLimit(s); n > 0 {
@@ -77,10 +77,26 @@ func (e *evaluator) giveUp(matched packets, s statement, domain []region.Box) []
 	if s.word(len(s)-2) == "comment" {
 		s = s[:len(s)-2]
 	}
-	if last := s.word(len(s) - 1); (last == "accept" || last == "drop") && !s.mentions("vmap", "jump", "goto", "set") {
+	if last := s.word(len(s) - 1); (last == "accept" || last == "drop") && !s.mentions("vmap", "jump", "goto", "set", "notrack", "tproxy") {
 		return []branch{{packets: p, verdict: last}}
 	}
 	return []branch{{packets: p, verdict: "accept"}, {packets: p, verdict: "drop"}}
+}
+
+// applies returns the packets that a verdict acts on. A reject passes over those
+// to which its answer cannot be sent.
+func applies(verdict statement) []region.Box {
+	if verdict.word(0) == "reject" && verdict.word(1) == "with" {
+		switch verdict.word(2) {
+		case "tcp":
+			return protocols(sgrules.TCP, sgrules.TCP)
+		case "icmp":
+			return region.Boxes(region.All(), region.IPv4())
+		case "icmpv6":
+			return region.Boxes(region.All(), region.IPv6())
+		}
+	}
+	return everything()
 }
 
 // verdictOf reads the verdict that s consists of.

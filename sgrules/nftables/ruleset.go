@@ -114,6 +114,9 @@ func (r *ruleset) command(verb string, s, whole statement) {
 func (r *ruleset) apply(command string, t *table, s statement) bool {
 	switch command {
 	case "add table":
+		if t.dormant { // Adding it again without the flag wakes it.
+			return false
+		}
 		for _, inner := range body(s) {
 			r.declare(t, inner)
 		}

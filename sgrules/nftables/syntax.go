@@ -151,7 +151,7 @@ func (s *scanner) skipSpace() {
 			s.at += 2
 		case bytes.HasPrefix(rest, []byte("\\\r\n")):
 			s.at += 3
-		case rest[0] == '#':
+		case rest[0] == '#' && !bytes.HasPrefix(rest, []byte("# xt_")): // So older nft lists a part of an iptables rule.
 			comment, _, _ := bytes.Cut(rest, []byte("\n"))
 			s.at += len(comment)
 		default:

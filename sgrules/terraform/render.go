@@ -24,7 +24,8 @@ const vpcVariable = `variable "vpc_id" {
 //
 // Terraform removes the egress rule that AWS gives a new group, so a group lets
 // out only what its rules say. Render refuses what [sgrules.Group.Validate]
-// refuses, and references to groups that neither exist nor are among groups.
+// refuses, the name "default", and references to groups that neither exist nor
+// are among groups.
 func Render(groups sgrules.Groups) ([]byte, error) {
 	w := writer{ids: map[string]string{}, taken: map[string]int{}}
 	labels := make([]string, len(groups))
@@ -73,6 +74,12 @@ func (w *writer) label(text string) string {
 }
 
 func (w *writer) group(g sgrules.Group, label string) error {
+	if strings.EqualFold(g.Name, "default") {
+		return &errtypes.Finding{
+			Reason: errtypes.Conflict, Field: "name", Position: g.Position,
+			Message: "every VPC has a group named default already", Hint: "choose another name, or give that group's ID and no name",
+		}
+	}
 	if g.Name != "" {
 		w.createsGroups = true
 		w.resource("aws_security_group", label, [][2]string{{"name", quote(g.Name)}, {"vpc_id", "var.vpc_id"}})

@@ -179,6 +179,7 @@ func TestRender(t *testing.T) {
 		errtypes.NotFound:     {{ID: "sg-1", Rules: []sgrules.Entry{with(sgrules.GroupPeer("worker"), "")}}},
 		errtypes.Duplicate:    {{ID: "sg-1"}, {ID: "sg-1"}},
 		errtypes.Required:     {{ID: "worker"}},
+		errtypes.Conflict:     {{ID: "worker", Name: "Default"}},
 		errtypes.InvalidValue: {{ID: "worker", Name: "sg-worker"}},
 		errtypes.Unsupported:  read(t, "modules-plan.json"),
 	} {

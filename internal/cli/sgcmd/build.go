@@ -135,6 +135,9 @@ func (b *buildFlags) firewall(cmd *cobra.Command, c sgrules.Cluster, self sgrule
 	if ssh := sgrules.MustParseTraffic("tcp 22"); !slices.ContainsFunc(rules, func(e sgrules.Entry) bool { return e.Rule.Traffic.Contains(ssh) }) {
 		cmd.PrintErrln("note: these rules do not admit SSH (add --flow ssh=admin,node,22/tcp)")
 	}
+	if c.Pods == nil && !slices.Contains(c.Omit, "pods") {
+		cmd.PrintErrln("note: these rules do not admit pods to their own nodes (add --pod-cidr, or --omit pods)")
+	}
 	return render(rules)
 }
 

@@ -1,6 +1,7 @@
 package sgcmd
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -34,7 +35,8 @@ or a state file. Repeat --role for each group that a role has. --firewall adds
 an nftables ruleset as a second layer, or as the only one.
 
 A blocked flow is an error. A flow whose verdict is unknown is a warning, or
-with --strict an error.`,
+with --strict an error. Flows that cannot be judged for lack of CIDRs are listed
+on standard error.`,
 		Example: `  clustercfg sg check -f groups.json --distro kubeadm --cni calico-ipip --vpc-cidr 10.40.0.0/16 \
       --admin-cidr 198.51.100.0/24 --role control-plane=demo-cp --role worker=demo-node
 
@@ -60,6 +62,9 @@ func (c *checkFlags) run(cmd *cobra.Command, _ []string) error {
 	if c.path == "" && c.firewalls == nil {
 		return cmdkit.Usagef("name the groups with -f FILE, or a host firewall with --firewall FILE")
 	}
+	if c.quota < 1 {
+		return cmdkit.Usagef("--quota must be at least 1")
+	}
 	report, err := c.evaluate(cmd)
 	if errtypes.ClassOf(err) == errtypes.Rejected {
 		report.Findings = errtypes.FindingsOf(err)
@@ -71,6 +76,7 @@ func (c *checkFlags) run(cmd *cobra.Command, _ []string) error {
 			report.Findings[i].Severity = errtypes.Error
 		}
 	}
+	printSkipped(cmd, report)
 	if !c.asJSON && len(report.Flows) > 0 {
 		if err := writeTable(cmd.OutOrStdout(), report); err != nil {
 			return err
@@ -92,11 +98,29 @@ func (c *checkFlags) evaluate(cmd *cobra.Command) (sgrules.Report, error) {
 	if c.path != "" {
 		files = []string{c.path}
 	}
-	roles, err := readNodes(cmd, c.groups, files, c.firewalls)
+	flows, err := cluster.Flows()
+	if err != nil {
+		return sgrules.Report{}, err
+	}
+	roles, err := readNodes(cmd, c.groups, files, c.firewalls, flows)
 	if err != nil {
 		return sgrules.Report{}, err
 	}
 	return sgrules.Evaluate(cluster, roles, sgrules.CheckOptions{PrefixLists: lists, Quota: c.quota})
+}
+
+// printSkipped names, once each, the flows that were left out for lack of CIDRs.
+func printSkipped(cmd *cobra.Command, report sgrules.Report) {
+	flags := map[sgrules.Role]string{
+		sgrules.Admin: "--admin-cidr", sgrules.Client: "--client-cidr or --admin-cidr", sgrules.LoadBalancer: "--vpc-cidr", sgrules.Pod: "--pod-cidr",
+	}
+	seen := map[string]bool{}
+	for _, f := range report.Skipped {
+		if !seen[f.Name] {
+			seen[f.Name] = true
+			cmd.PrintErrf("not checked: %s: needs %s\n", f.Name, cmp.Or(flags[f.From], flags[f.To], "--network"))
+		}
+	}
 }
 
 func writeTable(w io.Writer, report sgrules.Report) error {

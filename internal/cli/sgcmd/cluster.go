@@ -135,7 +135,7 @@ func (v *values) cidrs(flag string, texts []string) []netip.Prefix {
 func byFlag(findings errtypes.Findings) errtypes.Findings {
 	flags := map[string]string{
 		"distro": "--distro", "cni": "--cni", "vpc": "--vpc-cidr", "clients": "--client-cidr", "nlb": "--nlb", "omit": "--omit",
-		"extra": "--flow", "networks": "--network", "roles": "--role", "groups": "--role", "role": "--for",
+		"extra": "--flow", "networks": "--network", "roles": "--role", "firewall": "--firewall", "groups": "--role", "role": "--for",
 	}
 	for i, f := range findings {
 		field, _, _ := strings.Cut(strings.ReplaceAll(f.Field, "[", "."), ".")

@@ -75,7 +75,13 @@ func (d *diffFlags) describe(cmd *cobra.Command, c *comparison) (err error) {
 	}
 	var v values
 	c.opts.VPC = v.cidrs("vpc-cidr", d.cluster.vpc)
-	if !slices.ContainsFunc([]string{"distro", "cni", "role", "admin-cidr", "client-cidr", "nodeport-range", "flow"}, cmd.Flags().Changed) {
+	others := cmd.Flags().NFlag()
+	for _, name := range []string{"group", "vpc-cidr", "prefix-list"} {
+		if cmd.Flags().Changed(name) {
+			others--
+		}
+	}
+	if others == 0 { // Every other flag is about the required flows.
 		return v.faults.Err()
 	}
 	cluster, err := d.cluster.cluster(cmd)
@@ -85,7 +91,11 @@ func (d *diffFlags) describe(cmd *cobra.Command, c *comparison) (err error) {
 	for _, w := range byFlag(cluster.Check()) {
 		cmd.PrintErrln(w)
 	}
-	roles, err := d.groups.endpoints(c.all())
+	flows, err := cluster.Flows()
+	if err != nil {
+		return err
+	}
+	roles, err := d.groups.endpoints(c.all(), flows)
 	if err != nil {
 		return err
 	}
@@ -94,6 +104,7 @@ func (d *diffFlags) describe(cmd *cobra.Command, c *comparison) (err error) {
 	if err != nil {
 		return errByFlag(err)
 	}
+	printSkipped(cmd, before)
 	after, err := sgrules.Evaluate(cluster, versionOf(roles, c.want), opts)
 	c.lostFlows = after.LostSince(before)
 	return err
@@ -169,14 +180,13 @@ func (c *comparison) write(w io.Writer, only []string) error {
 		if err != nil {
 			return err
 		}
-		if len(lines) == 0 {
-			continue
-		}
 		title := g.String()
 		if _, ok := have[g.ID]; !ok {
-			title += " (only in WANT)"
+			title, c.differs = title+" (only in WANT)", true
 		} else if _, ok := want[g.ID]; !ok {
-			title += " (only in HAVE)"
+			title, c.differs = title+" (only in HAVE)", true
+		} else if len(lines) == 0 {
+			continue
 		}
 		fmt.Fprintln(w, title)
 		for _, line := range lines {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
@@ -45,17 +46,20 @@ func newGroupFlags(cmd *cobra.Command) *groupFlags {
 
 // endpoints gives each role its groups. Without --role, a file's only group
 // serves all nodes, and otherwise groups are named after their roles.
-func (g *groupFlags) endpoints(groups sgrules.Groups) (map[sgrules.Role]sgrules.Endpoint, error) {
+func (g *groupFlags) endpoints(groups sgrules.Groups, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
 	assigned := g.roles
 	if assigned == nil {
 		_, noControl := groups.Find(string(sgrules.ControlPlane))
 		switch {
+		case len(groups) == 0:
+			return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "the input holds no security group"}
 		case len(groups) == 1:
 			assigned = []string{"node=" + groups[0].ID}
 		case noControl == nil:
 			assigned = []string{"control-plane=control-plane", "worker=worker"}
 		default:
-			return nil, cmdkit.Usagef("say which groups the nodes have, with --role control-plane=GROUP --role worker=GROUP; the groups are: %s", join(groups, ", "))
+			_, err := groups.Find("") // It lists the candidates.
+			return nil, cmdkit.Usagef("say which groups the nodes have, with --role control-plane=GROUP --role worker=GROUP; %s", errtypes.FindingsOf(err)[0].Hint)
 		}
 	}
 	roles := map[sgrules.Role]sgrules.Endpoint{}
@@ -64,11 +68,15 @@ func (g *groupFlags) endpoints(groups sgrules.Groups) (map[sgrules.Role]sgrules.
 		if err != nil {
 			return nil, err
 		}
+		members, err := findRoles("role", role, flows)
+		if err != nil {
+			return nil, err
+		}
 		found, err := findAll(groups, refs)
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range expandRole(role) {
+		for _, r := range members {
 			roles[r] = sgrules.Endpoint{Groups: slices.Concat(roles[r].Groups, found)}
 		}
 	}

@@ -2,13 +2,16 @@ package sgcmd
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -36,7 +39,7 @@ func (n *Network) Read(cmd *cobra.Command, in *crosscheck.Input) error {
 	in.VPC, in.Admins, in.Clients = v.cidrs("vpc-cidr", n.vpc), v.cidrs("admin-cidr", n.admins), v.cidrs("client-cidr", n.clients)
 	var listsErr, nodesErr error
 	in.PrefixLists, listsErr = n.groups.prefixLists()
-	in.Nodes, nodesErr = readNodes(cmd, n.groups, n.files, n.firewalls)
+	in.Nodes, nodesErr = readNodes(cmd, n.groups, n.files, n.firewalls, nil)
 	return errors.Join(v.faults.Err(), listsErr, nodesErr)
 }
 
@@ -53,8 +56,9 @@ func addFirewallFlag(cmd *cobra.Command, firewalls *[]string) {
 
 var roleAndFile = regexp.MustCompile(`^([\w-]+)=(.+)$`)
 
-// readNodes gives each role its groups from files, and its firewalls.
-func readNodes(cmd *cobra.Command, flags *groupFlags, files, firewalls []string) (map[sgrules.Role]sgrules.Endpoint, error) {
+// readNodes gives each role its groups from files, and its firewalls. Besides
+// those of the two built-in kinds of node, it takes the roles of flows, if there are any.
+func readNodes(cmd *cobra.Command, flags *groupFlags, files, firewalls []string, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
 	var groups sgrules.Groups
 	for _, path := range files {
 		more, err := readGroups(cmd, path)
@@ -66,7 +70,10 @@ func readNodes(cmd *cobra.Command, flags *groupFlags, files, firewalls []string)
 	roles := map[sgrules.Role]sgrules.Endpoint{}
 	if len(files) > 0 {
 		var err error
-		if roles, err = flags.endpoints(groups); err != nil {
+		if roles, err = flags.endpoints(groups, flows); err != nil {
+			return nil, err
+		}
+		if err := repeated(roles, groups); err != nil {
 			return nil, err
 		}
 	} else if flags.roles != nil {
@@ -77,15 +84,62 @@ func readNodes(cmd *cobra.Command, flags *groupFlags, files, firewalls []string)
 		if m := roleAndFile.FindStringSubmatch(path); m != nil {
 			role, path = m[1], m[2]
 		}
+		hosts, err := findRoles("firewall", role, flows)
+		if err != nil {
+			return nil, err
+		}
 		firewall, err := readFirewall(cmd, path)
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range expandRole(role) {
+		for _, r := range hosts {
 			e := roles[r]
 			e.Firewall = slices.Concat(e.Firewall, firewall)
 			roles[r] = e
 		}
 	}
 	return roles, nil
+}
+
+// findRoles returns the roles that a flag means by name.
+func findRoles(flag, name string, flows []sgrules.Flow) ([]sgrules.Role, error) {
+	known := []sgrules.Role{sgrules.ControlPlane, sgrules.Worker, sgrules.AnyNode}
+	if flows != nil {
+		known = append(known, sgrules.Admin, sgrules.Client, sgrules.LoadBalancer)
+	}
+	for _, f := range flows {
+		for _, role := range []sgrules.Role{f.From, f.To} {
+			if !slices.Contains(known, role) {
+				known = append(known, role)
+			}
+		}
+	}
+	if !slices.Contains(known, sgrules.Role(name)) {
+		return nil, &errtypes.Finding{
+			Reason: errtypes.NotFound, Field: "--" + flag,
+			Message: "the cluster has no role " + phrase.Quote(name), Hint: "the roles are: " + join(known, ", "),
+		}
+	}
+	return expandRole(name), nil
+}
+
+// repeated refuses a role's group that two files hold. They could be two
+// versions of it, two parts, or two groups that have one Terraform address.
+func repeated(roles map[sgrules.Role]sgrules.Endpoint, groups sgrules.Groups) error {
+	used := map[string]errtypes.Position{}
+	for _, e := range roles {
+		for _, g := range e.Groups {
+			used[g.ID] = g.Position
+		}
+	}
+	var faults errtypes.Findings
+	for _, g := range groups {
+		if at, ok := used[g.ID]; ok && at != g.Position {
+			faults = append(faults, errtypes.Finding{
+				Reason: errtypes.Duplicate, Position: g.Position, Related: []errtypes.Position{at},
+				Message: fmt.Sprintf("the group %s is also at %s", phrase.Quote(g.ID), at), Hint: "give each group in one file",
+			})
+		}
+	}
+	return faults.Err()
 }
