@@ -2,7 +2,7 @@
 // kubeadm config, a kubeconfig, a serving certificate, a Corefile, security
 // groups and a host firewall can be valid alone while the cluster is broken.
 //
-// [Check] takes any of them. Each finding stands at one file, names the place
+// [Evaluate] takes any of them. Each finding stands at one file, names the place
 // in the other, and gives a fix. The report also lists what could not be checked
 // for lack of input, so that silence is never mistaken for a pass.
 //
@@ -14,7 +14,6 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net/netip"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile"
@@ -24,12 +23,11 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
-// The reasons that only this package reports.
+// The reasons that only this package reports. A port that the rules stop, or may
+// stop, has [sgrules.ReasonFlowBlocked] or [sgrules.ReasonFlowUnknown].
 const (
 	ReasonNameNotCovered   errtypes.Reason = "NameNotCovered"   // the SANs or the certificate lack the name that a client verifies
 	ReasonStaleCertificate errtypes.Reason = "StaleCertificate" // the certificate lacks a SAN of the kubeadm config
-	ReasonPortBlocked      errtypes.Reason = "PortBlocked"      // a rule layer stops a port that kubeadm declares
-	ReasonPortUnknown      errtypes.Reason = "PortUnknown"      // a rule layer may stop it
 	ReasonDomainMismatch   errtypes.Reason = "DomainMismatch"   // a cluster domain is not dnsDomain
 	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is no Service's
 	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // it is not even of the Services' IP family
@@ -47,7 +45,7 @@ type Input struct {
 	// Corefile is that of the cluster's DNS, or of the node-local cache.
 	Corefile *corefile.File
 	// Nodes holds the security groups and the host firewall of
-	// [sgrules.ControlPlane] and of [sgrules.Worker].
+	// [sgrules.ControlPlane] and of [sgrules.Worker]. Any other role is an error.
 	Nodes map[sgrules.Role]sgrules.Endpoint
 	// PrefixLists holds what is known about the prefix lists in the groups, by ID.
 	PrefixLists map[string]sgrules.PrefixList
@@ -68,7 +66,7 @@ type FileNames struct {
 	Kubeadm, Kubeconfig, Certificate, Corefile string
 }
 
-// A Report is the outcome of [Check].
+// A Report is the outcome of [Evaluate].
 type Report struct {
 	Findings errtypes.Findings
 	Skipped  []Skip
@@ -83,8 +81,11 @@ type Skip struct {
 // String returns "CHECK: needs NEEDS".
 func (s Skip) String() string { return s.Check + ": needs " + s.Needs }
 
-// Check compares the files of in with each other. It changes none of them.
-func Check(in Input) Report {
+// Check returns just the findings of [Evaluate].
+func Check(in Input) errtypes.Findings { return Evaluate(in).Findings }
+
+// Evaluate compares the files of in with each other. It changes none of them.
+func Evaluate(in Input) Report {
 	if in.Kubeconfig != nil {
 		in.Names.Kubeconfig = cmp.Or(in.Names.Kubeconfig, in.Kubeconfig.Path())
 	}
@@ -94,7 +95,7 @@ func Check(in Input) Report {
 		Certificate: cmp.Or(in.Names.Certificate, "certificate"),
 		Corefile:    cmp.Or(in.Names.Corefile, "Corefile"),
 	}
-	c := checker{Input: in}
+	c := checker{Input: in, seen: map[string]bool{}}
 	c.names()
 	c.ports()
 	c.dns()
@@ -106,7 +107,8 @@ func Check(in Input) Report {
 type checker struct {
 	Input
 	report Report
-	check  string // the one under way
+	check  string          // the one under way
+	seen   map[string]bool // the text of each skip, and of each finding that several checks can meet
 }
 
 // A need is an input, with whether it was given.
@@ -134,7 +136,8 @@ func (c *checker) begin(check string, needs ...need) bool {
 
 // skip notes that the check under way could not be made.
 func (c *checker) skip(needs string) {
-	if s := (Skip{c.check, needs}); !slices.Contains(c.report.Skipped, s) {
+	if s := (Skip{c.check, needs}); !c.seen[s.String()] {
+		c.seen[s.String()] = true
 		c.report.Skipped = append(c.report.Skipped, s)
 	}
 }
@@ -151,12 +154,19 @@ func (c *checker) usable(errs ...error) bool {
 				continue
 			}
 			c.skip("a kubeadm config without errors")
-			if !slices.ContainsFunc(c.report.Findings, func(seen errtypes.Finding) bool { return seen.Error() == f.Error() }) {
-				c.report.Findings = append(c.report.Findings, f)
-			}
+			c.addOnce(f)
 		}
 	}
 	return usable
+}
+
+func (c *checker) addOnce(findings ...errtypes.Finding) {
+	for _, f := range findings {
+		if !c.seen[f.String()] {
+			c.seen[f.String()] = true
+			c.report.Findings = append(c.report.Findings, f)
+		}
+	}
 }
 
 // A place is a field in one of the files.
@@ -194,10 +204,14 @@ func (c *checker) add(at, other place, f errtypes.Finding) {
 	c.report.Findings = append(c.report.Findings, f)
 }
 
-func join[T fmt.Stringer](values []T) string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = v.String()
+// list joins at most that many values for a message, and counts the rest.
+func list[T any](values []T, most int) string {
+	var texts []string
+	for _, v := range values[:min(len(values), most)] {
+		texts = append(texts, fmt.Sprint(v))
+	}
+	if len(values) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(values)-most)
 	}
 	return strings.Join(texts, ", ")
 }

@@ -103,7 +103,7 @@ func cluster(t *testing.T, oldNew ...string) crosscheck.Input {
 // summary gives each finding as "severity Reason file:line other:line".
 func summary(t *testing.T, in crosscheck.Input) string {
 	var lines []string
-	for _, f := range crosscheck.Check(in).Findings {
+	for _, f := range crosscheck.Check(in) {
 		line := fmt.Sprintf("%s %s %s:%d", f.Severity, f.Reason, f.File, f.Line)
 		for _, other := range f.Related {
 			line += fmt.Sprintf(" %s:%d", other.File, other.Line)
@@ -116,7 +116,7 @@ func summary(t *testing.T, in crosscheck.Input) string {
 }
 
 func TestHealthyCluster(t *testing.T) {
-	assert.Equal(t, crosscheck.Report{}, crosscheck.Check(cluster(t)))
+	assert.Equal(t, crosscheck.Report{}, crosscheck.Evaluate(cluster(t)))
 }
 
 func TestFaults(t *testing.T) {
@@ -145,20 +145,20 @@ func TestFaults(t *testing.T) {
 		"SAN lost to sed":     {[]string{"networking:", "apiServer: {}\nnetworking:"}, noCertificate, "error NameNotCovered kubeconfig:4 kubeadm:3"},
 		"no host":             {[]string{server, "lb.api.test:6443"}, nil, "error InvalidURL kubeconfig:4"},
 		"no such cluster":     {nil, func(in *crosscheck.Input) { in.Cluster = kubeconfig.Cluster("b") }, "error NotFound kubeconfig:1"},
-		"API port":            {[]string{"bindPort: 6443", "bindPort: 8443"}, nil, "error PortBlocked kubeadm:4 sg:2; error PortBlocked kubeadm:4 nft:2"},
-		"API shut to workers": {[]string{"tcp dport 6443", "ip saddr 192.0.2.0/24 tcp dport 6443"}, nil, "error PortBlocked kubeadm:4 nft:2"},
-		"UDP NodePorts":       {[]string{"udp dport 30000-32767", "udp dport 30000-31500"}, nil, "error PortBlocked kubeadm:10 nft:2"},
-		"default NodePorts":   {[]string{"service-node-port-range", "v", "tcp dport 30000", "tcp dport 31000"}, nil, "error PortBlocked kubeadm:0 nft:2"},
+		"API port":            {[]string{"bindPort: 6443", "bindPort: 8443"}, nil, "error FlowBlocked kubeadm:4 sg:2; error FlowBlocked kubeadm:4 nft:2"},
+		"API shut to workers": {[]string{"tcp dport 6443", "ip saddr 192.0.2.0/24 tcp dport 6443"}, nil, "error FlowBlocked kubeadm:4 nft:2"},
+		"UDP NodePorts":       {[]string{"udp dport 30000-32767", "udp dport 30000-31500"}, nil, "error FlowBlocked kubeadm:10 nft:2"},
+		"default NodePorts":   {[]string{"service-node-port-range", "v", "tcp dport 30000", "tcp dport 31000"}, nil, "error FlowBlocked kubeadm:0 nft:2"},
 		"other clients": {
 			nil, func(in *crosscheck.Input) { in.Clients = []netip.Prefix{netip.MustParsePrefix("192.0.2.0/23")} },
-			"error PortBlocked kubeadm:10 sg:2; error PortBlocked kubeadm:10 sg:2",
+			"error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 sg:2",
 		},
 		"open to somebody": {nil, noAddresses, ""},
 		"open only to nodes and pods": {
 			[]string{"31000-31999", "40000-40999"}, noAddresses,
-			strings.TrimPrefix(strings.Repeat("; error PortBlocked kubeadm:10 sg:2; error PortBlocked kubeadm:10 nft:2", 2), "; "),
+			strings.TrimPrefix(strings.Repeat("; error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 nft:2", 2), "; "),
 		},
-		"rule not understood": {[]string{"udp dport 30000-32767", "meta mark 1 udp dport 30000-32767"}, nil, "warning PortUnknown kubeadm:10 nft:8"},
+		"rule not understood": {[]string{"udp dport 30000-32767", "meta mark 1 udp dport 30000-32767"}, nil, "warning FlowUnknown kubeadm:10 nft:8"},
 		"Corefile domain":     {[]string{"K8s.test.:53", "cluster.local"}, nil, "error DomainMismatch Corefile:1 kubeadm:12"},
 		"kubelet domain":      {[]string{"clusterDNS:", "clusterDomain: cluster.local\nclusterDNS:"}, nil, "error DomainMismatch kubeadm:18 kubeadm:12"},
 		"forward":             {[]string{"10.96.0.11", "10.43.0.10:53"}, nil, "error OutsideSubnet Corefile:3 kubeadm:14"},
@@ -168,10 +168,36 @@ func TestFaults(t *testing.T) {
 		"missing family": {
 			[]string{"[169.254.20.10]", `["fd00:96::a"]`, ",fd00:96::/112", "", ",fd00:244::/56", ""}, nil, "error WrongFamily kubeadm:18 kubeadm:14",
 		},
-		"pods and services": {[]string{"fd00:244::/56", "fd00:96::/56"}, nil, "error Overlap kubeadm:13 kubeadm:14"},
-		"pods and VPC":      {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.128.0/17"}, nil, "error Overlap kubeadm:13"},
-		"pods and node":     {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.0.0/16"}, func(in *crosscheck.Input) { in.VPC, in.Nodes = nil, nil }, "error Overlap kubeadm:13 kubeadm:4"},
-		"bad setting, once": {[]string{"10.96.0.0/16,", "nonsense,"}, nil, "error InvalidValue kubeadm:14"},
+		"a cache with an address in each family": {[]string{"10.96.0.10", "fd00:1::a", "[169.254.20.10]", `[169.254.20.10, "fd00:1::a"]`}, nil, ""},
+		"one of two Services taken over":         {[]string{"10.96.0.10", "fd00:1::a 10.96.0.10 fd00:43::a"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
+		"the Service bound first":                {[]string{"169.254.20.10 10.96.0.10", "10.43.0.10 169.254.20.10"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
+		"bind of a missing family":               {[]string{"10.96.0.10", "fd00:96::a", ",fd00:96::/112", "", ",fd00:244::/56", ""}, nil, "error WrongFamily Corefile:2 kubeadm:14"},
+		"bind in a snippet": {
+			[]string{"    bind 169.254.20.10 10.96.0.10\n", "    import s\n", "K8s.test.:53", "(s) {\n    bind 169.254.20.10 10.43.0.10\n}\nk8s.test"}, nil,
+			"error OutsideSubnet Corefile:2 kubeadm:14",
+		},
+		"the cluster's own DNS is no cache": {[]string{"bind 169.254.20.10 10.96.0.10", "bind 10.0.0.5", "forward . 10.96.0.11", "kubernetes k8s.test"}, nil, ""},
+		"kubelet DNS on loopback":           {[]string{"[169.254.20.10]", "[127.0.0.53]"}, nil, "error OutsideSubnet kubeadm:18 kubeadm:14"},
+		"kubelet flags": {
+			[]string{"{name: cp1}", "{name: cp1, kubeletExtraArgs: [{name: cluster-dns, value: 10.43.0.10}, {name: cluster-domain, value: x}]}"}, nil,
+			"error OutsideSubnet kubeadm:3 kubeadm:14; error DomainMismatch kubeadm:3 kubeadm:12",
+		},
+		"secure-port":                    {[]string{"extraArgs: [", `extraArgs: [{name: secure-port, value: "443"}, `}, nil, "error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 nft:2"},
+		"bad NodePorts":                  {[]string{"31000-31999", "9-1"}, nil, "error InvalidPort kubeadm:10"},
+		"mistyped role":                  {nil, func(in *crosscheck.Input) { in.Nodes["workers"] = in.Nodes[sgrules.Worker] }, "error NotFound :0"},
+		"invalid VPC":                    {nil, func(in *crosscheck.Input) { in.VPC = []netip.Prefix{{}} }, "error InvalidValue :0"},
+		"not understood, from somebody":  {[]string{"udp dport 30000-32767", "meta mark 1 udp dport 30000-32767"}, noAddresses, "warning FlowUnknown kubeadm:10 nft:8"},
+		"not understood, and not needed": {[]string{"ct state established,related", "ip saddr 192.0.3.0/24 meta mark 1"}, noAddresses, ""},
+		"open only to the host":          {[]string{"udp dport 30000-32767", "ip saddr 127.0.0.1"}, noAddresses, "error FlowBlocked kubeadm:10 nft:2"},
+		"IPv6 only": {
+			[]string{"10.244.0.0/16,", "", "10.96.0.0/16,", "", "192.0.2.0/24", "2001:db8::/48", "0.0.0.0/0", "::/0"},
+			func(in *crosscheck.Input) { in.Admins, in.VPC, in.Certificate, in.Corefile = nil, nil, nil, nil }, "",
+		},
+		"an IPv4 API in a dual-stack VPC": {nil, func(in *crosscheck.Input) { in.VPC = append(in.VPC, netip.MustParsePrefix("2001:db8::/56")) }, ""},
+		"pods and services":               {[]string{"fd00:244::/56", "fd00:96::/56"}, nil, "error Overlap kubeadm:13 kubeadm:14"},
+		"pods and VPC":                    {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.128.0/17"}, nil, "error Overlap kubeadm:13"},
+		"pods and node":                   {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.0.0/16"}, func(in *crosscheck.Input) { in.VPC, in.Nodes = nil, nil }, "error Overlap kubeadm:13 kubeadm:4"},
+		"bad setting, once":               {[]string{"10.96.0.0/16,", "nonsense,"}, nil, "error InvalidValue kubeadm:14"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := cluster(t, tc.change...)
@@ -185,14 +211,20 @@ func TestFaults(t *testing.T) {
 
 func TestEveryMissingInputIsNamed(t *testing.T) {
 	for needs, in := range map[string]func(*crosscheck.Input){
-		"a kubeadm config":              func(in *crosscheck.Input) { in.Kubeadm = nil },
-		"a kubeconfig":                  func(in *crosscheck.Input) { in.Kubeconfig = nil },
-		"a certificate":                 func(in *crosscheck.Input) { in.Certificate = nil },
-		"the node-local Corefile":       func(in *crosscheck.Input) { in.Corefile = nil },
-		"security groups":               func(in *crosscheck.Input) { in.Nodes = nil },
-		"the rules of the worker nodes": func(in *crosscheck.Input) { delete(in.Nodes, sgrules.Worker) },
-		"the VPC's CIDRs":               func(in *crosscheck.Input) { in.VPC = nil },
-		"the clients' CIDRs":            func(in *crosscheck.Input) { in.Admins = nil },
+		"a kubeadm config":          func(in *crosscheck.Input) { in.Kubeadm = nil },
+		"a kubeconfig":              func(in *crosscheck.Input) { in.Kubeconfig = nil },
+		"a certificate":             func(in *crosscheck.Input) { in.Certificate = nil },
+		"the node-local Corefile":   func(in *crosscheck.Input) { in.Corefile = nil },
+		"security groups":           func(in *crosscheck.Input) { in.Nodes = nil },
+		"those of the worker nodes": func(in *crosscheck.Input) { delete(in.Nodes, sgrules.Worker) },
+		"those of the control-plane nodes": func(in *crosscheck.Input) {
+			in.Nodes[sgrules.ControlPlane] = sgrules.Endpoint{Groups: in.Nodes[sgrules.Worker].Groups}
+		},
+		"an IP address at Corefile:3:15":        func(in *crosscheck.Input) { *in = cluster(t, "10.96.0.11", "__PILLAR__CLUSTER__DNS__") },
+		"the node-local Corefile that binds it": func(in *crosscheck.Input) { *in = cluster(t, "bind 169.254.20.10", "bind __PILLAR__LOCAL__DNS__") },
+		"fd00:1::a in the kubelet's clusterDNS": func(in *crosscheck.Input) { *in = cluster(t, "10.96.0.10", "fd00:1::a") },
+		"the VPC's CIDRs":                       func(in *crosscheck.Input) { in.VPC = nil },
+		"the clients' CIDRs":                    func(in *crosscheck.Input) { in.Admins = nil },
 		"a kubeconfig that verifies": func(in *crosscheck.Input) {
 			*in = cluster(t, "server: https://LB", "insecure-skip-tls-verify: true\n    server: https://x.y")
 		},
@@ -203,9 +235,9 @@ func TestEveryMissingInputIsNamed(t *testing.T) {
 	} {
 		input := cluster(t)
 		in(&input)
-		report := crosscheck.Check(input)
+		report := crosscheck.Evaluate(input)
 		assert.Empty(t, report.Findings, needs)
 		assert.Contains(t, fmt.Sprint(report.Skipped), ": needs "+needs)
 	}
-	assert.Len(t, crosscheck.Check(crosscheck.Input{}).Skipped, 10)
+	assert.Len(t, crosscheck.Evaluate(crosscheck.Input{}).Skipped, 10)
 }

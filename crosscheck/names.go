@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -87,18 +88,18 @@ func (c *checker) againstSANs(name verifiedName) {
 		return
 	}
 	// Point at the list that the name belongs in, or else at the file.
-	list := place{Position: errtypes.Position{File: c.Names.Kubeadm}}
+	home := place{Position: errtypes.Position{File: c.Names.Kubeadm}}
 	for _, field := range []string{"apiServer.certSANs", "controlPlaneEndpoint", ""} {
 		if i := slices.IndexFunc(sans, func(s kubeadmcfg.Setting[string]) bool {
 			return s.Position.Line > 0 && strings.HasPrefix(s.Field, field)
 		}); i >= 0 {
-			list.Position = placeOf(c, sans[i]).Position
+			home.Position = placeOf(c, sans[i]).Position
 			break
 		}
 	}
 	f := errtypes.Finding{
 		Reason:  ReasonNameNotCovered,
-		Message: fmt.Sprintf("%s is not among the API server's SANs in %s", name, list),
+		Message: fmt.Sprintf("%s is not among the API server's SANs in %s", name, home),
 		Hint:    "add it to apiServer.certSANs, or set tls-server-name to kubernetes",
 	}
 	switch {
@@ -107,7 +108,7 @@ func (c *checker) againstSANs(name verifiedName) {
 	case !complete && c.Certificate == nil && c.mayBeTheNode(name.Host):
 		f.Severity, f.Message = errtypes.Warning, f.Message+", unless it is the node's own name or address"
 	}
-	c.add(name.at, list, f)
+	c.add(name.at, home, f)
 }
 
 // certificateFor returns as much of a certificate as VerifyHostname reads, so
@@ -144,13 +145,16 @@ func (c *checker) againstCertificate(name verifiedName) {
 	if c.Certificate.VerifyHostname(name.String()) == nil {
 		return
 	}
-	valid := slices.Clone(c.Certificate.DNSNames)
+	var valid []string
+	for _, name := range c.Certificate.DNSNames {
+		valid = append(valid, phrase.Quote(name))
+	}
 	for _, ip := range c.Certificate.IPAddresses {
 		valid = append(valid, ip.String())
 	}
 	f := errtypes.Finding{
 		Reason:  ReasonNameNotCovered,
-		Message: fmt.Sprintf("%s is not valid for %s, only for %q", c.certificate(), name, valid),
+		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, list(valid, 16)),
 		Hint:    "see that apiServer.certSANs has the name, then " + reissue,
 	}
 	if len(valid) == 0 {

@@ -2,10 +2,13 @@ package crosscheck
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
@@ -19,147 +22,208 @@ type flow struct {
 }
 
 func (c *checker) ports() {
-	var groups, firewall bool
-	for _, node := range c.Nodes {
-		groups, firewall = groups || len(node.Groups) > 0, firewall || len(node.Firewall) > 0
+	for _, role := range slices.Sorted(maps.Keys(c.Nodes)) {
+		if role != sgrules.ControlPlane && role != sgrules.Worker {
+			c.add(place{field: "nodes"}, place{}, errtypes.Finding{
+				Reason: errtypes.NotFound, Message: "the cluster has no role " + phrase.Quote(string(role)), Hint: "the roles are: control-plane, worker",
+			})
+		}
 	}
-	c.begin("the API port and NodePorts against the security groups", c.needKubeadm(), need{"security groups", groups})
-	c.begin("the API port and NodePorts against the host firewall", c.needKubeadm(), need{"host firewall rules", firewall})
-	if c.Kubeadm == nil || !groups && !firewall {
-		return
-	}
-	if c.begin("the API port against the rules", c.needRules(sgrules.ControlPlane)) {
+	control, worker := c.Nodes[sgrules.ControlPlane], c.Nodes[sgrules.Worker]
+	c.needLayer("security groups", len(control.Groups) > 0, len(worker.Groups) > 0)
+	c.needLayer("host firewall rules", len(control.Firewall) > 0, len(worker.Firewall) > 0)
+	if c.Kubeadm != nil && len(control.Groups)+len(control.Firewall) > 0 {
 		c.apiPort()
 	}
-	if c.begin("the NodePorts against the rules", c.needRules(sgrules.Worker)) {
+	if c.Kubeadm != nil && len(worker.Groups)+len(worker.Firewall) > 0 {
 		c.nodePorts()
 	}
 }
 
-func (c *checker) needRules(role sgrules.Role) need {
-	node := c.Nodes[role]
-	return need{fmt.Sprintf("the rules of the %s nodes", role), len(node.Groups)+len(node.Firewall) > 0}
+// needLayer notes the roles for which one layer of rules cannot be checked.
+func (c *checker) needLayer(layer string, control, worker bool) {
+	if c.begin("the API port and NodePorts against the "+layer, c.needKubeadm(), need{layer, control || worker}) {
+		c.begin("the API port against the "+layer, need{"those of the control-plane nodes", control})
+		c.begin("the NodePorts against the "+layer, need{"those of the worker nodes", worker})
+	}
+}
+
+// override replaces a setting with the last value of an extra argument, if the
+// config has one.
+func override[T any](setting kubeadmcfg.Setting[T], args []kubeadmcfg.Setting[string], parse func(string) (T, error)) (kubeadmcfg.Setting[T], error) {
+	if len(args) == 0 {
+		return setting, nil
+	}
+	last := args[len(args)-1]
+	value, err := parse(last.Value)
+	faults := errtypes.FindingsOf(err)
+	for i := range faults {
+		faults[i].Field, faults[i].Position = last.Field, last.Position
+	}
+	return kubeadmcfg.Setting[T]{Value: value, Field: last.Field, Position: last.Position}, faults.Err()
 }
 
 func (c *checker) apiPort() {
-	port, err := c.Kubeadm.BindPort()
-	if !c.usable(err) {
+	c.check = "the API port against the rules"
+	port, portErr := c.Kubeadm.BindPort()
+	args, _ := c.Kubeadm.Arg(kubeadmcfg.APIServer, "secure-port") // A node's own config has no such arguments.
+	port, argErr := override(port, args, hostport.ParsePort)
+	if !c.usable(portErr, argErr) {
 		return
 	}
 	f := flow{"the API port", placeOf(c, port), sgrules.PortRange{First: port.Value, Last: port.Value}.TCP(), sgrules.ControlPlane}
 	// One finding for each layer is enough, and a port that is shut is shut to nodes too.
-	if !c.fromOutside(f, c.Admins, "the admins") {
+	if c.fromOutside(f, c.Admins, "the admins") == sgrules.Blocked {
 		return
 	}
 	workers, control := c.node(sgrules.Worker), c.node(f.to)
-	if c.begin("the API port from the workers",
-		need{"the VPC's CIDRs", len(c.VPC) > 0 || len(workers.Groups) > 0},
-		need{"the workers' groups", len(workers.Groups) > 0 || len(control.Groups) == 0},
-	) {
-		c.judge(f, workers, "the workers", control, len(c.VPC) > 0)
+	if len(control.Groups) == 0 { // Their egress rules may name a group that was not given.
+		workers.Groups = nil
+	}
+	needVPC := need{"the VPC's CIDRs", len(c.VPC) > 0 || len(workers.Groups) > 0}
+	if !c.begin("the API port from the workers", needVPC, need{"the workers' groups", len(workers.Groups) > 0 || len(control.Groups) == 0}) {
+		return
+	}
+	if c.judge(f, workers, "the workers", control, len(c.VPC) > 0) == sgrules.Unknown && len(c.VPC) == 0 {
+		c.skip(needVPC.what)
 	}
 }
 
 func (c *checker) nodePorts() {
-	values, err := c.Kubeadm.Arg(kubeadmcfg.APIServer, "service-node-port-range")
-	if !c.usable(err) {
+	const name = "service-node-port-range"
+	c.check = "the NodePorts against the rules"
+	ports := kubeadmcfg.Setting[sgrules.PortRange]{Value: sgrules.PortRange{First: 30000, Last: 32767}, Field: name, Default: true}
+	args, argsErr := c.Kubeadm.Arg(kubeadmcfg.APIServer, name)
+	ports, err := override(ports, args, sgrules.ParsePortRange)
+	if !c.usable(argsErr, err) {
 		return
-	}
-	ports := sgrules.PortRange{First: 30000, Last: 32767}
-	declared := place{"service-node-port-range", errtypes.Position{File: c.Names.Kubeadm}, true}
-	if len(values) > 0 {
-		last := values[len(values)-1]
-		declared = placeOf(c, last)
-		if ports, err = sgrules.ParsePortRange(last.Value); err != nil {
-			c.add(declared, place{}, errtypes.FindingsOf(err)[0])
-			c.skip("a kubeadm config without errors")
-			return
-		}
 	}
 	clients := c.Clients
 	if clients == nil {
 		clients = c.Admins
 	}
-	for _, traffic := range []sgrules.Traffic{ports.TCP(), ports.UDP()} {
-		c.fromOutside(flow{"the NodePort range", declared, traffic, sgrules.Worker}, clients, "the clients")
+	for _, traffic := range []sgrules.Traffic{ports.Value.TCP(), ports.Value.UDP()} {
+		c.fromOutside(flow{"the NodePort range", placeOf(c, ports), traffic, sgrules.Worker}, clients, "the clients")
 	}
 }
 
+// family returns all addresses of the cluster's first IP family. That is the
+// API server's, and a Service's unless it asks for the other.
+func (c *checker) family() netip.Prefix {
+	if services, err := c.Kubeadm.ServiceSubnets(); err == nil && services.Value[0].Addr().Is6() {
+		return netip.PrefixFrom(netip.IPv6Unspecified(), 0)
+	}
+	return netip.PrefixFrom(netip.IPv4Unspecified(), 0)
+}
+
 func (c *checker) node(role sgrules.Role) sgrules.Endpoint {
-	node := c.Nodes[role]
-	if node.Within == nil && len(c.VPC) > 0 {
-		node.Within = c.VPC
+	node, family := c.Nodes[role], c.family()
+	if len(node.Within) == 0 {
+		node.Within = slices.DeleteFunc(slices.Clone(c.VPC), func(p netip.Prefix) bool { return !p.Overlaps(family) })
+	}
+	if len(node.Within) == 0 {
+		node.Within = []netip.Prefix{family}
 	}
 	return node
 }
 
 // fromOutside judges f from the given addresses. Without any, it is enough that
-// some address outside the cluster is admitted. It reports whether f passes.
-func (c *checker) fromOutside(f flow, addresses []netip.Prefix, who string) bool {
+// somebody is admitted.
+func (c *checker) fromOutside(f flow, addresses []netip.Prefix, who string) sgrules.Verdict {
 	if len(addresses) > 0 {
 		return c.judge(f, sgrules.Endpoint{Addresses: addresses}, who, c.node(f.to), true)
 	}
 	c.check = fmt.Sprintf("that %s is open to the right addresses", f.what)
 	c.skip(who + "' CIDRs")
-	to := c.node(f.to)
-	if f.to == sgrules.Worker { // An API that only nodes may call is a design; such NodePorts are an accident.
-		to = c.withoutInternalRules(to)
+	family, to := c.family(), c.node(f.to)
+	if who = "somebody"; f.to == sgrules.Worker { // An API that only nodes may call is a design; such NodePorts are an accident.
+		who, to = "somebody outside the cluster", withRules(to, c.withoutInternal())
 	}
-	return c.judge(f, sgrules.Endpoint{}, "anywhere outside the cluster", to, false)
+	to = withRules(to, func(rules []sgrules.Entry, _ string) []sgrules.Entry {
+		for i, e := range rules {
+			if _, isCIDR := e.Rule.Peer.CIDR(); !isCIDR { // Its members are somebody.
+				rules[i].Rule.Peer = sgrules.CIDRPeer(family)
+			}
+		}
+		return rules
+	})
+	return c.judge(f, sgrules.Endpoint{Within: []netip.Prefix{family}}, who, to, false)
 }
 
-// withoutInternalRules returns node without the rules that admit only nodes or pods.
-func (c *checker) withoutInternalRules(node sgrules.Endpoint) sgrules.Endpoint {
-	pods, _ := c.Kubeadm.PodSubnets() // the check of the ranges reports an error
-	nodeGroups := slices.Concat(c.Nodes[sgrules.ControlPlane].Groups, c.Nodes[sgrules.Worker].Groups)
-	external := func(rules []sgrules.Entry, own string) []sgrules.Entry {
-		return slices.DeleteFunc(slices.Clone(rules), func(e sgrules.Entry) bool {
-			if id, ok := e.Rule.Peer.Group(own); ok {
-				return slices.ContainsFunc(nodeGroups, func(g sgrules.Group) bool { return g.ID == id })
-			}
-			cidr, ok := e.Rule.Peer.CIDR()
-			return ok && slices.ContainsFunc(pods.Value, func(p netip.Prefix) bool { return p.Bits() <= cidr.Bits() && p.Contains(cidr.Addr()) })
-		})
-	}
+// A ruleEdit may change the rules of the group with the ID own, or of a chain.
+type ruleEdit func(rules []sgrules.Entry, own string) []sgrules.Entry
+
+// withRules returns a copy of node with each list of rules edited.
+func withRules(node sgrules.Endpoint, edit ruleEdit) sgrules.Endpoint {
 	node.Groups, node.Firewall = slices.Clone(node.Groups), slices.Clone(node.Firewall)
 	for i, g := range node.Groups {
-		node.Groups[i].Rules = external(g.Rules, g.ID)
+		node.Groups[i].Rules = edit(slices.Clone(g.Rules), g.ID)
 	}
 	for i, chain := range node.Firewall {
-		node.Firewall[i].Rules = external(chain.Rules, "")
+		node.Firewall[i].Rules = edit(slices.Clone(chain.Rules), "")
 	}
 	return node
 }
 
-// judge reports each layer that blocks f, and with strict each that may. It
-// returns false if one blocks it.
-func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.Endpoint, strict bool) bool {
-	result, err := sgrules.Reach(from, to, f.traffic, sgrules.ReachOptions{PrefixLists: c.PrefixLists})
+// withoutInternal removes the rules that admit only nodes, pods or the host itself.
+func (c *checker) withoutInternal() ruleEdit {
+	pods, _ := c.Kubeadm.PodSubnets() // the check of the ranges reports an error
+	inside := append(pods.Value, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"), netip.MustParsePrefix("fe80::/10"))
+	nodeGroups := slices.Concat(c.Nodes[sgrules.ControlPlane].Groups, c.Nodes[sgrules.Worker].Groups)
+	return func(rules []sgrules.Entry, own string) []sgrules.Entry {
+		return slices.DeleteFunc(rules, func(e sgrules.Entry) bool {
+			if id, ok := e.Rule.Peer.Group(own); ok {
+				return slices.ContainsFunc(nodeGroups, func(g sgrules.Group) bool { return g.ID == id })
+			}
+			cidr, ok := e.Rule.Peer.CIDR()
+			return ok && slices.ContainsFunc(inside, func(p netip.Prefix) bool { return p.Bits() <= cidr.Bits() && p.Contains(cidr.Addr()) })
+		})
+	}
+}
+
+// withoutUnknown returns node with only the rules that are sure to exist.
+func withoutUnknown(node sgrules.Endpoint) sgrules.Endpoint {
+	node.Groups, node.Firewall = slices.Clone(node.Groups), slices.Clone(node.Firewall)
+	for i := range node.Groups {
+		node.Groups[i].Unknown = nil
+	}
+	for i := range node.Firewall {
+		node.Firewall[i].Unknown = nil
+	}
+	return node
+}
+
+// judge reports each layer that blocks f, and each that may. Unless the
+// addresses are known, a layer is in doubt only if nothing but its unknown rules
+// could admit f.
+func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.Endpoint, addressesKnown bool) sgrules.Verdict {
+	opts := sgrules.ReachOptions{PrefixLists: c.PrefixLists}
+	result, err := sgrules.Reach(from, to, f.traffic, opts)
+	var atWorst sgrules.Result
+	if err == nil && !addressesKnown {
+		atWorst, err = sgrules.Reach(withoutUnknown(from), withoutUnknown(to), f.traffic, opts)
+	}
 	if err != nil {
-		c.report.Findings = append(c.report.Findings, errtypes.FindingsOf(err)...)
-		return false
+		c.addOnce(errtypes.FindingsOf(err)...)
+		return sgrules.Blocked
 	}
 	for _, layer := range []sgrules.Layer{sgrules.GroupEgress, sgrules.GroupIngress, sgrules.HostFirewall} {
-		gaps := func(verdict sgrules.Verdict) []sgrules.Gap {
-			return slices.DeleteFunc(slices.Clone(result.Gaps), func(g sgrules.Gap) bool { return g.Layer != layer || g.Verdict != verdict })
+		gaps := func(r sgrules.Result, verdict sgrules.Verdict) []sgrules.Gap {
+			return slices.DeleteFunc(slices.Clone(r.Gaps), func(g sgrules.Gap) bool { return g.Layer != layer || g.Verdict != verdict })
 		}
-		if blocked := gaps(sgrules.Blocked); len(blocked) > 0 {
-			c.addGaps(f, who, blocked, errtypes.Finding{Reason: ReasonPortBlocked})
-		} else if unknown := gaps(sgrules.Unknown); len(unknown) > 0 && strict {
-			c.addGaps(f, who, unknown, errtypes.Finding{Reason: ReasonPortUnknown, Severity: errtypes.Warning})
+		if blocked := gaps(result, sgrules.Blocked); len(blocked) > 0 {
+			c.addGaps(f, who, blocked, errtypes.Finding{Reason: sgrules.ReasonFlowBlocked})
+		} else if unknown := gaps(result, sgrules.Unknown); len(unknown) > 0 && (addressesKnown || len(gaps(atWorst, sgrules.Blocked)) > 0) {
+			c.addGaps(f, who, unknown, errtypes.Finding{Reason: sgrules.ReasonFlowUnknown, Severity: errtypes.Warning})
 		}
 	}
-	return result.Verdict != sgrules.Blocked
+	return result.Verdict
 }
 
 // addGaps completes and records a finding about the gaps of one layer.
 func (c *checker) addGaps(f flow, who string, gaps []sgrules.Gap, finding errtypes.Finding) {
-	const shown = 3
 	rules := place{Position: gaps[0].Position}
-	finding.Message = fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, join(gaps[:min(len(gaps), shown)]))
-	if len(gaps) > shown {
-		finding.Message += ", and more"
-	}
+	finding.Message = fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, list(gaps, 3))
 	if rules != (place{}) {
 		finding.Message += ", at " + rules.String()
 	}

@@ -3,6 +3,7 @@ package crosscheck
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -15,6 +16,9 @@ type network struct {
 }
 
 func (c *checker) ranges() {
+	if slices.ContainsFunc(c.VPC, func(p netip.Prefix) bool { return !p.IsValid() }) {
+		c.add(place{field: "vpc"}, place{}, errtypes.Finding{Reason: errtypes.InvalidValue, Message: "a CIDR is not valid"})
+	}
 	c.begin("the pod and service subnets against the VPC", c.needKubeadm(), need{"the VPC's CIDRs", len(c.VPC) > 0})
 	if !c.begin("the pod subnet against the other ranges", c.needKubeadm()) {
 		return

@@ -189,5 +189,5 @@ func (j *job) check() (crosscheck.Report, error) {
 		}
 		in.Nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{group}, Firewall: firewall.InFile("firewall.nft")}
 	}
-	return crosscheck.Check(in), nil
+	return crosscheck.Evaluate(in), nil
 }

@@ -3,6 +3,7 @@
 package checkcmd
 
 import (
+	"bytes"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -67,6 +68,9 @@ func (f *flags) run(cmd *cobra.Command, _ []string) error {
 		Certificate: cmdkit.Name(f.paths.Certificate), Corefile: cmdkit.Name(f.paths.Corefile),
 	}}
 	if cmd.Flags().Changed("context") {
+		if f.paths.Kubeconfig == "" {
+			return cmdkit.Usagef("--context needs --kubeconfig FILE")
+		}
 		in.Cluster = kubeconfig.Context(f.context)
 	}
 	err := errors.Join(
@@ -82,7 +86,7 @@ func (f *flags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 
-	report := crosscheck.Check(in)
+	report := crosscheck.Evaluate(in)
 	for _, skip := range report.Skipped {
 		fmt.Fprintln(cmd.ErrOrStderr(), "not checked:", skip)
 	}
@@ -105,21 +109,20 @@ func read[T any](cmd *cobra.Command, flag string, parse func([]byte) (*T, error)
 // parseCertificate returns the first certificate of a PEM file, which in a
 // chain is the server's own.
 func parseCertificate(data []byte) (*x509.Certificate, error) {
-	rest, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	for err == nil {
-		var block *pem.Block
-		if block, rest = pem.Decode(rest); block == nil {
-			break
-		} else if block.Type != "CERTIFICATE" {
-			continue
+	const begin = "-----BEGIN CERTIFICATE-----"
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	// pem.Decode passes over a damaged block, so it must not see the next one.
+	_, first, _ := bytes.Cut(text, []byte(begin))
+	first, _, _ = bytes.Cut(first, []byte("-----BEGIN"))
+	block, _ := pem.Decode(append([]byte(begin), first...))
+	if err != nil || block == nil {
+		return nil, &errtypes.Finding{
+			Reason: errtypes.WrongKind, Message: "the file holds no PEM certificate, or its first is damaged", Hint: "give apiserver.crt", Cause: err,
 		}
-		cert, err := x509.ParseCertificate(block.Bytes)
-		if err != nil {
-			return nil, &errtypes.Finding{Reason: errtypes.Syntax, Message: "the certificate is malformed", Cause: err}
-		}
-		return cert, nil
 	}
-	return nil, &errtypes.Finding{
-		Reason: errtypes.WrongKind, Message: "the file holds no whole PEM certificate", Hint: "give apiserver.crt", Cause: err,
+	cert, err := x509.ParseCertificate(block.Bytes)
+	if err != nil {
+		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Message: "the certificate is malformed", Cause: err}
 	}
+	return cert, nil
 }
