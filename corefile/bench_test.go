@@ -13,7 +13,7 @@ import (
 // BenchmarkZones reports the time for each zone, which stays level if an operation is linear.
 func BenchmarkZones(b *testing.B) {
 	const block = "{{.}}:53 {\n    errors\n    cache 30\n    forward . 10.0.0.1 10.0.0.2\n}\n"
-	tmpl, err := corefile.ParseTemplate("{{range .}}"+block+"{{end}}", corefile.TemplateOptions{})
+	tmpl, err := corefile.ParseTemplate("{{range .}}"+block+"{{end}}", corefile.ParseTemplateOptions{})
 	require.NoError(b, err)
 	for _, n := range []int{1_000, 10_000} {
 		zones := make([]string, n)

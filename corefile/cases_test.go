@@ -84,12 +84,12 @@ func TestCases(t *testing.T) {
 				assert.Empty(t, check(text, corefile.CheckOptions{}))
 				want = depends[name].want
 			}
-			for _, opts.Version = range []string{"", "1.15.0"} {
+			for _, opts.CoreDNSVersion = range []string{"", "1.15.0"} {
 				findings := check(text, opts)
 				assert.Equal(t, want, verdict(findings), "%v", findings)
 				assert.LessOrEqual(t, len(findings), 1, "one fault should draw one finding")
 			}
-			opts.Version = "1.8.4"
+			opts.CoreDNSVersion = "1.8.4"
 			findings := check(text, opts)
 			wantError := !startsOnOld || strings.Contains(name, "to-self")
 			assert.Equal(t, wantError, findings.Err() != nil, "on 1.8.4: %v", findings)
@@ -116,7 +116,7 @@ func TestCoreDNSReadmes(t *testing.T) {
 		requireFormatLaws(t, text)
 		if row[3] == "tagged" {
 			tagged++
-			findings := f.Check(corefile.CheckOptions{Version: "1.15.0"})
+			findings := f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"})
 			assert.NoError(t, findings.Err(), row[0])
 			for _, finding := range findings.InFile(row[0]) {
 				t.Log(finding)

@@ -11,10 +11,10 @@ import (
 // CheckOptions describe the CoreDNS that will read a file. The zero value stands
 // for the newest release that this package knows.
 type CheckOptions struct {
-	// Version is a release or an image tag, such as "1.11.4" or
+	// CoreDNSVersion is a release or an image tag, such as "1.11.4" or
 	// "v1.11.4-eksbuild.2". If it is empty or newer than the known releases, an
 	// unknown option is a warning rather than an error.
-	Version string
+	CoreDNSVersion string
 	// ExtraPlugins names the plugins of a custom build. Their arguments are not checked.
 	ExtraPlugins []string
 	// NodeCache says that the file is the base file of node-cache, the node-local
@@ -31,7 +31,7 @@ type CheckOptions struct {
 // will not start, or will forward to itself. A warning means that it starts, but
 // probably does not do what was meant. Every finding has a hint.
 func (f *File) Check(opts CheckOptions) errtypes.Findings {
-	version, err := rules.ParseVersion(opts.Version)
+	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	if err != nil {
 		return errtypes.FindingsOf(err)
 	}

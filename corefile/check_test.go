@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -54,7 +55,7 @@ func TestVerdicts(t *testing.T) {
 	require.Greater(t, len(all), 150)
 	for _, row := range all {
 		for version, want := range map[string]string{"1.15.0": row.newest, "1.8.4": row.old} {
-			findings := check(row.text, corefile.CheckOptions{Version: version})
+			findings := check(row.text, corefile.CheckOptions{CoreDNSVersion: version})
 			assert.Equal(t, want, gravest(findings), "on %s:\n%s%v", version, row.text, findings)
 			for _, f := range findings {
 				assert.NotEmpty(t, f.Hint, "%v", f)
@@ -74,19 +75,19 @@ func TestCheckOptions(t *testing.T) {
 		want string
 	}{
 		"unknown option, no version":    {unknownOption, options{}, "W UnknownField"},
-		"unknown option, known version": {unknownOption, options{Version: "v1.11.4-eksbuild.2"}, "E UnknownField"},
-		"unknown option, newer version": {unknownOption, options{Version: "1.15.1"}, "W UnknownField"},
+		"unknown option, known version": {unknownOption, options{CoreDNSVersion: "v1.11.4-eksbuild.2"}, "E UnknownField"},
+		"unknown option, newer version": {unknownOption, options{CoreDNSVersion: "1.15.1"}, "W UnknownField"},
 		"unknown plugin":                {"shiny", options{}, "E UnknownPlugin"},
-		"unknown plugin, newer version": {"shiny", options{Version: "1.16"}, "W UnknownPlugin"},
+		"unknown plugin, newer version": {"shiny", options{CoreDNSVersion: "1.16"}, "W UnknownPlugin"},
 		"extra plugin":                  {"shiny 1 { ; x ; }", options{ExtraPlugins: []string{"shiny"}}, "ok"},
 		"removed plugin built back in":  {"proxy . 10.0.0.1", options{ExtraPlugins: []string{"proxy"}}, "ok"},
-		"plugin before its removal":     {"proxy . 10.0.0.1", options{Version: "1.4.0"}, "ok"},
-		"just before a boundary":        {twoForwards, options{Version: "1.9.3"}, "E UnsupportedVersion"},
-		"at a boundary":                 {twoForwards, options{Version: "v1.9.4"}, "ok"},
+		"plugin before its removal":     {"proxy . 10.0.0.1", options{CoreDNSVersion: "1.4.0"}, "ok"},
+		"just before a boundary":        {twoForwards, options{CoreDNSVersion: "1.9.3"}, "E UnsupportedVersion"},
+		"at a boundary":                 {twoForwards, options{CoreDNSVersion: "v1.9.4"}, "ok"},
 		"weights with reload":           {"loadbalance weighted w { ; reload 5s ; } ; whoami", options{}, "ok"},
-		"kubeconfig without a context":  {"kubernetes c.test { ; kubeconfig f ; }", options{Version: "1.8.1"}, "E UnsupportedVersion"},
-		"not a version":                 {"whoami", options{Version: "latest"}, "E InvalidValue"},
-		"too old":                       {"whoami", options{Version: "1.2.6"}, "E UnsupportedVersion"},
+		"kubeconfig without a context":  {"kubernetes c.test { ; kubeconfig f ; }", options{CoreDNSVersion: "1.8.1"}, "E UnsupportedVersion"},
+		"not a version":                 {"whoami", options{CoreDNSVersion: "latest"}, "E InvalidValue"},
+		"too old":                       {"whoami", options{CoreDNSVersion: "1.2.6"}, "E UnsupportedVersion"},
 		"base file":                     {"bind __PILLAR__LOCAL__DNS__ __PILLAR__DNS__SERVER__ ; forward . __PILLAR__CLUSTER__DNS__", options{NodeCache: true}, "ok"},
 		"base file, other placeholder":  {"forward . __PILLAR__OTHER__", options{NodeCache: true}, "E Placeholder"},
 		"base file, missing plugin":     {"ready ; whoami", options{NodeCache: true}, "W UnknownPlugin"},
@@ -139,4 +140,43 @@ func TestFindingsHideCredentials(t *testing.T) {
 	findings := check(text, corefile.CheckOptions{Expand: corefile.ExpandOptions{Env: env(map[string]string{"SECRET": "hunter2"})}})
 	require.Len(t, findings, 3)
 	assert.NotContains(t, fmt.Sprint(findings), "hunter2")
+}
+
+func TestReasonsAreThoseOfTheRules(t *testing.T) {
+	for exported, reported := range map[errtypes.Reason]errtypes.Reason{
+		corefile.ReasonUnknownPlugin:      rules.UnknownPlugin,
+		corefile.ReasonMisplacedBrace:     rules.MisplacedBrace,
+		corefile.ReasonPlaceholder:        rules.Placeholder,
+		corefile.ReasonForwardLoop:        rules.ForwardLoop,
+		corefile.ReasonAfterFallthrough:   rules.AfterFallthrough,
+		corefile.ReasonMissingFallthrough: rules.MissingFallthrough,
+		corefile.ReasonShadowed:           rules.Shadowed,
+		corefile.ReasonSuspiciousZone:     rules.SuspiciousZone,
+		corefile.ReasonIgnored:            rules.Ignored,
+		corefile.ReasonNoAnswer:           rules.NoAnswer,
+		corefile.ReasonNeedsLookup:        rules.NeedsLookup,
+		corefile.ReasonSharedPort:         rules.SharedPort,
+		corefile.ReasonUnresolved:         rules.Unresolved,
+	} {
+		assert.Equal(t, exported, reported)
+	}
+}
+
+func TestManifestsAreNotCorefiles(t *testing.T) {
+	for _, text := range []string{
+		`{"apiVersion":"v1","data":{"Corefile":".:53 {\n  whoami\n}"}}`,
+		"{\r\n  \"data\": {\r\n    \"Corefile\": \"\"\r\n  }\r\n}\r\n",
+		"{kind: ConfigMap, data: {Corefile: x}}",
+		"data:\n  Corefile: |\n    .:53 {\n      whoami\n    }\n",
+	} {
+		assert.ErrorIs(t, check(text, corefile.CheckOptions{}).Err(), errtypes.WrongKind, text)
+		_, err := corefile.Format([]byte(text))
+		assert.ErrorIs(t, err, errtypes.WrongKind, text)
+	}
+	assert.Empty(t, check("# Corefile: ours\ndata:53 {\n whoami\n}\n", corefile.CheckOptions{}))
+}
+
+func TestDeepRecordTemplateIsNotParsed(t *testing.T) {
+	text := ". {\n template IN A {\n answer \"" + strings.Repeat("{{if 1}}", 10_000) + "\"\n }\n}\n"
+	assert.Empty(t, check(text, corefile.CheckOptions{}))
 }

@@ -111,6 +111,12 @@ func (e *editor) findStub(zone string) (*node, error) {
 }
 
 func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error {
+	if a.Transport != "dns" {
+		return &errtypes.Finding{
+			Reason: errtypes.Unsupported, Field: "zone", Message: "a transport before the zone would make CoreDNS listen with it",
+			Hint: "put " + a.Transport + ":// before the upstreams instead",
+		}
+	}
 	plugins := []Directive{directive("errors"), directive("cache", "30")}
 	root, suffix, err := e.findRoot(a)
 	if err != nil {

@@ -14,9 +14,11 @@ import (
 // It merges into the block's hosts plugin: the names join the entry for that
 // address, or form a new one before fallthrough. Other addresses of a name stay.
 // A block without hosts gets one, with fallthrough. A name outside the zones of
-// the block or of the plugin is refused, since it would never be answered.
+// the block or of the plugin is refused, since it would never be answered. So is
+// one whose queries go to another block, such as that of a stub zone.
 func (f *File) AddHost(block string, addr netip.Addr, names ...string) error {
 	return f.edit(func(e *editor) error {
+		e.defeatedBy = ReasonShadowed
 		var in inputs
 		addr, names := in.addr("addr", addr), in.hostNames(names)
 		if err := in.faults.Err(); err != nil {

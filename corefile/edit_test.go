@@ -202,6 +202,10 @@ func TestEditsRefused(t *testing.T) {
 		"no host name":         {plain, addHost("10.0.0.7"), errtypes.Required, "no name"},
 		"wildcard host":        {plain, addHost("10.0.0.7", "*.a.test"), errtypes.InvalidHost, "*"},
 		"outside the block":    {"a.test { ; }", addHost("10.0.0.7", "b.test"), errtypes.InvalidValue, "never be answered"},
+		"taken by a stub":      {". { ; } ; a.test { ; hosts ; }", addHost("10.0.0.7", "x.a.test"), corefile.ReasonShadowed, `block of "a.test"`},
+		"misread as a zone":    {plain, setPlugin("", "cache", "30s"), corefile.ReasonSuspiciousZone, "without a unit"},
+		"range as upstream":    {plain, setStub("a.test", "10.0.0.2/33"), errtypes.InvalidHost, "single address"},
+		"transport on a zone":  {plain, setStub("tls://a.test", "10.0.0.2"), errtypes.Unsupported, "before the upstreams"},
 		"outside hosts":        {". { ; hosts f a.test ; }", addHost("10.0.0.7", "b.test"), errtypes.InvalidValue, "never be answered"},
 	} {
 		t.Run(name, func(t *testing.T) {

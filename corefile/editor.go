@@ -18,6 +18,8 @@ type editor struct {
 	doc     *syntax.Doc
 	root    *node
 	splices []splice
+	// defeatedBy is a warning which shows that the edit would have no effect.
+	defeatedBy errtypes.Reason
 }
 
 type splice struct {
@@ -42,7 +44,7 @@ func (f *File) edit(change func(*editor) error) error {
 	if err != nil {
 		return err
 	}
-	if err := newErrors(f, edited).Err(); err != nil {
+	if err := e.newFaults(f, edited).Err(); err != nil {
 		return err
 	}
 	f.doc = edited.doc
@@ -73,20 +75,27 @@ func (e *editor) verify() (*File, error) {
 	}
 }
 
-// newErrors returns the errors that an edit brings in, without their positions,
-// which would be in a text that nobody gets to see. A plugin may be unknown,
-// since an edit does not know the build of CoreDNS.
-func newErrors(before, after *File) errtypes.Findings {
+// refuses reports whether the edit may not bring in such a finding. A plugin may
+// be unknown, since an edit does not know the build of CoreDNS. An argument that
+// would be misread as a zone, as in cache 30s, is refused although CoreDNS starts.
+func (e *editor) refuses(f errtypes.Finding) bool {
+	if f.Severity == errtypes.Error {
+		return f.Reason != ReasonUnknownPlugin
+	}
+	return f.Reason == e.defeatedBy || f.Reason == ReasonSuspiciousZone && f.Field != ""
+}
+
+// newFaults returns what the edit brings in and may not, as errors. They have no
+// positions, which would be in a text that nobody gets to see.
+func (e *editor) newFaults(before, after *File) errtypes.Findings {
 	opts := CheckOptions{NodeCache: strings.Contains(before.text(), rules.PlaceholderPrefix)}
-	added := slices.DeleteFunc(after.Check(opts), func(f errtypes.Finding) bool {
-		return f.Severity != errtypes.Error || f.Reason == ReasonUnknownPlugin
-	})
+	added := slices.DeleteFunc(after.Check(opts), func(f errtypes.Finding) bool { return !e.refuses(f) })
 	if len(added) == 0 {
 		return nil
 	}
 	old := map[[2]string]int{}
 	for _, f := range before.Check(opts) {
-		if f.Severity == errtypes.Error {
+		if e.refuses(f) {
 			old[[2]string{f.Field, f.Message}]++
 		}
 	}
@@ -96,7 +105,7 @@ func newErrors(before, after *File) errtypes.Findings {
 		return old[id] >= 0
 	})
 	for i := range added {
-		added[i].Position, added[i].Related = errtypes.Position{}, nil
+		added[i].Severity, added[i].Position, added[i].Related = errtypes.Error, errtypes.Position{}, nil
 	}
 	return added
 }

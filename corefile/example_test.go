@@ -53,7 +53,7 @@ func ExampleFile_Check() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range f.Check(corefile.CheckOptions{Version: "v1.11.4-eksbuild.2"}) {
+	for _, finding := range f.Check(corefile.CheckOptions{CoreDNSVersion: "v1.11.4-eksbuild.2"}) {
 		fmt.Println(finding.Position, finding.Severity, finding.Message)
 	}
 	// Output:
@@ -62,7 +62,7 @@ func ExampleFile_Check() {
 }
 
 func ExampleFile_Blocks() {
-	f, err := corefile.RenderNodeLocal(corefile.IPVS, corefile.NodeLocalOptions{
+	f, err := corefile.RenderNodeLocal(corefile.IPVS, corefile.RenderNodeLocalOptions{
 		ClusterDNS: []netip.Addr{netip.MustParseAddr("10.43.0.10"), netip.MustParseAddr("2001:db8:43::a")},
 	})
 	if err != nil {
@@ -108,7 +108,7 @@ func ExampleTemplate() {
         force_tcp
     }
 }
-`, corefile.TemplateOptions{Name: "Corefile.tmpl"})
+`, corefile.ParseTemplateOptions{Name: "Corefile.tmpl"})
 	if err != nil {
 		log.Fatal(err)
 	}

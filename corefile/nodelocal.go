@@ -25,11 +25,11 @@ const (
 	Cilium NodeLocalMode = "cilium"
 )
 
-// NodeLocalOptions adjust [RenderNodeLocal].
+// RenderNodeLocalOptions adjust [RenderNodeLocal].
 //
 // The cache listens on one address family. In a dual-stack cluster, give the
 // addresses of both: it uses those of the family of LocalIP.
-type NodeLocalOptions struct {
+type RenderNodeLocalOptions struct {
 	// Domains holds the cluster domains. The default is cluster.local.
 	Domains []string
 	// LocalIP is the address of the cache on each node. The default,
@@ -45,14 +45,14 @@ type NodeLocalOptions struct {
 	// Upstreams get the queries for all other names. Port 0 stands for 53. The
 	// default is the node's /etc/resolv.conf, or a placeholder in a base file.
 	Upstreams []netip.AddrPort
-	// BaseFile asks for the file that node-cache completes at its start, with
+	// NodeCache asks for the file that node-cache completes at its start, with
 	// __PILLAR__ placeholders for the upstreams that are not given. CoreDNS itself
 	// cannot run such a file.
-	BaseFile bool
+	NodeCache bool
 }
 
 // RenderNodeLocal returns the Corefile of the node-local DNS cache.
-func RenderNodeLocal(mode NodeLocalMode, opts NodeLocalOptions) (*File, error) {
+func RenderNodeLocal(mode NodeLocalMode, opts RenderNodeLocalOptions) (*File, error) {
 	var in inputs
 	keys := []string{defaultDomain + ":53"}
 	if len(opts.Domains) > 0 {
@@ -62,7 +62,7 @@ func RenderNodeLocal(mode NodeLocalMode, opts NodeLocalOptions) (*File, error) {
 		keys = append(keys, in.domain(fmt.Sprintf("Domains[%d]", i), domain)+":53")
 	}
 	absent := resolvConf
-	if opts.BaseFile {
+	if opts.NodeCache {
 		absent = rules.PlaceholderUpstreams
 	}
 	upstreams, wiring := in.upstreams(opts.Upstreams, absent), in.wire(mode, opts)
@@ -83,7 +83,7 @@ func RenderNodeLocal(mode NodeLocalMode, opts NodeLocalOptions) (*File, error) {
 		block([]string{".:53"}, cache, directive("forward", append([]string{"."}, upstreams...)...)),
 	}
 	blocks[0].Directives = append(blocks[0].Directives, directive("health", wiring.health...))
-	return Render(blocks, CheckOptions{NodeCache: opts.BaseFile})
+	return Render(blocks, CheckOptions{NodeCache: opts.NodeCache})
 }
 
 // A wiring is what differs between the modes.
@@ -93,7 +93,7 @@ type wiring struct {
 	health  []string
 }
 
-func (in *inputs) wire(mode NodeLocalMode, opts NodeLocalOptions) wiring {
+func (in *inputs) wire(mode NodeLocalMode, opts RenderNodeLocalOptions) wiring {
 	const healthPort = 8080
 	kubeDNS, second := in.addrs("ClusterDNS", opts.ClusterDNS), in.addrs("ClusterUpstream", opts.ClusterUpstream)
 	local := in.localIP(mode, opts.LocalIP, slices.Concat(kubeDNS, second))
@@ -113,7 +113,7 @@ func (in *inputs) wire(mode NodeLocalMode, opts NodeLocalOptions) wiring {
 		in.fail("mode", errtypes.InvalidValue, syntax.Show(string(mode))+" is not a known mode", "use iptables, ipvs or cilium")
 		return w
 	}
-	if w.cluster = rules.PlaceholderClusterDNS; len(second) > 0 || !opts.BaseFile {
+	if w.cluster = rules.PlaceholderClusterDNS; len(second) > 0 || !opts.NodeCache {
 		addr := in.ofFamily("ClusterUpstream", second, local)
 		if w.cluster = addr.String(); addr.IsValid() && slices.Contains(kubeDNS, addr) {
 			in.fail("ClusterUpstream", ReasonForwardLoop, "in this mode the cache itself answers on "+w.cluster, "give the address of a second Service for the same pods")

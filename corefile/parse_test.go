@@ -183,7 +183,7 @@ func FuzzParse(f *testing.F) {
 		require.Equal(t, text, string(file.Bytes()))
 		requireFormatLaws(t, text)
 		file.ClusterDomains()
-		for _, opts := range []corefile.CheckOptions{{}, {Version: "1.8.4", NodeCache: true, Expand: expand}} {
+		for _, opts := range []corefile.CheckOptions{{}, {CoreDNSVersion: "1.8.4", NodeCache: true, Expand: expand}} {
 			for _, finding := range file.Check(opts) {
 				require.True(t, finding.Hint != "" || finding.Reason == errtypes.TooLarge || finding.Reason == errtypes.TooDeep, "no hint: %v", finding)
 			}

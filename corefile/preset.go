@@ -30,9 +30,9 @@ const (
 	dnsPort       = 53
 )
 
-// ClusterOptions adjust [RenderCluster]. The zero value gives the file that the
+// RenderClusterOptions adjust [RenderCluster]. The zero value gives the file that the
 // distribution ships.
-type ClusterOptions struct {
+type RenderClusterOptions struct {
 	// Domain is the cluster domain. The default is cluster.local.
 	Domain string
 	// Upstreams get the queries for all other names. Port 0 stands for 53. The
@@ -40,18 +40,18 @@ type ClusterOptions struct {
 	Upstreams []netip.AddrPort
 	// Bind limits DNS to these addresses. The default is all, of both families.
 	Bind []netip.Addr
-	// Version is the release of CoreDNS, as in [CheckOptions]. The preset leaves
+	// CoreDNSVersion is the release of CoreDNS, as in [CheckOptions]. The preset leaves
 	// out the tuning that an older release lacks.
-	Version string
+	CoreDNSVersion string
 }
 
 // RenderCluster returns the Corefile of a distribution's cluster DNS.
-func RenderCluster(distro Distro, opts ClusterOptions) (*File, error) {
+func RenderCluster(distro Distro, opts RenderClusterOptions) (*File, error) {
 	var in inputs
 	domain := in.domain("Domain", cmp.Or(opts.Domain, defaultDomain))
 	upstreams, bind := in.upstreams(opts.Upstreams, resolvConf), in.addrs("Bind", opts.Bind)
-	version, err := rules.ParseVersion(opts.Version)
-	in.note("Version", err)
+	version, err := rules.ParseVersion(opts.CoreDNSVersion)
+	in.note("CoreDNSVersion", err)
 	if !slices.Contains([]Distro{Kubeadm, K3s, RKE2, EKS}, distro) {
 		in.fail("distro", errtypes.InvalidValue, syntax.Show(string(distro))+" is not a known distribution", "use kubeadm, k3s, rke2 or eks")
 	}
@@ -69,7 +69,7 @@ func RenderCluster(distro Distro, opts ClusterOptions) (*File, error) {
 	if distro == K3s {
 		text += "import /etc/coredns/custom/*.server\n"
 	}
-	return checked(text, CheckOptions{Version: opts.Version})
+	return checked(text, CheckOptions{CoreDNSVersion: opts.CoreDNSVersion})
 }
 
 func clusterPlugins(distro Distro, domain string, upstreams []string, version rules.Version) []Directive {

@@ -45,7 +45,7 @@ func TestRenderChecks(t *testing.T) {
 	f, err := corefile.Render(blocks, corefile.CheckOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, readFile(t, "testdata/cases/ok-cluster-full.Corefile"), string(f.Bytes()))
-	_, err = corefile.Render(blocks, corefile.CheckOptions{Version: "1.8.4"})
+	_, err = corefile.Render(blocks, corefile.CheckOptions{CoreDNSVersion: "1.8.4"})
 	assert.ErrorIs(t, err, errtypes.UnsupportedVersion)
 }
 
@@ -70,14 +70,14 @@ func TestRenderCluster(t *testing.T) {
 		corefile.RKE2: "health{lameduck|10s};ready;" + kubernetes + ";ttl|30};prometheus|0.0.0.0:9153;" + forward + ";cache|30;loop;reload;loadbalance",
 		corefile.EKS:  "health{lameduck|5s};ready;" + kubernetes + "};prometheus|:9153;" + forward + ";cache|30;loop;reload;loadbalance",
 	} {
-		f, err := corefile.RenderCluster(distro, corefile.ClusterOptions{})
+		f, err := corefile.RenderCluster(distro, corefile.RenderClusterOptions{})
 		require.NoError(t, err)
 		assert.Equal(t, ".:53{errors;"+want+"}", outline(f.Blocks()))
 		assert.Equal(t, distro == corefile.K3s, strings.HasSuffix(string(f.Bytes()), "}\nimport /etc/coredns/custom/*.server\n"))
 		assert.Empty(t, f.Check(corefile.CheckOptions{ProbePorts: []uint16{8080, 8181}}))
 
-		f, err = corefile.RenderCluster(distro, corefile.ClusterOptions{
-			Domain: "K8s.Example.", Version: "1.6.2", Bind: addrs("::ffff:10.0.0.1 fd00::1"),
+		f, err = corefile.RenderCluster(distro, corefile.RenderClusterOptions{
+			Domain: "K8s.Example.", CoreDNSVersion: "1.6.2", Bind: addrs("::ffff:10.0.0.1 fd00::1"),
 			Upstreams: []netip.AddrPort{netip.MustParseAddrPort("[fd00::2]:53"), netip.MustParseAddrPort("[fd00::3]:54")},
 		})
 		require.NoError(t, err)
@@ -86,12 +86,12 @@ func TestRenderCluster(t *testing.T) {
 		}
 	}
 
-	_, err := corefile.RenderCluster("gke", corefile.ClusterOptions{Domain: "a b", Version: "x", Bind: addrs("fe80::1%eth0"), Upstreams: make([]netip.AddrPort, 1)})
+	_, err := corefile.RenderCluster("gke", corefile.RenderClusterOptions{Domain: "a b", CoreDNSVersion: "x", Bind: addrs("fe80::1%eth0"), Upstreams: make([]netip.AddrPort, 1)})
 	assert.Len(t, errtypes.FindingsOf(err), 5)
 }
 
 func TestRenderNodeLocal(t *testing.T) {
-	type options = corefile.NodeLocalOptions
+	type options = corefile.RenderNodeLocalOptions
 	dual, second, local6 := addrs("fd00::a 10.96.0.10"), addrs("10.96.0.11 fd00::b"), netip.MustParseAddr("fd00::1")
 	for _, tt := range []struct {
 		mode corefile.NodeLocalMode
@@ -100,9 +100,9 @@ func TestRenderNodeLocal(t *testing.T) {
 	}{
 		{corefile.IPTables, options{ClusterDNS: dual, ClusterUpstream: second}, "169.254.20.10 10.96.0.10, 10.96.0.11, 169.254.20.10:8080, /etc/resolv.conf"},
 		{corefile.IPTables, options{ClusterDNS: dual, ClusterUpstream: second, LocalIP: local6}, "fd00::1 fd00::a, fd00::b, [fd00::1]:8080, /etc/resolv.conf"},
-		{corefile.IPTables, options{ClusterDNS: dual, BaseFile: true}, "169.254.20.10 10.96.0.10, __PILLAR__CLUSTER__DNS__, 169.254.20.10:8080, __PILLAR__UPSTREAM__SERVERS__"},
-		{corefile.IPVS, options{ClusterDNS: dual, BaseFile: true}, "169.254.20.10, 10.96.0.10, 169.254.20.10:8080, __PILLAR__UPSTREAM__SERVERS__"},
-		{corefile.Cilium, options{BaseFile: true}, "0.0.0.0, __PILLAR__CLUSTER__DNS__, , __PILLAR__UPSTREAM__SERVERS__"},
+		{corefile.IPTables, options{ClusterDNS: dual, NodeCache: true}, "169.254.20.10 10.96.0.10, __PILLAR__CLUSTER__DNS__, 169.254.20.10:8080, __PILLAR__UPSTREAM__SERVERS__"},
+		{corefile.IPVS, options{ClusterDNS: dual, NodeCache: true}, "169.254.20.10, 10.96.0.10, 169.254.20.10:8080, __PILLAR__UPSTREAM__SERVERS__"},
+		{corefile.Cilium, options{NodeCache: true}, "0.0.0.0, __PILLAR__CLUSTER__DNS__, , __PILLAR__UPSTREAM__SERVERS__"},
 		{corefile.Cilium, options{ClusterUpstream: second[1:]}, "::, fd00::b, , /etc/resolv.conf"},
 		{corefile.IPTables, options{ClusterDNS: dual}, "ClusterUpstream Required"},
 		{corefile.IPTables, options{ClusterDNS: dual, ClusterUpstream: dual}, "ClusterUpstream ForwardLoop"},
@@ -123,7 +123,7 @@ func TestRenderNodeLocal(t *testing.T) {
 			return strings.TrimPrefix(strings.Join(blocks[block].Find(plugin)[0].Args, " "), ". ")
 		}
 		assert.Equal(t, tt.want, strings.Join([]string{args(3, "bind"), args(2, "forward"), args(0, "health"), args(3, "forward")}, ", "))
-		assert.Empty(t, f.Check(corefile.CheckOptions{NodeCache: tt.opts.BaseFile}))
+		assert.Empty(t, f.Check(corefile.CheckOptions{NodeCache: tt.opts.NodeCache}))
 		assert.Equal(t, []corefile.Token{{Text: "cluster.local", Position: errtypes.Position{Line: 1, Column: 1}}}, f.ClusterDomains())
 	}
 }

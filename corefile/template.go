@@ -31,14 +31,17 @@ import (
 //	hostPort HOST PORT  host:port, with an IPv6 address in brackets
 //	include NAME DATA   what a nested template prints, as one value
 //
+// Unlike those of text/template, print and printf refuse nil, an empty string,
+// a list and a format that does not fit.
+//
 // To write the actions of CoreDNS's own template plugin, print them as text, as
 // in {{"{{ .Name }}"}}, or choose other delimiters.
 type Template struct {
 	tmpl *safetmpl.Template
 }
 
-// TemplateOptions adjust [ParseTemplate].
-type TemplateOptions struct {
+// ParseTemplateOptions adjust [ParseTemplate].
+type ParseTemplateOptions struct {
 	// Name is the file name in the positions of errors. The default is "template".
 	Name string
 	// LeftDelim and RightDelim replace {{ and }}.
@@ -49,7 +52,7 @@ type TemplateOptions struct {
 }
 
 // ParseTemplate reads a template.
-func ParseTemplate(text string, opts TemplateOptions) (*Template, error) {
+func ParseTemplate(text string, opts ParseTemplateOptions) (*Template, error) {
 	if err := limits.CheckSize("the template", len(text)); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ import (
 var anyPlugin = corefile.CheckOptions{ExtraPlugins: []string{"p", "q"}}
 
 func render(text string, data any) (*corefile.File, error) {
-	tmpl, err := corefile.ParseTemplate(text, corefile.TemplateOptions{Name: "t", Funcs: template.FuncMap{"upper": strings.ToUpper}})
+	tmpl, err := corefile.ParseTemplate(text, corefile.ParseTemplateOptions{Name: "t", Funcs: template.FuncMap{"upper": strings.ToUpper}})
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func TestRKE2Template(t *testing.T) {
 	f, err := render(text, data)
 	require.NoError(t, err)
 	assert.Equal(t, 2, strings.Count(string(f.Bytes()), "    forward . 10.43.0.10 {\n"))
-	assert.Empty(t, f.Check(corefile.CheckOptions{Version: "1.8.4"}))
+	assert.Empty(t, f.Check(corefile.CheckOptions{CoreDNSVersion: "1.8.4"}))
 }
 
 func TestTemplate(t *testing.T) {
@@ -130,6 +130,10 @@ func TestTemplateRefuses(t *testing.T) {
 		{`p {{ipv4 .}}`, "a.test", errtypes.InvalidHost, "t:3:5"},
 		{`p {{hostPort . 0}}`, "::1", errtypes.InvalidPort, "t:3:5"},
 		{`p {{first .}}`, ",", errtypes.Required, "t:3:5"},
+		{`p {{print (index . "x")}}`, map[string]any{}, errtypes.Required, "t:3:5"},
+		{`p {{printf "%s:53" .}}`, "", errtypes.Required, "t:3:5"},
+		{`p {{printf "%s:53" .}}`, []string{"a"}, errtypes.WrongType, "t:3:5"},
+		{`p {{printf "%s" .}}`, 53, errtypes.WrongType, "t:3:5"},
 		{`p {{nothing}}`, nil, errtypes.Syntax, "t:3"},
 		{`p "a`, nil, errtypes.Truncated, "t:3"},
 		{`{{range .}}` + "\n\n" + `{{end}}` + "\n" + `forward . {{index . 0}}`, []string{"::2,::3", "", ""}, errtypes.InvalidHost, "t:6"},
@@ -148,12 +152,15 @@ func TestTemplateLimits(t *testing.T) {
 		strings.Repeat("{{if .}}", 300) + strings.Repeat("{{end}}", 300): errtypes.TooDeep,
 		`{{range 1000000}}` + strings.Repeat("#", 1000) + `{{end}}`:      errtypes.TooLarge,
 		"{{if .}}. {\n}{{end}}\n":                                        errtypes.Empty,
+		`{{range 100000000000}}{{end}}`:                                  errtypes.TooLarge,
+		`{{$x := "a"}}{{range 99}}{{$x = print $x $x}}{{end}}`:           errtypes.TooLarge,
+		strings.Repeat("{{if .}}", 4_000_000):                            errtypes.TooLarge,
 		"\x00":                                                           errtypes.Syntax,
 	} {
 		_, err := render(text, nil)
 		assert.ErrorIs(t, err, want, "%.60s", text)
 	}
-	_, err := corefile.ParseTemplate("", corefile.TemplateOptions{Funcs: template.FuncMap{"f": 1}})
+	_, err := corefile.ParseTemplate("", corefile.ParseTemplateOptions{Funcs: template.FuncMap{"f": 1}})
 	assert.ErrorIs(t, err, errtypes.InvalidValue)
 }
 

@@ -13,7 +13,7 @@ import (
 
 // BenchmarkParseAndPrint sets both libraries to kubeadm's Corefile, with more and more stub zones.
 func BenchmarkParseAndPrint(b *testing.B) {
-	preset, err := corefile.RenderCluster(corefile.Kubeadm, corefile.ClusterOptions{})
+	preset, err := corefile.RenderCluster(corefile.Kubeadm, corefile.RenderClusterOptions{})
 	require.NoError(b, err)
 	for _, zones := range []int{0, 1_000, 10_000} {
 		var text strings.Builder

@@ -38,8 +38,8 @@ func (o outcome) agrees() bool { return (o.findings.Err() != nil) == o.fails }
 func (n *node) try(t *testing.T, version, text string) outcome {
 	t.Helper()
 	o := outcome{findings: check(text, corefile.CheckOptions{
-		Version: version,
-		Expand:  corefile.ExpandOptions{FS: fstest.MapFS{}},
+		CoreDNSVersion: version,
+		Expand:         corefile.ExpandOptions{FS: fstest.MapFS{}},
 	})}
 	p, started := n.start(t, version, text)
 	defer p.Stop()

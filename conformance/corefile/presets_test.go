@@ -27,12 +27,12 @@ func TestClusterPresets(t *testing.T) {
 	via6 := []netip.AddrPort{netip.MustParseAddrPort(upstream6)}
 	for _, distro := range []corefile.Distro{corefile.Kubeadm, corefile.K3s, corefile.RKE2, corefile.EKS} {
 		for family, tt := range map[string]struct {
-			opts           corefile.ClusterOptions
+			opts           corefile.RenderClusterOptions
 			server, answer string
 		}{
-			"as shipped": {corefile.ClusterOptions{}, "127.0.0.1:53", upstream4Answer},
-			"IPv6":       {corefile.ClusterOptions{Bind: addrs("::1"), Upstreams: via6}, "[::1]:53", upstream6Answer},
-			"dual-stack": {corefile.ClusterOptions{Bind: addrs("::1", "127.0.0.1"), Upstreams: via6}, "127.0.0.1:53", upstream6Answer},
+			"as shipped": {corefile.RenderClusterOptions{}, "127.0.0.1:53", upstream4Answer},
+			"IPv6":       {corefile.RenderClusterOptions{Bind: addrs("::1"), Upstreams: via6}, "[::1]:53", upstream6Answer},
+			"dual-stack": {corefile.RenderClusterOptions{Bind: addrs("::1", "127.0.0.1"), Upstreams: via6}, "127.0.0.1:53", upstream6Answer},
 		} {
 			t.Run(fmt.Sprint(distro, " ", family), func(t *testing.T) {
 				f, err := corefile.RenderCluster(distro, tt.opts)
@@ -41,7 +41,7 @@ func TestClusterPresets(t *testing.T) {
 			})
 		}
 		t.Run(fmt.Sprint(distro, " for 1.8.4"), func(t *testing.T) {
-			f, err := corefile.RenderCluster(distro, corefile.ClusterOptions{Version: "1.8.4"})
+			f, err := corefile.RenderCluster(distro, corefile.RenderClusterOptions{CoreDNSVersion: "1.8.4"})
 			require.NoError(t, err)
 			p, started := n.start(t, "1.8.4", string(f.Bytes()))
 			require.True(t, started, p.Log())
@@ -68,13 +68,13 @@ func TestNodeLocalPresets(t *testing.T) {
 			"IPv6":       {local6, []string{kubeDNS6}, []string{second6}},
 			"dual-stack": {"127.0.0.20", []string{kubeDNS6, "127.0.0.10"}, []string{second6, "127.0.0.3"}},
 		} {
-			opts := corefile.NodeLocalOptions{LocalIP: netip.MustParseAddr(tt.local), ClusterDNS: addrs(tt.kubeDNS...), ClusterUpstream: addrs(tt.second...)}
+			opts := corefile.RenderNodeLocalOptions{LocalIP: netip.MustParseAddr(tt.local), ClusterDNS: addrs(tt.kubeDNS...), ClusterUpstream: addrs(tt.second...)}
 			if mode == corefile.IPVS {
 				opts.ClusterDNS = opts.ClusterUpstream // The Service itself answers.
 			}
-			for _, opts.BaseFile = range []bool{false, true} {
-				t.Run(fmt.Sprintf("%s %s base=%t", mode, family, opts.BaseFile), func(t *testing.T) {
-					if opts.BaseFile {
+			for _, opts.NodeCache = range []bool{false, true} {
+				t.Run(fmt.Sprintf("%s %s base=%t", mode, family, opts.NodeCache), func(t *testing.T) {
+					if opts.NodeCache {
 						opts.ClusterUpstream = nil
 					}
 					f, err := corefile.RenderNodeLocal(mode, opts)
@@ -90,7 +90,7 @@ func TestNodeLocalPresets(t *testing.T) {
 
 func TestRKE2Template(t *testing.T) {
 	n := newNode(t)
-	tmpl, err := corefile.ParseTemplate(readFile(t, testdata, "nodelocal.tmpl"), corefile.TemplateOptions{})
+	tmpl, err := corefile.ParseTemplate(readFile(t, testdata, "nodelocal.tmpl"), corefile.ParseTemplateOptions{})
 	require.NoError(t, err)
 	f, err := tmpl.Render(map[string]string{"domain": "cluster.local", "localIP": "127.0.0.20", "clusterDNS": "127.0.0.3,::1"}, corefile.CheckOptions{})
 	require.NoError(t, err)
@@ -99,7 +99,7 @@ func TestRKE2Template(t *testing.T) {
 
 func TestEditsTakeEffect(t *testing.T) {
 	n := newNode(t)
-	f, err := corefile.RenderCluster(corefile.Kubeadm, corefile.ClusterOptions{Bind: addrs("127.0.0.1")})
+	f, err := corefile.RenderCluster(corefile.Kubeadm, corefile.RenderClusterOptions{Bind: addrs("127.0.0.1")})
 	require.NoError(t, err)
 	require.NoError(t, f.SetStubZone("stub.test", second4))
 	require.NoError(t, f.SetUpstreams(".", "corp.test", upstream6))

@@ -144,7 +144,7 @@ func (j *job) corefile() error {
 	if err != nil {
 		return err
 	}
-	opts := corefile.NodeLocalOptions{Domains: []string{network.DNSDomain}, ClusterDNS: clusterDNS.Value, BaseFile: true}
+	opts := corefile.RenderNodeLocalOptions{Domains: []string{network.DNSDomain}, ClusterDNS: clusterDNS.Value, NodeCache: true}
 	switch j.fault {
 	case "domain":
 		opts.Domains = []string{"cluster.internal"}

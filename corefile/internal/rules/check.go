@@ -4,6 +4,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	start := errtypes.Position{File: src.Name, Line: 1, Column: 1}
 	text := strings.TrimPrefix(src.Text, syntax.BOM)
 	switch {
-	case strings.HasPrefix(text, "apiVersion:") || strings.Contains(text, "\napiVersion:"):
+	case isManifest(text):
 		return &errtypes.Finding{
 			Reason: errtypes.WrongKind, Position: start,
 			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "give only the text under data.Corefile; on the command line, add --key Corefile",
@@ -87,6 +88,21 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 		}
 	}
 	return nil
+}
+
+// objectPattern matches the start of an object in JSON or in YAML's flow style.
+var objectPattern = regexp.MustCompile(`^\s*\{\s*(?:"\w+"\s*:|\w+:\s)`)
+
+// isManifest recognises a ConfigMap, or a patch for one, in YAML or JSON.
+func isManifest(text string) bool {
+	for rest, more := text, true; more; {
+		var line string
+		line, rest, more = strings.Cut(rest, "\n")
+		if strings.HasPrefix(line, "apiVersion:") || strings.HasPrefix(strings.TrimLeft(line, " "), "Corefile: ") {
+			return true
+		}
+	}
+	return objectPattern.MatchString(text)
 }
 
 // distinct drops the copies that come from importing one snippet many times.

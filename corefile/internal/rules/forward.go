@@ -46,7 +46,8 @@ func parseUpstream(s string) upstream {
 
 // isFile guesses whether a word names a file in the format of resolv.conf.
 func isFile(s string) bool {
-	return !strings.Contains(s, "://") && !isCIDR(s) && (strings.Contains(s, "/") || strings.HasSuffix(s, ".conf"))
+	first, _, isPath := strings.Cut(s, "/")
+	return !strings.Contains(s, "://") && !parseUpstream(first).addr.IsValid() && (isPath || strings.HasSuffix(s, ".conf"))
 }
 
 func checkForward(c *checker, l *line) {
@@ -114,7 +115,7 @@ func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
 	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):
 		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
 	case c.needs(l.field, t, "a host name as an upstream", V(1, 14, 4)):
-		c.warn(l.field, t, NeedsLookup, "CoreDNS looks up "+t.Show()+" once, at its start, and exits if that fails", "give an IP address; start the name of a file with / or ./")
+		c.warn(l.field, t, NeedsLookup, "CoreDNS looks up "+t.Show()+" once, at its start, and exits if that fails", "give an IP address, which releases before 1.14.4 insist on; start the name of a file with / or ./")
 	}
 }
 

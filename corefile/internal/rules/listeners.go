@@ -85,6 +85,7 @@ func (c *checker) checkListeners(servers []*server) {
 	}
 	for _, s := range servers {
 		c.checkLoops(&all, s)
+		c.checkTaken(&all, s)
 		if len(s.keys) > 0 && !s.has["bind"] && !s.Partial && boundPorts[s.keys[0].Port] != nil {
 			relate(c.warn("", s.keys[0].token, Shadowed, "this block has no bind, so it gets no queries on the address that another block binds on its port",
 				"give all blocks on a port the same bind"), boundPorts[s.keys[0].Port])

@@ -2,7 +2,8 @@ package rules
 
 import "github.com/clustercfg/clustercfg/errtypes"
 
-// The reasons that only this package reports. Package corefile documents them.
+// The reasons that only this package reports. Package corefile exports and
+// documents them, and a test there keeps the two lists equal.
 const (
 	UnknownPlugin      errtypes.Reason = "UnknownPlugin"
 	MisplacedBrace     errtypes.Reason = "MisplacedBrace"

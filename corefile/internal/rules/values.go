@@ -37,6 +37,7 @@ const (
 
 const (
 	maxRegexp    = 10_000
+	maxRecord    = 1 << 16
 	maxInterface = 15 // bytes in the name of a Linux network interface
 )
 
@@ -181,7 +182,12 @@ func compile(s string) *regexp.Regexp {
 	return re
 }
 
+// isRecordTemplate lets a huge template pass unread: text/template parses by
+// recursion, and could exhaust the stack.
 func isRecordTemplate(s string) bool {
+	if len(s) > maxRecord {
+		return true
+	}
 	_, err := template.New("").Funcs(template.FuncMap{"parseInt": strconv.ParseUint}).Parse(s)
 	return err == nil
 }

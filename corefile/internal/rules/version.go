@@ -31,7 +31,7 @@ func ParseVersion(s string) (Version, error) {
 	match := versionPattern.FindStringSubmatch(s)
 	if match == nil {
 		return 0, &errtypes.Finding{
-			Reason: errtypes.InvalidValue, Field: "Version",
+			Reason: errtypes.InvalidValue, Field: "CoreDNSVersion",
 			Message: syntax.Show(s) + " is not a CoreDNS version", Hint: "write it like 1.11.4 or v1.11.4-eksbuild.2",
 		}
 	}
@@ -42,7 +42,7 @@ func ParseVersion(s string) (Version, error) {
 	v := V(parts[0], parts[1], parts[2])
 	if v < oldest {
 		return 0, &errtypes.Finding{
-			Reason: errtypes.UnsupportedVersion, Field: "Version",
+			Reason: errtypes.UnsupportedVersion, Field: "CoreDNSVersion",
 			Message: fmt.Sprintf("CoreDNS %s is too old to be checked", v), Hint: fmt.Sprintf("give %s or later", oldest),
 		}
 	}

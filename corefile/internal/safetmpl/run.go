@@ -47,7 +47,7 @@ type call struct {
 }
 
 func (r *run) funcs() template.FuncMap {
-	return template.FuncMap{funcText: r.text, funcValue: r.value, funcEnter: r.enter, funcLeave: r.leave, "include": r.include}
+	return template.FuncMap{funcText: r.text, funcValue: r.value, funcEnter: r.enter, funcLeave: r.leave, funcRound: r.round, "include": r.include}
 }
 
 func (r *run) grow(s site, n int) error {
@@ -96,6 +96,9 @@ func (r *run) value(id int, v any) (string, error) {
 	}
 	return "", r.grow(s, size)
 }
+
+// round counts a round of a range, so that one which prints nothing ends too.
+func (r *run) round(id int) (string, error) { return "", r.grow(r.sites[id], 0) }
 
 func (r *run) enter(id int) (string, error) {
 	r.settle(r.sites[id], "")

@@ -8,9 +8,12 @@
 package safetmpl
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -43,13 +46,24 @@ const (
 	funcValue = "_corefile_value"
 	funcEnter = "_corefile_enter"
 	funcLeave = "_corefile_leave"
+	funcRound = "_corefile_round"
 )
+
+// maxActions bounds the actions and parentheses of a template. text/template
+// parses by recursion, and would exhaust the stack before depth can be measured.
+const maxActions = 200_000
 
 // Parse reads a template. Empty delimiters stand for {{ and }}.
 func Parse(name, text, left, right string, funcs template.FuncMap) (*Template, error) {
 	t := &Template{name: name, lines: newLineIndex(text)}
 	if at := strings.Index(text, hole); at >= 0 {
 		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: t.position(at), Message: "the template holds a NUL byte", Hint: "save it as UTF-8"}
+	}
+	if strings.Count(text, cmp.Or(left, "{{"))+strings.Count(text, "(") > maxActions {
+		return nil, &errtypes.Finding{
+			Reason: errtypes.TooLarge, Position: errtypes.Position{File: name},
+			Message: fmt.Sprintf("the template has more than %d actions and parentheses", maxActions), Hint: "use range for what repeats",
+		}
 	}
 	t.tmpl = template.New(rootName).Delims(left, right).Option("missingkey=error").Funcs(helpers()).Funcs((*run)(nil).funcs())
 	if err := addFuncs(t.tmpl, funcs); err != nil {
@@ -114,6 +128,9 @@ func (t *Template) rewrite(list *parse.ListNode, depth int) error {
 			if err := t.rewrite(branch.ElseList, depth+1); err != nil {
 				return err
 			}
+		}
+		if n, ok := node.(*parse.RangeNode); ok {
+			n.List.Nodes = slices.Insert(n.List.Nodes, 0, parse.Node(action(n.Pos, t.call(funcRound, n.Pos, ""))))
 		}
 		nodes = append(nodes, node)
 	}
@@ -192,6 +209,10 @@ func (t *Template) explain(err error, reason errtypes.Reason) error {
 		return own
 	case own != nil:
 		f.Reason, f.Message, f.Hint = own.Reason, own.Message, own.Hint
+	case strings.HasPrefix(f.Message, "function ") && strings.HasSuffix(f.Message, " not defined"):
+		f.Hint = "Sprig is not built in, and values need no quote or trim; there are split, first, ipv4, ipv6, hostPort and include"
+	case strings.HasSuffix(f.Message, `has no entry for key "Values"`):
+		f.Reason, f.Hint = errtypes.Required, "the data is at the top: write .name for Helm's .Values.name"
 	case strings.Contains(f.Message, "has no entry for key") || strings.Contains(f.Message, "can't evaluate field") || strings.Contains(f.Message, "nil pointer") || strings.Contains(f.Message, "nil data"):
 		f.Reason, f.Hint = errtypes.Required, `supply it, or look up an optional key with index . "name"`
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
 func emptyFault() error {
@@ -93,7 +94,40 @@ func helpers() template.FuncMap {
 		"ipv4":     func(v any) ([]string, error) { return family(v, netip.Addr.Is4) },
 		"ipv6":     func(v any) ([]string, error) { return family(v, netip.Addr.Is6) },
 		"hostPort": hostPort,
+		"print":    func(args ...any) (string, error) { return strictly(fmt.Sprint, args) },
+		"println":  func(args ...any) (string, error) { return strictly(fmt.Sprintln, args) },
+		"printf":   printf,
 	}
+}
+
+// strictly calls a function of fmt on what could also be printed by itself. The
+// built-in functions would turn nil into the word <nil>, and a list into [a b].
+func strictly(sprint func(...any) string, args []any) (string, error) {
+	size := 0
+	for _, arg := range args {
+		text, err := textOf(arg)
+		if err != nil {
+			return "", err
+		}
+		if text == "" {
+			return "", emptyFault()
+		}
+		size += len(text)
+	}
+	if err := limits.CheckSize("the value", size); err != nil {
+		return "", err
+	}
+	return sprint(args...), nil
+}
+
+// printf refuses a format that does not fit its values, which fmt marks with %!.
+func printf(format string, args ...any) (string, error) {
+	const mark = "%!"
+	text, err := strictly(func(args ...any) string { return fmt.Sprintf(format, args...) }, args)
+	if strings.Contains(text, mark) && !strings.Contains(format+fmt.Sprint(args...), mark) {
+		return "", &errtypes.Finding{Reason: errtypes.WrongType, Message: "the format does not fit its values", Hint: "use one %v for each value"}
+	}
+	return text, err
 }
 
 // split returns the items of a list, or of text with commas or white space between them.

@@ -61,7 +61,7 @@ type targetFlags struct {
 
 func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	t := &targetFlags{}
-	cmd.Flags().StringVar(&t.opts.Version, "coredns", "", "the `VERSION` or image tag of CoreDNS (default: the newest known)")
+	cmd.Flags().StringVar(&t.opts.CoreDNSVersion, "coredns", "", "the `VERSION` or image tag of CoreDNS (default: the newest known)")
 	cmd.Flags().StringSliceVar(&t.opts.ExtraPlugins, "plugin", nil, "allow the external plugin `NAME`; may be repeated")
 	cmd.Flags().BoolVar(&t.opts.NodeCache, "node-cache", false, "the file is node-cache's base file, with __PILLAR__ placeholders")
 	return t
@@ -69,8 +69,8 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 
 func (t *targetFlags) options() (corefile.CheckOptions, error) {
 	// An empty file has no errors, so any that it draws are about the options.
-	if err := new(corefile.File).Check(t.opts).Err(); err != nil {
-		return t.opts, cmdkit.Usagef("--coredns: %w", err)
+	if faults := errtypes.FindingsOf(new(corefile.File).Check(t.opts).Err()); len(faults) > 0 {
+		return t.opts, cmdkit.Usagef("--coredns: %s (%s)", faults[0].Message, faults[0].Hint)
 	}
 	return t.opts, nil
 }

@@ -2,6 +2,7 @@
 package corefilecmd
 
 import (
+	"fmt"
 	"net/netip"
 
 	"github.com/spf13/cobra"
@@ -54,7 +55,7 @@ func newAddHost() *cobra.Command {
 
 The names are merged into the hosts plugin, before its fallthrough. A block that
 has no hosts plugin gets one.`,
-		Example: `  clustercfg corefile add-host 10.0.0.7 git.corp.example -f coredns.yaml --key Corefile -w`,
+		Example: `  clustercfg corefile add-host 10.0.0.7 git.example -f coredns.yaml --key Corefile -w`,
 		Args:    cobra.MinimumNArgs(2),
 	}, func(f *corefile.File, args []string) error {
 		addr, err := parseAddr("IP", args[0])
@@ -75,13 +76,30 @@ func editCommand(cmd *cobra.Command, edit func(f *corefile.File, args []string) 
 			if err != nil {
 				return nil, err
 			}
+			before := f.Check(corefile.CheckOptions{})
 			if err := edit(f, args); err != nil {
 				return nil, err
 			}
+			printNewWarnings(cmd, before, f.Check(corefile.CheckOptions{}))
 			return f.Bytes(), nil
 		})
 	}
 	return cmd
+}
+
+// printNewWarnings tells what an edit brought in, such as a stub zone that hides
+// a hosts entry. Positions are left out, since the result may not be saved.
+func printNewWarnings(cmd *cobra.Command, before, after errtypes.Findings) {
+	known := map[string]bool{}
+	for _, f := range before {
+		known[f.Message] = true
+	}
+	for _, f := range after {
+		if f.Severity == errtypes.Warning && !known[f.Message] {
+			f.Position = errtypes.Position{}
+			fmt.Fprintln(cmd.ErrOrStderr(), f)
+		}
+	}
 }
 
 func parseAddr(field, text string) (netip.Addr, error) {

@@ -112,8 +112,8 @@ func (r *renderFlags) renderCluster(distro string) (*corefile.File, error) {
 		return nil, cmdkit.Usagef("%s takes one --domain", distro)
 	}
 	var p addrParser
-	opts := corefile.ClusterOptions{
-		Domain: strings.Join(r.domains, ""), Version: r.opts.Version,
+	opts := corefile.RenderClusterOptions{
+		Domain: strings.Join(r.domains, ""), CoreDNSVersion: r.opts.CoreDNSVersion,
 		Upstreams: p.upstreams(r.upstreams), Bind: p.addrs("--bind", r.bind),
 	}
 	if p.err != nil {
@@ -125,8 +125,8 @@ func (r *renderFlags) renderCluster(distro string) (*corefile.File, error) {
 
 func (r *renderFlags) renderNodeLocal(mode string) (*corefile.File, error) {
 	var p addrParser
-	opts := corefile.NodeLocalOptions{
-		Domains: r.domains, BaseFile: r.opts.NodeCache, Upstreams: p.upstreams(r.upstreams),
+	opts := corefile.RenderNodeLocalOptions{
+		Domains: r.domains, NodeCache: r.opts.NodeCache, Upstreams: p.upstreams(r.upstreams),
 		ClusterDNS: p.addrs("--cluster-dns", r.clusterDNS), ClusterUpstream: p.addrs("--cluster-upstream", r.clusterUpstream),
 	}
 	if r.localIP != "" {

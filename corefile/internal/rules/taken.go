@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+)
+
+// maxSockets keeps names times sockets linear. A block with more is not judged.
+const maxSockets = 8
+
+// checkTaken warns of host names and cluster domains whose queries go to a block
+// with a narrower zone, such as a stub zone.
+func (c *checker) checkTaken(all *listeners, s *server) {
+	if !s.has["hosts"] && !s.has["kubernetes"] || s.rewrites() {
+		return
+	}
+	sockets := s.sockets()
+	judge := func(l *line, names []syntax.Token) {
+		for i := range names {
+			t := &names[i]
+			name := syntax.Canonical(t.Text)
+			if t.Opaque || !syntax.IsDomainName(name) || syntax.IsReverse(name) {
+				continue
+			}
+			if other := all.taker(s, sockets, name); other != nil && !other.repeats(l) {
+				relate(c.warn(l.field, t, Shadowed, "queries for "+t.Show()+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
+					"put it in that block, or remove that block"), &other.Keys[0])
+			}
+		}
+	}
+	for _, l := range s.uses["kubernetes"] {
+		judge(l, l.args)
+	}
+	for _, l := range s.uses["hosts"] {
+		for _, option := range l.options {
+			if option.name == entry {
+				judge(l, option.args)
+			}
+		}
+	}
+}
+
+// repeats reports whether s does the work of l too: it has kubernetes as well,
+// or hosts from the same snippet.
+func (s *server) repeats(l *line) bool {
+	return slices.ContainsFunc(s.uses[l.name], func(own *line) bool {
+		return l.name == "kubernetes" || own.word.Position() == l.word.Position()
+	})
+}
+
+// sockets returns where a block listens, or nil if that is in too many places.
+func (s *server) sockets() []socket {
+	var sockets []socket
+	hosts := s.hosts()
+	for _, k := range s.keys {
+		for i := range hosts {
+			if at := (socket{k.Transport, canonicalHost(hosts[i].Text), k.Port}); !slices.Contains(sockets, at) {
+				sockets = append(sockets, at)
+			}
+			if len(sockets) > maxSockets {
+				return nil
+			}
+		}
+	}
+	return sockets
+}
+
+// taker returns a block that gets the queries for name in place of s, if there
+// is one on each of the sockets.
+func (all *listeners) taker(s *server, sockets []socket, name string) (other *server) {
+	zones := syntax.Enclosing(name)
+	own := slices.IndexFunc(zones, func(zone string) bool { return s.zones[zone] })
+	for _, at := range sockets {
+		i := slices.IndexFunc(zones[:max(own, 0)], func(zone string) bool {
+			route := all.routes[listener{at, zone}]
+			return route != nil && !route.has["view"] && !route.Partial
+		})
+		if i < 0 {
+			return nil
+		}
+		other = all.routes[listener{at, zones[i]}]
+	}
+	return other
+}
