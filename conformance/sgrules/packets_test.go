@@ -153,7 +153,7 @@ func TestPacketsThroughRejectsAndUntracked(t *testing.T) {
 	n = tally{}
 	n.try(t, []byte(`table inet t {
 	chain raw { type filter hook prerouting priority raw; udp dport 53 notrack accept; }
-	chain input { type filter hook input priority 0; policy drop; ct state new accept; }
+	chain input { type filter hook input priority 0; policy drop; ct state new,established accept; }
 }
 `))
 	t.Log(n)
@@ -195,7 +195,8 @@ func randomRuleset(seed uint64, further ...string) []byte {
 		}
 		return text + "}\n"
 	}
+	const replies = " ct state established accept" // A probe is only a first packet.
 	return []byte("table inet shuffled {\n" + chain("c", "") + chain("b", "", "c") +
-		chain("one", "type filter hook input priority 0; policy "+pick("accept", "drop")+";", "b", "c") +
-		chain("two", "type filter hook input priority 1;", "c") + "}\n")
+		chain("one", "type filter hook input priority 0; policy "+pick("accept", "drop")+";"+replies, "b", "c") +
+		chain("two", "type filter hook input priority 1;"+replies, "c") + "}\n")
 }

@@ -2,11 +2,11 @@ package nftables
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 	"github.com/clustercfg/clustercfg/sgrules/internal/source"
@@ -29,14 +29,26 @@ type evaluator struct {
 	file *source.File
 	work int
 	err  error
+	pass
+}
 
-	table    *table
-	tracked  bool // connection tracking has seen the packets
-	partial  bool // the packets may not pass this chain at all
-	stack    []*chain
-	accepted []region.Box // perhaps, by the rules so far
-	dropped  stops
-	out      sgrules.Chain
+const established = "established"
+
+// A pass is the way of the packets of one connection state through a base chain.
+type pass struct {
+	table   *table
+	state   string
+	seen    []region.Box // the packets of the table's family
+	tracked bool         // connection tracking has seen the packets
+	partial bool         // the packets may not pass this chain at all
+
+	stack             []*chain
+	stateful          bool         // a rule has asked for the state
+	done              bool         // the remaining rules need not be followed
+	accepted          []region.Box // perhaps, by the rules so far
+	dropped           stops
+	out               sgrules.Chain
+	admitted, refused []region.Box // the Rules and Drops of out
 }
 
 // stops is the packets that have left a chain at the rules so far.
@@ -141,7 +153,7 @@ func (e *evaluator) walk(c *chain, entering packets) {
 	var returned stops
 	for i := range len(c.inserted) + len(c.rules) {
 		rule := c.rule(i)
-		if !e.spend(costOfRule + len(rule)) {
+		if e.done || !e.spend(costOfRule+len(rule)) {
 			return
 		}
 		for _, b := range e.branches(rule) {
@@ -182,9 +194,9 @@ func (e *evaluator) jump(target node, p packets) {
 	c, position := e.table.chains[target.unquoted()], e.file.Position(target.offset)
 	switch {
 	case c == nil:
-		e.fail(&errtypes.Finding{Reason: errtypes.NotFound, Position: position, Message: fmt.Sprintf("the table has no chain %.80q", target.unquoted())})
+		e.fail(&errtypes.Finding{Reason: errtypes.NotFound, Position: position, Message: "the table has no chain " + phrase.Quote(target.unquoted())})
 	case slices.Contains(e.stack, c):
-		e.fail(&errtypes.Finding{Reason: errtypes.Cycle, Position: position, Message: fmt.Sprintf("the chain %.80q leads back to itself", c.name)})
+		e.fail(&errtypes.Finding{Reason: errtypes.Cycle, Position: position, Message: "the chain " + phrase.Quote(c.name) + " leads back to itself"})
 	case len(e.stack) >= limits.MaxDepth:
 		e.fail(limits.TooDeep(position))
 	case len(p.maybe) > 0:
@@ -200,6 +212,7 @@ func (e *evaluator) drop(p packets, offset int, comment string) {
 		p = packets{maybe: p.maybe, doubt: doubt{someInterfaces, offset}}
 	}
 	final := e.minus(p.sure, e.accepted)
+	e.refused = append(e.refused, final...)
 	e.out.Drops = append(e.out.Drops, e.entries(final, offset, comment)...)
 	if p.isExact() {
 		e.dropped.add(exactly(e.minus(p.sure, final)))
@@ -211,6 +224,9 @@ func (e *evaluator) drop(p packets, offset int, comment string) {
 func (e *evaluator) accept(p packets, offset int, comment string) {
 	e.accepted = append(e.accepted, p.maybe...)
 	p = e.past(p, e.dropped)
+	e.admitted = append(e.admitted, p.sure...)
+	// Most chains start by accepting all that is established.
+	e.done = e.done || e.stateful && e.state == established && slices.Equal(p.sure, e.seen)
 	e.out.Rules = append(e.out.Rules, e.entries(p.sure, offset, comment)...)
 	if p.isExact() {
 		return

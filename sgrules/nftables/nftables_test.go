@@ -93,6 +93,14 @@ func TestVerdictOnPort80(t *testing.T) {
 		input("accept", "tcp dport 80 notrack accept"):                            unknown,
 		input("accept", "include \"more.nft\""):                                   unknown,
 
+		// The first packet is not enough.
+		input("drop", "ct state new tcp dport 80 accept"):                              unknown,
+		input("drop", "ct state new tcp dport 80 accept; ct state established accept"): allowed,
+		input("drop", "ct state invalid drop; tcp dport 80 accept"):                    allowed,
+		input("drop", "ct state vmap { new : accept, established : accept }"):          allowed,
+		input("accept", "tcp dport 80 ct state != new drop"):                           unknown,
+		input("drop", "ct state new tcp dport 81 accept"):                              blocked,
+
 		// Commands.
 		closed + "add rule inet t input tcp dport 80 accept":                                            allowed,
 		input("accept", "drop") + "insert rule inet t input accept":                                     allowed,
@@ -156,7 +164,7 @@ func TestHandWrittenServer(t *testing.T) {
 
 func TestALongBlocklistDoesNotMultiplyRules(t *testing.T) {
 	var rules strings.Builder
-	rules.WriteString("icmp type echo-request accept\nip saddr { 10.0.0.0")
+	rules.WriteString("ct state established accept\nicmp type echo-request accept\nip saddr { 10.0.0.0")
 	for i := range 5000 {
 		fmt.Fprintf(&rules, ", %d.%d.7.7", 11+i%200, i/200)
 	}

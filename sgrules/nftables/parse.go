@@ -77,27 +77,35 @@ func (r *ruleset) incoming() []*chain {
 
 const someInterfaces = "the chain sees only some interfaces"
 
-// reduce works out what a base chain admits.
+// reduce works out what a base chain admits. A connection's first packet
+// decides, but is not enough if the later ones may be dropped.
 func (e *evaluator) reduce(c *chain) sgrules.Chain {
+	if e.follow(c, established, nil); e.stateful {
+		e.follow(c, "new", e.minus(everything(), e.minus(e.admitted, e.refused)))
+	}
+	return e.out
+}
+
+// follow sends the packets of one connection state through a base chain. Those
+// in cutOff are never sure to be admitted.
+func (e *evaluator) follow(c *chain, state string, cutOff []region.Box) {
 	t := c.table
-	e.table, e.partial = t, c.hook == "ingress" || t.family == "bridge"
+	e.pass = pass{table: t, state: state, partial: c.hook == "ingress" || t.family == "bridge", seen: everything()}
 	e.tracked = c.hook == "input" && !e.partial
-	e.stack, e.accepted, e.dropped = nil, nil, stops{}
 	e.out = sgrules.Chain{Name: fmt.Sprintf("%s %s %s", t.family, t.name, c.name), Position: e.file.Position(c.offset)}
-	seen := everything()
 	switch t.family {
 	case "ip":
-		seen = region.Boxes(region.All(), region.IPv4())
+		e.seen = region.Boxes(region.All(), region.IPv4())
 	case "ip6":
-		seen = region.Boxes(region.All(), region.IPv6())
+		e.seen = region.Boxes(region.All(), region.IPv6())
 	}
-	e.walk(c, exactly(seen))
+	e.dropped.add(packets{maybe: cutOff, doubt: doubt{"the chain may drop the rest of the connection, which has ct state established", c.offset}})
+	e.walk(c, exactly(e.seen))
 	if c.policy == "accept" {
-		e.accept(exactly(seen), c.offset, "")
+		e.accept(exactly(e.seen), c.offset, "")
 	}
-	e.accept(exactly(e.minus(everything(), seen)), c.offset, "")
+	e.accept(exactly(e.minus(everything(), e.seen)), c.offset, "")
 	if e.partial {
 		e.out.Unknown = append(e.out.Unknown, anything(someInterfaces, e.out.Position))
 	}
-	return e.out
 }

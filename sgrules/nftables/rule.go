@@ -224,7 +224,7 @@ func (e *evaluator) values(s statement, depth int) (values []string, ok bool) {
 	return values, true
 }
 
-// connectionState matches the first packet of a connection. That is new, except
+// connectionState matches the packets of this pass. A first packet is new, except
 // that the kernel may call ICMP other than an echo request invalid or untracked.
 func (e *evaluator) connectionState(states []string, negated bool, unsure packets) packets {
 	known := []string{"new", "established", "related", "invalid", "untracked"}
@@ -232,6 +232,12 @@ func (e *evaluator) connectionState(states []string, negated bool, unsure packet
 		return unsure
 	}
 	has := func(state string) bool { return slices.Contains(states, state) != negated }
+	if e.stateful = true; e.state == established {
+		if has(established) {
+			return exactly(everything())
+		}
+		return packets{}
+	}
 	echo := func(p sgrules.Protocol, kind int) []region.Box {
 		return region.Boxes(region.Ports(int(p), kind*region.PerType, kind*region.PerType+255), bothFamilies()...)
 	}

@@ -36,31 +36,37 @@ func Parse(data []byte) (*Doc, error) {
 		return nil, err
 	}
 	d := &Doc{file: file, seen: map[int]bool{}}
-	if err := d.checkDepth(); err != nil {
+	most, err := d.measure()
+	if err != nil {
 		return nil, err
 	}
 	if !json.Valid(file.Text) {
 		return nil, d.syntaxError()
 	}
+	d.tokens = make([]token, 0, most) // Growing it would take several times the memory.
 	d.index()
 	return d, nil
 }
 
-func (d *Doc) checkDepth() error {
+// measure refuses deep nesting, and returns a bound on the number of tokens.
+func (d *Doc) measure() (tokens int, err error) {
 	text, depth := d.file.Text, 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
 			i = stringEnd(text, i) - 1
+		case ',', ':':
+			tokens++
 		case '{', '[':
+			tokens++
 			if depth++; depth > limits.MaxDepth {
-				return limits.TooDeep(d.file.Position(i))
+				return 0, limits.TooDeep(d.file.Position(i))
 			}
 		case '}', ']':
 			depth--
 		}
 	}
-	return nil
+	return tokens + 1, nil
 }
 
 // stringEnd returns the offset after the string that starts at start.
