@@ -19,8 +19,10 @@ type CheckOptions struct {
 // misread, sorted by line. Errors will not work; warnings will, but probably not
 // as meant. It looks at nothing but the file, so it cannot tell whether a path
 // exists, nor whether a component has a flag or a feature gate.
+//
+// After about 10,000 findings it stops, with one of [errtypes.TooLarge].
 func (f *File) Check(opts CheckOptions) errtypes.Findings {
-	c := checker{target: f.release()}
+	c := checker{target: f.release(), most: mostFindings}
 	if opts.KubeadmVersion != "" {
 		if c.target = releaseOf(opts.KubeadmVersion); c.target == 0 {
 			return errtypes.Findings{{
@@ -32,6 +34,9 @@ func (f *File) Check(opts CheckOptions) errtypes.Findings {
 	c.findings = f.framingFaults()
 	first := map[Kind]document{}
 	for _, d := range f.documents() {
+		if c.full() {
+			break
+		}
 		if before, again := first[d.kind]; again && d.kind != "" {
 			c.add(repeated(errtypes.Duplicate, before, d))
 		} else {
@@ -40,6 +45,9 @@ func (f *File) Check(opts CheckOptions) errtypes.Findings {
 		c.document(d)
 	}
 	c.acrossDocuments(f, first)
+	if c.full() {
+		c.add(fault(errtypes.TooLarge, "there are too many findings to look for more", "mend these, and check again"))
+	}
 	c.findings.Sort()
 	return redact(c.findings)
 }
@@ -50,8 +58,14 @@ type checker struct {
 	apiVersion  string // of the document being checked
 	root        *shape // likewise, if it is checked whole
 	foreignKeys bool   // accept keys that resemble none of kubeadm's
+	most        int    // how many findings are enough, or 0 for all
 	findings    errtypes.Findings
 }
+
+// mostFindings bounds Check, since aliases can repeat one fault a million times.
+const mostFindings = 10_000
+
+func (c *checker) full() bool { return c.most > 0 && len(c.findings) >= c.most }
 
 func (c *checker) add(f *errtypes.Finding) {
 	if f != nil {

@@ -18,7 +18,7 @@ func (c *checker) fields(d document) {
 func (c *checker) value(at yamledit.Place, s *shape) {
 	n := at.Node()
 	switch {
-	case s == nil || n == nil:
+	case s == nil || n == nil || c.full():
 	case n.Kind() == yamledit.KindNull:
 		if s.noNull {
 			c.add(at.Finding(errtypes.WrongType, "must be "+s.kind.String()+", but is null", "give a value, or remove the key"))
@@ -71,6 +71,9 @@ func (c *checker) list(at yamledit.Place, s *shape) {
 
 func (c *checker) mapping(at yamledit.Place, s *shape) {
 	for key := range at.Node().Fields() {
+		if c.full() {
+			return
+		}
 		field, known := s.field(key, c.apiVersion)
 		if !known {
 			c.add(c.unknown(at.Key(key), s, key))

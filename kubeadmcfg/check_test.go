@@ -161,6 +161,13 @@ func TestCheckReportsEverythingInOrder(t *testing.T) {
 	assert.Equal(t, []errtypes.Reason{errtypes.Empty, errtypes.UnknownField, errtypes.DuplicateKey, errtypes.InvalidValue}, reasons)
 }
 
+func TestCheckStopsAtTooManyFindings(t *testing.T) {
+	volumes := "- &v {a: x, b: x, c: x, d: x, e: x}\n" + strings.Repeat("  - *v\n", 4000)
+	findings := parse(t, pinned+"apiServer:\n  extraVolumes:\n  "+volumes).Check(kubeadmcfg.CheckOptions{})
+	require.Equal(t, 10_001, len(findings)) //nolint:testifylint // Len would print them all.
+	assert.Equal(t, errtypes.TooLarge, findings[0].Reason)
+}
+
 func TestCheckForAnotherKubeadm(t *testing.T) {
 	k := parse(t, cluster+"kubernetesVersion: v1.30.9\n")
 	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.31"}))

@@ -237,15 +237,6 @@ func unknownField(at yamledit.Place, hint string) *errtypes.Finding {
 	return f
 }
 
-// clusterField is field for the file's ClusterConfiguration.
-func (f *File) clusterField(keys ...string) (yamledit.Place, error) {
-	d, err := f.editable(ClusterConfiguration)
-	if err != nil {
-		return yamledit.Place{}, err
-	}
-	return d.field(keys...)
-}
-
 // setString writes a string field.
 func (d document) setString(value string, keys ...string) error {
 	at, err := d.field(keys...)

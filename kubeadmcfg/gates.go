@@ -177,13 +177,13 @@ func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
 // Kubernetes version does not have.
 func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 	return f.edit(func() error {
-		at, err := f.clusterField(gatesField)
+		d, err := f.editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(gates)) {
 			if fault := kubeadmGateFault(name, f.release()); fault != nil && fault.Severity == errtypes.Error {
-				return refusal(fault, at)
+				return refusal(fault, d.Key(gatesField))
 			}
 		}
 		return f.setGateFields(ClusterConfiguration, gates)

@@ -10,10 +10,15 @@ import (
 
 // SetKubernetesVersion pins kubernetesVersion to a full version such as
 // "v1.34.3" or "1.34.3", which it writes with the "v". It refuses a label such
-// as "stable", and a release that lacks an API version which the file uses.
+// as "stable", and a release that lacks an API version or a gate of kubeadm which
+// the file uses.
 func (f *File) SetKubernetesVersion(version string) error {
 	return f.edit(func() error {
-		at, err := f.clusterField("kubernetesVersion")
+		cluster, err := f.editable(ClusterConfiguration)
+		if err != nil {
+			return err
+		}
+		at, err := cluster.field("kubernetesVersion")
 		if err != nil {
 			return err
 		}
@@ -23,6 +28,11 @@ func (f *File) SetKubernetesVersion(version string) error {
 		for _, d := range f.documents() {
 			if fault := apiVersionIn(d.apiVersion, releaseOf(version)); fault != nil {
 				return placed(fault, d.Key("apiVersion"))
+			}
+		}
+		for name := range cluster.Node().Get(gatesField).Fields() {
+			if problem := kubeadmGates[name].lackedBy(releaseOf(version), "the gate "+name); problem != "" {
+				return cluster.Key(gatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
 			}
 		}
 		return setScalar(at, yamledit.String("v"+strings.TrimPrefix(version, "v")))

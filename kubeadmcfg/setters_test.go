@@ -51,6 +51,7 @@ func TestSetKubernetesVersion(t *testing.T) {
 		{"a label", cluster, setVersion("stable-1.34"), errtypes.InvalidValue, "v1.34.3"},
 		{"no patch number", cluster, setVersion("v1.34"), errtypes.InvalidValue, "full"},
 		{"too new for a document", cluster + next + init3, setVersion("v1.37.0"), errtypes.UnsupportedVersion, "4:13: apiVersion: kubeadm 1.37 does not have"},
+		{"too new for a gate", cluster + "featureGates: {NodeLocalCRISocket: true}\n", setVersion("v1.37.0"), errtypes.UnsupportedVersion, "3:36: featureGates.NodeLocalCRISocket"},
 		{"too old for a document", cluster, setVersion("v1.30.0"), errtypes.UnsupportedVersion, "came in 1.31"},
 	})
 }
