@@ -140,7 +140,7 @@ func (e *editor) setArgs(n *node, args []string) error {
 		}
 	}
 	if kept := len(args) - same; kept < len(old) {
-		e.replace(n.head[kept].End, old[len(old)-1].End, "")
+		e.replace(e.wordEnd(&n.head[kept]), old[len(old)-1].End, "")
 	}
 	n.words = append(n.words[:1], args...)
 	return nil

@@ -61,14 +61,19 @@ func (e *editor) lineStart(t *syntax.Token) (offset int, first bool) {
 	return len(before), before == "" || before == syntax.BOM || strings.HasSuffix(before, "\n")
 }
 
+// wordEnd returns where t ends, together with a comment that touches it.
+func (e *editor) wordEnd(t *syntax.Token) int {
+	if t.Quoted {
+		return t.End
+	}
+	return len(e.text) - len(strings.TrimLeftFunc(e.text[t.End:], func(r rune) bool { return !syntax.EndsWord(r) }))
+}
+
 // lineEnd returns where t's line ends, before the line ending, if no token
 // follows t on it. Otherwise it returns where the white space after t ends.
 func (e *editor) lineEnd(t *syntax.Token) (offset int, last bool) {
 	rest, _, _ := strings.Cut(e.text[t.End:], "\n")
-	after := rest
-	if !t.Quoted { // pass a comment that touches the word, and ends with it
-		after = strings.TrimLeftFunc(rest, func(r rune) bool { return !syntax.EndsWord(r) })
-	}
+	after := rest[e.wordEnd(t)-t.End:]
 	if after = strings.TrimLeftFunc(after, unicode.IsSpace); after == "" || after[0] == '#' {
 		return t.End + len(strings.TrimSuffix(rest, "\r")), true
 	}

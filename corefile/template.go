@@ -71,6 +71,9 @@ func ParseTemplate(text string, opts ParseTemplateOptions) (*Template, error) {
 // of [File.Check] included, are placed in the template. For the warnings, call
 // Check on the result.
 func (t *Template) Render(data any, opts CheckOptions) (*File, error) {
+	if t.tmpl == nil {
+		return checked("", opts) // the zero Template is an empty one
+	}
 	output, err := t.tmpl.Execute(data)
 	if err != nil {
 		return nil, err

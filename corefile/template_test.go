@@ -160,7 +160,9 @@ func TestTemplateLimits(t *testing.T) {
 		_, err := render(text, nil)
 		assert.ErrorIs(t, err, want, "%.60s", text)
 	}
-	_, err := corefile.ParseTemplate("", corefile.ParseTemplateOptions{Funcs: template.FuncMap{"f": 1}})
+	_, err := new(corefile.Template).Render(nil, anyPlugin)
+	assert.ErrorIs(t, err, errtypes.Empty)
+	_, err = corefile.ParseTemplate("", corefile.ParseTemplateOptions{Funcs: template.FuncMap{"f": 1}})
 	assert.ErrorIs(t, err, errtypes.InvalidValue)
 }
 

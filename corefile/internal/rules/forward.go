@@ -93,7 +93,7 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 	case !known || strings.Contains(u.host, "://") || strings.HasPrefix(u.port, "//"):
 		c.fail(l.field, t, errtypes.InvalidURL, "forward cannot use the protocol of "+t.Show(), "use dns://, tls://, https:// or quic://")
 	case !c.needs(l.field, t, u.transport+"://", since):
-	case strings.Contains(t.Text, "/") && strings.Contains(u.host+u.port, "/"):
+	case strings.Contains(u.host, "/") || u.transport == "https" && strings.Contains(u.port, "/"):
 		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is not a single address", "remove the path or prefix length")
 	case !u.addr.IsValid():
 		c.checkUpstreamName(l, t, u.host)
