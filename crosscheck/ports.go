@@ -168,7 +168,8 @@ func withRules(node sgrules.Endpoint, edit ruleEdit) sgrules.Endpoint {
 // withoutInternal removes the rules that admit only nodes, pods or the host itself.
 func (c *checker) withoutInternal() ruleEdit {
 	pods, _ := c.Kubeadm.PodSubnets() // the check of the ranges reports an error
-	inside := append(pods.Value, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"), netip.MustParsePrefix("fe80::/10"))
+	host := []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"), netip.MustParsePrefix("fe80::/10")}
+	inside := slices.Concat(pods.Value, host)
 	nodeGroups := slices.Concat(c.Nodes[sgrules.ControlPlane].Groups, c.Nodes[sgrules.Worker].Groups)
 	return func(rules []sgrules.Entry, own string) []sgrules.Entry {
 		return slices.DeleteFunc(rules, func(e sgrules.Entry) bool {

@@ -3,6 +3,7 @@ package sgrules_test
 import (
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,6 +87,9 @@ func TestPortsBetweenNodes(t *testing.T) {
 		{sgrules.K3s, sgrules.CiliumWireGuard, []string{"tcp 2379-2380", "tcp 4240", "tcp 6443", "tcp 10250", "udp 8472", "udp 51871"}},
 		{sgrules.RKE2, "", []string{"tcp 2379-2381", "tcp 6443", "tcp 9099", "tcp 9345", "tcp 10250", "udp 8472"}},
 		{sgrules.RKE2, sgrules.Flannel, []string{"tcp 2379-2381", "tcp 6443", "tcp 9345", "tcp 10250", "udp 4789"}},
+		{sgrules.RKE2, sgrules.CalicoVXLAN, []string{"tcp 2379-2381", "tcp 5473", "tcp 6443", "tcp 9098-9099", "tcp 9345", "tcp 10250", "udp 4789"}},
+		{sgrules.K3s, sgrules.FlannelWireGuard, []string{"tcp 2379-2380", "tcp 6443", "tcp 10250", "udp 51820-51821"}},
+		{sgrules.K0s, sgrules.CalicoVXLAN, []string{"tcp 2380", "tcp 6443", "tcp 8132", "tcp 9443", "tcp 10250", "udp 4789"}},
 		{sgrules.K0s, "", []string{"protocol 4", "tcp 179", "tcp 2380", "tcp 6443", "tcp 8132", "tcp 9443", "tcp 10250"}},
 		{sgrules.EKS, "", []string{"tcp 53", "tcp 443", "tcp 9443", "tcp 10250", "udp 53"}},
 		{sgrules.MKE, "", []string{"tcp 179", "tcp 443", "tcp 2376-2377", "tcp 6443", "tcp 7946", "tcp 10250", "tcp 12376", "tcp 12379-12387", "udp 4789", "udp 7946"}},
@@ -99,6 +103,30 @@ func TestPortsBetweenNodes(t *testing.T) {
 			}
 		}
 		assert.Equal(t, test.want, got, "%s %s", test.distro, test.cni)
+	}
+}
+
+// The vendors' port tables, by who calls whom. c is the control plane and w the workers.
+func TestWhoCallsWhom(t *testing.T) {
+	const mesh = "cc cw wc ww"
+	for d, want := range map[sgrules.Distro]map[string]string{
+		sgrules.Kubeadm: {"tcp 6443": "cc wc", "tcp 2379-2380": "cc", "tcp 10250": "cc cw"},
+		sgrules.K3s:     {"tcp 6443": "cc wc", "tcp 2379-2380": "cc", "tcp 10250": mesh},
+		sgrules.RKE2:    {"tcp 6443": "cc wc", "tcp 9345": "cc wc", "tcp 2379-2381": "cc", "tcp 10250": mesh},
+		sgrules.K0s:     {"tcp 6443": "cc wc", "tcp 2380": "cc", "tcp 9443": "cc", "tcp 8132": "wc", "tcp 10250": "cw ww"},
+		sgrules.EKS:     {"tcp 443": "wc", "tcp 10250": "cw", "tcp 9443": "cw", "tcp 53": "ww", "udp 53": "ww"},
+		sgrules.MKE: {
+			"tcp 6443": "cc wc", "tcp 443": "cc wc", "tcp 2376-2377": "cc wc", "tcp 12379-12387": "cc",
+			"tcp 179": mesh, "tcp 7946": mesh, "udp 7946": mesh, "udp 4789": mesh, "tcp 10250": mesh, "tcp 12376": mesh,
+		},
+	} {
+		flows, err := sgrules.Cluster{Distro: d, CNI: sgrules.NoCNI}.Flows()
+		require.NoError(t, err)
+		got := map[string]string{}
+		for _, f := range flows {
+			got[f.Traffic.String()] = strings.TrimSpace(got[f.Traffic.String()] + " " + string(f.From[:1]+f.To[:1]))
+		}
+		assert.Equal(t, want, got, d)
 	}
 }
 

@@ -27,14 +27,15 @@ type joiner struct {
 	groups  []*sgrules.Group
 	byID    map[string]*sgrules.Group
 	orphans []sgrules.UnknownRule // could be in any group
+	managed map[placed]bool       // held by rule resources before a plan
+	revoked map[placed]bool       // taken out of inline blocks by the plan
 }
 
 func (r *reader) join() sgrules.Groups {
-	j := joiner{refs: r.refs, byID: map[string]*sgrules.Group{}}
-	managed := r.standaloneBefore()
+	j := joiner{refs: r.refs, byID: map[string]*sgrules.Group{}, managed: r.standaloneBefore(), revoked: map[placed]bool{}}
 	for _, res := range r.resources {
 		if res.isGroup() && res.values.Exists() {
-			j.addGroup(res, managed)
+			j.addGroup(res)
 		}
 	}
 	for _, res := range r.resources {
@@ -86,8 +87,7 @@ func place(group string, r sgrules.Rule) placed {
 func (r *reader) standaloneBefore() map[placed]bool {
 	managed := map[placed]bool{}
 	for _, res := range r.resources {
-		if res.isRule() && res.before != nil && res.before.values.Exists() {
-			old := &resource{address: res.address, kind: res.kind, at: res.at, attributes: *res.before}
+		if old := res.old(); old != nil && res.isRule() {
 			for _, e := range standaloneRules(old, nil).Rules {
 				managed[place(old.values.Get("security_group_id").String(), e.Rule)] = true
 			}
@@ -96,7 +96,7 @@ func (r *reader) standaloneBefore() map[placed]bool {
 	return managed
 }
 
-func (j *joiner) addGroup(res *resource, managed map[placed]bool) {
+func (j *joiner) addGroup(res *resource) {
 	id := res.address
 	if !res.unknown("id") {
 		id = cmp.Or(res.values.Get("id").String(), id)
@@ -108,9 +108,40 @@ func (j *joiner) addGroup(res *resource, managed map[placed]bool) {
 	}
 	for _, d := range []sgrules.Direction{sgrules.Ingress, sgrules.Egress} {
 		inline := inlineRules(res, d, j.refs)
-		inline.Rules = slices.DeleteFunc(inline.Rules, func(e sgrules.Entry) bool { return managed[place(id, e.Rule)] })
+		j.noteRevoked(res, id, d, inline.Rules)
+		disputed := take(&inline, func(r sgrules.Rule) bool { return j.managed[place(id, r)] }, "both an inline block and a rule resource manage it")
+		if j.refs != nil && j.refs.sets(res, d.String()) {
+			inline.Unknown = append(inline.Unknown, disputed...)
+		}
 		merge(g, inline)
 	}
+}
+
+// noteRevoked records the rules that a plan takes from a group's inline blocks.
+// Applying it revokes them, even those that a rule resource holds.
+func (j *joiner) noteRevoked(res *resource, id string, d sgrules.Direction, after []sgrules.Entry) {
+	old := res.old()
+	if old == nil || res.unknown(d.String()) {
+		return
+	}
+	for _, e := range inlineRules(old, d, nil).Rules {
+		j.revoked[place(id, e.Rule)] = true
+	}
+	for _, e := range after {
+		delete(j.revoked, place(id, e.Rule))
+	}
+}
+
+// take removes some rules from g, and returns them as unknown ones.
+func take(g *sgrules.Group, match func(sgrules.Rule) bool, why string) (taken []sgrules.UnknownRule) {
+	g.Rules = slices.DeleteFunc(g.Rules, func(e sgrules.Entry) bool {
+		if !match(e.Rule) {
+			return false
+		}
+		taken = append(taken, sgrules.UnknownRule{Rule: e.Rule, Why: why, Position: e.Position})
+		return true
+	})
+	return taken
 }
 
 func (j *joiner) newGroup(id string, at jsondoc.Value) *sgrules.Group {
@@ -134,6 +165,8 @@ func (j *joiner) addRule(res *resource) {
 			g := j.newGroup(id, res.at)
 			g.Unknown = anything(id+" is managed elsewhere, and may have more rules", g.Position)
 		}
+		rules.Unknown = append(rules.Unknown, take(&rules, func(r sgrules.Rule) bool { return j.managed[place(id, r)] && j.revoked[place(id, r)] },
+			"the group's inline blocks will revoke "+res.address)...)
 		merge(j.byID[id], rules)
 		return
 	}

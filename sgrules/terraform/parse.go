@@ -56,6 +56,14 @@ type resource struct {
 	before *attributes
 }
 
+// old returns the resource as it is before a plan, or nil if there is none.
+func (r *resource) old() *resource {
+	if r.before == nil || !r.before.values.Exists() {
+		return nil
+	}
+	return &resource{address: r.address, kind: r.kind, at: r.at, attributes: *r.before}
+}
+
 // attributes is an object's values, with the marks of those that a plan leaves
 // unknown.
 type attributes struct {

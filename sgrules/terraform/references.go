@@ -152,6 +152,13 @@ func (r *references) omits(res *resource, key string) bool {
 	return ok && !set
 }
 
+// sets reports whether the configuration is known to set an attribute.
+func (r *references) sets(res *resource, key string) bool {
+	_, d, _ := r.declaration(res)
+	_, set := d.expressions[key]
+	return set
+}
+
 // origin traces an attribute of a resource.
 func (r *references) origin(res *resource, key string) origin {
 	s, d, _ := r.declaration(res)

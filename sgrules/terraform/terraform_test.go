@@ -187,3 +187,34 @@ func TestRender(t *testing.T) {
 		assert.ErrorIs(t, err, reason)
 	}
 }
+
+func TestInlineBlocksAgainstARuleResource(t *testing.T) {
+	const (
+		inline   = `[{"protocol": "tcp", "from_port": 80, "to_port": 80, "cidr_blocks": ["10.0.0.0/8"]}]`
+		resource = `{"security_group_id": "sg-1", "ip_protocol": "tcp", "from_port": 80, "to_port": 80, "cidr_ipv4": "10.0.0.0/8"}`
+		plan     = `{"resource_changes": [
+			{"address": "aws_security_group.a", "type": "aws_security_group",
+			 "change": {"before": {"id": "sg-1", "ingress": %s}, "after": {"id": "sg-1", "ingress": %s}, "after_unknown": {}}},
+			{"address": "aws_vpc_security_group_ingress_rule.b", "type": "aws_vpc_security_group_ingress_rule",
+			 "change": {"before": %s, "after": %s, "after_unknown": {}}}],
+			"configuration": {"root_module": {"resources": [{"address": "aws_security_group.a", "expressions": {%s}}]}}}`
+		blocks = `"ingress": {}`
+	)
+	for name, test := range map[string]struct {
+		groupAfter, ruleBefore, ruleAfter, configured string
+		want                                          sgrules.Verdict
+	}{
+		"the resource stays":       {inline, resource, resource, "", sgrules.Allowed},
+		"the resource is deleted":  {inline, resource, "null", "", sgrules.Blocked},
+		"the blocks revoke it":     {"[]", resource, resource, blocks, sgrules.Unknown},
+		"it moves into the blocks": {inline, resource, "null", blocks, sgrules.Unknown},
+		"it moves out of them":     {"[]", "null", resource, blocks, sgrules.Allowed},
+	} {
+		groups, err := terraform.Parse(fmt.Appendf(nil, plan, inline, test.groupAfter, test.ruleBefore, test.ruleAfter, test.configured))
+		require.NoError(t, err, name)
+		from := sgrules.Endpoint{Addresses: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}}
+		result, err := sgrules.Reach(from, sgrules.Endpoint{Groups: groups}, sgrules.MustParseTraffic("tcp 80"), sgrules.ReachOptions{})
+		require.NoError(t, err, name)
+		assert.Equal(t, test.want, result.Verdict, name)
+	}
+}
