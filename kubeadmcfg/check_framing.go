@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -72,7 +73,7 @@ func (s *splitter) endPiece() {
 	switch {
 	case s.filled:
 		s.pieces++
-		if bytes.HasPrefix(bytes.TrimSpace(s.text), []byte("{")) && !json.Valid(s.text) {
+		if mistakenForJSON(s.text) {
 			s.report(s.start, errtypes.Syntax, `kubeadm reads a document that starts with "{" as JSON, and this one is not`,
 				`put a comment line above the "{", and kubeadm reads it as YAML`)
 		}
@@ -87,6 +88,32 @@ func (s *splitter) report(line int, reason errtypes.Reason, message, hint string
 	s.findings = append(s.findings, errtypes.Finding{
 		Reason: reason, Position: errtypes.Position{Line: line, Column: 1}, Message: message, Hint: hint,
 	})
+}
+
+// mistakenForJSON reports a piece that kubeadm takes for JSON, and that is not.
+func mistakenForJSON(piece []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(piece), []byte("{")) && !json.Valid(piece)
+}
+
+// reframeLast makes kubeadm read a last document that was added in braces. It
+// must not start on the separator's line, and needs a comment unless it is JSON.
+func reframeLast(data []byte) []byte {
+	end := bytes.LastIndex(data, []byte("\n---"))
+	if end < 0 {
+		return data
+	}
+	newline := "\n"
+	if bytes.HasSuffix(data[:end], []byte("\r")) {
+		newline = "\r\n"
+	}
+	last := string(data[end+1:])
+	if rest, ok := strings.CutPrefix(last, "--- {"); ok {
+		last = "---" + newline + "{" + rest
+	}
+	if separator, doc, _ := strings.Cut(last, newline); mistakenForJSON([]byte(doc)) {
+		last = separator + newline + "# Without a comment here, kubeadm expects JSON." + newline + doc
+	}
+	return append(data[:end+1:end+1], last...)
 }
 
 // blank reports whether a line holds at most a comment.

@@ -11,21 +11,27 @@ import (
 // A File is a parsed kubeadm configuration. It is not safe for concurrent use.
 type File struct {
 	stream *yamledit.Stream
+	grown  bool // a document was added, for which stream was parsed anew
 }
 
 // Parse reads a kubeadm configuration in YAML or JSON, and keeps no reference
 // to data. It refuses what is malformed, empty, cut short or another kind of
 // file altogether. For all other faults, see [File.Check].
 func Parse(data []byte) (*File, error) {
-	stream, err := yamledit.Parse(data, yamledit.Options{Strict: true})
+	stream, err := parseStream(data)
 	if err != nil {
-		return nil, redacted(err)
+		return nil, err
 	}
-	f := &File{stream}
+	f := &File{stream: stream}
 	if err := f.recognise(); err != nil {
 		return nil, redacted(err)
 	}
 	return f, nil
+}
+
+func parseStream(data []byte) (*yamledit.Stream, error) {
+	stream, err := yamledit.Parse(data, yamledit.Options{Strict: true})
+	return stream, redacted(err)
 }
 
 func (f *File) recognise() error {
@@ -55,7 +61,7 @@ func (f *File) recognise() error {
 func (f *File) Bytes() []byte { return f.stream.Bytes() }
 
 // Changed reports whether Bytes differs from what was parsed.
-func (f *File) Changed() bool { return f.stream.Changed() }
+func (f *File) Changed() bool { return f.grown || f.stream.Changed() }
 
 // edit makes all the changes of change, or none.
 func (f *File) edit(change func() error) error { return redacted(f.stream.Edit(change)) }
@@ -75,16 +81,17 @@ func (f *File) Kinds() []Kind {
 // A file that is only for joining cannot take the cluster's, the kubelet's or
 // kube-proxy's document: that fails with [ReasonIgnoredDocument].
 func (f *File) AddDocuments(kinds ...Kind) error {
-	return f.edit(func() error {
-		for _, kind := range kinds {
-			if err := f.addDocument(kind); err != nil {
-				return err
-			}
+	draft := *f
+	for _, kind := range kinds {
+		if err := draft.addDocument(kind); err != nil {
+			return redacted(err)
 		}
-		return nil
-	})
+	}
+	*f = draft
+	return nil
 }
 
+// addDocument gives f a new stream, and leaves the old one as it is.
 func (f *File) addDocument(kind Kind) error {
 	if !kind.known() {
 		return unknownKind(kind)
@@ -103,12 +110,21 @@ func (f *File) addDocument(kind Kind) error {
 	if i := slices.IndexFunc(docs, func(d document) bool { return slices.Contains(versions, d.apiVersion) }); i >= 0 {
 		apiVersion = docs[i].apiVersion
 	}
+	stream, err := parseStream(f.Bytes())
+	if err != nil {
+		return err
+	}
 	// A final "---" has opened a document already.
-	next := f.stream.Document(docs[len(docs)-1].index + 1)
-	return next.Set(yamledit.Mapping(
+	err = stream.Document(max(docs[len(docs)-1].index+1, len(stream.Documents())-1)).Set(yamledit.Mapping(
 		yamledit.Field{Key: "apiVersion", Value: yamledit.String(apiVersion)},
 		yamledit.Field{Key: "kind", Value: yamledit.String(string(kind))},
 	))
+	if err != nil {
+		return err
+	}
+	f.stream, err = parseStream(reframeLast(stream.Bytes()))
+	f.grown = true
+	return err
 }
 
 // Select returns a new file with only the documents of the given kinds, as they
@@ -125,7 +141,7 @@ func (f *File) Select(kinds ...Kind) (*File, error) {
 		}
 		keep[d.index] = true
 	}
-	stream, err := yamledit.Parse(f.Bytes(), yamledit.Options{Strict: true})
+	stream, err := parseStream(f.Bytes())
 	if err != nil {
 		return nil, err
 	}

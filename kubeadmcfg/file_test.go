@@ -139,6 +139,28 @@ func TestAddDocuments(t *testing.T) {
 	})
 }
 
+// kubeadm takes a document that starts with a brace for JSON.
+func TestAddDocumentsInBraces(t *testing.T) {
+	const comment = "# Without a comment here, kubeadm expects JSON.\n"
+	proxyFields := `apiVersion: "kubeproxy.config.k8s.io/v1alpha1", kind: "KubeProxyConfiguration"`
+	kyaml, add := next+flowKubelet, addDocuments(kubeadmcfg.KubeProxyConfiguration)
+	grown := kyaml + next + comment + "{" + proxyFields + "}\n"
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	testChanges(t, []change{
+		{"KYAML", kyaml, add, grown},
+		{"after a final separator", kyaml + next, add, grown},
+		{"CRLF", crlf(kyaml), add, crlf(grown)},
+		{"JSON", jsonKubelet, add, jsonKubelet + next + `{"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyConfiguration"}` + "\n"},
+	})
+	for _, start := range []string{kyaml, jsonKubelet, kubelet} {
+		for _, end := range []string{"---", next, "--- \n", "---\t\n", "--- # more\n", next + "# more\n", next + "\n", next + next} {
+			k := parse(t, start+end)
+			require.NoError(t, add(k))
+			assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}), "%q", k.Bytes())
+		}
+	}
+}
+
 func TestSelect(t *testing.T) {
 	whole := "# init\n" + initDoc + next + "# cluster\n" + cluster + next + join + "dryRun: true # join\n" + next + kubelet
 	k := parse(t, whole)

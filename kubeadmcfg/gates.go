@@ -50,31 +50,35 @@ type SetFeatureGatesOptions struct {
 // a gate cannot reach only some components unnoticed. Set AddDocuments, or name
 // the components.
 func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOptions) error {
-	return f.edit(func() error {
-		for _, name := range slices.Sorted(maps.Keys(gates)) {
-			if fault := kubernetesGateFault(name); fault != nil {
-				return fault
-			}
+	for _, name := range slices.Sorted(maps.Keys(gates)) {
+		if fault := kubernetesGateFault(name); fault != nil {
+			return redacted(fault)
 		}
-		components := opts.Components
-		if len(components) == 0 {
-			components = f.gatedComponents()
-		}
-		if missing := f.missingForGates(components); len(missing) > 0 {
-			if !opts.AddDocuments {
-				return f.lacks(missing...)
-			}
-			if err := f.AddDocuments(missing...); err != nil {
-				return err
-			}
-		}
+	}
+	components := opts.Components
+	if len(components) == 0 {
+		components = f.gatedComponents()
+	}
+	missing := f.missingForGates(components)
+	if len(missing) > 0 && !opts.AddDocuments {
+		return redacted(f.lacks(missing...))
+	}
+	draft := *f // so that a failure adds no document
+	if err := draft.AddDocuments(missing...); err != nil {
+		return err
+	}
+	err := draft.edit(func() error {
 		for _, c := range components {
-			if err := f.setGatesOf(c, gates); err != nil {
+			if err := draft.setGatesOf(c, gates); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	if err == nil {
+		*f = draft
+	}
+	return err
 }
 
 // gatedComponents returns the components whose gates the file decides.

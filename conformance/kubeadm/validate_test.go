@@ -6,6 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
 func TestCheckAgreesWithValidate(t *testing.T) {
@@ -20,6 +23,18 @@ func TestCheckAgreesWithValidate(t *testing.T) {
 	t.Logf("%d configurations: kubeadm accepts %d and refuses %d", len(all), accepted, len(all)-accepted)
 	assert.Greater(t, accepted, 50)
 	assert.Greater(t, len(all)-accepted, 50)
+}
+
+func TestAddedDocumentsAreRead(t *testing.T) {
+	kyaml := "---\n{\n  apiVersion: \"kubeadm.k8s.io/v1beta4\",\n  kind: \"ClusterConfiguration\",\n  kubernetesVersion: \"" + release + "\",\n}\n"
+	asJSON, err := yaml.YAMLToJSON([]byte(kyaml))
+	require.NoError(t, err)
+	for _, config := range []string{cluster(""), kyaml, kyaml + "---\n", string(asJSON)} {
+		k := parse(t, config)
+		require.NoError(t, k.SetFeatureGates(map[string]bool{"WatchList": true}, kubeadmcfg.SetFeatureGatesOptions{AddDocuments: true}))
+		result := kubeadm(t, string(k.Bytes()), "config", "validate")
+		assert.True(t, result.OK(), "%s\n%s", k.Bytes(), result.Output())
+	}
 }
 
 // TestDeliberateDifferences pins each case in which Check gives another verdict.
