@@ -50,10 +50,11 @@ func (s style) empty() bool       { return s == omitted || s == keyOnly }
 // A Node is a value. Callers cannot change it. A nil *Node is a missing value,
 // and reads like null.
 type Node struct {
-	kind  Kind
-	style style
-	float bool   // a number that is not written as an integer
-	text  string // a scalar's value; JSON text for a boolean or number
+	kind      Kind
+	style     style
+	float     bool   // a number that is not written as an integer
+	minusZero bool   // which is 0 as a value, but not as a key
+	text      string // a scalar's value; JSON text for a boolean or number
 
 	entries []entry        // what the collection holds
 	written []entry        // what its text holds, if merges or duplicates make that differ

@@ -49,8 +49,8 @@ func (n *Node) resolveNumber(s string) {
 	if err != nil {
 		return
 	}
-	if f == 0 {
-		f = math.Abs(f) // "-0" would read back as the integer 0
+	if n.minusZero = f == 0 && math.Signbit(f); n.minusZero {
+		f = 0 // "-0" would read back as the integer 0
 	}
 	if text, err := json.Marshal(f); err == nil {
 		n.kind, n.text, n.float = KindNumber, string(text), true
@@ -86,12 +86,15 @@ func (n *Node) resolveTagged(tag, s string) bool {
 		return json.Unmarshal(text, &n.text) == nil
 	}
 	ok := n.resolvePlain(string(text))
-	n.float = tag == "!!float"
+	n.float, n.minusZero = tag == "!!float", string(text) == "-0"
 	return ok
 }
 
 // asKey returns the string that Kubernetes makes of the scalar n as a key.
 func (n *Node) asKey() string {
+	if n.minusZero {
+		return "-0"
+	}
 	if f, err := strconv.ParseFloat(n.text, 64); n.float && err == nil {
 		return strconv.FormatFloat(f, 'g', -1, 32)
 	}
