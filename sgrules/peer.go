@@ -126,3 +126,6 @@ type PrefixList struct {
 	// IPv6 says that it counts against the IPv6 quota.
 	IPv6 bool
 }
+
+// MarshalText returns what String does, so that results read well as JSON.
+func (p Peer) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

@@ -218,3 +218,6 @@ func interval(first, last int) string {
 	}
 	return fmt.Sprintf("%d-%d", first, last)
 }
+
+// MarshalText returns what String does, so that results read well as JSON.
+func (t Traffic) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
