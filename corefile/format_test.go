@@ -35,6 +35,8 @@ func TestFormat(t *testing.T) {
 
 func TestFormatRefuses(t *testing.T) {
 	for text, want := range map[string]errtypes.Reason{
+		" \xff\xfe":                  errtypes.Syntax,
+		"\n\uFEFF. {\n}":             errtypes.Syntax,
 		". {\n":                      errtypes.Truncated,
 		".\nlog . \"open":            errtypes.Truncated,
 		"apiVersion: v1\ndata:\n  x": errtypes.WrongKind,

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
@@ -30,6 +31,15 @@ func Format(src *Source) (string, error) {
 	if strings.HasPrefix(src.Text, BOM) {
 		f.out.WriteString(BOM)
 		offset = len(BOM)
+	}
+	// At the very start, these bytes would change how the whole file is read.
+	for _, mark := range []string{BOM, "\xff\xfe", "\xfe\xff"} {
+		if offset == 0 && strings.HasPrefix(strings.TrimSpace(src.Text), mark) {
+			return "", &errtypes.Finding{
+				Reason: errtypes.Syntax, Position: errtypes.Position{Line: 1},
+				Message: "there is white space before the byte order mark", Hint: "remove the mark, or the space",
+			}
+		}
 	}
 	for i := range tokens {
 		t := &tokens[i]
