@@ -127,9 +127,9 @@ func (f *File) addDocument(kind Kind) error {
 	return err
 }
 
-// Select returns a new file with only the documents of the given kinds, as they
+// Extract returns a new file with only the documents of the given kinds, as they
 // stand and in their order. A kind that the file lacks is an error.
-func (f *File) Select(kinds ...Kind) (*File, error) {
+func (f *File) Extract(kinds ...Kind) (*File, error) {
 	if len(kinds) == 0 {
 		return nil, fault(errtypes.Required, "no kind was given", "")
 	}

@@ -161,7 +161,7 @@ func TestAddDocumentsInBraces(t *testing.T) {
 	}
 }
 
-func TestSelect(t *testing.T) {
+func TestExtract(t *testing.T) {
 	whole := "# init\n" + initDoc + next + "# cluster\n" + cluster + next + join + "dryRun: true # join\n" + next + kubelet
 	k := parse(t, whole)
 	for want, kinds := range map[string][]kubeadmcfg.Kind{
@@ -170,7 +170,7 @@ func TestSelect(t *testing.T) {
 		join + "dryRun: true # join\n":        {kubeadmcfg.JoinConfiguration},
 		whole:                                 k.Kinds(),
 	} {
-		selected, err := k.Select(kinds...)
+		selected, err := k.Extract(kinds...)
 		require.NoError(t, err)
 		assert.Equal(t, want, strings.TrimPrefix(string(selected.Bytes()), next))
 		assert.ElementsMatch(t, kinds, selected.Kinds())
@@ -179,11 +179,11 @@ func TestSelect(t *testing.T) {
 	}
 	assert.Equal(t, whole, string(k.Bytes()))
 
-	_, err := k.Select(kubeadmcfg.ResetConfiguration)
+	_, err := k.Extract(kubeadmcfg.ResetConfiguration)
 	assert.ErrorIs(t, err, errtypes.NotFound)
 	assert.ErrorContains(t, err, "only InitConfiguration, ClusterConfiguration, JoinConfiguration, KubeletConfiguration")
 	assert.NotContains(t, err.Error(), "--create")
-	_, err = k.Select()
+	_, err = k.Extract()
 	assert.ErrorIs(t, err, errtypes.Required)
 }
 

@@ -48,7 +48,7 @@ func TestKindersPatches(t *testing.T) {
 		k := parse(t, initDoc+next+join+discovery)
 		require.NoError(t, patch(join+"discovery: {file: {kubeConfigPath: /d.conf}}\n"+next+
 			"group: kubeadm.k8s.io\nversion: v1beta4\nkind: JoinConfiguration\npatch: |\n  - op: remove\n    path: /discovery/bootstrapToken\n")(k))
-		node, err := k.Select(kubeadmcfg.JoinConfiguration)
+		node, err := k.Extract(kubeadmcfg.JoinConfiguration)
 		require.NoError(t, err)
 		assert.Equal(t, join+"discovery:\n  file:\n    kubeConfigPath: /d.conf\n", strings.TrimPrefix(string(node.Bytes()), next))
 		assert.NoError(t, node.Check(kubeadmcfg.CheckOptions{}).Err())

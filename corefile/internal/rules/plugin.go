@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // nodeCachePlugins are those known to be compiled into node-cache.
@@ -47,7 +48,7 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 
 func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 	hint := "if it is an external plugin, name it as an extra one"
-	if near := nearest(name, c.plugins); near != "" {
+	if near := phrase.Closest(name, slices.Sorted(maps.Keys(c.plugins))); near != "" {
 		hint = "did you mean " + near + "?"
 	} else if strings.ContainsAny(name, "{}") {
 		hint = "put white space around each brace"
@@ -232,7 +233,7 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 	hint := "use " + joinOr(slices.Sorted(maps.Keys(plugin.byName)))
 	if c.plugins[word.Text] != nil {
 		hint = "it is a plugin: move it out of the braces of " + plugin.name
-	} else if near := nearest(word.Text, plugin.byName); near != "" {
+	} else if near := phrase.Closest(word.Text, slices.Sorted(maps.Keys(plugin.byName))); near != "" {
 		hint = "did you mean " + near + "?"
 	}
 	message := word.Show() + " is not an option of " + plugin.name
@@ -241,29 +242,4 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 		return
 	}
 	c.warn(plugin.field, word, errtypes.UnknownField, fmt.Sprintf("%s up to CoreDNS %s", message, newest), hint)
-}
-
-// nearest returns a name that differs from word by case, or by one slip of the hand.
-func nearest(word string, names map[string]*grammar) string {
-	word = strings.ToLower(word)
-	best := ""
-	for name := range names {
-		if name == word {
-			return name
-		}
-		if len(word) > 2 && oneSlipApart(word, name) && (best == "" || name < best) {
-			best = name
-		}
-	}
-	return best
-}
-
-func oneSlipApart(a, b string) bool {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }
