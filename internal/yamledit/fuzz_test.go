@@ -119,7 +119,7 @@ func checkLaws(t testing.TB, in, word string, seed uint64) error {
 	}
 	require.Equal(t, in, string(s.Bytes()))
 	requireFreshTree(t, s)
-	if _, err := judge([]byte(in)); err != nil || mayCollide(s) {
+	if _, err := judge([]byte(in)); err != nil {
 		return nil //nolint:nilerr // There is no verdict to compare with.
 	}
 	requireJudgeAgrees(t, s)
@@ -156,14 +156,6 @@ func checkLaws(t testing.TB, in, word string, seed uint64) error {
 		}
 	}
 	return nil
-}
-
-// mayCollide reports whether a mapping may have keys such as 1 and "1". The
-// judge keeps one of the two at random.
-func mayCollide(s *Stream) bool {
-	return slices.ContainsFunc(slices.Concat(s.Document(0).Duplicates(), s.Document(0).Overrides()), func(f errtypes.Finding) bool {
-		return strings.ContainsAny(f.Field, "0123456789") || strings.Contains(f.Field, "true") || strings.Contains(f.Field, "false")
-	})
 }
 
 func samples() []string {

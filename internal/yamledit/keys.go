@@ -54,6 +54,25 @@ func assignments(written []entry) []entry {
 	return all
 }
 
+// coercedTwice refuses a mapping that sets one key twice, once or both times
+// written as a number or boolean. The keys 1 and "1" differ in YAML but not in
+// JSON, so Kubernetes keeps one of them at random.
+func (l *locator) coercedTwice(n *Node) error {
+	for _, e := range assignments(n.written) {
+		kept := n.entries[n.find(e.key)]
+		if e.start == kept.start || !e.coerced && !kept.coerced {
+			continue
+		}
+		first, later := l.src.position(e.start), l.src.position(kept.start)
+		return &errtypes.Finding{
+			Reason: errtypes.DuplicateKey, Position: later, Related: []errtypes.Position{first},
+			Message: fmt.Sprintf("the keys on line %d and line %d are both read as %q", first.Line, later.Line, e.key),
+			Hint:    "remove one, or quote a key that is meant as text",
+		}
+	}
+	return nil
+}
+
 func mergeable(n *Node) bool {
 	if n.kind != KindSequence || n.style == alias {
 		return n.kind == KindMapping

@@ -215,7 +215,7 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 		return l.lost()
 	}
 	n.setEntries(entries)
-	return nil
+	return l.coercedTwice(n)
 }
 
 func (l *locator) item(content []*yaml.Node, in style, depth int) (entry, error) {

@@ -69,6 +69,8 @@ func TestParseRefuses(t *testing.T) {
 		{"a: b\n---\n\uFEFFc: d\n", errtypes.Syntax, 3, "byte-order mark"},
 		{"a: b\nc: {{ .X }}\n", errtypes.Syntax, 2, "never rendered"},
 		{"~: a\n", errtypes.Syntax, 1, "a key must be"},
+		{"yes: 1\n\"true\": 2\n", errtypes.DuplicateKey, 2, `line 1 and line 2 are both read as "true"`},
+		{"<<: {'1': a}\n1.0: b\n", errtypes.DuplicateKey, 2, `both read as "1"`},
 		{"a: .nan\n", errtypes.Syntax, 1, "NaN"},
 		{"a: !!int s3cret\n", errtypes.Syntax, 1, "not a valid !!int"},
 		{"<<: a\n", errtypes.Syntax, 1, "<< takes"},
