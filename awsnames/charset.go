@@ -67,17 +67,15 @@ func (c *charset) firstOutside(text string) string {
 func (c *charset) appendCleaned(buffer []byte, text string, limit int) []byte {
 	start := len(buffer)
 	buffer = slices.Grow(buffer, min(limit, len(text)))
-	out, n, inRun := buffer[start:start+min(limit, len(text))], 0, false
-	for _, b := range []byte(text) {
-		if inRun && !isAlnum(b) {
-			out[n-1] = '-'
+	out, n := buffer[start:start+min(limit, len(text))], 0
+	for i := 0; n < len(out) && i < len(text); n, i = n+1, i+1 {
+		out[n] = c.cleaned[text[i]]
+		if isAlnum(text[i]) {
 			continue
 		}
-		if n >= len(out) {
-			break
+		for ; i+1 < len(text) && !isAlnum(text[i+1]); i++ {
+			out[n] = '-'
 		}
-		out[n], inRun = c.cleaned[b], !isAlnum(b)
-		n++
 	}
 	return buffer[:start+n]
 }

@@ -153,13 +153,12 @@ func (d *draft) assemble(lead string, stemRoom int, hash uint64) (string, fault)
 	if len(buffer) == len(r.opening) {
 		return "", fault{problem: isEmpty}
 	}
-	var mark [1 + hashLength]byte
-	mark[0] = '-'
-	for i := range hashLength {
-		mark[1+i] = base32[hash>>(64-5)]
+	buffer = append(buffer, "-hhhhhhhhhh"...)
+	mark := (*[hashLength]byte)(buffer[len(buffer)-hashLength:])
+	for i := range mark {
+		mark[i] = base32[hash>>(64-5)]
 		hash <<= 5
 	}
-	buffer = append(buffer, mark[:]...)
 	tail := len(buffer)
 	if d.suffix != "" {
 		buffer = append(append(buffer, '-'), d.suffix...)

@@ -91,6 +91,9 @@ func (r *rule) judgeBody(body, unchecked string) fault {
 		return fault{badCharacter, c}
 	}
 	for i := 0; r.allowsRun != nil && i < len(unchecked); i++ {
+		if isAlnum(unchecked[i]) {
+			continue
+		}
 		run := leadingRun(unchecked[i:])
 		if len(run) > 1 && !r.allowsRun(run) {
 			return fault{badRun, run}
@@ -123,13 +126,17 @@ func leadingRun(text string) string {
 }
 
 func (r *rule) judgeReserved(body string) fault {
+	if body == "" {
+		return fault{}
+	}
+	first, last := toLower(body[0]), body[len(body)-1]
 	for _, prefix := range r.reservedPrefixes {
-		if r.startsWith(body, prefix) {
+		if first == prefix[0] && r.startsWith(body, prefix) {
 			return fault{reservedStart, prefix}
 		}
 	}
 	for _, suffix := range r.reservedSuffixes {
-		if body[len(body)-1] == suffix[len(suffix)-1] && strings.HasSuffix(body, suffix) {
+		if last == suffix[len(suffix)-1] && strings.HasSuffix(body, suffix) {
 			return fault{reservedEnd, suffix}
 		}
 	}
