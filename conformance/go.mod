@@ -2,7 +2,7 @@ module github.com/clustercfg/clustercfg/conformance
 
 go 1.26.0
 
-require github.com/clustercfg/clustercfg v0.0.0
+require github.com/clustercfg/clustercfg v0.0.0-20261225172642-43b7f58e6eaf
 
 require (
 	github.com/emicklei/go-restful/v3 v3.13.0 // indirect
