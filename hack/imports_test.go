@@ -24,10 +24,18 @@ func linked(t *testing.T, pkg string) []string {
 func TestSmallPackagesLinkNoYAMLOrCLICode(t *testing.T) {
 	const heavy = `yaml|cobra|pflag|udiff|/internal/cli`
 	require.Regexp(t, heavy, linked(t, "internal/textdiff"), "the pattern matches nothing")
-	for _, pkg := range []string{"duration", "awsnames", "pathutil", "errtypes"} {
+	for pkg, want := range map[string][]string{
+		"duration": nil, "objref": nil, "pathutil": nil, "errtypes": nil,
+		// Names must not change with Go's version of Unicode, so it is pinned.
+		"awsnames": {"golang.org/x/text/unicode/rangetable"},
+	} {
+		var foreign []string
 		for _, dependency := range linked(t, pkg) {
 			assert.NotRegexp(t, heavy, dependency, pkg)
-			assert.True(t, strings.HasPrefix(dependency, module), "%s links %s", pkg, dependency)
+			if !strings.HasPrefix(dependency, module) {
+				foreign = append(foreign, dependency)
+			}
 		}
+		assert.Equal(t, want, foreign, pkg)
 	}
 }
