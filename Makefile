@@ -34,6 +34,8 @@ cross:
 	$(call each,$(LIBRARIES),GOOS=windows GOARCH=amd64 go build ./...)
 	$(call each,$(LIBRARIES),GOOS=darwin GOARCH=arm64 go build ./...)
 
+# The linter's cache holds absolute paths, and loses nolint comments once they are gone. So each checkout has its own.
+lint: export GOLANGCI_LINT_CACHE = $(dir $(TOOLS))lint-cache/$(firstword $(shell pwd -P | cksum))
 lint:
 	hack/tools.sh lint
 	$(call each,$(MODULES),'$(TOOLS)/golangci-lint' run --allow-serial-runners ./...)
