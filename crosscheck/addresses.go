@@ -59,7 +59,7 @@ func (c *checker) cacheBlocks() []corefile.Block {
 
 // cacheAddresses checks the Services that a node-local cache forwards the
 // cluster's domain to, and stands in for.
-func (c *checker) cacheAddresses() {
+func (c *checker) cacheAddresses(blocks []corefile.Block) {
 	services, err := c.Kubeadm.ServiceSubnets()
 	if !c.usable(err) {
 		return
@@ -72,7 +72,7 @@ func (c *checker) cacheAddresses() {
 	for _, addr := range servers.Value {
 		asked[addr] = true
 	}
-	for _, b := range c.cacheBlocks() {
+	for _, b := range blocks {
 		for _, a := range append(c.addresses(b, "forward", 1), c.takenOver(c.addresses(b, "bind", 0), services, asked)...) {
 			if !a.IsValid() {
 				c.skip("an IP address at " + a.at.String())
@@ -124,14 +124,14 @@ func (c *checker) clusterDNS() (kubeadmcfg.Setting[[]netip.Addr], error) {
 	})
 }
 
-func (c *checker) kubeletAddresses() {
+func (c *checker) kubeletAddresses(blocks []corefile.Block) {
 	services, servicesErr := c.Kubeadm.ServiceSubnets()
 	servers, serversErr := c.clusterDNS()
 	if !c.usable(servicesErr, serversErr) {
 		return
 	}
 	cached, open := map[netip.Addr]bool{}, false
-	for _, b := range c.cacheBlocks() {
+	for _, b := range blocks {
 		for _, a := range c.addresses(b, "bind", 0) {
 			cached[a.Addr], open = true, open || !a.IsValid() || a.IsUnspecified()
 		}
@@ -170,7 +170,7 @@ func (c *checker) serviceAddress(a address, services subnets, otherwise string) 
 	}
 	c.add(a.at, placeOf(c, services), errtypes.Finding{
 		Reason:  reason,
-		Message: fmt.Sprintf("the cluster DNS address %s %s %s, which is %s", a.Addr, fault, placeOf(c, services), list(services.Value, 2)),
+		Message: fmt.Sprintf("the cluster DNS address %s %s %s, which is %s", a.Addr, fault, placeOf(c, services), phrase.List(services.Value, 2)),
 		Hint:    fmt.Sprintf("use the address of a DNS Service; kubeadm gives kube-dns %s%s", usual, otherwise),
 	})
 }

@@ -203,15 +203,3 @@ func (c *checker) add(at, other place, f errtypes.Finding) {
 	}
 	c.report.Findings = append(c.report.Findings, f)
 }
-
-// list joins at most that many values for a message, and counts the rest.
-func list[T any](values []T, most int) string {
-	var texts []string
-	for _, v := range values[:min(len(values), most)] {
-		texts = append(texts, fmt.Sprint(v))
-	}
-	if len(values) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(values)-most)
-	}
-	return strings.Join(texts, ", ")
-}

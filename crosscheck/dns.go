@@ -15,15 +15,16 @@ const needDomain = "a Corefile that spells out a cluster domain"
 
 func (c *checker) dns() {
 	needCorefile := need{"a Corefile", c.Corefile != nil}
+	cache := c.cacheBlocks()
 	if c.begin("the Corefile's cluster domain against dnsDomain", c.needKubeadm(), needCorefile) {
 		c.corefileDomain()
 	}
 	if c.begin("the Corefile's cluster DNS addresses against the service subnet", c.needKubeadm(), needCorefile) {
-		c.cacheAddresses()
+		c.cacheAddresses(cache)
 	}
 	if c.begin("the kubelet's cluster domain and DNS addresses against the cluster's", c.needKubeadm()) {
 		c.kubeletDomain()
-		c.kubeletAddresses()
+		c.kubeletAddresses(cache)
 	}
 }
 

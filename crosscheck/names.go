@@ -154,7 +154,7 @@ func (c *checker) againstCertificate(name verifiedName) {
 	}
 	f := errtypes.Finding{
 		Reason:  ReasonNameNotCovered,
-		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, list(valid, 16)),
+		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 16)),
 		Hint:    "see that apiServer.certSANs has the name, then " + reissue,
 	}
 	if len(valid) == 0 {

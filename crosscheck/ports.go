@@ -224,7 +224,7 @@ func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.En
 // addGaps completes and records a finding about the gaps of one layer.
 func (c *checker) addGaps(f flow, who string, gaps []sgrules.Gap, finding errtypes.Finding) {
 	rules := place{Position: gaps[0].Position}
-	finding.Message = fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, list(gaps, 3))
+	finding.Message = fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, phrase.List(gaps, 3))
 	if rules != (place{}) {
 		finding.Message += ", at " + rules.String()
 	}

@@ -78,10 +78,11 @@ func readList(paths []string) (*List, error) {
 	var l List
 	seen := map[string]bool{}
 	for _, path := range paths {
-		if seen[realPath(path)] {
+		resolved := realPath(path)
+		if seen[resolved] {
 			continue
 		}
-		seen[realPath(path)] = true
+		seen[resolved] = true
 		data, err := readFile(path)
 		missing := errors.Is(err, fs.ErrNotExist)
 		if err != nil && !missing {
@@ -98,12 +99,7 @@ func readList(paths []string) (*List, error) {
 }
 
 func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := limits.ReadAll(f)
+	data, err := limits.ReadFile(path)
 	if findings := errtypes.FindingsOf(err); findings != nil {
 		err = findings.InFile(path).Err()
 	}

@@ -2,9 +2,9 @@ package sgrules
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // The reasons that only this package and its format packages report.
@@ -33,14 +33,4 @@ func warn(reason errtypes.Reason, field, hint, format string, args ...any) errty
 }
 
 // list joins the first few items for a message, and counts the rest.
-func list[T any](items []T) string {
-	const most = 16
-	words := make([]string, 0, most)
-	for _, item := range items[:min(len(items), most)] {
-		words = append(words, fmt.Sprint(item))
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-most)
-	}
-	return strings.Join(words, ", ")
-}
+func list[T any](items []T) string { return phrase.List(items, 16) }

@@ -4,6 +4,7 @@ package limits
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -34,6 +35,16 @@ func TooDeep(pos errtypes.Position) error {
 		Position: pos,
 		Message:  fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxDepth),
 	}
+}
+
+// ReadFile is ReadAll for the file at path.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return ReadAll(f)
 }
 
 // ReadAll reads r to its end, but gives up one byte past MaxBytes.

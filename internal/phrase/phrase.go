@@ -20,6 +20,18 @@ func Quote(value string) string {
 	return fmt.Sprintf("%q", value)
 }
 
+// List joins at most that many values with commas, and counts the rest.
+func List[T any](values []T, most int) string {
+	var texts []string
+	for _, v := range values[:min(len(values), most)] {
+		texts = append(texts, fmt.Sprint(v))
+	}
+	if len(values) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(values)-most)
+	}
+	return strings.Join(texts, ", ")
+}
+
 // Field returns the path of key in the object at parent, which may be empty.
 func Field(parent, key string) string {
 	if parent == "" {

@@ -1,8 +1,6 @@
 package cmdkit
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -68,12 +66,7 @@ func readFile(cmd *cobra.Command, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return limits.ReadAll(f)
+	return limits.ReadFile(path)
 }
 
 // expand resolves "~". A path that leads nowhere is trouble with a file, not a
