@@ -74,13 +74,17 @@ func (e editor) runOnList(cmd *cobra.Command, paths []string, edit editFunc) err
 	}
 	diff := ""
 	editAndDiff := func(l *kubeconfig.List) error {
+		var shown []*kubeconfig.File
+		if e.Diff {
+			shown = l.Files()
+		}
 		var before [][]byte
-		for _, f := range l.Files() {
+		for _, f := range shown {
 			before = append(before, f.Bytes())
 		}
 		err := edit(&l.Config)
-		for i, f := range l.Files() {
-			if e.Diff && f.Changed() {
+		for i, f := range shown {
+			if f.Changed() {
 				diff += textdiff.Unified(f.Path(), before[i], f.Bytes())
 			}
 		}
