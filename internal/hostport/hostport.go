@@ -5,13 +5,13 @@ package hostport
 
 import (
 	"cmp"
-	"fmt"
 	"net"
 	"net/netip"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Host is a lower-case DNS name or an IP address. Two spellings of one host
@@ -130,7 +130,7 @@ func ParseHost(s string, opts Options) (Host, error) {
 }
 
 func invalid(s, problem, hint string) error {
-	shown := fmt.Sprintf("%.80q", s)
+	shown := phrase.Quote(s)
 	if strings.ContainsAny(s, "@?") {
 		shown = "the host" // user information or a query may hold a credential
 	}

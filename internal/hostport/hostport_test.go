@@ -59,7 +59,7 @@ func TestParseRefuses(t *testing.T) {
 		"bücher.test":             "not ASCII",
 		"a..b":                    "empty label",
 		"-a.test":                 "starts or ends",
-		strings.Repeat("a", 254):  "longer than 253",
+		strings.Repeat("a", 254):  `aaa"... is longer than 253`,
 		"a:0":                     "port 0 is not",
 		"a:65536":                 "port 65536 is not",
 		"a:+443":                  "port +443 is not",

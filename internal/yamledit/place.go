@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Place is a path into a document. Nothing needs to be there. It is looked up
@@ -95,7 +96,7 @@ func (p Place) Path() string {
 	case p.index >= 0:
 		return path + "[" + strconv.Itoa(p.index) + "]"
 	case !bareKey.MatchString(p.key):
-		return fmt.Sprintf("%s[%.64q]", path, p.key)
+		return path + "[" + phrase.Quote(p.key) + "]"
 	case path == "":
 		return p.key
 	default:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
 )
@@ -36,7 +37,7 @@ func Parse(data []byte) (sgrules.Groups, error) {
 	}
 	if has("format_version") {
 		if v := root.Get("format_version"); !strings.HasPrefix(v.String(), "1.") && !strings.HasPrefix(v.String(), "0.") {
-			v.Fail(errtypes.UnsupportedVersion, "", "format %.20q is newer than 1.x", v.String())
+			v.Fail(errtypes.UnsupportedVersion, "", "format %s is newer than 1.x", phrase.Quote(v.String()))
 		}
 	}
 	groups := r.join()

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // BOM is the byte order mark, which CoreDNS skips at the start of a file.
@@ -58,7 +59,7 @@ func Show(text string) string {
 	if strings.Index(text, "@") > 0 || strings.Contains(text, "://") && strings.Contains(text, "?") {
 		return "the value"
 	}
-	return fmt.Sprintf("%.80q", text)
+	return phrase.Quote(text)
 }
 
 // IsBrace reports whether the token is a brace. Quotes make no difference.
