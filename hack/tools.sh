@@ -5,8 +5,8 @@
 #   hack/tools.sh --bin     print the folder that links to every installed tool
 #
 # NAME is lint, apidiff, conformance (all that follow), kubernetes, etcd, helm,
-# coredns, coredns-old, moto, tofu or firewalls. The cache is $CLUSTERCFG_TOOLS,
-# by default "clustercfg" in the user's cache directory.
+# helm-old, controller-gen, coredns, coredns-old, moto, tofu or firewalls. The
+# cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
 case $(uname) in
@@ -110,7 +110,7 @@ provide() {
     expose bin/apidiff
     ;;
   conformance)
-    for name in kubernetes etcd helm coredns-old coredns moto tofu firewalls; do provide $name; done
+    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns moto tofu firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -123,6 +123,14 @@ provide() {
   helm)
     once helm from_conda kubernetes-helm=4.2.0
     expose bin/helm
+    ;;
+  helm-old)
+    once helm-old from_conda kubernetes-helm=3.17.3
+    expose bin/helm helm-3.17.3
+    ;;
+  controller-gen)
+    once controller-gen from_go sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+    expose bin/controller-gen
     ;;
   coredns)
     once coredns from_go github.com/coredns/coredns@v1.15.0

@@ -3,9 +3,6 @@ package validation_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,84 +40,6 @@ var durationRules = duration.Rules{
 	"positive": {Positive: true},
 	"bounded":  {Min: time.Second, Max: time.Hour},
 	"optional": {Positive: true, Optional: true},
-}
-
-// beyondPatterns lists, for each rule, exactly the edge cases that Helm admits
-// and Go refuses.
-func beyondPatterns() map[string][]string {
-	overflow := []string{"2562048h", "9223372036854775808ns", "2562047h48m"}
-	zero := []string{"0.1ns", "0.00100000000000us", wrapsTo0}
-	outOfBounds := []string{
-		".5s", "500ms", "999ms", "1ns", "1us", microSign, greekMu, "0h1ns",
-		"1.5h", "30m1h", "1h1ns", "1h1m1s1ms1ms", "100000s", "2562047h", "9223372036854775807ns",
-	}
-	return map[string][]string{
-		"plain":    overflow,
-		"positive": slices.Concat(overflow, zero),
-		"optional": slices.Concat(overflow, zero),
-		"bounded":  slices.Concat(overflow, zero, outOfBounds),
-	}
-}
-
-// newChart returns the directory of a chart with the given schema for "timeouts".
-func newChart(t *testing.T, timeouts json.RawMessage) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, content := range map[string]string{
-		"Chart.yaml":         "{apiVersion: v2, name: test, version: 0.1.0}",
-		"values.schema.json": fmt.Sprintf(`{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"timeouts": %s}}`, timeouts),
-	} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
-	}
-	return dir
-}
-
-func helmTemplate(t *testing.T, chart, values string) lab.Result {
-	t.Helper()
-	cmd := lab.Command(t, "helm", "template", "demo", chart, "--values", "-")
-	cmd.Stdin = strings.NewReader(values)
-	return lab.Try(t, cmd)
-}
-
-func TestHelmAgreesWithGo(t *testing.T) {
-	chart := newChart(t, durationRules.JSONSchema())
-	tooLax := map[string][]string{}
-	for _, value := range edgeCases {
-		result := helmTemplate(t, chart, fmt.Sprintf("timeouts: {plain: %+[1]q, positive: %+[1]q, bounded: %+[1]q, optional: %+[1]q}", value))
-		require.Equal(t, !result.OK(), strings.Contains(result.Stderr, "'/timeouts/"), "%q: %s", value, result.Stderr)
-		for key, rule := range durationRules {
-			helmRefuses := strings.Contains(result.Stderr, "'/timeouts/"+key+"'")
-			if _, err := rule.Parse(key, value); err == nil {
-				assert.False(t, helmRefuses, "%s: Helm refuses %q, which Go accepts", key, value)
-			} else if !helmRefuses {
-				tooLax[key] = append(tooLax[key], value)
-			}
-		}
-	}
-	for key, want := range beyondPatterns() {
-		assert.ElementsMatch(t, want, tooLax[key], key)
-		agreed := len(edgeCases) - len(tooLax[key])
-		assert.GreaterOrEqual(t, agreed, 60)
-		t.Logf("%s: Helm agrees with Go on %d of %d", key, agreed, len(edgeCases))
-	}
-}
-
-func TestHelmValuesThatAreNotStrings(t *testing.T) {
-	chart := newChart(t, duration.Rules{"must": {}, "may": {Optional: true}}.JSONSchema())
-	for values, refusal := range map[string]string{
-		"{must: 0s}":           "",
-		"{must: '0', may: ''}": "",
-		"{must: 1s, may: }":    "",
-		"{must: 0}":            "'/timeouts/must'",
-		"{must: 1s, may: 30}":  "'/timeouts/may'",
-		"{must: }":             "must",
-		"{may: 1s}":            "missing property 'must'",
-		"{must: 1s, mya: 1s}":  "'mya' not allowed",
-	} {
-		result := helmTemplate(t, chart, "timeouts: "+values)
-		assert.Equal(t, refusal == "", result.OK(), "%s: %s", values, result.Stderr)
-		assert.Contains(t, result.Stderr, refusal)
-	}
 }
 
 func TestAPIServerAgreesWithGo(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package validation_test holds duration, objref and the example operator
-// against helm, kube-apiserver and apimachinery.
+// against helm, controller-gen, kube-apiserver and apimachinery.
 package validation_test
 
 import (

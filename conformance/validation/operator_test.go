@@ -23,11 +23,13 @@ const (
 )
 
 func TestTheOperatorsChartRefusesANegativeInterval(t *testing.T) {
-	result := lab.Try(t, lab.Command(t, "helm", "template", "demo", operatorChart, "--set", "timeouts.heartbeatInterval=-1s"))
-	assert.False(t, result.OK())
-	assert.Contains(t, result.Stderr, "'/timeouts/heartbeatInterval': '-1s' does not match")
+	eachHelm(t, func(t *testing.T, h helm) {
+		result := lab.Try(t, lab.Command(t, h.tool, "template", "demo", operatorChart, "--set", "timeouts.heartbeatInterval=-1s"))
+		assert.False(t, result.OK())
+		assert.Regexp(t, fmt.Sprintf(h.refused, "heartbeatInterval")+"(: '-1s' d| D)oes not match", result.Stderr)
 
-	lab.Run(t, lab.Command(t, "helm", "lint", "--strict", operatorChart))
+		lab.Run(t, lab.Command(t, h.tool, "lint", "--strict", operatorChart))
+	})
 }
 
 // A release is one installation of the chart. The lab has no nodes, so the test

@@ -13,13 +13,12 @@ import (
 
 // pinned holds the tools that only count if hack/tools.sh installed them.
 var pinned = []string{
-	"kubeadm", "kubectl", "kube-apiserver", "etcd", "helm",
+	"kubeadm", "kubectl", "kube-apiserver", "etcd", "helm", "helm-3.17.3", "controller-gen",
 	"coredns-1.15.0", "coredns-1.8.4", "moto_server", "tofu", "tofu-plugins",
 }
 
-// Tool returns the path of a tool, and fails the test if it is missing. The
-// pinned tools are kubeadm, kubectl, kube-apiserver, etcd, helm, coredns-1.15.0,
-// coredns-1.8.4, moto_server and tofu. Others, such as nft, come from PATH.
+// Tool returns the path of a tool, and fails the test if it is missing. One that
+// is not pinned, such as nft, comes from PATH.
 func Tool(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := findTool(name)
@@ -50,7 +49,7 @@ func Command(tb testing.TB, name string, args ...string) *exec.Cmd {
 	requireLab(tb)
 	cmd := exec.Command(Tool(tb, name), args...)
 	cmd.Env = os.Environ()
-	if name != "go" { // The go command needs its caches.
+	if name != "go" && name != "controller-gen" { // These need the go command's caches.
 		cmd.Env = append(cmd.Env, "HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_DATA_HOME="+home)
 	}
 	return cmd
