@@ -26,13 +26,6 @@ func readFile(tb testing.TB, path ...string) string {
 	return string(data)
 }
 
-func writeFile(tb testing.TB, dir, name, text string) string {
-	tb.Helper()
-	path := filepath.Join(dir, name)
-	require.NoError(tb, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
-
 // filesIn returns the texts of the Corefiles in a directory.
 func filesIn(tb testing.TB, dir string) []string {
 	tb.Helper()

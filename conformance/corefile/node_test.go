@@ -42,12 +42,12 @@ func newNode(t *testing.T) *node {
 	}
 	token, authority := config(".users[0].user.token"), readFile(t, config(".clusters[0].cluster.certificate-authority"))
 
-	mount(t, writeFile(t, t.TempDir(), "resolv.conf", "nameserver 127.0.0.2\n"), "/etc/resolv.conf", "", unix.MS_BIND)
+	mount(t, lab.WriteFile(t, t.TempDir(), "resolv.conf", "nameserver 127.0.0.2\n"), "/etc/resolv.conf", "", unix.MS_BIND)
 	mount(t, "tmpfs", "/var/run", "tmpfs", 0)
 	const account = "/var/run/secrets/kubernetes.io/serviceaccount"
 	require.NoError(t, os.MkdirAll(account, 0o700))
-	writeFile(t, account, "token", token)
-	writeFile(t, account, "ca.crt", authority)
+	lab.WriteFile(t, account, "token", token)
+	lab.WriteFile(t, account, "ca.crt", authority)
 
 	serveUpstream(t, upstream4, upstream4Answer)
 	serveUpstream(t, upstream6, upstream6Answer)
@@ -96,7 +96,7 @@ func (n *node) start(t *testing.T, version, text string) (p *lab.Process, starte
 	}
 	cmd := lab.Command(t, "coredns-"+version, "-conf", "Corefile")
 	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Environ(), n.env...)
-	writeFile(t, cmd.Dir, "Corefile", text)
+	lab.WriteFile(t, cmd.Dir, "Corefile", text)
 	p = lab.Start(t, cmd)
 	// It prints its version once all its servers listen.
 	for deadline := time.Now().Add(time.Minute); !p.Exited() && !strings.Contains(p.Log(), "CoreDNS-"+version); {

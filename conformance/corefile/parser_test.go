@@ -13,6 +13,7 @@ import (
 	"github.com/coredns/caddy/caddyfile"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -98,7 +99,7 @@ func surroundings(tb testing.TB) string {
 	}
 	dir := tb.TempDir()
 	for name, text := range imports {
-		writeFile(tb, dir, name, text)
+		lab.WriteFile(tb, dir, name, text)
 	}
 	return dir
 }

@@ -49,8 +49,7 @@ func parse(tb testing.TB, config string) *kubeadmcfg.File {
 // kubeadm runs kubeadm with the configuration.
 func kubeadm(t *testing.T, config string, args ...string) lab.Result {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "kubeadm.yaml")
-	require.NoError(t, os.WriteFile(path, []byte(config), 0o600))
+	path := lab.WriteFile(t, t.TempDir(), "kubeadm.yaml", config)
 	return lab.Try(t, lab.Command(t, "kubeadm", append(args, "--config", path)...))
 }
 

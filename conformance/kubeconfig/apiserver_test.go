@@ -108,8 +108,7 @@ func TestKubectlHonoursOurLock(t *testing.T) {
 // We read JSON as YAML, and so refuse the escape \/. That is right only because kubectl does too.
 func TestJSONEscapedSlash(t *testing.T) {
 	const text = `{"kind": "Config", "clusters": [{"name": "a", "cluster": {"server": "https:\/\/127.0.0.1"}}]}`
-	path := filepath.Join(t.TempDir(), "config")
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	path := lab.WriteFile(t, t.TempDir(), "config", text)
 	assert.Contains(t, lab.Try(t, lab.Command(t, "kubectl", "--kubeconfig", path, "config", "view")).Output(), "unknown escape")
 	_, err := kubeconfig.Parse([]byte(text))
 	assert.ErrorIs(t, err, errtypes.Syntax)

@@ -4,8 +4,6 @@ package sgrules_test
 
 import (
 	"net/netip"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -69,7 +67,5 @@ func everyHostRule(t *testing.T) []sgrules.Entry {
 
 func writeTemp(t *testing.T, name string, data []byte) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-	return path
+	return lab.WriteFile(t, t.TempDir(), name, string(data))
 }

@@ -3,8 +3,6 @@ package validation_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,12 +59,8 @@ func beyondPatterns() map[string][]string {
 func newChart(t *testing.T, timeouts json.RawMessage) string {
 	t.Helper()
 	dir := t.TempDir()
-	for name, content := range map[string]string{
-		"Chart.yaml":         "{apiVersion: v2, name: test, version: 0.1.0}",
-		"values.schema.json": fmt.Sprintf(`{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"timeouts": %s}}`, timeouts),
-	} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
-	}
+	lab.WriteFile(t, dir, "Chart.yaml", "{apiVersion: v2, name: test, version: 0.1.0}")
+	lab.WriteFile(t, dir, "values.schema.json", fmt.Sprintf(`{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"timeouts": %s}}`, timeouts))
 	return dir
 }
 

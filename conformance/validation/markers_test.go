@@ -3,7 +3,6 @@ package validation_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,12 +44,8 @@ func generateSpec(t *testing.T, fields string) objectSchema {
 	require.NoError(t, err)
 	cmd := lab.Command(t, "controller-gen", "crd", "paths=.", "output:stdout")
 	cmd.Dir = t.TempDir()
-	for name, content := range map[string]string{
-		"types.go": fmt.Sprintf(timerTypes, fields),
-		"go.mod":   "module example.com/timer",
-	} {
-		require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, name), []byte(content), 0o600))
-	}
+	lab.WriteFile(t, cmd.Dir, "types.go", fmt.Sprintf(timerTypes, fields))
+	lab.WriteFile(t, cmd.Dir, "go.mod", "module example.com/timer")
 	// The workspace lends the new module this one's apimachinery.
 	lab.Run(t, lab.Command(t, "go", "-C", cmd.Dir, "work", "init", ".", conformance))
 

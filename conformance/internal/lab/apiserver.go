@@ -94,7 +94,7 @@ func startAPIServer(tb testing.TB, options APIServerOptions, start startFunc) *A
 	dir, err := os.MkdirTemp(home, "apiserver") //nolint:usetesting // The shared server outlives the test that starts it.
 	require.NoError(tb, err)
 	token := rand.Text()
-	serviceAccountKey := writeFile(tb, dir, "sa.key", newKey(tb))
+	serviceAccountKey := WriteFile(tb, dir, "sa.key", newKey(tb))
 	args := []string{
 		"--etcd-servers", startEtcd(tb, dir, start),
 		"--bind-address", "127.0.0.1", "--secure-port", port, "--cert-dir", dir,
@@ -102,7 +102,7 @@ func startAPIServer(tb testing.TB, options APIServerOptions, start startFunc) *A
 		"--service-cluster-ip-range", "10.96.0.0/12", "--allow-privileged",
 		"--service-account-issuer", "https://kubernetes.default.svc",
 		"--service-account-key-file", serviceAccountKey, "--service-account-signing-key-file", serviceAccountKey,
-		"--token-auth-file", writeFile(tb, dir, "tokens.csv", token+",admin,1,system:masters\n"),
+		"--token-auth-file", WriteFile(tb, dir, "tokens.csv", token+",admin,1,system:masters\n"),
 		"--authorization-mode", "RBAC",
 	}
 	authority := filepath.Join(dir, "apiserver.crt")
@@ -113,7 +113,7 @@ func startAPIServer(tb testing.TB, options APIServerOptions, start startFunc) *A
 			"--tls-private-key-file", filepath.Join(options.PKI, "apiserver.key"))
 	}
 	server := &APIServer{URL: "https://127.0.0.1:" + port}
-	server.Kubeconfig = writeFile(tb, dir, "admin.conf", fmt.Sprintf(adminKubeconfig, server.URL, authority, token))
+	server.Kubeconfig = WriteFile(tb, dir, "admin.conf", fmt.Sprintf(adminKubeconfig, server.URL, authority, token))
 
 	process := start(tb, Command(tb, "kube-apiserver", append(args, options.Args...)...))
 	// The default namespace is made a moment after the server says that it is ready.
@@ -166,11 +166,4 @@ func newKey(tb testing.TB) string {
 	der, err := x509.MarshalECPrivateKey(key)
 	require.NoError(tb, err)
 	return string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}))
-}
-
-func writeFile(tb testing.TB, dir, name, content string) string {
-	tb.Helper()
-	path := filepath.Join(dir, name)
-	require.NoError(tb, os.WriteFile(path, []byte(content), 0o600))
-	return path
 }

@@ -83,7 +83,7 @@ func TestSharedAPIServerOutlivesATest(t *testing.T) {
 
 func TestAPIServerWithKubeadmCertificates(t *testing.T) {
 	dir := t.TempDir()
-	config := writeFile(t, dir, "kubeadm.yaml", `apiVersion: kubeadm.k8s.io/v1beta4
+	config := WriteFile(t, dir, "kubeadm.yaml", `apiVersion: kubeadm.k8s.io/v1beta4
 kind: InitConfiguration
 localAPIEndpoint: {advertiseAddress: 192.0.2.10}
 nodeRegistration: {name: cp1, criSocket: "unix://`+dir+`/unused.sock"}

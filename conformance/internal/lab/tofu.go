@@ -27,7 +27,7 @@ func InitTofu(tb testing.TB, endpoint string) *Tofu {
 // WriteFile puts a file in the working directory.
 func (t *Tofu) WriteFile(tb testing.TB, name, content string) {
 	tb.Helper()
-	writeFile(tb, t.Dir, name, content)
+	WriteFile(tb, t.Dir, name, content)
 }
 
 // Command prepares to run tofu in the working directory.

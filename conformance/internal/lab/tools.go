@@ -88,6 +88,14 @@ func Run(tb testing.TB, cmd *exec.Cmd) string {
 	return result.Stdout
 }
 
+// WriteFile makes a file in dir, and returns its path.
+func WriteFile(tb testing.TB, dir, name, content string) string {
+	tb.Helper()
+	path := filepath.Join(dir, name)
+	require.NoError(tb, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
 // Build compiles a program of the root module, such as "./cmd/clustercfg", and
 // returns its path.
 func Build(tb testing.TB, pkg string) string {
