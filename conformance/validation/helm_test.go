@@ -18,14 +18,15 @@ import (
 type helm struct {
 	tool                      string
 	refused, missing, unknown string
+	negative                  string // what follows refused for "-1s"
 }
 
 // eachHelm runs test with both of the schema validators that Helm has had.
 func eachHelm(t *testing.T, test func(*testing.T, helm)) {
 	t.Helper()
 	for _, h := range []helm{
-		{"helm", "'/timeouts/%s'", "missing property '%s'", "'%s' not allowed"},
-		{"helm-3.17.3", "- timeouts.%s:", "%s is required", "property %s is not allowed"},
+		{"helm", "'/timeouts/%s'", "missing property '%s'", "'%s' not allowed", ": '-1s' does not match"},
+		{"helm-3.17.3", "- timeouts.%s:", "%s is required", "property %s is not allowed", " Does not match pattern"},
 	} {
 		t.Run(h.tool, func(t *testing.T) { test(t, h) })
 	}

@@ -26,7 +26,7 @@ func TestTheOperatorsChartRefusesANegativeInterval(t *testing.T) {
 	eachHelm(t, func(t *testing.T, h helm) {
 		result := lab.Try(t, lab.Command(t, h.tool, "template", "demo", operatorChart, "--set", "timeouts.heartbeatInterval=-1s"))
 		assert.False(t, result.OK())
-		assert.Regexp(t, fmt.Sprintf(h.refused, "heartbeatInterval")+"(: '-1s' d| D)oes not match", result.Stderr)
+		assert.Contains(t, result.Stderr, fmt.Sprintf(h.refused, "heartbeatInterval")+h.negative)
 
 		lab.Run(t, lab.Command(t, h.tool, "lint", "--strict", operatorChart))
 	})
