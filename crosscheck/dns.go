@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -15,16 +16,16 @@ const needDomain = "a Corefile that spells out a cluster domain"
 
 func (c *checker) dns() {
 	needCorefile := need{"a Corefile", c.Corefile != nil}
-	cache := c.cacheBlocks()
+	cache := sync.OnceValue(c.cacheBlocks)
 	if c.begin("the Corefile's cluster domain against dnsDomain", c.needKubeadm(), needCorefile) {
 		c.corefileDomain()
 	}
 	if c.begin("the Corefile's cluster DNS addresses against the service subnet", c.needKubeadm(), needCorefile) {
-		c.cacheAddresses(cache)
+		c.cacheAddresses(cache())
 	}
 	if c.begin("the kubelet's cluster domain and DNS addresses against the cluster's", c.needKubeadm()) {
 		c.kubeletDomain()
-		c.kubeletAddresses(cache)
+		c.kubeletAddresses(cache())
 	}
 }
 
