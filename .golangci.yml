@@ -54,7 +54,7 @@ linters:
       disable: [require-error] # A table test should go on to its next row.
 
     # Imports point one way:
-    # errtypes <- internal, pathutil <- concern packages <- crosscheck <- CLI, examples, adapters.
+    # errtypes <- internal <- yamledit, components, pathutil <- concern packages <- crosscheck <- checker <- CLI, examples, adapters.
     depguard:
       rules:
         root:
@@ -68,8 +68,7 @@ linters:
           files:
             - $all
             - "!$test"
-            - "!**/cmd/clustercfg/*.go"
-            - "!**/internal/cli/**"
+            - "!**/cmd/clustercfg/**"
             - "!**/internal/textdiff/*.go"
             - "!**/examples/**"
             - "!**/conformance/**"
@@ -77,24 +76,25 @@ linters:
             - {pkg: github.com/spf13/, desc: only the CLI parses flags}
             - {pkg: github.com/aymanbagabas/go-udiff, desc: only the CLI and the examples print diffs}
             - {pkg: github.com/clustercfg/clustercfg/internal/textdiff, desc: only the CLI and the examples print diffs}
-            - {pkg: github.com/clustercfg/clustercfg/internal/cli, desc: the CLI imports the library and not the reverse}
             - {pkg: log$, desc: the library does not log}
             - {pkg: log/slog, desc: the library does not log}
         errtypes:
           files: ["**/errtypes/*.go", "!$test"]
           allow: [$gostd]
         foundation:
-          files: ["**/internal/**", "**/pathutil/*.go", "!$test", "!**/internal/cli/**", "!**/{corefile,sgrules}/**", "!**/adapters/**", "!**/conformance/**"]
+          files: ["**/internal/**", "**/{components,pathutil,yamledit}/**", "!$test", "!**/cmd/**", "!**/{checker,corefile,kubeadmcfg,sgrules}/**", "!**/adapters/**", "!**/conformance/**"]
           list-mode: lax
           allow: &foundation
             - github.com/clustercfg/clustercfg/errtypes
             - github.com/clustercfg/clustercfg/internal/
+            - github.com/clustercfg/clustercfg/components
             - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/yamledit
           deny: &upward
-            - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal and pathutil"}
+            - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal, yamledit, components and pathutil"}
         concerns:
           files:
-            - "**/{awsnames,duration,kubeadmcfg,kubeconfig,objref}/*.go"
+            - "**/{awsnames,duration,k3scfg,kubeadmcfg,kubeconfig,objref}/*.go"
             - "!$test"
             - "!**/examples/**"
             - "!**/adapters/**"

@@ -22,7 +22,7 @@ func linked(t *testing.T, pkg string) []string {
 }
 
 func TestSmallPackagesLinkNoYAMLOrCLICode(t *testing.T) {
-	const heavy = `yaml|cobra|pflag|udiff|/internal/cli`
+	const heavy = `yaml|cobra|pflag|udiff|/cmd/`
 	require.Regexp(t, heavy, linked(t, "internal/textdiff"), "the pattern matches nothing")
 	for pkg, want := range map[string][]string{
 		"duration": nil, "objref": nil, "pathutil": nil, "errtypes": nil,

@@ -5,21 +5,21 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // An argList is the extra arguments of one component, in either form.
 type argList struct {
-	yamledit.Place
+	yamltree.Place
 	mapping bool // the document's API version wants a mapping, not a list
 }
 
-func (d document) args(at yamledit.Place) argList { return argList{at, d.apiVersion == v1beta3} }
+func (d document) args(at yamltree.Place) argList { return argList{at, d.apiVersion == v1beta3} }
 
 // An arg is one extra argument.
 type arg struct {
 	name         string
-	whole, value yamledit.Place // the same in a mapping
+	whole, value yamltree.Place // the same in a mapping
 }
 
 // all returns the arguments in order, whichever form they have.
@@ -35,8 +35,8 @@ func (l argList) all() []arg {
 }
 
 // values returns the places of a flag's values.
-func (l argList) values(name string) []yamledit.Place {
-	var values []yamledit.Place
+func (l argList) values(name string) []yamltree.Place {
+	var values []yamltree.Place
 	if l.Node().Get(name) != nil {
 		values = append(values, l.Key(name))
 	}
@@ -59,9 +59,9 @@ func (l argList) last(name string) string {
 
 // formFault reports arguments that are not in the form of their API version.
 func (l argList) formFault() *errtypes.Finding {
-	kind, hint := yamledit.KindSequence, `from v1beta4, each argument is an item with "name:" and "value:"`
+	kind, hint := yamltree.KindSequence, `from v1beta4, each argument is an item with "name:" and "value:"`
 	if l.mapping {
-		kind, hint = yamledit.KindMapping, `in v1beta3, each argument is a "name: value" line`
+		kind, hint = yamltree.KindMapping, `in v1beta3, each argument is a "name: value" line`
 	}
 	f := findingIn(l.Expect(kind))
 	if f != nil {
@@ -79,7 +79,7 @@ func (l argList) editable() error {
 			continue
 		}
 		item := l.Index(i)
-		if err := item.Expect(yamledit.KindMapping); err != nil {
+		if err := item.Expect(yamltree.KindMapping); err != nil {
 			return err
 		}
 		for _, key := range []string{"name", "value"} {
@@ -93,27 +93,27 @@ func (l argList) editable() error {
 
 func (l argList) set(name, value string) error {
 	if l.mapping {
-		return setScalar(l.Key(name), yamledit.String(value))
+		return setScalar(l.Key(name), yamltree.String(value))
 	}
-	return l.updateList(yamledit.Mapping(yamledit.Field{Key: name, Value: yamledit.String(value)}))
+	return l.updateList(yamltree.Mapping(yamltree.Field{Key: name, Value: yamltree.String(value)}))
 }
 
 func (l argList) remove(name string) error {
 	if l.mapping {
 		return l.Key(name).Delete()
 	}
-	return l.updateList(yamledit.Mapping(yamledit.Field{Key: name, Value: yamledit.Null()}))
+	return l.updateList(yamltree.Mapping(yamltree.Field{Key: name, Value: yamltree.Null()}))
 }
 
 // updateList leaves each flag that is a key of changes with that one value, or
 // with none if it is null.
-func (l argList) updateList(changes *yamledit.Node) error {
+func (l argList) updateList(changes *yamltree.Node) error {
 	seen := map[string]bool{}
-	err := deleteItems(l.Place, func(item *yamledit.Node) bool {
+	err := deleteItems(l.Place, func(item *yamltree.Node) bool {
 		name := item.Get("name").Text()
 		change, again := changes.Get(name), seen[name]
 		seen[name] = true
-		return change != nil && (again || change.Kind() == yamledit.KindNull)
+		return change != nil && (again || change.Kind() == yamltree.KindNull)
 	})
 	if err != nil {
 		return err
@@ -126,9 +126,9 @@ func (l argList) updateList(changes *yamledit.Node) error {
 			}
 		}
 	}
-	var added []*yamledit.Node
+	var added []*yamltree.Node
 	for name, change := range changes.Fields() {
-		if !seen[name] && change.Kind() != yamledit.KindNull {
+		if !seen[name] && change.Kind() != yamltree.KindNull {
 			added = append(added, argItem(name, change.Text()))
 		}
 	}
@@ -137,8 +137,8 @@ func (l argList) updateList(changes *yamledit.Node) error {
 
 func (l argList) add(name, value string) error {
 	values := l.values(name)
-	if i := slices.IndexFunc(values, func(at yamledit.Place) bool { return at.Node().Text() == value }); i >= 0 {
-		return setScalar(values[i], yamledit.String(value)) // It may lack its quotes.
+	if i := slices.IndexFunc(values, func(at yamltree.Place) bool { return at.Node().Text() == value }); i >= 0 {
+		return setScalar(values[i], yamltree.String(value)) // It may lack its quotes.
 	}
 	switch {
 	case !l.mapping:
@@ -149,9 +149,9 @@ func (l argList) add(name, value string) error {
 	return l.set(name, value)
 }
 
-func argItem(name, value string) *yamledit.Node {
-	return yamledit.Mapping(
-		yamledit.Field{Key: "name", Value: yamledit.String(name)},
-		yamledit.Field{Key: "value", Value: yamledit.String(value)},
+func argItem(name, value string) *yamltree.Node {
+	return yamltree.Mapping(
+		yamltree.Field{Key: "name", Value: yamltree.String(name)},
+		yamltree.Field{Key: "value", Value: yamltree.String(value)},
 	)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // EffectiveSANs returns the names and addresses that kubeadm will put in this
@@ -74,7 +74,7 @@ func (f *File) nodeName() (Setting[string], error) {
 	if err != nil {
 		return Setting[string]{}, err
 	}
-	var at yamledit.Place
+	var at yamltree.Place
 	if at, err = d.read("nodeRegistration", "name"); err != nil {
 		return Setting[string]{}, err
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // CheckOptions are the options of [File.Check].
@@ -73,7 +73,7 @@ func (c *checker) add(f *errtypes.Finding) {
 	}
 }
 
-func (c *checker) addAt(at yamledit.Place, f *errtypes.Finding) {
+func (c *checker) addAt(at yamltree.Place, f *errtypes.Finding) {
 	if f != nil {
 		c.add(placed(f, at))
 	}

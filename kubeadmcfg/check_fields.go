@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // fields checks each field of a document by itself: its name, type and value.
@@ -15,11 +15,11 @@ func (c *checker) fields(d document) {
 	c.value(d.Place, c.root)
 }
 
-func (c *checker) value(at yamledit.Place, s *shape) {
+func (c *checker) value(at yamltree.Place, s *shape) {
 	n := at.Node()
 	switch {
 	case s == nil || n == nil || c.full():
-	case n.Kind() == yamledit.KindNull:
+	case n.Kind() == yamltree.KindNull:
 		if s.noNull {
 			c.add(at.Finding(errtypes.WrongType, "must be "+s.kind.String()+", but is null", "give a value, or remove the key"))
 		}
@@ -27,9 +27,9 @@ func (c *checker) value(at yamledit.Place, s *shape) {
 		c.args(argList{at, c.apiVersion == v1beta3}, s)
 	case n.Kind() != s.kind:
 		c.add(wrongType(at, s))
-	case s.kind == yamledit.KindMapping:
+	case s.kind == yamltree.KindMapping:
 		c.mapping(at, s)
-	case s.kind == yamledit.KindSequence:
+	case s.kind == yamltree.KindSequence:
 		c.list(at, s)
 	case s.bits > 0 && !fits(n.Text(), s.bits):
 		c.add(at.Finding(errtypes.WrongType, fmt.Sprintf("must be a whole number of at most %d bits", s.bits), ""))
@@ -43,14 +43,14 @@ func fits(number string, bits int) bool {
 	return err == nil
 }
 
-func wrongType(at yamledit.Place, s *shape) *errtypes.Finding {
+func wrongType(at yamltree.Place, s *shape) *errtypes.Finding {
 	f := findingIn(at.Expect(s.kind))
 	switch n := at.Node(); {
-	case n.Kind() == yamledit.KindString && s.kind == yamledit.KindSequence:
+	case n.Kind() == yamltree.KindString && s.kind == yamltree.KindSequence:
 		f.Hint = `put each item on a line of its own, after "- "`
-	case s.kind == yamledit.KindBool:
+	case s.kind == yamltree.KindBool:
 		f.Hint = "write true or false, without quotes"
-	case s.kind == yamledit.KindNumber && fits(n.Text(), 64):
+	case s.kind == yamltree.KindNumber && fits(n.Text(), 64):
 		f.Hint = "remove the quotes"
 	case s.rule != nil && n.Len() == 0:
 		if fault := s.rule(n.Text()); fault != nil && fault.Hint != "" {
@@ -60,16 +60,16 @@ func wrongType(at yamledit.Place, s *shape) *errtypes.Finding {
 	return f
 }
 
-func (c *checker) list(at yamledit.Place, s *shape) {
+func (c *checker) list(at yamltree.Place, s *shape) {
 	for _, item := range at.Items() {
-		if item.Node().Kind() == yamledit.KindNull && s.elem.noDefault {
+		if item.Node().Kind() == yamltree.KindNull && s.elem.noDefault {
 			c.add(item.Finding(errtypes.Required, "the item is empty", "remove it"))
 		}
 		c.value(item, s.elem)
 	}
 }
 
-func (c *checker) mapping(at yamledit.Place, s *shape) {
+func (c *checker) mapping(at yamltree.Place, s *shape) {
 	for key := range at.Node().Fields() {
 		if c.full() {
 			return
@@ -87,7 +87,7 @@ func (c *checker) mapping(at yamledit.Place, s *shape) {
 }
 
 // unknown explains a key that the object s does not have.
-func (c *checker) unknown(at yamledit.Place, s *shape, key string) *errtypes.Finding {
+func (c *checker) unknown(at yamltree.Place, s *shape, key string) *errtypes.Finding {
 	if field := s.fields[key]; field != nil {
 		return unknownField(at, "it is only in "+strings.Join(field.only, " and "))
 	}
@@ -138,7 +138,7 @@ func (c *checker) args(args argList, s *shape) {
 	}
 	previous := map[string]string{}
 	for _, a := range args.all() {
-		if args.mapping || a.whole.Expect(yamledit.KindMapping) == nil {
+		if args.mapping || a.whole.Expect(yamltree.KindMapping) == nil {
 			c.addAt(a.whole, argNameRule(a.name))
 		}
 		value := a.value.Node()
@@ -148,7 +148,7 @@ func (c *checker) args(args argList, s *shape) {
 				"if it is meant to override the other, remove that one")))
 		}
 		previous[a.name] = value.Text()
-		if value.Kind() == yamledit.KindString {
+		if value.Kind() == yamltree.KindString {
 			c.addAt(a.value, argValueFault(a.name, value.Text()))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // relations checks the fields of a document that depend on one another, and
@@ -34,13 +34,13 @@ func (c *checker) relations(d document) {
 }
 
 // isSet reports whether something other than null or "" stands at a place.
-func isSet(at yamledit.Place) bool {
+func isSet(at yamltree.Place) bool {
 	n := at.Node()
-	return n.Kind() > yamledit.KindString || n.Text() != ""
+	return n.Kind() > yamltree.KindString || n.Text() != ""
 }
 
 // holds reports whether a list has the string.
-func holds(list yamledit.Place, s string) bool {
+func holds(list yamltree.Place, s string) bool {
 	for _, item := range list.Node().Items() {
 		if item.Text() == s {
 			return true
@@ -53,7 +53,7 @@ func unpinned() *errtypes.Finding {
 	return warning(fault(ReasonUnpinnedVersion, "no Kubernetes version is set, so kubeadm asks the internet for the latest", pinHint))
 }
 
-func (c *checker) kubernetesVersion(at yamledit.Place) {
+func (c *checker) kubernetesVersion(at yamltree.Place) {
 	switch wanted := releaseOf(at.Node().Text()); {
 	case !isSet(at):
 		c.addAt(at, unpinned())
@@ -87,15 +87,15 @@ func (c *checker) admissionPlugins(args argList) {
 	}
 }
 
-func (c *checker) etcd(etcd yamledit.Place) {
+func (c *checker) etcd(etcd yamltree.Place) {
 	external := etcd.Key("external")
-	if external.Node().Kind() != yamledit.KindMapping {
+	if external.Node().Kind() != yamltree.KindMapping {
 		return
 	}
 	if isSet(etcd.Key("local")) {
 		c.add(external.Finding(errtypes.Conflict, "etcd is both local and external", "remove one of the two"))
 	}
-	if endpoints := external.Key("endpoints"); endpoints.Node().Len() == 0 && endpoints.Expect(yamledit.KindSequence) == nil {
+	if endpoints := external.Key("endpoints"); endpoints.Node().Len() == 0 && endpoints.Expect(yamltree.KindSequence) == nil {
 		c.add(endpoints.Finding(errtypes.Required, "an external etcd needs endpoints", ""))
 	}
 	ca, cert, key := isSet(external.Key("caFile")), isSet(external.Key("certFile")), isSet(external.Key("keyFile"))
@@ -109,7 +109,7 @@ func (c *checker) etcd(etcd yamledit.Place) {
 	}
 }
 
-func (c *checker) bootstrapToken(token yamledit.Place) {
+func (c *checker) bootstrapToken(token yamltree.Place) {
 	// kubeadm fills in a ttl, and then refuses to have both.
 	if expires := token.Key("expires"); isSet(expires) {
 		c.add(expires.Finding(errtypes.Conflict, "kubeadm gives every token a ttl, and refuses one that also expires", "give only a ttl"))
@@ -119,10 +119,10 @@ func (c *checker) bootstrapToken(token yamledit.Place) {
 	}
 }
 
-func (c *checker) discovery(discovery yamledit.Place) {
+func (c *checker) discovery(discovery yamltree.Place) {
 	token, file := discovery.Key("bootstrapToken"), discovery.Key("file")
 	switch {
-	case discovery.Expect(yamledit.KindMapping) != nil:
+	case discovery.Expect(yamltree.KindMapping) != nil:
 	case isSet(token) && isSet(file):
 		c.add(file.Finding(errtypes.Conflict, "discovery has both bootstrapToken and file", "remove one of the two"))
 	case !isSet(token) && !isSet(file):
@@ -132,15 +132,15 @@ func (c *checker) discovery(discovery yamledit.Place) {
 	c.require(token, "token")
 	c.require(token, "apiServerEndpoint")
 	hashes := token.Key("caCertHashes")
-	if token.Node().Kind() == yamledit.KindMapping && hashes.Node().Len() == 0 && token.Node().Get("unsafeSkipCAVerification").Text() != "true" {
+	if token.Node().Kind() == yamltree.KindMapping && hashes.Node().Len() == 0 && token.Node().Get("unsafeSkipCAVerification").Text() != "true" {
 		c.add(hashes.Finding(errtypes.Required, "without a hash of the cluster's CA, the node cannot tell whom it joins",
 			`take it from "kubeadm token create --print-join-command"`))
 	}
 }
 
 // require reports a field that is missing from an object which is there.
-func (c *checker) require(object yamledit.Place, key string) {
-	if object.Node().Kind() == yamledit.KindMapping && !isSet(object.Key(key)) {
+func (c *checker) require(object yamltree.Place, key string) {
+	if object.Node().Kind() == yamltree.KindMapping && !isSet(object.Key(key)) {
 		c.add(object.Key(key).Finding(errtypes.Required, "the field is required", ""))
 	}
 }

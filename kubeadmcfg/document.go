@@ -8,18 +8,18 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A document is the root of one document, with what it says that it is.
 type document struct {
-	yamledit.Place
+	yamltree.Place
 	index      int // in the stream
 	kind       Kind
 	apiVersion string
 }
 
-func documentAt(stream *yamledit.Stream, index int) document {
+func documentAt(stream *yamltree.Stream, index int) document {
 	root := stream.Document(index)
 	n := root.Node()
 	return document{root, index, Kind(n.Get("kind").Text()), n.Get("apiVersion").Text()}
@@ -28,10 +28,10 @@ func documentAt(stream *yamledit.Stream, index int) document {
 // documents returns the documents that are not empty.
 func (f *File) documents() []document { return documentsOf(f.stream) }
 
-func documentsOf(stream *yamledit.Stream) []document {
+func documentsOf(stream *yamltree.Stream) []document {
 	var docs []document
 	for i, root := range stream.Documents() {
-		if root.Node().Kind() != yamledit.KindNull {
+		if root.Node().Kind() != yamltree.KindNull {
 			docs = append(docs, documentAt(stream, i))
 		}
 	}
@@ -127,8 +127,8 @@ func unknownKind(kind Kind) *errtypes.Finding {
 
 // headerFault reports a kind or an API version whose fields are not known.
 func (d document) headerFault() *errtypes.Finding {
-	if d.Node().Kind() != yamledit.KindMapping {
-		return findingIn(d.Expect(yamledit.KindMapping))
+	if d.Node().Kind() != yamltree.KindMapping {
+		return findingIn(d.Expect(yamltree.KindMapping))
 	}
 	versions := d.kind.apiVersions()
 	switch at := d.Key("apiVersion"); {
@@ -203,10 +203,10 @@ func (f *File) editableAmong(kinds ...Kind) ([]document, error) {
 
 // field returns the place of a field that is about to be edited. It refuses if
 // a mapping on the way is none, or has a mistyping of the key to be followed.
-func (d document) field(keys ...string) (yamledit.Place, error) {
+func (d document) field(keys ...string) (yamltree.Place, error) {
 	at, s := d.Place, schema[d.kind]
 	for _, key := range keys {
-		if err := at.Expect(yamledit.KindMapping); err != nil {
+		if err := at.Expect(yamltree.KindMapping); err != nil {
 			return at, err
 		}
 		if err := mistyped(at, s, key); err != nil {
@@ -219,7 +219,7 @@ func (d document) field(keys ...string) (yamledit.Place, error) {
 }
 
 // mistyped reports a key of the object at holder that was meant to be key.
-func mistyped(holder yamledit.Place, s *shape, key string) error {
+func mistyped(holder yamltree.Place, s *shape, key string) error {
 	if s == nil || !slices.Contains(s.names, key) {
 		return nil
 	}
@@ -231,7 +231,7 @@ func mistyped(holder yamledit.Place, s *shape, key string) error {
 	return nil
 }
 
-func unknownField(at yamledit.Place, hint string) *errtypes.Finding {
+func unknownField(at yamltree.Place, hint string) *errtypes.Finding {
 	f := at.Finding(errtypes.UnknownField, "kubeadm does not read this key", hint)
 	f.Position = at.KeyPosition()
 	return f
@@ -243,11 +243,11 @@ func (d document) setString(value string, keys ...string) error {
 	if err != nil {
 		return err
 	}
-	return setScalar(at, yamledit.String(value))
+	return setScalar(at, yamltree.String(value))
 }
 
 // setScalar is Set, except that it does not overwrite a collection.
-func setScalar(at yamledit.Place, value *yamledit.Node) error {
+func setScalar(at yamltree.Place, value *yamltree.Node) error {
 	if at.Node().Len() > 0 {
 		return at.Expect(value.Kind())
 	}

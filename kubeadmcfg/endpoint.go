@@ -2,7 +2,7 @@ package kubeadmcfg
 
 import (
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // SetEndpointOptions are the options of [File.SetControlPlaneEndpoint].
@@ -36,7 +36,7 @@ func (f *File) SetControlPlaneEndpoint(endpoint string, opts SetEndpointOptions)
 		}
 		oldHost, _ := splitEndpoint(at.Node().Text())
 		oldHost, _ = readHost(oldHost, hostport.Options{})
-		if err := setScalar(at, yamledit.String(wanted.String())); err != nil {
+		if err := setScalar(at, yamltree.String(wanted.String())); err != nil {
 			return err
 		}
 		if opts.DropOldHost || oldHost == "" || oldHost == wanted.Host.String() {

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A File is a parsed kubeadm configuration. It is not safe for concurrent use.
 type File struct {
-	stream *yamledit.Stream
+	stream *yamltree.Stream
 	grown  bool // a document was added, for which stream was parsed anew
 }
 
@@ -29,8 +29,8 @@ func Parse(data []byte) (*File, error) {
 	return f, nil
 }
 
-func parseStream(data []byte) (*yamledit.Stream, error) {
-	stream, err := yamledit.Parse(data, yamledit.Options{Strict: true})
+func parseStream(data []byte) (*yamltree.Stream, error) {
+	stream, err := yamltree.Parse(data, yamltree.Options{Strict: true})
 	return stream, redacted(err)
 }
 
@@ -115,9 +115,9 @@ func (f *File) addDocument(kind Kind) error {
 		return err
 	}
 	// A final "---" has opened a document already.
-	err = stream.Document(max(docs[len(docs)-1].index+1, len(stream.Documents())-1)).Set(yamledit.Mapping(
-		yamledit.Field{Key: "apiVersion", Value: yamledit.String(apiVersion)},
-		yamledit.Field{Key: "kind", Value: yamledit.String(string(kind))},
+	err = stream.Document(max(docs[len(docs)-1].index+1, len(stream.Documents())-1)).Set(yamltree.Mapping(
+		yamltree.Field{Key: "apiVersion", Value: yamltree.String(apiVersion)},
+		yamltree.Field{Key: "kind", Value: yamltree.String(string(kind))},
 	))
 	if err != nil {
 		return err

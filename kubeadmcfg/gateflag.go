@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A gateSetting is one comma-separated part of a feature-gates argument.
@@ -44,7 +44,7 @@ func readGates(value string) ([]gateSetting, *errtypes.Finding) {
 func (l argList) updateGates(gates map[string]bool) (rest string, err error) {
 	absent, prefix := maps.Clone(gates), ""
 	for _, at := range l.values(gatesFlag) {
-		if err := at.Expect(yamledit.KindString); err != nil {
+		if err := at.Expect(yamltree.KindString); err != nil {
 			return "", err
 		}
 		settings, fault := readGates(at.Node().Text())
@@ -60,7 +60,7 @@ func (l argList) updateGates(gates map[string]bool) (rest string, err error) {
 			delete(absent, g.name)
 		}
 		if value := strings.Join(parts, ","); value != at.Node().Text() {
-			if err := at.Set(yamledit.String(value)); err != nil {
+			if err := at.Set(yamltree.String(value)); err != nil {
 				return "", err
 			}
 		}
@@ -85,5 +85,5 @@ func (l argList) mergeGates(gates map[string]bool) error {
 	if before := strings.TrimRight(last.Node().Text(), ", \r\n"); before != "" {
 		rest = before + "," + rest
 	}
-	return last.Set(yamledit.String(rest))
+	return last.Set(yamltree.String(rest))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 const (
@@ -169,7 +169,7 @@ func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
-		if err := setScalar(at.Key(name), yamledit.Bool(gates[name])); err != nil {
+		if err := setScalar(at.Key(name), yamltree.Bool(gates[name])); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // PatchOptions are the options of [File.Patch].
@@ -62,7 +62,7 @@ type patcher struct {
 	budget   int // what copies and moves may still add up to, in bytes
 
 	targets []*patched
-	wrapper *yamledit.Place // the text that holds the operations being applied, if any does
+	wrapper *yamltree.Place // the text that holds the operations being applied, if any does
 }
 
 // A patched is a document that a patch has matched.
@@ -73,8 +73,8 @@ type patched struct {
 	origins map[string]errtypes.Position // where in the patch each written field comes from
 }
 
-func (p *patcher) eachDocument(patch []byte, apply func(yamledit.Place) error) error {
-	stream, err := yamledit.Parse(patch, yamledit.Options{Name: p.name})
+func (p *patcher) eachDocument(patch []byte, apply func(yamltree.Place) error) error {
+	stream, err := yamltree.Parse(patch, yamltree.Options{Name: p.name})
 	if err != nil {
 		return err
 	}
@@ -93,12 +93,12 @@ func (p *patcher) eachDocument(patch []byte, apply func(yamledit.Place) error) e
 	return nil
 }
 
-func (p *patcher) apply(patch yamledit.Place) error {
+func (p *patcher) apply(patch yamltree.Place) error {
 	n := patch.Node()
 	switch {
 	case n.Get("patch") != nil:
 		return p.applyWrapped(patch)
-	case n.Kind() != yamledit.KindMapping && n.Kind() != yamledit.KindSequence:
+	case n.Kind() != yamltree.KindMapping && n.Kind() != yamltree.KindSequence:
 		return patch.Finding(errtypes.WrongType, "a patch is a mapping or a list of operations, but this is "+n.Kind().String(), "")
 	case patch.Index(0).Node().Get("patch") != nil:
 		for _, item := range patch.Items() {
@@ -112,14 +112,14 @@ func (p *patcher) apply(patch yamledit.Place) error {
 	switch {
 	case err != nil:
 		return err
-	case n.Kind() == yamledit.KindMapping:
+	case n.Kind() == yamltree.KindMapping:
 		return target.applyMerge(patch)
 	}
 	return p.applyOperations(target, patch)
 }
 
 // applyWrapped applies the operations under the key "patch".
-func (p *patcher) applyWrapped(wrapper yamledit.Place) error {
+func (p *patcher) applyWrapped(wrapper yamltree.Place) error {
 	for key := range wrapper.Node().Fields() {
 		if !slices.Contains([]string{"apiVersion", "group", "version", "kind", "name", "patch"}, key) {
 			return wrapper.Key(key).Finding(errtypes.UnknownField, "a JSON patch's target has no such key",
@@ -131,12 +131,12 @@ func (p *patcher) applyWrapped(wrapper yamledit.Place) error {
 		return err
 	}
 	at := wrapper.Key("patch")
-	if at.Node().Kind() != yamledit.KindString {
+	if at.Node().Kind() != yamltree.KindString {
 		return p.applyOperations(target, at)
 	}
 	p.wrapper = &at
 	defer func() { p.wrapper = nil }()
-	findings := errtypes.FindingsOf(p.eachDocument([]byte(at.Node().Text()), func(list yamledit.Place) error {
+	findings := errtypes.FindingsOf(p.eachDocument([]byte(at.Node().Text()), func(list yamltree.Place) error {
 		return p.applyOperations(target, list)
 	}))
 	for i, f := range findings {
@@ -148,7 +148,7 @@ func (p *patcher) applyWrapped(wrapper yamledit.Place) error {
 }
 
 // target returns the document that a patch with the given header is for.
-func (p *patcher) target(header yamledit.Place) (*patched, error) {
+func (p *patcher) target(header yamltree.Place) (*patched, error) {
 	kind, err := p.targetKind(header.Key("kind"))
 	if err != nil {
 		return nil, err
@@ -169,7 +169,7 @@ func (p *patcher) target(header yamledit.Place) (*patched, error) {
 	return t, t.matchVersion(header)
 }
 
-func (p *patcher) targetKind(at yamledit.Place) (Kind, error) {
+func (p *patcher) targetKind(at yamltree.Place) (Kind, error) {
 	kind := cmp.Or(Kind(at.Node().Text()), p.fallback)
 	if kind == "" && len(p.kinds) == 1 {
 		kind = p.kinds[0]
@@ -195,7 +195,7 @@ func (p *patcher) targetKind(at yamledit.Place) (Kind, error) {
 	return "", placed(f, at)
 }
 
-func (d document) matchVersion(header yamledit.Place) error {
+func (d document) matchVersion(header yamltree.Place) error {
 	group, version, _ := strings.Cut(d.apiVersion, "/")
 	parts := [][2]string{{"apiVersion", d.apiVersion}}
 	if header.Node().Get("patch") != nil {

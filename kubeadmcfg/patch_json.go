@@ -10,18 +10,18 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // An operation is one step of a JSON patch, as RFC 6902 defines it.
 type operation struct {
-	yamledit.Place // in the patch
+	yamltree.Place // in the patch
 	*patcher
 	target *patched
 }
 
-func (p *patcher) applyOperations(target *patched, list yamledit.Place) error {
-	if list.Node().Kind() != yamledit.KindSequence {
+func (p *patcher) applyOperations(target *patched, list yamltree.Place) error {
+	if list.Node().Kind() != yamltree.KindSequence {
 		return list.Finding(errtypes.WrongType, "a JSON patch is a list of operations", "")
 	}
 	for _, item := range list.Items() {
@@ -65,7 +65,7 @@ func (o operation) run() error {
 	return nil
 }
 
-func (o operation) add(value *yamledit.Node) error {
+func (o operation) add(value *yamltree.Node) error {
 	path, err := o.pointer("path")
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func (o operation) add(value *yamledit.Node) error {
 	}
 	last := path[len(path)-1]
 	switch i, isIndex := listPosition(holder, last); {
-	case holder.Node().Kind() == yamledit.KindMapping:
+	case holder.Node().Kind() == yamltree.KindMapping:
 		return o.writing(holder.Key(last)).Set(value)
 	case isIndex && i <= holder.Node().Len():
 		o.writing(holder.Index(i))
@@ -90,7 +90,7 @@ func (o operation) add(value *yamledit.Node) error {
 }
 
 // writing notes the operation as the origin of what stands at at, and returns at.
-func (o operation) writing(at yamledit.Place) yamledit.Place {
+func (o operation) writing(at yamltree.Place) yamltree.Place {
 	position := o.Position()
 	if o.wrapper != nil {
 		position = o.wrapper.InnerPosition(position)
@@ -128,7 +128,7 @@ func (o operation) transfer(move bool) error {
 
 // snapshot returns a copy of n that later operations leave alone, to be put at
 // the given depth. Copies of copies grow exponentially, so they are paid for.
-func (o operation) snapshot(n *yamledit.Node, depth int) (*yamledit.Node, error) {
+func (o operation) snapshot(n *yamltree.Node, depth int) (*yamltree.Node, error) {
 	const nodeCost = 256 // about what a node takes in memory
 	o.budget -= nodeCost + len(n.Text())
 	switch {
@@ -136,10 +136,10 @@ func (o operation) snapshot(n *yamledit.Node, depth int) (*yamledit.Node, error)
 		return nil, limits.TooDeep(o.Position())
 	case o.budget < 0:
 		return nil, placed(findingIn(limits.CheckSize("what the patch copies", limits.MaxBytes-o.budget)), o.Place)
-	case n.Kind() <= yamledit.KindString:
+	case n.Kind() <= yamltree.KindString:
 		return n, nil
 	}
-	var items []*yamledit.Node
+	var items []*yamltree.Node
 	for _, item := range n.Items() {
 		item, err := o.snapshot(item, depth+1)
 		if err != nil {
@@ -147,19 +147,19 @@ func (o operation) snapshot(n *yamledit.Node, depth int) (*yamledit.Node, error)
 		}
 		items = append(items, item)
 	}
-	if n.Kind() == yamledit.KindSequence {
-		return yamledit.Sequence(items...), nil
+	if n.Kind() == yamltree.KindSequence {
+		return yamltree.Sequence(items...), nil
 	}
-	var fields []yamledit.Field
+	var fields []yamltree.Field
 	for key, value := range n.Fields() {
 		o.budget -= len(key)
 		value, err := o.snapshot(value, depth+1)
 		if err != nil {
 			return nil, err
 		}
-		fields = append(fields, yamledit.Field{Key: key, Value: value})
+		fields = append(fields, yamltree.Field{Key: key, Value: value})
 	}
-	return yamledit.Mapping(fields...), nil
+	return yamltree.Mapping(fields...), nil
 }
 
 var (
@@ -170,7 +170,7 @@ var (
 // pointer returns the steps of the JSON pointer (RFC 6901) under key.
 func (o operation) pointer(key string) ([]string, error) {
 	n := o.Node().Get(key)
-	if n.Kind() != yamledit.KindString || !pointerSyntax.MatchString(n.Text()) {
+	if n.Kind() != yamltree.KindString || !pointerSyntax.MatchString(n.Text()) {
 		return nil, o.fail(key, errtypes.InvalidValue, "the operation needs a JSON pointer here",
 			"write it like /apiServer/certSANs/0, with ~1 for a slash in a key")
 	}
@@ -182,9 +182,9 @@ func (o operation) pointer(key string) ([]string, error) {
 }
 
 // listPosition returns the index that a step means, if list is one.
-func listPosition(list yamledit.Place, step string) (int, bool) {
+func listPosition(list yamltree.Place, step string) (int, bool) {
 	switch {
-	case list.Node().Kind() != yamledit.KindSequence:
+	case list.Node().Kind() != yamltree.KindSequence:
 		return 0, false
 	case step == "-":
 		return list.Node().Len(), true
@@ -194,16 +194,16 @@ func listPosition(list yamledit.Place, step string) (int, bool) {
 }
 
 // existing returns the value that the pointer under key leads to.
-func (o operation) existing(key string) (yamledit.Place, []string, error) {
+func (o operation) existing(key string) (yamltree.Place, []string, error) {
 	path, err := o.pointer(key)
 	if err != nil {
-		return yamledit.Place{}, nil, err
+		return yamltree.Place{}, nil, err
 	}
 	at, err := o.follow(key, path)
 	return at, path, err
 }
 
-func (o operation) follow(key string, path []string) (yamledit.Place, error) {
+func (o operation) follow(key string, path []string) (yamltree.Place, error) {
 	at := o.target.Place
 	for _, step := range path {
 		next := at.Key(step)
@@ -219,11 +219,11 @@ func (o operation) follow(key string, path []string) (yamledit.Place, error) {
 }
 
 // missing returns the error for a step that leads nowhere from holder.
-func (o operation) missing(key string, holder yamledit.Place, step string) error {
+func (o operation) missing(key string, holder yamltree.Place, step string) error {
 	const most = 20
 	n := holder.Node()
 	hint := "it is " + n.Kind().String()
-	if n.Kind() == yamledit.KindSequence {
+	if n.Kind() == yamltree.KindSequence {
 		hint = fmt.Sprintf("it is a list of length %d", n.Len())
 	}
 	var keys []string
@@ -238,7 +238,7 @@ func (o operation) missing(key string, holder yamledit.Place, step string) error
 	return o.fail(key, errtypes.NotFound, o.describe(holder)+" has no "+phrase.Quote(step), hint)
 }
 
-func (o operation) describe(at yamledit.Place) string {
+func (o operation) describe(at yamltree.Place) string {
 	if at.Path() == "" {
 		return "the " + string(o.target.kind)
 	}

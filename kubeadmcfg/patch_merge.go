@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A merger applies one merge patch, as RFC 7386 defines it.
@@ -13,7 +13,7 @@ type merger struct {
 	convertArgs bool
 }
 
-func (t *patched) applyMerge(patch yamledit.Place) error {
+func (t *patched) applyMerge(patch yamltree.Place) error {
 	m := merger{t, !isSet(patch.Key("apiVersion"))}
 	for key := range patch.Node().Fields() {
 		if key == "kind" || key == "apiVersion" {
@@ -28,9 +28,9 @@ func (t *patched) applyMerge(patch yamledit.Place) error {
 }
 
 // merge applies patch to the value at at, which has shape s and the given path.
-func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
+func (m merger) merge(at, patch yamltree.Place, s *shape, path []string) error {
 	n := patch.Node()
-	if n.Kind() == yamledit.KindNull {
+	if n.Kind() == yamltree.KindNull {
 		return at.Delete()
 	}
 	m.target.origins[at.Path()] = patch.KeyPosition()
@@ -38,17 +38,17 @@ func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
 		m.target.written = append(m.target.written, path)
 	}
 	switch {
-	case m.convertArgs && s == extraArgs && n.Kind() == yamledit.KindMapping:
+	case m.convertArgs && s == extraArgs && n.Kind() == yamltree.KindMapping:
 		return mappingIntoList(m.target.args(at), patch)
-	case m.convertArgs && s == extraArgs.inV1beta3 && n.Kind() == yamledit.KindSequence:
+	case m.convertArgs && s == extraArgs.inV1beta3 && n.Kind() == yamltree.KindSequence:
 		return listIntoMapping(at, patch)
-	case n.Kind() != yamledit.KindMapping:
+	case n.Kind() != yamltree.KindMapping:
 		for i, item := range patch.Items() {
 			m.target.origins[at.Index(i).Path()] = item.Position()
 		}
 		return at.Set(n)
-	case at.Node().Kind() != yamledit.KindMapping:
-		if err := at.Set(yamledit.Mapping()); err != nil {
+	case at.Node().Kind() != yamltree.KindMapping:
+		if err := at.Set(yamltree.Mapping()); err != nil {
 			return err
 		}
 	}
@@ -62,12 +62,12 @@ func (m merger) merge(at, patch yamledit.Place, s *shape, path []string) error {
 }
 
 // mappingIntoList gives a mapping the effect on a list that it has on a mapping.
-func mappingIntoList(args argList, patch yamledit.Place) error {
+func mappingIntoList(args argList, patch yamltree.Place) error {
 	if err := args.editable(); err != nil {
 		return err
 	}
 	for name := range patch.Node().Fields() {
-		if err := patch.Key(name).Expect(yamledit.KindString); err != nil {
+		if err := patch.Key(name).Expect(yamltree.KindString); err != nil {
 			return err
 		}
 	}
@@ -75,19 +75,19 @@ func mappingIntoList(args argList, patch yamledit.Place) error {
 }
 
 // listIntoMapping replaces a mapping by the arguments of a list.
-func listIntoMapping(at, patch yamledit.Place) error {
+func listIntoMapping(at, patch yamltree.Place) error {
 	c := checker{apiVersion: v1beta4}
 	if c.value(patch, extraArgs); c.findings.Err() != nil {
 		return c.findings.Err()
 	}
-	var fields []yamledit.Field
+	var fields []yamltree.Field
 	seen := map[string]bool{}
 	for _, a := range (argList{Place: patch}).all() {
 		if seen[a.name] {
 			return a.whole.Finding(errtypes.Unsupported, "the flag is repeated, which the file's v1beta3 cannot express", migrateHint)
 		}
 		seen[a.name] = true
-		fields = append(fields, yamledit.Field{Key: a.name, Value: yamledit.String(a.value.Node().Text())})
+		fields = append(fields, yamltree.Field{Key: a.name, Value: yamltree.String(a.value.Node().Text())})
 	}
-	return at.Set(yamledit.Mapping(fields...))
+	return at.Set(yamltree.Mapping(fields...))
 }

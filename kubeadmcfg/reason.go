@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // The reasons that only this package reports. [File.Check] gives them as warnings.
@@ -37,14 +37,14 @@ func warning(f *errtypes.Finding) *errtypes.Finding {
 }
 
 // placed returns f with the path and position of at.
-func placed(f *errtypes.Finding, at yamledit.Place) *errtypes.Finding {
+func placed(f *errtypes.Finding, at yamltree.Place) *errtypes.Finding {
 	f.Field, f.Position = at.Path(), at.Position()
 	return f
 }
 
 // refusal returns the error for an argument that is not fit to be written at
 // at. It has no position, because the file is not at fault.
-func refusal(f *errtypes.Finding, at yamledit.Place) error {
+func refusal(f *errtypes.Finding, at yamltree.Place) error {
 	f.Severity, f.Field = errtypes.Error, at.Path()
 	return f
 }

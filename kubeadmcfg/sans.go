@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // AddCertSANs adds DNS names, wildcards such as "*.example.com" and IP addresses
@@ -60,27 +60,27 @@ func (f *File) addSANs(sans []string, keys ...string) error {
 }
 
 // sanList returns the place of a list of SANs that is about to be edited.
-func (d document) sanList(keys ...string) (yamledit.Place, error) {
+func (d document) sanList(keys ...string) (yamltree.Place, error) {
 	list, err := d.field(keys...)
 	if err != nil {
 		return list, err
 	}
-	return list, list.Expect(yamledit.KindSequence)
+	return list, list.Expect(yamltree.KindSequence)
 }
 
 // appendSANs appends the canonical hosts that the list lacks.
-func appendSANs(list yamledit.Place, hosts ...string) error {
+func appendSANs(list yamltree.Place, hosts ...string) error {
 	present := map[string]bool{}
 	for _, item := range list.Node().Items() {
-		if item.Kind() == yamledit.KindString {
+		if item.Kind() == yamltree.KindString {
 			present[canonicalSAN(item.Text())] = true
 		}
 	}
-	var added []*yamledit.Node
+	var added []*yamltree.Node
 	for _, host := range hosts {
 		if !present[host] {
 			present[host] = true
-			added = append(added, yamledit.String(host))
+			added = append(added, yamltree.String(host))
 		}
 	}
 	return list.Append(added...)
@@ -94,7 +94,7 @@ func canonicalSAN(san string) string {
 }
 
 func (d document) needLocalEtcd() error {
-	if external := d.Key("etcd", "external"); external.Node().Kind() != yamledit.KindNull {
+	if external := d.Key("etcd", "external"); external.Node().Kind() != yamltree.KindNull {
 		return external.Finding(errtypes.Conflict, "etcd is external, so kubeadm neither runs it nor issues its certificates", "")
 	}
 	return nil
@@ -117,14 +117,14 @@ func (f *File) RemoveCertSANs(sans ...string) error {
 		for _, san := range sans {
 			unwanted[canonicalSAN(san)] = true
 		}
-		return deleteItems(list, func(item *yamledit.Node) bool {
+		return deleteItems(list, func(item *yamltree.Node) bool {
 			return item.Len() == 0 && unwanted[canonicalSAN(item.Text())]
 		})
 	})
 }
 
 // deleteItems deletes the items of a list that match.
-func deleteItems(list yamledit.Place, match func(*yamledit.Node) bool) error {
+func deleteItems(list yamltree.Place, match func(*yamltree.Node) bool) error {
 	var matched []int
 	for i, item := range list.Node().Items() {
 		if match(item) {

@@ -1,6 +1,6 @@
 package kubeadmcfg
 
-import "github.com/clustercfg/clustercfg/internal/yamledit"
+import "github.com/clustercfg/clustercfg/internal/yamltree"
 
 // schema holds the fields of every kind, after the Go types in Kubernetes 1.34
 // to 1.37 (cmd/kubeadm/app/apis/kubeadm).
@@ -104,7 +104,7 @@ var (
 		"certificateKey": textThat(certificateKeyRule).cutLike(`^[0-9a-f]{1,63}$`),
 		"localAPIEndpoint": object(fields{
 			"advertiseAddress": textThat(advertiseAddressRule).cutLike(`^(\d+\.){0,2}\d*$|[.:]$`),
-			"bindPort":         &shape{kind: yamledit.KindNumber, bits: 32, rule: bindPortRule},
+			"bindPort":         &shape{kind: yamltree.KindNumber, bits: 32, rule: bindPortRule},
 		}),
 	}
 	initOrJoin = fields{
@@ -148,7 +148,7 @@ var (
 	taints            = listOf(object(fields{"key value effect timeAdded": text}))
 
 	extraArgs = &shape{
-		kind: yamledit.KindSequence,
+		kind: yamltree.KindSequence,
 		elem: object(fields{
 			"name value":  text,
 			"mergeMethod": oneOf("append", "prepend").onlyIn(v1),

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // The table must have the fields of Kubernetes 1.34's types, and no others. The
@@ -21,8 +21,8 @@ func TestSchemaHasEveryField(t *testing.T) {
 
 	for _, d := range f.documents() {
 		assert.Empty(t, fieldFaults(d))
-		var compare func(yamledit.Place, *shape)
-		compare = func(at yamledit.Place, s *shape) {
+		var compare func(yamltree.Place, *shape)
+		compare = func(at yamltree.Place, s *shape) {
 			if s == nil {
 				return
 			}
@@ -38,7 +38,7 @@ func TestSchemaHasEveryField(t *testing.T) {
 			}
 			if s.fields != nil {
 				assert.ElementsMatch(t, want, got, "%s %s %s", d.apiVersion, d.kind, at.Path())
-			} else if s.kind == yamledit.KindSequence {
+			} else if s.kind == yamltree.KindSequence {
 				compare(at.Index(0), s.elem)
 			}
 		}

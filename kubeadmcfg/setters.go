@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // SetKubernetesVersion pins kubernetesVersion to a full version such as
@@ -35,7 +35,7 @@ func (f *File) SetKubernetesVersion(version string) error {
 				return cluster.Key(gatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
 			}
 		}
-		return setScalar(at, yamledit.String("v"+strings.TrimPrefix(version, "v")))
+		return setScalar(at, yamltree.String("v"+strings.TrimPrefix(version, "v")))
 	})
 }
 
@@ -59,7 +59,7 @@ func (f *File) SetAdvertiseAddress(addr netip.Addr) error {
 			case fault != nil:
 				err = refusal(fault, at)
 			case !d.joinsAsWorker():
-				err = setScalar(at, yamledit.String(addr.Unmap().String()))
+				err = setScalar(at, yamltree.String(addr.Unmap().String()))
 			case len(docs) == 1:
 				err = d.Key("controlPlane").Finding(errtypes.NotFound,
 					"the node joins as a worker, which runs no API server", "for a control-plane node, add controlPlane: {}")
@@ -73,7 +73,7 @@ func (f *File) SetAdvertiseAddress(addr netip.Addr) error {
 }
 
 func (d document) joinsAsWorker() bool {
-	return d.kind == JoinConfiguration && d.Node().Get("controlPlane").Kind() == yamledit.KindNull
+	return d.kind == JoinConfiguration && d.Node().Get("controlPlane").Kind() == yamltree.KindNull
 }
 
 // nodeAddressFault judges an address that a caller gives for a node.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A Setting is a value as kubeadm will use it, with its place in the file.
@@ -29,7 +29,7 @@ type Setting[T any] struct {
 	Position errtypes.Position
 }
 
-func settingAt[T any](at yamledit.Place, value T) Setting[T] {
+func settingAt[T any](at yamltree.Place, value T) Setting[T] {
 	n := at.Node()
 	return Setting[T]{Value: value, Default: n.Len() == 0 && n.Text() == "", Field: at.Path(), Position: at.Position()}
 }
@@ -61,10 +61,10 @@ func (f *File) node() (document, error) {
 }
 
 // read returns the place of a field whose value kubeadm accepts.
-func (d document) read(keys ...string) (yamledit.Place, error) {
+func (d document) read(keys ...string) (yamltree.Place, error) {
 	at, s := d.Place, schema[d.kind]
 	for _, key := range keys {
-		if err := at.Expect(yamledit.KindMapping); err != nil {
+		if err := at.Expect(yamltree.KindMapping); err != nil {
 			return at, err
 		}
 		at = at.Key(key)
@@ -75,19 +75,19 @@ func (d document) read(keys ...string) (yamledit.Place, error) {
 	return at, redact(c.findings).Err()
 }
 
-func (f *File) readCluster(keys ...string) (yamledit.Place, error) {
+func (f *File) readCluster(keys ...string) (yamltree.Place, error) {
 	d, err := f.cluster()
 	if err != nil {
-		return yamledit.Place{}, err
+		return yamltree.Place{}, err
 	}
 	return d.read(keys...)
 }
 
-func (f *File) readLocalEndpoint(key string) (yamledit.Place, error) {
+func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
 	d, err := f.node()
 	switch {
 	case err != nil:
-		return yamledit.Place{}, err
+		return yamltree.Place{}, err
 	case d.kind == JoinConfiguration:
 		return d.read("controlPlane", "localAPIEndpoint", key)
 	}
@@ -183,10 +183,10 @@ func (f *File) readSubnets(key, fallback string) (Setting[[]netip.Prefix], error
 	return settingAt(at, subnets), nil
 }
 
-func (f *File) readKubelet(key string) (yamledit.Place, error) {
+func (f *File) readKubelet(key string) (yamltree.Place, error) {
 	d, err := f.orDefaults(KubeletConfiguration)
 	if err != nil {
-		return yamledit.Place{}, err
+		return yamltree.Place{}, err
 	}
 	return d.read(key)
 }
@@ -214,7 +214,7 @@ func (f *File) ClusterDNS() (Setting[[]netip.Addr], error) {
 	if err != nil {
 		return Setting[[]netip.Addr]{}, err
 	}
-	if at.Node().Kind() == yamledit.KindNull {
+	if at.Node().Kind() == yamltree.KindNull {
 		subnets, err := f.ServiceSubnets()
 		if err != nil {
 			return Setting[[]netip.Addr]{}, err
@@ -259,7 +259,7 @@ func (f *File) Arg(c Component, name string) ([]Setting[string], error) {
 	}
 	var values []Setting[string]
 	for _, at := range args.values(name) {
-		if err := at.Expect(yamledit.KindString); err != nil {
+		if err := at.Expect(yamltree.KindString); err != nil {
 			return nil, err
 		}
 		values = append(values, Setting[string]{Value: at.Node().Text(), Field: at.Path(), Position: at.Position()})

@@ -8,13 +8,13 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A shape is what kubeadm accepts at one place of a document. A nil shape
 // accepts anything.
 type shape struct {
-	kind   yamledit.Kind
+	kind   yamltree.Kind
 	fields map[string]*shape // of an object
 	names  []string          // the keys of fields, sorted
 	elem   *shape            // of a list, or of a mapping with free keys
@@ -38,17 +38,17 @@ type rule func(string) *errtypes.Finding
 type fields map[string]*shape
 
 var (
-	text     = &shape{kind: yamledit.KindString}
-	boolean  = &shape{kind: yamledit.KindBool}
-	number   = &shape{kind: yamledit.KindNumber}
-	integer  = &shape{kind: yamledit.KindNumber, bits: 32}
-	long     = &shape{kind: yamledit.KindNumber, bits: 64}
+	text     = &shape{kind: yamltree.KindString}
+	boolean  = &shape{kind: yamltree.KindBool}
+	number   = &shape{kind: yamltree.KindNumber}
+	integer  = &shape{kind: yamltree.KindNumber, bits: 32}
+	long     = &shape{kind: yamltree.KindNumber, bits: 64}
 	anything *shape
 	texts    = listOf(text)
 )
 
 func object(groups ...fields) *shape {
-	s := &shape{kind: yamledit.KindMapping, fields: map[string]*shape{}}
+	s := &shape{kind: yamltree.KindMapping, fields: map[string]*shape{}}
 	for _, group := range groups {
 		for names, field := range group {
 			for _, name := range strings.Fields(names) {
@@ -60,9 +60,9 @@ func object(groups ...fields) *shape {
 	return s
 }
 
-func listOf(elem *shape) *shape { return &shape{kind: yamledit.KindSequence, elem: elem} }
-func mapOf(elem *shape) *shape  { return &shape{kind: yamledit.KindMapping, elem: elem} }
-func textThat(r rule) *shape    { return &shape{kind: yamledit.KindString, rule: r} }
+func listOf(elem *shape) *shape { return &shape{kind: yamltree.KindSequence, elem: elem} }
+func mapOf(elem *shape) *shape  { return &shape{kind: yamltree.KindMapping, elem: elem} }
+func textThat(r rule) *shape    { return &shape{kind: yamltree.KindString, rule: r} }
 
 func (s shape) cutLike(pattern string) *shape {
 	s.unfinished = regexp.MustCompile(pattern)

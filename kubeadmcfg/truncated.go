@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // truncation reports a file that stops, without a line break, in a value that
@@ -18,7 +18,7 @@ func (f *File) truncation(last document) error {
 	}
 	at, s := last.lastValue()
 	value := at.Node()
-	bare := value.Kind() == yamledit.KindString && bytes.HasSuffix(f.Bytes(), []byte(value.Text()))
+	bare := value.Kind() == yamltree.KindString && bytes.HasSuffix(f.Bytes(), []byte(value.Text()))
 	if !at.CutOff() || !last.cutInHeader(at) && (!bare || !s.begunBy(value.Text())) {
 		return nil
 	}
@@ -27,10 +27,10 @@ func (f *File) truncation(last document) error {
 }
 
 // lastValue returns the place and shape of what the document ends with.
-func (d document) lastValue() (yamledit.Place, *shape) {
+func (d document) lastValue() (yamltree.Place, *shape) {
 	at, s := d.Place, schema[d.kind]
 	for n := at.Node(); n.Len() > 0; n = at.Node() {
-		if n.Kind() == yamledit.KindSequence {
+		if n.Kind() == yamltree.KindSequence {
 			at, s = at.Index(n.Len()-1), s.item()
 			continue
 		}
@@ -45,7 +45,7 @@ func (d document) lastValue() (yamledit.Place, *shape) {
 
 // cutInHeader reports whether the document ends at at, before it has said what
 // it is.
-func (d document) cutInHeader(at yamledit.Place) bool {
+func (d document) cutInHeader(at yamltree.Place) bool {
 	value := at.Node().Text()
 	switch at.Path() {
 	case "":
@@ -77,9 +77,9 @@ func (s *shape) begunBy(value string) bool {
 	switch {
 	case s == nil:
 		return false
-	case s.kind == yamledit.KindMapping:
+	case s.kind == yamltree.KindMapping:
 		return bareWord.MatchString(value) // a key that has lost its colon
-	case s.kind == yamledit.KindBool:
+	case s.kind == yamltree.KindBool:
 		return begins(value, "true", "false")
 	}
 	return s.unfinished != nil && s.unfinished.MatchString(value) && s.rule(value) != nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // The reasons that only this package reports. [Config.Check] gives both as warnings.
@@ -64,7 +64,7 @@ func (k *checker) text(file *source) {
 	for _, f := range file.ignoredDocuments() {
 		k.warn(&f)
 	}
-	fileSchema.walk(file.root(), file.root().Node(), func(s *schema, at yamledit.Place, n *yamledit.Node) {
+	fileSchema.walk(file.root(), file.root().Node(), func(s *schema, at yamltree.Place, n *yamltree.Node) {
 		for key := range n.Fields() {
 			if hint := s.correction(key); hint != "" {
 				f := at.Key(key).Finding(errtypes.UnknownField, "kubectl ignores this key", hint)
@@ -149,7 +149,7 @@ func bothSet(it item, key, other string) *errtypes.Finding {
 	return f
 }
 
-func (k *checker) require(at yamledit.Place, hint string) {
+func (k *checker) require(at yamltree.Place, hint string) {
 	if at.Node().Text() == "" {
 		k.add(at.Finding(errtypes.Required, "the field is missing or empty", hint))
 	}
@@ -228,7 +228,7 @@ func (k *checker) context(it item) {
 }
 
 // reference reports a name, at a place, that no entry of sec has.
-func (k *checker) reference(at yamledit.Place, sec *section) {
+func (k *checker) reference(at yamltree.Place, sec *section) {
 	if k.defined == nil {
 		k.defined, k.candidates = map[*section]map[string]item{}, map[*section]string{}
 	}

@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A Config is what kubectl sees in a [File] or a [List], and has the methods
@@ -37,7 +37,7 @@ func entries[T ClusterEntry | UserEntry | ContextEntry](items []item) []T {
 func (c *Config) CurrentContext() string { return c.current().Node().Text() }
 
 // current returns the place of the current-context that counts.
-func (c *Config) current() yamledit.Place { return c.currentFile().root().Key(currentContextKey) }
+func (c *Config) current() yamltree.Place { return c.currentFile().root().Key(currentContextKey) }
 
 // currentFile returns the first file that sets a current context, or else home.
 func (c *Config) currentFile() *source {
@@ -64,11 +64,11 @@ func (c *Config) edit(change func() error) error {
 	if err := c.loadable(); err != nil {
 		return err
 	}
-	streams := make([]*yamledit.Stream, len(c.files))
+	streams := make([]*yamltree.Stream, len(c.files))
 	for i, file := range c.files {
 		streams[i] = file.stream
 	}
-	return yamledit.EditAll(streams, change)
+	return yamltree.EditAll(streams, change)
 }
 
 // loadable returns an error if client-go would refuse to load a file.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // ExtractOptions adjust [Config.Extract].
@@ -64,7 +64,7 @@ func (c *Config) Extract(context string, opts ExtractOptions) (*File, error) {
 }
 
 // selfContained returns the body of it, made to work from any directory.
-func (it item) selfContained(opts ExtractOptions) (*yamledit.Node, error) {
+func (it item) selfContained(opts ExtractOptions) (*yamltree.Node, error) {
 	dir, err := it.file.dir()
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (it item) selfContained(opts ExtractOptions) (*yamledit.Node, error) {
 		if err != nil {
 			return nil, fmt.Errorf("embed %s of %s %q: %w", pathKey, it.noun, it.name(), err)
 		}
-		body = with(with(body, nil, pathKey), yamledit.String(base64.StdEncoding.EncodeToString(data)), f.key)
+		body = with(with(body, nil, pathKey), yamltree.String(base64.StdEncoding.EncodeToString(data)), f.key)
 	}
 	return body, nil
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A File is one kubeconfig.
@@ -43,7 +43,7 @@ func (f *File) Path() string { return f.files[0].path }
 
 // A source is the text of one file.
 type source struct {
-	stream  *yamledit.Stream
+	stream  *yamltree.Stream
 	path    string
 	missing bool // there is no file at path
 
@@ -53,7 +53,7 @@ type source struct {
 }
 
 func parseSource(path string, data []byte) (*source, error) {
-	stream, err := yamledit.Parse(data, yamledit.Options{Name: path})
+	stream, err := yamltree.Parse(data, yamltree.Options{Name: path})
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func parseSource(path string, data []byte) (*source, error) {
 func (s *source) asFile() *File { return &File{Config{files: []*source{s}}} }
 
 // root returns the first document. client-go reads no other.
-func (s *source) root() yamledit.Place { return s.stream.Document(0) }
+func (s *source) root() yamltree.Place { return s.stream.Document(0) }
 
 // dir returns the absolute directory that the file's relative paths start from.
 // For a file with no path that is the working directory, as in client-go.
@@ -82,9 +82,9 @@ func (s *source) start() error {
 	if s.root().Node().Len() > 0 {
 		return nil
 	}
-	return s.root().Set(yamledit.Mapping(
-		yamledit.Field{Key: "apiVersion", Value: yamledit.String("v1")},
-		yamledit.Field{Key: "kind", Value: yamledit.String("Config")},
+	return s.root().Set(yamltree.Mapping(
+		yamltree.Field{Key: "apiVersion", Value: yamltree.String("v1")},
+		yamltree.Field{Key: "kind", Value: yamltree.String("Config")},
 	))
 }
 
@@ -107,7 +107,7 @@ func (s *source) emptiness() error {
 func (s *source) ignoredDocuments() errtypes.Findings {
 	var findings errtypes.Findings
 	for i, doc := range s.stream.Documents() {
-		if i > 0 && doc.Node().Kind() != yamledit.KindNull {
+		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
 			findings = append(findings, *doc.Finding(ReasonIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
 		}
 	}

@@ -8,29 +8,29 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // This file holds what Parse refuses: input that client-go could not load, or
 // would take for an empty kubeconfig.
 
 var (
-	textSchema = &schema{kind: yamledit.KindString}
+	textSchema = &schema{kind: yamltree.KindString}
 	extensions = field{key: "extensions", schema: namedList()}
 	fileSchema = structOf(
 		field{key: "apiVersion", schema: textSchema},
 		field{key: "kind", schema: textSchema},
 		field{key: currentContextKey, schema: textSchema},
-		field{key: "preferences", schema: structOf(field{key: "colors", schema: &schema{kind: yamledit.KindBool}}, extensions)},
+		field{key: "preferences", schema: structOf(field{key: "colors", schema: &schema{kind: yamltree.KindBool}}, extensions)},
 		clusters.field(), contexts.field(), users.field(), extensions,
 	)
 )
 
-func structOf(fields ...field) *schema { return &schema{kind: yamledit.KindMapping, fields: fields} }
+func structOf(fields ...field) *schema { return &schema{kind: yamltree.KindMapping, fields: fields} }
 
 // namedList describes a list whose items have a name beside the given fields.
 func namedList(fields ...field) *schema {
-	return &schema{kind: yamledit.KindSequence, elem: structOf(append(fields, field{key: "name", schema: textSchema})...)}
+	return &schema{kind: yamltree.KindSequence, elem: structOf(append(fields, field{key: "name", schema: textSchema})...)}
 }
 
 func (sec *section) field() field {
@@ -52,7 +52,7 @@ func (s *source) recognise() error {
 	}
 	kind, version := doc.Get("kind").Text(), doc.Get("apiVersion").Text()
 	switch {
-	case doc.Kind() != yamledit.KindMapping && doc.Kind() != yamledit.KindNull:
+	case doc.Kind() != yamltree.KindMapping && doc.Kind() != yamltree.KindNull:
 		hint := ""
 		if _, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(doc.Text(), " ", "")); err == nil && doc.Text() != "" {
 			hint = "it looks like base64; decode it first"
@@ -80,7 +80,7 @@ func (s *source) recognise() error {
 	return nil
 }
 
-func truncated(at yamledit.Place) *errtypes.Finding {
+func truncated(at yamltree.Place) *errtypes.Finding {
 	return at.Finding(errtypes.Truncated, "the file ends in the middle of this value", "it was probably cut short; fetch it again")
 }
 
@@ -89,19 +89,19 @@ func truncated(at yamledit.Place) *errtypes.Finding {
 func (s *source) checkTypes() errtypes.Findings {
 	var findings errtypes.Findings
 	var encoded, decoded []byte // reused, since certificates are most of a file
-	validBase64 := func(n *yamledit.Node) bool {
+	validBase64 := func(n *yamltree.Node) bool {
 		var err error
 		encoded = append(encoded[:0], n.Text()...)
 		decoded, err = base64.StdEncoding.AppendDecode(decoded[:0], encoded)
 		return err == nil
 	}
-	fileSchema.walk(s.root(), s.root().Node(), func(sch *schema, at yamledit.Place, n *yamledit.Node) {
+	fileSchema.walk(s.root(), s.root().Node(), func(sch *schema, at yamltree.Place, n *yamltree.Node) {
 		var err error
 		var partial bool // whether a longer text could have been right
 		switch {
 		case n.Kind() != sch.kind:
 			err = at.Expect(sch.kind)
-			partial = sch.base64 || sch.kind != yamledit.KindString && n.Text() != ""
+			partial = sch.base64 || sch.kind != yamltree.KindString && n.Text() != ""
 		case !sch.base64:
 		case !validBase64(n):
 			err, partial = at.Finding(errtypes.InvalidValue, "the value is not base64", "it must be the whole PEM file, encoded with base64"), true
@@ -116,7 +116,7 @@ func (s *source) checkTypes() errtypes.Findings {
 	for _, sec := range sections {
 		list := s.root().Key(sec.list)
 		last := list.Index(max(list.Node().Len()-1, 0))
-		incomplete := last.Node().Get("name").Kind() == yamledit.KindNull || last.Node().Get(sec.noun).Kind() == yamledit.KindNull
+		incomplete := last.Node().Get("name").Kind() == yamltree.KindNull || last.Node().Get(sec.noun).Kind() == yamltree.KindNull
 		if len(findings) == 0 && incomplete && last.CutOff() {
 			findings = append(findings, *truncated(last))
 		}
@@ -136,7 +136,7 @@ func unfinishedPEM(data []byte) bool {
 }
 
 // walk visits n, the value at a place, and every value below it that s knows.
-func (s *schema) walk(at yamledit.Place, n *yamledit.Node, visit func(*schema, yamledit.Place, *yamledit.Node)) {
+func (s *schema) walk(at yamltree.Place, n *yamltree.Node, visit func(*schema, yamltree.Place, *yamltree.Node)) {
 	if visit(s, at, n); n.Kind() != s.kind {
 		return
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A ConflictPolicy says what [Config.Merge] does with an incoming entry whose
@@ -91,7 +91,7 @@ func (m *merger) section(sec *section, other *File) error {
 		if existing, taken := ours[name]; taken {
 			err = m.collide(existing, it, body)
 		} else if body, err = it.rebased(body, m.config.home()); err == nil {
-			err = m.config.add(sec, with(with(it.node, yamledit.String(name), "name"), body, sec.noun))
+			err = m.config.add(sec, with(with(it.node, yamltree.String(name), "name"), body, sec.noun))
 		}
 		if err != nil {
 			return err
@@ -102,7 +102,7 @@ func (m *merger) section(sec *section, other *File) error {
 
 // retargeted returns the body of an incoming entry, with its references under
 // their merged names.
-func (m *merger) retargeted(it item) *yamledit.Node {
+func (m *merger) retargeted(it item) *yamltree.Node {
 	body := it.get()
 	if it.section != contexts {
 		return body
@@ -110,7 +110,7 @@ func (m *merger) retargeted(it item) *yamledit.Node {
 	for _, sec := range []*section{clusters, users} {
 		old := body.Get(sec.noun).Text()
 		if name, defined := m.names[sec][old]; defined && name != old {
-			body = with(body, yamledit.String(name), sec.noun)
+			body = with(body, yamltree.String(name), sec.noun)
 		}
 	}
 	return body
@@ -119,7 +119,7 @@ func (m *merger) retargeted(it item) *yamledit.Node {
 // freeName returns the name under which to merge an entry. Under the rename
 // policy that is the first which is unused or, so that a repeated merge adds
 // nothing, already means the same.
-func (m *merger) freeName(it item, body *yamledit.Node, ours, theirs map[string]item) (string, error) {
+func (m *merger) freeName(it item, body *yamltree.Node, ours, theirs map[string]item) (string, error) {
 	name := it.name()
 	for n := 2; m.policy == ConflictRename; n++ {
 		if _, incoming := theirs[name]; !incoming || name == it.name() {
@@ -137,7 +137,7 @@ func (m *merger) freeName(it item, body *yamledit.Node, ours, theirs map[string]
 }
 
 // collide settles an incoming entry that has the name of an existing one.
-func (m *merger) collide(existing, it item, body *yamledit.Node) error {
+func (m *merger) collide(existing, it item, body *yamltree.Node) error {
 	if same, err := sameMeaning(existing, it, body); same || err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (m *merger) collide(existing, it item, body *yamledit.Node) error {
 	return existing.at().Set(body)
 }
 
-func sameMeaning(existing, it item, body *yamledit.Node) (bool, error) {
+func sameMeaning(existing, it item, body *yamltree.Node) (bool, error) {
 	ourDir, ourErr := existing.file.dir()
 	theirDir, theirErr := it.file.dir()
 	a, b := it.absolute(existing.get(), ourDir), it.absolute(body, theirDir)

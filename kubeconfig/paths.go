@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // mapPaths returns body, the body of an entry of sec, with each path that is
 // relative to its file replaced by what change makes of it.
-func (sec *section) mapPaths(body *yamledit.Node, change func(string) string) *yamledit.Node {
+func (sec *section) mapPaths(body *yamltree.Node, change func(string) string) *yamltree.Node {
 	for _, keys := range sec.paths {
 		path := body.Get(keys...).Text()
 		// A command without a separator is looked up in PATH instead.
@@ -20,19 +20,19 @@ func (sec *section) mapPaths(body *yamledit.Node, change func(string) string) *y
 		if path = change(path); isCommand && !strings.ContainsRune(path, filepath.Separator) {
 			path = "." + string(filepath.Separator) + path
 		}
-		body = with(body, yamledit.String(path), keys...)
+		body = with(body, yamltree.String(path), keys...)
 	}
 	return body
 }
 
 // absolute returns body with its relative paths resolved against dir.
-func (sec *section) absolute(body *yamledit.Node, dir string) *yamledit.Node {
+func (sec *section) absolute(body *yamltree.Node, dir string) *yamltree.Node {
 	return sec.mapPaths(body, func(path string) string { return filepath.Join(dir, path) })
 }
 
 // rebased returns the body of it, so that in the file to it names the same
 // files. As kubectl does, it keeps a path relative only if that needs no "..".
-func (it item) rebased(body *yamledit.Node, to *source) (*yamledit.Node, error) {
+func (it item) rebased(body *yamltree.Node, to *source) (*yamltree.Node, error) {
 	fromDir, err := it.file.dir()
 	if err != nil {
 		return nil, err
@@ -52,17 +52,17 @@ func (it item) rebased(body *yamledit.Node, to *source) (*yamledit.Node, error) 
 
 // with returns the mapping n with value under keys, or without that field if
 // value is nil.
-func with(n, value *yamledit.Node, keys ...string) *yamledit.Node {
+func with(n, value *yamltree.Node, keys ...string) *yamltree.Node {
 	if len(keys) == 0 {
 		return value
 	}
 	value = with(n.Get(keys[0]), value, keys[1:]...)
-	var fields []yamledit.Field
+	var fields []yamltree.Field
 	for key, old := range n.Fields() {
 		if key == keys[0] {
 			old = value
 		}
-		fields = append(fields, yamledit.Field{Key: key, Value: old})
+		fields = append(fields, yamltree.Field{Key: key, Value: old})
 	}
-	return yamledit.Mapping(append(fields, yamledit.Field{Key: keys[0], Value: value})...)
+	return yamltree.Mapping(append(fields, yamltree.Field{Key: keys[0], Value: value})...)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // RenameCluster renames a cluster, and the references to it in contexts. The new
@@ -43,7 +43,7 @@ func (c *Config) rename(sec *section, from, to string) error {
 				hasOwn[other.file] = true
 			}
 		}
-		if err := at.Set(yamledit.String(to)); err != nil {
+		if err := at.Set(yamltree.String(to)); err != nil {
 			return err
 		}
 		if sec == contexts {
@@ -68,7 +68,7 @@ func (c *Config) retargetContexts(sec *section, from, to string, hasOwn map[*sou
 		if !follows {
 			continue
 		}
-		if err := context.at(sec.noun).Set(yamledit.String(to)); err != nil {
+		if err := context.at(sec.noun).Set(yamltree.String(to)); err != nil {
 			return err
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A schema describes a value of the file, after the Go type that holds it.
 type schema struct {
-	kind   yamledit.Kind
+	kind   yamltree.Kind
 	base64 bool
 	fields []field // of a struct
 	elem   *schema // of a slice or map
@@ -29,15 +29,15 @@ func schemaOf(t reflect.Type) *schema {
 	case t.Kind() == reflect.Pointer:
 		return schemaOf(t.Elem())
 	case t.Kind() == reflect.Bool:
-		return &schema{kind: yamledit.KindBool}
+		return &schema{kind: yamltree.KindBool}
 	case t.Kind() == reflect.String, t == reflect.TypeFor[[]byte]():
-		return &schema{kind: yamledit.KindString, base64: t.Kind() == reflect.Slice}
+		return &schema{kind: yamltree.KindString, base64: t.Kind() == reflect.Slice}
 	case t.Kind() == reflect.Slice:
-		return &schema{kind: yamledit.KindSequence, elem: schemaOf(t.Elem())}
+		return &schema{kind: yamltree.KindSequence, elem: schemaOf(t.Elem())}
 	case t.Kind() == reflect.Map:
-		return &schema{kind: yamledit.KindMapping, elem: schemaOf(t.Elem())}
+		return &schema{kind: yamltree.KindMapping, elem: schemaOf(t.Elem())}
 	}
-	s := &schema{kind: yamledit.KindMapping}
+	s := &schema{kind: yamltree.KindMapping}
 	for _, f := range reflect.VisibleFields(t) {
 		if key := f.Tag.Get("key"); key != "" {
 			s.fields = append(s.fields, field{key, f.Index[0], schemaOf(f.Type)})
@@ -57,19 +57,19 @@ func (s *schema) below(key string) *schema {
 }
 
 // decode stores n, whose types Parse has checked, in v.
-func (s *schema) decode(n *yamledit.Node, v reflect.Value) {
+func (s *schema) decode(n *yamltree.Node, v reflect.Value) {
 	switch {
-	case n.Kind() == yamledit.KindNull:
+	case n.Kind() == yamltree.KindNull:
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		s.decode(n, v.Elem())
 	case s.base64:
 		v.SetBytes(decodeBase64(n))
-	case s.kind == yamledit.KindString:
+	case s.kind == yamltree.KindString:
 		v.SetString(n.Text())
-	case s.kind == yamledit.KindBool:
+	case s.kind == yamltree.KindBool:
 		v.SetBool(isTrue(n))
-	case s.kind == yamledit.KindSequence:
+	case s.kind == yamltree.KindSequence:
 		v.Set(reflect.MakeSlice(v.Type(), n.Len(), n.Len()))
 		for i, item := range n.Items() {
 			s.elem.decode(item, v.Index(i))
@@ -88,79 +88,79 @@ func (s *schema) decode(n *yamledit.Node, v reflect.Value) {
 	}
 }
 
-func decodeBase64(n *yamledit.Node) []byte {
+func decodeBase64(n *yamltree.Node) []byte {
 	data, _ := base64.StdEncoding.DecodeString(n.Text()) // Parse refuses what does not decode
 	return data
 }
 
-func isTrue(n *yamledit.Node) bool { return n.Kind() == yamledit.KindBool && n.Text() == "true" }
+func isTrue(n *yamltree.Node) bool { return n.Kind() == yamltree.KindBool && n.Text() == "true" }
 
 // encode returns v as a value of the file, without the fields that are unset.
-func (s *schema) encode(v reflect.Value) *yamledit.Node {
+func (s *schema) encode(v reflect.Value) *yamltree.Node {
 	v = reflect.Indirect(v)
 	switch {
 	case s.base64:
-		return yamledit.String(base64.StdEncoding.EncodeToString(v.Bytes()))
-	case s.kind == yamledit.KindString:
-		return yamledit.String(v.String())
-	case s.kind == yamledit.KindBool:
-		return yamledit.Bool(v.Bool())
-	case s.kind == yamledit.KindSequence:
-		items := make([]*yamledit.Node, v.Len())
+		return yamltree.String(base64.StdEncoding.EncodeToString(v.Bytes()))
+	case s.kind == yamltree.KindString:
+		return yamltree.String(v.String())
+	case s.kind == yamltree.KindBool:
+		return yamltree.Bool(v.Bool())
+	case s.kind == yamltree.KindSequence:
+		items := make([]*yamltree.Node, v.Len())
 		for i := range items {
 			items[i] = s.elem.encode(v.Index(i))
 		}
-		return yamledit.Sequence(items...)
+		return yamltree.Sequence(items...)
 	}
-	var fields []yamledit.Field
+	var fields []yamltree.Field
 	if s.elem != nil {
 		values := map[string]reflect.Value{}
 		for key, value := range v.Seq2() {
 			values[key.String()] = value
 		}
 		for _, key := range slices.Sorted(maps.Keys(values)) {
-			fields = append(fields, yamledit.Field{Key: key, Value: s.elem.encode(values[key])})
+			fields = append(fields, yamltree.Field{Key: key, Value: s.elem.encode(values[key])})
 		}
 	}
 	for _, f := range s.fields {
 		if value := v.Field(f.index); !value.IsZero() {
-			fields = append(fields, yamledit.Field{Key: f.key, Value: f.encode(value)})
+			fields = append(fields, yamltree.Field{Key: f.key, Value: f.encode(value)})
 		}
 	}
-	return yamledit.Mapping(fields...)
+	return yamltree.Mapping(fields...)
 }
 
 // unset reports whether n means to client-go what no value at all does.
-func (s *schema) unset(n *yamledit.Node) bool {
-	return n.Kind() == yamledit.KindNull || s.fields == nil && n.Len() == 0 && (n.Text() == "" || s.kind == yamledit.KindBool && !isTrue(n))
+func (s *schema) unset(n *yamltree.Node) bool {
+	return n.Kind() == yamltree.KindNull || s.fields == nil && n.Len() == 0 && (n.Text() == "" || s.kind == yamltree.KindBool && !isTrue(n))
 }
 
 // overlay returns want with what else old has that want does not contradict:
 // unknown fields, and its own spelling of equal values, such as "env: null".
-func (s *schema) overlay(old, want *yamledit.Node) *yamledit.Node {
+func (s *schema) overlay(old, want *yamltree.Node) *yamltree.Node {
 	switch {
 	case s.unset(old) && s.unset(want), s.base64 && bytes.Equal(decodeBase64(old), decodeBase64(want)):
 		return old
 	case s.fields == nil || want == nil:
 		return want
 	}
-	var fields []yamledit.Field
+	var fields []yamltree.Field
 	for key, value := range old.Fields() {
 		if known := s.below(key); known != nil {
 			value = known.overlay(value, want.Get(key))
 		}
-		fields = append(fields, yamledit.Field{Key: key, Value: value})
+		fields = append(fields, yamltree.Field{Key: key, Value: value})
 	}
 	for key, value := range want.Fields() {
 		if old.Get(key) == nil {
-			fields = append(fields, yamledit.Field{Key: key, Value: s.below(key).overlay(nil, value)})
+			fields = append(fields, yamltree.Field{Key: key, Value: s.below(key).overlay(nil, value)})
 		}
 	}
-	return yamledit.Mapping(fields...)
+	return yamltree.Mapping(fields...)
 }
 
 // equivalent reports whether a and b differ only in spelling.
-func (s *schema) equivalent(a, b *yamledit.Node) bool {
+func (s *schema) equivalent(a, b *yamltree.Node) bool {
 	switch {
 	case s == nil:
 		return a.Equal(b)
@@ -171,7 +171,7 @@ func (s *schema) equivalent(a, b *yamledit.Node) bool {
 	case s.fields == nil || a.Kind() != b.Kind():
 		return a.Equal(b)
 	}
-	for _, n := range []*yamledit.Node{a, b} {
+	for _, n := range []*yamltree.Node{a, b} {
 		for key := range n.Fields() {
 			if !s.below(key).equivalent(a.Get(key), b.Get(key)) {
 				return false

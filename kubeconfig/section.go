@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A section is one of the three lists of named entries.
@@ -35,17 +35,17 @@ type item struct {
 	*section
 	file  *source
 	index int
-	node  *yamledit.Node
+	node  *yamltree.Node
 }
 
 func (it item) name() string          { return it.node.Get("name").Text() }
-func (it item) place() yamledit.Place { return it.file.root().Key(it.list).Index(it.index) }
+func (it item) place() yamltree.Place { return it.file.root().Key(it.list).Index(it.index) }
 
 // get returns a field of the entry's body.
-func (it item) get(keys ...string) *yamledit.Node { return it.node.Get(it.noun).Get(keys...) }
+func (it item) get(keys ...string) *yamltree.Node { return it.node.Get(it.noun).Get(keys...) }
 
 // at returns the place of a field of the entry's body.
-func (it item) at(keys ...string) yamledit.Place { return it.place().Key(it.noun).Key(keys...) }
+func (it item) at(keys ...string) yamltree.Place { return it.place().Key(it.noun).Key(keys...) }
 
 // items yields the entries of a section in one file.
 func (s *source) items(sec *section) iter.Seq[item] {
@@ -111,7 +111,7 @@ func (c *Config) find(sec *section, name string) (item, error) {
 }
 
 // notFound is the error for a name, given at a place, that no entry of sec has.
-func (c *Config) notFound(sec *section, at yamledit.Place, name string) error {
+func (c *Config) notFound(sec *section, at yamltree.Place, name string) error {
 	if err := c.hidden(sec); err != nil {
 		return err
 	}

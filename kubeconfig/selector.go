@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A Selector chooses clusters. Its zero value is [Current].
@@ -97,7 +97,7 @@ func (c *Config) selected(sel Selector) ([]item, error) {
 }
 
 // follow returns the entry of sec that the reference at a place names.
-func (c *Config) follow(ref yamledit.Place, sec *section) (item, error) {
+func (c *Config) follow(ref yamltree.Place, sec *section) (item, error) {
 	if err := ref.Unique(); err != nil {
 		return item{}, err
 	}
@@ -108,7 +108,7 @@ func (c *Config) follow(ref yamledit.Place, sec *section) (item, error) {
 	return c.find(sec, name)
 }
 
-func serving(server string, all []item, list yamledit.Place) ([]item, error) {
+func serving(server string, all []item, list yamltree.Place) ([]item, error) {
 	want := canonical(server)
 	matches := slices.DeleteFunc(slices.Clone(all), func(it item) bool { return canonical(it.get("server").Text()) != want })
 	if len(matches) > 0 {

@@ -2,17 +2,17 @@ package kubeconfig
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // SetServer points the selected clusters at url, which must start with https://
 // or http://. A tls-server-name stays as it is.
 func (c *Config) SetServer(sel Selector, url string) error {
-	return c.editClusters(sel, "server", func(at yamledit.Place) error {
+	return c.editClusters(sel, "server", func(at yamltree.Place) error {
 		if f := validateServer(url); f != nil {
 			return about(at, f)
 		}
-		return at.Set(yamledit.String(url))
+		return at.Set(yamltree.String(url))
 	})
 }
 
@@ -20,7 +20,7 @@ func (c *Config) SetServer(sel Selector, url string) error {
 // port and path stay. host is a DNS name or an IP address, without a port. An
 // IPv6 address gets its brackets.
 func (c *Config) SetHost(sel Selector, host string) error {
-	return c.editClusters(sel, "server", func(at yamledit.Place) error {
+	return c.editClusters(sel, "server", func(at yamltree.Place) error {
 		h, err := parseHost(host)
 		if err != nil {
 			return about(at, err)
@@ -30,14 +30,14 @@ func (c *Config) SetHost(sel Selector, host string) error {
 			f.Hint = "set the whole server URL instead"
 			return about(at, f)
 		}
-		return at.Set(yamledit.String(server))
+		return at.Set(yamltree.String(server))
 	})
 }
 
 // SetTLSServerName sets the name that the selected clusters' certificates are
 // checked against, in place of the server's host. "" removes it.
 func (c *Config) SetTLSServerName(sel Selector, name string) error {
-	return c.editClusters(sel, "tls-server-name", func(at yamledit.Place) error {
+	return c.editClusters(sel, "tls-server-name", func(at yamltree.Place) error {
 		if name == "" {
 			return at.Delete()
 		}
@@ -45,12 +45,12 @@ func (c *Config) SetTLSServerName(sel Selector, name string) error {
 		if err != nil {
 			return about(at, err)
 		}
-		return at.Set(yamledit.String(h.String()))
+		return at.Set(yamltree.String(h.String()))
 	})
 }
 
 // editClusters calls change with the place of key in each selected cluster.
-func (c *Config) editClusters(sel Selector, key string, change func(yamledit.Place) error) error {
+func (c *Config) editClusters(sel Selector, key string, change func(yamltree.Place) error) error {
 	return c.edit(func() error {
 		items, err := c.selected(sel)
 		if err != nil {
@@ -66,7 +66,7 @@ func (c *Config) editClusters(sel Selector, key string, change func(yamledit.Pla
 }
 
 // about gives the one finding in err the path and position of a place.
-func about(at yamledit.Place, err error) *errtypes.Finding {
+func about(at yamltree.Place, err error) *errtypes.Finding {
 	f := errtypes.FindingsOf(err)[0]
 	f.Field, f.Position = at.Path(), at.Position()
 	return &f

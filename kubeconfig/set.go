@@ -3,7 +3,7 @@ package kubeconfig
 import (
 	"reflect"
 
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // SetCluster adds the cluster, or replaces the one with its name. Of a replaced
@@ -33,9 +33,9 @@ func (c *Config) set(sec *section, name string, entry reflect.Value) error {
 		if exists {
 			err = it.at().Set(body)
 		} else {
-			err = c.add(sec, yamledit.Mapping(
-				yamledit.Field{Key: "name", Value: yamledit.String(name)},
-				yamledit.Field{Key: sec.noun, Value: body},
+			err = c.add(sec, yamltree.Mapping(
+				yamltree.Field{Key: "name", Value: yamltree.String(name)},
+				yamltree.Field{Key: sec.noun, Value: body},
 			))
 		}
 		if err == nil {
@@ -51,7 +51,7 @@ func (c *Config) set(sec *section, name string, entry reflect.Value) error {
 }
 
 // add appends an entry to a section of the file that kubectl adds to.
-func (c *Config) add(sec *section, entry *yamledit.Node) error {
+func (c *Config) add(sec *section, entry *yamltree.Node) error {
 	home := c.home()
 	if err := home.start(); err != nil {
 		return err
@@ -76,7 +76,7 @@ func (c *Config) setCurrent(name string) error {
 	if err := home.start(); err != nil {
 		return err
 	}
-	return home.root().Key(currentContextKey).Set(yamledit.String(name))
+	return home.root().Key(currentContextKey).Set(yamltree.String(name))
 }
 
 // replaceCurrent sets to name each file's current-context that is set and matches.
@@ -86,7 +86,7 @@ func (c *Config) replaceCurrent(name string, matches func(file *source, current 
 		if current := at.Node().Text(); current == "" || !matches(file, current) {
 			continue
 		}
-		if err := at.Set(yamledit.String(name)); err != nil {
+		if err := at.Set(yamltree.String(name)); err != nil {
 			return err
 		}
 	}

@@ -5,10 +5,32 @@ package main
 import (
 	"os"
 
-	"github.com/clustercfg/clustercfg/internal/cli"
-	"github.com/clustercfg/clustercfg/internal/cli/cmdkit"
+	"github.com/spf13/cobra"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/corefilecmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/durationcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/kubeadmcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/kubeconfigcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/namecmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/refcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/sgcmd"
 )
 
 func main() {
-	os.Exit(cmdkit.Main(cli.New()))
+	os.Exit(cmdkit.Main(root()))
+}
+
+func root() *cobra.Command {
+	return cmdkit.Root(
+		checkcmd.New(),
+		corefilecmd.New(),
+		durationcmd.New(),
+		kubeadmcmd.New(),
+		kubeconfigcmd.New(),
+		namecmd.New(),
+		refcmd.New(),
+		sgcmd.New(),
+	)
 }

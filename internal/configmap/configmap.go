@@ -7,19 +7,19 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamledit"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // An Entry is one key of a ConfigMap's data.
 type Entry struct {
-	stream *yamledit.Stream
-	place  yamledit.Place
+	stream *yamltree.Stream
+	place  yamltree.Place
 }
 
 // Open finds data.<key> in a manifest, which may hold other objects too, as
 // further documents or in a List. Exactly one ConfigMap must have the key.
 func Open(manifest []byte, key string) (*Entry, error) {
-	stream, err := yamledit.Parse(manifest, yamledit.Options{})
+	stream, err := yamltree.Parse(manifest, yamltree.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func Open(manifest []byte, key string) (*Entry, error) {
 	if len(maps) == 0 {
 		return nil, stream.Document(0).Key("kind").Finding(errtypes.WrongKind, "the input holds no ConfigMap", "")
 	}
-	var found []yamledit.Place
+	var found []yamltree.Place
 	var keys, owners []string
 	for _, m := range maps {
 		at := m.Key("data", key)
@@ -52,14 +52,14 @@ func Open(manifest []byte, key string) (*Entry, error) {
 		return nil, found[1].Finding(errtypes.Ambiguous,
 			"several ConfigMaps have this key: "+strings.Join(owners, ", "), "give a manifest with only one of them")
 	}
-	if err := found[0].Expect(yamledit.KindString); err != nil {
+	if err := found[0].Expect(yamltree.KindString); err != nil {
 		return nil, err
 	}
 	return &Entry{stream, found[0]}, nil
 }
 
-func configMaps(stream *yamledit.Stream) []yamledit.Place {
-	var maps []yamledit.Place
+func configMaps(stream *yamltree.Stream) []yamltree.Place {
+	var maps []yamltree.Place
 	for _, doc := range stream.Documents() {
 		switch doc.Node().Get("kind").Text() {
 		case "ConfigMap":
@@ -82,7 +82,7 @@ func (e *Entry) Data() []byte { return []byte(e.place.Node().Text()) }
 // Lines of the document that did not change keep their bytes.
 func (e *Entry) Replace(data []byte) ([]byte, error) {
 	if string(data) != e.place.Node().Text() {
-		if err := e.place.Set(yamledit.String(string(data))); err != nil {
+		if err := e.place.Set(yamltree.String(string(data))); err != nil {
 			return nil, err
 		}
 	}

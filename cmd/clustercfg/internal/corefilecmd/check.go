@@ -1,0 +1,136 @@
+package corefilecmd
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/pathutil"
+)
+
+func newCheck() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Predict whether CoreDNS starts on a Corefile, and does what was meant",
+		Long: `Predict whether CoreDNS starts on a Corefile, and does what was meant.
+
+An error means that it will not start, or will forward to itself. Variables and
+imported files are left unjudged unless --env and --root supply them.`,
+		Example: `  clustercfg corefile check -f Corefile --coredns v1.11.4-eksbuild.2
+  clustercfg corefile check -f coredns.yaml --key Corefile --probe-port 8080,8181
+  clustercfg corefile check -f /etc/coredns/Corefile --root / --env UPSTREAM=10.0.0.2`,
+		Args: cobra.NoArgs,
+	}
+	checker, target := cmdkit.NewChecker(cmd), addTargetFlags(cmd)
+	var root string
+	var probes, variables []string
+	cmd.Flags().StringSliceVar(&probes, "probe-port", nil, "warn unless the file serves HTTP on `PORT`; may be repeated")
+	cmd.Flags().StringArrayVar(&variables, "env", nil, "expand the variable `NAME=VALUE`, and take all others as unset; may be repeated")
+	cmd.Flags().StringVar(&root, "root", "", "follow imports, with `DIR` standing for /")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		opts, err := target.options()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(setProbes(&opts, probes), setEnv(&opts.Expand, variables), setRoot(&opts.Expand, root, checker.Path)); err != nil {
+			return err
+		}
+		return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) {
+			f, err := corefile.Parse(data)
+			if err != nil {
+				return nil, err
+			}
+			return f.Check(opts), nil
+		})
+	}
+	return cmd
+}
+
+// targetFlags describe the CoreDNS that will read the file.
+type targetFlags struct {
+	opts corefile.CheckOptions
+}
+
+func addTargetFlags(cmd *cobra.Command) *targetFlags {
+	t := &targetFlags{}
+	cmd.Flags().StringVar(&t.opts.CoreDNSVersion, "coredns", "", "the `VERSION` or image tag of CoreDNS (default: the newest known)")
+	cmd.Flags().StringSliceVar(&t.opts.ExtraPlugins, "plugin", nil, "allow the external plugin `NAME`; may be repeated")
+	cmd.Flags().BoolVar(&t.opts.NodeCache, "node-cache", false, "the file is node-cache's base file, with __PILLAR__ placeholders")
+	return t
+}
+
+func (t *targetFlags) options() (corefile.CheckOptions, error) {
+	// An empty file has no errors, so any that it draws are about the options.
+	if faults := errtypes.FindingsOf(new(corefile.File).Check(t.opts).Err()); len(faults) > 0 {
+		return t.opts, cmdkit.Usagef("--coredns: %s (%s)", faults[0].Message, faults[0].Hint)
+	}
+	return t.opts, nil
+}
+
+func setProbes(opts *corefile.CheckOptions, probes []string) error {
+	for _, text := range probes {
+		port, err := hostport.ParsePort(text)
+		if err != nil {
+			return cmdkit.Usagef("--probe-port: %w", err)
+		}
+		opts.ProbePorts = append(opts.ProbePorts, port)
+	}
+	return nil
+}
+
+func setEnv(opts *corefile.ExpandOptions, variables []string) error {
+	values := map[string]string{}
+	for _, variable := range variables {
+		name, value, ok := strings.Cut(variable, "=")
+		if !ok {
+			return cmdkit.Usagef("--env takes NAME=VALUE")
+		}
+		values[name] = value
+	}
+	if len(values) > 0 {
+		opts.Env = func(name string) (string, bool) {
+			value, ok := values[name]
+			return value, ok
+		}
+	}
+	return nil
+}
+
+// setRoot lets relative imports start at the file if that lies below root, and
+// otherwise at root itself.
+func setRoot(opts *corefile.ExpandOptions, root, file string) error {
+	if root == "" {
+		return nil
+	}
+	dir, err := absolute(root)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return cmdkit.Usagef("--root %s is not a directory", strconv.Quote(root))
+	}
+	opts.FS = os.DirFS(dir)
+	if file, err = absolute(file); err != nil {
+		return err
+	}
+	if inner, err := filepath.Rel(dir, filepath.Dir(file)); err == nil && filepath.IsLocal(inner) {
+		opts.Dir = filepath.ToSlash(inner)
+	}
+	return nil
+}
+
+func absolute(path string) (string, error) {
+	path, err := pathutil.Expand(path)
+	if err != nil {
+		return "", errtypes.Mark(err, errtypes.Unknown)
+	}
+	return filepath.Abs(path)
+}

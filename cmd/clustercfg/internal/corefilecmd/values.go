@@ -1,0 +1,110 @@
+package corefilecmd
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// parseValues reads one mapping of YAML or JSON.
+func parseValues(data []byte) (map[string]any, error) {
+	stream, err := yamltree.Parse(data, yamltree.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var values map[string]any
+	for _, doc := range stream.Documents() {
+		if doc.Node().Kind() == yamltree.KindNull {
+			continue
+		}
+		if values != nil {
+			return nil, doc.Finding(errtypes.Ambiguous, "there is more than one document of values", "merge them")
+		}
+		if err := doc.Expect(yamltree.KindMapping); err != nil {
+			return nil, err
+		}
+		if duplicates := doc.Duplicates(); len(duplicates) > 0 {
+			return nil, &duplicates[0]
+		}
+		values = mappingOf(doc.Node())
+	}
+	return values, misreadScalars(data).Err()
+}
+
+func mappingOf(n *yamltree.Node) map[string]any {
+	mapping := map[string]any{}
+	for key, value := range n.Fields() {
+		mapping[key] = valueOf(value)
+	}
+	return mapping
+}
+
+// valueOf makes a whole number an int, which a template can compare with its own.
+func valueOf(n *yamltree.Node) any {
+	switch n.Kind() {
+	case yamltree.KindNull:
+		return nil
+	case yamltree.KindMapping:
+		return mappingOf(n)
+	case yamltree.KindSequence:
+		var items []any
+		for _, item := range n.Items() {
+			items = append(items, valueOf(item))
+		}
+		return items
+	case yamltree.KindBool:
+		return n.Text() == "true"
+	case yamltree.KindString:
+		return n.Text()
+	default:
+		if whole, err := strconv.Atoi(n.Text()); err == nil {
+			return whole
+		}
+		return n.Text()
+	}
+}
+
+// misreadScalars reports the keys and values that would print as other than they
+// are written: no as false, 0123 as 83 and 1.30 as 1.3. Only their writer knows
+// which was meant. data has been parsed once, so it is within the limits.
+func misreadScalars(data []byte) errtypes.Findings {
+	var findings errtypes.Findings
+	var walk func(n *yaml.Node)
+	walk = func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode && n.Style == 0 && !printsAsWritten(n) {
+			findings = append(findings, errtypes.Finding{
+				Reason: errtypes.Ambiguous, Position: errtypes.Position{Line: n.Line, Column: n.Column},
+				Message: "YAML reads this as a boolean or a number, which would not print as it is written",
+				Hint:    "put it in quotes, or write true, false or a plain decimal number",
+			})
+		}
+		for _, child := range n.Content {
+			walk(child)
+		}
+	}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var doc yaml.Node
+		if decoder.Decode(&doc) != nil {
+			return findings
+		}
+		walk(&doc)
+	}
+}
+
+func printsAsWritten(n *yaml.Node) bool {
+	switch n.ShortTag() {
+	case "!!int":
+		whole, err := strconv.Atoi(n.Value)
+		return err == nil && strconv.Itoa(whole) == n.Value
+	case "!!float":
+		number, err := strconv.ParseFloat(n.Value, 64)
+		return err == nil && strconv.FormatFloat(number, 'f', -1, 64) == n.Value
+	}
+	return !slices.Contains(strings.Fields("y Y yes Yes YES n N no No NO on On ON off Off OFF"), n.Value)
+}

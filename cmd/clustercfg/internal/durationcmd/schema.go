@@ -1,0 +1,58 @@
+package durationcmd
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/duration"
+)
+
+func newSchema() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "schema",
+		Short: "Print the schema of a duration field for Helm, a CRD or kubebuilder",
+		Long: `Print the schema of a duration field in one of three formats:
+
+  helm     JSON, for a chart's values.schema.json
+  crd      YAML, for a CustomResourceDefinition
+  markers  Go comments, for controller-gen
+
+Helm can check only syntax and sign. The other two also enforce --min and --max.`,
+		Example: `  clustercfg duration schema --positive
+  clustercfg duration schema --min 1s --max 1h --format crd`,
+		Args: cobra.NoArgs,
+	}
+	flags := addRuleFlags(cmd)
+	format := cmd.Flags().String("format", "helm", "print in `FORMAT`: helm, crd or markers")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		rule, err := flags.rule()
+		if err != nil {
+			return err
+		}
+		text, err := render(rule, *format)
+		if err != nil {
+			return err
+		}
+		_, err = cmd.OutOrStdout().Write(text)
+		return err
+	}
+	return cmd
+}
+
+func render(rule duration.Rule, format string) ([]byte, error) {
+	switch format {
+	case "helm":
+		text, err := json.MarshalIndent(rule.JSONSchema(), "", "  ")
+		return append(text, '\n'), err
+	case "crd":
+		return yaml.JSONToYAML(rule.CRDSchema())
+	case "markers":
+		return []byte("// " + strings.Join(rule.Markers(), "\n// ") + "\n"), nil
+	}
+	return nil, cmdkit.Usagef("unknown format %q: want helm, crd or markers", format)
+}

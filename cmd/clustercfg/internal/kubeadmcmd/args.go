@@ -1,0 +1,104 @@
+package kubeadmcmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+const componentHelp = `COMPONENT is apiserver, controller-manager, scheduler, etcd or kubelet.
+NAME is the flag without its dashes. A flag in the file replaces kubeadm's own
+flag of that name.`
+
+// parseComponent takes a program's name, with or without "kube-", or its key in
+// the file.
+func parseComponent(name string) (kubeadmcfg.Component, error) {
+	bare := func(s string) string {
+		return strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(s), "kube-"), "-", "")
+	}
+	for _, c := range []kubeadmcfg.Component{
+		kubeadmcfg.APIServer, kubeadmcfg.ControllerManager, kubeadmcfg.Scheduler,
+		kubeadmcfg.Etcd, kubeadmcfg.Kubelet, kubeadmcfg.KubeProxy,
+	} {
+		if bare(name) == bare(string(c)) {
+			return c, nil
+		}
+	}
+	name, _, _ = strings.Cut(name, "=") // With the arguments swapped, a value would follow.
+	return "", cmdkit.Usagef("unknown component %q: want apiserver, controller-manager, scheduler, etcd, kubelet or kube-proxy", name)
+}
+
+func newSetArg() *cobra.Command {
+	return writesArg((*kubeadmcfg.File).SetArg, &cobra.Command{
+		Use:   "set-arg COMPONENT NAME=VALUE",
+		Short: "Set a component's flag, replacing its values",
+		Example: `  clustercfg kubeadm set-arg apiserver max-requests-inflight=1200 -f kubeadm.yaml -w
+  clustercfg kubeadm set-arg kubelet node-ip=10.0.0.2 -f kubeadm.yaml --diff`,
+	})
+}
+
+func newAppendArg() *cobra.Command {
+	return writesArg((*kubeadmcfg.File).AppendArg, &cobra.Command{
+		Use:     "append-arg COMPONENT NAME=VALUE",
+		Short:   "Add a value to a component's flag that can be repeated",
+		Example: "  clustercfg kubeadm append-arg apiserver service-account-issuer=https://old.example.com -f kubeadm.yaml -w",
+	})
+}
+
+func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, value string) error, cmd *cobra.Command) *cobra.Command {
+	cmd.Long, cmd.Args = cmd.Short+".\n\n"+componentHelp, cobra.ExactArgs(2)
+	e := newCreatingEditor(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c, err := parseComponent(args[0])
+		if err != nil {
+			return err
+		}
+		name, value, ok := strings.Cut(args[1], "=")
+		if !ok {
+			return cmdkit.Usagef("give the flag as NAME=VALUE, such as profiling=false")
+		}
+		return e.run(cmd, func(k *kubeadmcfg.File) error {
+			if e.create {
+				if err := k.AddDocuments(argsKind(k, c)); err != nil {
+					return err
+				}
+			}
+			return write(k, c, name, value)
+		})
+	}
+	return cmd
+}
+
+// argsKind returns the document that a component's arguments need.
+func argsKind(k *kubeadmcfg.File, c kubeadmcfg.Component) kubeadmcfg.Kind {
+	switch {
+	case c != kubeadmcfg.Kubelet:
+		return kubeadmcfg.ClusterConfiguration
+	case slices.Contains(k.Kinds(), kubeadmcfg.JoinConfiguration):
+		return kubeadmcfg.JoinConfiguration
+	}
+	return kubeadmcfg.InitConfiguration
+}
+
+func newRemoveArg() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "remove-arg COMPONENT NAME",
+		Short:   "Remove every value of a component's flag",
+		Long:    "Remove every value of a component's flag.\n\n" + componentHelp,
+		Example: "  clustercfg kubeadm remove-arg scheduler profiling -f kubeadm.yaml -w",
+		Args:    cobra.ExactArgs(2),
+	}
+	e := newEditor(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c, err := parseComponent(args[0])
+		if err != nil {
+			return err
+		}
+		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.RemoveArg(c, args[1]) })
+	}
+	return cmd
+}

@@ -1,0 +1,104 @@
+package kubeadmcmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+func newSetGate() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set-gate NAME=BOOL...",
+		Short: "Set feature gates in every component, and keep the other gates",
+		Long: `Set feature gates in every component, and keep the other gates.
+
+The gates go to the API server, the controller manager, the scheduler, the
+kubelet and kube-proxy. The last two have documents of their own. If the file
+lacks those, they are left out with a warning; --create adds them.
+
+In a file that is only for joining, the gates go to the kubelet.`,
+		Example: `  clustercfg kubeadm set-gate DynamicResourceAllocation=true --create -f kubeadm.yaml -w
+  clustercfg kubeadm set-gate MutatingAdmissionPolicy=true --component apiserver -f kubeadm.yaml
+  clustercfg kubeadm set-gate RootlessControlPlane=true --kubeadm -f kubeadm.yaml`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	e := newCreatingEditor(cmd)
+	own := cmd.Flags().Bool("kubeadm", false, "set gates of kubeadm itself")
+	names := cmd.Flags().StringSlice("component", nil, "set the gates only in `COMPONENT`; may be repeated")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		gates, err := parseGates(args)
+		if err != nil {
+			return err
+		}
+		if *own && len(*names) > 0 {
+			return cmdkit.Usagef("--kubeadm and --component cannot be combined")
+		}
+		if *own {
+			return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetKubeadmFeatureGates(gates) }, kubeadmcfg.ClusterConfiguration)
+		}
+		opts := kubeadmcfg.SetFeatureGatesOptions{AddDocuments: e.create}
+		for _, name := range *names {
+			c, err := parseComponent(name)
+			if err != nil {
+				return err
+			}
+			opts.Components = append(opts.Components, c)
+		}
+		return e.run(cmd, func(k *kubeadmcfg.File) error {
+			err := k.SetFeatureGates(gates, opts)
+			if errors.Is(err, errtypes.NotFound) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
+				return e.setGatesInPart(cmd, k, gates, errtypes.FindingsOf(err)[0])
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// setGatesInPart sets the gates in the documents that the file has, and prints
+// the error about those that are missing as a warning.
+func (e *editor) setGatesInPart(cmd *cobra.Command, k *kubeadmcfg.File, gates map[string]bool, missing errtypes.Finding) error {
+	components := []kubeadmcfg.Component{kubeadmcfg.APIServer, kubeadmcfg.ControllerManager, kubeadmcfg.Scheduler}
+	if slices.Contains(k.Kinds(), kubeadmcfg.KubeletConfiguration) {
+		components = append(components, kubeadmcfg.Kubelet)
+	}
+	if slices.Contains(k.Kinds(), kubeadmcfg.KubeProxyConfiguration) {
+		components = append(components, kubeadmcfg.KubeProxy)
+	}
+	if err := k.SetFeatureGates(gates, kubeadmcfg.SetFeatureGatesOptions{Components: components}); err != nil {
+		return err
+	}
+	missing.Severity, missing.File = errtypes.Warning, cmdkit.Name(e.Path)
+	missing.Message = "the gates do not reach every component: " + missing.Message
+	missing.Hint = "give --create to add what is missing, or --component to choose"
+	if e.inCluster() {
+		missing.Hint = "set them also in the ConfigMaps kubelet-config, with --key kubelet, and kube-proxy, with --key config.conf"
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), missing)
+	return nil
+}
+
+// parseGates also takes the "A=true,B=false" of the components' own flag.
+func parseGates(args []string) (map[string]bool, error) {
+	gates := map[string]bool{}
+	for _, arg := range strings.Split(strings.Join(args, ","), ",") {
+		name, state, _ := strings.Cut(strings.TrimSpace(arg), "=")
+		enabled, err := strconv.ParseBool(state)
+		if err != nil {
+			return nil, cmdkit.Usagef("give the gate %q as NAME=true or NAME=false", name)
+		}
+		if before, again := gates[name]; again && before != enabled {
+			return nil, cmdkit.Usagef("the gate %q is given as both true and false", name)
+		}
+		gates[name] = enabled
+	}
+	return gates, nil
+}

@@ -1,0 +1,103 @@
+// Package kubeadmcmd holds the "clustercfg kubeadm" commands.
+package kubeadmcmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+// New returns the kubeadm command group.
+func New() *cobra.Command {
+	return cmdkit.Group("kubeadm", "Edit and check kubeadm configuration files",
+		newAddSAN(), newSetEndpoint(), newSetGate(), newSetArg(), newAppendArg(), newRemoveArg(),
+		newPatch(), newRepair(), newCheck())
+}
+
+// An editor runs an edit of a kubeadm file.
+type editor struct {
+	*cmdkit.Editor
+	create bool
+}
+
+func newEditor(cmd *cobra.Command) *editor {
+	return &editor{Editor: cmdkit.NewEditor(cmd, cmdkit.EditorOptions{})}
+}
+
+// newCreatingEditor also gives cmd the flag --create.
+func newCreatingEditor(cmd *cobra.Command) *editor {
+	e := newEditor(cmd)
+	cmd.Flags().BoolVar(&e.create, "create", false, "add the document to be edited if the file lacks it")
+	return e
+}
+
+// inCluster reports whether the input is the cluster's kubeadm-config ConfigMap.
+func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterConfiguration) }
+
+// run edits the file. With --create, it first adds the documents that are needed.
+func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
+	if e.create && e.inCluster() {
+		return cmdkit.Usagef("--create cannot be combined with --key %s, which holds one document", e.Key)
+	}
+	return e.Run(cmd, func(data []byte) ([]byte, error) {
+		k, err := kubeadmcfg.Parse(data)
+		if err != nil {
+			return nil, err
+		}
+		if e.create {
+			if err := k.AddDocuments(needed...); err != nil {
+				return nil, err
+			}
+		}
+		if err := edit(k); err != nil {
+			return nil, err
+		}
+		return k.Bytes(), nil
+	})
+}
+
+func newRepair() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "repair",
+		Short: "Fold duplicated keys into one",
+		Long: `Fold duplicated keys into one.
+
+Of two equal keys, kubeadm reads only the later. This joins their values, and
+refuses where they disagree.`,
+		Example: "  clustercfg kubeadm repair -f kubeadm.yaml --diff",
+		Args:    cobra.NoArgs,
+	}
+	e := newEditor(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return e.run(cmd, (*kubeadmcfg.File).FoldDuplicates) }
+	return cmd
+}
+
+func newCheck() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Report what kubeadm would refuse, ignore or misread",
+		Example: `  clustercfg kubeadm check -f kubeadm.yaml
+  clustercfg kubeadm check -f kubeadm.yaml --kubeadm-version 1.37 --json`,
+		Args: cobra.NoArgs,
+	}
+	checker := cmdkit.NewChecker(cmd)
+	var opts kubeadmcfg.CheckOptions
+	cmd.Flags().StringVar(&opts.KubeadmVersion, "kubeadm-version", "",
+		"check for kubeadm `VERSION` instead of the file's kubernetesVersion")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) {
+			k, err := kubeadmcfg.Parse(data)
+			if err != nil {
+				return nil, err
+			}
+			findings := k.Check(opts)
+			if len(findings) == 1 && findings[0].Field == "KubeadmVersion" && findings[0].Line == 0 {
+				return nil, cmdkit.Usagef("--kubeadm-version needs a version such as 1.34")
+			}
+			return findings, nil
+		})
+	}
+	return cmd
+}

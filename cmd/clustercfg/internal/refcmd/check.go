@@ -1,0 +1,52 @@
+package refcmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/objref"
+)
+
+func newCheck() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check {GROUP KIND NAME | -f FILE [--path PATH]}",
+		Short: "Check a reference, or those in a file of manifests",
+		Long: `Check one reference, or every reference at PATH in a YAML or JSON file. Where the
+path meets a list, every item is checked. Documents without the path are skipped,
+but it is an error if none has it. With --versioned, GROUP is an apiVersion.
+
+Without --kind only the syntax is checked, which cannot tell Ec2NodeClass from
+EC2NodeClass.`,
+		Example: `  clustercfg ref check karpenter.k8s.aws EC2NodeClass default
+  clustercfg ref check -f nodepools.yaml --path spec.template.spec.nodeClassRef \
+    --kind EC2NodeClass.karpenter.k8s.aws`,
+	}
+	flags := addRuleFlags(cmd)
+	checker := cmdkit.NewChecker(cmd)
+	path := cmd.Flags().String("path", "", "the dotted `PATH` of the reference in each document (default: the document itself)")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		rule, err := flags.rule()
+		if err != nil {
+			return err
+		}
+		fromFile := slices.ContainsFunc([]string{"file", "key", "path"}, cmd.Flags().Changed)
+		switch {
+		case fromFile && len(args) == 0:
+			keys := strings.FieldsFunc(*path, func(r rune) bool { return r == '.' })
+			return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) { return checkFile(rule, data, keys) })
+		case !fromFile && len(args) == 3:
+			ref := objref.Ref{Group: args[0], Kind: args[1], Name: args[2]}
+			if rule.Versioned {
+				ref.APIVersion, ref.Group = ref.Group, ""
+			}
+			return cmdkit.Report(cmd, errtypes.FindingsOf(rule.Validate("", ref)), checker.JSON)
+		}
+		return cmdkit.Usagef("give either GROUP KIND NAME or -f FILE")
+	}
+	return cmd
+}

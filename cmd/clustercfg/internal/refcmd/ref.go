@@ -1,0 +1,100 @@
+// Package refcmd holds the "clustercfg ref" commands.
+package refcmd
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/objref"
+)
+
+// New returns the ref command.
+func New() *cobra.Command {
+	return cmdkit.Group("ref", "Check object references, and print schemas and policies that check them the same way",
+		newCheck(), newSchema(), newPolicy())
+}
+
+func newSchema() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "schema",
+		Short:   "Print the schema of a reference field for a CRD",
+		Example: `  clustercfg ref schema --custom-only --kind EC2NodeClass.karpenter.k8s.aws --immutable kind`,
+		Args:    cobra.NoArgs,
+	}
+	flags := addRuleFlags(cmd)
+	flags.addImmutable(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		rule, err := flags.rule()
+		if err != nil {
+			return err
+		}
+		schema, err := rule.CRDSchema()
+		if err != nil {
+			return err
+		}
+		return printYAML(cmd, schema)
+	}
+	return cmd
+}
+
+// ruleFlags holds the flags that describe a rule.
+type ruleFlags struct {
+	versioned, customOnly bool
+	kinds                 []string
+	names, immutable      string
+}
+
+func addRuleFlags(cmd *cobra.Command) *ruleFlags {
+	f := &ruleFlags{immutable: "none"}
+	cmd.Flags().BoolVar(&f.versioned, "versioned", false, "the reference has an apiVersion in place of a group")
+	cmd.Flags().BoolVar(&f.customOnly, "custom-only", false, "require a group with a dot, as custom resources have")
+	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "allow `KIND.GROUP`, or a bare KIND of the core group; may be repeated")
+	cmd.Flags().StringVar(&f.names, "names", "dns-subdomain", "the `SYNTAX` of the name: dns-subdomain, dns-label or path-segment")
+	return f
+}
+
+func (f *ruleFlags) addImmutable(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.immutable, "immutable", f.immutable, "the `PARTS` that no update may change: none, kind (with its group) or all")
+}
+
+func (f *ruleFlags) rule() (objref.Rule, error) {
+	names, ok := map[string]objref.NameFormat{"dns-subdomain": objref.DNSSubdomain, "dns-label": objref.DNSLabel, "path-segment": objref.PathSegment}[f.names]
+	if !ok {
+		return objref.Rule{}, cmdkit.Usagef("unknown --names %q: want dns-subdomain, dns-label or path-segment", f.names)
+	}
+	immutability, ok := map[string]objref.Immutability{"none": objref.Mutable, "kind": objref.ImmutableKind, "all": objref.Immutable}[f.immutable]
+	if !ok {
+		return objref.Rule{}, cmdkit.Usagef("unknown --immutable %q: want none, kind or all", f.immutable)
+	}
+	rule := objref.Rule{Versioned: f.versioned, CustomOnly: f.customOnly, Kinds: groupKinds(f.kinds), Names: names, Immutability: immutability}
+	if _, err := rule.CRDSchema(); err != nil { // It judges the kinds.
+		return objref.Rule{}, cmdkit.Usagef("--kind takes KIND.GROUP: %w", err)
+	}
+	return rule, nil
+}
+
+func groupKinds(names []string) []objref.GroupKind {
+	kinds := make([]objref.GroupKind, len(names))
+	for i, name := range names {
+		kinds[i].Kind, kinds[i].Group, _ = strings.Cut(name, ".")
+	}
+	return kinds
+}
+
+func printYAML(cmd *cobra.Command, documents ...json.RawMessage) error {
+	texts := make([][]byte, len(documents))
+	for i, document := range documents {
+		text, err := yaml.JSONToYAML(document)
+		if err != nil {
+			return err
+		}
+		texts[i] = text
+	}
+	_, err := cmd.OutOrStdout().Write(bytes.Join(texts, []byte("---\n")))
+	return err
+}

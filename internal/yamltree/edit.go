@@ -1,0 +1,173 @@
+package yamltree
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// Edit makes all the changes of change as one: if it returns an error, or the
+// result fails verification, the stream stays as it was. One Edit with many
+// changes costs about as much as one change. An Edit inside another becomes
+// part of it, and the outer one must fail if the inner one does.
+func (s *Stream) Edit(change func() error) error {
+	if s.draft != nil {
+		return change()
+	}
+	return EditAll([]*Stream{s}, change)
+}
+
+// EditAll is one Edit across several streams: all of them change, or none.
+func EditAll(streams []*Stream, change func() error) error {
+	for _, s := range streams {
+		s.draft = s.root
+		defer func() { s.draft = nil }()
+	}
+	if err := change(); err != nil {
+		return err
+	}
+	var commits []func()
+	for _, s := range streams {
+		if s.draft == s.root {
+			continue
+		}
+		commit, err := s.prepare()
+		if err != nil {
+			return err
+		}
+		commits = append(commits, commit)
+	}
+	for _, commit := range commits {
+		commit()
+	}
+	return nil
+}
+
+// Set puts value at p, and turns the missing or null values above it into
+// mappings. Where the old and the new value agree, the text stays.
+func (p Place) Set(value *Node) error {
+	return p.stream.Edit(func() error {
+		if err := p.editable(value); err != nil {
+			return err
+		}
+		if err := p.Duplicates().Err(); err != nil {
+			return err
+		}
+		return p.store(value)
+	})
+}
+
+// Append adds values to the end of the list at p, which it creates if p is
+// missing or null.
+func (p Place) Append(values ...*Node) error { return p.Insert(p.Node().Len(), values...) }
+
+// Insert is like Append, but puts the values before the item with index i.
+func (p Place) Insert(i int, values ...*Node) error {
+	return p.stream.Edit(func() error {
+		added := Sequence(values...)
+		if err := p.editable(added); err != nil {
+			return err
+		}
+		if err := p.Expect(KindSequence); err != nil || len(values) == 0 {
+			return err
+		}
+		if i < 0 || i > p.Node().Len() {
+			return p.noItem(i)
+		}
+		list, err := p.open(KindSequence)
+		if err == nil {
+			list.entries = slices.Insert(list.entries, i, added.entries...)
+		}
+		return err
+	})
+}
+
+// Delete removes the field, item or document at p, if there is one. The
+// comments on its own lines go with it.
+func (p Place) Delete() error {
+	return p.stream.Edit(func() error {
+		if err := p.Unique(); err != nil || p.Node() == nil {
+			return err
+		}
+		holder, err := p.holder()
+		if err == nil {
+			holder.remove(p.indexIn(holder))
+		}
+		return err
+	})
+}
+
+// editable checks that value can be written at p.
+func (p Place) editable(value *Node) error {
+	if !value.seal() {
+		return p.Finding(errtypes.InvalidValue, "the new value is missing or is not valid UTF-8", "")
+	}
+	return p.Unique()
+}
+
+// seal stops later changes from showing in n, which is about to be held by one
+// more place. It reports whether n can be written.
+func (n *Node) seal() bool {
+	if n == nil {
+		return false
+	}
+	if n.style != unwritten && !n.mutable {
+		return true
+	}
+	n.mutable = false
+	return utf8.ValidString(n.text) && !slices.ContainsFunc(n.entries, func(e entry) bool {
+		return !utf8.ValidString(e.key) || !e.value.seal()
+	})
+}
+
+// store puts value at p in the draft.
+func (p Place) store(value *Node) error {
+	holder, err := p.holder()
+	if err != nil {
+		return err
+	}
+	switch i := p.indexIn(holder); {
+	case i >= 0:
+		holder.entries[i].value = value
+	case p.index < 0:
+		holder.put(entry{key: p.key, value: value})
+	case p.parent != nil:
+		return p.parent.noItem(p.index)
+	case p.index == holder.Len():
+		holder.entries = append(holder.entries, entry{value: value})
+	default:
+		return p.Finding(errtypes.NotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
+	}
+	return nil
+}
+
+// holder returns the draft of the collection that holds p.
+func (p Place) holder() (*Node, error) {
+	switch {
+	case p.parent == nil:
+		p.stream.draft = p.stream.draft.draft()
+		return p.stream.draft, nil
+	case p.index < 0:
+		return p.parent.open(KindMapping)
+	}
+	return p.parent.open(KindSequence)
+}
+
+// open returns the draft of the collection at p, which it creates if need be.
+func (p Place) open(kind Kind) (*Node, error) {
+	if err := p.Expect(kind); err != nil {
+		return nil, err
+	}
+	n := p.Node()
+	if n.Kind() == KindNull {
+		n = &Node{kind: kind}
+	}
+	n = n.draft()
+	return n, p.store(n)
+}
+
+func (p Place) noItem(i int) error {
+	return p.Finding(errtypes.NotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
+}

@@ -1,0 +1,282 @@
+package yamltree
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// A locator walks the text beside the YAML library's nodes, token by token, and
+// builds Nodes that know where they start and end.
+type locator struct {
+	src   buffer
+	pos   int    // just past the last token
+	masks []span // those not reached yet
+
+	anchors  []*properties
+	anchored map[*yaml.Node]anchored // in this document; the node is nil while it is being read
+	size     int                     // of the text with its aliases expanded
+	weight   int                     // of the values so far, in the units of size
+	deepest  int                     // the depth reached, aliases expanded, since the last anchor began
+}
+
+// anchored is a value with what each alias of it adds to the document.
+type anchored struct {
+	node           *Node
+	weight, height int
+}
+
+// nodeWeight is what an expanded value costs beside its text, so that many
+// small values reach the size limit as surely as one large one.
+const nodeWeight = 16
+
+func (l *locator) fail(reason errtypes.Reason, offset int, message string) error {
+	return &errtypes.Finding{Reason: reason, Position: l.src.position(offset), Message: message}
+}
+
+// lost is the error for text that is not what the library's node led us to expect.
+func (l *locator) lost() error {
+	return l.fail(errtypes.Unsupported, min(l.pos, len(l.src)), "the YAML is laid out in a way that cannot be edited safely")
+}
+
+// accept moves past the next token if it is c.
+func (l *locator) accept(c byte) bool {
+	i := l.src.nextToken(l.pos)
+	if l.src.at(i) != c {
+		return false
+	}
+	l.pos = i + 1
+	return true
+}
+
+func (l *locator) marker(i int, marker string) bool {
+	return l.src.has(i, marker) && l.src.separated(i+len(marker)) && (i == 0 || l.src.breakBefore(i) > 0)
+}
+
+func (l *locator) document(y *yaml.Node, depth int) (entry, error) {
+	l.anchored = nil // Kubernetes parses each document alone
+	e := entry{start: l.pos}
+	i := l.src.nextToken(l.pos)
+	for l.marker(i, "...") {
+		i = l.src.nextToken(i + len("..."))
+	}
+	directives := i
+	for l.src.at(i) == '%' {
+		i = l.src.nextToken(l.src.lineEnd(i))
+	}
+	if l.marker(i, "---") {
+		e.start, l.pos = directives, i+len("---")
+	}
+	var err error
+	e.value, err = l.node(y, depth)
+	return e, err
+}
+
+func (l *locator) node(y *yaml.Node, depth int) (*Node, error) {
+	n := &Node{props: l.properties(y)}
+	n.lead = l.pos
+	if !isOmitted(y) {
+		l.pos = l.src.nextToken(l.pos)
+	}
+	n.body = l.pos
+	if y.Anchor == "" {
+		return n, l.content(n, y, depth)
+	}
+	if n.props == nil {
+		return nil, l.lost()
+	}
+
+	if l.anchored == nil {
+		l.anchored = map[*yaml.Node]anchored{}
+	}
+	l.anchored[y] = anchored{}
+	l.anchors = append(l.anchors, n.props)
+	weight, deepest := l.weight, l.deepest
+	l.deepest = depth
+	err := l.content(n, y, depth)
+	l.anchored[y] = anchored{n, l.weight - weight, l.deepest - depth}
+	l.deepest = max(l.deepest, deepest)
+	return n, err
+}
+
+func (l *locator) content(n *Node, y *yaml.Node, depth int) error {
+	var err error
+	switch y.Kind {
+	case yaml.AliasNode:
+		err = l.alias(n, y, depth)
+	case yaml.ScalarNode:
+		err = l.scalar(n, y)
+	default:
+		err = l.collection(n, y, depth+1)
+	}
+	n.end = l.pos
+	l.weight += nodeWeight + len(n.text)
+	return err
+}
+
+// properties reads the anchor and the tag of y, which come in either order.
+func (l *locator) properties(y *yaml.Node) *properties {
+	var p properties
+	for {
+		i := l.src.nextToken(l.pos)
+		if p.anchor == "" && p.tag == "" {
+			p.start = i
+		}
+		switch c := l.src.at(i); {
+		case c == '&' && p.anchor == "" && y.Anchor != "":
+			p.anchor, l.pos = y.Anchor, i+1+len(y.Anchor)
+		case c == '!' && p.tag == "" && l.ownsTag(y):
+			for l.pos = i; !l.src.separated(l.pos); {
+				l.pos++
+			}
+			if p.tag = "!"; y.Style&yaml.TaggedStyle != 0 {
+				p.tag = y.Tag
+			}
+		case p.anchor == "" && p.tag == "":
+			return nil
+		default:
+			found := p // keeps p, which is usually not needed, off the heap
+			return &found
+		}
+	}
+}
+
+// ownsTag reports whether the tag that comes next is y's, and not that of the
+// key after it. The library does not record the bare tag "!".
+func (l *locator) ownsTag(y *yaml.Node) bool {
+	switch {
+	case y.Style&yaml.TaggedStyle != 0:
+		return true
+	case y.Kind == yaml.MappingNode && len(y.Content) > 0:
+		return y.Line != y.Content[0].Line || y.Column != y.Content[0].Column
+	case isOmitted(y):
+		// The library calls it null either way. A key's tag has the key after it.
+		return !l.src.endsLine(l.pos) || l.src.endsLine(l.src.nextToken(l.pos)+1)
+	}
+	return true
+}
+
+func (l *locator) alias(n *Node, y *yaml.Node, depth int) error {
+	target, ok := l.anchored[y.Alias]
+	switch {
+	case !l.src.has(l.pos, "*"+y.Value):
+		return l.lost()
+	case !ok:
+		return undefinedAlias(l.src, l.pos)
+	case target.node == nil:
+		return l.fail(errtypes.Cycle, l.pos, "the alias is inside its own anchor")
+	case depth+target.height > limits.MaxDepth:
+		return limits.TooDeep(l.src.position(l.pos))
+	}
+	l.deepest = max(l.deepest, depth+target.height)
+	l.weight += target.weight
+	l.size += target.weight
+	if err := limits.CheckSize("the input with its aliases expanded", l.size); err != nil {
+		return l.fail(errtypes.TooLarge, l.pos, err.Error())
+	}
+	target.node.props.aliases = append(target.node.props.aliases, l.pos)
+	lead, body := n.lead, n.body
+	*n = *target.node
+	n.style, n.props, n.lead, n.body = alias, nil, lead, body
+	l.pos += 1 + len(y.Value)
+	return nil
+}
+
+func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
+	if depth > limits.MaxDepth {
+		return limits.TooDeep(l.src.position(l.pos))
+	}
+	l.deepest = max(l.deepest, depth)
+	n.kind, n.style = KindSequence, block
+	read, stride := (*locator).item, 1
+	if y.Kind == yaml.MappingNode {
+		n.kind, read, stride = KindMapping, (*locator).field, 2
+	}
+	opening, closing := brackets(n.kind)
+	if y.Style&yaml.FlowStyle != 0 {
+		if n.style = flowPair; l.accept(opening[0]) {
+			n.style = flow
+		}
+	}
+
+	entries := make([]entry, 0, len(y.Content)/stride)
+	for i := 0; i < len(y.Content); i += stride {
+		e, err := read(l, y.Content[i:], n.style, depth)
+		if err != nil {
+			return err
+		}
+		entries = append(entries, e)
+		if n.style == flow {
+			l.accept(',')
+		}
+	}
+	if n.style == flow && !l.accept(closing[0]) {
+		return l.lost()
+	}
+	n.setEntries(entries)
+	return l.coercedTwice(n)
+}
+
+func (l *locator) item(content []*yaml.Node, in style, depth int) (entry, error) {
+	e := entry{start: l.src.nextToken(l.pos)}
+	if in == block && !l.accept('-') {
+		return e, l.lost()
+	}
+	var err error
+	e.value, err = l.node(content[0], depth)
+	return e, err
+}
+
+func (l *locator) field(content []*yaml.Node, in style, depth int) (entry, error) {
+	e := entry{start: l.src.nextToken(l.pos)}
+	if l.src.at(e.start) == '?' && (in != block || l.src.separated(e.start+1)) {
+		l.pos = e.start + 1
+	}
+	if err := l.key(&e, content[0], depth); err != nil {
+		return e, err
+	}
+	if !l.colon(in) {
+		if !isOmitted(content[1]) {
+			return e, l.lost()
+		}
+		e.value = &Node{style: keyOnly, lead: l.pos, body: l.pos, end: l.pos}
+	} else if value, err := l.node(content[1], depth); err == nil {
+		e.value = value
+	} else {
+		return e, err
+	}
+	if e.merge && !mergeable(e.value) {
+		return e, l.fail(errtypes.Syntax, e.start, "<< takes a mapping or a list of mappings")
+	}
+	return e, nil
+}
+
+// colon moves past the colon after a key, if there is one. In a block, ":x" is
+// the next key.
+func (l *locator) colon(in style) bool {
+	return (in != block || l.src.separated(l.src.nextToken(l.pos)+1)) && l.accept(':')
+}
+
+func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
+	const notScalar = "a key must be a string, a number or a boolean"
+	if len(y.Content) > 0 {
+		return &errtypes.Finding{
+			Reason: errtypes.Syntax, Position: l.src.position(e.start), Message: notScalar,
+			Hint: "is this a template that was never rendered?",
+		}
+	}
+	unreached := len(l.masks)
+	key, err := l.node(y, depth)
+	switch {
+	case err != nil:
+		return err
+	case len(l.masks) != unreached:
+		return errMaskLeftOver
+	case key.kind == KindNull || key.kind > KindString:
+		return l.fail(errtypes.Syntax, e.start, notScalar)
+	}
+	e.key, e.keyEnd, e.keyStyle, e.coerced = key.asKey(), l.pos, key.style, key.kind != KindString
+	e.merge = e.key == "<<" && (y.Tag == "!!merge" || key.props != nil && key.props.tag == "!")
+	return nil
+}

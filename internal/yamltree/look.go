@@ -1,0 +1,149 @@
+package yamltree
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// A look is the manner in which the text around an edit is written. Each
+// collection refines the look of the one that holds it.
+type look struct {
+	keys, values style // how strings are quoted when they need not be
+
+	flow          bool
+	multiline     bool // an entry to a line
+	trailingComma bool
+	step          string // the indentation of a level, when multiline
+	pad           string // inside the brackets, when not
+	colon, comma  string // each with the space after it
+}
+
+// inBrackets returns the look of a flow collection that opens within lk.
+func (lk look) inBrackets() look {
+	if !lk.flow {
+		lk.flow, lk.step, lk.colon, lk.comma = true, "  ", ": ", ", "
+	}
+	return lk
+}
+
+// documentLook returns the look of a document before anything in it is considered.
+func (p *planner) documentLook(root *Node) look {
+	if root.style != flow {
+		return look{}
+	}
+	lk := look{multiline: true}.inBrackets()
+	if json.Valid(p.src[root.body:root.end]) {
+		lk.keys, lk.values = doubleQuoted, doubleQuoted
+	}
+	return p.lookOf(root, lk)
+}
+
+// sampleSize bounds the entries consulted for a look.
+const sampleSize = 8
+
+// lookOf returns the look of the collection c, taking from outer what c does not show.
+func (p *planner) lookOf(c *Node, outer look) look {
+	entries := c.syntax()
+	if len(entries) == 0 {
+		return outer
+	}
+	lk := outer
+	if c.style == flow {
+		lk = p.flowLook(c, outer)
+	}
+	var keys, values style
+	for _, e := range entries[max(len(entries)-sampleSize, 0):] {
+		if c.kind == KindMapping && keys != plain {
+			keys = cmp.Or(chosenStyle(e.key, e.keyStyle, lk.flow), keys)
+		}
+		if e.value.kind == KindString && values != plain {
+			values = cmp.Or(chosenStyle(e.value.text, e.value.style, lk.flow), values)
+		}
+	}
+	lk.keys, lk.values = cmp.Or(keys, lk.keys), cmp.Or(values, lk.values)
+	return lk
+}
+
+// chosenStyle returns s if it shows what the writer of text prefers, and zero
+// if there was no choice.
+func chosenStyle(text string, s style, inFlow bool) style {
+	if s == plain || s.quoted() && canBePlain(text, inFlow) {
+		return s
+	}
+	return unwritten
+}
+
+func (p *planner) flowLook(c *Node, lk look) look {
+	entries := c.syntax()
+	first, last := entries[0], entries[len(entries)-1]
+	lk = lk.inBrackets()
+	switch {
+	case p.src.startsLine(first.start):
+		lk.multiline, lk.trailingComma = true, p.commaAfter(last) >= 0
+		if step, ok := strings.CutPrefix(p.src.indentation(first.start), p.src.indentation(c.body)); ok {
+			lk.step = step
+		}
+	case c.kind == KindSequence && first.value.style == flow && first.value.Len() > 0:
+		// KYAML opens a list and its first mapping on one line.
+		lk.multiline = p.src.startsLine(first.value.syntax()[0].start)
+	default:
+		lk.multiline, lk.pad = false, spaces(min(len(p.gapBefore(c, 0)), 1))
+	}
+	if c.kind == KindMapping && first.keyStyle.quoted() && !first.value.style.empty() {
+		if lk.colon, lk.comma = ": ", ", "; first.value.start() == first.keyEnd+1 {
+			lk.colon, lk.comma = ":", ","
+		}
+	}
+	if len(entries) > 1 {
+		if gap := string(p.gapBefore(c, 1)); gap == "," || gap == ", " {
+			lk.comma = gap
+		}
+	}
+	return lk
+}
+
+// habits are how far a file indents a block collection from the key or dash
+// that holds it, by the kinds of the holder and of the collection.
+type habits map[[2]Kind]int
+
+// indentOf returns how far to indent a block collection of kind inner within
+// one of kind outer. holder and value are an example to follow, or nil.
+func (p *planner) indentOf(outer, inner Kind, holder, value *Node) int {
+	if holder != nil && holder.style == block && value != nil && value.style == block && value.kind == inner {
+		return p.src.column(value.body) - p.src.column(holder.body)
+	}
+	if p.habits == nil {
+		p.habits = habits{}
+		if p.doc != nil {
+			p.learnHabits(p.doc)
+		}
+		for _, doc := range p.stream.root.entries {
+			p.learnHabits(doc.value)
+		}
+	}
+	if indent, ok := p.habits[[2]Kind{outer, inner}]; ok {
+		return indent
+	}
+	if outer == KindMapping && inner == KindSequence {
+		return 0 // as Kubernetes writes lists
+	}
+	return 2
+}
+
+// learnHabits notes the first example of each kind of nesting below c.
+func (p *planner) learnHabits(c *Node) {
+	if c.style != block {
+		return
+	}
+	for _, e := range c.syntax() {
+		if e.value.style != block {
+			continue
+		}
+		nesting := [2]Kind{c.kind, e.value.kind}
+		if _, known := p.habits[nesting]; !known {
+			p.habits[nesting] = p.src.column(e.value.body) - p.src.column(e.start)
+		}
+		p.learnHabits(e.value)
+	}
+}

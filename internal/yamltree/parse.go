@@ -1,0 +1,59 @@
+package yamltree
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A tree is parsed text.
+type tree struct {
+	root    *Node         // a sequence of the documents
+	anchors []*properties // every anchor in them
+}
+
+// parse reads src, whose top level is nested depth levels deep in its stream.
+func parse(src buffer, depth int) (tree, error) {
+	if i := bytes.Index(src, []byte(utf8BOM)); i >= 0 {
+		return tree{}, &errtypes.Finding{
+			Reason: errtypes.Syntax, Position: src.position(i),
+			Message: "there is a byte-order mark inside the file",
+			Hint:    "remove it; it is usually left by joining files",
+		}
+	}
+	if masks := findMasks(src); len(masks) > 0 {
+		if t, err := parseMasked(src, masks, depth); err == nil {
+			return t, nil
+		}
+	}
+	return parseMasked(src, nil, depth)
+}
+
+var errMaskLeftOver = errors.New("a masked run was not a whole value")
+
+func parseMasked(src buffer, masks []span, depth int) (tree, error) {
+	l := locator{src: src, masks: masks, size: len(src)}
+	root := &Node{kind: KindSequence, end: len(src)}
+	decoder := yaml.NewDecoder(bytes.NewReader(applyMasks(src, masks)))
+	for {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return tree{}, syntaxError(src, err)
+		}
+		e, err := l.document(doc.Content[0], depth)
+		if err != nil {
+			return tree{}, err
+		}
+		root.entries = append(root.entries, e)
+	}
+	if len(l.masks) > 0 {
+		return tree{}, errMaskLeftOver
+	}
+	return tree{root, l.anchors}, nil
+}

@@ -1,0 +1,172 @@
+package yamltree
+
+import (
+	"fmt"
+	"iter"
+	"regexp"
+	"strconv"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+)
+
+// A Place is a path into a document. Nothing needs to be there. It is looked up
+// anew at each use, so it sees every edit, finished or under way.
+type Place struct {
+	stream *Stream
+	parent *Place // nil for a document
+	key    string
+	index  int // -1 if the step is a key
+}
+
+// Key returns the place reached by following keys down from p.
+func (p Place) Key(keys ...string) Place {
+	for _, key := range keys {
+		parent := p
+		p = Place{stream: p.stream, parent: &parent, key: key, index: -1}
+	}
+	return p
+}
+
+// Index returns the place of an item of the list at p. i must not be negative.
+func (p Place) Index(i int) Place { return Place{stream: p.stream, parent: &p, index: i} }
+
+// child returns the place of e, the entry with index i of the collection n at p.
+func (p Place) child(n *Node, i int, e entry) Place {
+	if n.kind == KindMapping {
+		return p.Key(e.key)
+	}
+	return p.Index(i)
+}
+
+// Items yields the place of each item of the list at p.
+func (p Place) Items() iter.Seq2[int, Place] {
+	return func(yield func(int, Place) bool) {
+		for i := range p.Node().Items() {
+			if !yield(i, Place{stream: p.stream, parent: &p, index: i}) {
+				return
+			}
+		}
+	}
+}
+
+// Node returns the value at p, or nil. Inside an Edit, a collection that has
+// been changed once shows further changes too.
+func (p Place) Node() *Node {
+	if e := p.entryUnder(p.stream.current()); e != nil {
+		return e.value
+	}
+	return nil
+}
+
+func (p Place) entryUnder(root *Node) *entry {
+	holder := root
+	if p.parent != nil {
+		e := p.parent.entryUnder(root)
+		if e == nil {
+			return nil
+		}
+		holder = e.value
+	}
+	if i := p.indexIn(holder); i >= 0 {
+		return &holder.entries[i]
+	}
+	return nil
+}
+
+// indexIn returns the index of p's entry in holder, or -1.
+func (p Place) indexIn(holder *Node) int {
+	if p.index < 0 {
+		return holder.find(p.key)
+	}
+	if holder.Kind() == KindSequence && p.index < holder.Len() {
+		return p.index
+	}
+	return -1
+}
+
+var bareKey = regexp.MustCompile(`^[\w<-]+$`)
+
+// Path returns the field path within the document, such as "clusters[0].name".
+func (p Place) Path() string {
+	if p.parent == nil {
+		return ""
+	}
+	switch path := p.parent.Path(); {
+	case p.index >= 0:
+		return path + "[" + strconv.Itoa(p.index) + "]"
+	case !bareKey.MatchString(p.key):
+		return path + "[" + phrase.Quote(p.key) + "]"
+	case path == "":
+		return p.key
+	default:
+		return path + "." + p.key
+	}
+}
+
+// Position returns where p stands in the text, as of the last finished edit: at
+// a scalar itself, and at the key of any other value. For a missing place it is
+// the position of the nearest value that would hold it.
+func (p Place) Position() errtypes.Position {
+	e := p.entryUnder(p.stream.root)
+	switch {
+	case e == nil && p.parent == nil:
+		return errtypes.Position{File: p.stream.opts.Name}
+	case e == nil:
+		return p.parent.Position()
+	case p.index < 0 && (e.value.kind > KindString || e.value.style.empty()):
+		return p.stream.places.position(e.start)
+	}
+	return p.stream.places.position(e.value.start())
+}
+
+// KeyPosition is like Position, but points at the key of a scalar too.
+func (p Place) KeyPosition() errtypes.Position {
+	if e := p.entryUnder(p.stream.root); e != nil && p.index < 0 {
+		return p.stream.places.position(e.start)
+	}
+	return p.Position()
+}
+
+// CutOff reports whether the value at p runs to the very end of a file that has
+// no final line break. If the value is also faulty, the file was probably
+// truncated.
+func (p Place) CutOff() bool {
+	e, src := p.entryUnder(p.stream.root), p.stream.text
+	return e != nil && src.unterminated() && src.skipSpace(e.value.end) == len(src)
+}
+
+// Finding returns an error with the path and position of p. The hint may be empty.
+func (p Place) Finding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: p.Position(), Message: message, Hint: hint}
+}
+
+// Expect returns a WrongType error unless the value at p is of the given kind,
+// null or missing.
+func (p Place) Expect(kind Kind) error {
+	got := p.Node().Kind()
+	if got == kind || got == KindNull {
+		return nil
+	}
+	hint := ""
+	if kind == KindString && got < KindString {
+		hint = "put it in quotes"
+	}
+	return p.Finding(errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
+}
+
+// InnerPosition returns where a position within the string at p stands in the
+// file. Only a literal block keeps its lines; for any other string it is the
+// position of p.
+func (p Place) InnerPosition(inner errtypes.Position) errtypes.Position {
+	e := p.entryUnder(p.stream.root)
+	if e == nil || e.value.style != literal || inner.Line == 0 {
+		return p.Position()
+	}
+	outer := p.stream.places.position(e.value.body)
+	outer.Line, outer.Column = outer.Line+inner.Line, 0
+	if inner.Column > 0 {
+		outer.Column = inner.Column + p.stream.text.blockIndent(e.value)
+	}
+	return outer
+}

@@ -1,0 +1,102 @@
+package yamltree
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	k8syaml "sigs.k8s.io/yaml"
+)
+
+var floatSyntax = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
+
+// resolvePlain gives n the meaning that Kubernetes gives the unquoted scalar s.
+// It returns false for infinity and NaN, which JSON cannot hold.
+func (n *Node) resolvePlain(s string) bool {
+	n.kind, n.text = KindString, s
+	switch s {
+	case "", "~", "null", "Null", "NULL":
+		n.kind, n.text = KindNull, ""
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE":
+		n.kind, n.text = KindBool, "true"
+	case "n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
+		n.kind, n.text = KindBool, "false"
+	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN":
+		return false
+	default:
+		if strings.IndexByte("+-.0123456789", s[0]) >= 0 {
+			n.resolveNumber(s)
+		}
+	}
+	return true
+}
+
+// resolveNumber makes n a number if s is one.
+func (n *Node) resolveNumber(s string) {
+	if s[0] != '.' {
+		s = strings.ReplaceAll(s, "_", "")
+		if text, ok := parseInteger(s); ok {
+			n.kind, n.text = KindNumber, text
+			return
+		}
+		if !floatSyntax.MatchString(s) {
+			return
+		}
+	}
+	f, err := strconv.ParseFloat(s, 64)
+	if err != nil {
+		return
+	}
+	if n.minusZero = f == 0 && math.Signbit(f); n.minusZero {
+		f = 0 // "-0" would read back as the integer 0
+	}
+	if text, err := json.Marshal(f); err == nil {
+		n.kind, n.text, n.float = KindNumber, string(text), true
+	}
+}
+
+func parseInteger(s string) (string, bool) {
+	base := 0
+	if digits, ok := strings.CutPrefix(s, "0b"); ok {
+		s, base = digits, 2 // which lets a sign follow the prefix, as in Kubernetes
+	}
+	if i, err := strconv.ParseInt(s, base, 64); err == nil {
+		return strconv.FormatInt(i, 10), true
+	}
+	u, err := strconv.ParseUint(s, base, 64)
+	return strconv.FormatUint(u, 10), err == nil
+}
+
+// resolveTagged gives n the meaning of the scalar s under an explicit tag. Such
+// tags are rare enough to leave to Kubernetes' own reader.
+func (n *Node) resolveTagged(tag, s string) bool {
+	n.kind, n.text = KindString, s
+	switch tag {
+	case "!!null", "!!bool", "!!int", "!!float", "!!binary", "!!timestamp":
+	default:
+		return true
+	}
+	text, err := k8syaml.YAMLToJSON([]byte(tag + " " + doubleQuote(s)))
+	if err != nil {
+		return false
+	}
+	if text[0] == '"' {
+		return json.Unmarshal(text, &n.text) == nil
+	}
+	ok := n.resolvePlain(string(text))
+	n.float, n.minusZero = tag == "!!float", string(text) == "-0"
+	return ok
+}
+
+// asKey returns the string that Kubernetes makes of the scalar n as a key.
+func (n *Node) asKey() string {
+	if n.minusZero {
+		return "-0"
+	}
+	if f, err := strconv.ParseFloat(n.text, 64); n.float && err == nil {
+		return strconv.FormatFloat(f, 'g', -1, 32)
+	}
+	return n.text
+}

@@ -1,0 +1,49 @@
+package yamltree
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A splice replaces a span of the text.
+type splice struct {
+	span
+	text  string
+	scope *scope // the entries that it changes
+}
+
+// sortSplices puts splices in the order of the text, and reports whether they
+// are clear of each other. Insertions at one offset keep their order.
+func sortSplices(splices []splice) bool {
+	slices.SortStableFunc(splices, func(a, b splice) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+	})
+	end := 0
+	for _, s := range splices {
+		if s.start < end || s.end < s.start {
+			return false
+		}
+		end = s.end
+	}
+	return true
+}
+
+func growth(splices []splice) int {
+	n := 0
+	for _, s := range splices {
+		n += len(s.text) - (s.end - s.start)
+	}
+	return n
+}
+
+// spliced returns a copy of a part of src with the sorted splices, which all
+// lie in that part, applied.
+func spliced(src buffer, part span, splices []splice) buffer {
+	out := make(buffer, 0, part.end-part.start+growth(splices))
+	at := part.start
+	for _, s := range splices {
+		out = append(append(out, src[at:s.start]...), s.text...)
+		at = s.end
+	}
+	return append(out, src[at:part.end]...)
+}

@@ -1,0 +1,118 @@
+package yamltree
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// The YAML library reports errors only as text.
+var (
+	errorText     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+	// For these, the line counts from 0 and is where the enclosing collection starts.
+	parserProblem = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+)
+
+// cutLine matches a last line that is an error only because it stops early: at a
+// colon in a value, which makes that a key, or inside the "---" between documents.
+var cutLine = regexp.MustCompile(`: +\S+:$|^--?$`)
+
+// syntaxError turns an error of the YAML library into a finding that has the
+// right line and quotes nothing from the input.
+func syntaxError(src buffer, err error) error {
+	parts := errorText.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	problem := parts[2]
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Message: "invalid YAML: " + problem}
+	if parserProblem.MatchString(problem) {
+		line++
+		f.Hint = "check the indentation and brackets from this line on"
+	}
+	f.Line = max(line, 1)
+
+	unreadable, anchor := firstUnreadable(src), unknownAnchor.FindStringSubmatch(problem)
+	switch {
+	case unreadable >= 0:
+		f.Position, f.Message, f.Hint = src.position(unreadable), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
+	case anchor != nil: // its name is left out: it may be a password that starts with a star
+		return undefinedAlias(src, max(bytes.Index(src, []byte("*"+anchor[1])), 0))
+	case strings.Contains(problem, "exceeded max depth"):
+		return limits.TooDeep(f.Position)
+	case cutLine.Match(src[src.lineStart(len(src)):]):
+		f.Reason, f.Message, f.Hint = errtypes.Truncated, "the file ends in the middle of a line", "it was probably cut short"
+		f.Position = src.position(len(src))
+	case cutShort(src, problem, f.Line):
+		f.Reason, f.Message = errtypes.Truncated, "the file ends in the middle of a value"
+		f.Hint = "it was cut short, or a quote or bracket is never closed"
+	default:
+		explain(src, f, problem)
+	}
+	return f
+}
+
+// explain adds a hint for the mistakes that people make most.
+func explain(src buffer, f *errtypes.Finding, problem string) {
+	lines := src.lineStarts()
+	indentedByTab := func(line int) bool {
+		return line <= len(lines) && strings.Contains(src.indentation(lines[line-1]), "\t")
+	}
+	// The library notices a bad key only on the line after it.
+	near := src[lines[min(max(f.Line-2, 0), len(lines)-1)]:src.lineEnd(lines[min(f.Line, len(lines))-1])]
+	switch {
+	case indentedByTab(f.Line):
+		f.Hint = "indent with spaces, not tabs"
+	case strings.Contains(problem, "tab character") && indentedByTab(f.Line+1):
+		f.Line, f.Hint = f.Line+1, "indent with spaces, not tabs"
+	case bytes.Contains(near, []byte("\u00A0")):
+		f.Hint = "replace the no-break space on or just above this line with a space"
+	case bytes.Contains(near, []byte("```")):
+		f.Hint = "remove the Markdown fence"
+	case strings.Contains(problem, "alphabetic or numeric character"):
+		f.Hint = "quote a value that starts with * or &"
+	case strings.Contains(problem, "mapping values are not allowed"):
+		f.Hint = "check the indentation, and quote a value that holds a colon"
+	case strings.Contains(problem, "unknown escape"):
+		f.Hint = `Kubernetes reads JSON as YAML too: write \\ for a backslash, and / for \/`
+	}
+}
+
+func undefinedAlias(src buffer, offset int) error {
+	return &errtypes.Finding{
+		Reason: errtypes.Syntax, Position: src.position(offset),
+		Message: "the alias has no anchor in its document", Hint: "quote a value that starts with *",
+	}
+}
+
+// firstUnreadable returns the offset of the first character that YAML forbids, or -1.
+func firstUnreadable(src buffer) int {
+	for i := 0; i < len(src); {
+		r, size := utf8.DecodeRune(src[i:])
+		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) && !src.separated(i) {
+			return i
+		}
+		i += size
+	}
+	return -1
+}
+
+func cutShort(src buffer, problem string, line int) bool {
+	if strings.Contains(problem, "unexpected end of stream") {
+		return true
+	}
+	var value json.RawMessage
+	if errors.Is(json.NewDecoder(bytes.NewReader(src)).Decode(&value), io.ErrUnexpectedEOF) {
+		return true
+	}
+	wantsMore := strings.Contains(problem, "find expected")
+	return wantsMore && src.unterminated() && line >= src.position(len(src)).Line
+}
