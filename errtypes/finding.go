@@ -1,7 +1,6 @@
 package errtypes
 
 import (
-	"encoding/json"
 	"strconv"
 	"strings"
 )
@@ -51,10 +50,16 @@ func (p Position) String() string {
 // of class [Rejected].
 type Finding struct {
 	Severity Severity
-	Reason   Reason
+	// Reason is the class of the fault, for programs to branch on.
+	Reason Reason
+	// Rule names the check that found the fault. It is empty when an edit or an
+	// argument is refused for a cause that no check reports.
+	Rule Rule
 	// Field is the path of the value, such as "apiServer.certSANs[2]".
 	Field string
 	Position
+	// End is the position just after the faulty text, or zero if it is not known.
+	End Position
 	// Related holds the other places involved, such as the first use of a
 	// duplicated key.
 	Related []Position
@@ -62,6 +67,9 @@ type Finding struct {
 	Message string
 	// Hint says how to put it right.
 	Hint string
+	// Fixes holds edits that put it right. Each is enough alone. A check offers
+	// a fix only when the fix cannot be wrong.
+	Fixes []Fix
 	// Cause is the underlying error, if any. It is never printed, because
 	// other libraries' errors may quote credentials.
 	Cause error
@@ -100,17 +108,3 @@ func (f *Finding) Is(target error) bool {
 
 // Unwrap returns the cause.
 func (f *Finding) Unwrap() error { return f.Cause }
-
-// MarshalJSON writes an object with the keys severity, reason, field, line,
-// column, message and hint, and with file and related when they are set.
-func (f Finding) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Severity string `json:"severity"`
-		Reason   Reason `json:"reason"`
-		Field    string `json:"field"`
-		Position
-		Related []Position `json:"related,omitempty"`
-		Message string     `json:"message"`
-		Hint    string     `json:"hint"`
-	}{f.Severity.String(), f.Reason, f.Field, f.Position, f.Related, f.Message, f.Hint})
-}

@@ -40,6 +40,9 @@ func (fs Findings) InFile(name string) Findings {
 	for i := range out {
 		f := &out[i]
 		f.File = cmp.Or(f.File, name)
+		if f.End.Line > 0 {
+			f.End.File = cmp.Or(f.End.File, name)
+		}
 		f.Related = slices.Clone(f.Related)
 		for j := range f.Related {
 			f.Related[j].File = cmp.Or(f.Related[j].File, name)

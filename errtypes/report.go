@@ -1,0 +1,32 @@
+package errtypes
+
+// A Report is the whole outcome of a check. A part of the input that is in
+// neither list was checked and is sound.
+type Report struct {
+	Findings Findings `json:"findings"`
+	Skipped  []Skip   `json:"skipped"`
+}
+
+// Add appends the findings and skips of other.
+func (r *Report) Add(other Report) {
+	r.Findings = append(r.Findings, other.Findings...)
+	r.Skipped = append(r.Skipped, other.Skipped...)
+}
+
+// A Skip is a part of the input that was not checked. Its texts are for people.
+type Skip struct {
+	Position
+	// What names the part, such as "etcd's flags".
+	What string `json:"what"`
+	// Why gives the cause, such as "the file names no Kubernetes version".
+	Why string `json:"why"`
+}
+
+// String returns "position: what: why".
+func (s Skip) String() string {
+	text := s.What + ": " + s.Why
+	if at := s.Position.String(); at != "" {
+		return at + ": " + text
+	}
+	return text
+}
