@@ -4,9 +4,10 @@
 #   hack/tools.sh NAME...   install those that are missing
 #   hack/tools.sh --bin     print the folder that links to every installed tool
 #
-# NAME is lint, apidiff, conformance (all that follow), kubernetes, etcd, helm,
-# helm-old, controller-gen, coredns, coredns-old, moto, tofu or firewalls. The
-# cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
+# NAME is lint, apidiff, kubernetes-X.Y.Z (any release), or conformance, which is
+# all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
+# moto, tofu and firewalls.
+# The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
 case $(uname) in
@@ -67,6 +68,12 @@ expose() {
   [ "$(readlink "$link")" = "$target" ] || ln -sfn "$target" "$link"
 }
 
+# expose_release MINOR links a release's programs under names such as kubelet-1.33.
+expose_release() {
+  local name
+  for name in kubeadm kubelet kube-{apiserver,controller-manager,scheduler,proxy}; do expose "bin/$name" "$name-$1"; done
+}
+
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
@@ -115,6 +122,13 @@ provide() {
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
     for name in kubeadm kubectl kube-apiserver; do expose bin/$name; done
+    expose_release 1.34
+    for name in 1.29.4 1.30.3 1.31.4 1.32.3 1.33.4; do provide kubernetes-$name; done
+    ;;
+  kubernetes-1.*.*)
+    local version=${1#kubernetes-}
+    once "$1" from_conda --no-deps kubernetes-{node,server}="$version"
+    expose_release "${version%.*}"
     ;;
   etcd)
     once etcd from_conda etcd=3.4.16

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,12 @@ var pinned = []string{
 	"coredns-1.15.0", "coredns-1.8.4", "moto_server", "tofu", "tofu-plugins",
 }
 
+// Releases returns the Kubernetes releases whose programs hack/tools.sh installs,
+// under names such as "kubeadm-1.29" and "kube-proxy-1.34".
+func Releases() []string { return []string{"1.29", "1.30", "1.31", "1.32", "1.33", "1.34"} }
+
+var releasedProgram = regexp.MustCompile(`^kube[a-z-]+-1\.\d+$`)
+
 // Tool returns the path of a tool, and fails the test if it is missing. One that
 // is not pinned, such as nft, comes from PATH.
 func Tool(tb testing.TB, name string) string {
@@ -27,7 +34,7 @@ func Tool(tb testing.TB, name string) string {
 }
 
 func findTool(name string) (string, error) {
-	if !slices.Contains(pinned, name) {
+	if !slices.Contains(pinned, name) && !releasedProgram.MatchString(name) {
 		return exec.LookPath(name)
 	}
 	cache := os.Getenv("CLUSTERCFG_TOOLS")
