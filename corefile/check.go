@@ -6,6 +6,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // CheckOptions describe the CoreDNS that will read a file. The zero value stands
@@ -38,7 +39,7 @@ func (f *File) Check(opts CheckOptions) errtypes.Findings {
 	var findings errtypes.Findings
 	if f.isUTF16() {
 		findings = errtypes.Findings{{
-			Reason: errtypes.Unsupported, Position: errtypes.Position{Line: 1, Column: 1},
+			Reason: errtypes.Unsupported, Position: f.doc.Source.At(1, 1),
 			Message: "the file is UTF-16, which CoreDNS cannot read", Hint: "save it as UTF-8, or format it",
 		}}
 	}
@@ -61,7 +62,7 @@ func checked(text string, opts CheckOptions) (*File, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "nothing was rendered", Hint: "a Corefile needs a server block"}
 	}
-	f, err := parseText(text)
+	f, err := parseText(new(source.Source), text)
 	if err != nil {
 		return nil, err
 	}

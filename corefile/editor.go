@@ -59,7 +59,7 @@ func (e *editor) verify() (*File, error) {
 		text.WriteString(e.text[offset:max(offset, s.start)] + s.text)
 		offset = max(offset, s.end)
 	}
-	edited, err := parseText(text.String() + e.text[offset:])
+	edited, err := parseText(e.doc.Source.Origin, text.String()+e.text[offset:])
 	if err == nil && treeOf(edited.doc).equal(e.root) {
 		return edited, nil
 	}

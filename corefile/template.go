@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"text/template"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/clustercfg/clustercfg/corefile/internal/safetmpl"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A Template is a text/template for a Corefile. As html/template does for HTML,
@@ -53,14 +50,11 @@ type ParseTemplateOptions struct {
 
 // ParseTemplate reads a template.
 func ParseTemplate(text string, opts ParseTemplateOptions) (*Template, error) {
-	if err := limits.CheckSize("the template", len(text)); err != nil {
+	src, err := source.New(cmp.Or(opts.Name, "template"), []byte(text))
+	if err != nil {
 		return nil, err
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), []byte(text))
-	if err != nil {
-		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Message: "the template is not text", Hint: "save it as UTF-8", Cause: err}
-	}
-	tmpl, err := safetmpl.Parse(cmp.Or(opts.Name, "template"), string(decoded), opts.LeftDelim, opts.RightDelim, opts.Funcs)
+	tmpl, err := safetmpl.Parse(src.Name(), string(src.Text()), opts.LeftDelim, opts.RightDelim, opts.Funcs)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,14 @@
 package kubeadmcfg
 
 import (
+	"context"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -18,7 +22,21 @@ type File struct {
 // to data. It refuses what is malformed, empty, cut short or another kind of
 // file altogether. For all other faults, see [File.Check].
 func Parse(data []byte) (*File, error) {
-	stream, err := parseStream(data)
+	src, err := source.New("", data)
+	if err != nil {
+		return nil, err
+	}
+	return Read(src.Reader())
+}
+
+// Read is like [Parse], for the content of r. If r is an open file, findings
+// name it.
+func Read(r io.Reader) (*File, error) {
+	src, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := parseStream(src)
 	if err != nil {
 		return nil, err
 	}
@@ -29,15 +47,23 @@ func Parse(data []byte) (*File, error) {
 	return f, nil
 }
 
-func parseStream(data []byte) (*yamltree.Stream, error) {
-	stream, err := yamltree.Parse(data, yamltree.Options{Strict: true})
+// EditFile edits the kubeadm config at path, in which a leading "~" is expanded.
+// It locks the file, reads it, calls edit, and saves the result atomically unless
+// edit fails or changes nothing. While another writer holds the lock it waits,
+// until ctx ends.
+func EditFile(ctx context.Context, path string, edit func(*File) error) error {
+	return atomicfile.EditAs(ctx, path, Read, edit)
+}
+
+func parseStream(src *source.Source) (*yamltree.Stream, error) {
+	stream, err := yamltree.Parse(src, yamltree.Options{Strict: true})
 	return stream, redacted(err)
 }
 
 func (f *File) recognise() error {
 	docs := f.documents()
 	if len(docs) == 0 {
-		return fault(errtypes.Empty, "the file holds no configuration", `"kubeadm config print init-defaults" prints one to start from`)
+		return f.stream.Document(0).Finding(errtypes.Empty, "the file holds no configuration", `"kubeadm config print init-defaults" prints one to start from`)
 	}
 	if err := f.truncation(docs[len(docs)-1]); err != nil {
 		return err
@@ -110,7 +136,7 @@ func (f *File) addDocument(kind Kind) error {
 	if i := slices.IndexFunc(docs, func(d document) bool { return slices.Contains(versions, d.apiVersion) }); i >= 0 {
 		apiVersion = docs[i].apiVersion
 	}
-	stream, err := parseStream(f.Bytes())
+	stream, err := parseStream(f.stream.Source())
 	if err != nil {
 		return err
 	}
@@ -122,7 +148,7 @@ func (f *File) addDocument(kind Kind) error {
 	if err != nil {
 		return err
 	}
-	f.stream, err = parseStream(reframeLast(stream.Bytes()))
+	f.stream, err = parseStream(stream.Source().With(reframeLast(stream.Source().Text())))
 	f.grown = true
 	return err
 }
@@ -141,7 +167,7 @@ func (f *File) Extract(kinds ...Kind) (*File, error) {
 		}
 		keep[d.index] = true
 	}
-	stream, err := parseStream(f.Bytes())
+	stream, err := parseStream(f.stream.Source())
 	if err != nil {
 		return nil, err
 	}

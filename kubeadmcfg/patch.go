@@ -9,6 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -45,8 +46,12 @@ type PatchOptions struct {
 // or fails, when it is repeated.
 func (f *File) Patch(patch []byte, opts PatchOptions) error {
 	p := patcher{file: f, kinds: f.Kinds(), fallback: opts.Kind, name: cmp.Or(opts.Name, "patch"), budget: limits.MaxBytes}
+	src, err := source.New(p.name, patch)
+	if err != nil {
+		return err
+	}
 	return f.edit(func() error {
-		if err := p.eachDocument(patch, p.apply); err != nil {
+		if err := p.eachDocument(src, p.apply); err != nil {
 			return err
 		}
 		return p.newFaults()
@@ -62,7 +67,6 @@ type patcher struct {
 	budget   int // what copies and moves may still add up to, in bytes
 
 	targets []*patched
-	wrapper *yamltree.Place // the text that holds the operations being applied, if any does
 }
 
 // A patched is a document that a patch has matched.
@@ -73,14 +77,14 @@ type patched struct {
 	origins map[string]errtypes.Position // where in the patch each written field comes from
 }
 
-func (p *patcher) eachDocument(patch []byte, apply func(yamltree.Place) error) error {
-	stream, err := yamltree.Parse(patch, yamltree.Options{Name: p.name})
+func (p *patcher) eachDocument(patch *source.Source, apply func(yamltree.Place) error) error {
+	stream, err := yamltree.Parse(patch, yamltree.Options{})
 	if err != nil {
 		return err
 	}
 	docs := documentsOf(stream)
 	if len(docs) == 0 {
-		return &errtypes.Finding{Reason: errtypes.Empty, Position: errtypes.Position{File: p.name}, Message: "the patch is empty"}
+		return &errtypes.Finding{Reason: errtypes.Empty, Position: patch.At(0, 0), Message: "the patch is empty"}
 	}
 	for _, doc := range docs {
 		if err := doc.Duplicates().Err(); err != nil {
@@ -134,17 +138,11 @@ func (p *patcher) applyWrapped(wrapper yamltree.Place) error {
 	if at.Node().Kind() != yamltree.KindString {
 		return p.applyOperations(target, at)
 	}
-	p.wrapper = &at
-	defer func() { p.wrapper = nil }()
-	findings := errtypes.FindingsOf(p.eachDocument([]byte(at.Node().Text()), func(list yamltree.Place) error {
-		return p.applyOperations(target, list)
-	}))
-	for i, f := range findings {
-		if f.File == p.name {
-			findings[i].Position, findings[i].Related = at.InnerPosition(f.Position), nil
-		}
+	inner, err := at.Nested()
+	if err != nil {
+		return err
 	}
-	return findings.Err()
+	return p.eachDocument(inner, func(list yamltree.Place) error { return p.applyOperations(target, list) })
 }
 
 // target returns the document that a patch with the given header is for.

@@ -91,11 +91,7 @@ func (o operation) add(value *yamltree.Node) error {
 
 // writing notes the operation as the origin of what stands at at, and returns at.
 func (o operation) writing(at yamltree.Place) yamltree.Place {
-	position := o.Position()
-	if o.wrapper != nil {
-		position = o.wrapper.InnerPosition(position)
-	}
-	o.target.origins[at.Path()] = position
+	o.target.origins[at.Path()] = o.Position()
 	return at
 }
 

@@ -59,7 +59,7 @@ func (k *checker) warn(f *errtypes.Finding) {
 }
 
 // text reports what is in a file but never reaches client-go.
-func (k *checker) text(file *source) {
+func (k *checker) text(file *document) {
 	k.findings = slices.Concat(k.findings, file.duplicateNames, file.root().Duplicates())
 	for _, f := range file.ignoredDocuments() {
 		k.warn(&f)

@@ -11,7 +11,7 @@ import (
 // that both share. It is not safe for concurrent use, and its zero value is not
 // usable.
 type Config struct {
-	files []*source // in order of precedence
+	files []*document // in order of precedence
 }
 
 // Clusters returns the clusters, in the order of the file.
@@ -40,7 +40,7 @@ func (c *Config) CurrentContext() string { return c.current().Node().Text() }
 func (c *Config) current() yamltree.Place { return c.currentFile().root().Key(currentContextKey) }
 
 // currentFile returns the first file that sets a current context, or else home.
-func (c *Config) currentFile() *source {
+func (c *Config) currentFile() *document {
 	for _, file := range c.files {
 		if file.root().Node().Get(currentContextKey).Text() != "" {
 			return file
@@ -50,7 +50,7 @@ func (c *Config) currentFile() *source {
 }
 
 // home returns the file that kubectl adds to: the first that exists, or else the last.
-func (c *Config) home() *source {
+func (c *Config) home() *document {
 	for _, file := range c.files {
 		if !file.missing {
 			return file

@@ -1,10 +1,12 @@
 package kubeconfig
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -79,11 +81,11 @@ func (it item) selfContained(opts ExtractOptions) (*yamltree.Node, error) {
 		if body.Get(f.key).Text() != "" {
 			return nil, bothSet(it, pathKey, f.key)
 		}
-		data, err := readFile(path)
+		src, err := source.ReadFile(context.Background(), path)
 		if err != nil {
 			return nil, fmt.Errorf("embed %s of %s %q: %w", pathKey, it.noun, it.name(), err)
 		}
-		body = with(with(body, nil, pathKey), yamltree.String(base64.StdEncoding.EncodeToString(data)), f.key)
+		body = with(with(body, nil, pathKey), yamltree.String(base64.StdEncoding.EncodeToString(src.Bytes())), f.key)
 	}
 	return body, nil
 }

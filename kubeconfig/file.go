@@ -2,10 +2,12 @@ package kubeconfig
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -24,7 +26,25 @@ func Parse(data []byte) (*File, error) { return ParseFile("", data) }
 // there. Findings name that path, and relative paths in the kubeconfig start
 // from its directory.
 func ParseFile(path string, data []byte) (*File, error) {
-	s, err := parseSource(path, data)
+	src, err := source.New(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return parseFile(src, path)
+}
+
+// Read is like [Parse], for the content of r. If r is an open file, it is like
+// [ParseFile].
+func Read(r io.Reader) (*File, error) {
+	src, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	return parseFile(src, src.Path())
+}
+
+func parseFile(src *source.Source, path string) (*File, error) {
+	s, err := parseDocument(src, path)
 	if err != nil {
 		return nil, err
 	}
@@ -38,11 +58,11 @@ func (f *File) Bytes() []byte { return f.files[0].stream.Bytes() }
 // Changed reports whether Bytes differs from what was parsed.
 func (f *File) Changed() bool { return f.files[0].stream.Changed() }
 
-// Path returns the path of the file, or "" if it came from [Parse].
+// Path returns the path of the file, or "" if it came from [Parse] or a pipe.
 func (f *File) Path() string { return f.files[0].path }
 
-// A source is the text of one file.
-type source struct {
+// A document is the text of one file.
+type document struct {
 	stream  *yamltree.Stream
 	path    string
 	missing bool // there is no file at path
@@ -52,12 +72,12 @@ type source struct {
 	duplicateNames errtypes.Findings
 }
 
-func parseSource(path string, data []byte) (*source, error) {
-	stream, err := yamltree.Parse(data, yamltree.Options{Name: path})
+func parseDocument(src *source.Source, path string) (*document, error) {
+	stream, err := yamltree.Parse(src, yamltree.Options{})
 	if err != nil {
 		return nil, err
 	}
-	s := &source{stream: stream, path: path}
+	s := &document{stream: stream, path: path}
 	if err := s.recognise(); err != nil {
 		return nil, err
 	}
@@ -68,17 +88,17 @@ func parseSource(path string, data []byte) (*source, error) {
 	return s, nil
 }
 
-func (s *source) asFile() *File { return &File{Config{files: []*source{s}}} }
+func (s *document) asFile() *File { return &File{Config{files: []*document{s}}} }
 
 // root returns the first document. client-go reads no other.
-func (s *source) root() yamltree.Place { return s.stream.Document(0) }
+func (s *document) root() yamltree.Place { return s.stream.Document(0) }
 
 // dir returns the absolute directory that the file's relative paths start from.
 // For a file with no path that is the working directory, as in client-go.
-func (s *source) dir() (string, error) { return filepath.Abs(filepath.Dir(s.path)) }
+func (s *document) dir() (string, error) { return filepath.Abs(filepath.Dir(s.path)) }
 
 // start gives an empty file the fields that say what it is.
-func (s *source) start() error {
+func (s *document) start() error {
 	if s.root().Node().Len() > 0 {
 		return nil
 	}
@@ -88,7 +108,7 @@ func (s *source) start() error {
 	))
 }
 
-func (s *source) emptiness() error {
+func (s *document) emptiness() error {
 	if s.missing {
 		f := s.root().Finding(errtypes.NotFound, "the kubeconfig does not exist", "")
 		f.Cause = fs.ErrNotExist
@@ -104,7 +124,7 @@ func (s *source) emptiness() error {
 }
 
 // ignoredDocuments reports each document after the first that holds anything.
-func (s *source) ignoredDocuments() errtypes.Findings {
+func (s *document) ignoredDocuments() errtypes.Findings {
 	var findings errtypes.Findings
 	for i, doc := range s.stream.Documents() {
 		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
@@ -114,7 +134,7 @@ func (s *source) ignoredDocuments() errtypes.Findings {
 	return findings
 }
 
-func (s *source) findDuplicateNames() errtypes.Findings {
+func (s *document) findDuplicateNames() errtypes.Findings {
 	var findings errtypes.Findings
 	for _, sec := range sections {
 		seen := map[string]item{}

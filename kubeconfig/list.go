@@ -1,14 +1,15 @@
 package kubeconfig
 
 import (
+	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/pathutil"
 )
 
@@ -43,11 +44,11 @@ func ReadFile(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readFile(path)
+	src, err := source.ReadFile(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}
-	return ParseFile(path, data)
+	return parseFile(src, src.Path())
 }
 
 // ReadList reads the kubeconfigs at paths, such as those of [Paths], expanding a
@@ -57,7 +58,7 @@ func ReadList(paths []string) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readList(paths)
+	return readList(context.Background(), paths)
 }
 
 func expandAll(paths []string) ([]string, error) {
@@ -74,21 +75,23 @@ func expandAll(paths []string) ([]string, error) {
 	return expanded, nil
 }
 
-func readList(paths []string) (*List, error) {
+func readList(ctx context.Context, paths []string) (*List, error) {
 	var l List
 	seen := map[string]bool{}
 	for _, path := range paths {
-		resolved := realPath(path)
+		resolved := atomicfile.RealPath(path)
 		if seen[resolved] {
 			continue
 		}
 		seen[resolved] = true
-		data, err := readFile(path)
+		src, err := source.ReadFile(ctx, path)
 		missing := errors.Is(err, fs.ErrNotExist)
-		if err != nil && !missing {
+		if missing {
+			src = source.Missing(path)
+		} else if err != nil {
 			return nil, err
 		}
-		s, err := parseSource(path, data)
+		s, err := parseDocument(src, path)
 		if err != nil {
 			return nil, err
 		}
@@ -96,34 +99,4 @@ func readList(paths []string) (*List, error) {
 		l.files = append(l.files, s)
 	}
 	return &l, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	data, err := limits.ReadFile(path)
-	if findings := errtypes.FindingsOf(err); findings != nil {
-		err = findings.InFile(path).Err()
-	}
-	return data, err
-}
-
-// realPath returns one name for all the paths that lead to a file, as far as
-// they can be followed.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return inRealDir(path)
-}
-
-// inRealDir is like realPath, but does not follow path itself if it is a link.
-func inRealDir(path string) string {
-	dir, name := filepath.Split(path)
-	if !filepath.IsAbs(path) {
-		wd, _ := os.Getwd() // if it is gone, relative paths lead nowhere anyway
-		dir = wd + string(filepath.Separator) + dir
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return filepath.Join(resolved, name)
-	}
-	return path
 }

@@ -42,7 +42,7 @@ func (sec *section) field() field {
 var kindName = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 
 // recognise returns an error if the file is something other than a kubeconfig.
-func (s *source) recognise() error {
+func (s *document) recognise() error {
 	root := s.root()
 	doc := root.Node()
 	for _, fixed := range [][2]string{{"apiVersion", "v1"}, {"kind", "Config"}} {
@@ -86,7 +86,7 @@ func truncated(at yamltree.Place) *errtypes.Finding {
 
 // checkTypes reports the values that client-go cannot decode, and the signs of
 // a file that was cut short at a point where it is still YAML.
-func (s *source) checkTypes() errtypes.Findings {
+func (s *document) checkTypes() errtypes.Findings {
 	var findings errtypes.Findings
 	var encoded, decoded []byte // reused, since certificates are most of a file
 	validBase64 := func(n *yamltree.Node) bool {

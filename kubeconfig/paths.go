@@ -32,7 +32,7 @@ func (sec *section) absolute(body *yamltree.Node, dir string) *yamltree.Node {
 
 // rebased returns the body of it, so that in the file to it names the same
 // files. As kubectl does, it keeps a path relative only if that needs no "..".
-func (it item) rebased(body *yamltree.Node, to *source) (*yamltree.Node, error) {
+func (it item) rebased(body *yamltree.Node, to *document) (*yamltree.Node, error) {
 	fromDir, err := it.file.dir()
 	if err != nil {
 		return nil, err

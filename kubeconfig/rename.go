@@ -37,7 +37,7 @@ func (c *Config) rename(sec *section, from, to string) error {
 
 		// In a list, a file may have an entry of its own under the old name. A
 		// reference there that kubectl does not use keeps meaning that entry.
-		hasOwn := map[*source]bool{}
+		hasOwn := map[*document]bool{}
 		for other := range c.all(sec) {
 			if other.name() == from && other.file != it.file {
 				hasOwn[other.file] = true
@@ -53,14 +53,14 @@ func (c *Config) rename(sec *section, from, to string) error {
 	})
 }
 
-func (c *Config) retargetCurrent(from, to string, hasOwn map[*source]bool) error {
+func (c *Config) retargetCurrent(from, to string, hasOwn map[*document]bool) error {
 	used := c.currentFile()
-	return c.replaceCurrent(to, func(file *source, current string) bool {
+	return c.replaceCurrent(to, func(file *document, current string) bool {
 		return current == from && (file == used || !hasOwn[file])
 	})
 }
 
-func (c *Config) retargetContexts(sec *section, from, to string, hasOwn map[*source]bool) error {
+func (c *Config) retargetContexts(sec *section, from, to string, hasOwn map[*document]bool) error {
 	shadowed := map[string]bool{}
 	for context := range c.all(contexts) {
 		follows := context.get(sec.noun).Text() == from && (!shadowed[context.name()] || !hasOwn[context.file])
@@ -91,7 +91,7 @@ func (c *Config) RemoveContext(name string) error {
 				return err
 			}
 		}
-		return c.replaceCurrent("", func(_ *source, current string) bool { return current == name })
+		return c.replaceCurrent("", func(_ *document, current string) bool { return current == name })
 	})
 }
 

@@ -33,7 +33,7 @@ const currentContextKey = "current-context"
 // An item is an entry of a section, where it stands in a file.
 type item struct {
 	*section
-	file  *source
+	file  *document
 	index int
 	node  *yamltree.Node
 }
@@ -48,7 +48,7 @@ func (it item) get(keys ...string) *yamltree.Node { return it.node.Get(it.noun).
 func (it item) at(keys ...string) yamltree.Place { return it.place().Key(it.noun).Key(keys...) }
 
 // items yields the entries of a section in one file.
-func (s *source) items(sec *section) iter.Seq[item] {
+func (s *document) items(sec *section) iter.Seq[item] {
 	return func(yield func(item) bool) {
 		for i, node := range s.root().Node().Get(sec.list).Items() {
 			if !yield(item{sec, s, i, node}) {

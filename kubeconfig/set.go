@@ -67,7 +67,7 @@ func (c *Config) SetCurrentContext(name string) error {
 
 func (c *Config) setCurrent(name string) error {
 	if name == "" {
-		return c.replaceCurrent("", func(*source, string) bool { return true })
+		return c.replaceCurrent("", func(*document, string) bool { return true })
 	}
 	if _, err := c.find(contexts, name); err != nil || c.CurrentContext() == name {
 		return err
@@ -80,7 +80,7 @@ func (c *Config) setCurrent(name string) error {
 }
 
 // replaceCurrent sets to name each file's current-context that is set and matches.
-func (c *Config) replaceCurrent(name string, matches func(file *source, current string) bool) error {
+func (c *Config) replaceCurrent(name string, matches func(file *document, current string) bool) error {
 	for _, file := range c.files {
 		at := file.root().Key(currentContextKey)
 		if current := at.Node().Text(); current == "" || !matches(file, current) {

@@ -11,8 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
 )
 
 const accessACL, defaultACL = "system.posix_acl_access", "system.posix_acl_default"
@@ -38,7 +36,7 @@ func TestKeepsACL(t *testing.T) {
 	path := oldFile(t, 0o600)
 	want := setACL(t, path, accessACL)
 	before := lstat(t, path)
-	require.NoError(t, atomicfile.Write(path, []byte("new")))
+	require.NoError(t, write(path, []byte("new")))
 
 	got := make([]byte, len(want))
 	_, err := syscall.Getxattr(path, accessACL, got)
@@ -50,7 +48,7 @@ func TestKeepsACL(t *testing.T) {
 func TestGainsNoACLFromTheDirectory(t *testing.T) {
 	path := oldFile(t, 0o640)
 	setACL(t, filepath.Dir(path), defaultACL)
-	require.NoError(t, atomicfile.Write(path, []byte("new")))
+	require.NoError(t, write(path, []byte("new")))
 
 	_, err := syscall.Getxattr(path, accessACL, nil)
 	assert.ErrorIs(t, err, syscall.ENODATA)

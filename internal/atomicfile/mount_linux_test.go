@@ -7,8 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
 )
 
 const mountRefused = 77
@@ -18,10 +16,10 @@ func init() {
 		if syscall.Mount(os.Getenv("SOURCE"), path, "", syscall.MS_BIND, "") != nil {
 			os.Exit(mountRefused)
 		}
-		if err := atomicfile.Write(path, []byte("longer than the old content")); err != nil {
+		if err := write(path, []byte("longer than the old content")); err != nil {
 			return err
 		}
-		return atomicfile.Write(path, []byte("new"))
+		return write(path, []byte("new"))
 	}
 }
 

@@ -1,11 +1,12 @@
-// Package atomicfile saves files so that a crash leaves the old content or the
-// new, and locks them as client-go does.
+// Package atomicfile saves files under a lock, so that parallel writers lose no
+// edit, and a crash leaves the old content or the new.
 package atomicfile
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -16,7 +17,7 @@ const maxLinks = 40
 
 var errNotRegular = errors.New("not a regular file")
 
-// Write replaces the content of the file at path, or creates it with mode 0600.
+// write replaces the content of the file at path, or creates it with mode 0600.
 // It writes a temporary file beside it, syncs that, renames it into place and
 // syncs the directory. Symbolic links are followed and stay, and the file keeps
 // its mode, its owner and, on Linux, its access control list. A file that the user
@@ -25,30 +26,28 @@ var errNotRegular = errors.New("not a regular file")
 // Where a rename cannot do the job, the file is overwritten in place, which is
 // not atomic: when it is a mount point, when its directory is not writable, and
 // when the user may not give a new file the same owner.
-func Write(path string, data []byte) error {
-	if err := write(path, data); err != nil {
-		return fmt.Errorf("save %s: %w", path, err)
-	}
-	return nil
-}
-
 func write(path string, data []byte) error {
-	path, old, err := resolve(path)
-	switch {
-	case err != nil:
-		return err
-	case old == nil:
-		return replace(path, data, nil)
-	case !old.Mode().IsRegular():
-		return errNotRegular
-	}
-	if err := checkWritable(path); err != nil {
+	path, old, err := target(path)
+	if err != nil {
 		return err
 	}
-	if err := replace(path, data, old); !needsOverwrite(err) {
+	if err := replace(path, data, old); old == nil || !needsOverwrite(err) {
 		return err
 	}
 	return overwrite(path, data)
+}
+
+// target is resolve, but refuses a file that cannot be written.
+func target(path string) (string, fs.FileInfo, error) {
+	path, old, err := resolve(path)
+	switch {
+	case err != nil, old == nil:
+	case !old.Mode().IsRegular():
+		err = errNotRegular
+	default:
+		err = checkWritable(path)
+	}
+	return path, old, err
 }
 
 // resolve follows path to the name that is not a symbolic link, and describes
@@ -105,18 +104,32 @@ func needsOverwrite(err error) bool {
 func replace(path string, data []byte, old fs.FileInfo) error {
 	dir, _ := filepath.Split(path)
 	dir += "."
-	temp, err := os.CreateTemp(dir, ".clustercfg-*.tmp")
+	temp := fmt.Sprintf("%sclustercfg-%x.tmp", dir, rand.Uint64()) //nolint:gosec // A name that is taken is refused, so it need not be secret.
+	if err := writeNew(dir, temp, func(f *os.File) error { return fill(f, data, path, old) }); err != nil {
+		return err
+	}
+	if err := os.Rename(temp, path); err != nil {
+		return errors.Join(err, os.Remove(temp))
+	}
+	return syncDir(dir)
+}
+
+// writeNew creates the file name in dir, or fails and leaves none.
+func writeNew(dir, name string, fill func(*os.File) error) error {
+	if f, link, err := createUnnamed(dir); err == nil {
+		defer f.Close() // fill has synced it.
+		if err := fill(f); err != nil || link(name) == nil {
+			return err
+		}
+	}
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	err = errors.Join(fill(temp, data, path, old), temp.Close())
-	if err == nil {
-		err = os.Rename(temp.Name(), path)
+	if err := errors.Join(fill(f), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(name))
 	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
-	}
-	return syncDir(dir)
+	return nil
 }
 
 func fill(f *os.File, data []byte, path string, old fs.FileInfo) error {

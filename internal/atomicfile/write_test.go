@@ -5,6 +5,7 @@ package atomicfile_test
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"fmt"
 	"io/fs"
 	"log"
@@ -35,11 +36,11 @@ var children = map[string]func(path string) error{
 				return err
 			}
 		}
-		return atomicfile.Write(path, []byte("new"))
+		return write(path, []byte("new"))
 	},
 	"forever": func(path string) error {
 		for i := 0; ; i++ {
-			if err := atomicfile.Write(path, bigVersions[i%2]); err != nil {
+			if err := write(path, bigVersions[i%2]); err != nil {
 				return err
 			}
 			fmt.Println()
@@ -49,7 +50,7 @@ var children = map[string]func(path string) error{
 		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: 1000}); err != nil {
 			return err
 		}
-		return atomicfile.Write(path, bigVersions[0])
+		return write(path, bigVersions[0])
 	},
 }
 
@@ -113,7 +114,7 @@ func assertAlone(t *testing.T, path string) {
 
 func TestNewFileIsPrivate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), strings.Repeat("n", 255))
-	require.NoError(t, atomicfile.Write(path, []byte("new")))
+	require.NoError(t, write(path, []byte("new")))
 	assert.Equal(t, "new", read(t, path))
 	assert.Equal(t, fs.FileMode(0o600), lstat(t, path).Mode())
 	assertAlone(t, path)
@@ -127,7 +128,7 @@ func TestKeepsModeAndOwner(t *testing.T) {
 			require.NoError(t, os.Chmod(path, mode))
 		}
 		before := lstat(t, path)
-		require.NoError(t, atomicfile.Write(path, []byte("new")))
+		require.NoError(t, write(path, []byte("new")))
 		after := lstat(t, path)
 		assert.Equal(t, "new", read(t, path))
 		assert.Equal(t, mode, after.Mode())
@@ -150,7 +151,7 @@ func TestWritesThroughLinks(t *testing.T) {
 		} {
 			require.NoError(t, os.Symlink(target, dir+name))
 		}
-		require.NoError(t, atomicfile.Write(dir+link, []byte("new")), link)
+		require.NoError(t, write(dir+link, []byte("new")), link)
 		assert.Equal(t, "new", read(t, dir+file), link)
 		assert.Equal(t, fs.ModeSymlink, lstat(t, dir+link).Mode().Type(), link)
 	}
@@ -160,10 +161,10 @@ func TestRefusesWhatIsNotAFile(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, syscall.Mkfifo(dir+"/fifo", 0o600))
 	require.NoError(t, os.Symlink("loop", dir+"/loop"))
-	assert.ErrorContains(t, atomicfile.Write(dir, nil), "not a regular file")
-	assert.ErrorContains(t, atomicfile.Write(dir+"/fifo", nil), "not a regular file")
-	assert.ErrorIs(t, atomicfile.Write(dir+"/loop", nil), syscall.ELOOP)
-	assert.ErrorIs(t, atomicfile.Write(dir+"/missing/file", nil), fs.ErrNotExist)
+	assert.ErrorContains(t, write(dir, nil), "not a regular file")
+	assert.ErrorContains(t, write(dir+"/fifo", nil), "not a regular file")
+	assert.ErrorIs(t, write(dir+"/loop", nil), syscall.ELOOP)
+	assert.ErrorIs(t, write(dir+"/missing/file", nil), fs.ErrNotExist)
 }
 
 func TestWithoutPrivileges(t *testing.T) {
@@ -217,4 +218,10 @@ func TestKilledWriterLeavesAWholeFile(t *testing.T) {
 		got := read(t, path)
 		require.True(t, got == string(bigVersions[0]) || got == string(bigVersions[1]), "torn: %d bytes", len(got))
 	}
+}
+
+func write(path string, data []byte) error {
+	return atomicfile.Update(context.Background(), []string{path}, atomicfile.Options{}, func() ([]atomicfile.File, error) {
+		return []atomicfile.File{{Path: path, Data: data}}, nil
+	})
 }

@@ -4,7 +4,6 @@ package limits
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -16,15 +15,28 @@ const (
 	MaxDepth = 200
 )
 
+// The rules of input that passes a limit.
+const (
+	RuleTooLarge errtypes.Rule = "input/too-large"
+	RuleTooDeep  errtypes.Rule = "input/too-deep"
+)
+
 // CheckSize refuses a size over MaxBytes. what names the thing measured, such
 // as "the input".
 func CheckSize(what string, size int) error {
 	if size <= MaxBytes {
 		return nil
 	}
+	return TooLarge(what, errtypes.Position{})
+}
+
+// TooLarge returns the refusal for something at pos that passes MaxBytes.
+func TooLarge(what string, pos errtypes.Position) error {
 	return &errtypes.Finding{
-		Reason:  errtypes.TooLarge,
-		Message: fmt.Sprintf("%s is larger than the limit of %d MiB", what, MaxBytes>>20),
+		Reason:   errtypes.TooLarge,
+		Rule:     RuleTooLarge,
+		Position: pos,
+		Message:  fmt.Sprintf("%s is larger than the limit of %d MiB", what, MaxBytes>>20),
 	}
 }
 
@@ -32,19 +44,10 @@ func CheckSize(what string, size int) error {
 func TooDeep(pos errtypes.Position) error {
 	return &errtypes.Finding{
 		Reason:   errtypes.TooDeep,
+		Rule:     RuleTooDeep,
 		Position: pos,
 		Message:  fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxDepth),
 	}
-}
-
-// ReadFile is ReadAll for the file at path.
-func ReadFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return ReadAll(f)
 }
 
 // ReadAll reads r to its end, but gives up one byte past MaxBytes.

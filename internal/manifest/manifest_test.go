@@ -1,4 +1,4 @@
-package configmap
+package manifest
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 const manifest = `kind: ConfigMap
@@ -21,19 +22,31 @@ data:
     b: c
 `
 
+func open(t *testing.T, text string) (*source.Source, error) {
+	file, err := source.New("cm.yaml", []byte(text))
+	require.NoError(t, err)
+	return ConfigMapEntry(file, "doc")
+}
+
 func TestReplace(t *testing.T) {
 	for name, in := range map[string]string{
 		"literal":        manifest,
+		"BOM":            source.BOM + manifest,
 		"CRLF":           strings.ReplaceAll(manifest, "\n", "\r\n"),
 		"no final break": strings.TrimSuffix(manifest, "\n"),
 		"among others":   "kind: Service\n---\n" + manifest + "---\nkind: ConfigMap\n",
 		"JSON list":      `{"kind": "List", "items": [{"kind": "ConfigMap", "data": {"doc": "a: old\nb: \u003c\n"}}]}`,
 	} {
-		e, err := Open([]byte(in), "doc")
+		e, err := open(t, in)
 		require.NoError(t, err, name)
-		out, err := e.Replace(bytes.Replace(e.Data(), []byte("old"), []byte("new"), 1))
+		edited := bytes.Replace(e.Text(), []byte("old"), []byte("new"), 1)
+		out, err := e.File(edited)
 		require.NoError(t, err, name)
 		assert.Equal(t, strings.Replace(in, "a: old", "a: new", 1), string(out), name)
+
+		fixed, err := e.Fix("renew", edited)[0].Apply([]byte(in))
+		require.NoError(t, err, name)
+		assert.Equal(t, out, fixed, name)
 	}
 }
 
@@ -51,21 +64,16 @@ func TestOpenRefuses(t *testing.T) {
 		{manifest + "data: {}\n", errtypes.DuplicateKey, "line 3 and again on line 9"},
 		{"kind: ConfigMap\ndata: {doc: {a: b}}\n", errtypes.WrongType, "must be a string"},
 	} {
-		_, err := Open([]byte(tc.in), "doc")
+		_, err := open(t, tc.in)
 		require.ErrorIs(t, err, tc.reason, tc.in)
 		assert.ErrorContains(t, err, tc.message)
 	}
 }
 
-func TestLocate(t *testing.T) {
-	e, err := Open([]byte(manifest), "doc")
+func TestPositionsAreInTheManifest(t *testing.T) {
+	e, err := open(t, manifest)
 	require.NoError(t, err)
-	got := e.Locate(errtypes.Findings{{
-		Position: errtypes.Position{Line: 3, Column: 4},
-		Related:  []errtypes.Position{{Line: 1}, {File: "other", Line: 1}},
-	}})
-	assert.Equal(t, errtypes.Findings{{
-		Position: errtypes.Position{Line: 8, Column: 8},
-		Related:  []errtypes.Position{{Line: 6}, {File: "other", Line: 1}},
-	}}, got)
+	assert.Equal(t, "cm.yaml:8:8", e.At(3, 4).String())
+	assert.Equal(t, "cm.yaml:6", e.At(1, 0).String())
+	assert.Equal(t, "cm.yaml:5:8", e.At(0, 0).String())
 }

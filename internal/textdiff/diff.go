@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // contextLines is the number of unchanged lines shown around a change.
@@ -48,7 +48,9 @@ type version struct {
 }
 
 func newVersion(data []byte, numbers map[string]rune) version {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // These decoders replace bad input and do not fail.
+	if src, err := source.New("", data); err == nil {
+		data = src.Text()
+	}
 	text := string(data)
 	v := version{raw: splitLines(text), redacted: splitLines(redact(text))}
 	for _, line := range v.raw {

@@ -8,35 +8,60 @@ import (
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
-// prepare plans and verifies the text that means what the draft does. It
-// changes nothing: commit does, and cannot fail.
-func (s *Stream) prepare() (commit func(), err error) {
+// prepare plans and verifies the splices that give the text the meaning of the
+// draft. It changes nothing: commit does, and cannot fail.
+func (s *Stream) prepare() (splices []splice, commit func(), err error) {
 	p := planner{stream: s, src: s.text, newline: s.text.newline(), copied: map[int]bool{}}
 	if err := p.documents(s.root, s.draft); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !sortSplices(p.splices) {
-		return nil, p.refusal(nil)
+		return nil, nil, p.refusal(nil)
 	}
 	if len(p.splices) == 0 && s.root.Equal(s.draft) {
-		return func() {}, nil
+		return nil, func() {}, nil
 	}
-	if err := limits.CheckSize("the edited file", len(s.bom)+len(s.text)+growth(p.splices)); err != nil {
-		return nil, err
+	if s.source.Size()+growth(p.splices) > limits.MaxBytes {
+		return nil, nil, limits.TooLarge("the edited file", s.source.At(0, 0))
 	}
 	if commit := s.prepareWindows(p.splices); commit != nil {
-		return commit, nil
+		return p.splices, commit, nil
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
-	t, err := parse(text, 0)
+	t, err := parse(s.source.With(text), 0)
 	if err != nil || !t.root.Equal(s.draft) {
-		return nil, p.refusal(err)
+		return nil, nil, p.refusal(err)
 	}
-	return func() { s.adopt(t, text) }, nil
+	return p.splices, func() { s.adopt(t, text) }, nil
 }
 
 func (s *Stream) adopt(t tree, text buffer) {
-	s.tree, s.text, s.edited, s.places = t, text, true, gazetteer{src: text, file: s.opts.Name}
+	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, true
+}
+
+// preview returns the verified text that change would give, and leaves the
+// stream as it is.
+func (s *Stream) preview(change func() error) ([]byte, error) {
+	defer func(draft *Node) { s.draft = draft }(s.draft)
+	s.draft = s.root
+	if err := change(); err != nil {
+		return nil, err
+	}
+	splices, _, err := s.prepare()
+	if err != nil {
+		return nil, err
+	}
+	return spliced(s.text, span{0, len(s.text)}, splices), nil
+}
+
+// Fix returns the edits that change makes to the stream of p, as a fix for a
+// finding, and does not make them. It returns none if they are refused.
+func (p Place) Fix(message string, change func() error) []errtypes.Fix {
+	text, err := p.stream.preview(change)
+	if err != nil {
+		return nil
+	}
+	return p.stream.source.Fix(message, text)
 }
 
 // refusal explains why the spliced text did not mean what the draft does.
@@ -82,9 +107,9 @@ func (s splice) anchorTouched(anchors []*properties) *properties {
 func (p *planner) leak(at Place, anchor *properties) error {
 	f := at.Finding(errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
 	for _, offset := range anchor.aliases {
-		f.Related = append(f.Related, p.stream.places.position(offset))
+		f.Related = append(f.Related, p.stream.source.Position(offset))
 	}
 	f.Message = fmt.Sprintf("the edit would also change line %d, which uses the anchor on line %d",
-		f.Related[0].Line, p.stream.places.position(anchor.start).Line)
+		f.Related[0].Line, p.stream.source.Position(anchor.start).Line)
 	return f
 }

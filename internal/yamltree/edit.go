@@ -33,7 +33,7 @@ func EditAll(streams []*Stream, change func() error) error {
 		if s.draft == s.root {
 			continue
 		}
-		commit, err := s.prepare()
+		_, commit, err := s.prepare()
 		if err != nil {
 			return err
 		}

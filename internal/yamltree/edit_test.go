@@ -13,7 +13,7 @@ import (
 
 func mustParse(t testing.TB, text string) *Stream {
 	t.Helper()
-	s, err := Parse([]byte(text), Options{})
+	s, err := ParseBytes("", []byte(text), Options{})
 	require.NoError(t, err)
 	return s
 }
@@ -229,7 +229,7 @@ func TestRefusedEdits(t *testing.T) {
 }
 
 func TestStrictReaderGetsNoOverride(t *testing.T) {
-	s, err := Parse([]byte("a: &x {k: v}\nb:\n  <<: *x\n"), Options{Strict: true})
+	s, err := ParseBytes("", []byte("a: &x {k: v}\nb:\n  <<: *x\n"), Options{Strict: true})
 	require.NoError(t, err)
 	require.ErrorIs(t, run(t, s, "set b/k w"), errtypes.SharedAnchor)
 	require.NoError(t, run(t, s, "set b/l w"))

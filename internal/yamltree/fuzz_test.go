@@ -41,7 +41,7 @@ func requireJudgeAgrees(t testing.TB, s *Stream) {
 // offsets, is what parsing the whole text without masks gives.
 func requireFreshTree(t testing.TB, s *Stream) {
 	t.Helper()
-	fresh, err := parseMasked(s.text, nil, 0)
+	fresh, err := parseMasked(s.source, nil, 0)
 	require.NoError(t, err, "%q", s.text)
 	if !reflect.DeepEqual(fresh, s.tree) {
 		require.Equal(t, fresh, s.tree, "%q", s.text)
@@ -112,7 +112,7 @@ func (r scribbler) edit(t testing.TB, p Place, meaning any) (want any, again fun
 // checkLaws makes a few random edits to the first document of in, and holds
 // each to the edit contract. It returns the error that stopped it, if any.
 func checkLaws(t testing.TB, in, word string, seed uint64) error {
-	s, err := Parse([]byte(in), Options{})
+	s, err := ParseBytes("", []byte(in), Options{})
 	if err != nil {
 		require.Len(t, errtypes.FindingsOf(err), 1)
 		return nil
@@ -203,7 +203,7 @@ func FuzzOnlyTargetBytes(f *testing.F) {
 		f.Add(in, uint64(i+1000))
 	}
 	f.Fuzz(func(t *testing.T, in string, seed uint64) {
-		s, err := Parse([]byte(in), Options{})
+		s, err := ParseBytes("", []byte(in), Options{})
 		if err != nil || s.root.Len() == 0 {
 			return
 		}

@@ -63,9 +63,9 @@ func (l *locator) coercedTwice(n *Node) error {
 		if e.start == kept.start || !e.coerced && !kept.coerced {
 			continue
 		}
-		first, later := l.src.position(e.start), l.src.position(kept.start)
+		first, later := l.origin.Position(e.start), l.origin.Position(kept.start)
 		return &errtypes.Finding{
-			Reason: errtypes.DuplicateKey, Position: later, Related: []errtypes.Position{first},
+			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Position: later, Related: []errtypes.Position{first},
 			Message: fmt.Sprintf("the keys on line %d and line %d are both read as %q", first.Line, later.Line, e.key),
 			Hint:    "remove one, or quote a key that is meant as text",
 		}
@@ -132,9 +132,9 @@ func (p Place) repeats(entries []entry, byMerge bool) errtypes.Findings {
 		if !repeated || byMerge != (first.merged || e.merged) {
 			continue
 		}
-		at, before := p.stream.places.position(e.start), p.stream.places.position(first.start)
+		at, before := p.stream.source.Position(e.start), p.stream.source.Position(first.start)
 		f := errtypes.Finding{
-			Reason: errtypes.DuplicateKey, Field: p.Key(e.key).Path(), Position: at, Related: []errtypes.Position{before},
+			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Field: p.Key(e.key).Path(), Position: at, Related: []errtypes.Position{before},
 			Message: fmt.Sprintf("the key is on line %d and again on line %d", before.Line, at.Line),
 			Hint:    "only the later one is read; join the two",
 		}

@@ -5,14 +5,16 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A locator walks the text beside the YAML library's nodes, token by token, and
 // builds Nodes that know where they start and end.
 type locator struct {
-	src   buffer
-	pos   int    // just past the last token
-	masks []span // those not reached yet
+	origin *source.Source
+	src    buffer // its text
+	pos    int    // just past the last token
+	masks  []span // those not reached yet
 
 	anchors  []*properties
 	anchored map[*yaml.Node]anchored // in this document; the node is nil while it is being read
@@ -32,7 +34,7 @@ type anchored struct {
 const nodeWeight = 16
 
 func (l *locator) fail(reason errtypes.Reason, offset int, message string) error {
-	return &errtypes.Finding{Reason: reason, Position: l.src.position(offset), Message: message}
+	return &errtypes.Finding{Reason: reason, Rule: RuleSyntax, Position: l.origin.Position(offset), Message: message}
 }
 
 // lost is the error for text that is not what the library's node led us to expect.
@@ -163,11 +165,11 @@ func (l *locator) alias(n *Node, y *yaml.Node, depth int) error {
 	case !l.src.has(l.pos, "*"+y.Value):
 		return l.lost()
 	case !ok:
-		return undefinedAlias(l.src, l.pos)
+		return undefinedAlias(l.origin.Position(l.pos))
 	case target.node == nil:
 		return l.fail(errtypes.Cycle, l.pos, "the alias is inside its own anchor")
 	case depth+target.height > limits.MaxDepth:
-		return limits.TooDeep(l.src.position(l.pos))
+		return limits.TooDeep(l.origin.Position(l.pos))
 	}
 	l.deepest = max(l.deepest, depth+target.height)
 	l.weight += target.weight
@@ -185,7 +187,7 @@ func (l *locator) alias(n *Node, y *yaml.Node, depth int) error {
 
 func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 	if depth > limits.MaxDepth {
-		return limits.TooDeep(l.src.position(l.pos))
+		return limits.TooDeep(l.origin.Position(l.pos))
 	}
 	l.deepest = max(l.deepest, depth)
 	n.kind, n.style = KindSequence, block
@@ -262,7 +264,7 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 	const notScalar = "a key must be a string, a number or a boolean"
 	if len(y.Content) > 0 {
 		return &errtypes.Finding{
-			Reason: errtypes.Syntax, Position: l.src.position(e.start), Message: notScalar,
+			Reason: errtypes.Syntax, Rule: RuleSyntax, Position: l.origin.Position(e.start), Message: notScalar,
 			Hint: "is this a template that was never rendered?",
 		}
 	}

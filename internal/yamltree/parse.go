@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A tree is parsed text.
@@ -16,27 +17,29 @@ type tree struct {
 	anchors []*properties // every anchor in them
 }
 
-// parse reads src, whose top level is nested depth levels deep in its stream.
-func parse(src buffer, depth int) (tree, error) {
-	if i := bytes.Index(src, []byte(utf8BOM)); i >= 0 {
+// parse reads origin, whose top level is nested depth levels deep in its stream.
+func parse(origin *source.Source, depth int) (tree, error) {
+	src := buffer(origin.Text())
+	if i := bytes.Index(src, []byte(source.BOM)); i >= 0 {
 		return tree{}, &errtypes.Finding{
-			Reason: errtypes.Syntax, Position: src.position(i),
+			Reason: errtypes.Syntax, Rule: RuleSyntax, Position: origin.Position(i),
 			Message: "there is a byte-order mark inside the file",
 			Hint:    "remove it; it is usually left by joining files",
 		}
 	}
 	if masks := findMasks(src); len(masks) > 0 {
-		if t, err := parseMasked(src, masks, depth); err == nil {
+		if t, err := parseMasked(origin, masks, depth); err == nil {
 			return t, nil
 		}
 	}
-	return parseMasked(src, nil, depth)
+	return parseMasked(origin, nil, depth)
 }
 
 var errMaskLeftOver = errors.New("a masked run was not a whole value")
 
-func parseMasked(src buffer, masks []span, depth int) (tree, error) {
-	l := locator{src: src, masks: masks, size: len(src)}
+func parseMasked(origin *source.Source, masks []span, depth int) (tree, error) {
+	src := buffer(origin.Text())
+	l := locator{origin: origin, src: src, masks: masks, size: len(src)}
 	root := &Node{kind: KindSequence, end: len(src)}
 	decoder := yaml.NewDecoder(bytes.NewReader(applyMasks(src, masks)))
 	for {
@@ -44,7 +47,7 @@ func parseMasked(src buffer, masks []span, depth int) (tree, error) {
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return tree{}, syntaxError(src, err)
+			return tree{}, syntaxError(origin, err)
 		}
 		e, err := l.document(doc.Content[0], depth)
 		if err != nil {

@@ -90,7 +90,7 @@ func TestParseRefuses(t *testing.T) {
 		{"a: &x " + strings.Repeat("x", 1<<17) + "\nb: [" + strings.Repeat("*x,", 900) + "]", errtypes.TooLarge, 2, "aliases expanded"},
 		{strings.Repeat("#", limits.MaxBytes+1), errtypes.TooLarge, 0, "64 MiB"},
 	} {
-		_, err := Parse([]byte(tc.in), Options{})
+		_, err := ParseBytes("", []byte(tc.in), Options{})
 		name := fmt.Sprintf("%.40q", tc.in)
 		require.ErrorIs(t, err, tc.reason, name)
 		assert.Equal(t, tc.line, errtypes.FindingsOf(err)[0].Line, name)
@@ -102,7 +102,7 @@ func TestParseRefuses(t *testing.T) {
 
 func TestParseAndBytesCopy(t *testing.T) {
 	in := []byte("a: b\n")
-	s, err := Parse(in, Options{})
+	s, err := ParseBytes("", in, Options{})
 	require.NoError(t, err)
 	in[0], s.Bytes()[3] = 'x', 'x'
 	assert.Equal(t, "a: b\n", string(s.Bytes()))
@@ -132,6 +132,6 @@ func TestPositions(t *testing.T) {
 		assert.EqualError(t, at(s, path).Finding(errtypes.NotFound, "x", ""), want)
 	}
 	assert.Equal(t, "2:3", at(s, "a/0/é").KeyPosition().String())
-	assert.Equal(t, "6:6", at(s, "k").InnerPosition(errtypes.Position{Line: 2, Column: 2}).String())
-	assert.Equal(t, "2:6", at(s, "a/0/é").InnerPosition(errtypes.Position{Line: 2, Column: 2}).String())
+	assert.Equal(t, "6:6", at(s, "k").innerPosition(2, 2).String())
+	assert.Equal(t, "2:6", at(s, "a/0/é").innerPosition(2, 2).String())
 }

@@ -104,30 +104,6 @@ func (p Place) Path() string {
 	}
 }
 
-// Position returns where p stands in the text, as of the last finished edit: at
-// a scalar itself, and at the key of any other value. For a missing place it is
-// the position of the nearest value that would hold it.
-func (p Place) Position() errtypes.Position {
-	e := p.entryUnder(p.stream.root)
-	switch {
-	case e == nil && p.parent == nil:
-		return errtypes.Position{File: p.stream.opts.Name}
-	case e == nil:
-		return p.parent.Position()
-	case p.index < 0 && (e.value.kind > KindString || e.value.style.empty()):
-		return p.stream.places.position(e.start)
-	}
-	return p.stream.places.position(e.value.start())
-}
-
-// KeyPosition is like Position, but points at the key of a scalar too.
-func (p Place) KeyPosition() errtypes.Position {
-	if e := p.entryUnder(p.stream.root); e != nil && p.index < 0 {
-		return p.stream.places.position(e.start)
-	}
-	return p.Position()
-}
-
 // CutOff reports whether the value at p runs to the very end of a file that has
 // no final line break. If the value is also faulty, the file was probably
 // truncated.
@@ -138,7 +114,8 @@ func (p Place) CutOff() bool {
 
 // Finding returns an error with the path and position of p. The hint may be empty.
 func (p Place) Finding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
-	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: p.Position(), Message: message, Hint: hint}
+	start, end := p.Range()
+	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: start, End: end, Message: message, Hint: hint}
 }
 
 // Expect returns a WrongType error unless the value at p is of the given kind,
@@ -152,21 +129,7 @@ func (p Place) Expect(kind Kind) error {
 	if kind == KindString && got < KindString {
 		hint = "put it in quotes"
 	}
-	return p.Finding(errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
-}
-
-// InnerPosition returns where a position within the string at p stands in the
-// file. Only a literal block keeps its lines; for any other string it is the
-// position of p.
-func (p Place) InnerPosition(inner errtypes.Position) errtypes.Position {
-	e := p.entryUnder(p.stream.root)
-	if e == nil || e.value.style != literal || inner.Line == 0 {
-		return p.Position()
-	}
-	outer := p.stream.places.position(e.value.body)
-	outer.Line, outer.Column = outer.Line+inner.Line, 0
-	if inner.Column > 0 {
-		outer.Column = inner.Column + p.stream.text.blockIndent(e.value)
-	}
-	return outer
+	f := p.Finding(errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
+	f.Rule = RuleWrongType
+	return f
 }

@@ -1,12 +1,11 @@
 package yamltree
 
 import (
-	"slices"
-	"unicode/utf8"
-
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
+// lineStarts returns the offset of each line, as the YAML library counts lines.
 func (s buffer) lineStarts() []int {
 	starts := []int{0}
 	for i := s.lineEnd(0); i < len(s); i = s.lineEnd(i) {
@@ -16,48 +15,66 @@ func (s buffer) lineStarts() []int {
 	return starts
 }
 
-// position returns the line and column of one offset. For many, use a gazetteer.
-func (s buffer) position(offset int) errtypes.Position {
-	g := gazetteer{src: s}
-	return g.position(offset)
+// Position returns where p stands in the text, as of the last finished edit: at
+// a scalar itself, and at the key of any other value. For a missing place it is
+// the position of the nearest value that would hold it.
+func (p Place) Position() errtypes.Position {
+	start, _ := p.Range()
+	return start
 }
 
-// A gazetteer turns offsets into lines and columns.
-type gazetteer struct {
-	src  buffer
-	file string
-
-	// Made when first needed.
-	starts []int // the offset of each line
-	counts []int // the characters before each stride of the text
-}
-
-// stride bounds the bytes that one answer counts through. Compact JSON is all
-// one line, so counting from the start of the line would take quadratic time.
-const stride = 256
-
-func (g *gazetteer) position(offset int) errtypes.Position {
-	if g.starts == nil {
-		g.starts, g.counts = g.src.lineStarts(), []int{0}
-		for part := range slices.Chunk(g.src, stride) {
-			g.counts = append(g.counts, g.counts[len(g.counts)-1]+part.characters())
-		}
+// Range returns [Place.Position], and for a scalar the position just after it.
+func (p Place) Range() (start, end errtypes.Position) {
+	e, src := p.entryUnder(p.stream.root), p.stream.source
+	switch {
+	case e == nil && p.parent == nil:
+		return src.At(0, 0), end
+	case e == nil:
+		return p.parent.Position(), end
+	case e.value.kind <= KindString && !e.value.style.empty():
+		return src.Position(e.value.start()), src.Position(e.value.end)
+	case p.index < 0:
+		return src.Position(e.start), end
 	}
-	line, _ := slices.BinarySearch(g.starts, offset+1)
-	return errtypes.Position{File: g.file, Line: line, Column: 1 + g.charactersBefore(offset) - g.charactersBefore(g.starts[line-1])}
+	return src.Position(e.value.start()), end
 }
 
-func (g *gazetteer) charactersBefore(offset int) int {
-	return g.counts[offset/stride] + g.src[offset-offset%stride:offset].characters()
-}
-
-// characters counts the characters that start in s.
-func (s buffer) characters() int {
-	n := 0
-	for _, c := range s {
-		if utf8.RuneStart(c) {
-			n++
-		}
+// KeyPosition is like Position, but points at the key of a scalar too.
+func (p Place) KeyPosition() errtypes.Position {
+	if e := p.entryUnder(p.stream.root); e != nil && p.index < 0 {
+		return p.stream.source.Position(e.start)
 	}
-	return n
+	return p.Position()
+}
+
+// Nested returns the string at p as a source of its own, whose positions and
+// edits map into the stream's. It is valid until the stream is edited.
+func (p Place) Nested() (*source.Source, error) {
+	if err := p.Expect(KindString); err != nil {
+		return nil, err
+	}
+	return p.stream.Source().Nest([]byte(p.Node().Text()), source.Holder{
+		At: p.innerPosition,
+		Replace: func(data []byte) ([]byte, error) {
+			if string(data) == p.Node().Text() {
+				return p.stream.text, nil
+			}
+			return p.stream.preview(func() error { return p.Set(String(string(data))) })
+		},
+	})
+}
+
+// innerPosition returns where a line and column of the string at p stand in the
+// file. Only a literal block keeps its lines; for any other string it is the
+// position of p.
+func (p Place) innerPosition(line, column int) errtypes.Position {
+	e := p.entryUnder(p.stream.root)
+	if e == nil || e.value.style != literal || line == 0 {
+		return p.Position()
+	}
+	header, _ := p.stream.source.LineColumn(e.value.body)
+	if column > 0 {
+		column += p.stream.text.blockIndent(e.value)
+	}
+	return p.stream.source.At(header+line, column)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // The YAML library reports errors only as text.
@@ -29,50 +30,53 @@ var cutLine = regexp.MustCompile(`: +\S+:$|^--?$`)
 
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
-func syntaxError(src buffer, err error) error {
+func syntaxError(origin *source.Source, err error) error {
+	src := buffer(origin.Text())
 	parts := errorText.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	problem := parts[2]
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Message: "invalid YAML: " + problem}
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: RuleSyntax, Message: "invalid YAML: " + problem}
 	if parserProblem.MatchString(problem) {
 		line++
 		f.Hint = "check the indentation and brackets from this line on"
 	}
-	f.Line = max(line, 1)
+	line = max(line, 1)
+	f.Position = origin.At(line, 0)
 
 	unreadable, anchor := firstUnreadable(src), unknownAnchor.FindStringSubmatch(problem)
 	switch {
 	case unreadable >= 0:
-		f.Position, f.Message, f.Hint = src.position(unreadable), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
+		f.Position, f.Message, f.Hint = origin.Position(unreadable), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
 	case anchor != nil: // its name is left out: it may be a password that starts with a star
-		return undefinedAlias(src, max(bytes.Index(src, []byte("*"+anchor[1])), 0))
+		return undefinedAlias(origin.Position(max(bytes.Index(src, []byte("*"+anchor[1])), 0)))
 	case strings.Contains(problem, "exceeded max depth"):
 		return limits.TooDeep(f.Position)
 	case cutLine.Match(src[src.lineStart(len(src)):]):
 		f.Reason, f.Message, f.Hint = errtypes.Truncated, "the file ends in the middle of a line", "it was probably cut short"
-		f.Position = src.position(len(src))
-	case cutShort(src, problem, f.Line):
-		f.Reason, f.Message = errtypes.Truncated, "the file ends in the middle of a value"
+		f.Rule, f.Position = source.RuleTruncated, origin.Position(len(src))
+	case cutShort(src, problem, line):
+		f.Reason, f.Rule, f.Message = errtypes.Truncated, source.RuleTruncated, "the file ends in the middle of a value"
 		f.Hint = "it was cut short, or a quote or bracket is never closed"
 	default:
-		explain(src, f, problem)
+		f.Position = origin.At(explain(src, f, line, problem), 0)
 	}
 	return f
 }
 
-// explain adds a hint for the mistakes that people make most.
-func explain(src buffer, f *errtypes.Finding, problem string) {
+// explain adds a hint for the mistakes that people make most, and returns the
+// line to blame.
+func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
 	lines := src.lineStarts()
 	indentedByTab := func(line int) bool {
 		return line <= len(lines) && strings.Contains(src.indentation(lines[line-1]), "\t")
 	}
 	// The library notices a bad key only on the line after it.
-	near := src[lines[min(max(f.Line-2, 0), len(lines)-1)]:src.lineEnd(lines[min(f.Line, len(lines))-1])]
+	near := src[lines[min(max(line-2, 0), len(lines)-1)]:src.lineEnd(lines[min(line, len(lines))-1])]
 	switch {
-	case indentedByTab(f.Line):
+	case indentedByTab(line):
 		f.Hint = "indent with spaces, not tabs"
-	case strings.Contains(problem, "tab character") && indentedByTab(f.Line+1):
-		f.Line, f.Hint = f.Line+1, "indent with spaces, not tabs"
+	case strings.Contains(problem, "tab character") && indentedByTab(line+1):
+		line, f.Hint = line+1, "indent with spaces, not tabs"
 	case bytes.Contains(near, []byte("\u00A0")):
 		f.Hint = "replace the no-break space on or just above this line with a space"
 	case bytes.Contains(near, []byte("```")):
@@ -84,11 +88,12 @@ func explain(src buffer, f *errtypes.Finding, problem string) {
 	case strings.Contains(problem, "unknown escape"):
 		f.Hint = `Kubernetes reads JSON as YAML too: write \\ for a backslash, and / for \/`
 	}
+	return line
 }
 
-func undefinedAlias(src buffer, offset int) error {
+func undefinedAlias(pos errtypes.Position) error {
 	return &errtypes.Finding{
-		Reason: errtypes.Syntax, Position: src.position(offset),
+		Reason: errtypes.Syntax, Rule: RuleSyntax, Position: pos,
 		Message: "the alias has no anchor in its document", Hint: "quote a value that starts with *",
 	}
 }
@@ -114,5 +119,5 @@ func cutShort(src buffer, problem string, line int) bool {
 		return true
 	}
 	wantsMore := strings.Contains(problem, "find expected")
-	return wantsMore && src.unterminated() && line >= src.position(len(src)).Line
+	return wantsMore && src.unterminated() && line >= len(src.lineStarts())
 }

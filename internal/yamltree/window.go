@@ -63,7 +63,7 @@ func (s *Stream) prepareWindows(splices []splice) (commit func()) {
 // commitWindows splices the text and brings the offsets below root up to date.
 func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 	text := s.text
-	if s.edited { // the text is our own by now, so it need not be copied
+	if s.owned {
 		for _, sp := range slices.Backward(splices) {
 			text = slices.Replace(text, sp.start, sp.end, []byte(sp.text)...)
 		}
@@ -142,7 +142,7 @@ func (s *Stream) windowAround(sp splice) (window, bool) {
 // the offsets that they have if it then begins at start, or nil.
 func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
 	text := spliced(s.text, w.span, splices)
-	t, err := parse(text, len(w.scope.path())-1)
+	t, err := parse(s.source.With(text), len(w.scope.path())-1)
 	if err != nil || t.root.Len() != 1 || len(t.anchors) > 0 {
 		return nil
 	}

@@ -2,6 +2,8 @@
 package awsjson
 
 import (
+	"bytes"
+	"io"
 	"iter"
 	"slices"
 
@@ -17,8 +19,12 @@ import (
 //
 // Rules are read as AWS applies them: one that gives ports with all protocols
 // admits everything, and leaves a warning in its group.
-func Parse(data []byte) (sgrules.Groups, error) {
-	doc, err := jsondoc.Parse(data)
+func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
+
+// Read is like [Parse], for the content of r. If r is an open file, positions
+// name it.
+func Read(r io.Reader) (sgrules.Groups, error) {
+	doc, err := jsondoc.Parse(r)
 	if err != nil {
 		return nil, err
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
-	"github.com/clustercfg/clustercfg/sgrules/internal/source"
 )
 
 // maxWork bounds the steps spent on a ruleset, in which sets multiply and
@@ -26,7 +26,7 @@ const (
 
 // An evaluator follows all packets through base chains at once.
 type evaluator struct {
-	file *source.File
+	file *source.Source
 	work int
 	err  error
 	pass

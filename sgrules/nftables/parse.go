@@ -1,14 +1,16 @@
 package nftables
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
-	"github.com/clustercfg/clustercfg/sgrules/internal/source"
 )
 
 // Parse reads a script for "nft -f", or the output of "nft list ruleset", as
@@ -17,9 +19,16 @@ import (
 // command that it does not know, leaves every verdict unknown.
 //
 // Text without any nft command fails with WrongKind.
-func Parse(data []byte) (sgrules.Firewall, error) {
-	file, err := source.Decode(data)
+func Parse(data []byte) (sgrules.Firewall, error) { return Read(bytes.NewReader(data)) }
+
+// Read is like [Parse], for the content of in. If that is an open file, positions
+// name it.
+func Read(in io.Reader) (sgrules.Firewall, error) {
+	file, err := source.Read(in)
 	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(file.Blank(), file.Binary()); err != nil {
 		return nil, err
 	}
 	statements, err := scan(file)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/sgrules/internal/source"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A node is a word, a sign, a string with its quotes, or "{" with all up to the
@@ -61,16 +61,16 @@ const signs = "{},;=!<>&|()^\"#\\"
 const maxTokens = maxWork / 16
 
 type scanner struct {
-	file   *source.File
+	file   *source.Source
 	at     int
 	tokens int
 }
 
 var loneReturn = regexp.MustCompile(`\r[^\n]`)
 
-func scan(file *source.File) ([]statement, error) {
+func scan(file *source.Source) ([]statement, error) {
 	s := scanner{file: file}
-	if at := loneReturn.FindIndex(file.Text); at != nil {
+	if at := loneReturn.FindIndex(file.Text()); at != nil {
 		return nil, s.fault(errtypes.Syntax, at[0], "a line ends in a carriage return without a line feed")
 	}
 	return s.statements(0, 0)
@@ -119,7 +119,7 @@ func (s *scanner) next() (node, error) {
 		return node{}, tooLarge()
 	}
 	s.skipSpace()
-	rest := s.file.Text[s.at:]
+	rest := s.file.Text()[s.at:]
 	size := 1
 	switch {
 	case len(rest) == 0:
@@ -143,7 +143,7 @@ func (s *scanner) next() (node, error) {
 }
 
 func (s *scanner) skipSpace() {
-	for text := s.file.Text; s.at < len(text); {
+	for text := s.file.Text(); s.at < len(text); {
 		switch rest := text[s.at:]; {
 		case rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\r':
 			s.at++

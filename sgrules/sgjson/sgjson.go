@@ -3,9 +3,12 @@
 package sgjson
 
 import (
+	"bytes"
 	"errors"
+	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
 	"github.com/clustercfg/clustercfg/sgrules/terraform"
@@ -13,10 +16,18 @@ import (
 
 // Parse reads either describe output of the AWS CLI, or a Terraform plan or
 // state. Any other JSON fails with WrongKind.
-func Parse(data []byte) (sgrules.Groups, error) {
-	groups, err := awsjson.Parse(data)
+func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
+
+// Read is like [Parse], for the content of r. If r is an open file, positions
+// name it.
+func Read(r io.Reader) (sgrules.Groups, error) {
+	src, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := awsjson.Read(src.Reader())
 	if errors.Is(err, errtypes.WrongKind) {
-		groups, err = terraform.Parse(data)
+		groups, err = terraform.Read(src.Reader())
 	}
 	if errors.Is(err, errtypes.WrongKind) {
 		return nil, &errtypes.Finding{

@@ -1,6 +1,8 @@
 package terraform
 
 import (
+	"bytes"
+	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -15,8 +17,12 @@ import (
 // Parse reads the output of "terraform show -json", of a plan or of the state,
 // or a state file of version 4. For a plan it returns the groups as they will
 // be after apply. Any other JSON fails with WrongKind.
-func Parse(data []byte) (sgrules.Groups, error) {
-	doc, err := jsondoc.Parse(data)
+func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
+
+// Read is like [Parse], for the content of in. If that is an open file, positions
+// name it.
+func Read(in io.Reader) (sgrules.Groups, error) {
+	doc, err := jsondoc.Parse(in)
 	if err != nil {
 		return nil, err
 	}

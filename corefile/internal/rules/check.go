@@ -73,7 +73,7 @@ func Check(doc *syntax.Doc, opts Options) errtypes.Findings {
 // WrongKind returns an error if src is a Kubernetes manifest or has only
 // carriage returns for line endings, either of which would draw baffling errors.
 func WrongKind(src *syntax.Source) *errtypes.Finding {
-	start := errtypes.Position{File: src.Name, Line: 1, Column: 1}
+	start := src.At(1, 1)
 	text := strings.TrimPrefix(src.Text, syntax.BOM)
 	switch {
 	case isManifest(text):

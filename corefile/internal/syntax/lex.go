@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // BOM is the byte order mark, which CoreDNS skips at the start of a file.
@@ -20,6 +21,16 @@ const BOM = "\uFEFF"
 type Source struct {
 	Name string
 	Text string
+	// Origin is where the main file was read from. It may be nil.
+	Origin *source.Source
+}
+
+// At returns the position of a line and column of the text.
+func (s *Source) At(line, column int) errtypes.Position {
+	if s.Origin != nil {
+		return s.Origin.At(line, column)
+	}
+	return errtypes.Position{File: s.Name, Line: line, Column: column}
 }
 
 // A Token is one word of a Corefile.
@@ -39,7 +50,7 @@ type Token struct {
 
 // Position returns the place where the token starts.
 func (t *Token) Position() errtypes.Position {
-	return errtypes.Position{File: t.Source.Name, Line: int(t.line), Column: int(t.column)}
+	return t.Source.At(int(t.line), int(t.column))
 }
 
 // Raw returns the token as it is written.

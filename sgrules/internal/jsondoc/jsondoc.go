@@ -6,13 +6,15 @@ package jsondoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/sgrules/internal/source"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // maxFaults bounds what one document reports.
@@ -20,7 +22,7 @@ const maxFaults = 100
 
 // A Doc is a well-formed JSON document.
 type Doc struct {
-	file   *source.File
+	file   *source.Source
 	tokens []token
 	faults errtypes.Findings
 	seen   map[int]bool // the offsets that have a fault
@@ -30,9 +32,12 @@ type Doc struct {
 type token struct{ start, end, next, parent int32 }
 
 // Parse reads a document.
-func Parse(data []byte) (*Doc, error) {
-	file, err := source.Decode(data)
+func Parse(r io.Reader) (*Doc, error) {
+	file, err := source.Read(r)
 	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(file.Blank(), file.Binary()); err != nil {
 		return nil, err
 	}
 	d := &Doc{file: file, seen: map[int]bool{}}
@@ -40,7 +45,7 @@ func Parse(data []byte) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !json.Valid(file.Text) {
+	if !json.Valid(file.Text()) {
 		return nil, d.syntaxError()
 	}
 	d.tokens = make([]token, 0, most) // Growing it would take several times the memory.
@@ -50,7 +55,7 @@ func Parse(data []byte) (*Doc, error) {
 
 // measure refuses deep nesting, and returns a bound on the number of tokens.
 func (d *Doc) measure() (tokens int, err error) {
-	text, depth := d.file.Text, 0
+	text, depth := d.file.Text(), 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
@@ -83,7 +88,7 @@ func stringEnd(text []byte, start int) int {
 }
 
 func (d *Doc) syntaxError() error {
-	text := d.file.Text
+	text := d.file.Text()
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(new(json.RawMessage))
 	f := &errtypes.Finding{Reason: errtypes.Syntax, Cause: err}
@@ -106,7 +111,7 @@ func (d *Doc) syntaxError() error {
 //
 //nolint:gosec // So its offsets fit in 32 bits.
 func (d *Doc) index() {
-	text, parent := d.file.Text, int32(-1)
+	text, parent := d.file.Text(), int32(-1)
 	for i := 0; i < len(text); {
 		end := i + 1
 		switch text[i] {

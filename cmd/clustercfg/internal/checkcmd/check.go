@@ -8,16 +8,16 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/sgcmd"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -26,7 +26,7 @@ type flags struct {
 	paths   crosscheck.FileNames
 	context string
 	network *sgcmd.Network
-	asJSON  bool
+	out     *cmdkit.Output
 }
 
 // New returns the command.
@@ -50,11 +50,11 @@ standard error. For the faults within one file, use that file's own check.`,
 	set.SortFlags = false
 	set.StringVar(&f.paths.Kubeadm, "kubeadm", "", "the kubeadm config `FILE`")
 	set.StringVar(&f.paths.Kubeconfig, "kubeconfig", "", "a kubeconfig `FILE`")
-	set.StringVar(&f.context, "context", "", "the `NAME` of the context to check in it (default: the current one)")
+	set.StringVar(&f.context, "context", "", "the `CONTEXT` to check in it (default: the current one)")
 	set.StringVar(&f.paths.Certificate, "cert", "", "the API server's certificate, as a PEM `FILE`")
 	set.StringVar(&f.paths.Corefile, "corefile", "", "the cluster's or the node-local Corefile `FILE`")
 	f.network = sgcmd.NewNetwork(cmd)
-	cmdkit.AddJSONFlag(cmd, &f.asJSON)
+	f.out = cmdkit.NewOutput(cmd)
 	cmd.RunE = f.run
 	return cmd
 }
@@ -74,14 +74,14 @@ func (f *flags) run(cmd *cobra.Command, _ []string) error {
 		in.Cluster = kubeconfig.Context(f.context)
 	}
 	err := errors.Join(
-		read(cmd, "kubeadm", kubeadmcfg.Parse, &in.Kubeadm),
-		read(cmd, "kubeconfig", kubeconfig.Parse, &in.Kubeconfig),
+		read(cmd, "kubeadm", kubeadmcfg.Read, &in.Kubeadm),
+		read(cmd, "kubeconfig", kubeconfig.Read, &in.Kubeconfig),
 		read(cmd, "cert", parseCertificate, &in.Certificate),
-		read(cmd, "corefile", corefile.Parse, &in.Corefile),
+		read(cmd, "corefile", corefile.Read, &in.Corefile),
 		f.network.Read(cmd, &in),
 	)
 	if errtypes.ClassOf(err) == errtypes.Rejected {
-		return cmdkit.Report(cmd, errtypes.FindingsOf(err), f.asJSON)
+		return f.out.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(err)})
 	} else if err != nil {
 		return err
 	}
@@ -90,39 +90,42 @@ func (f *flags) run(cmd *cobra.Command, _ []string) error {
 	for _, skip := range report.Skipped {
 		fmt.Fprintln(cmd.ErrOrStderr(), "not checked:", skip)
 	}
-	return cmdkit.Report(cmd, report.Findings, f.asJSON)
+	return f.out.Print(cmd, errtypes.Report{Findings: report.Findings})
 }
 
 // read parses the file of a flag, if that was given.
-func read[T any](cmd *cobra.Command, flag string, parse func([]byte) (*T, error), into **T) error {
+func read[T any](cmd *cobra.Command, flag string, parse func(io.Reader) (*T, error), into **T) error {
 	if !cmd.Flags().Changed(flag) {
 		return nil
 	}
 	path := cmd.Flag(flag).Value.String()
-	data, err := cmdkit.ReadFile(cmd, path)
+	src, err := cmdkit.Open(cmd, path)
 	if err == nil {
-		*into, err = parse(data)
+		*into, err = parse(src.Reader())
 	}
-	return cmdkit.InFile(err, path)
+	return err
 }
 
 // parseCertificate returns the first certificate of a PEM file, which in a
 // chain is the server's own.
-func parseCertificate(data []byte) (*x509.Certificate, error) {
+func parseCertificate(r io.Reader) (*x509.Certificate, error) {
 	const begin = "-----BEGIN CERTIFICATE-----"
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	src, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
 	// pem.Decode passes over a damaged block, so it must not see the next one.
-	_, first, _ := bytes.Cut(text, []byte(begin))
+	_, first, _ := bytes.Cut(src.Text(), []byte(begin))
 	first, _, _ = bytes.Cut(first, []byte("-----BEGIN"))
 	block, _ := pem.Decode(append([]byte(begin), first...))
-	if err != nil || block == nil {
+	if block == nil {
 		return nil, &errtypes.Finding{
-			Reason: errtypes.WrongKind, Message: "the file holds no PEM certificate, or its first is damaged", Hint: "give apiserver.crt", Cause: err,
+			Reason: errtypes.WrongKind, Position: src.At(0, 0), Message: "the file holds no PEM certificate, or its first is damaged", Hint: "give apiserver.crt",
 		}
 	}
 	cert, err := x509.ParseCertificate(block.Bytes)
 	if err != nil {
-		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Message: "the certificate is malformed", Cause: err}
+		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: src.At(0, 0), Message: "the certificate is malformed", Cause: err}
 	}
 	return cert, nil
 }

@@ -1,69 +1,61 @@
 package cmdkit
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A CheckFunc reports on a document. A rejection that it returns, such as a
 // syntax error, is reported as one more finding.
-type CheckFunc func(data []byte) (errtypes.Findings, error)
+type CheckFunc func(doc *source.Source) (errtypes.Report, error)
 
-// A Checker holds the flags of a command that checks one document.
+// A Checker holds the flags of a command that checks documents one by one.
 type Checker struct {
-	Input
-	JSON bool // --json
+	Paths []string // -f
+	Key   string   // --key
+	*Output
 }
 
-// NewChecker gives cmd the flags -f, --key and --json.
+// NewChecker gives cmd the flags -f, --key, --json and --strict.
 func NewChecker(cmd *cobra.Command) *Checker {
-	c := &Checker{}
-	c.addFlags(cmd)
-	AddJSONFlag(cmd, &c.JSON)
+	c := &Checker{Output: NewOutput(cmd)}
+	cmd.Flags().StringArrayVarP(&c.Paths, "file", "f", nil, "read `FILE`, or standard input if it is -; may be repeated")
+	addKeyFlag(cmd, &c.Key)
 	return c
 }
 
-// AddJSONFlag gives cmd the flag --json, for a check that calls [Report] itself.
-func AddJSONFlag(cmd *cobra.Command, asJSON *bool) {
-	cmd.Flags().BoolVar(asJSON, "json", false, "print the findings as a JSON array")
-}
-
-// Run reads the document, checks it and reports the findings.
+// Run reads each document, checks it and prints the findings of all.
 func (c *Checker) Run(cmd *cobra.Command, check CheckFunc) error {
-	findings, err := c.Findings(cmd, check)
-	if err != nil {
-		return err
+	if len(c.Paths) == 0 {
+		return noInput()
 	}
-	return Report(cmd, findings, c.JSON)
+	var all errtypes.Report
+	for _, path := range c.Paths {
+		report, err := c.check(cmd, path, check)
+		if errtypes.ClassOf(err) == errtypes.Rejected {
+			report.Findings = append(report.Findings, rejections(err)...)
+		} else if err != nil {
+			return err
+		}
+		report.Findings.Sort()
+		all.Add(report)
+	}
+	return c.Print(cmd, all)
 }
 
-// Findings reads the document and checks it, without printing anything. The
-// findings are sorted and name the file. The error is never a rejection.
-func (in *Input) Findings(cmd *cobra.Command, check CheckFunc) (errtypes.Findings, error) {
-	findings, err := in.check(cmd, check)
-	if errtypes.ClassOf(err) == errtypes.Rejected {
-		findings, err = slices.Concat(findings, rejections(err)), nil
+func (c *Checker) check(cmd *cobra.Command, path string, check CheckFunc) (errtypes.Report, error) {
+	if path == "" {
+		return errtypes.Report{}, noInput()
 	}
-	findings = findings.InFile(Name(in.Path))
-	findings.Sort()
-	return findings, err
-}
-
-func (in *Input) check(cmd *cobra.Command, check CheckFunc) (errtypes.Findings, error) {
-	if err := in.validate(); err != nil {
-		return nil, err
-	}
-	file, err := ReadFile(cmd, in.Path)
+	file, err := Open(cmd, path)
 	if err != nil {
-		return nil, err
+		return errtypes.Report{}, err
 	}
-	doc, err := in.open(file)
+	doc, err := document(file, c.Key)
 	if err != nil {
-		return nil, err
+		return errtypes.Report{}, err
 	}
-	findings, err := check(doc.data)
-	return doc.locate(findings), relocate(err, doc.locate)
+	return check(doc)
 }

@@ -18,7 +18,9 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/clitest"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 func TestMain(m *testing.M)    { clitest.Main(m, newGroup) }
@@ -30,33 +32,33 @@ func newGroup() *cobra.Command {
 	check := &cobra.Command{Use: "check", Args: cobra.NoArgs, Example: "  # A comment.\n  clustercfg text check \\\n    -f FILE\n  other"}
 	checker := cmdkit.NewChecker(check)
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
-		return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) {
-			return find(data, "odd", errtypes.Warning), find(data, "bad", errtypes.Error).Err()
+		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+			return errtypes.Report{Findings: find(doc, "odd", errtypes.Warning)}, find(doc, "bad", errtypes.Error).Err()
 		})
 	}
 	return cmdkit.Group("text", "Edit text", check,
-		newReplace("replace", cmdkit.EditorOptions{}),
-		newReplace("replace-locked", cmdkit.EditorOptions{Lock: true, Create: true}))
+		newReplace("replace", atomicfile.Options{}),
+		newReplace("replace-locked", atomicfile.Options{ClientGo: true, Create: true}))
 }
 
-func newReplace(name string, options cmdkit.EditorOptions) *cobra.Command {
+func newReplace(name string, options atomicfile.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Args: cobra.ExactArgs(2)}
 	editor := cmdkit.NewEditor(cmd, options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(data []byte) ([]byte, error) {
-			return bytes.ReplaceAll(data, []byte(args[0]), []byte(args[1])), find(data, "bad", errtypes.Error).Err()
+		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+			return bytes.ReplaceAll(doc.Bytes(), []byte(args[0]), []byte(args[1])), find(doc, "bad", errtypes.Error).Err()
 		})
 	}
 	return cmd
 }
 
-func find(data []byte, word string, severity errtypes.Severity) errtypes.Findings {
+func find(doc *source.Source, word string, severity errtypes.Severity) errtypes.Findings {
 	var findings errtypes.Findings
-	for i, line := range strings.Split(string(data), "\n") {
+	for i, line := range strings.Split(string(doc.Text()), "\n") {
 		if column := strings.Index(line, word); column >= 0 {
 			findings = append(findings, errtypes.Finding{
 				Severity: severity, Reason: errtypes.InvalidValue, Message: "is " + word,
-				Position: errtypes.Position{Line: i + 1, Column: column + 1},
+				Position: doc.At(i+1, column+1),
 			})
 		}
 	}
@@ -73,9 +75,9 @@ func TestExitCodes(t *testing.T) {
 		{nil, 0, ""},
 		{cmdkit.ErrReported, 1, ""},
 		{fmt.Errorf("wrapped: %w", finding), 1, "error: bad\n"},
-		{cmdkit.InFile(fmt.Errorf("x: %w", errtypes.Empty), "-"), 1, "<stdin>: error: x: Empty\n"},
+		{fmt.Errorf("x: %w", errtypes.Empty), 1, "error: x: Empty\n"},
 		{errors.Join(finding, io.EOF), 2, "clustercfg: bad\nEOF\n"},
-		{cmdkit.InFile(errtypes.Mark(finding, errtypes.Transient), "f"), 2, "clustercfg: bad\n"},
+		{errtypes.Mark(finding, errtypes.Transient), 2, "clustercfg: bad\n"},
 		{cmdkit.Usagef("--max: %w", finding), 2, "clustercfg: --max: bad\nRun 'clustercfg fail --help' for usage.\n"},
 	} {
 		root := cmdkit.Root(&cobra.Command{Use: "fail", RunE: func(*cobra.Command, []string) error { return tc.err }})
@@ -92,7 +94,7 @@ func TestNoOpDoesNotWrite(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("a"), 0o600))
 	before, err := os.Stat(path)
 	require.NoError(t, err)
-	cmd := newReplace("replace", cmdkit.EditorOptions{})
+	cmd := newReplace("replace", atomicfile.Options{})
 	cmd.SetArgs([]string{"x", "y", "-w", "-f", path})
 	require.NoError(t, cmd.Execute())
 	after, err := os.Stat(path)
@@ -106,10 +108,10 @@ func TestInterruptReleasesTheLockAndSavesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := &cobra.Command{}
 	cmd.SetContext(ctx)
-	editor := cmdkit.NewEditor(cmd, cmdkit.EditorOptions{Lock: true, Create: true})
+	editor := cmdkit.NewEditor(cmd, atomicfile.Options{ClientGo: true, Create: true})
 	editor.Path, editor.Write = filepath.Join(dir, "f"), true
 
-	err := editor.Run(cmd, func([]byte) ([]byte, error) {
+	err := editor.Run(cmd, func(*source.Source) ([]byte, error) {
 		assert.FileExists(t, editor.Path+".lock")
 		cancel()
 		return []byte("new"), nil
@@ -119,18 +121,18 @@ func TestInterruptReleasesTheLockAndSavesNothing(t *testing.T) {
 	assert.NoFileExists(t, editor.Path+".lock")
 }
 
-func TestReadFile(t *testing.T) {
+func TestOpen(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := &cobra.Command{}
 	cmd.SetContext(ctx)
 	cmd.SetIn(bytes.NewReader(make([]byte, limits.MaxBytes+1)))
-	_, err := cmdkit.ReadFile(cmd, "-")
+	_, err := cmdkit.Open(cmd, "-")
 	assert.ErrorIs(t, err, errtypes.TooLarge)
 
 	silent, writer := io.Pipe()
 	defer writer.Close()
 	cmd.SetIn(silent)
 	cancel()
-	_, err = cmdkit.ReadFile(cmd, "-")
+	_, err = cmdkit.Open(cmd, "-")
 	assert.ErrorIs(t, err, context.Canceled)
 }

@@ -6,49 +6,39 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/textdiff"
 )
 
-// An EditFunc returns the new version of a document, and leaves data alone.
-type EditFunc func(data []byte) ([]byte, error)
-
-// EditorOptions adapts an [Editor] to a kind of file.
-type EditorOptions struct {
-	// Lock makes -w hold client-go's lock from before the read until after the
-	// write, and adds the flag --lock-timeout.
-	Lock bool
-	// Create makes a missing file read as empty. -w then creates it, and its
-	// directory.
-	Create bool
-}
+// An EditFunc returns the bytes of a document after an edit.
+type EditFunc func(doc *source.Source) ([]byte, error)
 
 // An Editor holds the flags of a command that edits one document. A command
 // that finds its file by other means may set Path before it calls Run.
 type Editor struct {
-	Input
+	Path        string        // -f
+	Key         string        // --key
 	Write       bool          // -w
 	Diff        bool          // --diff
 	LockTimeout time.Duration // --lock-timeout
 
-	options EditorOptions
+	options atomicfile.Options
 }
 
-// NewEditor gives cmd the flags -f, --key, -w and --diff.
-func NewEditor(cmd *cobra.Command, options EditorOptions) *Editor {
+// NewEditor gives cmd the flags -f, --key, -w, --diff and --lock-timeout.
+func NewEditor(cmd *cobra.Command, options atomicfile.Options) *Editor {
 	e := &Editor{options: options}
-	e.addFlags(cmd)
+	cmd.Flags().StringVarP(&e.Path, "file", "f", "", "read `FILE`, or standard input if it is -")
+	addKeyFlag(cmd, &e.Key)
 	cmd.Flags().BoolVarP(&e.Write, "write", "w", false, "save the result in place instead of printing it")
 	cmd.Flags().BoolVar(&e.Diff, "diff", false, "print a unified diff, with credentials hidden, instead of the result")
-	if options.Lock {
-		cmd.Flags().DurationVar(&e.LockTimeout, "lock-timeout", 10*time.Second, "how long -w waits for another writer's lock")
-	}
+	cmd.Flags().DurationVar(&e.LockTimeout, "lock-timeout", 10*time.Second, "how long -w waits for another writer's lock")
 	return e
 }
 
@@ -56,17 +46,24 @@ func NewEditor(cmd *cobra.Command, options EditorOptions) *Editor {
 // or --diff shows the change; those two may be combined. A file that would not
 // change is not written.
 func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
-	if err := e.validate(); err != nil {
-		return err
+	var before, after []byte
+	apply := func(file *source.Source) (changed []byte, err error) {
+		before = file.Bytes()
+		if after, err = e.apply(file, edit); err != nil || bytes.Equal(before, after) {
+			return nil, err
+		}
+		return append([]byte{}, after...), cmd.Context().Err() // After an interrupt, save nothing.
 	}
-	apply := e.apply
-	if e.Write {
-		apply = e.applyAndSave
+	run := e.read
+	switch {
+	case e.Path == "":
+		return noInput()
+	case e.Write:
+		run = e.save
 	}
-	before, after, err := apply(cmd, edit)
+	err := run(cmd, apply)
 	switch {
 	case err != nil:
-		return InFile(err, e.Path)
 	case e.Diff:
 		_, err = io.WriteString(cmd.OutOrStdout(), textdiff.Unified(Name(e.Path), before, after))
 	case !e.Write:
@@ -75,65 +72,47 @@ func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
 	return err
 }
 
-// apply returns the whole file, before and after the edit.
-func (e *Editor) apply(cmd *cobra.Command, edit EditFunc) (before, after []byte, err error) {
-	before, err = ReadFile(cmd, e.Path)
+// apply returns the whole file after the edit.
+func (e *Editor) apply(file *source.Source, edit EditFunc) ([]byte, error) {
+	doc, err := document(file, e.Key)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := edit(doc)
+	if err != nil {
+		return nil, err
+	}
+	return doc.File(edited)
+}
+
+func (e *Editor) read(cmd *cobra.Command, apply EditFunc) error {
+	file, err := Open(cmd, e.Path)
 	if e.options.Create && errors.Is(err, fs.ErrNotExist) {
-		err = nil
+		path, _ := Expand(e.Path) // Open has done so already.
+		file, err = source.Missing(path), nil
 	}
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	doc, err := e.open(before)
-	if err != nil {
-		return nil, nil, err
+	// An edit that refuses an empty document has said enough.
+	if _, err = apply(file); err == nil && file.Path() == "" && file.Blank() != nil {
+		Warn(cmd, errtypes.Finding{
+			Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: file.At(0, 0),
+			Message: "the input is empty", Hint: "check that the command before the pipe succeeded",
+		})
 	}
-	edited, err := edit(doc.data)
-	if err != nil {
-		return nil, nil, relocate(err, doc.locate)
-	}
-	after, err = doc.replace(edited)
-	return before, after, err
+	return err
 }
 
-func (e *Editor) applyAndSave(cmd *cobra.Command, edit EditFunc) (before, after []byte, err error) {
-	path, err := e.destination()
+func (e *Editor) save(cmd *cobra.Command, apply EditFunc) error {
+	if e.Path == Stdin {
+		return Usagef("-w cannot save to standard input: name a file with -f")
+	}
+	path, err := Expand(e.Path)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	unlock, err := e.lock(cmd.Context(), path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
-
-	before, after, err = e.apply(cmd, edit)
-	if err != nil || bytes.Equal(before, after) {
-		return before, after, err
-	}
-	if err := cmd.Context().Err(); err != nil {
-		return nil, nil, err
-	}
-	return before, after, atomicfile.Write(path, after)
-}
-
-// destination returns the path that -w writes to.
-func (e *Editor) destination() (string, error) {
-	if e.Path == stdinPath {
-		return "", Usagef("-w cannot save to standard input: name a file with -f")
-	}
-	path, err := expand(e.Path)
-	if dir, _ := filepath.Split(path); dir != "" && e.options.Create {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	return path, err
-}
-
-func (e *Editor) lock(ctx context.Context, path string) (unlock func() error, err error) {
-	if !e.options.Lock {
-		return func() error { return nil }, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, e.LockTimeout)
+	ctx, cancel := context.WithTimeout(cmd.Context(), e.LockTimeout)
 	defer cancel()
-	return atomicfile.Lock(ctx, path)
+	return atomicfile.Edit(ctx, path, e.options, apply)
 }

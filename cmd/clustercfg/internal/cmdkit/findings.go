@@ -11,20 +11,49 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// Report prints the result of a check on standard output, a finding a line or
-// as a JSON array. It returns [ErrReported] if any finding is an error.
-func Report(cmd *cobra.Command, findings errtypes.Findings, asJSON bool) error {
+// An Output holds the flags that say how a check ends.
+type Output struct {
+	JSON   bool // --json
+	Strict bool // --strict
+}
+
+// NewOutput gives cmd the flags --json and --strict.
+func NewOutput(cmd *cobra.Command) *Output {
+	o := &Output{}
+	cmd.Flags().BoolVar(&o.JSON, "json", false, "print the findings as a JSON array")
+	cmd.Flags().BoolVar(&o.Strict, "strict", false, "exit with 1 for warnings too")
+	return o
+}
+
+// Print writes the findings to standard output, a line each or as a JSON array,
+// and what was not checked to standard error. It returns [Output.Verdict].
+func (o *Output) Print(cmd *cobra.Command, report errtypes.Report) error {
 	write := writeLines
-	if asJSON {
+	if o.JSON {
 		write = writeJSON
 	}
-	if err := write(cmd.OutOrStdout(), findings); err != nil {
+	if err := write(cmd.OutOrStdout(), report.Findings); err != nil {
 		return err
 	}
-	if findings.Err() != nil {
+	for _, skip := range report.Skipped {
+		fmt.Fprintln(cmd.ErrOrStderr(), "not checked:", skip)
+	}
+	return o.Verdict(report.Findings)
+}
+
+// Verdict returns [ErrReported] if a finding is an error, or with --strict if
+// there is any finding.
+func (o *Output) Verdict(findings errtypes.Findings) error {
+	if findings.Err() != nil || o.Strict && len(findings) > 0 {
 		return ErrReported
 	}
 	return nil
+}
+
+// Warn writes a warning about an edit to standard error.
+func Warn(cmd *cobra.Command, f errtypes.Finding) {
+	f.Severity = errtypes.Warning
+	fmt.Fprintln(cmd.ErrOrStderr(), f)
 }
 
 func writeLines(w io.Writer, findings errtypes.Findings) error {
@@ -40,23 +69,6 @@ func writeJSON(w io.Writer, findings errtypes.Findings) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(append(errtypes.Findings{}, findings...)) // None is [], not null.
-}
-
-// InFile makes the findings in a rejection name the file at path, unless they
-// name one already. Other errors, and nil, are returned as they are.
-func InFile(err error, path string) error {
-	return relocate(err, func(findings errtypes.Findings) errtypes.Findings { return findings.InFile(Name(path)) })
-}
-
-func relocate(err error, move func(errtypes.Findings) errtypes.Findings) error {
-	if errtypes.ClassOf(err) != errtypes.Rejected {
-		return err
-	}
-	var moved []error
-	for _, finding := range move(rejections(err)) {
-		moved = append(moved, &finding)
-	}
-	return errors.Join(moved...)
 }
 
 // rejections returns the findings in an error of class Rejected: at least one.

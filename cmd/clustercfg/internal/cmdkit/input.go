@@ -2,76 +2,82 @@ package cmdkit
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/manifest"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/pathutil"
 )
 
-// stdinPath is the path that stands for standard input.
-const stdinPath = "-"
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
 
-// An Input holds the flags that name a command's document.
-type Input struct {
-	Path string // -f
-	Key  string // --key
+func addKeyFlag(cmd *cobra.Command, key *string) {
+	cmd.Flags().StringVar(key, "key", "", "work on the document under data.`KEY` of a ConfigMap manifest")
 }
 
-func (in *Input) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&in.Path, "file", "f", "", "read `FILE`, or standard input if it is -")
-	cmd.Flags().StringVar(&in.Key, "key", "", "work on the document under data.`KEY` of a ConfigMap manifest")
-}
-
-func (in *Input) validate() error {
-	if in.Path == "" {
-		return Usagef("name the input with -f FILE, or -f - for standard input")
-	}
-	return nil
-}
+func noInput() error { return Usagef("name the input with -f FILE, or -f - for standard input") }
 
 // Name returns what findings and diffs call the file at path.
 func Name(path string) string {
-	if path == stdinPath {
+	if path == Stdin {
 		return "<stdin>"
 	}
 	return path
 }
 
-// ReadFile reads a file that is named on the command line, up to the size
-// limit. "-" is standard input, and a leading "~" is expanded.
-func ReadFile(cmd *cobra.Command, path string) ([]byte, error) {
-	type result struct {
-		data []byte
-		err  error
+// Open reads a file that is named on the command line, up to the size limit.
+// "-" is standard input, and a leading "~" is expanded.
+func Open(cmd *cobra.Command, path string) (*source.Source, error) {
+	if path == Stdin {
+		return source.Await(cmd.Context(), func() (*source.Source, error) { return source.ReadNamed(Name(path), cmd.InOrStdin()) })
 	}
-	// A read from a terminal or a pipe cannot be cancelled, only left behind.
-	done := make(chan result, 1)
-	go func() {
-		data, err := readFile(cmd, path)
-		done <- result{data, err}
-	}()
-	select {
-	case r := <-done:
-		return r.data, InFile(r.err, path)
-	case <-cmd.Context().Done():
-		return nil, cmd.Context().Err()
-	}
-}
-
-func readFile(cmd *cobra.Command, path string) ([]byte, error) {
-	if path == stdinPath {
-		return limits.ReadAll(cmd.InOrStdin())
-	}
-	path, err := expand(path)
+	path, err := Expand(path)
 	if err != nil {
 		return nil, err
 	}
-	return limits.ReadFile(path)
+	return source.ReadFile(cmd.Context(), path)
 }
 
-// expand resolves "~". A path that leads nowhere is trouble with a file, not a
+// Expand resolves "~". A path that leads nowhere is trouble with a file, not a
 // rejection of its content.
-func expand(path string) (string, error) {
+func Expand(path string) (string, error) {
 	path, err := pathutil.Expand(path)
 	return path, errtypes.Mark(err, errtypes.Unknown)
+}
+
+// document returns what a command works on: the file, or with a key, that entry
+// of the ConfigMap in it.
+func document(file *source.Source, key string) (*source.Source, error) {
+	if key == "" {
+		return file, nil
+	}
+	return manifest.ConfigMapEntry(file, key)
+}
+
+// refuseDroppedInputs makes it a usage error to give two values to a flag that
+// names one input. Left alone, the last would win, and a check would pass
+// without having read the first. The flag's help says whether it names an input.
+func refuseDroppedInputs(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		switch placeholder, _ := pflag.UnquoteUsage(flag); placeholder {
+		case "FILE", "DIR", "KEY", "PATH", "CONTEXT":
+			if flag.Value.Type() == "string" {
+				flag.Value = onlyOnce{flag.Value, flag}
+			}
+		}
+	})
+}
+
+type onlyOnce struct {
+	pflag.Value
+	flag *pflag.Flag
+}
+
+func (o onlyOnce) Set(value string) error {
+	if o.flag.Changed && value != o.String() {
+		return errGivenTwice
+	}
+	return o.Value.Set(value)
 }

@@ -5,9 +5,9 @@
 // makes a [Checker]:
 //
 //	cmd := &cobra.Command{Use: "add-san NAME...", Args: cobra.MinimumNArgs(1)}
-//	editor := cmdkit.NewEditor(cmd, cmdkit.EditorOptions{})
+//	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
 //	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-//		return editor.Run(cmd, func(data []byte) ([]byte, error) { ... })
+//		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) { ... })
 //	}
 //
 // Commands return errors and never print them. An error of class
@@ -38,6 +38,8 @@ const (
 // ErrReported makes a command exit with 1 and print nothing more. Return it
 // after printing errors or differences.
 var ErrReported = errors.New("errors or differences were reported")
+
+var errGivenTwice = errors.New("this flag names one input, but was given twice")
 
 type usageError struct{ error }
 
@@ -124,6 +126,7 @@ func enforceUsage(cmd *cobra.Command) {
 		// The flags after a mistyped subcommand are not the mistake to report.
 		cmd.FParseErrWhitelist.UnknownFlags = true
 	}
+	refuseDroppedInputs(cmd)
 	if validate := cmd.Args; validate != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			if err := validate(cmd, args); err != nil {

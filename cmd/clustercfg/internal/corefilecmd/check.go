@@ -13,6 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/pathutil"
 )
 
@@ -40,15 +41,19 @@ imported files are left unjudged unless --env and --root supply them.`,
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(setProbes(&opts, probes), setEnv(&opts.Expand, variables), setRoot(&opts.Expand, root, checker.Path)); err != nil {
+		if err := errors.Join(setProbes(&opts, probes), setEnv(&opts.Expand, variables)); err != nil {
 			return err
 		}
-		return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) {
-			f, err := corefile.Parse(data)
-			if err != nil {
-				return nil, err
+		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+			opts := opts
+			if err := setRoot(&opts.Expand, root, doc.Name()); err != nil {
+				return errtypes.Report{}, err
 			}
-			return f.Check(opts), nil
+			f, err := corefile.Read(doc.Reader())
+			if err != nil {
+				return errtypes.Report{}, err
+			}
+			return errtypes.Report{Findings: f.Check(opts)}, nil
 		})
 	}
 	return cmd

@@ -10,7 +10,9 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // New returns the corefile command.
@@ -26,8 +28,16 @@ func newFmt() *cobra.Command {
 		Example: `  clustercfg corefile fmt -f Corefile -w`,
 		Args:    cobra.NoArgs,
 	}
-	editor := cmdkit.NewEditor(cmd, cmdkit.EditorOptions{})
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return editor.Run(cmd, corefile.Format) }
+	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+			f, err := corefile.Read(doc.Reader())
+			if err != nil {
+				return nil, err
+			}
+			return f.Formatted()
+		})
+	}
 	return cmd
 }
 
@@ -69,10 +79,10 @@ has no hosts plugin gets one.`,
 }
 
 func editCommand(cmd *cobra.Command, edit func(f *corefile.File, args []string) error) *cobra.Command {
-	editor := cmdkit.NewEditor(cmd, cmdkit.EditorOptions{})
+	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(data []byte) ([]byte, error) {
-			f, err := corefile.Parse(data)
+		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+			f, err := corefile.Read(doc.Reader())
 			if err != nil {
 				return nil, err
 			}

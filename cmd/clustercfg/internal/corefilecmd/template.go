@@ -5,6 +5,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error) {
@@ -17,23 +18,23 @@ func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error)
 	case len(r.delimiters) > 0:
 		return nil, cmdkit.Usagef("--delims takes LEFT,RIGHT, such as '[[,]]'")
 	}
-	text, err := cmdkit.ReadFile(cmd, r.template)
+	text, err := cmdkit.Open(cmd, r.template)
 	if err != nil {
 		return nil, err
 	}
-	var data []byte
+	file := new(source.Source)
 	if r.values != "" {
-		if data, err = cmdkit.ReadFile(cmd, r.values); err != nil {
+		if file, err = cmdkit.Open(cmd, r.values); err != nil {
 			return nil, err
 		}
 	}
-	values, err := parseValues(data)
+	values, err := parseValues(file)
 	if err != nil {
-		return nil, cmdkit.InFile(err, r.values)
+		return nil, err
 	}
-	tmpl, err := corefile.ParseTemplate(string(text), opts)
+	tmpl, err := corefile.ParseTemplate(string(text.Text()), opts)
 	if err != nil {
-		return nil, cmdkit.InFile(err, r.template)
+		return nil, err
 	}
 	return tmpl.Render(values, r.opts)
 }

@@ -1,7 +1,6 @@
 package corefilecmd
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,12 +8,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // parseValues reads one mapping of YAML or JSON.
-func parseValues(data []byte) (map[string]any, error) {
-	stream, err := yamltree.Parse(data, yamltree.Options{})
+func parseValues(file *source.Source) (map[string]any, error) {
+	stream, err := yamltree.Parse(file, yamltree.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func parseValues(data []byte) (map[string]any, error) {
 		}
 		values = mappingOf(doc.Node())
 	}
-	return values, misreadScalars(data).Err()
+	return values, misreadScalars(file).Err()
 }
 
 func mappingOf(n *yamltree.Node) map[string]any {
@@ -72,14 +72,14 @@ func valueOf(n *yamltree.Node) any {
 
 // misreadScalars reports the keys and values that would print as other than they
 // are written: no as false, 0123 as 83 and 1.30 as 1.3. Only their writer knows
-// which was meant. data has been parsed once, so it is within the limits.
-func misreadScalars(data []byte) errtypes.Findings {
+// which was meant. The file has been parsed once, so it is within the limits.
+func misreadScalars(file *source.Source) errtypes.Findings {
 	var findings errtypes.Findings
 	var walk func(n *yaml.Node)
 	walk = func(n *yaml.Node) {
 		if n.Kind == yaml.ScalarNode && n.Style == 0 && !printsAsWritten(n) {
 			findings = append(findings, errtypes.Finding{
-				Reason: errtypes.Ambiguous, Position: errtypes.Position{Line: n.Line, Column: n.Column},
+				Reason: errtypes.Ambiguous, Position: file.At(n.Line, n.Column),
 				Message: "YAML reads this as a boolean or a number, which would not print as it is written",
 				Hint:    "put it in quotes, or write true, false or a plain decimal number",
 			})
@@ -88,7 +88,7 @@ func misreadScalars(data []byte) errtypes.Findings {
 			walk(child)
 		}
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(file.Reader()); ; {
 		var doc yaml.Node
 		if decoder.Decode(&doc) != nil {
 			return findings

@@ -23,8 +23,7 @@ and lies within the given bounds. A valid value prints nothing.`,
 	}
 	flags := addRuleFlags(cmd)
 	field := cmd.Flags().String("field", "", "call the value `NAME` in findings")
-	var asJSON bool
-	cmdkit.AddJSONFlag(cmd, &asJSON)
+	out := cmdkit.NewOutput(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		values, err := parseFlags(cmd, args)
@@ -42,7 +41,7 @@ and lies within the given bounds. A valid value prints nothing.`,
 			return err
 		}
 		_, err = rule.Parse(*field, values[0])
-		return cmdkit.Report(cmd, errtypes.FindingsOf(err), asJSON)
+		return out.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(err)})
 	}
 	return cmd
 }

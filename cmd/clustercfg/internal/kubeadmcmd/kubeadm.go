@@ -6,6 +6,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -23,7 +25,7 @@ type editor struct {
 }
 
 func newEditor(cmd *cobra.Command) *editor {
-	return &editor{Editor: cmdkit.NewEditor(cmd, cmdkit.EditorOptions{})}
+	return &editor{Editor: cmdkit.NewEditor(cmd, atomicfile.Options{})}
 }
 
 // newCreatingEditor also gives cmd the flag --create.
@@ -41,8 +43,8 @@ func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, need
 	if e.create && e.inCluster() {
 		return cmdkit.Usagef("--create cannot be combined with --key %s, which holds one document", e.Key)
 	}
-	return e.Run(cmd, func(data []byte) ([]byte, error) {
-		k, err := kubeadmcfg.Parse(data)
+	return e.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		k, err := kubeadmcfg.Read(doc.Reader())
 		if err != nil {
 			return nil, err
 		}
@@ -87,16 +89,16 @@ func newCheck() *cobra.Command {
 	cmd.Flags().StringVar(&opts.KubeadmVersion, "kubeadm-version", "",
 		"check for kubeadm `VERSION` instead of the file's kubernetesVersion")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) {
-			k, err := kubeadmcfg.Parse(data)
+		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+			k, err := kubeadmcfg.Read(doc.Reader())
 			if err != nil {
-				return nil, err
+				return errtypes.Report{}, err
 			}
 			findings := k.Check(opts)
 			if len(findings) == 1 && findings[0].Field == "KubeadmVersion" && findings[0].Line == 0 {
-				return nil, cmdkit.Usagef("--kubeadm-version needs a version such as 1.34")
+				return errtypes.Report{}, cmdkit.Usagef("--kubeadm-version needs a version such as 1.34")
 			}
-			return findings, nil
+			return errtypes.Report{Findings: findings}, nil
 		})
 	}
 	return cmd

@@ -30,12 +30,12 @@ kind writes one. A patch that matches no document is an error.`,
 		case e.create && *kind == "":
 			return cmdkit.Usagef("--create needs --kind")
 		}
-		patch, err := cmdkit.ReadFile(cmd, args[0])
+		patch, err := cmdkit.Open(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		opts := kubeadmcfg.PatchOptions{Kind: kubeadmcfg.Kind(*kind), Name: cmdkit.Name(args[0])}
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.Patch(patch, opts) }, opts.Kind)
+		opts := kubeadmcfg.PatchOptions{Kind: kubeadmcfg.Kind(*kind), Name: patch.Name()}
+		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.Patch(patch.Text(), opts) }, opts.Kind)
 	}
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
@@ -20,24 +21,24 @@ func newCheck() *cobra.Command {
 	}
 	checker := cmdkit.NewChecker(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if checker.Path == "" && checker.Key == "" {
-			return checkList(cmd, checker.JSON)
+		if len(checker.Paths) == 0 && checker.Key == "" {
+			return checkList(cmd, checker.Output)
 		}
-		return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) {
-			f, err := parse(checker.Input, data)
+		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+			f, err := kubeconfig.Read(doc.Reader())
 			if err != nil {
-				return nil, err
+				return errtypes.Report{}, err
 			}
-			return f.Check(), nil
+			return errtypes.Report{Findings: f.Check()}, nil
 		})
 	}
 	return cmd
 }
 
-func checkList(cmd *cobra.Command, asJSON bool) error {
+func checkList(cmd *cobra.Command, out *cmdkit.Output) error {
 	l, err := kubeconfig.ReadList(listPaths())
 	if errtypes.ClassOf(err) == errtypes.Rejected {
-		return cmdkit.Report(cmd, errtypes.FindingsOf(err), asJSON)
+		return out.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(err)})
 	} else if err != nil {
 		return err
 	}
@@ -45,5 +46,5 @@ func checkList(cmd *cobra.Command, asJSON bool) error {
 	if errors.Is(findings.Err(), fs.ErrNotExist) {
 		return missingIsIO(findings.Err())
 	}
-	return cmdkit.Report(cmd, findings, asJSON)
+	return out.Print(cmd, errtypes.Report{Findings: findings})
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/textdiff"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/pathutil"
@@ -26,7 +28,7 @@ type editor struct {
 }
 
 func newEditor(cmd *cobra.Command, create bool) editor {
-	return editor{cmdkit.NewEditor(cmd, cmdkit.EditorOptions{Lock: true, Create: create}), create}
+	return editor{cmdkit.NewEditor(cmd, atomicfile.Options{ClientGo: true, Create: create}), create}
 }
 
 func (e editor) run(cmd *cobra.Command, edit editFunc) error {
@@ -44,26 +46,14 @@ func (e editor) run(cmd *cobra.Command, edit editFunc) error {
 		}
 		return e.runOnList(cmd, []string{e.Path}, edit)
 	}
-	return e.Run(cmd, func(data []byte) ([]byte, error) {
-		f, err := parse(e.Input, data)
+	return e.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		f, err := kubeconfig.Read(doc.Reader())
 		if err != nil {
 			return nil, err
 		}
 		err = edit(&f.Config)
 		return f.Bytes(), err
 	})
-}
-
-// parse reads a kubeconfig, and tells it its path if it is a file of its own.
-func parse(in cmdkit.Input, data []byte) (*kubeconfig.File, error) {
-	if in.Key != "" || in.Path == "-" {
-		return kubeconfig.Parse(data)
-	}
-	path, err := pathutil.Expand(in.Path)
-	if err != nil {
-		return nil, err
-	}
-	return kubeconfig.ParseFile(path, data)
 }
 
 func listPaths() []string { return kubeconfig.Paths(os.Getenv("KUBECONFIG")) }

@@ -55,14 +55,11 @@ merged into may be missing or empty. One OTHER may be - for standard input.`,
 func readAll(cmd *cobra.Command, paths []string) ([]*kubeconfig.File, error) {
 	files := make([]*kubeconfig.File, len(paths))
 	for i, path := range paths {
-		data, err := cmdkit.ReadFile(cmd, path)
+		src, err := cmdkit.Open(cmd, path)
 		if err != nil {
 			return nil, err
 		}
-		if path == "-" {
-			path = cmdkit.Name(path) // so that findings tell it from the file merged into
-		}
-		if files[i], err = parse(cmdkit.Input{Path: path}, data); err != nil {
+		if files[i], err = kubeconfig.Read(src.Reader()); err != nil {
 			return nil, err
 		}
 	}

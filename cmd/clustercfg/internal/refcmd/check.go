@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/objref"
 )
 
@@ -38,13 +39,16 @@ EC2NodeClass.`,
 		switch {
 		case fromFile && len(args) == 0:
 			keys := strings.FieldsFunc(*path, func(r rune) bool { return r == '.' })
-			return checker.Run(cmd, func(data []byte) (errtypes.Findings, error) { return checkFile(rule, data, keys) })
+			return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+				findings, err := checkFile(rule, doc, keys)
+				return errtypes.Report{Findings: findings}, err
+			})
 		case !fromFile && len(args) == 3:
 			ref := objref.Ref{Group: args[0], Kind: args[1], Name: args[2]}
 			if rule.Versioned {
 				ref.APIVersion, ref.Group = ref.Group, ""
 			}
-			return cmdkit.Report(cmd, errtypes.FindingsOf(rule.Validate("", ref)), checker.JSON)
+			return checker.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(rule.Validate("", ref))})
 		}
 		return cmdkit.Usagef("give either GROUP KIND NAME or -f FILE")
 	}

@@ -6,19 +6,20 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/objref"
 )
 
 // checkFile reports on every reference that keys lead to.
-func checkFile(rule objref.Rule, data []byte, keys []string) (errtypes.Findings, error) {
-	stream, err := yamltree.Parse(data, yamltree.Options{})
+func checkFile(rule objref.Rule, file *source.Source, keys []string) (errtypes.Findings, error) {
+	stream, err := yamltree.Parse(file, yamltree.Options{})
 	if err != nil {
 		return nil, err
 	}
 	documents := slices.DeleteFunc(stream.Documents(), func(d yamltree.Place) bool { return d.Node().Kind() == yamltree.KindNull })
 	if len(documents) == 0 {
-		return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "the file is empty"}
+		return nil, &errtypes.Finding{Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: file.At(0, 0), Message: "the file is empty"}
 	}
 	refs := collector{seen: map[visit]bool{}}
 	var findings errtypes.Findings
@@ -39,7 +40,7 @@ func checkFile(rule objref.Rule, data []byte, keys []string) (errtypes.Findings,
 		findings = append(findings, checkRef(rule, place)...)
 	}
 	if len(refs.found) == 0 {
-		missing := errtypes.Finding{Reason: errtypes.NotFound, Field: strings.Join(keys, "."), Message: "no document has a reference to check"}
+		missing := errtypes.Finding{Reason: errtypes.NotFound, Position: file.At(0, 0), Field: strings.Join(keys, "."), Message: "no document has a reference to check"}
 		if len(keys) > 0 {
 			missing.Hint = "check --path"
 		}

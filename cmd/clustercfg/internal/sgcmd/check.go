@@ -15,12 +15,12 @@ import (
 )
 
 type checkFlags struct {
-	cluster        *clusterFlags
-	groups         *groupFlags
-	path           string
-	firewalls      []string
-	quota          int
-	strict, asJSON bool
+	cluster   *clusterFlags
+	groups    *groupFlags
+	path      string
+	firewalls []string
+	quota     int
+	out       *cmdkit.Output
 }
 
 func newCheck() *cobra.Command {
@@ -52,8 +52,8 @@ on standard error.`,
 	f.StringArrayVar(&c.groups.sizes, "prefix-list-size", nil, "the maximum size of a prefix list, as `ID=NUMBER`")
 	addFirewallFlag(cmd, &c.firewalls)
 	f.IntVar(&c.quota, "quota", 60, "the `NUMBER` of rules that a group may have for one direction and family")
-	f.BoolVar(&c.strict, "strict", false, "count an unknown verdict as an error")
-	cmdkit.AddJSONFlag(cmd, &c.asJSON)
+	c.out = cmdkit.NewOutput(cmd)
+	f.Lookup("strict").Usage = "count an unknown verdict as an error"
 	cmd.RunE = c.run
 	return cmd
 }
@@ -72,17 +72,18 @@ func (c *checkFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	for i, f := range report.Findings {
-		if c.strict && f.Reason == sgrules.ReasonFlowUnknown {
+		if c.out.Strict && f.Reason == sgrules.ReasonFlowUnknown {
 			report.Findings[i].Severity = errtypes.Error
 		}
 	}
 	printSkipped(cmd, report)
-	if !c.asJSON && len(report.Flows) > 0 {
+	if !c.out.JSON && len(report.Flows) > 0 {
 		if err := writeTable(cmd.OutOrStdout(), report); err != nil {
 			return err
 		}
 	}
-	return cmdkit.Report(cmd, byFlag(report.Findings), c.asJSON)
+	out := cmdkit.Output{JSON: c.out.JSON} // Here --strict is about unknown verdicts alone.
+	return out.Print(cmd, errtypes.Report{Findings: byFlag(report.Findings)})
 }
 
 func (c *checkFlags) evaluate(cmd *cobra.Command) (sgrules.Report, error) {

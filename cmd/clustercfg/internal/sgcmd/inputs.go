@@ -15,21 +15,19 @@ import (
 )
 
 func readGroups(cmd *cobra.Command, path string) (sgrules.Groups, error) {
-	data, err := cmdkit.ReadFile(cmd, path)
+	src, err := cmdkit.Open(cmd, path)
 	if err != nil {
 		return nil, err
 	}
-	groups, err := sgjson.Parse(data)
-	return groups.InFile(cmdkit.Name(path)), cmdkit.InFile(err, path)
+	return sgjson.Read(src.Reader())
 }
 
 func readFirewall(cmd *cobra.Command, path string) (sgrules.Firewall, error) {
-	data, err := cmdkit.ReadFile(cmd, path)
+	src, err := cmdkit.Open(cmd, path)
 	if err != nil {
 		return nil, err
 	}
-	firewall, err := nftables.Parse(data)
-	return firewall.InFile(cmdkit.Name(path)), cmdkit.InFile(err, path)
+	return nftables.Read(src.Reader())
 }
 
 // groupFlags holds the flags that say how to read a file's groups.

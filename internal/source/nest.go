@@ -1,0 +1,96 @@
+package source
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// A Holder ties a source to its place in the source around it.
+type Holder struct {
+	// At is [Source.At] for the inner text.
+	At func(line, column int) errtypes.Position
+	// Replace returns the text of the outer source, with data as the inner bytes.
+	Replace func(data []byte) ([]byte, error)
+}
+
+// Nest returns the source for data that s holds, such as a string in YAML.
+func (s *Source) Nest(data []byte, holder Holder) (*Source, error) {
+	inner := &Source{name: s.name, outer: s, holder: holder}
+	if err := inner.decode(data); err != nil {
+		return nil, err
+	}
+	return inner, nil
+}
+
+// Slice returns the source for the text between two offsets, such as some of
+// the documents of a stream.
+func (s *Source) Slice(start, end int) *Source {
+	return &Source{name: s.name, text: s.text[start:end:end], outer: s, holder: Holder{
+		At: func(line, column int) errtypes.Position {
+			firstLine, firstColumn := s.LineColumn(start)
+			if line <= 1 {
+				return s.At(firstLine, firstColumn+max(column-1, 0))
+			}
+			return s.At(firstLine+line-1, column)
+		},
+		Replace: func(data []byte) ([]byte, error) { return slices.Concat(s.text[:start], data, s.text[end:]), nil },
+	}}
+}
+
+// File returns the bytes of the outermost file, with data in place of the bytes
+// of s.
+func (s *Source) File(data []byte) ([]byte, error) {
+	if s.outer == nil {
+		return data, nil
+	}
+	text, err := s.holder.Replace(data)
+	if err != nil {
+		return nil, err
+	}
+	outer := s.outer
+	if !bytes.Equal(text, outer.text) {
+		outer = outer.With(text)
+	}
+	return outer.File(outer.Bytes())
+}
+
+// Fix returns the fix that turns the text of s into text, in the offsets of the
+// outermost file. It returns none if that changes nothing, or if a source
+// around s cannot take the edit.
+func (s *Source) Fix(message string, text []byte) []errtypes.Fix {
+	if bytes.Equal(text, s.text) {
+		return nil
+	}
+	before, err := s.File(s.Bytes())
+	if err != nil {
+		return nil
+	}
+	after, err := s.File(s.With(text).Bytes())
+	if err != nil {
+		return nil
+	}
+	return []errtypes.Fix{{Message: message, Splices: []errtypes.Splice{difference(before, after)}}}
+}
+
+// difference returns the smallest splice of whole characters that turns before
+// into after.
+func difference(before, after []byte) errtypes.Splice {
+	shorter := min(len(before), len(after))
+	head, tail := 0, 0
+	for head < shorter && before[head] == after[head] {
+		head++
+	}
+	for head > 0 && head < len(after) && !utf8.RuneStart(after[head]) {
+		head--
+	}
+	for head+tail < shorter && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	for tail > 0 && !utf8.RuneStart(after[len(after)-tail]) {
+		tail--
+	}
+	return errtypes.Splice{Start: head, End: len(before) - tail, Text: string(after[head : len(after)-tail])}
+}

@@ -1,0 +1,103 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+)
+
+// A reader carries a Source through a public function that takes an io.Reader.
+type reader struct {
+	io.Reader
+	source *Source
+}
+
+// Reader returns the text of s as a reader, for which [Read] returns s itself.
+func (s *Source) Reader() io.Reader { return reader{bytes.NewReader(s.text), s} }
+
+// Read reads r to its end, or to the size limit. If r has a Name method, as an
+// [os.File] does, that gives the name.
+func Read(r io.Reader) (*Source, error) {
+	switch r := r.(type) {
+	case nil:
+		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the reader is nil"}
+	case reader:
+		return r.source, nil
+	case *os.File:
+		info, err := r.Stat()
+		if err != nil {
+			return nil, err
+		}
+		s, err := ReadNamed(r.Name(), r)
+		if err == nil && info.Mode().IsRegular() && !isDescriptor(r.Name()) {
+			s.path = r.Name()
+		}
+		return s, err
+	case interface {
+		io.Reader
+		Name() string
+	}:
+		return ReadNamed(r.Name(), r)
+	}
+	return ReadNamed("", r)
+}
+
+// isDescriptor reports whether path names an open descriptor. A file that was
+// redirected to one is regular, but does not lie in that directory.
+func isDescriptor(path string) bool {
+	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/") && strings.Contains(path, "/fd/")
+}
+
+// ReadNamed is [Read] with the given name.
+func ReadNamed(name string, r io.Reader) (*Source, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limits.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return New(name, data)
+}
+
+// ReadFile reads the file at path. It stops waiting for a pipe or a terminal
+// when ctx ends.
+func ReadFile(ctx context.Context, path string) (*Source, error) {
+	read := func() (*Source, error) {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		return Read(f)
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() || info.IsDir() || path == os.DevNull {
+		return read()
+	}
+	return Await(ctx, read)
+}
+
+// Missing returns the empty source of a file that is yet to be saved at path.
+func Missing(path string) *Source { return &Source{name: path, path: path} }
+
+// Await returns the result of read, unless ctx ends first. A read from a pipe or
+// a terminal cannot be cancelled, so it is then left running.
+func Await(ctx context.Context, read func() (*Source, error)) (*Source, error) {
+	type result struct {
+		source *Source
+		err    error
+	}
+	done := make(chan result, 1)
+	go func() {
+		s, err := read()
+		done <- result{s, err}
+	}()
+	select {
+	case r := <-done:
+		return r.source, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
