@@ -11,14 +11,22 @@ import (
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
-// A reader carries a Source through a public function that takes an io.Reader.
+// A Carrier is a reader that takes a Source through a public function, so that
+// its name and nesting are not lost. A file of an [io/fs.FS] may be one.
+type Carrier interface {
+	io.Reader
+	Source() *Source
+}
+
 type reader struct {
 	io.Reader
 	source *Source
 }
 
+func (r reader) Source() *Source { return r.source }
+
 // Reader returns the text of s as a reader, for which [Read] returns s itself.
-func (s *Source) Reader() io.Reader { return reader{bytes.NewReader(s.text), s} }
+func (s *Source) Reader() Carrier { return reader{bytes.NewReader(s.text), s} }
 
 // Read reads r to its end, or to the size limit. If r has a Name method, as an
 // [os.File] does, that gives the name.
@@ -26,8 +34,8 @@ func Read(r io.Reader) (*Source, error) {
 	switch r := r.(type) {
 	case nil:
 		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the reader is nil"}
-	case reader:
-		return r.source, nil
+	case Carrier:
+		return r.Source(), nil
 	case *os.File:
 		info, err := r.Stat()
 		if err != nil {
