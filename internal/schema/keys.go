@@ -1,0 +1,139 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// A Cause says why a program does not read a key.
+type Cause uint8
+
+// The causes.
+const (
+	Foreign      Cause = iota // it resembles no field
+	Mistyped                  // it is close to a field of its object
+	Misplaced                 // it is a field of another object in the document
+	OtherVersion              // it is a field in another API version
+	TooNew                    // it is a field in a later release
+	Removed                   // it was a field in an earlier release
+)
+
+// A Key is a key that the program does not read.
+type Key struct {
+	Place  yamltree.Place
+	Name   string
+	Object *Shape // of the mapping that has the key
+	Cause  Cause
+	Meant  string // the field that a mistyped key is close to
+}
+
+// mostFixes bounds the fixes of one check, since each parses the file again.
+const mostFixes = 50
+
+// unread reports the key of the mapping at holder, which has the shape s.
+func (r *run) unread(holder yamltree.Place, s *Shape, name string) {
+	key := Key{Place: holder.Key(name), Name: name, Object: s, Meant: s.Meant(name)}
+	f := UnknownKey(key.Place, r.Program, "")
+	f.Rule = r.Rules.UnknownField
+	beyond := r.Newest != 0 && r.Release > r.Newest
+	field, inVersion := s.Field(name, r.Version)
+	switch {
+	case inVersion && r.Release < field.Life.Added:
+		key.Cause, f.Rule = TooNew, cmp.Or(r.Rules.TooNewField, f.Rule)
+		f.Message = fmt.Sprintf("%s %s does not have this field, which was added in %s", r.Program, r.Release, field.Life.Added)
+		f.Hint = "remove it, or use a later release"
+	case inVersion:
+		key.Cause, f.Rule = Removed, cmp.Or(r.Rules.RemovedField, f.Rule)
+		f.Message = fmt.Sprintf("%s %s does not have this field, which was removed in %s", r.Program, r.Release, field.Life.Removed)
+		f.Hint = cmp.Or(field.instead, "remove it")
+	case s.Has(name):
+		key.Cause, f.Hint = OtherVersion, "it is only in "+strings.Join(s.fields[name].only, " and ")
+	case key.Meant != "":
+		key.Cause, f.Hint = Mistyped, "did you mean "+key.Meant+"?"
+		if !beyond {
+			f.Fixes = r.renameFix(key)
+		}
+	default:
+		if f.Hint = r.root.home(name); f.Hint != "" {
+			key.Cause = Misplaced
+		} else if beyond {
+			f.Severity, f.Hint = errtypes.Warning, fmt.Sprintf("it may have been added after %s", r.Newest)
+		}
+	}
+	if r.Key != nil {
+		f = r.Key(key, f)
+	}
+	r.add(f, "")
+}
+
+// UnknownKey returns the finding, without a rule, that program does not read the
+// key at a place.
+func UnknownKey(at yamltree.Place, program, hint string) *errtypes.Finding {
+	f := at.Finding(errtypes.UnknownField, program+" does not read this key", hint)
+	f.Position, f.End = at.KeyPosition(), errtypes.Position{}
+	return f
+}
+
+// renameFix offers to rename a mistyped key, if it can be nothing else: it is
+// close to one field alone, belongs nowhere else, and has a value fit for that field.
+func (r *run) renameFix(key Key) []errtypes.Fix {
+	if r.NoFixes || r.fixes >= mostFixes {
+		return nil
+	}
+	r.fixes++
+	field, ok := key.Object.Field(key.Meant, r.Version)
+	if !ok || field != nil && !field.Life.Has(r.Release) || r.root.home(key.Name) != "" {
+		return nil
+	}
+	rival := func(name string) bool { return name != key.Meant && phrase.Closest(key.Name, []string{name}) != "" }
+	if !strings.EqualFold(key.Name, key.Meant) && slices.ContainsFunc(key.Object.names, rival) {
+		return nil
+	}
+	trial := Checker{Version: r.Version, Release: r.Release, Literal: r.Literal, NoFixes: true, Most: r.Most}
+	trial.Key = func(Key, *errtypes.Finding) *errtypes.Finding { return nil } // Each gets its own finding later.
+	if trial.Check(key.Place, field).Findings.Err() != nil {
+		return nil
+	}
+	return key.Place.RenameFix("rename the key to "+key.Meant, key.Meant)
+}
+
+// Meant returns the field of the object s that key is a mistyping of, or "".
+func (s *Shape) Meant(key string) string {
+	if s.Has(key) {
+		return ""
+	}
+	return phrase.Closest(key, s.Names())
+}
+
+// home says where in a document of shape s the key belongs, or returns "".
+func (s *Shape) home(key string) string {
+	if s.Has(key) {
+		return "it belongs at the top of the document"
+	}
+	if homes := s.HomesOf(key); len(homes) > 0 {
+		return "it belongs under " + strings.Join(homes, " or ")
+	}
+	return ""
+}
+
+// HomesOf returns the paths of the objects below s that have the field key. It
+// does not look into lists.
+func (s *Shape) HomesOf(key string) []string {
+	var homes []string
+	for _, name := range s.Names() {
+		inner := s.fields[name]
+		if inner.Has(key) {
+			homes = append(homes, name)
+		}
+		for _, home := range inner.HomesOf(key) {
+			homes = append(homes, name+"."+home)
+		}
+	}
+	return homes
+}
