@@ -83,7 +83,7 @@ func (l argList) editable() error {
 			return err
 		}
 		for _, key := range []string{"name", "value"} {
-			if err := mistyped(item, extraArgs.elem, key); err != nil {
+			if err := mistyped(item, extraArgs.Elem, key); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -21,17 +22,20 @@ type CheckOptions struct {
 // exists, nor whether a component has a flag or a feature gate.
 //
 // After about 10,000 findings it stops, with one of [errtypes.TooLarge].
-func (f *File) Check(opts CheckOptions) errtypes.Findings {
+func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
+
+// Evaluate is like [File.Check], and also lists what it could not check.
+func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	c := checker{target: f.release(), most: mostFindings}
 	if opts.KubeadmVersion != "" {
 		if c.target = releaseOf(opts.KubeadmVersion); c.target == 0 {
-			return errtypes.Findings{{
+			return errtypes.Report{Findings: errtypes.Findings{{
 				Reason: errtypes.InvalidValue, Field: "KubeadmVersion",
 				Message: "the kubeadm version to check against is not a version", Hint: "give one such as 1.34",
-			}}
+			}}}
 		}
 	}
-	c.findings = f.framingFaults()
+	c.Findings = f.framingFaults()
 	first := map[Kind]document{}
 	for _, d := range f.documents() {
 		if c.full() {
@@ -46,30 +50,40 @@ func (f *File) Check(opts CheckOptions) errtypes.Findings {
 	}
 	c.acrossDocuments(f, first)
 	if c.full() {
-		c.add(fault(errtypes.TooLarge, "there are too many findings to look for more", "mend these, and check again"))
+		stop := broken(ruleTooManyFindings, errtypes.TooLarge, "there are too many findings to look for more", "fix these, and check again")
+		stop.Position = f.stream.Source().At(0, 0)
+		c.add(stop)
 	}
-	c.findings.Sort()
-	return redact(c.findings)
+	c.Findings.Sort()
+	redact(c.Findings)
+	return c.Report
 }
 
 // A checker collects findings.
 type checker struct {
-	target      release
-	apiVersion  string // of the document being checked
-	root        *shape // likewise, if it is checked whole
-	foreignKeys bool   // accept keys that resemble none of kubeadm's
-	most        int    // how many findings are enough, or 0 for all
-	findings    errtypes.Findings
+	errtypes.Report
+	target  release.Minor
+	editing bool // an edit is under way: accept keys that resemble none of kubeadm's
+	literal bool // a placeholder is a value like any other
+	most    int  // how many findings are enough, or 0 for all
 }
 
 // mostFindings bounds Check, since aliases can repeat one fault a million times.
 const mostFindings = 10_000
 
-func (c *checker) full() bool { return c.most > 0 && len(c.findings) >= c.most }
+func (c *checker) full() bool { return c.most > 0 && len(c.Findings) >= c.most }
+
+// room returns how many more findings are wanted, or 0 for all.
+func (c *checker) room() int {
+	if c.most == 0 {
+		return 0
+	}
+	return max(1, c.most-len(c.Findings))
+}
 
 func (c *checker) add(f *errtypes.Finding) {
 	if f != nil {
-		c.findings = append(c.findings, *f)
+		c.Findings = append(c.Findings, *f)
 	}
 }
 
@@ -80,8 +94,8 @@ func (c *checker) addAt(at yamltree.Place, f *errtypes.Finding) {
 }
 
 func (c *checker) document(d document) {
-	c.findings = append(c.findings, d.duplicates()...)
-	c.findings = append(c.findings, d.Overrides()...)
+	c.Findings = append(c.Findings, d.duplicates()...)
+	c.Findings = append(c.Findings, d.Overrides()...)
 	if fault := d.headerFault(); fault != nil {
 		c.add(fault)
 		return
@@ -100,9 +114,9 @@ func (c *checker) apiVersionFault(apiVersion string) *errtypes.Finding {
 	}
 	switch {
 	case apiVersion == v1beta3 && (c.target == 0 || c.target >= apiLifetimes[v1beta4].added):
-		return warning(fault(ReasonDeprecated, fmt.Sprintf("%s is removed in %s", v1beta3, apiLifetimes[v1beta3].removed), migrateHint))
+		return warn(ruleDeprecatedAPIVersion, ReasonDeprecated, fmt.Sprintf("%s is removed in %s", v1beta3, apiLifetimes[v1beta3].removed), migrateHint)
 	case apiVersion == v1:
-		f := fault(errtypes.UnsupportedVersion,
+		f := broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion,
 			fmt.Sprintf("%s is experimental in kubeadm %s, which refuses it without --allow-experimental-api", v1, newestRelease),
 			"use "+v1beta4)
 		if c.target != newestRelease {

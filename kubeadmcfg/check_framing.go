@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // framingFaults reports where kubeadm would cut the file into other documents
@@ -14,7 +15,7 @@ import (
 // before it parses anything, and wants a kind in every piece.
 func (f *File) framingFaults() errtypes.Findings {
 	data := f.Bytes()
-	var s splitter
+	s := splitter{source: f.stream.Source()}
 	if !utf8.Valid(data) {
 		s.report(1, errtypes.Unsupported, "the file is UTF-16, of which kubeadm reads the first document at most", "save it as UTF-8, as any edit does")
 		return s.findings
@@ -41,6 +42,7 @@ func (f *File) framingFaults() errtypes.Findings {
 
 // A splitter cuts lines into pieces as kubeadm does.
 type splitter struct {
+	source   *source.Source
 	start    int    // the first line of the open piece, or 0 if there is none
 	text     []byte // of the open piece
 	filled   bool   // the open piece has more than comments
@@ -86,7 +88,7 @@ func (s *splitter) endPiece() {
 
 func (s *splitter) report(line int, reason errtypes.Reason, message, hint string) {
 	s.findings = append(s.findings, errtypes.Finding{
-		Reason: reason, Position: errtypes.Position{Line: line, Column: 1}, Message: message, Hint: hint,
+		Reason: reason, Rule: ruleFraming, Position: s.source.At(line, 1), Message: message, Hint: hint,
 	})
 }
 

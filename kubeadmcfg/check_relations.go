@@ -15,12 +15,12 @@ func (c *checker) relations(d document) {
 	switch d.kind { //nolint:exhaustive // The other kinds have no such fields.
 	case ClusterConfiguration:
 		c.kubernetesVersion(d.Key("kubernetesVersion"))
-		c.addAt(d.Key("networking", "podSubnet"), d.nodeMaskFault())
-		c.addAt(d.Key("networking", "podSubnet"), d.subnetOverlap())
+		c.addAt(d.Key("networking", "podSubnet"), ruled(ruleNodeMask, d.nodeMaskFault()))
+		c.addAt(d.Key("networking", "podSubnet"), ruled(ruleSubnetOverlap, d.subnetOverlap()))
 		c.etcd(d.Key("etcd"))
 		c.admissionPlugins(d.args(d.Key("apiServer", "extraArgs")))
 		for name := range d.Node().Get(gatesField).Fields() {
-			c.addAt(d.Key(gatesField, name), kubeadmGateFault(name, c.target))
+			c.addAt(d.Key(gatesField, name), ruled(ruleUnknownGate, kubeadmGateFault(name, c.target)))
 		}
 	case InitConfiguration:
 		c.criSocket(d)
@@ -50,7 +50,7 @@ func holds(list yamltree.Place, s string) bool {
 }
 
 func unpinned() *errtypes.Finding {
-	return warning(fault(ReasonUnpinnedVersion, "no Kubernetes version is set, so kubeadm asks the internet for the latest", pinHint))
+	return warn(ruleUnpinnedVersion, ReasonUnpinnedVersion, "no Kubernetes version is set, so kubeadm asks the internet for the latest", pinHint)
 }
 
 func (c *checker) kubernetesVersion(at yamltree.Place) {
@@ -58,15 +58,15 @@ func (c *checker) kubernetesVersion(at yamltree.Place) {
 	case !isSet(at):
 		c.addAt(at, unpinned())
 	case wanted != 0 && wanted < c.target-1:
-		c.add(at.Finding(errtypes.UnsupportedVersion,
+		c.addAt(at, broken(ruleVersionSkew, errtypes.UnsupportedVersion,
 			fmt.Sprintf("kubeadm %s installs nothing older than %s", c.target, c.target-1), "use kubeadm "+wanted.String()))
 	}
 }
 
 func (c *checker) criSocket(d document) {
 	if at := d.Key(d.criSocketKeys()...); !isSet(at) {
-		c.addAt(at, warning(fault(ReasonUnsetCRISocket,
-			"no CRI socket is set, so kubeadm looks for one and fails on a node with two runtimes", "give one such as "+ContainerdSocket)))
+		c.addAt(at, warn(ruleUnsetCRISocket, ReasonUnsetCRISocket,
+			"no CRI socket is set, so kubeadm looks for one and fails on a node with two runtimes", "give one such as "+ContainerdSocket))
 	}
 }
 
@@ -82,8 +82,8 @@ func (c *checker) admissionPlugins(args argList) {
 		last = &a
 	}
 	if last != nil {
-		c.addAt(last.value, warning(fault(ReasonReplacesDefault,
-			"this replaces kubeadm's list of plugins, and so turns NodeRestriction off", "add NodeRestriction to the value")))
+		c.addAt(last.value, warn(ruleReplacesDefault, ReasonReplacesDefault,
+			"this replaces kubeadm's list of plugins, and so turns NodeRestriction off", "add NodeRestriction to the value"))
 	}
 }
 
@@ -93,18 +93,18 @@ func (c *checker) etcd(etcd yamltree.Place) {
 		return
 	}
 	if isSet(etcd.Key("local")) {
-		c.add(external.Finding(errtypes.Conflict, "etcd is both local and external", "remove one of the two"))
+		c.addAt(external, broken(ruleExclusiveFields, errtypes.Conflict, "etcd is both local and external", "remove one of the two"))
 	}
 	if endpoints := external.Key("endpoints"); endpoints.Node().Len() == 0 && endpoints.Expect(yamltree.KindSequence) == nil {
-		c.add(endpoints.Finding(errtypes.Required, "an external etcd needs endpoints", ""))
+		c.addAt(endpoints, broken(ruleMissingField, errtypes.Required, "an external etcd needs endpoints", ""))
 	}
 	ca, cert, key := isSet(external.Key("caFile")), isSet(external.Key("certFile")), isSet(external.Key("keyFile"))
 	if (cert || key) && (!ca || !cert || !key) {
-		c.add(external.Finding(errtypes.Required, "a client certificate needs all of caFile, certFile and keyFile", ""))
+		c.addAt(external, broken(ruleMissingField, errtypes.Required, "a client certificate needs all of caFile, certFile and keyFile", ""))
 	}
 	for _, endpoint := range external.Key("endpoints").Items() {
 		if url := endpoint.Node().Text(); (ca || cert || key) && etcdURLRule(url) == nil && !strings.HasPrefix(strings.ToLower(url), "https:") {
-			c.add(endpoint.Finding(errtypes.InvalidURL, "with certificates, the URL must be https", ""))
+			c.addAt(endpoint, broken(ruleInvalidURL, errtypes.InvalidURL, "with certificates, the URL must be https", ""))
 		}
 	}
 }
@@ -112,10 +112,10 @@ func (c *checker) etcd(etcd yamltree.Place) {
 func (c *checker) bootstrapToken(token yamltree.Place) {
 	// kubeadm fills in a ttl, and then refuses to have both.
 	if expires := token.Key("expires"); isSet(expires) {
-		c.add(expires.Finding(errtypes.Conflict, "kubeadm gives every token a ttl, and refuses one that also expires", "give only a ttl"))
+		c.addAt(expires, broken(ruleExclusiveFields, errtypes.Conflict, "kubeadm gives every token a ttl, and refuses one that also expires", "give only a ttl"))
 	}
 	if usages := token.Key("usages"); usages.Node().Len() > 0 && !holds(usages, "authentication") {
-		c.add(usages.Finding(errtypes.Required, "kubeadm gives every token a group, which needs the usage authentication", "add it"))
+		c.addAt(usages, broken(ruleMissingField, errtypes.Required, "kubeadm gives every token a group, which needs the usage authentication", "add it"))
 	}
 }
 
@@ -124,16 +124,16 @@ func (c *checker) discovery(discovery yamltree.Place) {
 	switch {
 	case discovery.Expect(yamltree.KindMapping) != nil:
 	case isSet(token) && isSet(file):
-		c.add(file.Finding(errtypes.Conflict, "discovery has both bootstrapToken and file", "remove one of the two"))
+		c.addAt(file, broken(ruleExclusiveFields, errtypes.Conflict, "discovery has both bootstrapToken and file", "remove one of the two"))
 	case !isSet(token) && !isSet(file):
-		c.add(discovery.Finding(errtypes.Required, "discovery needs bootstrapToken or file", ""))
+		c.addAt(discovery, broken(ruleMissingField, errtypes.Required, "discovery needs bootstrapToken or file", ""))
 	}
 	c.require(file, "kubeConfigPath")
 	c.require(token, "token")
 	c.require(token, "apiServerEndpoint")
 	hashes := token.Key("caCertHashes")
 	if token.Node().Kind() == yamltree.KindMapping && hashes.Node().Len() == 0 && token.Node().Get("unsafeSkipCAVerification").Text() != "true" {
-		c.add(hashes.Finding(errtypes.Required, "without a hash of the cluster's CA, the node cannot tell whom it joins",
+		c.addAt(hashes, broken(ruleMissingField, errtypes.Required, "without a hash of the cluster's CA, the node cannot tell whom it joins",
 			`take it from "kubeadm token create --print-join-command"`))
 	}
 }
@@ -141,7 +141,7 @@ func (c *checker) discovery(discovery yamltree.Place) {
 // require reports a field that is missing from an object which is there.
 func (c *checker) require(object yamltree.Place, key string) {
 	if object.Node().Kind() == yamltree.KindMapping && !isSet(object.Key(key)) {
-		c.add(object.Key(key).Finding(errtypes.Required, "the field is required", ""))
+		c.addAt(object.Key(key), broken(ruleMissingField, errtypes.Required, "the field is required", ""))
 	}
 }
 
@@ -160,7 +160,7 @@ func (c *checker) acrossDocuments(f *File, first map[Kind]document) {
 	subnets, subnetsErr := f.ServiceSubnets()
 	if addressErr == nil && subnetsErr == nil && !address.Default && address.Value.Is4() != subnets.Value[0].Addr().Is4() {
 		c.add(&errtypes.Finding{
-			Severity: errtypes.Warning, Reason: errtypes.Conflict, Field: address.Field, Position: address.Position,
+			Severity: errtypes.Warning, Reason: errtypes.Conflict, Rule: ruleIPFamily, Field: address.Field, Position: address.Position,
 			Message: fmt.Sprintf("the API server wants this address in the IP family of the first service subnet, %s", subnets.Value[0]),
 			Hint:    "change the address, or networking.serviceSubnet",
 		})

@@ -68,7 +68,7 @@ func TestCheck(t *testing.T) {
 		{pinned + "cgroupDriver: systemd\n", "4 error UnknownField cgroupDriver", "in the KubeletConfiguration"},
 		{pinned + "metadata: {}\n", "4 error UnknownField metadata", "ignores it"},
 		{pinned + "apiServer: {timeoutForControlPlane: 4m}\n", "4 error UnknownField apiServer.timeoutForControlPlane", "only in kubeadm.k8s.io/v1beta3"},
-		{pinned + next + kubelet + "defaultPodSysctls: {}\n", "7 error UnknownField defaultPodSysctls", "came in 1.37"},
+		{pinned + next + kubelet + "defaultPodSysctls: {}\n", "7 error UnknownField defaultPodSysctls", "added in 1.37"},
 		{cluster + "kubernetesVersion: v1.38.0\nbrandNew: a\n", "4 warning UnknownField brandNew", "after 1.37"},
 		{pinned + "dns: {token:" + token + "}\n", `4 error UnknownField dns["token:<hidden>"]`, ""},
 

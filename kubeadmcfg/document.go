@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -56,7 +57,7 @@ func repeated(reason errtypes.Reason, first, again document) *errtypes.Finding {
 	before := first.Key("kind").Position()
 	f := again.Key("kind").Finding(reason, "", "kubeadm allows one document of each kind; join the two")
 	f.Message = fmt.Sprintf("%s is on line %d and again on line %d", again.kind.shown(), before.Line, f.Line)
-	f.Related = []errtypes.Position{before}
+	f.Rule, f.Related = ruleDuplicateDocument, []errtypes.Position{before}
 	return f
 }
 
@@ -97,7 +98,7 @@ func (f *File) ignores(kind Kind) bool {
 }
 
 func ignored(kind Kind) *errtypes.Finding {
-	return fault(ReasonIgnoredDocument, `the file is for "kubeadm join", which ignores a `+string(kind), joinHint)
+	return broken(ruleIgnoredDocument, ReasonIgnoredDocument, `the file is for "kubeadm join", which ignores a `+string(kind), joinHint)
 }
 
 // hiddenKinds reports two documents that have run together for want of a "---".
@@ -115,14 +116,14 @@ const missingSeparatorHint = `if a new document starts here, put a "---" line be
 
 func unknownKind(kind Kind) *errtypes.Finding {
 	var names []string
-	for _, known := range slices.Sorted(maps.Keys(schema)) {
+	for _, known := range slices.Sorted(maps.Keys(shapes)) {
 		names = append(names, string(known))
 	}
 	hint := "the kinds are " + strings.Join(names, ", ")
 	if meant := phrase.Closest(string(kind), names); meant != "" {
 		hint = "did you mean " + meant + "?"
 	}
-	return fault(errtypes.WrongKind, "kubeadm does not read the kind "+kind.shown(), hint)
+	return broken(ruleUnknownKind, errtypes.WrongKind, "kubeadm does not read the kind "+kind.shown(), hint)
 }
 
 // headerFault reports a kind or an API version whose fields are not known.
@@ -133,16 +134,16 @@ func (d document) headerFault() *errtypes.Finding {
 	versions := d.kind.apiVersions()
 	switch at := d.Key("apiVersion"); {
 	case d.kind == "":
-		return d.Key("kind").Finding(errtypes.Required, "the document has no kind", "")
+		return placed(broken(ruleMissingField, errtypes.Required, "the document has no kind", ""), d.Key("kind"))
 	case versions == nil:
 		return placed(unknownKind(d.kind), d.Key("kind"))
 	case d.apiVersion == "":
-		return at.Finding(errtypes.Required, "the document has no apiVersion", "write "+versions[0])
+		return placed(broken(ruleMissingField, errtypes.Required, "the document has no apiVersion", "write "+versions[0]), at)
 	case slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2"}, strings.TrimPrefix(d.apiVersion, kubeadmGroup)):
-		return at.Finding(errtypes.UnsupportedVersion, d.apiVersion+" is too old", migrateHint+" of the release that wrote it")
+		return placed(broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, d.apiVersion+" is too old", migrateHint+" of the release that wrote it"), at)
 	case !slices.Contains(versions, d.apiVersion):
-		return at.Finding(errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %s", d.kind, phrase.Quote(d.apiVersion)),
-			"it is in "+strings.Join(versions, ", "))
+		return placed(broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %s", d.kind, phrase.Quote(d.apiVersion)),
+			"it is in "+strings.Join(versions, ", ")), at)
 	}
 	return nil
 }
@@ -173,7 +174,7 @@ func (d document) duplicates() errtypes.Findings {
 	findings := d.Duplicates()
 	for i := range findings {
 		f := &findings[i]
-		f.Hint = `kubeadm drops the first; join the two with FoldDuplicates or "clustercfg kubeadm repair"`
+		f.Hint = `kubeadm drops the first; merge the two keys, as "clustercfg kubeadm repair" does`
 		if f.Field == "apiVersion" || f.Field == "kind" {
 			f.Hint = missingSeparatorHint
 		}
@@ -204,7 +205,7 @@ func (f *File) editableAmong(kinds ...Kind) ([]document, error) {
 // field returns the place of a field that is about to be edited. It refuses if
 // a mapping on the way is none, or has a mistyping of the key to be followed.
 func (d document) field(keys ...string) (yamltree.Place, error) {
-	at, s := d.Place, schema[d.kind]
+	at, s := d.Place, shapes[d.kind]
 	for _, key := range keys {
 		if err := at.Expect(yamltree.KindMapping); err != nil {
 			return at, err
@@ -213,18 +214,18 @@ func (d document) field(keys ...string) (yamltree.Place, error) {
 			return at, err
 		}
 		at = at.Key(key)
-		s, _ = s.field(key, d.apiVersion)
+		s, _ = s.Field(key, d.apiVersion)
 	}
 	return at, nil
 }
 
 // mistyped reports a key of the object at holder that was meant to be key.
-func mistyped(holder yamltree.Place, s *shape, key string) error {
-	if s == nil || !slices.Contains(s.names, key) {
+func mistyped(holder yamltree.Place, s *schema.Shape, key string) error {
+	if !s.Has(key) {
 		return nil
 	}
 	for other := range holder.Node().Fields() {
-		if other != key && s.meant(other) == key {
+		if other != key && s.Meant(other) == key {
 			return unknownField(holder.Key(other), "did you mean "+key+"?")
 		}
 	}
@@ -232,9 +233,7 @@ func mistyped(holder yamltree.Place, s *shape, key string) error {
 }
 
 func unknownField(at yamltree.Place, hint string) *errtypes.Finding {
-	f := at.Finding(errtypes.UnknownField, "kubeadm does not read this key", hint)
-	f.Position = at.KeyPosition()
-	return f
+	return ruled(ruleUnknownField, schema.UnknownKey(at, "kubeadm", hint))
 }
 
 // setString writes a string field.

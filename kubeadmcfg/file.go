@@ -63,7 +63,8 @@ func parseStream(src *source.Source) (*yamltree.Stream, error) {
 func (f *File) recognise() error {
 	docs := f.documents()
 	if len(docs) == 0 {
-		return f.stream.Document(0).Finding(errtypes.Empty, "the file holds no configuration", `"kubeadm config print init-defaults" prints one to start from`)
+		return placed(broken(source.RuleEmpty, errtypes.Empty, "the file holds no configuration",
+			`"kubeadm config print init-defaults" prints one to start from`), f.stream.Document(0))
 	}
 	if err := f.truncation(docs[len(docs)-1]); err != nil {
 		return err
@@ -80,7 +81,7 @@ func (f *File) recognise() error {
 	case "ConfigMap":
 		hint = "take the document from its data; on the command line, add --key ClusterConfiguration"
 	}
-	return docs[0].Key("kind").Finding(errtypes.WrongKind, message, hint)
+	return placed(broken(source.RuleWrongKind, errtypes.WrongKind, message, hint), docs[0].Key("kind"))
 }
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.

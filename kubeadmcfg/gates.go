@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -194,7 +195,7 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 	})
 }
 
-func kubeadmGateFault(name string, target release) *errtypes.Finding {
+func kubeadmGateFault(name string, target release.Minor) *errtypes.Finding {
 	if f := gateNameFault(name); f != nil {
 		return f
 	}

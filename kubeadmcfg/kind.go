@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A Kind names a document. kubeadm allows one of each in a file.
@@ -47,7 +48,7 @@ func (k Kind) apiVersions() []string {
 	return nil
 }
 
-func (k Kind) known() bool { return schema[k] != nil }
+func (k Kind) known() bool { return shapes[k] != nil }
 
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
 
@@ -70,16 +71,13 @@ func listKinds(kinds []Kind, conjunction string) string {
 	return strings.Join(names, conjunction)
 }
 
-// A release is the minor number of a Kubernetes 1.x release, or 0 if unknown.
-type release int
-
 // newestRelease is the last release that this package's tables describe.
-const newestRelease release = 37
+const newestRelease release.Minor = 37
 
 var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
 
 // releaseOf reads "v1.34.3", "1.34" or a label such as "stable-1.34".
-func releaseOf(version string) release {
+func releaseOf(version string) release.Minor {
 	version = ciBucket.ReplaceAllString(version, "")
 	version = strings.TrimPrefix(strings.TrimPrefix(version, "stable-"), "latest-")
 	m := versionPattern.FindStringSubmatch(version)
@@ -87,15 +85,20 @@ func releaseOf(version string) release {
 		return 0
 	}
 	minor, _ := strconv.Atoi(m[1])
-	return release(minor)
+	return release.Minor(minor)
 }
 
 // release returns the Kubernetes release that the file asks for.
-func (f *File) release() release {
+func (f *File) release() release.Minor {
 	d, err := f.find(ClusterConfiguration)
 	if err != nil {
 		return 0
 	}
+	return d.release()
+}
+
+// release returns the Kubernetes release that a ClusterConfiguration asks for.
+func (d document) release() release.Minor {
 	version := d.Node().Get("kubernetesVersion").Text()
 	if fault := versionRule(version); fault != nil && fault.Severity == errtypes.Error {
 		return 0
@@ -103,13 +106,11 @@ func (f *File) release() release {
 	return releaseOf(version)
 }
 
-func (r release) String() string { return fmt.Sprintf("1.%d", int(r)) }
-
 // A lifetime is the releases that have something. A zero bound is open.
-type lifetime struct{ added, removed release }
+type lifetime struct{ added, removed release.Minor }
 
 // lackedBy says why target lacks the thing called what, or returns "".
-func (l lifetime) lackedBy(target release, what string) string {
+func (l lifetime) lackedBy(target release.Minor, what string) string {
 	switch {
 	case target == 0:
 		return ""
@@ -130,14 +131,14 @@ var apiLifetimes = map[string]lifetime{
 const migrateHint = `convert the file with "kubeadm config migrate"`
 
 // apiVersionIn reports an API version that the target release lacks.
-func apiVersionIn(apiVersion string, target release) *errtypes.Finding {
+func apiVersionIn(apiVersion string, target release.Minor) *errtypes.Finding {
 	life := apiLifetimes[apiVersion]
 	problem := life.lackedBy(target, apiVersion)
 	switch {
 	case problem == "":
 		return nil
 	case target < life.added:
-		return fault(errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
+		return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
 	}
-	return fault(errtypes.UnsupportedVersion, problem, migrateHint+" of an earlier release")
+	return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, migrateHint+" of an earlier release")
 }

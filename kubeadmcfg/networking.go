@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 // Networking is the argument of [File.SetNetworking]. A list of subnets has one,
@@ -29,7 +30,7 @@ func (f *File) SetNetworking(n Networking) error {
 		}
 		for _, field := range []struct {
 			key, value string
-			rule       rule
+			rule       schema.Judge
 		}{
 			{"podSubnet", joinSubnets(n.PodSubnets), podSubnetRule},
 			{"serviceSubnet", joinSubnets(n.ServiceSubnets), serviceSubnetRule},
@@ -73,11 +74,11 @@ func readSubnets(list string) ([]netip.Prefix, *errtypes.Finding) {
 	var doubt *errtypes.Finding
 	for _, written := range strings.SplitN(list, ",", 3) {
 		if len(subnets) == 2 {
-			return nil, invalid("there are more than two subnets", "give one, or one IPv4 and one IPv6 subnet")
+			return nil, broken(ruleInvalidSubnet, errtypes.InvalidValue, "there are more than two subnets", "give one, or one IPv4 and one IPv6 subnet")
 		}
 		subnet, err := netip.ParsePrefix(leadingZeros.ReplaceAllString(written, "$1$2"))
 		if err != nil || subnet.Addr().Is4In6() {
-			return nil, invalid("the value is not a subnet", "write it like 10.244.0.0/16, or 10.244.0.0/16,fd00:10:244::/56 with no space")
+			return nil, broken(ruleInvalidSubnet, errtypes.InvalidValue, "the value is not a subnet", "write it like 10.244.0.0/16, or 10.244.0.0/16,fd00:10:244::/56 with no space")
 		}
 		if exact, _ := netip.ParsePrefix(written); exact != subnet.Masked() {
 			doubt = warning(invalid(fmt.Sprintf("%.64s is read as %s", written, subnet.Masked()), "write the subnet's first address"))
@@ -85,7 +86,7 @@ func readSubnets(list string) ([]netip.Prefix, *errtypes.Finding) {
 		subnets = append(subnets, subnet.Masked())
 	}
 	if len(subnets) == 2 && subnets[0].Addr().Is4() == subnets[1].Addr().Is4() {
-		return nil, invalid("both subnets are of one IP family", "give one, or one IPv4 and one IPv6 subnet")
+		return nil, broken(ruleInvalidSubnet, errtypes.InvalidValue, "both subnets are of one IP family", "give one, or one IPv4 and one IPv6 subnet")
 	}
 	return subnets, doubt
 }
@@ -99,9 +100,9 @@ func subnetRule(list string, mostHostBits int) *errtypes.Finding {
 	for _, subnet := range subnets {
 		switch size := subnet.Addr().BitLen(); {
 		case size-subnet.Bits() < leastHostBits:
-			return fault(errtypes.OutOfRange, subnet.String()+" is too small", fmt.Sprintf("the smallest is a /%d", size-leastHostBits))
+			return broken(ruleInvalidSubnet, errtypes.OutOfRange, subnet.String()+" is too small", fmt.Sprintf("the smallest is a /%d", size-leastHostBits))
 		case size-subnet.Bits() > mostHostBits:
-			return fault(errtypes.OutOfRange, subnet.String()+" is too large", fmt.Sprintf("the largest is a /%d", size-mostHostBits))
+			return broken(ruleInvalidSubnet, errtypes.OutOfRange, subnet.String()+" is too large", fmt.Sprintf("the largest is a /%d", size-mostHostBits))
 		}
 	}
 	return f

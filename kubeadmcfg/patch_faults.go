@@ -11,9 +11,9 @@ import (
 // fieldFaults returns the errors in single fields of d. An unknown key counts
 // only if it is a known one mistyped, misplaced or from another API version.
 func fieldFaults(d document) errtypes.Findings {
-	c := checker{foreignKeys: true}
+	c := checker{editing: true}
 	c.fields(d)
-	return slices.DeleteFunc(c.findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
 }
 
 var listIndex = regexp.MustCompile(`\[\d+\]`)
@@ -62,10 +62,10 @@ func (t *patched) origin(field string) errtypes.Position {
 func (d document) mistypedAlong(paths [][]string) error {
 	seen := map[string]bool{}
 	for _, path := range paths {
-		at, s := d.Place, schema[d.kind]
+		at, s := d.Place, shapes[d.kind]
 		for i := 0; i < len(path) && s != nil; i++ {
 			if index, ok := listPosition(at, path[i]); ok {
-				at, s = at.Index(index), s.item()
+				at, s = at.Index(index), s.Item()
 				continue
 			}
 			next := at.Key(path[i])
@@ -76,7 +76,7 @@ func (d document) mistypedAlong(paths [][]string) error {
 				}
 			}
 			at = next
-			s, _ = s.field(path[i], d.apiVersion)
+			s, _ = s.Field(path[i], d.apiVersion)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -19,7 +20,7 @@ func (t *patched) applyMerge(patch yamltree.Place) error {
 		if key == "kind" || key == "apiVersion" {
 			continue
 		}
-		s, _ := schema[t.kind].field(key, t.apiVersion)
+		s, _ := shapes[t.kind].Field(key, t.apiVersion)
 		if err := m.merge(t.Key(key), patch.Key(key), s, []string{key}); err != nil {
 			return err
 		}
@@ -28,7 +29,7 @@ func (t *patched) applyMerge(patch yamltree.Place) error {
 }
 
 // merge applies patch to the value at at, which has shape s and the given path.
-func (m merger) merge(at, patch yamltree.Place, s *shape, path []string) error {
+func (m merger) merge(at, patch yamltree.Place, s *schema.Shape, path []string) error {
 	n := patch.Node()
 	if n.Kind() == yamltree.KindNull {
 		return at.Delete()
@@ -40,7 +41,7 @@ func (m merger) merge(at, patch yamltree.Place, s *shape, path []string) error {
 	switch {
 	case m.convertArgs && s == extraArgs && n.Kind() == yamltree.KindMapping:
 		return mappingIntoList(m.target.args(at), patch)
-	case m.convertArgs && s == extraArgs.inV1beta3 && n.Kind() == yamltree.KindSequence:
+	case m.convertArgs && s == argMapping && n.Kind() == yamltree.KindSequence:
 		return listIntoMapping(at, patch)
 	case n.Kind() != yamltree.KindMapping:
 		for i, item := range patch.Items() {
@@ -53,7 +54,7 @@ func (m merger) merge(at, patch yamltree.Place, s *shape, path []string) error {
 		}
 	}
 	for key := range n.Fields() {
-		inner, _ := s.field(key, m.target.apiVersion)
+		inner, _ := s.Field(key, m.target.apiVersion)
 		if err := m.merge(at.Key(key), patch.Key(key), inner, append(slices.Clip(path), key)); err != nil {
 			return err
 		}
@@ -76,9 +77,8 @@ func mappingIntoList(args argList, patch yamltree.Place) error {
 
 // listIntoMapping replaces a mapping by the arguments of a list.
 func listIntoMapping(at, patch yamltree.Place) error {
-	c := checker{apiVersion: v1beta4}
-	if c.value(patch, extraArgs); c.findings.Err() != nil {
-		return c.findings.Err()
+	if err := valueFaults(patch, extraArgs, v1beta4).Err(); err != nil {
+		return err
 	}
 	var fields []yamltree.Field
 	seen := map[string]bool{}

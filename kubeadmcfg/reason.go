@@ -30,6 +30,24 @@ func fault(reason errtypes.Reason, message, hint string) *errtypes.Finding {
 	return &errtypes.Finding{Reason: reason, Message: message, Hint: hint}
 }
 
+// broken returns an error of a rule. It has no place yet.
+func broken(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return ruled(rule, fault(reason, message, hint))
+}
+
+// warn is broken for a warning.
+func warn(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return warning(broken(rule, reason, message, hint))
+}
+
+// ruled gives f, which may be nil, a rule unless it has one.
+func ruled(rule errtypes.Rule, f *errtypes.Finding) *errtypes.Finding {
+	if f != nil && f.Rule == "" {
+		f.Rule = rule
+	}
+	return f
+}
+
 // warning lowers the severity of f.
 func warning(f *errtypes.Finding) *errtypes.Finding {
 	f.Severity = errtypes.Warning
@@ -38,7 +56,8 @@ func warning(f *errtypes.Finding) *errtypes.Finding {
 
 // placed returns f with the path and position of at.
 func placed(f *errtypes.Finding, at yamltree.Place) *errtypes.Finding {
-	f.Field, f.Position = at.Path(), at.Position()
+	f.Field = at.Path()
+	f.Position, f.End = at.Range()
 	return f
 }
 

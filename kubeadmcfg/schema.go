@@ -1,25 +1,26 @@
 package kubeadmcfg
 
-import "github.com/clustercfg/clustercfg/internal/yamltree"
+import "github.com/clustercfg/clustercfg/internal/schema"
 
-// schema holds the fields of every kind, after the Go types in Kubernetes 1.34
-// to 1.37 (cmd/kubeadm/app/apis/kubeadm).
-var schema = map[Kind]*shape{
+// shapes holds the fields of every kind, after the Go types in Kubernetes 1.34
+// to 1.37 (cmd/kubeadm/app/apis/kubeadm). A tag is a pattern for the strings that
+// are left when a valid value is cut short.
+var shapes = map[Kind]*schema.Shape{
 	ClusterConfiguration: object(typeMeta, fields{
 		"clusterName":          text,
 		"kubernetesVersion":    kubernetesVersion,
-		"controlPlaneEndpoint": textThat(endpointRule).cutLike(`[-.]$`),
+		"controlPlaneEndpoint": textThat(endpointRule).Tagged(`[-.]$`),
 		"certificatesDir":      absolutePath,
 		"imageRepository":      imageRepository,
 		"featureGates":         mapOf(boolean),
 		"networking": object(fields{
-			"serviceSubnet": textThat(serviceSubnetRule).cutLike(subnetCut),
-			"podSubnet":     textThat(podSubnetRule).cutLike(subnetCut),
-			"dnsDomain":     textThat(dnsNameRule).cutLike(`[-.]$`),
+			"serviceSubnet": textThat(serviceSubnetRule).Tagged(subnetCut),
+			"podSubnet":     textThat(podSubnetRule).Tagged(subnetCut),
+			"dnsDomain":     textThat(dnsNameRule).Tagged(`[-.]$`),
 		}),
 		"apiServer": object(controlPlaneComponent, fields{
-			"certSANs":               listOf(textThat(apiServerSANRule).neverEmpty().cutLike(`[-.]$`)),
-			"timeoutForControlPlane": duration.onlyIn(v1beta3),
+			"certSANs":               listOf(textThat(apiServerSANRule).NeverEmpty().Tagged(`[-.]$`)),
+			"timeoutForControlPlane": duration.OnlyIn(v1beta3),
 		}),
 		"controllerManager scheduler": object(controlPlaneComponent),
 		"etcd": object(fields{
@@ -27,29 +28,29 @@ var schema = map[Kind]*shape{
 				"dataDir":                     absolutePath,
 				"extraArgs":                   extraArgs,
 				"extraEnvs":                   extraEnvs,
-				"serverCertSANs peerCertSANs": listOf(textThat(etcdSANRule).neverEmpty().cutLike(`[-.]$`)),
+				"serverCertSANs peerCertSANs": listOf(textThat(etcdSANRule).NeverEmpty().Tagged(`[-.]$`)),
 			}),
 			"external": object(fields{
 				"endpoints":               listOf(etcdURL),
-				"httpEndpoints":           listOf(etcdURL).fromV1beta4().addedIn(35),
+				"httpEndpoints":           listOf(etcdURL).OnlyIn(v1beta4, v1).AddedIn(35),
 				"caFile certFile keyFile": absolutePath,
 			}),
 		}),
-		"dns":                 object(image, fields{"disabled": boolean.fromV1beta4()}),
-		"proxy":               object(fields{"disabled": boolean}).fromV1beta4(),
-		"encryptionAlgorithm": oneOf("RSA-2048", "RSA-3072", "RSA-4096", "ECDSA-P256", "ECDSA-P384").fromV1beta4(),
+		"dns":                 object(image, fields{"disabled": boolean.OnlyIn(v1beta4, v1)}),
+		"proxy":               object(fields{"disabled": boolean}).OnlyIn(v1beta4, v1),
+		"encryptionAlgorithm": oneOf("RSA-2048", "RSA-3072", "RSA-4096", "ECDSA-P256", "ECDSA-P384").OnlyIn(v1beta4, v1),
 
-		"certificateValidityPeriod caCertificateValidityPeriod": duration.fromV1beta4(),
+		"certificateValidityPeriod caCertificateValidityPeriod": duration.OnlyIn(v1beta4, v1),
 	}),
 
 	InitConfiguration: object(typeMeta, initOrJoin, controlPlaneNode, fields{
 		"bootstrapTokens": listOf(object(fields{
-			"token":       token.neverEmpty(),
+			"token":       token.NeverEmpty(),
 			"description": text,
 			"ttl":         duration,
-			"expires":     textThat(timeRule).neverEmpty(),
-			"usages":      listOf(oneOf("signing", "authentication").neverEmpty()),
-			"groups":      listOf(textThat(tokenGroupRule).neverEmpty()),
+			"expires":     textThat(timeRule).NeverEmpty(),
+			"usages":      listOf(oneOf("signing", "authentication").NeverEmpty()),
+			"groups":      listOf(textThat(tokenGroupRule).NeverEmpty()),
 		})),
 	}),
 
@@ -59,13 +60,13 @@ var schema = map[Kind]*shape{
 		"discovery": object(fields{
 			"bootstrapToken": object(fields{
 				"token":                    token,
-				"apiServerEndpoint":        textThat(joinEndpointRule).cutLike(`^[^:]*:?$`),
-				"caCertHashes":             listOf(textThat(caCertHashRule).neverEmpty().cutLike(`^sha256:[0-9a-f]{0,63}$`)),
+				"apiServerEndpoint":        textThat(joinEndpointRule).Tagged(`^[^:]*:?$`),
+				"caCertHashes":             listOf(textThat(caCertHashRule).NeverEmpty().Tagged(`^sha256:[0-9a-f]{0,63}$`)),
 				"unsafeSkipCAVerification": boolean,
 			}),
 			"file":              object(fields{"kubeConfigPath": textThat(discoveryFileRule)}),
 			"tlsBootstrapToken": token,
-			"timeout":           duration.onlyIn(v1beta3),
+			"timeout":           duration.OnlyIn(v1beta3),
 		}),
 	}),
 
@@ -74,7 +75,7 @@ var schema = map[Kind]*shape{
 		"ignorePreflightErrors skipPhases": texts,
 		"certificatesDir":                  absolutePath,
 		"criSocket":                        criSocket,
-		"unmountFlags":                     listOf(oneOf("MNT_FORCE", "MNT_DETACH", "MNT_EXPIRE", "UMOUNT_NOFOLLOW").neverEmpty()),
+		"unmountFlags":                     listOf(oneOf("MNT_FORCE", "MNT_DETACH", "MNT_EXPIRE", "UMOUNT_NOFOLLOW").NeverEmpty()),
 		"timeouts":                         timeouts,
 	}),
 
@@ -101,14 +102,14 @@ var (
 		"extraVolumes": listOf(object(fields{"name hostPath mountPath pathType": text, "readOnly": boolean})),
 	}
 	controlPlaneNode = fields{
-		"certificateKey": textThat(certificateKeyRule).cutLike(`^[0-9a-f]{1,63}$`),
+		"certificateKey": textThat(certificateKeyRule).Tagged(`^[0-9a-f]{1,63}$`),
 		"localAPIEndpoint": object(fields{
-			"advertiseAddress": textThat(advertiseAddressRule).cutLike(`^(\d+\.){0,2}\d*$|[.:]$`),
-			"bindPort":         &shape{kind: yamltree.KindNumber, bits: 32, rule: bindPortRule},
+			"advertiseAddress": textThat(advertiseAddressRule).Tagged(`^(\d+\.){0,2}\d*$|[.:]$`),
+			"bindPort":         integer.That(withRule(bindPortRule)),
 		}),
 	}
 	initOrJoin = fields{
-		"dryRun":     boolean.fromV1beta4(),
+		"dryRun":     boolean.OnlyIn(v1beta4, v1),
 		"skipPhases": texts,
 		"patches":    object(fields{"directory": text}),
 		"timeouts":   timeouts,
@@ -119,7 +120,7 @@ var (
 			"kubeletExtraArgs":      extraArgs,
 			"ignorePreflightErrors": texts,
 			"imagePullPolicy":       pullPolicy,
-			"imagePullSerial":       boolean.fromV1beta4(),
+			"imagePullSerial":       boolean.OnlyIn(v1beta4, v1),
 		}),
 	}
 
@@ -137,25 +138,22 @@ const subnetCut = `(^|,)[0-9a-f.:]*/?$`
 
 // Shapes that several fields have.
 var (
-	kubernetesVersion = textThat(versionRule).cutLike(`^v[0-9.]*$`)
+	kubernetesVersion = textThat(versionRule).Tagged(`^v[0-9.]*$`)
 	absolutePath      = textThat(absolutePathRule)
 	imageRepository   = textThat(imageRepositoryRule)
 	criSocket         = textThat(criSocketRule)
-	etcdURL           = textThat(etcdURLRule).neverEmpty()
-	duration          = textThat(durationRule).neverEmpty()
-	token             = textThat(tokenRule).cutLike(`^[a-z0-9]{1,6}(\.[a-z0-9]{0,15})?$`)
+	etcdURL           = textThat(etcdURLRule).NeverEmpty()
+	duration          = textThat(durationRule).NeverEmpty()
+	token             = textThat(tokenRule).Tagged(`^[a-z0-9]{1,6}(\.[a-z0-9]{0,15})?$`)
 	pullPolicy        = oneOf("Always", "IfNotPresent", "Never")
 	taints            = listOf(object(fields{"key value effect timeAdded": text}))
 
-	extraArgs = &shape{
-		kind: yamltree.KindSequence,
-		elem: object(fields{
-			"name value":  text,
-			"mergeMethod": oneOf("append", "prepend").onlyIn(v1),
-		}),
-		inV1beta3: mapOf(text),
-	}
-	extraEnvs = listOf(object(fields{
+	extraArgs = listOf(object(fields{
+		"name value":  text,
+		"mergeMethod": oneOf("append", "prepend").OnlyIn(v1),
+	})).But(v1beta3, argMapping)
+	argMapping = mapOf(text)
+	extraEnvs  = listOf(object(fields{
 		"name value": text,
 		"valueFrom": object(fields{
 			"fieldRef":                     object(fields{"apiVersion fieldPath": text}),
@@ -163,9 +161,9 @@ var (
 			"configMapKeyRef secretKeyRef": object(fields{"name key": text, "optional": boolean}),
 			"fileKeyRef":                   object(fields{"volumeName path key": text, "optional": boolean}),
 		}),
-	})).fromV1beta4()
+	})).OnlyIn(v1beta4, v1)
 	timeouts = object(fields{
 		`controlPlaneComponentHealthCheck discovery etcdAPICall kubeletHealthCheck
 		kubernetesAPICall tlsBootstrap upgradeManifests`: duration,
-	}).fromV1beta4()
+	}).OnlyIn(v1beta4, v1)
 )

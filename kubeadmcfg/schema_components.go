@@ -44,19 +44,19 @@ var kubeletConfiguration = object(typeMeta, fields{
 		"mode":    text,
 		"webhook": object(fields{"cacheAuthorizedTTL cacheUnauthorizedTTL": interval}),
 	}),
-	"clusterDNS":                       listOf(textThat(ipRule).neverEmpty()),
+	"clusterDNS":                       listOf(textThat(ipRule).NeverEmpty()),
 	"crashLoopBackOff":                 object(fields{"maxContainerRestartPeriod": duration}),
-	"defaultPodSysctls":                mapOf(text).addedIn(37),
+	"defaultPodSysctls":                mapOf(text).AddedIn(37),
 	"featureGates":                     mapOf(boolean),
 	"logging":                          logging,
-	"memoryReservationPolicy":          text.addedIn(36),
+	"memoryReservationPolicy":          text.AddedIn(36),
 	"memorySwap":                       object(fields{"swapBehavior": text}),
 	"memoryThrottlingFactor":           number,
 	"registerWithTaints":               taints,
 	"reservedMemory":                   listOf(object(fields{"numaNode": integer, "limits": mapOf(anything)})),
 	"shutdownGracePeriodByPodPriority": listOf(object(fields{"priority": integer, "shutdownGracePeriodSeconds": long})),
 	"staticPodURLHeader":               mapOf(texts),
-	"tlsCurvePreferences":              listOf(integer).addedIn(36),
+	"tlsCurvePreferences":              listOf(integer).AddedIn(36),
 	"tracing":                          object(fields{"endpoint": text, "samplingRatePerMillion": integer}),
 	"userNamespaces":                   object(fields{"idsPerPod": long}),
 })
@@ -94,7 +94,7 @@ var kubeProxyConfiguration = object(typeMeta, fields{
 
 var (
 	// interval is a duration that is no pointer in the Go type.
-	interval = duration.neverNull()
+	interval = duration.NeverNull()
 
 	proxySync       = fields{"syncPeriod minSyncPeriod": interval}
 	proxyMasquerade = fields{"masqueradeBit": integer, "masqueradeAll": boolean}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -21,14 +22,14 @@ func TestSchemaHasEveryField(t *testing.T) {
 
 	for _, d := range f.documents() {
 		assert.Empty(t, fieldFaults(d))
-		var compare func(yamltree.Place, *shape)
-		compare = func(at yamltree.Place, s *shape) {
+		var compare func(yamltree.Place, *schema.Shape)
+		compare = func(at yamltree.Place, s *schema.Shape) {
 			if s == nil {
 				return
 			}
 			var want, got []string
-			for _, name := range s.names {
-				if field, ok := s.field(name, d.apiVersion); ok && (field == nil || field.added == 0) {
+			for _, name := range s.Names() {
+				if field, ok := s.Field(name, d.apiVersion); ok && (field == nil || field.Life.Added == 0) {
 					want = append(want, name)
 					compare(at.Key(name), field)
 				}
@@ -36,12 +37,12 @@ func TestSchemaHasEveryField(t *testing.T) {
 			for name := range at.Node().Fields() {
 				got = append(got, name)
 			}
-			if s.fields != nil {
+			if s.Names() != nil {
 				assert.ElementsMatch(t, want, got, "%s %s %s", d.apiVersion, d.kind, at.Path())
-			} else if s.kind == yamltree.KindSequence {
-				compare(at.Index(0), s.elem)
+			} else if s.Kind == yamltree.KindSequence {
+				compare(at.Index(0), s.Elem)
 			}
 		}
-		compare(d.Place, schema[d.kind])
+		compare(d.Place, shapes[d.kind])
 	}
 }

@@ -62,17 +62,15 @@ func (f *File) node() (document, error) {
 
 // read returns the place of a field whose value kubeadm accepts.
 func (d document) read(keys ...string) (yamltree.Place, error) {
-	at, s := d.Place, schema[d.kind]
+	at, s := d.Place, shapes[d.kind]
 	for _, key := range keys {
 		if err := at.Expect(yamltree.KindMapping); err != nil {
 			return at, err
 		}
 		at = at.Key(key)
-		s, _ = s.field(key, d.apiVersion)
+		s, _ = s.Field(key, d.apiVersion)
 	}
-	c := checker{apiVersion: d.apiVersion}
-	c.value(at, s)
-	return at, redact(c.findings).Err()
+	return at, redacted(valueFaults(at, s, d.apiVersion).Err())
 }
 
 func (f *File) readCluster(keys ...string) (yamltree.Place, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -19,26 +21,26 @@ func (f *File) truncation(last document) error {
 	at, s := last.lastValue()
 	value := at.Node()
 	bare := value.Kind() == yamltree.KindString && bytes.HasSuffix(f.Bytes(), []byte(value.Text()))
-	if !at.CutOff() || !last.cutInHeader(at) && (!bare || !s.begunBy(value.Text())) {
+	if !at.CutOff() || !last.cutInHeader(at) && (!bare || !begunBy(s, value.Text())) {
 		return nil
 	}
-	return at.Finding(errtypes.Truncated, "the file ends in the middle of a value",
-		"it was probably cut short; if it is whole, end it with a line break")
+	return placed(broken(source.RuleTruncated, errtypes.Truncated, "the file ends in the middle of a value",
+		"it was probably cut short; if it is whole, end it with a line break"), at)
 }
 
 // lastValue returns the place and shape of what the document ends with.
-func (d document) lastValue() (yamltree.Place, *shape) {
-	at, s := d.Place, schema[d.kind]
+func (d document) lastValue() (yamltree.Place, *schema.Shape) {
+	at, s := d.Place, shapes[d.kind]
 	for n := at.Node(); n.Len() > 0; n = at.Node() {
 		if n.Kind() == yamltree.KindSequence {
-			at, s = at.Index(n.Len()-1), s.item()
+			at, s = at.Index(n.Len()-1), s.Item()
 			continue
 		}
 		var key string
 		for key = range n.Fields() { //nolint:revive // The loop only finds the last key.
 		}
 		at = at.Key(key)
-		s, _ = s.field(key, d.apiVersion)
+		s, _ = s.Field(key, d.apiVersion)
 	}
 	return at, s
 }
@@ -54,7 +56,7 @@ func (d document) cutInHeader(at yamltree.Place) bool {
 		if d.headerFault() == nil {
 			return false
 		}
-		for kind := range schema {
+		for kind := range shapes {
 			for _, apiVersion := range kind.apiVersions() {
 				if strings.HasPrefix(string(kind), string(d.kind)) && strings.HasPrefix(apiVersion, d.apiVersion) {
 					return true
@@ -73,14 +75,14 @@ func begins(start string, words ...string) bool {
 var bareWord = regexp.MustCompile(`^[\w-]+$`)
 
 // begunBy reports whether the string is no value of shape s, but the start of one.
-func (s *shape) begunBy(value string) bool {
+func begunBy(s *schema.Shape, value string) bool {
 	switch {
 	case s == nil:
 		return false
-	case s.kind == yamltree.KindMapping:
+	case s.Kind == yamltree.KindMapping:
 		return bareWord.MatchString(value) // a key that has lost its colon
-	case s.kind == yamltree.KindBool:
+	case s.Kind == yamltree.KindBool:
 		return begins(value, "true", "false")
 	}
-	return s.unfinished != nil && s.unfinished.MatchString(value) && s.rule(value) != nil
+	return s.Tag != "" && regexp.MustCompile(s.Tag).MatchString(value) && s.Judge(value) != nil
 }

@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 // The rules in this file do not quote what they refuse, unless it has matched a
@@ -19,7 +21,7 @@ func invalid(message, hint string) *errtypes.Finding {
 	return fault(errtypes.InvalidValue, message, hint)
 }
 
-func oneOf(values ...string) *shape {
+func oneOf(values ...string) *schema.Shape {
 	return textThat(func(s string) *errtypes.Finding {
 		if slices.Contains(values, s) {
 			return nil
@@ -28,7 +30,7 @@ func oneOf(values ...string) *shape {
 	})
 }
 
-func matching(pattern, message, hint string) rule {
+func matching(pattern, message, hint string) schema.Judge {
 	re := regexp.MustCompile(pattern)
 	return func(s string) *errtypes.Finding {
 		if re.MatchString(s) {
@@ -69,7 +71,7 @@ var (
 func versionRule(s string) *errtypes.Finding {
 	s = ciBucket.ReplaceAllString(s, "")
 	if versionLabel.MatchString(s) {
-		return warning(fault(ReasonUnpinnedVersion, fmt.Sprintf("kubeadm asks the internet what %q means at each run", s), pinHint))
+		return warn(ruleUnpinnedVersion, ReasonUnpinnedVersion, "kubeadm asks the internet what "+phrase.Quote(s)+" means at each run", pinHint)
 	}
 	if m := versionPattern.FindStringSubmatch(s); m == nil || m[2] == "" {
 		return invalid("the value is not a full Kubernetes version", pinHint)
@@ -95,7 +97,7 @@ func timeRule(s string) *errtypes.Finding {
 
 func criSocketRule(s string) *errtypes.Finding {
 	if strings.HasPrefix(s, "/") {
-		return warning(fault(ReasonDeprecated, "a socket without a scheme is deprecated", "put unix:// before the path"))
+		return warn(ruleSocketWithoutScheme, ReasonDeprecated, "a socket without a scheme is deprecated", "put unix:// before the path")
 	}
 	if u, err := url.Parse(s); err != nil || u.Scheme != "npipe" && (u.Scheme != "unix" || u.Host != "" || u.Path == "") {
 		return fault(errtypes.InvalidURL, "the value is not the URL of a socket", "write it like "+ContainerdSocket)

@@ -5,7 +5,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -73,33 +72,5 @@ refuses where they disagree.`,
 	}
 	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return e.run(cmd, (*kubeadmcfg.File).FoldDuplicates) }
-	return cmd
-}
-
-func newCheck() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "check",
-		Short: "Report what kubeadm would refuse, ignore or misread",
-		Example: `  clustercfg kubeadm check -f kubeadm.yaml
-  clustercfg kubeadm check -f kubeadm.yaml --kubeadm-version 1.37 --json`,
-		Args: cobra.NoArgs,
-	}
-	checker := cmdkit.NewChecker(cmd)
-	var opts kubeadmcfg.CheckOptions
-	cmd.Flags().StringVar(&opts.KubeadmVersion, "kubeadm-version", "",
-		"check for kubeadm `VERSION` instead of the file's kubernetesVersion")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
-			k, err := kubeadmcfg.Read(doc.Reader())
-			if err != nil {
-				return errtypes.Report{}, err
-			}
-			findings := k.Check(opts)
-			if len(findings) == 1 && findings[0].Field == "KubeadmVersion" && findings[0].Line == 0 {
-				return errtypes.Report{}, cmdkit.Usagef("--kubeadm-version needs a version such as 1.34")
-			}
-			return errtypes.Report{Findings: findings}, nil
-		})
-	}
 	return cmd
 }
