@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // CheckOptions are the options of [Check], [Evaluate] and [Group.Check].
@@ -56,12 +57,12 @@ func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, er
 		return Report{}, err
 	}
 	if err := c.checkRoles(flows, roles); err != nil {
-		return Report{}, err
+		return Report{}, under(ruleid.InvalidCluster, err).Err()
 	}
 	report := Report{Findings: c.Check(), Skipped: c.skipped(roles)}
 	for _, f := range flows {
 		if err := report.judge(c, f, roles, opts); err != nil {
-			return Report{}, err
+			return Report{}, under(ruleid.InvalidCluster, err).Err()
 		}
 	}
 	checked := map[string]bool{}
@@ -157,14 +158,14 @@ func flowFindings(f Flow, result Result) errtypes.Findings {
 			n++
 		}
 		finding := errtypes.Finding{
-			Reason: ReasonFlowBlocked, Field: f.Name, Position: first.Position,
+			Reason: ReasonFlowBlocked, Rule: ruleid.FlowBlocked, Field: f.Name, Position: first.Position,
 			Message: string(f.From) + " to " + string(f.To) + ": " + list(gaps[:n]),
 		}
 		if f.Reason != "" {
 			finding.Hint = "needed for: " + f.Reason
 		}
 		if first.Verdict == Unknown {
-			finding.Severity, finding.Reason = errtypes.Warning, ReasonFlowUnknown
+			finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonFlowUnknown, ruleid.FlowUnknown
 		}
 		fs, gaps = append(fs, finding), gaps[n:]
 	}
@@ -179,7 +180,7 @@ func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
 		for _, e := range g.Rules {
 			id, isGroup := e.Rule.Peer.Group(g.ID)
 			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.overlaps(f.Traffic) && from.hasGroup(id) {
-				w := warn(ReasonPublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
+				w := warn(ruleid.PublicAddress, ReasonPublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
 					"%s does not admit %s at a public address, because group references match only private ones", e.Rule, f.From)
 				w.Position = e.Position
 				fs = append(fs, w)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // A Cluster says what a cluster is and who talks to it. [Build], [BuildHost]
@@ -172,23 +173,23 @@ func (c Cluster) Check() errtypes.Findings {
 	}
 	var fs errtypes.Findings
 	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
-		fs = append(fs, warn(ReasonNoAddresses, "clients", "give client or admin CIDRs",
+		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, "clients", "give client or admin CIDRs",
 			"there are no clients, so the NodePort range %s is left out", c.NodePorts))
 	}
 	for i, f := range c.Extra {
 		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
 	}
 	if c.Unwrapped || c.CNI == KubeRouter {
-		fs = append(fs, warn(ReasonUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
+		fs = append(fs, warn(ruleid.UnwrappedPods, ReasonUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
 			"packets between nodes of one subnet carry pod addresses, which group references may not match"))
 	}
 	switch {
 	case c.NLB == nil:
 	case c.NLB.Internal && c.NLB.preservesClientIP():
-		fs = append(fs, warn(ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call themselves",
+		fs = append(fs, warn(ruleid.Hairpin, ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call themselves",
 			"hairpin: a control-plane node that the internal NLB sends back to itself times out, and no rule fixes this"))
 	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
-		fs = append(fs, warn(ReasonPublicAddress, "nlb", "give the nodes' public addresses",
+		fs = append(fs, warn(ruleid.PublicAddress, ReasonPublicAddress, "nlb", "give the nodes' public addresses",
 			"nodes reach an internet-facing NLB from public addresses, which group references do not match"))
 	}
 	return fs
@@ -199,7 +200,7 @@ func (c Cluster) Check() errtypes.Findings {
 func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
 	var fs errtypes.Findings
 	if c.isLeftOut(f) {
-		fs = append(fs, warn(ReasonNoAddresses, field, "", "%s is left out, because one of its roles has no CIDRs", f))
+		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, field, "", "%s is left out, because one of its roles has no CIDRs", f))
 	}
 	var known []string
 	for _, role := range append(builtInRoles(), slices.Sorted(maps.Keys(c.Networks))...) {
@@ -207,7 +208,7 @@ func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
 	}
 	for _, role := range slices.Compact([]string{string(f.From), string(f.To)}) {
 		if meant := phrase.Closest(role, known); meant != "" && !slices.Contains(known, role) {
-			fs = append(fs, warn(errtypes.NotFound, field, "did you mean "+meant+"?", "%s is taken to be a further kind of node", phrase.Quote(role)))
+			fs = append(fs, warn(ruleid.MistypedRole, errtypes.NotFound, field, "did you mean "+meant+"?", "%s is taken to be a further kind of node", phrase.Quote(role)))
 		}
 	}
 	return fs
@@ -218,7 +219,7 @@ func (c Cluster) faults() errtypes.Findings {
 	var fs errtypes.Findings
 	for _, f := range slices.Concat(c.choiceFaults(), c.addressFaults(), c.flowFaults()) {
 		if f != nil {
-			fs = append(fs, *f)
+			fs = append(fs, under(ruleid.InvalidCluster, f)...)
 		}
 	}
 	return fs

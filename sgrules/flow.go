@@ -49,7 +49,7 @@ func (f Flow) fault(field string) *errtypes.Finding {
 		return refuse(errtypes.Required, field, "", "a flow needs a name, two roles and traffic")
 	}
 	if !f.Traffic.fitsRule() {
-		return refuse(errtypes.Unsupported, field, "", "one rule cannot say %q", f.Traffic)
+		return refuse(errtypes.Unsupported, field, "", "one rule cannot express %s", f.Traffic)
 	}
 	return descriptionFault(field+".reason", f.Reason)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // A Group is a security group.
@@ -83,7 +85,7 @@ func (g Group) Validate() error {
 		fs = append(fs, *refuse(errtypes.InvalidValue, "name", "", "AWS refuses a name that starts with sg-"))
 	}
 	for i := range fs {
-		fs[i].Position = g.Position
+		fs[i].Position, fs[i].Rule = g.Position, ruleid.InvalidRule
 	}
 	for _, e := range g.Rules {
 		fs = append(fs, errtypes.FindingsOf(e.Validate())...)
@@ -117,9 +119,9 @@ func (gs Groups) Find(ref string) (Group, error) {
 	case 1:
 		return named[0], nil
 	case 0:
-		return Group{}, refuse(errtypes.NotFound, "", "the groups are: "+gs.candidates(), "there is no security group %q", ref)
+		return Group{}, refuse(errtypes.NotFound, "", "the groups are: "+gs.candidates(), "there is no security group %s", phrase.Quote(ref))
 	}
-	return Group{}, refuse(errtypes.Ambiguous, "", "give the ID of one of: "+named.candidates(), "%d security groups are named %q", len(named), ref)
+	return Group{}, refuse(errtypes.Ambiguous, "", "give the ID of one of: "+named.candidates(), "%d security groups are named %s", len(named), phrase.Quote(ref))
 }
 
 func (gs Groups) candidates() string {

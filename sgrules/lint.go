@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 const (
@@ -63,8 +64,8 @@ func (g Group) Check(opts CheckOptions) errtypes.Findings {
 
 func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 	fs := slices.Clone(g.Warnings)
-	add := func(at errtypes.Position, reason errtypes.Reason, hint, format string, args ...any) {
-		f := warn(reason, g.String(), hint, format, args...)
+	add := func(at errtypes.Position, rule errtypes.Rule, reason errtypes.Reason, hint, format string, args ...any) {
+		f := warn(rule, reason, g.String(), hint, format, args...)
 		f.Position = at
 		fs = append(fs, f)
 	}
@@ -74,21 +75,21 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 			continue
 		}
 		if wrongFamily(e.Rule.Traffic, cidr) {
-			add(e.Position, ReasonWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.Rule)
+			add(e.Position, ruleid.WrongFamily, ReasonWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.Rule)
 		}
 		if e.Rule.Direction == Ingress && cidr.Bits() <= worldBits {
 			if open := adminServices(e.Rule.Traffic, apiPort); len(open) > 0 {
-				add(e.Position, ReasonOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.Rule, list(open))
+				add(e.Position, ruleid.OpenToWorld, ReasonOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.Rule, list(open))
 			}
 		}
 	}
 	quota := cmp.Or(opts.Quota, defaultQuota)
 	for _, d := range []Direction{Ingress, Egress} {
 		if u := g.usage(d, opts.PrefixLists); max(u.ipv4, u.ipv6) > quota {
-			add(g.Position, ReasonOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
+			add(g.Position, ruleid.OverQuota, ReasonOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
 				"the %s rules count as %d for IPv4 and %d for IPv6, and the quota is %d", d, u.ipv4, u.ipv6, quota)
 		} else if len(u.unsized) > 0 {
-			add(g.Position, ReasonQuotaUnknown, "give the maximum size of each prefix list",
+			add(g.Position, ruleid.QuotaUnknown, ReasonQuotaUnknown, "give the maximum size of each prefix list",
 				"whether the %s rules fit the quota of %d depends on the size of %s", d, quota, list(u.unsized))
 		}
 	}

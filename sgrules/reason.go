@@ -1,6 +1,7 @@
 package sgrules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -26,10 +27,19 @@ func refuse(reason errtypes.Reason, field, hint, format string, args ...any) *er
 	return &errtypes.Finding{Reason: reason, Field: field, Message: fmt.Sprintf(format, args...), Hint: hint}
 }
 
-func warn(reason errtypes.Reason, field, hint, format string, args ...any) errtypes.Finding {
+func warn(rule errtypes.Rule, reason errtypes.Reason, field, hint, format string, args ...any) errtypes.Finding {
 	f := refuse(reason, field, hint, format, args...)
-	f.Severity = errtypes.Warning
+	f.Severity, f.Rule = errtypes.Warning, rule
 	return *f
+}
+
+// under returns the findings of err, with this rule for those that have none.
+func under(rule errtypes.Rule, err error) errtypes.Findings {
+	fs := errtypes.FindingsOf(err)
+	for i := range fs {
+		fs[i].Rule = cmp.Or(fs[i].Rule, rule)
+	}
+	return fs
 }
 
 // list joins the first few items for a message, and counts the rest.

@@ -2,10 +2,12 @@ package sgrules
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // A Direction says whether a rule is about what comes in or what goes out.
@@ -53,7 +55,7 @@ func (r Rule) compare(s Rule) int {
 	return r.Peer.compare(s.Peer)
 }
 
-// An Entry is a rule with what is no part of its identity.
+// An Entry is a Rule plus its description and position.
 type Entry struct {
 	Rule        Rule
 	Description string
@@ -67,7 +69,7 @@ func (e Entry) Validate() error {
 	if f == nil {
 		return nil
 	}
-	f.Position = e.Position
+	f.Position, f.Rule = e.Position, ruleid.InvalidRule
 	return f
 }
 
@@ -78,7 +80,7 @@ func (e Entry) fault() *errtypes.Finding {
 	case r.Traffic == Traffic{}:
 		return refuse(errtypes.Required, "traffic", "", "the rule has no traffic")
 	case !r.Traffic.fitsRule():
-		return refuse(errtypes.Unsupported, "traffic", "", "one rule cannot say %q", r.Traffic)
+		return refuse(errtypes.Unsupported, "traffic", "", "one rule cannot express %s", r.Traffic)
 	case r.Peer == Peer{}:
 		return refuse(errtypes.Required, "peer", "", "the rule for %s has no peer", r.Traffic)
 	}
@@ -94,7 +96,7 @@ func descriptionFault(field, s string) *errtypes.Finding {
 	for _, r := range s {
 		plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == ' '
 		if !plain && !strings.ContainsRune(descriptionMarks, r) {
-			return refuse(errtypes.InvalidValue, field, "use ASCII letters, digits, spaces and "+descriptionMarks, "AWS refuses %q in %s", r, phrase.Quote(s))
+			return refuse(errtypes.InvalidValue, field, "use ASCII letters, digits, spaces and "+descriptionMarks, "AWS refuses %s in %s", strconv.QuoteRune(r), phrase.Quote(s))
 		}
 	}
 	if len(s) > maxDescription {

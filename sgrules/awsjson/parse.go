@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/awsrule"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
@@ -75,7 +76,7 @@ func readGroups(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 	for item := range items {
 		g := sgrules.Group{ID: awsrule.ID(item.Get("GroupId")), Name: item.Get("GroupName").String(), Position: item.Position()}
 		if seen[g.ID] {
-			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %q is there twice", g.ID)
+			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %s is there twice", phrase.Quote(g.ID))
 		}
 		seen[g.ID] = true
 		readPermissions(&g, sgrules.Ingress, item, "IpPermissions")

@@ -10,6 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // maxWork bounds the steps spent on a ruleset, in which sets multiply and
@@ -58,7 +59,7 @@ type stops struct {
 }
 
 func tooLarge() error {
-	return &errtypes.Finding{Reason: errtypes.TooLarge, Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input"}
+	return &errtypes.Finding{Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input"}
 }
 
 func (e *evaluator) fail(err error) { e.err = cmp.Or(e.err, err) }
@@ -194,9 +195,9 @@ func (e *evaluator) jump(target node, p packets) {
 	c, position := e.table.chains[target.unquoted()], e.file.Position(target.offset)
 	switch {
 	case c == nil:
-		e.fail(&errtypes.Finding{Reason: errtypes.NotFound, Position: position, Message: "the table has no chain " + phrase.Quote(target.unquoted())})
+		e.fail(&errtypes.Finding{Reason: errtypes.NotFound, Rule: ruleid.MissingChain, Position: position, Message: "the table has no chain " + phrase.Quote(target.unquoted())})
 	case slices.Contains(e.stack, c):
-		e.fail(&errtypes.Finding{Reason: errtypes.Cycle, Position: position, Message: "the chain " + phrase.Quote(c.name) + " leads back to itself"})
+		e.fail(&errtypes.Finding{Reason: errtypes.Cycle, Rule: ruleid.ChainLoop, Position: position, Message: "the chain " + phrase.Quote(c.name) + " leads back to itself"})
 	case len(e.stack) >= limits.MaxDepth:
 		e.fail(limits.TooDeep(position))
 	case len(p.maybe) > 0:

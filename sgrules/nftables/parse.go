@@ -42,7 +42,7 @@ func Read(in io.Reader) (sgrules.Firewall, error) {
 	whole := sgrules.Chain{Name: "ruleset", Position: file.Position(0)}
 	if !r.recognised {
 		return nil, &errtypes.Finding{
-			Reason: errtypes.WrongKind, Position: whole.Position,
+			Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: whole.Position,
 			Message: "this is not an nftables ruleset", Hint: "give the output of nft list ruleset, without --json",
 		}
 	}

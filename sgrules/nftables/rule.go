@@ -1,11 +1,11 @@
 package nftables
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 )
@@ -25,7 +25,7 @@ type doubt struct {
 func exactly(boxes []region.Box) packets { return packets{sure: boxes, maybe: boxes} }
 
 func notUnderstood(s statement) doubt {
-	return doubt{fmt.Sprintf("%q is not understood", s.String()), s[0].offset}
+	return doubt{phrase.Quote(s.String()) + " is not understood", s[0].offset}
 }
 
 // A branch is a verdict, and the packets that a rule gives it to.

@@ -8,6 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // A node is a word, a sign, a string with its quotes, or "{" with all up to the
@@ -77,7 +78,11 @@ func scan(file *source.Source) ([]statement, error) {
 }
 
 func (s *scanner) fault(reason errtypes.Reason, offset int, message string) error {
-	return &errtypes.Finding{Reason: reason, Position: s.file.Position(offset), Message: message}
+	rule := ruleid.Syntax
+	if reason == errtypes.Truncated {
+		rule = source.RuleTruncated
+	}
+	return &errtypes.Finding{Reason: reason, Rule: rule, Position: s.file.Position(offset), Message: message}
 }
 
 // statements reads up to the brace that closes the one at opened, or at depth 0

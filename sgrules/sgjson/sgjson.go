@@ -32,6 +32,7 @@ func Read(r io.Reader) (sgrules.Groups, error) {
 	if errors.Is(err, errtypes.WrongKind) {
 		return nil, &errtypes.Finding{
 			Reason:   errtypes.WrongKind,
+			Rule:     source.RuleWrongKind,
 			Position: errtypes.FindingsOf(err)[0].Position,
 			Message:  "this JSON holds no security groups in a known shape",
 			Hint:     "give the output of aws ec2 describe-security-groups or describe-security-group-rules, of terraform show -json, or a state file",

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -34,7 +35,7 @@ func Render(groups sgrules.Groups) ([]byte, error) {
 			return nil, err
 		}
 		if _, twice := w.ids[g.ID]; twice {
-			return nil, &errtypes.Finding{Reason: errtypes.Duplicate, Position: g.Position, Message: fmt.Sprintf("the group %q is there twice", g.ID)}
+			return nil, &errtypes.Finding{Reason: errtypes.Duplicate, Position: g.Position, Message: "the group " + phrase.Quote(g.ID) + " is there twice"}
 		}
 		labels[i] = w.label(cmp.Or(g.Name, g.ID))
 		if w.ids[g.ID] = "aws_security_group." + labels[i] + ".id"; g.Name == "" {
@@ -84,7 +85,7 @@ func (w *writer) group(g sgrules.Group, label string) error {
 		w.createsGroups = true
 		w.resource("aws_security_group", label, [][2]string{{"name", quote(g.Name)}, {"vpc_id", "var.vpc_id"}})
 	} else if !strings.HasPrefix(g.ID, "sg-") {
-		return &errtypes.Finding{Reason: errtypes.Required, Field: "name", Position: g.Position, Message: fmt.Sprintf("the group %q has neither a name nor an sg- ID", g.ID)}
+		return &errtypes.Finding{Reason: errtypes.Required, Field: "name", Position: g.Position, Message: "the group " + phrase.Quote(g.ID) + " has neither a name nor an sg- ID"}
 	}
 	for _, e := range g.Rules {
 		peer, err := w.peer(e, g.ID)
@@ -119,7 +120,7 @@ func (w *writer) peer(e sgrules.Entry, own string) ([2]string, error) {
 	}
 	id, _ := e.Rule.Peer.Group(own)
 	if _, ours := w.ids[id]; !ours && !strings.Contains("/"+id, "/sg-") { // Another account's is written ACCOUNT/ID.
-		return [2]string{}, &errtypes.Finding{Reason: errtypes.NotFound, Position: e.Position, Message: fmt.Sprintf("%q is neither an sg- ID nor one of the groups", id)}
+		return [2]string{}, &errtypes.Finding{Reason: errtypes.NotFound, Position: e.Position, Message: phrase.Quote(id) + " is neither an sg- ID nor one of the groups"}
 	}
 	return [2]string{"referenced_security_group_id", cmp.Or(w.ids[id], quote(id))}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // Traffic reads the protocol and ports of a rule as AWS applies them. Ports
@@ -28,6 +29,7 @@ func Traffic(rule jsondoc.Value, protocolKey, fromKey, toKey string) (sgrules.Tr
 	if errors.Is(err, sgrules.ReasonPortsIgnored) {
 		warnings := errtypes.FindingsOf(err)
 		warnings[0].Severity, warnings[0].Field, warnings[0].Position = errtypes.Warning, fromKey, from.Position()
+		warnings[0].Rule = ruleid.PortsIgnored
 		traffic, _ = sgrules.NewTraffic(protocol, -1, -1) // It cannot fail without ports.
 		return traffic, warnings
 	}

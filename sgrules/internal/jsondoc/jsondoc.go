@@ -15,6 +15,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // maxFaults bounds what one document reports.
@@ -91,7 +92,7 @@ func (d *Doc) syntaxError() error {
 	text := d.file.Text()
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(new(json.RawMessage))
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Cause: err}
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.MalformedJSON, Cause: err}
 	var syntax *json.SyntaxError
 	switch {
 	case err == nil:
@@ -103,6 +104,7 @@ func (d *Doc) syntaxError() error {
 		f.Hint = "save the output of aws --output json, or of terraform show -json"
 	default:
 		f.Reason, f.Position, f.Message = errtypes.Truncated, d.file.Position(len(text)), "the JSON ends before it is complete"
+		f.Rule = source.RuleTruncated
 	}
 	return f
 }
@@ -158,7 +160,27 @@ func (v Value) Report(err error) {
 	}
 	d.seen[v.offset()] = true
 	for _, f := range errtypes.FindingsOf(err) {
-		f.Field, f.Position = v.path(), v.Position()
+		f.Field, f.Position, f.Rule = v.path(), v.Position(), ruleFor(f.Reason)
 		d.faults = append(d.faults, f)
+	}
+}
+
+// ruleFor returns the rule for a fault in a document of security groups.
+func ruleFor(reason errtypes.Reason) errtypes.Rule {
+	switch reason {
+	case errtypes.Empty:
+		return source.RuleEmpty
+	case errtypes.Truncated:
+		return source.RuleTruncated
+	case errtypes.WrongKind:
+		return source.RuleWrongKind
+	case errtypes.UnsupportedVersion:
+		return ruleid.UnsupportedVersion
+	case errtypes.Duplicate:
+		return ruleid.DuplicateGroup
+	case errtypes.Required, errtypes.WrongType, errtypes.DuplicateKey:
+		return ruleid.MalformedJSON
+	default:
+		return ruleid.InvalidRule
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
 	"github.com/clustercfg/clustercfg/sgrules/firewalld"
@@ -66,7 +67,7 @@ everything out, as new groups do in AWS, unless --egress-cidr is given.`,
 func (b *buildFlags) render(cmd *cobra.Command, c sgrules.Cluster) ([]byte, error) {
 	self, ok := map[string]sgrules.SelfRules{"none": sgrules.SelfNone, "tcp-udp-icmp": sgrules.SelfTCPUDPICMP, "all": sgrules.SelfAll}[b.self]
 	if !ok {
-		return nil, cmdkit.Usagef("--self takes none, tcp-udp-icmp or all, not %q", b.self)
+		return nil, cmdkit.Usagef("--self takes none, tcp-udp-icmp or all, not %s", phrase.Quote(b.self))
 	}
 	switch b.format {
 	case "aws-json":

@@ -10,6 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -67,7 +68,7 @@ func (c *clusterFlags) cluster(cmd *cobra.Command) (sgrules.Cluster, error) {
 	case "internal", "internet-facing":
 		out.NLB = &sgrules.NLB{Internal: c.nlb == "internal", PreserveClientIP: &c.preserveClientIP}
 	default:
-		return out, cmdkit.Usagef("--nlb takes internal or internet-facing, not %q", c.nlb)
+		return out, cmdkit.Usagef("--nlb takes internal or internet-facing, not %s", phrase.Quote(c.nlb))
 	}
 	if err := c.addOwn(&out, &v); err != nil {
 		return out, err
@@ -90,7 +91,7 @@ func (c *clusterFlags) addOwn(out *sgrules.Cluster, v *values) error {
 		name, rest, _ := strings.Cut(text, "=")
 		parts := strings.SplitN(rest, ",", 4)
 		if len(parts) < 3 {
-			return cmdkit.Usagef("--flow takes NAME=FROM,TO,TRAFFIC[,REASON], as in ssh=admin,node,22/tcp, not %q", text)
+			return cmdkit.Usagef("--flow takes NAME=FROM,TO,TRAFFIC[,REASON], as in ssh=admin,node,22/tcp, not %s", phrase.Quote(text))
 		}
 		parts = append(parts, name) // the default reason
 		traffic, err := sgrules.ParseTraffic(parts[2])

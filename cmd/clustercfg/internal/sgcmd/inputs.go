@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
 	"github.com/clustercfg/clustercfg/sgrules/sgjson"
@@ -114,7 +115,7 @@ func (g *groupFlags) prefixLists() (map[string]sgrules.PrefixList, error) {
 		id, size, _ := strings.Cut(text, "=")
 		list := lists[id]
 		if list.MaxEntries, _ = strconv.Atoi(size); list.MaxEntries <= 0 {
-			return nil, cmdkit.Usagef("--prefix-list-size takes ID=NUMBER, not %q", text)
+			return nil, cmdkit.Usagef("--prefix-list-size takes ID=NUMBER, not %s", phrase.Quote(text))
 		}
 		lists[id] = list
 	}

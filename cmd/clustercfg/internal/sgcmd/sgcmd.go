@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // New returns the sg command.
@@ -19,7 +20,7 @@ func New() *cobra.Command {
 func pair(flag, form, value string) (key, rest string, err error) {
 	key, rest, _ = strings.Cut(value, "=")
 	if key == "" || rest == "" {
-		return "", "", cmdkit.Usagef("--%s takes %s, not %q", flag, form, value)
+		return "", "", cmdkit.Usagef("--%s takes %s, not %s", flag, form, phrase.Quote(value))
 	}
 	return key, rest, nil
 }
