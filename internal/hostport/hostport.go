@@ -130,13 +130,9 @@ func ParseHost(s string, opts Options) (Host, error) {
 }
 
 func invalid(s, problem, hint string) error {
-	shown := phrase.Quote(s)
-	if strings.ContainsAny(s, "@?") {
-		shown = "the host" // user information or a query may hold a credential
-	}
 	return &errtypes.Finding{
 		Reason:  errtypes.InvalidHost,
-		Message: shown + " " + problem,
+		Message: phrase.QuoteAddress(s) + " " + problem,
 		Hint:    cmp.Or(hint, "give a DNS name such as api.example.com, or an IP address"),
 	}
 }

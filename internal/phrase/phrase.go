@@ -4,13 +4,27 @@ package phrase
 import (
 	"fmt"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // maxQuoted is how many characters of a value a message repeats.
 const maxQuoted = 80
 
-// Quote returns value in quotes, with "..." after them if it had to be cut.
-func Quote(value string) string {
+// maxSearched is how many bytes of a value are searched for credentials. The
+// rest is never shown.
+const maxSearched = 4096
+
+// Quote returns a user's value in quotes, with its credentials hidden, and with
+// "..." after the quotes if it had to be cut.
+func Quote(value string) string { return quote(value, redact.Value) }
+
+// QuoteAddress is [Quote] for a value that is meant to be a host or a URL. It
+// hides any user information and query, however malformed the rest is.
+func QuoteAddress(value string) string { return quote(value, redact.Address) }
+
+func quote(value string, hide func(string) string) string {
+	value = hide(value[:min(len(value), maxSearched)])
 	characters := 0
 	for i := range value {
 		if characters++; characters > maxQuoted {

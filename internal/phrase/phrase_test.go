@@ -13,6 +13,7 @@ func TestQuote(t *testing.T) {
 	full := strings.Repeat("é", 80)
 	for value, want := range map[string]string{
 		"":         `""`,
+		"token=a":  `"token=<hidden>"`,
 		"a\n\xff":  `"a\n\xff"`,
 		full:       `"` + full + `"`,
 		full + "a": `"` + full + `"...`,

@@ -40,6 +40,17 @@ func Unified(name string, before, after []byte) string {
 	return out.String()
 }
 
+// SafeLines returns the lines of a file of any format, without their line ends
+// and with credentials hidden, for showing a few of them. The text of a line
+// before its first credential is unchanged.
+func SafeLines(data []byte) []string {
+	lines := newVersion(data, map[string]rune{}).redacted
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, "\r\n")
+	}
+	return lines
+}
+
 // A version is one side of a diff, line by line.
 type version struct {
 	ids      []rune // equal for equal lines, so that a diff of runes is a diff of lines
