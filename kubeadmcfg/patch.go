@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -45,7 +45,7 @@ type PatchOptions struct {
 // Unlike other edits, a JSON patch that appends, moves or removes does so again,
 // or fails, when it is repeated.
 func (f *File) Patch(patch []byte, opts PatchOptions) error {
-	p := patcher{file: f, kinds: f.Kinds(), fallback: opts.Kind, name: cmp.Or(opts.Name, "patch"), budget: limits.MaxBytes}
+	p := patcher{file: f, kinds: f.Kinds(), fallback: opts.Kind, name: cmp.Or(opts.Name, "patch")}
 	src, err := source.New(p.name, patch)
 	if err != nil {
 		return err
@@ -64,7 +64,6 @@ type patcher struct {
 	kinds    []Kind // that the file has
 	fallback Kind   // for a patch that names none
 	name     string
-	budget   int // what copies and moves may still add up to, in bytes
 
 	targets []*patched
 }
@@ -72,9 +71,15 @@ type patcher struct {
 // A patched is a document that a patch has matched.
 type patched struct {
 	document
-	faults  map[string]int               // those that it had before
-	written [][]string                   // the paths that were written to
-	origins map[string]errtypes.Position // where in the patch each written field comes from
+	operations yamlpatch.Target
+	faults     map[string]int               // those that it had before
+	written    [][]string                   // the paths that were written to
+	origins    map[string]errtypes.Position // where in the patch each written field comes from
+}
+
+// noteOperation records which operation of a JSON patch wrote a field.
+func (t *patched) noteOperation(at, operation yamltree.Place, path []string) {
+	t.origins[at.Path()], t.written = operation.Position(), append(t.written, path)
 }
 
 func (p *patcher) eachDocument(patch *source.Source, apply func(yamltree.Place) error) error {
@@ -119,7 +124,7 @@ func (p *patcher) apply(patch yamltree.Place) error {
 	case n.Kind() == yamltree.KindMapping:
 		return target.applyMerge(patch)
 	}
-	return p.applyOperations(target, patch)
+	return target.operations.Apply(patch)
 }
 
 // applyWrapped applies the operations under the key "patch".
@@ -136,13 +141,13 @@ func (p *patcher) applyWrapped(wrapper yamltree.Place) error {
 	}
 	at := wrapper.Key("patch")
 	if at.Node().Kind() != yamltree.KindString {
-		return p.applyOperations(target, at)
+		return target.operations.Apply(at)
 	}
 	inner, err := at.Nested()
 	if err != nil {
 		return err
 	}
-	return p.eachDocument(inner, func(list yamltree.Place) error { return p.applyOperations(target, list) })
+	return p.eachDocument(inner, func(list yamltree.Place) error { return target.operations.Apply(list) })
 }
 
 // target returns the document that a patch with the given header is for.
@@ -158,6 +163,7 @@ func (p *patcher) target(header yamltree.Place) (*patched, error) {
 			return nil, err
 		}
 		i, p.targets = len(p.targets), append(p.targets, &patched{document: d, faults: map[string]int{}, origins: map[string]errtypes.Position{}})
+		p.targets[i].operations = yamlpatch.Target{Root: d.Place, Name: "the " + string(kind), Writing: p.targets[i].noteOperation}
 		for _, f := range fieldFaults(d) {
 			p.targets[i].faults[faultKey(f)]++
 		}

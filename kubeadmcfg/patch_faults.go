@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 )
 
 // fieldFaults returns the errors in single fields of d. An unknown key counts
@@ -64,7 +65,7 @@ func (d document) mistypedAlong(paths [][]string) error {
 	for _, path := range paths {
 		at, s := d.Place, shapes[d.kind]
 		for i := 0; i < len(path) && s != nil; i++ {
-			if index, ok := listPosition(at, path[i]); ok {
+			if index, ok := yamlpatch.ListPosition(at, path[i]); ok {
 				at, s = at.Index(index), s.Item()
 				continue
 			}

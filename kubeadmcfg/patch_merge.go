@@ -1,65 +1,39 @@
 package kubeadmcfg
 
 import (
-	"slices"
-
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// A merger applies one merge patch, as RFC 7386 defines it.
-type merger struct {
-	target      *patched
-	convertArgs bool
-}
-
-func (t *patched) applyMerge(patch yamltree.Place) error {
-	m := merger{t, !isSet(patch.Key("apiVersion"))}
-	for key := range patch.Node().Fields() {
-		if key == "kind" || key == "apiVersion" {
-			continue
+// applyMerge applies a merge patch. It records where in the patch each field
+// comes from, and converts extra arguments if the patch has no API version.
+func (t *patched) applyMerge(whole yamltree.Place) error {
+	convertArgs := !isSet(whole.Key("apiVersion"))
+	return yamlpatch.Merge(t.Place, whole, func(at, patch yamltree.Place, path []string) (done bool, err error) {
+		kind := patch.Node().Kind()
+		if header := len(path) == 1 && (path[0] == "kind" || path[0] == "apiVersion"); header || kind == yamltree.KindNull {
+			return header, nil
 		}
-		s, _ := shapes[t.kind].Field(key, t.apiVersion)
-		if err := m.merge(t.Key(key), patch.Key(key), s, []string{key}); err != nil {
-			return err
+		s := shapes[t.kind]
+		for _, key := range path {
+			s, _ = s.Field(key, t.apiVersion)
 		}
-	}
-	return nil
-}
-
-// merge applies patch to the value at at, which has shape s and the given path.
-func (m merger) merge(at, patch yamltree.Place, s *schema.Shape, path []string) error {
-	n := patch.Node()
-	if n.Kind() == yamltree.KindNull {
-		return at.Delete()
-	}
-	m.target.origins[at.Path()] = patch.KeyPosition()
-	if s != nil { // Only a field that kubeadm has can be mistyped.
-		m.target.written = append(m.target.written, path)
-	}
-	switch {
-	case m.convertArgs && s == extraArgs && n.Kind() == yamltree.KindMapping:
-		return mappingIntoList(m.target.args(at), patch)
-	case m.convertArgs && s == argMapping && n.Kind() == yamltree.KindSequence:
-		return listIntoMapping(at, patch)
-	case n.Kind() != yamltree.KindMapping:
+		t.origins[at.Path()] = patch.KeyPosition()
+		if s != nil { // Only a field that kubeadm has can be mistyped.
+			t.written = append(t.written, path)
+		}
+		switch {
+		case convertArgs && s == extraArgs && kind == yamltree.KindMapping:
+			return true, mappingIntoList(t.args(at), patch)
+		case convertArgs && s == argMapping && kind == yamltree.KindSequence:
+			return true, listIntoMapping(at, patch)
+		}
 		for i, item := range patch.Items() {
-			m.target.origins[at.Index(i).Path()] = item.Position()
+			t.origins[at.Index(i).Path()] = item.Position()
 		}
-		return at.Set(n)
-	case at.Node().Kind() != yamltree.KindMapping:
-		if err := at.Set(yamltree.Mapping()); err != nil {
-			return err
-		}
-	}
-	for key := range n.Fields() {
-		inner, _ := s.Field(key, m.target.apiVersion)
-		if err := m.merge(at.Key(key), patch.Key(key), inner, append(slices.Clip(path), key)); err != nil {
-			return err
-		}
-	}
-	return nil
+		return false, nil
+	})
 }
 
 // mappingIntoList gives a mapping the effect on a list that it has on a mapping.

@@ -2,8 +2,9 @@ package yamltree
 
 // An alignment says what becomes of each written entry of a collection.
 type alignment struct {
-	kept  []*Node // the value wanted for each entry; nil if the entry goes
-	hunks []hunk
+	kept    []*Node // the value wanted for each entry; nil if the entry goes
+	hunks   []hunk
+	renamed map[string]string // the new key for an old one
 }
 
 // A hunk replaces the written entries from one index up to another. Either side
@@ -35,14 +36,22 @@ func alignFields(old, want *Node) alignment {
 	written := old.syntax()
 	kept := make([]*Node, len(written))
 	has := make(map[string]bool, len(written))
+	renamed := renames(old, want)
+	for _, key := range renamed {
+		has[key] = true
+	}
 	for i, e := range written {
 		if e.merge {
 			kept[i] = e.value
 			continue
 		}
 		now, wanted := old.entries[old.find(e.key)], want.Get(e.key)
+		if key, ok := renamed[e.key]; ok {
+			kept[i] = want.Get(key)
+			continue
+		}
 		switch {
-		case wanted == nil, want.dedupe && has[e.key]:
+		case wanted == nil, has[e.key] && (want.dedupe || !now.repeated):
 		case now.merged && !now.value.Equal(wanted): // a later << hides this entry, so it has to move below it
 		case now.merged, now.start != e.start && !want.dedupe:
 			kept[i] = e.value
@@ -53,11 +62,31 @@ func alignFields(old, want *Node) alignment {
 	}
 	var added []entry
 	for _, e := range want.entries {
-		if now := old.Get(e.key); !has[e.key] && (now == nil || !now.Equal(e.value)) {
+		_, gone := renamed[e.key]
+		if now := old.Get(e.key); !has[e.key] && (gone || now == nil || !now.Equal(e.value)) {
 			added = append(added, e)
 		}
 	}
-	return newAlignment(kept, map[int][]entry{len(written): added})
+	a := newAlignment(kept, map[int][]entry{len(written): added})
+	a.renamed = renamed
+	return a
+}
+
+// renames maps each key of old that [Place.Rename] changed to its key in want.
+func renames(old, want *Node) map[string]string {
+	if want.origin != old {
+		return nil
+	}
+	renamed := map[string]string{}
+	for _, e := range want.entries {
+		if e.from == 0 {
+			continue
+		}
+		if was := old.entries[e.from-1]; was.key != e.key && !was.merged {
+			renamed[was.key] = e.key
+		}
+	}
+	return renamed
 }
 
 // alignItems matches the items of a draft with those that they came from, and

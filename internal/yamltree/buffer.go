@@ -133,6 +133,14 @@ func (s buffer) indentation(i int) string {
 	return string(s[start:s.skipBlanks(start)])
 }
 
+// keyStart returns the offset of the key of a field, which may follow a "?".
+func (s buffer) keyStart(e entry) int {
+	if s.at(e.start) == '?' && s.separated(e.start+1) {
+		return s.nextToken(e.start + 1)
+	}
+	return e.start
+}
+
 // newline returns the line break that the text uses first.
 func (s buffer) newline() string {
 	if i := s.lineEnd(0); s.at(i) == '\r' {

@@ -9,27 +9,27 @@ import (
 )
 
 // prepare plans and verifies the splices that give the text the meaning of the
-// draft. It changes nothing: commit does, and cannot fail.
-func (s *Stream) prepare() (splices []splice, commit func(), err error) {
+// draft want. It changes nothing: commit does, and cannot fail.
+func (s *Stream) prepare(want *Node) (splices []splice, commit func(), err error) {
 	p := planner{stream: s, src: s.text, newline: s.text.newline(), copied: map[int]bool{}}
-	if err := p.documents(s.root, s.draft); err != nil {
+	if err := p.documents(s.root, want); err != nil {
 		return nil, nil, err
 	}
 	if !sortSplices(p.splices) {
 		return nil, nil, p.refusal(nil)
 	}
-	if len(p.splices) == 0 && s.root.Equal(s.draft) {
+	if len(p.splices) == 0 && s.root.Equal(want) {
 		return nil, func() {}, nil
 	}
 	if s.source.Size()+growth(p.splices) > limits.MaxBytes {
 		return nil, nil, limits.TooLarge("the edited file", s.source.At(0, 0))
 	}
-	if commit := s.prepareWindows(p.splices); commit != nil {
+	if commit := s.prepareWindows(p.splices, want); commit != nil {
 		return p.splices, commit, nil
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
 	t, err := parse(s.source.With(text), 0)
-	if err != nil || !t.root.Equal(s.draft) {
+	if err != nil || !t.root.Equal(want) {
 		return nil, nil, p.refusal(err)
 	}
 	return p.splices, func() { s.adopt(t, text) }, nil
@@ -39,15 +39,24 @@ func (s *Stream) adopt(t tree, text buffer) {
 	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, true
 }
 
-// preview returns the verified text that change would give, and leaves the
-// stream as it is.
-func (s *Stream) preview(change func() error) ([]byte, error) {
-	defer func(draft *Node) { s.draft = draft }(s.draft)
-	s.draft = s.root
+// drafted returns the tree that change makes, and leaves the stream as it is.
+func (s *Stream) drafted(change func() error) (*Node, error) {
+	defer func(draft *Node, failed error) { s.draft, s.failed = draft, failed }(s.draft, s.failed)
+	s.draft, s.failed = s.root, nil
 	if err := change(); err != nil {
 		return nil, err
 	}
-	splices, _, err := s.prepare()
+	return s.draft, s.failed
+}
+
+// preview returns the verified text that change would give, and leaves the
+// stream as it is.
+func (s *Stream) preview(change func() error) ([]byte, error) {
+	want, err := s.drafted(change)
+	if err != nil {
+		return nil, err
+	}
+	splices, _, err := s.prepare(want)
 	if err != nil {
 		return nil, err
 	}

@@ -10,30 +10,43 @@ import (
 
 // Edit makes all the changes of change as one: if it returns an error, or the
 // result fails verification, the stream stays as it was. One Edit with many
-// changes costs about as much as one change. An Edit inside another becomes
-// part of it, and the outer one must fail if the inner one does.
-func (s *Stream) Edit(change func() error) error {
-	if s.draft != nil {
-		return change()
-	}
-	return EditAll([]*Stream{s}, change)
-}
+// changes costs about as much as one change.
+//
+// An Edit inside another becomes part of it, as does each Set, Insert, Delete
+// and Rename. If one of those fails, the outer Edit fails too, even if change
+// ignores the error.
+func (s *Stream) Edit(change func() error) error { return EditAll([]*Stream{s}, change) }
 
 // EditAll is one Edit across several streams: all of them change, or none.
-func EditAll(streams []*Stream, change func() error) error {
+func EditAll(streams []*Stream, change func() error) (err error) {
+	var begun []*Stream // those that no outer Edit holds
 	for _, s := range streams {
-		s.draft = s.root
-		defer func() { s.draft = nil }()
+		if s.draft == nil {
+			s.draft, begun = s.root, append(begun, s)
+		}
 	}
+	defer func() {
+		for _, s := range streams {
+			if s.failed == nil {
+				s.failed = err
+			}
+		}
+		for _, s := range begun {
+			s.draft, s.failed = nil, nil
+		}
+	}()
 	if err := change(); err != nil {
 		return err
 	}
 	var commits []func()
-	for _, s := range streams {
+	for _, s := range begun {
+		if s.failed != nil {
+			return s.failed
+		}
 		if s.draft == s.root {
 			continue
 		}
-		_, commit, err := s.prepare()
+		_, commit, err := s.prepare(s.draft)
 		if err != nil {
 			return err
 		}
@@ -131,7 +144,7 @@ func (p Place) store(value *Node) error {
 	switch i := p.indexIn(holder); {
 	case i >= 0:
 		holder.entries[i].value = value
-	case p.index < 0:
+	case p.keyed:
 		holder.put(entry{key: p.key, value: value})
 	case p.parent != nil:
 		return p.parent.noItem(p.index)
@@ -149,7 +162,7 @@ func (p Place) holder() (*Node, error) {
 	case p.parent == nil:
 		p.stream.draft = p.stream.draft.draft()
 		return p.stream.draft, nil
-	case p.index < 0:
+	case p.keyed:
 		return p.parent.open(KindMapping)
 	}
 	return p.parent.open(KindSequence)

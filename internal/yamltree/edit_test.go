@@ -43,6 +43,7 @@ func run(t testing.TB, s *Stream, script string) error {
 				"set":     func() error { return place.Set(value) },
 				"append":  func() error { return place.Append(value) },
 				"prepend": func() error { return place.Insert(0, value) },
+				"rename":  func() error { return place.Rename(value.Text()) },
 				"delete":  place.Delete,
 				"fold":    place.FoldDuplicates,
 			}[words[0]]()
@@ -145,6 +146,16 @@ var edits = []struct{ name, in, script, want string }{
 	{"mapping to list", "a:\n  b: c\nd: e\n", "set a [x]", "a:\n- x\nd: e\n"},
 	{"whole list", "- a # 1\n- b # 2\n- c # 3\n", "set / [a, c, d]", "- a # 1\n- c # 3\n- d\n"},
 
+	// Renaming.
+	{"rename", "# above\na:   0x10 # beside\nb: c\n", "rename a x", "# above\nx:   0x10 # beside\nb: c\n"},
+	{"rename and edit", "- a: # c\n    k: v\n  b: c\n", "rename 0/a x; set 0/x/l w", "- x: # c\n    k: v\n    l: w\n  b: c\n"},
+	{"rename in JSON", `{"a":1,"b":2}`, "rename a x", `{"x":1,"b":2}`},
+	{"rename to a key that needs quotes", "? a\n: b\n", "rename a 'on'", "? \"on\"\n: b\n"},
+	{"swap keys", "a: 1 # one\nb: 2\n", "rename a t; rename b a; rename t b", "b: 1 # one\na: 2\n"},
+	{"rename over a deleted key", "a: 1\nb: 2 # two\n", "delete a; rename b a", "a: 2 # two\n"},
+	{"rename and set again", "a: 1 # one\n", "rename a b; set a 1", "b: 1 # one\na: 1\n"},
+	{"rename what is absent", "a: 1\n", "rename b a", "a: 1\n"},
+
 	// Brackets.
 	{"flow list", "a: [b, c] # d\n", "append a '::1'; prepend a x", "a: [x, b, c, \"::1\"] # d\n"},
 	{"hanging flow list", "a: [b, # 1\n    c # 2\n]\n", "append a x", "a: [b, # 1\n    c, # 2\n    x\n]\n"},
@@ -209,6 +220,11 @@ func TestRefusedEdits(t *testing.T) {
 		{"a: 1\n\"a\": 2\n", "delete a", errtypes.DuplicateKey, "line 1 and again on line 2"},
 		{"a: &x {}\nb: {<<: *x, 0: c}\n", "set a {'0': d}", errtypes.SharedAnchor, "would also change line 2"},
 		{"a: b\n", "set c d; set a/k v", errtypes.WrongType, "1:4: a: must be a mapping, but is read as a string"},
+		{"a: 1\nb: 2\n", "rename a b", errtypes.Conflict, `1:1: a: the key cannot be renamed, because "b" is set too`},
+		{"a: &x {k: v}\nb: {<<: *x}\n", "rename b/k l", errtypes.SharedAnchor, "comes from a << merge"},
+		{"a: {}\n", "set a/-1 x", errtypes.WrongType, "must be a list"},
+		{"a: [b]\n", "set a/-1 x", errtypes.NotFound, "the list has no item -1"},
+		{"a: b\n", "set @-1/a x", errtypes.NotFound, "no document"},
 		{"a: {}\n", "append a x", errtypes.WrongType, "must be a list"},
 		{"a: [b]\n", "set a/1 x", errtypes.NotFound, "the list has no item 1"},
 		{"a: b\n", "set @2/a x", errtypes.NotFound, "no document 3"},
@@ -278,6 +294,27 @@ func TestEditAllChangesAllOrNone(t *testing.T) {
 	assert.False(t, fine.Changed() || shared.Changed())
 	require.NoError(t, setBoth("c"))
 	assert.True(t, fine.Changed() && shared.Changed())
+}
+
+func TestIgnoredErrorFailsTheEdit(t *testing.T) {
+	s := mustParse(t, "a: b\n")
+	err := s.Edit(func() error {
+		_ = run(t, s, "set c d; set a/k v")
+		return nil
+	})
+	require.ErrorIs(t, err, errtypes.WrongType)
+	assert.False(t, s.Changed())
+	require.NoError(t, run(t, s, "set c d"), "the failure must not outlive its edit")
+}
+
+func TestEditAllInsideAnEdit(t *testing.T) {
+	s := mustParse(t, "a: b\n")
+	require.NoError(t, s.Edit(func() error {
+		require.NoError(t, run(t, s, "set c d"))
+		assert.Empty(t, at(s, "a").Fix("", func() error { return run(t, s, "set a/k v") }))
+		return EditAll([]*Stream{s, s}, func() error { return run(t, s, "set e f") })
+	}))
+	assert.Equal(t, "a: b\nc: d\ne: f\n", string(s.Bytes()))
 }
 
 func TestUndoneEditIsNoChange(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // setEntries gives the collection n the entries of its text, and works out what
@@ -65,8 +66,8 @@ func (l *locator) coercedTwice(n *Node) error {
 		}
 		first, later := l.origin.Position(e.start), l.origin.Position(kept.start)
 		return &errtypes.Finding{
-			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Position: later, Related: []errtypes.Position{first},
-			Message: fmt.Sprintf("the keys on line %d and line %d are both read as %q", first.Line, later.Line, e.key),
+			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Position: later, End: l.origin.Position(kept.keyEnd), Related: []errtypes.Position{first},
+			Message: fmt.Sprintf("the keys on line %d and line %d are both read as %s", first.Line, later.Line, phrase.Quote(e.key)),
 			Hint:    "remove one, or quote a key that is meant as text",
 		}
 	}
@@ -134,7 +135,8 @@ func (p Place) repeats(entries []entry, byMerge bool) errtypes.Findings {
 		}
 		at, before := p.stream.source.Position(e.start), p.stream.source.Position(first.start)
 		f := errtypes.Finding{
-			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Field: p.Key(e.key).Path(), Position: at, Related: []errtypes.Position{before},
+			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Field: p.Key(e.key).Path(),
+			Position: at, End: p.stream.source.Position(e.keyEnd), Related: []errtypes.Position{before},
 			Message: fmt.Sprintf("the key is on line %d and again on line %d", before.Line, at.Line),
 			Hint:    "only the later one is read; join the two",
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // Kind is the JSON type of a value.
@@ -87,7 +89,7 @@ type entry struct {
 	start  int // of the key, the dash or the document
 	keyEnd int
 
-	from     int32 // in a draft sequence: 1 + the index in the origin, or 0 if new
+	from     int32 // in a draft: 1 + the index in the origin, or 0 if new
 	keyStyle style
 	coerced  bool // the key is written as a number or boolean
 	merge    bool // this is a "<<" entry
@@ -194,6 +196,25 @@ func (n *Node) Fields() iter.Seq2[string, *Node] {
 	}
 }
 
+// Contents says what a value holds, as the hint of an error about something that
+// it lacks. It names keys, but shows no values.
+func (n *Node) Contents() string {
+	const most = 20
+	switch {
+	case n.Kind() == KindSequence:
+		return "it is a list of length " + strconv.Itoa(n.Len())
+	case n.Kind() != KindMapping:
+		return "it is " + n.Kind().String()
+	case n.Len() == 0:
+		return "it is an empty mapping"
+	}
+	keys := make([]string, n.Len())
+	for i, e := range n.entries[:min(n.Len(), most)] {
+		keys[i] = phrase.Quote(e.key)
+	}
+	return "it has " + phrase.List(keys, most)
+}
+
 // Equal reports whether two values mean the same, whatever their layout and the
 // order of their keys.
 func (n *Node) Equal(other *Node) bool {
@@ -263,6 +284,16 @@ func (n *Node) remove(i int) {
 	if n.entries = slices.Delete(n.entries, i, i+1); len(n.entries) == 0 {
 		n.index = nil
 	}
+}
+
+// rename gives the entry with index i a key that the mapping lacks.
+func (n *Node) rename(i int, key string) {
+	e := &n.entries[i]
+	if n.index != nil {
+		n.index[key] = n.index[e.key]
+		delete(n.index, e.key)
+	}
+	e.key, e.moved = key, false
 }
 
 func (n *Node) reindex() {

@@ -15,20 +15,25 @@ import (
 type Place struct {
 	stream *Stream
 	parent *Place // nil for a document
+	keyed  bool   // the step from the parent is key, and not index
 	key    string
-	index  int // -1 if the step is a key
+	index  int
 }
+
+// Stream returns the stream that p is in.
+func (p Place) Stream() *Stream { return p.stream }
 
 // Key returns the place reached by following keys down from p.
 func (p Place) Key(keys ...string) Place {
 	for _, key := range keys {
 		parent := p
-		p = Place{stream: p.stream, parent: &parent, key: key, index: -1}
+		p = Place{stream: p.stream, parent: &parent, keyed: true, key: key}
 	}
 	return p
 }
 
-// Index returns the place of an item of the list at p. i must not be negative.
+// Index returns the place of an item of the list at p. No item has a
+// negative index.
 func (p Place) Index(i int) Place { return Place{stream: p.stream, parent: &p, index: i} }
 
 // child returns the place of e, the entry with index i of the collection n at p.
@@ -76,10 +81,10 @@ func (p Place) entryUnder(root *Node) *entry {
 
 // indexIn returns the index of p's entry in holder, or -1.
 func (p Place) indexIn(holder *Node) int {
-	if p.index < 0 {
+	if p.keyed {
 		return holder.find(p.key)
 	}
-	if holder.Kind() == KindSequence && p.index < holder.Len() {
+	if holder.Kind() == KindSequence && 0 <= p.index && p.index < holder.Len() {
 		return p.index
 	}
 	return -1
@@ -93,7 +98,7 @@ func (p Place) Path() string {
 		return ""
 	}
 	switch path := p.parent.Path(); {
-	case p.index >= 0:
+	case !p.keyed:
 		return path + "[" + strconv.Itoa(p.index) + "]"
 	case !bareKey.MatchString(p.key):
 		return path + "[" + phrase.Quote(p.key) + "]"
@@ -115,6 +120,12 @@ func (p Place) CutOff() bool {
 // Finding returns an error with the path and position of p. The hint may be empty.
 func (p Place) Finding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
 	start, end := p.Range()
+	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: start, End: end, Message: message, Hint: hint}
+}
+
+// KeyFinding is like Finding, but covers the key of p instead of its value.
+func (p Place) KeyFinding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	start, end := p.KeyRange()
 	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: start, End: end, Message: message, Hint: hint}
 }
 

@@ -42,10 +42,14 @@ func (p *planner) collection(outer *scope, old, want *Node, lk look) error {
 	// Values come first, so that what is added at the end of a value lands
 	// before what is added after it.
 	for i, e := range entries {
-		if a.kept[i] == nil || a.kept[i] == e.value {
+		key, renamed := a.renamed[e.key]
+		if a.kept[i] == nil || a.kept[i] == e.value && !renamed {
 			continue
 		}
 		sc := &scope{outer, old, i, i + 1, outer.place.child(old, i, e)}
+		if renamed {
+			p.splice(sc, p.src.keyStart(e), e.keyEnd, quote(key, e.keyStyle, old.style == flow))
+		}
 		if err := p.value(sc, e.value, a.kept[i], lk); err != nil {
 			return err
 		}

@@ -23,7 +23,8 @@ func (p Place) Position() errtypes.Position {
 	return start
 }
 
-// Range returns [Place.Position], and for a scalar the position just after it.
+// Range returns [Place.Position], and the position just after the scalar or key
+// that stands there. For any other place, end is zero.
 func (p Place) Range() (start, end errtypes.Position) {
 	e, src := p.entryUnder(p.stream.root), p.stream.source
 	switch {
@@ -33,18 +34,25 @@ func (p Place) Range() (start, end errtypes.Position) {
 		return p.parent.Position(), end
 	case e.value.kind <= KindString && !e.value.style.empty():
 		return src.Position(e.value.start()), src.Position(e.value.end)
-	case p.index < 0:
-		return src.Position(e.start), end
+	case p.keyed:
+		return src.Position(e.start), src.Position(e.keyEnd)
 	}
 	return src.Position(e.value.start()), end
 }
 
 // KeyPosition is like Position, but points at the key of a scalar too.
 func (p Place) KeyPosition() errtypes.Position {
-	if e := p.entryUnder(p.stream.root); e != nil && p.index < 0 {
-		return p.stream.source.Position(e.start)
+	start, _ := p.KeyRange()
+	return start
+}
+
+// KeyRange returns where the key of p starts and ends. For a place with no key
+// in the text, it is [Place.Range].
+func (p Place) KeyRange() (start, end errtypes.Position) {
+	if e := p.entryUnder(p.stream.root); e != nil && p.keyed {
+		return p.stream.source.Position(e.start), p.stream.source.Position(e.keyEnd)
 	}
-	return p.Position()
+	return p.Range()
 }
 
 // Nested returns the string at p as a source of its own, whose positions and

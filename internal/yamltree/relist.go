@@ -40,14 +40,6 @@ func (s *Stream) ListFields(places []Place, keyField, valueField string) error {
 	return s.rewrite(r.splices, want, first)
 }
 
-// drafted returns the tree that change makes, and leaves the stream as it is.
-func (s *Stream) drafted(change func() error) (*Node, error) {
-	s.draft = s.root
-	defer func() { s.draft = nil }()
-	err := change()
-	return s.draft, err
-}
-
 // rewrite applies splices to the text, if that gives it the meaning of want.
 func (s *Stream) rewrite(splices []splice, want *Node, at Place) error {
 	if sortSplices(splices) {

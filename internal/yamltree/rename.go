@@ -1,57 +1,32 @@
 package yamltree
 
 import (
-	"slices"
-
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// RenameFix returns the fix that gives the field at p another key, and leaves
-// its value and comments as they are. It returns none if the mapping has that
-// key already, or if the change would reach other fields through an anchor.
-func (p Place) RenameFix(message, key string) []errtypes.Fix {
-	e := p.entryUnder(p.stream.root)
-	if e == nil || p.index >= 0 || e.merged || e.repeated || p.parent.Node().Get(key) != nil {
-		return nil
-	}
-	text := p.stream.source.Text()
-	start, end := e.start, e.keyEnd
-	if e.keyStyle.quoted() {
-		start, end = start+1, end-1
-	}
-	if start > end || string(text[start:end]) != p.key {
-		return nil // The key has an escape, an anchor or a tag.
-	}
-	text = slices.Concat(text[:start], []byte(key), text[end:])
-	result, err := Parse(p.stream.source.With(text), Options{})
-	if err != nil || !result.root.Equal(p.parent.replacedIn(p.stream.root, renamed(p.parent.Node(), p.key, key))) {
-		return nil
-	}
-	return p.stream.source.Fix(message, text)
-}
-
-func renamed(mapping *Node, from, to string) *Node {
-	var fields []Field
-	for key, value := range mapping.Fields() {
-		if key == from {
-			key = to
+// Rename gives the field at p another key. The field keeps its place, the text
+// of its value and its comments. If there is no such field, nothing changes. If
+// the mapping has the new key already, that is a Conflict.
+func (p Place) Rename(key string) error {
+	return p.stream.Edit(func() error {
+		if err := p.editable(String(key)); err != nil || !p.keyed || p.key == key || p.Node() == nil {
+			return err
 		}
-		fields = append(fields, Field{key, value})
-	}
-	return Mapping(fields...)
+		if taken := p.parent.Key(key); taken.Node() != nil {
+			f := p.KeyFinding(errtypes.Conflict, "the key cannot be renamed, because "+phrase.Quote(key)+" is set too", "remove one of the two")
+			f.Related = []errtypes.Position{taken.KeyPosition()}
+			return f
+		}
+		holder, err := p.holder()
+		if err == nil {
+			holder.rename(p.indexIn(holder), key)
+		}
+		return err
+	})
 }
 
-// replacedIn returns a copy of root with value at p, which must exist.
-func (p Place) replacedIn(root, value *Node) *Node {
-	holder := root
-	if p.parent != nil {
-		holder = p.parent.entryUnder(root).value
-	}
-	changed := *holder
-	changed.entries = slices.Clone(holder.entries)
-	changed.entries[p.indexIn(holder)].value = value
-	if p.parent == nil {
-		return &changed
-	}
-	return p.parent.replacedIn(root, &changed)
+// RenameFix returns [Place.Rename] as a fix. It returns none if that is refused.
+func (p Place) RenameFix(message, key string) []errtypes.Fix {
+	return p.Fix(message, func() error { return p.Rename(key) })
 }

@@ -23,6 +23,7 @@ type Stream struct {
 	owned  bool           // nobody else has the text, so an edit may change it in place
 	parsed *source.Source // before any edit
 	draft  *Node          // the root as the Edit under way wants it
+	failed error          // the first error of an Edit inside the one under way
 }
 
 // Parse reads src. It accepts duplicate keys, so that they can be reported and

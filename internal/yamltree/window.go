@@ -37,7 +37,7 @@ type window struct {
 }
 
 // prepareWindows is prepare's shortcut. It returns nil when in doubt.
-func (s *Stream) prepareWindows(splices []splice) (commit func()) {
+func (s *Stream) prepareWindows(splices []splice, want *Node) (commit func()) {
 	windows := s.windows(splices)
 	if windows == nil {
 		return nil
@@ -54,7 +54,7 @@ func (s *Stream) prepareWindows(splices []splice) (commit func()) {
 		}
 		root, rest = graft(root, w.scope.path(), w.scope, entries), rest[:first]
 	}
-	if !root.Equal(s.draft) {
+	if !root.Equal(want) {
 		return nil
 	}
 	return func() { s.commitWindows(root, windows, splices) }

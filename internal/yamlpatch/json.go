@@ -1,7 +1,6 @@
-package kubeadmcfg
+package yamlpatch
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,23 +12,37 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// An operation is one step of a JSON patch, as RFC 6902 defines it.
-type operation struct {
-	yamltree.Place // in the patch
-	*patcher
-	target *patched
+// A Target is a value that JSON patches (RFC 6902) are applied to.
+type Target struct {
+	Root yamltree.Place
+	// Name is what messages call Root, such as "the document".
+	Name string
+	// Writing, if it is set, is called before an operation writes to a place.
+	// path holds the steps of the operation's JSON pointer.
+	Writing func(at, operation yamltree.Place, path []string)
+
+	copied int // what copies and moves have cost so far, in bytes
 }
 
-func (p *patcher) applyOperations(target *patched, list yamltree.Place) error {
-	if list.Node().Kind() != yamltree.KindSequence {
-		return list.Finding(errtypes.WrongType, "a JSON patch is a list of operations", "")
-	}
-	for _, item := range list.Items() {
-		if err := (operation{item, p, target}).run(); err != nil {
-			return err
+// Apply carries out a list of operations, as one edit.
+func (t *Target) Apply(operations yamltree.Place) error {
+	return t.Root.Stream().Edit(func() error {
+		if operations.Node().Kind() != yamltree.KindSequence {
+			return operations.Finding(errtypes.WrongType, "a JSON patch is a list of operations", "")
 		}
-	}
-	return nil
+		for _, item := range operations.Items() {
+			if err := (operation{item, t}).run(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// An operation is one step of a JSON patch.
+type operation struct {
+	yamltree.Place // in the patch
+	target         *Target
 }
 
 func (o operation) fail(key string, reason errtypes.Reason, message, hint string) error {
@@ -53,10 +66,9 @@ func (o operation) run() error {
 	case err != nil:
 		return err
 	case op == "replace":
-		o.target.written = append(o.target.written, path)
-		return o.writing(at).Set(value)
+		return o.writing(at, path).Set(value)
 	case op == "remove" && len(path) == 0:
-		return o.fail("path", errtypes.Unsupported, "a patch cannot remove a whole document", "select the others by kind")
+		return o.fail("path", errtypes.Unsupported, "a patch cannot remove a whole document", "")
 	case op == "remove":
 		return at.Delete()
 	case !at.Node().Equal(value):
@@ -70,28 +82,29 @@ func (o operation) add(value *yamltree.Node) error {
 	if err != nil {
 		return err
 	}
-	o.target.written = append(o.target.written, path)
 	if len(path) == 0 {
-		return o.writing(o.target.Place).Set(value)
+		return o.writing(o.target.Root, path).Set(value)
 	}
 	holder, err := o.follow("path", path[:len(path)-1])
 	if err != nil {
 		return err
 	}
 	last := path[len(path)-1]
-	switch i, isIndex := listPosition(holder, last); {
+	switch i, isIndex := ListPosition(holder, last); {
 	case holder.Node().Kind() == yamltree.KindMapping:
-		return o.writing(holder.Key(last)).Set(value)
+		return o.writing(holder.Key(last), path).Set(value)
 	case isIndex && i <= holder.Node().Len():
-		o.writing(holder.Index(i))
+		o.writing(holder.Index(i), path)
 		return holder.Insert(i, value)
 	}
 	return o.missing("path", holder, last)
 }
 
-// writing notes the operation as the origin of what stands at at, and returns at.
-func (o operation) writing(at yamltree.Place) yamltree.Place {
-	o.target.origins[at.Path()] = o.Position()
+// writing tells the target's owner that the operation writes to at, and returns at.
+func (o operation) writing(at yamltree.Place, path []string) yamltree.Place {
+	if o.target.Writing != nil {
+		o.target.Writing(at, o.Place, path)
+	}
 	return at
 }
 
@@ -123,15 +136,15 @@ func (o operation) transfer(move bool) error {
 }
 
 // snapshot returns a copy of n that later operations leave alone, to be put at
-// the given depth. Copies of copies grow exponentially, so they are paid for.
+// the given depth. Copies of copies grow exponentially, so their total is limited.
 func (o operation) snapshot(n *yamltree.Node, depth int) (*yamltree.Node, error) {
 	const nodeCost = 256 // about what a node takes in memory
-	o.budget -= nodeCost + len(n.Text())
+	o.target.copied += nodeCost + len(n.Text())
 	switch {
 	case depth > limits.MaxDepth:
 		return nil, limits.TooDeep(o.Position())
-	case o.budget < 0:
-		return nil, placed(findingIn(limits.CheckSize("what the patch copies", limits.MaxBytes-o.budget)), o.Place)
+	case o.target.copied > limits.MaxBytes:
+		return nil, limits.TooLarge("what the patch copies", o.Position())
 	case n.Kind() <= yamltree.KindString:
 		return n, nil
 	}
@@ -148,7 +161,7 @@ func (o operation) snapshot(n *yamltree.Node, depth int) (*yamltree.Node, error)
 	}
 	var fields []yamltree.Field
 	for key, value := range n.Fields() {
-		o.budget -= len(key)
+		o.target.copied += len(key)
 		value, err := o.snapshot(value, depth+1)
 		if err != nil {
 			return nil, err
@@ -177,8 +190,9 @@ func (o operation) pointer(key string) ([]string, error) {
 	return steps, nil
 }
 
-// listPosition returns the index that a step means, if list is one.
-func listPosition(list yamltree.Place, step string) (int, bool) {
+// ListPosition returns the index that a step of a JSON pointer means in a list.
+// It returns false if there is no list at that place, or the step is no index.
+func ListPosition(list yamltree.Place, step string) (int, bool) {
 	switch {
 	case list.Node().Kind() != yamltree.KindSequence:
 		return 0, false
@@ -200,10 +214,10 @@ func (o operation) existing(key string) (yamltree.Place, []string, error) {
 }
 
 func (o operation) follow(key string, path []string) (yamltree.Place, error) {
-	at := o.target.Place
+	at := o.target.Root
 	for _, step := range path {
 		next := at.Key(step)
-		if i, ok := listPosition(at, step); ok {
+		if i, ok := ListPosition(at, step); ok {
 			next = at.Index(i)
 		}
 		if next.Node() == nil {
@@ -216,27 +230,12 @@ func (o operation) follow(key string, path []string) (yamltree.Place, error) {
 
 // missing returns the error for a step that leads nowhere from holder.
 func (o operation) missing(key string, holder yamltree.Place, step string) error {
-	const most = 20
-	n := holder.Node()
-	hint := "it is " + n.Kind().String()
-	if n.Kind() == yamltree.KindSequence {
-		hint = fmt.Sprintf("it is a list of length %d", n.Len())
-	}
-	var keys []string
-	for name := range n.Fields() {
-		if len(keys) < most {
-			keys = append(keys, phrase.Quote(name))
-		}
-	}
-	if len(keys) > 0 {
-		hint = "it has " + strings.Join(keys, ", ")
-	}
-	return o.fail(key, errtypes.NotFound, o.describe(holder)+" has no "+phrase.Quote(step), hint)
+	return o.fail(key, errtypes.NotFound, o.describe(holder)+" has no "+phrase.Quote(step), holder.Node().Contents())
 }
 
 func (o operation) describe(at yamltree.Place) string {
 	if at.Path() == "" {
-		return "the " + string(o.target.kind)
+		return o.target.Name
 	}
 	return at.Path()
 }
