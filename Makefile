@@ -6,6 +6,7 @@ MODULES := $(shell hack/modules.sh)
 LIBRARIES := $(filter-out ./conformance,$(MODULES))
 TOOLS = $(shell hack/tools.sh --bin)
 
+TESTFLAGS ?=
 FUZZTIME ?= 30s
 BENCH ?= .
 BENCHFLAGS ?= -benchmem
@@ -13,10 +14,15 @@ BENCHFLAGS ?= -benchmem
 # $(call each,MODULES,COMMAND) runs the command in every module, and fails at the end if any run did.
 each = @status=0; for module in $(1); do echo "== $$module: $(2)"; (cd $$module && $(2)) || status=1; done; exit $$status
 
-.PHONY: test race build vet tidy-check cross lint download conformance install-check fuzz bench apidiff
+.PHONY: test test-oldest race build vet tidy-check cross lint download conformance conformance-full install-check fuzz bench apidiff
 
 test:
-	$(call each,$(LIBRARIES),go test ./...)
+	$(call each,$(LIBRARIES),go test $(TESTFLAGS) ./...)
+
+# The root module, with the Go release that its go.mod names.
+test-oldest: download
+	hack/tools.sh go-oldest
+	PATH='$(TOOLS)/go-oldest/bin':"$$PATH" GOROOT= GOTOOLCHAIN=local CGO_ENABLED=0 sh -c 'go version && go test ./...'
 
 race:
 	$(call each,$(LIBRARIES),go test -race -timeout 30m ./...)
@@ -47,6 +53,11 @@ download:
 conformance: download
 	hack/tools.sh conformance
 	cd conformance && go test -p 1 -count 1 -timeout 20m ./...
+
+# Every case of the sweeps that "make conformance" only samples.
+conformance-full: download
+	hack/tools.sh conformance
+	cd conformance && CLUSTERCFG_FULL=1 go test -p 1 -count 1 -timeout 0 ./...
 
 install-check:
 	hack/check-install.sh

@@ -4,7 +4,7 @@
 #   hack/tools.sh NAME...   install those that are missing
 #   hack/tools.sh --bin     print the folder that links to every installed tool
 #
-# NAME is lint, apidiff, kubernetes-X.Y.Z (any release), or conformance, which is
+# NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
 # moto, tofu and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
@@ -115,6 +115,10 @@ provide() {
   apidiff)
     once apidiff from_go golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
     expose bin/apidiff
+    ;;
+  go-oldest)
+    once go-oldest from_conda go-nocgo=1.23.12
+    expose go go-oldest
     ;;
   conformance)
     for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns moto tofu firewalls; do provide $name; done

@@ -59,9 +59,10 @@ func (s *Source) File(data []byte) ([]byte, error) {
 
 // Fix returns the fix that turns the text of s into text, in the offsets of the
 // outermost file. It returns none if that changes nothing, or if a source
-// around s cannot take the edit.
+// around s cannot take the edit. A UTF-16 file gets none either, because an edit
+// changes all of its bytes.
 func (s *Source) Fix(message string, text []byte) []errtypes.Fix {
-	if bytes.Equal(text, s.text) {
+	if bytes.Equal(text, s.text) || s.outermost().UTF16() {
 		return nil
 	}
 	before, err := s.File(s.Bytes())
@@ -73,6 +74,13 @@ func (s *Source) Fix(message string, text []byte) []errtypes.Fix {
 		return nil
 	}
 	return []errtypes.Fix{{Message: message, Splices: []errtypes.Splice{difference(before, after)}}}
+}
+
+func (s *Source) outermost() *Source {
+	for s.outer != nil {
+		s = s.outer
+	}
+	return s
 }
 
 // difference returns the smallest splice of whole characters that turns before
