@@ -77,7 +77,7 @@ func (c *checker) cacheAddresses(blocks []corefile.Block) {
 			if !a.IsValid() {
 				c.skip("an IP address at " + a.at.String())
 			} else if !a.IsLoopback() { // The cache may forward to another server on the node.
-				c.serviceAddress(a, services, "")
+				c.serviceAddress("", a, services, "")
 			}
 		}
 	}
@@ -145,18 +145,18 @@ func (c *checker) kubeletAddresses(blocks []corefile.Block) {
 			c.skip("the node-local Corefile that binds it")
 		case i == 0 && contains(services.Value[1:], addr):
 			c.add(server.at, placeOf(c, services), errtypes.Finding{
-				Severity: errtypes.Warning, Reason: ReasonWrongFamily,
+				Severity: errtypes.Warning, Reason: ReasonWrongFamily, Rule: ruleKubeadmDNS,
 				Message: fmt.Sprintf("kubeadm gives the DNS Service an address only in %s, the first subnet of %s, and %s is in the second", services.Value[0], placeOf(c, services), addr),
 				Hint:    "put an address of the first subnet first, or make the kube-dns Service dual-stack",
 			})
 		default:
-			c.serviceAddress(server, services, "; for a node-local cache's address, give its Corefile")
+			c.serviceAddress(ruleKubeadmDNS, server, services, "; for a node-local cache's address, give its Corefile")
 		}
 	}
 }
 
 // serviceAddress reports a cluster DNS address that no Service can have.
-func (c *checker) serviceAddress(a address, services subnets, otherwise string) {
+func (c *checker) serviceAddress(rule errtypes.Rule, a address, services subnets, otherwise string) {
 	if contains(services.Value, a.Addr) {
 		return
 	}
@@ -170,6 +170,7 @@ func (c *checker) serviceAddress(a address, services subnets, otherwise string) 
 	}
 	c.add(a.at, placeOf(c, services), errtypes.Finding{
 		Reason:  reason,
+		Rule:    rule,
 		Message: fmt.Sprintf("the cluster DNS address %s %s %s, which is %s", a.Addr, fault, placeOf(c, services), phrase.List(services.Value, 2)),
 		Hint:    fmt.Sprintf("use the address of a DNS Service; kubeadm gives kube-dns %s%s", usual, otherwise),
 	})

@@ -34,6 +34,14 @@ const (
 	ReasonOverlap          errtypes.Reason = "Overlap"          // pod, service or node addresses overlap
 )
 
+// The rules of the faults that a kubeadm config shows by itself. Its own check
+// reports them too, under the same rule and at the same position.
+const (
+	ruleKubeadmDomain  errtypes.Rule = "kubeadm/cluster-domain"
+	ruleKubeadmDNS     errtypes.Rule = "kubeadm/cluster-dns"
+	ruleKubeadmOverlap errtypes.Rule = "kubeadm/subnet-overlap"
+)
+
 // Input describes one cluster. Any field may be left out.
 type Input struct {
 	Kubeadm    *kubeadmcfg.File

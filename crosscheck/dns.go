@@ -54,7 +54,7 @@ func (c *checker) corefileDomain() {
 		return
 	}
 	if !slices.ContainsFunc(domains, func(t corefile.Token) bool { return sameDomain(t.Text, want.Value) }) {
-		c.wrongDomain(c.tokenPlace(domains[0]), domains[0].Text, want)
+		c.wrongDomain("", c.tokenPlace(domains[0]), domains[0].Text, want)
 	}
 }
 
@@ -63,13 +63,14 @@ func (c *checker) kubeletDomain() {
 	got, gotErr := c.Kubeadm.ClusterDomain()
 	got, argErr := override(got, c.kubeletArg("cluster-domain"), func(s string) (string, error) { return s, nil })
 	if c.usable(wantErr, gotErr, argErr) && !sameDomain(got.Value, want.Value) {
-		c.wrongDomain(placeOf(c, got), got.Value, want)
+		c.wrongDomain(ruleKubeadmDomain, placeOf(c, got), got.Value, want)
 	}
 }
 
-func (c *checker) wrongDomain(at place, got string, want kubeadmcfg.Setting[string]) {
+func (c *checker) wrongDomain(rule errtypes.Rule, at place, got string, want kubeadmcfg.Setting[string]) {
 	c.add(at, placeOf(c, want), errtypes.Finding{
 		Reason:  ReasonDomainMismatch,
+		Rule:    rule,
 		Message: fmt.Sprintf("the cluster domain is %s here, but %s in %s", phrase.Quote(got), phrase.Quote(want.Value), placeOf(c, want)),
 		Hint:    fmt.Sprintf("write %s, or Service names will not resolve", want.Value),
 	})

@@ -50,10 +50,11 @@ func (c *checker) overlaps(a, b network) {
 				continue
 			}
 			message := fmt.Sprintf("%s %s overlaps %s %s", a.name, p, b.name, q)
+			var rule errtypes.Rule
 			if b.at != (place{}) {
-				message += ", from " + b.at.String()
+				message, rule = message+", from "+b.at.String(), ruleKubeadmOverlap
 			}
-			c.add(a.at, b.at, errtypes.Finding{Reason: ReasonOverlap, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"})
+			c.add(a.at, b.at, errtypes.Finding{Reason: ReasonOverlap, Rule: rule, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -16,6 +17,16 @@ type CheckOptions struct {
 	KubeadmVersion string
 }
 
+func (o CheckOptions) validate() error {
+	if o.KubeadmVersion == "" || releaseOf(o.KubeadmVersion) != 0 {
+		return nil
+	}
+	return &errtypes.Finding{
+		Reason: errtypes.InvalidValue, Rule: ruleInvalidValue, Field: "KubeadmVersion",
+		Message: "the kubeadm version to check against is not a version", Hint: "give one such as 1.34",
+	}
+}
+
 // Check reports everything in the file that kubeadm would refuse, ignore or
 // misread, sorted by line. Errors will not work; warnings will, but probably not
 // as meant. It looks at nothing but the file, so it cannot tell whether a path
@@ -26,15 +37,10 @@ func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(op
 
 // Evaluate is like [File.Check], and also lists what it could not check.
 func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
-	c := checker{target: f.release(), most: mostFindings}
-	if opts.KubeadmVersion != "" {
-		if c.target = releaseOf(opts.KubeadmVersion); c.target == 0 {
-			return errtypes.Report{Findings: errtypes.Findings{{
-				Reason: errtypes.InvalidValue, Field: "KubeadmVersion",
-				Message: "the kubeadm version to check against is not a version", Hint: "give one such as 1.34",
-			}}}
-		}
+	if err := cmp.Or(f.unparsed(), opts.validate()); err != nil {
+		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
+	c := checker{target: cmp.Or(releaseOf(opts.KubeadmVersion), f.release()), most: mostFindings}
 	c.Findings = f.framingFaults()
 	first := map[Kind]document{}
 	for _, d := range f.documents() {
@@ -55,7 +61,6 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 		c.add(stop)
 	}
 	c.Findings.Sort()
-	redact(c.Findings)
 	return c.Report
 }
 

@@ -1,6 +1,8 @@
 package kubeadmcfg
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,7 +29,12 @@ func documentAt(stream *yamltree.Stream, index int) document {
 }
 
 // documents returns the documents that are not empty.
-func (f *File) documents() []document { return documentsOf(f.stream) }
+func (f *File) documents() []document {
+	if f.unparsed() != nil {
+		return nil
+	}
+	return documentsOf(f.stream)
+}
 
 func documentsOf(stream *yamltree.Stream) []document {
 	var docs []document
@@ -63,26 +70,25 @@ func repeated(reason errtypes.Reason, first, again document) *errtypes.Finding {
 
 // lacks returns the error for a file that has none of the kinds.
 func (f *File) lacks(kinds ...Kind) error {
-	if err := f.hiddenKinds(); err != nil {
+	if err := cmp.Or(f.unparsed(), f.hiddenKinds()); err != nil {
 		return err
 	}
-	hint := createHint
-	if f.ignores(kinds[0]) {
-		hint = joinHint
+	missing := fault(errtypes.NotFound, fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")), joinHint)
+	if !f.ignores(kinds[0]) {
+		missing.Hint, missing.Cause = "add the document with --create, or in Go with AddDocuments", errAddable
 	}
-	return fault(errtypes.NotFound,
-		fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")), hint)
+	return missing
 }
 
-const (
-	createHint = "add what is missing with AddDocuments, or with --create on the command line"
-	joinHint   = "a joining node takes that from the cluster; change it in the file for init, or in the cluster's ConfigMap"
-)
+const joinHint = "a joining node gets these settings from the cluster; change them in the file for init, or in the cluster's ConfigMap"
+
+// errAddable is the cause of a finding about a missing document that could be added.
+var errAddable = errors.New("the document can be added")
 
 // withoutCreateHint is for the callers to whom an empty document is of no use.
 func withoutCreateHint(err error) error {
-	if f := findingIn(err); f != nil && f.Hint == createHint {
-		f.Hint = ""
+	if errors.Is(err, errAddable) {
+		findingIn(err).Hint = ""
 	}
 	return err
 }
@@ -155,7 +161,7 @@ func (f *File) readable(kind Kind) (document, error) {
 		return d, err
 	}
 	if fault := d.headerFault(); fault != nil {
-		return d, redacted(fault)
+		return d, fault
 	}
 	return d, nil
 }

@@ -13,6 +13,7 @@ import (
 )
 
 // A File is a parsed kubeadm configuration. It is not safe for concurrent use.
+// The zero File holds nothing, and its methods fail with [errtypes.Empty].
 type File struct {
 	stream *yamltree.Stream
 	grown  bool // a document was added, for which stream was parsed anew
@@ -42,7 +43,7 @@ func Read(r io.Reader) (*File, error) {
 	}
 	f := &File{stream: stream}
 	if err := f.recognise(); err != nil {
-		return nil, redacted(err)
+		return nil, err
 	}
 	return f, nil
 }
@@ -56,8 +57,7 @@ func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 }
 
 func parseStream(src *source.Source) (*yamltree.Stream, error) {
-	stream, err := yamltree.Parse(src, yamltree.Options{Strict: true})
-	return stream, redacted(err)
+	return yamltree.Parse(src, yamltree.Options{Strict: true})
 }
 
 func (f *File) recognise() error {
@@ -85,13 +85,31 @@ func (f *File) recognise() error {
 }
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.
-func (f *File) Bytes() []byte { return f.stream.Bytes() }
+func (f *File) Bytes() []byte {
+	if f.unparsed() != nil {
+		return nil
+	}
+	return f.stream.Bytes()
+}
 
 // Changed reports whether Bytes differs from what was parsed.
-func (f *File) Changed() bool { return f.grown || f.stream.Changed() }
+func (f *File) Changed() bool { return f.unparsed() == nil && (f.grown || f.stream.Changed()) }
 
 // edit makes all the changes of change, or none.
-func (f *File) edit(change func() error) error { return redacted(f.stream.Edit(change)) }
+func (f *File) edit(change func() error) error {
+	if err := f.unparsed(); err != nil {
+		return err
+	}
+	return f.stream.Edit(change)
+}
+
+// unparsed returns the error for a nil or zero File.
+func (f *File) unparsed() error {
+	if f == nil || f.stream == nil {
+		return broken(source.RuleEmpty, errtypes.Empty, "there is no kubeadm configuration", "get a File from Parse or Read")
+	}
+	return nil
+}
 
 // Kinds returns the kind of each document, in order.
 func (f *File) Kinds() []Kind {
@@ -108,10 +126,13 @@ func (f *File) Kinds() []Kind {
 // A file that is only for joining cannot take the cluster's, the kubelet's or
 // kube-proxy's document: that fails with [ReasonIgnoredDocument].
 func (f *File) AddDocuments(kinds ...Kind) error {
+	if err := f.unparsed(); err != nil {
+		return err
+	}
 	draft := *f
 	for _, kind := range kinds {
 		if err := draft.addDocument(kind); err != nil {
-			return redacted(err)
+			return err
 		}
 	}
 	*f = draft
@@ -164,7 +185,7 @@ func (f *File) Extract(kinds ...Kind) (*File, error) {
 	for _, kind := range kinds {
 		d, err := f.find(kind)
 		if err != nil {
-			return nil, redacted(withoutCreateHint(err))
+			return nil, withoutCreateHint(err)
 		}
 		keep[d.index] = true
 	}
@@ -184,7 +205,7 @@ func (f *File) Extract(kinds ...Kind) (*File, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, redacted(err)
+		return nil, err
 	}
 	return Parse(stream.Bytes())
 }

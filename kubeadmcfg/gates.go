@@ -53,7 +53,7 @@ type SetFeatureGatesOptions struct {
 func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOptions) error {
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
 		if fault := kubernetesGateFault(name); fault != nil {
-			return redacted(fault)
+			return fault
 		}
 	}
 	components := opts.Components
@@ -61,8 +61,8 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 		components = f.gatedComponents()
 	}
 	missing := f.missingForGates(components)
-	if len(missing) > 0 && !opts.AddDocuments {
-		return redacted(f.lacks(missing...))
+	if len(missing) > 0 && !opts.AddDocuments || f.unparsed() != nil {
+		return f.lacks(missing...)
 	}
 	draft := *f // so that a failure adds no document
 	if err := draft.AddDocuments(missing...); err != nil {

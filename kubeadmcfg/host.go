@@ -12,6 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 var (
@@ -47,7 +48,7 @@ func upperCase(host string) *errtypes.Finding {
 	if host == lower || strings.Contains(host, ":") {
 		return nil
 	}
-	return fault(errtypes.InvalidHost, phrase.Quote(host)+" has upper-case letters", "write "+lower)
+	return fault(errtypes.InvalidHost, phrase.Quote(host)+" has upper-case letters", "write "+redact.Value(lower))
 }
 
 func apiServerSANRule(s string) *errtypes.Finding {
@@ -139,7 +140,7 @@ func parseEndpoint(s string) (hostport.HostPort, *errtypes.Finding) {
 func joinEndpointRule(s string) *errtypes.Finding {
 	endpoint, err := hostport.Parse(s, hostport.Options{Resolvable: true})
 	if err == nil && endpoint.Port == 0 {
-		return fault(errtypes.InvalidPort, "the endpoint has no port", "write "+endpoint.URLHost()+":6443")
+		return fault(errtypes.InvalidPort, "the endpoint has no port", "write "+redact.Value(endpoint.URLHost())+":6443")
 	}
 	return findingIn(err)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/release"
 )
 
@@ -55,7 +56,7 @@ var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
 // shown returns the kind for a message. Text that cannot be a kind is left out.
 func (k Kind) shown() string {
 	if identifier.MatchString(string(k)) {
-		return string(k)
+		return redact.Value(string(k))
 	}
 	return "(no valid kind)"
 }

@@ -2,6 +2,7 @@ package kubeadmcfg
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -191,7 +192,7 @@ func (p *patcher) targetKind(at yamltree.Place) (Kind, error) {
 		if f = findingIn(p.file.lacks(kind)); f.Reason != errtypes.NotFound {
 			return "", f // The file is at fault.
 		}
-		if f.Hint == createHint {
+		if errors.Is(f, errAddable) {
 			f.Hint = "add it with AddDocuments, or with --create --kind " + string(kind) + " on the command line"
 		}
 	}

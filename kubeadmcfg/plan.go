@@ -63,7 +63,7 @@ func PlanEndpoints(a Addresses) (EndpointPlan, error) {
 	public, publicErr := plannedEndpoint("Public", a.Public, private)
 	balancer, balancerErr := plannedEndpoint("LoadBalancer", a.LoadBalancer, private)
 	if err := errors.Join(privateErr, publicErr, balancerErr); err != nil {
-		return EndpointPlan{}, redacted(err)
+		return EndpointPlan{}, err
 	}
 	outside := balancer
 	if a.LoadBalancer == "" {

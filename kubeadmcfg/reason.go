@@ -2,8 +2,6 @@ package kubeadmcfg
 
 import (
 	"errors"
-	"regexp"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -73,37 +71,4 @@ func findingIn(err error) *errtypes.Finding {
 	var f *errtypes.Finding
 	errors.As(err, &f)
 	return f
-}
-
-// credential matches a bootstrap token or a certificate key. A slip of the hand
-// can put one anywhere, such as in a key or a host, and those are quoted. The
-// last form is for a pasted command that was cut to length.
-var credential = regexp.MustCompile(`[a-z0-9]{6}\.[a-z0-9]{16}\b|[0-9a-fA-F]{40,}|--(token|certificate-key)[ =][\w.]+`)
-
-var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
-
-// hideValue hides the rest of a quoted key such as "password=x".
-func hideValue(key string) string {
-	if name, _, hasValue := strings.Cut(key, "="); hasValue {
-		return name + `=<hidden>"`
-	}
-	return key
-}
-
-func redact(findings errtypes.Findings) errtypes.Findings {
-	for i := range findings {
-		f := &findings[i]
-		for _, text := range []*string{&f.Field, &f.Message, &f.Hint} {
-			*text = credential.ReplaceAllLiteralString(quoted.ReplaceAllStringFunc(*text, hideValue), "<hidden>")
-		}
-	}
-	return findings
-}
-
-// redacted is redact for an error that consists of findings.
-func redacted(err error) error {
-	if findings := errtypes.FindingsOf(err); len(findings) > 0 {
-		return redact(findings).Err()
-	}
-	return err
 }

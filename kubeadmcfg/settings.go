@@ -37,7 +37,7 @@ func settingAt[T any](at yamltree.Place, value T) Setting[T] {
 // orDefaults returns the document of a kind. For one that is missing it returns
 // an empty document, which kubeadm fills with defaults.
 func (f *File) orDefaults(kind Kind) (document, error) {
-	if f.has(kind) {
+	if f.has(kind) || f.unparsed() != nil {
 		return f.readable(kind)
 	}
 	absent := document{Place: f.stream.Document(len(f.stream.Documents())), kind: kind, apiVersion: kind.apiVersions()[0]}
@@ -70,7 +70,7 @@ func (d document) read(keys ...string) (yamltree.Place, error) {
 		at = at.Key(key)
 		s, _ = s.Field(key, d.apiVersion)
 	}
-	return at, redacted(valueFaults(at, s, d.apiVersion).Err())
+	return at, valueFaults(at, s, d.apiVersion).Err()
 }
 
 func (f *File) readCluster(keys ...string) (yamltree.Place, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
@@ -127,7 +128,7 @@ func argNameRule(name string) *errtypes.Finding {
 	case strings.ContainsFunc(name, func(r rune) bool { return r == '=' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
 		return invalid("the argument's name holds '=', white space or a control character", "give the name and the value separately")
 	case name[0] == '-':
-		return invalid("the argument's name starts with a dash, and kubeadm adds two more", fmt.Sprintf("write %.64s", strings.TrimLeft(name, "-")))
+		return invalid("the argument's name starts with a dash, and kubeadm adds two more", fmt.Sprintf("write %.64s", redact.Value(strings.TrimLeft(name, "-"))))
 	}
 	return nil
 }
