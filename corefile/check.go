@@ -1,20 +1,21 @@
 package corefile
 
 import (
-	"strings"
-
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // CheckOptions describe the CoreDNS that will read a file. The zero value stands
 // for the newest release that this package knows.
 type CheckOptions struct {
-	// CoreDNSVersion is a release or an image tag, such as "1.11.4" or
-	// "v1.11.4-eksbuild.2". If it is empty or newer than the known releases, an
-	// unknown option is a warning rather than an error.
+	// CoreDNSVersion is a release, an image tag or a whole image reference, such
+	// as "1.11.4", "v1.11.4-eksbuild.2" or "coredns/coredns:1.11.4". If it is empty
+	// or newer than the known releases, an unknown option is a warning rather than
+	// an error. An image whose tag is not a CoreDNS release counts as empty.
 	CoreDNSVersion string
 	// ExtraPlugins names the plugins of a custom build. Their arguments are not checked.
 	ExtraPlugins []string
@@ -24,50 +25,93 @@ type CheckOptions struct {
 	// ProbePorts lists the HTTP ports that the pod's probes ask, such as 8080 and
 	// 8181. A port that the file does not serve draws a warning.
 	ProbePorts []uint16
-	// Expand supplies variables and imports. What it leaves unknown is not judged.
+	// Expand supplies variables and files. What it leaves unknown is not checked.
 	Expand ExpandOptions
 }
 
-// Check predicts what CoreDNS does with the file. An error means that CoreDNS
+// Evaluate predicts what CoreDNS does with the file. An error means that CoreDNS
 // will not start, or will forward to itself. A warning means that it starts, but
-// probably does not do what was meant. Every finding has a hint.
-func (f *File) Check(opts CheckOptions) errtypes.Findings {
+// probably does not do what was meant. The report also lists what was not
+// checked, such as an external plugin or a file that was not given.
+func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
+	src := f.document().Source
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	if err != nil {
-		return errtypes.FindingsOf(err)
+		report := errtypes.Report{Findings: errtypes.FindingsOf(err)}
+		report.Findings[0].Position = src.At(0, 0)
+		return report
 	}
-	var findings errtypes.Findings
+	var report errtypes.Report
 	if f.isUTF16() {
-		findings = errtypes.Findings{{
-			Reason: errtypes.Unsupported, Position: f.doc.Source.At(1, 1),
-			Message: "the file is UTF-16, which CoreDNS cannot read", Hint: "save it as UTF-8, or format it",
-		}}
+		report.Findings = errtypes.Findings{*syntax.UTF16Fault(src)}
 	}
-	doc, err := f.expand(opts.Expand)
-	if err != nil {
-		return append(findings, errtypes.FindingsOf(err)...)
+	if version == 0 && opts.CoreDNSVersion != "" {
+		report.Skipped = []errtypes.Skip{{Position: src.At(0, 0), What: "what depends on the release of CoreDNS", Why: "the image's tag does not give that release"}}
 	}
-	return append(findings, rules.Check(doc, rules.Options{
+	c := evaluation{main: src, around: f.surroundings(opts.Expand), opts: rules.Options{
 		Version: version, ExtraPlugins: opts.ExtraPlugins, NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts,
-	})...)
+	}}
+	result, err := c.run()
+	c.addFixes(result.Notes)
+	report.Add(errtypes.Report{Findings: append(errtypes.FindingsOf(err), result.Findings()...), Skipped: result.Skipped})
+	return report
+}
+
+// Check returns the findings of [File.Evaluate].
+func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
+
+// CheckRules describes the rules that the findings of this package name, other
+// than the "input/" rules that all formats share.
+func CheckRules() []errtypes.RuleInfo { return faults.Rules() }
+
+// An evaluation holds what a check needs, so that it can be repeated on a fixed text.
+type evaluation struct {
+	main   *syntax.Source
+	around syntax.Surroundings
+	opts   rules.Options
+	size   int // of the last run's text, with its imports
+}
+
+func (c *evaluation) run() (rules.Result, error) {
+	c.around.Placeholders = true
+	doc, err := syntax.Expand(c.main, c.around)
+	if err != nil {
+		return rules.Result{}, err
+	}
+	c.size, c.opts.Around = doc.Size, c.around
+	return rules.Check(doc, c.opts), nil
 }
 
 // isVariable reports whether something will replace a part of the word.
 func isVariable(word string) bool {
-	return syntax.HasReference(word) || strings.Contains(word, rules.PlaceholderPrefix)
+	return syntax.HasReference(word) || rules.HasPlaceholder(word) || placeholder.In(word)
 }
 
-// checked parses rendered text, and returns it only if it has no errors.
-func checked(text string, opts CheckOptions) (*File, error) {
-	if strings.TrimSpace(text) == "" {
-		return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "nothing was rendered", Hint: "a Corefile needs a server block"}
+// checked parses rendered text, and returns it only if it has no errors. They
+// are placed in origin.
+func checked(origin *source.Source, opts CheckOptions) (*File, error) {
+	if origin.Blank() != nil {
+		return nil, &errtypes.Finding{
+			Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: origin.At(0, 0),
+			Message: "nothing was rendered", Hint: "a Corefile needs a server block",
+		}
 	}
-	f, err := parseText(new(source.Source), text)
+	f, err := parseSource(syntax.NewSource(origin))
 	if err != nil {
 		return nil, err
 	}
-	if err := f.Check(opts).Err(); err != nil {
+	findings := f.Check(opts)
+	for i := range findings {
+		findings[i].Fixes = nil // They would apply to a text that the caller does not get.
+	}
+	if err := findings.Err(); err != nil {
 		return nil, err
 	}
+	f.parsed.Origin = new(source.Source).With(origin.Text()) // Later findings are placed in the file itself.
 	return f, nil
+}
+
+// checkedText is [checked] for text that has no name.
+func checkedText(text string, opts CheckOptions) (*File, error) {
+	return checked(new(source.Source).With([]byte(text)), opts)
 }

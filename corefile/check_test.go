@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/corefile"
-	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -140,26 +139,6 @@ func TestFindingsHideCredentials(t *testing.T) {
 	findings := check(text, corefile.CheckOptions{Expand: corefile.ExpandOptions{Env: env(map[string]string{"SECRET": "hunter2"})}})
 	require.Len(t, findings, 3)
 	assert.NotContains(t, fmt.Sprint(findings), "hunter2")
-}
-
-func TestReasonsAreThoseOfTheRules(t *testing.T) {
-	for exported, reported := range map[errtypes.Reason]errtypes.Reason{
-		corefile.ReasonUnknownPlugin:      rules.UnknownPlugin,
-		corefile.ReasonMisplacedBrace:     rules.MisplacedBrace,
-		corefile.ReasonPlaceholder:        rules.Placeholder,
-		corefile.ReasonForwardLoop:        rules.ForwardLoop,
-		corefile.ReasonAfterFallthrough:   rules.AfterFallthrough,
-		corefile.ReasonMissingFallthrough: rules.MissingFallthrough,
-		corefile.ReasonShadowed:           rules.Shadowed,
-		corefile.ReasonSuspiciousZone:     rules.SuspiciousZone,
-		corefile.ReasonIgnored:            rules.Ignored,
-		corefile.ReasonNoAnswer:           rules.NoAnswer,
-		corefile.ReasonNeedsLookup:        rules.NeedsLookup,
-		corefile.ReasonSharedPort:         rules.SharedPort,
-		corefile.ReasonUnresolved:         rules.Unresolved,
-	} {
-		assert.Equal(t, exported, reported)
-	}
 }
 
 func TestManifestsAreNotCorefiles(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // SetUpstreams makes a block forward a zone, or "." for all, to these upstreams.
@@ -25,7 +26,7 @@ func (f *File) SetUpstreams(block, zone string, upstreams ...string) error {
 			return err
 		}
 		if a.HasPort || len(a.Zones) > 1 {
-			return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: syntax.Show(zone) + " is more than one zone's name", Hint: "use a stub zone for a port, or for a range that ends inside a label"}
+			return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: phrase.QuoteAddress(zone) + " is more than one zone's name", Hint: "use a stub zone for a port, or for a range that ends inside a label"}
 		}
 		b, err := e.findBlock(block)
 		if err != nil {
@@ -63,7 +64,7 @@ func (f *File) SetStubZone(zone string, upstreams ...string) error {
 			return e.addStub(zone, a, upstreams)
 		}
 		if len(b.words) > 1 {
-			return b.first().Fault(errtypes.Conflict, syntax.Show(zone)+" shares its block with other zones", "remove the stub zone first, or set the upstreams of the whole block")
+			return b.first().Fault(errtypes.Conflict, phrase.QuoteAddress(zone)+" shares its block with other zones", "remove the stub zone first, or set the upstreams of the whole block")
 		}
 		n, err := e.findLine(b, "forward", forwardsAbove(zone))
 		if err != nil {
@@ -87,7 +88,7 @@ func (f *File) RemoveStubZone(zone string) error {
 		}
 		for _, n := range slices.Concat(b.children, e.importedBy(b)) {
 			if slices.Contains([]string{"kubernetes", "hosts", "file", "auto", "secondary", "etcd", "health", "ready"}, n.words[0]) {
-				return n.first().Fault(errtypes.Conflict, "the block of "+syntax.Show(zone)+" is more than a stub zone: it has "+n.words[0], "remove that plugin first")
+				return n.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" is more than a stub zone: it has "+n.words[0], "remove that plugin first")
 			}
 		}
 		if len(b.words) > 1 {
@@ -105,7 +106,7 @@ func (e *editor) findStub(zone string) (*node, error) {
 	}
 	b, err := atMostOne(e.root.filter(func(n *node) bool { return isServer(n) && n.keyIndex(zone) >= 0 }), zone, "add the port to the zone")
 	if b != nil && !slices.ContainsFunc(slices.Concat(b.children, e.importedBy(b)), forwardsAbove(zone)) {
-		return nil, b.first().Fault(errtypes.Conflict, "the block of "+syntax.Show(zone)+" is not a stub zone: it does not forward the zone", "edit its plugins instead")
+		return nil, b.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" is not a stub zone: it does not forward the zone", "edit its plugins instead")
 	}
 	return b, err
 }
@@ -220,7 +221,7 @@ func validateZone(zone string) (syntax.Address, error) {
 	case !ok:
 		in.domain("zone", zone)
 		if in.faults == nil {
-			in.fail("zone", errtypes.InvalidHost, syntax.Show(zone)+" is not a zone", "give a name such as corp.example")
+			in.fail("zone", errtypes.InvalidHost, phrase.QuoteAddress(zone)+" is not a zone", "give a name such as corp.example")
 		}
 	case a.Name != "." && !isRange:
 		in.domain("zone", a.Name)

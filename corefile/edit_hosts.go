@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // AddHost makes a block answer for names with an address.
@@ -143,7 +144,7 @@ func validateServed(b, hosts *node, names []string) error {
 	served := nameSet(syntax.ZonesOf(zones))
 	for _, name := range names {
 		if !slices.ContainsFunc(syntax.Enclosing(syntax.Canonical(name)), func(zone string) bool { return served[zone] }) {
-			return zones[0].Fault(errtypes.InvalidValue, syntax.Show(name)+" is outside the zones named here, so it would never be answered", "add its zone, or choose another block")
+			return zones[0].Fault(errtypes.InvalidValue, phrase.Quote(name)+" is outside the zones named here, so it would never be answered", "add its zone, or choose another block")
 		}
 	}
 	return nil

@@ -17,18 +17,16 @@ type editor struct {
 	text    string
 	doc     *syntax.Doc
 	root    *node
-	splices []splice
+	splices []syntax.Splice
 	// defeatedBy is a warning which shows that the edit would have no effect.
 	defeatedBy errtypes.Reason
 }
 
-type splice struct {
-	start, end int
-	text       string
-}
-
 // edit runs change, and keeps its result only if that is verified.
 func (f *File) edit(change func(*editor) error) error {
+	if f == nil {
+		return &errtypes.Finding{Reason: errtypes.Required, Message: "the file is nil", Hint: "get one from Parse or Read"}
+	}
 	doc := f.document()
 	if fault := rules.WrongKind(doc.Source); fault != nil {
 		return fault
@@ -44,22 +42,18 @@ func (f *File) edit(change func(*editor) error) error {
 	if err != nil {
 		return err
 	}
-	if err := e.newFaults(f, edited).Err(); err != nil {
-		return err
+	if refused := addedFindings(doc.Source, edited.doc.Source, e.refuses); len(refused) > 0 {
+		for i := range refused {
+			refused[i].Severity = errtypes.Error
+		}
+		return refused.Err()
 	}
 	f.doc = edited.doc
 	return nil
 }
 
 func (e *editor) verify() (*File, error) {
-	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
-	var text strings.Builder
-	offset := 0
-	for _, s := range e.splices {
-		text.WriteString(e.text[offset:max(offset, s.start)] + s.text)
-		offset = max(offset, s.end)
-	}
-	edited, err := parseText(e.doc.Source.Origin, text.String()+e.text[offset:])
+	edited, err := parseSource(e.doc.Source.With(syntax.Apply(e.text, e.splices)))
 	if err == nil && treeOf(edited.doc).equal(e.root) {
 		return edited, nil
 	}
@@ -85,33 +79,19 @@ func (e *editor) refuses(f errtypes.Finding) bool {
 	return f.Reason == e.defeatedBy || f.Reason == ReasonSuspiciousZone && f.Field != ""
 }
 
-// newFaults returns what the edit brings in and may not, as errors. They have no
-// positions, which would be in a text that nobody gets to see.
-func (e *editor) newFaults(before, after *File) errtypes.Findings {
-	opts := CheckOptions{NodeCache: strings.Contains(before.text(), rules.PlaceholderPrefix)}
-	added := slices.DeleteFunc(after.Check(opts), func(f errtypes.Finding) bool { return !e.refuses(f) })
-	if len(added) == 0 {
+// EditWarnings returns the warnings that the file has now, but did not have when
+// it was parsed, such as that a new stub zone hides a hosts entry. They have no
+// positions.
+func (f *File) EditWarnings() errtypes.Findings {
+	if !f.Changed() {
 		return nil
 	}
-	old := map[[2]string]int{}
-	for _, f := range before.Check(opts) {
-		if e.refuses(f) {
-			old[[2]string{f.Field, f.Message}]++
-		}
-	}
-	added = slices.DeleteFunc(added, func(f errtypes.Finding) bool {
-		id := [2]string{f.Field, f.Message}
-		old[id]--
-		return old[id] >= 0
-	})
-	for i := range added {
-		added[i].Severity, added[i].Position, added[i].Related = errtypes.Error, errtypes.Position{}, nil
-	}
-	return added
+	before := cmp.Or(f.parsed, f.doc.Source.With(""))
+	return addedFindings(before, f.doc.Source, func(f errtypes.Finding) bool { return f.Severity == errtypes.Warning })
 }
 
 func (e *editor) replace(start, end int, text string) {
-	e.splices = append(e.splices, splice{start, end, text})
+	e.splices = append(e.splices, syntax.Splice{Start: start, End: end, Text: text})
 }
 
 // setArgs makes args the arguments of n, touching only those that differ.

@@ -3,6 +3,7 @@ package corefile
 import (
 	"context"
 	"io"
+	"path"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -16,6 +17,7 @@ import (
 type File struct {
 	doc    *syntax.Doc
 	parsed *syntax.Source // the text before any edit
+	dir    string         // where relative imports start by default
 }
 
 // Parse reads a Corefile. It accepts what CoreDNS's parser accepts, which is
@@ -26,7 +28,7 @@ func Parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(src)
+	return parseSource(syntax.NewSource(src))
 }
 
 // Read is like [Parse], for the content of r. If r is an open file, findings
@@ -36,7 +38,39 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(src)
+	return parseSource(syntax.NewSource(src))
+}
+
+// ReadKey is like [Read], for the value of a key in a ConfigMap of CoreDNS. The
+// key says what the text is:
+//
+//   - NAME.override is the inside of a server block;
+//   - NAME.server is a list of server blocks that the main Corefile imports;
+//   - any other key is a whole Corefile.
+//
+// The first two are the keys of the coredns-custom ConfigMap of k3s and AKS.
+// Unless [ExpandOptions.Dir] is set, their relative imports start at
+// /etc/coredns/custom, and those of a whole Corefile at /etc/coredns.
+func ReadKey(key string, r io.Reader) (*File, error) {
+	origin, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	src, dir := syntax.NewSource(origin), "etc/coredns/custom"
+	switch path.Ext(key) {
+	case ".override":
+		src.Part = syntax.Inside
+	case ".server":
+		src.Part = syntax.Servers
+	default:
+		dir = "etc/coredns"
+	}
+	f, err := parseSource(src)
+	if err != nil {
+		return nil, err
+	}
+	f.dir = dir
+	return f, nil
 }
 
 // EditFile edits the Corefile at path, in which a leading "~" is expanded. It
@@ -47,20 +81,10 @@ func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 	return atomicfile.EditAs(ctx, path, Read, edit)
 }
 
-func parseSource(origin *source.Source) (*File, error) {
-	text := string(origin.Text())
-	if origin.Size() > len(text) {
-		text = source.BOM + text
+func parseSource(src *syntax.Source) (*File, error) {
+	if len(src.Text) > limits.MaxBytes {
+		return nil, limits.TooLarge("the Corefile", src.At(0, 0))
 	}
-	return parseText(origin, text)
-}
-
-// parseText reads text, which findings place in origin.
-func parseText(origin *source.Source, text string) (*File, error) {
-	if len(text) > limits.MaxBytes {
-		return nil, limits.TooLarge("the Corefile", origin.At(0, 0))
-	}
-	src := &syntax.Source{Text: text, Origin: origin}
 	doc, err := syntax.Parse(src)
 	if err != nil {
 		if cause := rules.WrongKind(src); cause != nil {
@@ -71,9 +95,9 @@ func parseText(origin *source.Source, text string) (*File, error) {
 	return &File{doc: doc, parsed: src}, nil
 }
 
-// document lets the zero File stand for an empty one.
+// document lets a nil or zero File stand for an empty one.
 func (f *File) document() *syntax.Doc {
-	if f.doc == nil {
+	if f == nil || f.doc == nil {
 		return &syntax.Doc{Source: &syntax.Source{Origin: new(source.Source)}}
 	}
 	return f.doc
@@ -90,11 +114,13 @@ func (f *File) Bytes() []byte {
 	return []byte(f.text())
 }
 
-func (f *File) isUTF16() bool { return f.parsed != nil && f.parsed.Origin.UTF16() && !f.Changed() }
+func (f *File) isUTF16() bool {
+	return f != nil && f.parsed != nil && f.parsed.Origin.UTF16() && !f.Changed()
+}
 
 // Changed reports whether [File.Bytes] differs from what was parsed.
 func (f *File) Changed() bool {
-	if f.parsed == nil {
+	if f == nil || f.parsed == nil {
 		return f.text() != ""
 	}
 	return f.text() != f.parsed.Text

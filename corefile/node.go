@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A node is a block, plugin or option, as an edit sees it. An edit changes words
@@ -80,5 +81,5 @@ func (n *node) label() string {
 	} else if len(n.words) > 1 && slices.Contains([]string{"forward", "rewrite", "template", "disable", "bind", "log", "import"}, n.words[0]) {
 		shown = n.words[:2]
 	}
-	return syntax.Show(strings.Join(shown, " "))
+	return phrase.Quote(strings.Join(shown, " "))
 }

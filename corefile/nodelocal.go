@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
-	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A NodeLocalMode says how a pod's queries reach the node-local DNS cache.
@@ -110,7 +110,7 @@ func (in *inputs) wire(mode NodeLocalMode, opts RenderNodeLocalOptions) wiring {
 			w.bind[0] = netip.IPv6Unspecified()
 		}
 	default:
-		in.fail("mode", errtypes.InvalidValue, syntax.Show(string(mode))+" is not a known mode", "use iptables, ipvs or cilium")
+		in.fail("mode", errtypes.InvalidValue, phrase.Quote(string(mode))+" is not a known mode", "use iptables, ipvs or cilium")
 		return w
 	}
 	if w.cluster = rules.PlaceholderClusterDNS; len(second) > 0 || !opts.NodeCache {

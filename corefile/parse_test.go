@@ -185,6 +185,7 @@ func FuzzParse(f *testing.F) {
 		file.ClusterDomains()
 		for _, opts := range []corefile.CheckOptions{{}, {CoreDNSVersion: "1.8.4", NodeCache: true, Expand: expand}} {
 			for _, finding := range file.Check(opts) {
+				requireRule(t, finding)
 				require.True(t, finding.Hint != "" || finding.Reason == errtypes.TooLarge || finding.Reason == errtypes.TooDeep, "no hint: %v", finding)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Distro is a Kubernetes distribution whose default Corefile is known.
@@ -53,7 +54,7 @@ func RenderCluster(distro Distro, opts RenderClusterOptions) (*File, error) {
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	in.note("CoreDNSVersion", err)
 	if !slices.Contains([]Distro{Kubeadm, K3s, RKE2, EKS}, distro) {
-		in.fail("distro", errtypes.InvalidValue, syntax.Show(string(distro))+" is not a known distribution", "use kubeadm, k3s, rke2 or eks")
+		in.fail("distro", errtypes.InvalidValue, phrase.Quote(string(distro))+" is not a known distribution", "use kubeadm, k3s, rke2 or eks")
 	}
 	if err := in.faults.Err(); err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func RenderCluster(distro Distro, opts RenderClusterOptions) (*File, error) {
 	if distro == K3s {
 		text += "import /etc/coredns/custom/*.server\n"
 	}
-	return checked(text, CheckOptions{CoreDNSVersion: opts.CoreDNSVersion})
+	return checkedText(text, CheckOptions{CoreDNSVersion: opts.CoreDNSVersion})
 }
 
 func clusterPlugins(distro Distro, domain string, upstreams []string, version rules.Version) []Directive {
@@ -130,7 +131,7 @@ func (in *inputs) domain(field, name string) string {
 	host, err := hostport.ParseHost(name, hostport.Options{Resolvable: true})
 	in.note(field, err)
 	if err == nil && (host.Addr().IsValid() || !syntax.IsDomainName(name)) {
-		in.fail(field, errtypes.InvalidHost, syntax.Show(name)+" is not a DNS name", "give a name such as corp.example, with at most 63 characters in a label")
+		in.fail(field, errtypes.InvalidHost, phrase.QuoteAddress(name)+" is not a DNS name", "give a name such as corp.example, with at most 63 characters in a label")
 	}
 	return strings.TrimSuffix(host.String(), ".")
 }

@@ -1,33 +1,36 @@
 package corefile
 
-import "github.com/clustercfg/clustercfg/errtypes"
+import (
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
 
 // The reasons that only this package reports.
 const (
 	// ReasonUnknownPlugin means that CoreDNS has no plugin of that name.
-	ReasonUnknownPlugin errtypes.Reason = "UnknownPlugin"
+	ReasonUnknownPlugin errtypes.Reason = faults.ReasonUnknownPlugin
 	// ReasonMisplacedBrace means that a brace is not where the plugin looks for it.
-	ReasonMisplacedBrace errtypes.Reason = "MisplacedBrace"
+	ReasonMisplacedBrace errtypes.Reason = faults.ReasonMisplacedBrace
 	// ReasonPlaceholder means that nothing will replace a __PILLAR__ word.
-	ReasonPlaceholder errtypes.Reason = "Placeholder"
+	ReasonPlaceholder errtypes.Reason = faults.ReasonPlaceholder
 	// ReasonForwardLoop means that a block forwards to itself.
-	ReasonForwardLoop errtypes.Reason = "ForwardLoop"
+	ReasonForwardLoop errtypes.Reason = faults.ReasonForwardLoop
 	// ReasonAfterFallthrough means that a hosts entry follows fallthrough.
-	ReasonAfterFallthrough errtypes.Reason = "AfterFallthrough"
+	ReasonAfterFallthrough errtypes.Reason = faults.ReasonAfterFallthrough
 	// ReasonMissingFallthrough means that hosts keeps all queries from the plugins behind it.
-	ReasonMissingFallthrough errtypes.Reason = "MissingFallthrough"
+	ReasonMissingFallthrough errtypes.Reason = faults.ReasonMissingFallthrough
 	// ReasonShadowed means that queries never reach a plugin, a block or a host name.
-	ReasonShadowed errtypes.Reason = "Shadowed"
+	ReasonShadowed errtypes.Reason = faults.ReasonShadowed
 	// ReasonSuspiciousZone means that a word is read as a zone, but was hardly meant as one.
-	ReasonSuspiciousZone errtypes.Reason = "SuspiciousZone"
+	ReasonSuspiciousZone errtypes.Reason = faults.ReasonSuspiciousZone
 	// ReasonIgnored means that CoreDNS reads past a word, line or block.
-	ReasonIgnored errtypes.Reason = "Ignored"
+	ReasonIgnored errtypes.Reason = faults.ReasonIgnored
 	// ReasonNoAnswer means that no plugin in a block answers queries.
-	ReasonNoAnswer errtypes.Reason = "NoAnswer"
+	ReasonNoAnswer errtypes.Reason = faults.ReasonNoAnswer
 	// ReasonNeedsLookup means that CoreDNS starts only if a name resolves.
-	ReasonNeedsLookup errtypes.Reason = "NeedsLookup"
+	ReasonNeedsLookup errtypes.Reason = faults.ReasonNeedsLookup
 	// ReasonSharedPort means that two HTTP endpoints listen on one address.
-	ReasonSharedPort errtypes.Reason = "SharedPort"
+	ReasonSharedPort errtypes.Reason = faults.ReasonSharedPort
 	// ReasonUnresolved means that a variable is not set, or an import could not be followed.
-	ReasonUnresolved errtypes.Reason = "Unresolved"
+	ReasonUnresolved errtypes.Reason = faults.ReasonUnresolved
 )

@@ -28,7 +28,7 @@ func Render(blocks []Block, opts CheckOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checked(text, opts)
+	return checkedText(text, opts)
 }
 
 func renderBlocks(blocks []Block) (string, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 const (
@@ -26,7 +27,7 @@ func (e *editor) findBlock(selector string) (*node, error) {
 	}
 	matches := e.root.filter(func(n *node) bool { return n.keyIndex(words[0]) >= 0 && n.isQualifiedBy(words[1:]) })
 	if len(matches) == 0 {
-		return nil, targetFault(errtypes.NotFound, "no server block matches "+syntax.Show(strings.Join(words, " ")), all, blockHint)
+		return nil, targetFault(errtypes.NotFound, "no server block matches "+phrase.Quote(strings.Join(words, " ")), all, blockHint)
 	}
 	return atMostOne(matches, strings.Join(words, " "), blockHint)
 }
@@ -81,7 +82,7 @@ func (e *editor) findPlugin(block, plugin string) (*node, error) {
 	}
 	n, err := e.findLine(b, plugin, startingWith(words...))
 	if n == nil && err == nil {
-		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+syntax.Show(plugin), b.children, "set the plugin first")
+		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+phrase.Quote(plugin), b.children, "set the plugin first")
 	}
 	return n, err
 }
@@ -92,7 +93,7 @@ func (e *editor) refuseImported(parent *node, what string, match func(*node) boo
 	for _, imported := range e.importedBy(parent) {
 		if match(imported) {
 			name := imported.parent.words[0]
-			return imported.first().Fault(errtypes.Conflict, syntax.Show(what)+" comes from the snippet "+name+", which other blocks may share",
+			return imported.first().Fault(errtypes.Conflict, phrase.Quote(what)+" comes from the snippet "+name+", which other blocks may share",
 				"to change it for all of them, name "+name+" as the block")
 		}
 	}
@@ -135,7 +136,7 @@ func atMostOne(matches []*node, what, hint string) (*node, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return nil, targetFault(errtypes.Ambiguous, syntax.Show(what)+" matches more than once", matches, hint)
+	return nil, targetFault(errtypes.Ambiguous, phrase.Quote(what)+" matches more than once", matches, hint)
 }
 
 func targetFault(reason errtypes.Reason, message string, candidates []*node, hint string) error {

@@ -5,7 +5,6 @@ import (
 	"text/template"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/safetmpl"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
@@ -54,7 +53,7 @@ func ParseTemplate(text string, opts ParseTemplateOptions) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	tmpl, err := safetmpl.Parse(src.Name(), string(src.Text()), opts.LeftDelim, opts.RightDelim, opts.Funcs)
+	tmpl, err := safetmpl.Parse(src, opts.LeftDelim, opts.RightDelim, opts.Funcs)
 	if err != nil {
 		return nil, err
 	}
@@ -65,24 +64,12 @@ func ParseTemplate(text string, opts ParseTemplateOptions) (*Template, error) {
 // of [File.Check] included, are placed in the template. For the warnings, call
 // Check on the result.
 func (t *Template) Render(data any, opts CheckOptions) (*File, error) {
-	if t.tmpl == nil {
-		return checked("", opts) // the zero Template is an empty one
+	if t == nil || t.tmpl == nil {
+		return checkedText("", opts) // the zero Template is an empty one
 	}
 	output, err := t.tmpl.Execute(data)
 	if err != nil {
 		return nil, err
 	}
-	f, err := checked(output.Text, opts)
-	if err == nil {
-		return f, nil
-	}
-	findings := errtypes.FindingsOf(err)
-	for i := range findings {
-		finding := &findings[i]
-		finding.Position = output.Origin(finding.Position)
-		for j, related := range finding.Related {
-			finding.Related[j] = output.Origin(related)
-		}
-	}
-	return nil, findings.Err()
+	return checked(output, opts)
 }

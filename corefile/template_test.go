@@ -150,14 +150,14 @@ func TestTemplateLimits(t *testing.T) {
 		`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`:          errtypes.TooDeep,
 		`{{define "a"}}{{include "a" .}}{{end}}{{include "a" .}}`:        errtypes.TooDeep,
 		strings.Repeat("{{if .}}", 300) + strings.Repeat("{{end}}", 300): errtypes.TooDeep,
-		`{{range 1000000}}` + strings.Repeat("#", 1000) + `{{end}}`:      errtypes.TooLarge,
-		"{{if .}}. {\n}{{end}}\n":                                        errtypes.Empty,
-		`{{range 100000000000}}{{end}}`:                                  errtypes.TooLarge,
-		`{{$x := "a"}}{{range 99}}{{$x = print $x $x}}{{end}}`:           errtypes.TooLarge,
+		`{{range .}}` + strings.Repeat("#", 1000) + `{{end}}`:            errtypes.TooLarge,
+		"{{if not .}}. {\n}{{end}}\n":                                    errtypes.Empty,
+		`{{range .}}{{range $}}{{end}}{{end}}`:                           errtypes.TooLarge,
+		`{{$x := "a"}}{{range .}}{{$x = print $x $x}}{{end}}`:            errtypes.TooLarge,
 		strings.Repeat("{{if .}}", 4_000_000):                            errtypes.TooLarge,
 		"\x00":                                                           errtypes.Syntax,
 	} {
-		_, err := render(text, nil)
+		_, err := render(text, make([]int, 1_000_000))
 		assert.ErrorIs(t, err, want, "%.60s", text)
 	}
 	_, err := new(corefile.Template).Render(nil, anyPlugin)

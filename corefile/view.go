@@ -74,6 +74,10 @@ type ExpandOptions struct {
 	FS fs.FS
 	// Dir is the directory of the Corefile in FS, such as "etc/coredns".
 	Dir string
+	// Covers reports whether FS knows what is at a name or pattern, such as
+	// "etc/coredns/custom/*.server". What it does not cover is not checked, rather
+	// than missing. If Covers is nil, FS stands for the whole file system.
+	Covers func(name string) bool
 }
 
 // Expand returns the server blocks as CoreDNS reads them, with imports and
@@ -87,7 +91,14 @@ func (f *File) Expand(opts ExpandOptions) ([]Block, error) {
 }
 
 func (f *File) expand(opts ExpandOptions) (*syntax.Doc, error) {
-	return syntax.Expand(f.document().Source, syntax.Surroundings(opts))
+	return syntax.Expand(f.document().Source, f.surroundings(opts))
+}
+
+func (f *File) surroundings(opts ExpandOptions) syntax.Surroundings {
+	if f != nil && opts.Dir == "" {
+		opts.Dir = f.dir
+	}
+	return syntax.Surroundings{Env: opts.Env, FS: opts.FS, Dir: opts.Dir, Covers: opts.Covers}
 }
 
 func viewBlocks(doc *syntax.Doc) []Block {

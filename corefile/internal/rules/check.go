@@ -5,11 +5,13 @@ package rules
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // Options describe the CoreDNS that will read the file.
@@ -18,12 +20,19 @@ type Options struct {
 	ExtraPlugins []string
 	NodeCache    bool
 	ProbePorts   []uint16
+	// Around gives the files that plugins read.
+	Around syntax.Surroundings
 }
+
+// notGiven is why a file is not checked.
+const notGiven = "the file was not given"
 
 type checker struct {
 	Options
 	*book
-	findings   errtypes.Findings
+	Result
+	source     *syntax.Source
+	skipped    map[place]bool
 	unreplaced []*syntax.Token // placeholders
 }
 
@@ -43,10 +52,15 @@ type key struct {
 }
 
 // Check judges an expanded document. It marks placeholders in doc as opaque.
-func Check(doc *syntax.Doc, opts Options) errtypes.Findings {
-	c := &checker{Options: opts, book: theBook()}
+func Check(doc *syntax.Doc, opts Options) Result {
+	c := &checker{Options: opts, book: theBook(), source: doc.Source}
 	if fault := WrongKind(doc.Source); fault != nil {
-		return errtypes.Findings{*fault}
+		c.add(fault, nil)
+		return c.Result
+	}
+	if doc.Statement != nil {
+		c.skip(doc.Statement, "the Corefile", "it is a template whose conditions or loops decide which lines it has")
+		return c.Result
 	}
 	c.checkDocument(doc)
 	var servers []*server
@@ -57,17 +71,14 @@ func Check(doc *syntax.Doc, opts Options) errtypes.Findings {
 			}
 		}
 	}
-	if len(servers) == 0 && len(doc.Unread) == 0 {
-		c.findings = append(c.findings, errtypes.Finding{
-			Severity: errtypes.Warning, Reason: errtypes.Empty,
-			Message: "there is no server block", Hint: "add one, such as .:53 { ... }",
-		})
+	if len(servers) == 0 && len(doc.Unread) == 0 && doc.Source.Part == syntax.Whole {
+		c.add(faults.New(faults.NoServerBlock, doc.Source.At(0, 0), "there is no server block", "add one, such as .:53 { ... }"), nil).warnIf(true)
 	}
 	c.checkListeners(servers)
 	c.checkHTTPPorts(servers)
 	c.reportPlaceholders()
-	c.findings.Sort()
-	return distinct(c.findings)
+	c.tidy()
+	return c.Result
 }
 
 // WrongKind returns an error if src is a Kubernetes manifest or has only
@@ -78,12 +89,12 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	switch {
 	case isManifest(text):
 		return &errtypes.Finding{
-			Reason: errtypes.WrongKind, Position: start,
+			Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: start,
 			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "give only the text under data.Corefile; on the command line, add --key Corefile",
 		}
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
 		return &errtypes.Finding{
-			Reason: errtypes.Syntax, Position: start,
+			Reason: errtypes.Syntax, Rule: faults.LineEndings, Position: start,
 			Message: "the lines end in carriage returns only, which CoreDNS drops", Hint: "save the file with LF or CRLF line endings",
 		}
 	}
@@ -105,59 +116,24 @@ func isManifest(text string) bool {
 	return objectPattern.MatchString(text)
 }
 
-// distinct drops the copies that come from importing one snippet many times.
-func distinct(findings errtypes.Findings) errtypes.Findings {
-	type identity struct {
-		errtypes.Position
-		message string
-	}
-	seen := map[identity]bool{}
-	return slices.DeleteFunc(findings, func(f errtypes.Finding) bool {
-		id := identity{f.Position, f.Message}
-		again := seen[id]
-		seen[id] = true
-		return again
-	})
-}
-
-// A note is a finding that has just been recorded. It can be amended until the
-// next one is.
-type note errtypes.Finding
-
-func (c *checker) fail(field string, at *syntax.Token, reason errtypes.Reason, message, hint string) *note {
-	f := at.Fault(reason, message, hint)
-	f.Field = field
-	return c.add(f, errtypes.Error)
-}
-
-func (c *checker) warn(field string, at *syntax.Token, reason errtypes.Reason, message, hint string) *note {
-	f := c.fail(field, at, reason, message, hint)
-	f.Severity = errtypes.Warning
-	return f
-}
-
-func (c *checker) add(f *errtypes.Finding, severity errtypes.Severity) *note {
-	f.Severity = severity
-	c.findings = append(c.findings, *f)
-	return (*note)(&c.findings[len(c.findings)-1])
-}
-
-func relate(f *note, other *syntax.Token) {
-	f.Related = append(f.Related, other.Position())
-}
-
 func (c *checker) checkDocument(doc *syntax.Doc) {
 	if doc.OpenQuote != nil {
-		c.add(syntax.OpenQuoteFault(doc.OpenQuote), errtypes.Warning)
+		c.add(syntax.OpenQuoteFault(doc.OpenQuote), doc.OpenQuote).warnIf(true)
 	}
 	for i := range doc.Unset {
 		t := &doc.Unset[i]
-		c.warn("", t, Unresolved, syntax.Show(t.Raw())+" refers to a variable that is not set",
+		c.warn("", t, faults.UnsetVariable, phrase.Quote(t.Raw())+" refers to a variable that is not set",
 			"set it: there is no default, and an empty value still counts as an argument")
 	}
 	for i := range doc.Unread {
-		if t := &doc.Unread[i]; !t.Opaque && !syntax.IsPattern(t.Text) {
-			c.warn("import", t, Unresolved, t.Show()+" is not a snippet defined above, and no files were given to look in",
+		t := &doc.Unread[i]
+		if t.Opaque {
+			c.skipOpaque(t)
+			continue
+		}
+		c.skip(t, "an imported file", notGiven)
+		if c.Around.FS == nil && doc.Source.Part == syntax.Whole && !syntax.IsPattern(t.Text) {
+			c.warn("import", t, faults.UnresolvedImport, t.Show()+" is not a snippet defined above, and no files were given to look in",
 				"CoreDNS will not start without that file; give its directory to have it checked")
 		}
 	}
@@ -166,17 +142,22 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 // checkBlock returns nil for a block that CoreDNS drops.
 func (c *checker) checkBlock(b *syntax.Block) *server {
 	if len(b.Keys) == 0 {
-		c.warn("", &b.Tokens[0], Ignored, "this block has no zone, so it is ignored", "put a zone before {")
+		c.warn("", &b.Tokens[0], faults.Ignored, "this block has no zone, so it is ignored", "put a zone before {")
 		for _, d := range b.Directives {
 			c.lookUp(d) // CoreDNS's parser still insists on names that it knows.
 		}
 		return nil
 	}
 	if b.Unclosed() {
-		c.add(syntax.UnclosedFault(b.Open), errtypes.Warning).Message += "; CoreDNS lets that pass only until something is added after it"
+		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += "; CoreDNS lets that pass only until something is added after it"
 	}
 	s := &server{Block: b, has: map[string]bool{}, uses: map[string][]*line{}, answers: b.Partial}
-	c.markPlaceholders(b.Keys)
+	if c.source.Part != syntax.Inside {
+		c.markPlaceholders(b.Keys)
+	} else if b.Close != nil {
+		c.warn("", b.Close, faults.MisplacedBrace, "this } closes the server block that imports these lines", "remove it; whole server blocks belong in a .server file")
+		c.skip(b.Close, "the rest of the file", "it follows a } that closes the importing server block")
+	}
 	c.checkKeys(s)
 	var names []string
 	byName := map[string][]syntax.Directive{}
@@ -192,7 +173,7 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 		c.checkPlugin(s, byName[name])
 	}
 	if !s.answers && len(s.keys) > 0 && !s.has["acl"] {
-		c.warn("", &b.Keys[0], NoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
+		c.warn("", &b.Keys[0], faults.NoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
 	}
 	c.checkShadowedForwards(s)
 	return s

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -26,16 +27,21 @@ func checkCache(c *checker, l *line) {
 	if len(zones) > 0 {
 		if ttl, err := strconv.Atoi(zones[0].Text); err == nil {
 			if ttl <= 0 {
-				c.fail(l.field, &zones[0], errtypes.OutOfRange, "the TTL must be at least 1", "to cache nothing, remove cache")
+				c.fail(l.field, &zones[0], faults.InvalidArgument, "the TTL must be at least 1", "to cache nothing, remove cache").because(errtypes.OutOfRange)
 			}
 			zones = zones[1:]
 		}
 	}
 	for i := range zones {
+		before := len(c.Notes)
 		c.checkReachable(l, &zones[i])
+		ttl, err := time.ParseDuration(zones[i].Text)
+		if i == 0 && len(zones) == len(l.args) && len(c.Notes) > before && err == nil && ttl > 0 && ttl%time.Second == 0 {
+			c.Notes[before].replaceBy(strconv.Itoa(int(ttl / time.Second)))
+		}
 	}
 	if policy := l.find("serve_stale_policy"); policy != nil && l.find("serve_stale") == nil {
-		c.fail(policy.field, policy.word, errtypes.Required, "serve_stale_policy needs serve_stale", "add serve_stale")
+		c.fail(policy.field, policy.word, faults.MissingOption, "serve_stale_policy needs serve_stale", "add serve_stale")
 	}
 }
 
@@ -52,7 +58,7 @@ func checkServeStale(c *checker, l *line) {
 	}
 	if c.judge(l.as("serve_stale [TIMEOUT [UP-TO-5M]]", rest)) && len(rest) > 0 {
 		if ttl, _ := time.ParseDuration(rest[0].Text); ttl%time.Second != 0 || ttl/time.Second > math.MaxUint32 {
-			c.fail(l.field, &rest[0], errtypes.InvalidValue, rest[0].Show()+" is not a TTL", "give whole seconds, such as 30s")
+			c.fail(l.field, &rest[0], faults.InvalidArgument, rest[0].Show()+" is not a TTL", "give whole seconds, such as 30s")
 		}
 	}
 }
@@ -60,7 +66,7 @@ func checkServeStale(c *checker, l *line) {
 func checkKubernetes(c *checker, l *line) {
 	zones, known := zonesOrKeys(l, l.args)
 	if known && !slices.ContainsFunc(zones, func(zone string) bool { return !syntax.IsReverse(zone) }) {
-		f := c.fail(l.field, l.word, errtypes.Required, "kubernetes has no cluster domain, only reverse zones", "put the domain first, as in kubernetes cluster.local in-addr.arpa ip6.arpa")
+		f := c.fail(l.field, l.word, faults.MissingArgument, "kubernetes has no cluster domain, only reverse zones", "put the domain first, as in kubernetes cluster.local in-addr.arpa ip6.arpa")
 		// CoreDNS does not count the roots of the reverse trees as reverse zones.
 		if slices.Contains(zones, "in-addr.arpa.") || slices.Contains(zones, "ip6.arpa.") {
 			f.Severity = errtypes.Warning
@@ -68,7 +74,7 @@ func checkKubernetes(c *checker, l *line) {
 	}
 	for _, pair := range [][2]string{{"namespaces", "namespace_labels"}, {"noendpoints", "zonal"}} {
 		if a, b := l.find(pair[0]), l.find(pair[1]); a != nil && b != nil {
-			relate(c.fail(b.field, b.word, errtypes.Conflict, b.name+" cannot be combined with "+a.name, "keep one of them"), a.word)
+			c.fail(b.field, b.word, faults.Conflict, b.name+" cannot be combined with "+a.name, "keep one of them").relate(a.word)
 		}
 	}
 	if multi := l.find("multicluster"); multi != nil && known {
@@ -76,7 +82,7 @@ func checkKubernetes(c *checker, l *line) {
 		for i := range multi.args {
 			t := &multi.args[i]
 			if !t.Opaque && slices.ContainsFunc(syntax.ZonesOf(multi.args[i:i+1]), func(zone string) bool { return !served[zone] }) {
-				c.fail(multi.field, t, errtypes.InvalidValue, t.Show()+" is not one of the zones of kubernetes", "add it to the kubernetes line")
+				c.fail(multi.field, t, faults.InvalidArgument, t.Show()+" is not one of the zones of kubernetes", "add it to the kubernetes line")
 			}
 		}
 	}
@@ -101,13 +107,13 @@ var selectorPattern = func() *regexp.Regexp {
 
 func checkSelector(c *checker, l *line) {
 	if !anyOpaque(l.args) && !selectorPattern.MatchString(strings.Join(syntax.Texts(l.args), " ")) {
-		c.fail(l.field, &l.args[0], errtypes.InvalidValue, "this is not a label selector that CoreDNS takes", "write it like app=web, tier in (a, b); for != use notin")
+		c.fail(l.field, &l.args[0], faults.InvalidArgument, "this is not a label selector that CoreDNS takes", "write it like app=web, tier in (a, b); for != use notin")
 	}
 }
 
 func checkExternal(c *checker, l *line) {
 	if !l.server.has["kubernetes"] && !l.server.Partial {
-		f := c.fail(l.field, l.word, errtypes.Required, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
+		f := c.fail(l.field, l.word, faults.MissingPlugin, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
 		if c.Version.Before(V(1, 11, 0)) {
 			f.Severity = errtypes.Warning
 		}
@@ -124,11 +130,11 @@ func checkAutopath(c *checker, l *line) {
 	switch {
 	case source.Opaque:
 	case !isPlugin && !isFile(source.Text):
-		c.fail(l.field, source, errtypes.InvalidValue, source.Show()+" is read as the name of a file", hint)
+		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" is read as the name of a file", hint)
 	case isPlugin && !l.server.has[plugin] && !l.server.Partial:
-		c.warn(l.field, source, Ignored, "autopath does nothing, because this block lacks "+source.Show(), hint)
+		c.warn(l.field, source, faults.Ignored, "autopath does nothing, because this block lacks "+source.Show(), hint)
 	case isPlugin && c.plugins[plugin] != nil && l.server.has[plugin] && plugin != "kubernetes" && plugin != "erratic":
-		c.fail(l.field, source, errtypes.InvalidValue, source.Show()+" has no search path", hint)
+		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" has no search path", hint)
 	}
 }
 
@@ -137,7 +143,7 @@ const behindHosts = "route53 azure clouddns k8s_external kubernetes file auto se
 
 func checkHosts(c *checker, l *line) {
 	if len(l.args) > 0 && !l.args[0].Opaque && (isIP(l.args[0].Text) || l.args[0].Text == "fallthrough") {
-		c.warn(l.field, &l.args[0], Ignored, l.args[0].Show()+" is read as the name of a hosts file", "put entries and options between braces")
+		c.warn(l.field, &l.args[0], faults.Ignored, l.args[0].Show()+" is read as the name of a hosts file", "put entries and options between braces")
 	}
 	var fall *line
 	for _, option := range l.options {
@@ -146,7 +152,7 @@ func checkHosts(c *checker, l *line) {
 			fall = option
 		case option.name != entry:
 		case fall != nil:
-			relate(c.fail(l.field, option.word, AfterFallthrough, "an entry cannot follow fallthrough", "move fallthrough to the end"), fall.word)
+			c.fail(l.field, option.word, faults.AfterFallthrough, "an entry cannot follow fallthrough", "move fallthrough to the end").relate(fall.word)
 		default:
 			c.checkHostsEntry(l, option)
 		}
@@ -155,24 +161,24 @@ func checkHosts(c *checker, l *line) {
 		return
 	}
 	if option := l.find("fallthrough_unsupported"); option != nil {
-		c.fail(option.field, option.word, errtypes.Required, "fallthrough_unsupported needs fallthrough", "add fallthrough")
+		c.fail(option.field, option.word, faults.MissingOption, "fallthrough_unsupported needs fallthrough", "add fallthrough")
 	}
 	narrowed := len(l.args) > 1 && !slices.Contains(syntax.ZonesOf(l.args[1:]), ".")
 	if !narrowed && slices.ContainsFunc(strings.Fields(behindHosts), func(name string) bool { return l.server.has[name] }) {
-		c.warn(l.field, l.word, MissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
+		c.warn(l.field, l.word, faults.MissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
 	}
 }
 
 func (c *checker) checkHostsEntry(hosts, l *line) {
 	const hint = "write IP NAME..., with the address first"
 	if _, err := netip.ParseAddr(l.word.Text); err != nil {
-		c.warn(hosts.field, l.word, Ignored, l.word.Show()+" is neither an IP address nor an option, so the line is ignored", hint)
+		c.warn(hosts.field, l.word, faults.Ignored, l.word.Show()+" is neither an IP address nor an option, so the line is ignored", hint)
 	} else if len(l.args) == 0 {
-		c.warn(hosts.field, l.word, Ignored, l.word.Show()+" has no name, so the line is ignored", hint)
+		c.warn(hosts.field, l.word, faults.Ignored, l.word.Show()+" has no name, so the line is ignored", hint)
 	}
 	for i := range l.args {
 		if name := &l.args[i]; isIP(name.Text) || name.Text == "fallthrough" || strings.ContainsAny(name.Text, ",*") {
-			c.warn(hosts.field, name, errtypes.InvalidHost, name.Show()+" is read as one host name", "separate names by spaces, and entries and options by lines")
+			c.warn(hosts.field, name, faults.InvalidHostName, name.Show()+" is read as one host name", "separate names by spaces, and entries and options by lines")
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -54,11 +55,11 @@ func checkForward(c *checker, l *line) {
 	from, to := &l.args[0], l.args[1:]
 	c.checkReachable(l, from)
 	if a, _ := syntax.ParseAddress(from.Text); len(a.Zones) > 1 {
-		c.warn(l.field, from, Ignored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
+		c.warn(l.field, from, faults.Ignored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
 			"make the range a key of its own server block, and forward . there")
 	}
 	if len(to) > maxUpstreams {
-		c.fail(l.field, &to[maxUpstreams], errtypes.OutOfRange, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams))
+		c.fail(l.field, &to[maxUpstreams], faults.InvalidUpstream, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams)).because(errtypes.OutOfRange)
 	}
 	named := l.find("tls_servername") != nil
 	for i := range to {
@@ -69,7 +70,7 @@ func checkForward(c *checker, l *line) {
 	if maxAge := l.find("max_age"); maxAge != nil {
 		age, expire := durationOf(maxAge, 0), durationOf(l.find("expire"), defaultExpire)
 		if age > 0 && age < expire {
-			c.fail(maxAge.field, maxAge.word, errtypes.OutOfRange, fmt.Sprintf("max_age is less than expire, which is %s", expire), "raise it, or lower expire")
+			c.fail(maxAge.field, maxAge.word, faults.InvalidArgument, fmt.Sprintf("max_age is less than expire, which is %s", expire), "raise it, or lower expire").because(errtypes.OutOfRange)
 		}
 	}
 }
@@ -89,33 +90,33 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 	since, known := map[string]Version{"dns": 0, "tls": 0, "https": V(1, 14, 5), "quic": V(1, 15, 0)}[u.transport]
 	switch {
 	case strings.ContainsAny(t.Text, ", \t\n"):
-		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is read as one upstream", "give each upstream as a word of its own; a variable always stays one word")
+		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is read as one upstream", "give each upstream as a word of its own; a variable always stays one word")
 	case !known || strings.Contains(u.host, "://") || strings.HasPrefix(u.port, "//"):
-		c.fail(l.field, t, errtypes.InvalidURL, "forward cannot use the protocol of "+t.Show(), "use dns://, tls://, https:// or quic://")
+		c.fail(l.field, t, faults.InvalidUpstream, "forward cannot use the protocol of "+t.ShowAddress(), "use dns://, tls://, https:// or quic://").because(errtypes.InvalidURL)
 	case !c.needs(l.field, t, u.transport+"://", since):
 	case strings.Contains(u.host, "/") || u.transport == "https" && strings.Contains(u.port, "/"):
-		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is not a single address", "remove the path or prefix length")
+		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is not a single address", "remove the path or prefix length")
 	case !u.addr.IsValid():
 		c.checkUpstreamName(l, t, u.host)
 	case u.bareBrackets && c.Version.Before(V(1, 14, 2)):
 		c.needs(l.field, t, "an address in brackets without a port", V(1, 14, 2))
 	case named && u.serverName != "" && (u.transport == "tls" || u.transport == "quic"):
-		c.fail(l.field, t, errtypes.Conflict, t.Show()+" names a server, and so does tls_servername", "keep one of them")
+		c.fail(l.field, t, faults.Conflict, t.ShowAddress()+" names a server, and so does tls_servername", "keep one of them")
 	case !integer(1, math.MaxUint16)(u.port):
-		c.warn(l.field, t, errtypes.InvalidPort, "the port of "+t.Show()+" is not a number from 1 to 65535", "DNS is on port 53")
+		c.warn(l.field, t, faults.InvalidUpstream, "the port of "+t.ShowAddress()+" is not a number from 1 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
 	}
 }
 
 func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
 	switch {
 	case t.Text == "." && len(l.args) > 2:
-		c.warn(l.field, t, Ignored, "this . is read as a file that lists no upstreams", "give the zone only once, first")
+		c.warn(l.field, t, faults.Ignored, "this . is read as a file that lists no upstreams", "give the zone only once, first")
 	case c.isPluginName(host) || l.byName[host] != nil:
-		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
+		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
 	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):
-		c.fail(l.field, t, errtypes.InvalidHost, t.Show()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
+		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
 	case c.needs(l.field, t, "a host name as an upstream", V(1, 14, 4)):
-		c.warn(l.field, t, NeedsLookup, "CoreDNS looks up "+t.Show()+" once, at its start, and exits if that fails", "give an IP address, which releases before 1.14.4 insist on; start the name of a file with / or ./")
+		c.warn(l.field, t, faults.NeedsLookup, "CoreDNS looks up "+t.ShowAddress()+" once, at its start, and exits if that fails", "give an IP address, which releases before 1.14.4 insist on; start the name of a file with / or ./")
 	}
 }
 
@@ -130,7 +131,7 @@ func checkHealthCheck(c *checker, l *line) {
 			c.needs(l.field, flag, flag.Text, V(1, 9, 2))
 			i++
 		default:
-			c.fail(l.field, flag, errtypes.InvalidValue, flag.Show()+" does not fit here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
+			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" does not fit here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
 			return
 		}
 	}
@@ -162,7 +163,7 @@ func (c *checker) checkShadowedForwards(s *server) {
 		}
 		for _, above := range syntax.Enclosing(zone) {
 			if first, ok := earlier[above]; ok && !first.except.overlaps(zone) {
-				relate(c.warn(l.field, l.word, Shadowed, "this forward is never reached: an earlier one takes all of "+above, "put the more specific zone first"), first.word)
+				c.warn(l.field, l.word, faults.Unreachable, "this forward is never reached: an earlier one takes all of "+above, "put the more specific zone first").relate(first.word)
 				break
 			}
 		}

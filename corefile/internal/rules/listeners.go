@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -69,7 +70,7 @@ func (c *checker) checkListeners(servers []*server) {
 		hosts := s.hosts()
 		for _, k := range s.keys {
 			if count += len(k.Zones) * len(hosts); count > maxListeners {
-				c.fail("", k.token, errtypes.TooLarge, fmt.Sprintf("zones times addresses exceed the limit of %d", maxListeners), "serve fewer zones")
+				c.add(k.token.TooLarge(fmt.Sprintf("there are more than %d pairs of a zone and an address", maxListeners), "serve fewer zones, or bind fewer addresses"), k.token)
 				return
 			}
 			for i := range hosts {
@@ -87,8 +88,8 @@ func (c *checker) checkListeners(servers []*server) {
 		c.checkLoops(&all, s)
 		c.checkTaken(&all, s)
 		if len(s.keys) > 0 && !s.has["bind"] && !s.Partial && boundPorts[s.keys[0].Port] != nil {
-			relate(c.warn("", s.keys[0].token, Shadowed, "this block has no bind, so it gets no queries on the address that another block binds on its port",
-				"give all blocks on a port the same bind"), boundPorts[s.keys[0].Port])
+			c.warn("", s.keys[0].token, faults.Unreachable, "this block has no bind, so it gets no queries on the address that another block binds on its port",
+				"give all blocks on a port the same bind").relate(boundPorts[s.keys[0].Port])
 		}
 	}
 }
@@ -139,9 +140,9 @@ func (c *checker) claim(all *listeners, l listener, by claim) {
 	}
 	switch {
 	case taken && first.key == by.key:
-		c.fail("bind", by.key, errtypes.Duplicate, by.key.Show()+" is bound to one address twice", "name each address once")
+		c.fail("bind", by.key, faults.DuplicateZone, by.key.Show()+" is bound to one address twice", "name each address once")
 	case taken:
-		relate(c.fail("", by.key, errtypes.Duplicate, by.key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views"), first.key)
+		c.fail("", by.key, faults.DuplicateZone, by.key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first.key)
 	case !by.has["view"] && !by.Partial:
 		all.claims[l], all.anywhere[unbound] = by, by
 	}
@@ -163,7 +164,7 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 			if target != s {
 				continue
 			}
-			f := c.fail(l.field, t, ForwardLoop, t.Show()+" is this server block itself, so queries go round in a circle", "forward to another server")
+			f := c.fail(l.field, t, faults.ForwardLoop, t.Show()+" is this server block itself, so queries go round in a circle", "forward to another server")
 			// After a rewrite, or with a view, the second visit may take another path.
 			if !certain || s.has["rewrite"] || s.has["view"] {
 				f.Severity, f.Message = errtypes.Warning, t.Show()+" may be this server block itself, so queries may go round in a circle"
@@ -219,25 +220,26 @@ func (c *checker) checkHTTPPorts(servers []*server) {
 				if first := owners[address]; first == nil {
 					owners[address] = l
 				} else if first.name != l.name || l.name == "health" {
-					relate(c.warn(l.field, l.word, SharedPort, l.name+" listens on the same address as an earlier "+first.name+", and each gets only some of the requests",
-						"give it another port, or remove one"), first.word)
+					c.warn(l.field, l.word, faults.SharedPort, l.name+" listens on the same address as an earlier "+first.name+", and each gets only some of the requests",
+						"give it another port, or remove one").relate(first.word)
 				}
 			}
 		}
 	}
-	if !opaque {
-		c.checkProbes(ports)
-	}
+	c.checkProbes(ports, !opaque)
 }
 
-func (c *checker) checkProbes(served map[string]bool) {
+// checkProbes warns of a port that is not served. served is complete if no
+// endpoint has an unknown address.
+func (c *checker) checkProbes(served map[string]bool, complete bool) {
 	for _, port := range c.ProbePorts {
-		if !served[strconv.Itoa(int(port))] {
-			c.add(&errtypes.Finding{
-				Reason:  errtypes.Required,
-				Message: fmt.Sprintf("nothing in the file serves HTTP on port %d, so its probe will fail", port),
-				Hint:    "add health (port 8080) or ready (port 8181)",
-			}, errtypes.Warning)
+		switch at := c.source.At(0, 0); {
+		case served[strconv.Itoa(int(port))] || c.source.Part != syntax.Whole:
+		case complete:
+			message := fmt.Sprintf("nothing in the file serves HTTP on port %d, so its probe will fail", port)
+			c.add(faults.New(faults.ProbeNotServed, at, message, "add health (port 8080) or ready (port 8181)"), nil).warnIf(true)
+		default:
+			c.Skipped = append(c.Skipped, errtypes.Skip{Position: at, What: fmt.Sprintf("the probe of port %d", port), Why: "the address of an HTTP plugin is not known"})
 		}
 	}
 }

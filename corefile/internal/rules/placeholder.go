@@ -4,31 +4,51 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 // The words that node-cache replaces in its base file.
 const (
-	PlaceholderPrefix     = "__PILLAR__"
+	placeholderPrefix     = "__PILLAR__"
 	PlaceholderUpstreams  = "__PILLAR__UPSTREAM__SERVERS__"
 	PlaceholderClusterDNS = "__PILLAR__CLUSTER__DNS__"
 	placeholderLocalDNS   = "__PILLAR__LOCAL__DNS__"
 	placeholderNothing    = "__PILLAR__DNS__SERVER__"
+	placeholderMetrics    = "__PROMETHEUS__ENDPOINT__"
 )
+
+// HasPlaceholder reports whether text holds a placeholder in node-cache's style.
+func HasPlaceholder(text string) bool {
+	return strings.Contains(text, placeholderPrefix) || strings.Contains(text, placeholderMetrics)
+}
+
+// skipOpaque records a word whose final text is not known.
+func (c *checker) skipOpaque(t *syntax.Token) {
+	if t.Filled {
+		c.skip(t, "a word of the Corefile", placeholder.Why)
+	} else {
+		c.skip(t, "a word of the Corefile", "it uses an environment variable whose value was not given")
+	}
+}
 
 // markPlaceholders makes those opaque that node-cache will replace, and notes the others.
 func (c *checker) markPlaceholders(tokens []syntax.Token) {
 	for i := range tokens {
 		t := &tokens[i]
-		if !strings.Contains(t.Text, PlaceholderPrefix) {
+		if t.Opaque {
+			c.skipOpaque(t)
+		}
+		if !HasPlaceholder(t.Text) {
 			continue
 		}
 		rest := t.Text
-		for _, known := range []string{PlaceholderUpstreams, PlaceholderClusterDNS, placeholderLocalDNS, placeholderNothing} {
+		for _, known := range []string{PlaceholderUpstreams, PlaceholderClusterDNS, placeholderLocalDNS, placeholderNothing, placeholderMetrics} {
 			rest = strings.ReplaceAll(rest, known, "")
 		}
-		if c.NodeCache && !strings.Contains(rest, PlaceholderPrefix) {
+		if c.NodeCache && !HasPlaceholder(rest) {
 			t.Opaque = true
 		} else {
 			c.unreplaced = append(c.unreplaced, t)
@@ -39,14 +59,14 @@ func (c *checker) markPlaceholders(tokens []syntax.Token) {
 // reportPlaceholders names the cause in place of whatever else a placeholder drew.
 // It is an error only where it stops CoreDNS.
 func (c *checker) reportPlaceholders() {
-	severities := map[errtypes.Position]errtypes.Severity{}
+	severities := map[place]errtypes.Severity{}
 	for _, t := range c.unreplaced {
-		severities[t.Position()] = errtypes.Warning
+		severities[placeOf(t)] = errtypes.Warning
 	}
-	c.findings = slices.DeleteFunc(c.findings, func(f errtypes.Finding) bool {
-		_, drawn := severities[f.Position]
-		if drawn && (f.Severity == errtypes.Error || f.Reason == NeedsLookup) {
-			severities[f.Position] = errtypes.Error
+	c.Notes = slices.DeleteFunc(c.Notes, func(f *Note) bool {
+		_, drawn := severities[placeOf(f.At)]
+		if drawn && (f.Severity == errtypes.Error || f.Rule == faults.NeedsLookup) {
+			severities[placeOf(f.At)] = errtypes.Error
 		}
 		return drawn
 	})
@@ -55,6 +75,6 @@ func (c *checker) reportPlaceholders() {
 		message, hint = " is not a placeholder that node-cache replaces", "replace it before deploying"
 	}
 	for _, t := range c.unreplaced {
-		c.add(t.Fault(Placeholder, t.Show()+message, hint), severities[t.Position()])
+		c.fail("", t, faults.Placeholder, t.Show()+message, hint).Severity = severities[placeOf(t)]
 	}
 }

@@ -1,24 +1,28 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// nodeCachePlugins are those known to be compiled into node-cache.
-const nodeCachePlugins = "bind cache debug errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template trace whoami"
+// nodeCachePlugins are those that node-cache 1.26 is built with.
+const nodeCachePlugins = "bind bufsize cache debug dns64 errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template timeouts trace whoami"
 
 // lookUp returns the grammar of a plugin, or nil if it is external or missing.
 func (c *checker) lookUp(d syntax.Directive) *grammar {
 	g, word := c.plugins[d.Name], &d.Tokens[0]
 	switch {
-	case word.Opaque, slices.Contains(c.ExtraPlugins, d.Name) && (g == nil || g.until != 0):
+	case word.Opaque:
+	case slices.Contains(c.ExtraPlugins, d.Name) && (g == nil || g.until != 0):
+		c.skip(word, "the arguments of "+phrase.Quote(d.Name), "it is an external plugin")
 	case g == nil:
 		c.unknownPlugin(word, d.Name)
 	case c.available(d.Name, word, g):
@@ -37,9 +41,10 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 	}
 	s.answers = s.answers || g.is(answers)
 	if c.NodeCache && !slices.Contains(strings.Fields(nodeCachePlugins), name) && !slices.Contains(c.ExtraPlugins, name) {
-		c.warn(name, word, UnknownPlugin, "node-cache may be built without "+name, "if yours has it, name it as an extra plugin")
+		c.warn(name, word, faults.NodeCachePlugin, "node-cache may be built without "+name, "if yours has it, name it as an extra plugin")
 	}
 	if uses = c.withoutRepeats(g, uses); g.is(unchecked) {
+		c.skip(word, "the arguments of "+name, "there are no rules for this plugin")
 		c.checkBraces(uses)
 		return
 	}
@@ -47,17 +52,21 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 }
 
 func (c *checker) unknownPlugin(word *syntax.Token, name string) {
-	hint := "if it is an external plugin, name it as an extra one"
-	if near := phrase.Closest(name, slices.Sorted(maps.Keys(c.plugins))); near != "" {
-		hint = "did you mean " + near + "?"
-	} else if strings.ContainsAny(name, "{}") {
+	hint, only := c.suggest(name, c.plugins)
+	switch {
+	case hint != "":
+	case strings.ContainsAny(name, "{}"):
 		hint = "put white space around each brace"
-	} else if strings.ContainsAny(name, ".:") {
+	case strings.ContainsAny(name, ".:") && strings.HasSuffix(word.Source.Name, ".override"), strings.ContainsAny(name, ".:") && c.source.Part == syntax.Inside:
+		hint = "an .override file is the inside of a server block; put whole blocks in a .server file"
+	case strings.ContainsAny(name, ".:"):
 		hint = "if a server block starts here, close the one before it"
+	default:
+		hint = "if your build of CoreDNS has it, declare it as an extra plugin"
 	}
-	f := c.fail("", word, UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint)
-	if c.Version > newest {
-		f.Severity = errtypes.Warning
+	n := c.fail("", word, faults.UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint).warnIf(c.Version > newest)
+	if only != "" {
+		n.replaceBy(only)
 	}
 }
 
@@ -68,9 +77,9 @@ func (c *checker) withoutRepeats(g *grammar, uses []syntax.Directive) []syntax.D
 		at := &again.Tokens[0]
 		switch {
 		case g.is(once):
-			relate(c.fail(g.name, at, errtypes.Duplicate, g.name+" can be used only once in a server block", "merge the two"), &uses[0].Tokens[0])
+			c.fail(g.name, at, faults.DuplicatePlugin, g.name+" can be used only once in a server block", "merge the two").relate(&uses[0].Tokens[0])
 		case c.readsOnlyFirst(g):
-			relate(c.warn(g.name, at, Ignored, "only the first "+g.name+" of a server block is read", "merge the two"), &uses[0].Tokens[0])
+			c.warn(g.name, at, faults.Ignored, "only the first "+g.name+" of a server block is read", "merge the two").relate(&uses[0].Tokens[0])
 		case g.name == "forward":
 			c.needs(g.name, at, "a second forward in a server block", V(1, 9, 4))
 		}
@@ -117,23 +126,26 @@ func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
 // readLeftover reports tokens that the plugin does not expect, once. Whether
 // they stop CoreDNS depends on what the plugin makes of them.
 func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
-	first, ownLine := &cur.tokens[cur.at+1], cur.peekArg() == nil
-	trial := &checker{Options: c.Options, book: c.book}
+	last, first, ownLine := cur.token(), &cur.tokens[cur.at+1], cur.peekArg() == nil
+	trial := &checker{Options: c.Options, book: c.book, source: c.source}
 	for cur.at+1 < end && cur.next() {
 		trial.readUse(s, g, cur)
 	}
 	severity := errtypes.Warning
-	if g.is(once) || !c.readsOnlyFirst(g) && trial.findings.Err() != nil || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
+	if g.is(once) || !c.readsOnlyFirst(g) && trial.failed() || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
 		severity = errtypes.Error
 	}
 	if first.Text == "{" && !ownLine && len(g.options) > 0 && !c.hasOptions(g) {
-		c.fail(g.name, first, errtypes.UnsupportedVersion, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).Severity = severity
+		c.fail(g.name, first, faults.NeedsNewer, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).Severity = severity
 		return
 	}
-	c.stray(g.name, first, severity, ownLine)
+	n := c.stray(g.name, first, severity, ownLine)
+	if first.Text == "{" && ownLine && !last.IsBrace() && (c.hasOptions(g) || g.is(flat)) {
+		n.Repair = joinBrace(last, first)
+	}
 }
 
-func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Severity, ownLine bool) {
+func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Severity, ownLine bool) *Note {
 	message, hint := at.Show()+" stands where "+plugin+" expects nothing more", "give each option a line of its own, in one pair of braces"
 	switch {
 	case at.Text == "{" && ownLine:
@@ -141,7 +153,7 @@ func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Sever
 	case at.Text == "{":
 		message, hint = plugin+" takes no block here", "remove the braces and what is in them"
 	}
-	c.fail(plugin, at, MisplacedBrace, message, hint).Severity = severity
+	return c.fail(plugin, at, faults.MisplacedBrace, message, hint).warnIf(severity == errtypes.Warning)
 }
 
 func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
@@ -160,7 +172,7 @@ func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
 			continue
 		}
 		if option.is(once) && seen[option.name] {
-			c.fail(option.field, option.word, errtypes.Duplicate, option.name+" can be set only once", "remove one")
+			c.fail(option.field, option.word, faults.DuplicateOption, option.name+" can be set only once", "remove one")
 		}
 		seen[option.name], l.options = true, append(l.options, option)
 	}
@@ -203,7 +215,7 @@ func (c *checker) readOption(plugin *line, cur *cursor) *line {
 		return nil
 	}
 	if n := len(l.args); n > 0 && l.args[n-1].Text == "}" {
-		c.warn(l.field, &l.args[n-1], MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+		c.warn(l.field, &l.args[n-1], faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
 	}
 	return l
 }
@@ -227,19 +239,20 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 		return
 	}
 	if midLine {
-		c.fail(plugin.field, word, errtypes.InvalidValue, word.Show()+" is one argument too many", "remove it")
+		c.fail(plugin.field, word, faults.InvalidArgument, word.Show()+" is one argument too many", "remove it")
 		return
 	}
-	hint := "use " + joinOr(slices.Sorted(maps.Keys(plugin.byName)))
+	hint, only := c.suggest(word.Text, plugin.byName)
 	if c.plugins[word.Text] != nil {
-		hint = "it is a plugin: move it out of the braces of " + plugin.name
-	} else if near := phrase.Closest(word.Text, slices.Sorted(maps.Keys(plugin.byName))); near != "" {
-		hint = "did you mean " + near + "?"
+		hint, only = "it is a plugin: move it out of the braces of "+plugin.name, ""
 	}
 	message := word.Show() + " is not an option of " + plugin.name
-	if c.Version.known() {
-		c.fail(plugin.field, word, errtypes.UnknownField, message, hint)
-		return
+	if !c.Version.known() {
+		message += " up to CoreDNS " + newest.String()
 	}
-	c.warn(plugin.field, word, errtypes.UnknownField, fmt.Sprintf("%s up to CoreDNS %s", message, newest), hint)
+	hint = cmp.Or(hint, "use "+joinOr(slices.Sorted(maps.Keys(plugin.byName))))
+	n := c.fail(plugin.field, word, faults.UnknownOption, message, hint).warnIf(!c.Version.known())
+	if only != "" {
+		n.replaceBy(only)
+	}
 }

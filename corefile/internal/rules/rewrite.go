@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
-	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 const (
@@ -29,7 +29,7 @@ func checkRewrite(c *checker, l *line) {
 	}
 	g := c.rewrites[strings.ToLower(args[0].Text)]
 	if g == nil {
-		c.fail(l.field, &args[0], errtypes.InvalidValue, args[0].Show()+" is not something that can be rewritten",
+		c.fail(l.field, &args[0], faults.InvalidArgument, args[0].Show()+" is not something that can be rewritten",
 			"write rewrite [continue|stop] and then "+joinOr(slices.Sorted(maps.Keys(c.rewrites))))
 		return
 	}
@@ -49,7 +49,7 @@ func checkRewrite(c *checker, l *line) {
 // fitsMatchType judges the first two arguments as a way to match and a pattern.
 func (c *checker) fitsMatchType(l *line) bool {
 	if !isMatchType(&l.args[0]) {
-		c.fail(l.field, &l.args[0], errtypes.InvalidValue, l.args[0].Show()+" is not a way to match names", "use "+joinOr(strings.Split(matchTypes, "|")))
+		c.fail(l.field, &l.args[0], faults.InvalidArgument, l.args[0].Show()+" is not a way to match names", "use "+joinOr(strings.Split(matchTypes, "|")))
 		return false
 	}
 	return !strings.EqualFold(l.args[0].Text, "regex") || c.fitsKind(l, &l.args[1], "REGEXP")
@@ -58,7 +58,7 @@ func (c *checker) fitsMatchType(l *line) bool {
 func checkRewriteName(c *checker, l *line) {
 	if len(l.args) == 2 {
 		if isMatchType(&l.args[0]) {
-			c.warn(l.field, &l.args[0], errtypes.Required, l.args[0].Show()+" is read as the name to rewrite, because one argument is missing", "write rewrite name ["+matchTypes+"] FROM TO")
+			c.warn(l.field, &l.args[0], faults.MissingArgument, l.args[0].Show()+" is read as the name to rewrite, because one argument is missing", "write rewrite name ["+matchTypes+"] FROM TO")
 		}
 		return
 	}
@@ -95,12 +95,12 @@ func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
 			}
 			seen[what], args = true, args[3:]
 		default:
-			c.fail(l.field, at, errtypes.InvalidValue, at.Show()+" does not start a whole answer rule", hint)
+			c.fail(l.field, at, faults.InvalidArgument, at.Show()+" does not start a whole answer rule", hint)
 			return
 		}
 	}
 	if seen["auto"] && seen["name"] {
-		c.fail(l.field, l.word, errtypes.Conflict, "answer auto cannot be combined with answer name", "keep one of them")
+		c.fail(l.field, l.word, faults.Conflict, "answer auto cannot be combined with answer name", "keep one of them")
 	}
 }
 
@@ -113,7 +113,7 @@ func (c *checker) checkReplacement(l *line, pattern, replacement *syntax.Token) 
 		}
 	}
 	if used > compile(pattern.Text).NumSubexp() {
-		c.fail(l.field, replacement, errtypes.InvalidValue, replacement.Show()+" uses more groups than its pattern has", "put a pair of parentheses in the pattern for each {N}")
+		c.fail(l.field, replacement, faults.InvalidArgument, replacement.Show()+" uses more groups than its pattern has", "put a pair of parentheses in the pattern for each {N}")
 	}
 }
 

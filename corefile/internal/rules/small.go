@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -15,7 +16,7 @@ func checkBind(c *checker, l *line) {
 		switch t := &l.args[i]; {
 		case t.Opaque || isIP(t.Text):
 		case c.isPluginName(t.Text):
-			c.fail(l.field, t, errtypes.InvalidValue, t.Show()+" is read as the name of an interface", "it is a plugin: start a new line before it")
+			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is read as the name of an interface", "it is a plugin: start a new line before it")
 		default:
 			c.needs(l.field, t, "the name of an interface", V(1, 8, 4))
 		}
@@ -33,7 +34,7 @@ func checkEndpoint(c *checker, l *line) {
 	if (isService || unsigned(10, math.MaxUint16)(port)) && !strings.ContainsAny(host, ",_") && (isIP(host) || !isNumeric(host)) {
 		return
 	}
-	f := c.fail(l.field, &l.args[0], errtypes.InvalidValue, l.name+" cannot listen on "+l.args[0].Show(), "give one address and a port up to 65535")
+	f := c.fail(l.field, &l.args[0], faults.InvalidArgument, l.name+" cannot listen on "+l.args[0].Show(), "give one address and a port up to 65535")
 	if l.name != "health" {
 		f.Severity = errtypes.Warning
 	}
@@ -49,7 +50,7 @@ func checkConsolidate(c *checker, l *line) {
 		if flag := &flags[i]; flag.Text == "show_first" {
 			c.needs(l.field, flag, flag.Text, V(1, 14, 0))
 		} else if !flag.Opaque {
-			c.fail(l.field, flag, errtypes.InvalidValue, flag.Show()+" does not fit here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
+			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" does not fit here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
 		}
 	}
 }
@@ -58,7 +59,7 @@ func checkLog(c *checker, l *line) {
 	names := l.args
 	if n := len(names); n > 0 && !names[n-1].Opaque && strings.Contains(names[n-1].Text, "{") {
 		if n == 1 {
-			c.warn(l.field, &names[0], SuspiciousZone, "the format is read as a name, so nothing is logged", "put a name before it, or . for all")
+			c.warn(l.field, &names[0], faults.SuspiciousZone, "the format is read as a name, so nothing is logged", "put a name before it, or . for all")
 		}
 		names = names[:n-1]
 	}
@@ -88,13 +89,13 @@ func checkLoadbalance(c *checker, l *line) {
 	}
 	c.judge(l.as(usage, l.args))
 	if option := l.find(foreign); option != nil {
-		c.fail(option.field, option.word, errtypes.Conflict, option.name+" does not go with this policy", "reload is for weighted, and prefer for round_robin")
+		c.fail(option.field, option.word, faults.Conflict, option.name+" does not go with this policy", "reload is for weighted, and prefer for round_robin")
 	}
 }
 
 func checkDNS64(c *checker, l *line) {
 	if len(l.args) > 0 && len(l.options) > 0 {
-		c.warn(l.field, &l.args[0], MisplacedBrace, "dns64 does not read its block when the prefix is on its line", "move the prefix into the block, as prefix PREFIX")
+		c.warn(l.field, &l.args[0], faults.MisplacedBrace, "dns64 does not read its block when the prefix is on its line", "move the prefix into the block, as prefix PREFIX")
 		// The brace and each option are then read as further uses of dns64.
 		for _, option := range l.options {
 			c.judge(l.as("dns64 [PREFIX]", option.args))
@@ -104,7 +105,7 @@ func checkDNS64(c *checker, l *line) {
 
 func checkHeader(c *checker, l *line) {
 	if !l.hasBlock && !l.server.Partial {
-		c.fail(l.field, l.word, errtypes.Required, "header sets no flag", "give it a block with a line such as response set ra")
+		c.fail(l.field, l.word, faults.MissingOption, "header sets no flag", "give it a block with a line such as response set ra")
 	}
 }
 
@@ -120,16 +121,16 @@ func checkACL(c *checker, l *line) {
 	for i := range l.args {
 		switch t := &l.args[i]; {
 		case startsSection(t) && (i+1 == len(l.args) || startsSection(&l.args[i+1])):
-			c.fail(l.field, t, errtypes.Required, t.Show()+" needs at least one value", hint)
+			c.fail(l.field, t, faults.MissingArgument, t.Show()+" needs at least one value", hint)
 		case startsSection(t):
 			param, wildcard = sections[strings.ToLower(t.Text)], false
 		case param == "":
-			c.fail(l.field, t, errtypes.InvalidValue, t.Show()+" is not type or net", hint)
+			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is not type or net", hint)
 			return
 		case t.Text == "*" || wildcard:
 			wildcard = true
 		case !c.kinds[param].fits(t.Text):
-			c.fail(l.field, t, errtypes.InvalidValue, t.Show()+" is not "+c.kinds[param].what, hint)
+			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is not "+c.kinds[param].what, hint)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 )
 
@@ -24,8 +25,8 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 				continue
 			}
 			if other := all.taker(s, sockets, name); other != nil && !other.repeats(l) {
-				relate(c.warn(l.field, t, Shadowed, "queries for "+t.Show()+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
-					"put it in that block, or remove that block"), &other.Keys[0])
+				c.warn(l.field, t, faults.Unreachable, "queries for "+t.Show()+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
+					"put it in that block, or remove that block").relate(&other.Keys[0])
 			}
 		}
 	}
@@ -45,7 +46,7 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 // or hosts from the same snippet.
 func (s *server) repeats(l *line) bool {
 	return slices.ContainsFunc(s.uses[l.name], func(own *line) bool {
-		return l.name == "kubernetes" || own.word.Position() == l.word.Position()
+		return l.name == "kubernetes" || placeOf(own.word) == placeOf(l.word)
 	})
 }
 

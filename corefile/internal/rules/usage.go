@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
-	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // A grammar is a rule with its usage line taken apart.
@@ -82,8 +82,14 @@ func (l *line) as(usage string, args []syntax.Token) *line {
 
 // judge reports whether a line fits its usage, and runs its own check if so.
 func (c *checker) judge(l *line) bool {
-	fits := c.fitsCount(l)
+	// A placeholder may become any number of words, so what follows it has no known place.
+	filled := slices.IndexFunc(l.args, func(t syntax.Token) bool { return t.Filled })
+	fits := filled >= 0 || c.fitsCount(l)
 	for i := range l.args {
+		if i == filled {
+			fits = fits && len(l.args) >= l.required && (l.repeats || len(l.args) <= len(l.params))
+			break
+		}
 		if i < len(l.params) || l.repeats {
 			fits = c.fitsKind(l, &l.args[i], l.params[min(i, len(l.params)-1)]) && fits
 		}
@@ -97,7 +103,7 @@ func (c *checker) judge(l *line) bool {
 func (c *checker) fitsCount(l *line) bool {
 	hint := "write " + l.usage
 	if len(l.args) < l.required {
-		c.fail(l.field, l.word, errtypes.Required, l.name+" needs more arguments", hint)
+		c.fail(l.field, l.word, faults.MissingArgument, l.name+" needs more arguments", hint)
 		return false
 	}
 	if len(l.args) <= len(l.params) || l.repeats {
@@ -107,13 +113,13 @@ func (c *checker) fitsCount(l *line) bool {
 	switch {
 	case extra.Text == "}" && l.is(lax):
 	case extra.Text == "}":
-		c.fail(l.field, extra, MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+		c.fail(l.field, extra, faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
 	case extra.Opaque && extra.Text == placeholderNothing:
 		return true
 	case l.is(lax):
-		c.warn(l.field, extra, Ignored, extra.Show()+" is ignored", hint)
+		c.warn(l.field, extra, faults.Ignored, extra.Show()+" is ignored", hint)
 	default:
-		c.fail(l.field, extra, errtypes.InvalidValue, extra.Show()+" is one argument too many", hint)
+		c.fail(l.field, extra, faults.InvalidArgument, extra.Show()+" is one argument too many", hint)
 	}
 	return l.is(lax)
 }
@@ -143,9 +149,9 @@ func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
 	case k.fits(text), l.is(anyCase) && k.fits(strings.ToUpper(text)):
 		return true
 	case arg.Text == "}":
-		c.fail(l.field, arg, MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+		c.fail(l.field, arg, faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
 	default:
-		c.fail(l.field, arg, errtypes.InvalidValue, arg.Show()+" is not "+k.what, "write "+l.usage)
+		c.fail(l.field, arg, faults.InvalidArgument, arg.Show()+" is not "+k.what, "write "+l.usage)
 	}
 	return false
 }
@@ -164,7 +170,7 @@ func (c *checker) available(field string, at *syntax.Token, g *grammar) bool {
 		if g.instead != "" {
 			hint = "use " + g.instead
 		}
-		c.fail(field, at, errtypes.UnsupportedVersion, fmt.Sprintf("%s was removed in CoreDNS %s", g.name, g.until), hint)
+		c.fail(field, at, faults.Removed, fmt.Sprintf("%s was removed in CoreDNS %s", g.name, g.until), hint)
 		return false
 	}
 	return c.needs(field, at, g.name, g.since)
@@ -175,6 +181,6 @@ func (c *checker) needs(field string, at *syntax.Token, what string, since Versi
 	if !c.Version.Before(since) {
 		return true
 	}
-	c.fail(field, at, errtypes.UnsupportedVersion, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), upgradeHint)
+	c.fail(field, at, faults.NeedsNewer, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), upgradeHint)
 	return false
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Version is a release of CoreDNS, ordered as a number. Zero means unstated.
@@ -23,16 +25,27 @@ var (
 
 var versionPattern = regexp.MustCompile(`^v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+_][\w.+-]+)?$`)
 
-// ParseVersion reads a version or an image tag, such as v1.11.4-eksbuild.2.
+// imagePattern matches [REGISTRY/]NAME[:TAG][@DIGEST], and captures the name and the tag.
+var imagePattern = regexp.MustCompile(`^(?:[\w.:-]+/)*([a-z][\w.-]*)(?::(\w[\w.-]*))?(?:@\w+:[0-9a-f]+)?$`)
+
+// ParseVersion reads a version, an image tag such as v1.11.4-eksbuild.2, or a
+// whole image reference. It returns 0 for an image whose tag does not give the
+// release of CoreDNS: one that has no version for a tag, or node-cache's.
 func ParseVersion(s string) (Version, error) {
-	if s == "" {
+	tag := s
+	if image := imagePattern.FindStringSubmatch(s); image != nil && strings.ContainsAny(s, "/:@") {
+		if tag = image[2]; strings.Contains(image[1], "node-cache") || !versionPattern.MatchString(tag) {
+			return 0, nil
+		}
+	}
+	if tag == "" {
 		return 0, nil
 	}
-	match := versionPattern.FindStringSubmatch(s)
+	match := versionPattern.FindStringSubmatch(tag)
 	if match == nil {
 		return 0, &errtypes.Finding{
-			Reason: errtypes.InvalidValue, Field: "CoreDNSVersion",
-			Message: syntax.Show(s) + " is not a CoreDNS version", Hint: "write it like 1.11.4 or v1.11.4-eksbuild.2",
+			Reason: errtypes.InvalidValue, Rule: faults.InvalidVersion, Field: "CoreDNSVersion",
+			Message: phrase.Quote(s) + " is not a CoreDNS version", Hint: "write it like 1.11.4 or v1.11.4-eksbuild.2, or give the image",
 		}
 	}
 	var parts [3]int
@@ -42,7 +55,7 @@ func ParseVersion(s string) (Version, error) {
 	v := V(parts[0], parts[1], parts[2])
 	if v < oldest {
 		return 0, &errtypes.Finding{
-			Reason: errtypes.UnsupportedVersion, Field: "CoreDNSVersion",
+			Reason: errtypes.UnsupportedVersion, Rule: faults.InvalidVersion, Field: "CoreDNSVersion",
 			Message: fmt.Sprintf("CoreDNS %s is too old to be checked", v), Hint: fmt.Sprintf("give %s or later", oldest),
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -44,13 +45,13 @@ func (c *checker) checkKeys(s *server) {
 		case t.Opaque:
 			zones = append(zones, ".")
 		case t.Text == "}":
-			c.warn("", t, MisplacedBrace, "this } closes nothing, so it is read as a zone and takes the next block for its own", "remove it")
+			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so it is read as a zone and takes the next block for its own", "remove it")
 		case strings.HasSuffix(t.Text, "{") || strings.HasSuffix(t.Text, "{}"):
-			c.fail("", t, MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace")
+			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace")
 		case !ok:
-			c.fail("", t, errtypes.InvalidHost, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
+			c.fail("", t, faults.InvalidZone, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
 		case a.Port < 0 || a.Port > math.MaxUint16:
-			c.fail("", t, errtypes.InvalidPort, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53")
+			c.fail("", t, faults.InvalidZone, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
 		default:
 			c.checkZone("", t)
 			s.keys = append(s.keys, key{a, t})
@@ -93,7 +94,7 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	default:
 		return true
 	}
-	c.warn(field, t, SuspiciousZone, t.Show()+" "+problem, hint)
+	c.warn(field, t, faults.SuspiciousZone, t.Show()+" "+problem, hint)
 	return false
 }
 
@@ -113,7 +114,7 @@ func (c *checker) checkReachable(l *line, zone *syntax.Token) {
 	}
 	a, _ := syntax.ParseAddress(zone.Text)
 	if !slices.ContainsFunc(a.Zones, l.server.zones.overlaps) {
-		c.warn(l.field, zone, Shadowed, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the keys of the block, or correct it")
+		c.warn(l.field, zone, faults.Unreachable, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the keys of the block, or correct it")
 	}
 }
 

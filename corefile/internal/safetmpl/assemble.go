@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // hole stands for one word of a value in the skeleton.
@@ -60,7 +61,7 @@ type assembler struct {
 	out      strings.Builder
 }
 
-func (t *Template) assemble(pieces []piece) (*Output, error) {
+func (t *Template) assemble(pieces []piece) (*source.Source, error) {
 	a := assembler{Template: t}
 	for i := range pieces {
 		for _, word := range pieces[i].value {
@@ -68,12 +69,15 @@ func (t *Template) assemble(pieces []piece) (*Output, error) {
 		}
 	}
 	skeleton := skeletonOf(pieces)
-	output := &Output{origins: originsOf(pieces), template: t}
-	tokens, openQuote := syntax.Lex(&syntax.Source{Text: skeleton})
+	origins := originsOf(pieces)
+	origin, err := t.output("", origins)
+	if err != nil {
+		return nil, err
+	}
+	src := &syntax.Source{Text: skeleton, Origin: origin}
+	tokens, openQuote := syntax.Lex(src)
 	if openQuote != nil {
-		fault := syntax.OpenQuoteFault(openQuote)
-		fault.Position = output.Origin(fault.Position)
-		return nil, fault
+		return nil, syntax.OpenQuoteFault(openQuote)
 	}
 	offset := 0
 	for i := range tokens {
@@ -88,8 +92,10 @@ func (t *Template) assemble(pieces []piece) (*Output, error) {
 	if err := a.gap(skeleton[offset:]); err != nil {
 		return nil, err
 	}
-	output.Text = a.out.String()
-	return output, verify(output, tokens)
+	if err := verify(src.With(a.out.String()), tokens); err != nil {
+		return nil, err
+	}
+	return t.output(a.out.String(), origins)
 }
 
 // roleAt is strict where the place is in doubt: a word that starts a line, or
@@ -169,15 +175,15 @@ func (a *assembler) token(t *syntax.Token, role syntax.Role) error {
 }
 
 // verify reads the output back. It must have the skeleton's tokens, line for line.
-func verify(output *Output, want []syntax.Token) error {
-	got, _ := syntax.Lex(&syntax.Source{Text: output.Text})
+func verify(output *syntax.Source, want []syntax.Token) error {
+	got, _ := syntax.Lex(output)
 	if slices.EqualFunc(got, want, func(got, want syntax.Token) bool {
-		return got.Position().Line == want.Position().Line && (got.Text == want.Text || strings.Contains(want.Text, hole))
+		return got.Line() == want.Line() && (got.Text == want.Text || strings.Contains(want.Text, hole))
 	}) {
 		return nil
 	}
 	return &errtypes.Finding{
-		Reason: errtypes.Unverified, Position: output.Origin(errtypes.Position{}),
+		Reason: errtypes.Unverified, Position: output.At(0, 0),
 		Message: "a value changed how the text beside it is read", Hint: "put a space before each #",
 	}
 }

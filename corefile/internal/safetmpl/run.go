@@ -10,6 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A piece is a stretch of the author's text, or a value.
@@ -151,7 +152,7 @@ func (r *run) leave(int) (string, error) {
 func (r *run) include(name string, data any) (string, error) {
 	nested := r.tmpl.Lookup(name)
 	if nested == nil || nested.Tree == nil {
-		return "", &errtypes.Finding{Reason: errtypes.NotFound, Message: "there is no template " + syntax.Show(name), Hint: "define it"}
+		return "", &errtypes.Finding{Reason: errtypes.NotFound, Message: "there is no template " + phrase.Quote(name), Hint: "define it"}
 	}
 	owed := r.owed
 	r.owed = ""

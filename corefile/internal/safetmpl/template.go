@@ -8,29 +8,28 @@
 package safetmpl
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"text/template"
 	"text/template/parse"
-	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A Template is safe for concurrent use.
 type Template struct {
-	name  string
-	tmpl  *template.Template
-	sites []site
-	lines lineIndex
+	source *source.Source
+	tmpl   *template.Template
+	sites  []site
 }
 
 // A site is a place in the template that prints.
@@ -54,14 +53,14 @@ const (
 const maxActions = 200_000
 
 // Parse reads a template. Empty delimiters stand for {{ and }}.
-func Parse(name, text, left, right string, funcs template.FuncMap) (*Template, error) {
-	t := &Template{name: name, lines: newLineIndex(text)}
-	if at := strings.Index(text, hole); at >= 0 {
-		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: t.position(at), Message: "the template holds a NUL byte", Hint: "save it as UTF-8"}
+func Parse(src *source.Source, left, right string, funcs template.FuncMap) (*Template, error) {
+	if err := src.Binary(); err != nil { // NUL marks the holes.
+		return nil, err
 	}
+	t, text := &Template{source: src}, string(src.Text())
 	if strings.Count(text, cmp.Or(left, "{{"))+strings.Count(text, "(") > maxActions {
 		return nil, &errtypes.Finding{
-			Reason: errtypes.TooLarge, Position: errtypes.Position{File: name},
+			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: src.At(0, 0),
 			Message: fmt.Sprintf("the template has more than %d actions and parentheses", maxActions), Hint: "use range for what repeats",
 		}
 	}
@@ -139,9 +138,9 @@ func (t *Template) rewrite(list *parse.ListNode, depth int) error {
 }
 
 // call registers a site and returns the command "function SITE".
-func (t *Template) call(function string, pos parse.Pos, source string) *parse.CommandNode {
+func (t *Template) call(function string, pos parse.Pos, text string) *parse.CommandNode {
 	id := len(t.sites)
-	t.sites = append(t.sites, site{int(pos), source})
+	t.sites = append(t.sites, site{int(pos), text})
 	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pos, Args: []parse.Node{
 		parse.NewIdentifier(function).SetPos(pos),
 		&parse.NumberNode{NodeType: parse.NodeNumber, Pos: pos, IsInt: true, Int64: int64(id), Text: strconv.Itoa(id)},
@@ -154,28 +153,23 @@ func action(pos parse.Pos, command *parse.CommandNode) *parse.ActionNode {
 	}}
 }
 
-// Output is a rendered Corefile.
-type Output struct {
-	Text string
-	// origins holds the template's offset for each line of Text.
-	origins  []int
-	template *Template
-}
-
-// Origin returns the line of the template that a position in Text comes from.
-func (o *Output) Origin(p errtypes.Position) errtypes.Position {
-	if p.File != "" {
-		return p
-	}
-	origin := errtypes.Position{File: o.template.name}
-	if 0 < p.Line && p.Line <= len(o.origins) {
-		origin.Line = o.template.lines.line(o.origins[p.Line-1])
-	}
-	return origin
+// output returns rendered text as a source whose positions are the lines of the
+// template. origins holds the template's offset for each line of text.
+func (t *Template) output(text string, origins []int) (*source.Source, error) {
+	return t.source.Nest([]byte(text), source.Holder{
+		At: func(line, _ int) errtypes.Position {
+			if line < 1 || line > len(origins) {
+				return t.source.At(0, 0)
+			}
+			line, _ = t.source.LineColumn(min(origins[line-1], len(t.source.Text())))
+			return t.source.At(line, 0)
+		},
+		Replace: func([]byte) ([]byte, error) { return nil, errtypes.Unsupported },
+	})
 }
 
 // Execute renders the template.
-func (t *Template) Execute(data any) (*Output, error) {
+func (t *Template) Execute(data any) (*source.Source, error) {
 	tmpl, err := t.tmpl.Clone()
 	if err != nil {
 		return nil, err
@@ -195,11 +189,12 @@ var errorPattern = regexp.MustCompile(`(?s)^template: ` + rootName + `:(\d+)(?::
 
 // explain turns an error of text/template into a finding.
 func (t *Template) explain(err error, reason errtypes.Reason) error {
-	f := &errtypes.Finding{Reason: reason, Position: errtypes.Position{File: t.name}, Message: err.Error(), Hint: "correct the template or its data", Cause: err}
+	f := &errtypes.Finding{Reason: reason, Position: t.source.At(0, 0), Message: err.Error(), Hint: "correct the template or its data", Cause: err}
 	if match := errorPattern.FindStringSubmatch(err.Error()); match != nil {
-		f.Line, _ = strconv.Atoi(match[1])
-		if column, err := strconv.Atoi(match[2]); err == nil && f.Line <= len(t.lines.starts) {
-			f.Position = t.position(t.lines.starts[f.Line-1] + column)
+		line, _ := strconv.Atoi(match[1])
+		f.Position = t.source.At(line, 0)
+		if column, err := strconv.Atoi(match[2]); err == nil {
+			f.Position = t.position(t.lineStart(line) + column)
 		}
 		f.Field, f.Message = match[3], match[4]
 	}
@@ -220,9 +215,16 @@ func (t *Template) explain(err error, reason errtypes.Reason) error {
 }
 
 func (t *Template) position(offset int) errtypes.Position {
-	offset = min(offset, len(t.lines.text))
-	line := t.lines.line(offset)
-	return errtypes.Position{File: t.name, Line: line, Column: 1 + utf8.RuneCountInString(t.lines.text[t.lines.starts[line-1]:offset])}
+	return t.source.Position(min(offset, len(t.source.Text())))
+}
+
+// lineStart returns the offset of a line as text/template counts them.
+func (t *Template) lineStart(line int) int {
+	rest := t.source.Text()
+	for ; line > 1 && len(rest) > 0; line-- {
+		_, rest, _ = bytes.Cut(rest, []byte("\n"))
+	}
+	return len(t.source.Text()) - len(rest)
 }
 
 // blame places a finding at a site.
@@ -233,20 +235,3 @@ func (t *Template) blame(s site, err error) error {
 	}
 	return err
 }
-
-type lineIndex struct {
-	text   string
-	starts []int
-}
-
-func newLineIndex(text string) lineIndex {
-	index := lineIndex{text, []int{0}}
-	for i := range len(text) {
-		if text[i] == '\n' {
-			index.starts = append(index.starts, i+1)
-		}
-	}
-	return index
-}
-
-func (x lineIndex) line(offset int) int { return sort.SearchInts(x.starts, offset+1) }

@@ -15,6 +15,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 func emptyFault() error {
@@ -161,7 +162,7 @@ func family(v any, belongs func(netip.Addr) bool) ([]string, error) {
 	items = slices.DeleteFunc(items, func(item string) bool {
 		parsed, parseErr := hostport.Parse(item, hostport.Options{})
 		if parseErr != nil || !parsed.Host.Addr().IsValid() {
-			err = &errtypes.Finding{Reason: errtypes.InvalidHost, Message: syntax.Show(item) + " is not an IP address", Hint: "give only addresses to ipv4 and ipv6"}
+			err = &errtypes.Finding{Reason: errtypes.InvalidHost, Message: phrase.QuoteAddress(item) + " is not an IP address", Hint: "give only addresses to ipv4 and ipv6"}
 		}
 		return !belongs(parsed.Host.Addr())
 	})

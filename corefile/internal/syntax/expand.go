@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // Surroundings are what a Corefile may refer to outside itself.
@@ -21,6 +25,51 @@ type Surroundings struct {
 	FS fs.FS
 	// Dir is the directory of the main file in FS.
 	Dir string
+	// Covers reports whether FS knows about a name or pattern. Nil means all.
+	Covers func(name string) bool
+	// Placeholders makes those of envsubst, cloud-init and the like opaque.
+	Placeholders bool
+	// Replaced, if it is not nil, is read in place of the file with its name.
+	Replaced *Source
+}
+
+// Resolve returns the name in FS of a path, and whether FS knows about it. A
+// relative path starts at dir.
+func (s Surroundings) Resolve(dir, file string) (name string, known bool) {
+	if path.IsAbs(file) {
+		dir = ""
+	}
+	name = cmp.Or(path.Join("/", dir, file)[1:], ".")
+	return name, s.FS != nil && (s.Covers == nil || s.Covers(name))
+}
+
+// Read returns a file of FS.
+func (s Surroundings) Read(name string) (*Source, error) {
+	if s.Replaced != nil && s.Replaced.Name == name {
+		return s.Replaced, nil
+	}
+	// Opening a pipe could wait for ever.
+	if info, err := fs.Stat(s.FS, name); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+		return nil, fs.ErrInvalid
+	}
+	file, err := s.FS.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var origin *source.Source
+	switch file.(type) {
+	case source.Carrier, *os.File:
+		origin, err = source.Read(file)
+	default:
+		origin, err = source.ReadNamed(name, file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	src := NewSource(origin)
+	src.Name = name
+	return src, nil
 }
 
 // CoreDNS gives up after this many imports.
@@ -35,7 +84,12 @@ const tokenCost = 64
 
 // Expand reads a Corefile as CoreDNS does, with imports and variables replaced.
 func Expand(src *Source, s Surroundings) (*Doc, error) {
-	return parse(src, &expander{Surroundings: s, size: len(src.Text)})
+	x := &expander{Surroundings: s, size: len(src.Text)}
+	doc, err := parse(src, x)
+	if err == nil {
+		doc.Size = x.size
+	}
+	return doc, err
 }
 
 type expander struct {
@@ -68,16 +122,13 @@ func (o *origin) enter(name string, at *Token) (*origin, error) {
 }
 
 func cycleFault(at *Token) error {
-	return at.Fault(errtypes.Cycle, at.Show()+" imports itself", "remove this import")
+	return at.Finding(faults.Cycle, at.Show()+" imports itself", "remove this import")
 }
 
 // grow counts n more bytes toward the size limit.
 func (x *expander) grow(n int, at *Token) error {
-	x.size += n
-	var fault *errtypes.Finding
-	if errors.As(limits.CheckSize("the expanded Corefile", x.size), &fault) {
-		fault.Position = at.Position()
-		return fault
+	if x.size += n; x.size > limits.MaxBytes {
+		return limits.TooLarge("the expanded Corefile", at.Position())
 	}
 	return nil
 }
@@ -94,23 +145,36 @@ func (p *parser) push(arg *Token, from *origin) error {
 	if x.fileImports++; x.fileImports > maxFileImports {
 		return tooManyImports(arg, maxFileImports, "files")
 	}
-	if err := validatePattern(arg); err != nil {
-		return err
-	}
-	if x.FS == nil || arg.Opaque {
+	if arg.Opaque {
 		p.doc.Unread = append(p.doc.Unread, *arg)
 		return nil
 	}
-	names, err := x.glob(arg)
+	if err := validatePattern(arg); err != nil {
+		return err
+	}
+	dir := x.Dir
+	if arg.Source.Name != "" {
+		dir = path.Dir(arg.Source.Name)
+	}
+	pattern, known := x.Resolve(dir, arg.Text)
+	// In a part, a bare word may name a snippet of the file that imports it.
+	if !known || p.doc.Source.Part != Whole && !strings.ContainsAny(arg.Text, "./*?") {
+		p.doc.Unread = append(p.doc.Unread, *arg)
+		return nil
+	}
+	names, err := x.glob(pattern, arg)
 	if err != nil {
 		return err
 	}
 	for _, name := range slices.Backward(names) {
-		text, err := x.read(name, arg)
+		src, err := x.read(name, arg)
 		if err != nil {
 			return err
 		}
-		tokens, _ := Lex(&Source{Name: name, Text: text})
+		tokens, _ := Lex(src)
+		if x.Placeholders {
+			tokens = p.doc.joinPlaceholders(tokens)
+		}
 		if err := p.pushTokens(name, tokens, arg, from); err != nil {
 			return err
 		}
@@ -119,7 +183,7 @@ func (p *parser) push(arg *Token, from *origin) error {
 }
 
 func tooManyImports(at *Token, limit int, what string) error {
-	return at.Fault(errtypes.TooLarge, fmt.Sprintf("CoreDNS imports at most %d %s", limit, what), "write some of them out")
+	return at.TooLarge(fmt.Sprintf("CoreDNS imports at most %d %s", limit, what), "copy the text of some in place of their imports")
 }
 
 func (p *parser) pushTokens(name string, tokens []Token, arg *Token, from *origin) error {
@@ -142,22 +206,16 @@ func validatePattern(arg *Token) error {
 	s := path.Clean(arg.Text)
 	_, err := path.Match(s, "")
 	if err != nil || strings.Count(s, "*") > 1 || strings.Count(s, "?") > 1 || strings.Contains(s, "[") && strings.Contains(s, "]") {
-		return arg.Fault(errtypes.InvalidValue, arg.Show()+" is not a pattern that import takes", "use at most one * and one ?, and no brackets")
+		return arg.Finding(faults.InvalidImport, arg.Show()+" is not a pattern that import takes", "use at most one * and one ?, and no brackets")
 	}
 	return nil
 }
 
-// glob returns the files that an import names. The root of FS stands for /.
-func (x *expander) glob(arg *Token) ([]string, error) {
-	dir := x.Dir
-	if path.IsAbs(arg.Text) {
-		dir = ""
-	} else if arg.Source.Name != "" {
-		dir = path.Dir(arg.Source.Name)
-	}
-	names, err := fs.Glob(x.FS, cmp.Or(path.Join("/", dir, arg.Text)[1:], "."))
+// glob returns the files that an import names.
+func (x *expander) glob(pattern string, arg *Token) ([]string, error) {
+	names, err := fs.Glob(x.FS, pattern)
 	if err != nil || len(names) == 0 && !IsPattern(arg.Text) {
-		fault := arg.Fault(errtypes.NotFound, arg.Show()+" is neither a file nor a snippet defined above",
+		fault := arg.Finding(faults.MissingImport, arg.Show()+" is neither a file nor a snippet defined above",
 			"correct the name, or use a pattern with * for a file that may be absent")
 		fault.Cause = err
 		return nil, fault
@@ -165,26 +223,19 @@ func (x *expander) glob(arg *Token) ([]string, error) {
 	return names, nil
 }
 
-func (x *expander) read(name string, arg *Token) (string, error) {
-	data, err := readFile(x.FS, name)
-	if errors.Is(err, errtypes.TooLarge) {
-		return "", x.grow(limits.MaxBytes+1, arg)
-	}
-	if err != nil {
-		fault := arg.Fault(errtypes.InvalidValue, fmt.Sprintf("cannot read the imported file %q", name), "import only regular files that CoreDNS may read")
+func (x *expander) read(name string, arg *Token) (*Source, error) {
+	src, err := x.Read(name)
+	switch {
+	case errors.Is(err, errtypes.TooLarge):
+		return nil, x.grow(limits.MaxBytes+1, arg)
+	case err != nil:
+		fault := arg.Finding(faults.InvalidImport, "cannot read the imported file "+phrase.Quote(name), "import only regular files that CoreDNS may read")
 		fault.Cause = err
-		return "", fault
+		return nil, fault
+	case src.Origin.UTF16():
+		return nil, UTF16Fault(src)
 	}
-	return string(data), x.grow(len(data), arg)
-}
-
-func readFile(fsys fs.FS, name string) ([]byte, error) {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	data, err := limits.ReadAll(file)
-	return data, errors.Join(err, file.Close())
+	return src, x.grow(len(src.Text), arg)
 }
 
 // referenceForms are the two ways to refer to a variable, in the order in which
@@ -236,7 +287,7 @@ func (p *parser) expanded(t *Token) (Token, error) {
 		for reference, name := form.first(out.Text); reference != ""; reference, name = form.first(out.Text) {
 			value, ok := x.Env(name)
 			if rounds[reference]++; rounds[reference] > limits.MaxDepth || strings.Contains(value, reference) {
-				return out, t.Fault(errtypes.Cycle, out.Show()+" refers to itself", "change the variable: CoreDNS would never finish starting")
+				return out, t.Finding(faults.Cycle, out.Show()+" refers to itself", "change the variable: CoreDNS would never finish starting")
 			}
 			unset = unset || !ok
 			if err := x.grow(len(out.Text)+strings.Count(out.Text, reference)*len(value), t); err != nil {

@@ -11,27 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 )
-
-// BOM is the byte order mark, which CoreDNS skips at the start of a file.
-const BOM = "\uFEFF"
-
-// A Source is the text of one file. The main file has no name.
-type Source struct {
-	Name string
-	Text string
-	// Origin is where the main file was read from. It may be nil.
-	Origin *source.Source
-}
-
-// At returns the position of a line and column of the text.
-func (s *Source) At(line, column int) errtypes.Position {
-	if s.Origin != nil {
-		return s.Origin.At(line, column)
-	}
-	return errtypes.Position{File: s.Name, Line: line, Column: column}
-}
 
 // A Token is one word of a Corefile.
 type Token struct {
@@ -46,6 +26,8 @@ type Token struct {
 	Expanded bool
 	// Opaque says that Text will be replaced by something unknown.
 	Opaque bool
+	// Filled says that it is a placeholder, which may become any number of words.
+	Filled bool
 }
 
 // Position returns the place where the token starts.
@@ -53,24 +35,37 @@ func (t *Token) Position() errtypes.Position {
 	return t.Source.At(int(t.line), int(t.column))
 }
 
+// Line returns the line of the token within its own text.
+func (t *Token) Line() int { return int(t.line) }
+
+// endPosition returns the place just after the token, or zero if the source
+// cannot tell it from the start.
+func (t *Token) endPosition() errtypes.Position {
+	raw, line, column := t.Raw(), int(t.line), int(t.column)
+	if i := strings.LastIndexByte(raw, '\n'); i >= 0 {
+		raw, line, column = raw[i+1:], line+strings.Count(raw, "\n"), 1
+	}
+	if end := t.Source.At(line, column+utf8.RuneCountInString(raw)); end != t.Position() {
+		return end
+	}
+	return errtypes.Position{}
+}
+
 // Raw returns the token as it is written.
 func (t *Token) Raw() string { return t.Source.Text[t.Start:t.End] }
 
-// Show returns the token for use in a message. It holds back what may be a
-// credential: the value of a variable, and a URL with user information.
-func (t *Token) Show() string {
+// Show returns the token for use in a message. It never shows the value of a
+// variable, which may be a credential.
+func (t *Token) Show() string { return t.show(phrase.Quote) }
+
+// ShowAddress is [Token.Show] for a word that is meant as a host or a URL.
+func (t *Token) ShowAddress() string { return t.show(phrase.QuoteAddress) }
+
+func (t *Token) show(quote func(string) string) string {
 	if t.Expanded {
 		return fmt.Sprintf("the value of %.80s", t.Raw())
 	}
-	return Show(t.Text)
-}
-
-// Show is [Token.Show] for a caller's text.
-func Show(text string) string {
-	if strings.Index(text, "@") > 0 || strings.Contains(text, "://") && strings.Contains(text, "?") {
-		return "the value"
-	}
-	return phrase.Quote(text)
+	return quote(t.Text)
 }
 
 // IsBrace reports whether the token is a brace. Quotes make no difference.

@@ -3,6 +3,7 @@ package syntax
 import (
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
@@ -13,8 +14,12 @@ func Parse(src *Source) (*Doc, error) { return parse(src, nil) }
 
 func parse(src *Source, x *expander) (*Doc, error) {
 	tokens, openQuote := Lex(src)
+	doc := &Doc{Source: src, OpenQuote: openQuote}
+	if x != nil && x.Placeholders {
+		tokens = doc.joinPlaceholders(tokens)
+	}
 	p := parser{
-		doc:      &Doc{Source: src, OpenQuote: openQuote},
+		doc:      doc,
 		pending:  []frame{{tokens: tokens}},
 		taken:    tokens[:0], // without imports, each token lands where it already is
 		snippets: map[string]Block{},
@@ -23,15 +28,39 @@ func parse(src *Source, x *expander) (*Doc, error) {
 	if x != nil {
 		p.taken = make([]Token, 0, len(tokens))
 	}
+	err := p.blocks()
+	switch {
+	case err == nil || doc.Statement != nil:
+		return doc, nil
+	case openQuote != nil && p.peek() == nil:
+		return nil, OpenQuoteFault(openQuote)
+	}
+	return nil, err
+}
+
+func (p *parser) blocks() error {
+	if p.doc.Source.Part == Inside {
+		return p.inside()
+	}
 	for p.peek() != nil {
 		if err := p.block(); err != nil {
-			if openQuote != nil && p.peek() == nil {
-				return nil, OpenQuoteFault(openQuote)
-			}
-			return nil, err
+			return err
 		}
 	}
-	return p.doc, nil
+	return nil
+}
+
+// inside reads lines that belong to a server block of another file. Its key is
+// not known. A brace that closes that block ends the reading.
+func (p *parser) inside() error {
+	key := Token{Text: ".", Source: p.doc.Source, line: 1, column: 1, Opaque: true}
+	b := Block{Keys: []Token{key}, Partial: true}
+	err := p.body(&b)
+	if b.Tokens = p.since(0); len(b.Tokens) == 0 {
+		b.Tokens = b.Keys
+	}
+	p.doc.Blocks = []Block{b}
+	return err
 }
 
 // A parser moves tokens from pending to taken. An import pushes a frame, so
@@ -90,7 +119,7 @@ func (p *parser) block() error {
 			return err
 		}
 	}
-	b.Tokens, b.Partial = p.since(start), len(p.doc.Unread) > unread
+	b.Tokens, b.Partial = p.since(start), b.Partial || len(p.doc.Unread) > unread
 	if len(b.Tokens) > 0 {
 		p.doc.Blocks = append(p.doc.Blocks, b)
 	}
@@ -114,8 +143,12 @@ func (p *parser) keys(b *Block) error {
 				return nil
 			}
 			continue
+		case key.Filled && len(b.Keys) == 0 && p.standsAlone():
+			p.doc.Unread = append(p.doc.Unread, *p.take())
+			p.taken = p.taken[:len(p.taken)-1]
+			continue
 		case key.Text == "{" && comma:
-			return next.Fault(errtypes.Syntax, "the last key ends in a comma", "remove the comma before {")
+			return next.Finding(faults.Syntax, "the last key ends in a comma", "remove the comma before {")
 		case key.Text == "{":
 			return nil
 		case key.Text != "":
@@ -128,13 +161,19 @@ func (p *parser) keys(b *Block) error {
 		}
 	}
 	if comma {
-		return p.last().Fault(errtypes.Truncated, "the file ends after a comma", "add the next key, or remove the comma")
+		return p.last().Finding(faults.Unclosed, "the file ends after a comma", "add the next key, or remove the comma")
 	}
 	return nil
 }
 
+// standsAlone reports whether neither a key nor a brace follows the next token.
+func (p *parser) standsAlone() bool {
+	rest := p.pending[len(p.pending)-1].tokens
+	return len(rest) == 1 || newLine(&rest[0], &rest[1]) && rest[1].Text != "{" && !strings.HasSuffix(rest[0].Text, ",")
+}
+
 func (p *parser) body(b *Block) error {
-	if p.peek().Text == "{" {
+	if next := p.peek(); next != nil && next.Text == "{" && p.doc.Source.Part != Inside {
 		b.Open = p.take()
 	}
 	if len(b.Keys) == 1 {
@@ -167,7 +206,7 @@ func (p *parser) line(b *Block) error {
 	if p.peek().Text == "import" {
 		err = p.importLine()
 	} else {
-		p.take().Opaque = name.Opaque
+		p.take().Opaque, b.Partial = name.Opaque, b.Partial || name.Opaque
 		err = p.arguments()
 	}
 	if len(p.taken) > start {
@@ -189,7 +228,7 @@ func (p *parser) arguments() error {
 		case len(open) == 0 && p.startsLine(next):
 			return nil
 		case next.Text == "}" && len(open) == 0:
-			return next.Fault(errtypes.Syntax, "the } of a server block shares a line with a plugin", "put it on a line of its own")
+			return next.Finding(faults.Syntax, "the } of a server block shares a line with a plugin", "put it on a line of its own")
 		case next.Text == "}":
 			open = open[:len(open)-1]
 		case next.Text == "import" && p.startsLine(next):
@@ -214,12 +253,12 @@ func (p *parser) arguments() error {
 func (p *parser) snippet(b *Block, name string) error {
 	key := &b.Keys[0]
 	if first, ok := p.snippets[name]; ok {
-		fault := key.Fault(errtypes.Duplicate, "snippet "+key.Show()+" is defined twice", "rename or remove one")
+		fault := key.Finding(faults.DuplicateSnippet, "snippet "+key.Show()+" is defined twice", "rename or remove one")
 		fault.Related = []errtypes.Position{first.Keys[0].Position()}
 		return fault
 	}
 	if b.Open == nil {
-		return key.Fault(errtypes.Syntax, "snippet "+key.Show()+" has no braces", "write (name) { ... }")
+		return key.Finding(faults.Syntax, "snippet "+key.Show()+" has no braces", "write (name) { ... }")
 	}
 	start := len(p.taken)
 	for depth := 1; depth > 0; {
@@ -260,17 +299,17 @@ func (p *parser) importLine() error {
 	from := p.pending[len(p.pending)-1].origin
 	keyword := *p.take()
 	if next := p.peek(); next == nil || !SameLine(&keyword, next) {
-		return keyword.Fault(errtypes.Syntax, "import names nothing", hint)
+		return keyword.Finding(faults.Syntax, "import names nothing", hint)
 	}
 	arg, err := p.expanded(p.take())
 	if err != nil {
 		return err
 	}
 	if arg.Text == "" {
-		return arg.Fault(errtypes.Syntax, "import names nothing", hint)
+		return arg.Finding(faults.Syntax, "import names nothing", hint)
 	}
 	if next := p.peek(); next != nil && SameLine(p.last(), next) {
-		return next.Fault(errtypes.Syntax, "import takes only one argument", hint)
+		return next.Finding(faults.Syntax, "import takes only one argument", hint)
 	}
 	if p.expander == nil {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Role is the place that a word is written for. Some words are syntax in one
@@ -87,7 +88,7 @@ func validateRole(value string, role Role) error {
 func unwritable(value, problem, hint string) error {
 	shown := "the value"
 	if value == "{" || value == "}" || value == "import" {
-		shown = Show(value)
+		shown = phrase.Quote(value)
 	}
 	return &errtypes.Finding{Reason: errtypes.InvalidValue, Message: shown + " " + problem, Hint: hint}
 }

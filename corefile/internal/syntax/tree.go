@@ -3,7 +3,9 @@ package syntax
 import (
 	"strings"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
 // A Doc is a parsed Corefile. Nothing changes it after parsing.
@@ -11,12 +13,18 @@ type Doc struct {
 	Source *Source
 	// Blocks holds what stands at the top level, in order.
 	Blocks []Block
+	// Size is the length of the text with all that [Expand] brought in.
+	Size int
 	// OpenQuote is a quote that is never closed, if there is one.
 	OpenQuote *Token
-	// Unread holds the argument of each import that [Expand] had no files for.
+	// Unread holds the argument of each import that [Expand] had no files for,
+	// and each placeholder that stands for whole server blocks.
 	Unread []Token
 	// Unset holds the tokens in which [Expand] met a variable without a value.
 	Unset []Token
+	// Statement is the first placeholder that decides which lines the file has,
+	// such as {{ if .x }}.
+	Statement *Token
 }
 
 // Kind says what a [Block] is.
@@ -39,7 +47,7 @@ type Block struct {
 	// Open and Close are the braces, each nil if it is left out.
 	Open, Close *Token
 	Directives  []Directive
-	// Partial says that an import in the block could not be read.
+	// Partial says that the block may have more plugins than are known.
 	Partial bool
 }
 
@@ -145,17 +153,31 @@ func SnippetName(key string) (name string, ok bool) {
 	return key[1 : len(key)-1], true
 }
 
-// Fault returns an error at the token.
+// Finding returns an error at the token that breaks a rule of package faults.
+func (t *Token) Finding(rule errtypes.Rule, message, hint string) *errtypes.Finding {
+	f := faults.New(rule, t.Position(), message, hint)
+	f.End = t.endPosition()
+	return f
+}
+
+// Fault returns the refusal of an edit at the token.
 func (t *Token) Fault(reason errtypes.Reason, message, hint string) *errtypes.Finding {
-	return &errtypes.Finding{Reason: reason, Position: t.Position(), Message: message, Hint: hint}
+	return &errtypes.Finding{Reason: reason, Position: t.Position(), End: t.endPosition(), Message: message, Hint: hint}
+}
+
+// TooLarge returns the error for a limit that is passed at the token.
+func (t *Token) TooLarge(message, hint string) *errtypes.Finding {
+	f := t.Fault(errtypes.TooLarge, message, hint)
+	f.Rule = limits.RuleTooLarge
+	return f
 }
 
 // OpenQuoteFault describes a quote that is never closed.
 func OpenQuoteFault(quote *Token) *errtypes.Finding {
-	return quote.Fault(errtypes.Truncated, "this quote is never closed, so it takes the rest of the file", `add the closing "`)
+	return quote.Finding(faults.Unclosed, "this quote is never closed, so it takes the rest of the file", `add the closing "`)
 }
 
 // UnclosedFault describes a brace that is never closed.
 func UnclosedFault(open *Token) *errtypes.Finding {
-	return open.Fault(errtypes.Truncated, "this block is never closed", "add } on a line of its own")
+	return open.Finding(faults.Unclosed, "this block is never closed", "add } on a line of its own")
 }

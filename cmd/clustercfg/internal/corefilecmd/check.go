@@ -14,7 +14,6 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/source"
-	"github.com/clustercfg/clustercfg/pathutil"
 )
 
 func newCheck() *cobra.Command {
@@ -46,14 +45,14 @@ imported files are left unjudged unless --env and --root supply them.`,
 		}
 		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
 			opts := opts
-			if err := setRoot(&opts.Expand, root, doc.Name()); err != nil {
+			if err := setRoot(&opts.Expand, root, doc.Name(), checker.Key); err != nil {
 				return errtypes.Report{}, err
 			}
-			f, err := corefile.Read(doc.Reader())
+			f, err := read(doc, checker.Key)
 			if err != nil {
 				return errtypes.Report{}, err
 			}
-			return errtypes.Report{Findings: f.Check(opts)}, nil
+			return f.Evaluate(opts), nil
 		})
 	}
 	return cmd
@@ -66,7 +65,7 @@ type targetFlags struct {
 
 func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	t := &targetFlags{}
-	cmd.Flags().StringVar(&t.opts.CoreDNSVersion, "coredns", "", "the `VERSION` or image tag of CoreDNS (default: the newest known)")
+	cmd.Flags().StringVar(&t.opts.CoreDNSVersion, "coredns", "", "the `VERSION`, image tag or image of CoreDNS (default: the newest known)")
 	cmd.Flags().StringSliceVar(&t.opts.ExtraPlugins, "plugin", nil, "allow the external plugin `NAME`; may be repeated")
 	cmd.Flags().BoolVar(&t.opts.NodeCache, "node-cache", false, "the file is node-cache's base file, with __PILLAR__ placeholders")
 	return t
@@ -110,32 +109,30 @@ func setEnv(opts *corefile.ExpandOptions, variables []string) error {
 }
 
 // setRoot lets relative imports start at the file if that lies below root, and
-// otherwise at root itself.
-func setRoot(opts *corefile.ExpandOptions, root, file string) error {
+// otherwise at root itself. For the key of a ConfigMap, the library knows where.
+func setRoot(opts *corefile.ExpandOptions, root, file, key string) error {
 	if root == "" {
 		return nil
 	}
-	dir, err := absolute(root)
+	dir, err := cmdkit.Expand(root)
 	if err != nil {
 		return err
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return cmdkit.Usagef("--root %s is not a directory", strconv.Quote(root))
 	}
-	opts.FS = os.DirFS(dir)
-	if file, err = absolute(file); err != nil {
+	if opts.FS = os.DirFS(filepath.Clean(dir)); key != "" {
+		return nil
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
+	if file, err = filepath.Abs(file); err != nil {
+		return err
+	}
+	opts.Dir = "."
 	if inner, err := filepath.Rel(dir, filepath.Dir(file)); err == nil && filepath.IsLocal(inner) {
 		opts.Dir = filepath.ToSlash(inner)
 	}
 	return nil
-}
-
-func absolute(path string) (string, error) {
-	path, err := pathutil.Expand(path)
-	if err != nil {
-		return "", errtypes.Mark(err, errtypes.Unknown)
-	}
-	return filepath.Abs(path)
 }

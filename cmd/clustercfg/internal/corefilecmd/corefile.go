@@ -2,7 +2,7 @@
 package corefilecmd
 
 import (
-	"fmt"
+	"cmp"
 	"net/netip"
 
 	"github.com/spf13/cobra"
@@ -21,6 +21,12 @@ func New() *cobra.Command {
 		newRender(), newFmt(), newAddStub(), newAddHost(), newCheck())
 }
 
+// read reads a file, or the key of a ConfigMap. The name says whether it is a
+// whole Corefile or a part of one.
+func read(doc *source.Source, key string) (*corefile.File, error) {
+	return corefile.ReadKey(cmp.Or(key, doc.Name()), doc.Reader())
+}
+
 func newFmt() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "fmt",
@@ -31,7 +37,7 @@ func newFmt() *cobra.Command {
 	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
-			f, err := corefile.Read(doc.Reader())
+			f, err := read(doc, editor.Key)
 			if err != nil {
 				return nil, err
 			}
@@ -82,34 +88,20 @@ func editCommand(cmd *cobra.Command, edit func(f *corefile.File, args []string) 
 	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
-			f, err := corefile.Read(doc.Reader())
+			f, err := read(doc, editor.Key)
 			if err != nil {
 				return nil, err
 			}
-			before := f.Check(corefile.CheckOptions{})
 			if err := edit(f, args); err != nil {
 				return nil, err
 			}
-			printNewWarnings(cmd, before, f.Check(corefile.CheckOptions{}))
+			for _, warning := range f.EditWarnings() {
+				cmdkit.Warn(cmd, warning)
+			}
 			return f.Bytes(), nil
 		})
 	}
 	return cmd
-}
-
-// printNewWarnings tells what an edit brought in, such as a stub zone that hides
-// a hosts entry. Positions are left out, since the result may not be saved.
-func printNewWarnings(cmd *cobra.Command, before, after errtypes.Findings) {
-	known := map[string]bool{}
-	for _, f := range before {
-		known[f.Message] = true
-	}
-	for _, f := range after {
-		if f.Severity == errtypes.Warning && !known[f.Message] {
-			f.Position = errtypes.Position{}
-			fmt.Fprintln(cmd.ErrOrStderr(), f)
-		}
-	}
 }
 
 func parseAddr(field, text string) (netip.Addr, error) {

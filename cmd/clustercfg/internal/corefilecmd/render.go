@@ -13,6 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 const nodeLocalPrefix = "node-local-"
@@ -69,7 +70,14 @@ func (r *renderFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	findings := f.Check(opts).InFile("<output>")
+	output, err := source.New("<output>", f.Bytes())
+	if err != nil {
+		return err
+	}
+	if f, err = corefile.Read(output.Reader()); err != nil {
+		return err
+	}
+	findings := f.Check(opts)
 	if err := findings.Err(); err != nil {
 		return err
 	}

@@ -1,0 +1,112 @@
+package corefile
+
+import (
+	"slices"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/rules"
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// Each fix is proved by checking the file again. These bounds keep a file with
+// many faults cheap; checking it after the first fixes brings up the next ones.
+const (
+	maxFixes      = 64
+	maxProofBytes = 4 << 20
+)
+
+// addFixes turns the repairs that hold up into fixes.
+func (c *evaluation) addFixes(notes []*rules.Note) {
+	var before map[faultID]int
+	tried, size := 0, 0
+	for _, n := range notes {
+		if n.Repair == nil {
+			continue
+		}
+		if tried == maxFixes || size > maxProofBytes {
+			return
+		}
+		if tried++; before == nil {
+			before = countFaults(notes)
+		}
+		src := n.At.Source
+		fixed := src.With(syntax.Apply(src.Text, n.Repair.Splices))
+		if size += c.size; c.proves(n, fixed, before) {
+			n.Fixes = src.Fix(n.Repair.Message, fixed)
+		}
+	}
+}
+
+// proves reports whether the fixed source lacks the finding, and has no new
+// error. A certain repair of an error may uncover other errors.
+func (c *evaluation) proves(n *rules.Note, fixed *syntax.Source, before map[faultID]int) bool {
+	trial := *c
+	if fixed.Name == "" {
+		trial.main = fixed
+	} else {
+		trial.around.Replaced = fixed
+	}
+	result, err := trial.run()
+	if err != nil {
+		return false
+	}
+	after := countFaults(result.Notes)
+	if after[idOf(n)] >= before[idOf(n)] {
+		return false
+	}
+	for id, count := range after {
+		if id.severity == errtypes.Error && count > before[id] {
+			return n.Repair.Certain && n.Severity == errtypes.Error
+		}
+	}
+	return true
+}
+
+// A faultID recognises a finding after an edit has moved it.
+type faultID struct {
+	rule        errtypes.Rule
+	severity    errtypes.Severity
+	field, word string
+}
+
+func idOf(n *rules.Note) faultID {
+	id := faultID{rule: n.Rule, severity: n.Severity, field: n.Field}
+	if n.At != nil {
+		id.word = n.At.Text
+	}
+	return id
+}
+
+func countFaults(notes []*rules.Note) map[faultID]int {
+	counts := map[faultID]int{}
+	for _, n := range notes {
+		counts[idOf(n)]++
+	}
+	return counts
+}
+
+// addedFindings returns the findings of after that pass the test and that before
+// lacks. They have no positions, because nobody may ever see the edited text.
+func addedFindings(before, after *syntax.Source, test func(errtypes.Finding) bool) errtypes.Findings {
+	notesOf := func(src *syntax.Source) []*rules.Note {
+		c := evaluation{main: src, opts: rules.Options{NodeCache: rules.HasPlaceholder(before.Text)}}
+		result, err := c.run()
+		for _, f := range errtypes.FindingsOf(err) {
+			result.Notes = append(result.Notes, &rules.Note{Finding: f})
+		}
+		return slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding) })
+	}
+	notes := notesOf(after)
+	if len(notes) == 0 {
+		return nil
+	}
+	old := countFaults(notesOf(before))
+	var added errtypes.Findings
+	for _, n := range notes {
+		if old[idOf(n)]--; old[idOf(n)] < 0 {
+			n.Position, n.End, n.Related = errtypes.Position{}, errtypes.Position{}, nil
+			added = append(added, n.Finding)
+		}
+	}
+	return added
+}

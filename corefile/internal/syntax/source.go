@@ -1,0 +1,90 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
+)
+
+// BOM is the byte order mark, which CoreDNS skips at the start of a file.
+const BOM = source.BOM
+
+// A Part says how much of a Corefile a text is.
+type Part uint8
+
+// The parts.
+const (
+	Whole   Part = iota
+	Servers      // server blocks that another file imports
+	Inside       // lines that another file imports into a server block
+)
+
+// A Source is the text of one file, as CoreDNS reads it.
+type Source struct {
+	// Name is the path of an imported file. The main file has none.
+	Name string
+	// Text includes any byte order mark.
+	Text string
+	Part Part
+	// Origin makes the positions and the fixes.
+	Origin *source.Source
+}
+
+// NewSource returns the text of origin.
+func NewSource(origin *source.Source) *Source {
+	text := string(origin.Text())
+	if origin.Size() > len(text) {
+		text = BOM + text
+	}
+	return &Source{Text: text, Origin: origin}
+}
+
+// With returns a copy of s that has another text.
+func (s *Source) With(text string) *Source {
+	edited := *s
+	edited.Text = text
+	return &edited
+}
+
+// At returns the position of a line and column of the text. At(0, 0) stands
+// for the whole file.
+func (s *Source) At(line, column int) errtypes.Position { return s.Origin.At(line, column) }
+
+// Fix returns the fix that turns s into fixed, in the offsets of the outermost file.
+func (s *Source) Fix(message string, fixed *Source) []errtypes.Fix {
+	origin, mark := s.Origin, s.Origin.Size()-len(s.Origin.Text())
+	if s.Text[mark:] != string(origin.Text()) {
+		origin = origin.With([]byte(s.Text[mark:])) // s has been edited
+	}
+	return origin.Fix(message, []byte(fixed.Text[mark:]))
+}
+
+// UTF16Fault describes a file in UTF-16.
+func UTF16Fault(s *Source) *errtypes.Finding {
+	return faults.New(faults.UTF16, s.At(1, 1), "the file is UTF-16, which CoreDNS cannot read", "save it as UTF-8, or format it")
+}
+
+// A Splice replaces the text between two offsets.
+type Splice struct {
+	Start, End int
+	Text       string
+}
+
+// Apply returns text with the splices made. It sorts them.
+func Apply(text string, splices []Splice) string {
+	slices.SortStableFunc(splices, func(a, b Splice) int { return cmp.Compare(a.Start, b.Start) })
+	var out strings.Builder
+	out.Grow(len(text) + 256)
+	offset := 0
+	for _, s := range splices {
+		out.WriteString(text[offset:max(offset, s.Start)])
+		out.WriteString(s.Text)
+		offset = max(offset, s.End)
+	}
+	out.WriteString(text[offset:])
+	return out.String()
+}
