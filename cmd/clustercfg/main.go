@@ -16,6 +16,7 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/namecmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/refcmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/sgcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/yamlcmd"
 )
 
 func main() {
@@ -32,5 +33,6 @@ func root() *cobra.Command {
 		namecmd.New(),
 		refcmd.New(),
 		sgcmd.New(),
+		yamlcmd.New(),
 	)
 }

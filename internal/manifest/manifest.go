@@ -40,7 +40,7 @@ func isList(doc *yamltree.Node) bool {
 // ConfigMapEntry returns the document under data.<key> of a ConfigMap. The
 // manifest may hold other objects too. Exactly one ConfigMap must have the key.
 func ConfigMapEntry(manifest *source.Source, key string) (*source.Source, error) {
-	stream, err := yamltree.Parse(manifest, yamltree.Options{})
+	stream, err := yamltree.Parse(manifest, yamltree.Options{Manifest: true})
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ const mostListed = 20
 // Place returns the one place that the path names below root. Keys along the way
 // may be missing, since Set creates them. A list item must exist, and be the
 // only one that matches. A path with a wildcard is refused, as is one that goes
-// through a duplicated key.
+// through a duplicated key, or that splits an existing key at its dots.
 func (p Path) Place(root yamltree.Place) (yamltree.Place, error) { return p.follow(root, false) }
 
 // Existing is like Place, but a missing key is an error too. The error lists
@@ -23,7 +23,7 @@ func (p Path) Place(root yamltree.Place) (yamltree.Place, error) { return p.foll
 func (p Path) Existing(root yamltree.Place) (yamltree.Place, error) { return p.follow(root, true) }
 
 func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) {
-	for _, step := range p {
+	for i, step := range p {
 		next, err := step.one(at)
 		if err == nil {
 			err = next.Unique()
@@ -31,12 +31,29 @@ func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) 
 		if err != nil {
 			return at, err
 		}
-		if mustExist && next.Node() == nil {
-			return at, noKey(at, step.Key)
+		if next.Node() == nil {
+			if key := p[i:].dottedKey(at.Node()); key != "" {
+				return at, at.Finding(errtypes.NotFound, "there is no key "+phrase.Quote(step.Key),
+					"write a key with dots in brackets, as in ["+phrase.Quote(key)+"]")
+			} else if mustExist {
+				return at, noKey(at, step.Key)
+			}
 		}
 		at = next
 	}
 	return at, nil
+}
+
+// dottedKey returns the key of mapping that the first steps of p spell when they
+// are joined by dots, or "". That key is then what the user meant.
+func (p Path) dottedKey(mapping *yamltree.Node) string {
+	key := p[0].Key
+	for _, step := range p[1:] {
+		if key += "." + step.Key; step.Kind == Key && mapping.Get(key) != nil {
+			return key
+		}
+	}
+	return ""
 }
 
 // All returns every existing value that the path matches below root, in the
@@ -177,11 +194,6 @@ func noKey(holder yamltree.Place, key string) error {
 	hint := holder.Node().Contents()
 	if closest := phrase.Closest(key, keys); closest != "" {
 		hint = "did you mean " + phrase.Quote(closest) + "?"
-	}
-	for _, k := range keys {
-		if len(k) > len(key) && k[:len(key)+1] == key+"." {
-			hint = "write a key with dots in brackets, as in [" + phrase.Quote(k) + "]"
-		}
 	}
 	return holder.Finding(errtypes.NotFound, "there is no key "+phrase.Quote(key), hint)
 }

@@ -92,7 +92,7 @@ func TestPathsThatLeadNowhere(t *testing.T) {
 	}{
 		{"label.a", errtypes.NotFound, `there is no key "label" (did you mean "labels"?)`, true},
 		{"pods[0].x", errtypes.NotFound, `3:3: pods[0]: there is no key "x" (it has "name", "port")`, true},
-		{"labels.app.io/name", errtypes.NotFound, `as in ["app.io/name"]`, true},
+		{"labels.app.io/name", errtypes.NotFound, `as in ["app.io/name"]`, false},
 		{"pods[2]", errtypes.NotFound, "there is no item 2 (it is a list of length 2)", false},
 		{"pods[-3]", errtypes.NotFound, "there is no item -3", false},
 		{"pods[name=z]", errtypes.NotFound, `no item has "name" set to "z" (the names are "a", "b.c")`, false},

@@ -124,13 +124,13 @@ func alignItems(old, want *Node) alignment {
 func matchItems(old, want *Node) []int {
 	unused := map[string][]int{}
 	for i, e := range old.entries {
-		id := e.value.fingerprint()
+		id := e.value.Fingerprint()
 		unused[id] = append(unused[id], i)
 	}
 	sources := make([]int, len(want.entries))
 	next := 0
 	for i, e := range want.entries {
-		id := e.value.fingerprint()
+		id := e.value.Fingerprint()
 		candidates := unused[id]
 		for len(candidates) > 0 && candidates[0] < next {
 			candidates = candidates[1:]

@@ -28,7 +28,7 @@ func (s *Stream) prepare(want *Node) (splices []splice, commit func(), err error
 		return p.splices, commit, nil
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
-	t, err := parse(s.source.With(text), 0)
+	t, err := s.opts.parse(s.source.With(text))
 	if err != nil || !t.root.Equal(want) {
 		return nil, nil, p.refusal(err)
 	}

@@ -120,6 +120,14 @@ func (p Place) editable(value *Node) error {
 	return p.Unique()
 }
 
+// Snapshot returns the value at p as it is now. Unlike the result of Node, it
+// does not show later changes of the Edit under way.
+func (p Place) Snapshot() *Node {
+	n := p.Node()
+	n.seal()
+	return n
+}
+
 // seal stops later changes from showing in n, which is about to be held by one
 // more place. It reports whether n can be written.
 func (n *Node) seal() bool {

@@ -78,6 +78,7 @@ var edits = []struct{ name, in, script, want string }{
 	// Scalars.
 	{"plain", "a: b   # c\nd: e\n", "set a x", "a: x   # c\nd: e\n"},
 	{"same meaning", "a: 0x10\nb: Yes\n", "set a 16; set b true", "a: 0x10\nb: Yes\n"},
+	{"keeps octal", "a: 0644\nb: 0644\n", "set a 384; set b 1.5", "a: 0600\nb: 1.5\n"},
 	{"keeps single quotes", "a: 'b''c'\n", "set a it's", "a: 'it''s'\n"},
 	{"keeps double quotes", "a: \"4\\\"00\"\n", "set a x", "a: \"x\"\n"},
 	{"after wide characters", "é😀: {ü: b, c: d}\n", "set é😀/c x", "é😀: {ü: b, c: x}\n"},

@@ -36,7 +36,7 @@ type itemSet struct {
 
 func (s itemSet) add(entries []entry) {
 	for _, e := range entries {
-		s.present[e.value.fingerprint()] = true
+		s.present[e.value.Fingerprint()] = true
 		if name := e.value.Get("name"); name != nil {
 			s.named[name.text] = e.value
 		}
@@ -115,7 +115,7 @@ func (f folder) joinItems(p Place, first, later *Node) (*Node, error) {
 	}
 	var added []entry
 	for _, e := range later.entries {
-		if items.present[e.value.fingerprint()] {
+		if items.present[e.value.Fingerprint()] {
 			continue
 		}
 		if name := e.value.Get("name"); name != nil && items.named[name.text] != nil {

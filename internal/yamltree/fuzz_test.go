@@ -26,7 +26,7 @@ func judge(text []byte) (meaning any, err error) {
 }
 
 func decoded(t testing.TB, n *Node) (meaning any) {
-	require.NoError(t, json.Unmarshal(n.appendJSON(nil), &meaning))
+	require.NoError(t, json.Unmarshal(n.JSON(), &meaning))
 	return meaning
 }
 
@@ -41,7 +41,7 @@ func requireJudgeAgrees(t testing.TB, s *Stream) {
 // offsets, is what parsing the whole text without masks gives.
 func requireFreshTree(t testing.TB, s *Stream) {
 	t.Helper()
-	fresh, err := parseMasked(s.source, nil, 0)
+	fresh, err := parseMasked(s.source, nil, 0, 0)
 	require.NoError(t, err, "%q", s.text)
 	if !reflect.DeepEqual(fresh, s.tree) {
 		require.Equal(t, fresh, s.tree, "%q", s.text)

@@ -5,9 +5,13 @@ import (
 	"strings"
 )
 
-// appendJSON appends the value to b as compact JSON with sorted keys, so that
-// equal values give equal text.
-func (n *Node) appendJSON(b []byte) []byte {
+// JSON returns the value as compact JSON, with its keys in their order.
+func (n *Node) JSON() []byte { return n.appendJSON(nil, false) }
+
+// Fingerprint returns a text that two values share exactly if they are Equal.
+func (n *Node) Fingerprint() string { return string(n.appendJSON(nil, true)) }
+
+func (n *Node) appendJSON(b []byte, sortKeys bool) []byte {
 	switch n.Kind() {
 	case KindNull:
 		return append(b, "null"...)
@@ -16,20 +20,21 @@ func (n *Node) appendJSON(b []byte) []byte {
 	case KindMapping, KindSequence:
 		opening, closing := brackets(n.kind)
 		b = append(b, opening...)
-		byKey := func(a, b entry) int { return strings.Compare(a.key, b.key) }
-		for i, e := range slices.SortedStableFunc(slices.Values(n.entries), byKey) {
+		entries := n.entries
+		if sortKeys && n.kind == KindMapping {
+			entries = slices.SortedFunc(slices.Values(entries), func(a, b entry) int { return strings.Compare(a.key, b.key) })
+		}
+		for i, e := range entries {
 			if i > 0 {
 				b = append(b, ',')
 			}
 			if n.kind == KindMapping {
 				b = append(append(b, doubleQuote(e.key)...), ':')
 			}
-			b = e.value.appendJSON(b)
+			b = e.value.appendJSON(b, sortKeys)
 		}
 		return append(b, closing...)
 	default:
 		return append(b, n.text...)
 	}
 }
-
-func (n *Node) fingerprint() string { return string(n.appendJSON(nil)) }

@@ -15,9 +15,18 @@ import (
 type tree struct {
 	root    *Node         // a sequence of the documents
 	anchors []*properties // every anchor in them
+	json    int           // how many of them, from the first, were read as JSON and not as YAML
 }
 
-// parse reads origin, whose top level is nested depth levels deep in its stream.
+// parse reads a whole stream.
+func (o Options) parse(origin *source.Source) (tree, error) {
+	if o.Manifest && buffer(origin.Text()).startsLikeJSON() {
+		return parseManifest(origin)
+	}
+	return parse(origin, 0)
+}
+
+// parse reads origin as YAML. Its top level is nested depth levels deep in its stream.
 func parse(origin *source.Source, depth int) (tree, error) {
 	src := buffer(origin.Text())
 	if i := bytes.Index(src, []byte(source.BOM)); i >= 0 {
@@ -28,25 +37,29 @@ func parse(origin *source.Source, depth int) (tree, error) {
 		}
 	}
 	if masks := findMasks(src); len(masks) > 0 {
-		if t, err := parseMasked(origin, masks, depth); err == nil {
+		if t, err := parseMasked(origin, masks, 0, depth); err == nil {
 			return t, nil
 		}
 	}
-	return parseMasked(origin, nil, depth)
+	return parseMasked(origin, nil, 0, depth)
 }
 
 var errMaskLeftOver = errors.New("a masked run was not a whole value")
 
-func parseMasked(origin *source.Source, masks []span, depth int) (tree, error) {
+// parseMasked reads the YAML from an offset on.
+func parseMasked(origin *source.Source, masks []span, from, depth int) (tree, error) {
 	src := buffer(origin.Text())
-	l := locator{origin: origin, src: src, masks: masks, size: len(src)}
+	l := locator{origin: origin, src: src, pos: from, masks: masks, size: len(src)}
 	root := &Node{kind: KindSequence, end: len(src)}
-	decoder := yaml.NewDecoder(bytes.NewReader(applyMasks(src, masks)))
+	decoder := yaml.NewDecoder(bytes.NewReader(applyMasks(src, masks)[from:]))
 	for {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
+			if from > 0 {
+				origin = origin.Slice(from, len(src))
+			}
 			return tree{}, syntaxError(origin, err)
 		}
 		e, err := l.document(doc.Content[0], depth)
@@ -58,5 +71,5 @@ func parseMasked(origin *source.Source, masks []span, depth int) (tree, error) {
 	if len(l.masks) > 0 {
 		return tree{}, errMaskLeftOver
 	}
-	return tree{root, l.anchors}, nil
+	return tree{root: root, anchors: l.anchors}, nil
 }

@@ -38,7 +38,7 @@ var meanings = map[string]string{
 func TestMeaning(t *testing.T) {
 	for in, want := range meanings {
 		s := mustParse(t, in)
-		assert.Equal(t, want, s.Document(0).Node().fingerprint())
+		assert.Equal(t, want, s.Document(0).Node().Fingerprint())
 		assert.Equal(t, in, string(s.Bytes()))
 		requireJudgeAgrees(t, s)
 		requireFreshTree(t, s)

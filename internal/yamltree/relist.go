@@ -44,7 +44,7 @@ func (s *Stream) ListFields(places []Place, keyField, valueField string) error {
 func (s *Stream) rewrite(splices []splice, want *Node, at Place) error {
 	if sortSplices(splices) {
 		text := spliced(s.text, span{0, len(s.text)}, splices)
-		if t, err := parse(s.source.With(text), 0); err == nil && t.root.Equal(want) {
+		if t, err := s.opts.parse(s.source.With(text)); err == nil && t.root.Equal(want) {
 			s.adopt(t, text)
 			return nil
 		}
@@ -59,7 +59,7 @@ func (s *Stream) InSteps(edits func() error) error {
 	before := s.Source()
 	err := edits()
 	if err != nil && s.source != before {
-		s.tree, _ = parse(before, 0) // It has been parsed before.
+		s.tree, _ = s.opts.parse(before) // It has been parsed before.
 		s.source, s.text, s.owned = before, before.Text(), false
 	}
 	return err

@@ -1,6 +1,14 @@
 package yamltree
 
-import "bytes"
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// octal matches a number such as the file mode 0644.
+var octal = regexp.MustCompile(`^0[0-7]+$`)
 
 // replace plans to write want in the place of old, the value of the one entry
 // in sc. An anchor on old stays.
@@ -30,6 +38,11 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 		lk.values = old.style // even if the old value had no choice
 	}
 	text := p.inline(want, old, lk, indent)
+	if old.kind == KindNumber && want.kind == KindNumber && octal.Match(p.src[old.body:old.end]) {
+		if mode, err := strconv.ParseUint(text, 10, 32); err == nil {
+			text = fmt.Sprintf("%#o", mode)
+		}
+	}
 	switch {
 	case old.style.empty():
 		p.splice(sc, old.end, old.end, " "+text)

@@ -11,6 +11,10 @@ type Options struct {
 	// Strict is for a reader that refuses a key which overrides one from a
 	// "<<". An edit that would need such a key is then an error.
 	Strict bool
+	// Manifest reads text that starts with a bracket as kubectl does: as JSON,
+	// if it is that. JSON allows \/ and surrogate pairs, and several values in a
+	// row. The readers of kubeconfig and kubeadm files take all text as YAML.
+	Manifest bool
 }
 
 // A Stream is a YAML or JSON file of any number of documents. It is not safe
@@ -29,7 +33,7 @@ type Stream struct {
 // Parse reads src. It accepts duplicate keys, so that they can be reported and
 // repaired, but no edit goes through one.
 func Parse(src *source.Source, opts Options) (*Stream, error) {
-	t, err := parse(src, 0)
+	t, err := opts.parse(src)
 	if err != nil {
 		return nil, err
 	}

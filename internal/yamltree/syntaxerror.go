@@ -40,7 +40,8 @@ func syntaxError(origin *source.Source, err error) error {
 		line++
 		f.Hint = "check the indentation and brackets from this line on"
 	}
-	line = max(line, 1)
+	lastLine, _ := origin.LineColumn(len(src))
+	line = min(max(line, 1), lastLine)
 	f.Position = origin.At(line, 0)
 
 	unreadable, anchor := firstUnreadable(src), unknownAnchor.FindStringSubmatch(problem)
@@ -86,7 +87,7 @@ func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
 	case strings.Contains(problem, "mapping values are not allowed"):
 		f.Hint = "check the indentation, and quote a value that holds a colon"
 	case strings.Contains(problem, "unknown escape"):
-		f.Hint = `Kubernetes reads JSON as YAML too: write \\ for a backslash, and / for \/`
+		f.Hint = `this text is read as YAML, even if it looks like JSON: write \\ for a backslash, and / for \/`
 	}
 	return line
 }

@@ -86,7 +86,7 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 // windows returns separate windows that cover the splices, in order, or nil.
 func (s *Stream) windows(splices []splice) []window {
 	hasDirective := func(doc entry) bool { return s.text.at(doc.start) == '%' }
-	if len(s.anchors) > 0 || len(splices) > 4*maxWindows || slices.ContainsFunc(s.root.entries, hasDirective) {
+	if len(s.anchors) > 0 || s.json > 0 || len(splices) > 4*maxWindows || slices.ContainsFunc(s.root.entries, hasDirective) {
 		return nil
 	}
 	all := make([]window, len(splices))
