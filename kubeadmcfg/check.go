@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/release"
@@ -11,9 +12,10 @@ import (
 
 // CheckOptions are the options of [File.Check].
 type CheckOptions struct {
-	// KubeadmVersion is the release of the kubeadm that will read the file, such
-	// as "v1.34.3" or "1.34". The default is the file's kubernetesVersion. With
-	// neither, what any release since 1.22 reads is accepted.
+	// KubeadmVersion is the release of the kubeadm that will read the file, and of
+	// the components that it will start, such as "v1.34.3" or "1.34". The default
+	// is the file's kubernetesVersion. With neither, only what no release since
+	// 1.22 accepts is an error.
 	KubeadmVersion string
 }
 
@@ -27,10 +29,10 @@ func (o CheckOptions) validate() error {
 	}
 }
 
-// Check reports everything in the file that kubeadm would refuse, ignore or
-// misread, sorted by line. Errors will not work; warnings will, but probably not
-// as meant. It looks at nothing but the file, so it cannot tell whether a path
-// exists, nor whether a component has a flag or a feature gate.
+// Check reports everything in the file that kubeadm, or a component that kubeadm
+// starts with it, would refuse, ignore or misread. The findings are sorted by
+// line. Errors will not work; warnings will, but probably not as meant. It looks
+// at nothing but the file, so it cannot tell whether a path exists on the node.
 //
 // After about 10,000 findings it stops, with one of [errtypes.TooLarge].
 func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
@@ -42,25 +44,14 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	}
 	c := checker{target: cmp.Or(releaseOf(opts.KubeadmVersion), f.release()), most: mostFindings}
 	c.Findings = f.framingFaults()
-	first := map[Kind]document{}
-	for _, d := range f.documents() {
-		if c.full() {
-			break
-		}
-		if before, again := first[d.kind]; again && d.kind != "" {
-			c.add(repeated(errtypes.Duplicate, before, d))
-		} else {
-			first[d.kind] = d
-		}
-		c.document(d)
-	}
-	c.acrossDocuments(f, first)
+	c.documents(f.documents())
 	if c.full() {
 		stop := broken(ruleTooManyFindings, errtypes.TooLarge, "there are too many findings to look for more", "fix these, and check again")
 		stop.Position = f.stream.Source().At(0, 0)
-		c.add(stop)
+		c.Findings = append(c.Findings, *stop)
 	}
 	c.Findings.Sort()
+	slices.SortStableFunc(c.Skipped, func(a, b errtypes.Skip) int { return cmp.Compare(a.Line, b.Line) })
 	return c.Report
 }
 
@@ -87,7 +78,7 @@ func (c *checker) room() int {
 }
 
 func (c *checker) add(f *errtypes.Finding) {
-	if f != nil {
+	if f != nil && !c.full() {
 		c.Findings = append(c.Findings, *f)
 	}
 }
@@ -96,6 +87,28 @@ func (c *checker) addAt(at yamltree.Place, f *errtypes.Finding) {
 	if f != nil {
 		c.add(placed(f, at))
 	}
+}
+
+func (c *checker) skip(at yamltree.Place, what, why string) {
+	c.Skipped = append(c.Skipped, errtypes.Skip{Position: at.Position(), What: what, Why: why})
+}
+
+// documents checks the documents of one file, each by itself and then together.
+// They may stand anywhere, also inside another object.
+func (c *checker) documents(docs []document) {
+	first := map[Kind]document{}
+	for _, d := range docs {
+		if c.full() {
+			return
+		}
+		if before, again := first[d.kind]; again && d.kind != "" {
+			c.add(repeated(errtypes.Duplicate, before, d))
+		} else {
+			first[d.kind] = d
+		}
+		c.document(d)
+	}
+	c.together(setupOf(first))
 }
 
 func (c *checker) document(d document) {

@@ -2,6 +2,7 @@ package kubeadmcfg
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -60,7 +61,7 @@ func (c *checker) argList(args argList) bool {
 		if c.full() {
 			break
 		}
-		if args.mapping || a.whole.Expect(yamltree.KindMapping) == nil {
+		if (args.mapping || a.whole.Expect(yamltree.KindMapping) == nil) && !placeholder.In(a.name) {
 			c.addAt(a.whole, ruled(ruleInvalidArgName, argNameRule(a.name)))
 		}
 		value := a.value.Node()

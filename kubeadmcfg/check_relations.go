@@ -2,10 +2,11 @@ package kubeadmcfg
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -18,17 +19,22 @@ func (c *checker) relations(d document) {
 		c.addAt(d.Key("networking", "podSubnet"), ruled(ruleNodeMask, d.nodeMaskFault()))
 		c.addAt(d.Key("networking", "podSubnet"), ruled(ruleSubnetOverlap, d.subnetOverlap()))
 		c.etcd(d.Key("etcd"))
-		c.admissionPlugins(d.args(d.Key("apiServer", "extraArgs")))
 		for name := range d.Node().Get(gatesField).Fields() {
-			c.addAt(d.Key(gatesField, name), ruled(ruleUnknownGate, kubeadmGateFault(name, c.target)))
+			if !placeholder.In(name) {
+				c.addAt(d.Key(gatesField, name), ruled(ruleUnknownGate, kubeadmGateFault(name, c.target)))
+			}
 		}
 	case InitConfiguration:
 		c.criSocket(d)
+		c.nodeRegistration(d)
+		c.skipPhases(d)
 		for _, token := range d.Key("bootstrapTokens").Items() {
 			c.bootstrapToken(token)
 		}
 	case JoinConfiguration:
 		c.criSocket(d)
+		c.nodeRegistration(d)
+		c.skipPhases(d)
 		c.discovery(d.Key("discovery"))
 	}
 }
@@ -49,6 +55,16 @@ func holds(list yamltree.Place, s string) bool {
 	return false
 }
 
+// mayHold is like holds, but counts a placeholder too.
+func mayHold(list yamltree.Place, s string) bool {
+	for _, item := range list.Node().Items() {
+		if schema.Unfilled(item) {
+			return true
+		}
+	}
+	return holds(list, s)
+}
+
 func unpinned() *errtypes.Finding {
 	return warn(ruleUnpinnedVersion, ReasonUnpinnedVersion, "no Kubernetes version is set, so kubeadm asks the internet for the latest", pinHint)
 }
@@ -64,26 +80,9 @@ func (c *checker) kubernetesVersion(at yamltree.Place) {
 }
 
 func (c *checker) criSocket(d document) {
-	if at := d.Key(d.criSocketKeys()...); !isSet(at) {
+	if at := reach(d.Place, d.criSocketKeys()...); !isSet(at) {
 		c.addAt(at, warn(ruleUnsetCRISocket, ReasonUnsetCRISocket,
 			"no CRI socket is set, so kubeadm looks for one and fails on a node with two runtimes", "give one such as "+ContainerdSocket))
-	}
-}
-
-func (c *checker) admissionPlugins(args argList) {
-	var last *arg
-	for _, a := range args.all() {
-		if a.name != "enable-admission-plugins" {
-			continue
-		}
-		if a.whole.Node().Get("mergeMethod").Text() != "" || slices.Contains(strings.Split(a.value.Node().Text(), ","), "NodeRestriction") {
-			return
-		}
-		last = &a
-	}
-	if last != nil {
-		c.addAt(last.value, warn(ruleReplacesDefault, ReasonReplacesDefault,
-			"this replaces kubeadm's list of plugins, and so turns NodeRestriction off", "add NodeRestriction to the value"))
 	}
 }
 
@@ -114,7 +113,7 @@ func (c *checker) bootstrapToken(token yamltree.Place) {
 	if expires := token.Key("expires"); isSet(expires) {
 		c.addAt(expires, broken(ruleExclusiveFields, errtypes.Conflict, "kubeadm gives every token a ttl, and refuses one that also expires", "give only a ttl"))
 	}
-	if usages := token.Key("usages"); usages.Node().Len() > 0 && !holds(usages, "authentication") {
+	if usages := token.Key("usages"); usages.Node().Len() > 0 && !mayHold(usages, "authentication") {
 		c.addAt(usages, broken(ruleMissingField, errtypes.Required, "kubeadm gives every token a group, which needs the usage authentication", "add it"))
 	}
 }
@@ -131,8 +130,8 @@ func (c *checker) discovery(discovery yamltree.Place) {
 	c.require(file, "kubeConfigPath")
 	c.require(token, "token")
 	c.require(token, "apiServerEndpoint")
-	hashes := token.Key("caCertHashes")
-	if token.Node().Kind() == yamltree.KindMapping && hashes.Node().Len() == 0 && token.Node().Get("unsafeSkipCAVerification").Text() != "true" {
+	hashes, unverified := token.Key("caCertHashes"), lookup(token, "unsafeSkipCAVerification")
+	if token.Node().Kind() == yamltree.KindMapping && hashes.Node().Len() == 0 && !schema.Unfilled(hashes.Node()) && unverified.known && !unverified.is(true) {
 		c.addAt(hashes, broken(ruleMissingField, errtypes.Required, "without a hash of the cluster's CA, the node cannot tell whom it joins",
 			`take it from "kubeadm token create --print-join-command"`))
 	}
@@ -145,24 +144,29 @@ func (c *checker) require(object yamltree.Place, key string) {
 	}
 }
 
-func (c *checker) acrossDocuments(f *File, first map[Kind]document) {
-	if init, ok := first[InitConfiguration]; ok && !f.has(ClusterConfiguration) && f.hiddenKinds() == nil {
-		finding := placed(unpinned(), init.Key("kind"))
-		finding.Field, finding.Hint = "", "add a ClusterConfiguration with kubernetesVersion"
-		c.add(finding)
+// together checks what depends on more than one document, or on kubeadm's own flags.
+func (c *checker) together(s setup) {
+	if s.decidesCluster && !s.cluster.present() {
+		f := placed(unpinned(), s.init.Key("kind"))
+		f.Field, f.Hint = "", "add a ClusterConfiguration with kubernetesVersion"
+		c.add(f)
 	}
-	for _, kind := range []Kind{KubeletConfiguration, KubeProxyConfiguration} {
-		if d, ok := first[kind]; ok && f.ignores(kind) {
-			c.addAt(d.Key("kind"), warning(ignored(kind)))
+	for _, d := range []document{s.kubelet, s.proxy} {
+		if d.present() && s.onlyJoins {
+			c.addAt(d.Key("kind"), warning(ignored(d.kind)))
 		}
 	}
-	address, addressErr := f.AdvertiseAddress()
-	subnets, subnetsErr := f.ServiceSubnets()
-	if addressErr == nil && subnetsErr == nil && !address.Default && address.Value.Is4() != subnets.Value[0].Addr().Is4() {
-		c.add(&errtypes.Finding{
-			Severity: errtypes.Warning, Reason: errtypes.Conflict, Rule: ruleIPFamily, Field: address.Field, Position: address.Position,
-			Message: fmt.Sprintf("the API server wants this address in the IP family of the first service subnet, %s", subnets.Value[0]),
-			Hint:    "change the address, or networking.serviceSubnet",
-		})
+	c.leftovers(s)
+	c.documentPairs(s)
+	if !s.decidesCluster {
+		return
+	}
+	c.network(s)
+	c.probes(s)
+	c.takenPorts(s)
+	c.replacedDefaults(s)
+	c.localEtcd(s)
+	for _, pod := range []staticPod{apiServerPod, controllerManagerPod, schedulerPod} {
+		c.volumes(s, pod)
 	}
 }

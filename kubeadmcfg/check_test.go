@@ -101,7 +101,7 @@ func TestCheck(t *testing.T) {
 		{pinned + "controlPlaneEndpoint: fd00::1:6443\n", "4 warning InvalidHost controlPlaneEndpoint", "[fd00::1]:6443"},
 		{pinned + "networking: {podSubnet: 10.0.0.0/8}\n", "4 warning Conflict networking.podSubnet", "overlaps"},
 		{pinned + "networking: {podSubnet: 10.0.0.0/25}\n", "4 error OutOfRange networking.podSubnet", "each node"},
-		{first + "localAPIEndpoint: {advertiseAddress: \"fd00::1\"}\n", "8 warning Conflict localAPIEndpoint.advertiseAddress", "IP family"},
+		{first + "localAPIEndpoint: {advertiseAddress: \"fd00::1\"}\n", "8 error Conflict localAPIEndpoint.advertiseAddress", "IP family"},
 		{first + "localAPIEndpoint: {bindPort: \"443\"}\n", "8 error WrongType localAPIEndpoint.bindPort", "remove the quotes"},
 		{first + "localAPIEndpoint: {bindPort: 1.5}\n", "8 error WrongType localAPIEndpoint.bindPort", "whole number"},
 

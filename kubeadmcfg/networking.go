@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
@@ -121,8 +122,8 @@ func (d document) subnets(key string) []netip.Prefix {
 // nodeMaskFault reports a pod subnet that cannot be divided among nodes.
 func (d document) nodeMaskFault() *errtypes.Finding {
 	const mostNodeBits = 16
-	args := d.args(d.Key("controllerManager", "extraArgs"))
-	if args.last("allocate-node-cidrs") == "false" {
+	args := d.args(reach(d.Place, "controllerManager", "extraArgs"))
+	if allocate := args.last("allocate-node-cidrs"); allocate == "false" || placeholder.In(allocate) || args.open() {
 		return nil
 	}
 	for _, subnet := range d.subnets("podSubnet") {
@@ -130,7 +131,9 @@ func (d document) nodeMaskFault() *errtypes.Finding {
 		if subnet.Addr().Is6() {
 			flag, mask = "node-cidr-mask-size-ipv6", 64
 		}
-		if value := args.last(flag); value != "" {
+		if value := args.last(flag); placeholder.In(value) {
+			continue
+		} else if value != "" {
 			var err error
 			if mask, err = strconv.Atoi(value); err != nil {
 				return invalid("the controller manager's "+flag+" is not a number", "")

@@ -3,38 +3,62 @@ package kubeadmcfg
 import "github.com/clustercfg/clustercfg/errtypes"
 
 const (
+	ruleClusterDNS            errtypes.Rule = "kubeadm/cluster-dns"
+	ruleClusterDomain         errtypes.Rule = "kubeadm/cluster-domain"
+	ruleConflictingDocuments  errtypes.Rule = "kubeadm/conflicting-documents"
+	ruleContradictingArg      errtypes.Rule = "kubeadm/contradicting-arg"
 	ruleDeprecatedAPIVersion  errtypes.Rule = "kubeadm/deprecated-api-version"
 	ruleFraming               errtypes.Rule = "kubeadm/document-framing"
 	ruleDoubtfulAddress       errtypes.Rule = "kubeadm/doubtful-address"
 	ruleDuplicateDocument     errtypes.Rule = "kubeadm/duplicate-document"
+	ruleEtcdAddress           errtypes.Rule = "kubeadm/etcd-address"
+	ruleExampleValue          errtypes.Rule = "kubeadm/example-value"
 	ruleExclusiveFields       errtypes.Rule = "kubeadm/exclusive-fields"
+	ruleFailingProbe          errtypes.Rule = "kubeadm/failing-probe"
 	ruleIgnoredDocument       errtypes.Rule = "kubeadm/ignored-document"
 	ruleInvalidArgName        errtypes.Rule = "kubeadm/invalid-arg-name"
 	ruleInvalidHost           errtypes.Rule = "kubeadm/invalid-host"
 	ruleInvalidSubnet         errtypes.Rule = "kubeadm/invalid-subnet"
 	ruleInvalidURL            errtypes.Rule = "kubeadm/invalid-url"
 	ruleInvalidValue          errtypes.Rule = "kubeadm/invalid-value"
+	ruleInvalidVolume         errtypes.Rule = "kubeadm/invalid-volume"
 	ruleIPFamily              errtypes.Rule = "kubeadm/ip-family"
 	ruleMissingField          errtypes.Rule = "kubeadm/missing-field"
 	ruleNodeMask              errtypes.Rule = "kubeadm/node-mask"
+	rulePortInUse             errtypes.Rule = "kubeadm/port-in-use"
 	ruleReorderedArg          errtypes.Rule = "kubeadm/reordered-arg"
 	ruleReplacesDefault       errtypes.Rule = "kubeadm/replaces-default"
+	ruleRetiredRegistry       errtypes.Rule = "kubeadm/retired-registry"
+	ruleSmallPodRange         errtypes.Rule = "kubeadm/small-pod-range"
 	ruleSocketWithoutScheme   errtypes.Rule = "kubeadm/socket-without-scheme"
 	ruleSubnetOverlap         errtypes.Rule = "kubeadm/subnet-overlap"
 	ruleTooManyFindings       errtypes.Rule = "kubeadm/too-many-findings"
 	ruleUnknownField          errtypes.Rule = "kubeadm/unknown-field"
 	ruleUnknownGate           errtypes.Rule = "kubeadm/unknown-gate"
 	ruleUnknownKind           errtypes.Rule = "kubeadm/unknown-kind"
+	ruleUnknownPhase          errtypes.Rule = "kubeadm/unknown-phase"
+	ruleUnmountedPath         errtypes.Rule = "kubeadm/unmounted-path"
 	ruleUnpinnedVersion       errtypes.Rule = "kubeadm/unpinned-version"
 	ruleUnsetCRISocket        errtypes.Rule = "kubeadm/unset-cri-socket"
 	ruleUnsupportedAPIVersion errtypes.Rule = "kubeadm/unsupported-api-version"
 	ruleVersionSkew           errtypes.Rule = "kubeadm/version-skew"
+	ruleVolumeClash           errtypes.Rule = "kubeadm/volume-clash"
 )
 
 // CheckRules describes the rules of [File.Check] that start with "kubeadm/".
 // Check also gives the findings of package components, under that package's rules.
 func CheckRules() []errtypes.RuleInfo {
 	return []errtypes.RuleInfo{
+		{
+			Rule: ruleClusterDNS, Summary: "The kubelet gives pods a DNS server that is not the cluster's DNS Service.",
+			Detail: "kubeadm gives that Service the tenth address of the first service subnet.",
+		},
+		{Rule: ruleClusterDomain, Summary: "The kubelet's cluster domain is not networking.dnsDomain."},
+		{Rule: ruleConflictingDocuments, Summary: "Two documents of the file cannot work together."},
+		{
+			Rule: ruleContradictingArg, Summary: "An extra argument contradicts another field of the file, or a flag that kubeadm sets.",
+			Detail: "kubeadm derives flags, certificates and add-ons from its own fields, and does not read them back from extra arguments. Set the field instead.",
+		},
 		{Rule: ruleDeprecatedAPIVersion, Summary: "A later kubeadm no longer reads the document's API version."},
 		{
 			Rule: ruleFraming, Summary: "kubeadm would split the file into other documents than YAML does.",
@@ -42,8 +66,14 @@ func CheckRules() []errtypes.RuleInfo {
 		},
 		{Rule: ruleDoubtfulAddress, Summary: "A host, address or subnet is accepted, but is probably not read as meant."},
 		{Rule: ruleDuplicateDocument, Summary: "The file has two documents of one kind."},
+		{Rule: ruleEtcdAddress, Summary: "etcd's name or addresses do not fit the flags that kubeadm gives etcd and the API server."},
+		{Rule: ruleExampleValue, Summary: "A placeholder from \"kubeadm config print\" is still in the file."},
 		{Rule: ruleExclusiveFields, Summary: "Two fields are set of which kubeadm allows only one."},
-		{Rule: ruleIgnoredDocument, Summary: "A file for \"kubeadm join\" has a document that only \"kubeadm init\" reads."},
+		{
+			Rule: ruleFailingProbe, Summary: "An argument makes a component fail the health probes that kubeadm gives its pod.",
+			Detail: "The component starts, and the kubelet then restarts it every few minutes. Remove the argument, or change the probes with a patch.",
+		},
+		{Rule: ruleIgnoredDocument, Summary: "kubeadm makes no use of a document, given the rest of the file."},
 		{
 			Rule: ruleInvalidArgName, Summary: "An extra argument has no name, or one that cannot be a flag.",
 			Detail: "kubeadm writes two dashes, the name, \"=\" and the value. Give the name alone.",
@@ -52,14 +82,18 @@ func CheckRules() []errtypes.RuleInfo {
 		{Rule: ruleInvalidSubnet, Summary: "A pod or service subnet is malformed, too small or too large."},
 		{Rule: ruleInvalidURL, Summary: "A URL is malformed, or has the wrong scheme."},
 		{Rule: ruleInvalidValue, Summary: "A value is not one that its field allows."},
+		{Rule: ruleInvalidVolume, Summary: "An extra volume is malformed, so the kubelet refuses the whole pod."},
 		{Rule: ruleIPFamily, Summary: "Settings that must be of one IP family are not."},
 		{Rule: ruleMissingField, Summary: "A field that kubeadm needs is not set."},
 		{Rule: ruleNodeMask, Summary: "The pod subnet cannot be divided into node subnets of the size that is set."},
+		{Rule: rulePortInUse, Summary: "The API server's port is one on which another part of the node listens."},
 		{Rule: ruleReorderedArg, Summary: "kubeadm may write the values of a repeated flag in another order."},
 		{
 			Rule: ruleReplacesDefault, Summary: "An extra argument replaces a value of kubeadm's own that the cluster relies on.",
 			Detail: "An extra argument does not add to kubeadm's flag of that name. Repeat kubeadm's value beside your own.",
 		},
+		{Rule: ruleRetiredRegistry, Summary: "Images come from a registry that Kubernetes no longer publishes to."},
+		{Rule: ruleSmallPodRange, Summary: "The pod subnet has room for only one node, or a node's part of it for too few pods."},
 		{Rule: ruleSocketWithoutScheme, Summary: "A CRI socket is a path and not a URL, which is deprecated."},
 		{Rule: ruleSubnetOverlap, Summary: "Two address ranges that must be apart overlap."},
 		{Rule: ruleTooManyFindings, Summary: "The check stopped early, after about 10,000 findings."},
@@ -72,6 +106,11 @@ func CheckRules() []errtypes.RuleInfo {
 			Detail: "That field is for the gates of kubeadm itself. A Kubernetes gate goes to each component.",
 		},
 		{Rule: ruleUnknownKind, Summary: "A document is of a kind that kubeadm does not read."},
+		{Rule: ruleUnknownPhase, Summary: "skipPhases names a phase that kubeadm does not have."},
+		{
+			Rule: ruleUnmountedPath, Summary: "A flag names a file or folder that the component's pod cannot read or write.",
+			Detail: "The control plane runs in containers, which see only what is mounted. Add the path to extraVolumes of that component.",
+		},
 		{
 			Rule: ruleUnpinnedVersion, Summary: "The file names no exact Kubernetes version.",
 			Detail: "kubeadm then asks the internet for one, so two runs may install different releases. Set kubernetesVersion.",
@@ -79,5 +118,6 @@ func CheckRules() []errtypes.RuleInfo {
 		{Rule: ruleUnsetCRISocket, Summary: "No CRI socket is set, so kubeadm fails on a node with two container runtimes."},
 		{Rule: ruleUnsupportedAPIVersion, Summary: "The release of kubeadm does not read the document's API version."},
 		{Rule: ruleVersionSkew, Summary: "The release of kubeadm cannot install the Kubernetes version that the file asks for."},
+		{Rule: ruleVolumeClash, Summary: "An extra volume has the name or the mount path of another, or of one of kubeadm's own."},
 	}
 }

@@ -2,7 +2,7 @@
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: InitConfiguration
 bootstrapTokens:
-- token: abcdef.0123456789abcdef
+- token: q7w2e9.0123456789abcdef
   ttl: 2h
 localAPIEndpoint:
   advertiseAddress: 192.0.2.10 # the private address

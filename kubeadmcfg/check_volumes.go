@@ -1,0 +1,210 @@
+package kubeadmcfg
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// A mount is a file or folder of the node that a pod can see.
+type mount struct {
+	name, path string
+	readOnly   bool
+	volume     given // its item in extraVolumes, unless it is one of kubeadm's own
+}
+
+// ownMounts returns what kubeadm mounts for a pod. The folders of CA certificates
+// differ by release and by node, so all that any release may mount are included.
+func (s setup) ownMounts(pod staticPod) []mount {
+	var mounts []mount
+	add := func(name, path string) { mounts = append(mounts, mount{name: name, path: path, readOnly: true}) }
+	if pod.kubeconfig != "" {
+		add("kubeconfig", "/etc/kubernetes/"+pod.kubeconfig)
+	}
+	if pod == schedulerPod {
+		return mounts
+	}
+	add("k8s-certs", s.certificatesDir().text)
+	add("ca-certs", "/etc/ssl/certs")
+	for _, dir := range []string{"/etc/pki", "/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates"} {
+		add("", dir)
+	}
+	if pod == controllerManagerPod {
+		return append(mounts, mount{name: "flexvolume-dir", path: s.args(pod.field).flag("flex-volume-plugin-dir").text})
+	}
+	for _, key := range []string{"caFile", "certFile", "keyFile"} {
+		if file := lookup(s.cluster.Place, "etcd", "external", key); file.usable() {
+			add("", path.Dir(file.text))
+		} else if file.set {
+			add("", file.text)
+		}
+	}
+	return mounts
+}
+
+func (s setup) certificatesDir() given {
+	return lookup(s.cluster.Place, "certificatesDir").orText("/etc/kubernetes/pki")
+}
+
+// inPod returns the full path that a name stands for in a pod, whose working
+// directory is the root.
+func inPod(name string) string { return path.Join("/", name) }
+
+// A mountTable holds the mounts of a pod by path.
+type mountTable struct {
+	byPath map[string]mount
+	open   bool // a placeholder may stand for more
+}
+
+func (t *mountTable) add(m mount) {
+	if t.byPath == nil {
+		t.byPath = map[string]mount{}
+	}
+	if t.open = t.open || placeholder.In(m.path); m.path != "" {
+		t.byPath[inPod(m.path)] = m
+	}
+}
+
+// holder returns the innermost mount that holds a file.
+func (t *mountTable) holder(file string) (mount, bool) {
+	for dir := inPod(file); ; dir = path.Dir(dir) {
+		if m, ok := t.byPath[dir]; ok || dir == "/" {
+			return m, ok
+		}
+	}
+}
+
+// volumes checks a pod's extraVolumes, and returns all its mounts. kubeadm keeps
+// them by name, so a volume replaces an earlier one of that name, its own included.
+func (c *checker) volumes(s setup, pod staticPod) *mountTable {
+	list, own := reach(s.cluster.Place, pod.field, "extraVolumes"), s.ownMounts(pod)
+	table := &mountTable{open: schema.Unfilled(list.Node())}
+	var extra []mount
+	last := map[string]mount{}
+	for _, item := range list.Items() {
+		if item.Node().Kind() != yamltree.KindMapping || c.full() {
+			table.open = true
+			continue
+		}
+		c.volumeFields(s, pod, item)
+		m := mount{lookup(item, "name").text, lookup(item, "mountPath").text, lookup(item, "readOnly").is(true), givenAt(item)}
+		if before, again := last[m.name]; again && m.name != "" && inPod(before.path) != inPod(m.path) {
+			c.addAt(item.Key("name"), against(before.volume, warn(ruleVolumeClash, errtypes.Duplicate,
+				"an earlier volume has this name too, and kubeadm drops that one", "give each volume its own name")))
+		}
+		extra, last[m.name] = append(extra, m), m
+	}
+	for _, m := range own {
+		replacement, replaced := last[m.name]
+		if !replaced || m.name == "" {
+			table.add(m)
+		} else if m.name == "k8s-certs" || m.name == "kubeconfig" {
+			c.lostMount(s, pod, m, extra, replacement)
+		}
+	}
+	for _, m := range extra {
+		if last[m.name].volume.Place != m.volume.Place {
+			continue
+		}
+		other, taken := table.byPath[inPod(m.path)]
+		if taken && other.path == m.path && other.name != "" && other.name != "flexvolume-dir" && !placeholder.In(m.name) {
+			c.addForPod(s, pod, m.volume.Key("mountPath"), against(other.volume, broken(ruleVolumeClash, errtypes.Duplicate,
+				fmt.Sprintf("the volume %s is mounted here too, so the kubelet refuses the pod", phrase.Quote(other.name)),
+				"remove this volume, or give it that name to replace the other")))
+		}
+		table.add(m)
+	}
+	return table
+}
+
+// lostMount reports a volume that replaces one which the component cannot do without.
+func (c *checker) lostMount(s setup, pod staticPod, lost mount, extra []mount, replacement mount) {
+	var table mountTable
+	for _, m := range extra {
+		table.add(m)
+	}
+	if _, held := table.holder(lost.path); held || table.open || placeholder.In(lost.path) {
+		return
+	}
+	// It is only a warning, since arguments may name other files.
+	c.addForPod(s, pod, replacement.volume.Key("name"), warn(ruleVolumeClash, errtypes.Conflict,
+		fmt.Sprintf("this replaces kubeadm's own volume of that name, so %s can no longer read %s", pod.name, phrase.Quote(lost.path)),
+		"give the volume another name"))
+}
+
+var volumeName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
+
+// volumeFields reports what kubeadm copies into a pod unchecked, and the kubelet
+// then refuses.
+func (c *checker) volumeFields(s setup, pod staticPod, volume yamltree.Place) {
+	refuse := func(field given, reason errtypes.Reason, cause, hint string) {
+		c.addForPod(s, pod, field.Place, broken(ruleInvalidVolume, reason, cause+", so the kubelet refuses the pod of "+pod.name, hint))
+	}
+	for _, key := range []string{"name", "hostPath", "mountPath"} {
+		if field := lookup(volume, key); !field.set {
+			refuse(field, errtypes.Required, "the volume has no "+key, "")
+		}
+	}
+	if name := lookup(volume, "name"); name.usable() && !volumeName.MatchString(name.text) {
+		refuse(name, errtypes.InvalidValue, "the name is not a DNS label", "use at most 63 lower-case letters, digits and inner hyphens")
+	}
+	if host := lookup(volume, "hostPath"); host.usable() && slices.Contains(strings.Split(host.text, "/"), "..") {
+		refuse(host, errtypes.InvalidValue, `the path holds ".."`, "write the path without it")
+	}
+	types := []string{"Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"}
+	if kind := lookup(volume, "pathType"); kind.usable() && !slices.Contains(types, kind.text) {
+		refuse(kind, errtypes.InvalidValue, "there is no such path type", "write one of "+strings.Join(types, ", "))
+	}
+}
+
+// A pathUse is a file or folder that a flag names.
+type pathUse struct {
+	at      yamltree.Place
+	flag    string
+	path    string
+	written bool // the component writes there
+	fatal   bool // it exits if it cannot read or write there
+}
+
+// inEveryPod are the paths that the container runtime provides.
+var inEveryPod = regexp.MustCompile(`^/(dev|proc|sys)/|^/etc/(hosts|hostname|resolv\.conf)$`)
+
+// mounted reports a path that the pod cannot use.
+func (c *checker) mounted(s setup, pod staticPod, table *mountTable, use pathUse) {
+	if placeholder.In(use.path) || inEveryPod.MatchString(use.path) {
+		return
+	}
+	file, hint := phrase.Quote(use.path), "add a volume for it to "+pod.field+".extraVolumes"
+	if pod == etcdPod {
+		hint = "etcd's pod mounts only etcd.local.dataDir, and the folder etcd in certificatesDir"
+	}
+	var f *errtypes.Finding
+	switch m, held := table.holder(use.path); {
+	case held && use.written && m.readOnly:
+		f = against(m.volume, broken(ruleUnmountedPath, errtypes.Conflict,
+			fmt.Sprintf("%s cannot write %s, which is on a read-only volume", pod.name, file),
+			"put it on a volume of "+pod.field+".extraVolumes that is not readOnly"))
+	case held:
+		return
+	case table.open:
+		c.skip(use.at, "whether a flag's path is mounted", "a volume is malformed, or holds a placeholder")
+		return
+	case use.written:
+		f = warn(ruleUnmountedPath, errtypes.NotFound,
+			fmt.Sprintf("no volume holds %s, so what %s writes for %s is lost at each restart", file, pod.name, use.flag), hint)
+	default:
+		f = broken(ruleUnmountedPath, errtypes.NotFound, fmt.Sprintf("no volume holds %s, so %s cannot read it for %s", file, pod.name, use.flag), hint)
+	}
+	if !use.fatal {
+		f = warning(f)
+	}
+	c.addForPod(s, pod, use.at, f)
+}
