@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -147,6 +148,22 @@ func (l argList) add(name, value string) error {
 		return values[0].Finding(errtypes.Unsupported, "the flag has a value, and v1beta3 cannot give it a second", migrateHint)
 	}
 	return l.set(name, value)
+}
+
+// extend adds comma-separated parts to the last value of a flag that holds a list.
+func (l argList) extend(name, parts string) error {
+	values := l.values(name)
+	switch {
+	case parts == "":
+		return nil
+	case len(values) == 0:
+		return l.set(name, parts)
+	}
+	last := values[len(values)-1]
+	if before := strings.TrimRight(last.Node().Text(), ", \r\n"); before != "" {
+		parts = before + "," + parts
+	}
+	return last.Set(yamltree.String(parts))
 }
 
 func argItem(name, value string) *yamltree.Node {

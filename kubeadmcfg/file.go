@@ -153,6 +153,11 @@ func (f *File) addDocument(kind Kind) error {
 	if f.ignores(kind) {
 		return ignored(kind)
 	}
+	for _, d := range f.documents() {
+		if fault := d.headerFault(); fault != nil && fault.Reason == errtypes.UnsupportedVersion {
+			return fault // No kubeadm would read both that document and the new one.
+		}
+	}
 	docs, versions := f.documents(), kind.apiVersions()
 	apiVersion := versions[0]
 	if i := slices.IndexFunc(docs, func(d document) bool { return slices.Contains(versions, d.apiVersion) }); i >= 0 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -37,6 +38,31 @@ func readGates(value string) ([]gateSetting, *errtypes.Finding) {
 		settings = append(settings, g)
 	}
 	return settings, nil
+}
+
+// ParseFeatureGates reads gates in the form of the components' own flag, such as
+// "A=true,B=false", for [File.SetFeatureGates]. It takes what they take: spaces,
+// empty parts, the prefix "kube:", and the values of [strconv.ParseBool]. Unlike
+// them, it refuses a gate that is given as both true and false.
+func ParseFeatureGates(list string) (map[string]bool, error) {
+	settings, problem := readGates(list)
+	if problem != nil {
+		return nil, problem
+	}
+	gates := map[string]bool{}
+	for _, g := range settings {
+		if strings.TrimSpace(g.written) == "" {
+			continue
+		}
+		if problem := gateNameFault(g.name); problem != nil {
+			return nil, problem
+		}
+		if before, again := gates[g.name]; again && before != g.enabled {
+			return nil, fault(errtypes.Conflict, "the gate "+phrase.Quote(g.name)+" is given as both true and false", "")
+		}
+		gates[g.name] = g.enabled
+	}
+	return gates, nil
 }
 
 // updateGates changes the gates that the feature-gates arguments name, and
@@ -74,16 +100,8 @@ func (l argList) updateGates(gates map[string]bool) (rest string, err error) {
 
 func (l argList) mergeGates(gates map[string]bool) error {
 	rest, err := l.updateGates(gates)
-	if err != nil || rest == "" {
+	if err != nil {
 		return err
 	}
-	values := l.values(gatesFlag)
-	if len(values) == 0 {
-		return l.set(gatesFlag, rest)
-	}
-	last := values[len(values)-1]
-	if before := strings.TrimRight(last.Node().Text(), ", \r\n"); before != "" {
-		rest = before + "," + rest
-	}
-	return last.Set(yamltree.String(rest))
+	return l.extend(gatesFlag, rest)
 }

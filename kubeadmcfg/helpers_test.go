@@ -20,6 +20,7 @@ const (
 	initDoc  = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"
 	init3    = "apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguration\n"
 	join     = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n"
+	join3    = "apiVersion: kubeadm.k8s.io/v1beta3\nkind: JoinConfiguration\n"
 	reset    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ResetConfiguration\n"
 	upgrade  = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: UpgradeConfiguration\n"
 	kubelet  = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -14,14 +15,22 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// PatchOptions are the options of [File.Patch].
+// PatchOptions are the options of [File.Patch] and [File.ApplyPatch].
 type PatchOptions struct {
 	// Kind is the target of a patch that names none, such as a bare list of
 	// operations. It can be left out if the file has only one document.
 	Kind Kind
 	// Name stands in the positions of errors about the patch itself, to tell
-	// them from those about the file. The default is "patch".
+	// them from those about the file. The default is "patch". A patch that is
+	// read from an open file has the file's name instead.
 	Name string
+	// MergeByName merges a merge patch's list of extra arguments, volumes or
+	// environment variables into the file's, instead of replacing it. The patch's
+	// items replace those of the same name, and the others stay.
+	MergeByName bool
+	// SkipUnmatched passes over a patch for a kind or an API version that the file
+	// does not have, instead of failing.
+	SkipUnmatched bool
 }
 
 // Patch applies the patches in a YAML or JSON stream, in order and as one edit.
@@ -46,41 +55,70 @@ type PatchOptions struct {
 // Unlike other edits, a JSON patch that appends, moves or removes does so again,
 // or fails, when it is repeated.
 func (f *File) Patch(patch []byte, opts PatchOptions) error {
-	p := patcher{file: f, kinds: f.Kinds(), fallback: opts.Kind, name: cmp.Or(opts.Name, "patch")}
-	src, err := source.New(p.name, patch)
-	if err != nil {
-		return err
+	src, err := source.New(cmp.Or(opts.Name, "patch"), patch)
+	if err == nil {
+		_, err = f.ApplyPatch(src.Reader(), opts)
 	}
-	return f.edit(func() error {
+	return err
+}
+
+// ApplyPatch is like [File.Patch] for the content of r. It also returns warnings,
+// with their lines in the patch: one of [ReasonDropped] for each replaced list
+// that lost arguments, volumes or environment variables, and one of
+// [errtypes.NotFound] for each patch that was skipped.
+func (f *File) ApplyPatch(r io.Reader, opts PatchOptions) (errtypes.Findings, error) {
+	src, err := source.Read(r)
+	if err == nil && src.Name() == "" {
+		src, err = source.New(cmp.Or(opts.Name, "patch"), src.Text())
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := patcher{file: f, opts: opts, source: src}
+	err = f.edit(func() error {
+		p.kinds = f.Kinds()
 		if err := p.eachDocument(src, p.apply); err != nil {
 			return err
 		}
 		return p.newFaults()
 	})
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range p.targets {
+		p.warnings = append(p.warnings, t.dropped()...)
+	}
+	p.warnings.Sort()
+	return p.warnings, nil
 }
 
 // A patcher applies the patches of one call.
 type patcher struct {
-	file     *File
-	kinds    []Kind // that the file has
-	fallback Kind   // for a patch that names none
-	name     string
+	file   *File
+	kinds  []Kind // that the file has
+	opts   PatchOptions
+	source *source.Source
 
-	targets []*patched
+	targets  []*patched
+	warnings errtypes.Findings
 }
 
 // A patched is a document that a patch has matched.
 type patched struct {
 	document
 	operations yamlpatch.Target
-	faults     map[string]int               // those that it had before
+	faults     map[faultKey]int             // those that it had before
 	written    [][]string                   // the paths that were written to
 	origins    map[string]errtypes.Position // where in the patch each written field comes from
+	replaced   []replacedList
 }
 
 // noteOperation records which operation of a JSON patch wrote a field.
 func (t *patched) noteOperation(at, operation yamltree.Place, path []string) {
 	t.origins[at.Path()], t.written = operation.Position(), append(t.written, path)
+	if value := operation.Key("value"); value.Node() != nil {
+		t.noteReplaced(at, value, path)
+	}
 }
 
 func (p *patcher) eachDocument(patch *source.Source, apply func(yamltree.Place) error) error {
@@ -120,10 +158,10 @@ func (p *patcher) apply(patch yamltree.Place) error {
 	}
 	target, err := p.target(patch)
 	switch {
-	case err != nil:
+	case target == nil:
 		return err
 	case n.Kind() == yamltree.KindMapping:
-		return target.applyMerge(patch)
+		return target.applyMerge(patch, p.opts.MergeByName)
 	}
 	return target.operations.Apply(patch)
 }
@@ -137,7 +175,7 @@ func (p *patcher) applyWrapped(wrapper yamltree.Place) error {
 		}
 	}
 	target, err := p.target(wrapper)
-	if err != nil {
+	if target == nil {
 		return err
 	}
 	at := wrapper.Key("patch")
@@ -151,56 +189,79 @@ func (p *patcher) applyWrapped(wrapper yamltree.Place) error {
 	return p.eachDocument(inner, func(list yamltree.Place) error { return target.operations.Apply(list) })
 }
 
-// target returns the document that a patch with the given header is for.
+// target returns the document that a patch with the given header is for. It
+// returns nil for an error, and for a patch that is to be skipped.
 func (p *patcher) target(header yamltree.Place) (*patched, error) {
-	kind, err := p.targetKind(header.Key("kind"))
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(p.targets, func(t *patched) bool { return t.kind == kind })
-	if i < 0 {
-		d, err := p.file.editable(kind)
-		if err != nil {
-			return nil, err
-		}
-		i, p.targets = len(p.targets), append(p.targets, &patched{document: d, faults: map[string]int{}, origins: map[string]errtypes.Position{}})
-		p.targets[i].operations = yamlpatch.Target{Root: d.Place, Name: "the " + string(kind), Writing: p.targets[i].noteOperation}
-		for _, f := range fieldFaults(d) {
-			p.targets[i].faults[faultKey(f)]++
-		}
-	}
-	t := p.targets[i]
-	t.apiVersion = t.Node().Get("apiVersion").Text() // An earlier patch may have changed it.
-	return t, t.matchVersion(header)
-}
-
-func (p *patcher) targetKind(at yamltree.Place) (Kind, error) {
-	kind := cmp.Or(Kind(at.Node().Text()), p.fallback)
+	at := header.Key("kind")
+	kind := cmp.Or(Kind(at.Node().Text()), p.opts.Kind)
 	if kind == "" && len(p.kinds) == 1 {
 		kind = p.kinds[0]
 	}
-	var f *errtypes.Finding
-	switch {
-	case kind == "":
-		return "", at.Finding(errtypes.Ambiguous, "the patch names no kind, and the file has "+listKinds(p.kinds, ", "),
-			"name one in the patch, in PatchOptions, or with --kind on the command line")
-	case !kind.known():
-		f = unknownKind(kind)
-	case slices.Contains(p.kinds, kind):
-		return kind, nil
-	default:
-		if f = findingIn(p.file.lacks(kind)); f.Reason != errtypes.NotFound {
-			return "", f // The file is at fault.
-		}
-		if errors.Is(f, errAddable) {
-			f.Hint = "add it with AddDocuments, or with --create --kind " + string(kind) + " on the command line"
-		}
+	if kind == "" {
+		return nil, at.Finding(errtypes.Ambiguous, "the patch names no kind, and the file has "+listKinds(p.kinds, ", "),
+			"name the kind in the patch, or give it as an option: --kind on the command line")
 	}
-	f.Reason, f.Message = errtypes.NotFound, "the patch matches nothing: "+f.Message
-	return "", placed(f, at)
+	if !kind.known() || !slices.Contains(p.kinds, kind) {
+		if err := p.file.hiddenKinds(); err != nil {
+			return nil, err
+		}
+		return nil, p.unmatched(placed(p.missing(kind), at))
+	}
+	t, err := p.open(kind)
+	if err != nil {
+		return nil, err
+	}
+	t.apiVersion = t.Node().Get("apiVersion").Text() // An earlier patch may have changed it.
+	if f := t.matchVersion(header); f != nil {
+		return nil, p.unmatched(f)
+	}
+	return t, nil
 }
 
-func (d document) matchVersion(header yamltree.Place) error {
+// open returns the document of a kind, which it adds to the targets at first.
+func (p *patcher) open(kind Kind) (*patched, error) {
+	if i := slices.IndexFunc(p.targets, func(t *patched) bool { return t.kind == kind }); i >= 0 {
+		return p.targets[i], nil
+	}
+	d, err := p.file.editable(kind)
+	if err != nil {
+		return nil, err
+	}
+	t := &patched{document: d, faults: map[faultKey]int{}, origins: map[string]errtypes.Position{"": p.source.At(0, 0)}}
+	t.operations = yamlpatch.Target{Root: d.Place, Name: "the " + string(kind), Writing: t.noteOperation}
+	for _, f := range fieldFaults(d) {
+		t.faults[keyOf(f)]++
+	}
+	p.targets = append(p.targets, t)
+	return t, nil
+}
+
+// missing says why no document of the file has a kind.
+func (p *patcher) missing(kind Kind) *errtypes.Finding {
+	if !kind.known() {
+		return unknownKind(kind)
+	}
+	f := findingIn(p.file.lacks(kind))
+	if errors.Is(f, errAddable) {
+		f.Hint = "add the document first; on the command line, give --create --kind " + string(kind)
+	}
+	return f
+}
+
+// unmatched returns the error for a patch that matches nothing, or records that
+// the patch was skipped.
+func (p *patcher) unmatched(why *errtypes.Finding) error {
+	why.Reason = errtypes.NotFound
+	if !p.opts.SkipUnmatched {
+		why.Message = "the patch matches nothing: " + why.Message
+		return why
+	}
+	why.Message, why.Hint = "the patch is skipped: "+why.Message, ""
+	p.warnings = append(p.warnings, *warning(why))
+	return nil
+}
+
+func (d document) matchVersion(header yamltree.Place) *errtypes.Finding {
 	group, version, _ := strings.Cut(d.apiVersion, "/")
 	parts := [][2]string{{"apiVersion", d.apiVersion}}
 	if header.Node().Get("patch") != nil {
@@ -209,7 +270,7 @@ func (d document) matchVersion(header yamltree.Place) error {
 	for _, part := range parts {
 		if at := header.Key(part[0]); isSet(at) && at.Node().Text() != part[1] {
 			return at.Finding(errtypes.NotFound,
-				fmt.Sprintf("the patch matches nothing: it is for %s, and the file's %s is %s",
+				fmt.Sprintf("it is for %s, and the file's %s is %s",
 					phrase.Quote(at.Node().Text()), d.kind, phrase.Quote(d.apiVersion)),
 				"rewrite it for that version, or leave the version out")
 		}

@@ -19,9 +19,15 @@ func fieldFaults(d document) errtypes.Findings {
 
 var listIndex = regexp.MustCompile(`\[\d+\]`)
 
-// faultKey is the same for a fault before and after its list has shifted.
-func faultKey(f errtypes.Finding) string {
-	return listIndex.ReplaceAllString(f.Field, "[]") + " " + f.Message
+// A faultKey is the same for a fault before and after its list has shifted.
+type faultKey struct {
+	field  string
+	rule   errtypes.Rule
+	reason errtypes.Reason
+}
+
+func keyOf(f errtypes.Finding) faultKey {
+	return faultKey{listIndex.ReplaceAllString(f.Field, "[]"), f.Rule, f.Reason}
 }
 
 // newFaults refuses a result that has faults which the file had not.
@@ -31,15 +37,16 @@ func (p *patcher) newFaults() error {
 		d := documentAt(p.file.stream, t.index)
 		if d.kind != t.kind || d.headerFault() != nil {
 			return &errtypes.Finding{
-				Reason: errtypes.Unsupported, Position: errtypes.Position{File: p.name},
+				Reason: errtypes.Unsupported, Position: p.source.At(0, 0),
 				Message: "the patch would change the kind of the " + string(t.kind) + ", or give it an API version that kubeadm does not have",
 			}
 		}
 		for _, f := range fieldFaults(d) {
-			if t.faults[faultKey(f)]--; t.faults[faultKey(f)] < 0 {
-				f.Position, f.Message = t.origin(f.Field), "after the patch: "+f.Message
-				f.File = p.name
-				added = append(added, f)
+			if t.faults[keyOf(f)]--; t.faults[keyOf(f)] < 0 {
+				added = append(added, errtypes.Finding{
+					Reason: f.Reason, Rule: f.Rule, Field: f.Field, Position: t.origin(f.Field),
+					Message: "after the patch: " + f.Message, Hint: f.Hint,
+				})
 			}
 		}
 		if err := d.mistypedAlong(t.written); err != nil && len(added) == 0 {
@@ -52,7 +59,7 @@ func (p *patcher) newFaults() error {
 // origin returns where the patch wrote a field, or the nearest value that holds it.
 func (t *patched) origin(field string) errtypes.Position {
 	for {
-		if position, ok := t.origins[field]; ok || field == "" {
+		if position, ok := t.origins[field]; ok {
 			return position
 		}
 		field = field[:max(strings.LastIndexAny(field, ".["), 0)]

@@ -8,26 +8,28 @@ import (
 
 // applyMerge applies a merge patch. It records where in the patch each field
 // comes from, and converts extra arguments if the patch has no API version.
-func (t *patched) applyMerge(whole yamltree.Place) error {
+func (t *patched) applyMerge(whole yamltree.Place, byName bool) error {
 	convertArgs := !isSet(whole.Key("apiVersion"))
 	return yamlpatch.Merge(t.Place, whole, func(at, patch yamltree.Place, path []string) (done bool, err error) {
 		kind := patch.Node().Kind()
 		if header := len(path) == 1 && (path[0] == "kind" || path[0] == "apiVersion"); header || kind == yamltree.KindNull {
 			return header, nil
 		}
-		s := shapes[t.kind]
-		for _, key := range path {
-			s, _ = s.Field(key, t.apiVersion)
-		}
+		s := t.shapeAt(path...)
 		t.origins[at.Path()] = patch.KeyPosition()
 		if s != nil { // Only a field that kubeadm has can be mistyped.
 			t.written = append(t.written, path)
+		}
+		if !byName && kind == yamltree.KindSequence {
+			t.noteReplaced(at, patch, path)
 		}
 		switch {
 		case convertArgs && s == extraArgs && kind == yamltree.KindMapping:
 			return true, mappingIntoList(t.args(at), patch)
 		case convertArgs && s == argMapping && kind == yamltree.KindSequence:
-			return true, listIntoMapping(at, patch)
+			return true, listIntoMapping(at, patch, byName)
+		case byName && kind == yamltree.KindSequence && t.namedItems(path) != "":
+			return true, t.mergeByName(at, patch)
 		}
 		for i, item := range patch.Items() {
 			t.origins[at.Index(i).Path()] = item.Position()
@@ -49,12 +51,18 @@ func mappingIntoList(args argList, patch yamltree.Place) error {
 	return args.updateList(patch.Node())
 }
 
-// listIntoMapping replaces a mapping by the arguments of a list.
-func listIntoMapping(at, patch yamltree.Place) error {
+// listIntoMapping replaces a mapping by the arguments of a list, or with keep
+// adds them to it.
+func listIntoMapping(at, patch yamltree.Place, keep bool) error {
 	if err := valueFaults(patch, extraArgs, v1beta4).Err(); err != nil {
 		return err
 	}
 	var fields []yamltree.Field
+	for name, value := range at.Node().Fields() {
+		if keep {
+			fields = append(fields, yamltree.Field{Key: name, Value: value})
+		}
+	}
 	seen := map[string]bool{}
 	for _, a := range (argList{Place: patch}).all() {
 		if seen[a.name] {

@@ -43,23 +43,29 @@ func (f *File) SetKubernetesVersion(version string) error {
 // reached: in the InitConfiguration, and in a JoinConfiguration that has a
 // controlPlane. It never turns a worker into a control-plane node.
 func (f *File) SetAdvertiseAddress(addr netip.Addr) error {
+	return f.setOnControlPlaneNode(addr.Unmap().String(), nodeAddressFault(addr), "localAPIEndpoint", "advertiseAddress")
+}
+
+// setOnControlPlaneNode sets a field that only a control-plane node has, or
+// refuses the value with its fault.
+func (f *File) setOnControlPlaneNode(value string, fault *errtypes.Finding, keys ...string) error {
 	return f.edit(func() error {
 		docs, err := f.editableAmong(InitConfiguration, JoinConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, d := range docs {
-			keys := []string{"localAPIEndpoint", "advertiseAddress"}
+			keys := keys
 			if d.kind == JoinConfiguration {
 				keys = append([]string{"controlPlane"}, keys...)
 			}
 			at, err := d.field(keys...)
-			switch fault := nodeAddressFault(addr); {
+			switch {
 			case err != nil:
 			case fault != nil:
 				err = refusal(fault, at)
 			case !d.joinsAsWorker():
-				err = setScalar(at, yamltree.String(addr.Unmap().String()))
+				err = setScalar(at, yamltree.String(value))
 			case len(docs) == 1:
 				err = d.Key("controlPlane").Finding(errtypes.NotFound,
 					"the node joins as a worker, which runs no API server", "for a control-plane node, add controlPlane: {}")

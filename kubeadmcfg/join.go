@@ -1,0 +1,187 @@
+package kubeadmcfg
+
+import (
+	"cmp"
+	"errors"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// Join says how a node joins a cluster.
+type Join struct {
+	// Endpoint is the API server's "host" or "host:port". The default port is 6443.
+	Endpoint string
+	// Token is a bootstrap token that the cluster knows.
+	Token string
+	// CACertHashes let the node verify the cluster. At least one is required: see
+	// [CACertHashes].
+	CACertHashes []string
+	// CRISocket is as for [File.SetCRISocket]. Without it, kubeadm looks for one.
+	CRISocket string
+
+	// ControlPlane makes the node a control-plane node instead of a worker. Only
+	// such a node can have the fields below.
+	ControlPlane bool
+	// CertificateKey decrypts the certificates that "kubeadm init --upload-certs"
+	// stored in the cluster. Without it, copy them to the node before it joins.
+	CertificateKey string
+	// AdvertiseAddress is the node's own address. Without it, kubeadm takes that
+	// of the default route.
+	AdvertiseAddress netip.Addr
+	// BindPort is the port of the node's API server. The default is 6443.
+	BindPort uint16
+}
+
+// NewJoin returns a configuration for "kubeadm join". version decides the API
+// version, as for [New]. The result holds credentials.
+func NewJoin(version string, j Join) (*File, error) {
+	_, apiVersion, err := readVersion(version)
+	if err != nil {
+		return nil, err
+	}
+	return j.file(apiVersion)
+}
+
+// JoinConfig is like [NewJoin] for the cluster that f creates. The result has
+// the API version of f, and each field that j leaves empty comes from f:
+//
+//   - Endpoint is controlPlaneEndpoint, or else the first node's advertise address.
+//   - Token is the first of bootstrapTokens that can be used for joining.
+//   - CRISocket is that of the first node.
+//   - For a control-plane node, so are CertificateKey and BindPort.
+//
+// The CA is made by "kubeadm init", so CACertHashes must always be given. A
+// control-plane node is refused if the cluster has no controlPlaneEndpoint, as
+// kubeadm refuses it.
+func (f *File) JoinConfig(j Join) (*File, error) {
+	cluster, err := f.cluster()
+	if err != nil {
+		return nil, err
+	}
+	first, err := f.orDefaults(InitConfiguration)
+	if err != nil {
+		return nil, err
+	}
+	if j, err = f.completeJoin(j, first); err != nil {
+		return nil, err
+	}
+	if !f.has(ClusterConfiguration) {
+		return j.file(first.apiVersion)
+	}
+	return j.file(cluster.apiVersion)
+}
+
+func (f *File) completeJoin(j Join, first document) (Join, error) {
+	endpoint, endpointErr := f.ControlPlaneEndpoint()
+	address, addressErr := f.AdvertiseAddress()
+	port, portErr := f.BindPort()
+	socket, socketErr := first.read(first.criSocketKeys()...)
+	key, keyErr := first.read("certificateKey")
+	tokens, tokensErr := first.read("bootstrapTokens")
+	if err := distinct(endpointErr, addressErr, portErr, socketErr, keyErr, tokensErr); err != nil {
+		return j, err
+	}
+	if j.ControlPlane {
+		if endpoint.Default {
+			return j, &errtypes.Finding{
+				Reason: errtypes.Required, Field: endpoint.Field, Position: endpoint.Position,
+				Message: "a cluster without controlPlaneEndpoint cannot have a second control-plane node", Hint: `set it before "kubeadm init"`,
+			}
+		}
+		j.CertificateKey = cmp.Or(j.CertificateKey, key.Node().Text())
+		if !port.Default {
+			j.BindPort = cmp.Or(j.BindPort, port.Value)
+		}
+	}
+	j.Endpoint = cmp.Or(j.Endpoint, endpoint.Value)
+	if j.Endpoint == "" && !address.Default {
+		j.Endpoint = netip.AddrPortFrom(address.Value, port.Value).String()
+	}
+	for _, token := range tokens.Items() {
+		if usages := token.Key("usages"); usages.Node().Len() == 0 || holds(usages, "signing") && holds(usages, "authentication") {
+			j.Token = cmp.Or(j.Token, token.Node().Get("token").Text())
+		}
+	}
+	j.CRISocket = cmp.Or(j.CRISocket, socket.Node().Text())
+	return j, nil
+}
+
+func (j Join) file(apiVersion string) (*File, error) {
+	f, err := Parse([]byte(header(apiVersion, JoinConfiguration)))
+	if err != nil {
+		return nil, err
+	}
+	d := f.documents()[0]
+	if err := f.edit(func() error { return errors.Join(j.writeDiscovery(d), j.writeRole(d)) }); err != nil {
+		return nil, err
+	}
+	var errs []error
+	if j.CertificateKey != "" {
+		errs = append(errs, f.SetCertificateKey(j.CertificateKey))
+	}
+	if j.AdvertiseAddress.IsValid() {
+		errs = append(errs, f.SetAdvertiseAddress(j.AdvertiseAddress))
+	}
+	if j.BindPort != 0 {
+		errs = append(errs, f.Set(JoinConfiguration, "controlPlane.localAPIEndpoint.bindPort", strconv.Itoa(int(j.BindPort))))
+	}
+	if j.CRISocket != "" {
+		errs = append(errs, f.SetCRISocket(j.CRISocket))
+	}
+	return built(f, errors.Join(errs...))
+}
+
+func (j Join) writeDiscovery(d document) error {
+	at := d.Key("discovery", "bootstrapToken")
+	var refusals []error
+	refuse := func(key string, f *errtypes.Finding) {
+		if f != nil {
+			refusals = append(refusals, refusal(f, at.Key(key)))
+		}
+	}
+	endpoint, problem := parseEndpoint(j.Endpoint)
+	if j.Endpoint == "" {
+		problem = fault(errtypes.Required, "no endpoint was given", "give the API server's host and port")
+	}
+	refuse("apiServerEndpoint", problem)
+	endpoint.Port = cmp.Or(endpoint.Port, defaultBindPort)
+
+	if problem = tokenRule(j.Token); j.Token == "" {
+		problem = fault(errtypes.Required, "no bootstrap token was given", `"kubeadm token create" on a control-plane node makes one`)
+	}
+	refuse("token", problem)
+
+	var hashes []*yamltree.Node
+	for _, hash := range j.CACertHashes {
+		refuse("caCertHashes", caCertHashRule(hash))
+		hashes = append(hashes, yamltree.String(strings.ToLower(hash)))
+	}
+	if len(hashes) == 0 {
+		refuse("caCertHashes", fault(errtypes.Required, "no hash of the cluster's CA was given, so the node could not verify the cluster",
+			"compute it from /etc/kubernetes/pki/ca.crt of a control-plane node"))
+	}
+	if len(refusals) > 0 {
+		return errors.Join(refusals...)
+	}
+	return at.Set(yamltree.Mapping(
+		yamltree.Field{Key: "apiServerEndpoint", Value: yamltree.String(endpoint.String())},
+		yamltree.Field{Key: "token", Value: yamltree.String(j.Token)},
+		yamltree.Field{Key: "caCertHashes", Value: yamltree.Sequence(hashes...)},
+	))
+}
+
+func (j Join) writeRole(d document) error {
+	at := d.Key("controlPlane")
+	switch {
+	case j.ControlPlane:
+		return at.Set(yamltree.Mapping())
+	case j.CertificateKey != "" || j.AdvertiseAddress.IsValid() || j.BindPort != 0:
+		return refusal(fault(errtypes.Conflict, "a worker has no certificate key, advertise address or bind port",
+			"leave them out, or join as a control-plane node"), at)
+	}
+	return nil
+}

@@ -1,0 +1,235 @@
+package kubeadmcfg
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+const labelsFlag = "node-labels"
+
+// SetNodeLabels sets labels that the node gives itself when it registers, and
+// keeps the others. They go into the kubelet's node-labels argument, in the
+// InitConfiguration and the JoinConfiguration. It refuses a label that stops the
+// kubelet from starting, such as one under node-role.kubernetes.io.
+func (f *File) SetNodeLabels(labels map[string]string) error {
+	return f.edit(func() error {
+		return f.eachArgList(Kubelet, func(_ document, args argList) error {
+			var errs []error
+			for _, key := range slices.Sorted(maps.Keys(labels)) {
+				if fault := labelFault("label", key, labels[key]); fault != nil {
+					errs = append(errs, refusal(fault, args.Place))
+				}
+			}
+			if len(errs) > 0 {
+				return errors.Join(errs...)
+			}
+			return args.mergeLabels(labels)
+		})
+	})
+}
+
+// RemoveNodeLabels removes labels from the kubelet's node-labels argument, and
+// the argument itself if that leaves it empty.
+func (f *File) RemoveNodeLabels(keys ...string) error {
+	return withoutCreateHint(f.edit(func() error {
+		return f.eachArgList(Kubelet, func(_ document, args argList) error {
+			return args.rewriteLabels(func(key, written string) string {
+				if slices.Contains(keys, key) {
+					return ""
+				}
+				return written
+			})
+		})
+	}))
+}
+
+func (l argList) mergeLabels(labels map[string]string) error {
+	absent := maps.Clone(labels)
+	err := l.rewriteLabels(func(key, written string) string {
+		delete(absent, key)
+		if value, named := labels[key]; named {
+			return key + "=" + value
+		}
+		return written
+	})
+	if err != nil {
+		return err
+	}
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(absent)) {
+		parts = append(parts, key+"="+absent[key])
+	}
+	return l.extend(labelsFlag, strings.Join(parts, ","))
+}
+
+// rewriteLabels replaces each "key=value" of the node-labels arguments by what
+// rewrite returns, which is "" to remove it.
+func (l argList) rewriteLabels(rewrite func(key, written string) string) error {
+	for _, a := range slices.Backward(l.all()) {
+		if a.name != labelsFlag {
+			continue
+		}
+		if err := a.value.Expect(yamltree.KindString); err != nil {
+			return err
+		}
+		var parts []string
+		for _, written := range strings.Split(a.value.Node().Text(), ",") {
+			key, _, _ := strings.Cut(written, "=")
+			if part := rewrite(strings.TrimSpace(key), written); part != "" || written == "" {
+				parts = append(parts, part)
+			}
+		}
+		var err error
+		switch value := strings.Join(parts, ","); value {
+		case a.value.Node().Text():
+		case "":
+			err = a.whole.Delete()
+		default:
+			err = a.value.Set(yamltree.String(value))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	labelName   = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`)
+	labelPrefix = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
+)
+
+// labelFault judges the key and value of a label or a taint, which have one syntax.
+func labelFault(what, key, value string) *errtypes.Finding {
+	const (
+		longestPrefix = 253
+		syntax        = `up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`
+	)
+	prefix, name, prefixed := strings.Cut(key, "/")
+	if !prefixed {
+		name = key
+	}
+	switch {
+	case !labelName.MatchString(name) || prefixed && (!labelPrefix.MatchString(prefix) || len(prefix) > longestPrefix):
+		return invalid(phrase.Quote(key)+" cannot be the key of a "+what, `use `+syntax+`, after an optional lower-case DNS name and "/"`)
+	case value != "" && !labelName.MatchString(value):
+		return invalid(phrase.Quote(value)+" cannot be the value of a "+what, "use "+syntax)
+	}
+	return nil
+}
+
+// A Taint keeps the pods that do not tolerate it off a node.
+type Taint struct {
+	Key, Value string
+	// Effect is NoSchedule, PreferNoSchedule or NoExecute.
+	Effect string
+}
+
+// AddTaints adds to the taints with which the node registers, in the
+// InitConfiguration and the JoinConfiguration. A taint with the same key and
+// effect gets the new value.
+//
+// kubeadm taints a control-plane node only while the file lists no taints, so on
+// such a node its own taint is written out first.
+func (f *File) AddTaints(taints ...Taint) error {
+	return f.editTaints(func(list yamltree.Place, implied []Taint) error {
+		if len(taints) == 0 {
+			return nil
+		}
+		for _, t := range slices.Concat(implied, taints) {
+			if fault := t.fault(); fault != nil {
+				return refusal(fault, list)
+			}
+			if err := t.addTo(list); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// RemoveTaints removes the taints with the given keys. Removing kubeadm's own
+// "node-role.kubernetes.io/control-plane" writes an empty list, which lets
+// ordinary pods run on a control-plane node.
+func (f *File) RemoveTaints(keys ...string) error {
+	return f.editTaints(func(list yamltree.Place, implied []Taint) error {
+		if slices.ContainsFunc(implied, func(t Taint) bool { return slices.Contains(keys, t.Key) }) {
+			for _, t := range implied {
+				if err := t.addTo(list); err != nil {
+					return err
+				}
+			}
+		}
+		return deleteItems(list, func(item *yamltree.Node) bool { return slices.Contains(keys, item.Get("key").Text()) })
+	})
+}
+
+// editTaints edits each list of taints. implied are those that kubeadm gives the
+// node because the list is missing.
+func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error) error {
+	return f.edit(func() error {
+		docs, err := f.editableAmong(InitConfiguration, JoinConfiguration)
+		if err != nil {
+			return err
+		}
+		for _, d := range docs {
+			list, err := d.objectList("nodeRegistration", "taints")
+			if err != nil {
+				return err
+			}
+			var implied []Taint
+			if list.Node().Kind() == yamltree.KindNull && !d.joinsAsWorker() {
+				implied = controlPlaneTaints(f.release())
+			}
+			if err := edit(list, implied); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// controlPlaneTaints returns the taints that the kubeadm of a release gives a
+// control-plane node.
+func controlPlaneTaints(r release.Minor) []Taint {
+	const both = 24 // the release between the old name and the new
+	var taints []Taint
+	if r != 0 && r <= both {
+		taints = append(taints, Taint{Key: "node-role.kubernetes.io/master", Effect: "NoSchedule"})
+	}
+	if r == 0 || r >= both {
+		taints = append(taints, Taint{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"})
+	}
+	return taints
+}
+
+func (t Taint) fault() *errtypes.Finding {
+	if !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, t.Effect) {
+		return invalid(phrase.Quote(t.Effect)+" is not the effect of a taint", "the effects are NoSchedule, PreferNoSchedule and NoExecute")
+	}
+	return labelFault("taint", t.Key, t.Value)
+}
+
+func (t Taint) addTo(list yamltree.Place) error {
+	node := func(old *yamltree.Node) *yamltree.Node {
+		return overlaid(old,
+			yamltree.Field{Key: "key", Value: yamltree.String(t.Key)},
+			yamltree.Field{Key: "value", Value: yamltree.String(t.Value)},
+			yamltree.Field{Key: "effect", Value: yamltree.String(t.Effect)},
+		)
+	}
+	for _, item := range list.Items() {
+		if n := item.Node(); n.Get("key").Text() == t.Key && n.Get("effect").Text() == t.Effect {
+			return item.Set(node(n))
+		}
+	}
+	return list.Append(node(nil))
+}

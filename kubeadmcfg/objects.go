@@ -1,0 +1,62 @@
+package kubeadmcfg
+
+import (
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// objectList returns the place of a list of mappings that is about to be edited.
+// Like [document.field], it refuses an item with a mistyped key.
+func (d document) objectList(keys ...string) (yamltree.Place, error) {
+	list, err := d.field(keys...)
+	if err != nil {
+		return list, err
+	}
+	if err := list.Expect(yamltree.KindSequence); err != nil {
+		return list, err
+	}
+	for _, item := range list.Items() {
+		if err := wellKeyed(item, d.shapeAt(keys...).Item()); err != nil {
+			return list, err
+		}
+	}
+	return list, nil
+}
+
+// wellKeyed reports a value that is no mapping, or has a mistyping of any of the
+// fields of s.
+func wellKeyed(at yamltree.Place, s *schema.Shape) error {
+	for key := range at.Node().Fields() {
+		if meant := s.Meant(key); meant != "" {
+			return mistyped(at, s, meant)
+		}
+	}
+	return at.Expect(yamltree.KindMapping)
+}
+
+func (d document) shapeAt(keys ...string) *schema.Shape {
+	s := shapes[d.kind]
+	for _, key := range keys {
+		s, _ = s.Field(key, d.apiVersion)
+	}
+	return s
+}
+
+// overlaid returns the mapping old, which may be nil, with the given fields. A
+// field whose value is "" or false is left out, unless old has just that.
+func overlaid(old *yamltree.Node, fields ...yamltree.Field) *yamltree.Node {
+	given := yamltree.Mapping(fields...)
+	var all []yamltree.Field
+	for _, f := range fields {
+		zero := f.Value.Equal(yamltree.String("")) || f.Value.Equal(yamltree.Bool(false))
+		if !zero || f.Value.Equal(old.Get(f.Key)) {
+			all = append(all, f)
+		}
+	}
+	for key, value := range old.Fields() {
+		if given.Get(key) == nil {
+			all = append(all, yamltree.Field{Key: key, Value: value})
+		}
+	}
+	return yamltree.Mapping(all...)
+}

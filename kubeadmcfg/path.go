@@ -1,0 +1,185 @@
+package kubeadmcfg
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// Get returns any field of the document of a kind. A path is written as findings
+// print it, such as "networking.podSubnet", "apiServer.certSANs[0]" or
+// `evictionHard["memory.available"]`. An item can also be chosen by a field, as
+// in "apiServer.extraArgs[name=profiling].value".
+//
+// A string is returned as it is, and any other value as JSON, so that [File.Set]
+// takes it back. A field that is not set has an empty Value and Default set: Get
+// does not know kubeadm's defaults. A field that the kind does not have is an
+// [errtypes.UnknownField] error.
+func (f *File) Get(kind Kind, path string) (Setting[string], error) {
+	steps, err := parsePath(kind, path)
+	if err != nil {
+		return Setting[string]{}, err
+	}
+	d, err := f.readable(kind)
+	if err != nil {
+		return Setting[string]{}, withoutCreateHint(err)
+	}
+	at, _, err := d.follow(steps)
+	if err != nil {
+		return Setting[string]{}, err
+	}
+	n := at.Node()
+	setting := Setting[string]{Value: n.Text(), Default: n.Kind() == yamltree.KindNull, Field: at.Path(), Position: at.Position()}
+	if n.Kind() > yamltree.KindString {
+		setting.Value = string(n.JSON())
+	}
+	return setting, nil
+}
+
+// Set writes any field of the document of a kind, with the mappings above it. The
+// path is as for [File.Get], and a list item in it must exist.
+//
+// The field's type says how value is read. For a string it is the text itself, so
+// "1.10" and "true" stay strings. For any other type it is YAML or JSON, such as
+// "250", "true" or "[a, b]", and replaces the whole field.
+//
+// Set refuses a field that the kind does not have in the file's API version and
+// Kubernetes release, and a value that the field cannot have. Whether the value
+// agrees with other fields is left to [File.Check].
+func (f *File) Set(kind Kind, path, value string) error {
+	return f.editPath(kind, path, func(d document, steps yamlpath.Path) error {
+		at, s, err := d.follow(steps)
+		if err != nil {
+			return err
+		}
+		n, err := readValue(at, s, value)
+		if err != nil {
+			return err
+		}
+		if err := at.Set(n); err != nil {
+			return err
+		}
+		return d.faultsAt(at, f.release()).Err()
+	})
+}
+
+// Unset removes a field or a list item, whether kubeadm knows it or not. The path
+// is as for [File.Get]. If nothing is there it does nothing, unless the path names
+// an unknown field or an index. Repeating it with an index removes another item.
+func (f *File) Unset(kind Kind, path string) error {
+	return withoutCreateHint(f.editPath(kind, path, func(d document, steps yamlpath.Path) error {
+		if at, err := steps.Existing(d.Place); err == nil {
+			return at.Delete()
+		}
+		_, _, err := d.follow(steps)
+		byValue := slices.ContainsFunc(steps, func(s yamlpath.Step) bool { return s.Kind == yamlpath.WithField || s.Kind == yamlpath.WithValue })
+		if byValue && errors.Is(err, errtypes.NotFound) {
+			return nil
+		}
+		return err
+	}))
+}
+
+func parsePath(kind Kind, path string) (yamlpath.Path, error) {
+	if !kind.known() {
+		return nil, unknownKind(kind)
+	}
+	return yamlpath.Parse(path)
+}
+
+func (f *File) editPath(kind Kind, path string, edit func(document, yamlpath.Path) error) error {
+	return f.edit(func() error {
+		steps, err := parsePath(kind, path)
+		if err != nil {
+			return err
+		}
+		if len(steps) == 0 || steps[0].Key == "kind" || steps[0].Key == "apiVersion" {
+			return fault(errtypes.Unsupported, "the path must name a field other than kind and apiVersion",
+				"to change the API version, migrate the file")
+		}
+		d, err := f.editable(kind)
+		if err != nil {
+			return err
+		}
+		return edit(d, steps)
+	})
+}
+
+// follow returns the place and the shape of a field that kubeadm has. Like
+// [document.field], it refuses a mistyping of a key on the way.
+func (d document) follow(path yamlpath.Path) (yamltree.Place, *schema.Shape, error) {
+	at, s := d.Place, shapes[d.kind]
+	for i, step := range path {
+		next, err := path[i : i+1].Place(at)
+		if err != nil {
+			return at, s, err
+		}
+		if step.Kind != yamlpath.Key {
+			at, s = next, s.Item()
+			continue
+		}
+		inner, known := s.Field(step.Key, d.apiVersion)
+		if !known || s != nil && s.Kind != yamltree.KindNull && s.For(yamltree.KindMapping).Kind != yamltree.KindMapping {
+			return at, s, refusal(d.noField(s, step.Key), next)
+		}
+		if err := mistyped(at, s, step.Key); err != nil {
+			return at, s, err
+		}
+		at, s = next, inner
+	}
+	return at, s, nil
+}
+
+// noField explains why a value of shape s has no such key.
+func (d document) noField(s *schema.Shape, key string) *errtypes.Finding {
+	var hint string
+	switch homes := shapes[d.kind].HomesOf(key); {
+	case s.Kind == yamltree.KindSequence:
+		hint = "this is a list: choose an item, as in [0] or [name=x]"
+	case s.Has(key):
+		hint = "it is not in " + d.apiVersion
+	case s.Meant(key) != "":
+		hint = "did you mean " + s.Meant(key) + "?"
+	case len(homes) > 0:
+		hint = "it belongs under " + strings.Join(homes, " or ")
+	}
+	return fault(errtypes.UnknownField, "the "+string(d.kind)+" has no such field", hint)
+}
+
+// readValue reads a caller's text as a value of shape s.
+func readValue(at yamltree.Place, s *schema.Shape, text string) (*yamltree.Node, error) {
+	if s != nil && s.Kind == yamltree.KindString {
+		return yamltree.String(text), nil
+	}
+	stream, err := yamltree.ParseBytes("", []byte(text), yamltree.Options{})
+	if err == nil && len(stream.Documents()) == 1 && len(stream.Document(0).Duplicates()) == 0 {
+		if n := stream.Document(0).Node(); n.Kind() != yamltree.KindNull {
+			return n, nil
+		}
+	}
+	return nil, refusal(fault(errtypes.Syntax, "the value is empty, or is not one valid YAML or JSON value", `write it like 250, true, [a, b] or {a: b}`), at)
+}
+
+// faultsAt returns the errors in what has just been written at a place. They
+// have no position, because the file is not at fault.
+func (d document) faultsAt(at yamltree.Place, target release.Minor) errtypes.Findings {
+	c := checker{target: target, literal: true}
+	c.fields(d)
+	within := func(inner, outer string) bool {
+		rest, ok := strings.CutPrefix(inner, outer)
+		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	}
+	var faults errtypes.Findings
+	for _, f := range c.Findings {
+		if f.Severity == errtypes.Error && (within(f.Field, at.Path()) || f.Reason == errtypes.UnknownField && within(at.Path(), f.Field)) {
+			faults = append(faults, errtypes.Finding{Reason: f.Reason, Rule: f.Rule, Field: f.Field, Message: f.Message, Hint: f.Hint})
+		}
+	}
+	return faults
+}

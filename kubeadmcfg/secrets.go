@@ -1,0 +1,128 @@
+package kubeadmcfg
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/hex"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// NewToken returns a random bootstrap token, as "kubeadm token generate" does.
+// A cluster knows it only once it is in [File.AddBootstrapToken] at init, or has
+// been given to "kubeadm token create".
+func NewToken() (string, error) {
+	const (
+		alphabet               = "0123456789abcdefghijklmnopqrstuvwxyz"
+		idLength, secretLength = 6, 16
+	)
+	token := make([]byte, idLength+secretLength)
+	for i := range token {
+		n, err := rand.Int(rand.Reader, big.NewInt(int64(len(alphabet))))
+		if err != nil {
+			return "", fmt.Errorf("make a bootstrap token: %w", err)
+		}
+		token[i] = alphabet[n.Int64()]
+	}
+	return string(token[:idLength]) + "." + string(token[idLength:]), nil
+}
+
+// NewCertificateKey returns a random key for [File.SetCertificateKey], as
+// "kubeadm certs certificate-key" does.
+func NewCertificateKey() (string, error) {
+	var key [32]byte // for AES-256
+	if _, err := rand.Read(key[:]); err != nil {
+		return "", fmt.Errorf("make a certificate key: %w", err)
+	}
+	return hex.EncodeToString(key[:]), nil
+}
+
+// CACertHashes reads a cluster's ca.crt in PEM, and returns the hash of each
+// certificate's public key, as "kubeadm token create --print-join-command" prints
+// them. It refuses a file without a CA's certificate, such as apiserver.crt.
+func CACertHashes(r io.Reader) ([]string, error) {
+	src, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	refuse := func(at errtypes.Position, reason errtypes.Reason, message string) error {
+		return &errtypes.Finding{
+			Reason: reason, Position: at, Message: message, Hint: "give /etc/kubernetes/pki/ca.crt of a control-plane node",
+		}
+	}
+	const begin = "-----BEGIN CERTIFICATE-----"
+	var hashes []string
+	hasCA := false
+	pieces := bytes.Split(src.Text(), []byte(begin))
+	offset := len(pieces[0])
+	for _, piece := range pieces[1:] {
+		block, _ := pem.Decode(append([]byte(begin), piece...))
+		if block == nil || block.Type != "CERTIFICATE" {
+			return nil, refuse(src.Position(offset), errtypes.Syntax, "the certificate's PEM text is damaged or cut short")
+		}
+		cert, err := x509.ParseCertificate(block.Bytes)
+		if err != nil {
+			return nil, refuse(src.Position(offset), errtypes.InvalidValue, "the PEM block does not hold a valid certificate")
+		}
+		hasCA = hasCA || cert.IsCA || cert.Version < 3 // Before version 3, a certificate cannot say.
+		if hash := fmt.Sprintf("sha256:%x", sha256.Sum256(cert.RawSubjectPublicKeyInfo)); !slices.Contains(hashes, hash) {
+			hashes = append(hashes, hash)
+		}
+		offset += len(begin) + len(piece)
+	}
+	switch {
+	case len(hashes) == 0:
+		return nil, refuse(src.At(0, 0), errtypes.WrongKind, "the file holds no certificate in PEM")
+	case !hasCA:
+		return nil, refuse(src.At(0, 0), errtypes.WrongKind, "the certificate is not that of a CA")
+	}
+	return hashes, nil
+}
+
+// AddBootstrapToken adds a token to bootstrapTokens of the InitConfiguration, so
+// that it is known before "kubeadm init" has run. kubeadm lets it expire after 24
+// hours. A token whose ID, the part before the dot, is listed with another secret
+// is an [errtypes.Conflict].
+func (f *File) AddBootstrapToken(token string) error {
+	return f.edit(func() error {
+		d, err := f.editable(InitConfiguration)
+		if err != nil {
+			return err
+		}
+		list, err := d.objectList("bootstrapTokens")
+		if err != nil {
+			return err
+		}
+		if fault := tokenRule(token); fault != nil {
+			return refusal(fault, list)
+		}
+		id, _, _ := strings.Cut(token, ".")
+		for _, item := range list.Items() {
+			switch listed := item.Key("token"); {
+			case listed.Node().Text() == token:
+				return nil
+			case strings.HasPrefix(listed.Node().Text(), id+"."):
+				return listed.Finding(errtypes.Conflict, "this token has the same ID as the new one, and another secret", "remove it first")
+			}
+		}
+		return list.Append(yamltree.Mapping(yamltree.Field{Key: "token", Value: yamltree.String(token)}))
+	})
+}
+
+// SetCertificateKey sets the key that encrypts the certificates which "kubeadm
+// init --upload-certs" stores in the cluster: in the InitConfiguration, and in a
+// JoinConfiguration that has a controlPlane. It never turns a worker into a
+// control-plane node.
+func (f *File) SetCertificateKey(key string) error {
+	return f.setOnControlPlaneNode(key, certificateKeyRule(key), "certificateKey")
+}

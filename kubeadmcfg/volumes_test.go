@@ -1,0 +1,81 @@
+package kubeadmcfg_test
+
+import (
+	"testing"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+func setVolume(c kubeadmcfg.Component, name, hostPath string) edit {
+	return func(k *kubeadmcfg.File) error {
+		return k.SetVolume(c, kubeadmcfg.Volume{Name: name, HostPath: hostPath})
+	}
+}
+
+func removeVolume(name string) edit {
+	return func(k *kubeadmcfg.File) error { return k.RemoveVolume(api, name) }
+}
+
+func TestVolumes(t *testing.T) {
+	const (
+		list = cluster + "apiServer:\n  extraVolumes:\n"
+		a    = "  - name: a # first\n    hostPath: /a\n    mountPath: /a\n    readOnly: false\n"
+		b    = "  - name: b\n    hostPath: /b\n    mountPath: /b\n"
+	)
+	set := func(v kubeadmcfg.Volume) edit { return func(k *kubeadmcfg.File) error { return k.SetVolume(api, v) } }
+	testChanges(t, []change{
+		{"a second keeps the first", list + a, setVolume(api, "b", "/b"), list + a + b},
+		{"the same", list + a, setVolume(api, "a", "/a"), ""},
+		{
+			"replace", list + a + b, set(kubeadmcfg.Volume{Name: "a", HostPath: "/c", MountPath: "/a", ReadOnly: true, PathType: "File"}),
+			list + "  - name: a # first\n    hostPath: /c\n    mountPath: /a\n    readOnly: true\n    pathType: File\n" + b,
+		},
+		{"back to the defaults", list + b + "    readOnly: true\n    pathType: File\n", setVolume(api, "b", "/b"), list + b},
+		{
+			"replace kubeadm's own", cluster, setVolume(api, "ca-certs", "/etc/ssl/certs"),
+			list + "  - name: ca-certs\n    hostPath: /etc/ssl/certs\n    mountPath: /etc/ssl/certs\n",
+		},
+		{"remove", list + a + b, removeVolume("a"), list + b},
+		{"remove none", cluster, removeVolume("a"), ""},
+	})
+	testRefusals(t, []refusal{
+		{"zero", cluster, set(kubeadmcfg.Volume{}), errtypes.InvalidValue, "name of a volume"},
+		{"name", cluster, setVolume(api, "audit_log", "/a"), errtypes.InvalidValue, "name of a volume"},
+		{"relative", cluster, setVolume(api, "a", "a"), errtypes.InvalidValue, "absolute path"},
+		{"upward", cluster, setVolume(api, "a", "/a/../b"), errtypes.InvalidValue, "absolute path"},
+		{"type", cluster, set(kubeadmcfg.Volume{Name: "a", HostPath: "/a", PathType: "Dir"}), errtypes.InvalidValue, "DirectoryOrCreate"},
+		{"taken", list + a, setVolume(api, "b", "/a"), errtypes.Conflict, `7:16: apiServer.extraVolumes[0].mountPath: the volume "a"`},
+		{"kubeadm's certificates", cluster + "certificatesDir: /pki\n", setVolume(api, "b", "/pki"), errtypes.Conflict, "k8s-certs"},
+		{"kubeadm's kubeconfig", cluster, setVolume(kubeadmcfg.Scheduler, "b", "/etc/kubernetes/scheduler.conf"), errtypes.Conflict, "kubeconfig"},
+		{"etcd", cluster, setVolume(kubeadmcfg.Etcd, "a", "/a"), errtypes.Unsupported, "no extra volumes"},
+		{"mistyped", list + "  - name: a\n    hostpath: /a\n", setVolume(api, "a", "/a"), errtypes.UnknownField, "did you mean hostPath"},
+	})
+}
+
+func setEtcd(e kubeadmcfg.ExternalEtcd) edit {
+	return func(k *kubeadmcfg.File) error { return k.SetExternalEtcd(e) }
+}
+
+func TestExternalEtcd(t *testing.T) {
+	const external = cluster + "etcd:\n  external:\n    endpoints:\n"
+	plain := kubeadmcfg.ExternalEtcd{Endpoints: []string{"http://a:2379", "http://a:2379"}}
+	secure := kubeadmcfg.ExternalEtcd{Endpoints: []string{"https://[fd00::1]:2379"}, CAFile: "/ca", CertFile: "/c", KeyFile: "/k"}
+	const written = "    - https://[fd00::1]:2379\n    caFile: /ca\n    certFile: /c\n    keyFile: /k\n"
+	testChanges(t, []change{
+		{"instead of local", cluster + "etcd:\n  local:\n    dataDir: /a\n", setEtcd(secure), external + written},
+		{"another", external + written, setEtcd(plain), external + "    - http://a:2379\n"},
+	})
+	with := func(endpoint, ca, cert string) edit {
+		return setEtcd(kubeadmcfg.ExternalEtcd{Endpoints: []string{endpoint}, CAFile: ca, CertFile: cert})
+	}
+	testRefusals(t, []refusal{
+		{"zero", cluster, setEtcd(kubeadmcfg.ExternalEtcd{}), errtypes.Required, "needs endpoints"},
+		{"no scheme", cluster, with("a:2379", "", ""), errtypes.InvalidURL, "endpoints[0]"},
+		{"password", cluster, with("https://a:hunter2@b", "", ""), errtypes.InvalidURL, "endpoints[0]"},
+		{"port", cluster, with("https://a:99999", "", ""), errtypes.InvalidPort, "endpoints[0]"},
+		{"http", cluster, with("http://a", "/ca", ""), errtypes.InvalidURL, "must be https"},
+		{"no key", cluster, with("https://a", "/ca", "/c"), errtypes.Required, "keyFile: "},
+		{"relative", cluster, with("https://a", "ca", ""), errtypes.InvalidValue, "caFile: "},
+	})
+}
