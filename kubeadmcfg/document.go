@@ -74,6 +74,7 @@ func (f *File) lacks(kinds ...Kind) error {
 		return err
 	}
 	missing := fault(errtypes.NotFound, fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")), joinHint)
+	missing.Position = f.stream.Source().At(0, 0)
 	if !f.ignores(kinds[0]) {
 		missing.Hint, missing.Cause = "add the document with --create, or in Go with AddDocuments", errAddable
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -29,7 +30,7 @@ func parseComponent(name string) (kubeadmcfg.Component, error) {
 		}
 	}
 	name, _, _ = strings.Cut(name, "=") // With the arguments swapped, a value would follow.
-	return "", cmdkit.Usagef("unknown component %q: want apiserver, controller-manager, scheduler, etcd, kubelet or kube-proxy", name)
+	return "", cmdkit.Usagef("unknown component %s: use apiserver, controller-manager, scheduler, etcd, kubelet or kube-proxy", phrase.Quote(name))
 }
 
 func newSetArg() *cobra.Command {

@@ -1,11 +1,48 @@
 package kubeadmcmd
 
 import (
+	"fmt"
+	"net"
+
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
+
+// A certificate is one whose SANs the file lists.
+type certificate struct {
+	add  func(*kubeadmcfg.File, ...string) error
+	file string // in the certificates folder, without its extension
+}
+
+var certificates = map[string]certificate{
+	"apiserver":   {(*kubeadmcfg.File).AddCertSANs, "apiserver"},
+	"etcd-server": {(*kubeadmcfg.File).AddEtcdServerSANs, "etcd/server"},
+	"etcd-peer":   {(*kubeadmcfg.File).AddEtcdPeerSANs, "etcd/peer"},
+}
+
+// reissue says how a running cluster gets a certificate with the file's SANs.
+func reissue(name string) string {
+	return fmt.Sprintf(`on each control-plane node, move %[1]s.crt and %[1]s.key out of the certificates folder, `+
+		`and run "kubeadm init phase certs %[2]s --config FILE" with that node's config`, certificates[name].file, name)
+}
+
+// editSANs runs an edit of a certificate's SANs, and says what else it takes.
+func (e *editor) editSANs(cmd *cobra.Command, name string, edit func(*kubeadmcfg.File) error) error {
+	return e.run(cmd, func(k *kubeadmcfg.File) error {
+		if err := edit(k); err != nil || !k.Changed() {
+			return err
+		}
+		steps := "\n  - " + reissue(name)
+		if !e.inCluster() {
+			steps += "\n  - make the same change in the ConfigMap kube-system/kubeadm-config, which joining nodes read"
+		}
+		e.notef("a running cluster keeps its old certificate, even after \"kubeadm certs renew\". To replace it:%s", steps)
+		return nil
+	}, kubeadmcfg.ClusterConfiguration)
+}
 
 func newAddSAN() *cobra.Command {
 	cmd := &cobra.Command{
@@ -13,25 +50,39 @@ func newAddSAN() *cobra.Command {
 		Short: "Add DNS names and IP addresses to a certificate's SANs",
 		Long: `Add DNS names and IP addresses to a certificate's SANs.
 
-kubeadm keeps a certificate that exists. On a running node, move apiserver.crt
-and apiserver.key away, then run "kubeadm init phase certs apiserver --config FILE".`,
+This changes only the file. A note on standard error says how to give a running
+cluster the new certificate.`,
 		Example: `  clustercfg kubeadm add-san api.example.com 203.0.113.7 -f kubeadm.yaml -w
   clustercfg kubeadm add-san etcd-1.internal --cert etcd-peer -f kubeadm.yaml --diff
   clustercfg kubeadm add-san api.example.com -f kubeadm-config.yaml --key ClusterConfiguration`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	e := newCreatingEditor(cmd)
-	cert := cmd.Flags().String("cert", "apiserver", "the certificate's `NAME`: apiserver, etcd-server or etcd-peer")
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		add, ok := map[string]func(*kubeadmcfg.File, ...string) error{
-			"apiserver":   (*kubeadmcfg.File).AddCertSANs,
-			"etcd-server": (*kubeadmcfg.File).AddEtcdServerSANs,
-			"etcd-peer":   (*kubeadmcfg.File).AddEtcdPeerSANs,
-		}[*cert]
+	name := cmd.Flags().String("cert", "apiserver", "the certificate's `NAME`: apiserver, etcd-server or etcd-peer")
+	cmd.RunE = func(cmd *cobra.Command, sans []string) error {
+		cert, ok := certificates[*name]
 		if !ok {
-			return cmdkit.Usagef("unknown certificate %q: want apiserver, etcd-server or etcd-peer", *cert)
+			return cmdkit.Usagef("unknown certificate %s: use apiserver, etcd-server or etcd-peer", phrase.Quote(*name))
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return add(k, names...) }, kubeadmcfg.ClusterConfiguration)
+		return e.editSANs(cmd, *name, func(k *kubeadmcfg.File) error { return cert.add(k, sans...) })
+	}
+	return cmd
+}
+
+func newRemoveSAN() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "remove-san NAME...",
+		Short: "Remove DNS names and IP addresses from the API server's SANs",
+		Long: `Remove DNS names and IP addresses from the API server's SANs.
+
+This edits apiServer.certSANs. The SANs that kubeadm adds by itself, such as the
+host of controlPlaneEndpoint, stay in the certificate.`,
+		Example: "  clustercfg kubeadm remove-san old.example.com -f kubeadm.yaml -w",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	e := newEditor(cmd)
+	cmd.RunE = func(cmd *cobra.Command, sans []string) error {
+		return e.editSANs(cmd, "apiserver", func(k *kubeadmcfg.File) error { return k.RemoveCertSANs(sans...) })
 	}
 	return cmd
 }
@@ -40,6 +91,10 @@ func newSetEndpoint() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set-endpoint HOST[:PORT]",
 		Short: "Set controlPlaneEndpoint, and keep the old host as a SAN",
+		Long: `Set controlPlaneEndpoint, and keep the old host as a SAN.
+
+Without a port, kubeadm uses the API server's bind port. This changes only the
+file. A note on standard error says what a running cluster still needs.`,
 		Example: `  clustercfg kubeadm set-endpoint lb.example.com:6443 -f kubeadm.yaml -w
   clustercfg kubeadm set-endpoint '[fd00::1]:6443' --drop-old-host -f kubeadm.yaml`,
 		Args: cobra.ExactArgs(1),
@@ -48,8 +103,38 @@ func newSetEndpoint() *cobra.Command {
 	var opts kubeadmcfg.SetEndpointOptions
 	cmd.Flags().BoolVar(&opts.DropOldHost, "drop-old-host", false, "do not add the previous host to certSANs")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetControlPlaneEndpoint(args[0], opts) },
-			kubeadmcfg.ClusterConfiguration)
+		return e.run(cmd, func(k *kubeadmcfg.File) error {
+			before, _ := k.ControlPlaneEndpoint() // An invalid one may be what is being put right.
+			if err := k.SetControlPlaneEndpoint(args[0], opts); err != nil || !k.Changed() {
+				return err
+			}
+			after, _ := k.ControlPlaneEndpoint()
+			e.noteEndpoint(args[0], before.Value, after.Value)
+			return nil
+		}, kubeadmcfg.ClusterConfiguration)
 	}
 	return cmd
+}
+
+// noteEndpoint says what follows from a change of the endpoint that kubeadm uses.
+func (e *editor) noteEndpoint(given, before, after string) {
+	oldHost, oldPort, _ := net.SplitHostPort(before)
+	host, port, _ := net.SplitHostPort(after)
+	if _, givenPort, _ := net.SplitHostPort(given); givenPort == "" && oldPort != "" && port != "" && port != oldPort {
+		e.notef("the port %s was dropped, so kubeadm uses the bind port, %s. To keep it, give %s", oldPort, port, net.JoinHostPort(host, oldPort))
+	}
+	if before == after {
+		return
+	}
+	steps := ""
+	if host != oldHost {
+		steps = "\n  - unless the certificate has the new host: " + reissue("apiserver")
+	}
+	configMaps := "kube-public/cluster-info and kube-system/kube-proxy"
+	if !e.inCluster() {
+		configMaps = "kube-system/kubeadm-config, " + configMaps
+	}
+	e.notef("a running cluster still uses the old endpoint. To move it:%s"+
+		"\n  - change the endpoint in the ConfigMaps %s, then restart kube-proxy"+
+		"\n  - change the server in admin.conf, its copies, and each kubelet.conf that has the old one, then restart those kubelets", steps, configMaps)
 }

@@ -2,9 +2,7 @@ package kubeadmcmd
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,9 +32,12 @@ In a file that is only for joining, the gates go to the kubelet.`,
 	own := cmd.Flags().Bool("kubeadm", false, "set gates of kubeadm itself")
 	names := cmd.Flags().StringSlice("component", nil, "set the gates only in `COMPONENT`; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		gates, err := parseGates(args)
+		gates, err := kubeadmcfg.ParseFeatureGates(strings.Join(args, ","))
 		if err != nil {
-			return err
+			return cmdkit.Usagef("%w", err)
+		}
+		if len(gates) == 0 {
+			return cmdkit.Usagef("give each gate as NAME=true or NAME=false")
 		}
 		if *own && len(*names) > 0 {
 			return cmdkit.Usagef("--kubeadm and --component cannot be combined")
@@ -55,7 +56,7 @@ In a file that is only for joining, the gates go to the kubelet.`,
 		return e.run(cmd, func(k *kubeadmcfg.File) error {
 			err := k.SetFeatureGates(gates, opts)
 			if errors.Is(err, errtypes.NotFound) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
-				return e.setGatesInPart(cmd, k, gates, errtypes.FindingsOf(err)[0])
+				return e.setGatesInPart(k, gates, errtypes.FindingsOf(err)[0])
 			}
 			return err
 		})
@@ -63,9 +64,9 @@ In a file that is only for joining, the gates go to the kubelet.`,
 	return cmd
 }
 
-// setGatesInPart sets the gates in the documents that the file has, and prints
-// the error about those that are missing as a warning.
-func (e *editor) setGatesInPart(cmd *cobra.Command, k *kubeadmcfg.File, gates map[string]bool, missing errtypes.Finding) error {
+// setGatesInPart sets the gates in the documents that the file has, and turns the
+// error about the missing ones into a warning.
+func (e *editor) setGatesInPart(k *kubeadmcfg.File, gates map[string]bool, missing errtypes.Finding) error {
 	components := []kubeadmcfg.Component{kubeadmcfg.APIServer, kubeadmcfg.ControllerManager, kubeadmcfg.Scheduler}
 	if slices.Contains(k.Kinds(), kubeadmcfg.KubeletConfiguration) {
 		components = append(components, kubeadmcfg.Kubelet)
@@ -76,29 +77,11 @@ func (e *editor) setGatesInPart(cmd *cobra.Command, k *kubeadmcfg.File, gates ma
 	if err := k.SetFeatureGates(gates, kubeadmcfg.SetFeatureGatesOptions{Components: components}); err != nil {
 		return err
 	}
-	missing.Severity, missing.File = errtypes.Warning, cmdkit.Name(e.Path)
 	missing.Message = "the gates do not reach every component: " + missing.Message
 	missing.Hint = "give --create to add what is missing, or --component to choose"
 	if e.inCluster() {
 		missing.Hint = "set them also in the ConfigMaps kubelet-config, with --key kubelet, and kube-proxy, with --key config.conf"
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), missing)
+	e.warnings = append(e.warnings, missing)
 	return nil
-}
-
-// parseGates also takes the "A=true,B=false" of the components' own flag.
-func parseGates(args []string) (map[string]bool, error) {
-	gates := map[string]bool{}
-	for _, arg := range strings.Split(strings.Join(args, ","), ",") {
-		name, state, _ := strings.Cut(strings.TrimSpace(arg), "=")
-		enabled, err := strconv.ParseBool(state)
-		if err != nil {
-			return nil, cmdkit.Usagef("give the gate %q as NAME=true or NAME=false", name)
-		}
-		if before, again := gates[name]; again && before != enabled {
-			return nil, cmdkit.Usagef("the gate %q is given as both true and false", name)
-		}
-		gates[name] = enabled
-	}
-	return gates, nil
 }
