@@ -54,7 +54,11 @@ func (c *checker) overlaps(a, b network) {
 			if b.at != (place{}) {
 				message, rule = message+", from "+b.at.String(), ruleKubeadmOverlap
 			}
-			c.add(a.at, b.at, errtypes.Finding{Reason: ReasonOverlap, Rule: rule, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"})
+			at, other := a.at, b.at
+			if at.Line == 0 && other.Line > 0 { // The subnet is a default, in a document that is missing.
+				at, other = other, place{}
+			}
+			c.add(at, other, errtypes.Finding{Reason: ReasonOverlap, Rule: rule, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"})
 		}
 	}
 }

@@ -181,7 +181,7 @@ func TestPodRelations(t *testing.T) {
 		{control("", "apiServer:\n"+withVolumes("name: a, hostPath: /a, mountPath: /a", "name: b, hostPath: /b, mountPath: /a")), "error volume-clash " + volume + "[1].mountPath"},
 		{control("", "apiServer:\n"+withVolumes("name: a, hostPath: /a, mountPath: /etc/ssl/certs")), "error volume-clash " + volume + "[0].mountPath"},
 		{control("", "apiServer:\n"+withVolumes("name: ca-certs, hostPath: /a, mountPath: /etc/ssl/certs")), ""},
-		{control("", "apiServer:\n"+withVolumes("name: k8s-certs, hostPath: /a, mountPath: /a")), "warning volume-clash " + volume + "[0].name"},
+		{control("", "apiServer:\n"+withVolumes("name: k8s-certs, hostPath: /a, mountPath: /a")), "error volume-clash " + volume + "[0].name"},
 		{control("", "apiServer:\n"+withVolumes("name: k8s-certs, hostPath: /etc/kubernetes, mountPath: /etc/kubernetes")), ""},
 	})
 }

@@ -106,7 +106,7 @@ func (c *checker) volumes(s setup, pod staticPod) *mountTable {
 		replacement, replaced := last[m.name]
 		if !replaced || m.name == "" {
 			table.add(m)
-		} else if m.name == "k8s-certs" || m.name == "kubeconfig" {
+		} else if neededFor[m.name] != "" {
 			c.lostMount(s, pod, m, extra, replacement)
 		}
 	}
@@ -125,6 +125,10 @@ func (c *checker) volumes(s setup, pod staticPod) *mountTable {
 	return table
 }
 
+// neededFor gives, for each volume that a component cannot do without, one of the
+// flags with which kubeadm points into it.
+var neededFor = map[string]string{"k8s-certs": "requestheader-client-ca-file", "kubeconfig": "authentication-kubeconfig"}
+
 // lostMount reports a volume that replaces one which the component cannot do without.
 func (c *checker) lostMount(s setup, pod staticPod, lost mount, extra []mount, replacement mount) {
 	var table mountTable
@@ -134,10 +138,14 @@ func (c *checker) lostMount(s setup, pod staticPod, lost mount, extra []mount, r
 	if _, held := table.holder(lost.path); held || table.open || placeholder.In(lost.path) {
 		return
 	}
-	// It is only a warning, since arguments may name other files.
-	c.addForPod(s, pod, replacement.volume.Key("name"), warn(ruleVolumeClash, errtypes.Conflict,
+	f := broken(ruleVolumeClash, errtypes.Conflict,
 		fmt.Sprintf("this replaces kubeadm's own volume of that name, so %s can no longer read %s", pod.name, phrase.Quote(lost.path)),
-		"give the volume another name"))
+		"give the volume another name")
+	// If one of kubeadm's flags for that volume is replaced, all of them may be.
+	if flag := s.args(pod.field).flag(neededFor[lost.name]); flag.set || !flag.known {
+		f = warning(f)
+	}
+	c.addForPod(s, pod, replacement.volume.Key("name"), f)
 }
 
 var volumeName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)

@@ -147,7 +147,7 @@ func (d document) headerFault() *errtypes.Finding {
 	case d.apiVersion == "":
 		return placed(broken(ruleMissingField, errtypes.Required, "the document has no apiVersion", "write "+versions[0]), at)
 	case slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2"}, strings.TrimPrefix(d.apiVersion, kubeadmGroup)):
-		return placed(broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, d.apiVersion+" is too old", migrateHint+" of the release that wrote it"), at)
+		return placed(broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, d.apiVersion+" is too old", `convert the file with "kubeadm config migrate" of the release that wrote it`), at)
 	case !slices.Contains(versions, d.apiVersion):
 		return placed(broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %s", d.kind, phrase.Quote(d.apiVersion)),
 			"it is in "+strings.Join(versions, ", ")), at)

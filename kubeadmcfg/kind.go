@@ -129,7 +129,7 @@ var apiLifetimes = map[string]lifetime{
 	v1:      {added: 37},
 }
 
-const migrateHint = `convert the file with "kubeadm config migrate"`
+const migrateHint = `convert the file with "clustercfg kubeadm migrate"`
 
 // apiVersionIn reports an API version that the target release lacks.
 func apiVersionIn(apiVersion string, target release.Minor) *errtypes.Finding {
@@ -141,5 +141,5 @@ func apiVersionIn(apiVersion string, target release.Minor) *errtypes.Finding {
 	case target < life.added:
 		return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
 	}
-	return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, migrateHint+" of an earlier release")
+	return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, migrateHint)
 }
