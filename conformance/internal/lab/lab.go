@@ -32,7 +32,8 @@ var home string
 
 // Main runs the tests as root of new network and mount namespaces, in which only
 // loopback is up, and exits. Without privileges it makes a user namespace too.
-func Main(m *testing.M) {
+// m is a [testing.M], or the work of a generator that runs real tools.
+func Main(m interface{ Run() int }) {
 	run := reexec
 	if os.Getenv(outerNetworkVar) != "" {
 		run = func() (int, error) { return runInside(m) }
@@ -92,7 +93,7 @@ func cleanEnvironment(env []string) []string {
 	)
 }
 
-func runInside(m *testing.M) (code int, err error) {
+func runInside(m interface{ Run() int }) (code int, err error) {
 	if err := checkIsolated(os.Getenv(outerNetworkVar)); err != nil {
 		return 0, err
 	}

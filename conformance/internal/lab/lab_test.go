@@ -46,7 +46,7 @@ func TestPinnedToolsNeverComeFromPath(t *testing.T) {
 	require.NoError(t, os.Symlink(Tool(t, "kubectl"), dir+"/kubectl"))
 	t.Setenv("PATH", dir)
 	t.Setenv("CLUSTERCFG_TOOLS", t.TempDir())
-	_, err := findTool("kubectl")
+	_, err := FindTool("kubectl")
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 

@@ -28,12 +28,13 @@ var releasedProgram = regexp.MustCompile(`^kube[a-z-]+-1\.\d+$`)
 // is not pinned, such as nft, comes from PATH.
 func Tool(tb testing.TB, name string) string {
 	tb.Helper()
-	path, err := findTool(name)
+	path, err := FindTool(name)
 	require.NoError(tb, err, "%s is missing: run hack/tools.sh conformance", name)
 	return path
 }
 
-func findTool(name string) (string, error) {
+// FindTool is [Tool] for a program that is not a test.
+func FindTool(name string) (string, error) {
 	if !slices.Contains(pinned, name) && !releasedProgram.MatchString(name) {
 		return exec.LookPath(name)
 	}

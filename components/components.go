@@ -1,0 +1,111 @@
+package components
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/release"
+)
+
+// A Component is the name of a Kubernetes program.
+type Component string
+
+// The components that can be judged.
+const (
+	APIServer         Component = "kube-apiserver"
+	ControllerManager Component = "kube-controller-manager"
+	Scheduler         Component = "kube-scheduler"
+	Kubelet           Component = "kubelet"
+	Proxy             Component = "kube-proxy"
+)
+
+// A Program is a component in one Kubernetes release. It is safe for concurrent
+// use. The zero Program reports everything as not checked.
+type Program struct {
+	flags kubeflags.Program
+}
+
+// New returns a component in the release of a version such as "1.34" or
+// "v1.34.3+k3s1". The patch number does not count. If the version is empty, only
+// what no release accepts is an error.
+func New(component Component, version string) (Program, error) {
+	p := kubeflags.Program{Component: kubeflags.Component(component), Release: release.Parse(version)}
+	if all := kubefacts.Components(); !slices.Contains(all, p.Component) {
+		return Program{}, &errtypes.Finding{
+			Reason: errtypes.InvalidValue, Field: "component",
+			Message: fmt.Sprintf("%s is not a known component", phrase.Quote(string(component))),
+			Hint:    "use one of " + phrase.List(all, len(all)),
+		}
+	}
+	if version != "" && p.Release == 0 {
+		return Program{}, &errtypes.Finding{
+			Reason: errtypes.InvalidValue, Field: "version",
+			Message: fmt.Sprintf("%s is not a Kubernetes version", phrase.Quote(version)),
+			Hint:    "write it like 1.34 or v1.34.3",
+		}
+	}
+	return Program{p}, nil
+}
+
+// String returns a name such as "kubelet 1.34".
+func (p Program) String() string { return p.flags.String() }
+
+// An Arg is the argument --Name=Value.
+type Arg struct {
+	Name, Value string
+}
+
+// CheckArgs judges arguments: their names, their values, the feature gates and
+// admission plugins that they list, and how they go together. The field of a
+// finding is the flag, such as "--feature-gates".
+func (p Program) CheckArgs(args []Arg) errtypes.Report {
+	read := make([]kubeflags.Arg, len(args))
+	for i, a := range args {
+		read[i] = kubeflags.Plain(a.Name, a.Value)
+	}
+	return p.flags.Check(read)
+}
+
+// CheckCommandLine is [Program.CheckArgs] for the words that follow the program's
+// name, such as "--v=2", or "--v" and then "2".
+func (p Program) CheckCommandLine(words []string) errtypes.Report {
+	return p.flags.Check(kubeflags.Words(words))
+}
+
+// CheckGates judges feature gates, as a config file's featureGates holds them. The
+// field of a finding is the gate's name.
+func (p Program) CheckGates(gates map[string]bool) errtypes.Report {
+	var read []kubeflags.Arg
+	for _, name := range slices.Sorted(maps.Keys(gates)) {
+		read = append(read, kubeflags.Arg{Name: name, Value: strconv.FormatBool(gates[name]), Field: name})
+	}
+	return p.flags.CheckGates(read)
+}
+
+// A Release is a Kubernetes release that there are facts for.
+type Release struct {
+	// Version is such as "1.34".
+	Version string
+	// FromPrograms is true if the facts were taken from the real programs. Otherwise
+	// they are from the published references, and an unknown name is only a warning.
+	FromPrograms bool
+}
+
+// Releases returns the releases that there are facts for, oldest first. Nothing is
+// checked for an older one. A newer one is judged like the newest, but an unknown
+// name is only a warning.
+func Releases() []Release {
+	var releases []Release
+	for _, m := range kubefacts.Minors() {
+		if source := kubefacts.Of(m).Source; source != kubefacts.Archive {
+			releases = append(releases, Release{m.String(), source == kubefacts.Programs})
+		}
+	}
+	return releases
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/release"
+)
+
+// fromFeatureList returns the gates in a release's versioned_feature_list.yaml,
+// with the flags and plugins of the release before it.
+func fromFeatureList(path string, minor release.Minor, before *kubefacts.Release) (*kubefacts.Release, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var list []struct {
+		Name           string
+		VersionedSpecs []struct {
+			Default, LockToDefault bool
+			PreRelease, Version    string
+		}
+	}
+	if err := yaml.Unmarshal(text, &list); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	facts := &kubefacts.Release{Minor: minor, Source: kubefacts.References, Detail: "versioned_feature_list.yaml and changes.go"}
+	applyChanges(facts)
+	for _, entry := range list {
+		var f kubefacts.Fact
+		for _, spec := range entry.VersionedSpecs {
+			if release.Parse(spec.Version) <= minor {
+				f = gate(cmp.Or(misnamedGates[entry.Name], entry.Name), strings.ToLower(spec.PreRelease), spec.Default)
+				f.Locked = spec.LockToDefault
+			}
+		}
+		if f.Name != "" {
+			addGate(facts, before, f)
+		}
+	}
+	for _, name := range unlistedGates {
+		if f, ok := before.Lookup(kubefacts.APIServer, kubefacts.Gate, name); ok {
+			addGate(facts, before, f)
+		}
+	}
+	for _, c := range kubefacts.Components() {
+		inherit(facts, before, c, kubefacts.Flag)
+		inherit(facts, before, c, kubefacts.Plugin)
+	}
+	return facts, nil
+}

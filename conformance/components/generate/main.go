@@ -1,0 +1,111 @@
+// Generate writes the facts of one Kubernetes release. Run it in conformance/.
+//
+// From the five programs, which hack/tools.sh installs or which are in a folder:
+//
+//	go run ./components/generate [-bin DIR] 1.34
+//
+// From a clone of kubernetes/website, at a commit that documents the release:
+//
+//	go run ./components/generate -website DIR -commit COMMIT 1.27
+//
+// From test/compatibility_lifecycle/reference/versioned_feature_list.yaml of the
+// release's source, with the flags of the release before and those in changes.go:
+//
+//	go run ./components/generate -feature-list FILE 1.35
+//
+// With -website, 1.21 is the archive of every name up to that commit. A release
+// takes hints from the one before it, so generate them in order.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/release"
+)
+
+// archive is the release whose file stands for it and all before it.
+const archive release.Minor = 21
+
+type generator struct {
+	root, bin, website, commit, featureList string
+	minor                                   release.Minor
+}
+
+func main() {
+	log.SetFlags(0)
+	var g generator
+	flag.StringVar(&g.root, "root", "..", "the root of this repository")
+	flag.StringVar(&g.bin, "bin", "", "a folder with the release's programs")
+	flag.StringVar(&g.website, "website", "", "a clone of kubernetes/website")
+	flag.StringVar(&g.commit, "commit", "HEAD", "the commit of the website that documents the release")
+	flag.StringVar(&g.featureList, "feature-list", "", "the release's versioned_feature_list.yaml")
+	flag.Parse()
+	if g.minor = release.Parse(flag.Arg(0)); g.minor == 0 || flag.NArg() != 1 {
+		log.Fatal("give one release, such as 1.34, after the flags")
+	}
+	lab.Main(g)
+}
+
+// Run is called inside the lab's namespaces.
+func (g generator) Run() int {
+	if err := g.generate(); err != nil {
+		log.Print(err)
+		return 1
+	}
+	return 0
+}
+
+func (g generator) generate() error {
+	before, err := g.previous()
+	if err != nil {
+		return err
+	}
+	var facts *kubefacts.Release
+	switch {
+	case g.website != "" && g.minor == archive:
+		facts, err = website{g.website, g.commit}.archive()
+	case g.website != "":
+		facts, err = website{g.website, g.commit}.release(g.minor, before)
+	case g.featureList != "":
+		facts, err = fromFeatureList(g.featureList, g.minor, before)
+	default:
+		facts, err = fromPrograms(g.program, g.minor, before)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(g.file(g.minor), []byte(facts.String()), 0o644)
+}
+
+// program returns the path of one of the release's programs.
+func (g generator) program(c kubefacts.Component) (string, error) {
+	if g.bin != "" {
+		return filepath.Join(g.bin, string(c)), nil
+	}
+	return lab.FindTool(fmt.Sprintf("%s-%s", c, g.minor))
+}
+
+func (g generator) file(m release.Minor) string {
+	return filepath.Join(g.root, "internal", "kubefacts", "releases", m.String()+".txt")
+}
+
+// previous returns the facts of the nearest earlier release, or empty ones.
+func (g generator) previous() (*kubefacts.Release, error) {
+	for m := g.minor - 1; m >= archive; m-- {
+		text, err := os.ReadFile(g.file(m))
+		if err == nil {
+			return kubefacts.Parse(string(text))
+		}
+		if !errors.Is(err, os.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return &kubefacts.Release{}, nil
+}

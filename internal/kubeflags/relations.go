@@ -1,0 +1,161 @@
+package kubeflags
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/release"
+)
+
+// A relation is a demand that one setting makes on another. A setting is the name
+// of a flag that has a value, or name=item for a flag that lists the item.
+type relation struct {
+	component Component
+	// settings holds those that make the demand, with spaces between them.
+	settings string
+	// One of these is set: another setting that must be there, one that must not,
+	// or a gate that must be on.
+	needs, excludes, gate string
+	during                release.Lifetime
+}
+
+const oidcFlags = "oidc-issuer-url oidc-client-id oidc-ca-file oidc-username-claim oidc-username-prefix " +
+	"oidc-groups-claim oidc-groups-prefix oidc-signing-algs oidc-required-claim"
+
+// relations leaves out what kubeadm and k3s supply, such as a certificate's key.
+var relations = []relation{
+	{component: APIServer, settings: "oidc-issuer-url", needs: "oidc-client-id"},
+	{component: APIServer, settings: "oidc-client-id", needs: "oidc-issuer-url"},
+	{component: APIServer, settings: oidcFlags, excludes: "authentication-config"},
+	{component: APIServer, settings: "authorization-mode=Webhook", needs: "authorization-webhook-config-file"},
+	{component: APIServer, settings: "authorization-mode=ABAC", needs: "authorization-policy-file"},
+	{component: APIServer, settings: "authorization-webhook-config-file", needs: "authorization-mode=Webhook"},
+	{component: APIServer, settings: "authorization-policy-file", needs: "authorization-mode=ABAC"},
+	{component: APIServer, settings: "authorization-mode authorization-webhook-config-file", excludes: "authorization-config"},
+	{component: APIServer, settings: enablePlugins + " " + disablePlugins, excludes: oldPlugins},
+	{component: APIServer, settings: "service-account-signing-key-file service-account-key-file", excludes: "service-account-signing-endpoint"},
+	{component: APIServer, settings: "encryption-provider-config-automatic-reload", needs: "encryption-provider-config"},
+	{component: APIServer, settings: "authentication-config", gate: "StructuredAuthenticationConfiguration"},
+	{component: APIServer, settings: "authorization-config", gate: "StructuredAuthorizationConfiguration"},
+	{component: APIServer, settings: "peer-ca-file peer-advertise-ip peer-advertise-port", gate: "UnknownVersionInteroperabilityProxy"},
+	{component: APIServer, settings: "requestheader-uid-headers", gate: "RemoteRequestHeaderUID"},
+	{component: APIServer, settings: "service-account-signing-endpoint", gate: "ExternalServiceAccountTokenSigner"},
+}
+
+// holds reports whether the arguments have a setting.
+func (j *judge) holds(setting string) bool {
+	name, item, isItem := strings.Cut(setting, "=")
+	arg, given := j.given[name]
+	switch {
+	case name == "leader-elect": // It is on by default, unless a config file decides.
+		on, _ := strconv.ParseBool(j.text(name))
+		return (on || !given || j.args[arg].Bare) && j.text("config") == ""
+	case isItem:
+		return slices.ContainsFunc(j.args, func(a Arg) bool { return a.flag() == name && slices.Contains(items(a.Value), item) })
+	case !given:
+		return false
+	}
+	f := j.history(kubefacts.Flag, name).fact
+	if on, err := strconv.ParseBool(j.text(name)); f.Class == "bool" {
+		return on || err != nil && j.args[arg].Bare
+	}
+	return j.text(name) != ""
+}
+
+// settled reports whether the flag of a setting is one that the release has, and its
+// value, if it is given, is well typed and final.
+func (j *judge) settled(setting string) bool {
+	name, _, _ := strings.Cut(setting, "=")
+	h := j.history(kubefacts.Flag, name)
+	return h.status == present && !slices.ContainsFunc(j.args, func(a Arg) bool {
+		return placeholder.In(a.Name) || a.syntax == stray ||
+			a.flag() == name && (placeholder.In(a.Value) || !a.Bare && parseAs(h.fact, a.Value) != nil)
+	})
+}
+
+func (j *judge) relations() {
+	for _, r := range relations {
+		for _, setting := range strings.Fields(r.settings) {
+			if r.component == j.Component && r.during.Has(j.Release) && j.holds(setting) && j.settled(setting) {
+				j.relation(r, setting)
+			}
+		}
+	}
+	switch j.Component {
+	case APIServer:
+		j.pluginsOverlap()
+	case ControllerManager, Scheduler:
+		if j.holds("leader-elect") && j.settled("leader-elect") {
+			j.ordered(durationOf, "leader-elect-renew-deadline", "10s", "leader-elect-lease-duration", "15s")
+		}
+	case Kubelet: // A config file may hold the other threshold, so neither has a default.
+		j.ordered(numberOf, "image-gc-low-threshold", "", "image-gc-high-threshold", "")
+	}
+}
+
+func (j *judge) relation(r relation, setting string) {
+	name, _, _ := strings.Cut(setting, "=")
+	p := problem{arg: j.given[name], rule: ruleMissingFlag, reason: errtypes.Required, severity: j.severity(r.during)}
+	switch {
+	case r.needs != "" && j.settled(r.needs) && !j.holds(r.needs):
+		p.message = fmt.Sprintf("%s refuses --%s without --%s", j.Program, setting, r.needs)
+	case r.excludes != "" && j.settled(r.excludes) && j.holds(r.excludes):
+		p.rule, p.reason, p.related = ruleConflictingFlags, errtypes.Conflict, &j.args[j.given[r.excludes]]
+		p.message, p.hint = fmt.Sprintf("%s refuses --%s together with --%s", j.Program, setting, r.excludes), "keep only one of them"
+	case r.gate != "" && j.gateOff(r.gate) && j.text("emulated-version") == "":
+		p.message = fmt.Sprintf("%s refuses --%s while the feature gate %s is off", j.Program, setting, r.gate)
+		p.hint = fmt.Sprintf("add %s=true to --feature-gates", r.gate)
+	default:
+		return
+	}
+	j.add(p)
+}
+
+func (j *judge) pluginsOverlap() {
+	if !j.settled(enablePlugins) || !j.settled(disablePlugins) {
+		return
+	}
+	for _, name := range j.facts().Names(APIServer, kubefacts.Plugin) {
+		if j.holds(disablePlugins+"="+name) && j.holds(enablePlugins+"="+name) {
+			j.add(problem{
+				arg: j.given[disablePlugins], related: &j.args[j.given[enablePlugins]], rule: ruleConflictingFlags, reason: errtypes.Conflict,
+				message: fmt.Sprintf("%s refuses to both enable and disable the admission plugin %s", j.Program, name),
+				hint:    "remove it from one of the two lists",
+			})
+		}
+	}
+}
+
+// ordered demands that one flag be less than another. Each has a default, or "".
+func (j *judge) ordered(number func(string) int64, lower, lowerDefault, higher, higherDefault string) {
+	low, high := cmp.Or(j.text(lower), lowerDefault), cmp.Or(j.text(higher), higherDefault)
+	if low == "" || high == "" || !j.settled(lower) || !j.settled(higher) || number(low) < number(high) {
+		return
+	}
+	arg, ok := j.given[lower]
+	if !ok {
+		arg = j.given[higher]
+	}
+	j.add(problem{
+		arg: arg, rule: ruleConflictingFlags, reason: errtypes.Conflict, severity: j.severity(release.Lifetime{}),
+		message: fmt.Sprintf("%s needs --%s, which is %s, to be less than --%s, which is %s", j.Program, lower, phrase.Quote(low), higher, phrase.Quote(high)),
+	})
+}
+
+func durationOf(value string) int64 {
+	d, _ := time.ParseDuration(value)
+	return int64(d)
+}
+
+func numberOf(value string) int64 {
+	n, _ := strconv.ParseInt(value, 0, 64)
+	return n
+}

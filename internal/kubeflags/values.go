@@ -1,0 +1,292 @@
+package kubeflags
+
+import (
+	"crypto/tls"
+	"fmt"
+	"math"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/release"
+)
+
+// A valueRule is what a program demands of a well-typed value when it starts.
+type valueRule struct {
+	// flags holds the names, with spaces between them.
+	flags string
+	test  test
+	// during is when the program has the rule, if not always.
+	during release.Lifetime
+	// with names a flag without which the program does not look at the value.
+	with string
+}
+
+func since(m release.Minor) release.Lifetime { return release.Lifetime{Added: m} }
+
+// unread holds the flags whose values name things that the facts do not list.
+var unread = map[string]string{
+	"controllers":      "the controllers of each release are not known",
+	"runtime-config":   "the API versions of each release are not known",
+	"emulated-version": "the versions that each release can emulate are not known",
+}
+
+var valueRules = sync.OnceValue(func() map[Component][]valueRule {
+	logging := valueRule{flags: "logging-format", test: oneOf("text", "json")}
+	serving := []valueRule{
+		logging,
+		{flags: "tls-min-version", test: optional(oneOf("VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"))},
+		{flags: "tls-cipher-suites", test: each(oneOf(CipherSuites()...))},
+	}
+	elected := slices.Concat(serving, []valueRule{
+		{flags: "secure-port", test: port(0)},
+		{flags: "leader-elect-resource-lock", test: oneOf("leases"), during: since(28), with: "leader-elect"},
+	})
+	return map[Component][]valueRule{
+		APIServer:         slices.Concat(serving, apiServerRules()),
+		ControllerManager: slices.Concat(elected, controllerManagerRules()),
+		Scheduler:         elected,
+		Kubelet:           slices.Concat(serving, kubeletRules()),
+		Proxy:             append(proxyRules(), logging),
+	}
+})
+
+func apiServerRules() []valueRule {
+	auditMode := oneOf("batch", "blocking", "blocking-strict")
+	return []valueRule{
+		{flags: "secure-port", test: port(1)},
+		{flags: "authorization-mode", test: authorizationModes},
+		{flags: "service-cluster-ip-range", test: optional(dualStack)},
+		{flags: "etcd-servers", test: required},
+		{flags: "etcd-servers-overrides", test: each(pair("#"))},
+		{flags: "storage-backend", test: optional(oneOf("etcd3"))},
+		{flags: "storage-media-type", test: optional(oneOf("application/json", "application/yaml", "application/vnd.kubernetes.protobuf")), during: since(29)},
+		{flags: "endpoint-reconciler-type", test: optional(oneOf("lease", "master-count", "none"))},
+		{flags: "apiserver-count", test: atLeast(1)},
+		{flags: "max-requests-inflight max-mutating-requests-inflight min-request-timeout", test: atLeast(0)},
+		{flags: "request-timeout livez-grace-period shutdown-delay-duration shutdown-watch-termination-grace-period", test: notNegative},
+		{flags: "goaway-chance", test: fraction(0.02)},
+		{flags: "kubernetes-service-node-port", test: port(0)},
+		{flags: "service-account-max-token-expiration", test: tokenLifetime},
+		{flags: "service-account-jwks-uri", test: optional(httpsURL)},
+		{flags: "oidc-issuer-url", test: httpsURL, with: "oidc-client-id"},
+		{flags: "oidc-signing-algs", test: each(oneOf("RS256", "RS384", "RS512", "ES256", "ES384", "ES512", "PS256", "PS384", "PS512")), with: "oidc-issuer-url"},
+		{flags: "audit-log-format", test: oneOf("json", "legacy"), with: "audit-log-path"},
+		{flags: "audit-log-mode", test: auditMode, with: "audit-log-path"},
+		{flags: "audit-log-version", test: oneOf("audit.k8s.io/v1"), with: "audit-log-path", during: since(24)},
+		{flags: "audit-log-maxage audit-log-maxbackup audit-log-maxsize", test: atLeast(0), with: "audit-log-path"},
+		{flags: "audit-webhook-mode", test: auditMode, with: "audit-webhook-config-file"},
+		{flags: "audit-webhook-version", test: oneOf("audit.k8s.io/v1"), with: "audit-webhook-config-file", during: since(24)},
+		{flags: "authentication-token-webhook-version", test: oneOf("v1", "v1beta1"), with: "authentication-token-webhook-config-file"},
+		{flags: "authorization-webhook-version", test: oneOf("v1", "v1beta1"), with: "authorization-webhook-config-file"},
+		{flags: "watch-cache-sizes", test: each(pair("#"))},
+		{flags: "cloud-provider", test: externalCloud, during: since(31)},
+	}
+}
+
+func controllerManagerRules() []valueRule {
+	return []valueRule{
+		{flags: "concurrent-cron-job-syncs concurrent-job-syncs concurrent-statefulset-syncs concurrent-ephemeralvolume-syncs concurrent-daemonset-syncs", test: atLeast(1)},
+		{flags: "concurrent-horizontal-pod-autoscaler-syncs", test: atLeast(1)},
+		{flags: "concurrent-service-endpoint-syncs mirroring-concurrent-service-endpoint-syncs", test: between(1, 50)},
+		{flags: "max-endpoints-per-slice mirroring-max-endpoints-per-subset", test: between(1, 1000)},
+	}
+}
+
+func kubeletRules() []valueRule {
+	return []valueRule{
+		{flags: "node-labels", test: eachPart(nodeLabel)},
+		{flags: "port", test: port(1)},
+		{flags: "healthz-port read-only-port", test: port(0)},
+		{flags: "max-pods max-open-files pods-per-core event-burst event-qps kube-api-burst kube-api-qps registry-burst registry-qps", test: atLeast(0)},
+		{flags: "node-status-max-images", test: atLeast(-1)},
+		{flags: "image-gc-high-threshold image-gc-low-threshold", test: between(0, 100)},
+		{flags: "oom-score-adj", test: between(-1000, 1000)},
+		{flags: "hairpin-mode", test: oneOf("promiscuous-bridge", "hairpin-veth", "none")},
+		{flags: "topology-manager-policy", test: oneOf("none", "best-effort", "restricted", "single-numa-node")},
+		{flags: "topology-manager-scope", test: oneOf("container", "pod")},
+		{flags: "authorization-mode", test: oneOf("AlwaysAllow", "Webhook")},
+		{flags: "cloud-provider", test: externalCloud, during: since(31)},
+	}
+}
+
+func proxyRules() []valueRule {
+	return []valueRule{
+		{flags: "proxy-mode", test: optional(oneOf("iptables", "ipvs", "nftables", "kernelspace")), during: since(26)},
+		{flags: "oom-score-adj", test: between(-1000, 1000)},
+		{flags: "conntrack-max-per-core conntrack-min kube-api-burst", test: atLeast(0)},
+		{flags: "conntrack-tcp-timeout-established conntrack-tcp-timeout-close-wait conntrack-udp-timeout conntrack-udp-timeout-stream", test: notNegative},
+		{flags: "ipvs-exclude-cidrs", test: each(cidr), with: "proxy-mode=ipvs"},
+	}
+}
+
+// startValue judges a well-typed value as the program does when it starts.
+func (j *judge) startValue(arg int, flag string) {
+	if why, ok := unread[flag]; ok {
+		j.skip(arg, "the value of --"+flag, why)
+	}
+	for _, r := range valueRules()[j.Component] {
+		if !slices.Contains(strings.Fields(r.flags), flag) || !r.during.Has(j.Release) || r.with != "" && !j.holds(r.with) {
+			continue
+		}
+		if f := r.test(j.args[arg].Value); f != nil {
+			j.refuse(arg, f, j.severity(r.during))
+			return
+		}
+	}
+}
+
+// severity is that of a break of a hand-written rule. It is a warning if the release
+// may not have the rule.
+func (j *judge) severity(during release.Lifetime) errtypes.Severity {
+	if j.Release == 0 && during != (release.Lifetime{}) || j.Release > slices.Max(kubefacts.Minors()) {
+		return errtypes.Warning
+	}
+	return errtypes.Error
+}
+
+// CipherSuites returns the names of the TLS cipher suites that the programs accept.
+func CipherSuites() []string {
+	names := []string{"TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305", "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305"}
+	for _, suite := range slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites()) {
+		names = append(names, suite.Name)
+	}
+	return names
+}
+
+func oneOf(allowed ...string) test {
+	return func(value string) *fault {
+		if slices.Contains(allowed, value) {
+			return nil
+		}
+		f := invalid("it must be one of "+phrase.List(allowed, 9), "")
+		switch {
+		case len(allowed) == 1:
+			f.why = "it must be " + allowed[0]
+		case len(allowed) > 9:
+			f.why = "that name is not known"
+		}
+		if near := phrase.Closest(value, allowed); near == strings.TrimSpace(value) && near != "" {
+			f.hint = "write it without spaces"
+		} else if near != "" {
+			f.hint = fmt.Sprintf("did you mean %s?", near)
+		}
+		return f
+	}
+}
+
+func required(value string) *fault {
+	if value == "" {
+		return &fault{reason: errtypes.Required, why: "it must not be empty"}
+	}
+	return nil
+}
+
+func between(low, high int64) test {
+	return func(value string) *fault {
+		switch n, _ := strconv.ParseInt(value, 0, 64); {
+		case low <= n && n <= high:
+			return nil
+		case high == math.MaxInt64:
+			return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be %d or more", low)}
+		}
+		return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be from %d to %d", low, high)}
+	}
+}
+
+func atLeast(low int64) test { return between(low, math.MaxInt64) }
+
+// port accepts a port number. The lowest is 0 where that turns the port off.
+func port(lowest int64) test {
+	return func(value string) *fault {
+		f := between(lowest, 65535)(value)
+		if f != nil {
+			f.reason = errtypes.InvalidPort
+		}
+		return f
+	}
+}
+
+func fraction(most float64) test {
+	return func(value string) *fault {
+		if n, _ := strconv.ParseFloat(value, 64); n < 0 || n > most {
+			return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be from 0 to %g", most)}
+		}
+		return nil
+	}
+}
+
+func notNegative(value string) *fault {
+	if d, _ := time.ParseDuration(value); d < 0 {
+		return &fault{reason: errtypes.OutOfRange, why: "it must not be negative"}
+	}
+	return nil
+}
+
+func tokenLifetime(value string) *fault {
+	if d, _ := time.ParseDuration(value); d != 0 && (d < time.Hour || d > (1<<32)*time.Second) {
+		return &fault{reason: errtypes.OutOfRange, why: "it must be from one hour to 2^32 seconds"}
+	}
+	return nil
+}
+
+func httpsURL(value string) *fault {
+	if u, err := url.Parse(value); value != "" && (err != nil || u.Scheme != "https") {
+		return &fault{reason: errtypes.InvalidURL, why: "it must be a URL that starts with https://"}
+	}
+	return nil
+}
+
+func externalCloud(value string) *fault {
+	if value != "" && value != "external" {
+		return invalid("the cloud providers are no longer built in", "set it to external, and run the provider's cloud-controller-manager")
+	}
+	return nil
+}
+
+func authorizationModes(value string) *fault {
+	modes := items(value)
+	for i, mode := range modes {
+		if slices.Contains(modes[:i], mode) {
+			return (&fault{reason: errtypes.Duplicate, why: "the mode is given twice"}).in(mode)
+		}
+		if f := oneOf("Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny")(mode); f != nil {
+			return f.in(mode)
+		}
+	}
+	return nil
+}
+
+// dualStack accepts one address range, or one of each family.
+func dualStack(value string) *fault {
+	ranges := strings.Split(value, ",")
+	var families []bool
+	for _, text := range ranges {
+		prefix, ok := parseCIDR(text)
+		if !ok {
+			return invalid("it must be an address range", "write it like 10.96.0.0/12, with no spaces").in(text)
+		}
+		if families = append(families, prefix.Addr().Is4()); len(families) > 2 || len(families) == 2 && families[0] == families[1] {
+			return invalid("it must be one range, or one for IPv4 and one for IPv6", "")
+		}
+	}
+	return nil
+}
+
+var quantityPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+]?\d*\.?\d*([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$`)
+})
+
+func quantity(value string) *fault {
+	if value == "" || !quantityPattern().MatchString(value) {
+		return wrongType("a quantity", "write it like 512Ki or 2M")
+	}
+	return nil
+}
