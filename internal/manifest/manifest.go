@@ -65,14 +65,14 @@ func ConfigMapEntry(manifest *source.Source, key string) (*source.Source, error)
 	}
 	switch {
 	case len(maps) == 0:
-		return nil, stream.Document(0).Key("kind").Finding(errtypes.WrongKind, "the input holds no ConfigMap", "")
+		return nil, stream.Document(0).Key("kind").Broken(source.RuleWrongKind, errtypes.WrongKind, "the input holds no ConfigMap", "")
 	case len(keys) == 0:
-		return nil, maps[0].Key("data").Finding(errtypes.NotFound, "the ConfigMap has no data", "")
+		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound, errtypes.NotFound, "the ConfigMap has no data", "")
 	case len(found) == 0:
-		return nil, maps[0].Key("data").Finding(errtypes.NotFound,
+		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound, errtypes.NotFound,
 			fmt.Sprintf("there is no key %s", phrase.Quote(key)), "the keys are "+strings.Join(keys, ", "))
 	case len(found) > 1:
-		return nil, found[1].Finding(errtypes.Ambiguous,
+		return nil, found[1].Broken(yamltree.RuleAmbiguous, errtypes.Ambiguous,
 			"several ConfigMaps have this key: "+strings.Join(owners, ", "), "give a manifest with only one of them")
 	}
 	return found[0].Nested()

@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"sort"
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -48,6 +49,28 @@ func (s *Source) LineColumn(offset int) (line, column int) {
 		return int(x.counts[offset/stride]) + characters(s.text[offset-offset%stride:offset])
 	}
 	return line, 1 + before(offset) - before(int(x.starts[line-1]))
+}
+
+// Offset is the reverse of LineColumn. A position that the text does not have
+// gives the nearest offset in its line, or in the text.
+func (s *Source) Offset(line, column int) int {
+	x := s.lines()
+	if line > len(x.starts) {
+		return len(s.text)
+	}
+	line = max(line, 1)
+	start, end := int(x.starts[line-1]), len(s.text)
+	if line < len(x.starts) {
+		end = int(x.starts[line]) - 1
+	}
+	offset := start + sort.Search(end-start, func(i int) bool {
+		_, c := s.LineColumn(start + i)
+		return c >= column
+	})
+	for offset < end && !utf8.RuneStart(s.text[offset]) {
+		offset++
+	}
+	return offset
 }
 
 // At returns where a line and column of this text stand in the outermost file.

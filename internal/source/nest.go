@@ -14,6 +14,9 @@ type Holder struct {
 	At func(line, column int) errtypes.Position
 	// Replace returns the text of the outer source, with data as the inner bytes.
 	Replace func(data []byte) ([]byte, error)
+	// Splice, if it is set, turns an edit of the inner bytes into one of the outer
+	// text. It spares a fix the copies of the whole file that Replace needs.
+	Splice func(errtypes.Splice) (errtypes.Splice, error)
 }
 
 // Nest returns the source for data that s holds, such as a string in YAML.
@@ -37,6 +40,7 @@ func (s *Source) Slice(start, end int) *Source {
 			return s.At(firstLine+line-1, column)
 		},
 		Replace: func(data []byte) ([]byte, error) { return slices.Concat(s.text[:start], data, s.text[end:]), nil },
+		Splice:  func(edit errtypes.Splice) (errtypes.Splice, error) { return shifted(edit, start), nil },
 	}}
 }
 
@@ -62,9 +66,26 @@ func (s *Source) File(data []byte) ([]byte, error) {
 // around s cannot take the edit. A UTF-16 file gets none either, because an edit
 // changes all of its bytes.
 func (s *Source) Fix(message string, text []byte) []errtypes.Fix {
-	if bytes.Equal(text, s.text) || s.outermost().UTF16() {
+	return s.FixSplice(message, difference(s.text, text))
+}
+
+// FixSplice is like Fix, for the text that an edit of the text of s gives.
+func (s *Source) FixSplice(message string, edit errtypes.Splice) []errtypes.Fix {
+	if string(s.text[edit.Start:edit.End]) == edit.Text || s.outermost().UTF16() {
 		return nil
 	}
+	edit = shifted(difference(s.text[edit.Start:edit.End], []byte(edit.Text)), edit.Start)
+	switch stored := shifted(edit, len(s.bom)); {
+	case s.outer == nil:
+		return []errtypes.Fix{{Message: message, Splices: []errtypes.Splice{stored}}}
+	case s.holder.Splice != nil && !s.UTF16():
+		outer, err := s.holder.Splice(stored)
+		if err != nil {
+			return nil
+		}
+		return s.outer.FixSplice(message, outer)
+	}
+	text := slices.Concat(s.text[:edit.Start], []byte(edit.Text), s.text[edit.End:])
 	before, err := s.File(s.Bytes())
 	if err != nil {
 		return nil
@@ -74,6 +95,10 @@ func (s *Source) Fix(message string, text []byte) []errtypes.Fix {
 		return nil
 	}
 	return []errtypes.Fix{{Message: message, Splices: []errtypes.Splice{difference(before, after)}}}
+}
+
+func shifted(edit errtypes.Splice, by int) errtypes.Splice {
+	return errtypes.Splice{Start: edit.Start + by, End: edit.End + by, Text: edit.Text}
 }
 
 func (s *Source) outermost() *Source {

@@ -95,7 +95,9 @@ func (s *Source) Bytes() []byte {
 // With returns the source after an edit, and keeps text. A UTF-8 byte-order
 // mark stays, and UTF-16 becomes UTF-8.
 func (s *Source) With(text []byte) *Source {
-	return &Source{name: s.name, path: s.path, text: text, bom: s.bom, outer: s.outer, holder: s.holder}
+	holder := s.holder
+	holder.Splice = nil // It knows only the offsets of the old text.
+	return &Source{name: s.name, path: s.path, text: text, bom: s.bom, outer: s.outer, holder: holder}
 }
 
 // Blank returns the refusal of a source that holds only white space, or nil.

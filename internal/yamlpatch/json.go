@@ -123,6 +123,9 @@ func (o operation) transfer(move bool) error {
 		}
 		return o.fail("path", errtypes.Cycle, "a value cannot be moved into itself", "")
 	}
+	if move && len(from) == len(to) && slices.Equal(from[:len(from)-1], to[:len(to)-1]) {
+		return o.moveWithin(from, to)
+	}
 	value, err := o.snapshot(source.Node(), len(to))
 	if err != nil {
 		return err
@@ -133,6 +136,32 @@ func (o operation) transfer(move bool) error {
 		}
 	}
 	return o.add(value)
+}
+
+// moveWithin moves a value within its list or mapping, where it can keep its
+// text and its comments.
+func (o operation) moveWithin(from, to []string) error {
+	last := len(to) - 1
+	holder, err := o.follow("path", to[:last])
+	if err != nil {
+		return err
+	}
+	if holder.Node().Kind() == yamltree.KindMapping {
+		if err := o.writing(holder.Key(to[last]), to).Delete(); err != nil {
+			return err
+		}
+		return holder.Key(from[last]).Rename(to[last])
+	}
+	i, _ := ListPosition(holder, from[last])
+	j, isIndex := ListPosition(holder, to[last])
+	if to[last] == "-" {
+		j-- // The index counts without the item that moves.
+	}
+	if !isIndex || j >= holder.Node().Len() {
+		return o.missing("path", holder, to[last])
+	}
+	o.writing(holder.Index(j), to)
+	return holder.Move(i, j)
 }
 
 // snapshot returns a copy of n that later operations leave alone, to be put at

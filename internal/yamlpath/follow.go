@@ -33,7 +33,7 @@ func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) 
 		}
 		if next.Node() == nil {
 			if key := p[i:].dottedKey(at.Node()); key != "" {
-				return at, at.Finding(errtypes.NotFound, "there is no key "+phrase.Quote(step.Key),
+				return at, at.Broken(yamltree.RuleNotFound, errtypes.NotFound, "there is no key "+phrase.Quote(step.Key),
 					"write a key with dots in brackets, as in ["+phrase.Quote(key)+"]")
 			} else if mustExist {
 				return at, noKey(at, step.Key)
@@ -120,11 +120,9 @@ func (s Step) label(item *yamltree.Node) (string, bool) {
 func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
 	switch {
 	case s.Kind == Every:
-		return at, at.Finding(errtypes.Ambiguous, "the path has a wildcard, but must name one value", "choose a list item, as in [0] or [name=app]")
+		return at, at.Broken(yamltree.RuleAmbiguous, errtypes.Ambiguous, "the path has a wildcard, but must name one value", "choose a list item, as in [0] or [name=app]")
 	case s.Kind == Key && at.Node().Kind() == yamltree.KindSequence:
-		f := at.Finding(errtypes.WrongType, "this is a list, so it has no key "+phrase.Quote(s.Key), "choose an item, as in [0] or [name=app]")
-		f.Rule = yamltree.RuleWrongType
-		return at, f
+		return at, at.Broken(yamltree.RuleWrongType, errtypes.WrongType, "this is a list, so it has no key "+phrase.Quote(s.Key), "choose an item, as in [0] or [name=app]")
 	case s.Kind == Key:
 		return at.Key(s.Key), expect(at, yamltree.KindMapping)
 	}
@@ -137,7 +135,7 @@ func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
 	case 1:
 		return found[0], nil
 	default:
-		f := found[1].Finding(errtypes.Ambiguous, fmt.Sprintf("%d items have %s", len(found), s.condition()), "")
+		f := found[1].Broken(yamltree.RuleAmbiguous, errtypes.Ambiguous, fmt.Sprintf("%d items have %s", len(found), s.condition()), "")
 		var paths []string
 		for _, item := range found[:min(len(found), mostListed)] {
 			paths, f.Related = append(paths, item.Path()), append(f.Related, item.Position())
@@ -153,9 +151,7 @@ func expect(at yamltree.Place, kind yamltree.Kind) error {
 	if at.Node().Kind() != yamltree.KindString {
 		return at.Expect(kind)
 	}
-	f := at.Finding(errtypes.WrongType, fmt.Sprintf("must be %s, but is read as a string", kind), "a path cannot lead into the text of a string")
-	f.Rule = yamltree.RuleWrongType
-	return f
+	return at.Broken(yamltree.RuleWrongType, errtypes.WrongType, fmt.Sprintf("must be %s, but is read as a string", kind), "a path cannot lead into the text of a string")
 }
 
 func (s Step) condition() string {
@@ -167,10 +163,10 @@ func (s Step) condition() string {
 
 func (s Step) noItem(list yamltree.Place) error {
 	if list.Node() == nil {
-		return list.Finding(errtypes.NotFound, "there is no such list", "")
+		return list.Broken(yamltree.RuleNotFound, errtypes.NotFound, "there is no such list", "")
 	}
 	if s.Kind == Index {
-		return list.Finding(errtypes.NotFound, "there is no item "+strconv.Itoa(s.Index), list.Node().Contents())
+		return list.Broken(yamltree.RuleNotFound, errtypes.NotFound, "there is no item "+strconv.Itoa(s.Index), list.Node().Contents())
 	}
 	// Names are safe to show. Other values may be credentials.
 	hint := list.Node().Contents()
@@ -183,7 +179,7 @@ func (s Step) noItem(list yamltree.Place) error {
 	if len(names) > 0 {
 		hint = "the names are " + phrase.List(names, mostListed)
 	}
-	return list.Finding(errtypes.NotFound, "no item has "+s.condition(), hint)
+	return list.Broken(yamltree.RuleNotFound, errtypes.NotFound, "no item has "+s.condition(), hint)
 }
 
 func noKey(holder yamltree.Place, key string) error {
@@ -195,5 +191,5 @@ func noKey(holder yamltree.Place, key string) error {
 	if closest := phrase.Closest(key, keys); closest != "" {
 		hint = "did you mean " + phrase.Quote(closest) + "?"
 	}
-	return holder.Finding(errtypes.NotFound, "there is no key "+phrase.Quote(key), hint)
+	return holder.Broken(yamltree.RuleNotFound, errtypes.NotFound, "there is no key "+phrase.Quote(key), hint)
 }

@@ -2,16 +2,20 @@ package yamltree
 
 // An alignment says what becomes of each written entry of a collection.
 type alignment struct {
-	kept    []*Node // the value wanted for each entry; nil if the entry goes
+	kept    []*Node // the value wanted for each entry; nil if the entry goes or moves
 	hunks   []hunk
 	renamed map[string]string // the new key for an old one
+
+	rearranged bool   // a list that is replaced as a whole, or in which an item moves
+	moved      []bool // which of the items that are not kept move; nil if the list is replaced
 }
 
 // A hunk replaces the written entries from one index up to another. Either side
 // may be empty.
 type hunk struct {
 	from, to int
-	added    []entry
+	added    []entry  // in a list, one that moves here has its from set
+	texts    []string // for each added entry; a moved item has its old text
 }
 
 // newAlignment gathers the hunks. added maps the index of a kept entry, or the
@@ -24,7 +28,7 @@ func newAlignment(kept []*Node, added map[int][]entry) alignment {
 			continue
 		}
 		if from < i || len(added[i]) > 0 {
-			a.hunks = append(a.hunks, hunk{from, i, added[i]})
+			a.hunks = append(a.hunks, hunk{from, i, added[i], make([]string, len(added[i]))})
 		}
 		from = i + 1
 	}
@@ -33,6 +37,9 @@ func newAlignment(kept []*Node, added map[int][]entry) alignment {
 
 // alignFields matches fields by key. New ones go last, which is after any "<<".
 func alignFields(old, want *Node) alignment {
+	if want.origin == old && old.written == nil {
+		return alignDraft(old, want)
+	}
 	written := old.syntax()
 	kept := make([]*Node, len(written))
 	has := make(map[string]bool, len(written))
@@ -72,6 +79,31 @@ func alignFields(old, want *Node) alignment {
 	return a
 }
 
+// alignDraft is alignFields for the usual case, which needs few look-ups: a draft
+// of a mapping with no merge and no duplicate key.
+func alignDraft(old, want *Node) alignment {
+	kept := make([]*Node, len(old.entries))
+	var added []entry
+	for _, e := range want.entries {
+		if e.from > 0 {
+			kept[e.from-1] = e.value
+		}
+	}
+	for _, e := range want.entries {
+		if e.from > 0 {
+			continue
+		}
+		if i := old.find(e.key); i >= 0 && kept[i] == nil {
+			kept[i] = e.value // It was deleted, and then set again.
+		} else {
+			added = append(added, e)
+		}
+	}
+	a := newAlignment(kept, map[int][]entry{len(kept): added})
+	a.renamed = renames(old, want)
+	return a
+}
+
 // renames maps each key of old that [Place.Rename] changed to its key in want.
 func renames(old, want *Node) map[string]string {
 	if want.origin != old {
@@ -87,71 +119,4 @@ func renames(old, want *Node) map[string]string {
 		}
 	}
 	return renamed
-}
-
-// alignItems matches the items of a draft with those that they came from, and
-// the items of any other list by their values.
-func alignItems(old, want *Node) alignment {
-	var sources []int
-	if want.origin == old {
-		sources = make([]int, len(want.entries))
-		for i, e := range want.entries {
-			sources[i] = int(e.from) - 1
-		}
-	} else {
-		sources = matchItems(old, want)
-	}
-	kept := make([]*Node, len(old.entries))
-	added := map[int][]entry{}
-	pending := 0
-	for i, buffer := range sources {
-		if buffer < 0 {
-			continue
-		}
-		kept[buffer] = want.entries[i].value
-		if pending < i {
-			added[buffer] = want.entries[pending:i]
-		}
-		pending = i + 1
-	}
-	added[len(kept)] = want.entries[pending:]
-	return newAlignment(kept, added)
-}
-
-// matchItems returns, for each wanted item, the index of the old item to make
-// it from, or -1. The indexes rise. Equal items are matched first; those left
-// between two matches are paired off in order.
-func matchItems(old, want *Node) []int {
-	unused := map[string][]int{}
-	for i, e := range old.entries {
-		id := e.value.Fingerprint()
-		unused[id] = append(unused[id], i)
-	}
-	sources := make([]int, len(want.entries))
-	next := 0
-	for i, e := range want.entries {
-		id := e.value.Fingerprint()
-		candidates := unused[id]
-		for len(candidates) > 0 && candidates[0] < next {
-			candidates = candidates[1:]
-		}
-		if sources[i], unused[id] = -1, candidates; len(candidates) > 0 {
-			sources[i], next = candidates[0], candidates[0]+1
-		}
-	}
-
-	matched := make([]bool, len(old.entries))
-	for _, buffer := range sources {
-		if buffer >= 0 {
-			matched[buffer] = true
-		}
-	}
-	next = 0
-	for i := range sources {
-		if sources[i] < 0 && next < len(matched) && !matched[next] {
-			sources[i] = next
-		}
-		next = max(next, sources[i]+1)
-	}
-	return sources
 }

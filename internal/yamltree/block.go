@@ -7,27 +7,30 @@ import "strings"
 
 // blockHunk plans a hunk of a block collection. With keepComments, the comments
 // of the removed entries stay behind.
-func (p *planner) blockHunk(sc *scope, h hunk, lk look, keepComments bool) {
+func (p *planner) blockHunk(sc *scope, h hunk, removed []entry, lk look, keepComments bool) {
 	c := sc.holder
 	entries := c.syntax()
 	if h.to-h.from == len(entries) && len(h.added) == 0 {
-		p.emptyBlock(sc, lk)
+		p.emptyBlock(sc, removed, lk)
 		return
 	}
 	column := p.src.column(entries[0].start)
 	lineBreak := p.newline + spaces(column)
-	texts := make([]string, len(h.added))
-	for i, e := range h.added {
-		texts[i] = p.blockEntry(c.kind, e, c, max(h.from-1, 0), lk, column)
+	var last *Node // the old value whose text will end where the hunk does
+	if h.from > 0 {
+		last = entries[h.from-1].value
 	}
-	text, removed := strings.Join(texts, lineBreak), entries[h.from:h.to]
+	for i, e := range h.added {
+		if last = nil; h.texts[i] != "" {
+			last = entries[e.from-1].value
+		} else {
+			h.texts[i] = p.blockEntry(c.kind, e, c, max(h.from-1, 0), lk, column)
+		}
+	}
+	text := strings.Join(h.texts, lineBreak)
 
 	switch {
 	case len(h.added) == 0:
-		// A block scalar would lose its final break with the file's last line.
-		if h.from > 0 && entries[h.from-1].value.lastLeaf().style.blockScalar() && p.entryEnd(entries[h.to-1]) == len(p.src) {
-			p.splice(sc, len(p.src), len(p.src), p.newline)
-		}
 	case h.from > 0:
 		at := p.entryEnd(entries[h.from-1])
 		p.splice(sc, at, at, lineBreak+text)
@@ -35,9 +38,17 @@ func (p *planner) blockHunk(sc *scope, h hunk, lk look, keepComments bool) {
 		p.splice(sc, removed[0].start, p.entryEnd(removed[0]), text)
 		removed = removed[1:]
 	default:
-		p.splice(sc, entries[0].start, entries[0].start, text+lineBreak)
+		at := entries[0].start
+		if c.kind == KindSequence {
+			at = p.itemStart(sc, 0)
+		}
+		p.splice(sc, at, at, text+lineBreak)
 	}
 	p.removeEntries(sc, removed, keepComments)
+	// A block scalar would lose its final break at the end of a file that has none.
+	if last != nil && last.lastLeaf().style.blockScalar() && h.to > 0 && p.entryEnd(entries[h.to-1]) == len(p.src) {
+		p.splice(sc, len(p.src), len(p.src), p.newline)
+	}
 }
 
 // entryEnd returns the end of the last line of a block entry, counting the
@@ -75,7 +86,7 @@ func (p *planner) removeEntries(sc *scope, entries []entry, keepComments bool) {
 }
 
 // emptyBlock writes {} or [] for a block collection that loses its last entry.
-func (p *planner) emptyBlock(sc *scope, lk look) {
+func (p *planner) emptyBlock(sc *scope, removed []entry, lk look) {
 	c := sc.holder
 	text := p.inline(&Node{kind: c.kind}, nil, lk, "")
 	if p.replaceableInPlace(sc.parent, c) {
@@ -83,7 +94,7 @@ func (p *planner) emptyBlock(sc *scope, lk look) {
 		return
 	}
 	p.splice(sc.parent, c.lead, c.lead, " "+text)
-	p.removeEntries(sc.parent, c.syntax(), false)
+	p.removeEntries(sc.parent, removed, false)
 }
 
 // replaceableInPlace reports whether one line can stand where the block

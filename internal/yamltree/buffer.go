@@ -85,7 +85,7 @@ func (s buffer) nextToken(i int) int {
 
 // lineEnd returns the offset of the break that ends the line holding i.
 func (s buffer) lineEnd(i int) int {
-	for !s.atLineEnd(i) {
+	for i < len(s) && (s[i] > '\r' && s[i] < 0xC2 || s.breakAt(i) == 0) {
 		i++
 	}
 	return i

@@ -9,9 +9,11 @@ import (
 )
 
 // prepare plans and verifies the splices that give the text the meaning of the
-// draft want. It changes nothing: commit does, and cannot fail.
-func (s *Stream) prepare(want *Node) (splices []splice, commit func(), err error) {
-	p := planner{stream: s, src: s.text, newline: s.text.newline(), copied: map[int]bool{}}
+// draft want. It changes nothing: commit does, and cannot fail. Unless the
+// result is to be kept, commit must not be called.
+func (s *Stream) prepare(want *Node, keep bool) (splices []splice, commit func(), err error) {
+	want.settle()
+	p := s.planner()
 	if err := p.documents(s.root, want); err != nil {
 		return nil, nil, err
 	}
@@ -24,7 +26,7 @@ func (s *Stream) prepare(want *Node) (splices []splice, commit func(), err error
 	if s.source.Size()+growth(p.splices) > limits.MaxBytes {
 		return nil, nil, limits.TooLarge("the edited file", s.source.At(0, 0))
 	}
-	if commit := s.prepareWindows(p.splices, want); commit != nil {
+	if commit := s.prepareWindows(p.splices, want, keep); commit != nil {
 		return p.splices, commit, nil
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
@@ -35,8 +37,19 @@ func (s *Stream) prepare(want *Node) (splices []splice, commit func(), err error
 	return p.splices, func() { s.adopt(t, text) }, nil
 }
 
+func (s *Stream) planner() planner {
+	if s.newline == "" {
+		s.newline = s.text.newline()
+	}
+	if s.isJSON == nil {
+		s.isJSON = map[int]bool{}
+	}
+	return planner{stream: s, src: s.text, newline: s.newline, copied: map[int]bool{}}
+}
+
 func (s *Stream) adopt(t tree, text buffer) {
 	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, true
+	s.newline, s.isJSON = "", nil
 }
 
 // drafted returns the tree that change makes, and leaves the stream as it is.
@@ -49,28 +62,26 @@ func (s *Stream) drafted(change func() error) (*Node, error) {
 	return s.draft, s.failed
 }
 
-// preview returns the verified text that change would give, and leaves the
+// preview returns the verified splices that change would make, and leaves the
 // stream as it is.
-func (s *Stream) preview(change func() error) ([]byte, error) {
+func (s *Stream) preview(change func() error) ([]splice, error) {
 	want, err := s.drafted(change)
 	if err != nil {
 		return nil, err
 	}
-	splices, _, err := s.prepare(want)
-	if err != nil {
-		return nil, err
-	}
-	return spliced(s.text, span{0, len(s.text)}, splices), nil
+	splices, _, err := s.prepare(want, false)
+	return splices, err
 }
 
 // Fix returns the edits that change makes to the stream of p, as a fix for a
-// finding, and does not make them. It returns none if they are refused.
+// finding, and does not make them. It returns none if they are refused. As a
+// rule, it reads only the text around the change, however large the file is.
 func (p Place) Fix(message string, change func() error) []errtypes.Fix {
-	text, err := p.stream.preview(change)
+	splices, err := p.stream.preview(change)
 	if err != nil {
 		return nil
 	}
-	return p.stream.source.Fix(message, text)
+	return p.stream.source.FixSplice(message, p.stream.text.merged(splices))
 }
 
 // refusal explains why the spliced text did not mean what the draft does.
@@ -81,7 +92,7 @@ func (p *planner) refusal(parseErr error) error {
 	}
 	for _, f := range errtypes.FindingsOf(parseErr) {
 		if f.Reason == errtypes.TooDeep || f.Reason == errtypes.TooLarge {
-			return at.Finding(f.Reason, "after the edit, "+f.Message, "")
+			return at.Broken(f.Rule, f.Reason, "after the edit, "+f.Message, "")
 		}
 	}
 	for _, s := range p.splices {
@@ -89,7 +100,7 @@ func (p *planner) refusal(parseErr error) error {
 			return p.leak(s.scope.place, anchor)
 		}
 	}
-	f := at.Finding(errtypes.Unverified, "the edit cannot be written here without changing something else",
+	f := at.Broken(RuleUnsupportedLayout, errtypes.Unverified, "the edit cannot be written here without changing something else",
 		"simplify the layout around this field")
 	f.Cause = parseErr
 	return f
@@ -114,7 +125,7 @@ func (s splice) anchorTouched(anchors []*properties) *properties {
 }
 
 func (p *planner) leak(at Place, anchor *properties) error {
-	f := at.Finding(errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
+	f := at.Broken(RuleSharedAnchor, errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
 	for _, offset := range anchor.aliases {
 		f.Related = append(f.Related, p.stream.source.Position(offset))
 	}

@@ -6,14 +6,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // Edit makes all the changes of change as one: if it returns an error, or the
 // result fails verification, the stream stays as it was. One Edit with many
 // changes costs about as much as one change.
 //
-// An Edit inside another becomes part of it, as does each Set, Insert, Delete
-// and Rename. If one of those fails, the outer Edit fails too, even if change
+// An Edit inside another becomes part of it, as does each Set, Delete and so
+// on. If one of those fails, the outer Edit fails too, even if change
 // ignores the error.
 func (s *Stream) Edit(change func() error) error { return EditAll([]*Stream{s}, change) }
 
@@ -46,7 +47,7 @@ func EditAll(streams []*Stream, change func() error) (err error) {
 		if s.draft == s.root {
 			continue
 		}
-		_, commit, err := s.prepare(s.draft)
+		_, commit, err := s.prepare(s.draft, true)
 		if err != nil {
 			return err
 		}
@@ -91,7 +92,29 @@ func (p Place) Insert(i int, values ...*Node) error {
 		}
 		list, err := p.open(KindSequence)
 		if err == nil {
-			list.entries = slices.Insert(list.entries, i, added.entries...)
+			list.replace(i, 0, added.entries...)
+		}
+		return err
+	})
+}
+
+// Move moves an item of the list at p, so that it has the index to. The item
+// keeps its text and its comments.
+func (p Place) Move(from, to int) error {
+	return p.stream.Edit(func() error {
+		if err := p.Unique(); err != nil {
+			return err
+		}
+		for _, i := range []int{from, to} {
+			if p.Index(i).Node() == nil {
+				return p.noItem(i)
+			}
+		}
+		list, err := p.open(KindSequence)
+		if err == nil {
+			e := *list.at(from)
+			list.remove(from)
+			list.replace(to, 0, e)
 		}
 		return err
 	})
@@ -115,7 +138,7 @@ func (p Place) Delete() error {
 // editable checks that value can be written at p.
 func (p Place) editable(value *Node) error {
 	if !value.seal() {
-		return p.Finding(errtypes.InvalidValue, "the new value is missing or is not valid UTF-8", "")
+		return p.Broken(source.RuleNotText, errtypes.InvalidValue, "the new value is missing or is not valid UTF-8", "")
 	}
 	return p.Unique()
 }
@@ -138,7 +161,7 @@ func (n *Node) seal() bool {
 		return true
 	}
 	n.mutable = false
-	return utf8.ValidString(n.text) && !slices.ContainsFunc(n.entries, func(e entry) bool {
+	return utf8.ValidString(n.text) && !slices.ContainsFunc(n.all(), func(e entry) bool {
 		return !utf8.ValidString(e.key) || !e.value.seal()
 	})
 }
@@ -151,15 +174,15 @@ func (p Place) store(value *Node) error {
 	}
 	switch i := p.indexIn(holder); {
 	case i >= 0:
-		holder.entries[i].value = value
+		holder.at(i).value = value
 	case p.keyed:
 		holder.put(entry{key: p.key, value: value})
 	case p.parent != nil:
 		return p.parent.noItem(p.index)
 	case p.index == holder.Len():
-		holder.entries = append(holder.entries, entry{value: value})
+		holder.replace(p.index, 0, entry{value: value})
 	default:
-		return p.Finding(errtypes.NotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
+		return p.Broken(RuleNotFound, errtypes.NotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
 	}
 	return nil
 }
@@ -190,5 +213,5 @@ func (p Place) open(kind Kind) (*Node, error) {
 }
 
 func (p Place) noItem(i int) error {
-	return p.Finding(errtypes.NotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
+	return p.Broken(RuleNotFound, errtypes.NotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
 }

@@ -43,6 +43,7 @@ func run(t testing.TB, s *Stream, script string) error {
 				"set":     func() error { return place.Set(value) },
 				"append":  func() error { return place.Append(value) },
 				"prepend": func() error { return place.Insert(0, value) },
+				"move":    func() error { return place.parent.Move(place.index, atoi(value.Text())) },
 				"rename":  func() error { return place.Rename(value.Text()) },
 				"delete":  place.Delete,
 				"fold":    place.FoldDuplicates,
@@ -147,6 +148,29 @@ var edits = []struct{ name, in, script, want string }{
 	{"mapping to list", "a:\n  b: c\nd: e\n", "set a [x]", "a:\n- x\nd: e\n"},
 	{"whole list", "- a # 1\n- b # 2\n- c # 3\n", "set / [a, c, d]", "- a # 1\n- c # 3\n- d\n"},
 
+	// Comments belong to their list items.
+	{"reorder", "l:\n- a # 1\n- 'b' # 2\n", "set l [b, a]", "l:\n- 'b' # 2\n- a # 1\n"},
+	{"replace", "l:\n- a # 1\n- b # 2\n", "set l [c]", "l:\n- c\n"},
+	{"replace without comments", "l:\n- 'a'\n\n- b\n", "set l [c, d]", "l:\n- 'c'\n\n- d\n"},
+	{"comments above", "l:\n  # 1\n  - a\n  # 2\n  # 2b\n  - b\n  # 3\n  - c\n# end\n", "set l [c, x, a]", "l:\n  # 3\n  - c\n  - x\n  # 1\n  - a\n# end\n"},
+	{"above a document", "# file\n- a\n# 2\n- b\n", "set / [b, a]", "# file\n# 2\n- b\n- a\n"},
+	{"commented out", "l:\n- a\n# - old\n- b # 2\n", "set l [a]", "l:\n- a\n# - old\n"},
+	{"in front of a comment", "l:\n# 1\n- a\n", "prepend l b", "l:\n- b\n# 1\n- a\n"},
+	{
+		"moved and changed", "- name: a # 1\n  v: 1 # why\n- name: b # 2\n  v: 2\n", "set / [{name: b, v: 3}, {v: 4, name: a}]",
+		"- name: b # 2\n  v: 3\n- name: a # 1\n  v: 4 # why\n",
+	},
+	{"another name", "- {name: a, v: 1, w: 2} # 1\n", "set / [{name: b, v: 1, w: 2}]", "- {name: b, v: 1, w: 2}\n"},
+	{"no name", "- {host: a, port: 1} # 1\n- {host: b, port: 1} # 2\n", "set / [{host: b, port: 2}, {host: c, port: 1}]", "- {host: b, port: 2} # 2\n- {host: c, port: 1}\n"},
+	{"mostly equal", "- {k: a, l: b, m: c} # 1\n", "set / [{k: x, l: b, m: c}]", "- {k: x, l: b, m: c} # 1\n"},
+	{"move", "l:\n# 1\n- a # 1b\n- b # 2\n- c\n", "move l/0 2; set l/2 x", "l:\n- b # 2\n- c\n# 1\n- x # 1b\n"},
+	{"delete and add again", "- a # 1\n- b # 2\n- c\n", "delete 0; append / a", "- b # 2\n- c\n- a # 1\n"},
+	{"literal moves to the end", "- | # 1\n  a\n- b\n- c", "move 0 2", "- b\n- c\n- | # 1\n  a\n"},
+	{"reorder in brackets", "[0x1, 'b', c]", "set / [c, 1, b]", "[c, 0x1, 'b']"},
+	{"reorder lines in brackets", "l: [ # all\n  # 1\n  a, # 1b\n  b # 2\n]\n", "set l [b, x, a]", "l: [ # all\n  b, # 2\n  x,\n  # 1\n  a # 1b\n]\n"},
+	{"reorder a hanging list", "l: [a, # 1\n    b]\n", "set l [b, a]", "l: [b,\n    a # 1\n]\n"},
+	{"replace in brackets", "[\n  a, # 1\n  # loose\n\n  b, # 2\n]", "set / [c]", "[\n  c,\n  # loose\n\n]"},
+
 	// Renaming.
 	{"rename", "# above\na:   0x10 # beside\nb: c\n", "rename a x", "# above\nx:   0x10 # beside\nb: c\n"},
 	{"rename and edit", "- a: # c\n    k: v\n  b: c\n", "rename 0/a x; set 0/x/l w", "- x: # c\n    k: v\n    l: w\n  b: c\n"},
@@ -239,6 +263,7 @@ func TestRefusedEdits(t *testing.T) {
 		err := run(t, s, tc.script)
 		require.ErrorIs(t, err, tc.reason, tc.in)
 		require.ErrorContains(t, err, tc.message)
+		requireListedRule(t, err)
 		assert.Equal(t, tc.in, string(s.Bytes()))
 		assert.False(t, s.Changed())
 		requireFreshTree(t, s)
@@ -323,6 +348,11 @@ func TestUndoneEditIsNoChange(t *testing.T) {
 	require.NoError(t, run(t, s, "set a c"))
 	require.NoError(t, run(t, s, "set a b"))
 	assert.False(t, s.Changed())
+}
+
+func atoi(text string) int {
+	i, _ := strconv.Atoi(text)
+	return i
 }
 
 func number(text string) *Node { return &Node{kind: KindNumber, text: text} }

@@ -14,9 +14,11 @@ func (p *planner) flowHunk(sc *scope, h hunk, lk look) {
 	if lk.multiline || p.src.startsLine(entries[model].start) {
 		indent = p.src.indentation(entries[model].start)
 	}
-	texts := make([]string, len(h.added))
+	texts := h.texts
 	for i, e := range h.added {
-		texts[i] = p.flowEntry(c.kind, e, c, model, lk, indent)
+		if texts[i] == "" {
+			texts[i] = p.flowEntry(c.kind, e, c, model, lk, indent)
+		}
 	}
 
 	emptied := h.to-h.from == len(entries) && len(texts) == 0
@@ -78,8 +80,13 @@ func (p *planner) flowLines(sc *scope, h hunk, texts []string, indent string) {
 	entries := sc.holder.syntax()
 	// Without a trailing comma, as in JSON, the last entry must not get one.
 	bareEnd := h.to == len(entries) && p.commaAfter(entries[h.to-1]) < 0
-	at := p.src.endOfLineAbove(entries[0].start)
-	if h.from > 0 {
+	var at int
+	switch {
+	case h.from == 0 && sc.holder.kind == KindSequence:
+		at = p.src.endOfLineAbove(p.itemStart(sc, 0))
+	case h.from == 0:
+		at = p.src.endOfLineAbove(entries[0].start)
+	default:
 		before := entries[h.from-1]
 		at = p.src.lineEnd(before.value.end)
 		if comma := p.commaAfter(before); comma < 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,9 @@ func requireJudgeAgrees(t testing.TB, s *Stream) {
 func requireFreshTree(t testing.TB, s *Stream) {
 	t.Helper()
 	fresh, err := parseMasked(s.source, nil, 0, 0)
+	if s.opts.Manifest {
+		fresh, err = s.opts.parse(s.source)
+	}
 	require.NoError(t, err, "%q", s.text)
 	if !reflect.DeepEqual(fresh, s.tree) {
 		require.Equal(t, fresh, s.tree, "%q", s.text)
@@ -84,6 +88,10 @@ func (r scribbler) edit(t testing.TB, p Place, meaning any) (want any, again fun
 		}
 		switch _, has := old[key]; {
 		case r.IntN(12) == 0:
+		case has && r.IntN(8) == 0 && p.Node().Get(r.word+"2") == nil:
+			old[r.word+"2"] = old[key]
+			delete(old, key)
+			return old, nil, p.Key(key).Rename(r.word + "2")
 		case !has:
 			old[key] = decoded(t, value)
 			return old, set(p.Key(key)), set(p.Key(key))()
@@ -97,6 +105,11 @@ func (r scribbler) edit(t testing.TB, p Place, meaning any) (want any, again fun
 	case []any:
 		switch i := r.IntN(len(old) + 1); {
 		case r.IntN(12) == 0:
+		case r.IntN(4) == 0:
+			return r.rearrange(t, p, old)
+		case i < len(old) && r.IntN(6) == 0:
+			item, to := old[i], r.IntN(len(old))
+			return slices.Insert(slices.Delete(old, i, i+1), to, item), nil, p.Move(i, to)
 		case i == len(old) || r.IntN(6) == 0:
 			return slices.Insert(old, i, decoded(t, value)), nil, p.Insert(i, value)
 		case r.IntN(4) == 0:
@@ -109,12 +122,26 @@ func (r scribbler) edit(t testing.TB, p Place, meaning any) (want any, again fun
 	return decoded(t, value), set(p), set(p)()
 }
 
+// rearrange replaces the list at p by some of its items and a new one, shuffled.
+func (r scribbler) rearrange(t testing.TB, p Place, old []any) (want any, again func() error, err error) {
+	items := []*Node{r.value(0)}
+	for i := range old {
+		items = append(items, p.Index(i).Snapshot())
+	}
+	r.Shuffle(len(items), reflect.Swapper(items))
+	list := Sequence(items[r.IntN(2):]...)
+	set := func() error { return p.Set(list) }
+	return decoded(t, list), set, set()
+}
+
 // checkLaws makes a few random edits to the first document of in, and holds
 // each to the edit contract. It returns the error that stopped it, if any.
 func checkLaws(t testing.TB, in, word string, seed uint64) error {
-	s, err := ParseBytes("", []byte(in), Options{})
+	// The judge reads all text as YAML, to which NEL, LS and PS are line breaks.
+	s, err := ParseBytes("", []byte(in), Options{Manifest: seed%2 == 1 && !strings.ContainsAny(in, "\u0085\u2028\u2029")})
 	if err != nil {
 		require.Len(t, errtypes.FindingsOf(err), 1)
+		requireListedRule(t, err)
 		return nil
 	}
 	require.Equal(t, in, string(s.Bytes()))
@@ -124,19 +151,29 @@ func checkLaws(t testing.TB, in, word string, seed uint64) error {
 	}
 	requireJudgeAgrees(t, s)
 
-	r := scribbler{rand.New(rand.NewPCG(seed, 0)), strings.ToValidUTF8(word, "?")}
-	for range 3 {
+	for round := range uint64(3) {
 		before, wasJSON, others := string(s.Bytes()), json.Valid(s.text) && s.Document(0).Node().Len() > 0, s.root.entries[min(1, s.root.Len()):]
-		want := decoded(t, s.Document(0).Node())
+		var want any
 		var again func() error
-		err := s.Edit(func() (err error) {
+		change := func() (err error) {
+			r := scribbler{rand.New(rand.NewPCG(seed, round)), strings.ToValidUTF8(word, "?")}
+			want = decoded(t, s.Document(0).Node())
 			for n := 1 + r.IntN(2)*r.IntN(4); n > 0 && err == nil; n-- {
 				want, again, err = r.edit(t, s.Document(0), want)
 			}
 			return err
-		})
+		}
+		fixes := s.Document(0).Fix("", change)
+		err := s.Edit(change)
 		requireFreshTree(t, s)
+		if len(fixes) > 0 || string(s.Bytes()) != before && !s.parsed.UTF16() {
+			require.Len(t, fixes, 1, "%q became %q", before, s.text)
+			fixed, _ := fixes[0].Apply([]byte(before))
+			require.Equal(t, string(s.Bytes()), string(fixed), "a fix of %q is not what the edit does", before)
+			require.NoError(t, err)
+		}
 		if err != nil {
+			requireListedRule(t, err)
 			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
 			require.Equal(t, before, string(s.Bytes()), "a failed edit changed the text")
 			return fmt.Errorf("%q to %v: %w", before, want, err)
@@ -166,6 +203,7 @@ func samples() []string {
 	for in := range meanings {
 		all = append(all, in)
 	}
+	all = append(all, "a: &x [b]\nc: *x\nd: [e, f]\n---\ng: h\n", "{\"a\": [1, {\"b\": []}, \"c\"]}\n---\nd: e\n", "a: [b: c, {d: , e}, [f],\n  g, ]\n")
 	slices.Sort(all)
 	return slices.Compact(all)
 }
@@ -234,6 +272,40 @@ func FuzzOnlyTargetBytes(f *testing.F) {
 		}
 	})
 }
+
+// TestCommentsFollowTheirItems replaces lists in which each comment names its
+// item. No comment may be lost while its item stays, or stand by another.
+func TestCommentsFollowTheirItems(t *testing.T) {
+	for _, layout := range [][3]string{
+		{"l:\n", "- v@ # v@\n", ""},
+		{"l:\n", "  # v@\n  - v@\n\n", "z: 1"},
+		{"l:\r\n", "# v@\r\n- name: v@ # v@\r\n  k: [0]\r\n", ""},
+		{"l: [\n", "  # v@\n  v@, # v@\n", "]\n"},
+		{"l: [", "v@, # v@\n    ", "]\n"},
+		{"{l: [", "{\n  name: \"v@\", # v@\n}, ", "]}\n"},
+	} {
+		for seed := range uint64(100) {
+			r := rand.New(rand.NewPCG(seed, 0))
+			s := mustParse(t, layout[0]+numbered(5, layout[1])+layout[2])
+			var items []*Node
+			var want []string
+			for _, i := range r.Perm(7)[:1+r.IntN(7)] {
+				item := String(fmt.Sprint("v", i))
+				if want = append(want, item.text); i < 5 {
+					want = append(want[:len(want)-1], mention.FindAllString(strings.ReplaceAll(layout[1], "@", fmt.Sprint(i)), -1)...)
+				}
+				if strings.Contains(layout[1], "name") {
+					item = Mapping(Field{"name", item}, Field{"k", Sequence(number(fmt.Sprint(r.IntN(2))))})
+				}
+				items = append(items, item)
+			}
+			require.NoError(t, at(s, "l").Set(Sequence(items...)))
+			require.Equal(t, want, mention.FindAllString(string(s.text), -1), "%s", s.text)
+		}
+	}
+}
+
+var mention = regexp.MustCompile(`(# )?v\d`)
 
 func isSubsequence(part, whole string) bool {
 	for i := 0; i < len(whole) && part != ""; i++ {

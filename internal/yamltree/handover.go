@@ -10,7 +10,7 @@ func (p Place) HandOverComments(heir Place) error {
 	if e == nil || !s.text.startsLine(e.start) {
 		return nil // Among entries that share a line, Delete keeps the comments.
 	}
-	pl := planner{stream: s, src: s.text, newline: s.text.newline()}
+	pl := s.planner()
 	own := pl.commentsLeftIn(*e, pl.entryEnd(*e))
 	to := heir.entryUnder(s.root)
 	var above []string

@@ -20,7 +20,7 @@ func (n *Node) appendJSON(b []byte, sortKeys bool) []byte {
 	case KindMapping, KindSequence:
 		opening, closing := brackets(n.kind)
 		b = append(b, opening...)
-		entries := n.entries
+		entries := n.all()
 		if sortKeys && n.kind == KindMapping {
 			entries = slices.SortedFunc(slices.Values(entries), func(a, b entry) int { return strings.Compare(a.key, b.key) })
 		}

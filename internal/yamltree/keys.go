@@ -111,7 +111,7 @@ func (p Place) walkIrregular(n *Node, visit func(Place, *Node)) {
 		visit(p, n)
 	}
 	for i, e := range n.syntax() {
-		if len(e.value.entries) > 0 {
+		if e.value.Len() > 0 {
 			p.child(n, i, e).walkIrregular(e.value, visit)
 		}
 	}
@@ -158,7 +158,7 @@ func (p Place) Unique() error {
 		return err
 	}
 	holder := p.parent.Node()
-	if i := p.indexIn(holder); i < 0 || !holder.entries[i].repeated {
+	if i := p.indexIn(holder); i < 0 || !holder.at(i).repeated {
 		return nil
 	}
 	var same []entry

@@ -39,7 +39,10 @@ func (l *locator) fail(reason errtypes.Reason, offset int, message string) error
 
 // lost is the error for text that is not what the library's node led us to expect.
 func (l *locator) lost() error {
-	return l.fail(errtypes.Unsupported, min(l.pos, len(l.src)), "the YAML is laid out in a way that cannot be edited safely")
+	return &errtypes.Finding{
+		Reason: errtypes.Unsupported, Rule: RuleUnsupportedLayout, Position: l.origin.Position(min(l.pos, len(l.src))),
+		Message: "the YAML is laid out in a way that cannot be edited safely",
+	}
 }
 
 // accept moves past the next token if it is c.
@@ -174,8 +177,8 @@ func (l *locator) alias(n *Node, y *yaml.Node, depth int) error {
 	l.deepest = max(l.deepest, depth+target.height)
 	l.weight += target.weight
 	l.size += target.weight
-	if err := limits.CheckSize("the input with its aliases expanded", l.size); err != nil {
-		return l.fail(errtypes.TooLarge, l.pos, err.Error())
+	if l.size > limits.MaxBytes {
+		return limits.TooLarge("the input with its aliases expanded", l.origin.Position(l.pos))
 	}
 	target.node.props.aliases = append(target.node.props.aliases, l.pos)
 	lead, body := n.lead, n.body

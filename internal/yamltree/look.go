@@ -27,13 +27,25 @@ func (lk look) inBrackets() look {
 	return lk
 }
 
+// lookUpTo returns the look of the last document, up to the one with index i,
+// that is not empty.
+func (p *planner) lookUpTo(i int) look {
+	for ; i >= 0; i-- {
+		if doc := p.stream.root.entries[i].value; doc.kind != KindNull {
+			return p.documentLook(doc)
+		}
+	}
+	return look{}
+}
+
 // documentLook returns the look of a document before anything in it is considered.
 func (p *planner) documentLook(root *Node) look {
 	if root.style != flow {
 		return look{}
 	}
 	lk := look{multiline: true}.inBrackets()
-	if json.Valid(p.src[root.body:root.end]) {
+	if p.stream.isJSON[root.body] || json.Valid(p.src[root.body:root.end]) {
+		p.stream.isJSON[root.body] = true
 		lk.keys, lk.values = doubleQuoted, doubleQuoted
 	}
 	return p.lookOf(root, lk)
@@ -113,37 +125,36 @@ func (p *planner) indentOf(outer, inner Kind, holder, value *Node) int {
 	if holder != nil && holder.style == block && value != nil && value.style == block && value.kind == inner {
 		return p.src.column(value.body) - p.src.column(holder.body)
 	}
-	if p.habits == nil {
-		p.habits = habits{}
-		if p.doc != nil {
-			p.learnHabits(p.doc)
-		}
-		for _, doc := range p.stream.root.entries {
-			p.learnHabits(doc.value)
-		}
-	}
-	if indent, ok := p.habits[[2]Kind{outer, inner}]; ok {
+	nesting := [2]Kind{outer, inner}
+	if indent, ok := p.habits[nesting]; ok {
 		return indent
 	}
-	if outer == KindMapping && inner == KindSequence {
-		return 0 // as Kubernetes writes lists
+	indent, found := p.firstIndent(p.doc, nesting)
+	for docs := p.stream.root.entries; !found && len(docs) > 0; docs = docs[1:] {
+		indent, found = p.firstIndent(docs[0].value, nesting)
 	}
-	return 2
+	if !found && nesting != [2]Kind{KindMapping, KindSequence} { // Kubernetes does not indent lists.
+		indent = 2
+	}
+	if p.habits == nil {
+		p.habits = habits{}
+	}
+	p.habits[nesting] = indent
+	return indent
 }
 
-// learnHabits notes the first example of each kind of nesting below c.
-func (p *planner) learnHabits(c *Node) {
-	if c.style != block {
-		return
+// firstIndent returns the indentation of the first such nesting below c.
+func (p *planner) firstIndent(c *Node, nesting [2]Kind) (indent int, found bool) {
+	if c == nil || c.style != block {
+		return 0, false
 	}
 	for _, e := range c.syntax() {
-		if e.value.style != block {
-			continue
+		if e.value.style == block && nesting == [2]Kind{c.kind, e.value.kind} {
+			return p.src.column(e.value.body) - p.src.column(e.start), true
 		}
-		nesting := [2]Kind{c.kind, e.value.kind}
-		if _, known := p.habits[nesting]; !known {
-			p.habits[nesting] = p.src.column(e.value.body) - p.src.column(e.start)
+		if indent, found = p.firstIndent(e.value, nesting); found {
+			break
 		}
-		p.learnHabits(e.value)
 	}
+	return indent, found
 }

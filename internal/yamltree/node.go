@@ -2,8 +2,6 @@ package yamltree
 
 import (
 	"iter"
-	"slices"
-	"sort"
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -52,11 +50,14 @@ func (s style) empty() bool       { return s == omitted || s == keyOnly }
 // A Node is a value. Callers cannot change it. A nil *Node is a missing value,
 // and reads like null.
 type Node struct {
-	kind      Kind
-	style     style
-	float     bool   // a number that is not written as an integer
-	minusZero bool   // which is 0 as a value, but not as a key
-	text      string // a scalar's value; JSON text for a boolean or number
+	kind        Kind
+	style       style
+	float       bool   // a number that is not written as an integer
+	minusZero   bool   // which is 0 as a value, but not as a key
+	mutable     bool   // a draft that only one place holds
+	dedupe      bool   // a draft that drops its origin's duplicate keys
+	sharedIndex bool   // a draft whose index is still its origin's
+	text        string // a scalar's value; JSON text for a boolean or number
 
 	entries []entry        // what the collection holds
 	written []entry        // what its text holds, if merges or duplicates make that differ
@@ -67,9 +68,8 @@ type Node struct {
 	lead, body, end int
 	props           *properties
 
-	origin  *Node // the node that this one is a draft of
-	mutable bool  // a draft that only one place holds
-	dedupe  bool  // a draft that drops its origin's duplicate keys
+	origin *Node   // the node that this one is a draft of
+	pieces *pieces // in a mutable draft, if it is set: the entries
 }
 
 // properties are the anchor and tag before a value.
@@ -153,14 +153,6 @@ func (n *Node) Text() string {
 	return n.text
 }
 
-// Len returns the number of items or fields.
-func (n *Node) Len() int {
-	if n == nil {
-		return 0
-	}
-	return len(n.entries)
-}
-
 // Get follows keys down through mappings. It returns nil if one is missing.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
@@ -168,7 +160,7 @@ func (n *Node) Get(keys ...string) *Node {
 		if i < 0 {
 			return nil
 		}
-		n = n.entries[i].value
+		n = n.at(i).value
 	}
 	return n
 }
@@ -176,8 +168,8 @@ func (n *Node) Get(keys ...string) *Node {
 // Items yields the items of a sequence, and nothing for any other kind.
 func (n *Node) Items() iter.Seq2[int, *Node] {
 	return func(yield func(int, *Node) bool) {
-		for i := 0; n.Kind() == KindSequence && i < len(n.entries); i++ {
-			if !yield(i, n.entries[i].value) {
+		for i := 0; n.Kind() == KindSequence && i < n.Len(); i++ {
+			if !yield(i, n.at(i).value) {
 				return
 			}
 		}
@@ -188,8 +180,8 @@ func (n *Node) Items() iter.Seq2[int, *Node] {
 // kind.
 func (n *Node) Fields() iter.Seq2[string, *Node] {
 	return func(yield func(string, *Node) bool) {
-		for i := 0; n.Kind() == KindMapping && i < len(n.entries); i++ {
-			if !yield(n.entries[i].key, n.entries[i].value) {
+		for i := 0; n.Kind() == KindMapping && i < n.Len(); i++ {
+			if e := n.at(i); !yield(e.key, e.value) {
 				return
 			}
 		}
@@ -209,7 +201,7 @@ func (n *Node) Contents() string {
 		return "it is an empty mapping"
 	}
 	keys := make([]string, n.Len())
-	for i, e := range n.entries[:min(n.Len(), most)] {
+	for i, e := range n.all()[:min(n.Len(), most)] {
 		keys[i] = phrase.Quote(e.key)
 	}
 	return "it has " + phrase.List(keys, most)
@@ -225,8 +217,8 @@ func (n *Node) Equal(other *Node) bool {
 		return false
 	}
 	for i := range n.Len() {
-		mine, theirs := &n.entries[i], other.entries[i].value
-		if mine.key != other.entries[i].key {
+		mine, theirs := n.at(i), other.at(i).value
+		if mine.key != other.at(i).key {
 			if theirs = other.Get(mine.key); theirs == nil {
 				return false
 			}
@@ -238,80 +230,12 @@ func (n *Node) Equal(other *Node) bool {
 	return true
 }
 
-// indexFrom is the size from which a mapping is worth indexing.
-const indexFrom = 16
-
-// find returns the index of key in a mapping's entries, or -1.
-func (n *Node) find(key string) int {
-	if n.Kind() != KindMapping {
-		return -1
-	}
-	if n.index != nil {
-		rank, ok := n.index[key]
-		switch {
-		case !ok:
-			return -1
-		case rank < len(n.entries) && n.entries[rank].key == key:
-			return rank
-		}
-		return sort.Search(len(n.entries), func(i int) bool { return n.index[n.entries[i].key] >= rank })
-	}
-	for i := range n.entries {
-		if n.entries[i].key == key {
-			return i
-		}
-	}
-	return -1
-}
-
-// put adds e to a mapping, in the place of an entry with its key if there is one.
-func (n *Node) put(e entry) {
-	if i := n.find(e.key); i >= 0 {
-		n.entries[i] = e
-		return
-	}
-	n.entries = append(n.entries, e)
-	if n.index == nil {
-		n.reindex()
-	} else {
-		n.index[e.key] = n.index[n.entries[len(n.entries)-2].key] + 1
-	}
-}
-
-// remove takes out the entry with index i.
-func (n *Node) remove(i int) {
-	delete(n.index, n.entries[i].key)
-	if n.entries = slices.Delete(n.entries, i, i+1); len(n.entries) == 0 {
-		n.index = nil
-	}
-}
-
-// rename gives the entry with index i a key that the mapping lacks.
-func (n *Node) rename(i int, key string) {
-	e := &n.entries[i]
-	if n.index != nil {
-		n.index[key] = n.index[e.key]
-		delete(n.index, e.key)
-	}
-	e.key, e.moved = key, false
-}
-
-func (n *Node) reindex() {
-	n.index = nil
-	if n.kind == KindMapping && len(n.entries) >= indexFrom {
-		n.index = make(map[string]int, len(n.entries))
-		for i := range n.entries {
-			n.index[n.entries[i].key] = i
-		}
-	}
-}
-
 // syntax returns the entries as the text has them.
 func (n *Node) syntax() []entry {
 	if n.written != nil {
 		return n.written
 	}
-	return n.entries
+	return n.all()
 }
 
 // start returns the offset of the value's first character, anchor and tag included.
@@ -329,21 +253,4 @@ func (n *Node) lastLeaf() *Node {
 		n = entries[len(entries)-1].value
 	}
 	return n
-}
-
-// draft returns a version of the collection n that may be changed.
-func (n *Node) draft() *Node {
-	if n.mutable {
-		return n
-	}
-	d := *n
-	d.mutable, d.entries = true, slices.Clone(n.entries)
-	d.reindex()
-	if d.origin == nil {
-		d.origin = n
-		for i := range d.entries {
-			d.entries[i].from = int32(i + 1)
-		}
-	}
-	return &d
 }

@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 var longRun = strings.Repeat("QUJD", 70)
@@ -88,6 +90,9 @@ func TestParseRefuses(t *testing.T) {
 		{chain, errtypes.TooDeep, 201, "200 levels"},
 		{laughs, errtypes.TooLarge, 20, "aliases expanded"},
 		{"a: &x " + strings.Repeat("x", 1<<17) + "\nb: [" + strings.Repeat("*x,", 900) + "]", errtypes.TooLarge, 2, "aliases expanded"},
+		{"[" + strings.Repeat("a,", maxMarks), errtypes.TooLarge, 0, "too many values"},
+		{strings.Repeat("- ", maxMarks+1), errtypes.TooLarge, 0, "too many values"},
+		{strings.Repeat("#\n\n", maxMarks+1), errtypes.TooLarge, 0, "too many values"},
 		{strings.Repeat("#", limits.MaxBytes+1), errtypes.TooLarge, 0, "64 MiB"},
 	} {
 		_, err := ParseBytes("", []byte(tc.in), Options{})
@@ -95,9 +100,19 @@ func TestParseRefuses(t *testing.T) {
 		require.ErrorIs(t, err, tc.reason, name)
 		assert.Equal(t, tc.line, errtypes.FindingsOf(err)[0].Line, name)
 		assert.Contains(t, err.Error(), tc.message)
+		requireListedRule(t, err)
 		assert.NotContains(t, err.Error(), "s3cret")
 	}
+	mustParse(t, "a: "+strings.Repeat("-h:1#", maxMarks/2))
 	mustParse(t, strings.Repeat("[", 200)+strings.Repeat("]", 200))
+}
+
+func requireListedRule(t testing.TB, err error) {
+	t.Helper()
+	for _, f := range errtypes.FindingsOf(err) {
+		listed := func(info errtypes.RuleInfo) bool { return info.Rule == f.Rule }
+		require.True(t, slices.ContainsFunc(append(Rules(), source.Rules()...), listed), "%v has the rule %q", f, f.Rule)
+	}
 }
 
 func TestParseAndBytesCopy(t *testing.T) {
@@ -132,6 +147,10 @@ func TestPositions(t *testing.T) {
 		assert.EqualError(t, at(s, path).Finding(errtypes.NotFound, "x", ""), want)
 	}
 	assert.Equal(t, "2:3", at(s, "a/0/é").KeyPosition().String())
-	assert.Equal(t, "6:6", at(s, "k").innerPosition(2, 2).String())
-	assert.Equal(t, "2:6", at(s, "a/0/é").innerPosition(2, 2).String())
+	for _, path := range []string{"a", "a/0/c.d"} {
+		f, key := at(s, path).Finding(errtypes.NotFound, "x", ""), path[strings.LastIndex(path, "/")+1:]
+		assert.Equal(t, errtypes.Position{Line: f.Line, Column: f.Column + len(key)}, f.End)
+	}
+	assert.Equal(t, "2:4", at(s, "a/0/é").KeyFinding(errtypes.NotFound, "x", "").End.String())
+	assert.Equal(t, "2:6", mustParse(t, "'key': 1\n'key': 2").Document(0).Duplicates()[0].End.String())
 }

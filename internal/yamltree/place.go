@@ -74,7 +74,7 @@ func (p Place) entryUnder(root *Node) *entry {
 		holder = e.value
 	}
 	if i := p.indexIn(holder); i >= 0 {
-		return &holder.entries[i]
+		return holder.at(i)
 	}
 	return nil
 }
@@ -123,6 +123,13 @@ func (p Place) Finding(reason errtypes.Reason, message, hint string) *errtypes.F
 	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: start, End: end, Message: message, Hint: hint}
 }
 
+// Broken is like Finding, and also names the rule that is broken.
+func (p Place) Broken(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	f := p.Finding(reason, message, hint)
+	f.Rule = rule
+	return f
+}
+
 // KeyFinding is like Finding, but covers the key of p instead of its value.
 func (p Place) KeyFinding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
 	start, end := p.KeyRange()
@@ -140,7 +147,5 @@ func (p Place) Expect(kind Kind) error {
 	if kind == KindString && got < KindString {
 		hint = "put it in quotes"
 	}
-	f := p.Finding(errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
-	f.Rule = RuleWrongType
-	return f
+	return p.Broken(RuleWrongType, errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
 }

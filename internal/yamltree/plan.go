@@ -1,6 +1,8 @@
 package yamltree
 
 import (
+	"slices"
+
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -35,15 +37,19 @@ func (p *planner) value(sc *scope, old, want *Node, around look) error {
 
 func (p *planner) collection(outer *scope, old, want *Node, lk look) error {
 	entries := old.syntax()
-	a, err := p.align(outer.place, old, want)
+	whole := &scope{outer, old, 0, len(entries), outer.place}
+	a, err := p.align(whole, want)
 	if err != nil {
 		return err
+	}
+	if a.rearranged && len(a.hunks) > 0 && old.style == flow && want.Len() > 0 && p.commentsBetween(old, 0, len(entries)) {
+		return p.regroup(whole, a, lk)
 	}
 	// Values come first, so that what is added at the end of a value lands
 	// before what is added after it.
 	for i, e := range entries {
 		key, renamed := a.renamed[e.key]
-		if a.kept[i] == nil || a.kept[i] == e.value && !renamed {
+		if e.merge || a.kept[i] == nil || a.kept[i] == e.value && !renamed {
 			continue
 		}
 		sc := &scope{outer, old, i, i + 1, outer.place.child(old, i, e)}
@@ -57,18 +63,40 @@ func (p *planner) collection(outer *scope, old, want *Node, lk look) error {
 	for _, h := range a.hunks {
 		// The scope takes in a neighbour, whose line the splices may touch.
 		sc := &scope{outer, old, max(h.from-1, 0), max(h.to, 1), outer.place}
-		if old.style == block {
-			p.blockHunk(sc, h, lk, want.dedupe)
-		} else {
-			p.flowHunk(sc, h, lk)
+		if err := p.hunk(sc, a, h, lk, want.dedupe); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (p *planner) align(at Place, old, want *Node) (alignment, error) {
+func (p *planner) hunk(sc *scope, a alignment, h hunk, lk look, keepComments bool) (err error) {
+	c := sc.holder
+	for i, e := range h.added {
+		if c.kind == KindSequence && e.from > 0 {
+			if h.texts[i], err = p.carry(sc, int(e.from)-1, e.value, lk); err != nil {
+				return err
+			}
+		}
+	}
+	if c.style == flow {
+		p.flowHunk(sc, h, lk)
+		return nil
+	}
+	removed := slices.Clone(c.syntax()[h.from:h.to])
+	for i := range removed {
+		if a.rearranged && (a.moved == nil || a.moved[h.from+i]) {
+			removed[i].start = p.itemStart(sc, h.from+i)
+		}
+	}
+	p.blockHunk(sc, h, removed, lk, keepComments)
+	return nil
+}
+
+func (p *planner) align(sc *scope, want *Node) (alignment, error) {
+	at, old := sc.place, sc.holder
 	if old.kind == KindSequence {
-		return alignItems(old, want), nil
+		return alignItems(old, want, func(i int) bool { return p.commented(sc, i) }), nil
 	}
 	for _, e := range assignments(old.written) {
 		if !e.merged {
@@ -78,7 +106,7 @@ func (p *planner) align(at Place, old, want *Node) (alignment, error) {
 		// The key "1" does not override the key 1: Kubernetes keeps one at random.
 		noOverride := p.stream.opts.Strict || now.coerced
 		if wanted == nil || noOverride && now.merged && !now.value.Equal(wanted) {
-			return alignment{}, at.Key(e.key).Finding(errtypes.SharedAnchor,
+			return alignment{}, at.Key(e.key).Broken(RuleSharedAnchor, errtypes.SharedAnchor,
 				"the value comes from a << merge, and cannot be changed here alone", "write the merged mapping out, then edit it")
 		}
 	}
@@ -87,21 +115,20 @@ func (p *planner) align(at Place, old, want *Node) (alignment, error) {
 
 // documents plans the whole stream.
 func (p *planner) documents(old, want *Node) error {
-	a := alignItems(old, want)
-	var lk look
+	a := alignItems(old, want, nil)
 	for i, e := range old.entries {
-		if e.value.kind != KindNull {
-			lk = p.documentLook(e.value)
-		}
-		if a.kept[i] != nil {
+		if a.kept[i] != nil && a.kept[i] != e.value {
 			p.doc, p.habits = e.value, nil
-			if err := p.value(&scope{nil, old, i, i + 1, p.stream.Document(i)}, e.value, a.kept[i], lk); err != nil {
+			if err := p.value(&scope{nil, old, i, i + 1, p.stream.Document(i)}, e.value, a.kept[i], p.lookUpTo(i)); err != nil {
 				return err
 			}
 		}
 	}
 	for _, h := range a.hunks {
-		p.documentHunk(&scope{nil, old, h.from, h.to, p.stream.Document(h.from)}, h, lk)
+		if h.from > 0 {
+			p.doc, p.habits = old.entries[h.from-1].value, nil
+		}
+		p.documentHunk(&scope{nil, old, h.from, h.to, p.stream.Document(h.from)}, h, p.lookUpTo(len(old.entries)-1))
 	}
 	p.protectLastScalar()
 	return nil

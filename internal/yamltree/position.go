@@ -2,7 +2,6 @@ package yamltree
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // lineStarts returns the offset of each line, as the YAML library counts lines.
@@ -53,36 +52,4 @@ func (p Place) KeyRange() (start, end errtypes.Position) {
 		return p.stream.source.Position(e.start), p.stream.source.Position(e.keyEnd)
 	}
 	return p.Range()
-}
-
-// Nested returns the string at p as a source of its own, whose positions and
-// edits map into the stream's. It is valid until the stream is edited.
-func (p Place) Nested() (*source.Source, error) {
-	if err := p.Expect(KindString); err != nil {
-		return nil, err
-	}
-	return p.stream.Source().Nest([]byte(p.Node().Text()), source.Holder{
-		At: p.innerPosition,
-		Replace: func(data []byte) ([]byte, error) {
-			if string(data) == p.Node().Text() {
-				return p.stream.text, nil
-			}
-			return p.stream.preview(func() error { return p.Set(String(string(data))) })
-		},
-	})
-}
-
-// innerPosition returns where a line and column of the string at p stand in the
-// file. Only a literal block keeps its lines; for any other string it is the
-// position of p.
-func (p Place) innerPosition(line, column int) errtypes.Position {
-	e := p.entryUnder(p.stream.root)
-	if e == nil || e.value.style != literal || line == 0 {
-		return p.Position()
-	}
-	header, _ := p.stream.source.LineColumn(e.value.body)
-	if column > 0 {
-		column += p.stream.text.blockIndent(e.value)
-	}
-	return p.stream.source.At(header+line, column)
 }

@@ -11,7 +11,7 @@ import (
 // comments, anchors and aliases keep their text. Places that hold no mapping are
 // left alone. It is an edit of its own, and cannot be part of an Edit.
 func (s *Stream) ListFields(places []Place, keyField, valueField string) error {
-	r := relister{planner: planner{stream: s, src: s.text, newline: s.text.newline()}, keyField: keyField, valueField: valueField}
+	r := relister{planner: s.planner(), keyField: keyField, valueField: valueField}
 	planned := map[int]bool{} // An alias can lead to one mapping from several places.
 	var first Place
 	want, err := s.drafted(func() error {
@@ -49,7 +49,7 @@ func (s *Stream) rewrite(splices []splice, want *Node, at Place) error {
 			return nil
 		}
 	}
-	return at.Finding(errtypes.Unverified, "the edit cannot be written here without changing something else",
+	return at.Broken(RuleUnsupportedLayout, errtypes.Unverified, "the edit cannot be written here without changing something else",
 		"write this field without anchors, aliases and tags")
 }
 
@@ -60,7 +60,8 @@ func (s *Stream) InSteps(edits func() error) error {
 	err := edits()
 	if err != nil && s.source != before {
 		s.tree, _ = s.opts.parse(before) // It has been parsed before.
-		s.source, s.text, s.owned = before, before.Text(), false
+		s.adopt(s.tree, before.Text())
+		s.source, s.owned = before, false
 	}
 	return err
 }

@@ -31,7 +31,7 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 	}
 
 	indent := ""
-	if want.Len() > 0 && (lk.multiline || old.style == flow && old.Len() > 0) {
+	if want.Len() > 0 && (lk.multiline || old.style == flow && bytes.ContainsAny(p.src[old.body:old.end], "\r\n")) {
 		indent = p.src.indentation(old.body)
 	}
 	if old.kind == KindString && old.style.quoted() && want.kind == KindString {

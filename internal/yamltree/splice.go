@@ -3,6 +3,8 @@ package yamltree
 import (
 	"cmp"
 	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // A splice replaces a span of the text.
@@ -46,4 +48,13 @@ func spliced(src buffer, part span, splices []splice) buffer {
 		at = s.end
 	}
 	return append(out, src[at:part.end]...)
+}
+
+// merged returns one splice that does what the sorted splices do.
+func (s buffer) merged(splices []splice) errtypes.Splice {
+	if len(splices) == 0 {
+		return errtypes.Splice{}
+	}
+	part := span{splices[0].start, splices[len(splices)-1].end}
+	return errtypes.Splice{Start: part.start, End: part.end, Text: string(spliced(s, part, splices))}
 }

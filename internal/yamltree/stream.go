@@ -28,6 +28,10 @@ type Stream struct {
 	parsed *source.Source // before any edit
 	draft  *Node          // the root as the Edit under way wants it
 	failed error          // the first error of an Edit inside the one under way
+
+	// What is costly to find out about a large text, once a planner has.
+	newline string
+	isJSON  map[int]bool // the offsets of the documents that are known to be JSON
 }
 
 // Parse reads src. It accepts duplicate keys, so that they can be reported and

@@ -1,15 +1,19 @@
 package yamltree
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 )
 
 // Whole lines of a block collection, from the start of one entry up to the next
-// token outside it, mean the same alone as in their file, provided that there
-// are no anchors or directives. So an edit is verified by parsing only such
-// windows around its splices, and grafting the result into the tree. Whenever
-// that does not plainly succeed, the whole text is parsed instead.
+// token outside it, mean the same alone as in their file, provided that anchors
+// and directives play no part. So does the text between two commas of a flow
+// collection, once it is put in brackets, and so does a document. An edit is
+// therefore verified by parsing only such windows around its splices, and
+// grafting the result into the tree. Whenever that does not plainly succeed, the
+// whole text is parsed instead.
 
 // maxWindows bounds the grafts, each of which copies the path down to it.
 const maxWindows = 8
@@ -37,8 +41,8 @@ type window struct {
 }
 
 // prepareWindows is prepare's shortcut. It returns nil when in doubt.
-func (s *Stream) prepareWindows(splices []splice, want *Node) (commit func()) {
-	windows := s.windows(splices)
+func (s *Stream) prepareWindows(splices []splice, want *Node, keep bool) (commit func()) {
+	windows := s.windows(splices, keep)
 	if windows == nil {
 		return nil
 	}
@@ -80,19 +84,28 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 		return moved
 	})
 	root.lead, root.body, root.end = 0, 0, len(text)
-	s.adopt(tree{root: root}, text)
+	isJSON := s.isJSON
+	if s.adopt(tree{root: root, json: s.json}, text); root.Len() == 1 {
+		s.isJSON = isJSON // The document is where it was, and the edit imitates it.
+	}
 }
 
 // windows returns separate windows that cover the splices, in order, or nil.
-func (s *Stream) windows(splices []splice) []window {
+func (s *Stream) windows(splices []splice, keep bool) []window {
 	hasDirective := func(doc entry) bool { return s.text.at(doc.start) == '%' }
-	if len(s.anchors) > 0 || s.json > 0 || len(splices) > 4*maxWindows || slices.ContainsFunc(s.root.entries, hasDirective) {
+	switch {
+	case len(splices) > 4*maxWindows, slices.ContainsFunc(s.root.entries, hasDirective),
+		keep && len(s.anchors) > 0,                                // A graft does not keep track of them.
+		s.opts.Manifest && s.json == 0 && s.text.startsLikeJSON(): // The edit may make it JSON.
 		return nil
 	}
 	all := make([]window, len(splices))
 	for i, sp := range splices {
 		var ok bool
-		if all[i], ok = s.windowAround(sp); !ok {
+		if all[i], ok = s.windowAround(sp); !ok && !keep {
+			all[i], ok = s.documentAround(sp)
+		}
+		if !ok {
 			return nil
 		}
 	}
@@ -114,42 +127,98 @@ func (s *Stream) windows(splices []splice) []window {
 	return separate
 }
 
-// windowAround returns the smallest window that holds sp and its scope.
+// windowAround returns the smallest window of entries that holds sp and its scope.
 func (s *Stream) windowAround(sp splice) (window, bool) {
+	inmost := sp.scope
 	for sc := sp.scope; sc != nil; sc = sc.parent {
-		if sc.holder.written != nil {
+		if sc.holder.props != nil && len(sc.holder.props.aliases) > 0 {
 			return window{}, false
 		}
+		if sc.holder.written != nil {
+			inmost = sc.parent
+		}
 	}
-	for sc := sp.scope; sc.parent != nil; sc = sc.parent {
-		if sc.holder.style != block || !s.text.startsLine(sc.holder.entries[sc.from].start) {
-			continue
+	for sc := inmost; sc.parent != nil; sc = sc.parent {
+		around := s.blockWindow
+		if sc.holder.style == flow {
+			around = s.flowWindow
 		}
-		start := s.text.lineStart(sc.holder.entries[sc.from].start)
-		end := s.text.nextToken(sc.holder.entries[sc.to-1].value.end)
-		atEOF := end == len(s.text)
-		if !atEOF {
-			end = s.text.lineStart(end)
-		}
-		if start <= sp.start && (sp.end < end || atEOF) {
-			return window{span: span{start, end}, scope: sc}, true
+		if w, ok := around(sc, sp); ok {
+			return w, len(s.anchors) == 0 || !bytes.ContainsAny(s.text[w.start:w.end], "&*")
 		}
 	}
 	return window{}, false
 }
 
+func (s *Stream) blockWindow(sc *scope, sp splice) (window, bool) {
+	if !s.text.startsLine(sc.holder.entries[sc.from].start) {
+		return window{}, false
+	}
+	start := s.text.lineStart(sc.holder.entries[sc.from].start)
+	end := s.text.nextToken(sc.holder.entries[sc.to-1].value.end)
+	atEOF := end == len(s.text)
+	if !atEOF {
+		end = s.text.lineStart(end)
+	}
+	return window{span: span{start, end}, scope: sc}, start <= sp.start && (sp.end < end || atEOF)
+}
+
+func (s *Stream) flowWindow(sc *scope, sp splice) (window, bool) {
+	c, wide := sc.holder, *sc
+	w := window{span{c.body + 1, c.end - 1}, &wide, 0}
+	if sc.from > 0 {
+		w.start = s.text.nextToken(c.entries[sc.from-1].value.end) + len(",")
+	}
+	for ; wide.to < len(c.entries); wide.to++ {
+		if comma := s.text.nextToken(c.entries[wide.to-1].value.end); sp.end <= comma {
+			w.end = comma
+			break
+		}
+	}
+	return w, w.start <= sp.start && sp.end <= w.end
+}
+
+// documentAround returns the window of the whole document that sp changes, if
+// the stream has others.
+func (s *Stream) documentAround(sp splice) (window, bool) {
+	sc, docs := sp.scope, s.root.entries
+	for sc.parent != nil {
+		sc = sc.parent
+	}
+	if len(docs) < 2 || s.json > 0 || sc.to != sc.from+1 {
+		return window{}, false
+	}
+	w := window{span: span{docs[sc.from].start, len(s.text)}, scope: sc}
+	if sc.to < len(docs) {
+		w.end = docs[sc.to].start
+	}
+	return w, w.start <= sp.start && (sp.end < w.end || sc.to == len(docs))
+}
+
 // parseWindow returns the entries that the window holds after its splices, with
 // the offsets that they have if it then begins at start, or nil.
 func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
-	text := spliced(s.text, w.span, splices)
-	t, err := parse(s.source.With(text), len(w.scope.path())-1)
-	if err != nil || t.root.Len() != 1 || len(t.anchors) > 0 {
-		return nil
+	text, old := spliced(s.text, w.span, splices), w.scope.holder
+	if w.scope.parent == nil {
+		t, err := parse(s.source.With(text), 0)
+		if err != nil || t.root.Len() != 1 {
+			return nil
+		}
+		return t.root.entries
 	}
-	old, n := w.scope.holder, t.root.entries[0].value
-	if n.kind != old.kind || n.style != block || n.written != nil || n.props != nil ||
-		n.body != old.entries[w.scope.from].start-w.start || text.nextToken(n.end) != len(text) {
+	body := old.entries[w.scope.from].start - w.start
+	if old.style == flow {
+		opening, closing := brackets(old.kind)
+		text, body, start = slices.Concat(buffer(opening), text, buffer(closing)), 0, start-1
+	}
+	n := s.parseCollection(text, w.scope)
+	switch {
+	case n.Len() == 0, n.kind != old.kind, n.style != old.style, n.written != nil, n.props != nil,
+		n.body != body, text.nextToken(n.end) != len(text):
 		return nil
+	case old.style == flow && (n.end != len(text) ||
+		w.scope.to < old.Len() && text.at(text.nextToken(n.entries[n.Len()-1].value.end)) == ','):
+		return nil // The closing bracket was not needed, or there would be two commas in a row.
 	}
 	n.move(func(offset int) int { return start + offset })
 	for i := range n.entries {
@@ -158,11 +227,36 @@ func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
 	return n.entries
 }
 
+// parseCollection reads the text of a window as its document is read. It returns
+// nil when in doubt.
+func (s *Stream) parseCollection(text buffer, sc *scope) *Node {
+	path := sc.path()
+	if path[0] < s.json {
+		if !json.Valid(text) {
+			return nil
+		}
+		n, _ := (&jsonReader{origin: s.source.With(text), src: text}).value(len(path) - 1)
+		return n
+	}
+	// Whether a tab may start a line in brackets depends on the blocks around them.
+	if sc.holder.style == flow && s.root.entries[path[0]].value.style != flow && bytes.IndexByte(text, '\t') >= 0 {
+		return nil
+	}
+	t, err := parse(s.source.With(text), len(path)-1)
+	if err != nil || t.root.Len() != 1 || len(t.anchors) > 0 {
+		return nil
+	}
+	return t.root.entries[0].value
+}
+
 // graft returns a copy of n in which the entries of sc, found along path, are replaced.
 func graft(n *Node, path []int, sc *scope, entries []entry) *Node {
 	grafted := *n
 	if len(path) == 0 {
-		grafted.setEntries(slices.Concat(n.entries[:sc.from], entries, n.entries[sc.to:]))
+		grafted.entries = slices.Concat(n.entries[:sc.from], entries, n.entries[sc.to:])
+		if !slices.EqualFunc(n.entries[sc.from:sc.to], entries, func(a, b entry) bool { return a.key == b.key }) {
+			grafted.setEntries(grafted.entries)
+		}
 		return &grafted
 	}
 	grafted.entries = slices.Clone(n.entries)

@@ -1,0 +1,49 @@
+package yamltree
+
+import (
+	"fmt"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/source"
+)
+
+// maxMarks bounds the memory that parsing takes, which the size of the text does
+// not: a value may be one byte long, and costs a few hundred. The YAML library
+// cannot be stopped at a number of values, so the limit is on the punctuation
+// marks that every value and comment needs, wherever they stand.
+const maxMarks = 2_000_000
+
+// countMarks counts each [ { and comma, each - ? and : before white space, each
+// other : that does not follow a letter or digit, and each # after white space.
+func (s buffer) countMarks() (count int) {
+	for i, c := range s {
+		switch c {
+		case '[', '{', ',':
+		case '-', '?', ':':
+			if !s.separated(i+1) && (c != ':' || i > 0 && isBase64[s[i-1]]) {
+				continue
+			}
+		case '#':
+			if i > 0 && !isBlank(s[i-1]) && s.breakBefore(i) == 0 {
+				continue
+			}
+		default:
+			continue
+		}
+		count++
+	}
+	return count
+}
+
+// checkMarks refuses text with more than maxMarks.
+func checkMarks(origin *source.Source) error {
+	if text := buffer(origin.Text()); len(text) > maxMarks && text.countMarks() > maxMarks {
+		return &errtypes.Finding{
+			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: origin.At(0, 0),
+			Message: fmt.Sprintf("the input has too many values: the limit is %d million of the marks , : - ? [ { and # that start one", maxMarks/1_000_000),
+			Hint:    "split it into several files",
+		}
+	}
+	return nil
+}
