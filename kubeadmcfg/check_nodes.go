@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -13,6 +14,7 @@ import (
 // nodeRegistration checks the settings with which a node registers itself.
 func (c *checker) nodeRegistration(d document) {
 	args := d.kubeletArgs()
+	c.program(kubeflags.Kubelet, args)
 	override, name := args.flag("hostname-override"), lookup(d.Place, "nodeRegistration", "name")
 	if override.usable() && override.text != "" && name.usable() && !strings.EqualFold(strings.TrimSpace(override.text), strings.TrimSpace(name.text)) {
 		c.addAt(override.Place, against(name, warn(ruleContradictingArg, errtypes.Conflict,

@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A staticPod is one of the pods that kubeadm writes for the control plane.
 type staticPod struct {
 	name       string // for messages
+	program    kubeflags.Component
 	field      string // of the ClusterConfiguration
 	phase      string // of "kubeadm init"
 	port       int    // that kubeadm's probes ask, unless it is the bind port
@@ -20,10 +22,16 @@ type staticPod struct {
 }
 
 var (
-	apiServerPod         = staticPod{name: "the API server", field: "apiServer", phase: "control-plane/apiserver"}
-	controllerManagerPod = staticPod{"the controller manager", "controllerManager", "control-plane/controller-manager", 10257, "controller-manager.conf"}
-	schedulerPod         = staticPod{"the scheduler", "scheduler", "control-plane/scheduler", 10259, "scheduler.conf"}
-	etcdPod              = staticPod{name: "etcd", field: "etcd", phase: "etcd/local"}
+	apiServerPod         = staticPod{name: "the API server", program: kubeflags.APIServer, field: "apiServer", phase: "control-plane/apiserver"}
+	controllerManagerPod = staticPod{
+		name: "the controller manager", program: kubeflags.ControllerManager, field: "controllerManager",
+		phase: "control-plane/controller-manager", port: 10257, kubeconfig: "controller-manager.conf",
+	}
+	schedulerPod = staticPod{
+		name: "the scheduler", program: kubeflags.Scheduler, field: "scheduler",
+		phase: "control-plane/scheduler", port: 10259, kubeconfig: "scheduler.conf",
+	}
+	etcdPod = staticPod{name: "etcd", field: "etcd", phase: "etcd/local"}
 )
 
 // addForPod adds a finding that holds only if the pod runs as kubeadm writes it.

@@ -166,7 +166,5 @@ func (c *checker) together(s setup) {
 	c.takenPorts(s)
 	c.replacedDefaults(s)
 	c.localEtcd(s)
-	for _, pod := range []staticPod{apiServerPod, controllerManagerPod, schedulerPod} {
-		c.volumes(s, pod)
-	}
+	c.controlPlane(s)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
@@ -85,7 +86,7 @@ func evaluate(t *testing.T, config string) errtypes.Report {
 	if err == nil {
 		report = k.Evaluate(kubeadmcfg.CheckOptions{})
 	}
-	rules := slices.Concat(kubeadmcfg.CheckRules(), source.Rules(), yamltree.Rules())
+	rules := slices.Concat(kubeadmcfg.CheckRules(), components.CheckRules(), source.Rules(), yamltree.Rules())
 	for _, f := range report.Findings {
 		assert.True(t, slices.ContainsFunc(rules, func(r errtypes.RuleInfo) bool { return r.Rule == f.Rule }), "no listed rule: %v", f)
 		assert.Equal(t, "kubeadm.yaml", f.File, f)
@@ -124,7 +125,7 @@ func TestNetworkRelations(t *testing.T) {
 		{control("", withArgs(manager, "allocate-node-cidrs=true", "cluster-cidr=10.32.0.0/16")), ""},
 		{control("", dualStack+withArgs(manager, "node-cidr-mask-size=25")), "error node-mask controllerManager" + firstValue},
 		{control("", dualStack+withArgs(manager, "node-cidr-mask-size=25", "allocate-node-cidrs=false")), ""},
-		{control("", dualStack+withArgs(manager, "node-cidr-mask-size=25", "controllers=*,bootstrapsigner,-nodeipam")), ""},
+		{control("", dualStack+withArgs(manager, "node-cidr-mask-size=25", "controllers=*,bootstrapsigner,-nodeipam")), "skip the value of --controllers"},
 		{control("", dualStack+withArgs(manager, "node-cidr-mask-size-ipv4=25", "node-cidr-mask-size-ipv6=66")), ""},
 		{control("", pods+withArgs(manager, "node-cidr-mask-size-ipv6=64")), "error node-mask controllerManager" + firstValue},
 		{control("", pods+withArgs(manager, "node-cidr-mask-size-ipv4=25", "node-cidr-mask-size=25")), "error node-mask controllerManager" + firstValue},
@@ -170,7 +171,7 @@ func TestPodRelations(t *testing.T) {
 		{control("", withArgs("apiServer", "authorization-mode=Node", "authorization-mode=RBAC")), ""},
 		{control("", withArgs("apiServer", "enable-bootstrap-token-auth=false")), "warning replaces-default apiServer" + firstValue},
 		{control("", withArgs("apiServer", "allow-privileged=false")), "warning replaces-default apiServer" + firstValue},
-		{control("", withArgs("controllerManager", "controllers=*")), "warning replaces-default controllerManager" + firstValue},
+		{control("", withArgs("controllerManager", "controllers=*")), "warning replaces-default controllerManager" + firstValue + "; skip the value of --controllers"},
 
 		{control("", "apiServer:\n"+withVolumes("name: a, hostPath: /a, mountPath: /a, pathType: File")), ""},
 		{control("", "apiServer:\n"+withVolumes("name: Audit_log, hostPath: /a, mountPath: /a")), "error invalid-volume " + volume + "[0].name"},
@@ -184,6 +185,43 @@ func TestPodRelations(t *testing.T) {
 		{control("", "apiServer:\n"+withVolumes("name: k8s-certs, hostPath: /a, mountPath: /a")), "error volume-clash " + volume + "[0].name"},
 		{control("", "apiServer:\n"+withVolumes("name: k8s-certs, hostPath: /etc/kubernetes, mountPath: /etc/kubernetes")), ""},
 	})
+}
+
+func TestFlagFilesMustBeMounted(t *testing.T) {
+	const unmounted = " unmounted-path apiServer" + firstValue
+	policy, log := withArgs("apiServer", "audit-policy-file=/etc/audit/policy.yaml"), withArgs("apiServer", "audit-log-path=/var/log/audit.log")
+	testOutcomes(t, []outcome{
+		{control("", policy), "error" + unmounted},
+		{control("", policy+withVolumes("name: a, hostPath: /a, mountPath: /etc/audit/")), ""},
+		{control("", policy+withVolumes("name: a, hostPath: /a, mountPath: /etc/audit/policy.yaml")), ""},
+		{control("", policy+withVolumes("name: a, hostPath: /etc/audit, mountPath: /etc/aud")), "error" + unmounted},
+		{control("", policy+"scheduler:\n"+withVolumes("name: a, hostPath: /a, mountPath: /etc/audit")), "error" + unmounted},
+		{control("", policy+withVolumes("name: a, hostPath: /a, mountPath: $DIR")), "skip whether a flag's path is mounted"},
+		{control("", policy+"certificatesDir: /etc/audit"), ""},
+		{control("", policy+`etcd: {external: {endpoints: ["https://a"], caFile: /etc/audit/ca.crt}}`), ""},
+		{control("", withArgs("apiServer", "audit-policy-file=/etc/kubernetes/pki/../policy.yaml")), "error" + unmounted},
+		{control("", withArgs("scheduler", "config=/etc/kubernetes/pki/a.yaml")), "error unmounted-path scheduler" + firstValue},
+		{control("", log), "warning" + unmounted},
+		{control("", log+withVolumes("name: a, hostPath: /a, mountPath: /var/log")), ""},
+		{control("", log+withVolumes("name: a, hostPath: /a, mountPath: /var/log, readOnly: true")), "error" + unmounted},
+		{control("", withArgs("apiServer", "audit-log-path=/dev/stdout")), ""},
+	})
+}
+
+func TestArgumentsAreJudgedForTheRelease(t *testing.T) {
+	removed := withArgs("apiServer", "cloud-provider=external")
+	testOutcomes(t, []outcome{
+		{control("", removed), "error components/removed-flag apiServer.extraArgs[0].name"},
+		{control("", withArgs("scheduler", "feature-gates=SidecarContainers=false")), "error components/locked-gate scheduler" + firstValue},
+		{control("", withArgs("controllerManager", "terminated-pod-gc-threshold=many")), "error components/flag-value controllerManager" + firstValue},
+		{control(withKubeletArgs("node-labels=node-role.kubernetes.io/worker="), ""), "error components/restricted-node-label " + kubeletArg},
+	})
+	old := parse(t, cluster+"kubernetesVersion: v1.32.3\n"+removed)
+	require.NoError(t, old.Check(kubeadmcfg.CheckOptions{}).Err())
+	require.ErrorContains(t, old.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.33"}).Err(), "cloud-provider")
+
+	require.NoError(t, parse(t, cluster+removed).Check(kubeadmcfg.CheckOptions{}).Err(), "some release has it")
+	require.Error(t, parse(t, cluster+withArgs("apiServer", "profiling=maybe")).Check(kubeadmcfg.CheckOptions{}).Err(), "no release takes it")
 }
 
 func TestEtcdRelations(t *testing.T) {

@@ -56,7 +56,7 @@ func TestCheck(t *testing.T) {
 		{cluster3 + "kubernetesVersion: v1.37.0\n", "1 error UnsupportedVersion apiVersion", "removed in 1.37"},
 		{cluster + "kubernetesVersion: v1.30.9\n", "1 error UnsupportedVersion apiVersion", "came in 1.31"},
 		{cluster1 + "kubernetesVersion: v1.37.2\n", "1 error UnsupportedVersion apiVersion", "experimental"},
-		{cluster1 + "kubernetesVersion: v1.38.0\n" + apiArgs + item("a", "x") + "    mergeMethod: append\n", "1 warning UnsupportedVersion apiVersion", "experimental"},
+		{cluster1 + "kubernetesVersion: v1.38.0\n" + apiArgs + item("profiling", `"false"`) + "    mergeMethod: append\n", "1 warning UnsupportedVersion apiVersion", "experimental"},
 
 		// Keys.
 		{testdata(t, "cases/duplicate-apiserver/broken.yaml"), "6 error DuplicateKey apiServer", "line 4 and again on line 6"},
@@ -74,7 +74,7 @@ func TestCheck(t *testing.T) {
 
 		// Arguments.
 		{pinned + apiArgs + "    a: x\n", "5 error WrongType apiServer.extraArgs", "from v1beta4"},
-		{pinned + apiArgs + item("a", "on"), "7 error WrongType apiServer.extraArgs[0].value", "quotes"},
+		{pinned + apiArgs + item("profiling", "on"), "7 error WrongType apiServer.extraArgs[0].value", "quotes"},
 		{pinned + apiArgs + "  - a=hunter2\n", "6 error WrongType apiServer.extraArgs[0]", "mapping"},
 		{pinned + apiArgs + "  - value: hunter2\n", "6 error Required apiServer.extraArgs[0]", "no name"},
 		{pinned + apiArgs + item("--a", "x"), "6 error InvalidValue apiServer.extraArgs[0]", "write a"},
@@ -129,7 +129,7 @@ func TestCheck(t *testing.T) {
 		{pinned + "etcd: {external: {endpoints: [\"https://a\"], keyFile: /k}}\n", "4 error Required etcd.external", "caFile"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			findings := parse(t, c.config).Check(kubeadmcfg.CheckOptions{})
+			findings := evaluate(t, c.config).Findings
 			require.Len(t, findings, 1, c.config)
 			f := findings[0]
 			assert.Equal(t, c.want, strings.TrimSpace(fmt.Sprint(f.Line, " ", f.Severity, " ", f.Reason, " ", f.Field)))
@@ -145,7 +145,7 @@ func TestCheckAccepts(t *testing.T) {
 		next + flowKubelet, pinned + next + "# kubelet\n" + flowKubelet, pinned + next + jsonKubelet,
 		strings.ReplaceAll("# about\n"+pinned, "\n", "\r"),
 		"\uFEFF" + next + pinned, cluster3 + "kubernetesVersion: 1.30.0\n", pinned + "apiServer:\ncontrolPlaneEndpoint: \"\"\n",
-		pinned + apiArgs + item("enable-admission-plugins", "A") + item("enable-admission-plugins", "B,NodeRestriction"),
+		pinned + apiArgs + item("enable-admission-plugins", "AlwaysPullImages") + item("enable-admission-plugins", "LimitRanger,NodeRestriction"),
 		pinned + "scheduler: &a {extraArgs: []}\napiServer: {<<: *a, certSANs: [A.test]}\n",
 	} {
 		assert.Empty(t, parse(t, config).Check(kubeadmcfg.CheckOptions{}), config)

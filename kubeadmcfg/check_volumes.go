@@ -38,7 +38,7 @@ func (s setup) ownMounts(pod staticPod) []mount {
 		add("", dir)
 	}
 	if pod == controllerManagerPod {
-		return append(mounts, mount{name: "flexvolume-dir", path: s.args(pod.field).flag("flex-volume-plugin-dir").text})
+		return mounts
 	}
 	for _, key := range []string{"caFile", "certFile", "keyFile"} {
 		if file := lookup(s.cluster.Place, "etcd", "external", key); file.usable() {
@@ -115,7 +115,7 @@ func (c *checker) volumes(s setup, pod staticPod) *mountTable {
 			continue
 		}
 		other, taken := table.byPath[inPod(m.path)]
-		if taken && other.path == m.path && other.name != "" && other.name != "flexvolume-dir" && !placeholder.In(m.name) {
+		if taken && other.path == m.path && other.name != "" && !placeholder.In(m.name) {
 			c.addForPod(s, pod, m.volume.Key("mountPath"), against(other.volume, broken(ruleVolumeClash, errtypes.Duplicate,
 				fmt.Sprintf("the volume %s is mounted here too, so the kubelet refuses the pod", phrase.Quote(other.name)),
 				"remove this volume, or give it that name to replace the other")))

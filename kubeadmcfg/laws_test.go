@@ -142,7 +142,11 @@ func assertLaws(t require.TestingT, k *kubeadmcfg.File, e lawfulEdit) (done bool
 	require.NoError(t, e.edit(k))
 	require.Equal(t, string(after), string(k.Bytes()), "a repeated edit changes nothing")
 	if wasValid {
-		require.NoError(t, k.Check(kubeadmcfg.CheckOptions{}).Err(), "an edit keeps a file valid")
+		// A setter takes any flag or gate. It is for File.Edit to ask the components.
+		findings := slices.DeleteFunc(k.Check(kubeadmcfg.CheckOptions{}), func(f errtypes.Finding) bool {
+			return strings.HasPrefix(string(f.Rule), "components/")
+		})
+		require.NoError(t, findings.Err(), "an edit keeps a file valid for kubeadm")
 	}
 
 	old, readable := read(before)
