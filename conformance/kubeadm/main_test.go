@@ -61,3 +61,10 @@ func check(config string) error {
 	}
 	return k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: release}).Err()
 }
+
+// validate runs "kubeadm config validate" of a release such as "1.34".
+func validate(t *testing.T, release, config string) lab.Result {
+	t.Helper()
+	path := lab.WriteFile(t, t.TempDir(), "kubeadm.yaml", config)
+	return lab.Try(t, lab.Command(t, "kubeadm-"+release, "config", "validate", "--config", path))
+}
