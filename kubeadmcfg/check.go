@@ -96,22 +96,24 @@ func (c *checker) skip(at yamltree.Place, what, why string) {
 // documents checks the documents of one file, each by itself and then together.
 // They may stand anywhere, also inside another object.
 func (c *checker) documents(docs []document) {
-	first := map[Kind]document{}
-	for _, d := range docs {
+	first, firstAt := map[Kind]document{}, map[Kind]int{}
+	for i, d := range slices.Backward(docs) {
+		first[d.kind], firstAt[d.kind] = d, i
+	}
+	s := setupOf(first)
+	for i, d := range docs {
 		if c.full() {
 			return
 		}
-		if before, again := first[d.kind]; again && d.kind != "" {
-			c.add(repeated(errtypes.Duplicate, before, d))
-		} else {
-			first[d.kind] = d
+		if i != firstAt[d.kind] && d.kind != "" {
+			c.add(repeated(errtypes.Duplicate, first[d.kind], d))
 		}
-		c.document(d)
+		c.document(d, s)
 	}
-	c.together(setupOf(first))
+	c.together(s)
 }
 
-func (c *checker) document(d document) {
+func (c *checker) document(d document, s setup) {
 	c.Findings = append(c.Findings, d.duplicates()...)
 	c.Findings = append(c.Findings, d.Overrides()...)
 	if fault := d.headerFault(); fault != nil {
@@ -122,7 +124,11 @@ func (c *checker) document(d document) {
 	if d.Key("kind").Unique() != nil {
 		return // Documents have run together, so most fields would seem unknown.
 	}
-	c.fields(d)
+	if d.kind.ofComponent() {
+		c.componentConfig(d, s)
+	} else {
+		c.fields(d)
+	}
 	c.relations(d)
 }
 

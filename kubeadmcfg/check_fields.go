@@ -8,7 +8,7 @@ import (
 )
 
 // fields checks each field of a document by itself: its name, type and value.
-func (c *checker) fields(d document) { c.value(d.Place, shapes[d.kind], d.apiVersion) }
+func (c *checker) fields(d document) { c.value(d.Place, d.kind.shape(), d.apiVersion) }
 
 // valueFaults checks one value that is about to be used as it stands.
 func valueFaults(at yamltree.Place, s *schema.Shape, apiVersion string) errtypes.Findings {
@@ -31,14 +31,8 @@ func (c *checker) value(at yamltree.Place, s *schema.Shape, apiVersion string) {
 
 // unread explains a key that resembles no field of its document.
 func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
-	if key.Cause != schema.Foreign {
+	if key.Cause != schema.Foreign || belongsElsewhere(key, f) {
 		return f
-	}
-	for _, kind := range []Kind{ClusterConfiguration, InitConfiguration, JoinConfiguration, KubeletConfiguration, KubeProxyConfiguration} {
-		if shapes[kind].Has(key.Name) {
-			f.Severity, f.Hint = errtypes.Error, "it belongs in the "+string(kind)
-			return f
-		}
 	}
 	if c.editing {
 		return nil
@@ -47,6 +41,18 @@ func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding 
 		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
 	}
 	return f
+}
+
+// belongsElsewhere reports whether an unknown key is a field of another kind of
+// document. If so, it makes f say that.
+func belongsElsewhere(key schema.Key, f *errtypes.Finding) bool {
+	for _, kind := range []Kind{ClusterConfiguration, InitConfiguration, JoinConfiguration, KubeletConfiguration, KubeProxyConfiguration} {
+		if key.Cause == schema.Foreign && kind.shape().Has(key.Name) {
+			f.Severity, f.Hint = errtypes.Error, "it belongs in the "+string(kind)
+			return true
+		}
+	}
+	return false
 }
 
 // argList checks what holds for the arguments of any component, and reports

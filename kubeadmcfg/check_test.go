@@ -83,7 +83,7 @@ func TestCheck(t *testing.T) {
 		{pinned + apiArgs + item("v", `"4"`) + item("v", `"10"`), "9 warning Reordered apiServer.extraArgs[1].value", "sort"},
 		{pinned + apiArgs + item("enable-admission-plugins", "AlwaysPullImages"), "7 warning ReplacesDefault apiServer.extraArgs[0].value", "NodeRestriction"},
 		{pinned + "featureGates: {WatchList: true}\n", "4 error InvalidValue featureGates.WatchList", "each component"},
-		{kubelet + "featureGates: {A: \"true\"}\n", "3 error WrongType featureGates.A", "without quotes"},
+		{kubelet + "featureGates: {MemoryQoS: \"true\"}\n", "3 error WrongType featureGates.MemoryQoS", "without quotes"},
 
 		// Hosts and networks.
 		{pinned + "apiServer: {certSANs: a}\n", "4 error WrongType apiServer.certSANs", "a line of its own"},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -123,7 +122,7 @@ const missingSeparatorHint = `if a new document starts here, put a "---" line be
 
 func unknownKind(kind Kind) *errtypes.Finding {
 	var names []string
-	for _, known := range slices.Sorted(maps.Keys(shapes)) {
+	for _, known := range knownKinds() {
 		names = append(names, string(known))
 	}
 	hint := "the kinds are " + strings.Join(names, ", ")
@@ -212,7 +211,7 @@ func (f *File) editableAmong(kinds ...Kind) ([]document, error) {
 // field returns the place of a field that is about to be edited. It refuses if
 // a mapping on the way is none, or has a mistyping of the key to be followed.
 func (d document) field(keys ...string) (yamltree.Place, error) {
-	at, s := d.Place, shapes[d.kind]
+	at, s := d.Place, d.kind.shape()
 	for _, key := range keys {
 		if err := at.Expect(yamltree.KindMapping); err != nil {
 			return at, err

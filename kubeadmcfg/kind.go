@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 // A Kind names a document. kubeadm allows one of each in a file.
@@ -41,15 +43,32 @@ func (k Kind) apiVersions() []string {
 		return []string{v1beta4, v1beta3, v1}
 	case ResetConfiguration, UpgradeConfiguration:
 		return []string{v1beta4, v1}
-	case KubeletConfiguration:
-		return []string{"kubelet.config.k8s.io/v1beta1"}
-	case KubeProxyConfiguration:
-		return []string{"kubeproxy.config.k8s.io/v1alpha1"}
+	case KubeletConfiguration, KubeProxyConfiguration:
+		return []string{configfile.Kind(k).APIVersion()}
 	}
 	return nil
 }
 
-func (k Kind) known() bool { return shapes[k] != nil }
+// knownKinds returns the kinds that kubeadm reads, in alphabetical order.
+func knownKinds() []Kind {
+	return []Kind{
+		ClusterConfiguration, InitConfiguration, JoinConfiguration, KubeProxyConfiguration,
+		KubeletConfiguration, ResetConfiguration, UpgradeConfiguration,
+	}
+}
+
+func (k Kind) known() bool { return slices.Contains(knownKinds(), k) }
+
+// ofComponent reports whether kubeadm only passes the kind on to another program.
+func (k Kind) ofComponent() bool { return k == KubeletConfiguration || k == KubeProxyConfiguration }
+
+// shape returns the fields of the kind, or nil if kubeadm does not read it.
+func (k Kind) shape() *schema.Shape {
+	if k.ofComponent() {
+		return configfile.Kind(k).Shape()
+	}
+	return ownShapes[k]
+}
 
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
 

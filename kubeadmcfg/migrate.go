@@ -96,7 +96,7 @@ func (f *File) migratable() ([]document, error) {
 // dormantKeys reports the keys of a v1beta3 document that only v1beta4 reads.
 func (d document) dormantKeys() errtypes.Findings {
 	var findings errtypes.Findings
-	shapes[d.kind].Walk(d.Place, v1beta3, func(at yamltree.Place, n *yamltree.Node, s *schema.Shape) {
+	d.kind.shape().Walk(d.Place, v1beta3, func(at yamltree.Place, n *yamltree.Node, s *schema.Shape) {
 		for key := range n.Fields() {
 			_, before := s.Field(key, v1beta3)
 			if _, after := s.Field(key, v1beta4); after && !before {

@@ -35,7 +35,7 @@ func wellKeyed(at yamltree.Place, s *schema.Shape) error {
 }
 
 func (d document) shapeAt(keys ...string) *schema.Shape {
-	s := shapes[d.kind]
+	s := d.kind.shape()
 	for _, key := range keys {
 		s, _ = s.Field(key, d.apiVersion)
 	}

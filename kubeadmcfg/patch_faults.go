@@ -70,7 +70,7 @@ func (t *patched) origin(field string) errtypes.Position {
 func (d document) mistypedAlong(paths [][]string) error {
 	seen := map[string]bool{}
 	for _, path := range paths {
-		at, s := d.Place, shapes[d.kind]
+		at, s := d.Place, d.kind.shape()
 		for i := 0; i < len(path) && s != nil; i++ {
 			if index, ok := yamlpatch.ListPosition(at, path[i]); ok {
 				at, s = at.Index(index), s.Item()

@@ -114,7 +114,7 @@ func (f *File) editPath(kind Kind, path string, edit func(document, yamlpath.Pat
 // follow returns the place and the shape of a field that kubeadm has. Like
 // [document.field], it refuses a mistyping of a key on the way.
 func (d document) follow(path yamlpath.Path) (yamltree.Place, *schema.Shape, error) {
-	at, s := d.Place, shapes[d.kind]
+	at, s := d.Place, d.kind.shape()
 	for i, step := range path {
 		next, err := path[i : i+1].Place(at)
 		if err != nil {
@@ -139,7 +139,7 @@ func (d document) follow(path yamlpath.Path) (yamltree.Place, *schema.Shape, err
 // noField explains why a value of shape s has no such key.
 func (d document) noField(s *schema.Shape, key string) *errtypes.Finding {
 	var hint string
-	switch homes := shapes[d.kind].HomesOf(key); {
+	switch homes := d.kind.shape().HomesOf(key); {
 	case s.Kind == yamltree.KindSequence:
 		hint = "this is a list: choose an item, as in [0] or [name=x]"
 	case s.Has(key):

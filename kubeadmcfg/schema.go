@@ -2,10 +2,10 @@ package kubeadmcfg
 
 import "github.com/clustercfg/clustercfg/internal/schema"
 
-// shapes holds the fields of every kind, after the Go types in Kubernetes 1.34
+// ownShapes holds the fields of kubeadm's own kinds, after the Go types in Kubernetes 1.34
 // to 1.37 (cmd/kubeadm/app/apis/kubeadm). A tag is a pattern for the strings that
 // are left when a valid value is cut short.
-var shapes = map[Kind]*schema.Shape{
+var ownShapes = map[Kind]*schema.Shape{
 	ClusterConfiguration: object(typeMeta, fields{
 		"clusterName":          text,
 		"kubernetesVersion":    kubernetesVersion,
@@ -86,9 +86,6 @@ var shapes = map[Kind]*schema.Shape{
 		"diff":     object(fields{"kubernetesVersion": text, "contextLines": long}),
 		"timeouts": timeouts,
 	}),
-
-	KubeletConfiguration:   kubeletConfiguration,
-	KubeProxyConfiguration: kubeProxyConfiguration,
 }
 
 // Fields that several objects have.

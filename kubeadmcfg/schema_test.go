@@ -29,7 +29,7 @@ func TestSchemaHasEveryField(t *testing.T) {
 			}
 			var want, got []string
 			for _, name := range s.Names() {
-				if field, ok := s.Field(name, d.apiVersion); ok && (field == nil || field.Life.Added == 0) {
+				if field, ok := s.Field(name, d.apiVersion); ok && (field == nil || field.Life.Has(34)) {
 					want = append(want, name)
 					compare(at.Key(name), field)
 				}
@@ -43,6 +43,6 @@ func TestSchemaHasEveryField(t *testing.T) {
 				compare(at.Index(0), s.Elem)
 			}
 		}
-		compare(d.Place, shapes[d.kind])
+		compare(d.Place, d.kind.shape())
 	}
 }

@@ -62,7 +62,7 @@ func (f *File) node() (document, error) {
 
 // read returns the place of a field whose value kubeadm accepts.
 func (d document) read(keys ...string) (yamltree.Place, error) {
-	at, s := d.Place, shapes[d.kind]
+	at, s := d.Place, d.kind.shape()
 	for _, key := range keys {
 		if err := at.Expect(yamltree.KindMapping); err != nil {
 			return at, err

@@ -13,7 +13,6 @@ type fields = schema.Fields
 var (
 	text     = schema.Text
 	boolean  = schema.Bool
-	number   = schema.Number
 	integer  = schema.Int32
 	long     = schema.Int64
 	anything *schema.Shape

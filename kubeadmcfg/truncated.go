@@ -30,7 +30,7 @@ func (f *File) truncation(last document) error {
 
 // lastValue returns the place and shape of what the document ends with.
 func (d document) lastValue() (yamltree.Place, *schema.Shape) {
-	at, s := d.Place, shapes[d.kind]
+	at, s := d.Place, d.kind.shape()
 	for n := at.Node(); n.Len() > 0; n = at.Node() {
 		if n.Kind() == yamltree.KindSequence {
 			at, s = at.Index(n.Len()-1), s.Item()
@@ -56,7 +56,7 @@ func (d document) cutInHeader(at yamltree.Place) bool {
 		if d.headerFault() == nil {
 			return false
 		}
-		for kind := range shapes {
+		for _, kind := range knownKinds() {
 			for _, apiVersion := range kind.apiVersions() {
 				if strings.HasPrefix(string(kind), string(d.kind)) && strings.HasPrefix(apiVersion, d.apiVersion) {
 					return true

@@ -13,6 +13,11 @@
 //
 //	go run ./components/generate -feature-list FILE 1.35
 //
+// The programs also give the fields of the kubelet's and kube-proxy's config files.
+// For a release without programs, take those from the Kubernetes source:
+//
+//	go run ./components/generate -sources kubernetes/staging/src/k8s.io 1.35
+//
 // With -website, 1.21 is the archive of every name up to that commit. A release
 // takes hints from the one before it, so generate them in order.
 package main
@@ -34,8 +39,8 @@ import (
 const archive release.Minor = 21
 
 type generator struct {
-	root, bin, website, commit, featureList string
-	minor                                   release.Minor
+	root, bin, website, commit, featureList, sources string
+	minor                                            release.Minor
 }
 
 func main() {
@@ -46,6 +51,7 @@ func main() {
 	flag.StringVar(&g.website, "website", "", "a clone of kubernetes/website")
 	flag.StringVar(&g.commit, "commit", "HEAD", "the commit of the website that documents the release")
 	flag.StringVar(&g.featureList, "feature-list", "", "the release's versioned_feature_list.yaml")
+	flag.StringVar(&g.sources, "sources", "", "the release's staging/src/k8s.io, to read only the fields of config files from")
 	flag.Parse()
 	if g.minor = release.Parse(flag.Arg(0)); g.minor == 0 || flag.NArg() != 1 {
 		log.Fatal("give one release, such as 1.34, after the flags")
@@ -63,6 +69,9 @@ func (g generator) Run() int {
 }
 
 func (g generator) generate() error {
+	if g.sources != "" {
+		return g.configFromSources()
+	}
 	before, err := g.previous()
 	if err != nil {
 		return err
@@ -77,6 +86,9 @@ func (g generator) generate() error {
 		facts, err = fromFeatureList(g.featureList, g.minor, before)
 	default:
 		facts, err = fromPrograms(g.program, g.minor, before)
+		if err == nil {
+			err = g.configFromPrograms()
+		}
 	}
 	if err != nil {
 		return err

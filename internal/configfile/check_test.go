@@ -1,0 +1,296 @@
+package configfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// A row is a config, with " ; " for a line break, and its findings. Each finding
+// is "rule field", with "~" before a warning. A skip is "skip LINE".
+type row struct {
+	release      release.Minor
+	config, want string
+}
+
+func file(kind Kind, config string) string {
+	return strings.ReplaceAll(config, " ; ", "\n") + fmt.Sprintf("\napiVersion: %s\nkind: %s\n", kind.APIVersion(), kind)
+}
+
+func checkText(t testing.TB, text string, kind Kind, opts Options) (errtypes.Report, error) {
+	t.Helper()
+	src, err := source.New("config.yaml", []byte(text))
+	if err != nil {
+		return errtypes.Report{}, err
+	}
+	return CheckFile(src, kind, opts)
+}
+
+// lawful checks that each finding has a listed rule and a place, and that each fix removes its finding.
+func lawful(t testing.TB, text string, kind Kind, opts Options, report errtypes.Report) {
+	t.Helper()
+	rules := slices.Concat(Rules(), kubeflags.Rules(), yamltree.Rules())
+	for _, f := range report.Findings {
+		assert.True(t, slices.ContainsFunc(rules, func(r errtypes.RuleInfo) bool { return r.Rule == f.Rule }), f)
+		assert.True(t, f.File == "config.yaml" && f.Line > 0, f)
+		same := func(other errtypes.Finding) bool { return other.Rule != f.Rule || other.Message != f.Message }
+		for _, fix := range f.Fixes {
+			fixed, err := fix.Apply([]byte(text))
+			require.NoError(t, err)
+			after, err := checkText(t, string(fixed), kind, opts)
+			require.NoError(t, err)
+			assert.Less(t, len(slices.DeleteFunc(after.Findings, same)), len(slices.DeleteFunc(slices.Clone(report.Findings), same)), f)
+		}
+	}
+}
+
+func expect(t *testing.T, kind Kind, opts Options, rows []row) {
+	t.Helper()
+	for _, r := range rows {
+		opts.Release = r.release
+		text := file(kind, r.config)
+		report, err := checkText(t, text, kind, opts)
+		require.NoError(t, err, text)
+		var got []string
+		for _, f := range report.Findings {
+			_, rule, _ := strings.Cut(string(f.Rule), "/")
+			got = append(got, map[errtypes.Severity]string{errtypes.Warning: "~"}[f.Severity]+rule+" "+f.Field)
+		}
+		for _, s := range report.Skipped {
+			got = append(got, fmt.Sprint("skip ", s.Line))
+		}
+		assert.Equal(t, r.want, strings.Join(got, ", "), "1.%d: %s\n%v", r.release, r.config, report)
+		lawful(t, text, kind, opts, report)
+	}
+}
+
+func TestKeys(t *testing.T) {
+	expect(t, Kubelet, Options{}, []row{
+		{34, "maxpods: 5", "~unknown-field maxpods"},
+		{31, "singleProcessOOMKill: 5", "~field-too-new singleProcessOOMKill"},
+		{34, "logging: {sanitization: true}", "~removed-field logging.sanitization"},
+		{34, "maxPods: 1 ; maxPods: 2", "~duplicate-key maxPods"},
+		{27, "logging: {flushFrequency: 5s}", "wrong-type logging.flushFrequency"},
+		{28, "logging: {flushFrequency: 5s}", ""},
+		{34, "syncFrequency: null ; cpuCFSQuotaPeriod: null", "wrong-type syncFrequency"},
+		{34, "featureGates: {NoSuchGate: true}", "unknown-gate featureGates.NoSuchGate"},
+	})
+	expect(t, Kubelet, Options{Kubeadm: true}, []row{
+		{34, "maxpods: 5", "unknown-field maxpods"},
+		{0, "other: 5 ; singleProcessOOMKill: true ; logging: {sanitization: true}", "unknown-field other"},
+		{27, "other: 5 ; singleProcessOOMKill: true", "~unknown-field other, field-too-new singleProcessOOMKill"},
+		{36, "other: 5 ; logging: {sanitization: true}", "~unknown-field other, removed-field logging.sanitization"},
+		{50, "other: 5 ; logging: {sanitization: true}", "~unknown-field other, removed-field logging.sanitization"},
+	})
+}
+
+var kubeletRows = []row{
+	{34, "port: 0 ; maxPods: 0 ; nodeLeaseDurationSeconds: 0 ; hairpinMode: '' ; syncFrequency: 0s", ""},
+	{34, "port: 65536 ; maxPods: -1 ; oomScoreAdj: 1001", "field-value port, field-value maxPods, field-value oomScoreAdj"},
+	{34, "readOnlyPort: 10250", "conflicting-fields readOnlyPort"},
+	{34, "readOnlyPort: 10250 ; address: x ; enableServer: false", ""},
+	{34, "tlsCertFile: /a", "missing-field tlsCertFile"},
+	{34, "tlsCipherSuites: [TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384]", "missing-field tlsCipherSuites"},
+	{34, "tlsCipherSuites: [TLS_AES_256_GCM_SHA384] ; tlsMinVersion: VersionTLS13", ""},
+	{36, "tlsCurvePreferences: [29, 29, 0]", "field-value tlsCurvePreferences[1], field-value tlsCurvePreferences[2]"},
+	{34, "hairpinMode: None", "field-value hairpinMode"},
+	{34, "cgroupDriver: Systemd ; clusterDNS: [dns]", "~suspicious-field-value cgroupDriver, ~suspicious-field-value clusterDNS[0]"},
+	{34, "containerRuntimeEndpoint: npipe:////./pipe/containerd", "~windows-only-value containerRuntimeEndpoint"},
+	{34, "imageGCHighThresholdPercent: 70", "conflicting-fields imageGCHighThresholdPercent"},
+	{34, "imageGCLowThresholdPercent: 85", "conflicting-fields imageGCLowThresholdPercent"},
+	{29, "imageMaximumGCAge: 1h", "field-needs-gate imageMaximumGCAge"},
+	{30, "imageMaximumGCAge: 1m", "conflicting-fields imageMaximumGCAge"},
+	{34, "maxParallelImagePulls: 2", ""},
+	{34, "maxParallelImagePulls: 2 ; serializeImagePulls: true", "conflicting-fields maxParallelImagePulls"},
+	{35, "preloadedImagesVerificationAllowlist: [nginx, a.io/*]", "missing-field preloadedImagesVerificationAllowlist, field-value preloadedImagesVerificationAllowlist[0]"},
+	{34, "containerLogMaxSize: 1.5Gi ; podLogsDir: /logs/", "field-value containerLogMaxSize, field-value podLogsDir"},
+	{34, "registerWithTaints: [{effect: noSchedule}, {key: a, timeAdded: '2030-01-02T15:04:05Z'}]",
+		"missing-field registerWithTaints[0], field-value registerWithTaints[0].effect, field-value registerWithTaints[1].timeAdded"},
+	{34, "shutdownGracePeriodCriticalPods: 10s", "conflicting-fields shutdownGracePeriodCriticalPods"},
+	{34, "allowedUnsafeSysctls: [net.*, kernel.shm*, vm.max_map_count]", "field-value allowedUnsafeSysctls[2]"},
+	{34, "cpuCFSQuotaPeriod: 50ms", "field-needs-gate cpuCFSQuotaPeriod"},
+	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true}", ""},
+	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true, CustomCPUCFSQuotaPeriod: false}", "field-needs-gate cpuCFSQuotaPeriod"},
+	{31, "runOnce: true", ""},
+	{32, "runOnce: true", "field-value runOnce"},
+	{34, "iptablesDropBit: 15 ; iptablesMasqueradeBit: 3 ; streamingConnectionIdleTimeout: 0s", "~deprecated-field iptablesMasqueradeBit"},
+	{30, "memorySwap: {swapBehavior: UnlimitedSwap}", "field-value memorySwap.swapBehavior"},
+	{34, "systemCgroups: /system", "missing-field systemCgroups"},
+	{34, "enforceNodeAllocatable: [pods, pods, kube-reserved]", "field-value enforceNodeAllocatable[1], missing-field enforceNodeAllocatable[2]"},
+	{34, "cgroupsPerQOS: false", "conflicting-fields cgroupsPerQOS"},
+	{34, "cgroupsPerQOS: false ; enforceNodeAllocatable: []", ""},
+	{30, "cgroupsPerQOS: false ; enforceNodeAllocatable: [none]", "conflicting-fields cgroupsPerQOS"},
+	{31, "cgroupsPerQOS: false ; enforceNodeAllocatable: [none]", ""},
+	{34, "kubeReserved: {Memory: 1Gi, cpu: '-1', pid: 1}", "field-value kubeReserved.Memory, field-value kubeReserved.cpu, wrong-type kubeReserved.pid"},
+	{34, "kubeReserved: {cpu: some} ; reservedSystemCPUs: '0'", ""},
+	{34, "evictionHard: {memory.available: 1GB}", "field-value evictionHard[\"memory.available\"]"},
+	{34, "evictionSoft: {memory.available: 1Gi, pid.available: 0%}", "missing-field evictionSoft[\"memory.available\"]"},
+	{34, "evictionSoft: {memory.available: 1Gi} ; evictionSoftGracePeriod: {memory.available: 1m}", ""},
+	{34, "cpuManagerPolicy: static ; kubeReserved: {cpu: '0'}", "missing-field cpuManagerPolicy"},
+	{34, "cpuManagerPolicyOptions: {full-pcpus-only: 'true'}", "missing-field cpuManagerPolicyOptions"},
+	{32, "cpuManagerPolicy: static ; reservedSystemCPUs: '0' ; cpuManagerPolicyOptions: {strict-cpu-reservation: 'true'}",
+		"field-needs-gate cpuManagerPolicyOptions.strict-cpu-reservation"},
+	{33, "cpuManagerPolicy: static ; reservedSystemCPUs: '0' ; cpuManagerPolicyOptions: {strict-cpu-reservation: 'true'}", ""},
+	{34, "memoryManagerPolicy: Static", "missing-field memoryManagerPolicy"},
+	{34, "memoryManagerPolicy: Static ; reservedMemory: [{limits: {memory: 1Gi}}] ; kubeReserved: {memory: 1Gi}", "conflicting-fields reservedMemory"},
+	{34, "memoryManagerPolicy: Static ; reservedMemory: [{limits: {memory: 1124Mi}}] ; kubeReserved: {memory: 1Gi}", ""},
+	{34, "memoryManagerPolicy: Static ; reservedMemory: [{limits: {memory: 1Gi}}] ; evictionHard: {memory.available: 5%}", "skip 2"},
+	{34, "logging: {format: json, vmodule: [{filePattern: a}]}", "conflicting-fields logging.vmodule"},
+	{34, "showHiddenMetricsForVersion: '1.32'", "field-value showHiddenMetricsForVersion"},
+}
+
+func TestKubelet(t *testing.T) { expect(t, Kubelet, Options{}, kubeletRows) }
+
+func TestKubeletUnderKubeadm(t *testing.T) {
+	expect(t, Kubelet, Options{Kubeadm: true}, []row{
+		{34, "cgroupsPerQOS: false ; enforceNodeAllocatable: []", "conflicting-fields cgroupsPerQOS"},
+		{34, "clusterDNS: [dns]", "suspicious-field-value clusterDNS[0]"},
+		{34, "containerRuntimeEndpoint: http://replaced", ""},
+	})
+}
+
+func TestProxy(t *testing.T) {
+	expect(t, Proxy, Options{}, []row{
+		{34, "mode: IPVS", "field-value mode"},
+		{25, "mode: userspace ; udpIdleTimeout: 1s", ""},
+		{26, "mode: userspace ; udpIdleTimeout: 1s", "field-value mode, ~removed-field udpIdleTimeout"},
+		{29, "mode: nftables", "field-needs-gate mode"},
+		{31, "mode: nftables", ""},
+		{34, "mode: kernelspace", "~windows-only-value mode"},
+		{34, "iptables: {syncPeriod: 500ms, minSyncPeriod: 0s}", "conflicting-fields iptables.syncPeriod"},
+		{30, "mode: ipvs ; iptables: {minSyncPeriod: 1m}", "conflicting-fields iptables.minSyncPeriod"},
+		{31, "mode: ipvs ; iptables: {minSyncPeriod: 1m}", ""},
+		{34, "mode: ipvs ; ipvs: {excludeCIDRs: [a], scheduler: b}", "field-value ipvs.excludeCIDRs[0], ~suspicious-field-value ipvs.scheduler"},
+		{34, "metricsBindAddress: 0.0.0.0 ; healthzBindAddress: ':10256'", "field-value healthzBindAddress"},
+		{34, "clusterCIDR: 10.0.0.0/8,11.0.0.0/8", "field-value clusterCIDR"},
+		{34, "detectLocalMode: BridgeInterface", "missing-field detectLocalMode"},
+		{30, "nodePortAddresses: [primary]", "field-value nodePortAddresses[0]"},
+		{34, "nodePortAddresses: [primary, 10.0.0.0/8]", "field-value nodePortAddresses[0]"},
+		{37, "nodePortAddresses: [primary, localhost]", ""},
+	})
+}
+
+func TestOnlyWhatNoReleaseAcceptsIsAnErrorWithoutOne(t *testing.T) {
+	expect(t, Kubelet, Options{}, []row{
+		{0, "imageGCHighThresholdPercent: 70", "conflicting-fields imageGCHighThresholdPercent"},
+		{0, "containerLogMaxWorkers: 0", "field-value containerLogMaxWorkers"},
+		{0, "runOnce: true", "skip 1"},
+		{0, "imageMaximumGCAge: 1h", "skip 1"},
+		{0, "showHiddenMetricsForVersion: '1.30'", "skip 1"},
+		{0, "cgroupDriver: other", "~suspicious-field-value cgroupDriver"},
+	})
+}
+
+func TestReleasesOutsideTheFacts(t *testing.T) {
+	expect(t, Kubelet, Options{}, []row{
+		{50, "hairpinMode: later ; topologyManagerScope: Pod ; maxPods: -1", "~field-value hairpinMode, field-value topologyManagerScope, field-value maxPods"},
+		{50, "cpuCFSQuotaPeriod: 50ms", "skip 1"},
+		{19, "maxPods: -1 ; port: a", "wrong-type port, skip 1"},
+	})
+}
+
+func TestPlaceholdersAreNotChecked(t *testing.T) {
+	expect(t, Kubelet, Options{}, []row{
+		{34, "maxPods: ${PODS} ; hairpinMode: '{{ mode }}' ; staticPodPath: $DIR", "skip 1, skip 2"},
+		{34, "imageGCHighThresholdPercent: 70 ; imageGCLowThresholdPercent: ${LOW}", "skip 2"},
+		{34, "cpuManagerPolicy: static ; kubeReserved: ${RESERVED}", "skip 2"},
+		{34, "evictionSoft: {memory.available: 1Gi} ; evictionSoftGracePeriod: {'${SIGNAL}': 1m}", "skip 2"},
+		{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: ${GATES}", "skip 2, skip 1"},
+	})
+}
+
+func TestWhatIsSetElsewhereIsNotChecked(t *testing.T) {
+	rows := []row{
+		{34, "imageGCHighThresholdPercent: 70", "skip 1"},
+		{34, "evictionSoft: {memory.available: 1Gi}", "skip 1"},
+		{34, "hairpinMode: x ; port: x", "field-value hairpinMode, wrong-type port"},
+	}
+	expect(t, Kubelet, Options{Partial: true}, append(rows, row{34, "cpuCFSQuotaPeriod: 50ms", "skip 1"}))
+	expect(t, Kubelet, Options{Flags: kubeflags.Words([]string{"--config-dir=/etc/kubelet.d"})}, rows)
+	flags := kubeflags.Words(strings.Fields(
+		"--image_gc_low_threshold=1 --eviction-soft-grace-period=x --port=1 --max-pods=1 --feature-gates=CustomCPUCFSQuotaPeriod=true"))
+	expect(t, Kubelet, Options{Flags: flags}, append(rows, row{34, "cpuCFSQuotaPeriod: 50ms", ""}, row{34, "maxPods: -1", "skip 1"}))
+}
+
+func TestFixes(t *testing.T) {
+	for before, after := range map[string]string{
+		"hairpinMode: None # why":                   "hairpinMode: none # why",
+		"kubeReserved: {Memory: 1Gi}":               "kubeReserved: {memory: 1Gi}",
+		"maxpods: 5":                                "maxPods: 5",
+		"podLogsDir: /logs//pods/":                  "podLogsDir: /logs/pods",
+		"logging: {sanitization: true, format: ''}": "logging: {format: ''}",
+		"hairpinMode: hairpin-vet":                  "", // A guess is only a hint.
+		"podLogsDir: /logs/../pods":                 "",
+	} {
+		report, err := checkText(t, file(Kubelet, before), Kubelet, Options{Release: 34})
+		require.NoError(t, err)
+		require.Len(t, report.Findings, 1, before)
+		if fixes := report.Findings[0].Fixes; after == "" {
+			assert.Empty(t, fixes, before)
+		} else if assert.Len(t, fixes, 1, before) {
+			fixed, err := fixes[0].Apply([]byte(file(Kubelet, before)))
+			require.NoError(t, err)
+			assert.Equal(t, file(Kubelet, after), string(fixed))
+		}
+	}
+}
+
+func TestOnlyTheFirstDocumentIsRead(t *testing.T) {
+	report, err := checkText(t, file(Kubelet, "")+"---\nmaxPods: -1\n---\n", Kubelet, Options{})
+	require.NoError(t, err)
+	require.Len(t, report.Findings, 1)
+	assert.Equal(t, ruleUnreadDocument, report.Findings[0].Rule)
+}
+
+func TestMostBoundsTheFindings(t *testing.T) {
+	report, err := checkText(t, file(Kubelet, "clusterDNS: ["+strings.Repeat("a, ", 500)+"]"), Kubelet, Options{Most: 10})
+	require.NoError(t, err)
+	assert.Len(t, report.Findings, 10)
+}
+
+func TestEachFlagAndItsFieldExist(t *testing.T) {
+	for flag, field := range kubeletFlags() {
+		assert.Contains(t, kubeletFacts().types, field)
+		assert.True(t, slices.ContainsFunc(kubefacts.Minors(), func(m release.Minor) bool {
+			_, ok := kubefacts.Of(m).Lookup(kubefacts.Kubelet, kubefacts.Flag, flag)
+			return ok
+		}), flag)
+	}
+}
+
+func FuzzCheckFile(f *testing.F) {
+	for _, r := range kubeletRows {
+		f.Add(strings.ReplaceAll(r.config, " ; ", "\n"), uint8(r.release))
+	}
+	f.Add("mode: ipvs\nipvs: {excludeCIDRs: [a], syncPeriod: 1s}\nnodePortAddresses: [primary]\nclusterCIDR: 10.0.0.0/8", uint8(0))
+	f.Fuzz(func(t *testing.T, config string, minor uint8) {
+		for _, kind := range []Kind{Kubelet, Proxy} {
+			text, opts := file(kind, config), Options{Release: release.Minor(minor % 40), Kubeadm: minor > 100}
+			if report, err := checkText(t, text, kind, opts); err == nil {
+				lawful(t, text, kind, opts, report)
+			}
+		}
+	})
+}
+
+func BenchmarkCheckFile(b *testing.B) {
+	text := file(Kubelet, "cgroupDriver: systemd ; clusterDNS: [10.96.0.10] ; kubeReserved: {cpu: 100m, memory: 1Gi} ; evictionHard: {memory.available: 5%}")
+	for _, m := range []release.Minor{34, 0} {
+		b.Run(fmt.Sprint("release=", int(m)), func(b *testing.B) {
+			for range b.N {
+				_, _ = checkText(b, text, Kubelet, Options{Release: m})
+			}
+		})
+	}
+}

@@ -1,0 +1,107 @@
+package configfile
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+)
+
+// A setting is the state of a feature gate.
+type setting uint8
+
+const (
+	unset setting = iota // or the release has no such gate
+	on
+	off
+	unsure // its setting cannot be read here, or its default is not known
+)
+
+func settingOf(enabled bool) setting {
+	if enabled {
+		return on
+	}
+	return off
+}
+
+// gate returns the state of a feature gate once flags, file and defaults are applied.
+func (r *run) gate(name string) setting {
+	facts := kubefacts.Of(r.release)
+	if facts == nil {
+		return unsure
+	}
+	fact, exists := facts.Lookup(r.component, kubefacts.Gate, name)
+	if !exists {
+		return unset
+	}
+	group := map[string]string{kubefacts.Alpha: "AllAlpha", kubefacts.Beta: "AllBeta"}[fact.Class]
+	for _, gate := range []string{name, group} {
+		if s := r.explicitGate(gate); s != unset && !fact.Locked {
+			return s
+		}
+	}
+	if enabled, ok := fact.Default(); ok {
+		return settingOf(enabled)
+	}
+	return unsure
+}
+
+func (r *run) explicitGate(name string) setting {
+	if s := r.flagGate(name); s != unset {
+		return s
+	}
+	gates := r.field("featureGates")
+	switch v := gates.entry(name); {
+	case v.state != plain:
+		return unsure
+	case gates.node.Get(name) != nil:
+		return settingOf(v.boolean(false))
+	}
+	return unset
+}
+
+// flagGate reads the kubelet's --feature-gates, which is merged over the file's.
+// kube-proxy ignores that flag when it has a config file.
+func (r *run) flagGate(name string) setting {
+	s := unset
+	for _, flag := range r.Flags {
+		if r.component != kubefacts.Kubelet || flagName(flag.Name) != "feature-gates" {
+			continue
+		}
+		if placeholder.In(flag.Value) {
+			return unsure
+		}
+		for _, pair := range strings.Split(flag.Value, ",") {
+			if key, text, _ := strings.Cut(pair, "="); strings.TrimSpace(key) == name {
+				enabled, _ := strconv.ParseBool(strings.TrimSpace(text))
+				s = settingOf(enabled)
+			}
+		}
+	}
+	return s
+}
+
+func flagName(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+// needsGate reports v if it is in use and the gate is off. It returns whether it did.
+func (v value) needsGate(inUse bool, gate string) bool {
+	if !inUse {
+		return false
+	}
+	r := v.run
+	s := r.gate(gate)
+	if s == unsure && r.Release != 0 {
+		r.skip(v, "a field that needs a feature gate", "it is not known whether the gate is on")
+	}
+	if s != off {
+		return false
+	}
+	f := v.report(ruleFieldNeedsGate, errtypes.Required,
+		fmt.Sprintf("this setting needs the feature gate %s, which is off", gate),
+		fmt.Sprintf(`add "%s: true" under featureGates, or remove the setting`, gate))
+	f.related = []value{r.field("featureGates").key(gate)}
+	return true
+}
