@@ -2,241 +2,178 @@ package kubeconfig
 
 import (
 	"fmt"
-	"net/url"
-	"regexp"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// The reasons that only this package reports. [Config.Check] gives both as warnings.
-const (
-	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument" // a YAML document after the first
-	ReasonPlainHTTP       errtypes.Reason = "PlainHTTP"       // a server that is dialled without TLS
-)
+// CheckOptions give [Config.Evaluate] what the kubeconfig's text does not hold.
+// What it cannot check without them, it lists as skipped.
+type CheckOptions struct {
+	// Now is the time at which certificates and tokens must be valid. If it is
+	// zero, dates are not checked.
+	Now time.Time
+	// ReadFile reads the certificate, key and token files that the kubeconfig
+	// names, as [os.ReadFile] does. A relative path is first joined to the
+	// directory of [File.Path], if there is one. If ReadFile is nil, or returns
+	// [errors.ErrUnsupported], the file is not checked.
+	ReadFile func(path string) ([]byte, error)
+	// Context, if not empty, limits the check to that context, its cluster and
+	// user, and the faults that stop kubectl from loading the file.
+	Context string
+}
 
 // Check reports what kubectl would refuse or misread: duplicate keys and names,
-// references to entries that do not exist, bad URLs, redacted or cut-off
-// credentials, and settings that exclude each other. It reads no other file, so
-// it does not notice a missing certificate. In a [List], entries that an earlier
-// file shadows are not judged.
-func (c *Config) Check() errtypes.Findings {
+// references to entries that do not exist, bad URLs, broken certificates and
+// keys, and settings that exclude each other. It uses neither the clock nor other
+// files: see [Config.Evaluate] for expired and missing certificates.
+func (c *Config) Check() errtypes.Findings { return c.Evaluate(CheckOptions{}).Findings }
+
+// Evaluate is [Config.Check] with the time and the named files, and also lists
+// what it could not check. It contacts no server and runs no command. In a
+// [List], entries that an earlier file shadows are not judged.
+func (c *Config) Evaluate(opts CheckOptions) errtypes.Report {
 	if err := c.emptiness(); err != nil {
-		return errtypes.FindingsOf(err)
+		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	k := checker{config: c}
+	k := checker{config: c, credentials: newCredentials(opts.ReadFile), now: opts.Now}
 	for _, file := range c.files {
-		k.text(file)
+		k.Findings = slices.Concat(k.Findings, file.duplicateNames, file.duplicateExtensions())
 	}
-	for _, sec := range sections {
-		for _, it := range c.effective(sec) {
-			k.entry(it)
-		}
+	if opts.Context == "" {
+		k.everything()
+	} else {
+		k.oneContext(opts.Context)
 	}
-	if c.CurrentContext() != "" {
-		k.reference(c.current(), contexts)
-	}
-	k.findings.Sort()
-	return k.findings
+	k.Findings.Sort()
+	return k.Report
 }
 
 type checker struct {
-	config   *Config
-	findings errtypes.Findings
+	errtypes.Report
+	config      *Config
+	credentials *credentials
+	now         time.Time
 
 	// Made when first needed.
 	defined    map[*section]map[string]item
 	candidates map[*section]string
 }
 
-func (k *checker) add(f *errtypes.Finding) { k.findings = append(k.findings, *f) }
+func (k *checker) add(f *errtypes.Finding) { k.Findings = append(k.Findings, *f) }
 
 func (k *checker) warn(f *errtypes.Finding) {
 	f.Severity = errtypes.Warning
 	k.add(f)
 }
 
-// text reports what is in a file but never reaches client-go.
-func (k *checker) text(file *document) {
-	k.findings = slices.Concat(k.findings, file.duplicateNames, file.root().Duplicates())
-	for _, f := range file.ignoredDocuments() {
-		k.warn(&f)
+// skip notes what is not checked. Of equal notes, only the first is kept.
+func (k *checker) skip(at yamltree.Place, what, why string) {
+	if !slices.ContainsFunc(k.Skipped, func(s errtypes.Skip) bool { return s.What == what && s.Why == why }) {
+		k.Skipped = append(k.Skipped, errtypes.Skip{Position: at.Position(), What: what, Why: why})
 	}
-	fileSchema.walk(file.root(), file.root().Node(), func(s *schema, at yamltree.Place, n *yamltree.Node) {
-		for key := range n.Fields() {
-			if hint := s.correction(key); hint != "" {
-				f := at.Key(key).Finding(errtypes.UnknownField, "kubectl ignores this key", hint)
-				f.Position = at.Key(key).KeyPosition()
-				k.warn(f)
+}
+
+func (k *checker) everything() {
+	c := k.config
+	for _, file := range c.files {
+		k.keys(file.root(), fileShape)
+		for _, f := range file.ignoredDocuments() {
+			k.warn(&f)
+		}
+	}
+	if c.CurrentContext() != "" {
+		k.reference(c.current(), contexts)
+	}
+	named, overTLS := map[reference]bool{}, map[string]bool{}
+	for context := range c.all(contexts) {
+		named[context.refersTo(clusters)], named[context.refersTo(users)] = true, true
+		cluster, ok := k.lookup(context.refersTo(clusters))
+		user := context.refersTo(users).name
+		overTLS[user] = overTLS[user] || !ok || !cluster.plainHTTP()
+	}
+	for _, sec := range sections {
+		for _, it := range c.effective(sec) {
+			used := named[reference{sec, it.name()}]
+			k.entry(it)
+			if sec != users || !used || overTLS[it.name()] {
+				k.secrets(it)
+			}
+			// A file with no contexts is a part, such as cluster-info or a webhook's users.
+			if sec != contexts && !used && len(named) > 0 {
+				k.warn(fault(it.place().Key("name"), ruleUnusedEntry, ReasonUnused, "no context uses "+it.String(), "remove it, or add a context for it"))
 			}
 		}
-	})
-}
-
-// correction says what an unknown key was probably meant to be: one that s spells
-// differently, or one that belongs a level further in. It is "" for any other key.
-func (s *schema) correction(key string) string {
-	if s.below(key) != nil {
-		return ""
-	}
-	for _, f := range s.fields {
-		if loosely(f.key) == loosely(key) {
-			return "did you mean " + f.key + "?"
-		}
-	}
-	for _, f := range s.fields {
-		if f.fields != nil && f.below(key) != nil {
-			return "indent it under " + f.key
-		}
-	}
-	return ""
-}
-
-// loosely returns a key without the case and punctuation that people get wrong.
-func loosely(key string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(key), "-", ""), "_", "")
-}
-
-func (k *checker) entry(it item) {
-	for _, f := range it.body.fields {
-		if f.base64 {
-			k.exclusive(it, strings.TrimSuffix(f.key, "-data"), f.key)
-		}
-		k.content(it, f)
-	}
-	for _, keys := range it.paths {
-		if strings.HasPrefix(it.get(keys...).Text(), "~/") {
-			k.add(it.at(keys...).Finding(errtypes.InvalidValue, "kubectl does not expand ~", "write the whole path"))
-		}
-	}
-	switch it.section {
-	case clusters:
-		k.cluster(it)
-	case users:
-		k.user(it)
-	default:
-		k.context(it)
 	}
 }
 
-// content reports a certificate or a credential that is not all there.
-func (k *checker) content(it item, f field) {
-	switch value := it.get(f.key); {
-	case value.Text() == "REDACTED" && (f.base64 || f.key == "token" || f.key == "password"), value.Text() == "DATA+OMITTED":
-		k.add(it.at(f.key).Finding(errtypes.InvalidValue, "the value is a placeholder from kubectl config view", "run that again with --raw"))
-	case f.base64 && unfinishedPEM(decodeBase64(value)):
-		k.add(it.at(f.key).Finding(errtypes.Truncated, "the PEM data has no end", "it was probably cut short; fetch it again"))
+func (k *checker) oneContext(name string) {
+	context, ok := k.lookup(reference{contexts, name})
+	if !ok {
+		k.add(k.missing(k.config.home().root().Key(contexts.list), reference{contexts, name}))
+		return
 	}
-}
-
-// has reports whether any of the keys of the entry's body is set.
-func (it item) has(keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return !it.body.below(key).unset(it.get(key)) })
-}
-
-// exclusive reports the first of others that is set together with key.
-func (k *checker) exclusive(it item, key string, others ...string) {
-	if i := slices.IndexFunc(others, func(other string) bool { return it.has(other) }); i >= 0 && it.has(key) {
-		k.add(bothSet(it, key, others[i]))
+	items := []item{context}
+	cluster, hasCluster := k.lookup(context.refersTo(clusters))
+	if hasCluster {
+		items = append(items, cluster)
 	}
-}
-
-func bothSet(it item, key, other string) *errtypes.Finding {
-	f := it.at(key).Finding(errtypes.Conflict, fmt.Sprintf("%s %q sets both %s and %s", it.noun, it.name(), key, other), "kubectl refuses that; remove one")
-	f.Related = []errtypes.Position{it.at(other).Position()}
-	return f
-}
-
-func (k *checker) require(at yamltree.Place, hint string) {
-	if at.Node().Text() == "" {
-		k.add(at.Finding(errtypes.Required, "the field is missing or empty", hint))
+	if user, ok := k.lookup(context.refersTo(users)); ok {
+		items = append(items, user)
 	}
-}
-
-func (k *checker) cluster(it item) {
-	server := it.get("server").Text()
-	if f := validateServer(server); server == "" {
-		k.require(it.at("server"), "a cluster needs a server")
-	} else if f != nil {
-		k.add(about(it.at("server"), f))
-	} else if strings.HasPrefix(canonical(server), "http:") {
-		k.warn(it.at("server").Finding(ReasonPlainHTTP, "the server is dialled without TLS, so kubectl sends it no credentials", "start it with https://"))
-	}
-	k.exclusive(it, "insecure-skip-tls-verify", "certificate-authority", "certificate-authority-data")
-	if name := it.get("tls-server-name").Text(); name != "" {
-		if _, err := parseHost(name); err != nil {
-			k.add(about(it.at("tls-server-name"), err))
-		}
-	}
-	if proxy := it.get("proxy-url").Text(); proxy != "" {
-		if u, err := url.Parse(proxy); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
-			k.add(it.at("proxy-url").Finding(errtypes.InvalidURL, "the proxy URL is malformed", "start it with http://, https:// or socks5://"))
+	for _, it := range items {
+		k.keys(it.place(), below(fileShape, it.list).Item())
+		k.entry(it)
+		if !hasCluster || !cluster.plainHTTP() {
+			k.secrets(it)
 		}
 	}
 }
 
-func (k *checker) user(it item) {
-	k.exclusive(it, "token", "username", "password")
-	k.exclusive(it, "auth-provider", "exec")
-	if it.has("client-certificate", "client-certificate-data") && !it.has("client-key", "client-key-data") {
-		k.require(it.at("client-key-data"), "a client certificate needs its key")
-	}
-	if it.has("as-uid", "as-groups", "as-user-extra") {
-		k.require(it.at("as"), "groups, a UID and extras are impersonated only together with a user")
-	}
-	if it.has("exec") {
-		k.exec(it)
-	}
+// keys reports the keys at or below a place that never reach client-go. Tools
+// add keys of their own, so an unknown key is reported only if it resembles a field.
+func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
+	k.Findings = append(k.Findings, at.Duplicates()...)
+	k.Add(schema.Checker{
+		Program: "kubectl", Rules: schema.Rules{UnknownField: ruleUnknownField}, Literal: true,
+		Key: func(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
+			inner := slices.IndexFunc(key.Object.Names(), func(name string) bool { return below(key.Object, name).Has(key.Name) })
+			switch {
+			case inner >= 0:
+				f.Hint, f.Fixes = "indent it under "+key.Object.Names()[inner], nil
+			case key.Cause != schema.Mistyped:
+				return nil
+			}
+			f.Severity, f.Message = errtypes.Warning, "kubectl ignores this key"
+			return f
+		},
+	}.Check(at, shape))
 }
 
-func (k *checker) exec(it item) {
-	const v1, v1beta1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
-	k.require(it.at("exec", "command"), "name the program that prints the credentials")
-	version := it.at("exec", "apiVersion")
-	k.require(version, "write "+v1)
-	if !slices.Contains([]string{"", v1, v1beta1}, version.Node().Text()) {
-		k.add(version.Finding(errtypes.UnsupportedVersion, "kubectl refuses this version", "write "+v1beta1+" or "+v1))
+// lookup is [Config.lookup] with an index.
+func (k *checker) lookup(ref reference) (item, bool) {
+	if k.defined == nil {
+		k.defined, k.candidates = map[*section]map[string]item{}, map[*section]string{}
 	}
-	for _, env := range it.at("exec", "env").Items() {
-		k.require(env.Key("name"), "")
+	if k.defined[ref.section] == nil {
+		k.defined[ref.section], k.candidates[ref.section] = k.config.byName(ref.section), k.config.candidates(ref.section)
 	}
-	const modes = "write Never, IfAvailable or Always"
-	switch mode := it.at("exec", "interactiveMode"); mode.Node().Text() {
-	case "Never", "IfAvailable", "Always":
-	case "":
-		// Only the older API versions have a default.
-		if version.Node().Text() == v1 {
-			k.require(mode, modes)
-		}
-	default:
-		k.add(mode.Finding(errtypes.InvalidValue, "unknown mode", modes))
-	}
-}
-
-var namespaceName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$`)
-
-func (k *checker) context(it item) {
-	k.reference(it.at("cluster"), clusters)
-	if it.has("user") { // without one, requests are anonymous
-		k.reference(it.at("user"), users)
-	}
-	if !namespaceName.MatchString(it.get("namespace").Text()) {
-		k.add(it.at("namespace").Finding(errtypes.InvalidValue, "the namespace is not a DNS label", "use at most 63 lower-case letters, digits and inner hyphens"))
-	}
+	it, ok := k.defined[ref.section][ref.name]
+	return it, ok
 }
 
 // reference reports a name, at a place, that no entry of sec has.
 func (k *checker) reference(at yamltree.Place, sec *section) {
-	if k.defined == nil {
-		k.defined, k.candidates = map[*section]map[string]item{}, map[*section]string{}
+	ref := reference{sec, at.Node().Text()}
+	if _, ok := k.lookup(ref); !ok {
+		k.add(k.missing(at, ref))
 	}
-	if k.defined[sec] == nil {
-		k.defined[sec], k.candidates[sec] = k.config.byName(sec), k.config.candidates(sec)
-	}
-	name := at.Node().Text()
-	if _, ok := k.defined[sec][name]; !ok {
-		k.add(at.Finding(errtypes.NotFound, fmt.Sprintf("there is no %s %q", sec.noun, name), k.candidates[sec]))
-	}
+}
+
+func (k *checker) missing(at yamltree.Place, ref reference) *errtypes.Finding {
+	return fault(at, ruleMissingEntry, errtypes.NotFound, fmt.Sprintf("there is no %s %s", ref.noun, phrase.Quote(ref.name)), k.candidates[ref.section])
 }

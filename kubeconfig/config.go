@@ -4,12 +4,13 @@ import (
 	"reflect"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A Config is what kubectl sees in a [File] or a [List], and has the methods
-// that both share. It is not safe for concurrent use, and its zero value is not
-// usable.
+// that both share. It is not safe for concurrent use. Its zero value is an empty
+// kubeconfig.
 type Config struct {
 	files []*document // in order of precedence
 }
@@ -28,7 +29,7 @@ func entries[T ClusterEntry | UserEntry | ContextEntry](items []item) []T {
 	for i, it := range items {
 		v := reflect.ValueOf(&all[i]).Elem()
 		v.FieldByName("Name").SetString(it.name())
-		it.body.decode(it.get(), v)
+		decode(it.get(), v)
 	}
 	return all
 }
@@ -51,6 +52,10 @@ func (c *Config) currentFile() *document {
 
 // home returns the file that kubectl adds to: the first that exists, or else the last.
 func (c *Config) home() *document {
+	if len(c.files) == 0 {
+		empty, _ := parseDocument(&source.Source{}, "") // Empty text always parses.
+		c.files = []*document{empty}
+	}
 	for _, file := range c.files {
 		if !file.missing {
 			return file
@@ -64,6 +69,7 @@ func (c *Config) edit(change func() error) error {
 	if err := c.loadable(); err != nil {
 		return err
 	}
+	c.home() // gives the zero Config its file
 	streams := make([]*yamltree.Stream, len(c.files))
 	for i, file := range c.files {
 		streams[i] = file.stream
@@ -71,7 +77,7 @@ func (c *Config) edit(change func() error) error {
 	return yamltree.EditAll(streams, change)
 }
 
-// loadable returns an error if client-go would refuse to load a file.
+// loadable returns an error if a file has two entries with one name.
 func (c *Config) loadable() error {
 	var findings errtypes.Findings
 	for _, file := range c.files {

@@ -1,7 +1,7 @@
 package kubeconfig
 
 // The tags name each field's key in the file. They are the one description of
-// the format: schema.go derives checking, reading and writing from them.
+// the format: codec.go derives checking, reading and writing from them.
 
 // A ClusterEntry says where an API server is and how to trust it.
 type ClusterEntry struct {

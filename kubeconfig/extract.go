@@ -1,10 +1,8 @@
 package kubeconfig
 
 import (
-	"context"
 	"encoding/base64"
 	"fmt"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -43,10 +41,7 @@ func (c *Config) Extract(context string, opts ExtractOptions) (*File, error) {
 		items = append(items, user)
 	}
 
-	out, err := Parse(nil)
-	if err != nil {
-		return nil, err
-	}
+	out := &File{}
 	err = out.edit(func() error {
 		for _, it := range items {
 			body, err := it.selfContained(opts)
@@ -72,20 +67,22 @@ func (it item) selfContained(opts ExtractOptions) (*yamltree.Node, error) {
 		return nil, err
 	}
 	body := it.absolute(it.get(), dir)
-	for _, f := range it.body.fields {
-		pathKey := strings.TrimSuffix(f.key, "-data")
-		path := body.Get(pathKey).Text()
-		if opts.KeepPaths || !f.base64 || path == "" {
+	for _, key := range it.embeddable {
+		path := body.Get(key).Text()
+		if opts.KeepPaths || path == "" {
 			continue
 		}
-		if body.Get(f.key).Text() != "" {
-			return nil, bothSet(it, pathKey, f.key)
+		if it.has(key + dataSuffix) {
+			return nil, bothSet(it, key, key+dataSuffix)
 		}
-		src, err := source.ReadFile(context.Background(), path)
+		if f := it.badPath(key); f != nil {
+			return nil, f
+		}
+		data, err := source.ReadRegular(path)
 		if err != nil {
-			return nil, fmt.Errorf("embed %s of %s %q: %w", pathKey, it.noun, it.name(), err)
+			return nil, fmt.Errorf("%s: %s: cannot embed the file: %w", it.at(key).Position(), it.at(key).Path(), withoutPath(err))
 		}
-		body = with(with(body, nil, pathKey), yamltree.String(base64.StdEncoding.EncodeToString(src.Bytes())), f.key)
+		body = with(with(body, nil, key), yamltree.String(base64.StdEncoding.EncodeToString(data)), key+dataSuffix)
 	}
 	return body, nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -26,6 +27,9 @@ func Parse(data []byte) (*File, error) { return ParseFile("", data) }
 // there. Findings name that path, and relative paths in the kubeconfig start
 // from its directory.
 func ParseFile(path string, data []byte) (*File, error) {
+	if err := source.RefuseContent(path); err != nil {
+		return nil, err
+	}
 	src, err := source.New(path, data)
 	if err != nil {
 		return nil, err
@@ -53,22 +57,23 @@ func parseFile(src *source.Source, path string) (*File, error) {
 
 // Bytes returns the file with its edits. Without any, it is what was parsed.
 // UTF-16 input comes back as UTF-8 once it has changed.
-func (f *File) Bytes() []byte { return f.files[0].stream.Bytes() }
+func (f *File) Bytes() []byte { return f.home().stream.Bytes() }
 
 // Changed reports whether Bytes differs from what was parsed.
-func (f *File) Changed() bool { return f.files[0].stream.Changed() }
+func (f *File) Changed() bool { return f.home().stream.Changed() }
 
 // Path returns the path of the file, or "" if it came from [Parse] or a pipe.
-func (f *File) Path() string { return f.files[0].path }
+func (f *File) Path() string { return f.home().path }
 
 // A document is the text of one file.
 type document struct {
 	stream  *yamltree.Stream
 	path    string
-	missing bool // there is no file at path
+	base    string // the path that relative paths start from; "" for a pipe
+	missing bool   // there is no file at path
 
-	// duplicateNames holds for ever: no edit is made while it has any, and none
-	// makes any.
+	// duplicateNames is computed once, because edits cannot change it: they refuse
+	// a file that has duplicate names, and never add any.
 	duplicateNames errtypes.Findings
 }
 
@@ -77,11 +82,11 @@ func parseDocument(src *source.Source, path string) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &document{stream: stream, path: path}
+	s := &document{stream: stream, path: path, base: path}
 	if err := s.recognise(); err != nil {
 		return nil, err
 	}
-	if err := s.checkTypes().Err(); err != nil {
+	if err := s.checkTypes(src.Text()).Err(); err != nil {
 		return nil, err
 	}
 	s.duplicateNames = s.findDuplicateNames()
@@ -95,7 +100,7 @@ func (s *document) root() yamltree.Place { return s.stream.Document(0) }
 
 // dir returns the absolute directory that the file's relative paths start from.
 // For a file with no path that is the working directory, as in client-go.
-func (s *document) dir() (string, error) { return filepath.Abs(filepath.Dir(s.path)) }
+func (s *document) dir() (string, error) { return filepath.Abs(filepath.Dir(s.base)) }
 
 // start gives an empty file the fields that say what it is.
 func (s *document) start() error {
@@ -110,17 +115,17 @@ func (s *document) start() error {
 
 func (s *document) emptiness() error {
 	if s.missing {
-		f := s.root().Finding(errtypes.NotFound, "the kubeconfig does not exist", "")
+		f := fault(s.root(), source.RuleEmpty, errtypes.NotFound, "the kubeconfig does not exist", "")
 		f.Cause = fs.ErrNotExist
 		return f
 	}
 	for _, doc := range s.stream.Documents() {
 		if doc.Node().Len() > 0 {
-			return s.root().Finding(errtypes.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
+			return fault(s.root(), source.RuleEmpty, errtypes.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
 				fmt.Sprintf("leave only one --- above line %d", doc.Position().Line))
 		}
 	}
-	return s.root().Finding(errtypes.Empty, "the kubeconfig is empty", "did the command that was to write it fail?")
+	return fault(s.root(), source.RuleEmpty, errtypes.Empty, "the kubeconfig is empty", "check that the command that wrote it succeeded")
 }
 
 // ignoredDocuments reports each document after the first that holds anything.
@@ -128,7 +133,7 @@ func (s *document) ignoredDocuments() errtypes.Findings {
 	var findings errtypes.Findings
 	for i, doc := range s.stream.Documents() {
 		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
-			findings = append(findings, *doc.Finding(ReasonIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
+			findings = append(findings, *fault(doc, ruleIgnoredDocument, ReasonIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
 		}
 	}
 	return findings
@@ -137,19 +142,48 @@ func (s *document) ignoredDocuments() errtypes.Findings {
 func (s *document) findDuplicateNames() errtypes.Findings {
 	var findings errtypes.Findings
 	for _, sec := range sections {
-		seen := map[string]item{}
+		findings = append(findings, duplicateNames(s.root().Key(sec.list), sec.noun)...)
+	}
+	return findings
+}
+
+// duplicateExtensions reports the extensions that have the name of another in
+// their list. Edits leave extensions alone, so these do not stop one.
+func (s *document) duplicateExtensions() errtypes.Findings {
+	holders := []yamltree.Place{s.root(), s.root().Key("preferences")}
+	for _, sec := range sections {
 		for it := range s.items(sec) {
-			first, repeated := seen[it.name()]
-			if !repeated {
-				seen[it.name()] = it
-				continue
+			if it.get(extensionsKey).Len() > 1 {
+				holders = append(holders, it.at())
 			}
-			before := first.place().Key("name").Position()
-			f := it.place().Key("name").Finding(errtypes.Duplicate, "", "kubectl refuses the whole file; rename or remove one")
-			f.Message = fmt.Sprintf("%s %q is defined on line %d and again on line %d", sec.noun, it.name(), before.Line, f.Line)
-			f.Related = []errtypes.Position{before}
-			findings = append(findings, *f)
 		}
+	}
+	var findings errtypes.Findings
+	for _, holder := range holders {
+		findings = append(findings, duplicateNames(holder.Key(extensionsKey), "extension")...)
+	}
+	return findings
+}
+
+// duplicateNames reports each item of a list that has the name of an earlier one.
+func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
+	if list.Node().Len() < 2 {
+		return nil
+	}
+	var findings errtypes.Findings
+	seen := make(map[string]int, list.Node().Len())
+	for i, node := range list.Node().Items() {
+		name := node.Get("name").Text()
+		first, repeated := seen[name]
+		if !repeated {
+			seen[name] = i
+			continue
+		}
+		before := list.Index(first).Key("name").Position()
+		f := fault(list.Index(i).Key("name"), ruleDuplicateName, errtypes.Duplicate, "", "kubectl refuses the whole file; rename or remove one")
+		f.Message = fmt.Sprintf("%s %s is defined on line %d and again on line %d", noun, phrase.Quote(name), before.Line, f.Line)
+		f.Related = []errtypes.Position{before}
+		findings = append(findings, *f)
 	}
 	return findings
 }

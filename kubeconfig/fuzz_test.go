@@ -41,7 +41,9 @@ func FuzzContract(f *testing.F) {
 		}
 		clear(in)
 		require.Equal(t, text, string(file.Bytes()))
-		file.Check()
+		for _, finding := range file.Check() {
+			require.NotEmpty(t, finding.Rule, finding)
+		}
 		checkSetServer(t, text, name)
 
 		for _, edit := range []func() error{
@@ -56,6 +58,10 @@ func FuzzContract(f *testing.F) {
 				return file.Merge(parse(t, twoClusters), kubeconfig.MergeOptions{OnConflict: kubeconfig.ConflictRename})
 			},
 			func() error { return file.RemoveContext(name) },
+			func() error { return file.RemoveUser(name) },
+			func() error { return file.RemoveCluster(name + "x") },
+			func() error { return remove(kubeconfig.Names{Contexts: []string{other, "admin@dev"}}, true)(file) },
+			func() error { return prune(file) },
 		} {
 			before := string(file.Bytes())
 			if err := edit(); err != nil {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/pathutil"
 )
@@ -34,6 +37,9 @@ func (l *List) Files() []*File {
 func Paths(kubeconfig string) []string {
 	if kubeconfig == "" {
 		return []string{filepath.Join("~", ".kube", "config")}
+	}
+	if redact.IsContent(kubeconfig) { // Kept whole, so that reading it fails without showing a part.
+		return []string{kubeconfig}
 	}
 	return slices.DeleteFunc(filepath.SplitList(kubeconfig), func(path string) bool { return path == "" })
 }
@@ -65,6 +71,12 @@ func expandAll(paths []string) ([]string, error) {
 	if len(paths) == 0 || slices.Contains(paths, "") {
 		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the path of the kubeconfig is empty"}
 	}
+	// The caller may have split a file's content at its colons.
+	if !slices.ContainsFunc(paths, isFile) {
+		if err := source.RefuseContent(strings.Join(paths, string(filepath.ListSeparator))); err != nil {
+			return nil, err
+		}
+	}
 	expanded := make([]string, len(paths))
 	for i, path := range paths {
 		var err error
@@ -73,6 +85,11 @@ func expandAll(paths []string) ([]string, error) {
 		}
 	}
 	return expanded, nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func readList(ctx context.Context, paths []string) (*List, error) {
@@ -95,7 +112,7 @@ func readList(ctx context.Context, paths []string) (*List, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.missing = missing
+		s.missing, s.base = missing, src.Path()
 		l.files = append(l.files, s)
 	}
 	return &l, nil

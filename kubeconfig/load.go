@@ -5,37 +5,35 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // This file holds what Parse refuses: input that client-go could not load, or
 // would take for an empty kubeconfig.
 
+const extensionsKey = "extensions"
+
 var (
-	textSchema = &schema{kind: yamltree.KindString}
-	extensions = field{key: "extensions", schema: namedList()}
-	fileSchema = structOf(
-		field{key: "apiVersion", schema: textSchema},
-		field{key: "kind", schema: textSchema},
-		field{key: currentContextKey, schema: textSchema},
-		field{key: "preferences", schema: structOf(field{key: "colors", schema: &schema{kind: yamltree.KindBool}}, extensions)},
-		clusters.field(), contexts.field(), users.field(), extensions,
-	)
+	extensions = namedList("extension", nil)
+	fileShape  = schema.Object(schema.Fields{
+		"apiVersion kind " + currentContextKey: schema.Text,
+		"preferences":                          schema.Object(schema.Fields{"colors": schema.Bool, extensionsKey: extensions}),
+		clusters.list:                          namedList(clusters.noun, clusters.body),
+		contexts.list:                          namedList(contexts.noun, contexts.body),
+		users.list:                             namedList(users.noun, users.body),
+		extensionsKey:                          extensions,
+	})
 )
 
-func structOf(fields ...field) *schema { return &schema{kind: yamltree.KindMapping, fields: fields} }
-
-// namedList describes a list whose items have a name beside the given fields.
-func namedList(fields ...field) *schema {
-	return &schema{kind: yamltree.KindSequence, elem: structOf(append(fields, field{key: "name", schema: textSchema})...)}
-}
-
-func (sec *section) field() field {
-	body := structOf(append([]field{extensions}, sec.body.fields...)...)
-	return field{key: sec.list, schema: namedList(field{key: sec.noun, schema: body})}
+// namedList describes a list whose items have a name, and a body under key.
+func namedList(key string, body *schema.Shape) *schema.Shape {
+	return schema.ListOf(schema.Object(schema.Fields{"name": schema.Text, key: body}))
 }
 
 // kindName matches what is safe to show of a kind.
@@ -57,95 +55,102 @@ func (s *document) recognise() error {
 		if _, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(doc.Text(), " ", "")); err == nil && doc.Text() != "" {
 			hint = "it looks like base64; decode it first"
 		}
-		return root.Finding(errtypes.WrongKind, fmt.Sprintf("the input is %s, not a kubeconfig", doc.Kind()), hint)
+		return fault(root, source.RuleWrongKind, errtypes.WrongKind, fmt.Sprintf("the input is %s, not a kubeconfig", doc.Kind()), hint)
 	case kind == "Secret", kind == "ConfigMap":
-		return root.Key("kind").Finding(errtypes.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
+		return fault(root.Key("kind"), source.RuleWrongKind, errtypes.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
 			"if it holds one, take that from its data")
 	case kind != "" && kind != "Config":
 		if !kindName.MatchString(kind) {
 			kind = "something else"
 		}
-		return root.Key("kind").Finding(errtypes.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
+		return fault(root.Key("kind"), source.RuleWrongKind, errtypes.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
 	case version != "" && version != "v1":
-		return root.Key("apiVersion").Finding(errtypes.UnsupportedVersion, "a kubeconfig's apiVersion must be v1", "")
+		return fault(root.Key("apiVersion"), ruleUnsupportedVersion, errtypes.UnsupportedVersion, "a kubeconfig's apiVersion must be v1", "")
 	}
 	for key := range doc.Fields() {
-		if fileSchema.below(key) != nil && key != extensions.key { // many formats have that one
+		if fileShape.Has(key) && key != extensionsKey { // many formats have that one
 			return nil
 		}
 	}
 	if doc.Len() > 0 {
-		return root.Finding(errtypes.WrongKind, "the input is not a kubeconfig: it has no kind, clusters, contexts or users", "")
+		return fault(root, source.RuleWrongKind, errtypes.WrongKind, "the input is not a kubeconfig: it has no kind, clusters, contexts or users", "")
 	}
 	return nil
 }
 
 func truncated(at yamltree.Place) *errtypes.Finding {
-	return at.Finding(errtypes.Truncated, "the file ends in the middle of this value", "it was probably cut short; fetch it again")
+	return fault(at, source.RuleTruncated, errtypes.Truncated, "the file ends in the middle of this value", "it was probably cut short; fetch it again")
 }
 
 // checkTypes reports the values that client-go cannot decode, and the signs of
 // a file that was cut short at a point where it is still YAML.
-func (s *document) checkTypes() errtypes.Findings {
-	var findings errtypes.Findings
-	var encoded, decoded []byte // reused, since certificates are most of a file
-	validBase64 := func(n *yamltree.Node) bool {
-		var err error
-		encoded = append(encoded[:0], n.Text()...)
-		decoded, err = base64.StdEncoding.AppendDecode(decoded[:0], encoded)
-		return err == nil
+func (s *document) checkTypes(text []byte) errtypes.Findings {
+	var data base64Reader
+	whole := func(_ *schema.Shape, n *yamltree.Node) bool { return data.read(n) && !unfinishedPEM(data.decoded) }
+	if !fileShape.Fits(s.root().Node(), "", whole) {
+		if findings := s.misfits(); len(findings) > 0 {
+			return findings
+		}
 	}
-	fileSchema.walk(s.root(), s.root().Node(), func(sch *schema, at yamltree.Place, n *yamltree.Node) {
-		var err error
-		var partial bool // whether a longer text could have been right
-		switch {
-		case n.Kind() != sch.kind:
-			err = at.Expect(sch.kind)
-			partial = sch.base64 || sch.kind != yamltree.KindString && n.Text() != ""
-		case !sch.base64:
-		case !validBase64(n):
-			err, partial = at.Finding(errtypes.InvalidValue, "the value is not base64", "it must be the whole PEM file, encoded with base64"), true
-		default:
-			partial = unfinishedPEM(decoded)
-		}
-		if partial && at.CutOff() {
-			err = truncated(at)
-		}
-		findings = append(findings, errtypes.FindingsOf(err)...)
-	})
 	for _, sec := range sections {
 		list := s.root().Key(sec.list)
-		last := list.Index(max(list.Node().Len()-1, 0))
-		incomplete := last.Node().Get("name").Kind() == yamltree.KindNull || last.Node().Get(sec.noun).Kind() == yamltree.KindNull
-		if len(findings) == 0 && incomplete && last.CutOff() {
-			findings = append(findings, *truncated(last))
+		if last := list.Index(max(list.Node().Len()-1, 0)); last.CutOff() && unfinishedEntry(last, sec, text) {
+			return errtypes.Findings{*truncated(last)}
 		}
 	}
+	return nil
+}
+
+// misfits explains the values that do not fit their shape.
+func (s *document) misfits() errtypes.Findings {
+	var findings errtypes.Findings
+	var data base64Reader
+	visit := func(at yamltree.Place, shape *schema.Shape) bool {
+		n := at.Node()
+		isData := shape == encoded && n.Kind() == yamltree.KindString
+		invalid := isData && !data.read(n)
+		// Whether a longer text could have been right.
+		partial := invalid || isData && unfinishedPEM(data.decoded) ||
+			n.Kind() != shape.Kind && (shape == encoded || shape.Kind != yamltree.KindString && n.Text() != "")
+		switch {
+		case partial && at.CutOff():
+			findings = append(findings, *truncated(at))
+		case invalid:
+			findings = append(findings, *fault(at, ruleInvalidBase64, errtypes.InvalidValue, "the value is not base64", "it must be the whole PEM file, encoded with base64"))
+		default:
+			return true
+		}
+		return false
+	}
+	anyKey := func(schema.Key, *errtypes.Finding) *errtypes.Finding { return nil }
+	wrongTypes := schema.Checker{Literal: true, NoFixes: true, Visit: visit, Key: anyKey}.Check(s.root(), fileShape).Findings
+	findings = append(findings, wrongTypes...)
+	findings.Sort()
 	return findings
 }
 
-// unfinishedPEM reports whether data starts as PEM does, but stops before the
-// end of its first block.
-func unfinishedPEM(data []byte) bool {
-	begin := []byte("-----BEGIN ")
-	if !bytes.HasPrefix(data, begin) {
-		return len(data) > 0 && bytes.HasPrefix(begin, data)
-	}
-	_, end, _ := bytes.Cut(data, []byte("-----END "))
-	return !bytes.Contains(end, []byte("-----"))
+// A base64Reader decodes values into one buffer, since certificates are most of a file.
+type base64Reader struct{ encoded, decoded []byte }
+
+func (r *base64Reader) read(n *yamltree.Node) bool {
+	var err error
+	r.encoded = append(r.encoded[:0], n.Text()...)
+	r.decoded, err = base64.StdEncoding.AppendDecode(r.decoded[:0], r.encoded)
+	return err == nil
 }
 
-// walk visits n, the value at a place, and every value below it that s knows.
-func (s *schema) walk(at yamltree.Place, n *yamltree.Node, visit func(*schema, yamltree.Place, *yamltree.Node)) {
-	if visit(s, at, n); n.Kind() != s.kind {
-		return
+// unfinishedEntry reports whether the entry that text ends with lacks its name,
+// its body or its PEM data, in a way that a cut explains. A null that is written
+// out is no sign of a cut, nor is a closing brace.
+func unfinishedEntry(at yamltree.Place, sec *section, text []byte) bool {
+	entry, text := at.Node(), bytes.TrimSpace(text)
+	name, body := entry.Get("name"), entry.Get(sec.noun)
+	switch last := text[len(text)-1]; {
+	case last == ':' || last == '-':
+		return name.Kind() == yamltree.KindNull || body.Kind() == yamltree.KindNull ||
+			slices.ContainsFunc(sec.embeddable, func(key string) bool { return at.Key(sec.noun, key+dataSuffix).CutOff() })
+	case last == '}', entry.Kind() == yamltree.KindNull:
+		return false
 	}
-	for i, item := range n.Items() {
-		s.elem.walk(at.Index(i), item, visit)
-	}
-	for key, value := range n.Fields() {
-		if known := s.below(key); known != nil {
-			known.walk(at.Key(key), value, visit)
-		}
-	}
+	return name == nil || body == nil
 }

@@ -48,6 +48,7 @@ func TestBadInputIsRefusedAndUntouched(t *testing.T) {
 			path := write(t, filepath.Join(t.TempDir(), "config"), tc.in)
 			err := kubeconfig.EditFile(context.Background(), path, setServer(kubeconfig.Cluster("prod"), "https://new.test"))
 			assertRefusal(t, err, tc.reason, tc.message)
+			assertWellFormed(t, errtypes.FindingsOf(err))
 			assert.Zero(t, strings.Compare(tc.in, read(t, path)), "the file changed")
 			assert.NoFileExists(t, path+".lock")
 		})
@@ -72,4 +73,13 @@ func TestEveryCutOfAnEntryIsNoticed(t *testing.T) {
 		}
 	}
 	parse(t, head+"users:\n- name: admin\n  user:\n    client-key-data: "+pemOf(0))
+}
+
+func TestWholeFilesNeedNoFinalLineBreak(t *testing.T) {
+	for _, end := range []string{
+		"- name: a\n  user: null", "- name: a\n  user: ~", "- name: a\n  user: {}", "- user: {}\n  name: null", "- {name: a}",
+		"- name: a\n  user:\n    client-key-data: null", "- null", "  null", "  []",
+	} {
+		parse(t, "kind: Config\nusers:\n"+end)
+	}
 }

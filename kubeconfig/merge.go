@@ -2,8 +2,8 @@ package kubeconfig
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -40,127 +40,232 @@ type MergeOptions struct {
 // Relative paths are rebased, so that they name the same files. Where a file
 // came from [Parse], its paths start from the working directory.
 func (c *Config) Merge(other *File, opts MergeOptions) error {
+	return c.MergeAll([]*File{other}, opts)
+}
+
+// MergeAll merges several files in order, all or none. Its cost grows linearly
+// with their number, whereas each call of [Config.Merge] goes through the whole
+// result so far.
+func (c *Config) MergeAll(others []*File, opts MergeOptions) error {
 	if opts.OnConflict > ConflictRename {
 		return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "OnConflict", Message: "unknown conflict policy"}
 	}
-	incoming := other.files[0]
+	for _, other := range others {
+		if err := mergeable(other); err != nil {
+			return err
+		}
+	}
+	return c.edit(func() error {
+		m := newMerger(c, opts.OnConflict)
+		current := c.CurrentContext()
+		for _, other := range others {
+			names, err := m.file(other)
+			if err != nil {
+				return err
+			}
+			switch name := names[reference{contexts, other.CurrentContext()}]; {
+			case name != "" && (opts.SwitchContext || current == ""):
+				current = name
+			case opts.SwitchContext && len(m.conflicts) == 0:
+				return other.current().Finding(errtypes.NotFound, "the incoming file has no current context to switch to", other.candidates(contexts))
+			}
+		}
+		if err := m.conflicts.Err(); err != nil || current == c.CurrentContext() {
+			return err
+		}
+		return c.setCurrent(current)
+	})
+}
+
+func mergeable(other *File) error {
+	if other == nil {
+		return &errtypes.Finding{Reason: errtypes.Required, Message: "the file to merge is nil"}
+	}
 	if err := other.emptiness(); err != nil {
 		return err
 	}
-	if err := slices.Concat(incoming.duplicateNames, incoming.root().Duplicates(), incoming.ignoredDocuments()).Err(); err != nil {
-		return err
-	}
-	return c.edit(func() error {
-		m := merger{config: c, policy: opts.OnConflict, names: map[*section]map[string]string{}}
-		for _, sec := range []*section{clusters, users, contexts} { // contexts refer to the other two
-			if err := m.section(sec, other); err != nil {
-				return err
-			}
-		}
-		if err := m.conflicts.Err(); err != nil {
-			return err
-		}
-		name, defined := m.names[contexts][other.CurrentContext()]
-		switch {
-		case defined && name != "" && (opts.SwitchContext || c.CurrentContext() == ""):
-			return c.setCurrent(name)
-		case opts.SwitchContext:
-			return other.current().Finding(errtypes.NotFound, "the incoming file has no current context to switch to", other.candidates(contexts))
-		}
-		return nil
-	})
+	incoming := other.home()
+	return slices.Concat(incoming.duplicateNames, incoming.duplicateExtensions(), incoming.root().Duplicates(), incoming.ignoredDocuments()).Err()
 }
 
 type merger struct {
 	config    *Config
+	home      *document
 	policy    ConflictPolicy
-	names     map[*section]map[string]string // what each incoming entry is called once merged
+	held      map[reference]*heldEntry
+	families  map[reference]*family
+	dirs      map[*document]string
 	conflicts errtypes.Findings
 }
 
-func (m *merger) section(sec *section, other *File) error {
-	ours, theirs := m.config.byName(sec), other.byName(sec)
-	m.names[sec] = map[string]string{}
-	for _, it := range other.effective(sec) {
-		body := m.retargeted(it)
-		name, err := m.freeName(it, body, ours, theirs)
+// A heldEntry is an entry of the result.
+type heldEntry struct {
+	item           // where it is in the result
+	origin  item   // where it was written
+	meaning string // of origin, computed when first needed
+}
+
+// A family is the entries NAME, NAME-2, NAME-3 and so on, up to the first name
+// that is free. Indexing them keeps a thousand files that all call their cluster
+// "kubernetes" from being compared with each other.
+type family struct {
+	size      int
+	byMeaning map[string][]string
+}
+
+func newMerger(c *Config, policy ConflictPolicy) *merger {
+	m := &merger{
+		config: c, home: c.home(), policy: policy,
+		held: map[reference]*heldEntry{}, families: map[reference]*family{}, dirs: map[*document]string{},
+	}
+	for _, sec := range sections {
+		for _, it := range c.effective(sec) {
+			m.held[reference{sec, it.name()}] = &heldEntry{item: it, origin: it}
+		}
+	}
+	return m
+}
+
+// file merges the entries of other, and returns what each is called now.
+func (m *merger) file(other *File) (map[reference]string, error) {
+	names := map[reference]string{}
+	for _, sec := range []*section{clusters, users, contexts} { // Contexts refer to the other two.
+		theirs := other.byName(sec)
+		for _, it := range other.effective(sec) {
+			incoming := &heldEntry{origin: retargeted(it, names)}
+			name, err := m.nameFor(incoming, theirs)
+			if err == nil {
+				err = m.put(reference{sec, name}, incoming)
+			}
+			if err != nil {
+				return nil, err
+			}
+			names[reference{sec, it.name()}] = name
+		}
+	}
+	return names, nil
+}
+
+// retargeted returns an incoming entry with its references under their merged names.
+func retargeted(it item, names map[reference]string) item {
+	for _, sec := range referred {
+		ref := it.refersTo(sec)
+		if name, defined := names[ref]; it.section == contexts && defined && name != ref.name {
+			it.node = with(it.node, yamltree.String(name), it.noun, sec.noun)
+		}
+	}
+	return it
+}
+
+// nameFor returns the name under which to merge an entry. Under the rename policy
+// that is the first of its family which is free or, so that a repeated merge adds
+// nothing, already means the same. It is never that of another incoming entry.
+func (m *merger) nameFor(incoming *heldEntry, theirs map[string]item) (string, error) {
+	base := reference{incoming.origin.section, incoming.origin.name()}
+	if m.policy != ConflictRename || m.held[base] == nil {
+		return base.name, nil
+	}
+	available := func(name string) bool {
+		_, reserved := theirs[name]
+		return !reserved || name == base.name
+	}
+	f, err := m.family(base)
+	if err != nil {
+		return "", err
+	}
+	meaning, err := m.meaning(incoming)
+	if err != nil {
+		return "", err
+	}
+	if i := slices.IndexFunc(f.byMeaning[meaning], available); i >= 0 {
+		return f.byMeaning[meaning][i], nil
+	}
+	for n := f.size + 1; ; n++ {
+		ref := numbered(base, n)
+		if !available(ref.name) {
+			continue
+		}
+		if m.held[ref] == nil {
+			return ref.name, nil
+		}
+		if theirs, err := m.meaning(m.held[ref]); err != nil || theirs == meaning {
+			return ref.name, err
+		}
+	}
+}
+
+func numbered(base reference, n int) reference {
+	if n > 1 {
+		base.name += "-" + strconv.Itoa(n)
+	}
+	return base
+}
+
+// family returns the family of base, with the entries that have joined it since the last call.
+func (m *merger) family(base reference) (*family, error) {
+	f := m.families[base]
+	if f == nil {
+		f = &family{byMeaning: map[string][]string{}}
+		m.families[base] = f
+	}
+	for next := numbered(base, f.size+1); m.held[next] != nil; next = numbered(base, f.size+1) {
+		meaning, err := m.meaning(m.held[next])
+		if err != nil {
+			return nil, err
+		}
+		f.byMeaning[meaning] = append(f.byMeaning[meaning], next.name)
+		f.size++
+	}
+	return f, nil
+}
+
+// meaning returns a text that is the same for two entries exactly if they differ
+// only in name and spelling.
+func (m *merger) meaning(e *heldEntry) (string, error) {
+	if it := e.origin; e.meaning == "" {
+		if m.dirs[it.file] == "" {
+			dir, err := it.file.dir()
+			if err != nil {
+				return "", err
+			}
+			m.dirs[it.file] = dir
+		}
+		e.meaning = string(appendMeaning(nil, it.body, it.absolute(it.get(), m.dirs[it.file])))
+	}
+	return e.meaning, nil
+}
+
+// put adds an incoming entry under a name, or applies the policy if the name is taken.
+func (m *merger) put(ref reference, incoming *heldEntry) error {
+	it, existing := incoming.origin, m.held[ref]
+	if existing == nil {
+		body, err := it.rebased(it.get(), m.home)
 		if err != nil {
 			return err
 		}
-		m.names[sec][it.name()] = name
-		if existing, taken := ours[name]; taken {
-			err = m.collide(existing, it, body)
-		} else if body, err = it.rebased(body, m.config.home()); err == nil {
-			err = m.config.add(sec, with(with(it.node, yamltree.String(name), "name"), body, sec.noun))
-		}
-		if err != nil {
-			return err
-		}
+		incoming.item = item{section: it.section, file: m.home, index: m.home.root().Node().Get(it.list).Len()}
+		m.held[ref] = incoming
+		return m.config.add(it.section, with(with(it.node, yamltree.String(ref.name), "name"), body, it.noun))
 	}
-	return nil
-}
-
-// retargeted returns the body of an incoming entry, with its references under
-// their merged names.
-func (m *merger) retargeted(it item) *yamltree.Node {
-	body := it.get()
-	if it.section != contexts {
-		return body
-	}
-	for _, sec := range []*section{clusters, users} {
-		old := body.Get(sec.noun).Text()
-		if name, defined := m.names[sec][old]; defined && name != old {
-			body = with(body, yamltree.String(name), sec.noun)
-		}
-	}
-	return body
-}
-
-// freeName returns the name under which to merge an entry. Under the rename
-// policy that is the first which is unused or, so that a repeated merge adds
-// nothing, already means the same.
-func (m *merger) freeName(it item, body *yamltree.Node, ours, theirs map[string]item) (string, error) {
-	name := it.name()
-	for n := 2; m.policy == ConflictRename; n++ {
-		if _, incoming := theirs[name]; !incoming || name == it.name() {
-			existing, taken := ours[name]
-			if !taken {
-				break
-			}
-			if same, err := sameMeaning(existing, it, body); same || err != nil {
-				return name, err
-			}
-		}
-		name = fmt.Sprintf("%s-%d", it.name(), n)
-	}
-	return name, nil
-}
-
-// collide settles an incoming entry that has the name of an existing one.
-func (m *merger) collide(existing, it item, body *yamltree.Node) error {
-	if same, err := sameMeaning(existing, it, body); same || err != nil {
+	ours, ourErr := m.meaning(existing)
+	theirs, theirErr := m.meaning(incoming)
+	if err := errors.Join(ourErr, theirErr); err != nil || ours == theirs {
 		return err
 	}
 	if m.policy == ConflictFail {
-		f := existing.place().Finding(errtypes.Conflict,
-			fmt.Sprintf("the incoming file has a different %s %q", it.noun, it.name()), "rename it first, or merge with the replace or rename policy")
+		f := existing.origin.place().Finding(errtypes.Conflict, "the incoming file has a different "+it.String(),
+			"rename it first, or merge with the replace or rename policy")
 		f.Related = []errtypes.Position{it.place().Position()}
 		m.conflicts = append(m.conflicts, *f)
 		return nil
 	}
-	body, err := it.rebased(body, existing.file)
+	body, err := it.rebased(it.get(), existing.file)
 	if err != nil {
 		return err
 	}
+	incoming.item, m.held[ref] = existing.item, incoming
 	if body == nil {
 		return existing.at().Delete()
 	}
 	return existing.at().Set(body)
-}
-
-func sameMeaning(existing, it item, body *yamltree.Node) (bool, error) {
-	ourDir, ourErr := existing.file.dir()
-	theirDir, theirErr := it.file.dir()
-	a, b := it.absolute(existing.get(), ourDir), it.absolute(body, theirDir)
-	return it.body.equivalent(a, b), errors.Join(ourErr, theirErr)
 }

@@ -117,3 +117,25 @@ func TestExtract(t *testing.T) {
 	_, err = parse(t, replaced(withPaths, "name: u", "name: w")).Extract("x", kubeconfig.ExtractOptions{KeepPaths: true})
 	assertRefusal(t, err, errtypes.NotFound, `contexts[0].context.user: there is no user "u"`)
 }
+
+func TestMergeAllIsMergeOneByOne(t *testing.T) {
+	files := fleet(t, 4, "kubernetes")
+	files = append(files, files[1], fleet(t, 1, "kubernetes-6")[0], merged(t, "", fleet(t, 2, "kubernetes")), files[3], parse(t, twoClusters))
+	for _, policy := range []kubeconfig.ConflictPolicy{kubeconfig.ConflictRename, kubeconfig.ConflictReplace} {
+		for _, into := range []string{"", emptyJSON, twoClusters} {
+			opts := kubeconfig.MergeOptions{OnConflict: policy, SwitchContext: into == ""}
+			want, got := parse(t, into), parse(t, into)
+			for _, f := range files {
+				require.NoError(t, want.Merge(f, opts))
+			}
+			require.NoError(t, got.MergeAll(files, opts))
+			assert.Equal(t, want.Clusters(), got.Clusters())
+			assert.Equal(t, want.Users(), got.Users())
+			assert.Equal(t, want.Contexts(), got.Contexts())
+			assert.Equal(t, want.CurrentContext(), got.CurrentContext())
+		}
+	}
+	f := parse(t, twoClusters)
+	require.ErrorIs(t, f.MergeAll(files[:2], kubeconfig.MergeOptions{}), errtypes.Conflict)
+	assert.False(t, f.Changed())
+}

@@ -30,20 +30,21 @@ func (sec *section) absolute(body *yamltree.Node, dir string) *yamltree.Node {
 	return sec.mapPaths(body, func(path string) string { return filepath.Join(dir, path) })
 }
 
-// rebased returns the body of it, so that in the file to it names the same
-// files. As kubectl does, it keeps a path relative only if that needs no "..".
+// rebased returns the entry's body with its paths rewritten, so that they name
+// the same files once the entry is in the file "to".
+// As kubectl does, it keeps a path relative only if that needs no "..".
 func (it item) rebased(body *yamltree.Node, to *document) (*yamltree.Node, error) {
 	fromDir, err := it.file.dir()
 	if err != nil {
 		return nil, err
 	}
 	toDir, err := to.dir()
-	if err != nil || fromDir == toDir && (to.path != "" || it.file.path == "") {
+	if err != nil || fromDir == toDir && (to.base != "" || it.file.base == "") {
 		return body, err
 	}
 	return it.mapPaths(body, func(path string) string {
 		path = filepath.Join(fromDir, path)
-		if rel, err := filepath.Rel(toDir, path); err == nil && to.path != "" && filepath.IsLocal(rel) {
+		if rel, err := filepath.Rel(toDir, path); err == nil && to.base != "" && filepath.IsLocal(rel) {
 			return rel
 		}
 		return path

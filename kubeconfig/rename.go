@@ -1,8 +1,6 @@
 package kubeconfig
 
 import (
-	"fmt"
-
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -30,7 +28,7 @@ func (c *Config) rename(sec *section, from, to string) error {
 			return at.Finding(errtypes.Required, "the new name is empty", "")
 		}
 		if taken, ok := c.lookup(sec, to); ok {
-			f := at.Finding(errtypes.Conflict, fmt.Sprintf("there is already a %s %q", sec.noun, to), "choose another name, or remove that one first")
+			f := at.Finding(errtypes.Conflict, "there is already a "+taken.String(), "choose another name, or remove that one first")
 			f.Related = []errtypes.Position{taken.place().Key("name").Position()}
 			return f
 		}
@@ -71,44 +69,6 @@ func (c *Config) retargetContexts(sec *section, from, to string, hasOwn map[*doc
 		if err := context.at(sec.noun).Set(yamltree.String(to)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// RemoveContext removes a context, and its cluster and user unless another
-// context uses them. If it was the current context, none is current afterwards.
-func (c *Config) RemoveContext(name string) error {
-	return c.edit(func() error {
-		context, err := c.find(contexts, name)
-		if err != nil {
-			return err
-		}
-		if err := context.place().Delete(); err != nil {
-			return err
-		}
-		for _, sec := range []*section{clusters, users} {
-			if err := c.removeIfOrphaned(sec, context.get(sec.noun).Text()); err != nil {
-				return err
-			}
-		}
-		return c.replaceCurrent("", func(_ *document, current string) bool { return current == name })
-	})
-}
-
-func (c *Config) removeIfOrphaned(sec *section, name string) error {
-	// A duplicated key could be hiding a context that uses the entry.
-	for _, file := range c.files {
-		if err := file.root().Key(contexts.list).Duplicates().Err(); err != nil {
-			return err
-		}
-	}
-	for context := range c.all(contexts) {
-		if context.get(sec.noun).Text() == name {
-			return nil
-		}
-	}
-	if it, ok := c.lookup(sec, name); ok {
-		return it.place().Delete()
 	}
 	return nil
 }

@@ -7,26 +7,44 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A section is one of the three lists of named entries.
 type section struct {
-	list  string     // its key in the file
-	noun  string     // the key of each entry's body, and of a context's reference to it
-	body  *schema    // of that body
-	paths [][]string // the fields of the body that name files
+	list       string        // its key in the file
+	noun       string        // the key of each entry's body, and of a context's reference to it
+	body       *schema.Shape // of that body
+	paths      [][]string    // the fields of the body that name files
+	embeddable []string      // those of them that have a -data form
 }
 
 var (
-	clusters = &section{"clusters", "cluster", schemaOf(reflect.TypeFor[ClusterEntry]()), [][]string{{"certificate-authority"}}}
-	contexts = &section{"contexts", "context", schemaOf(reflect.TypeFor[ContextEntry]()), nil}
-	users    = &section{"users", "user", schemaOf(reflect.TypeFor[UserEntry]()), [][]string{
-		{"client-certificate"}, {"client-key"}, {"tokenFile"}, {"exec", "command"},
-	}}
+	clusters = &section{"clusters", "cluster", bodyOf[ClusterEntry](), [][]string{{caKey}}, []string{caKey}}
+	contexts = &section{"contexts", "context", bodyOf[ContextEntry](), nil, nil}
+	users    = &section{
+		"users", "user", bodyOf[UserEntry](),
+		[][]string{{certificateKey}, {privateKeyKey}, {"tokenFile"}, {"exec", "command"}}, []string{certificateKey, privateKeyKey},
+	}
 
 	sections = []*section{clusters, contexts, users}
+	referred = []*section{clusters, users} // by contexts
 )
+
+func bodyOf[T ClusterEntry | UserEntry | ContextEntry]() *schema.Shape {
+	return schema.Object(fieldsOf(reflect.TypeFor[T]()), schema.Fields{extensionsKey: extensions})
+}
+
+// A reference names an entry, which may not exist.
+type reference struct {
+	*section
+	name string
+}
+
+// mostListed is how many names a hint gives.
+const mostListed = 20
 
 const currentContextKey = "current-context"
 
@@ -40,6 +58,21 @@ type item struct {
 
 func (it item) name() string          { return it.node.Get("name").Text() }
 func (it item) place() yamltree.Place { return it.file.root().Key(it.list).Index(it.index) }
+
+// String names the entry for a message, as in: cluster "prod".
+func (it item) String() string { return it.noun + " " + phrase.Quote(it.name()) }
+
+// refersTo returns a context's reference to an entry of sec.
+func (it item) refersTo(sec *section) reference { return reference{sec, it.get(sec.noun).Text()} }
+
+// An itemID tells an item from all others, until an entry is added or removed.
+type itemID struct {
+	section *section
+	file    *document
+	index   int
+}
+
+func (it item) id() itemID { return itemID{it.section, it.file, it.index} }
 
 // get returns a field of the entry's body.
 func (it item) get(keys ...string) *yamltree.Node { return it.node.Get(it.noun).Get(keys...) }
@@ -101,7 +134,7 @@ func (c *Config) lookup(sec *section, name string) (item, bool) {
 	return item{}, false
 }
 
-// find is lookup for an entry that must exist, and be what its writer meant.
+// find is lookup for an entry that must exist, and must not have two names.
 func (c *Config) find(sec *section, name string) (item, error) {
 	it, ok := c.lookup(sec, name)
 	if !ok {
@@ -115,36 +148,44 @@ func (c *Config) notFound(sec *section, at yamltree.Place, name string) error {
 	if err := c.hidden(sec); err != nil {
 		return err
 	}
-	return at.Finding(errtypes.NotFound, fmt.Sprintf("there is no %s %q", sec.noun, name), c.candidates(sec))
+	return at.Finding(errtypes.NotFound, fmt.Sprintf("there is no %s %s", sec.noun, phrase.Quote(name)), c.candidates(sec))
 }
 
 // hidden returns a better explanation for a missing entry than that it is
 // missing, if there is one.
 func (c *Config) hidden(sec *section) error {
+	if err := c.uniqueLists(sec); err != nil {
+		return err
+	}
+	return c.emptiness()
+}
+
+// uniqueLists returns an error if a file has the key of sec twice, which hides
+// the entries under the first.
+func (c *Config) uniqueLists(sec *section) error {
 	for _, file := range c.files {
 		if err := file.root().Key(sec.list).Unique(); err != nil {
 			return err
 		}
 	}
-	return c.emptiness()
+	return nil
 }
 
 func (c *Config) candidates(sec *section) string {
-	return listOf(sec, c.effective(sec), func(it item) string { return fmt.Sprintf("%q", it.name()) })
+	return listOf(sec, c.effective(sec), func(it item) string { return phrase.Quote(it.name()) })
 }
 
 // listOf describes the first few of items, for a hint.
 func listOf(sec *section, items []item, describe func(item) string) string {
-	const shown = 20
 	if len(items) == 0 {
 		return "there are no " + sec.list
 	}
 	var texts []string
-	for _, it := range items[:min(len(items), shown)] {
+	for _, it := range items[:min(len(items), mostListed)] {
 		texts = append(texts, describe(it))
 	}
-	if len(items) > shown {
-		texts = append(texts, fmt.Sprintf("and %d more", len(items)-shown))
+	if len(items) > mostListed {
+		texts = append(texts, fmt.Sprintf("and %d more", len(items)-mostListed))
 	}
 	return "the " + sec.list + " are " + strings.Join(texts, ", ")
 }

@@ -1,10 +1,10 @@
 package kubeconfig
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -114,7 +114,7 @@ func serving(server string, all []item, list yamltree.Place) ([]item, error) {
 	if len(matches) > 0 {
 		return matches, nil
 	}
-	return nil, list.Finding(errtypes.NotFound, "no cluster has as its server "+showServer(server), listOf(clusters, all, func(it item) string {
-		return fmt.Sprintf("%q at %s", it.name(), showServer(it.get("server").Text()))
+	return nil, list.Finding(errtypes.NotFound, "no cluster has the server "+phrase.QuoteAddress(server), listOf(clusters, all, func(it item) string {
+		return phrase.Quote(it.name()) + " at " + phrase.QuoteAddress(it.get("server").Text())
 	}))
 }

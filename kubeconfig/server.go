@@ -1,7 +1,6 @@
 package kubeconfig
 
 import (
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -10,7 +9,7 @@ import (
 func (c *Config) SetServer(sel Selector, url string) error {
 	return c.editClusters(sel, "server", func(at yamltree.Place) error {
 		if f := validateServer(url); f != nil {
-			return about(at, f)
+			return about(at, ruleInvalidAddress, f)
 		}
 		return at.Set(yamltree.String(url))
 	})
@@ -23,12 +22,12 @@ func (c *Config) SetHost(sel Selector, host string) error {
 	return c.editClusters(sel, "server", func(at yamltree.Place) error {
 		h, err := parseHost(host)
 		if err != nil {
-			return about(at, err)
+			return about(at, ruleInvalidAddress, err)
 		}
 		server, f := withHost(at.Node().Text(), h)
 		if f != nil {
 			f.Hint = "set the whole server URL instead"
-			return about(at, f)
+			return about(at, ruleInvalidAddress, f)
 		}
 		return at.Set(yamltree.String(server))
 	})
@@ -43,7 +42,7 @@ func (c *Config) SetTLSServerName(sel Selector, name string) error {
 		}
 		h, err := parseHost(name)
 		if err != nil {
-			return about(at, err)
+			return about(at, ruleInvalidAddress, err)
 		}
 		return at.Set(yamltree.String(h.String()))
 	})
@@ -63,11 +62,4 @@ func (c *Config) editClusters(sel Selector, key string, change func(yamltree.Pla
 		}
 		return nil
 	})
-}
-
-// about gives the one finding in err the path and position of a place.
-func about(at yamltree.Place, err error) *errtypes.Finding {
-	f := errtypes.FindingsOf(err)[0]
-	f.Field, f.Position = at.Path(), at.Position()
-	return &f
 }

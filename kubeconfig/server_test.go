@@ -56,7 +56,7 @@ func TestSelectors(t *testing.T) {
 
 		"mistyped":         {twoClusters, set(kubeconfig.Cluster("prd")), `4:1: clusters: there is no cluster "prd" (the clusters are "dev", "prod")`, errtypes.NotFound},
 		"no such context":  {twoClusters, set(kubeconfig.Context("prod")), `the contexts are "admin@dev", "admin@prod"`, errtypes.NotFound},
-		"no such server":   {twoClusters, set(kubeconfig.FromServer("https://u:s3cret@x")), `"prod" at ` + prod, errtypes.NotFound},
+		"no such server":   {twoClusters, set(kubeconfig.FromServer("https://u:s3cret@x")), `"prod" at "` + prod, errtypes.NotFound},
 		"no current":       {noCurrent, set(kubeconfig.Current()), `the clusters are "dev", "prod"`, errtypes.Ambiguous},
 		"dangling current": {unnamed + "current-context: gone\n", set(kubeconfig.Current()), `6:18: current-context: there is no context "gone"`, errtypes.NotFound},
 		"no clusters":      {"kind: Config\n", set(kubeconfig.All()), "has no clusters", errtypes.NotFound},

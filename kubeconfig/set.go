@@ -8,7 +8,8 @@ import (
 
 // SetCluster adds the cluster, or replaces the one with its name. Of a replaced
 // entry, the extensions and unknown fields stay. It refuses a cluster in which
-// [Config.Check] would find an error. Paths are written as given.
+// [Config.Check] would find an error, except that it does not parse certificates,
+// keys, tokens or auth providers. Paths are written as given.
 func (c *Config) SetCluster(cluster ClusterEntry) error {
 	return c.set(clusters, cluster.Name, reflect.ValueOf(cluster))
 }
@@ -28,7 +29,7 @@ func (c *Config) SetContext(context ContextEntry) error {
 func (c *Config) set(sec *section, name string, entry reflect.Value) error {
 	return c.edit(func() error {
 		it, exists := c.lookup(sec, name)
-		body := sec.body.overlay(it.node.Get(sec.noun), sec.body.encode(entry))
+		body := overlay(sec.body, it.node.Get(sec.noun), encode(entry))
 		var err error
 		if exists {
 			err = it.at().Set(body)
@@ -46,7 +47,7 @@ func (c *Config) set(sec *section, name string, entry reflect.Value) error {
 		}
 		k := checker{config: c}
 		k.entry(it)
-		return k.findings.Err()
+		return k.Findings.Err()
 	})
 }
 

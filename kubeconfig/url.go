@@ -98,13 +98,3 @@ func canonical(server string) string {
 	hp.Port = cmp.Or(hp.Port, map[string]uint16{"https": 443, "http": 80}[scheme])
 	return scheme + "://" + hp.URLHost() + strings.TrimSuffix(u.rest, "/")
 }
-
-// showServer returns as much of a server as is safe to print.
-func showServer(server string) string {
-	u, hasScheme := cutURL(server)
-	if _, err := hostport.Parse(u.authority, dialable); !hasScheme || err != nil || strings.Contains(server, "@") {
-		return "a malformed URL"
-	}
-	path, _, _ := strings.Cut(strings.ReplaceAll(u.rest, "#", "?"), "?")
-	return u.scheme + "://" + u.authority + path
-}

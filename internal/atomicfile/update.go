@@ -41,6 +41,11 @@ func Update(ctx context.Context, paths []string, opts Options, change func() ([]
 	if ctx == nil {
 		return &errtypes.Finding{Reason: errtypes.Required, Message: "the context is nil"}
 	}
+	for _, path := range paths {
+		if err := source.RefuseContent(path); err != nil {
+			return err
+		}
+	}
 	held := locks{failed: map[string]error{}}
 	defer func() {
 		if unlockErr := held.release(); unlockErr != nil {
@@ -141,6 +146,9 @@ func NoEdit() error {
 
 // MakeDir creates the directory that is to hold the file at path.
 func MakeDir(path string) error {
+	if err := source.RefuseContent(path); err != nil {
+		return err
+	}
 	if dir, _ := filepath.Split(path); dir != "" {
 		return os.MkdirAll(dir, 0o700)
 	}

@@ -134,6 +134,9 @@ func looksRandom(s string) bool {
 	return seen == [3]bool{true, true, true} && switches*10 >= len(s)*4
 }
 
+// NotAPath is the message for a path of which [IsContent] is true.
+const NotAPath = "this is the content of a file, not a path; it is not shown, because it may hold credentials"
+
 // IsContent reports whether s, which was given as a path, is the content of a
 // file instead: as it is, joined into one line by a shell, or in base64.
 func IsContent(s string) bool {

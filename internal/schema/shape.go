@@ -211,3 +211,27 @@ func (s *Shape) walk(at yamltree.Place, n *yamltree.Node, version string, visit 
 		}
 	}
 }
+
+// Fits reports whether n and the values below it have the kinds of their shapes,
+// and accept returns true for each scalar whose shape has a Tag. Keys that are
+// not known do not count. It allocates nothing, so a reader can call it first
+// and run a [Checker] only to explain a misfit.
+func (s *Shape) Fits(n *yamltree.Node, version string, accept func(*Shape, *yamltree.Node) bool) bool {
+	if s = s.For(n.Kind()); s == nil || s.Kind == yamltree.KindNull || n.Kind() == yamltree.KindNull {
+		return true
+	}
+	if n.Kind() != s.Kind || s.Tag != "" && n.Len() == 0 && !accept(s, n) {
+		return false
+	}
+	for _, item := range n.Items() {
+		if !s.Elem.Fits(item, version, accept) {
+			return false
+		}
+	}
+	for key, value := range n.Fields() {
+		if field, _ := s.Field(key, version); !field.Fits(value, version, accept) {
+			return false
+		}
+	}
+	return true
+}

@@ -3,7 +3,9 @@ package source
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -73,6 +75,9 @@ func ReadNamed(name string, r io.Reader) (*Source, error) {
 // ReadFile reads the file at path. It stops waiting for a pipe or a terminal
 // when ctx ends.
 func ReadFile(ctx context.Context, path string) (*Source, error) {
+	if err := RefuseContent(path); err != nil {
+		return nil, err
+	}
 	read := func() (*Source, error) {
 		f, err := os.Open(path)
 		if err != nil {
@@ -85,6 +90,20 @@ func ReadFile(ctx context.Context, path string) (*Source, error) {
 		return read()
 	}
 	return Await(ctx, read)
+}
+
+// ReadRegular returns the bytes of a file that another file names. It refuses a
+// pipe or a device, which could block for ever, and a file over the size limit.
+func ReadRegular(path string) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	case info.Size() > limits.MaxBytes:
+		return nil, limits.TooLarge("the file", errtypes.Position{File: path})
+	}
+	return os.ReadFile(path)
 }
 
 // Missing returns the empty source of a file that is yet to be saved at path.

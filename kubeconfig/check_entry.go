@@ -1,0 +1,176 @@
+package kubeconfig
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/redact"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// entry checks the fields of an entry, but does not look inside its
+// certificates, keys and tokens.
+func (k *checker) entry(it item) {
+	for _, pathKey := range it.embeddable {
+		k.exclusive(it, pathKey, pathKey+dataSuffix)
+	}
+	for _, key := range it.body.Names() {
+		if f := it.damaged(key); f != nil {
+			k.add(f)
+		}
+	}
+	for _, keys := range it.paths {
+		if f := it.badPath(keys...); f != nil {
+			k.add(f)
+		}
+	}
+	switch it.section {
+	case clusters:
+		k.cluster(it)
+	case users:
+		k.user(it)
+	default:
+		k.context(it)
+	}
+}
+
+// damaged returns the fault of a value that was spoiled while it was copied, or nil.
+func (it item) damaged(key string) *errtypes.Finding {
+	value, isData := it.get(key), below(it.body, key) == encoded
+	if text := value.Text(); text == "DATA+OMITTED" || text == redact.Redacted && (isData || key == "token" || key == "password") {
+		return fault(it.at(key), ruleRedacted, errtypes.InvalidValue, "the value is a placeholder from kubectl config view", "run that again with --raw")
+	}
+	if !isData {
+		return nil
+	}
+	data := decodeBase64(value)
+	if unfinishedPEM(data) {
+		return fault(it.at(key), source.RuleTruncated, errtypes.Truncated, "the PEM data has no END line", "it was probably cut short; fetch it again")
+	}
+	if isEncodedPEM(data) {
+		return fault(it.at(key), ruleEncodedTwice, errtypes.InvalidValue, "the PEM data is encoded with base64 twice", "decode it once")
+	}
+	return nil
+}
+
+// badPath returns the fault of a field that names a file, or nil.
+func (it item) badPath(keys ...string) *errtypes.Finding {
+	switch path := it.get(keys...).Text(); {
+	case strings.HasPrefix(path, "~/"):
+		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "kubectl does not expand ~", "write the whole path")
+	case slices.Contains(it.embeddable, keys[0]) && (strings.Contains(path, pemBegin) || isEncodedPEM([]byte(path))):
+		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "the field must name a file, but holds the content of one",
+			"put the content in "+keys[0]+dataSuffix+", encoded with base64")
+	}
+	return nil
+}
+
+// has reports whether any of the keys of the entry's body is set.
+func (it item) has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return !unset(below(it.body, key), it.get(key)) })
+}
+
+// exclusive reports the first of others that is set together with key.
+func (k *checker) exclusive(it item, key string, others ...string) {
+	if i := slices.IndexFunc(others, func(other string) bool { return it.has(other) }); i >= 0 && it.has(key) {
+		k.add(bothSet(it, key, others[i]))
+	}
+}
+
+func bothSet(it item, key, other string) *errtypes.Finding {
+	f := fault(it.at(key), ruleConflictingFields, errtypes.Conflict, fmt.Sprintf("%s sets both %s and %s", it, key, other), "kubectl refuses that; remove one")
+	f.Related = []errtypes.Position{it.at(other).Position()}
+	return f
+}
+
+func (k *checker) require(at yamltree.Place, hint string) {
+	if at.Node().Text() == "" {
+		k.add(fault(at, ruleMissingField, errtypes.Required, "the field is missing or empty", hint))
+	}
+}
+
+// plainHTTP reports whether a cluster is dialled without TLS. kubectl then reads
+// neither its CA nor the user's credentials.
+func (it item) plainHTTP() bool {
+	scheme, _, _ := strings.Cut(it.get("server").Text(), "://")
+	return strings.EqualFold(scheme, "http")
+}
+
+func (k *checker) cluster(it item) {
+	server := it.get("server").Text()
+	if f := validateServer(server); server == "" {
+		k.require(it.at("server"), "a cluster needs a server")
+	} else if f != nil {
+		k.add(about(it.at("server"), ruleInvalidAddress, f))
+	} else if it.plainHTTP() {
+		k.warn(fault(it.at("server"), rulePlainHTTP, ReasonPlainHTTP, "the server is dialled without TLS, so kubectl sends it no credentials", "start it with https://"))
+	}
+	k.exclusive(it, "insecure-skip-tls-verify", caKey, caKey+dataSuffix)
+	if name := it.get("tls-server-name").Text(); name != "" {
+		if _, err := parseHost(name); err != nil {
+			k.add(about(it.at("tls-server-name"), ruleInvalidAddress, err))
+		}
+	}
+	if proxy := it.get("proxy-url").Text(); proxy != "" {
+		if u, err := url.Parse(proxy); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
+			k.add(fault(it.at("proxy-url"), ruleInvalidAddress, errtypes.InvalidURL, "the proxy URL is malformed",
+				"start it with http://, https:// or socks5://, and escape special characters in a password, as in %2F"))
+		}
+	}
+}
+
+func (k *checker) user(it item) {
+	k.exclusive(it, "token", "username", "password")
+	k.exclusive(it, "auth-provider", "exec")
+	if it.hasPEM(certificateKey) && !it.hasPEM(privateKeyKey) {
+		k.require(it.at(privateKeyKey+dataSuffix), "a client certificate needs its key")
+	}
+	if it.has("as-uid", "as-groups", "as-user-extra") {
+		k.require(it.at("as"), "as-uid, as-groups and as-user-extra need the name of a user to impersonate")
+	}
+	if it.has("exec") {
+		k.exec(it)
+	}
+}
+
+func (k *checker) exec(it item) {
+	const v1, v1beta1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
+	k.require(it.at("exec", "command"), "name the program that prints the credentials")
+	version := it.at("exec", "apiVersion")
+	k.require(version, "write "+v1)
+	if !slices.Contains([]string{"", v1, v1beta1}, version.Node().Text()) {
+		k.add(fault(version, ruleUnsupportedVersion, errtypes.UnsupportedVersion, "kubectl refuses this version", "write "+v1beta1+" or "+v1))
+	}
+	for _, env := range it.at("exec", "env").Items() {
+		k.require(env.Key("name"), "name the environment variable")
+	}
+	const modes = "write Never, IfAvailable or Always"
+	switch mode := it.at("exec", "interactiveMode"); mode.Node().Text() {
+	case "Never", "IfAvailable", "Always":
+	case "":
+		// Only the older API versions have a default.
+		if version.Node().Text() == v1 {
+			k.require(mode, modes)
+		}
+	default:
+		k.add(fault(mode, ruleInvalidValue, errtypes.InvalidValue, "kubectl does not know this mode", modes))
+	}
+}
+
+var namespaceName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$`)
+
+func (k *checker) context(it item) {
+	k.reference(it.at("cluster"), clusters)
+	if it.has("user") { // without one, requests are anonymous
+		k.reference(it.at("user"), users)
+	}
+	if !namespaceName.MatchString(it.get("namespace").Text()) {
+		k.add(fault(it.at("namespace"), ruleInvalidValue, errtypes.InvalidValue, "the namespace is not a DNS label",
+			"use at most 63 lower-case letters, digits and inner hyphens"))
+	}
+}
