@@ -4,6 +4,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"math/rand/v2"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,12 +33,25 @@ func fleet(b *testing.B, n int) []byte {
 	return []byte(meaning(b, config))
 }
 
+func cpuTime() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It cannot fail for this process.
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}
+
+// reportCPU reports the CPU time since start, garbage collection included. Other
+// programs on the machine disturb it less than the wall time.
+func reportCPU(b *testing.B, start int64) {
+	b.ReportAllocs()
+	b.ReportMetric(float64(cpuTime()-start)/float64(b.N), "cpu-ns/op")
+}
+
 const newServer = "https://api.example.com:6443"
 
 // setServers goes from bytes to bytes with a number of separate, verified edits.
 func setServers(data []byte, clusters, edits int) func(*testing.B) {
 	return func(b *testing.B) {
-		b.ReportAllocs()
+		defer reportCPU(b, cpuTime())
 		for b.Loop() {
 			f, err := kubeconfig.Parse(data)
 			require.NoError(b, err)
@@ -55,7 +69,7 @@ func BenchmarkSetServer(b *testing.B) {
 		data := fleet(b, n)
 		b.Run(fmt.Sprintf("clusters=%d/clustercfg", n), setServers(data, n, 1))
 		b.Run(fmt.Sprintf("clusters=%d/clientcmd", n), func(b *testing.B) {
-			b.ReportAllocs()
+			defer reportCPU(b, cpuTime())
 			for b.Loop() {
 				config, err := clientcmd.Load(data)
 				require.NoError(b, err)

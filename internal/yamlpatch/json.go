@@ -249,6 +249,9 @@ func (o operation) follow(key string, path []string) (yamltree.Place, error) {
 		if i, ok := ListPosition(at, step); ok {
 			next = at.Index(i)
 		}
+		if err := next.Unique(); err != nil {
+			return at, err
+		}
 		if next.Node() == nil {
 			return at, o.missing(key, at, step)
 		}
