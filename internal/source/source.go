@@ -9,7 +9,6 @@ package source
 
 import (
 	"bytes"
-	"slices"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -89,7 +88,7 @@ func (s *Source) Bytes() []byte {
 	if s.utf16 != nil {
 		return bytes.Clone(s.utf16)
 	}
-	return slices.Concat([]byte(s.bom), s.text)
+	return bytes.Join([][]byte{[]byte(s.bom), s.text}, nil)
 }
 
 // With returns the source after an edit, and keeps text. A UTF-8 byte-order

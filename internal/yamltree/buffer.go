@@ -65,14 +65,16 @@ func (s buffer) skipBlanksBack(i int) int {
 
 // skipSpace skips blanks and line breaks.
 func (s buffer) skipSpace(i int) int {
-	for {
-		i = s.skipBlanks(i)
-		n := s.breakAt(i)
-		if n == 0 {
+	for ; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == ' ', c == '\n', c == '\t', c == '\r':
+		case c < 0xC2 || s.breakAt(i) == 0:
 			return i
+		default:
+			i += s.breakAt(i) - 1
 		}
-		i += n
 	}
+	return i
 }
 
 // nextToken skips white space and comments.

@@ -48,7 +48,7 @@ func (s *Stream) planner() planner {
 }
 
 func (s *Stream) adopt(t tree, text buffer) {
-	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, true
+	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, false
 	s.newline, s.isJSON = "", nil
 }
 

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -21,7 +22,7 @@ func (s buffer) countMarks() (count int) {
 		switch c {
 		case '[', '{', ',':
 		case '-', '?', ':':
-			if !s.separated(i+1) && (c != ':' || i > 0 && isBase64[s[i-1]]) {
+			if !s.separated(i+1) && (c != ':' || i > 0 && isBase64[s[i-1]] == 1) {
 				continue
 			}
 		case '#':
@@ -36,9 +37,17 @@ func (s buffer) countMarks() (count int) {
 	return count
 }
 
+// mostMarks is an upper bound of countMarks that is much faster to find.
+func (s buffer) mostMarks() (count int) {
+	for _, c := range []byte("[{,-?:#") {
+		count += bytes.Count(s, []byte{c})
+	}
+	return count
+}
+
 // checkMarks refuses text with more than maxMarks.
 func checkMarks(origin *source.Source) error {
-	if text := buffer(origin.Text()); len(text) > maxMarks && text.countMarks() > maxMarks {
+	if text := buffer(origin.Text()); len(text) > maxMarks && text.mostMarks() > maxMarks && text.countMarks() > maxMarks {
 		return &errtypes.Finding{
 			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: origin.At(0, 0),
 			Message: fmt.Sprintf("the input has too many values: the limit is %d million of the marks , : - ? [ { and # that start one", maxMarks/1_000_000),

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,8 +48,22 @@ func requireFreshTree(t testing.TB, s *Stream) {
 		fresh, err = s.opts.parse(s.source)
 	}
 	require.NoError(t, err, "%q", s.text)
+	forgetMasks(t, s.root)
+	forgetMasks(t, fresh.root)
 	if !reflect.DeepEqual(fresh, s.tree) {
 		require.Equal(t, fresh, s.tree, "%q", s.text)
+	}
+}
+
+// forgetMasks takes the one trace of the masks out of a tree, after checking it.
+func forgetMasks(t testing.TB, n *Node) {
+	if n.masked {
+		_, err := base64.StdEncoding.DecodeString(n.text)
+		require.Equal(t, err == nil, n.IsBase64(), n.text)
+		n.masked = false
+	}
+	for _, e := range n.syntax() {
+		forgetMasks(t, e.value)
 	}
 }
 

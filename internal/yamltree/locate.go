@@ -11,10 +11,11 @@ import (
 // A locator walks the text beside the YAML library's nodes, token by token, and
 // builds Nodes that know where they start and end.
 type locator struct {
-	origin *source.Source
-	src    buffer // its text
-	pos    int    // just past the last token
-	masks  []span // those not reached yet
+	origin  *source.Source
+	src     buffer // its text
+	pos     int    // just past the last token
+	masks   []span // those not reached yet
+	lastKey Node   // Only the text of a key is kept, so one Node serves for all.
 
 	anchors  []*properties
 	anchored map[*yaml.Node]anchored // in this document; the node is nil while it is being read
@@ -79,17 +80,23 @@ func (l *locator) document(y *yaml.Node, depth int) (entry, error) {
 }
 
 func (l *locator) node(y *yaml.Node, depth int) (*Node, error) {
-	n := &Node{props: l.properties(y)}
+	n := new(Node)
+	return n, l.read(n, y, depth)
+}
+
+// read fills n in from y.
+func (l *locator) read(n *Node, y *yaml.Node, depth int) error {
+	*n = Node{props: l.properties(y)}
 	n.lead = l.pos
 	if !isOmitted(y) {
 		l.pos = l.src.nextToken(l.pos)
 	}
 	n.body = l.pos
 	if y.Anchor == "" {
-		return n, l.content(n, y, depth)
+		return l.content(n, y, depth)
 	}
 	if n.props == nil {
-		return nil, l.lost()
+		return l.lost()
 	}
 
 	if l.anchored == nil {
@@ -102,7 +109,7 @@ func (l *locator) node(y *yaml.Node, depth int) (*Node, error) {
 	err := l.content(n, y, depth)
 	l.anchored[y] = anchored{n, l.weight - weight, l.deepest - depth}
 	l.deepest = max(l.deepest, deepest)
-	return n, err
+	return err
 }
 
 func (l *locator) content(n *Node, y *yaml.Node, depth int) error {
@@ -272,7 +279,11 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 		}
 	}
 	unreached := len(l.masks)
-	key, err := l.node(y, depth)
+	key := &l.lastKey
+	if y.Anchor != "" {
+		key = new(Node) // An alias may need it later.
+	}
+	err := l.read(key, y, depth)
 	switch {
 	case err != nil:
 		return err

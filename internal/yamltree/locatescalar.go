@@ -1,6 +1,8 @@
 package yamltree
 
 import (
+	"unsafe"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -41,6 +43,7 @@ func (l *locator) scalar(n *Node, y *yaml.Node) error {
 	} else if (n.style == plain || n.style == omitted) && !n.resolvePlain(value) {
 		return l.fail(errtypes.Syntax, n.body, "Kubernetes cannot read infinity or NaN")
 	}
+	n.masked = len(value) != len(y.Value) && n.text == value
 	return nil
 }
 
@@ -51,7 +54,8 @@ func (l *locator) unmask(value string, offset int) string {
 	}
 	m := l.masks[0]
 	l.masks = l.masks[1:]
-	return string(l.src[m.start:m.end])
+	// A copy would double the memory that a kubeconfig takes.
+	return unsafe.String(&l.src[m.start], m.end-m.start) //nolint:gosec // Text that was parsed never changes: see Stream.owned.
 }
 
 func (l *locator) quoted(mark byte) bool {

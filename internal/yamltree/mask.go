@@ -1,6 +1,10 @@
 package yamltree
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/base64"
+	"strings"
+)
 
 // Most of a kubeconfig is base64, and most of the YAML library's time goes into
 // scanning it. So the library is given a copy in which each long run is one
@@ -16,9 +20,10 @@ const (
 // A span is the part of the text from start up to end.
 type span struct{ start, end int }
 
-var isBase64 = func() (table [256]bool) {
+// isBase64 has a 1 for each character of base64.
+var isBase64 = func() (table [256]byte) {
 	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=" {
-		table[c] = true
+		table[c] = 1
 	}
 	return table
 }()
@@ -35,13 +40,22 @@ func findMasks(src buffer) []span {
 		if src.at(start) == '"' {
 			start++
 		}
-		for i = start; i < len(src) && isBase64[src[i]]; {
-			i++
-		}
+		i = len(src) - len(skipBase64(src[start:]))
 		if i-start >= minMaskLen && (src.atLineEnd(i) || src[i] == '"') {
 			masks = append(masks, span{start, i})
 		}
 	}
+}
+
+func skipBase64(s buffer) buffer {
+	t := &isBase64
+	for len(s) >= 8 && t[s[0]]&t[s[1]]&t[s[2]]&t[s[3]]&t[s[4]]&t[s[5]]&t[s[6]]&t[s[7]] == 1 {
+		s = s[8:]
+	}
+	for len(s) > 0 && t[s[0]] == 1 {
+		s = s[1:]
+	}
+	return s
 }
 
 // applyMasks returns src with each mask replaced by maskWord.
@@ -49,9 +63,28 @@ func applyMasks(src buffer, masks []span) buffer {
 	if len(masks) == 0 {
 		return src
 	}
-	splices := make([]splice, len(masks))
-	for i, m := range masks {
-		splices[i] = splice{span: m, text: maskWord}
+	masked := make(buffer, 0, len(src)-maskedLen(masks)+len(masks)*len(maskWord))
+	at := 0
+	for _, m := range masks {
+		masked, at = append(append(masked, src[at:m.start]...), maskWord...), m.end
 	}
-	return spliced(src, span{0, len(src)}, splices)
+	return append(masked, src[at:]...)
+}
+
+func maskedLen(masks []span) (n int) {
+	for _, m := range masks {
+		n += m.end - m.start
+	}
+	return n
+}
+
+// IsBase64 reports whether n is a string that [base64.StdEncoding] decodes. For
+// a certificate, that is much faster than decoding it.
+func (n *Node) IsBase64() bool {
+	text := n.Text()
+	if n != nil && n.masked && len(text)%4 == 0 && strings.IndexByte(text[:len(text)-4], '=') < 0 {
+		text = text[len(text)-4:] // The rest has only the 64 digits.
+	}
+	_, err := base64.StdEncoding.DecodeString(text)
+	return n.Kind() == KindString && err == nil
 }

@@ -115,6 +115,15 @@ func requireListedRule(t testing.TB, err error) {
 	}
 }
 
+func TestIsBase64(t *testing.T) {
+	for text, want := range map[string]bool{
+		longRun: true, longRun + "QQ==": true, "QUJD": true, `"QU\nJD"`: true,
+		longRun + "Q": false, longRun + "Q===": false, "QQ==" + longRun: false, "a b": false, "1234": false,
+	} {
+		assert.Equal(t, want, at(mustParse(t, "a: "+text), "a").Node().IsBase64(), text)
+	}
+}
+
 func TestParseAndBytesCopy(t *testing.T) {
 	in := []byte("a: b\n")
 	s, err := ParseBytes("", in, Options{})

@@ -61,7 +61,7 @@ func (s *Stream) InSteps(edits func() error) error {
 	if err != nil && s.source != before {
 		s.tree, _ = s.opts.parse(before) // It has been parsed before.
 		s.adopt(s.tree, before.Text())
-		s.source, s.owned = before, false
+		s.source = before
 	}
 	return err
 }

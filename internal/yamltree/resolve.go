@@ -95,8 +95,10 @@ func (n *Node) asKey() string {
 	if n.minusZero {
 		return "-0"
 	}
-	if f, err := strconv.ParseFloat(n.text, 64); n.float && err == nil {
-		return strconv.FormatFloat(f, 'g', -1, 32)
+	if n.float {
+		if f, err := strconv.ParseFloat(n.text, 64); err == nil {
+			return strconv.FormatFloat(f, 'g', -1, 32)
+		}
 	}
 	return n.text
 }

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -41,13 +42,13 @@ func growth(splices []splice) int {
 // spliced returns a copy of a part of src with the sorted splices, which all
 // lie in that part, applied.
 func spliced(src buffer, part span, splices []splice) buffer {
-	out := make(buffer, 0, part.end-part.start+growth(splices))
+	pieces := make([][]byte, 0, 2*len(splices)+1)
 	at := part.start
 	for _, s := range splices {
-		out = append(append(out, src[at:s.start]...), s.text...)
+		pieces = append(pieces, src[at:s.start], []byte(s.text))
 		at = s.end
 	}
-	return append(out, src[at:part.end]...)
+	return bytes.Join(append(pieces, src[at:part.end]), nil)
 }
 
 // merged returns one splice that does what the sorted splices do.

@@ -24,7 +24,7 @@ type Stream struct {
 	opts   Options
 	source *source.Source // as of the last finished edit
 	text   buffer         // of that source
-	owned  bool           // nobody else has the text, so an edit may change it in place
+	owned  bool           // no caller and no node has the text, so an edit may change it in place
 	parsed *source.Source // before any edit
 	draft  *Node          // the root as the Edit under way wants it
 	failed error          // the first error of an Edit inside the one under way

@@ -85,7 +85,8 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 	})
 	root.lead, root.body, root.end = 0, 0, len(text)
 	isJSON := s.isJSON
-	if s.adopt(tree{root: root, json: s.json}, text); root.Len() == 1 {
+	s.adopt(tree{root: root, json: s.json}, text)
+	if s.owned = true; root.Len() == 1 {
 		s.isJSON = isJSON // The document is where it was, and the edit imitates it.
 	}
 }
