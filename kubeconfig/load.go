@@ -86,7 +86,12 @@ func truncated(at yamltree.Place) *errtypes.Finding {
 // a file that was cut short at a point where it is still YAML.
 func (s *document) checkTypes(text []byte) errtypes.Findings {
 	var data base64Reader
-	whole := func(_ *schema.Shape, n *yamltree.Node) bool { return data.read(n) && !unfinishedPEM(data.decoded) }
+	whole := func(_ *schema.Shape, n *yamltree.Node) bool {
+		if bytes.HasSuffix(text, []byte("\n")) { // Then no value was cut, and none needs decoding.
+			return n.IsBase64()
+		}
+		return data.read(n) && !unfinishedPEM(data.decoded)
+	}
 	if !fileShape.Fits(s.root().Node(), "", whole) {
 		if findings := s.misfits(); len(findings) > 0 {
 			return findings
