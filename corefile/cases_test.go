@@ -97,12 +97,42 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// public returns the folder of a corpus that other people wrote. It is only parsed, never run.
+func public(t *testing.T, corpus string) string {
+	t.Helper()
+	dir := os.Getenv("CLUSTERCFG_PUBLIC")
+	if dir == "" {
+		t.Skip("CLUSTERCFG_PUBLIC names no folder of corpora")
+	}
+	return filepath.Join(dir, corpus)
+}
+
+// TestCoreDNSSetupTests compares Check with CoreDNS on the inputs of its own setup tests.
+func TestCoreDNSSetupTests(t *testing.T) {
+	dir := public(t, "coredns-setup")
+	manifest := rows(readFile(t, dir, "MANIFEST.tsv"))
+	agreed, declared := 0, 0
+	for _, row := range manifest {
+		report := evaluate(read(t, row[0], readFile(t, dir, row[0])), "", corefile.CheckOptions{CoreDNSVersion: "1.15.0"})
+		switch err := report.Findings.Err(); {
+		case (err != nil) == (row[2] == "error"):
+			agreed++
+		case err != nil:
+			assert.NoError(t, err, "a false error")
+		default:
+			t.Logf("missed %s: %v %v", row[0], report.Findings, report.Skipped)
+			if len(report.Findings)+len(report.Skipped) > 0 {
+				declared++
+			}
+		}
+	}
+	t.Logf("agreed on %d of %d; %d of the misses have a warning or a part that was not checked", agreed, len(manifest), declared)
+	assert.GreaterOrEqual(t, float64(agreed), 0.97*float64(len(manifest)))
+}
+
 // TestCoreDNSReadmes reads the Corefiles from CoreDNS's own documentation.
 func TestCoreDNSReadmes(t *testing.T) {
-	dir := os.Getenv("CLUSTERCFG_COREDNS_README")
-	if dir == "" {
-		t.Skip("CLUSTERCFG_COREDNS_README names no directory of Corefiles")
-	}
+	dir := public(t, "coredns-readme")
 	accepted, tagged := 0, 0
 	for _, row := range rows(readFile(t, dir, "INDEX.tsv")) {
 		text := readFile(t, dir, row[0])

@@ -98,7 +98,6 @@ func TestCheckOptions(t *testing.T) {
 		"import not followed":           {"import common", options{}, "W Unresolved"},
 		"import missing":                {"import common", expand(corefile.ExpandOptions{FS: files}), "E NotFound"},
 		"import repeats a plugin":       {"cache ; import custom/*.override ; whoami", expand(corefile.ExpandOptions{FS: files, Dir: "etc"}), "E Duplicate"},
-		"unchecked plugin, stray brace": {"file db.test ; { ; reload 1m ; }", options{}, "W MisplacedBrace"},
 		"loop through a rewrite":        {"rewrite name a.test b.test ; forward . 127.0.0.1", options{}, "W ForwardLoop"},
 		"loop on a bound address":       {"bind 169.254.20.10 10.96.0.10 ; forward . 10.96.0.10", options{}, "E ForwardLoop"},
 	} {

@@ -55,10 +55,14 @@ func verdictFiles(tb testing.TB) []string {
 	return texts
 }
 
-func check(text string, opts corefile.CheckOptions) errtypes.Findings {
+func evaluate(text string, opts corefile.CheckOptions) errtypes.Report {
 	f, err := corefile.Parse([]byte(text))
 	if err != nil {
-		return errtypes.FindingsOf(err)
+		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	return f.Check(opts)
+	return f.Evaluate(opts)
+}
+
+func check(text string, opts corefile.CheckOptions) errtypes.Findings {
+	return evaluate(text, opts).Findings
 }

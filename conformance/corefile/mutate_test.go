@@ -4,10 +4,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// seeds are files that both releases serve. Between them they use most plugins
-// that Check knows the arguments of.
+// seeds are files that both releases serve. With newSeeds, they use every plugin
+// that can run offline.
 var seeds = []string{`.:53 {
     bind 127.0.0.1
     errors
@@ -99,6 +101,149 @@ corp.test:53 {
         serve_stale 1h
     }
     forward . 127.0.0.2
+}`, `test:53 {
+    bind 127.0.0.1
+    root .
+    file db.test {
+        reload 1m
+    }
+    dnssec {
+        key file Ktest
+        cache_capacity 100
+    }
+    sign db.test {
+        key file Ktest
+        directory signed
+    }
+    transfer {
+        to * 127.0.0.2:53
+    }
+    minimal
+    any
+}
+.:53 {
+    bind 127.0.0.1
+    auto auto.test {
+        directory zones db\.(.*) {1}
+        reload 30s
+    }
+    secondary copy.test {
+        transfer from 127.0.0.3
+    }
+    etcd sky.test {
+        path /skydns
+        endpoint http://127.0.0.1:2399
+        fallthrough
+    }
+    grpc . 127.0.0.3:443 {
+        except void.test
+        policy random
+    }
+}`, `.:53 {
+    bind 127.0.0.1
+    debug
+    metadata
+    cancel 3s
+    chaos lab me
+    local
+    pprof 127.0.0.1:6053 {
+        block 2
+    }
+    dnstap tcp://127.0.0.1:6000 full
+    trace zipkin 127.0.0.1:9411 {
+        every 100
+        service lab
+        client_server true
+    }
+    dns64 {
+        prefix 64:ff9b::/96
+        translate_all
+    }
+    kubernetes cluster.local {
+        pods verified
+    }
+    k8s_external ext.test {
+        apex dns
+    }
+    autopath @kubernetes
+    erratic {
+        drop 3
+        delay 2 5ms
+    }
+    on certrenew true
+}
+tls://.:853 {
+    tls cert.pem key.pem {
+        client_auth request
+    }
+    whoami
+}`}
+
+// newSeeds use what only the newest release has.
+var newSeeds = []string{`.:53 {
+    bind 127.0.0.1
+    view local {
+        expr incidr(client_ip(), '127.0.0.0/8')
+    }
+    timeouts {
+        read 5s
+        idle 60
+    }
+    multisocket 2
+    header {
+        response set ra
+    }
+    tsig {
+        secret key.test. c2VjcmV0
+        require AXFR IXFR
+    }
+    dynupdate test {
+        file db.test
+        allow key.test. * A
+        max_records 100
+    }
+    siit {
+        ipv6_prefix 64:ff9b::/96
+    }
+    template IN TXT made.test {
+        var n 1
+        rcode NXDOMAIN
+    }
+    nomad service.nomad {
+        address http://127.0.0.1:4646
+        ttl 10
+    }
+}`, `.:53 {
+    shed
+    proxyproto {
+        allow 127.0.0.0/8
+        default ignore
+    }
+    local {
+        localhost_prefix off
+    }
+    dnstap listen tcp://127.0.0.1:6001 full 2 2 {
+        identity lab
+    }
+    whoami
+}
+quic://.:853 https://.:443 grpc://.:8443 https3://.:9443 {
+    tls cert.pem key.pem
+    quic {
+        max_streams 10
+        worker_pool_size 4
+    }
+    https {
+        max_connections 10
+    }
+    https3 {
+        max_streams 10
+    }
+    grpc_server {
+        max_streams 10
+        max_connections 10
+    }
+    whoami
 }`}
 
 // The words and lines that mutations bring in. Every address is a loopback one.
@@ -152,7 +297,7 @@ func mutate(r *rand.Rand, text string) string {
 }
 
 // mutants returns n different files, each one slip away from a seed.
-func mutants(seed uint64, n int) []mutant {
+func mutants(seeds []string, seed uint64, n int) []mutant {
 	r := rand.New(rand.NewPCG(seed, 0))
 	seen := map[string]bool{}
 	for _, text := range seeds {
@@ -170,6 +315,10 @@ func mutants(seed uint64, n int) []mutant {
 }
 
 type mutant struct{ from, text string }
+
+func (m mutant) isOnChangedLine(skip errtypes.Skip) bool {
+	return skip.Line > 0 && !slices.Contains(strings.Split(m.from, "\n"), strings.Split(m.text, "\n")[skip.Line-1])
+}
 
 // squeeze drops indentation and blank lines.
 func squeeze(text string) string {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -27,11 +28,16 @@ const (
 	second4, second4Answer     = "127.0.0.3:53", "127.0.0.3"
 )
 
+const resolvConf = "nameserver 127.0.0.2\n"
+
 // A node makes the lab look like a Kubernetes node to CoreDNS: resolv.conf names
 // a loopback upstream, and the in-cluster configuration leads to the real API
 // server. Its mounts are seen only inside the lab's mount namespace.
 type node struct {
-	env []string
+	env   []string
+	files map[string]string // in the working directory
+	// probes holds the names of the loop plugin's probes that reached an upstream.
+	probes *sync.Map
 }
 
 func newNode(t *testing.T) *node {
@@ -42,19 +48,25 @@ func newNode(t *testing.T) *node {
 	}
 	token, authority := config(".users[0].user.token"), readFile(t, config(".clusters[0].cluster.certificate-authority"))
 
-	mount(t, lab.WriteFile(t, t.TempDir(), "resolv.conf", "nameserver 127.0.0.2\n"), "/etc/resolv.conf", "", unix.MS_BIND)
+	mount(t, lab.WriteFile(t, t.TempDir(), "resolv.conf", resolvConf), "/etc/resolv.conf", "", unix.MS_BIND)
 	mount(t, "tmpfs", "/var/run", "tmpfs", 0)
 	const account = "/var/run/secrets/kubernetes.io/serviceaccount"
 	require.NoError(t, os.MkdirAll(account, 0o700))
 	lab.WriteFile(t, account, "token", token)
 	lab.WriteFile(t, account, "ca.crt", authority)
 
-	serveUpstream(t, upstream4, upstream4Answer)
-	serveUpstream(t, upstream6, upstream6Answer)
-	serveUpstream(t, second4, second4Answer)
+	mount(t, "tmpfs", "/var/lib", "tmpfs", 0) // The sign plugin writes there by default.
+
+	probes := new(sync.Map)
+	serveUpstream(t, upstream4, upstream4Answer, probes)
+	serveUpstream(t, upstream6, upstream6Answer, probes)
+	serveUpstream(t, second4, second4Answer, probes)
 	server, err := url.Parse(api.URL)
 	require.NoError(t, err)
-	return &node{env: []string{"KUBERNETES_SERVICE_HOST=127.0.0.1", "KUBERNETES_SERVICE_PORT=" + server.Port(), "GODEBUG=netdns=go"}}
+	return &node{
+		env:   []string{"KUBERNETES_SERVICE_HOST=127.0.0.1", "KUBERNETES_SERVICE_PORT=" + server.Port(), "GODEBUG=netdns=go"},
+		files: workingFiles(t), probes: probes,
+	}
 }
 
 func mount(t *testing.T, source, target, kind string, flags uintptr) {
@@ -64,10 +76,13 @@ func mount(t *testing.T, source, target, kind string, flags uintptr) {
 }
 
 // serveUpstream shares its port, so that CoreDNS can listen on all other addresses.
-func serveUpstream(t *testing.T, address, answer string) {
+func serveUpstream(t *testing.T, address, answer string, probes *sync.Map) {
 	t.Helper()
 	handler := dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
 		reply := new(dns.Msg).SetReply(query)
+		if q := query.Question[0]; q.Qtype == dns.TypeHINFO {
+			probes.Store(q.Name, true)
+		}
 		if q := query.Question[0]; !dns.IsSubDomain("test.", q.Name) && !dns.IsSubDomain("cluster.local.", q.Name) {
 			reply.Rcode = dns.RcodeNameError
 		} else if q.Qtype == dns.TypeA {
@@ -86,9 +101,14 @@ func serveUpstream(t *testing.T, address, answer string) {
 
 var addressPattern = regexp.MustCompile(`\b\d+\.\d+\.\d+\.\d+\b|[0-9a-f:]*::[0-9a-f:]*(?:/\d+)?`)
 
-// start runs CoreDNS until it serves or exits. The file may name only loopback addresses.
+// cloudPattern matches what would make CoreDNS call a service on the internet.
+var cloudPattern = regexp.MustCompile(`route53|azure|clouddns|aws_secretsmanager|acme`)
+
+// start runs CoreDNS until it serves or exits. The file may name only loopback
+// addresses, and no cloud service.
 func (n *node) start(t *testing.T, version, text string) (p *lab.Process, started bool) {
 	t.Helper()
+	require.NotRegexp(t, cloudPattern, text)
 	for _, word := range addressPattern.FindAllString(text, -1) {
 		if addr, err := netip.ParseAddr(word); err == nil {
 			require.True(t, onLoopback(t, addr), "%s is not on loopback in\n%s", addr, text)
@@ -97,6 +117,10 @@ func (n *node) start(t *testing.T, version, text string) (p *lab.Process, starte
 	cmd := lab.Command(t, "coredns-"+version, "-conf", "Corefile")
 	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Environ(), n.env...)
 	lab.WriteFile(t, cmd.Dir, "Corefile", text)
+	for name, content := range n.files {
+		lab.WriteFile(t, cmd.Dir, name, content)
+	}
+	n.probes.Clear()
 	p = lab.Start(t, cmd)
 	// It prints its version once all its servers listen.
 	for deadline := time.Now().Add(time.Minute); !p.Exited() && !strings.Contains(p.Log(), "CoreDNS-"+version); {
@@ -104,6 +128,24 @@ func (n *node) start(t *testing.T, version, text string) (p *lab.Process, starte
 		time.Sleep(5 * time.Millisecond)
 	}
 	return p, strings.Contains(p.Log(), "CoreDNS-"+version)
+}
+
+var loopPattern = regexp.MustCompile(`(?m)^\s*loop\b`)
+
+// awaitLoops waits until each loop plugin of the file has its verdict: CoreDNS
+// has exited, or the probe has reached an upstream. A probe that is answered
+// without either gives no sign, so the wait also has an end.
+func (n *node) awaitLoops(p *lab.Process, text string) {
+	want := len(loopPattern.FindAllString(text, -1))
+	for deadline := time.Now().Add(5 * time.Second); !p.Exited() && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		arrived := 0
+		for range n.probes.Range {
+			arrived++
+		}
+		if arrived >= want {
+			return
+		}
+	}
 }
 
 // onLoopback reports whether an address is a loopback address, or one of the

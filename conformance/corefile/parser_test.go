@@ -152,10 +152,7 @@ func TestRandomTextsReadTheSame(t *testing.T) {
 }
 
 func TestReadmesReadTheSame(t *testing.T) {
-	readmes := os.Getenv("CLUSTERCFG_COREDNS_README")
-	if readmes == "" {
-		t.Skip("CLUSTERCFG_COREDNS_README names no directory of Corefiles")
-	}
+	readmes := lab.Public(t, "coredns-readme")
 	dir := surroundings(t)
 	for _, text := range filesIn(t, readmes) {
 		requireSameReading(t, dir, text)

@@ -58,7 +58,7 @@ func TestNodeLocalPresets(t *testing.T) {
 	for _, address := range []string{local6, kubeDNS6, second6} {
 		lab.Run(t, lab.Command(t, "ip", "address", "replace", address+"/128", "dev", "lo", "nodad"))
 	}
-	serveUpstream(t, "["+second6+"]:53", second4Answer)
+	serveUpstream(t, "["+second6+"]:53", second4Answer, n.probes)
 	for _, mode := range []corefile.NodeLocalMode{corefile.IPTables, corefile.IPVS, corefile.Cilium} {
 		for family, tt := range map[string]struct {
 			local           string

@@ -31,9 +31,11 @@ type checker struct {
 	Options
 	*book
 	Result
-	source     *syntax.Source
-	skipped    map[place]bool
-	unreplaced []*syntax.Token // placeholders
+	source      *syntax.Source
+	resolvConfs map[string][]nameServer // by path; nil if the file is not known
+	services    map[string]bool
+	skipped     map[place]bool
+	unreplaced  []*syntax.Token // placeholders
 }
 
 // A server is a server block, with what has been learnt about it.
@@ -44,6 +46,7 @@ type server struct {
 	has     map[string]bool    // by plugin
 	uses    map[string][]*line // by plugin, once read
 	answers bool
+	unread  bool // an import in it was not read
 }
 
 type key struct {
@@ -151,7 +154,7 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 	if b.Unclosed() {
 		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += "; CoreDNS lets that pass only until something is added after it"
 	}
-	s := &server{Block: b, has: map[string]bool{}, uses: map[string][]*line{}, answers: b.Partial}
+	s := &server{Block: b, has: map[string]bool{}, uses: map[string][]*line{}, answers: b.Partial, unread: b.Unread}
 	if c.source.Part != syntax.Inside {
 		c.markPlaceholders(b.Keys)
 	} else if b.Close != nil {

@@ -88,6 +88,12 @@ func checkKubernetes(c *checker, l *line) {
 	}
 }
 
+func checkEndpoints(c *checker, l *line) {
+	if len(l.args) > 1 && !anyOpaque(l.args) && !c.Version.Before(V(1, 4, 0)) {
+		c.warn(l.field, &l.args[1], faults.Ignored, "only the first endpoint is used", "remove the others")
+	}
+}
+
 func checkKubeconfig(c *checker, l *line) {
 	if len(l.args) == 1 {
 		c.needs(l.field, l.word, "kubeconfig without a context", V(1, 8, 2))
@@ -129,7 +135,9 @@ func checkAutopath(c *checker, l *line) {
 	plugin, isPlugin := strings.CutPrefix(source.Text, "@")
 	switch {
 	case source.Opaque:
-	case !isPlugin && !isFile(source.Text):
+	case !isPlugin && isFile(source.Text):
+		c.skipFile(source)
+	case !isPlugin:
 		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" is read as the name of a file", hint)
 	case isPlugin && !l.server.has[plugin] && !l.server.Partial:
 		c.warn(l.field, source, faults.Ignored, "autopath does nothing, because this block lacks "+source.Show(), hint)

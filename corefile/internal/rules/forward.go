@@ -58,20 +58,25 @@ func checkForward(c *checker, l *line) {
 		c.warn(l.field, from, faults.Ignored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
 			"make the range a key of its own server block, and forward . there")
 	}
-	if len(to) > maxUpstreams {
-		c.fail(l.field, &to[maxUpstreams], faults.InvalidUpstream, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams)).because(errtypes.OutOfRange)
-	}
+	c.checkUpstreamCount(l, to)
+	c.checkUpstreamFiles(l, to)
 	named := l.find("tls_servername") != nil
 	for i := range to {
 		if t := &to[i]; !t.Opaque && (!isFile(t.Text) || strings.ContainsAny(t.Text, ", ")) {
 			c.checkUpstream(l, t, named)
 		}
 	}
-	if maxAge := l.find("max_age"); maxAge != nil {
+	if maxAge := l.find("max_age"); maxAge != nil && !l.incomplete {
 		age, expire := durationOf(maxAge, 0), durationOf(l.find("expire"), defaultExpire)
 		if age > 0 && age < expire {
 			c.fail(maxAge.field, maxAge.word, faults.InvalidArgument, fmt.Sprintf("max_age is less than expire, which is %s", expire), "raise it, or lower expire").because(errtypes.OutOfRange)
 		}
+	}
+}
+
+func (c *checker) checkUpstreamCount(l *line, to []syntax.Token) {
+	if len(to) > maxUpstreams {
+		c.fail(l.field, &to[maxUpstreams], faults.InvalidUpstream, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams)).because(errtypes.OutOfRange)
 	}
 }
 

@@ -160,17 +160,27 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 		}
 		for i := range l.args[1:] {
 			t := &l.args[i+1]
-			target, certain := all.serverAt(parseUpstream(t.Text), zone)
-			if target != s {
-				continue
+			if target, certain := all.serverAt(parseUpstream(t.Text), zone); target == s {
+				c.loop(l, t, t.Show(), certain, "forward to another server")
 			}
-			f := c.fail(l.field, t, faults.ForwardLoop, t.Show()+" is this server block itself, so queries go round in a circle", "forward to another server")
-			// After a rewrite, or with a view, the second visit may take another path.
-			if !certain || s.has["rewrite"] || s.has["view"] {
-				f.Severity, f.Message = errtypes.Warning, t.Show()+" may be this server block itself, so queries may go round in a circle"
+			for _, listed := range c.resolvConfs[t.Text] {
+				// In a pod, nothing else listens on a loopback address.
+				if target, certain := all.serverAt(listed.upstream, zone); target == s {
+					n := c.loop(l, t, "the name server "+listed.addr.String()+" in "+t.Show(), certain || s.has["kubernetes"] && listed.addr.IsLoopback(),
+						"name the real upstreams; on a node with systemd-resolved, set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf")
+					n.Related = append(n.Related, listed.at)
+				}
 			}
 		}
 	}
+}
+
+func (c *checker) loop(l *line, t *syntax.Token, what string, certain bool, hint string) *Note {
+	// After a rewrite, or with a view, the second visit may take another path.
+	if !certain || l.server.has["rewrite"] || l.server.has["view"] {
+		return c.warn(l.field, t, faults.ForwardLoop, what+" may be this server block itself, so queries may loop", hint)
+	}
+	return c.fail(l.field, t, faults.ForwardLoop, what+" is this server block itself, so queries loop", hint)
 }
 
 // serverAt returns the block that gets a query for zone that is sent to u. A

@@ -45,10 +45,16 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 	}
 	if uses = c.withoutRepeats(g, uses); g.is(unchecked) {
 		c.skip(word, "the arguments of "+name, "there are no rules for this plugin")
-		c.checkBraces(uses)
 		return
 	}
+	before := len(c.Notes)
 	c.readUses(s, g, uses)
+	if !c.Version.Before(g.laxUntil) {
+		return
+	}
+	for _, n := range c.Notes[before:] {
+		n.warnIf(!g.is(strictValues) || n.Rule != faults.InvalidArgument && n.Rule != faults.MissingArgument)
+	}
 }
 
 func (c *checker) unknownPlugin(word *syntax.Token, name string) {
@@ -94,21 +100,12 @@ func (c *checker) readsOnlyFirst(g *grammar) bool {
 	return g.is(onlyFirst) || c.Version.Before(g.onlyFirstUntil)
 }
 
-// checkBraces is all that is checked of a plugin whose grammar is not in the table.
-func (c *checker) checkBraces(uses []syntax.Directive) {
-	for _, use := range uses {
-		if open, _, _ := use.Body(); open != nil && !syntax.SameLine(&use.Tokens[len(use.Head())-1], open) {
-			c.stray(use.Name, open, errtypes.Warning, true)
-		}
-	}
-}
-
 // readUses reads as the plugin does: whatever one use leaves unread is taken for
 // the start of the next.
 func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
-	cur := &cursor{at: -1}
-	var ends []int
-	for _, use := range uses {
+	cur := &cursor{at: -1, tokens: slices.Clip(uses[0].Tokens)}
+	ends := []int{len(cur.tokens)}
+	for _, use := range uses[1:] {
 		cur.tokens = append(cur.tokens, use.Tokens...)
 		ends = append(ends, len(cur.tokens))
 	}
@@ -126,6 +123,10 @@ func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
 // readLeftover reports tokens that the plugin does not expect, once. Whether
 // they stop CoreDNS depends on what the plugin makes of them.
 func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
+	if rest := cur.tokens[cur.at+1 : end]; len(rest) == 2 && rest[0].Text == "{" && cur.peekArg() != nil && g.is(emptyBlock) {
+		cur.at += 2
+		return
+	}
 	last, first, ownLine := cur.token(), &cur.tokens[cur.at+1], cur.peekArg() == nil
 	trial := &checker{Options: c.Options, book: c.book, source: c.source}
 	for cur.at+1 < end && cur.next() {
@@ -133,6 +134,9 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 	}
 	severity := errtypes.Warning
 	if g.is(once) || !c.readsOnlyFirst(g) && trial.failed() || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
+		severity = errtypes.Error
+	}
+	if g.is(noBlock) && !ownLine {
 		severity = errtypes.Error
 	}
 	if first.Text == "{" && !ownLine && len(g.options) > 0 && !c.hasOptions(g) {
@@ -157,7 +161,7 @@ func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Sever
 }
 
 func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
-	l := &line{grammar: g, field: g.name, word: cur.token(), server: s}
+	l := &line{grammar: g, field: g.name, word: cur.token(), server: s, incomplete: s.unread}
 	l.args = slices.Clip(cur.restOfLine())
 	if g.is(flat) && len(l.args) < 2 {
 		for cur.nextOption() {
@@ -169,6 +173,7 @@ func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
 		l.hasBlock = true
 		option := c.readOption(l, cur)
 		if option == nil {
+			l.incomplete = true
 			continue
 		}
 		if option.is(once) && seen[option.name] {
@@ -239,7 +244,7 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 		return
 	}
 	if midLine {
-		c.fail(plugin.field, word, faults.InvalidArgument, word.Show()+" is one argument too many", "remove it")
+		c.fail(plugin.field, word, faults.InvalidArgument, "this word is one argument too many", "remove it")
 		return
 	}
 	hint, only := c.suggest(word.Text, plugin.byName)

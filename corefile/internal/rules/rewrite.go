@@ -99,6 +99,13 @@ func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
 			return
 		}
 	}
+	if !seen["auto"] && !seen["name"] && !strings.EqualFold(l.args[0].Text, "exact") {
+		remedy := "add answer auto at the end of the rule"
+		if c.Version.Before(V(1, 8, 4)) {
+			remedy = "use a regex rule with answer name FROM TO, or upgrade CoreDNS and add answer auto"
+		}
+		c.warn(l.field, l.word, faults.RewriteKeepsName, "answers keep the rewritten name, so clients that compare it with their question drop them", remedy)
+	}
 	if seen["auto"] && seen["name"] {
 		c.fail(l.field, l.word, faults.Conflict, "answer auto cannot be combined with answer name", "keep one of them")
 	}

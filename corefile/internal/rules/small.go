@@ -5,10 +5,10 @@ import (
 	"net"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
-	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 func checkBind(c *checker, l *line) {
@@ -18,26 +18,38 @@ func checkBind(c *checker, l *line) {
 		case c.isPluginName(t.Text):
 			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is read as the name of an interface", "it is a plugin: start a new line before it")
 		default:
-			c.needs(l.field, t, "the name of an interface", V(1, 8, 4))
+			if c.needs(l.field, t, "the name of an interface", V(1, 8, 4)) && t.Text != "lo" {
+				c.skip(t, "a network interface", "it exists only where CoreDNS runs")
+			}
 		}
 	}
 }
 
 // checkEndpoint judges whether an HTTP plugin can listen. If it cannot, health
-// stops CoreDNS, while the others leave it running without them.
+// and pprof stop CoreDNS, while the others leave it running without them.
 func checkEndpoint(c *checker, l *line) {
 	if len(l.args) == 0 || l.args[0].Opaque {
 		return
 	}
-	host, port, _ := net.SplitHostPort(l.args[0].Text)
-	isService := strings.Trim(port, "abcdefghijklmnopqrstuvwxyz-") == ""
-	if (isService || unsigned(10, math.MaxUint16)(port)) && !strings.ContainsAny(host, ",_") && (isIP(host) || !isNumeric(host)) {
-		return
+	t, starts := &l.args[0], l.name != "health" && l.name != "pprof"
+	host, port, _ := net.SplitHostPort(t.Text)
+	named := strings.ContainsFunc(port, unicode.IsLetter) && !strings.ContainsAny(port, ",/")
+	switch {
+	case !named && port != "" && !unsigned(10, math.MaxUint16)(port), strings.ContainsAny(host, ",_"), !isIP(host) && isNumeric(host):
+		c.fail(l.field, t, faults.InvalidArgument, l.name+" cannot listen on "+t.Show(), "give one address and a port up to 65535").warnIf(starts)
+	case named:
+		if found, certain := c.lookUpPort(port); !found {
+			c.fail(l.field, t, faults.InvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services lists a port of that name",
+				"give the number of the port; the names of a pod's ports do not count").warnIf(starts || !certain && isServiceName(port))
+		}
+	case host != "" && host != "localhost" && !isIP(host):
+		c.skip(t, "the host name that "+l.name+" listens on", "it is looked up where CoreDNS runs")
 	}
-	f := c.fail(l.field, &l.args[0], faults.InvalidArgument, l.name+" cannot listen on "+l.args[0].Show(), "give one address and a port up to 65535")
-	if l.name != "health" {
-		f.Severity = errtypes.Warning
-	}
+}
+
+// isServiceName reports whether /etc/services could list s as the name of a port.
+func isServiceName(s string) bool {
+	return isIdentifier(strings.ReplaceAll(s, "-", "_"))
 }
 
 func checkConsolidate(c *checker, l *line) {
@@ -104,7 +116,7 @@ func checkDNS64(c *checker, l *line) {
 }
 
 func checkHeader(c *checker, l *line) {
-	if !l.hasBlock && !l.server.Partial {
+	if !l.hasBlock && !l.incomplete {
 		c.fail(l.field, l.word, faults.MissingOption, "header sets no flag", "give it a block with a line such as response set ra")
 	}
 }

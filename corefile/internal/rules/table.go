@@ -1,5 +1,7 @@
 package rules
 
+import "slices"
+
 // A rule describes a plugin, or one of its options, by its usage line. A word in
 // capitals is one of the kinds in values.go, a|b is a choice, [ starts the
 // optional words and ... repeats the last one.
@@ -10,7 +12,9 @@ type rule struct {
 	traits       trait
 	// onlyFirstUntil gives older releases the trait onlyFirst.
 	onlyFirstUntil Version
-	options        []rule
+	// laxUntil is the first release that refuses what the plugin does not understand.
+	laxUntil Version
+	options  []rule
 	// check judges what the usage line cannot express. It runs if the line fits.
 	check func(*checker, *line)
 }
@@ -18,15 +22,19 @@ type rule struct {
 type trait uint
 
 const (
-	once      trait = 1 << iota // a second use in a server block is refused
-	onlyFirst                   // whatever follows the first use in a server block is never read
-	answers                     // it can answer a query by itself
-	unchecked                   // its arguments and options are not examined
-	lax                         // words beyond the usage line are ignored
-	greedy                      // the word after the last one is read as the next option
-	anyCase                     // its name and choices may be in either case
-	flat                        // its block is only a way to spread its arguments over lines
-	matched                     // a way to match names, such as suffix, may come before its arguments
+	once         trait = 1 << iota // a second use in a server block is refused
+	onlyFirst                      // whatever follows the first use in a server block is never read
+	answers                        // it can answer a query by itself
+	unchecked                      // its arguments and options are not examined
+	lax                            // words beyond the usage line are ignored
+	greedy                         // the word after the last one is read as the next option
+	anyCase                        // its name and choices may be in either case
+	flat                           // its block is only a way to spread its arguments over lines
+	matched                        // a way to match names, such as suffix, may come before its arguments
+	noBlock                        // it refuses a brace on its line
+	emptyBlock                     // it has no options, but accepts a pair of braces with nothing in them
+	strictValues                   // before laxUntil, only unknown options and stray braces passed
+	secret                         // its arguments are never shown
 )
 
 // entry is the name of the rule for a line that starts with no known option.
@@ -34,10 +42,11 @@ const entry = "IP"
 
 // table lists every plugin of CoreDNS, from the oldest release to the newest.
 func table() []rule {
-	return append(checkedPlugins(), otherPlugins()...)
+	return slices.Concat(clusterPlugins(), sourcePlugins(), serverPlugins())
 }
 
-func checkedPlugins() []rule {
+// clusterPlugins are those that Kubernetes clusters commonly use.
+func clusterPlugins() []rule {
 	return []rule{
 		{usage: "forward FROM UPSTREAM...", traits: answers, check: checkForward, options: []rule{
 			{usage: "except ZONE..."},
@@ -76,7 +85,7 @@ func checkedPlugins() []rule {
 			{usage: "pods disabled|insecure|verified"},
 			{usage: "ttl TTL", traits: lax},
 			{usage: "fallthrough [ZONE...]"},
-			{usage: "endpoint URL..."},
+			{usage: "endpoint URL...", check: checkEndpoints},
 			{usage: "tls FILE FILE FILE"},
 			{usage: "kubeconfig FILE [NAME]", check: checkKubeconfig},
 			{usage: "namespaces NAME..."},
@@ -130,7 +139,7 @@ func checkedPlugins() []rule {
 			{usage: "prefer [CIDR...]", since: V(1, 12, 4)},
 		}},
 		{usage: "rewrite TEXT...", traits: flat, check: checkRewrite},
-		{usage: "template CLASS TYPE [ZONE...]", traits: answers, options: []rule{
+		{usage: "template CLASS TYPE [ZONE...]", traits: answers, check: checkTemplateVariables, options: []rule{
 			{usage: "match REGEXP..."},
 			{usage: "answer RECORD..."},
 			{usage: "additional RECORD..."},
@@ -139,7 +148,7 @@ func checkedPlugins() []rule {
 			{usage: "fallthrough [ZONE...]"},
 			{usage: "upstream [TEXT...]"},
 			{usage: "ederror UINT16 [TEXT]", since: V(1, 10, 1)},
-			{usage: "var NAME EXPRESSION...", since: V(1, 15, 0)},
+			{usage: "var IDENTIFIER EXPRESSION...", since: V(1, 15, 0)},
 			{usage: "expr EXPRESSION...", since: V(1, 15, 0)},
 		}},
 		{usage: "autopath TEXT...", check: checkAutopath},
@@ -173,50 +182,6 @@ func checkedPlugins() []rule {
 		{usage: "multisocket [SOCKETS]", since: V(1, 12, 0), traits: once},
 		{usage: "nsid [TEXT...]", traits: once},
 		{usage: "whoami", traits: onlyFirst | answers},
-	}
-}
-
-func otherPlugins() []rule {
-	return []rule{
-		{usage: "proxy", until: V(1, 5, 0), instead: "forward", traits: unchecked | answers},
-		{usage: "federation", until: V(1, 7, 0), traits: unchecked},
-		{usage: "auto", traits: unchecked | answers},
-		{usage: "chaos", traits: unchecked | answers},
-		{usage: "debug", traits: unchecked},
-		{usage: "dnssec", traits: unchecked | once},
-		{usage: "dnstap", traits: unchecked},
-		{usage: "erratic", traits: unchecked | answers},
-		{usage: "etcd", traits: unchecked | answers},
-		{usage: "file", traits: unchecked | answers},
-		{usage: "metadata", traits: unchecked},
-		{usage: "on", traits: unchecked},
-		{usage: "pprof", traits: unchecked | once},
-		{usage: "root", traits: unchecked},
-		{usage: "route53", traits: unchecked | answers},
-		{usage: "secondary", traits: unchecked | answers},
-		{usage: "tls", traits: unchecked},
-		{usage: "trace", traits: unchecked},
-		{usage: "cancel", since: V(1, 5, 0), traits: unchecked},
-		{usage: "grpc", since: V(1, 5, 0), traits: unchecked | once | answers},
-		{usage: "any", since: V(1, 5, 1), traits: unchecked},
-		{usage: "azure", since: V(1, 6, 2), traits: unchecked | answers},
-		{usage: "clouddns", since: V(1, 6, 3), traits: unchecked | answers},
-		{usage: "sign", since: V(1, 6, 3), traits: unchecked},
-		{usage: "transfer", since: V(1, 6, 5), traits: unchecked},
-		{usage: "local", since: V(1, 8, 1), traits: unchecked | answers},
-		{usage: "minimal", since: V(1, 8, 4), traits: unchecked},
-		{usage: "geoip", since: V(1, 8, 5), traits: unchecked},
-		{usage: "tsig", since: V(1, 9, 4), traits: unchecked | once},
-		{usage: "timeouts", since: V(1, 10, 1), traits: unchecked},
-		{usage: "quic", since: V(1, 12, 2), traits: unchecked},
-		{usage: "nomad", since: V(1, 13, 0), traits: unchecked | answers},
-		{usage: "grpc_server", since: V(1, 14, 0), traits: unchecked},
-		{usage: "https", since: V(1, 14, 0), traits: unchecked},
-		{usage: "https3", since: V(1, 14, 0), traits: unchecked},
-		{usage: "proxyproto", since: V(1, 14, 3), traits: unchecked},
-		{usage: "shed", since: V(1, 14, 7), traits: unchecked | once},
-		{usage: "dynupdate", since: V(1, 15, 0), traits: unchecked | once | answers},
-		{usage: "siit", since: V(1, 15, 0), traits: unchecked},
 	}
 }
 

@@ -60,7 +60,9 @@ type line struct {
 	args     []syntax.Token
 	options  []*line // those that fit their usage
 	hasBlock bool
-	server   *server
+	// incomplete says that an option was not understood, or may come from elsewhere.
+	incomplete bool
+	server     *server
 }
 
 // find returns the last use of an option, which is the one that counts.
@@ -100,6 +102,14 @@ func (c *checker) judge(l *line) bool {
 	return fits
 }
 
+// show returns an argument for use in a message.
+func (l *line) show(arg *syntax.Token) string {
+	if l.is(secret) {
+		return "this word"
+	}
+	return arg.Show()
+}
+
 func (c *checker) fitsCount(l *line) bool {
 	hint := "write " + l.usage
 	if len(l.args) < l.required {
@@ -119,7 +129,7 @@ func (c *checker) fitsCount(l *line) bool {
 	case l.is(lax):
 		c.warn(l.field, extra, faults.Ignored, extra.Show()+" is ignored", hint)
 	default:
-		c.fail(l.field, extra, faults.InvalidArgument, extra.Show()+" is one argument too many", hint)
+		c.fail(l.field, extra, faults.InvalidArgument, l.show(extra)+" is one argument too many", hint)
 	}
 	return l.is(lax)
 }
@@ -133,8 +143,13 @@ func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
 	if arg.Opaque {
 		return true
 	}
-	if param == "ZONE" {
+	switch param {
+	case "ZONE":
 		c.checkZone(l.field, arg)
+	case "FILE":
+		c.skipFile(arg)
+	case "EXPRESSION":
+		c.skip(l.word, "an expression", "only CoreDNS can compile it")
 	}
 	k, isKind := c.kinds[param]
 	text := arg.Text

@@ -22,7 +22,7 @@ type kind struct {
 }
 
 // freeText lists the kinds that any word fits, or that have a check of their own.
-const freeText = "TEXT NAME FILE FLAG URL SELECTOR EXPRESSION UPSTREAM ZONE SECONDS-OR-ZONE"
+const freeText = "TEXT NAME FILE DIRECTORY FLAG URL SELECTOR EXPRESSION UPSTREAM ZONE SECONDS-OR-ZONE"
 
 // The names that miekg/dns, and so CoreDNS, knows.
 const (
@@ -44,41 +44,62 @@ const (
 func kinds() map[string]kind {
 	isRcode := oneOf("NOERROR " + failures)
 	all := map[string]kind{
-		"CAPACITY":  {"a whole number", integer(math.MinInt, math.MaxInt)},
-		"COUNT":     {"a whole number from 0, without a unit", integer(0, math.MaxInt)},
-		"SECONDS":   {"a number of seconds from 1, without a unit", integer(1, math.MaxInt)},
-		"TTL":       {"a number of seconds from 0 to 3600, without a unit", integer(0, 3600)},
-		"HOSTS-TTL": {"a number of seconds from 1 to 65535, without a unit", integer(1, 65535)},
-		"BYTES":     {"a number from 512 to 4096", integer(512, 4096)},
-		"SOCKETS":   {"a number from 1 to 1024", integer(1, 1024)},
-		"UINT16":    {"a number from 0 to 65535", unsigned(10, math.MaxUint16)},
-		"UINT32":    {"a number from 0 to 4294967295", unsigned(10, math.MaxUint32)},
-		"CODE":      {"an option code from 0 to 0xffff", unsigned(0, math.MaxUint16)},
-		"BITS4":     {"a prefix length from 0 to 32", unsigned(0, 32)},
-		"BITS6":     {"a prefix length from 0 to 128", unsigned(0, 128)},
-		"RATE":      {"a number from 0", isRate},
-		"PERCENT":   {"a percentage from 10% to 90%", isPercent},
-		"TTL-RANGE": {"a number of seconds, or a range such as 30-300", isTTLRange},
+		"CAPACITY":   {"a whole number", integer(math.MinInt, math.MaxInt)},
+		"NUMBER":     {"a whole number", integer(math.MinInt, math.MaxInt)},
+		"POSITIVE":   {"a whole number from 1, without a unit", integer(1, math.MaxInt)},
+		"LIMIT":      {"a whole number from 1, or -1 for no limit", either(integer(-1, -1), integer(1, math.MaxInt))},
+		"AMOUNT":     {"a whole number from 0 to 2147483647", integer(0, math.MaxInt32)},
+		"BUFFER-MIB": {"a number from 1 to 1024", integer(1, 1024)},
+		"QUEUE-SIZE": {"a number from 1 to 4096", integer(1, 4096)},
+		"UINT64":     {"a whole number from 0", unsigned(10, math.MaxUint64)},
+		"FRACTION":   {"a number from 0 to 1", isFraction},
+		"BOOLEAN":    {"true or false", func(s string) bool { _, err := strconv.ParseBool(s); return err == nil }},
+		"COUNT":      {"a whole number from 0, without a unit", integer(0, math.MaxInt)},
+		"SECONDS":    {"a number of seconds from 1, without a unit", integer(1, math.MaxInt)},
+		"TTL":        {"a number of seconds from 0 to 3600, without a unit", integer(0, 3600)},
+		"HOSTS-TTL":  {"a number of seconds from 1 to 65535, without a unit", integer(1, 65535)},
+		"BYTES":      {"a number from 512 to 4096", integer(512, 4096)},
+		"SOCKETS":    {"a number from 1 to 1024", integer(1, 1024)},
+		"UINT16":     {"a number from 0 to 65535", unsigned(10, math.MaxUint16)},
+		"UINT32":     {"a number from 0 to 4294967295", unsigned(10, math.MaxUint32)},
+		"CODE":       {"an option code from 0 to 0xffff", unsigned(0, math.MaxUint16)},
+		"BITS4":      {"a prefix length from 0 to 32", unsigned(0, 32)},
+		"BITS6":      {"a prefix length from 0 to 128", unsigned(0, 128)},
+		"RATE":       {"a number from 0", isRate},
+		"PERCENT":    {"a percentage from 10% to 90%", isPercent},
+		"TTL-RANGE":  {"a number of seconds, or a range such as 30-300", isTTLRange},
 
-		"DURATION": {"a duration with a unit, such as 5s", duration(math.MinInt64, math.MaxInt64)},
-		"TIMEOUT":  {"a duration from 0, with a unit, such as 5s", duration(0, math.MaxInt64)},
-		"DEADLINE": {"a duration above 0, with a unit, such as 5s", duration(1, math.MaxInt64)},
-		"INTERVAL": {"a duration of at least 2s", duration(2*time.Second, math.MaxInt64)},
-		"JITTER":   {"0 or a duration of at least 1s", either(duration(0, 0), duration(time.Second, math.MaxInt64))},
-		"UP-TO-5M": {"a duration from 0 to 5m", duration(0, 5*time.Minute)},
+		"DURATION":  {"a duration with a unit, such as 5s", duration(math.MinInt64, math.MaxInt64)},
+		"TIMEOUT":   {"a duration from 0, with a unit, such as 5s", duration(0, math.MaxInt64)},
+		"DEADLINE":  {"a duration above 0, with a unit, such as 5s", duration(1, math.MaxInt64)},
+		"INTERVAL":  {"a duration of at least 2s", duration(2*time.Second, math.MaxInt64)},
+		"JITTER":    {"0 or a duration of at least 1s", either(duration(0, 0), duration(time.Second, math.MaxInt64))},
+		"UP-TO-24H": {"a duration from 1s to 24h, or a number of seconds", orSeconds(duration(time.Second, 24*time.Hour))},
+		"PERIOD":    {"a duration above 0, or a number of seconds", orSeconds(duration(1, math.MaxInt64))},
+		"LEASE":     {"a duration from 0, or a number of seconds", orSeconds(duration(0, math.MaxUint32*time.Second))},
+		"UP-TO-5M":  {"a duration from 0 to 5m", duration(0, 5*time.Minute)},
 
-		"FROM":            {"a zone", func(s string) bool { _, ok := syntax.ParseAddress(s); return ok }},
-		"IP":              {"an IP address", isIP},
-		"CIDR":            {"an address range such as 10.0.0.0/8", isCIDR},
-		"NETWORK":         {"an IP address or range", either(isIP, isCIDR)},
-		"PREFIX":          {"an IPv6 prefix of length 32, 40, 48, 56, 64 or 96", isDNS64Prefix},
-		"RESOLVER":        {"an IP address with an optional port", isResolver},
-		"ADDRESS":         {"an address to listen on, such as :8080, 127.0.0.1:8080 or [::1]:8080", isHostPort},
-		"IP-OR-INTERFACE": {"an interface, or one IP address without port or brackets", either(isIP, isInterface)},
+		"FROM":              {"a zone", func(s string) bool { _, ok := syntax.ParseAddress(s); return ok }},
+		"IP":                {"an IP address", isIP},
+		"IPV4":              {"an IPv4 address", func(s string) bool { return net.ParseIP(s).To4() != nil }},
+		"IPV6":              {"an IPv6 address", func(s string) bool { return isIP(s) && net.ParseIP(s).To4() == nil }},
+		"SERVER":            {"an IP address with an optional port", isServerOrAll},
+		"RECEIVER":          {"an IP address with an optional port, or *", isServerOrAll},
+		"ZONE:ID":           {"a zone and the ID of its hosted zone, joined by a colon", hasParts(2)},
+		"GROUP:ZONE":        {"a resource group and a zone, joined by a colon", hasParts(2)},
+		"ZONE:PROJECT:NAME": {"a zone, a project and the name of its hosted zone, joined by colons", hasParts(3)},
+		"CIDR":              {"an address range such as 10.0.0.0/8", isCIDR},
+		"NETWORK":           {"an IP address or range", either(isIP, isCIDR)},
+		"PREFIX":            {"an IPv6 prefix of length 32, 40, 48, 56, 64 or 96", isDNS64Prefix},
+		"RESOLVER":          {"an IP address with an optional port", isResolver},
+		"ADDRESS":           {"an address to listen on, such as :8080, 127.0.0.1:8080 or [::1]:8080", isHostPort},
+		"IP-OR-INTERFACE":   {"an interface, or one IP address without port or brackets", either(isIP, isInterface)},
 
 		"CLASS":           {"a class such as IN or ANY", oneOf(classes)},
 		"TYPE":            {"a record type such as A or AAAA", oneOf(types)},
 		"RCODE":           {"a response code such as NXDOMAIN", isRcode},
+		"OPCODE":          {"an opcode such as UPDATE or NOTIFY", oneOf("QUERY IQUERY STATUS NOTIFY UPDATE")},
+		"IDENTIFIER":      {"a name of letters, digits and _ that does not start with a digit", isIdentifier},
 		"FAILURE":         {"a response code other than NOERROR", oneOf(failures)},
 		"RCODE-OR-NUMBER": {"a response code or its number", either(unsigned(10, 23), func(s string) bool { return isRcode(strings.ToUpper(s)) })},
 		"REGEXP":          {"a regular expression in Go's syntax", func(s string) bool { return compile(s) != nil }},
@@ -119,6 +140,39 @@ func duration(low, high time.Duration) func(string) bool {
 		d, err := time.ParseDuration(s)
 		return err == nil && low <= d && d <= high
 	}
+}
+
+// orSeconds lets a bare number stand for that many seconds.
+func orSeconds(fits func(string) bool) func(string) bool {
+	return func(s string) bool { return fits(s) || integer(math.MinInt, math.MaxInt)(s) && fits(s+"s") }
+}
+
+func hasParts(n int) func(string) bool {
+	return func(s string) bool {
+		parts := strings.SplitN(s, ":", n)
+		return len(parts) == n && !slices.Contains(parts, "")
+	}
+}
+
+func isIdentifier(s string) bool {
+	const letters = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return s != "" && strings.Contains(letters, s[:1]) && strings.Trim(s, letters+"0123456789") == ""
+}
+
+func isFraction(s string) bool {
+	f, err := strconv.ParseFloat(s, 64)
+	return err == nil && !(f < 0 || f > 1)
+}
+
+// isServerOrAll accepts an address of a zone transfer, which may have an IPv6 zone.
+func isServerOrAll(s string) bool {
+	if host, _, err := net.SplitHostPort(s); err == nil {
+		s = host
+	} else if s == "*" {
+		return true
+	}
+	address, _, _ := strings.Cut(s, "%")
+	return isIP(address)
 }
 
 func isRate(s string) bool {

@@ -56,6 +56,7 @@ func (p *parser) inside() error {
 	key := Token{Text: ".", Source: p.doc.Source, line: 1, column: 1, Opaque: true}
 	b := Block{Keys: []Token{key}, Partial: true}
 	err := p.body(&b)
+	b.Unread = len(p.doc.Unread) > 0
 	if b.Tokens = p.since(0); len(b.Tokens) == 0 {
 		b.Tokens = b.Keys
 	}
@@ -119,7 +120,8 @@ func (p *parser) block() error {
 			return err
 		}
 	}
-	b.Tokens, b.Partial = p.since(start), b.Partial || len(p.doc.Unread) > unread
+	b.Unread = len(p.doc.Unread) > unread
+	b.Tokens, b.Partial = p.since(start), b.Partial || b.Unread
 	if len(b.Tokens) > 0 {
 		p.doc.Blocks = append(p.doc.Blocks, b)
 	}

@@ -49,6 +49,8 @@ type Block struct {
 	Directives  []Directive
 	// Partial says that the block may have more plugins than are known.
 	Partial bool
+	// Unread says that an import in the block could not be read.
+	Unread bool
 }
 
 // Unclosed reports whether the block lacks its closing brace. CoreDNS lets that
