@@ -34,7 +34,7 @@ type CheckOptions struct {
 // probably does not do what was meant. The report also lists what was not
 // checked, such as an external plugin or a file that was not given.
 func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
-	src := f.document().Source
+	src := f.source()
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	if err != nil {
 		report := errtypes.Report{Findings: errtypes.FindingsOf(err)}

@@ -129,14 +129,14 @@ func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error
 	if !a.HasPort && !strings.Contains(key, "://") {
 		key += suffix
 	}
-	copied := map[string]bool{key: true}
+	e.copied = map[string]bool{key: true}
 	for _, plugin := range plugins {
 		for _, arg := range plugin.Args {
-			copied[arg] = true
+			e.copied[arg] = true
 		}
 	}
 	plugins = append(plugins, directive("forward", slices.Concat([]string{"."}, upstreams)...))
-	return e.appendBlock(Block{Keys: []string{key}, Directives: plugins}, copied)
+	return e.appendBlock(Block{Keys: []string{key}, Directives: plugins})
 }
 
 // findRoot returns the block that gets the queries for a so far, or nil, and the

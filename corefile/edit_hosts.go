@@ -18,8 +18,7 @@ import (
 // the block or of the plugin is refused, since it would never be answered. So is
 // one whose queries go to another block, such as that of a stub zone.
 func (f *File) AddHost(block string, addr netip.Addr, names ...string) error {
-	return f.edit(func(e *editor) error {
-		e.defeatedBy = ReasonShadowed
+	return f.editUnless(ReasonShadowed, func(e *editor) error {
 		var in inputs
 		addr, names := in.addr("addr", addr), in.hostNames(names)
 		if err := in.faults.Err(); err != nil {

@@ -18,65 +18,106 @@ type editor struct {
 	doc     *syntax.Doc
 	root    *node
 	splices []syntax.Splice
-	// defeatedBy is a warning which shows that the edit would have no effect.
-	defeatedBy errtypes.Reason
+	// copied holds words from the file itself, whose references to variables are meant.
+	copied map[string]bool
 }
 
-// edit runs change, and keeps its result only if that is verified.
-func (f *File) edit(change func(*editor) error) error {
+// edit runs change, and keeps its result only if that is verified and brings in
+// no error.
+func (f *File) edit(change func(*editor) error) error { return f.editUnless("", change) }
+
+// editUnless is [File.edit] for a change that a new warning with the given reason
+// shows to have no effect.
+func (f *File) editUnless(defeat errtypes.Reason, change func(*editor) error) error {
 	if f == nil {
-		return &errtypes.Finding{Reason: errtypes.Required, Message: "the file is nil", Hint: "get one from Parse or Read"}
+		return nilFileFault()
 	}
-	doc := f.document()
-	if fault := rules.WrongKind(doc.Source); fault != nil {
-		return fault
-	}
-	if doc.OpenQuote != nil {
-		return syntax.OpenQuoteFault(doc.OpenQuote)
-	}
-	e := &editor{text: f.text(), doc: doc, root: treeOf(doc)}
-	if err := change(e); err != nil || len(e.splices) == 0 {
+	before := f.source()
+	after, err := withEditor(before, change)
+	if err != nil || after == before {
 		return err
 	}
-	edited, err := e.verify()
-	if err != nil {
-		return err
+	refused := addedFindings(before, after, editOptions(before), func(f errtypes.Finding) bool { return f.Reason == defeat || refuses(f) })
+	for i := range refused {
+		refused[i].Severity = errtypes.Error
 	}
-	if refused := addedFindings(doc.Source, edited.doc.Source, e.refuses); len(refused) > 0 {
-		for i := range refused {
-			refused[i].Severity = errtypes.Error
-		}
-		return refused.Err()
+	if len(refused) == 0 {
+		f.current = after
 	}
-	f.doc = edited.doc
-	return nil
+	return refused.Err()
 }
 
-func (e *editor) verify() (*File, error) {
-	edited, err := parseSource(e.doc.Source.With(syntax.Apply(e.text, e.splices)))
-	if err == nil && treeOf(edited.doc).equal(e.root) {
-		return edited, nil
-	}
-	if errors.Is(err, errtypes.TooLarge) {
+// editOptions describe the CoreDNS that an edit is judged by: the newest one.
+func editOptions(src *syntax.Source) rules.Options {
+	return rules.Options{NodeCache: rules.HasPlaceholder(src.Text)}
+}
+
+func nilFileFault() error {
+	return &errtypes.Finding{Reason: errtypes.Required, Message: "the file is nil", Hint: "get one from Parse or Read"}
+}
+
+// withEditor returns src after a change that is verified, or src itself if the
+// change did nothing. The old tree is let go before the new one is built.
+func withEditor(src *syntax.Source, change func(*editor) error) (*syntax.Source, error) {
+	e, err := newEditor(src)
+	if err != nil {
 		return nil, err
 	}
+	if err := change(e); err != nil || len(e.splices) == 0 {
+		return src, err
+	}
+	edited, want, refusal := src.With(syntax.Apply(e.text, e.splices)), e.root.digest(), e.unverified()
+	doc, err := syntax.Parse(edited)
+	switch {
+	case errors.Is(err, errtypes.TooLarge):
+		return nil, err
+	case err != nil || treeOf(doc).digest() != want:
+		refusal.Cause = err
+		return nil, refusal
+	}
+	return edited, nil
+}
+
+func newEditor(src *syntax.Source) (*editor, error) {
+	if fault := rules.WrongKind(src); fault != nil {
+		return nil, fault
+	}
+	doc, err := syntax.Parse(src)
+	switch {
+	case err != nil:
+		return nil, err
+	case doc.OpenQuote != nil:
+		return nil, syntax.OpenQuoteFault(doc.OpenQuote)
+	case src.Part == syntax.Inside && doc.Blocks[0].Close != nil:
+		return nil, doc.Blocks[0].Close.Fault(errtypes.Unsupported, "this } closes the server block that imports these lines, so they cannot be edited", "remove it")
+	}
+	return &editor{text: src.Text, doc: doc, root: treeOf(doc)}, nil
+}
+
+// unverified returns the refusal for an edit that does not read back as intended.
+func (e *editor) unverified() *errtypes.Finding {
 	if n := len(e.doc.Blocks); n > 0 && e.doc.Blocks[n-1].Unclosed() {
-		return nil, syntax.UnclosedFault(e.doc.Blocks[n-1].Open)
+		return syntax.UnclosedFault(e.doc.Blocks[n-1].Open)
 	}
-	return nil, &errtypes.Finding{
-		Reason: errtypes.Unverified, Message: "in this layout, the edit would change more than its target",
-		Hint: "give each server block braces, and each brace and plugin its own line", Cause: err,
+	return &errtypes.Finding{
+		Reason: errtypes.Unverified, Position: e.doc.Source.At(0, 0), Message: "in this layout, the edit would change more than its target",
+		Hint: "give each server block braces, and each brace and plugin its own line",
 	}
+}
+
+// isInside reports whether n stands for the server block that imports the file.
+func (e *editor) isInside(n *node) bool {
+	return e.doc.Source.Part == syntax.Inside && n.parent == e.root
 }
 
 // refuses reports whether the edit may not bring in such a finding. A plugin may
 // be unknown, since an edit does not know the build of CoreDNS. An argument that
 // would be misread as a zone, as in cache 30s, is refused although CoreDNS starts.
-func (e *editor) refuses(f errtypes.Finding) bool {
+func refuses(f errtypes.Finding) bool {
 	if f.Severity == errtypes.Error {
 		return f.Reason != ReasonUnknownPlugin
 	}
-	return f.Reason == e.defeatedBy || f.Reason == ReasonSuspiciousZone && f.Field != ""
+	return f.Reason == ReasonSuspiciousZone && f.Field != ""
 }
 
 // EditWarnings returns the warnings that the file has now, but did not have when
@@ -86,8 +127,8 @@ func (f *File) EditWarnings() errtypes.Findings {
 	if !f.Changed() {
 		return nil
 	}
-	before := cmp.Or(f.parsed, f.doc.Source.With(""))
-	return addedFindings(before, f.doc.Source, func(f errtypes.Finding) bool { return f.Severity == errtypes.Warning })
+	before := cmp.Or(f.parsed, f.current.With(""))
+	return addedFindings(before, f.current, editOptions(before), func(f errtypes.Finding) bool { return f.Severity == errtypes.Warning })
 }
 
 func (e *editor) replace(start, end int, text string) {
@@ -142,6 +183,11 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 	if err != nil {
 		return err
 	}
+	if e.isInside(parent) && index == 0 {
+		e.prepend(parent, strings.TrimPrefix(text, p.eol)+p.eol, p.eol)
+		parent.children = slices.Insert(parent.children, 0, nodesOf(directives)...)
+		return nil
+	}
 	var anchor *syntax.Token
 	switch {
 	case index > 0:
@@ -167,8 +213,26 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 	return nil
 }
 
+// prepend puts lines before the first plugin of a file that is the inside of a
+// block, or at the end if it has none.
+func (e *editor) prepend(parent *node, lines, eol string) {
+	at := len(e.text)
+	if len(parent.children) > 0 {
+		at, _, _ = e.linesOf(parent.children[0])
+	} else if body := strings.TrimPrefix(e.text, syntax.BOM); body != "" && !strings.HasSuffix(body, "\n") {
+		lines = eol + lines
+	}
+	e.replace(at, at, lines)
+}
+
 // appendBlock adds a server block at the end of the file.
-func (e *editor) appendBlock(b Block, copied map[string]bool) error {
+func (e *editor) appendBlock(b Block) error {
+	if e.doc.Source.Part == syntax.Inside {
+		return &errtypes.Finding{
+			Reason: errtypes.Unsupported, Position: e.doc.Source.At(0, 0), Message: "an .override file is the inside of a server block, so it cannot hold another block",
+			Hint: "use a name that ends in .server",
+		}
+	}
 	for _, n := range e.root.children {
 		if n.block.Unclosed() {
 			return syntax.UnclosedFault(n.open)
@@ -178,7 +242,6 @@ func (e *editor) appendBlock(b Block, copied map[string]bool) error {
 		}
 	}
 	p := e.printer()
-	p.copied = copied
 	p.block(b)
 	text, err := p.result()
 	if err != nil {

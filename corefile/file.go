@@ -8,16 +8,17 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // A File is a Corefile, byte for byte. Get one from [Parse] or by rendering.
 // Reading it from several goroutines is safe as long as none edits it.
 type File struct {
-	doc    *syntax.Doc
-	parsed *syntax.Source // the text before any edit
-	dir    string         // where relative imports start by default
+	// A File keeps only text, and each method parses it again. The tree takes
+	// many times the memory of the text, and an edit would otherwise hold several.
+	current *syntax.Source
+	parsed  *syntax.Source // the text before any edit
+	dir     string         // where relative imports start by default
 }
 
 // Parse reads a Corefile. It accepts what CoreDNS's parser accepts, which is
@@ -82,28 +83,29 @@ func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 }
 
 func parseSource(src *syntax.Source) (*File, error) {
-	if len(src.Text) > limits.MaxBytes {
-		return nil, limits.TooLarge("the Corefile", src.At(0, 0))
-	}
-	doc, err := syntax.Parse(src)
-	if err != nil {
+	if _, err := syntax.Parse(src); err != nil {
 		if cause := rules.WrongKind(src); cause != nil {
 			return nil, cause
 		}
 		return nil, err
 	}
-	return &File{doc: doc, parsed: src}, nil
+	return &File{current: src, parsed: src}, nil
 }
 
-// document lets a nil or zero File stand for an empty one.
-func (f *File) document() *syntax.Doc {
-	if f == nil || f.doc == nil {
-		return &syntax.Doc{Source: &syntax.Source{Origin: new(source.Source)}}
+// source lets a nil or zero File stand for an empty one.
+func (f *File) source() *syntax.Source {
+	if f == nil || f.current == nil {
+		return &syntax.Source{Origin: new(source.Source)}
 	}
-	return f.doc
+	return f.current
 }
 
-func (f *File) text() string { return f.document().Source.Text }
+func (f *File) document() *syntax.Doc {
+	doc, _ := syntax.Parse(f.source()) // It was parsed before it became the file's text.
+	return doc
+}
+
+func (f *File) text() string { return f.source().Text }
 
 // Bytes returns the file. Without an edit, that is what was parsed. A file that
 // was UTF-16 is UTF-8 once it has changed.
@@ -141,7 +143,7 @@ func Format(data []byte) ([]byte, error) {
 
 // Formatted returns the file as [Format] would. It does not change f.
 func (f *File) Formatted() ([]byte, error) {
-	src := f.document().Source
+	src := f.source()
 	if fault := rules.WrongKind(src); fault != nil {
 		return nil, fault
 	}

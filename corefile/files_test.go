@@ -2,7 +2,6 @@ package corefile_test
 
 import (
 	"fmt"
-	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -37,24 +36,6 @@ func TestFilesThatForwardNames(t *testing.T) {
 		})
 		assert.Equal(t, tt.want, gravest(report.Findings), "%v: %v", tt, report.Findings)
 		assert.Empty(t, report.Skipped, tt)
-	}
-}
-
-func TestNamedPort(t *testing.T) {
-	services := fstest.MapFS{"etc/services": {Data: []byte("http-alt 8080/tcp webcache # metrics\nmetrics 9/udp\n")}}
-	for _, tt := range []struct {
-		line string
-		fsys fs.FS
-		want string
-	}{
-		{"health :https", nil, "ok"},
-		{"health :webcache", nil, "W InvalidValue"},
-		{"health :webcache", services, "ok"},
-		{"health :metrics", services, "E InvalidValue"},
-		{"prometheus :metrics", services, "W InvalidValue"},
-	} {
-		findings := check(lines(". { ; whoami ; "+tt.line+" ; }"), corefile.CheckOptions{Expand: corefile.ExpandOptions{FS: tt.fsys}})
-		assert.Equal(t, tt.want, gravest(findings), "%s: %v", tt.line, findings)
 	}
 }
 

@@ -3,6 +3,7 @@ package corefile
 import (
 	"slices"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -12,7 +13,7 @@ import (
 // many faults cheap; checking it after the first fixes brings up the next ones.
 const (
 	maxFixes      = 64
-	maxProofBytes = 4 << 20
+	maxProofBytes = 1 << 20
 )
 
 // addFixes turns the repairs that hold up into fixes.
@@ -20,7 +21,7 @@ func (c *evaluation) addFixes(notes []*rules.Note) {
 	var before map[faultID]int
 	tried, size := 0, 0
 	for _, n := range notes {
-		if n.Repair == nil {
+		if n.Repair == nil && !n.Outdated {
 			continue
 		}
 		if tried == maxFixes || size > maxProofBytes {
@@ -29,10 +30,15 @@ func (c *evaluation) addFixes(notes []*rules.Note) {
 		if tried++; before == nil {
 			before = countFaults(notes)
 		}
-		src := n.At.Source
-		fixed := src.With(syntax.Apply(src.Text, n.Repair.Splices))
-		if size += c.size; c.proves(n, fixed, before) {
-			n.Fixes = src.Fix(n.Repair.Message, fixed)
+		src, message := n.At.Source, "migrate the server block to the current syntax"
+		var fixed *syntax.Source
+		if n.Outdated {
+			fixed = migrationOf(n, c.opts.Version.OrNewest())
+		} else {
+			fixed, message = src.With(syntax.Apply(src.Text, n.Repair.Splices)), n.Repair.Message
+		}
+		if size += c.size; fixed != nil && c.proves(n, fixed, before) {
+			n.Fixes = src.Fix(message, fixed)
 		}
 	}
 }
@@ -55,8 +61,8 @@ func (c *evaluation) proves(n *rules.Note, fixed *syntax.Source, before map[faul
 		return false
 	}
 	for id, count := range after {
-		if id.severity == errtypes.Error && count > before[id] {
-			return n.Repair.Certain && n.Severity == errtypes.Error
+		if count > before[id] && (id.severity == errtypes.Error || n.Outdated && id.rule == faults.Unreachable) {
+			return !n.Outdated && n.Repair.Certain && n.Severity == errtypes.Error
 		}
 	}
 	return true
@@ -87,20 +93,12 @@ func countFaults(notes []*rules.Note) map[faultID]int {
 
 // addedFindings returns the findings of after that pass the test and that before
 // lacks. They have no positions, because nobody may ever see the edited text.
-func addedFindings(before, after *syntax.Source, test func(errtypes.Finding) bool) errtypes.Findings {
-	notesOf := func(src *syntax.Source) []*rules.Note {
-		c := evaluation{main: src, opts: rules.Options{NodeCache: rules.HasPlaceholder(before.Text)}}
-		result, err := c.run()
-		for _, f := range errtypes.FindingsOf(err) {
-			result.Notes = append(result.Notes, &rules.Note{Finding: f})
-		}
-		return slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding) })
-	}
-	notes := notesOf(after)
+func addedFindings(before, after *syntax.Source, opts rules.Options, test func(errtypes.Finding) bool) errtypes.Findings {
+	notes := notesOf(after, opts, test)
 	if len(notes) == 0 {
 		return nil
 	}
-	old := countFaults(notesOf(before))
+	old := countFaults(notesOf(before, opts, test))
 	var added errtypes.Findings
 	for _, n := range notes {
 		if old[idOf(n)]--; old[idOf(n)] < 0 {
@@ -109,4 +107,14 @@ func addedFindings(before, after *syntax.Source, test func(errtypes.Finding) boo
 		}
 	}
 	return added
+}
+
+// notesOf checks a text by itself, and returns the notes that pass the test.
+func notesOf(src *syntax.Source, opts rules.Options, test func(errtypes.Finding) bool) []*rules.Note {
+	c := evaluation{main: src, opts: opts}
+	result, err := c.run()
+	for _, f := range errtypes.FindingsOf(err) {
+		result.Notes = append(result.Notes, &rules.Note{Finding: f})
+	}
+	return slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding) })
 }

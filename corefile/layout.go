@@ -9,7 +9,7 @@ import (
 
 // printer returns a printer with the file's line ending and unit of indentation.
 func (e *editor) printer() *printer {
-	p := &printer{eol: syntax.LineEnding(e.text), unit: syntax.Indent}
+	p := &printer{eol: syntax.LineEnding(e.text), unit: syntax.Indent, copied: e.copied}
 	for _, b := range e.root.children {
 		if b.open != nil && len(b.children) > 0 {
 			if unit := strings.TrimPrefix(e.childIndent(b, p.unit), e.indentAt(b.first().Start)); unit != "" {
@@ -36,6 +36,9 @@ func (e *editor) childIndent(n *node, unit string) string {
 		if _, first := e.lineStart(child.first()); first {
 			return e.indentAt(child.first().Start)
 		}
+	}
+	if e.isInside(n) {
+		return ""
 	}
 	return e.indentAt(n.first().Start) + unit
 }
@@ -111,4 +114,19 @@ func cutTrailingEOL(s string) string {
 		return strings.TrimSuffix(rest, "\r")
 	}
 	return s
+}
+
+// linesOf returns the range of a node's lines and of the comments right above
+// them, without the last line ending. ok says that they hold nothing else.
+func (e *editor) linesOf(n *node) (start, end int, ok bool) {
+	start, first := e.lineStart(n.first())
+	end, last := e.lineEnd(n.last())
+	for first && start > 0 {
+		above := strings.LastIndexByte(e.text[:start-1], '\n') + 1
+		if !strings.HasPrefix(strings.TrimSpace(e.text[above:start]), "#") {
+			break
+		}
+		start = above
+	}
+	return start, end, first && last
 }

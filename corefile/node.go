@@ -1,6 +1,8 @@
 package corefile
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -39,6 +41,7 @@ func (n *node) adopt(directives []syntax.Directive, depth int) {
 	if depth > limits.MaxDepth {
 		return
 	}
+	n.children = make([]*node, 0, len(directives))
 	for _, d := range directives {
 		open, options, closing := d.Body()
 		child := &node{words: syntax.Texts(d.Head()), parent: n, head: d.Head(), tokens: d.Tokens, open: open, close: closing}
@@ -58,6 +61,25 @@ func nodesOf(directives []Directive) []*node {
 
 func (n *node) equal(other *node) bool {
 	return n.kind == other.kind && slices.Equal(n.words, other.words) && slices.EqualFunc(n.children, other.children, (*node).equal)
+}
+
+// digest is equal for two nodes if [node.equal] holds.
+func (n *node) digest() [sha256.Size]byte {
+	hash := sha256.New()
+	var buffer []byte
+	var write func(n *node)
+	write = func(n *node) {
+		buffer = binary.AppendUvarint(binary.AppendUvarint(append(buffer[:0], byte(n.kind)), uint64(len(n.words))), uint64(len(n.children)))
+		for _, word := range n.words {
+			buffer = append(binary.AppendUvarint(buffer, uint64(len(word))), word...)
+		}
+		hash.Write(buffer)
+		for _, child := range n.children {
+			write(child)
+		}
+	}
+	write(n)
+	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 func (n *node) first() *syntax.Token { return &n.tokens[0] }

@@ -27,6 +27,12 @@ import (
 //	hostPort HOST PORT  host:port, with an IPv6 address in brackets
 //	include NAME DATA   what a nested template prints, as one value
 //
+// Of Sprig's functions there are default, coalesce, ternary, empty, required,
+// list, has, hasKey, split (with two arguments), splitList, join, replace,
+// toString, quote, int, lower, upper, trim, trimPrefix, trimSuffix, contains,
+// hasPrefix and hasSuffix. To join or replace with a space gives a list, so that
+// each item is a word. There is no indent or toYaml, since a value cannot add lines.
+//
 // Unlike those of text/template, print and printf refuse nil, an empty string,
 // a list and a format that does not fit.
 //
@@ -45,6 +51,11 @@ type ParseTemplateOptions struct {
 	// Funcs adds functions, or replaces those above. Their results are values
 	// like any other.
 	Funcs template.FuncMap
+	// Helm reads a template that comes from a chart. The data is then at .Values,
+	// and a missing key is nil, so that if and default can test it. Printing nil
+	// is still an error. An empty string may be printed only by an action that
+	// holds "" itself, and a nested template may print nothing.
+	Helm bool
 }
 
 // ParseTemplate reads a template.
@@ -53,7 +64,7 @@ func ParseTemplate(text string, opts ParseTemplateOptions) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	tmpl, err := safetmpl.Parse(src, opts.LeftDelim, opts.RightDelim, opts.Funcs)
+	tmpl, err := safetmpl.Parse(src, safetmpl.Options{Left: opts.LeftDelim, Right: opts.RightDelim, Funcs: opts.Funcs, Helm: opts.Helm})
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package corefile_test
 import (
 	"net"
 	"net/netip"
+	"runtime"
 	"strings"
 	"testing"
 	"text/template"
@@ -147,15 +148,19 @@ func TestTemplateRefuses(t *testing.T) {
 
 func TestTemplateLimits(t *testing.T) {
 	for text, want := range map[string]errtypes.Reason{
-		`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`:          errtypes.TooDeep,
-		`{{define "a"}}{{include "a" .}}{{end}}{{include "a" .}}`:        errtypes.TooDeep,
-		strings.Repeat("{{if .}}", 300) + strings.Repeat("{{end}}", 300): errtypes.TooDeep,
-		`{{range .}}` + strings.Repeat("#", 1000) + `{{end}}`:            errtypes.TooLarge,
-		"{{if not .}}. {\n}{{end}}\n":                                    errtypes.Empty,
-		`{{range .}}{{range $}}{{end}}{{end}}`:                           errtypes.TooLarge,
-		`{{$x := "a"}}{{range .}}{{$x = print $x $x}}{{end}}`:            errtypes.TooLarge,
-		strings.Repeat("{{if .}}", 4_000_000):                            errtypes.TooLarge,
-		"\x00":                                                           errtypes.Syntax,
+		`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`:             errtypes.TooDeep,
+		`{{define "a"}}{{include "a" .}}{{end}}{{include "a" .}}`:           errtypes.TooDeep,
+		strings.Repeat("{{if .}}", 300) + strings.Repeat("{{end}}", 300):    errtypes.TooDeep,
+		`{{range .}}` + strings.Repeat("#", 1000) + `{{end}}`:               errtypes.TooLarge,
+		"{{if not .}}. {\n}{{end}}\n":                                       errtypes.Empty,
+		`{{range .}}{{range $}}{{end}}{{end}}`:                              errtypes.TooLarge,
+		`{{$x := "a"}}{{range .}}{{$x = print $x $x}}{{end}}`:               errtypes.TooLarge,
+		strings.Repeat("{{if .}}", 4_000_000):                               errtypes.TooDeep,
+		strings.Repeat("{{1}}", 200_001):                                    errtypes.TooLarge,
+		"{{print" + strings.Repeat(" 1", 1_000_000) + "}}":                  errtypes.TooLarge,
+		`{{$x := "\\"}}{{range .}}{{$x = js $x}}{{end}}`:                    errtypes.TooLarge,
+		`{{$x := "a"}}{{range .}}{{$x = replace "a" "aaaaaaaa" $x}}{{end}}`: errtypes.TooLarge,
+		"\x00": errtypes.Syntax,
 	} {
 		_, err := render(text, make([]int, 1_000_000))
 		assert.ErrorIs(t, err, want, "%.60s", text)
@@ -211,4 +216,51 @@ func FuzzValues(f *testing.F) {
 		file, err := corefile.Render(blocks, anyPlugin)
 		requireReads(file, err, outline(blocks))
 	})
+}
+
+func TestHelmTemplate(t *testing.T) {
+	type values = map[string]any
+	tmpl, err := corefile.ParseTemplate(readFile(t, "testdata/chart.tmpl"), corefile.ParseTemplateOptions{Helm: true})
+	require.NoError(t, err)
+	data := values{
+		"service": values{}, "global": values{"clusterDNS": "10.43.0.10,fd00::a"},
+		"nodelocal": values{"ip_address": "169.254.20.10", "ipvs": true},
+	}
+	f, err := tmpl.Render(data, corefile.CheckOptions{NodeCache: true})
+	require.NoError(t, err)
+	assert.Equal(t, "cluster.local:53{cache|30;bind|169.254.20.10;forward|.|10.43.0.10{force_tcp}} "+
+		".:53{bind|169.254.20.10;forward|.|10.0.0.2|10.0.0.3;nsid|v6-FD00::A-00::a}", outline(f.Blocks()))
+
+	for text, reason := range map[string]errtypes.Reason{
+		`{{ .Values.missing }}`:                  errtypes.Required,
+		`{{ .Values.blank }}`:                    errtypes.Required,
+		`{{ default "" .Values.missing | int }}`: errtypes.Required,
+		`{{ required "no" .Values.missing }}`:    errtypes.Required,
+		`{{ quote .Values.lines }}`:              errtypes.InvalidValue,
+		`{{ replace "x" " " .Values.lines }}`:    errtypes.InvalidValue,
+		`{{ int "1s" }}`:                         errtypes.WrongType,
+		`{{ split 1 "a" }}`:                      errtypes.WrongType,
+	} {
+		tmpl, err := corefile.ParseTemplate(". {\n nsid a "+text+"\n}", corefile.ParseTemplateOptions{Helm: true})
+		require.NoError(t, err)
+		_, err = tmpl.Render(values{"blank": "", "lines": "a\n}"}, corefile.CheckOptions{})
+		assert.ErrorIs(t, err, reason, text)
+	}
+}
+
+func TestTemplateDepthIsMeasuredBeforeParsing(t *testing.T) {
+	for name, text := range map[string]string{
+		"blocks":      strings.Repeat("{{if 1}}"+strings.Repeat(" ", 24), 190_000),
+		"else":        "{{if 1}}" + strings.Repeat("{{- else if 1 }}", 190_000),
+		"parentheses": "{{" + strings.Repeat("(", 190_000),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := corefile.ParseTemplate(text, corefile.ParseTemplateOptions{})
+		runtime.ReadMemStats(&after)
+		require.ErrorIs(t, err, errtypes.TooDeep, name)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(10*len(text)), name)
+	}
+	_, err := render(strings.Repeat(`{{/* {{if ( */}}{{if eq "(" `+"`{{if`"+`}}{{else if .end}}{{end}}`, 300)+". {\np\n}", map[string]any{"end": 1})
+	require.NoError(t, err, "comments, strings and fields do not nest")
 }

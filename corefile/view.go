@@ -91,7 +91,7 @@ func (f *File) Expand(opts ExpandOptions) ([]Block, error) {
 }
 
 func (f *File) expand(opts ExpandOptions) (*syntax.Doc, error) {
-	return syntax.Expand(f.document().Source, f.surroundings(opts))
+	return syntax.Expand(f.source(), f.surroundings(opts))
 }
 
 func (f *File) surroundings(opts ExpandOptions) syntax.Surroundings {

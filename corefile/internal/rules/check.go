@@ -4,6 +4,7 @@
 package rules
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -33,7 +34,7 @@ type checker struct {
 	Result
 	source      *syntax.Source
 	resolvConfs map[string][]nameServer // by path; nil if the file is not known
-	services    map[string]bool
+	gaveUp      bool                    // on recording findings
 	skipped     map[place]bool
 	unreplaced  []*syntax.Token // placeholders
 }
@@ -63,6 +64,10 @@ func Check(doc *syntax.Doc, opts Options) Result {
 	}
 	if doc.Statement != nil {
 		c.skip(doc.Statement, "the Corefile", "it is a template whose conditions or loops decide which lines it has")
+		return c.Result
+	}
+	if at := tooManyLabels(doc); at != nil {
+		c.add(at.TooLarge(fmt.Sprintf("the names and address ranges of the Corefile have more than %d labels", maxLabels), "serve fewer zones"), at)
 		return c.Result
 	}
 	c.checkDocument(doc)

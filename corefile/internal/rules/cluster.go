@@ -90,7 +90,7 @@ func checkKubernetes(c *checker, l *line) {
 
 func checkEndpoints(c *checker, l *line) {
 	if len(l.args) > 1 && !anyOpaque(l.args) && !c.Version.Before(V(1, 4, 0)) {
-		c.warn(l.field, &l.args[1], faults.Ignored, "only the first endpoint is used", "remove the others")
+		c.warn(l.field, &l.args[1], faults.Ignored, "only the first endpoint is used", "remove the others").Outdated = true
 	}
 }
 

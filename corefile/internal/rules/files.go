@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
@@ -14,31 +13,6 @@ import (
 // skipFile records a file whose content no rule judges.
 func (c *checker) skipFile(t *syntax.Token) {
 	c.skip(t, "a file that a plugin reads", "only imports and the files of forward are read")
-}
-
-// records calls visit with the number and the words of each line of a file
-// such as resolv.conf.
-func records(file *syntax.Source, visit func(line int, words []string)) {
-	const longest = 1024
-	rest, more := file.Text, true
-	for line := 1; more; line++ {
-		var text string
-		text, rest, more = strings.Cut(rest, "\n")
-		if words := strings.Fields(text[:min(len(text), longest)]); len(words) > 1 {
-			visit(line, words)
-		}
-	}
-}
-
-// open returns a file of the machine that CoreDNS runs on. A file that is absent
-// is not known to be missing: the kubelet or the image may supply it.
-func (c *checker) open(file string) (*syntax.Source, bool) {
-	name, known := c.Around.Resolve("", file)
-	if !known || !path.IsAbs(file) { // The working directory of CoreDNS is not known.
-		return nil, false
-	}
-	src, err := c.Around.Read(name)
-	return src, err == nil
 }
 
 // A nameServer is a line of a resolv.conf.
@@ -53,20 +27,31 @@ func (c *checker) nameServers(t *syntax.Token) (servers []nameServer, known bool
 	if servers, ok := c.resolvConfs[t.Text]; ok {
 		return servers, servers != nil
 	}
-	file, known := c.open(t.Text)
-	if known {
-		servers = []nameServer{}
-		records(file, func(line int, words []string) {
-			if words[0] == "nameserver" && len(servers) <= maxUpstreams {
-				servers = append(servers, nameServer{parseUpstream(words[1]), file.At(line, 0)})
-			}
-		})
+	// A relative path is not known, because the working directory of CoreDNS is not.
+	// Nor is a file that is absent: the kubelet or the image may supply it.
+	if name, covered := c.Around.Resolve("", t.Text); covered && path.IsAbs(t.Text) {
+		if file, err := c.Around.Read(name); err == nil {
+			servers, known = readNameServers(file), true
+		}
 	}
 	if c.resolvConfs == nil {
 		c.resolvConfs = map[string][]nameServer{}
 	}
 	c.resolvConfs[t.Text] = servers
 	return servers, known
+}
+
+func readNameServers(file *syntax.Source) []nameServer {
+	const longest = 1024 // of the part of a line that matters
+	servers := []nameServer{}
+	for line, rest, more := 1, file.Text, true; more && len(servers) <= maxUpstreams; line++ {
+		var text string
+		text, rest, more = strings.Cut(rest, "\n")
+		if words := strings.Fields(text[:min(len(text), longest)]); len(words) > 1 && words[0] == "nameserver" {
+			servers = append(servers, nameServer{parseUpstream(words[1]), file.At(line, 0)})
+		}
+	}
+	return servers
 }
 
 // checkUpstreamFiles counts the servers that forward ends up with.
@@ -94,30 +79,4 @@ func (c *checker) checkUpstreamFiles(l *line, to []syntax.Token) {
 		c.fail(l.field, file, faults.InvalidUpstream, fmt.Sprintf("with the name servers in %s, there are more than %d upstreams", file.Show(), maxUpstreams), "list fewer").
 			because(errtypes.OutOfRange)
 	}
-}
-
-// builtInServices are the names of ports that Go knows without /etc/services.
-const builtInServices = "ftp ftps gopher http https imap2 imap3 imaps pop3 pop3s smtp submissions ssh telnet"
-
-// lookUpPort reports whether a port's name is found, and whether that is certain.
-func (c *checker) lookUpPort(name string) (found, certain bool) {
-	if name = strings.ToLower(name); oneOf(builtInServices)(name) {
-		return true, true
-	}
-	if c.services == nil {
-		c.services = map[string]bool{}
-		if file, known := c.open("/etc/services"); known {
-			records(file, func(_ int, words []string) {
-				if end := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); end >= 0 {
-					words = words[:end]
-				}
-				if len(words) > 1 && strings.HasSuffix(words[1], "/tcp") {
-					for _, word := range words {
-						c.services[word] = true
-					}
-				}
-			})
-		}
-	}
-	return c.services[name], len(c.services) > 0
 }

@@ -2,11 +2,16 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
+
+// maxFindings bounds the memory that a file full of faults takes.
+const maxFindings = 100_000
 
 // A Note is a finding, together with the word that it is about.
 type Note struct {
@@ -15,6 +20,8 @@ type Note struct {
 	At *syntax.Token
 	// Repair is an edit that probably removes the finding, or nil.
 	Repair *Repair
+	// Outdated says that a migration may remove the finding.
+	Outdated bool
 }
 
 // A Repair is an edit of the source that holds a note's word.
@@ -57,7 +64,7 @@ func placeOf(t *syntax.Token) place {
 
 func (c *checker) fail(field string, at *syntax.Token, rule errtypes.Rule, message, hint string) *Note {
 	n := c.add(at.Finding(rule, message, hint), at)
-	n.Field = field
+	n.Field, n.Outdated = field, rule == faults.Removed
 	return n
 }
 
@@ -67,7 +74,12 @@ func (c *checker) warn(field string, at *syntax.Token, rule errtypes.Rule, messa
 
 func (c *checker) add(f *errtypes.Finding, at *syntax.Token) *Note {
 	n := &Note{Finding: *f, At: at}
-	c.Notes = append(c.Notes, n)
+	if len(c.Notes) < maxFindings {
+		c.Notes = append(c.Notes, n)
+	} else if !c.gaveUp {
+		c.gaveUp = true
+		c.Skipped = append(c.Skipped, errtypes.Skip{Position: f.Position, What: "the rest of the Corefile", Why: fmt.Sprintf("there are more than %d findings", maxFindings)})
+	}
 	return n
 }
 

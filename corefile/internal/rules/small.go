@@ -5,7 +5,6 @@ import (
 	"net"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -25,31 +24,29 @@ func checkBind(c *checker, l *line) {
 	}
 }
 
+// builtInServices are the names of ports that Go knows without /etc/services.
+const builtInServices = "ftp ftps gopher http https imap2 imap3 imaps pop3 pop3s smtp submissions ssh telnet"
+
 // checkEndpoint judges whether an HTTP plugin can listen. If it cannot, health
 // and pprof stop CoreDNS, while the others leave it running without them.
 func checkEndpoint(c *checker, l *line) {
 	if len(l.args) == 0 || l.args[0].Opaque {
 		return
 	}
+	const numberHint = "give the number of the port; the names of a pod's ports do not count"
 	t, starts := &l.args[0], l.name != "health" && l.name != "pprof"
 	host, port, _ := net.SplitHostPort(t.Text)
-	named := strings.ContainsFunc(port, unicode.IsLetter) && !strings.ContainsAny(port, ",/")
+	named := isIdentifier(strings.ReplaceAll(port, "-", "_")) && port[0] != '-'
 	switch {
 	case !named && port != "" && !unsigned(10, math.MaxUint16)(port), strings.ContainsAny(host, ",_"), !isIP(host) && isNumeric(host):
 		c.fail(l.field, t, faults.InvalidArgument, l.name+" cannot listen on "+t.Show(), "give one address and a port up to 65535").warnIf(starts)
-	case named:
-		if found, certain := c.lookUpPort(port); !found {
-			c.fail(l.field, t, faults.InvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services lists a port of that name",
-				"give the number of the port; the names of a pod's ports do not count").warnIf(starts || !certain && isServiceName(port))
-		}
+	case named && l.name == "health" && !c.Version.Before(V(1, 11, 0)):
+		c.fail(l.field, t, faults.InvalidArgument, "the port of "+t.Show()+" is not a number, which health needs from CoreDNS 1.11.0", numberHint)
+	case named && !oneOf(builtInServices)(strings.ToLower(port)):
+		c.warn(l.field, t, faults.InvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services lists a port of that name", numberHint)
 	case host != "" && host != "localhost" && !isIP(host):
 		c.skip(t, "the host name that "+l.name+" listens on", "it is looked up where CoreDNS runs")
 	}
-}
-
-// isServiceName reports whether /etc/services could list s as the name of a port.
-func isServiceName(s string) bool {
-	return isIdentifier(strings.ReplaceAll(s, "-", "_"))
 }
 
 func checkConsolidate(c *checker, l *line) {

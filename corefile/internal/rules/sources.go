@@ -2,6 +2,7 @@ package rules
 
 import (
 	"strings"
+	"time"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -37,6 +38,8 @@ func checkAutoDirectory(c *checker, l *line) {
 func checkAutoReload(c *checker, l *line) {
 	if !c.Version.Before(V(1, 8, 7)) {
 		c.fitsKind(l, &l.args[0], "TIMEOUT")
+	} else if d, err := time.ParseDuration(l.args[0].Text); err == nil && d <= 0 {
+		c.needs(l.field, &l.args[0], "turning off the reloads of auto", V(1, 8, 7))
 	}
 }
 

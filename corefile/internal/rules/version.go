@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -68,6 +69,9 @@ func (v Version) String() string {
 
 // Before reports whether v is stated and older than other.
 func (v Version) Before(other Version) bool { return v != 0 && v < other }
+
+// OrNewest returns v, or the newest known release if v is not stated.
+func (v Version) OrNewest() Version { return cmp.Or(v, newest) }
 
 // known reports whether the table lists every option that v has.
 func (v Version) known() bool { return v != 0 && v <= newest }

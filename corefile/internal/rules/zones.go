@@ -124,3 +124,26 @@ func (s *server) rewrites() bool { return s.Partial || s.has["rewrite"] || s.has
 func anyOpaque(tokens []syntax.Token) bool {
 	return slices.ContainsFunc(tokens, func(t syntax.Token) bool { return t.Opaque })
 }
+
+// maxLabels bounds the memory of the sets of zones.
+const maxLabels = 8_000_000
+
+// tooManyLabels returns the word at which a document passes maxLabels, or nil.
+// An address range counts for the reverse zones that it stands for.
+func tooManyLabels(doc *syntax.Doc) *syntax.Token {
+	count := 0
+	for i := range doc.Blocks {
+		for j := range doc.Blocks[i].Tokens {
+			t := &doc.Blocks[i].Tokens[j]
+			if count += strings.Count(t.Text, "."); strings.Contains(t.Text, "/") {
+				if a, ok := syntax.ParseAddress(t.Text); ok && a.Zones[0] != syntax.Canonical(a.Name) {
+					count += len(a.Zones) + strings.Count(a.Zones[0], ".")
+				}
+			}
+			if count > maxLabels {
+				return t
+			}
+		}
+	}
+	return nil
+}

@@ -76,6 +76,9 @@ func (t *Template) assemble(pieces []piece) (*source.Source, error) {
 	}
 	src := &syntax.Source{Text: skeleton, Origin: origin}
 	tokens, openQuote := syntax.Lex(src)
+	if err := syntax.CheckWords(tokens); err != nil {
+		return nil, err
+	}
 	if openQuote != nil {
 		return nil, syntax.OpenQuoteFault(openQuote)
 	}

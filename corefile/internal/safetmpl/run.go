@@ -1,7 +1,9 @@
 package safetmpl
 
 import (
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/template"
@@ -33,6 +35,7 @@ type run struct {
 	pieces []piece
 	calls  []call
 	size   int
+	spent  int
 	// midLine says that the current line has more than white space on it.
 	midLine bool
 	// owed is the line break that was trimmed from the end of a nested template's
@@ -48,7 +51,19 @@ type call struct {
 }
 
 func (r *run) funcs() template.FuncMap {
-	return template.FuncMap{funcText: r.text, funcValue: r.value, funcEnter: r.enter, funcLeave: r.leave, funcRound: r.round, "include": r.include}
+	funcs := r.helpers()
+	maps.Copy(funcs, template.FuncMap{
+		funcText: r.text, funcValue: r.value, funcEnter: r.enter, funcLeave: r.leave, funcRound: r.round,
+		"print": r.strictly(fmt.Sprint), "println": r.strictly(fmt.Sprintln), "printf": r.printf,
+		"html": r.strictly(template.HTMLEscaper), "js": r.strictly(template.JSEscaper), "urlquery": r.strictly(template.URLQueryEscaper),
+	})
+	return funcs
+}
+
+// spend counts the bytes that a function allocates, which may never be printed.
+func (r *run) spend(n int) error {
+	r.spent += n
+	return limits.CheckSize("what the template's functions return", r.spent)
 }
 
 func (r *run) grow(s site, n int) error {
@@ -85,6 +100,9 @@ func (r *run) text(id int) (string, error) {
 
 func (r *run) value(id int, v any) (string, error) {
 	s := r.sites[id]
+	if r.helm && v == "" && strings.Contains(s.source, `""`) {
+		return "", r.grow(s, 0)
+	}
 	words, isList, err := wordsOf(v)
 	if err != nil {
 		return "", r.blame(s, err)
@@ -93,9 +111,9 @@ func (r *run) value(id int, v any) (string, error) {
 	r.add(piece{s, words, isList})
 	size := 0
 	for _, word := range words {
-		size += len(word) + 1
+		size += len(word) + pieceCost
 	}
-	return "", r.grow(s, size)
+	return "", r.grow(s, size-pieceCost)
 }
 
 // round counts a round of a range, so that one which prints nothing ends too.
@@ -135,7 +153,7 @@ func (r *run) leave(int) (string, error) {
 	switch atStart := !c.midLine; {
 	case atStart && strings.Contains(tail, "\n") && strings.ContainsFunc(skeleton, func(r rune) bool { return r == '#' || unicode.IsSpace(r) }):
 		r.owed = syntax.LineEnding(tail)
-	case atStart:
+	case atStart, skeleton == "" && r.helm:
 	case skeleton == "":
 		return "", r.blame(c.site, emptyFault())
 	case strings.Contains(skeleton, "\n"):
@@ -171,7 +189,7 @@ func (r *run) include(name string, data any) (string, error) {
 		}
 		text.WriteString(strings.Join(p.value, " "))
 	}
-	return strings.TrimSpace(text.String()), nil
+	return strings.TrimSpace(text.String()), r.spend(text.Len())
 }
 
 // trim removes the white space around pieces, and returns what stood after them.

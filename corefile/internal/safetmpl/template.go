@@ -11,8 +11,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,7 +21,6 @@ import (
 	"text/template/parse"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
@@ -29,6 +28,8 @@ import (
 type Template struct {
 	source *source.Source
 	tmpl   *template.Template
+	own    template.FuncMap // the caller's functions
+	helm   bool
 	sites  []site
 }
 
@@ -48,33 +49,34 @@ const (
 	funcRound = "_corefile_round"
 )
 
-// maxActions bounds the actions and parentheses of a template. text/template
-// parses by recursion, and would exhaust the stack before depth can be measured.
-const maxActions = 200_000
+// Options adjust [Parse].
+type Options struct {
+	// Left and Right replace {{ and }} if they are not empty.
+	Left, Right string
+	Funcs       template.FuncMap
+	// Helm puts the data at .Values, makes a missing key nil, and lets a nested
+	// template, or an action that holds "", print nothing.
+	Helm bool
+}
 
-// Parse reads a template. Empty delimiters stand for {{ and }}.
-func Parse(src *source.Source, left, right string, funcs template.FuncMap) (*Template, error) {
+// Parse reads a template.
+func Parse(src *source.Source, opts Options) (*Template, error) {
 	if err := src.Binary(); err != nil { // NUL marks the holes.
 		return nil, err
 	}
-	t, text := &Template{source: src}, string(src.Text())
-	if strings.Count(text, cmp.Or(left, "{{"))+strings.Count(text, "(") > maxActions {
-		return nil, &errtypes.Finding{
-			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: src.At(0, 0),
-			Message: fmt.Sprintf("the template has more than %d actions and parentheses", maxActions), Hint: "use range for what repeats",
-		}
+	t, text := &Template{source: src, own: maps.Clone(opts.Funcs), helm: opts.Helm}, string(src.Text())
+	if err := t.measure(text, cmp.Or(opts.Left, "{{"), cmp.Or(opts.Right, "}}")); err != nil {
+		return nil, err
 	}
-	t.tmpl = template.New(rootName).Delims(left, right).Option("missingkey=error").Funcs(helpers()).Funcs((*run)(nil).funcs())
-	if err := addFuncs(t.tmpl, funcs); err != nil {
+	t.tmpl = template.New(rootName).Delims(opts.Left, opts.Right).Funcs((*run)(nil).funcs())
+	if err := addFuncs(t.tmpl, opts.Funcs); err != nil {
 		return nil, err
 	}
 	if _, err := t.tmpl.Parse(text); err != nil {
 		return nil, t.explain(err, errtypes.Syntax)
 	}
 	for _, defined := range t.tmpl.Templates() {
-		if err := t.rewrite(defined.Root, 1); err != nil {
-			return nil, err
-		}
+		t.rewrite(defined.Root)
 	}
 	return t, nil
 }
@@ -93,12 +95,9 @@ func addFuncs(tmpl *template.Template, funcs template.FuncMap) (err error) {
 	return nil
 }
 
-func (t *Template) rewrite(list *parse.ListNode, depth int) error {
+func (t *Template) rewrite(list *parse.ListNode) {
 	if list == nil {
-		return nil
-	}
-	if depth > limits.MaxDepth {
-		return limits.TooDeep(t.position(int(list.Pos)))
+		return
 	}
 	var nodes []parse.Node
 	for _, node := range list.Nodes {
@@ -121,12 +120,8 @@ func (t *Template) rewrite(list *parse.ListNode, depth int) error {
 			branch = &n.BranchNode
 		}
 		if branch != nil {
-			if err := t.rewrite(branch.List, depth+1); err != nil {
-				return err
-			}
-			if err := t.rewrite(branch.ElseList, depth+1); err != nil {
-				return err
-			}
+			t.rewrite(branch.List)
+			t.rewrite(branch.ElseList)
 		}
 		if n, ok := node.(*parse.RangeNode); ok {
 			n.List.Nodes = slices.Insert(n.List.Nodes, 0, parse.Node(action(n.Pos, t.call(funcRound, n.Pos, ""))))
@@ -134,7 +129,6 @@ func (t *Template) rewrite(list *parse.ListNode, depth int) error {
 		nodes = append(nodes, node)
 	}
 	list.Nodes = nodes
-	return nil
 }
 
 // call registers a site and returns the command "function SITE".
@@ -175,7 +169,11 @@ func (t *Template) Execute(data any) (*source.Source, error) {
 		return nil, err
 	}
 	r := &run{Template: t, tmpl: tmpl}
-	if err := tmpl.Option("missingkey=error").Funcs(r.funcs()).Execute(io.Discard, data); err != nil {
+	missingKey := "missingkey=error"
+	if t.helm {
+		missingKey, data = "missingkey=zero", map[string]any{"Values": data}
+	}
+	if err := tmpl.Option(missingKey).Funcs(r.funcs()).Funcs(t.own).Execute(io.Discard, data); err != nil {
 		return nil, t.explain(err, errtypes.InvalidValue)
 	}
 	return t.assemble(r.pieces)
@@ -205,9 +203,9 @@ func (t *Template) explain(err error, reason errtypes.Reason) error {
 	case own != nil:
 		f.Reason, f.Message, f.Hint = own.Reason, own.Message, own.Hint
 	case strings.HasPrefix(f.Message, "function ") && strings.HasSuffix(f.Message, " not defined"):
-		f.Hint = "Sprig is not built in, and values need no quote or trim; there are split, first, ipv4, ipv6, hostPort and include"
+		f.Hint = "the functions are those of text/template, and " + strings.Join(slices.Sorted(maps.Keys((*run)(nil).helpers())), ", ")
 	case strings.HasSuffix(f.Message, `has no entry for key "Values"`):
-		f.Reason, f.Hint = errtypes.Required, "the data is at the top: write .name for Helm's .Values.name"
+		f.Reason, f.Hint = errtypes.Required, "write .name for Helm's .Values.name, or parse the template with the option Helm"
 	case strings.Contains(f.Message, "has no entry for key") || strings.Contains(f.Message, "can't evaluate field") || strings.Contains(f.Message, "nil pointer") || strings.Contains(f.Message, "nil data"):
 		f.Reason, f.Hint = errtypes.Required, `supply it, or look up an optional key with index . "name"`
 	}

@@ -1,7 +1,9 @@
 package safetmpl
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"net"
 	"net/netip"
 	"reflect"
@@ -14,7 +16,6 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -88,51 +89,49 @@ func textOf(v any) (string, error) {
 	return "", &errtypes.Finding{Reason: errtypes.WrongType, Message: fmt.Sprintf("a %T cannot be written as a word", v), Hint: "print one of its parts, or range over it"}
 }
 
-func helpers() template.FuncMap {
-	return template.FuncMap{
-		"split":    split,
-		"first":    first,
-		"ipv4":     func(v any) ([]string, error) { return family(v, netip.Addr.Is4) },
-		"ipv6":     func(v any) ([]string, error) { return family(v, netip.Addr.Is6) },
+// helpers returns the functions that text/template does not have.
+func (r *run) helpers() template.FuncMap {
+	funcs := r.sprig()
+	maps.Copy(funcs, template.FuncMap{
+		"split":    r.splitEither,
+		"first":    r.first,
+		"ipv4":     func(v any) ([]string, error) { return r.family(v, netip.Addr.Is4) },
+		"ipv6":     func(v any) ([]string, error) { return r.family(v, netip.Addr.Is6) },
 		"hostPort": hostPort,
-		"print":    func(args ...any) (string, error) { return strictly(fmt.Sprint, args) },
-		"println":  func(args ...any) (string, error) { return strictly(fmt.Sprintln, args) },
-		"printf":   printf,
-	}
+		"include":  r.include,
+	})
+	return funcs
 }
 
-// strictly calls a function of fmt on what could also be printed by itself. The
-// built-in functions would turn nil into the word <nil>, and a list into [a b].
-func strictly(sprint func(...any) string, args []any) (string, error) {
-	size := 0
-	for _, arg := range args {
-		text, err := textOf(arg)
-		if err != nil {
-			return "", err
+// strictly limits a function like fmt.Sprint to what could also be printed by
+// itself. It would otherwise turn nil into the word <nil>, and a list into [a b].
+func (r *run) strictly(sprint func(...any) string) func(...any) (string, error) {
+	return func(args ...any) (string, error) {
+		for _, arg := range args {
+			text, err := textOf(arg)
+			if err == nil && text == "" {
+				err = emptyFault()
+			}
+			if err := cmp.Or(err, r.spend(len(text))); err != nil {
+				return "", err
+			}
 		}
-		if text == "" {
-			return "", emptyFault()
-		}
-		size += len(text)
+		return sprint(args...), nil
 	}
-	if err := limits.CheckSize("the value", size); err != nil {
-		return "", err
-	}
-	return sprint(args...), nil
 }
 
 // printf refuses a format that does not fit its values, which fmt marks with %!.
-func printf(format string, args ...any) (string, error) {
+func (r *run) printf(format string, args ...any) (string, error) {
 	const mark = "%!"
-	text, err := strictly(func(args ...any) string { return fmt.Sprintf(format, args...) }, args)
+	text, err := r.strictly(func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
 	if strings.Contains(text, mark) && !strings.Contains(format+fmt.Sprint(args...), mark) {
 		return "", &errtypes.Finding{Reason: errtypes.WrongType, Message: "the format does not fit its values", Hint: "use one %v for each value"}
 	}
-	return text, err
+	return text, cmp.Or(err, r.spend(len(text)))
 }
 
 // split returns the items of a list, or of text with commas or white space between them.
-func split(v any) ([]string, error) {
+func (r *run) split(v any) ([]string, error) {
 	elements, _ := elementsOf(v)
 	var items []string
 	for _, element := range elements {
@@ -140,13 +139,17 @@ func split(v any) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		items = append(items, strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+		fields := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		if err := r.spend(pieceCost * len(fields)); err != nil {
+			return nil, err
+		}
+		items = append(items, fields...)
 	}
 	return items, nil
 }
 
-func first(v any) (string, error) {
-	items, err := split(v)
+func (r *run) first(v any) (string, error) {
+	items, err := r.split(v)
 	if err != nil {
 		return "", err
 	}
@@ -157,8 +160,8 @@ func first(v any) (string, error) {
 }
 
 // family returns the addresses, each with or without a port, that belong.
-func family(v any, belongs func(netip.Addr) bool) ([]string, error) {
-	items, err := split(v)
+func (r *run) family(v any, belongs func(netip.Addr) bool) ([]string, error) {
+	items, err := r.split(v)
 	items = slices.DeleteFunc(items, func(item string) bool {
 		parsed, parseErr := hostport.Parse(item, hostport.Options{})
 		if parseErr != nil || !parsed.Host.Addr().IsValid() {

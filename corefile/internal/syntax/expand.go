@@ -172,6 +172,9 @@ func (p *parser) push(arg *Token, from *origin) error {
 			return err
 		}
 		tokens, _ := Lex(src)
+		if err := CheckWords(tokens); err != nil {
+			return err
+		}
 		if x.Placeholders {
 			tokens = p.doc.joinPlaceholders(tokens)
 		}
@@ -190,6 +193,13 @@ func (p *parser) pushTokens(name string, tokens []Token, arg *Token, from *origi
 	inner, err := from.enter(name, arg)
 	if err != nil {
 		return err
+	}
+	if !p.ownsTaken && len(tokens) > 0 {
+		room := len(tokens)
+		for _, f := range p.pending {
+			room += len(f.tokens)
+		}
+		p.taken, p.ownsTaken = append(make([]Token, 0, len(p.taken)+room), p.taken...), true
 	}
 	p.pending = append(p.pending, frame{tokens, inner})
 	size := 0

@@ -104,14 +104,15 @@ func Texts(tokens []Token) []string {
 }
 
 // Lex splits a source into tokens. It cannot fail: a quote that is never closed
-// takes the rest of the file, and is returned as openQuote too.
+// takes the rest of the file, and is returned as openQuote too. It stops one
+// token past [MaxWords].
 func Lex(src *Source) (tokens []Token, openQuote *Token) {
 	l := lexer{src: src, line: 1, column: 1}
 	if strings.HasPrefix(src.Text, BOM) {
 		l.offset = len(BOM)
 	}
-	tokens = make([]Token, 0, len(src.Text)/8)
-	for l.skipGap() {
+	tokens = make([]Token, 0, estimateWords(src.Text))
+	for len(tokens) <= MaxWords && l.skipGap() {
 		t := Token{Source: src, Start: l.offset, line: l.line, column: l.column}
 		if src.Text[l.offset] != '"' {
 			l.word(&t)
@@ -125,6 +126,36 @@ func Lex(src *Source) (tokens []Token, openQuote *Token) {
 		tokens = append(tokens, t)
 	}
 	return tokens, openQuote
+}
+
+// MaxWords bounds the tokens of a file, and so the memory that it takes.
+const MaxWords = 2_000_000
+
+// CheckWords refuses the tokens of a file that passes [MaxWords].
+func CheckWords(tokens []Token) error {
+	if len(tokens) <= MaxWords {
+		return nil
+	}
+	return tokens[MaxWords].TooLarge(fmt.Sprintf("the Corefile has more than %d words", MaxWords), "move host entries to a hosts file, or records to a zone file")
+}
+
+// estimateWords is exact for a file without quotes, so the tokens are allocated once.
+func estimateWords(text string) int {
+	n, inWord := 0, false
+	for i := 0; i < len(text) && n <= MaxWords; i++ {
+		switch c := text[i]; {
+		case c <= ' ':
+			inWord = false
+		case inWord:
+		case c == '#':
+			for i+1 < len(text) && text[i+1] != '\n' {
+				i++
+			}
+		default:
+			n, inWord = n+1, true
+		}
+	}
+	return n
 }
 
 type lexer struct {

@@ -13,7 +13,13 @@ import (
 func Parse(src *Source) (*Doc, error) { return parse(src, nil) }
 
 func parse(src *Source, x *expander) (*Doc, error) {
+	if len(src.Text) > limits.MaxBytes {
+		return nil, limits.TooLarge("the Corefile", src.At(0, 0))
+	}
 	tokens, openQuote := Lex(src)
+	if err := CheckWords(tokens); err != nil {
+		return nil, err
+	}
 	doc := &Doc{Source: src, OpenQuote: openQuote}
 	if x != nil && x.Placeholders {
 		tokens = doc.joinPlaceholders(tokens)
@@ -21,12 +27,9 @@ func parse(src *Source, x *expander) (*Doc, error) {
 	p := parser{
 		doc:      doc,
 		pending:  []frame{{tokens: tokens}},
-		taken:    tokens[:0], // without imports, each token lands where it already is
+		taken:    tokens[:0], // until an import brings more, no token lands after where it is
 		snippets: map[string]Block{},
 		expander: x,
-	}
-	if x != nil {
-		p.taken = make([]Token, 0, len(tokens))
 	}
 	err := p.blocks()
 	switch {
@@ -71,7 +74,9 @@ type parser struct {
 	pending  []frame
 	taken    []Token
 	snippets map[string]Block
-	expander *expander // nil if nothing is to be expanded
+	// ownsTaken says that taken no longer shares memory with the main file's tokens.
+	ownsTaken bool
+	expander  *expander // nil if nothing is to be expanded
 }
 
 type frame struct {

@@ -28,6 +28,10 @@ type Editor struct {
 	Diff        bool          // --diff
 	LockTimeout time.Duration // --lock-timeout
 
+	// Entry, if it is not nil, finds the document for --key in place of
+	// [manifest.ConfigMapEntry].
+	Entry func(file *source.Source, key string) (*source.Source, error)
+
 	options atomicfile.Options
 }
 
@@ -74,7 +78,11 @@ func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
 
 // apply returns the whole file after the edit.
 func (e *Editor) apply(file *source.Source, edit EditFunc) ([]byte, error) {
-	doc, err := document(file, e.Key)
+	find := document
+	if e.Entry != nil && e.Key != "" {
+		find = e.Entry
+	}
+	doc, err := find(file, e.Key)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,10 @@
 package corefilecmd
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
+	"io"
 	"net/netip"
 
 	"github.com/spf13/cobra"
@@ -18,7 +21,8 @@ import (
 // New returns the corefile command.
 func New() *cobra.Command {
 	return cmdkit.Group("corefile", "Render, edit and check CoreDNS Corefiles",
-		newRender(), newFmt(), newAddStub(), newAddHost(), newCheck())
+		newRender(), newFmt(), newAddStub(), newRemoveStub(), newAddHost(), newRemoveHost(), newSetUpstream(),
+		newSetPlugin(), newRemovePlugin(), newSetOption(), newRemoveOption(), newMigrate(), newCheck())
 }
 
 // read reads a file, or the key of a ConfigMap. The name says whether it is a
@@ -29,77 +33,38 @@ func read(doc *source.Source, key string) (*corefile.File, error) {
 
 func newFmt() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "fmt",
-		Short:   "Even out the white space of a Corefile, and keep its comments",
-		Example: `  clustercfg corefile fmt -f Corefile -w`,
-		Args:    cobra.NoArgs,
+		Use:   "fmt",
+		Short: "Even out the white space of a Corefile, and keep its comments",
+		Example: `  clustercfg corefile fmt -f Corefile -w
+  clustercfg corefile fmt -f coredns.yaml --key Corefile --check --diff`,
+		Args: cobra.NoArgs,
 	}
 	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
+	check := cmd.Flags().Bool("check", false, "change nothing, and exit with 1 if the file is not formatted")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		if *check && editor.Write {
+			return cmdkit.Usagef("--check changes nothing, so it cannot be used with -w")
+		}
+		out, unformatted := cmd.OutOrStdout(), false
+		if *check && !editor.Diff {
+			cmd.SetOut(io.Discard)
+		}
+		err := editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
 			f, err := read(doc, editor.Key)
 			if err != nil {
 				return nil, err
 			}
-			return f.Formatted()
+			formatted, err := f.Formatted()
+			unformatted = !bytes.Equal(formatted, f.Bytes())
+			return formatted, err
 		})
-	}
-	return cmd
-}
-
-func newAddStub() *cobra.Command {
-	return editCommand(&cobra.Command{
-		Use:   "add-stub ZONE UPSTREAM...",
-		Short: "Send the queries for a zone to other servers",
-		Long: `Send the queries for a zone to other servers.
-
-If the zone has a server block, its upstreams are replaced. Otherwise a block is
-added, with the port and the bind of the root zone's block.`,
-		Example: `  clustercfg corefile add-stub corp.example 10.0.0.2 10.0.0.3 -f Corefile -w
-  kubectl -n kube-system get configmap coredns -o yaml |
-    clustercfg corefile add-stub consul 10.150.0.1:8600 -f - --key Corefile --diff`,
-		Args: cobra.MinimumNArgs(2),
-	}, func(f *corefile.File, args []string) error { return f.SetStubZone(args[0], args[1:]...) })
-}
-
-func newAddHost() *cobra.Command {
-	var block string
-	cmd := editCommand(&cobra.Command{
-		Use:   "add-host IP NAME...",
-		Short: "Answer for names with a fixed address",
-		Long: `Answer for names with a fixed address.
-
-The names are merged into the hosts plugin, before its fallthrough. A block that
-has no hosts plugin gets one.`,
-		Example: `  clustercfg corefile add-host 10.0.0.7 git.example -f coredns.yaml --key Corefile -w`,
-		Args:    cobra.MinimumNArgs(2),
-	}, func(f *corefile.File, args []string) error {
-		addr, err := parseAddr("IP", args[0])
-		if err != nil {
+		if err != nil || !*check || !unformatted {
 			return err
 		}
-		return f.AddHost(block, addr, args[1:]...)
-	})
-	cmd.Flags().StringVar(&block, "block", "", "edit the server block with this `KEY`, such as .:53 (default: the only block, or the root zone)")
-	return cmd
-}
-
-func editCommand(cmd *cobra.Command, edit func(f *corefile.File, args []string) error) *cobra.Command {
-	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
-			f, err := read(doc, editor.Key)
-			if err != nil {
-				return nil, err
-			}
-			if err := edit(f, args); err != nil {
-				return nil, err
-			}
-			for _, warning := range f.EditWarnings() {
-				cmdkit.Warn(cmd, warning)
-			}
-			return f.Bytes(), nil
-		})
+		if !editor.Diff {
+			fmt.Fprintf(out, "%s: not formatted\n", cmdkit.Name(editor.Path))
+		}
+		return cmdkit.ErrReported
 	}
 	return cmd
 }

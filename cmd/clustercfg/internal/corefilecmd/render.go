@@ -22,7 +22,8 @@ var presets = []string{"kubeadm", "k3s", "rke2", "eks", "node-local-iptables", "
 
 type renderFlags struct {
 	*targetFlags
-	template, values                                      string
+	template                                              string
+	values                                                []string
 	delimiters                                            []string
 	domains, upstreams, bind, clusterDNS, clusterUpstream []string
 	localIP                                               string
@@ -30,7 +31,7 @@ type renderFlags struct {
 
 func newRender() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "render PRESET | --template FILE [--values FILE]",
+		Use:   "render PRESET | --template FILE [--values FILE]...",
 		Short: "Print a checked Corefile from a preset or a template",
 		Long: `Print a checked Corefile from a preset or a template.
 
@@ -39,7 +40,10 @@ The presets are ` + strings.Join(presets[:4], ", ") + `, and
 
 A template is a Go template in which every value is made safe: it is trimmed and
 quoted, and cannot add a word, line, brace or comment. Nothing is printed if the
-result has an error. Warnings go to standard error.`,
+result has an error. Warnings go to standard error.
+
+Several values files are merged as Helm merges them. A template that uses .Values
+is read as a part of a Helm chart.`,
 		Example: `  clustercfg corefile render kubeadm --upstream 10.0.0.2,10.0.0.3 --coredns 1.11.4
   clustercfg corefile render node-local-ipvs --cluster-dns 10.43.0.10,2001:db8:43::a --node-cache
   clustercfg corefile render --template Corefile.tmpl --values values.yaml`,
@@ -49,7 +53,7 @@ result has an error. Warnings go to standard error.`,
 	r := &renderFlags{targetFlags: addTargetFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&r.template, "template", "", "render the template in `FILE`, or on standard input if it is -")
-	flags.StringVar(&r.values, "values", "", "take the template's data from the YAML or JSON in `FILE`")
+	flags.StringArrayVar(&r.values, "values", nil, "take the template's data from the YAML or JSON in `FILE`; may be repeated, and later files win")
 	flags.StringSliceVar(&r.delimiters, "delims", nil, "the template's delimiters, as `LEFT,RIGHT`")
 	flags.StringSliceVar(&r.domains, "domain", nil, "the cluster `DOMAIN` (default cluster.local); node-local takes several")
 	flags.StringSliceVar(&r.upstreams, "upstream", nil, "forward other names to `IP[:PORT]` (default /etc/resolv.conf); may be repeated")

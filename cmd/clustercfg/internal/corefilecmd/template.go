@@ -1,17 +1,22 @@
 package corefilecmd
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
-	"github.com/clustercfg/clustercfg/internal/source"
 )
+
+// helmPattern matches a use of .Values, but not a mention of it in a # comment.
+var helmPattern = regexp.MustCompile(`(?m)^[^#\n]*[\s($[{]\.Values\b`)
 
 func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error) {
 	opts := corefile.ParseTemplateOptions{Name: cmdkit.Name(r.template)}
 	switch {
-	case r.template == "-" && r.values == "-":
+	case len(slices.DeleteFunc(append([]string{r.template}, r.values...), func(path string) bool { return path != cmdkit.Stdin })) > 1:
 		return nil, cmdkit.Usagef("only one of --template and --values can be standard input")
 	case len(r.delimiters) == 2:
 		opts.LeftDelim, opts.RightDelim = r.delimiters[0], r.delimiters[1]
@@ -22,16 +27,20 @@ func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error)
 	if err != nil {
 		return nil, err
 	}
-	file := new(source.Source)
-	if r.values != "" {
-		if file, err = cmdkit.Open(cmd, r.values); err != nil {
+	values := map[string]any{}
+	for _, path := range r.values {
+		file, err := cmdkit.Open(cmd, path)
+		if err != nil {
 			return nil, err
 		}
+		more, err := parseValues(file)
+		if err != nil {
+			return nil, err
+		}
+		mergeValues(values, more)
 	}
-	values, err := parseValues(file)
-	if err != nil {
-		return nil, err
-	}
+	_, isOwnKey := values["Values"]
+	opts.Helm = !isOwnKey && helmPattern.Match(text.Text())
 	tmpl, err := corefile.ParseTemplate(string(text.Text()), opts)
 	if err != nil {
 		return nil, err

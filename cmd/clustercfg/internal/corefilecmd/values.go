@@ -37,6 +37,19 @@ func parseValues(file *source.Source) (map[string]any, error) {
 	return values, misreadScalars(file).Err()
 }
 
+// mergeValues lays over on top of values, as Helm does: mappings are merged key
+// by key, and any other value, a list or null included, replaces the old one.
+func mergeValues(values, over map[string]any) {
+	for key, value := range over {
+		inner, isMapping := value.(map[string]any)
+		if old, wasMapping := values[key].(map[string]any); isMapping && wasMapping {
+			mergeValues(old, inner)
+		} else {
+			values[key] = value
+		}
+	}
+}
+
 func mappingOf(n *yamltree.Node) map[string]any {
 	mapping := map[string]any{}
 	for key, value := range n.Fields() {

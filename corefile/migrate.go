@@ -1,0 +1,244 @@
+package corefile
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
+	"github.com/clustercfg/clustercfg/corefile/internal/rules"
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// Migrate rewrites what the given release of CoreDNS refuses or ignores into
+// what it reads. The version is written as in [CheckOptions].
+//
+//   - proxy becomes forward, with the most specific zone first.
+//   - The option "transfer to" becomes the transfer plugin.
+//   - no_reload, and the interval after auto's directory, become reload.
+//   - header's set and clear become "response set" and "response clear".
+//   - Options that no longer do anything are removed, such as upstream in kubernetes.
+//
+// Comments stay, and no plugin or option is added as a new default. Migrate
+// returns a warning for each option of proxy that it drops because forward
+// watches its upstreams in another way.
+//
+// It refuses, and changes nothing, if queries would get other answers or the
+// release would still refuse a plugin or option as too old or too new. It edits
+// only this file, not those that it imports.
+func (f *File) Migrate(version string) (warnings errtypes.Findings, err error) {
+	target, err := rules.ParseVersion(version)
+	switch {
+	case err != nil:
+		return nil, err
+	case target == 0:
+		return nil, &errtypes.Finding{Reason: errtypes.Required, Field: "version", Message: "no release of CoreDNS is named", Hint: "give one, such as 1.11.4"}
+	case f == nil:
+		return nil, nilFileFault()
+	}
+	before := f.source()
+	after, warnings, err := migrate(before, target, func(*node) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	if err := refusalsOf(before, after, target).Err(); err != nil {
+		return nil, err
+	}
+	f.current = after
+	return warnings, nil
+}
+
+// A migration rewrites the old forms in one file.
+type migration struct {
+	*editor
+	target   rules.Version
+	warnings errtypes.Findings
+	// last is the latest node whose children were migrated together.
+	last *node
+	// receivers holds, by plugin, the addresses of its "transfer to" lines.
+	receivers map[*node][]string
+}
+
+// A step migrates a plugin, or an option of some plugins.
+type step struct {
+	plugins, option string
+	// from is the first release that refuses or ignores the old form.
+	from  rules.Version
+	apply func(*migration, *node) error
+}
+
+func steps() []step {
+	return []step{
+		{"kubernetes", "endpoint", rules.V(1, 4, 0), (*migration).keepFirstArg},
+		{"kubernetes", "upstream", rules.V(1, 5, 0), (*migration).dropOption},
+		{"kubernetes", "resyncperiod", rules.V(1, 6, 0), (*migration).dropOption},
+		{"secondary", "upstream", rules.V(1, 8, 0), (*migration).dropOption},
+		{"file auto", "no_reload", rules.V(1, 5, 0), (*migration).noReload},
+		{"auto", "directory", rules.V(1, 5, 0), (*migration).directoryInterval},
+		{"header", "set", rules.V(1, 12, 4), (*migration).forResponses},
+		{"header", "clear", rules.V(1, 12, 4), (*migration).forResponses},
+		{zonePlugins, "transfer", rules.V(1, 8, 0), (*migration).transferPlugin},
+		{"proxy", "", rules.V(1, 5, 0), (*migration).orderProxies},
+		{"proxy", "", rules.V(1, 5, 0), (*migration).proxyToForward},
+	}
+}
+
+// migrate takes each step as an edit of its own, in the top-level blocks that
+// are selected. Steps neither add nor remove such blocks.
+func migrate(src *syntax.Source, target rules.Version, selected func(*node) bool) (*syntax.Source, errtypes.Findings, error) {
+	var blocks []bool
+	_, err := withEditor(src, func(e *editor) error {
+		for _, b := range e.root.children {
+			blocks = append(blocks, selected(b))
+		}
+		return nil
+	})
+	var warnings errtypes.Findings
+	result := src
+	for _, s := range steps() {
+		if err != nil || target < s.from || !strings.Contains(src.Text, cmp.Or(s.option, s.plugins)) {
+			continue
+		}
+		// Refusals and warnings must name places in the text as it was given, so
+		// each step is tried on that text first.
+		var dropped errtypes.Findings
+		_, err = withEditor(src, func(e *editor) error {
+			m := &migration{editor: e, target: target}
+			err := m.take(s, blocks)
+			dropped = m.warnings
+			return err
+		})
+		if warnings = append(warnings, dropped...); err == nil {
+			result, err = withEditor(result, func(e *editor) error { return (&migration{editor: e, target: target}).take(s, blocks) })
+		}
+	}
+	return result, warnings, err
+}
+
+func (m *migration) take(s step, blocks []bool) error {
+	plugins := strings.Fields(s.plugins)
+	for i, b := range m.root.children {
+		if !blocks[i] {
+			continue
+		}
+		for _, plugin := range b.filter(func(n *node) bool { return slices.Contains(plugins, n.words[0]) }) {
+			targets := []*node{plugin}
+			if s.option != "" {
+				targets = plugin.filter(startingWith(s.option))
+			}
+			for _, n := range targets {
+				if err := s.apply(m, n); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// refusalsOf returns why the migrated text will not do. Faults of other kinds
+// that the file had before do not count.
+func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Findings {
+	opts := rules.Options{Version: target, NodeCache: rules.HasPlaceholder(before.Text)}
+	isVersionFault := func(f errtypes.Finding) bool {
+		return f.Severity == errtypes.Error && f.Reason == errtypes.UnsupportedVersion
+	}
+	refused := addedFindings(before, after, opts, func(f errtypes.Finding) bool {
+		return f.Severity == errtypes.Error || f.Rule == faults.Unreachable && f.Field == "forward"
+	})
+	for i := range refused {
+		refused[i].Severity, refused[i].Message = errtypes.Error, "after the migration, "+refused[i].Message
+	}
+	if len(refused) > 0 {
+		return refused
+	}
+	left := countFaults(notesOf(after, opts, isVersionFault))
+	for _, n := range notesOf(before, opts, isVersionFault) {
+		if left[idOf(n)] > 0 {
+			refused = append(refused, n.Finding)
+		}
+	}
+	return refused
+}
+
+// migrationOf returns the source of a finding with the finding's block migrated,
+// or nil if that is not possible or would lose an option.
+func migrationOf(n *rules.Note, target rules.Version) *syntax.Source {
+	inBlock := func(b *node) bool { return b.first().Start <= n.At.Start && n.At.Start < b.last().End }
+	src := n.At.Source
+	parts := []syntax.Part{src.Part}
+	if src.Name != "" { // An imported file may hold either.
+		parts = []syntax.Part{syntax.Servers, syntax.Inside}
+	}
+	for _, part := range parts {
+		trial := *src
+		trial.Part = part
+		if after, warnings, err := migrate(&trial, target, inBlock); err == nil && warnings == nil && after.Text != src.Text {
+			return src.With(after.Text)
+		}
+	}
+	return nil
+}
+
+func (m *migration) keepFirstArg(n *node) error {
+	if slices.ContainsFunc(n.words, isVariable) {
+		return nil
+	}
+	return m.setArgs(n, slices.Clone(n.words[1:min(len(n.words), 2)]))
+}
+
+// dropOption removes a line, but not its comment. Braces that are left empty go too.
+func (m *migration) dropOption(n *node) error {
+	parent, first := n.parent, len(m.splices)
+	end, isLast := m.lineEnd(n.last())
+	if rest := m.text[n.last().End:end]; isLast && strings.Contains(rest, "#") {
+		m.replace(n.first().Start, n.last().End+strings.Index(rest, "#"), "")
+		parent.children = parent.filter(func(child *node) bool { return child != n })
+	} else {
+		m.remove(n)
+	}
+	if len(parent.children) == 0 && parent.close != nil {
+		if start := parent.head[len(parent.head)-1].End; !strings.Contains(m.text[start:parent.close.End], "#") {
+			for first > 0 && m.splices[first-1].Start >= start {
+				first--
+			}
+			m.splices = m.splices[:first]
+			m.replace(start, parent.close.End, "")
+		}
+	}
+	return nil
+}
+
+// setName replaces the name of a line by one or more plain words.
+func (m *migration) setName(n *node, words ...string) {
+	m.replace(n.first().Start, n.first().End, strings.Join(words, " "))
+	n.words = slices.Concat(words, n.words[1:])
+}
+
+func (m *migration) noReload(n *node) error {
+	m.setName(n, "reload", "0")
+	return nil
+}
+
+func (m *migration) forResponses(n *node) error {
+	m.setName(n, "response", n.words[0])
+	return nil
+}
+
+// directoryInterval moves the seconds of "directory DIR REGEXP TEMPLATE SECONDS"
+// to reload. An existing reload won over them.
+func (m *migration) directoryInterval(n *node) error {
+	if len(n.words) != 5 {
+		return nil
+	}
+	seconds, err := strconv.Atoi(n.words[4])
+	if err != nil {
+		return n.head[4].Fault(errtypes.InvalidValue, n.head[4].Show()+" is not a number of seconds", "remove it, and set the option reload")
+	}
+	if err := m.setArgs(n, slices.Clone(n.words[1:4])); err != nil || len(n.parent.filter(func(o *node) bool { return strings.HasSuffix(o.words[0], "reload") })) > 0 {
+		return err
+	}
+	return m.insert(n.parent, slices.Index(n.parent.children, n)+1, directive("reload", strconv.Itoa(max(seconds, 1))+"s"))
+}

@@ -1,0 +1,72 @@
+package manifest
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// ConfigMapEntryOrNew is [ConfigMapEntry] for a key that may be missing. The
+// source is then empty, and an edit of it adds the key to the ConfigMap with
+// the given name, or else to the only ConfigMap.
+func ConfigMapEntryOrNew(manifest *source.Source, key, name string) (*source.Source, error) {
+	entry, missing := ConfigMapEntry(manifest, key)
+	if !errors.Is(missing, errtypes.NotFound) {
+		return entry, missing
+	}
+	if !isConfigMapKey(key) {
+		return nil, &errtypes.Finding{
+			Reason: errtypes.InvalidValue, Message: phrase.Quote(key) + " cannot be a key of a ConfigMap",
+			Hint: "use at most 253 letters, digits, '-', '_' and '.'",
+		}
+	}
+	data, err := dataOf(manifest, name)
+	if err != nil {
+		return nil, err
+	}
+	at := data.Position()
+	return manifest.Nest(nil, source.Holder{
+		At: func(int, int) errtypes.Position { return at },
+		Replace: func(text []byte) ([]byte, error) {
+			data, err := dataOf(manifest, name) // An edit changes its stream, so each gets a new one.
+			if err != nil || len(text) == 0 {
+				return manifest.Text(), err
+			}
+			err = data.Key(key).Set(yamltree.String(string(text)))
+			return data.Stream().Source().Text(), err
+		},
+	})
+}
+
+// dataOf returns the data of the ConfigMap with the name, or of the only one.
+func dataOf(manifest *source.Source, name string) (yamltree.Place, error) {
+	stream, err := yamltree.Parse(manifest, yamltree.Options{Manifest: true})
+	if err != nil {
+		return yamltree.Place{}, err
+	}
+	var all, named []yamltree.Place
+	for m := range Objects(stream) {
+		if m.Node().Get("kind").Text() != "ConfigMap" {
+			continue
+		}
+		if all = append(all, m); m.Node().Get("metadata", "name").Text() == name {
+			named = append(named, m)
+		}
+	}
+	if len(named) > 0 {
+		all = named
+	}
+	if len(all) > 1 {
+		return yamltree.Place{}, all[1].Finding(errtypes.Ambiguous, "the key is missing, and several ConfigMaps could get it", "give a manifest with only "+name)
+	}
+	return all[0].Key("data"), nil
+}
+
+func isConfigMapKey(key string) bool {
+	const allowed = "-._0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return len(key) <= 253 && strings.Trim(key, allowed) == "" && key != "" && key != "." && !strings.HasPrefix(key, "..")
+}
