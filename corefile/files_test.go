@@ -14,13 +14,12 @@ import (
 )
 
 func TestFilesThatForwardNames(t *testing.T) {
-	const plain, inPod = "forward . /etc/resolv.conf", "kubernetes c.test ; forward . /etc/resolv.conf"
+	const plain = "forward . /etc/resolv.conf"
 	for _, tt := range []struct{ key, body, conf, version, want string }{
 		{".", plain, "# nameserver 127.0.0.1\nsearch a.test\nnameserver 10.0.0.2\r\n", "", "ok"},
 		{".", plain, "nameserver 10.0.0.2\nnameserver 127.0.0.1\n", "", "E ForwardLoop"},
 		{".", plain, "nameserver ::1", "", "E ForwardLoop"},
 		{".", plain, "nameserver 127.0.0.53\n", "", "W ForwardLoop"}, // systemd-resolved may have that address
-		{".", inPod, "nameserver 127.0.0.53\n", "", "E ForwardLoop"},
 		{".:1053", plain, "nameserver 127.0.0.1\n", "", "ok"},
 		{".", "bind 169.254.20.10 ; " + plain, "nameserver 169.254.20.10\n", "", "E ForwardLoop"},
 		{".", "bind 169.254.20.10 ; " + plain, "nameserver 127.0.0.53\n", "", "ok"},

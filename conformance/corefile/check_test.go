@@ -120,16 +120,27 @@ func TestReservedNames(t *testing.T) {
 	}
 }
 
+func severities(findings errtypes.Findings) (all []errtypes.Severity) {
+	for _, f := range findings {
+		all = append(all, f.Severity)
+	}
+	return all
+}
+
 // TestResolvConf runs CoreDNS with each kind of file as the upstream of forward.
 func TestResolvConf(t *testing.T) {
 	n := newNode(t)
 	for _, version := range versions {
 		for conf, fails := range map[string]bool{resolvConf: false, "nameserver 127.0.0.1\n": true, "nameserver 127.0.0.53\n": true, "search a.test\n": true} {
 			file := lab.WriteFile(t, t.TempDir(), "resolv.conf", conf)
-			text := ".:53 {\nkubernetes cluster.local\nloop\nforward . " + file + "\n}\n"
+			text := ".:53 {\nloop\nforward . " + file + "\n}\n"
 			assert.Equal(t, fails, n.try(t, version, text).fails, "%s: %s", version, conf)
 			findings := check(text, corefile.CheckOptions{CoreDNSVersion: version, Expand: corefile.ExpandOptions{FS: os.DirFS("/")}})
-			assert.Equal(t, fails, findings.Err() != nil, "%s: %s", version, conf)
+			if strings.Contains(conf, "127.0.0.1") || !strings.Contains(conf, "nameserver") {
+				assert.Error(t, findings.Err(), "%s: %s", version, conf)
+			} else { // Only on the machine can one see whether another program has the address.
+				assert.Equal(t, []errtypes.Severity{errtypes.Warning}, severities(findings), "%s: %s", version, conf)
+			}
 		}
 	}
 }

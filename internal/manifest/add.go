@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -32,14 +34,37 @@ func ConfigMapEntryOrNew(manifest *source.Source, key, name string) (*source.Sou
 	return manifest.Nest(nil, source.Holder{
 		At: func(int, int) errtypes.Position { return at },
 		Replace: func(text []byte) ([]byte, error) {
-			data, err := dataOf(manifest, name) // An edit changes its stream, so each gets a new one.
-			if err != nil || len(text) == 0 {
-				return manifest.Text(), err
+			if len(text) == 0 {
+				return manifest.Text(), nil
 			}
-			err = data.Key(key).Set(yamltree.String(string(text)))
-			return data.Stream().Source().Text(), err
+			return setEntry(withLiteralBlock(manifest, name, key), name, key, string(text))
 		},
 	})
+}
+
+func setEntry(manifest *source.Source, name, key, value string) ([]byte, error) {
+	data, err := dataOf(manifest, name)
+	if err != nil {
+		return nil, err
+	}
+	err = data.Key(key).Set(yamltree.String(value))
+	return data.Stream().Source().Text(), err
+}
+
+// withLiteralBlock adds the key as a literal block, a style that the next edit
+// keeps. In JSON or flow style, it returns the manifest as it is.
+func withLiteralBlock(manifest *source.Source, name, key string) *source.Source {
+	const mark = "to-be-replaced"
+	text, err := setEntry(manifest, name, key, mark)
+	line := regexp.MustCompile(`(?m)^( *)(\S+: )["']?` + mark + `["']?(\r?)$`)
+	if err != nil || bytes.Contains(manifest.Text(), []byte(mark)) || !line.Match(text) {
+		return manifest
+	}
+	block := manifest.With(line.ReplaceAll(text, []byte("$1$2|$3\n$1  "+mark+"$3")))
+	if _, err := dataOf(block, name); err != nil {
+		return manifest
+	}
+	return block
 }
 
 // dataOf returns the data of the ConfigMap with the name, or of the only one.

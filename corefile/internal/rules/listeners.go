@@ -164,9 +164,8 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 				c.loop(l, t, t.Show(), certain, "forward to another server")
 			}
 			for _, listed := range c.resolvConfs[t.Text] {
-				// In a pod, nothing else listens on a loopback address.
 				if target, certain := all.serverAt(listed.upstream, zone); target == s {
-					n := c.loop(l, t, "the name server "+listed.addr.String()+" in "+t.Show(), certain || s.has["kubernetes"] && listed.addr.IsLoopback(),
+					n := c.loop(l, t, "the name server "+listed.addr.String()+" in "+t.Show(), certain,
 						"name the real upstreams; on a node with systemd-resolved, set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf")
 					n.Related = append(n.Related, listed.at)
 				}

@@ -1,0 +1,87 @@
+package corefile_test
+
+import (
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
+)
+
+// repeated returns head, then copies of format up to size bytes, then tail.
+func repeated(head, format, tail string, size int) string {
+	var text strings.Builder
+	text.WriteString(head)
+	for i := 0; text.Len() < size; i++ {
+		text.WriteString(strings.ReplaceAll(format, "N", strconv.Itoa(i)))
+	}
+	return text.String() + tail
+}
+
+// peak runs the command under a 4 GiB cap on its address space, and returns its
+// largest resident size and its output.
+func peak(t *testing.T, cli string, args ...string) (bytes int, result lab.Result) {
+	t.Helper()
+	// A child starts with its parent's high-water mark, so the test's own memory counts too.
+	cmd := lab.Command(t, "/bin/sh", append([]string{"-c", `ulimit -v 4194304 && exec "$0" "$@" >/dev/null`, cli}, args...)...)
+	result = lab.Try(t, cmd)
+	require.NotContains(t, result.Output(), "out of memory")
+	usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	require.True(t, ok)
+	return int(usage.Maxrss) << 10, result
+}
+
+const rootBlock = ".:53 {\n    errors\n    forward . 10.0.0.1\n"
+
+func TestMemoryOfAnEdit(t *testing.T) {
+	const size, stub = 4_000_000, "zoneN.example:53 {\n    errors\n    cache 30\n    forward . 10.0.0.1 10.0.0.2\n}\n"
+	cli := lab.Build(t, "./cmd/clustercfg")
+	for name, text := range map[string]string{
+		"stub zones":         repeated(rootBlock+"}\n", stub, "", size),
+		"stub zones, import": repeated("(s) {\n    log\n}\n"+rootBlock+"    import s\n}\n", stub, "", size),
+		"short stub zones":   repeated(rootBlock+"}\n", "zN.test {\n\tforward . 10.0.0.1\n}\n", "", size),
+		"host entries":       repeated(rootBlock+"    hosts {\n", "        10.0.0.7 hostN.example\n", "        fallthrough\n    }\n}\n", size),
+		"rewrites":           repeated(rootBlock, "    rewrite name aN.example bN.example\n", "}\n", size),
+	} {
+		file := lab.WriteFile(t, t.TempDir(), "Corefile", text)
+		used, result := peak(t, cli, "corefile", "add-stub", "new.test", "10.0.0.2", "-f", file, "-w")
+		require.True(t, result.OK(), result.Output())
+		t.Logf("%s: %d times the file", name, used/size)
+		assert.LessOrEqual(t, used, 60*size, name)
+	}
+}
+
+// TestLargestFiles runs the costliest files that the limits admit.
+func TestLargestFiles(t *testing.T) {
+	if !lab.Full() {
+		t.Skip("takes minutes")
+	}
+	const words, bytes = 1_999_000, 63 << 20
+	cli := lab.Build(t, "./cmd/clustercfg")
+	for name, text := range map[string]func() string{
+		"faults":       func() string { return rootBlock + strings.Repeat("cache\n", words) + "}\n" },
+		"plugins":      func() string { return repeated(rootBlock, "N\n", "}\n", words*7) },
+		"uses":         func() string { return rootBlock + strings.Repeat("log\n", words) + "}\n" },
+		"blocks":       func() string { return repeated(rootBlock+"}\n", "zN {\n}\n", "", words/3*11) },
+		"keys":         func() string { return repeated(rootBlock+"}\n", "a.b.c.N ", "{\n}\n", words*13) },
+		"ranges":       func() string { return repeated(rootBlock+"}\n", "10.0.0.0/17:N ", "{\n}\n", 900_000) },
+		"long names":   func() string { return repeated(rootBlock+"}\n", strings.Repeat("a.", 120)+"N ", "{\n}\n", 16_000_000) },
+		"placeholders": func() string { return rootBlock + "nsid" + strings.Repeat(" ${A}", words) + "\n}\n" },
+		"line breaks":  func() string { return rootBlock + "nosuch" + strings.Repeat("\n", bytes) + "}\n" },
+		"full": func() string {
+			return repeated(rootBlock, "proxy zN.test 10.0.0.1 # "+strings.Repeat("c", 70)+"\n", "}\n", bytes)
+		},
+		"too many": func() string { return strings.Repeat("a ", bytes/2) },
+	} {
+		file := lab.WriteFile(t, t.TempDir(), "Corefile", text())
+		for _, args := range [][]string{{"check"}, {"add-stub", "new.test", "10.0.0.2"}, {"migrate", "--to", "1.15.0"}} {
+			used, result := peak(t, cli, append([]string{"corefile", "-f", file}, args...)...)
+			t.Logf("%s, %s: %d MiB %.100s", name, args[0], used>>20, result.Output())
+			assert.NotContains(t, result.Output(), "goroutine ")
+		}
+	}
+}
