@@ -153,7 +153,7 @@ func TestEditsReachTheFlags(t *testing.T) {
 			if version != "v1beta3" {
 				require.NoError(t, k.AppendArg(kubeadmcfg.APIServer, "service-account-issuer", "https://b.test"))
 			}
-			require.NoError(t, check(string(k.Bytes())))
+			require.NoError(t, forKubeadm(check(string(k.Bytes()))))
 			require.True(t, kubeadm(t, string(k.Bytes()), "config", "validate").OK())
 
 			n.phase(k, "control-plane", "all")

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -18,27 +19,29 @@ import (
 // table equal to every-field.yaml. Here kubeadm decodes each document of that
 // file, and then each again with one value replaced by one of another type.
 func TestEveryField(t *testing.T) {
-	changed := 0
+	var variants []map[string]any
 	for text := range strings.SplitSeq(testdata(t, "every-field.yaml"), "---\n") {
 		var doc map[string]any
 		require.NoError(t, yaml.Unmarshal([]byte(text), &doc))
 		theirs, ours := decodes(t, doc)
 		require.True(t, theirs && ours, "%s", text)
 
-		for key := range doc {
+		for _, key := range slices.Sorted(maps.Keys(doc)) {
 			if key == "apiVersion" || key == "kind" || key == "kubernetesVersion" {
 				continue
 			}
 			for _, value := range withOneWrongType(doc[key]) {
-				variant := map[string]any{"apiVersion": doc["apiVersion"], "kind": doc["kind"], key: value}
-				theirs, ours := decodes(t, variant)
-				assert.Equal(t, theirs, ours, "%v", variant)
-				changed++
+				variants = append(variants, map[string]any{"apiVersion": doc["apiVersion"], "kind": doc["kind"], key: value})
 			}
 		}
 	}
-	t.Logf("%d values of another type", changed)
-	assert.Greater(t, changed, 400)
+	require.Greater(t, len(variants), 400)
+	variants = lab.Sample(variants, 80)
+	for _, variant := range variants {
+		theirs, ours := decodes(t, variant)
+		assert.Equal(t, theirs, ours, "%v", variant)
+	}
+	t.Logf("%d values of another type", len(variants))
 }
 
 // withOneWrongType returns, for each scalar in v, the path to it with a value of
@@ -82,7 +85,7 @@ func decodes(t *testing.T, doc map[string]any) (kubeadmAccepts, checkAccepts boo
 	text, err := yaml.Marshal(doc)
 	require.NoError(t, err)
 	config := string(text) + pinned
-	err = check(config)
+	err = forKubeadm(check(config))
 	return !strings.Contains(kubeadm(t, config, "config", "validate").Output(), "error unmarshaling configuration"),
 		!errors.Is(err, errtypes.WrongType) && !errors.Is(err, errtypes.UnknownField)
 }

@@ -5,12 +5,14 @@ package kubeadm_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -61,6 +63,24 @@ func check(config string) error {
 	}
 	return k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: release}).Err()
 }
+
+// metLater reports whether a finding is about what kubeadm passes on unread, and
+// only a component will meet.
+func metLater(f errtypes.Finding) bool {
+	format, name, _ := strings.Cut(string(f.Rule), "/")
+	switch {
+	case format == "components": // kubeadm decodes the kubelet's and kube-proxy's documents.
+		return strings.Contains(f.Field, "xtraArgs") || f.Reason != errtypes.UnknownField && f.Reason != errtypes.WrongType
+	case name == "node-mask":
+		return f.Field != "networking.podSubnet"
+	}
+	return slices.Contains([]string{
+		"contradicting-arg", "etcd-address", "failing-probe", "invalid-volume", "ip-family", "port-in-use", "unmounted-path", "volume-clash",
+	}, name)
+}
+
+// forKubeadm returns those errors of check that kubeadm itself should have.
+func forKubeadm(err error) error { return slices.DeleteFunc(errtypes.FindingsOf(err), metLater).Err() }
 
 // validate runs "kubeadm config validate" of a release such as "1.34".
 func validate(t *testing.T, release, config string) lab.Result {

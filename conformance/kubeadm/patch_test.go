@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -30,7 +31,11 @@ func TestPatchesMeanWhatTheReferenceMakes(t *testing.T) {
 	layouts := []string{docs[1], strings.ReplaceAll(docs[1], "\n", "\r\n"), string(asJSON) + "\n"}
 
 	outcomes := map[string]int{}
-	for seed := range uint64(600) {
+	seeds := uint64(100)
+	if lab.Full() {
+		seeds = 600
+	}
+	for seed := range seeds {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
 		k := parse(t, stream(docs[0], layouts[seed%3], docs[2]))
 		for range 10 {
@@ -40,7 +45,7 @@ func TestPatchesMeanWhatTheReferenceMakes(t *testing.T) {
 	}
 	t.Log(outcomes)
 	for _, outcome := range []string{"same merge", "same operations", "both fail", "refused"} {
-		assert.Greater(t, outcomes[outcome], 200, outcome)
+		assert.Greater(t, outcomes[outcome], int(seeds/3), outcome)
 	}
 }
 

@@ -1,6 +1,7 @@
 package kubeadm_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -8,21 +9,52 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
+// A tally counts every verdict of Check against that of "kubeadm config validate".
+type tally struct{ bothAccept, bothRefuse, stricter, laxer int }
+
+func (n *tally) add(kubeadmAccepts, checkAccepts bool) {
+	switch {
+	case kubeadmAccepts && checkAccepts:
+		n.bothAccept++
+	case kubeadmAccepts:
+		n.stricter++
+	case checkAccepts:
+		n.laxer++
+	default:
+		n.bothRefuse++
+	}
+}
+
+func (n *tally) String() string {
+	return fmt.Sprintf("the same verdict on %d of %d (%d accepted, %d refused); Check alone refuses %d, and alone accepts %d",
+		n.bothAccept+n.bothRefuse, n.bothAccept+n.bothRefuse+n.stricter+n.laxer, n.bothAccept, n.bothRefuse, n.stricter, n.laxer)
+}
+
+// TestCheckAgreesWithValidate allows two kinds of disagreement, and counts both:
+// a fault that only a component would meet, and the deliberate differences.
 func TestCheckAgreesWithValidate(t *testing.T) {
-	accepted, all := 0, agreements(t)
-	for _, config := range all {
+	var count tally
+	for _, config := range lab.Sample(agreements(t), 80) {
 		result, err := kubeadm(t, config, "config", "validate"), check(config)
-		assert.Equal(t, result.OK(), err == nil, "%s\nkubeadm: %s\nCheck: %v", config, result.Output(), err)
-		if result.OK() {
-			accepted++
+		count.add(result.OK(), err == nil)
+		assert.Equal(t, result.OK(), forKubeadm(err) == nil, "%s\nkubeadm: %s\nCheck: %v", config, result.Output(), err)
+	}
+	assert.Greater(t, min(count.bothAccept, count.bothRefuse), 15)
+
+	stricter, laxer := deliberateDifferences()
+	for accepted, configs := range map[bool]map[string]string{true: stricter, false: laxer} {
+		for name, config := range configs {
+			result, err := kubeadm(t, config, "config", "validate"), check(config)
+			count.add(result.OK(), err == nil)
+			assert.Equal(t, accepted, result.OK(), "%s: %s", name, result.Output())
+			assert.Equal(t, accepted, err != nil, "%s: %v", name, err)
 		}
 	}
-	t.Logf("%d configurations: kubeadm accepts %d and refuses %d", len(all), accepted, len(all)-accepted)
-	assert.Greater(t, accepted, 50)
-	assert.Greater(t, len(all)-accepted, 50)
+	t.Log(&count)
 }
 
 func TestAddedDocumentsAreRead(t *testing.T) {
@@ -37,13 +69,15 @@ func TestAddedDocumentsAreRead(t *testing.T) {
 	}
 }
 
-// TestDeliberateDifferences pins each case in which Check gives another verdict.
-// docs/kubeadmcfg.md lists the same ones.
-func TestDeliberateDifferences(t *testing.T) {
-	stricter := map[string]string{
+// deliberateDifferences returns the cases in which Check gives another verdict on
+// kubeadm's own fields. docs/kubeadmcfg-check.md lists the same ones.
+func deliberateDifferences() (stricter, laxer map[string]string) {
+	stricter = map[string]string{
 		"a flag with dashes gets two more":          cluster(`apiServer: {extraArgs: [{name: --v, value: "2"}]}`),
 		"a flag's name that holds its value":        cluster(`apiServer: {extraArgs: [{name: v=2, value: ""}]}`),
 		"feature gates that do not parse":           cluster(`scheduler: {extraArgs: [{name: feature-gates, value: A}]}`),
+		"a phase that does not exist":               initWith(`skipPhases: [kube-proxy]`),
+		"a taint that no node can have":             initWith(`nodeRegistration: {taints: [{key: a, effect: Never}]}`),
 		"an external etcd without endpoints":        cluster(`etcd: {external: {}}`),
 		"a CA hash that join cannot read":           joinToken(`token: ` + token + `, apiServerEndpoint: "a:1", caCertHashes: [abc]`),
 		"a join endpoint that cannot be dialed":     joinToken(`token: ` + token + `, apiServerEndpoint: "a:b", unsafeSkipCAVerification: true`),
@@ -54,24 +88,12 @@ func TestDeliberateDifferences(t *testing.T) {
 		"CR alone hides all but the first document": strings.ReplaceAll(initWith("certificateKey: bad"), "\n", "\r"),
 		"UTF-16 hides all but the first document":   utf16(initWith("certificateKey: bad")),
 	}
-	laxer := map[string]string{
+	laxer = map[string]string{
 		"a discovery file that is not on this machine": join(`discovery: {file: {kubeConfigPath: /no/such/file}}`),
 		"a Windows worker's path":                      join(`caCertPath: 'C:\k\ca.crt'` + "\n" + discovery),
 		"a quantity that does not parse":               withKubelet(`reservedMemory: [{limits: {memory: lots}}]`),
 	}
-	for name, config := range stricter {
-		t.Run(name, func(t *testing.T) {
-			result := kubeadm(t, config, "config", "validate")
-			require.True(t, result.OK(), result.Output())
-			require.Error(t, check(config))
-		})
-	}
-	for name, config := range laxer {
-		t.Run(name, func(t *testing.T) {
-			require.False(t, kubeadm(t, config, "config", "validate").OK())
-			require.NoError(t, check(config))
-		})
-	}
+	return stricter, laxer
 }
 
 // utf16 encodes ASCII as PowerShell saves it.
