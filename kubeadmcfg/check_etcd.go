@@ -89,9 +89,13 @@ func (c *checker) etcdClients(s setup, args argList) {
 	if listen.set && slices.ContainsFunc(listening, func(u etcdAddress) bool { return !u.addr.IsValid() }) {
 		return // etcd does not start at all.
 	}
-	c.addForPod(s, etcdPod, listen.or(dial).Place, broken(ruleEtcdAddress, errtypes.Conflict,
+	f := broken(ruleEtcdAddress, errtypes.Conflict,
 		fmt.Sprintf("the API server looks for etcd at %s, where etcd does not listen", dialed[0]),
-		"add that URL to etcd's listen-client-urls, or set advertise-client-urls to one that is there"))
+		"add that URL to etcd's listen-client-urls, or set advertise-client-urls to one that is there")
+	if dial.set {
+		f = warning(f) // Someone chose that address, so a proxy may listen there.
+	}
+	c.addForPod(s, etcdPod, listen.or(dial).Place, f)
 }
 
 // An etcdAddress is one of the URLs in a flag. addr is not valid if the host is a

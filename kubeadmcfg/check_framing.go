@@ -17,7 +17,7 @@ func (f *File) framingFaults() errtypes.Findings {
 	data := f.Bytes()
 	s := splitter{source: f.stream.Source()}
 	if !utf8.Valid(data) {
-		s.report(1, errtypes.Unsupported, "the file is UTF-16, of which kubeadm reads the first document at most", "save it as UTF-8, as any edit does")
+		s.report(1, errtypes.Unsupported, "the file is UTF-16, so kubeadm reads at most its first document", "save it as UTF-8; any edit with clustercfg does that too")
 		return s.findings
 	}
 	if bytes.Contains(data, []byte("\r---")) {
@@ -34,7 +34,7 @@ func (f *File) framingFaults() errtypes.Findings {
 	}
 	s.endPiece()
 	if docs := f.documents(); len(s.findings) == 0 && s.pieces != len(docs) {
-		s.report(1, errtypes.Syntax, "kubeadm would not find the same documents as YAML does",
+		s.report(1, errtypes.Syntax, "kubeadm would split the file into other documents than a YAML parser does",
 			`put "---" between documents, and remove those that are null`)
 	}
 	return s.findings
@@ -77,11 +77,11 @@ func (s *splitter) endPiece() {
 		s.pieces++
 		if mistakenForJSON(s.text) {
 			s.report(s.start, errtypes.Syntax, `kubeadm reads a document that starts with "{" as JSON, and this one is not`,
-				`put a comment line above the "{", and kubeadm reads it as YAML`)
+				`put a comment line above the "{", so that kubeadm reads it as YAML`)
 		}
 	case s.start > 0:
-		s.report(s.start, errtypes.Empty, "kubeadm takes what starts here for a document, and refuses it for having no kind",
-			`it holds only comments or blank lines; remove it, or the "---" beside it`)
+		s.report(s.start, errtypes.Empty, "kubeadm reads these lines as a document, and refuses it because it has no kind",
+			`they are only comments or blank lines; remove them, or the "---" beside them`)
 	}
 	s.start, s.text, s.filled = 0, s.text[:0], false
 }

@@ -87,7 +87,7 @@ func (c *checker) rangeArgs(s setup) {
 		if len(proxied.subnets()) > 0 && !slices.ContainsFunc(proxied.subnets(), covers) {
 			c.addAt(proxied.Place, against(pods, warn(ruleConflictingDocuments, errtypes.Conflict,
 				fmt.Sprintf("this does not cover the pod subnet %s, so kube-proxy treats traffic from pods as coming from outside", subnet),
-				"remove clusterCIDR, and kubeadm fills it in from networking.podSubnet")))
+				"remove clusterCIDR; kubeadm sets it from networking.podSubnet")))
 		}
 	}
 }

@@ -126,7 +126,7 @@ func (c *checker) leftovers(s setup) {
 		for _, retired := range []string{"k8s.gcr.io", "gcr.io/google_containers", "gcr.io/google-containers"} {
 			if strings.HasPrefix(repository.text+"/", retired+"/") {
 				c.addAt(repository.Place, warn(ruleRetiredRegistry, ReasonDeprecated,
-					retired+" is retired, and gets no new images", "remove the field, and kubeadm 1.25 and later use registry.k8s.io"))
+					retired+" is retired, and gets no new images", "remove the field; from 1.25, kubeadm's default is registry.k8s.io"))
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func (c *checker) kubernetesVersion(at yamltree.Place) {
 		c.addAt(at, unpinned())
 	case wanted != 0 && wanted < c.target-1:
 		c.addAt(at, broken(ruleVersionSkew, errtypes.UnsupportedVersion,
-			fmt.Sprintf("kubeadm %s installs nothing older than %s", c.target, c.target-1), "use kubeadm "+wanted.String()))
+			fmt.Sprintf("kubeadm %s installs nothing older than %s", c.target, c.target-1), "use kubeadm "+wanted.String()+", or raise kubernetesVersion one release at a time"))
 	}
 }
 
@@ -111,10 +111,10 @@ func (c *checker) etcd(etcd yamltree.Place) {
 func (c *checker) bootstrapToken(token yamltree.Place) {
 	// kubeadm fills in a ttl, and then refuses to have both.
 	if expires := token.Key("expires"); isSet(expires) {
-		c.addAt(expires, broken(ruleExclusiveFields, errtypes.Conflict, "kubeadm gives every token a ttl, and refuses one that also expires", "give only a ttl"))
+		c.addAt(expires, broken(ruleExclusiveFields, errtypes.Conflict, "kubeadm gives every token a ttl, and refuses a token that has both ttl and expires", "remove expires, and set ttl"))
 	}
 	if usages := token.Key("usages"); usages.Node().Len() > 0 && !mayHold(usages, "authentication") {
-		c.addAt(usages, broken(ruleMissingField, errtypes.Required, "kubeadm gives every token a group, which needs the usage authentication", "add it"))
+		c.addAt(usages, broken(ruleMissingField, errtypes.Required, "kubeadm gives every token a group, and refuses a group unless the token may authenticate", "add authentication to usages"))
 	}
 }
 
@@ -132,7 +132,7 @@ func (c *checker) discovery(discovery yamltree.Place) {
 	c.require(token, "apiServerEndpoint")
 	hashes, unverified := token.Key("caCertHashes"), lookup(token, "unsafeSkipCAVerification")
 	if token.Node().Kind() == yamltree.KindMapping && hashes.Node().Len() == 0 && !schema.Unfilled(hashes.Node()) && unverified.known && !unverified.is(true) {
-		c.addAt(hashes, broken(ruleMissingField, errtypes.Required, "without a hash of the cluster's CA, the node cannot tell whom it joins",
+		c.addAt(hashes, broken(ruleMissingField, errtypes.Required, "the node needs a hash of the cluster's CA to verify the cluster that it joins",
 			`take it from "kubeadm token create --print-join-command"`))
 	}
 }

@@ -233,7 +233,7 @@ func TestEtcdRelations(t *testing.T) {
 		{control("", withEtcd("listen-client-urls=https://0.0.0.0:2379")), skip},
 		{control("", withEtcd("listen-client-urls=https://10.0.0.5:2379", "advertise-client-urls=https://10.0.0.5:2379")), skip},
 		{control("", withEtcd("listen-client-urls=https://cp1:2379")), wrong},
-		{control("", withEtcd("advertise-client-urls=https://10.0.0.5:4001")), wrong},
+		{control("", withEtcd("advertise-client-urls=https://10.0.0.5:4001")), strings.Replace(wrong, "error", "warning", 1)},
 		{control("", withEtcd("advertise-client-urls=https://etcd.test:4001")), skip},
 		{control("", withEtcd("name=etcd0")), wrong},
 		{control("", withEtcd("name=cp1")), skip},

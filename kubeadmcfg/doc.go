@@ -18,9 +18,13 @@
 // stands in for the field to be edited. Other unknown fields are left alone. No
 // edit adds a document unless it is asked to: see [File.AddDocuments].
 //
-// [File.Check] reports what "kubeadm config validate" would, and more, without
-// kubeadm or a network.
+// [File.Check] predicts whether the cluster will start, without kubeadm or a
+// network. It reports what "kubeadm config validate" would, what each component
+// of the file's release would refuse, and settings that contradict each other.
+// [File.Evaluate] also lists what could not be checked, and [File.Edit] tells
+// which findings an edit brings in.
 //
 // Errors are [errtypes.Finding] values with a field and a line. They never show
-// a bootstrap token, a certificate key or the value of an argument.
+// a bootstrap token or a certificate key, and hide what looks like a credential
+// in any value that they quote.
 package kubeadmcfg

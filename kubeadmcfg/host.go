@@ -38,7 +38,7 @@ func readHost(s string, syntax hostport.Options) (string, *errtypes.Finding) {
 		f.Message = fmt.Sprintf("kubeadm reads %s as %s, and other programs read it as octal", phrase.Quote(s), addr)
 		return addr.String(), warning(f)
 	}
-	f.Message += ", so kubeadm takes it for a DNS name"
+	f.Message += ", so kubeadm treats it as a DNS name"
 	return s, warning(f)
 }
 

@@ -108,7 +108,8 @@ func clusterConfigs() []string {
 		each(v1beta3, "%s", "apiServer: {timeoutForControlPlane: 4m}", "proxy: {disabled: true}", "encryptionAlgorithm: RSA-2048"),
 		each(withKubelet, "%s",
 			"featureGates: {NoSuchGate: true}", `featureGates: {A: "true"}`, "cgroupdriver: systemd", "maxPods: many", "syncFrequency: 1",
-			"syncFrequency: soon", "evictionHard: {memory.available: 100}", "clusterDNS: 10.96.0.10", "memoryReservationPolicy: None"),
+			"syncFrequency: soon", "evictionHard: {memory.available: 100}", "clusterDNS: 10.96.0.10", "memoryReservationPolicy: None",
+			"reservedMemory: [{limits: {memory: lots}}]"),
 	)
 }
 

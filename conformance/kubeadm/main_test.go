@@ -70,7 +70,7 @@ func metLater(f errtypes.Finding) bool {
 	format, name, _ := strings.Cut(string(f.Rule), "/")
 	switch {
 	case format == "components": // kubeadm decodes the kubelet's and kube-proxy's documents.
-		return strings.Contains(f.Field, "xtraArgs") || f.Reason != errtypes.UnknownField && f.Reason != errtypes.WrongType
+		return !slices.Contains([]string{"unknown-field", "removed-field", "field-too-new"}, name)
 	case name == "node-mask":
 		return f.Field != "networking.podSubnet"
 	}

@@ -41,7 +41,10 @@ func TestCheckAgreesWithValidate(t *testing.T) {
 	for _, config := range lab.Sample(agreements(t), 80) {
 		result, err := kubeadm(t, config, "config", "validate"), check(config)
 		count.add(result.OK(), err == nil)
-		assert.Equal(t, result.OK(), forKubeadm(err) == nil, "%s\nkubeadm: %s\nCheck: %v", config, result.Output(), err)
+		if result.OK() {
+			err = forKubeadm(err)
+		}
+		assert.Equal(t, result.OK(), err == nil, "%s\nkubeadm: %s\nCheck: %v", config, result.Output(), err)
 	}
 	assert.Greater(t, min(count.bothAccept, count.bothRefuse), 15)
 
@@ -91,7 +94,6 @@ func deliberateDifferences() (stricter, laxer map[string]string) {
 	laxer = map[string]string{
 		"a discovery file that is not on this machine": join(`discovery: {file: {kubeConfigPath: /no/such/file}}`),
 		"a Windows worker's path":                      join(`caCertPath: 'C:\k\ca.crt'` + "\n" + discovery),
-		"a quantity that does not parse":               withKubelet(`reservedMemory: [{limits: {memory: lots}}]`),
 	}
 	return stricter, laxer
 }

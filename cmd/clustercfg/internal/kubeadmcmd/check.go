@@ -12,7 +12,14 @@ import (
 func newCheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Report what kubeadm would refuse, ignore or misread",
+		Short: "Report what kubeadm or a component would refuse, ignore or misread",
+		Long: `Report what kubeadm or a component would refuse, ignore or misread.
+
+Besides kubeadm's own fields, this checks each component's flags, feature gates
+and config for the file's kubernetesVersion, and that the settings fit together.
+Before an upgrade, give the next release as --kubeadm-version.
+
+What could not be checked is listed on standard error.`,
 		Example: `  clustercfg kubeadm check -f kubeadm.yaml
   clustercfg kubeadm check -f kubeadm.yaml --kubeadm-version 1.37 --json`,
 		Args: cobra.NoArgs,
@@ -20,7 +27,7 @@ func newCheck() *cobra.Command {
 	checker := cmdkit.NewChecker(cmd)
 	var opts kubeadmcfg.CheckOptions
 	cmd.Flags().StringVar(&opts.KubeadmVersion, "kubeadm-version", "",
-		"check for kubeadm `VERSION` instead of the file's kubernetesVersion")
+		"check for kubeadm and components of `VERSION` instead of the file's kubernetesVersion")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
 			k, err := kubeadmcfg.Read(doc.Reader())
