@@ -38,7 +38,7 @@ func (s setup) ownMounts(pod staticPod) []mount {
 		add("", dir)
 	}
 	if pod == controllerManagerPod {
-		return mounts
+		return append(mounts, s.flexVolumeMounts()...)
 	}
 	for _, key := range []string{"caFile", "certFile", "keyFile"} {
 		if file := lookup(s.cluster.Place, "etcd", "external", key); file.usable() {
@@ -48,6 +48,19 @@ func (s setup) ownMounts(pod staticPod) []mount {
 		}
 	}
 	return mounts
+}
+
+// flexVolumeMounts returns the folder of FlexVolume plugins, which kubeadm mounts
+// for the controller manager until 1.35.
+func (s setup) flexVolumeMounts() []mount {
+	dir := s.args(controllerManagerPod.field).flag("flex-volume-plugin-dir").orText("/usr/libexec/kubernetes/kubelet-plugins/volume/exec")
+	switch r := s.cluster.release(); {
+	case r == 0:
+		return []mount{{path: dir.text}}
+	case r <= 35:
+		return []mount{{name: "flexvolume-dir", path: dir.text}}
+	}
+	return nil
 }
 
 func (s setup) certificatesDir() given {

@@ -52,14 +52,16 @@ func (docs documents) listed(path string) []any {
 }
 
 // flag returns the values of an API server flag, in either form.
-func (docs documents) flag(name string) []any {
+func (docs documents) flag(name string) []any { return docs.flagIn("apiServer.extraArgs", name) }
+
+func (docs documents) flagIn(path, name string) []any {
 	var values []any
-	for _, args := range docs.at("apiServer.extraArgs") {
+	for _, args := range docs.at(path) {
 		if mapping, _ := args.(map[string]any); mapping[name] != nil {
 			values = append(values, mapping[name])
 		}
 	}
-	for _, item := range docs.listed("apiServer.extraArgs") {
+	for _, item := range docs.listed(path) {
 		if arg, _ := item.(map[string]any); arg["name"] == name {
 			values = append(values, arg["value"])
 		}
@@ -70,6 +72,7 @@ func (docs documents) flag(name string) []any {
 // lawfulEdits returns one edit of each sort, with text for an argument.
 func lawfulEdits(text string) []lawfulEdit {
 	const args, sans = "apiServer.extraArgs", "apiServer.certSANs"
+	const volumes, taints, kubeletArgs = "apiServer.extraVolumes", "nodeRegistration.taints", "nodeRegistration.kubeletExtraArgs"
 	is := func(path string, want any) func(documents) bool {
 		return func(docs documents) bool { return slices.Contains(docs.at(path), want) }
 	}
@@ -96,7 +99,48 @@ func lawfulEdits(text string) []lawfulEdit {
 			return is("criSocket", "unix:///a b")(docs) || is("nodeRegistration.criSocket", "unix:///a b")(docs)
 		}},
 		{patch(anyCluster + "dns: {imageTag: \"1.10\"}"), []string{"dns"}, is("dns.imageTag", "1.10")},
+		{patchByName("apiServer: {extraArgs: [{name: v, value: '2'}]}"), []string{args}, func(docs documents) bool { return slices.Equal(docs.flag("v"), []any{"2"}) }},
+		{setInCluster("dns.imageTag", text), []string{"dns.imageTag"}, is("dns.imageTag", text)},
+		{setPath(kubeadmcfg.InitConfiguration, "nodeRegistration.ignorePreflightErrors", "['no', "+text+"]"), []string{"nodeRegistration.ignorePreflightErrors"}, func(docs documents) bool {
+			return slices.Contains(docs.listed("nodeRegistration.ignorePreflightErrors"), any("no"))
+		}},
+		{unsetInCluster("networking.podSubnet"), []string{"networking.podSubnet"}, func(docs documents) bool { return len(docs.at("networking.podSubnet")) == 0 }},
+		{setVolume(api, "on", "/"+text), []string{volumes}, lists(volumes, "hostPath", "/"+text)},
+		{removeVolume("on"), []string{volumes}, not(lists(volumes, "name", "on"))},
+		{
+			setEtcd(kubeadmcfg.ExternalEtcd{Endpoints: []string{"https://a"}, CAFile: "/" + text}),
+			[]string{"etcd.local", "etcd.external"}, is("etcd.external.caFile", "/"+text),
+		},
+		{setLabel("on", text), []string{kubeletArgs}, hasLabel("on=" + text)},
+		{removeLabels("on"), []string{kubeletArgs}, not(hasLabel("on"))},
+		{addTaint("on", text, "NoExecute"), []string{taints}, lists(taints, "key", "on")},
+		{removeTaints("on", "node-role.kubernetes.io/control-plane"), []string{taints}, not(lists(taints, "key", "on"))},
+		{addToken("123456.1234567890123456"), []string{"bootstrapTokens"}, lists("bootstrapTokens", "token", "123456.1234567890123456")},
+		{setCertKey(certKey), []string{"certificateKey", "controlPlane.certificateKey"}, func(docs documents) bool {
+			return is("certificateKey", certKey)(docs) || is("controlPlane.certificateKey", certKey)(docs)
+		}},
 	}
+}
+
+// lists tests for an item that has a value under a key.
+func lists(path, key, want string) func(documents) bool {
+	return func(docs documents) bool {
+		return slices.ContainsFunc(docs.listed(path), func(v any) bool { item, _ := v.(map[string]any); return item[key] == want })
+	}
+}
+
+// hasLabel tests for a node label, given by its key or as "key=value".
+func hasLabel(label string) func(documents) bool {
+	return func(docs documents) bool {
+		return slices.ContainsFunc(docs.flagIn("nodeRegistration.kubeletExtraArgs", "node-labels"), func(v any) bool {
+			list, _ := v.(string)
+			return slices.ContainsFunc(strings.Split(list, ","), func(part string) bool { return part == label || strings.HasPrefix(part, label+"=") })
+		})
+	}
+}
+
+func not(test func(documents) bool) func(documents) bool {
+	return func(docs documents) bool { return !test(docs) }
 }
 
 func addEtcdPeer(k *kubeadmcfg.File) error { return k.AddEtcdPeerSANs("peer") }
@@ -172,7 +216,11 @@ func cutsDifferently(f errtypes.Finding) bool {
 
 // layouts returns one configuration in the ways that people and programs write it.
 func layouts(tb testing.TB) []string {
-	plain := testdata(tb, "cluster.yaml")
+	return append(layoutsOf(tb, testdata(tb, "cluster.yaml")),
+		init3+next+kubelet+next+proxy+next+cluster3+"apiServer:\n    extraArgs:   # keep\n        profiling: 'x'\nscheduler: ~")
+}
+
+func layoutsOf(tb testing.TB, plain string) []string {
 	var asJSON, sorted []string
 	for _, doc := range strings.Split(plain, next) {
 		data, err := yaml.YAMLToJSON([]byte(doc))
@@ -184,7 +232,6 @@ func layouts(tb testing.TB) []string {
 	}
 	return []string{
 		plain, "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"), strings.Join(asJSON, next), next + strings.Join(sorted, next) + next,
-		init3 + next + kubelet + next + proxy + next + cluster3 + "apiServer:\n    extraArgs:   # keep\n        profiling: 'x'\nscheduler: ~",
 	}
 }
 

@@ -22,7 +22,15 @@ import (
 //
 // It refuses v1beta2 and older, and a key that v1beta3 ignores and v1beta4 would
 // act on. It leaves kubernetesVersion as it is: see [File.Upgrade].
-func (f *File) Migrate() error { return f.inSteps(f.migrate) }
+func (f *File) Migrate() error {
+	return f.inSteps(func() error {
+		old, err := f.migratable()
+		if err != nil {
+			return err
+		}
+		return f.migrate(old)
+	})
+}
 
 // inSteps keeps all the edits that a function makes, or none. Unlike within
 // [File.edit], each takes effect at once, and documents can be added.
@@ -38,11 +46,8 @@ func (f *File) inSteps(edits func() error) error {
 	return err
 }
 
-func (f *File) migrate() error {
-	old, err := f.migratable()
-	if err != nil || len(old) == 0 {
-		return err
-	}
+// migrate converts the documents that [File.migratable] has returned.
+func (f *File) migrate(old []document) error {
 	var args []yamltree.Place
 	for _, d := range old {
 		for _, c := range []Component{APIServer, ControllerManager, Scheduler, Etcd, Kubelet} {

@@ -1,7 +1,13 @@
 package kubeadmcfg_test
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -58,5 +64,91 @@ func TestMigrate(t *testing.T) {
 		{"duplicate key", cluster3 + args + args, migrate, errtypes.DuplicateKey, "scheduler"},
 		{"two of a kind", cluster3 + next + cluster3, migrate, errtypes.Ambiguous, "again on line"},
 		{"two timeouts", initDoc + health + "1m\n" + next + cluster3 + args + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, errtypes.Conflict, "another value"},
+	})
+}
+
+// asV1beta4 is a slow, plain migration of decoded documents. It leaves out the
+// timeouts, and turns each list of arguments into a mapping.
+func asV1beta4(docs documents) documents {
+	for _, doc := range docs {
+		if doc["apiVersion"] == "kubeadm.k8s.io/v1beta3" {
+			doc["apiVersion"] = "kubeadm.k8s.io/v1beta4"
+		}
+		for _, path := range []string{"apiServer.timeoutForControlPlane", "discovery.timeout", "timeouts.discovery", "timeouts.controlPlaneComponentHealthCheck"} {
+			without(doc, path)
+		}
+		for _, path := range []string{"apiServer", "controllerManager", "scheduler", "etcd.local", "nodeRegistration"} {
+			for _, v := range (documents{doc}).at(path) {
+				holder, _ := v.(map[string]any)
+				argsAsMapping(holder, "extraArgs")
+				argsAsMapping(holder, "kubeletExtraArgs")
+			}
+		}
+	}
+	// An empty document may have been added for a timeout.
+	return slices.DeleteFunc(docs, func(doc map[string]any) bool {
+		return len(doc) == 0 || len(doc) == 2 && doc["kind"] == "InitConfiguration"
+	})
+}
+
+func argsAsMapping(holder map[string]any, key string) {
+	if list, ok := holder[key].([]any); ok {
+		mapping := map[string]any{}
+		for _, v := range list {
+			item, _ := v.(map[string]any)
+			mapping[fmt.Sprint(item["name"])] = item["value"]
+		}
+		holder[key] = mapping
+	}
+}
+
+// assertLawsOfSteps checks the edit contract on an edit that touches the whole file.
+func assertLawsOfSteps(t require.TestingT, k *kubeadmcfg.File, e edit) (done bool) {
+	before, changed := string(k.Bytes()), k.Changed()
+	if err := e(k); err != nil {
+		require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), err)
+		require.NotContains(t, err.Error(), token)
+		require.Equal(t, before, string(k.Bytes()), "a failed edit changes nothing")
+		require.Equal(t, changed, k.Changed())
+		return false
+	}
+	after := string(k.Bytes())
+	require.Equal(t, changed || after != before, k.Changed())
+	require.NoError(t, e(k))
+	require.Equal(t, after, string(k.Bytes()), "a repeated edit changes nothing")
+	return true
+}
+
+// oldLayouts returns a v1beta3 file in the ways that people and programs write it.
+func oldLayouts(tb testing.TB) []string {
+	return append(layoutsOf(tb, testdata(tb, "v1beta3.yaml")),
+		cluster3+"apiServer: {timeoutForControlPlane: 9m, # 1\n  extraArgs: &a {a: b}} # 2\nscheduler:\n  extraArgs:\n    <<: *a # 3\n    c: |\n      d\n")
+}
+
+func FuzzMigrate(f *testing.F) {
+	for _, config := range oldLayouts(f) {
+		require.NoError(f, parse(f, config).Migrate())
+		f.Add(config)
+	}
+	f.Fuzz(func(t *testing.T, config string) {
+		k, err := kubeadmcfg.Parse([]byte(config))
+		if err != nil {
+			return
+		}
+		opts := kubeadmcfg.CheckOptions{KubeadmVersion: "1.34"}
+		findings := k.Check(opts)
+		if !assertLawsOfSteps(t, k, migrate) || findings.Err() != nil {
+			return
+		}
+		require.NoError(t, k.Check(opts).Err(), "a valid file stays valid")
+		for _, comment := range regexp.MustCompile(` # \w+\s`).FindAllString(config, -1) {
+			require.Contains(t, string(k.Bytes())+"\n", strings.TrimSpace(comment))
+		}
+		if old, readable := read([]byte(config)); readable {
+			docs, readable := read(k.Bytes())
+			require.True(t, readable)
+			require.NotContains(t, docs.at("apiVersion"), "kubeadm.k8s.io/v1beta3")
+			require.Equal(t, asV1beta4(old), asV1beta4(docs), "nothing else changes")
+		}
 	})
 }

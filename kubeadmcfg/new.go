@@ -39,6 +39,12 @@ func built(f *File, err error) (*File, error) {
 	return Parse(f.Bytes())
 }
 
+// isFullVersion reports whether a version has its patch number.
+func isFullVersion(version string) bool {
+	m := versionPattern.FindStringSubmatch(version)
+	return m != nil && m[2] != ""
+}
+
 // readVersion returns a caller's Kubernetes version as kubeadm wants it, with the
 // API version to write for it.
 func readVersion(version string) (full, apiVersion string, err error) {
@@ -46,11 +52,10 @@ func readVersion(version string) (full, apiVersion string, err error) {
 		f.Field = "kubernetesVersion"
 		return "", "", f
 	}
-	m := versionPattern.FindStringSubmatch(version)
-	if m == nil {
+	if !versionPattern.MatchString(version) {
 		return refuse(invalid("the value is not a Kubernetes version", pinHint))
 	}
-	if full = "v" + strings.TrimPrefix(version, "v"); m[2] == "" {
+	if full = "v" + strings.TrimPrefix(version, "v"); !isFullVersion(version) {
 		full += ".0"
 	}
 	for _, apiVersion := range []string{v1beta4, v1beta3} {

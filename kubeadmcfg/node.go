@@ -1,13 +1,15 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -24,7 +26,7 @@ func (f *File) SetNodeLabels(labels map[string]string) error {
 		return f.eachArgList(Kubelet, func(_ document, args argList) error {
 			var errs []error
 			for _, key := range slices.Sorted(maps.Keys(labels)) {
-				if fault := labelFault("label", key, labels[key]); fault != nil {
+				if fault := cmp.Or(labelFault(key, labels[key]), f.kubeletRefuses(labelsFlag, key+"="+labels[key])); fault != nil {
 					errs = append(errs, refusal(fault, args.Place))
 				}
 			}
@@ -102,28 +104,15 @@ func (l argList) rewriteLabels(rewrite func(key, written string) string) error {
 	return nil
 }
 
-var (
-	labelName   = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`)
-	labelPrefix = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
-)
+// kubeletRefuses returns the error that the file's kubelet gives for an argument, or nil.
+func (f *File) kubeletRefuses(name, value string) *errtypes.Finding {
+	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: f.release()}
+	return findingIn(kubelet.Check([]kubeflags.Arg{{Name: name, Value: value}}).Findings.Err())
+}
 
 // labelFault judges the key and value of a label or a taint, which have one syntax.
-func labelFault(what, key, value string) *errtypes.Finding {
-	const (
-		longestPrefix = 253
-		syntax        = `up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`
-	)
-	prefix, name, prefixed := strings.Cut(key, "/")
-	if !prefixed {
-		name = key
-	}
-	switch {
-	case !labelName.MatchString(name) || prefixed && (!labelPrefix.MatchString(prefix) || len(prefix) > longestPrefix):
-		return invalid(phrase.Quote(key)+" cannot be the key of a "+what, `use `+syntax+`, after an optional lower-case DNS name and "/"`)
-	case value != "" && !labelName.MatchString(value):
-		return invalid(phrase.Quote(value)+" cannot be the value of a "+what, "use "+syntax)
-	}
-	return nil
+func labelFault(key, value string) *errtypes.Finding {
+	return cmp.Or(kubevalue.LabelKey(key), kubevalue.LabelValue(value))
 }
 
 // A Taint keeps the pods that do not tolerate it off a node.
@@ -215,7 +204,7 @@ func (t Taint) fault() *errtypes.Finding {
 	if !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, t.Effect) {
 		return invalid(phrase.Quote(t.Effect)+" is not the effect of a taint", "the effects are NoSchedule, PreferNoSchedule and NoExecute")
 	}
-	return labelFault("taint", t.Key, t.Value)
+	return labelFault(t.Key, t.Value)
 }
 
 func (t Taint) addTo(list yamltree.Place) error {

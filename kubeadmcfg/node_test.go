@@ -37,8 +37,9 @@ func TestNodeLabels(t *testing.T) {
 		{"remove none", join, removeLabels("a"), ""},
 	})
 	testRefusals(t, []refusal{
-		{"a second label in the value", join, setLabel("a", "1,b=2"), errtypes.InvalidValue, "value of a label"},
-		{"prefix", join, setLabel("A.io/b", "1"), errtypes.InvalidValue, "key of a label"},
+		{"a second label in the value", join, setLabel("a", "1,b=2"), errtypes.InvalidValue, "not a valid value"},
+		{"prefix", join, setLabel("A.io/b", "1"), errtypes.InvalidValue, "not a valid key"},
+		{"a role", join, setLabel("node-role.kubernetes.io/worker", ""), errtypes.InvalidValue, "may not give its own node"},
 		{"no node", cluster, setLabel("a", "1"), errtypes.NotFound, "InitConfiguration"},
 	})
 }
@@ -65,7 +66,7 @@ func TestTaints(t *testing.T) {
 	})
 	testRefusals(t, []refusal{
 		{"effect", join, addTaint("a", "", "noschedule"), errtypes.InvalidValue, "the effects are"},
-		{"key", join, addTaint("", "", "NoSchedule"), errtypes.InvalidValue, "key of a taint"},
+		{"key", join, addTaint("", "", "NoSchedule"), errtypes.InvalidValue, "not a valid key"},
 		{"mistyped", join + taints + "  - Key: gpu\n", add, errtypes.UnknownField, "did you mean key"},
 	})
 }

@@ -22,7 +22,7 @@ func (f *File) SetKubernetesVersion(version string) error {
 		if err != nil {
 			return err
 		}
-		if m := versionPattern.FindStringSubmatch(version); m == nil || m[2] == "" {
+		if !isFullVersion(version) {
 			return refusal(invalid("the value is not a full Kubernetes version", pinHint), at)
 		}
 		for _, d := range f.documents() {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -32,59 +30,75 @@ type Volume struct {
 
 // SetVolume adds v to the extraVolumes of the API server, the controller manager
 // or the scheduler, or replaces the volume that has its name. Other volumes stay.
-// It refuses a mount path that another volume has, or one of kubeadm's own,
-// because the kubelet would not run the pod.
+// It refuses a volume with which the component would not start, such as one at the
+// mount path of another, kubeadm's own included.
 func (f *File) SetVolume(c Component, v Volume) error {
 	v.MountPath = cmp.Or(v.MountPath, v.HostPath)
-	return f.editVolumes(c, func(d document, list yamltree.Place) error {
-		if err := v.refusals(list); err != nil {
-			return err
-		}
-		if err := d.mountClash(c, list, v); err != nil {
-			return err
-		}
-		// Of two volumes with one name, kubeadm uses the later.
-		named := func(item *yamltree.Node) bool { return item.Get("name").Text() == v.Name }
-		last := -1
-		for i, item := range list.Node().Items() {
-			if named(item) {
-				last = i
+	return f.editVolumes(c, func(d document, pod staticPod, list yamltree.Place) error {
+		for _, p := range []string{v.HostPath, v.MountPath} {
+			if !path.IsAbs(p) {
+				return refusal(invalid(phrase.Quote(p)+" is not an absolute path", ""), list)
 			}
 		}
-		if last < 0 {
-			return list.Append(v.node(nil))
+		known := map[faultKey]int{}
+		for _, fault := range d.volumeFaults(pod) {
+			known[keyOf(fault)]++
 		}
-		return list.Index(last).Set(v.node(list.Index(last).Node()))
+		if err := v.writeTo(list); err != nil {
+			return err
+		}
+		var errs []error
+		for _, found := range d.volumeFaults(pod) {
+			if known[keyOf(found)]--; known[keyOf(found)] < 0 {
+				errs = append(errs, refusal(broken(found.Rule, found.Reason, found.Message, found.Hint), list))
+			}
+		}
+		return errors.Join(errs...)
 	})
+}
+
+// volumeFaults returns the errors that [File.Check] finds in a pod's volumes, if
+// kubeadm writes that pod unpatched.
+func (d document) volumeFaults(pod staticPod) errtypes.Findings {
+	c := checker{literal: true}
+	c.volumes(setup{cluster: d, init: d}, pod)
+	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+}
+
+func (v Volume) writeTo(list yamltree.Place) error {
+	// Of two volumes with one name, kubeadm uses the later.
+	for i := list.Node().Len() - 1; i >= 0; i-- {
+		if item := list.Index(i); item.Node().Get("name").Text() == v.Name {
+			return item.Set(v.node(item.Node()))
+		}
+	}
+	return list.Append(v.node(nil))
 }
 
 // RemoveVolume removes the component's extra volume with the given name, if it
 // has one.
 func (f *File) RemoveVolume(c Component, name string) error {
-	return withoutCreateHint(f.editVolumes(c, func(_ document, list yamltree.Place) error {
+	return withoutCreateHint(f.editVolumes(c, func(_ document, _ staticPod, list yamltree.Place) error {
 		return deleteItems(list, func(item *yamltree.Node) bool { return item.Get("name").Text() == name })
 	}))
 }
 
-func (f *File) editVolumes(c Component, edit func(document, yamltree.Place) error) error {
+func (f *File) editVolumes(c Component, edit func(document, staticPod, yamltree.Place) error) error {
 	return f.edit(func() error {
-		if c == Etcd || c == Kubelet || c == KubeProxy {
-			return fault(errtypes.Unsupported, "kubeadm gives "+string(c)+" no extra volumes",
+		pod, ok := map[Component]staticPod{APIServer: apiServerPod, ControllerManager: controllerManagerPod, Scheduler: schedulerPod}[c]
+		if !ok {
+			return fault(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
 				"only the API server, the controller manager and the scheduler have them")
-		}
-		_, keys, err := c.argsHome()
-		if err != nil {
-			return err
 		}
 		d, err := f.editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
-		list, err := d.objectList(keys[0], "extraVolumes")
+		list, err := d.objectList(pod.field, "extraVolumes")
 		if err != nil {
 			return err
 		}
-		return edit(d, list)
+		return edit(d, pod, list)
 	})
 }
 
@@ -98,50 +112,4 @@ func (v Volume) node(old *yamltree.Node) *yamltree.Node {
 		yamltree.Field{Key: "readOnly", Value: yamltree.Bool(v.ReadOnly)},
 		yamltree.Field{Key: "pathType", Value: yamltree.String(v.PathType)},
 	)
-}
-
-var dnsLabel = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
-
-func (v Volume) refusals(list yamltree.Place) error {
-	var errs []error
-	refuse := func(message, hint string) { errs = append(errs, refusal(invalid(message, hint), list)) }
-	if !dnsLabel.MatchString(v.Name) {
-		refuse(phrase.Quote(v.Name)+" cannot be the name of a volume", "use up to 63 lower-case letters, digits and inner dashes")
-	}
-	for _, p := range slices.Compact([]string{v.HostPath, v.MountPath}) {
-		if !path.IsAbs(p) || slices.Contains(strings.Split(p, "/"), "..") {
-			refuse(phrase.Quote(p)+" cannot be the path of a volume", `give an absolute path without ".."`)
-		}
-	}
-	types := []string{"Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"}
-	if v.PathType != "" && !slices.Contains(types, v.PathType) {
-		refuse(phrase.Quote(v.PathType)+" is not a type of path", "the types are "+strings.Join(types, ", "))
-	}
-	return errors.Join(errs...)
-}
-
-// mountClash reports a volume of another name at v's mount path.
-func (d document) mountClash(c Component, list yamltree.Place, v Volume) error {
-	own := map[string]string{}
-	if c != Scheduler {
-		own["k8s-certs"], own["ca-certs"] = cmp.Or(d.Node().Get("certificatesDir").Text(), "/etc/kubernetes/pki"), "/etc/ssl/certs"
-	}
-	if c != APIServer {
-		own["kubeconfig"] = "/etc/kubernetes/" + strings.TrimPrefix(string(c), "kube-") + ".conf"
-	}
-	for _, item := range list.Items() {
-		name := item.Node().Get("name").Text()
-		delete(own, name)
-		if at := item.Key("mountPath"); name != v.Name && at.Node().Text() == v.MountPath {
-			return at.Finding(errtypes.Conflict, "the volume "+phrase.Quote(name)+" is mounted at this path already",
-				"use that name to replace it, or choose another mount path")
-		}
-	}
-	for name, mountPath := range own {
-		if name != v.Name && mountPath == v.MountPath {
-			return refusal(fault(errtypes.Conflict, "kubeadm mounts its own volume "+name+" at "+phrase.Quote(mountPath),
-				"use that name to replace it, or choose another mount path"), list)
-		}
-	}
-	return nil
 }

@@ -40,14 +40,16 @@ func TestVolumes(t *testing.T) {
 		{"remove none", cluster, removeVolume("a"), ""},
 	})
 	testRefusals(t, []refusal{
-		{"zero", cluster, set(kubeadmcfg.Volume{}), errtypes.InvalidValue, "name of a volume"},
-		{"name", cluster, setVolume(api, "audit_log", "/a"), errtypes.InvalidValue, "name of a volume"},
+		{"zero", cluster, set(kubeadmcfg.Volume{}), errtypes.InvalidValue, "absolute path"},
+		{"name", cluster, setVolume(api, "audit_log", "/a"), errtypes.InvalidValue, "not a DNS label"},
 		{"relative", cluster, setVolume(api, "a", "a"), errtypes.InvalidValue, "absolute path"},
-		{"upward", cluster, setVolume(api, "a", "/a/../b"), errtypes.InvalidValue, "absolute path"},
+		{"upward", cluster, setVolume(api, "a", "/a/../b"), errtypes.InvalidValue, `holds ".."`},
 		{"type", cluster, set(kubeadmcfg.Volume{Name: "a", HostPath: "/a", PathType: "Dir"}), errtypes.InvalidValue, "DirectoryOrCreate"},
-		{"taken", list + a, setVolume(api, "b", "/a"), errtypes.Conflict, `7:16: apiServer.extraVolumes[0].mountPath: the volume "a"`},
-		{"kubeadm's certificates", cluster + "certificatesDir: /pki\n", setVolume(api, "b", "/pki"), errtypes.Conflict, "k8s-certs"},
-		{"kubeadm's kubeconfig", cluster, setVolume(kubeadmcfg.Scheduler, "b", "/etc/kubernetes/scheduler.conf"), errtypes.Conflict, "kubeconfig"},
+		{"taken", list + a, setVolume(api, "b", "/a"), errtypes.Duplicate, `the volume "a" is mounted here`},
+		{"kubeadm's certificates", cluster + "certificatesDir: /pki\n", setVolume(api, "b", "/pki"), errtypes.Duplicate, "k8s-certs"},
+		{"kubeadm's kubeconfig", cluster, setVolume(kubeadmcfg.Scheduler, "b", "/etc/kubernetes/scheduler.conf"), errtypes.Duplicate, "kubeconfig"},
+		{"no name", cluster, setVolume(api, "", "/a"), errtypes.Required, "has no name"},
+		{"it hides the certificates", cluster, setVolume(api, "k8s-certs", "/a"), errtypes.Conflict, "can no longer read"},
 		{"etcd", cluster, setVolume(kubeadmcfg.Etcd, "a", "/a"), errtypes.Unsupported, "no extra volumes"},
 		{"mistyped", list + "  - name: a\n    hostpath: /a\n", setVolume(api, "a", "/a"), errtypes.UnknownField, "did you mean hostPath"},
 	})

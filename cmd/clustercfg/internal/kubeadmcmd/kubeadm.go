@@ -11,7 +11,7 @@ import (
 // New returns the kubeadm command group.
 func New() *cobra.Command {
 	return cmdkit.Group("kubeadm", "Create, edit and check kubeadm configuration files",
-		newNew(), newJoinConfig(), newMigrate(), newSetVersion(),
+		newNew(), newJoinConfig(), newMigrate(), newUpgrade(), newSetVersion(),
 		newAddSAN(), newRemoveSAN(), newSetEndpoint(), newSetGate(), newSetArg(), newAppendArg(), newRemoveArg(),
 		newSetVolume(), newSet(), newPatch(), newRepair(), newCheck())
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -44,8 +45,45 @@ kubernetesVersion stays as it is.`,
 	return cmd
 }
 
+func newUpgrade() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "upgrade --to VERSION",
+		Short: "Prepare the file for a later Kubernetes version",
+		Long: `Prepare the file for a later Kubernetes version.
+
+This sets kubernetesVersion, and from 1.31 converts the file to v1beta4. It removes
+or renames the flags, feature gates and admission plugins that the release no
+longer has, where the cluster behaves the same afterwards. Each such change is
+listed on standard error.
+
+If a change of behaviour cannot be avoided, it lists those places, and changes
+nothing.
+
+Only the file is changed. The cluster must be upgraded with "kubeadm upgrade", one
+minor release at a time.`,
+		Example: "  clustercfg kubeadm upgrade --to v1.34.3 -f kubeadm.yaml --diff",
+		Args:    cobra.NoArgs,
+	}
+	e := newEditor(cmd)
+	to := cmd.Flags().String("to", "", "the Kubernetes `VERSION`, such as v1.34.3")
+	cmd.Flags().BoolVar(&e.create, "create", false, "add a ClusterConfiguration for the version if the file lacks one")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *to == "" {
+			return cmdkit.Usagef("give the Kubernetes version with --to, such as v1.34.3")
+		}
+		return e.runMigration(cmd, func(k *kubeadmcfg.File) (err error) {
+			if e.warnings, err = k.Upgrade(*to); err == nil && k.Changed() {
+				e.noteVersion(k, *to)
+				e.notef(`this changes only the file. Upgrade a running cluster with "kubeadm upgrade", one minor release at a time`)
+			}
+			return err
+		}, kubeadmcfg.ClusterConfiguration)
+	}
+	return cmd
+}
+
 // runMigration runs an edit that may add an InitConfiguration to hold a timeout.
-func (e *editor) runMigration(cmd *cobra.Command, edit func(*kubeadmcfg.File) error) error {
+func (e *editor) runMigration(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
 	return e.run(cmd, func(k *kubeadmcfg.File) error {
 		documents := len(k.Kinds())
 		timeout, _ := k.Get(kubeadmcfg.ClusterConfiguration, "apiServer.timeoutForControlPlane")
@@ -61,7 +99,7 @@ func (e *editor) runMigration(cmd *cobra.Command, edit func(*kubeadmcfg.File) er
 		}
 		e.notef("an InitConfiguration was added, because v1beta4 has %s there", timeout.Field)
 		return nil
-	})
+	}, needed...)
 }
 
 // noteVersion says which version was written for a release such as "1.34".
