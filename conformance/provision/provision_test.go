@@ -71,7 +71,8 @@ func TestKubernetes(t *testing.T) {
 	lab.StartAPIServer(t, lab.APIServerOptions{PKI: node.path("pki"), Port: 6443, Args: args})
 
 	admin := node.path("super-admin.conf")
-	outside := provision(t, "-admin-conf", admin).path("kubeconfig")
+	second := provision(t, "-admin-conf", admin, "-kubeadm", config)
+	outside := second.path("kubeconfig")
 	kubectl := func(args ...string) lab.Result {
 		return lab.Try(t, lab.Command(t, "kubectl", append(args, "--kubeconfig", outside)...))
 	}
@@ -101,6 +102,21 @@ func TestKubernetes(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 3, repointed())
+
+	// The join files hold a token that the cluster knows, and the hash that kubeadm gives.
+	tokens := run("kubeadm", "token", "list", "--kubeconfig", outside)
+	command := strings.Fields(run("kubeadm", "token", "create", "--print-join-command", "--kubeconfig", outside))
+	for _, name := range []string{"join-control-plane.yaml", "join-worker.yaml"} {
+		run("kubeadm", "config", "validate", "--config", second.path(name))
+		join, err := kubeadmcfg.Parse([]byte(second.read(t, name)))
+		require.NoError(t, err)
+		for field, in := range map[string]any{"token": tokens, "caCertHashes[0]": command, "apiServerEndpoint": command} {
+			got, err := join.Get(kubeadmcfg.JoinConfiguration, "discovery.bootstrapToken."+field)
+			require.NoError(t, err)
+			require.False(t, got.Default)
+			assert.Contains(t, in, got.Value)
+		}
+	}
 }
 
 func TestCoreDNS(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -18,12 +19,10 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/terraform"
 )
 
-var (
-	//go:embed samples/kubeadm.yaml
-	sampleKubeadm []byte
-	//go:embed samples/admin.conf
-	sampleAdminConf []byte
-)
+//go:embed samples/admin.conf
+var sampleAdminConf []byte
+
+const kubernetesVersion = "v1.34.3"
 
 // Each of these is stated once, and goes into every file that needs it.
 var (
@@ -44,6 +43,7 @@ type job struct {
 	admins    netip.Prefix
 	runtime   string
 	adminConf []byte
+	initFile  []byte // the kubeadm.yaml of an earlier run, if any
 	fault     string // the mistake to make on purpose, if any
 
 	plan    kubeadmcfg.EndpointPlan
@@ -59,7 +59,7 @@ func (j *job) build() (err error) {
 	if j.plan, err = kubeadmcfg.PlanEndpoints(j.addresses); err != nil {
 		return err
 	}
-	for _, step := range []func() error{j.names, j.rules, j.kubeadmConfig, j.corefile, j.kubeconfig, j.steps} {
+	for _, step := range []func() error{j.names, j.rules, j.kubeadmConfig, j.corefile, j.kubeconfig, j.joinConfigs, j.steps} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -110,9 +110,24 @@ func (j *job) rules() error {
 	return errors.Join(errs[:]...)
 }
 
-// kubeadmConfig edits the team's own file, which keeps its comments and layout.
+// baseConfig is a new file with new secrets. A later run starts from the file that
+// init was given, whose secrets the cluster knows.
+func (j *job) baseConfig() (*kubeadmcfg.File, error) {
+	if j.initFile != nil {
+		return kubeadmcfg.Parse(j.initFile)
+	}
+	k, err := kubeadmcfg.New(kubernetesVersion)
+	token, tokenErr := kubeadmcfg.NewToken()
+	key, keyErr := kubeadmcfg.NewCertificateKey()
+	if err := errors.Join(err, tokenErr, keyErr); err != nil {
+		return nil, err
+	}
+	return k, errors.Join(k.AddBootstrapToken(token), k.SetCertificateKey(key))
+}
+
+// kubeadmConfig is the file for "kubeadm init". Repeating its edits changes nothing.
 func (j *job) kubeadmConfig() error {
-	k, err := kubeadmcfg.Parse(sampleKubeadm)
+	k, err := j.baseConfig()
 	if err != nil {
 		return err
 	}
@@ -131,8 +146,7 @@ func (j *job) kubeadmConfig() error {
 		k.AddCertSANs(sans...),
 		k.SetNetworking(networking),
 		k.SetArg(kubeadmcfg.APIServer, "service-node-port-range", nodePorts.String()),
-		k.AddDocuments(kubeadmcfg.KubeProxyConfiguration),
-		k.SetFeatureGates(draGates, kubeadmcfg.SetFeatureGatesOptions{}),
+		k.SetFeatureGates(draGates, kubeadmcfg.SetFeatureGatesOptions{AddDocuments: true}),
 	)
 	j.kubeadm, j.files["kubeadm.yaml"] = k, k.Bytes()
 	return errors.Join(err, k.Check(kubeadmcfg.CheckOptions{}).Err())
@@ -167,6 +181,30 @@ func (j *job) kubeconfig() error {
 	err = errors.Join(f.SetServer(kubeconfig.Current(), j.plan.Server), f.RenameContext(f.CurrentContext(), j.name))
 	j.files["kubeconfig"] = f.Bytes()
 	return err
+}
+
+// joinConfigs are the files for the other nodes, which trust the CA in admin.conf.
+func (j *job) joinConfigs() error {
+	admin, err := kubeconfig.Parse(j.adminConf)
+	if err != nil {
+		return err
+	}
+	clusters, err := admin.Select(kubeconfig.Current())
+	if err != nil {
+		return err
+	}
+	hashes, err := kubeadmcfg.CACertHashes(bytes.NewReader(clusters[0].CertificateAuthorityData))
+	if err != nil {
+		return err
+	}
+	for name, controlPlane := range map[string]bool{"join-control-plane.yaml": true, "join-worker.yaml": false} {
+		k, err := j.kubeadm.JoinConfig(kubeadmcfg.Join{Endpoint: j.plan.Join, CACertHashes: hashes, ControlPlane: controlPlane})
+		if err != nil {
+			return err
+		}
+		j.files[name] = k.Bytes()
+	}
+	return nil
 }
 
 // check reads the files back, as their consumers will, and compares them.

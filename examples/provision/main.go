@@ -1,6 +1,7 @@
 // Provision writes the configuration of a highly available, dual-stack kubeadm
 // cluster on AWS, and then checks the files against each other. It contacts
-// nothing: the job is in job.go, and starts from the two files in samples.
+// nothing: the job is in job.go. A sample stands in for the admin.conf that
+// "kubeadm init" would write.
 //
 //	go run ./examples/provision
 //	go run ./examples/provision -break nodeports
@@ -43,6 +44,7 @@ func run(args []string, stdout io.Writer) error {
 	flags.StringVar(&j.runtime, "runtime", "docker", "the container `runtime`: containerd, crio or docker")
 	flags.StringVar(&j.fault, "break", "", fmt.Sprintf("make one `mistake` to see it found: one of %v", faults))
 	adminConf := flags.String("admin-conf", "", "the `file` downloaded from the node (default: a sample)")
+	initFile := flags.String("kubeadm", "", "the `file` that init was run with, to keep its token and key (default: a new one)")
 	out := flags.String("out", "", "the `directory` to write to (default: a new temporary one)")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -50,12 +52,11 @@ func run(args []string, stdout io.Writer) error {
 	if j.fault != "" && !slices.Contains(faults, j.fault) {
 		return fmt.Errorf("-break takes one of %v", faults)
 	}
-	j.adminConf = sampleAdminConf
-	if *adminConf != "" {
-		var err error
-		if j.adminConf, err = os.ReadFile(*adminConf); err != nil {
-			return err
-		}
+	var errs [2]error
+	j.adminConf, errs[0] = readOr(*adminConf, sampleAdminConf)
+	j.initFile, errs[1] = readOr(*initFile, nil)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
 	}
 
 	if err := j.build(); err != nil {
@@ -65,7 +66,8 @@ func run(args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(stdout, textdiff.Unified("kubeadm.yaml", sampleKubeadm, j.files["kubeadm.yaml"]))
+	fmt.Fprintln(stdout, textdiff.Unified("kubeadm.yaml", j.initFile, j.files["kubeadm.yaml"]))
+	fmt.Fprintln(stdout, textdiff.Unified("join-control-plane.yaml", nil, j.files["join-control-plane.yaml"]))
 	fmt.Fprintln(stdout, textdiff.Unified("kubeconfig", j.adminConf, j.files["kubeconfig"]))
 	fmt.Fprintf(stdout, "%s\n%s\nWrote %v to %s\n\n", j.files["names.txt"], j.files["steps.txt"], slices.Sorted(maps.Keys(j.files)), dir)
 
@@ -84,6 +86,13 @@ func run(args []string, stdout io.Writer) error {
 	}
 	fmt.Fprintln(stdout, "The files agree with each other.")
 	return nil
+}
+
+func readOr(path string, fallback []byte) ([]byte, error) {
+	if path == "" {
+		return fallback, nil
+	}
+	return os.ReadFile(path)
 }
 
 func save(dir string, files map[string][]byte) (_ string, err error) {

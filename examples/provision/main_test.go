@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,6 +24,19 @@ func TestOutput(t *testing.T) {
 	got, err := provision(t)
 	require.NoError(t, err)
 	assert.Equal(t, string(want), got)
+}
+
+func TestASecondRunKeepsTheSecrets(t *testing.T) {
+	first, second := t.TempDir(), t.TempDir()
+	require.NoError(t, run([]string{"-out", first}, io.Discard))
+	require.NoError(t, run([]string{"-out", second, "-kubeadm", filepath.Join(first, "kubeadm.yaml")}, io.Discard))
+	for _, name := range []string{"kubeadm.yaml", "join-control-plane.yaml", "join-worker.yaml"} {
+		want, err := os.ReadFile(filepath.Join(first, name))
+		require.NoError(t, err)
+		got, err := os.ReadFile(filepath.Join(second, name))
+		require.NoError(t, err)
+		assert.Equal(t, string(want), string(got))
+	}
 }
 
 func TestOnlyDockerNeedsARestart(t *testing.T) {

@@ -41,9 +41,9 @@ func (j *job) steps() error {
 			append(repoint, "kubectl -n kube-system rollout restart daemonset kube-proxy")...)
 	}
 
-	join := fmt.Sprintf(`kubeadm join '%s' --cri-socket %s --token "$TOKEN" --discovery-token-ca-cert-hash "$CA_HASH"`, j.plan.Join, sockets[j.runtime])
-	step("Join the other control-plane nodes, with the values that init printed.", join+` --control-plane --certificate-key "$CERTIFICATE_KEY"`)
-	step("Join the workers.", join)
+	step("Download admin.conf, and run this program again with -admin-conf admin.conf -kubeadm kubeadm.yaml, so that the join files trust the new CA.")
+	step("Within two hours of init, join the other control-plane nodes.", "kubeadm join --config join-control-plane.yaml")
+	step("Within a day, join the workers.", "kubeadm join --config join-worker.yaml")
 	step("Install Calico, and NodeLocal DNSCache with the Corefile.")
 	j.files["steps.txt"] = text
 	return nil
