@@ -36,7 +36,7 @@ singleProcessOOMKill: true
 	}
 	// Output:
 	// 3:30: error: imageGCHighThresholdPercent: imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (70) (set both)
-	// 4:1: warning: singleProcessOOMKill: the kubelet 1.31 does not have this field, which was added in 1.32 (remove it, or use a later release)
+	// 4:1: warning: singleProcessOOMKill: kubelet 1.31 does not have this field, which was added in 1.32 (remove it, or use a later release)
 }
 
 func TestCheckConfigOfAFile(t *testing.T) {

@@ -38,14 +38,14 @@ type Options struct {
 // Check judges the document at a place as one of the given kind. The caller checks
 // its apiVersion and kind, and its duplicate keys.
 func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
-	opts.Partial = opts.Partial || slices.ContainsFunc(opts.Flags, func(a kubeflags.Arg) bool { return flagName(a.Name) == "config-dir" })
 	c := &check{Options: opts, format: kind.format(), root: at}
+	c.readFlags()
 	known := c.facts()
 	if c.shape = known.anyRelease(); opts.Release != 0 {
 		c.shape = known.shapeIn(opts.Release)
 	}
 	fields := schema.Checker{
-		Program: c.program, Release: opts.Release, Newest: known.newest(), NoFixes: opts.NoFixes, Most: opts.Most, Key: c.unread,
+		Program: string(c.component), Release: opts.Release, Newest: known.newest(), NoFixes: opts.NoFixes, Most: opts.Most, Key: c.unread,
 		Rules: schema.Rules{UnknownField: ruleUnknownField, RemovedField: ruleRemovedField, TooNewField: ruleTooNewField, InvalidValue: ruleInvalidField},
 	}
 	c.Report = fields.Check(at, c.shape)
@@ -66,6 +66,9 @@ type check struct {
 	root  yamltree.Place
 	shape *schema.Shape
 	fixes int // how many were tried
+
+	overridden map[string]bool    // the paths of the fields that flags override
+	flagGates  map[string]setting // what --feature-gates sets; nil if that is not known
 }
 
 func (c *check) full() bool { return c.Most > 0 && len(c.Findings) >= c.Most }

@@ -122,7 +122,7 @@ var kubeletRows = []row{
 	{34, "cpuCFSQuotaPeriod: 50ms", "field-needs-gate cpuCFSQuotaPeriod"},
 	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true}", ""},
 	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true, CustomCPUCFSQuotaPeriod: false}", "field-needs-gate cpuCFSQuotaPeriod"},
-	{31, "runOnce: true", ""},
+	{31, "runOnce: true", "~suspicious-field-value runOnce"},
 	{32, "runOnce: true", "field-value runOnce"},
 	{34, "iptablesDropBit: 15 ; iptablesMasqueradeBit: 3 ; streamingConnectionIdleTimeout: 0s", "~deprecated-field iptablesMasqueradeBit"},
 	{30, "memorySwap: {swapBehavior: UnlimitedSwap}", "field-value memorySwap.swapBehavior"},
@@ -174,6 +174,7 @@ func TestProxy(t *testing.T) {
 		{34, "mode: ipvs ; ipvs: {excludeCIDRs: [a], scheduler: b}", "field-value ipvs.excludeCIDRs[0], ~suspicious-field-value ipvs.scheduler"},
 		{34, "metricsBindAddress: 0.0.0.0 ; healthzBindAddress: ':10256'", "field-value healthzBindAddress"},
 		{34, "clusterCIDR: 10.0.0.0/8,11.0.0.0/8", "field-value clusterCIDR"},
+		{34, "logging: {options: {json: {splitStream: true}}}", "~suspicious-field-value logging.options.json.splitStream"},
 		{34, "detectLocalMode: BridgeInterface", "missing-field detectLocalMode"},
 		{30, "nodePortAddresses: [primary]", "field-value nodePortAddresses[0]"},
 		{34, "nodePortAddresses: [primary, 10.0.0.0/8]", "field-value nodePortAddresses[0]"},
@@ -260,7 +261,7 @@ func TestMostBoundsTheFindings(t *testing.T) {
 }
 
 func TestEachFlagAndItsFieldExist(t *testing.T) {
-	for flag, field := range kubeletFlags() {
+	for flag, field := range flagFields() {
 		assert.Contains(t, kubeletFacts().types, field)
 		assert.True(t, slices.ContainsFunc(kubefacts.Minors(), func(m release.Minor) bool {
 			_, ok := kubefacts.Of(m).Lookup(kubefacts.Kubelet, kubefacts.Flag, flag)

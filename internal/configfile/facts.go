@@ -139,7 +139,6 @@ func (b builder) shape(path, kind string) *schema.Shape {
 	return scalarShape(kind)
 }
 
-// scalarShape returns nil for a type that it does not know.
 func scalarShape(kind string) *schema.Shape {
 	switch kind {
 	case "string":
@@ -165,7 +164,7 @@ func scalarShape(kind string) *schema.Shape {
 	case "time":
 		return schema.Text.That(kubevalue.Time).NeverEmpty()
 	}
-	return nil
+	return schema.Any
 }
 
 // editShape returns the shape of a field that edits judge in another way than

@@ -2,12 +2,9 @@ package configfile
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 // A setting is the state of a feature gate.
@@ -50,7 +47,10 @@ func (r *run) gate(name string) setting {
 }
 
 func (r *run) explicitGate(name string) setting {
-	if s := r.flagGate(name); s != unset {
+	if r.flagGates == nil {
+		return unsure
+	}
+	if s := r.flagGates[name]; s != unset {
 		return s
 	}
 	gates := r.field("featureGates")
@@ -62,29 +62,6 @@ func (r *run) explicitGate(name string) setting {
 	}
 	return unset
 }
-
-// flagGate reads the kubelet's --feature-gates, which is merged over the file's.
-// kube-proxy ignores that flag when it has a config file.
-func (r *run) flagGate(name string) setting {
-	s := unset
-	for _, flag := range r.Flags {
-		if r.component != kubefacts.Kubelet || flagName(flag.Name) != "feature-gates" {
-			continue
-		}
-		if placeholder.In(flag.Value) {
-			return unsure
-		}
-		for _, pair := range strings.Split(flag.Value, ",") {
-			if key, text, _ := strings.Cut(pair, "="); strings.TrimSpace(key) == name {
-				enabled, _ := strconv.ParseBool(strings.TrimSpace(text))
-				s = settingOf(enabled)
-			}
-		}
-	}
-	return s
-}
-
-func flagName(name string) string { return strings.ReplaceAll(name, "_", "-") }
 
 // needsGate reports v if it is in use and the gate is off. It returns whether it did.
 func (v value) needsGate(inUse bool, gate string) bool {

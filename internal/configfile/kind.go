@@ -21,15 +21,13 @@ type format struct {
 	apiVersion string
 	facts      func() *facts
 	rules      func(*run)
-	// flags gives the field that each flag overrides, for the fields that have rules.
-	flags func(flag string) string
 }
 
 func (k Kind) format() format {
 	if k == Proxy {
-		return format{kubefacts.Proxy, "kube-proxy", "kubeproxy.config.k8s.io/v1alpha1", proxyFacts, (*run).proxy, proxyFlagField}
+		return format{kubefacts.Proxy, "kube-proxy", "kubeproxy.config.k8s.io/v1alpha1", proxyFacts, (*run).proxy}
 	}
-	return format{kubefacts.Kubelet, "the kubelet", "kubelet.config.k8s.io/v1beta1", kubeletFacts, (*run).kubelet, kubeletFlagField}
+	return format{kubefacts.Kubelet, "the kubelet", "kubelet.config.k8s.io/v1beta1", kubeletFacts, (*run).kubelet}
 }
 
 // APIVersion returns the one API version that has the kind.

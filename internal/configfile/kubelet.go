@@ -295,6 +295,8 @@ func (r *run) gatedFields() {
 func (r *run) retiredFields() {
 	if once := r.field("runOnce"); once.boolean(false) && r.release >= 32 {
 		once.invalid("the run-once mode was removed in 1.32", "remove the field")
+	} else if once.boolean(false) {
+		once.report(ruleSuspiciousField, errtypes.InvalidValue, "the kubelet will run its static pods once, and then exit", "remove the field").warn()
 	}
 	for _, field := range []struct {
 		name   string

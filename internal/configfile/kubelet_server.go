@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
+
+var cipherSuites = sync.OnceValue(kubeflags.CipherSuites)
 
 // server judges the kubelet's own servers.
 func (r *run) server() {
@@ -47,7 +50,7 @@ func (r *run) server() {
 func (r *run) tlsNames() {
 	r.field("tlsMinVersion").oneOf("VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13")
 	for suite := range r.field("tlsCipherSuites").items() {
-		suite.among(kubeflags.CipherSuites()...)
+		suite.among(cipherSuites()...)
 	}
 	seen := map[int64]bool{}
 	for curve := range r.field("tlsCurvePreferences").items() {
@@ -66,7 +69,7 @@ func (r *run) http2Cipher() {
 		return
 	}
 	for suite := range suites.items() {
-		if !slices.Contains(kubeflags.CipherSuites(), suite.text()) || slices.Contains(required, suite.text()) {
+		if !slices.Contains(cipherSuites(), suite.text()) || slices.Contains(required, suite.text()) {
 			return
 		}
 	}

@@ -8,14 +8,6 @@ import (
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
-// proxyFlagField is for kube-proxy, which ignores nearly every flag once it has a config file.
-func proxyFlagField(flag string) string {
-	if flagName(flag) == "logging-format" {
-		return "logging.format"
-	}
-	return ""
-}
-
 func (r *run) proxy() {
 	mode := r.field("mode")
 	r.proxyMode(mode)

@@ -52,13 +52,11 @@ func (r *run) field(path string) value {
 	for _, key := range strings.Split(path, ".") {
 		v = v.key(key)
 	}
-	for _, flag := range r.Flags {
-		if r.flags(flag.Name) == path {
-			if v.given() {
-				r.skip(v, "a value", "a flag overrides it")
-			}
-			v.node, v.state = nil, overridden
+	if r.overridden[path] {
+		if v.given() {
+			r.skip(v, "a value", "a flag overrides it")
 		}
+		v.node, v.state = nil, overridden
 	}
 	return v
 }
@@ -130,9 +128,9 @@ func (v value) entries() iter.Seq2[string, value] {
 
 // entry returns one entry of a map. It is not known if a key holds a placeholder.
 func (v value) entry(name string) value {
-	entry := v.key(name)
+	entry, missing := v.key(name), v.node.Get(name) == nil
 	for other := range v.node.Fields() {
-		if v.node.Get(name) == nil && placeholder.In(other) {
+		if missing && placeholder.In(other) {
 			entry.state = unfilled
 		}
 	}

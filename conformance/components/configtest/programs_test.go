@@ -3,7 +3,6 @@ package configtest
 import (
 	"net"
 	"net/http"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -11,22 +10,27 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 )
 
 const runtimeSocket = "/run/containerd/containerd.sock"
 
-// A node runs the real programs.
-type node struct{ dir, socket, kubeconfig string }
+// A node runs the real programs. Its folder holds the runtime's socket, and a
+// serving certificate that saves each kubelet from making RSA keys.
+type node struct{ dir, kubeconfig string }
 
 func newNode(t *testing.T) node {
 	t.Helper()
 	n := node{dir: t.TempDir()}
-	n.socket = filepath.Join(n.dir, "cri")
+	certificate, key, err := cert.GenerateSelfSignedCertKey("node", nil, nil)
+	require.NoError(t, err)
+	lab.WriteFile(t, n.dir, "kubelet.crt", string(certificate))
+	lab.WriteFile(t, n.dir, "kubelet.key", string(key))
 	n.kubeconfig = lab.WriteFile(t, n.dir, "kubeconfig", `{apiVersion: v1, kind: Config, current-context: c,
   contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}]}`)
-	listener, err := net.Listen("unix", n.socket)
+	listener, err := net.Listen("unix", filepath.Join(n.dir, filepath.Base(runtimeSocket)))
 	require.NoError(t, err)
 	server := &http.Server{Handler: http.HandlerFunc(standInRuntime), Protocols: new(http.Protocols)}
 	server.Protocols.SetUnencryptedHTTP2(true)
@@ -77,7 +81,7 @@ func newVerdict(starts bool, output string) verdict {
 func (n node) proxy(t *testing.T, release, config string) verdict {
 	t.Helper()
 	file := lab.WriteFile(t, n.dir, "config.yaml", config)
-	result := lab.Try(t, sandboxed(t, os.DevNull, "kube-proxy-"+release, "--config", file, "--write-config-to", "/run/written.yaml"))
+	result := lab.Try(t, sandboxed(t, n.dir, "kube-proxy-"+release, "--config", file, "--write-config-to", "/run/written.yaml"))
 	return newVerdict(result.OK(), result.Output())
 }
 
@@ -89,7 +93,7 @@ func (n node) kubelet(t *testing.T, release, config string, expectFailure bool, 
 	const lastWords, interval = 10 * time.Second, 10 * time.Millisecond
 	file := lab.WriteFile(t, n.dir, "config.yaml", config)
 	flags = append([]string{"--config", file, "--kubeconfig", n.kubeconfig, "--hostname-override", "node"}, flags...)
-	p := lab.Start(t, sandboxed(t, n.socket, "kubelet-"+release, flags...))
+	p := lab.Start(t, sandboxed(t, n.dir, "kubelet-"+release, flags...))
 	defer p.Stop()
 	for deadline := time.Now().Add(3 * time.Minute); !p.Exited() && !strings.Contains(p.Log(), "Started kubelet"); time.Sleep(interval) {
 		require.True(t, time.Now().Before(deadline), "the kubelet neither starts nor exits:\n%s", config)

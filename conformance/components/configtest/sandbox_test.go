@@ -20,12 +20,12 @@ import (
 )
 
 // sandboxVar makes the test binary enter a sandbox and become the program that
-// its arguments name. Its value is the socket of the stand-in container runtime.
-const sandboxVar = "CLUSTERCFG_SANDBOX_RUNTIME"
+// its arguments name. Its value is the folder of a [node].
+const sandboxVar = "CLUSTERCFG_SANDBOX"
 
 func TestMain(m *testing.M) {
-	if socket := os.Getenv(sandboxVar); socket != "" {
-		log.Fatalf("sandbox: %v", enterSandbox(socket, os.Args[1:]))
+	if nodeDir := os.Getenv(sandboxVar); nodeDir != "" {
+		log.Fatalf("sandbox: %v", enterSandbox(nodeDir, os.Args[1:]))
 	}
 	lab.Main(m)
 }
@@ -33,18 +33,18 @@ func TestMain(m *testing.M) {
 // sandboxed prepares to run a program in the lab's network and in a mount
 // namespace of its own. It has no capabilities and no PATH. Every file is read-only
 // to it, cgroups and sysctls included, but for a few private, empty folders.
-func sandboxed(t *testing.T, socket, program string, args ...string) *exec.Cmd {
+func sandboxed(t *testing.T, nodeDir, program string, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
 	cmd := lab.Command(t, self, append([]string{lab.Tool(t, program)}, args...)...)
-	cmd.Env = []string{sandboxVar + "=" + socket}
+	cmd.Env = []string{sandboxVar + "=" + nodeDir}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	return cmd
 }
 
 // enterSandbox returns only if it fails.
-func enterSandbox(socket string, argv []string) error {
+func enterSandbox(nodeDir string, argv []string) error {
 	runtime.LockOSThread() // Capabilities belong to a thread.
 	mine, _ := os.Readlink("/proc/self/ns/mnt")
 	if parents, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/mnt", os.Getppid())); err != nil || mine == parents {
@@ -61,8 +61,10 @@ func enterSandbox(socket string, argv []string) error {
 	if err := unix.Mount(os.DevNull, "/dev/kmsg", "", unix.MS_BIND, ""); err != nil {
 		return fmt.Errorf("hide the kernel's log: %w", err)
 	}
-	if err := errors.Join(os.Mkdir(filepath.Dir(runtimeSocket), 0o755), os.Symlink(socket, runtimeSocket)); err != nil {
-		return err
+	for _, link := range []string{runtimeSocket, "/var/lib/kubelet/pki/kubelet.crt", "/var/lib/kubelet/pki/kubelet.key"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(filepath.Join(nodeDir, filepath.Base(link)), link)); err != nil {
+			return err
+		}
 	}
 	for capability := uintptr(0); ; capability++ {
 		if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); errors.Is(err, unix.EINVAL) {
@@ -71,7 +73,7 @@ func enterSandbox(socket string, argv []string) error {
 			return fmt.Errorf("drop capabilities: %w", err)
 		}
 	}
-	return unix.Exec(argv[0], argv, nil)
+	return unix.Exec(argv[0], argv, []string{"GOGC=off", "GOMAXPROCS=1"}) // These make a short run cheaper.
 }
 
 func TestSandboxProtectsTheMachine(t *testing.T) {
@@ -80,5 +82,5 @@ func TestSandboxProtectsTheMachine(t *testing.T) {
 			[ -w "$path" ] && echo "$path"
 		done
 		true`
-	require.Equal(t, "0000000000000000\n/var/lib\n", lab.Run(t, sandboxed(t, os.DevNull, "sh", "-c", script)))
+	require.Equal(t, "0000000000000000\n/var/lib\n", lab.Run(t, sandboxed(t, t.TempDir(), "sh", "-c", script)))
 }

@@ -1,12 +1,48 @@
 package configfile
 
-import "sync"
+import (
+	"strconv"
+	"strings"
+	"sync"
 
-// kubeletFlagField returns the field that a flag of the kubelet overrides, or "".
-// It knows only the fields that have rules.
-func kubeletFlagField(flag string) string { return kubeletFlags()[flagName(flag)] }
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+)
 
-var kubeletFlags = sync.OnceValue(func() map[string]string {
+// readFlags notes what the program's flags do to its config. kube-proxy ignores
+// all but its logging flags once it has a config file.
+func (c *check) readFlags() {
+	c.overridden, c.flagGates = map[string]bool{}, map[string]setting{}
+	for _, flag := range c.Flags {
+		name := strings.ReplaceAll(flag.Name, "_", "-")
+		switch field := flagFields()[name]; {
+		case c.component != kubefacts.Kubelet && !strings.HasPrefix(field, "logging."):
+		case name == "config-dir":
+			c.Partial = true
+		case name == "feature-gates":
+			c.readGatesFlag(flag.Value)
+		default:
+			c.overridden[field] = true
+		}
+	}
+}
+
+// readGatesFlag reads the kubelet's --feature-gates, which is merged over the file's gates.
+func (c *check) readGatesFlag(value string) {
+	if placeholder.In(value) || c.flagGates == nil {
+		c.flagGates = nil
+		return
+	}
+	for _, pair := range strings.Split(value, ",") {
+		name, state, _ := strings.Cut(pair, "=")
+		enabled, _ := strconv.ParseBool(strings.TrimSpace(state))
+		c.flagGates[strings.TrimSpace(name)] = settingOf(enabled)
+	}
+}
+
+// flagFields gives the field that each flag of the kubelet overrides, for the
+// fields that have rules.
+var flagFields = sync.OnceValue(func() map[string]string {
 	return map[string]string{
 		"address":                             "address",
 		"allowed-unsafe-sysctls":              "allowedUnsafeSysctls",
