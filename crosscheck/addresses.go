@@ -29,7 +29,7 @@ func (c *checker) addresses(b corefile.Block, directive string, first int) []add
 		tokens := d.Tokens()
 		for i := first; i < len(d.Args); i++ {
 			hp, _ := hostport.Parse(strings.TrimPrefix(d.Args[i], "dns://"), hostport.Options{}) // The Corefile's own check reports a fault.
-			found = append(found, address{hp.Host.Addr(), c.tokenPlace(tokens[1+i])})
+			found = append(found, address{hp.Host.Addr(), c.tokenPlace(c.cacheFile(), tokens[1+i])})
 		}
 	}
 	return found
@@ -38,15 +38,15 @@ func (c *checker) addresses(b corefile.Block, directive string, first int) []add
 // cacheBlocks returns the blocks in which a node-local cache serves the cluster's
 // domain. The Corefile of the cluster's own DNS has none.
 func (c *checker) cacheBlocks() []corefile.Block {
-	if c.Corefile == nil {
+	if c.cacheFile() == nil {
 		return nil
 	}
-	blocks, err := c.Corefile.Expand(corefile.ExpandOptions{})
+	blocks, err := c.cacheFile().Expand(corefile.ExpandOptions{})
 	if err != nil {
-		blocks = c.Corefile.Blocks()
+		blocks = c.cacheFile().Blocks()
 	}
 	domains := map[string]bool{}
-	for _, t := range c.Corefile.ClusterDomains() {
+	for _, t := range c.cacheFile().ClusterDomains() {
 		domains[canonicalDomain(t.Text)] = true
 	}
 	return slices.DeleteFunc(blocks, func(b corefile.Block) bool {
@@ -64,7 +64,7 @@ func (c *checker) cacheAddresses(blocks []corefile.Block) {
 	if !c.usable(err) {
 		return
 	}
-	if len(c.Corefile.ClusterDomains()) == 0 {
+	if len(c.cacheFile().ClusterDomains()) == 0 {
 		c.skip(needDomain)
 	}
 	servers, _ := c.clusterDNS() // the check of the kubelet reports an error
@@ -77,7 +77,7 @@ func (c *checker) cacheAddresses(blocks []corefile.Block) {
 			if !a.IsValid() {
 				c.skip("an IP address at " + a.at.String())
 			} else if !a.IsLoopback() { // The cache may forward to another server on the node.
-				c.serviceAddress("", a, services, "")
+				c.serviceAddress(ruleDNSAddress, a, services, "")
 			}
 		}
 	}

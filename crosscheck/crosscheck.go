@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -32,14 +33,9 @@ const (
 	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is no Service's
 	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // it is not even of the Services' IP family
 	ReasonOverlap          errtypes.Reason = "Overlap"          // pod, service or node addresses overlap
-)
-
-// The rules of the faults that a kubeadm config shows by itself. Its own check
-// reports them too, under the same rule and at the same position.
-const (
-	ruleKubeadmDomain  errtypes.Rule = "kubeadm/cluster-domain"
-	ruleKubeadmDNS     errtypes.Rule = "kubeadm/cluster-dns"
-	ruleKubeadmOverlap errtypes.Rule = "kubeadm/subnet-overlap"
+	ReasonPortMismatch     errtypes.Reason = "PortMismatch"     // a kubeconfig has another port than the cluster's endpoint
+	ReasonOutsideVPC       errtypes.Reason = "OutsideVPC"       // a node's address is not in the VPC
+	ReasonUntrusted        errtypes.Reason = "Untrusted"        // a kubeconfig's CA does not vouch for the serving certificate
 )
 
 // Input describes one cluster. Any field may be left out.
@@ -50,8 +46,20 @@ type Input struct {
 	Cluster kubeconfig.Selector
 	// Certificate is the API server's serving certificate.
 	Certificate *x509.Certificate
+	// Intermediates are the certificates that the server sends after it.
+	Intermediates []*x509.Certificate
+	// ReadFile reads the CA that the kubeconfig names, as it does for
+	// [kubeconfig.CheckOptions]. An embedded CA does not need it.
+	ReadFile func(path string) ([]byte, error)
+	// Now is the time at which a client connects. If it is set, the certificate's
+	// chain and dates are verified against the kubeconfig's CA.
+	Now time.Time
 	// Corefile is that of the cluster's DNS, or of the node-local cache.
 	Corefile *corefile.File
+	// NodeLocalCorefile is that of the node-local cache, if Corefile is the other.
+	NodeLocalCorefile *corefile.File
+	// CNI is the cluster's network plugin.
+	CNI sgrules.CNI
 	// Nodes holds the security groups and the host firewall of
 	// [sgrules.ControlPlane] and of [sgrules.Worker]. Any other role is an error.
 	Nodes map[sgrules.Role]sgrules.Endpoint
@@ -68,8 +76,9 @@ type Input struct {
 	Names FileNames
 }
 
-// FileNames are what findings call the files. The default for each is its kind,
-// or a kubeconfig's own path. Groups and firewalls are named by their InFile.
+// FileNames are what findings call the files. The default for each is the name
+// that it was read under, or else its kind. Groups and firewalls keep the name
+// that they were read under.
 type FileNames struct {
 	Kubeadm, Kubeconfig, Certificate, Corefile string
 }
@@ -94,14 +103,8 @@ func Check(in Input) errtypes.Findings { return Evaluate(in).Findings }
 
 // Evaluate compares the files of in with each other. It changes none of them.
 func Evaluate(in Input) Report {
-	if in.Kubeconfig != nil {
-		in.Names.Kubeconfig = cmp.Or(in.Names.Kubeconfig, in.Kubeconfig.Path())
-	}
-	in.Names = FileNames{
-		Kubeadm:     cmp.Or(in.Names.Kubeadm, "kubeadm"),
-		Kubeconfig:  cmp.Or(in.Names.Kubeconfig, "kubeconfig"),
-		Certificate: cmp.Or(in.Names.Certificate, "certificate"),
-		Corefile:    cmp.Or(in.Names.Corefile, "Corefile"),
+	if in.Corefile == nil {
+		in.Corefile, in.NodeLocalCorefile = in.NodeLocalCorefile, nil
 	}
 	c := checker{Input: in, seen: map[string]bool{}}
 	c.names()
@@ -155,13 +158,14 @@ func (c *checker) skip(needs string) {
 func (c *checker) usable(errs ...error) bool {
 	usable := true
 	for _, err := range errs {
-		for _, f := range errtypes.FindingsOf(err).InFile(c.Names.Kubeadm) {
+		for _, f := range errtypes.FindingsOf(err) {
 			usable = false
 			if f.Reason == errtypes.NotFound {
 				c.skip("the kubeadm config that the cluster was made with")
 				continue
 			}
-			c.skip("a kubeadm config without errors")
+			c.skip("a kubeadm config without errors or placeholders")
+			f.Position = c.inKubeadm(f.Position)
 			c.addOnce(f)
 		}
 	}
@@ -194,13 +198,23 @@ func (p place) String() string {
 	return fmt.Sprintf("%s at %s", p.field, p.Position)
 }
 
-func inFile(pos errtypes.Position, name string) errtypes.Position {
-	pos.File = name
+// named gives a position the name that the caller chose for its file. A file
+// that was parsed from bytes has none of its own, and is called by its kind.
+func named(pos errtypes.Position, chosen, kind string) errtypes.Position {
+	pos.File = cmp.Or(chosen, pos.File, kind)
 	return pos
 }
 
+func (c *checker) inKubeadm(pos errtypes.Position) errtypes.Position {
+	return named(pos, c.Names.Kubeadm, "kubeadm")
+}
+
+func (c *checker) inKubeconfig(pos errtypes.Position) errtypes.Position {
+	return named(pos, c.Names.Kubeconfig, "kubeconfig")
+}
+
 func placeOf[T any](c *checker, s kubeadmcfg.Setting[T]) place {
-	return place{s.Field, inFile(s.Position, c.Names.Kubeadm), s.Default}
+	return place{s.Field, c.inKubeadm(s.Position), s.Default}
 }
 
 // add records f as standing at one place and involving another, which may be zero.

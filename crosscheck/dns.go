@@ -1,6 +1,7 @@
 package crosscheck
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -18,7 +20,10 @@ func (c *checker) dns() {
 	needCorefile := need{"a Corefile", c.Corefile != nil}
 	cache := sync.OnceValue(c.cacheBlocks)
 	if c.begin("the Corefile's cluster domain against dnsDomain", c.needKubeadm(), needCorefile) {
-		c.corefileDomain()
+		c.corefileDomain(c.Corefile)
+		if c.NodeLocalCorefile != nil {
+			c.corefileDomain(c.NodeLocalCorefile)
+		}
 	}
 	if c.begin("the Corefile's cluster DNS addresses against the service subnet", c.needKubeadm(), needCorefile) {
 		c.cacheAddresses(cache())
@@ -29,9 +34,16 @@ func (c *checker) dns() {
 	}
 }
 
-func (c *checker) tokenPlace(t corefile.Token) place {
-	return place{Position: inFile(t.Position, c.Names.Corefile)}
+func (c *checker) tokenPlace(f *corefile.File, t corefile.Token) place {
+	chosen := c.Names.Corefile
+	if f != c.Corefile {
+		chosen = ""
+	}
+	return place{Position: named(t.Position, chosen, "Corefile")}
 }
+
+// cacheFile returns the Corefile that may be a node-local cache's.
+func (c *checker) cacheFile() *corefile.File { return cmp.Or(c.NodeLocalCorefile, c.Corefile) }
 
 func canonicalDomain(s string) string { return strings.ToLower(strings.TrimSuffix(s, ".")) }
 
@@ -43,18 +55,18 @@ func (c *checker) kubeletArg(name string) []kubeadmcfg.Setting[string] {
 	return args
 }
 
-func (c *checker) corefileDomain() {
+func (c *checker) corefileDomain(f *corefile.File) {
 	want, err := c.Kubeadm.DNSDomain()
 	if !c.usable(err) {
 		return
 	}
-	domains := c.Corefile.ClusterDomains()
+	domains := slices.DeleteFunc(f.ClusterDomains(), func(t corefile.Token) bool { return placeholder.In(t.Text) })
 	if len(domains) == 0 {
 		c.skip(needDomain)
 		return
 	}
 	if !slices.ContainsFunc(domains, func(t corefile.Token) bool { return sameDomain(t.Text, want.Value) }) {
-		c.wrongDomain("", c.tokenPlace(domains[0]), domains[0].Text, want)
+		c.wrongDomain(ruleDomain, c.tokenPlace(f, domains[0]), domains[0].Text, want)
 	}
 }
 
@@ -62,7 +74,7 @@ func (c *checker) kubeletDomain() {
 	want, wantErr := c.Kubeadm.DNSDomain()
 	got, gotErr := c.Kubeadm.ClusterDomain()
 	got, argErr := override(got, c.kubeletArg("cluster-domain"), func(s string) (string, error) { return s, nil })
-	if c.usable(wantErr, gotErr, argErr) && !sameDomain(got.Value, want.Value) {
+	if c.usable(wantErr, gotErr, argErr) && !placeholder.In(got.Value) && !sameDomain(got.Value, want.Value) {
 		c.wrongDomain(ruleKubeadmDomain, placeOf(c, got), got.Value, want)
 	}
 }

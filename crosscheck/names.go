@@ -1,7 +1,6 @@
 package crosscheck
 
 import (
-	"cmp"
 	"crypto/x509"
 	"fmt"
 	"net"
@@ -12,20 +11,29 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
-const reissue = `move apiserver.crt and apiserver.key away, and run "kubeadm init phase certs apiserver"`
+// A server is a cluster of the kubeconfig.
+type server struct {
+	entry kubeconfig.ClusterEntry
+	host  hostport.Host // that a client dials
+	port  uint16
+	at    place
+}
 
 // A verifiedName is what a client checks the server's certificate against.
 type verifiedName struct {
 	hostport.Host
-	at place
+	at     place
+	server server
 }
 
 func (c *checker) names() {
 	needKubeconfig, needCertificate := need{"a kubeconfig", c.Kubeconfig != nil}, need{"a certificate", c.Certificate != nil}
-	names, lack := c.verifiedNames()
+	servers, names, lack := c.servers()
 	each := func(check func(verifiedName)) {
 		if lack != "" {
 			c.skip(lack)
@@ -34,61 +42,103 @@ func (c *checker) names() {
 			check(name)
 		}
 	}
-	if c.begin("the kubeconfig's server against the SANs", needKubeconfig, c.needKubeadm()) {
+	if c.begin("the kubeconfig's server against the SANs and the endpoint", needKubeconfig, c.needKubeadm()) {
 		each(c.againstSANs)
+		for _, s := range servers {
+			c.serverPort(s)
+		}
 	}
 	if c.begin("the kubeconfig's server against the certificate", needKubeconfig, needCertificate) {
 		each(c.againstCertificate)
+		if !c.Now.IsZero() {
+			c.check = "the certificate against the kubeconfig's CA"
+			each(c.againstCA)
+		}
 	}
 	if c.begin("the SANs against the certificate", c.needKubeadm(), needCertificate) {
 		c.staleCertificate()
 	}
 }
 
-// verifiedNames returns the names of the chosen clusters, and what it would
-// need to return them all.
-func (c *checker) verifiedNames() (names []verifiedName, lack string) {
+// servers returns the chosen clusters, the names that a client verifies for
+// them, and what it would need to return a name for each.
+func (c *checker) servers() (servers []server, names []verifiedName, lack string) {
 	if c.Kubeconfig == nil {
-		return nil, ""
+		return nil, nil, ""
 	}
-	const sound = "a kubeconfig without errors"
+	const sound = "a kubeconfig without errors or placeholders"
 	clusters, err := c.Kubeconfig.Select(c.Cluster)
 	for _, f := range errtypes.FindingsOf(err) {
-		f.File, lack = c.Names.Kubeconfig, sound
+		f.Position, lack = c.inKubeconfig(f.Position), sound
+		if c.Cluster != (kubeconfig.Selector{}) {
+			f.Rule = ruleBadInput
+		}
 		c.report.Findings = append(c.report.Findings, f)
 	}
 	for _, cluster := range clusters {
-		key := "server"
-		server, err := url.Parse(cluster.Server)
-		if err != nil || server.Host == "" {
-			server = &url.URL{}
-		} else if cluster.TLSServerName != "" {
-			key = "tls-server-name"
+		s, scheme, ok := c.serverOf(cluster)
+		name := verifiedName{s.host, s.at, s}
+		if ok && cluster.TLSServerName != "" {
+			name.at = c.clusterField(cluster, "tls-server-name")
+			name.Host, err = hostport.ParseHost(cluster.TLSServerName, hostport.Options{Resolvable: true})
+			ok = err == nil
 		}
-		field, pos := c.Kubeconfig.Locate(cluster.Name, key)
-		at := place{field: field, Position: inFile(pos, c.Names.Kubeconfig)}
-
-		host, err := hostport.ParseHost(cmp.Or(cluster.TLSServerName, server.Hostname()), hostport.Options{Resolvable: true})
 		switch {
-		case err != nil || server.Host == "":
-			c.add(at, place{}, errtypes.Finding{Reason: errtypes.InvalidURL, Message: "there is no valid host here", Hint: "check the kubeconfig alone for the cause"})
+		case placeholder.In(cluster.Server) || placeholder.In(cluster.TLSServerName):
 			lack = sound
-		case cluster.InsecureSkipTLSVerify || server.Scheme != "https":
+			continue
+		case !ok:
+			c.add(name.at, place{}, errtypes.Finding{
+				Reason: errtypes.InvalidURL, Message: "there is no valid host here", Hint: `"clustercfg kubeconfig check" gives the cause`,
+			})
+			lack = sound
+			continue
+		case cluster.InsecureSkipTLSVerify || scheme != "https":
 			lack = "a kubeconfig that verifies the server's certificate"
 		default:
-			names = append(names, verifiedName{host, at})
+			names = append(names, name)
 		}
+		servers = append(servers, s)
 	}
-	return names, lack
+	return servers, names, lack
 }
+
+func (c *checker) serverOf(cluster kubeconfig.ClusterEntry) (s server, scheme string, ok bool) {
+	s = server{entry: cluster, port: 443, at: c.clusterField(cluster, "server")}
+	u, err := url.Parse(cluster.Server)
+	if err != nil || u.Host == "" {
+		return s, "", false
+	}
+	if port, err := hostport.ParsePort(u.Port()); err == nil {
+		s.port = port
+	} else if u.Scheme == "http" {
+		s.port = 80
+	}
+	s.host, err = hostport.ParseHost(u.Hostname(), hostport.Options{Resolvable: true})
+	return s, u.Scheme, err == nil || cluster.TLSServerName != ""
+}
+
+func (c *checker) clusterField(cluster kubeconfig.ClusterEntry, key string) place {
+	field, pos := c.Kubeconfig.Locate(cluster.Name, key)
+	return place{field: field, Position: c.inKubeconfig(pos)}
+}
+
+// reissue says how to make the serving certificate again. Without the config,
+// kubeadm would leave out its SANs.
+const reissue = `on each control-plane node, move apiserver.crt and apiserver.key away, ` +
+	`run "kubeadm init phase certs apiserver --config FILE" with that node's kubeadm config, and restart the API server`
 
 func (c *checker) againstSANs(name verifiedName) {
 	sans, complete, err := c.Kubeadm.EffectiveSANs()
 	if !c.usable(err) || certificateFor(sans).VerifyHostname(name.String()) == nil {
 		return
 	}
+	if slices.ContainsFunc(sans, func(s kubeadmcfg.Setting[string]) bool { return placeholder.In(s.Value) }) {
+		c.skip("SANs without placeholders")
+		return
+	}
 	// Point at the list that the name belongs in, or else at the file.
-	home := place{Position: errtypes.Position{File: c.Names.Kubeadm}}
+	home := place{Position: c.inKubeadm(errtypes.Position{})}
 	for _, field := range []string{"apiServer.certSANs", "controlPlaneEndpoint", ""} {
 		if i := slices.IndexFunc(sans, func(s kubeadmcfg.Setting[string]) bool {
 			return s.Position.Line > 0 && strings.HasPrefix(s.Field, field)
@@ -99,6 +149,7 @@ func (c *checker) againstSANs(name verifiedName) {
 	}
 	f := errtypes.Finding{
 		Reason:  ReasonNameNotCovered,
+		Rule:    ruleNameNotInSANs,
 		Message: fmt.Sprintf("%s is not among the API server's SANs in %s", name, home),
 		Hint:    "add it to apiServer.certSANs, or set tls-server-name to kubernetes",
 	}
@@ -138,7 +189,7 @@ func (c *checker) mayBeTheNode(host hostport.Host) bool {
 }
 
 func (c *checker) certificate() place {
-	return place{Position: errtypes.Position{File: c.Names.Certificate}}
+	return place{Position: named(errtypes.Position{}, c.Names.Certificate, "certificate")}
 }
 
 func (c *checker) againstCertificate(name verifiedName) {
@@ -154,8 +205,9 @@ func (c *checker) againstCertificate(name verifiedName) {
 	}
 	f := errtypes.Finding{
 		Reason:  ReasonNameNotCovered,
+		Rule:    ruleNameNotCertified,
 		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 16)),
-		Hint:    "see that apiServer.certSANs has the name, then " + reissue,
+		Hint:    "see that apiServer.certSANs has the name; then, " + reissue,
 	}
 	if len(valid) == 0 {
 		f.Message = fmt.Sprintf("%s is not valid for %s, or any other name", c.certificate(), name)
@@ -170,8 +222,12 @@ func (c *checker) staleCertificate() {
 		return
 	}
 	for _, san := range missing {
+		if placeholder.In(san.Value) {
+			c.skip("SANs without placeholders")
+			continue
+		}
 		c.add(placeOf(c, san), c.certificate(), errtypes.Finding{
-			Severity: errtypes.Warning, Reason: ReasonStaleCertificate,
+			Severity: errtypes.Warning, Reason: ReasonStaleCertificate, Rule: ruleStaleCertificate,
 			Message: fmt.Sprintf("%s is not valid for %s, and kubeadm keeps a certificate that exists", c.certificate(), san.Value),
 			Hint:    reissue,
 		})

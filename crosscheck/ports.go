@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -25,7 +24,7 @@ func (c *checker) ports() {
 	for _, role := range slices.Sorted(maps.Keys(c.Nodes)) {
 		if role != sgrules.ControlPlane && role != sgrules.Worker {
 			c.add(place{field: "nodes"}, place{}, errtypes.Finding{
-				Reason: errtypes.NotFound, Message: "the cluster has no role " + phrase.Quote(string(role)), Hint: "the roles are: control-plane, worker",
+				Reason: errtypes.NotFound, Rule: ruleBadInput, Message: "the cluster has no role " + phrase.Quote(string(role)), Hint: "the roles are: control-plane, worker",
 			})
 		}
 	}
@@ -65,10 +64,8 @@ func override[T any](setting kubeadmcfg.Setting[T], args []kubeadmcfg.Setting[st
 
 func (c *checker) apiPort() {
 	c.check = "the API port against the rules"
-	port, portErr := c.Kubeadm.BindPort()
-	args, _ := c.Kubeadm.Arg(kubeadmcfg.APIServer, "secure-port") // A node's own config has no such arguments.
-	port, argErr := override(port, args, hostport.ParsePort)
-	if !c.usable(portErr, argErr) {
+	port, err := c.bindPort()
+	if !c.usable(err) {
 		return
 	}
 	f := flow{"the API port", placeOf(c, port), sgrules.PortRange{First: port.Value, Last: port.Value}.TCP(), sgrules.ControlPlane}
@@ -213,9 +210,9 @@ func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.En
 			return slices.DeleteFunc(slices.Clone(r.Gaps), func(g sgrules.Gap) bool { return g.Layer != layer || g.Verdict != verdict })
 		}
 		if blocked := gaps(result, sgrules.Blocked); len(blocked) > 0 {
-			c.addGaps(f, who, blocked, errtypes.Finding{Reason: sgrules.ReasonFlowBlocked})
+			c.addGaps(f, who, blocked, errtypes.Finding{Reason: sgrules.ReasonFlowBlocked, Rule: rulePortBlocked})
 		} else if unknown := gaps(result, sgrules.Unknown); len(unknown) > 0 && (addressesKnown || len(gaps(atWorst, sgrules.Blocked)) > 0) {
-			c.addGaps(f, who, unknown, errtypes.Finding{Reason: sgrules.ReasonFlowUnknown, Severity: errtypes.Warning})
+			c.addGaps(f, who, unknown, errtypes.Finding{Reason: sgrules.ReasonFlowUnknown, Rule: rulePortUnknown, Severity: errtypes.Warning})
 		}
 	}
 	return result.Verdict
@@ -228,6 +225,6 @@ func (c *checker) addGaps(f flow, who string, gaps []sgrules.Gap, finding errtyp
 	if rules != (place{}) {
 		finding.Message += ", at " + rules.String()
 	}
-	finding.Hint = fmt.Sprintf("admit %s there, or give kubeadm ports that are admitted", f.traffic)
+	finding.Hint = fmt.Sprintf("admit %s there, or change the kubeadm config to an allowed port", f.traffic)
 	c.add(f.declared, rules, finding)
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/sgrules"
 )
 
 // A network is the addresses of one kind of thing.
@@ -17,9 +20,11 @@ type network struct {
 
 func (c *checker) ranges() {
 	if slices.ContainsFunc(c.VPC, func(p netip.Prefix) bool { return !p.IsValid() }) {
-		c.add(place{field: "vpc"}, place{}, errtypes.Finding{Reason: errtypes.InvalidValue, Message: "a CIDR is not valid"})
+		c.add(place{field: "vpc"}, place{}, errtypes.Finding{Reason: errtypes.InvalidValue, Rule: ruleBadInput, Message: "a CIDR is not valid"})
 	}
-	c.begin("the pod and service subnets against the VPC", c.needKubeadm(), need{"the VPC's CIDRs", len(c.VPC) > 0})
+	if c.begin("the subnets and the advertise address against the VPC", c.needKubeadm(), need{"the VPC's CIDRs", len(c.VPC) > 0}) {
+		c.advertiseAddress()
+	}
 	if !c.begin("the pod subnet against the other ranges", c.needKubeadm()) {
 		return
 	}
@@ -30,6 +35,7 @@ func (c *checker) ranges() {
 	}
 	if len(podSubnets.Value) == 0 {
 		c.skip("networking.podSubnet")
+		c.podSubnetForCNI(placeOf(c, podSubnets))
 	}
 	pods := network{"the pod subnet", podSubnets.Value, placeOf(c, podSubnets)}
 	services := network{"the service subnet", serviceSubnets.Value, placeOf(c, serviceSubnets)}
@@ -43,6 +49,31 @@ func (c *checker) ranges() {
 	c.overlaps(services, nodes)
 }
 
+func (c *checker) advertiseAddress() {
+	addr, err := c.Kubeadm.AdvertiseAddress()
+	if err != nil || !addr.Value.IsGlobalUnicast() || !hasFamily(c.VPC, addr.Value) || contains(c.VPC, addr.Value) {
+		return
+	}
+	c.add(placeOf(c, addr), place{}, errtypes.Finding{
+		Severity: errtypes.Warning, Reason: ReasonOutsideVPC, Rule: ruleOutsideVPC,
+		Message: fmt.Sprintf("%s is outside the VPC %s, so the node probably does not have it on an interface, and etcd cannot listen on it", addr.Value, phrase.List(c.VPC, 3)),
+		Hint:    "advertise the node's private address, and put the public one in controlPlaneEndpoint or apiServer.certSANs",
+	})
+}
+
+// podSubnetForCNI reports a CNI that gets no pod range for its nodes.
+func (c *checker) podSubnetForCNI(at place) {
+	needing := []sgrules.CNI{sgrules.Flannel, sgrules.FlannelWireGuard, sgrules.Canal, sgrules.KubeRouter}
+	byFlag, _ := c.Kubeadm.Arg(kubeadmcfg.ControllerManager, "cluster-cidr") // PodSubnets has read the document without error.
+	if slices.Contains(needing, c.CNI) && len(byFlag) == 0 {
+		c.add(at, place{}, errtypes.Finding{
+			Reason: errtypes.Required, Rule: ruleNoPodSubnet,
+			Message: fmt.Sprintf("%s needs a pod range for each node, and without a pod subnet no node gets one", c.CNI),
+			Hint:    "set networking.podSubnet to the network in the CNI's own config, which is usually 10.244.0.0/16",
+		})
+	}
+}
+
 func (c *checker) overlaps(a, b network) {
 	for _, p := range a.prefixes {
 		for _, q := range b.prefixes {
@@ -50,7 +81,7 @@ func (c *checker) overlaps(a, b network) {
 				continue
 			}
 			message := fmt.Sprintf("%s %s overlaps %s %s", a.name, p, b.name, q)
-			var rule errtypes.Rule
+			rule := ruleVPCOverlap
 			if b.at != (place{}) {
 				message, rule = message+", from "+b.at.String(), ruleKubeadmOverlap
 			}
