@@ -70,6 +70,7 @@ linters:
             - "!$test"
             - "!**/cmd/clustercfg/**"
             - "!**/internal/textdiff/*.go"
+            - "!**/checker/text.go" # It hides credentials in an excerpt as a diff does.
             - "!**/examples/**"
             - "!**/conformance/**"
           deny:

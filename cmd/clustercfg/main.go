@@ -26,6 +26,7 @@ func main() {
 func root() *cobra.Command {
 	return cmdkit.Root(
 		checkcmd.New(),
+		checkcmd.NewRules(),
 		corefilecmd.New(),
 		durationcmd.New(),
 		kubeadmcmd.New(),

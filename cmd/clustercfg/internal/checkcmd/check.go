@@ -1,131 +1,210 @@
-// Package checkcmd is the "clustercfg check" command, which compares the files
-// of one cluster with each other.
+// Package checkcmd holds the commands "clustercfg check", which checks whole
+// folders and streams, and "clustercfg rules".
 package checkcmd
 
 import (
-	"bytes"
-	"crypto/x509"
-	"encoding/pem"
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"os"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/sgcmd"
-	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
-	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/internal/textdiff"
 )
 
 type flags struct {
-	paths   crosscheck.FileNames
-	context string
-	network *sgcmd.Network
-	out     *cmdkit.Output
+	settings    checker.Settings
+	files       map[checker.Format]*string
+	network     *sgcmd.Network
+	out         *cmdkit.Output
+	format      string
+	fix, diff   bool
+	lockTimeout time.Duration
 }
 
-// New returns the command.
+// New returns the check command.
 func New() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check",
-		Short: "Find the faults that show only between a cluster's files",
-		Long: `Find the faults that show only between a cluster's files: a server that the SANs
-or the certificate do not cover, a port that the rules do not admit, a DNS domain
-or address that is not the cluster's, and ranges that overlap.
+		Use:   "check [PATH...]",
+		Short: "Check every cluster config in folders, files and standard input",
+		Long: `Check every cluster config in folders, files and standard input.
 
-Give any of the files. What cannot be checked without the others is listed on
-standard error. For the faults within one file, use that file's own check.`,
-		Example: `  clustercfg check --kubeadm kubeadm.yaml --kubeconfig admin.conf --cert apiserver.crt
-  clustercfg check --kubeadm kubeadm.yaml --corefile Corefile --vpc-cidr 10.40.0.0/16 \
-      --sg groups.json --role control-plane=demo-cp --role worker=demo-node --firewall rules.nft`,
-		Args: cobra.NoArgs,
+Documents are found by their content, also inside ConfigMaps and in the output of
+helm template, kustomize and kubectl get. Each gets its own checks, and those of
+one folder or stream are compared with each other. "-" is standard input.
+
+The summary on standard error says what was checked, and what was not and why.
+To accept a finding, put "# clustercfg:ignore RULE" on its line or above it.
+A .clustercfg.yaml can hold suppressions and the defaults of these flags.`,
+		Example: `  clustercfg check .
+  helm template ./chart | clustercfg check -
+  clustercfg check clusters/prod --kubernetes 1.34      # what would an upgrade break?
+  clustercfg check . --strict --format github
+  clustercfg check --kubeadm kubeadm.yaml --kubeconfig admin.conf --cert apiserver.crt \
+      --sg groups.json --role control-plane=demo-cp --role worker=demo-node --vpc-cidr 10.40.0.0/16`,
+		Args: cobra.ArbitraryArgs,
 	}
 	var f flags
 	set := cmd.Flags()
 	set.SortFlags = false
-	set.StringVar(&f.paths.Kubeadm, "kubeadm", "", "the kubeadm config `FILE`")
-	set.StringVar(&f.paths.Kubeconfig, "kubeconfig", "", "a kubeconfig `FILE`")
-	set.StringVar(&f.context, "context", "", "the `CONTEXT` to check in it (default: the current one)")
-	set.StringVar(&f.paths.Certificate, "cert", "", "the API server's certificate, as a PEM `FILE`")
-	set.StringVar(&f.paths.Corefile, "corefile", "", "the cluster's or the node-local Corefile `FILE`")
-	f.network = sgcmd.NewNetwork(cmd)
+	set.StringVar(&f.settings.Kubernetes, "kubernetes", "", "check for this Kubernetes `VERSION`, and not the one that the documents name")
+	set.StringVar(&f.settings.CoreDNS, "coredns", "", "check for this `VERSION` or image of CoreDNS, and not the one that runs the Corefile")
+	set.StringSliceVar(&f.settings.Plugins, "plugin", nil, "allow the external CoreDNS plugin `NAME`; may be repeated")
+	set.StringVar((*string)(&f.settings.Distro), "distro", "", "the cluster's `DISTRO`, such as kubeadm, k3s or rke2")
+	set.StringVar((*string)(&f.settings.CNI), "cni", "", "the cluster's `CNI`, such as flannel or cilium")
+	set.StringVar(&f.settings.Root, "root", "", "read the files that documents name, with `DIR` standing for /")
 	f.out = cmdkit.NewOutput(cmd)
+	set.StringVar(&f.format, "format", "", "print the findings in `FORMAT`: text, json, github or sarif (default text)")
+	set.BoolVar(&f.fix, "fix", false, "make the fixes that cannot be wrong, and report what is left")
+	set.BoolVar(&f.diff, "diff", false, "print those fixes as a diff, and save nothing")
+	set.DurationVar(&f.lockTimeout, "lock-timeout", 10*time.Second, "how long --fix waits for another writer's lock")
+	f.files = map[checker.Format]*string{
+		checker.Kubeadm:     set.String("kubeadm", "", "the cluster's kubeadm config `FILE`"),
+		checker.Kubeconfig:  set.String("kubeconfig", "", "a kubeconfig `FILE` of the cluster"),
+		checker.Certificate: set.String("cert", "", "the API server's certificate, as a PEM `FILE`"),
+		checker.Corefile:    set.String("corefile", "", "the cluster's or the node-local Corefile `FILE`"),
+	}
+	set.StringVar(&f.settings.Context, "context", "", "the kubeconfig `CONTEXT` of the cluster (default: the current one)")
+	f.network = sgcmd.NewNetwork(cmd)
 	cmd.RunE = f.run
 	return cmd
 }
 
-func (f *flags) run(cmd *cobra.Command, _ []string) error {
-	if f.paths.Kubeadm == "" && f.paths.Kubeconfig == "" {
-		return cmdkit.Usagef("every check needs --kubeadm FILE or --kubeconfig FILE")
+func (f *flags) run(cmd *cobra.Command, paths []string) error {
+	switch {
+	case !slices.Contains([]string{"", "text", "json", "github", "sarif"}, f.format):
+		return cmdkit.Usagef("--format takes text, json, github or sarif")
+	case f.out.JSON && f.format != "" && f.format != "json":
+		return cmdkit.Usagef("--json cannot be combined with --format %s", f.format)
+	case f.fix && f.diff:
+		return cmdkit.Usagef("give --fix to save the fixes or --diff to see them, but not both")
 	}
-	in := crosscheck.Input{Names: crosscheck.FileNames{
-		Kubeadm: cmdkit.Name(f.paths.Kubeadm), Kubeconfig: cmdkit.Name(f.paths.Kubeconfig),
-		Certificate: cmdkit.Name(f.paths.Certificate), Corefile: cmdkit.Name(f.paths.Corefile),
-	}}
-	if cmd.Flags().Changed("context") {
-		if f.paths.Kubeconfig == "" {
-			return cmdkit.Usagef("--context needs --kubeconfig FILE")
-		}
-		in.Cluster = kubeconfig.Context(f.context)
-	}
-	err := errors.Join(
-		read(cmd, "kubeadm", kubeadmcfg.Read, &in.Kubeadm),
-		read(cmd, "kubeconfig", kubeconfig.Read, &in.Kubeconfig),
-		read(cmd, "cert", parseCertificate, &in.Certificate),
-		read(cmd, "corefile", corefile.Read, &in.Corefile),
-		f.network.Read(cmd, &in),
-	)
-	if errtypes.ClassOf(err) == errtypes.Rejected {
-		return f.out.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(err)})
-	} else if err != nil {
+	opts, err := f.options(cmd, paths)
+	if err != nil {
 		return err
 	}
-
-	report := crosscheck.Evaluate(in)
-	for _, skip := range report.Skipped {
-		fmt.Fprintln(cmd.ErrOrStderr(), "not checked:", skip)
+	if len(paths) > 0 {
+		if opts.Roles, err = f.network.TakeRoles(); err != nil {
+			return err
+		}
 	}
-	return f.out.Print(cmd, errtypes.Report{Findings: report.Findings})
+	// A rejected rules file leaves the other files to be checked.
+	var network crosscheck.Input
+	unread := f.network.Read(cmd, &network)
+	if unread != nil && errtypes.ClassOf(unread) != errtypes.Rejected {
+		return unread
+	}
+	opts.Nodes, opts.PrefixLists, opts.VPC, opts.Admins, opts.Clients = network.Nodes, network.PrefixLists, network.VPC, network.Admins, network.Clients
+
+	result, out, err := f.check(cmd, opts)
+	if err != nil {
+		return err
+	}
+	result.Findings = append(result.Findings, errtypes.FindingsOf(unread)...)
+	if err := f.print(out, result, len(paths) > 0); err != nil {
+		return err
+	}
+	if err := result.WriteSummary(cmd.ErrOrStderr()); err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("strict") {
+		result.Strict = f.out.Strict
+	}
+	if result.Failed() {
+		return cmdkit.ErrReported
+	}
+	return nil
 }
 
-// read parses the file of a flag, if that was given.
-func read[T any](cmd *cobra.Command, flag string, parse func(io.Reader) (*T, error), into **T) error {
-	if !cmd.Flags().Changed(flag) {
-		return nil
+// check returns the result, and where its findings go: to standard error if a
+// diff or a fixed stream has taken standard output.
+func (f *flags) check(cmd *cobra.Command, opts checker.Options) (*checker.Result, io.Writer, error) {
+	if f.fix {
+		return f.makeFixes(cmd, opts)
 	}
-	path := cmd.Flag(flag).Value.String()
-	src, err := cmdkit.Open(cmd, path)
-	if err == nil {
-		*into, err = parse(src.Reader())
+	result, err := checker.Check(cmd.Context(), disk{}, opts)
+	if err != nil || !f.diff {
+		return result, cmd.OutOrStdout(), asUsage(err)
+	}
+	_, changes, err := checker.Fix(cmd.Context(), disk{}, opts)
+	for _, c := range changes {
+		_, writeErr := io.WriteString(cmd.OutOrStdout(), textdiff.Unified(c.Name, c.Before, c.After))
+		err = cmp.Or(err, writeErr)
+	}
+	return result, cmd.ErrOrStderr(), err
+}
+
+func (f *flags) makeFixes(cmd *cobra.Command, opts checker.Options) (*checker.Result, io.Writer, error) {
+	streams := slices.DeleteFunc(slices.Clone(opts.Inputs), func(in checker.Input) bool { return in.Data == nil })
+	if len(streams) > 1 {
+		return nil, nil, cmdkit.Usagef("--fix prints a fixed stream, so it takes only one")
+	}
+	result, changes, err := checker.Fix(cmd.Context(), disk{}, opts)
+	if err != nil {
+		return nil, nil, asUsage(err)
+	}
+	for _, c := range changes {
+		if c.Path == "" {
+			streams[0].Data = c.After
+		} else if err := f.save(cmd.Context(), c); err != nil {
+			return nil, nil, err
+		}
+		for _, fixed := range c.Fixed {
+			fmt.Fprintf(cmd.ErrOrStderr(), "fixed: %s: %s [%s]\n", fixed.Position, fixed.Fixes[0].Message, fixed.Rule)
+		}
+	}
+	if len(streams) == 0 {
+		return result, cmd.OutOrStdout(), nil
+	}
+	_, err = cmd.OutOrStdout().Write(streams[0].Data)
+	return result, cmd.ErrOrStderr(), err
+}
+
+func (f *flags) save(ctx context.Context, c checker.Change) error {
+	ctx, cancel := context.WithTimeout(ctx, f.lockTimeout)
+	defer cancel()
+	return c.Save(ctx, onDisk(c.Path))
+}
+
+// asUsage words the refusal of a setting as that of its flag.
+func asUsage(err error) error {
+	if errtypes.ClassOf(err) == errtypes.Rejected {
+		return cmdkit.Usagef("--%w", err)
 	}
 	return err
 }
 
-// parseCertificate returns the first certificate of a PEM file, which in a
-// chain is the server's own.
-func parseCertificate(r io.Reader) (*x509.Certificate, error) {
-	const begin = "-----BEGIN CERTIFICATE-----"
-	src, err := source.Read(r)
-	if err != nil {
-		return nil, err
+func (f *flags) print(w io.Writer, result *checker.Result, byPath bool) error {
+	format := cmp.Or(f.format, result.OutputFormat)
+	switch {
+	case f.out.JSON || format == "json":
+		return cmdkit.WriteJSON(w, result.Findings)
+	case format == "github":
+		return result.WriteGitHub(w)
+	case format == "sarif":
+		return result.WriteSARIF(w)
 	}
-	// pem.Decode passes over a damaged block, so it must not see the next one.
-	_, first, _ := bytes.Cut(src.Text(), []byte(begin))
-	first, _, _ = bytes.Cut(first, []byte("-----BEGIN"))
-	block, _ := pem.Decode(append([]byte(begin), first...))
-	if block == nil {
-		return nil, &errtypes.Finding{
-			Reason: errtypes.WrongKind, Position: src.At(0, 0), Message: "the file holds no PEM certificate, or its first is damaged", Hint: "give apiserver.crt",
-		}
+	// Scripts that name each file by its flag expect one line for each finding.
+	terminal := isTerminal(w)
+	return result.WriteText(w, checker.TextOptions{
+		Excerpts: byPath || terminal, Color: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+	})
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	if !ok {
+		return false
 	}
-	cert, err := x509.ParseCertificate(block.Bytes)
-	if err != nil {
-		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: src.At(0, 0), Message: "the certificate is malformed", Cause: err}
-	}
-	return cert, nil
+	info, err := f.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }

@@ -8,5 +8,5 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/sgcmd"
 )
 
-func TestMain(m *testing.M)    { clitest.Main(m, checkcmd.New, sgcmd.New) }
+func TestMain(m *testing.M)    { clitest.Main(m, checkcmd.New, checkcmd.NewRules, sgcmd.New) }
 func TestScripts(t *testing.T) { clitest.Run(t) }

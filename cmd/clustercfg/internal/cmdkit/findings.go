@@ -30,7 +30,7 @@ func NewOutput(cmd *cobra.Command) *Output {
 func (o *Output) Print(cmd *cobra.Command, report errtypes.Report) error {
 	write := writeLines
 	if o.JSON {
-		write = writeJSON
+		write = WriteJSON
 	}
 	if err := write(cmd.OutOrStdout(), report.Findings); err != nil {
 		return err
@@ -65,7 +65,8 @@ func writeLines(w io.Writer, findings errtypes.Findings) error {
 	return nil
 }
 
-func writeJSON(w io.Writer, findings errtypes.Findings) error {
+// WriteJSON writes findings as the array that --json prints.
+func WriteJSON(w io.Writer, findings errtypes.Findings) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(append(errtypes.Findings{}, findings...)) // None is [], not null.

@@ -1,0 +1,166 @@
+package checker
+
+import (
+	"cmp"
+	"crypto/x509"
+	"path"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+// A cluster is the documents that are read together.
+type cluster struct {
+	*run
+	Settings
+	documents []*document
+	// stated says that the user put these documents together, and not their folder.
+	stated bool
+
+	// What the documents have told about themselves.
+	releases     []held[release.Minor]
+	kubeadms     []held[*kubeadmcfg.File]
+	kubeconfigs  []held[*kubeconfig.File]
+	certificates []held[[]*x509.Certificate] // those that an API server presents
+	corefiles    []held[*corefile.File]
+	groups       []held[sgrules.Groups]
+	firewalls    []*document
+	dnsServers   []held[dnsServer]
+	configMaps   []*document
+	imported     map[*document]bool // the fragments that a Corefile has taken in
+}
+
+// A held is a value with the document that holds it.
+type held[T any] struct {
+	value T
+	*document
+}
+
+// clusters groups the run's documents.
+func (r *run) clusters() []*cluster {
+	type key struct {
+		stated *configCluster
+		stream *file
+		folder string
+	}
+	var all []*cluster
+	byKey := map[key]*cluster{}
+	add := func(k key, d *document, settings Settings) {
+		if byKey[k] == nil {
+			byKey[k] = &cluster{run: r, Settings: r.opts.over(settings), stated: r.opts.OneCluster || k.stated != nil, imported: map[*document]bool{}}
+			all = append(all, byKey[k])
+		}
+		byKey[k].documents = append(byKey[k].documents, d)
+	}
+	for _, d := range r.documents {
+		config := cmp.Or(d.file.folder.config, new(config))
+		stated := slices.DeleteFunc(slices.Clone(config.clusters), func(c *configCluster) bool {
+			return d.file.path == "" || !c.paths.Covers(config.folder.relative(d.file.path))
+		})
+		switch {
+		case r.opts.OneCluster:
+			add(key{}, d, config.Settings)
+		case d.file.path == "":
+			add(key{stream: d.file}, d, config.Settings)
+		case len(stated) == 0:
+			add(key{folder: home(d.file.folder.path)}, d, config.Settings)
+		default:
+			for _, c := range stated { // Several clusters may share a file.
+				add(key{stated: c}, d, c.over(config.Settings))
+			}
+		}
+	}
+	for _, config := range r.configs {
+		for _, c := range config.clusters {
+			if byKey[key{stated: c}] == nil && !r.opts.OneCluster && r.walkedWhole(config.folder) {
+				r.report.Findings = append(r.report.Findings, errtypes.Finding{
+					Severity: errtypes.Warning, Reason: errtypes.NotFound, Rule: ruleBadConfig, Position: c.at,
+					Message: "no document lies in the paths of this cluster", Hint: "correct its paths, or remove it",
+				})
+			}
+		}
+	}
+	return all
+}
+
+// home returns the folder of the cluster that a folder belongs to. A node keeps
+// its static pods, certificates and drop-ins one level down.
+func home(dir string) string {
+	switch path.Base(dir) {
+	case "manifests", "pki", "config.yaml.d":
+		return path.Dir(dir)
+	}
+	return dir
+}
+
+func (c *cluster) check() {
+	type step struct {
+		*document
+		check func() errtypes.Report
+	}
+	var steps []step
+	for _, d := range c.documents {
+		err := d.err
+		var check func() errtypes.Report
+		if err == nil {
+			check, err = d.format.read(c, d)
+		}
+		c.report.Findings = append(c.report.Findings, errtypes.FindingsOf(err)...)
+		if err == nil && check != nil {
+			steps = append(steps, step{d, check})
+		}
+	}
+	// A fragment goes last, to learn whether a Corefile has imported it.
+	for _, fragments := range []bool{false, true} {
+		for _, s := range steps {
+			if isFragment(s.document) == fragments {
+				c.report.Add(s.check())
+			}
+		}
+	}
+	c.compare()
+}
+
+// near returns those of the values that are in the file of d, or all of them if none is.
+func near[T any](values []held[T], d *document) []held[T] {
+	return orElse(where(values, func(h held[T]) bool { return h.file == d.file }), values)
+}
+
+func where[T any](values []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(values), func(v T) bool { return !match(v) })
+}
+
+// tellRelease records the release that a document names, which may be 0.
+func (c *cluster) tellRelease(d *document, own release.Minor) {
+	if own != 0 {
+		c.releases = append(c.releases, held[release.Minor]{own, d})
+	}
+}
+
+// forRelease runs a check for the release that was asked for, or else the
+// document's own, or else the one on which the documents near it agree.
+func (c *cluster) forRelease(d *document, own release.Minor, check func(release.Minor) errtypes.Report) errtypes.Report {
+	if others := near(c.releases, d); own == 0 && len(others) > 0 &&
+		!slices.ContainsFunc(others, func(h held[release.Minor]) bool { return h.value != others[0].value }) {
+		own = others[0].value
+	}
+	target := cmp.Or(release.Parse(c.Kubernetes), own)
+	if own != 0 && target != own {
+		return withoutFixes(check(target))
+	}
+	return check(target)
+}
+
+// withoutFixes is for a check of another release than the one that runs the
+// document now. A fix for the one could break the other.
+func withoutFixes(report errtypes.Report) errtypes.Report {
+	for i := range report.Findings {
+		report.Findings[i].Fixes = nil
+	}
+	return report
+}

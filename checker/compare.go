@@ -1,0 +1,122 @@
+package checker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+)
+
+const (
+	comparison = "the comparison with other files"
+	sayWhich   = "; say which belong together under \"clusters\" in " + configName
+)
+
+// compare runs the checks between a cluster's documents.
+func (c *cluster) compare() {
+	configs := where(c.kubeadms, func(k held[*kubeadmcfg.File]) bool {
+		return slices.Contains(k.value.Kinds(), kubeadmcfg.ClusterConfiguration)
+	})
+	if len(configs) == 0 && len(c.kubeadms) == 1 {
+		configs = c.kubeadms
+	}
+	in := crosscheck.Input{
+		VPC: c.VPC, Admins: c.Admins, Clients: c.Clients, CNI: c.CNI, Now: c.opts.Now, PrefixLists: c.opts.PrefixLists, Nodes: c.checkNodes(),
+	}
+	if len(configs) <= 1 {
+		c.compareAll(in, configs, func(*document) bool { return true })
+		return
+	}
+	// The documents are those of several clusters. Only those of one file surely belong together.
+	in.Nodes = nil
+	for _, k := range configs {
+		alone := len(where(configs, func(other held[*kubeadmcfg.File]) bool { return other.file == k.file })) == 1
+		c.compareAll(in, []held[*kubeadmcfg.File]{k}, func(d *document) bool { return alone && d.file == k.file })
+	}
+	if len(c.kubeconfigs)+len(c.certificates)+len(c.corefiles)+len(c.groups)+len(c.firewalls) > 0 {
+		c.skip(configs[0].position, comparison, "the configs of several clusters are side by side"+sayWhich)
+	}
+}
+
+// compareAll compares at most one kubeadm config with the documents that belong to it.
+func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File], belongs func(*document) bool) {
+	kubeconfigs := c.comparableKubeconfigs(belongs)
+	var at errtypes.Position
+	switch {
+	case len(config) == 1:
+		in.Kubeadm, in.Names.Kubeadm, at = config[0].value, config[0].file.name, config[0].position
+	case len(kubeconfigs) > 0:
+		at = kubeconfigs[0].position
+	default:
+		return
+	}
+	if certificate, ok := sole(c, c.certificates, belongs, "serving certificates"); ok {
+		in.Certificate, in.Intermediates, in.Names.Certificate = certificate.value[0], certificate.value[1:], certificate.file.name
+	}
+	if in.Kubeadm != nil {
+		main, _ := sole(c, where(c.corefiles, servesCluster), belongs, "Corefiles with the kubernetes plugin")
+		cache, _ := sole(c, where(c.corefiles, func(f held[*corefile.File]) bool { return !servesCluster(f) && c.mayBeCache(f) }), belongs, "node-local Corefiles")
+		in.Corefile, in.NodeLocalCorefile = main.value, cache.value
+	}
+	if c.Context != "" {
+		in.Cluster = kubeconfig.Context(c.Context)
+	}
+	alone := !c.stated && len(config)+len(kubeconfigs) == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes) == 0
+	for _, k := range orElse(kubeconfigs, []held[*kubeconfig.File]{{}}) {
+		if in.Kubeconfig = k.value; k.value != nil {
+			in.ReadFile = c.filesNamedBy(k.document)
+		}
+		report := crosscheck.Evaluate(in)
+		c.addComparisons(report.Findings)
+		if alone {
+			c.skip(at, comparison, "no other file of the cluster was found beside it")
+			continue
+		}
+		for _, s := range report.Skipped {
+			c.skip(errtypes.Position{}, s.Check, "needs "+s.Needs)
+		}
+	}
+}
+
+// sole returns the only value that belongs. If there are several, it notes that.
+func sole[T any](c *cluster, values []held[T], belongs func(*document) bool, plural string) (held[T], bool) {
+	values = where(values, func(h held[T]) bool { return belongs(h.document) })
+	if len(values) > 1 {
+		c.skip(values[0].position, comparison, "several "+plural+" are side by side"+sayWhich)
+	}
+	if len(values) != 1 {
+		return held[T]{}, false
+	}
+	return values[0], true
+}
+
+func servesCluster(f held[*corefile.File]) bool {
+	return slices.ContainsFunc(f.value.Blocks(), func(b corefile.Block) bool { return len(b.Find("kubernetes")) > 0 })
+}
+
+// mayBeCache tells a node-local cache from a DNS server that has nothing to do
+// with the cluster.
+func (c *cluster) mayBeCache(f held[*corefile.File]) bool {
+	return c.stated || slices.ContainsFunc(f.value.Blocks(), func(b corefile.Block) bool { return len(b.Find("bind")) > 0 }) &&
+		len(f.value.ClusterDomains()) > 0
+}
+
+// addComparisons adds the findings that are not just one file's own. Those have
+// been reported by its own check, which also knows a placeholder from a fault.
+func (c *cluster) addComparisons(findings errtypes.Findings) {
+	between := []errtypes.Reason{crosscheck.ReasonDomainMismatch, crosscheck.ReasonOutsideSubnet, crosscheck.ReasonWrongFamily, crosscheck.ReasonOverlap}
+	findings = where(findings, func(f errtypes.Finding) bool {
+		return strings.HasPrefix(string(f.Rule), "cluster/") || slices.Contains(between, f.Reason)
+	})
+	// A kubeadm config's own check reports some of these too, but knows less.
+	c.report.Findings = slices.DeleteFunc(c.report.Findings, func(own errtypes.Finding) bool {
+		return strings.HasPrefix(string(own.Rule), "kubeadm/") && slices.ContainsFunc(findings, func(f errtypes.Finding) bool {
+			return own.Rule == f.Rule && own.Position == f.Position && (own.Severity == errtypes.Warning || f.Severity == errtypes.Error)
+		})
+	})
+	c.report.Findings = append(c.report.Findings, findings...)
+}

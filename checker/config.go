@@ -1,0 +1,182 @@
+package checker
+
+import (
+	"io/fs"
+	"net/netip"
+	"path"
+	"sync"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gitignore"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+const configName = ".clustercfg.yaml"
+
+// A config is a .clustercfg.yaml. Its paths are .gitignore patterns that start
+// at its folder.
+type config struct {
+	Settings
+	folder   *folder
+	format   string
+	exclude  gitignore.List
+	ignores  []configIgnore
+	clusters []*configCluster
+}
+
+type configIgnore struct {
+	rule  errtypes.Rule
+	paths gitignore.List // nil for all
+	at    errtypes.Position
+}
+
+type configCluster struct {
+	Settings
+	paths gitignore.List
+	at    errtypes.Position
+}
+
+var configShape = sync.OnceValue(func() *schema.Shape {
+	text := schema.Text.NeverEmpty()
+	texts := schema.ListOf(text)
+	cidrs := schema.ListOf(text.That(func(text string) *errtypes.Finding {
+		if _, err := sgrules.ParseCIDR(text); err != nil {
+			return &errtypes.Finding{Reason: errtypes.InvalidValue, Message: "this is not a CIDR", Hint: "write it like 10.40.0.0/16"}
+		}
+		return nil
+	}))
+	settings := schema.Fields{
+		"kubernetes":                      text.That(judgeKubernetes),
+		"coredns":                         text.That(judgeCoreDNS),
+		"plugins":                         texts,
+		"distro":                          text.That(oneOf(sgrules.Distros()...)),
+		"cni":                             text.That(oneOf(sgrules.CNIs()...)),
+		"context root":                    text,
+		"vpcCIDRs adminCIDRs clientCIDRs": cidrs,
+		"roles":                           schema.Object(schema.Fields{"control-plane worker node": texts}),
+	}
+	return schema.Object(settings, schema.Fields{
+		"version":  schema.Int32.That(judgeConfigVersion),
+		"strict":   schema.Bool,
+		"format":   text.That(oneOf("text", "json", "github", "sarif")),
+		"exclude":  texts,
+		"ignore":   schema.ListOf(schema.Object(schema.Fields{"rule why": schema.Text, "paths": texts})),
+		"clusters": schema.ListOf(schema.Object(settings, schema.Fields{"name": text, "paths": texts})),
+	})
+})
+
+func judgeConfigVersion(version string) *errtypes.Finding {
+	if version == "1" {
+		return nil
+	}
+	return &errtypes.Finding{
+		Reason: errtypes.UnsupportedVersion, Message: "this clustercfg reads only version 1 of the file", Hint: "upgrade clustercfg",
+	}
+}
+
+// readConfig returns the config in src, or nil if it has an error.
+func (t *tree) readConfig(src *source.Source, dir *folder) *config {
+	stream, err := yamltree.Parse(src, yamltree.Options{})
+	if err != nil {
+		t.report.Findings = append(t.report.Findings, errtypes.FindingsOf(err)...)
+		return nil
+	}
+	root := stream.Document(0)
+	faults := schema.Checker{
+		Program: "clustercfg", Rules: schema.Rules{UnknownField: ruleBadConfig, InvalidValue: ruleBadConfig}, Literal: true, NoFixes: true,
+	}.Check(root, configShape()).Findings
+	faults = append(faults, root.Duplicates()...)
+	refuse := func(at yamltree.Place, message, hint string) {
+		f := at.Finding(errtypes.InvalidValue, message, hint)
+		f.Rule = ruleBadConfig
+		faults = append(faults, *f)
+	}
+	for i, doc := range stream.Documents() {
+		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
+			refuse(doc, "the file has a second document", "join it with the first")
+		}
+	}
+	settings := func(at yamltree.Place) Settings {
+		s := settingsOf(at.Node())
+		if name := at.Node().Get("root").Text(); name != "" {
+			if s.Root = path.Join(dir.path, name); path.IsAbs(name) || !t.isDir(s.Root) {
+				refuse(at.Key("root"), "there is no such folder", "give its path from the folder of this file")
+			}
+		}
+		return s
+	}
+
+	c := &config{Settings: settings(root), folder: dir, format: root.Node().Get("format").Text(), exclude: patterns(root.Node().Get("exclude"))}
+	for _, item := range root.Key("ignore").Items() {
+		c.ignores = append(c.ignores, configIgnore{errtypes.Rule(item.Node().Get("rule").Text()), patterns(item.Node().Get("paths")), item.Key("rule").Position()})
+	}
+	for _, item := range root.Key("clusters").Items() {
+		cluster := &configCluster{settings(item), patterns(item.Node().Get("paths")), item.Position()}
+		if cluster.paths == nil {
+			refuse(item, "the cluster has no paths", "list its folders and files under paths")
+		}
+		c.clusters = append(c.clusters, cluster)
+	}
+	if t.report.Findings = append(t.report.Findings, faults...); faults.Err() != nil {
+		return nil
+	}
+	return c
+}
+
+func (t *tree) isDir(name string) bool {
+	if t.fsys == nil {
+		return false
+	}
+	info, err := fs.Stat(t.fsys, name)
+	return err == nil && info.IsDir()
+}
+
+func settingsOf(n *yamltree.Node) Settings {
+	s := Settings{
+		Kubernetes: n.Get("kubernetes").Text(), CoreDNS: n.Get("coredns").Text(), Plugins: texts(n.Get("plugins")),
+		Distro: sgrules.Distro(n.Get("distro").Text()), CNI: sgrules.CNI(n.Get("cni").Text()), Context: n.Get("context").Text(),
+		VPC: cidrs(n.Get("vpcCIDRs")), Admins: cidrs(n.Get("adminCIDRs")), Clients: cidrs(n.Get("clientCIDRs")),
+		Strict: n.Get("strict").Text() == "true",
+	}
+	for role, groups := range n.Get("roles").Fields() {
+		if s.Roles == nil {
+			s.Roles = map[sgrules.Role][]string{}
+		}
+		s.Roles[sgrules.Role(role)] = texts(groups)
+	}
+	return s
+}
+
+func texts(list *yamltree.Node) []string {
+	var texts []string
+	for _, item := range list.Items() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
+// patterns also takes a leading "./", which means nothing to git but is natural here.
+func patterns(list *yamltree.Node) gitignore.List {
+	lines := texts(list)
+	for i, line := range lines {
+		switch {
+		case line == "." || line == "./":
+			lines[i] = "*"
+		case len(line) > 2 && line[:2] == "./":
+			lines[i] = line[1:]
+		}
+	}
+	return gitignore.Parse(lines)
+}
+
+func cidrs(list *yamltree.Node) []netip.Prefix {
+	var cidrs []netip.Prefix
+	for _, text := range texts(list) {
+		cidr, _ := sgrules.ParseCIDR(text) // The shape has judged it.
+		cidrs = append(cidrs, cidr)
+	}
+	return cidrs
+}

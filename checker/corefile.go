@@ -1,0 +1,187 @@
+package checker
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+func corefileFormat() *format {
+	return &format{
+		name: Corefile, noun: "Corefile",
+		marks:   []string{"Corefile", ".:53 {", "forward . ", "in-addr.arpa", "fallthrough", "kubernetes cluster.local"},
+		named:   isCorefileName,
+		isText:  isCorefile,
+		headers: []string{header("kind", "ConfigMap"), `(?m)^\s+"?(Corefile|[\w.-]+\.override)"?:`},
+		read:    readCorefile,
+		rules:   corefile.CheckRules,
+	}
+}
+
+func isCorefileName(name string) bool {
+	base := path.Base(name)
+	ext := path.Ext(base)
+	return strings.EqualFold(ext, ".Corefile") || strings.TrimSuffix(base, ext) == "Corefile" && ext != ".yaml" && ext != ".yml" && ext != ".json"
+}
+
+// isFragment reports whether d is a key of coredns-custom, which CoreDNS reads
+// only as an import.
+func isFragment(d *document) bool {
+	ext := path.Ext(d.key)
+	return (ext == ".override" || ext == ".server") && strings.Contains(nameOf(d.holder.object), "dns")
+}
+
+// serverBlock matches the line that opens a block for a zone.
+var serverBlock = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\(\w+\)|[\w.:/, -]*[.:][\w.:/, -]*?)\s*\{$`)
+})
+
+func isCorefile(d *document) bool {
+	first := firstLine(d.src.Text())
+	if isFragment(d) || isCorefileName(d.base()) && !strings.HasPrefix(first, "apiVersion:") {
+		return true
+	}
+	if !strings.HasSuffix(first, "{") || strings.HasSuffix(first, ": {") || !serverBlock().MatchString(first) {
+		return false
+	}
+	// Caddy has the same syntax, but none of these directives.
+	for line := range lines(d.src.Text()) {
+		if word, _, _ := strings.Cut(line, " "); slices.Contains([]string{"forward", "kubernetes", "hosts", "loop", "loadbalance", "whoami"}, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
+	f, err := corefile.Read(d.src.Reader())
+	if d.holder != nil {
+		f, err = corefile.ReadKey(d.key, d.src.Reader())
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !isFragment(d) {
+		c.corefiles = append(c.corefiles, held[*corefile.File]{f, d})
+	}
+	return func() errtypes.Report {
+		if c.imported[d] {
+			return errtypes.Report{}
+		}
+		var report errtypes.Report
+		for _, server := range orElse(c.serversOf(d), []dnsServer{{}}) {
+			report.Add(c.checkCorefile(f, d, server))
+		}
+		return report
+	}, nil
+}
+
+func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer) errtypes.Report {
+	opts := corefile.CheckOptions{
+		CoreDNSVersion: cmp.Or(c.CoreDNS, server.image), ExtraPlugins: c.Plugins, NodeCache: server.nodeCache, Expand: c.filesAround(d, server),
+	}
+	// A pod may mount a second Corefile that it only imports, or does not read.
+	if d.key == server.corefile {
+		opts.ProbePorts = server.probes
+	}
+	report := f.Evaluate(opts)
+	if server.custom {
+		report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool {
+			if f.Reason == corefile.ReasonUnknownPlugin {
+				report.Skipped = append(report.Skipped, errtypes.Skip{Position: f.Position, What: "an unknown plugin", Why: "the image is a custom build of CoreDNS"})
+			}
+			return f.Reason == corefile.ReasonUnknownPlugin
+		})
+	}
+	if c.CoreDNS != "" && server.image != "" {
+		return withoutFixes(report)
+	}
+	return report
+}
+
+// A dnsServer is a container that runs CoreDNS.
+type dnsServer struct {
+	image     string // empty for a custom build, whose tag is not a CoreDNS release
+	nodeCache bool
+	custom    bool
+	corefile  string // the name of the file that it starts on
+	probes    []uint16
+	mounts    []mount
+}
+
+// dnsWorkloadFormat is the workloads that say how their Corefile is run.
+func dnsWorkloadFormat() *format {
+	return &format{
+		marks:    []string{"coredns", "node-cache"},
+		isObject: func(n *yamltree.Node) bool { return podSpec(n) != nil },
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			spec := d.object.Key(podSpec(d.object.Node())...).Node()
+			for _, container := range spec.Get("containers").Items() {
+				if server, ok := dnsServerOf(container, spec); ok {
+					c.dnsServers = append(c.dnsServers, held[dnsServer]{server, d})
+				}
+			}
+			return nil, nil
+		},
+	}
+}
+
+func dnsServerOf(container, pod *yamltree.Node) (dnsServer, bool) {
+	image := container.Get("image").Text()
+	program, _ := splitImage(image)
+	s := dnsServer{nodeCache: strings.Contains(program, "node-cache"), corefile: "Corefile", mounts: mountsOf(container, pod)}
+	args := slices.Concat(texts(container.Get("command")), texts(container.Get("args")))
+	conf := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-")+"=", "conf=") })
+	switch {
+	case s.nodeCache:
+		s.image = image
+	case strings.HasSuffix(program, "coredns"):
+		s.image = image
+	case conf >= 0 || container.Get("name").Text() == "coredns":
+		s.custom = true
+	default:
+		return s, false // such as a sidecar
+	}
+	if conf >= 0 && !s.nodeCache {
+		if _, file, ok := strings.Cut(args[conf], "="); ok {
+			s.corefile = path.Base(file)
+		} else if conf+1 < len(args) {
+			s.corefile = path.Base(args[conf+1])
+		}
+	}
+	for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
+		port := container.Get(probe, "httpGet", "port").Text()
+		for _, named := range container.Get("ports").Items() {
+			if port != "" && named.Get("name").Text() == port {
+				port = named.Get("containerPort").Text()
+			}
+		}
+		if n, err := strconv.ParseUint(port, 10, 16); err == nil && !slices.Contains(s.probes, uint16(n)) {
+			s.probes = append(s.probes, uint16(n))
+		}
+	}
+	return s, true
+}
+
+// serversOf returns the containers that mount the ConfigMap of d.
+func (c *cluster) serversOf(d *document) []dnsServer {
+	if d.holder == nil {
+		return nil
+	}
+	var servers []dnsServer
+	for _, s := range near(where(c.dnsServers, func(s held[dnsServer]) bool {
+		return sameNamespace(s.document, d.holder) &&
+			slices.ContainsFunc(s.value.mounts, func(m mount) bool { return m.configMap == nameOf(d.holder.object) })
+	}), d) {
+		servers = append(servers, s.value)
+	}
+	return servers
+}

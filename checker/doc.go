@@ -1,0 +1,17 @@
+// Package checker checks a whole repository, chart or node. It finds a cluster's
+// documents by their content, in folders, files and streams of manifests. It
+// gives each its own checks, and compares those of one cluster with each other.
+// It is what "clustercfg check" runs.
+//
+// [Check] reads from an [io/fs.FS] and changes nothing. [Fix] also works out the
+// edits that cannot be wrong, and leaves saving them to the caller.
+//
+// A file that is not a cluster's config draws no finding, and neither does a
+// template that is not rendered yet. What was found but could not be judged is
+// listed in the result, with the cause.
+//
+// A ".clustercfg.yaml" gives the [Settings] for its folder and those below it.
+// A finding is suppressed there, or by a comment on its line or above it:
+//
+//	# clustercfg:ignore kubeadm/deprecated we migrate in March
+package checker

@@ -1,0 +1,291 @@
+package checker
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/manifest"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// A document is a part of a file that has one format.
+type document struct {
+	format   *format
+	file     *file
+	src      *source.Source
+	position errtypes.Position
+	object   yamltree.Place // if the format's isObject recognised it
+	err      error          // why it could not be parsed, if it could not
+
+	// holder is the ConfigMap that has the document under key, or nil.
+	holder *document
+	key    string
+}
+
+// base returns the name that the document has as a file.
+func (d *document) base() string {
+	if d.holder != nil {
+		return d.key
+	}
+	return path.Base(d.file.name)
+}
+
+func (d *document) as(f *format, src *source.Source) *document {
+	return &document{format: f, file: d.file, src: src, position: src.Position(0), holder: d.holder, key: d.key}
+}
+
+// find adds the documents of a file to the run.
+func (r *run) find(f *file) {
+	whole := &document{file: f, src: f.src}
+	switch {
+	case f.format != "":
+		r.documents = append(r.documents, r.demanded(whole, formatNamed(f.format))...)
+	case f.path == "" && f.src.Blank() != nil:
+		empty := errtypes.FindingsOf(f.src.Blank())[0]
+		empty.Hint = "check that the command before the pipe succeeded"
+		r.report.Findings = append(r.report.Findings, empty)
+	case isTemplate(f):
+		r.skip(f.src.At(0, 0), "a template", unrendered)
+	default:
+		r.documents = append(r.documents, r.documentsIn(whole)...)
+	}
+}
+
+// demanded returns the documents of a file that must have the format f, or hold
+// it in a ConfigMap.
+func (r *run) demanded(whole *document, f *format) []*document {
+	byObject := f.isObject != nil && !f.ownsFile
+	found := where(r.documentsIn(whole), func(d *document) bool {
+		return d.format.name == "" || d.format == f && (d.holder != nil || byObject)
+	})
+	if slices.ContainsFunc(found, func(d *document) bool { return d.format == f }) {
+		return found
+	}
+	d := whole.as(f, whole.src) // Its reader says why, if it is something else.
+	if byObject {
+		d.err = &errtypes.Finding{Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: whole.src.At(0, 0), Message: "the input holds no " + f.noun}
+	}
+	return []*document{d}
+}
+
+const unrendered = "it is not rendered yet; check the output of its tool instead"
+
+func isTemplate(f *file) bool {
+	name := strings.TrimSuffix(strings.TrimSuffix(f.path, ".yaml"), ".yml")
+	switch path.Ext(name) {
+	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb", ".sed", ".in":
+		return true
+	}
+	has := func(text string) bool { return bytes.Contains(f.src.Text(), []byte(text)) }
+	return strings.Contains("/"+f.path, "/templates/") && has("{{") && (has("{{-") || has(".Values") || has(".Release") || has("{{ include"))
+}
+
+// documentsIn returns the documents in a whole file, or in a value of a ConfigMap.
+func (r *run) documentsIn(whole *document) []*document {
+	if f := formatWhere(func(f *format) bool { return f.isText != nil && f.isText(whole) }); f != nil {
+		return []*document{whole.as(f, whole.src)}
+	}
+	parts := split(whole.src)
+	for i := range parts {
+		if allMarks().in(parts[i].src.Text()) {
+			parts[i].read(whole)
+		}
+	}
+	joinOwned(whole, parts)
+
+	var found []*document
+	for _, p := range parts {
+		switch {
+		case p.err == nil:
+		case holdsPlaceholder(p.src.Text()) && p.documents != nil:
+			r.skip(p.src.Position(0), "a template", unrendered)
+			continue
+		case p.documents == nil && whole.file.path == "":
+			r.skip(p.src.Position(0), "a document", "it is not well-formed YAML, and not of a format that clustercfg knows")
+		}
+		for _, d := range p.documents {
+			if found = append(found, d); d.err == nil && d.format.name == "" && isConfigMap(d.object.Node()) {
+				found = append(found, r.documentsHeldBy(d)...)
+			}
+		}
+	}
+	return found
+}
+
+func (r *run) documentsHeldBy(configMap *document) []*document {
+	if configMap.holder != nil && configMap.holder.holder != nil {
+		return nil // Add-ons are shipped as manifests in a ConfigMap, but nothing nests deeper.
+	}
+	var found []*document
+	for key, value := range configMap.object.Node().Get("data").Fields() {
+		if value.Kind() != yamltree.KindString {
+			continue
+		}
+		if src, err := configMap.object.Key("data", key).Nested(); err == nil {
+			found = append(found, r.documentsIn(&document{file: configMap.file, src: src, holder: configMap, key: key})...)
+		}
+	}
+	return found
+}
+
+// A part is the text between two document separators. Each is parsed alone, so
+// that a malformed one does not hide the others.
+type part struct {
+	src        *source.Source
+	start, end int
+	parsed     bool
+	err        error
+	documents  []*document
+}
+
+func split(src *source.Source) []part {
+	text := src.Text()
+	var parts []part
+	start := 0
+	for at := 1; at < len(text); at += 3 {
+		i := bytes.Index(text[at:], []byte("---"))
+		if i < 0 {
+			break
+		}
+		at += i
+		if strings.IndexByte("\r\n", text[at-1]) >= 0 && (at+3 == len(text) || strings.IndexByte(" \t\r\n", text[at+3]) >= 0) {
+			parts, start = append(parts, part{src: src.Slice(start, at), start: start, end: at}), at
+		}
+	}
+	if start == 0 {
+		return []part{{src: src, end: len(text)}}
+	}
+	return append(parts, part{src: src.Slice(start, len(text)), start: start, end: len(text)})
+}
+
+func (p *part) read(whole *document) {
+	p.parsed = true
+	stream, err := yamltree.Parse(p.src, yamltree.Options{Manifest: true})
+	if p.err = err; err != nil {
+		if strings.HasPrefix(firstLine(p.src.Text()), "%YAML") { // It needs the document after it, which does not need it.
+			p.err = nil
+		}
+		if f := formatWhere(p.hasHeadersOf); f != nil {
+			p.blame(whole, f)
+		}
+		return
+	}
+	for object := range manifest.Objects(stream) {
+		if object.Node().Get("sops") != nil { // Its values are encrypted.
+			continue
+		}
+		f := formatWhere(func(f *format) bool { return f.isObject != nil && f.isObject(object.Node()) })
+		if f != nil && (!f.ownsFile || object.Path() == "") {
+			d := whole.as(f, p.src)
+			d.object, d.position = object, object.Position()
+			p.documents = append(p.documents, d)
+		}
+	}
+}
+
+// blame makes a part that is not well formed a broken document of format f.
+func (p *part) blame(whole *document, f *format) {
+	d := whole.as(f, p.src)
+	d.err, p.documents = p.err, []*document{d}
+}
+
+func (p *part) hasHeadersOf(f *format) bool {
+	// A script or a README without a telling name may quote a whole config.
+	first := strings.Trim(firstWord(p.src.Text()), `"'`)
+	if bytes.HasPrefix(p.src.Text(), []byte("#!")) || !strings.Contains(first, ":") && !strings.HasPrefix(first, "{") {
+		return false
+	}
+	return f.headers != nil && !slices.ContainsFunc(f.headers, func(pattern string) bool { return !regexp.MustCompile(pattern).Match(p.src.Text()) })
+}
+
+// joinOwned handles a format whose reader takes a whole file. If the parts hold
+// no manifest and all are well formed, they become one document. Otherwise each
+// run of that format's parts does.
+func joinOwned(whole *document, parts []part) {
+	i := slices.IndexFunc(parts, func(p part) bool { return p.documents != nil && p.documents[0].format.ownsFile })
+	if i < 0 {
+		return
+	}
+	owner := parts[i].documents[0].format
+	owned := func(p part) bool {
+		return p.err == nil && p.documents != nil &&
+			(p.documents[0].format == owner || owner.absorbs != "" && p.documents[0].format.name == owner.absorbs)
+	}
+	if !slices.ContainsFunc(parts, func(p part) bool { return !owned(p) && isManifest(p.src.Text()) }) {
+		sound := true
+		for i := range parts {
+			if !parts[i].parsed {
+				parts[i].read(whole)
+			}
+			if parts[i].err != nil {
+				parts[i].blame(whole, owner)
+				sound = false
+			}
+		}
+		if sound {
+			clear(parts)
+			parts[0].documents = []*document{whole.as(owner, whole.src)}
+			return
+		}
+	}
+	for first := 0; first < len(parts); first++ {
+		last := first
+		for ; last < len(parts) && owned(parts[last]); last++ {
+			parts[last].documents = nil
+		}
+		if last > first {
+			parts[first].documents = []*document{whole.as(owner, whole.src.Slice(parts[first].start, parts[last-1].end))}
+			first = last
+		}
+	}
+}
+
+func isManifest(text []byte) bool {
+	return bytes.Contains(text, []byte("\nmetadata:")) || bytes.Contains(text, []byte(`"metadata":`))
+}
+
+// lines yields the lines of text that are neither blank nor comments, trimmed.
+func lines(text []byte) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		for len(text) > 0 {
+			end := bytes.IndexAny(text, "\r\n")
+			if end < 0 {
+				end = len(text) - 1
+			}
+			line := bytes.TrimSpace(text[:end+1])
+			if text = text[end+1:]; len(line) > 0 && line[0] != '#' && !yield(string(line)) {
+				return
+			}
+		}
+	}
+}
+
+func firstLine(text []byte) string {
+	for line := range lines(text) {
+		if !strings.HasPrefix(line, "---") || strings.HasPrefix(line, "----") {
+			return line
+		}
+	}
+	return ""
+}
+
+func firstWord(text []byte) string {
+	word, _, _ := strings.Cut(firstLine(text), " ")
+	return word
+}
+
+func holdsPlaceholder(text []byte) bool {
+	for line := range lines(text) {
+		// A bare $WORD breaks no YAML, and is common in a Corefile.
+		if strings.HasPrefix(line, "%{") || strings.HasPrefix(line, "$") || placeholder.In(line) && strings.ContainsAny(strings.ReplaceAll(line, "{$", ""), "{%") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,67 @@
+package checker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+func kubeadmFormat() *format {
+	return &format{
+		name: Kubeadm, noun: "kubeadm config",
+		marks:    []string{"kubeadm.k8s.io", "ClusterConfiguration", "InitConfiguration", "JoinConfiguration"},
+		isObject: isKubeadm,
+		headers:  []string{header("apiVersion", `kubeadm\.k8s\.io/`)},
+		ownsFile: true, absorbs: ComponentConfig,
+		read:  readKubeadm,
+		rules: kubeadmcfg.CheckRules,
+	}
+}
+
+func isKubeadm(n *yamltree.Node) bool {
+	apiVersion, kind := n.Get("apiVersion").Text(), kubeadmcfg.Kind(n.Get("kind").Text())
+	// Other projects have kinds of these names too. Without an apiVersion it is a patch.
+	return strings.HasPrefix(apiVersion, "kubeadm.k8s.io") || strings.HasPrefix(apiVersion, "kubeadm") &&
+		slices.Contains([]kubeadmcfg.Kind{kubeadmcfg.ClusterConfiguration, kubeadmcfg.InitConfiguration, kubeadmcfg.JoinConfiguration}, kind)
+}
+
+func readKubeadm(c *cluster, d *document) (func() errtypes.Report, error) {
+	f, err := kubeadmcfg.Read(d.src.Reader())
+	if err != nil {
+		return nil, err
+	}
+	c.kubeadms = append(c.kubeadms, held[*kubeadmcfg.File]{f, d})
+	version, _ := f.KubernetesVersion() // Its own check reports a fault.
+	own := release.Parse(version.Value[strings.LastIndex(version.Value, "/")+1:])
+	if label, minor, ok := strings.Cut(version.Value, "-"); ok && (label == "stable" || label == "latest") {
+		own = release.Parse(minor)
+	}
+	c.tellRelease(d, own)
+	return func() errtypes.Report {
+		if own == 0 && c.Kubernetes == "" && slices.Contains(f.Kinds(), kubeadmcfg.ClusterConfiguration) {
+			return f.Evaluate(kubeadmcfg.CheckOptions{}) // The config beside it may be another cluster's.
+		}
+		return c.forRelease(d, own, func(target release.Minor) errtypes.Report {
+			if target == own {
+				return f.Evaluate(kubeadmcfg.CheckOptions{})
+			}
+			return f.Evaluate(kubeadmcfg.CheckOptions{KubeadmVersion: target.String()})
+		})
+	}, nil
+}
+
+// describeWith completes a cluster's description from its kubeadm config. A
+// setting that cannot be read is left at its default.
+func describeWith(description *sgrules.Cluster, f *kubeadmcfg.File) {
+	pods, _ := f.PodSubnets()
+	port, _ := f.BindPort()
+	description.Pods, description.APIPort = pods.Value, port.Value
+	if ranges, _ := f.Arg(kubeadmcfg.APIServer, "service-node-port-range"); len(ranges) > 0 {
+		description.NodePorts, _ = sgrules.ParsePortRange(ranges[len(ranges)-1].Value)
+	}
+}

@@ -1,0 +1,136 @@
+package checker
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+)
+
+func kubeconfigFormat() *format {
+	return &format{
+		name: Kubeconfig, noun: "kubeconfig",
+		marks:    []string{"clusters:", `"clusters"`, "current-context"},
+		isObject: isKubeconfig,
+		headers:  []string{header("clusters", ""), header("kind", `Config\b`) + "|" + header("current-context", "") + `|(?m)^ *- cluster:\s*\n +(server|certificate-)`},
+		ownsFile: true,
+		read:     readKubeconfig,
+		rules:    kubeconfig.CheckRules,
+	}
+}
+
+func isKubeconfig(n *yamltree.Node) bool {
+	if strings.Contains(n.Get("apiVersion").Text(), "/") { // Many tools call their own files Config.
+		return false
+	}
+	switch n.Get("kind").Text() {
+	case "Config":
+		return n.Get("clusters") != nil || n.Get("contexts") != nil || n.Get("users") != nil
+	case "":
+		for _, item := range n.Get("clusters").Items() {
+			cluster := item.Get("cluster")
+			if cluster.Get("server") != nil || cluster.Get("certificate-authority-data") != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func readKubeconfig(c *cluster, d *document) (func() errtypes.Report, error) {
+	f, err := kubeconfig.Read(d.src.Reader())
+	if err != nil {
+		return func() errtypes.Report {
+			return sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)})
+		}, nil
+	}
+	c.kubeconfigs = append(c.kubeconfigs, held[*kubeconfig.File]{f, d})
+	return func() errtypes.Report {
+		return sparingPlaceholders(d, f.Evaluate(kubeconfig.CheckOptions{Now: c.opts.Now, ReadFile: c.filesNamedBy(d)}))
+	}, nil
+}
+
+// sparingPlaceholders turns the findings about a value with a placeholder into
+// skips. A kubeconfig's own check takes the file for one that kubectl reads as it is.
+func sparingPlaceholders(d *document, report errtypes.Report) errtypes.Report {
+	if len(report.Findings) == 0 || !placeholder.In(string(d.src.Text())) {
+		return report
+	}
+	stream, err := yamltree.Parse(d.src, yamltree.Options{})
+	if err != nil {
+		return report
+	}
+	report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool {
+		path, err := yamlpath.Parse(f.Field)
+		if err != nil {
+			return false
+		}
+		at, err := path.Existing(stream.Document(0))
+		if err != nil || !schema.Unfilled(at.Node()) {
+			return false
+		}
+		report.Skipped = append(report.Skipped, schema.Skip(at))
+		return true
+	})
+	return report
+}
+
+// filesNamedBy returns the way to read the files that a kubeconfig names. An
+// absolute path starts at the root, or else at the top of the file system.
+func (c *cluster) filesNamedBy(d *document) func(string) ([]byte, error) {
+	return func(name string) ([]byte, error) {
+		isFile := d.holder == nil && d.file.path != ""
+		switch {
+		case c.fsys == nil, !isFile && (c.Root == "" || !path.IsAbs(name)), d.holder != nil:
+			return nil, errors.ErrUnsupported // A pod has files of its own.
+		case path.IsAbs(name):
+			name = path.Join(cmp.Or(c.Root, "."), path.Clean(name))
+		default:
+			name = path.Join(d.file.folder.path, name)
+		}
+		if strings.HasPrefix(name, "../") {
+			return nil, errors.ErrUnsupported
+		}
+		src, err := readSource(c.fsys, name, name)
+		if err != nil {
+			return nil, err
+		}
+		return src.Bytes(), nil
+	}
+}
+
+// comparableKubeconfigs returns those with which a client calls this cluster.
+func (c *cluster) comparableKubeconfigs(belongs func(*document) bool) []held[*kubeconfig.File] {
+	return where(c.kubeconfigs, func(k held[*kubeconfig.File]) bool {
+		clusters := k.value.Clusters()
+		switch {
+		case !belongs(k.document):
+			return false
+		case k.file.format == Kubeconfig:
+			return true
+		case c.Context != "":
+			has := func(k held[*kubeconfig.File]) bool {
+				return slices.ContainsFunc(k.value.Contexts(), func(e kubeconfig.ContextEntry) bool { return e.Name == c.Context })
+			}
+			return has(k) || !slices.ContainsFunc(c.kubeconfigs, has) // If none has it, that is an error.
+		case len(clusters) > 1 && !c.stated:
+			c.skip(k.position, comparison, "the kubeconfig has several clusters; name the context of this one")
+			return false
+		}
+		// The API server reads the address of a webhook from a file of the same format.
+		return len(clusters) > 0 && !isWebhook(clusters[0].Server)
+	})
+}
+
+func isWebhook(server string) bool {
+	_, rest, _ := strings.Cut(server, "://")
+	return strings.Contains(strings.TrimSuffix(rest, "/"), "/") || strings.Contains(rest, ".svc")
+}

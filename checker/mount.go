@@ -1,0 +1,180 @@
+package checker
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// A mount is a ConfigMap that a container sees as a folder.
+type mount struct {
+	configMap string
+	dir       string            // without the first slash; empty if only one file is mounted
+	items     map[string]string // the file of each key, or nil for all keys by their names
+}
+
+func mountsOf(container, pod *yamltree.Node) []mount {
+	var mounts []mount
+	for _, at := range container.Get("volumeMounts").Items() {
+		for _, volume := range pod.Get("volumes").Items() {
+			if volume.Get("name").Text() != at.Get("name").Text() || volume.Get("configMap") == nil {
+				continue
+			}
+			m := mount{configMap: volume.Get("configMap", "name").Text()}
+			if at.Get("subPath") == nil {
+				m.dir = strings.TrimPrefix(path.Clean(at.Get("mountPath").Text()), "/")
+			}
+			for _, item := range volume.Get("configMap", "items").Items() {
+				if m.items == nil {
+					m.items = map[string]string{}
+				}
+				m.items[item.Get("key").Text()] = item.Get("path").Text()
+			}
+			mounts = append(mounts, m)
+		}
+	}
+	return mounts
+}
+
+// A podFS is the files that a Corefile sees: the keys of the ConfigMaps that
+// are at hand, over the folder that stands for the root.
+type podFS struct {
+	*cluster
+	from  *document
+	dirs  []string // those that a ConfigMap fills
+	files map[string]configMapKey
+}
+
+type configMapKey struct {
+	configMap *document
+	key       string
+}
+
+// filesAround returns what the Corefile of d can import. Without a workload, it
+// assumes the folders of CoreDNS's usual manifests.
+func (c *cluster) filesAround(d *document, server dnsServer) corefile.ExpandOptions {
+	files := &podFS{cluster: c, from: d, files: map[string]configMapKey{}}
+	opts := corefile.ExpandOptions{FS: files, Covers: files.covers}
+	if d.holder == nil {
+		if c.Root != "" {
+			opts.Dir = "etc/coredns"
+			if dir := relativePath(c.Root, d.file.folder.path); d.file.path != "" && fs.ValidPath(dir) {
+				opts.Dir = dir
+			}
+		}
+		return opts
+	}
+	mounts := server.mounts
+	if mounts == nil && !isFragment(d) {
+		mounts = []mount{{configMap: "coredns-custom", dir: "etc/coredns/custom"}}
+	}
+	for _, m := range mounts {
+		if m.configMap == nameOf(d.holder.object) {
+			opts.Dir = m.dir
+		}
+		var maps []held[*document]
+		for _, other := range c.configMaps {
+			if nameOf(other.object) == m.configMap && sameNamespace(other, d.holder) {
+				maps = append(maps, held[*document]{other, other})
+			}
+		}
+		if maps = near(maps, d); len(maps) == 1 && m.dir != "" {
+			files.add(m, maps[0].value)
+		}
+	}
+	return opts
+}
+
+func (p *podFS) add(m mount, configMap *document) {
+	p.dirs = append(p.dirs, m.dir)
+	for key := range configMap.object.Node().Get("data").Fields() {
+		if name, ok := m.items[key]; ok {
+			p.files[path.Join(m.dir, name)] = configMapKey{configMap, key}
+		} else if m.items == nil {
+			p.files[path.Join(m.dir, key)] = configMapKey{configMap, key}
+		}
+	}
+}
+
+func (p *podFS) mounted(name string) bool {
+	return slices.Contains(p.dirs, path.Dir(name)) || p.files[name].configMap != nil
+}
+
+func (p *podFS) covers(name string) bool { return p.Root != "" || p.mounted(name) }
+
+// Glob implements [fs.GlobFS].
+func (p *podFS) Glob(pattern string) ([]string, error) {
+	if !p.mounted(pattern) && p.Root != "" {
+		root, err := fs.Sub(p.fsys, p.Root)
+		if err != nil {
+			return nil, err
+		}
+		return fs.Glob(root, pattern)
+	}
+	var names []string
+	for name := range p.files {
+		if ok, err := path.Match(pattern, name); err != nil {
+			return nil, err
+		} else if ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// Open implements [fs.FS].
+func (p *podFS) Open(name string) (fs.File, error) {
+	src, err := p.source(name)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return sourceFile{src.Reader(), path.Base(name)}, nil
+}
+
+func (p *podFS) source(name string) (*source.Source, error) {
+	if at, ok := p.files[name]; ok {
+		for _, d := range p.documents {
+			if d.holder == at.configMap && d.key == at.key && isFragment(d) {
+				p.imported[d] = true
+			}
+		}
+		return at.configMap.object.Key("data", at.key).Nested()
+	}
+	if p.mounted(name) || p.Root == "" || !fs.ValidPath(name) {
+		return nil, fs.ErrNotExist
+	}
+	full, dir := path.Join(p.Root, name), p.from.file.folder
+	if f := p.kept[full]; f != nil { // It may have been fixed by now.
+		return f.src, nil
+	}
+	return readSource(p.fsys, full, path.Join(dir.name, relativePath(dir.path, full)))
+}
+
+// relativePath returns the path from one name of a file system to another.
+func relativePath(from, to string) string {
+	rel, _ := filepath.Rel(filepath.FromSlash("/"+from), filepath.FromSlash("/"+to)) // Both start at one root.
+	return filepath.ToSlash(rel)
+}
+
+// A sourceFile is a source as a file, and as the description of that file.
+type sourceFile struct {
+	source.Carrier
+	name string
+}
+
+func (f sourceFile) Stat() (fs.FileInfo, error) { return f, nil }
+func (f sourceFile) Close() error               { return nil }
+func (f sourceFile) Name() string               { return f.name }
+func (f sourceFile) Size() int64                { return int64(f.Source().Size()) }
+func (f sourceFile) Mode() fs.FileMode          { return 0o444 }
+func (f sourceFile) ModTime() time.Time         { return time.Time{} }
+func (f sourceFile) IsDir() bool                { return false }
+func (f sourceFile) Sys() any                   { return nil }

@@ -1,0 +1,193 @@
+package checker
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
+	"github.com/clustercfg/clustercfg/sgrules/sgjson"
+)
+
+func securityGroupsFormat() *format {
+	marks := []string{`"IpPermissions"`, `"IsEgress"`, `"aws_security_group`, `"aws_vpc_security_group`, `"aws_default_security_group`}
+	has := func(d *document, texts ...string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(d.src.Text(), []byte(text)) })
+	}
+	return &format{
+		name: SecurityGroups, noun: "security-group file",
+		marks: marks,
+		isText: func(d *document) bool {
+			// Terraform's own JSON syntax, and API descriptions, have the marks too.
+			return bytes.HasPrefix(bytes.TrimSpace(d.src.Text()), []byte("{")) && has(d, marks...) &&
+				has(d, `"SecurityGroups":`, `"SecurityGroupRules":`, `"terraform_version"`) && !has(d, `"shapes":`)
+		},
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			groups, err := sgjson.Read(d.src.Reader())
+			if err != nil {
+				return nil, err
+			}
+			if len(groups) > 0 {
+				c.groups = append(c.groups, held[sgrules.Groups]{groups, d})
+			}
+			return func() errtypes.Report { return errtypes.Report{Findings: c.checkGroups(groups)} }, nil
+		},
+		rules: sgrules.CheckRules,
+	}
+}
+
+func (c *cluster) checkGroups(groups sgrules.Groups) (findings errtypes.Findings) {
+	for _, g := range groups {
+		findings = append(findings, g.Check(sgrules.CheckOptions{PrefixLists: c.opts.PrefixLists})...)
+	}
+	return findings
+}
+
+// firewallStart matches the first line, after comments, of a ruleset of nft,
+// iptables-save or firewalld, and of what "ufw status" prints.
+var firewallStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(table +((ip6?|inet|arp|bridge|netdev) +\S+|\S+ *\{)|flush ruleset|(add|delete|destroy) table |define \w+ *=|` +
+		`\*(filter|nat|mangle|raw|security)$|<zone[ >]|Status: (in)?active$)`)
+})
+
+func firewallFormat() *format {
+	return &format{
+		name: Firewall, noun: "host firewall",
+		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "</zone>", "Status: active"},
+		isText: func(d *document) bool {
+			for line := range lines(d.src.Text()) {
+				if !strings.HasPrefix(line, "<?xml") {
+					isZone := strings.HasPrefix(line, "<zone")
+					// Other programs have zones in XML too.
+					return firewallStart().MatchString(line) && (!isZone || firewalldElement().Match(d.src.Text()))
+				}
+			}
+			return false
+		},
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			_, err := hostfw.Read(d.src.Reader())
+			if err == nil {
+				c.firewalls = append(c.firewalls, d)
+			}
+			return nil, err
+		},
+		rules: sgrules.CheckRules,
+	}
+}
+
+var firewalldElement = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<(short>|service name=|port (port|protocol)=|interface name=|source address=)|<zone target=`)
+})
+
+// checkNodes returns the rules of each role. If the distribution is known, it
+// also checks that they admit all of its traffic.
+func (c *cluster) checkNodes() map[sgrules.Role]sgrules.Endpoint {
+	nodes := c.opts.Nodes
+	if len(nodes) == 0 {
+		nodes = c.foundNodes()
+	}
+	if len(nodes) == 0 {
+		return nil
+	}
+	const flows = "that the security groups and firewalls admit the cluster's traffic"
+	if c.Distro == "" {
+		for _, node := range c.opts.Nodes {
+			c.report.Findings = append(c.report.Findings, c.checkGroups(node.Groups)...)
+		}
+		c.skip(errtypes.Position{}, flows, "needs the distribution (--distro)")
+		return nodes
+	}
+	description := sgrules.Cluster{Distro: c.Distro, CNI: c.CNI, VPC: c.VPC, Admins: c.Admins, Clients: c.Clients}
+	if len(c.kubeadms) == 1 {
+		describeWith(&description, c.kubeadms[0].value)
+	}
+	report, err := sgrules.Evaluate(description, nodes, sgrules.CheckOptions{PrefixLists: c.opts.PrefixLists})
+	for _, f := range errtypes.FindingsOf(err) {
+		c.skip(f.Position, flows, f.Error())
+	}
+	c.report.Findings = append(c.report.Findings, report.Findings...)
+	for _, flow := range report.Skipped {
+		c.skip(errtypes.Position{}, "the flow "+flow.Name, "needs the addresses of its two ends, such as --admin-cidr and --vpc-cidr")
+	}
+	return nodes
+}
+
+func (c *cluster) foundNodes() map[sgrules.Role]sgrules.Endpoint {
+	nodes := map[sgrules.Role]sgrules.Endpoint{}
+	for role, groups := range c.groupsByRole() {
+		nodes[role] = sgrules.Endpoint{Groups: groups}
+	}
+	if firewall := c.hostFirewall(); firewall != nil {
+		for _, role := range []sgrules.Role{sgrules.ControlPlane, sgrules.Worker} {
+			nodes[role] = sgrules.Endpoint{Groups: nodes[role].Groups, Firewall: firewall}
+		}
+	}
+	return nodes
+}
+
+// groupsByRole gives the groups to the roles, if it is plain which has which. A
+// lone group may be anything's, so it counts only if the user has said that the
+// files are a cluster's.
+func (c *cluster) groupsByRole() map[sgrules.Role]sgrules.Groups {
+	file, ok := sole(c, c.groups, func(*document) bool { return true }, "files of security groups")
+	if !ok {
+		return nil
+	}
+	groups, roles := file.value, c.Roles
+	_, noControlPlane := groups.Find(string(sgrules.ControlPlane))
+	_, noWorker := groups.Find(string(sgrules.Worker))
+	switch {
+	case roles != nil:
+	case noControlPlane == nil && noWorker == nil:
+		roles = map[sgrules.Role][]string{sgrules.ControlPlane: {string(sgrules.ControlPlane)}, sgrules.Worker: {string(sgrules.Worker)}}
+	case len(groups) == 1 && (c.stated || c.Distro != "" || len(c.kubeadms) > 0):
+		roles = map[sgrules.Role][]string{sgrules.AnyNode: {groups[0].ID}}
+	default:
+		c.skip(file.position, "that the security groups admit the cluster's traffic", "needs the groups of each role (--role)")
+	}
+	byRole := map[sgrules.Role]sgrules.Groups{}
+	for _, role := range slices.Sorted(maps.Keys(roles)) {
+		for _, name := range roles[role] {
+			g, err := groups.Find(name)
+			for _, f := range errtypes.FindingsOf(err) {
+				f.Rule, f.Position = ruleBadConfig, file.position
+				c.report.Findings = append(c.report.Findings, f)
+				return nil
+			}
+			for _, r := range []sgrules.Role{sgrules.ControlPlane, sgrules.Worker} {
+				if role == r || role == sgrules.AnyNode {
+					byRole[r] = append(byRole[r], g)
+				}
+			}
+		}
+	}
+	return byRole
+}
+
+// hostFirewall returns the firewall of every node. Several files are one host's
+// only if they are the zones of firewalld, or iptables' rules for each family.
+func (c *cluster) hostFirewall() sgrules.Firewall {
+	if len(c.firewalls) == 0 {
+		return nil
+	}
+	var files []io.Reader
+	var kinds []string
+	for _, d := range c.firewalls {
+		files, kinds = append(files, d.src.Reader()), append(kinds, path.Ext(d.base()))
+	}
+	slices.Sort(kinds)
+	if len(files) > 1 && !slices.Equal(kinds, []string{".v4", ".v6"}) && !slices.Equal(slices.Compact(kinds), []string{".xml"}) {
+		c.skip(c.firewalls[0].position, "that the host firewalls admit the cluster's traffic", "several are side by side; give each to its role with --firewall")
+		return nil
+	}
+	firewall, err := hostfw.Read(files[0])
+	c.report.Findings = append(c.report.Findings, errtypes.FindingsOf(err)...)
+	return firewall
+}

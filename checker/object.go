@@ -1,0 +1,50 @@
+package checker
+
+import (
+	"path"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// configMapFormat is the ConfigMaps whose values are searched for documents. One
+// that holds a document has that document's marks, so these are only for fragments.
+func configMapFormat() *format {
+	return &format{
+		marks:    []string{".override", ".server:", `.server"`},
+		isObject: isConfigMap,
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			c.configMaps = append(c.configMaps, d)
+			return nil, nil
+		},
+	}
+}
+
+func isConfigMap(n *yamltree.Node) bool { return n.Get("kind").Text() == "ConfigMap" }
+
+func nameOf(object yamltree.Place) string { return object.Node().Get("metadata", "name").Text() }
+
+// sameNamespace reports whether two objects may end up in one namespace.
+func sameNamespace(a, b *document) bool {
+	x, y := a.object.Node().Get("metadata", "namespace").Text(), b.object.Node().Get("metadata", "namespace").Text()
+	return x == "" || y == "" || x == y
+}
+
+// podSpec returns the path of the pod in a workload, or nil for another object.
+func podSpec(n *yamltree.Node) []string {
+	switch n.Get("kind").Text() {
+	case "Pod":
+		return []string{"spec"}
+	case "Deployment", "DaemonSet", "StatefulSet":
+		return []string{"spec", "template", "spec"}
+	}
+	return nil
+}
+
+// splitImage returns the last part of an image's name, and its tag.
+func splitImage(image string) (name, tag string) {
+	image, _, _ = strings.Cut(image, "@")
+	name, tag, _ = strings.Cut(path.Base(image), ":")
+	return name, tag
+}

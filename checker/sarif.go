@@ -1,0 +1,161 @@
+package checker
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// These are the parts of SARIF 2.1.0 that a result needs.
+type (
+	sarifLog struct {
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name  string      `json:"name"`
+				Rules []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		ColumnKind  string            `json:"columnKind"`
+		Invocations []sarifInvocation `json:"invocations"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifRule struct {
+		ID    string    `json:"id"`
+		Short sarifText `json:"shortDescription"`
+		Full  sarifText `json:"fullDescription"`
+		Help  sarifText `json:"help"`
+	}
+	sarifInvocation struct {
+		Successful    bool        `json:"executionSuccessful"`
+		Notifications []sarifNote `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNote struct {
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations,omitempty"`
+	}
+	sarifResult struct {
+		RuleID errtypes.Rule `json:"ruleId"`
+		sarifNote
+		Related []sarifLocation `json:"relatedLocations,omitempty"`
+		Fixes   []sarifFix      `json:"fixes,omitempty"`
+	}
+	sarifLocation struct {
+		ID       int `json:"id,omitempty"`
+		Physical struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   *sarifRegion  `json:"region,omitempty"`
+		} `json:"physicalLocation"`
+	}
+	sarifArtifact struct {
+		URI string `json:"uri"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn,omitempty"`
+		EndLine     int `json:"endLine,omitempty"`
+		EndColumn   int `json:"endColumn,omitempty"`
+	}
+	sarifFix struct {
+		Description sarifText     `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion `json:"deletedRegion"`
+		Inserted sarifText   `json:"insertedContent"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+)
+
+// WriteSARIF writes the result as a SARIF 2.1.0 log, for code scanning. What was
+// not checked is in the log's notifications.
+func (r *Result) WriteSARIF(w io.Writer) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Invocations: []sarifInvocation{{Successful: true}}, Results: []sarifResult{}}
+	run.Tool.Driver.Name, run.Tool.Driver.Rules = "clustercfg", []sarifRule{}
+	for _, info := range Rules() {
+		if slices.ContainsFunc(r.Findings, func(f errtypes.Finding) bool { return f.Rule == info.Rule }) {
+			full := sarifMessage(strings.TrimSpace(info.Summary + " " + info.Detail))
+			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{string(info.Rule), sarifMessage(info.Summary), full, full})
+		}
+	}
+	for _, s := range r.Skipped {
+		note := sarifNote{"note", sarifMessage("not checked: " + s.What + ": " + s.Why), sarifLocations(s.Position, errtypes.Position{})}
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, note)
+	}
+	for _, f := range r.Findings {
+		result := sarifResult{RuleID: ruleOf(f), sarifNote: sarifNote{f.Severity.String(), sarifMessage(describe(f)), sarifLocations(f.Position, f.End)}}
+		for _, other := range f.Related {
+			for _, location := range sarifLocations(other, errtypes.Position{}) {
+				location.ID = len(result.Related) + 1
+				result.Related = append(result.Related, location)
+			}
+		}
+		if file := r.files[f.File]; file != nil {
+			for _, fix := range f.Fixes {
+				result.Fixes = append(result.Fixes, sarifFixOf(file, fix))
+			}
+		}
+		run.Results = append(run.Results, result)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(sarifLog{"2.1.0", []sarifRun{run}})
+}
+
+// ruleOf gives a finding that has no rule the name of its reason.
+func ruleOf(f errtypes.Finding) errtypes.Rule { return cmp.Or(f.Rule, errtypes.Rule(f.Reason)) }
+
+// sarifMessage escapes what SARIF would read as a placeholder or a link.
+func sarifMessage(text string) sarifText {
+	text = strings.NewReplacer("{", "{{", "}", "}}").Replace(text)
+	if strings.Contains(text, "](") {
+		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
+	}
+	return sarifText{text}
+}
+
+func sarifURI(name string) sarifArtifact {
+	u := url.URL{Path: path.Clean(name)}
+	if path.IsAbs(name) {
+		u.Scheme = "file"
+	}
+	return sarifArtifact{u.String()}
+}
+
+func sarifLocations(start, end errtypes.Position) []sarifLocation {
+	if start.File == "" {
+		return nil
+	}
+	var l sarifLocation
+	l.Physical.Artifact = sarifURI(start.File)
+	if start.Line > 0 {
+		l.Physical.Region = &sarifRegion{start.Line, start.Column, end.Line, end.Column}
+	}
+	return []sarifLocation{l}
+}
+
+func sarifFixOf(file *file, fix errtypes.Fix) sarifFix {
+	change := sarifChange{Artifact: sarifURI(file.name)}
+	bom := file.src.Size() - len(file.src.Text())
+	for _, s := range fix.Splices {
+		start, end := file.src.Position(s.Start-bom), file.src.Position(s.End-bom)
+		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{start.Line, start.Column, end.Line, end.Column}, sarifText{s.Text}})
+	}
+	return sarifFix{sarifMessage(fix.Message), []sarifChange{change}}
+}

@@ -1,0 +1,130 @@
+package checker
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/textdiff"
+)
+
+// TextOptions are the options of [Result.WriteText].
+type TextOptions struct {
+	// Excerpts adds the line of the file under each finding, with its credentials hidden.
+	Excerpts bool
+	// Color adds the escape codes of a terminal.
+	Color bool
+}
+
+// The escape codes for a terminal.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	yellow = "1;33"
+)
+
+// WriteText writes each finding as "file:line:column: severity: field: message
+// (hint) [rule]". A control character from a file or its name is written as an
+// escape, so that it cannot start a line or steer the terminal.
+func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
+	paint := func(code, text string) string {
+		if !opts.Color {
+			return text
+		}
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	}
+	out := bufio.NewWriter(w)
+	var shown *file
+	var lines []string
+	for _, f := range r.Findings {
+		color := red
+		if f.Severity == errtypes.Warning {
+			color = yellow
+		}
+		if at := printable(f.Position.String()); at != "" {
+			// GitHub Actions takes a line that starts with "::" for a command.
+			if strings.HasPrefix(strings.TrimSpace(at), "::") {
+				at = "./" + at
+			}
+			fmt.Fprint(out, paint(bold, at+":"), " ")
+		}
+		fmt.Fprint(out, paint(color, f.Severity.String()+":"), " ", printable(describe(f)))
+		if f.Rule != "" {
+			fmt.Fprint(out, " ", paint(faint, "["+string(f.Rule)+"]"))
+		}
+		fmt.Fprintln(out)
+
+		if file := r.files[f.File]; opts.Excerpts && file != nil && f.Line > 0 {
+			if file != shown {
+				shown, lines = file, textdiff.SafeLines(file.src.Bytes())
+			}
+			if text, marks := excerpt(file, lines, f); text != "" {
+				fmt.Fprintln(out, paint(faint, fmt.Sprintf("%5d |", f.Line)), text)
+				if marks != "" {
+					fmt.Fprintln(out, paint(faint, fmt.Sprintf("%*s |", max(5, len(strconv.Itoa(f.Line))), "")), paint(color, marks))
+				}
+			}
+		}
+	}
+	return out.Flush()
+}
+
+// describe returns "field: message (hint)".
+func describe(f errtypes.Finding) string {
+	f.Position = errtypes.Position{}
+	return f.Error()
+}
+
+// excerpt returns the part of a finding's line around it, and the marks to put
+// under that. lines are those of the file, with their credentials hidden.
+func excerpt(file *file, lines []string, f errtypes.Finding) (text, marks string) {
+	const before, width = 60, 140
+	if last, _ := file.src.LineColumn(len(file.src.Text())); f.Line > len(lines) || len(lines) < last-1 {
+		return "", "" // The lines were counted in another way.
+	}
+	whole := strings.TrimRight(lines[f.Line-1], "\r\n")
+	line, column := []rune(whole), f.Column-1
+	// Past a hidden credential, the columns are no longer those of the file.
+	if hidden, _, ok := strings.Cut(whole, "REDACTED"); column > len(line) || ok && column > len([]rune(hidden)) {
+		column = -1
+	}
+	start, end := 0, len(line)
+	if end > width {
+		start = max(column-before, 0)
+		end = min(start+width, end)
+	}
+	show := func(from, to int) string { return printable(strings.ReplaceAll(string(line[from:to]), "\t", "    ")) }
+	lead := ""
+	if start > 0 {
+		lead = "..."
+	}
+	if text = lead + show(start, end); end < len(line) {
+		text += "..."
+	}
+	if column < 0 {
+		return text, ""
+	}
+	length := 1
+	if f.End.Line == f.Line && f.End.Column > f.Column {
+		length = max(len([]rune(show(column, min(f.End.Column-1, end)))), 1)
+	}
+	return text, strings.Repeat(" ", len([]rune(lead+show(start, column)))) + strings.Repeat("^", length)
+}
+
+// printable writes each character that is not a visible one or a space as an escape.
+func printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
