@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // ValidateExecutable returns nil if path leads to a regular file that the
@@ -21,6 +22,9 @@ import (
 func ValidateExecutable(path string) error {
 	if path == "" {
 		return emptyPath("path")
+	}
+	if isContent(path) {
+		return notAPath()
 	}
 	info, err := stat(path)
 	if err != nil {
@@ -66,4 +70,18 @@ func stat(path string) (fs.FileInfo, error) {
 
 func emptyPath(field string) error {
 	return &errtypes.Finding{Reason: errtypes.Required, Field: field, Message: "must not be empty"}
+}
+
+// isContent reports whether path names no file, and is the content of one
+// instead, which no error may repeat.
+func isContent(path string) bool {
+	if !redact.IsContent(path) {
+		return false
+	}
+	_, err := os.Lstat(path)
+	return err != nil
+}
+
+func notAPath() error {
+	return &errtypes.Finding{Reason: errtypes.InvalidValue, Message: redact.NotAPath}
 }

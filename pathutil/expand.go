@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // Expand replaces a leading "~" with the current user's home directory, and a
@@ -27,6 +28,9 @@ func Expand(path string) (string, error) {
 	name, rest := path[1:], ""
 	if i := strings.IndexFunc(name, isSeparator); i >= 0 {
 		name, rest = name[:i], name[i:]
+	}
+	if redact.IsContent(name) {
+		return "", notAPath()
 	}
 	home, err := homeOf(name)
 	switch {

@@ -26,6 +26,8 @@ func EnsureLink(target, link string) (changed bool, err error) {
 		return false, emptyPath("target")
 	case link == "":
 		return false, emptyPath("link")
+	case isContent(target), isContent(link):
+		return false, notAPath()
 	}
 	dir, _ := filepath.Split(link)
 	resolved := target

@@ -5,6 +5,7 @@ package pathutil_test
 import (
 	"os"
 	"os/user"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -157,4 +158,15 @@ func TestEnsureLinkInParallel(t *testing.T) {
 		}()
 	}
 	wg.Wait()
+}
+
+func TestContentIsNotRepeated(t *testing.T) {
+	const content = "users:\n- user: {token: s3cret}\n"
+	_, expandErr := pathutil.Expand("~" + content)
+	_, targetErr := pathutil.EnsureLink(content, filepath.Join(t.TempDir(), "link"))
+	_, linkErr := pathutil.EnsureLink(t.TempDir(), content)
+	for _, err := range []error{expandErr, targetErr, linkErr, pathutil.ValidateExecutable(content)} {
+		require.ErrorIs(t, err, errtypes.InvalidValue)
+		assert.NotContains(t, err.Error(), "s3cret")
+	}
 }

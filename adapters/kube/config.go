@@ -15,8 +15,11 @@ import (
 )
 
 // ToAPIConfig returns f as clientcmd loads it. If f has a path, the relative
-// paths in it are made absolute. Unlike clientcmd's errors, ours show no token.
+// paths in it are made absolute. Unlike clientcmd's errors, its own show no token.
 func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
+	if f == nil {
+		return nil, isNil("the kubeconfig")
+	}
 	config, err := clientcmd.Load(f.Bytes())
 	if err != nil {
 		duplicates := slices.DeleteFunc(f.Check(), func(finding errtypes.Finding) bool { return finding.Reason != errtypes.Duplicate })
@@ -41,6 +44,9 @@ func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 // current one for "". It uses nothing but f: no environment variable, no
 // in-cluster fallback and no default server.
 func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
+	if f == nil {
+		return nil, isNil("the kubeconfig")
+	}
 	context = cmp.Or(context, f.CurrentContext())
 	// Extract explains a context, cluster or user that is missing.
 	only, err := f.Extract(context, kubeconfig.ExtractOptions{KeepPaths: true})
@@ -52,8 +58,8 @@ func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if findings := only.Check(); findings.Err() != nil {
-		return nil, cmp.Or(inOriginal(findings, f).Err(), findings.Err())
+	if err := refusals(f.Evaluate(kubeconfig.CheckOptions{Context: context}).Findings).Err(); err != nil {
+		return nil, err
 	}
 	config, err := ToAPIConfig(only)
 	if err != nil {
@@ -61,24 +67,24 @@ func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
 	}
 	restConfig, err := clientcmd.NewNonInteractiveClientConfig(*config, context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
-		// What Check leaves for client-go to find is a file that cannot be read.
-		return nil, fmt.Errorf("context %q: %w", context, err)
+		return nil, fmt.Errorf("context %q: %w", context, err) // A named file cannot be read.
 	}
 	return restConfig, nil
 }
 
-// inOriginal returns the findings about f that say the same as some about an
-// extract of it, since those have the right fields and lines.
-func inOriginal(extract errtypes.Findings, f *kubeconfig.File) errtypes.Findings {
-	return slices.DeleteFunc(f.Check(), func(a errtypes.Finding) bool {
-		return !slices.ContainsFunc(extract, func(b errtypes.Finding) bool { return a.Reason == b.Reason && a.Message == b.Message })
+// refusals drops the findings that do not stop client-go: it takes the later of
+// two equal keys, and a program may register auth providers that kubectl lacks.
+func refusals(findings errtypes.Findings) errtypes.Findings {
+	return slices.DeleteFunc(findings, func(f errtypes.Finding) bool {
+		return f.Reason == errtypes.DuplicateKey ||
+			f.Rule == "kubeconfig/removed-auth-provider" || f.Rule == "kubeconfig/invalid-auth-provider"
 	})
 }
 
 // FromAPIConfig returns config as a kubeconfig, in the layout that kubectl writes.
 func FromAPIConfig(config *api.Config) (*kubeconfig.File, error) {
 	if config == nil {
-		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the config is nil"}
+		return nil, isNil("the config")
 	}
 	data, err := clientcmd.Write(*config)
 	if err != nil {
@@ -90,4 +96,8 @@ func FromAPIConfig(config *api.Config) (*kubeconfig.File, error) {
 // refusal wraps an error of clientcmd, whose text may quote credentials.
 func refusal(path, message string, cause error) error {
 	return &errtypes.Finding{Reason: errtypes.InvalidValue, Position: errtypes.Position{File: path}, Message: message, Cause: cause}
+}
+
+func isNil(what string) error {
+	return &errtypes.Finding{Reason: errtypes.Required, Message: what + " is nil"}
 }

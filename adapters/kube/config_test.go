@@ -63,7 +63,7 @@ func TestConversions(t *testing.T) {
 func TestErrorsShowNoToken(t *testing.T) {
 	for extra, reason := range map[string]errtypes.Reason{
 		"- {name: u, user: {token: s3cret}}\n":                    errtypes.Duplicate,
-		"extensions: [{name: x, extension: s3cret}, {name: x}]\n": errtypes.InvalidValue,
+		"extensions: [{name: x, extension: s3cret}, {name: x}]\n": errtypes.Duplicate,
 	} {
 		f, err := kubeconfig.Parse([]byte(config + extra))
 		require.NoError(t, err)
@@ -71,6 +71,36 @@ func TestErrorsShowNoToken(t *testing.T) {
 		require.ErrorIs(t, err, reason)
 		assert.NotContains(t, err.Error(), "s3cret")
 	}
+}
+
+func TestRESTConfigJudgesOnlyItsOwnContext(t *testing.T) {
+	// Both servers have the same fault, in the same words.
+	f, err := kubeconfig.Parse([]byte(strings.Replace(config, "https://a.test", "a.test", 1)))
+	require.NoError(t, err)
+	_, err = kube.ToRESTConfig(f, "b")
+	findings := errtypes.FindingsOf(err)
+	require.Len(t, findings, 1)
+	assert.Equal(t, "clusters[1].cluster.server", findings[0].Field)
+
+	for _, provider := range []string{"gcp", "our-own"} {
+		f, err = kubeconfig.Parse([]byte(strings.NewReplacer(", certificate-authority: ca.crt", "", "token: s3cret", "auth-provider: {name: "+provider+"}").Replace(config)))
+		require.NoError(t, err)
+		_, err = kube.ToRESTConfig(f, "a")
+		assert.NoError(t, err)
+	}
+}
+
+func TestNilAndZeroArguments(t *testing.T) {
+	ignore := func(_ any, err error) error { return err }
+	for _, err := range []error{
+		ignore(kube.ToAPIConfig(nil)), ignore(kube.ToRESTConfig(nil, "")), ignore(kube.FromAPIConfig(nil)),
+		ignore(kube.MoveEndpoint(t.Context(), nil, "a:1", kube.MoveEndpointOptions{})),
+	} {
+		assert.ErrorIs(t, err, errtypes.Required)
+	}
+	assert.NoError(t, ignore(kube.ToAPIConfig(new(kubeconfig.File))))
+	assert.ErrorIs(t, ignore(kube.ToRESTConfig(new(kubeconfig.File), "")), errtypes.Empty)
+	assert.Empty(t, kube.ToErrorList(nil, nil))
 }
 
 func TestToErrorList(t *testing.T) {

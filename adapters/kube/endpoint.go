@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 
@@ -39,22 +40,25 @@ type MoveEndpointOptions struct {
 // kube-proxy reads its kubeconfig only when it starts, and the kubeconfigs on
 // the nodes are not touched.
 func MoveEndpoint(ctx context.Context, client corev1client.ConfigMapsGetter, endpoint string, opts MoveEndpointOptions) (changed []string, err error) {
+	if ctx == nil || client == nil {
+		return nil, isNil("the context or the client")
+	}
 	if _, port, err := net.SplitHostPort(endpoint); err != nil || port == "" {
 		return nil, &errtypes.Finding{
 			Reason: errtypes.InvalidPort, Field: "controlPlaneEndpoint",
 			Message: "the endpoint is not a host with a port", Hint: "write it like lb.example.com:6443 or [fd00::1]:6443",
 		}
 	}
-	setEndpoint := func(data []byte) ([]byte, error) {
-		k, err := kubeadmcfg.Parse(data)
+	setEndpoint := func(r io.Reader) ([]byte, error) {
+		k, err := kubeadmcfg.Read(r)
 		if err != nil {
 			return nil, err
 		}
 		err = k.SetControlPlaneEndpoint(endpoint, kubeadmcfg.SetEndpointOptions{DropOldHost: opts.DropOldHost})
 		return k.Bytes(), err
 	}
-	setServer := func(data []byte) ([]byte, error) {
-		f, err := kubeconfig.Parse(data)
+	setServer := func(r io.Reader) ([]byte, error) {
+		f, err := kubeconfig.Read(r)
 		if err != nil {
 			return nil, err
 		}
@@ -90,11 +94,19 @@ func MoveEndpoint(ctx context.Context, client corev1client.ConfigMapsGetter, end
 // A document is one key of a ConfigMap, with the edit to make to it.
 type document struct {
 	namespace, name, key string
-	edit                 func([]byte) ([]byte, error)
+	edit                 func(io.Reader) ([]byte, error)
 	optional             bool // the ConfigMap need not exist
 }
 
 func (d document) String() string { return d.namespace + "/" + d.name }
+
+// A namedReader gives the findings about a document the name of its ConfigMap.
+type namedReader struct {
+	io.Reader
+	name string
+}
+
+func (r namedReader) Name() string { return r.name }
 
 // edited reads the ConfigMap and returns it with the edit made, or nil if there
 // is nothing to change.
@@ -109,9 +121,9 @@ func (d document) edited(ctx context.Context, client corev1client.ConfigMapsGett
 	if !ok {
 		return nil, &errtypes.Finding{Reason: errtypes.NotFound, Position: errtypes.Position{File: d.String()}, Message: "the ConfigMap has no key " + d.key}
 	}
-	after, err := d.edit([]byte(before))
+	after, err := d.edit(namedReader{strings.NewReader(before), d.String()})
 	if err != nil {
-		return nil, errtypes.FindingsOf(err).InFile(d.String()).Err()
+		return nil, err
 	}
 	if string(after) == before {
 		return nil, nil

@@ -1,13 +1,13 @@
 package kubeconfig_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -110,6 +110,35 @@ func randomStep(t *testing.T, r *rand.Rand) step {
 			return rename(m.Contexts, a, b)
 		}},
 		{"RemoveContext", func(f *kubeconfig.File) error { return f.RemoveContext(a) }, func(m *api.Config) bool { return removeContext(m, a) }},
+		{"RemoveCluster", func(f *kubeconfig.File) error { return f.RemoveCluster(a) }, func(m *api.Config) bool {
+			return m.Clusters[a] != nil && removeUnused(m, a, "")
+		}},
+		{"RemoveUser", func(f *kubeconfig.File) error { return f.RemoveUser(a) }, func(m *api.Config) bool {
+			return m.AuthInfos[a] != nil && removeUnused(m, "", a)
+		}},
+		{"Remove", func(f *kubeconfig.File) error {
+			_, err := f.Remove(kubeconfig.Names{Contexts: []string{a, b}, Clusters: []string{c}}, kubeconfig.RemoveOptions{IgnoreMissing: true})
+			return err
+		}, func(m *api.Config) bool {
+			removeContext(m, a)
+			removeContext(m, b)
+			return m.Clusters[c] == nil || removeUnused(m, c, "")
+		}},
+		{"Prune", func(f *kubeconfig.File) error {
+			_, err := f.Prune(kubeconfig.PruneOptions{})
+			if errors.Is(err, errtypes.Empty) { // clientcmd cannot tell an empty file from one without entries.
+				return nil
+			}
+			return err
+		}, func(m *api.Config) bool {
+			for name := range m.Clusters {
+				removeUnused(m, name, "")
+			}
+			for name := range m.AuthInfos {
+				removeUnused(m, "", name)
+			}
+			return true
+		}},
 		{"Merge", func(f *kubeconfig.File) error {
 			other, err := kubeconfig.Parse([]byte(meaning(t, incoming)))
 			require.NoError(t, err)
@@ -157,13 +186,20 @@ func removeContext(m *api.Config, name string) bool {
 	}
 	delete(m.Contexts, name)
 	follow(&m.CurrentContext, name, "")
-	rest := slices.Collect(maps.Values(m.Contexts))
-	if !slices.ContainsFunc(rest, func(c *api.Context) bool { return c.Cluster == gone.Cluster }) {
-		delete(m.Clusters, gone.Cluster)
+	removeUnused(m, gone.Cluster, "")
+	removeUnused(m, "", gone.AuthInfo)
+	return true
+}
+
+// removeUnused removes the cluster or the user that is named, unless a context uses it.
+func removeUnused(m *api.Config, cluster, user string) bool {
+	for _, c := range m.Contexts {
+		if cluster != "" && c.Cluster == cluster || user != "" && c.AuthInfo == user {
+			return false
+		}
 	}
-	if !slices.ContainsFunc(rest, func(c *api.Context) bool { return c.AuthInfo == gone.AuthInfo }) {
-		delete(m.AuthInfos, gone.AuthInfo)
-	}
+	delete(m.Clusters, cluster)
+	delete(m.AuthInfos, user)
 	return true
 }
 

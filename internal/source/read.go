@@ -111,10 +111,10 @@ func Missing(path string) *Source { return &Source{name: path, path: path} }
 
 // Await returns the result of read, unless ctx ends first. A read from a pipe or
 // a terminal cannot be cancelled, so it is then left running.
-func Await(ctx context.Context, read func() (*Source, error)) (*Source, error) {
+func Await[T any](ctx context.Context, read func() (*T, error)) (*T, error) {
 	type result struct {
-		source *Source
-		err    error
+		value *T
+		err   error
 	}
 	done := make(chan result, 1)
 	go func() {
@@ -123,7 +123,7 @@ func Await(ctx context.Context, read func() (*Source, error)) (*Source, error) {
 	}()
 	select {
 	case r := <-done:
-		return r.source, r.err
+		return r.value, r.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -38,8 +38,8 @@ func Main(m *testing.M, groups ...func() *cobra.Command) {
 	}})
 }
 
-// Run runs each script as a subtest.
-func Run(t *testing.T) {
+// Run runs each script as a subtest. Each of setups may add files to its directory.
+func Run(t *testing.T, setups ...func(workDir string)) {
 	t.Helper()
 	testdata, err := filepath.Abs("testdata")
 	if err != nil {
@@ -55,6 +55,9 @@ func Run(t *testing.T) {
 			env.Setenv("TESTDATA", testdata)
 			// The race detector otherwise sleeps for a second at every exit.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			for _, setup := range setups {
+				setup(env.WorkDir)
+			}
 			return os.MkdirAll(home, 0o700)
 		},
 	})

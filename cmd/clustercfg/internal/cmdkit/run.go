@@ -21,12 +21,14 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 const (
@@ -129,10 +131,14 @@ func enforceUsage(cmd *cobra.Command) {
 	refuseDroppedInputs(cmd)
 	if validate := cmd.Args; validate != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
-			if err := validate(cmd, args); err != nil {
-				return usageError{err}
+			err := validate(cmd, args)
+			if err == nil {
+				return nil
 			}
-			return nil
+			if i := slices.IndexFunc(args, redact.IsContent); i >= 0 { // cobra's error would repeat it.
+				return Usagef("argument %d: %s", i+1, redact.NotAPath)
+			}
+			return usageError{err}
 		}
 	}
 	for _, sub := range cmd.Commands() {

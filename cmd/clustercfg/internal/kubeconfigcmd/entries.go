@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
@@ -13,16 +14,18 @@ func newMerge() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge OTHER...",
 		Short: "Add the clusters, contexts and users of other kubeconfigs",
-		Long: `Add the clusters, contexts and users of other kubeconfigs, all or none.
+		Long: `Add the clusters, contexts and users of other kubeconfigs. If one cannot be
+added, nothing is.
 
-An identical entry is no conflict, and relative paths are rebased. The file
-merged into may be missing or empty. One OTHER may be - for standard input.`,
+An identical entry is not a conflict. Relative paths are rewritten so that they
+still name the same files; in a pipe, they start from the working directory. The
+file merged into may be missing or empty. One OTHER may be - for standard input.`,
 		Example: "  clustercfg kubeconfig merge lab.conf --on-conflict rename -w",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	e := newEditor(cmd, true)
 	policies := []string{kubeconfig.ConflictFail: "fail", kubeconfig.ConflictReplace: "replace", kubeconfig.ConflictRename: "rename"}
-	policy := cmd.Flags().String("on-conflict", "fail", "`POLICY` for a name that a different entry has: fail, replace or rename")
+	policy := cmd.Flags().String("on-conflict", "fail", "`POLICY` for an entry whose name is taken: fail, replace or rename")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("on-conflict", cobra.FixedCompletions(policies, cobra.ShellCompDirectiveNoFileComp)))
 	var opts kubeconfig.MergeOptions
 	cmd.Flags().BoolVar(&opts.SwitchContext, "switch-context", false, "make the incoming current context the current one")
@@ -30,7 +33,7 @@ merged into may be missing or empty. One OTHER may be - for standard input.`,
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		i := slices.Index(policies, *policy)
 		if i < 0 {
-			return cmdkit.Usagef("--on-conflict must be fail, replace or rename, not %q", *policy)
+			return cmdkit.Usagef("--on-conflict must be fail, replace or rename, not %s", phrase.Quote(*policy))
 		}
 		opts.OnConflict = kubeconfig.ConflictPolicy(i) //nolint:gosec // An index into three names.
 		if e.Path == "-" && slices.Contains(paths, "-") {
@@ -40,14 +43,7 @@ merged into may be missing or empty. One OTHER may be - for standard input.`,
 		if err != nil {
 			return err
 		}
-		return e.run(cmd, func(c *kubeconfig.Config) error {
-			for _, other := range others {
-				if err := c.Merge(other, opts); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		return e.run(cmd, func(c *kubeconfig.Config) error { return c.MergeAll(others, opts) })
 	}
 	return cmd
 }
@@ -68,37 +64,49 @@ func readAll(cmd *cobra.Command, paths []string) ([]*kubeconfig.File, error) {
 
 func newRename() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:       "rename cluster|user|context OLD NEW",
-		Short:     "Rename an entry, and the references to it",
-		Example:   "  clustercfg kubeconfig rename context kubernetes-admin@kubernetes lab -f admin.conf -w",
-		Args:      cobra.ExactArgs(3),
-		ValidArgs: []string{"cluster", "user", "context"},
+		Use:     "rename cluster|user|context OLD NEW",
+		Short:   "Rename an entry, and the references to it",
+		Example: "  clustercfg kubeconfig rename context kubernetes-admin@kubernetes lab -f admin.conf -w",
+		Args:    cobra.ExactArgs(3),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			switch len(args) {
+			case 0:
+				return []string{clusterKind, userKind, contextKind}, cobra.ShellCompDirectiveNoFileComp
+			case 1:
+				return names(args[0])(cmd, nil, prefix)
+			}
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		},
 	}
 	e := newEditor(cmd, false)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rename, ok := map[string]func(*kubeconfig.Config, string, string) error{
-			"cluster": (*kubeconfig.Config).RenameCluster,
-			"user":    (*kubeconfig.Config).RenameUser,
-			"context": (*kubeconfig.Config).RenameContext,
+			clusterKind: (*kubeconfig.Config).RenameCluster,
+			userKind:    (*kubeconfig.Config).RenameUser,
+			contextKind: (*kubeconfig.Config).RenameContext,
 		}[args[0]]
 		if !ok {
-			return cmdkit.Usagef("can rename a cluster, user or context, not %q", args[0])
+			return cmdkit.Usagef("the first argument must be cluster, user or context, not %s", phrase.Quote(args[0]))
 		}
 		return e.run(cmd, func(c *kubeconfig.Config) error { return rename(c, args[1], args[2]) })
 	}
 	return cmd
 }
 
-func newRemove() *cobra.Command {
+func newUse() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "remove CONTEXT",
-		Short:   "Remove a context, with the cluster and user that only it uses",
-		Example: "  clustercfg kubeconfig remove lab -w",
-		Args:    cobra.ExactArgs(1),
+		Use:               "use CONTEXT",
+		Short:             "Make a context the current one",
+		Example:           "  clustercfg kubeconfig use lab -w",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: oneContext,
 	}
 	e := newEditor(cmd, false)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return e.run(cmd, func(c *kubeconfig.Config) error { return c.RemoveContext(args[0]) })
+		if args[0] == "" { // as from a variable that is not set
+			return cmdkit.Usagef("the name of the context is empty")
+		}
+		return e.run(cmd, func(c *kubeconfig.Config) error { return c.SetCurrentContext(args[0]) })
 	}
 	return cmd
 }

@@ -9,7 +9,7 @@ import (
 
 const selectorHelp = `
 
-With no selector, that is the cluster of the current context, or the only one.`
+Unless a flag chooses the cluster, it is that of the current context, or the only one.`
 
 func newSetServer() *cobra.Command {
 	return withSelector((*kubeconfig.Config).SetServer, &cobra.Command{
@@ -35,9 +35,11 @@ func withSelector(set func(*kubeconfig.Config, kubeconfig.Selector, string) erro
 	e := newEditor(cmd, false)
 	flags := cmd.Flags()
 	cluster := flags.String("cluster", "", "choose the cluster `NAME`, which may be empty")
-	context := flags.String("context", "", "choose the cluster of the context `NAME`")
+	context := flags.String("context", "", "choose the cluster that `CONTEXT` uses")
 	server := flags.String("from-server", "", "choose every cluster whose server is `URL`")
 	all := flags.Bool("all", false, "choose every cluster")
+
+	completeFlags(cmd, clusterKind, contextKind)
 
 	cmd.Args = cobra.ExactArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
