@@ -34,9 +34,10 @@ func TestCheck(t *testing.T) {
 		replaced(twoClusters, "https://Dev", "http://Dev"):             "7 warning PlainHTTP clusters[0].cluster.server",
 		replaced(twoClusters, "server: https://D", "Server: https://"): "6 error Required clusters[0].cluster.server, 7 warning UnknownField clusters[0].cluster.Server",
 
-		twoClusters + "extensions: [{name: e}, {name: e}]\n":       "20 error Duplicate extensions[1].name",
-		twoClusters + "preferences: {extensions: [{}, {}]}\n":      "20 error Duplicate preferences.extensions[1].name",
-		"clusters: [{name: '', cluster: {server: 'https://a'}}]\n": "",
+		twoClusters + "extensions: [{name: e}, {name: e}]\n":               "",
+		twoClusters + "extensions: [{name: e, extension: 1}, {name: e}]\n": "20 error Duplicate extensions[1].name",
+		twoClusters + "preferences: {extensions: [{extension: {}}, {}]}\n": "20 error Duplicate preferences.extensions[1].name",
+		"clusters: [{name: '', cluster: {server: 'https://a'}}]\n":         "",
 
 		twoClusters + "  as: root\n":                                                      "20 warning UnknownField users[0].as",
 		twoClusters + "    command: login\n":                                              "20 warning UnknownField users[0].user.command",

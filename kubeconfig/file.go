@@ -160,7 +160,7 @@ func (s *document) duplicateExtensions() errtypes.Findings {
 	}
 	var findings errtypes.Findings
 	for _, holder := range holders {
-		findings = append(findings, duplicateNames(holder.Key(extensionsKey), "extension")...)
+		findings = append(findings, duplicateNames(holder.Key(extensionsKey), extensionKey)...)
 	}
 	return findings
 }
@@ -176,7 +176,10 @@ func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
 		name := node.Get("name").Text()
 		first, repeated := seen[name]
 		if !repeated {
-			seen[name] = i
+			// client-go lets an extension that has no value be replaced.
+			if noun != extensionKey || node.Get(extensionKey).Kind() != yamltree.KindNull {
+				seen[name] = i
+			}
 			continue
 		}
 		before := list.Index(first).Key("name").Position()

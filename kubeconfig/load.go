@@ -17,10 +17,10 @@ import (
 // This file holds what Parse refuses: input that client-go could not load, or
 // would take for an empty kubeconfig.
 
-const extensionsKey = "extensions"
+const extensionsKey, extensionKey = "extensions", "extension"
 
 var (
-	extensions = namedList("extension", nil)
+	extensions = namedList(extensionKey, nil)
 	fileShape  = schema.Object(schema.Fields{
 		"apiVersion kind " + currentContextKey: schema.Text,
 		"preferences":                          schema.Object(schema.Fields{"colors": schema.Bool, extensionsKey: extensions}),

@@ -32,7 +32,8 @@ func TestCheckAgreesWithClientGo(t *testing.T) {
 		server + ", proxy-url: 'socks5://127.0.0.1:1'", server + ", proxy-url: 'ftp://127.0.0.1'", server + ", x-unknown: 1",
 		server + ", certificate-authority-data: DATA+OMITTED", server + ", certificate-authority: ~/ca.crt", server + ", extensions: {a: b}",
 		server + ", extensions: [{name: a, extension: {b: c}}]", server + ", extensions: [{name: 1}]",
-		server + ", extensions: [{name: a}, {name: a}]", server + ", certificate-authority-data: UEVN",
+		server + ", extensions: [{name: a}, {name: a, extension: {}}]", server + ", extensions: [{name: a, extension: {}}, {name: a}]",
+		server + ", certificate-authority-data: UEVN",
 	}
 	users := []string{
 		"", "token: t", "token: 1", "token: t, username: u", "username: u, password: p", "client-certificate-data: UEVN", "as: a, as-groups: [g]",

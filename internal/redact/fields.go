@@ -12,6 +12,7 @@ func CommentedFields(text string) []Span { return fields(text, true) }
 func fields(text string, commentsOnly bool) []Span {
 	var found []Span
 	offset, fieldIndent := 0, -1
+	inSecret := strings.Contains(text, "kind: Secret") || strings.Contains(text, `"Secret"`)
 	for _, line := range strings.SplitAfter(text, "\n") {
 		start, end := offset, offset+len(line)
 		offset = end
@@ -27,7 +28,7 @@ func fields(text string, commentsOnly bool) []Span {
 			found = append(found, Span{start + indent, end})
 		default:
 			fieldIndent = -1
-			if value, ok := secretField(line); ok {
+			if value, ok := secretField(line, inSecret); ok {
 				fieldIndent = len(line) - len(strings.TrimLeft(line, " \t#-"))
 				found = append(found, Span{start + value, end})
 			}
@@ -38,8 +39,8 @@ func fields(text string, commentsOnly bool) []Span {
 
 // secretField returns where the value of the first field that may be secret
 // begins. Without a parser, "value" and "args" cannot be told from those of an
-// exec plugin.
-func secretField(line string) (value int, ok bool) {
+// exec plugin, and an anchor may have an alias in a secret field.
+func secretField(line string, inSecret bool) (value int, ok bool) {
 	lastAt := strings.LastIndexByte(line, '@')
 	for w := range runs(line, inWord) {
 		value, ok := afterColon(line, w.End)
@@ -47,7 +48,8 @@ func secretField(line string) (value int, ok bool) {
 			continue
 		}
 		switch name := line[w.Start:w.End]; {
-		case name == "value", name == "args", IsSecretName(name),
+		case name == "value", name == "args", IsSecretName(name), strings.HasPrefix(line[value:], "&"),
+			inSecret && (name == "data" || name == "stringData"),
 			IsAddressName(name) && lastAt > value,
 			IsKeyPathName(name) && !startsLikePath(line[value:]):
 			return value, true

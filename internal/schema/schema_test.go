@@ -35,6 +35,17 @@ var shape = schema.Object(schema.Fields{
 	"inner twins": schema.Object(schema.Fields{"depth": schema.Number, "free": nil}),
 })
 
+func TestFits(t *testing.T) {
+	tagged := schema.Object(schema.Fields{"list": schema.ListOf(schema.Text.Tagged("short")), "inner": shape})
+	short := func(_ *schema.Shape, n *yamltree.Node) bool { return len(n.Text()) < 3 }
+	for text, want := range map[string]bool{
+		"list: [a, null]": true, "other: 1": true, "inner: {labels: a, young: []}": true,
+		"list: [a, long]": false, "list: a": false, "inner: {inner: {depth: a}}": false,
+	} {
+		assert.Equal(t, want, tagged.Fits(document(t, text).Node(), "", short), text)
+	}
+}
+
 func document(t *testing.T, text string) yamltree.Place {
 	t.Helper()
 	stream, err := yamltree.ParseBytes("f.yaml", []byte(text), yamltree.Options{})

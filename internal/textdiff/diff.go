@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
@@ -46,7 +47,7 @@ func Unified(name string, before, after []byte) string {
 func SafeLines(data []byte) []string {
 	lines := newVersion(data, map[string]rune{}).redacted
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, "\r\n")
+		lines[i] = strings.TrimRight(redact.Apply(line, redact.RandomRuns(line)), "\r\n")
 	}
 	return lines
 }
@@ -63,7 +64,7 @@ func newVersion(data []byte, numbers map[string]rune) version {
 		data = src.Text()
 	}
 	text := string(data)
-	v := version{raw: splitLines(text), redacted: splitLines(redact(text))}
+	v := version{raw: splitLines(text), redacted: splitLines(hide(text))}
 	for _, line := range v.raw {
 		if _, ok := numbers[line]; !ok {
 			numbers[line] = rune(len(numbers)) //nolint:gosec // No input has 2^31 lines.
@@ -104,8 +105,8 @@ func writeHunk(out *strings.Builder, a, b version, changes []lcs.Diff) {
 	contextUpTo(last.End + trail)
 }
 
-// stricter returns the form of an unchanged line that hides what either version
-// holds secret. They can disagree, because the lines around it differ.
+// stricter returns an unchanged line with all hidden that either version hides.
+// The versions can disagree, because the lines around it differ.
 func stricter(raw, a, b string) string {
 	switch {
 	case a == raw:
@@ -113,7 +114,7 @@ func stricter(raw, a, b string) string {
 	case b == raw, b == a:
 		return a
 	}
-	return hideLines(raw)
+	return redact.Apply(raw, []redact.Span{{End: len(raw)}})
 }
 
 func lineRange(start, end int) string {

@@ -1,78 +1,67 @@
 package textdiff
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
-const placeholder = "REDACTED"
+// hide returns text without its credentials, and with as many lines.
+func hide(text string) string { return redact.Apply(text, secrets(text, 0)) }
 
-// A span is the text from start up to end, in bytes.
-type span struct{ start, end int }
-
-// redact hides the secrets in text, and keeps its number of lines.
-func redact(text string) string {
-	var out strings.Builder
-	done := 0
-	for _, s := range secrets(text, 0) {
-		out.WriteString(text[done:s.start])
-		out.WriteString(hideLines(text[s.start:s.end]))
-		done = s.end
-	}
-	out.WriteString(text[done:])
-	return out.String()
-}
-
-// hideLines keeps only the indentation and the line ends of text.
-func hideLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if content := strings.TrimSpace(line); content != "" {
-			lines[i] = strings.Replace(line, content, placeholder, 1)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// secrets finds the secrets in text, in order and without overlaps. YAML is
-// parsed, which finds a value whatever its layout. What the parser does not
-// read, comments and other formats, is searched by pattern. nesting counts the
-// documents that hold this one in a string.
-func secrets(text string, nesting int) []span {
+// secrets finds the credentials in text, in order and without overlaps. YAML is
+// parsed, which finds a value whatever its layout. Comments and other formats
+// are searched by pattern. nesting counts the documents that hold this one in a
+// string.
+func secrets(text string, nesting int) []redact.Span {
 	found, parsed := yamlSecrets(text, nesting)
-	found = append(found, fieldSecrets(text, parsed)...)
-	found = append(found, patternSecrets(text)...)
-	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	if parsed {
+		return redact.Merge(slices.Concat(found, redact.CommentedFields(text), redact.Find(text)))
+	}
+	found = redact.Fields(text)
+	return redact.Merge(slices.Concat(found, commentsBeside(text, found), redact.Find(text)))
+}
 
-	var merged []span
-	for _, s := range found {
-		if last := len(merged) - 1; last >= 0 && s.start <= merged[last].end {
-			merged[last].end = max(merged[last].end, s.end)
-		} else {
-			merged = append(merged, s)
+// commentsBeside finds the comments on the lines of secret values, and directly
+// above and below those. That is where people keep the previous password.
+func commentsBeside(text string, values []redact.Span) []redact.Span {
+	if len(values) == 0 || !strings.Contains(text, "#") {
+		return nil
+	}
+	values = slices.SortedFunc(slices.Values(values), func(a, b redact.Span) int { return a.Start - b.Start })
+	var found, above []redact.Span
+	start, below := 0, false
+	for _, line := range splitLines(text) {
+		end, secret := start+len(line), false
+		for ; len(values) > 0 && values[0].Start < end; values = values[1:] {
+			if secret = true; values[0].End > end {
+				break // It goes on in the next line.
+			}
+		}
+		comment := redact.Span{Start: start + commentStart(line), End: end}
+		switch whole := strings.HasPrefix(strings.TrimLeft(line, " \t"), "#"); {
+		case secret:
+			found, above, below = append(append(found, above...), comment), nil, true
+		case whole && below:
+			found = append(found, comment)
+		case whole:
+			above = append(above, comment)
+		default:
+			above, below = nil, false
+		}
+		start = end
+	}
+	return found
+}
+
+// commentStart returns the offset after the first "#" that could open a comment,
+// or the length of the line.
+func commentStart(line string) int {
+	for i := range len(line) {
+		if line[i] == '#' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t') {
+			return i + 1
 		}
 	}
-	return merged
-}
-
-// secretEndings end the names of the fields, flags and variables that hold a
-// credential. Names of paths, such as client-key and tokenFile, end otherwise.
-var secretEndings = []string{
-	"token", "secret", "password", "passwd", "passphrase", "credential", "credentials",
-	"key-data", "key_data", "keydata", "_key",
-	"certificate-key", "private-key", "access-key", "secret-key", "api-key",
-	"certificatekey", "privatekey", "accesskey", "secretkey", "apikey",
-}
-
-func isSecretName(name string) bool {
-	return slices.ContainsFunc(secretEndings, func(ending string) bool {
-		return len(name) >= len(ending) && strings.EqualFold(name[len(name)-len(ending):], ending)
-	})
-}
-
-func isSecretFlag(arg string) bool {
-	const longest = 200 // Bounds the work on a long value that many aliases lead to.
-	return strings.HasPrefix(arg, "-") && len(arg) <= longest && !strings.ContainsAny(arg, "= ") &&
-		(isSecretName(arg) || strings.TrimLeft(arg, "-") == "key")
+	return len(line)
 }

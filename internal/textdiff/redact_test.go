@@ -13,20 +13,20 @@ import (
 
 // In these texts, what stands between « and » must be hidden, and nothing else.
 var marked = map[string]string{
-	"kubeconfig user":     "user:\n  token: «a» # mine\n  password: '«b '' c»'\n  client-key-data: \"«d\\\"e»\"\n  username: me\n",
+	"kubeconfig user":     "user:\n  token: «a» # «mine»\n  password: '«b '' c»'\n  client-key-data: \"«d\\\"e»\"\n  username: me\n",
 	"public fields":       "client-key: /k.pem\ntokenFile: /t\nclient-certificate-data: LS0t\ntaints: [{key: a, value: b}]\ntoken: ''\n",
 	"flow":                "users: [{name: é, user: {token: «a»}}, {user: {password: «b», username: c}}]\n",
 	"JSON":                `{"user":{"token":"«a»","as":"b"},"password":"«c»"}`,
 	"escaped key":         `{"\u0074oken": "«a»"}`,
 	"explicit key":        "? token\n: «a»\n",
-	"value on next line":  "token:\n  # note\n  «a»\nnext: 1\n",
+	"value on next line":  "token:\n  # «note»\n  «a»\nnext: 1\n",
 	"multi-line plain":    "token: «a»\n  «b c»\nnext: 1\n",
 	"multi-line quoted":   "token: \"«a\\»\n  «b»\"\nnext: 1\n",
-	"literal":             "token: |- # note\n  «a»\n\n  «# b»\nnext: 1\n",
+	"literal":             "token: |- # «note»\n  «a»\n\n  «# b»\nnext: 1\n",
 	"folded":              "client-key-data: >\n  «a»\n  «b»\nnext: 1",
-	"anchor and tag":      "token: &t !!str «a»\n",
+	"anchor and tag":      "token: &t !!str «a»\nx: *t\n",
 	"alias":               "x: &t «a»\ny: b\ntoken: *t\n",
-	"alias across a ---":  "x: &t «a»\n---\ntoken: *t\n",
+	"alias across a ---":  "x: «&t a»\n---\ntoken: «*t»\n",
 	"other line ends":     "a: \"x\u2028y\"\rb: c\rtoken: «d»\n",
 	"later document":      "a: b\n---\n---\ntoken: «c»\n",
 	"exec env":            "exec:\n  env:\n  - name: PROFILE\n    value: «a»\n  - {value: «b», name: X}\n  command: aws\n",
@@ -44,15 +44,27 @@ var marked = map[string]string{
 	"PEM":                 "pem: |\n  -----BEGIN EC PRIVATE KEY-----\n  «MHcC»\n  -----END EC PRIVATE KEY-----\n",
 	"broken YAML":         "a: [\ntoken:\n  «a»\nb: c\n",
 	"in a ConfigMap":      "data:\n  kubeconfig: |\n    user:\n      token: >\n        «a»\n      as: b\n",
-	"in an escaped value": "data:\n  kubeconfig: \"as: b\\n«token: a»\\n\"\n  other: \"as: b\\n\"\n",
+	"in an escaped value": "data:\n  kubeconfig: \"as: b\\ntoken: «a»\\n\"\n  other: \"as: b\\n\"\n",
 	"in KYAML": `{data: {kubeconfig: "\
   user:\n\
-  «\  token: >»\n\
-  «\    a»\n\
+  \  token: >\n\
+  \    «a»\n\
   \  as: b\n\
   "}}`,
-	"unclear lines": `a: "«as: b\u000atoken: c\n»"`,
-	"null":          "env: null\ntoken: ~\n",
+	"escaped line break": `a: "as: b\u000atoken: «c»\n"`,
+	"duplicate key":      "token: «a»\ntoken: «b»\n",
+	"proxies": "a: {proxy-url: 'http://me:«ab/c d#»@p:1'}\nb: {proxy-url: 'me:«a»@p'}\nc: {proxy-url: «a»@p:1}\nd: {proxy-url: 'socks5://«a/b»@p'}\n" +
+		"e: {proxy-url: 'http://:«a»@p'}\nargs: [--proxy=«a»@p]\nname: admin@lab\n",
+	"comments beside":      "# far\nuser:\n  # «was a»\n  token: «b»  # «old: c»\n  # «or d»\n  as: e # f\n  x: {password: «g»} # «h»\n",
+	"odd first characters": "- password: «!a»\n- password: «&b»\n- password: «!c d»\n- password: #«e»\n- password: «{f}»\n- password: [«g»]\n- password: «!!h»\n",
+	"odd, and not YAML":    "a:\n  password: «@b»\n  token: «*c»\n  # «d»\n",
+	"user and password":    "args: [-u, 'me:«a b»', '--user=me:«c»', -u, me, -p, «d», 'curl -u me:«e» x']\n",
+	"key for its path": "- client-key: «MHcCAQEE»\n- client-key: «LS0tLS1CRUdJTiBFQyBQUklWQVRFIEtFWS0tLS0t/k1IY0MK»\n- tokenFile: «a»\n" +
+		"- client-key: |\n    «-----BEGIN EC PRIVATE KEY-----»\n    «MHcC»\n",
+	"key for a certificate": "client-certificate-data: «LS0tLS1CRUdJTiBFQyBQUklWQVRFIEtFWS0tLS0tCk1IY0MK»\n",
+	"broken Secret":         "kind: Secret\ndata:\n  «a: b»\nx: [\n",
+	"host names":            "certSANs: [k8sapi.internalservices, k8sapi.internalservices.example.com]\n",
+	"null":                  "env: null\ntoken: ~\n",
 	"Corefile": ".:53 {\n  tsig {\n    secret «name. a»\n    secrets /file\n  }\n  etcd {\n    credentials «me \"b»\n«c\"»\n  }\n" +
 		"  route53 z:1 { aws_access_key «d e»\n  }\n  # secret «f»\n  forward . 10.0.0.1\n}\n",
 	"Corefile in a ConfigMap": "data:\n  Corefile: |\n    . {\n      azure {\n        secret «a»\n      }\n    }\n",
@@ -66,7 +78,7 @@ var (
 func TestRedact(t *testing.T) {
 	for name, text := range marked {
 		for _, text := range []string{text, strings.ReplaceAll(text, "\n", "\r\n")} {
-			assert.Equal(t, markedPart.ReplaceAllString(text, placeholder), redact(unmark(text)), name)
+			assert.Equal(t, markedPart.ReplaceAllString(text, "REDACTED"), hide(unmark(text)), name)
 		}
 	}
 }
@@ -76,7 +88,7 @@ func TestAliasesAreNotExpanded(t *testing.T) {
 	for name := 'b'; name <= 'z'; name++ {
 		text += string(name) + ": &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+", ", 9) + "]\n"
 	}
-	assert.NotContains(t, redact(text+"token: *z\nenv: &self [*self, *z]\n"), "s3cret")
+	assert.NotContains(t, hide(text+"token: *z\nenv: &self [*self, *z]\n"), "s3cret")
 }
 
 func FuzzRedactKeepsLines(f *testing.F) {
@@ -84,7 +96,7 @@ func FuzzRedactKeepsLines(f *testing.F) {
 		f.Add(unmark(text))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		require.Len(t, splitLines(redact(text)), len(splitLines(text)))
+		require.Len(t, splitLines(hide(text)), len(splitLines(text)))
 	})
 }
 
@@ -104,8 +116,13 @@ func FuzzSecretIsHidden(f *testing.F) {
 			marshal := []func(any) ([]byte, error){yaml.Marshal, json.Marshal}[layout%2]
 			text, err := marshal(doc)
 			require.NoError(t, err)
-			require.NotContains(t, redact(string(text)), canary)
+			require.NotContains(t, hide(string(text)), canary)
 			doc, layout = map[string]string{"config": string(text)}, layout>>1
 		}
 	})
+}
+
+func TestSafeLines(t *testing.T) {
+	text := "\ufeffa: b\r\ntoken: >\r\n  s3cret\r\nc: MHcCAQEEIB3kXq9vZr1TuY7mLp0Wc5NdHs8JfA2g"
+	assert.Equal(t, []string{"a: b", "token: >", "  REDACTED", "c: REDACTED"}, SafeLines([]byte(text)))
 }

@@ -1,129 +1,195 @@
 package textdiff
 
 import (
-	"errors"
-	"io"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/clustercfg/clustercfg/internal/redact"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // maxNesting is how many documents deep secrets are looked for. A kubeconfig in
 // a ConfigMap, in the annotation that kubectl apply leaves on it, is two deep.
 const maxNesting = 3
 
-// yamlSecrets finds the secret values in a YAML or JSON stream, and reports
-// whether all of text is such a stream.
-func yamlSecrets(text string, nesting int) (found []span, parsed bool) {
-	docs, parsed := parse(text)
-	marks := marker{}
-	walk(docs, marks.inspect)
-	source := cursor{text: text, line: 1, column: 1}
-	walk(docs, func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && n.Value != "" && (n.Tag != "!!null" || n.Style != 0) {
-			found = append(found, source.secretsIn(n, marks[mark{n, secret}], nesting)...)
-		}
-	})
-	return found, parsed
-}
-
-// parse returns the documents that can be read, and whether that is all of them.
-func parse(text string) (docs []*yaml.Node, whole bool) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for whole = true; ; {
-		var doc yaml.Node
-		if err := decoder.Decode(&doc); err != nil {
-			return docs, whole && errors.Is(err, io.EOF)
-		}
-		// Much that is not YAML, such as a Corefile, reads as one long scalar.
-		if root := doc.Content[0]; root.Kind == yaml.ScalarNode && root.Value != "" {
-			whole = false
-		} else {
-			docs = append(docs, root)
-		}
-	}
-}
-
-// walk visits nodes in the order of the text, without following aliases.
-func walk(nodes []*yaml.Node, visit func(*yaml.Node)) {
-	for _, n := range nodes {
-		visit(n)
-		walk(n.Content, visit)
-	}
-}
-
-// A role says which scalars under a node are secret.
+// A role says what is secret at or below a value.
 type role uint8
 
 const (
-	secret    role = iota // all values
-	variables             // all values but those of "name"
+	secret    role = 1 << iota // every scalar
+	variables                  // every scalar but those of "name"
+	address                    // the user information and the query
+	login                      // what follows the colon of "user:password"
 )
 
-type mark struct {
-	node *yaml.Node
-	role role
+// A finder finds the secrets of a parsed stream.
+type finder struct {
+	stream  *yamltree.Stream
+	nesting int
+	roles   map[*yamltree.Node]role
+	aliased map[int]*yamltree.Node // the anchored value, by the offset of an alias
+	values  []redact.Span          // whole values, from their colon or dash
+	found   []redact.Span
 }
 
-// A marker remembers the roles given to nodes, so that each is visited once
-// however many aliases lead to it.
-type marker map[mark]bool
-
-// inspect marks the children of n that their neighbours show to be secret.
-func (m marker) inspect(n *yaml.Node) {
-	if n.Kind == yaml.SequenceNode {
-		for i := 1; i < len(n.Content); i++ {
-			if isSecretFlag(resolve(n.Content[i-1]).Value) {
-				m.mark(n.Content[i], secret)
-			}
+// yamlSecrets finds the secret values in text, if that is YAML or JSON.
+func yamlSecrets(text string, nesting int) (found []redact.Span, parsed bool) {
+	stream, err := yamltree.ParseBytes("", []byte(text), yamltree.Options{Manifest: true})
+	if err != nil || string(stream.Source().Text()) != text { // Offsets must not shift, as after a byte-order mark.
+		return nil, false
+	}
+	var roots []*yamltree.Node
+	for _, doc := range stream.Documents() {
+		// Much that is not YAML, such as a Corefile, reads as one long scalar.
+		if doc.Node().Text() != "" {
+			return nil, false
+		}
+		roots = append(roots, doc.Node())
+	}
+	f := finder{stream: stream, nesting: nesting, roles: map[*yamltree.Node]role{}, aliased: map[int]*yamltree.Node{}}
+	for _, pass := range []func(*yamltree.Node){f.noteAliases, f.inspect, f.collect} {
+		for _, root := range roots {
+			f.walk(root, pass)
 		}
 	}
-	if n.Kind != yaml.MappingNode {
+	return append(f.found, commentsBeside(text, f.values)...), true
+}
+
+// walk visits values in the order of the text, without following aliases.
+func (f *finder) walk(n *yamltree.Node, visit func(*yamltree.Node)) {
+	if f.stream.Extent(n).Alias {
 		return
 	}
-	isSecretObject, namesSecret := field(n, "kind") == "Secret", isSecretName(field(n, "name"))
-	for i := 0; i < len(n.Content); i += 2 {
-		key, value := resolve(n.Content[i]).Value, resolve(n.Content[i+1])
+	visit(n)
+	for _, child := range n.Written() {
+		f.walk(child, visit)
+	}
+}
+
+func (f *finder) noteAliases(n *yamltree.Node) {
+	for _, offset := range f.stream.Extent(n).Aliases {
+		f.aliased[offset] = n
+	}
+}
+
+// inspect gives roles to the children of n, by their keys and their neighbours.
+func (f *finder) inspect(n *yamltree.Node) {
+	previous := ""
+	for _, item := range n.Items() {
+		if redact.IsSecretFlag(previous) || previous == "-p" {
+			f.mark(item, secret)
+		} else if redact.IsUserFlag(previous) {
+			f.mark(item, login)
+		}
+		previous = item.Text()
+	}
+	isSecretObject, name := n.Get("kind").Text() == "Secret", n.Get("name").Text()
+	for key, value := range n.Written() {
+		if key == "value" { // of an extra argument or a variable
+			key = name
+		}
 		switch {
 		case key == "env":
-			m.mark(value, variables)
-		case isSecretName(key) && value.Kind != yaml.MappingNode, // kubeadm's bootstrapToken is a mapping, and mostly public.
-			key == "value" && namesSecret,
+			f.mark(value, variables)
+		case redact.IsSecretName(key) && !isObject(value), // kubeadm's bootstrapToken is an object, and mostly public.
+			redact.IsKeyPathName(key) && !redact.IsPath(value.Text()),
 			(key == "data" || key == "stringData") && isSecretObject:
-			m.mark(value, secret)
+			f.mark(value, secret)
+		case redact.IsAddressName(key):
+			f.mark(value, address)
 		}
 	}
 }
 
-func (m marker) mark(n *yaml.Node, r role) {
-	n = resolve(n)
-	if n.Kind == yaml.ScalarNode {
-		r = secret
+// isObject reports whether n is a mapping with a value. YAML also reads the
+// password {abc} as a mapping.
+func isObject(n *yamltree.Node) bool {
+	for _, value := range n.Fields() {
+		if value.Kind() != yamltree.KindNull {
+			return true
+		}
 	}
-	if m[mark{n, r}] {
+	return false
+}
+
+// mark gives a role to n and what it holds. Each value takes a role once,
+// however many aliases lead to it.
+func (f *finder) mark(n *yamltree.Node, r role) {
+	if e := f.stream.Extent(n); e.Alias {
+		n = f.aliased[e.Start]
+	}
+	if f.roles[n]&r != 0 {
 		return
 	}
-	m[mark{n, r}] = true
-	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && (i%2 == 0 || r == variables && n.Content[i-1].Value == "name") {
-			continue
+	f.roles[n] |= r
+	for key, child := range n.Written() {
+		if r != variables || key != "name" {
+			f.mark(child, r)
 		}
-		m.mark(child, r)
 	}
 }
 
-func resolve(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
+// collect notes what to hide of n itself.
+func (f *finder) collect(n *yamltree.Node) {
+	switch r := f.roles[n]; {
+	case n.Kind() == yamltree.KindSequence, isObject(n):
+	case r&secret != 0, r&variables != 0 && n.Len() == 0:
+		f.whole(n)
+	case n.Kind() == yamltree.KindString:
+		f.inside(n, f.partsOf(n.Text(), r))
 	}
-	return n
 }
 
-func field(mapping *yaml.Node, key string) string {
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return resolve(mapping.Content[i+1]).Value
+func (f *finder) whole(n *yamltree.Node) {
+	e := f.stream.Extent(n)
+	f.values = append(f.values, redact.Span{Start: max(e.Before-1, 0), End: e.End})
+	if n.Text() != "" || n.Len() > 0 {
+		f.found = append(f.found, redact.Span{Start: e.Start, End: e.End})
+	}
+	// YAML reads a password that starts with "!" or "&" as a tag or an anchor.
+	if e.Tag != "" && e.Tag != "!!str" && e.Tag != "!!binary" || e.Anchored && len(e.Aliases) == 0 {
+		f.found = append(f.found, redact.Span{Start: e.Before, End: e.End})
+	}
+}
+
+// partsOf returns the secrets inside a string: in an address, an argument, or a
+// document that it holds.
+func (f *finder) partsOf(value string, r role) []redact.Span {
+	var parts []redact.Span
+	name, rest, assigned := strings.Cut(value, "=")
+	assigned = assigned && !strings.ContainsAny(name, " \n")
+	switch colon := strings.IndexByte(value, ':'); {
+	case assigned && (redact.IsSecretFlag(name) || redact.IsSecretName(name)):
+		return []redact.Span{{Start: len(name) + 1, End: len(value)}}
+	case colon >= 0 && (r&login != 0 || assigned && redact.IsUserFlag(name)):
+		return []redact.Span{{Start: colon + 1, End: len(value)}}
+	case assigned && redact.IsAddressName(name):
+		for _, s := range redact.InAddress(rest) {
+			parts = append(parts, redact.Span{Start: len(name) + 1 + s.Start, End: len(name) + 1 + s.End})
+		}
+	case r&address != 0:
+		parts = redact.InAddress(value)
+	}
+	if f.nesting < maxNesting && strings.ContainsAny(value, " \n{") {
+		parts = append(parts, secrets(value, f.nesting+1)...)
+	}
+	return parts
+}
+
+// inside notes parts of the value of the string n, at their place in the text.
+func (f *finder) inside(n *yamltree.Node, parts []redact.Span) {
+	if len(parts) == 0 {
+		return
+	}
+	inText := f.stream.Offsets(n)
+	if inText == nil {
+		f.whole(n)
+		return
+	}
+	for _, s := range parts {
+		part := n.Text()[s.Start:s.End]
+		start := s.End - len(strings.TrimLeft(part, " \t\r\n"))
+		if end := s.Start + len(strings.TrimRight(part, " \t\r\n")); start < end {
+			f.found = append(f.found, redact.Span{Start: inText(start), End: inText(end)})
 		}
 	}
-	return ""
 }
