@@ -1,7 +1,7 @@
 // Package corefile renders, parses, edits and checks CoreDNS Corefiles.
 //
-// CoreDNS has no way to validate a file short of starting on it, and its parser
-// accepts most of the files that it cannot start on. This package reads a file
+// CoreDNS cannot validate a file except by starting with it, and its parser
+// accepts most of the files that then stop it from starting. This package reads a file
 // exactly as that parser does, and then predicts what the plugins make of it.
 //
 // To make a file, use a preset ([RenderCluster], [RenderNodeLocal]), build it
@@ -13,7 +13,8 @@
 // refused if it would bring in an error. A failed or repeated edit changes
 // nothing. [Format] is a separate step.
 //
-// To judge a file, call [File.Check] with the version that will run it.
+// To check a file, call [File.Evaluate] with the version that will run it. To
+// prepare it for a newer version, call [File.Migrate].
 //
 // # Naming a target
 //
@@ -29,5 +30,6 @@
 //
 // The package reads neither the environment nor any file unless it is given
 // them in [ExpandOptions]. It cannot know whether a path or a network interface
-// exists where CoreDNS runs.
+// exists where CoreDNS runs, and reports them as not checked. A file may have
+// 64 MiB and 2,000,000 words.
 package corefile

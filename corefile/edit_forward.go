@@ -26,7 +26,7 @@ func (f *File) SetUpstreams(block, zone string, upstreams ...string) error {
 			return err
 		}
 		if a.HasPort || len(a.Zones) > 1 {
-			return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: phrase.QuoteAddress(zone) + " is more than one zone's name", Hint: "use a stub zone for a port, or for a range that ends inside a label"}
+			return &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: phrase.QuoteAddress(zone) + " has a port or stands for several zones", Hint: "use a stub zone for a port, or for an address range that is not a multiple of 8 bits (4 for IPv6)"}
 		}
 		b, err := e.findBlock(block)
 		if err != nil {
@@ -88,7 +88,7 @@ func (f *File) RemoveStubZone(zone string) error {
 		}
 		for _, n := range slices.Concat(b.children, e.importedBy(b)) {
 			if slices.Contains([]string{"kubernetes", "hosts", "file", "auto", "secondary", "etcd", "health", "ready"}, n.words[0]) {
-				return n.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" is more than a stub zone: it has "+n.words[0], "remove that plugin first")
+				return n.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" does more than forward: it has "+n.words[0], "remove that plugin first")
 			}
 		}
 		if len(b.words) > 1 {
@@ -183,10 +183,10 @@ func (e *editor) removeKey(b *node, key string) error {
 	i := b.keyIndex(key)
 	var start, end int
 	if i+1 < len(b.head) {
-		start, end = b.head[i].Start, b.head[i+1].Start
+		start, end = b.head[i].Start(), b.head[i+1].Start()
 	} else {
 		previous := &b.head[i-1]
-		start, end = previous.Start+len(strings.TrimSuffix(previous.Raw(), ",")), b.head[i].End
+		start, end = previous.Start()+len(strings.TrimSuffix(previous.Raw(), ",")), b.head[i].End()
 	}
 	b.words = slices.Delete(b.words, i, i+1)
 	if strings.Contains(e.text[start:end], "#") || b.keyIndex(key) >= 0 {

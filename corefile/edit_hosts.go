@@ -75,7 +75,7 @@ func (f *File) RemoveHost(block string, names ...string) error {
 func (e *editor) removeArgs(n *node, unwanted func(string) bool) {
 	for i := 1; i < len(n.head); i++ {
 		if unwanted(n.head[i].Text) {
-			e.replace(e.wordEnd(&n.head[i-1]), n.head[i].End, "")
+			e.replace(e.wordEnd(&n.head[i-1]), n.head[i].End(), "")
 		}
 	}
 	n.words = slices.Concat(n.words[:1], slices.DeleteFunc(n.words[1:], unwanted))

@@ -155,13 +155,13 @@ func (e *editor) setArgs(n *node, args []string) error {
 			return inField(n.words[0], err)
 		}
 		if i < len(old) {
-			e.replace(old[i].Start, old[i].End, word)
+			e.replace(old[i].Start(), old[i].End(), word)
 		} else {
-			e.replace(n.head[len(old)].End, n.head[len(old)].End, " "+word)
+			e.replace(n.head[len(old)].End(), n.head[len(old)].End(), " "+word)
 		}
 	}
 	if kept := len(args) - same; kept < len(old) {
-		e.replace(e.wordEnd(&n.head[kept]), old[len(old)-1].End, "")
+		e.replace(e.wordEnd(&n.head[kept]), old[len(old)-1].End(), "")
 	}
 	n.words = append(n.words[:1], args...)
 	return nil
@@ -176,7 +176,7 @@ func inField(field string, err error) error {
 // insert adds directives to parent, so that the first becomes child number index.
 // They go right after the line before, so a comment stays with the line below it.
 func (e *editor) insert(parent *node, index int, directives ...Directive) error {
-	p, outer := e.printer(), e.indentAt(parent.first().Start)
+	p, outer := e.printer(), e.indentAt(parent.first().Start())
 	indent := e.childIndent(parent, p.unit)
 	p.lines(directives, indent)
 	text, err := p.result()
@@ -198,7 +198,7 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 		anchor = &parent.head[len(parent.head)-1]
 	}
 	if parent.open == nil && parent.block == nil {
-		e.replace(anchor.End, anchor.End, " {")
+		e.replace(anchor.End(), anchor.End(), " {")
 		text += p.eol + outer + "}"
 	}
 	if index == len(parent.children) {
@@ -207,7 +207,7 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 	if end, ok := e.lineEnd(anchor); ok {
 		e.replace(end, end, text)
 	} else {
-		e.replace(anchor.End, end, text+p.eol+indent)
+		e.replace(anchor.End(), end, text+p.eol+indent)
 	}
 	parent.children = slices.Insert(parent.children, index, nodesOf(directives)...)
 	return nil
@@ -238,7 +238,7 @@ func (e *editor) appendBlock(b Block) error {
 			return syntax.UnclosedFault(n.open)
 		}
 		if n.kind == syntax.Server && n.close == nil {
-			return n.first().Fault(errtypes.Unsupported, "this block has no braces, so it would take in whatever follows it", "put braces around its plugins")
+			return n.first().Fault(errtypes.Unsupported, "this block has no braces, so a block added after it would be read as its plugins", "put braces around its plugins")
 		}
 	}
 	p := e.printer()
@@ -272,9 +272,9 @@ func (e *editor) remove(nodes ...*node) {
 		case first && last:
 			start, end = e.wholeLines(start, end, n.block != nil)
 		case last:
-			end = n.last().End
+			end = n.last().End()
 		default:
-			start = n.first().Start
+			start = n.first().Start()
 		}
 		e.replace(start, end, "")
 	}

@@ -129,3 +129,46 @@ func ExampleTemplate() {
 	// }
 	// Corefile.tmpl:3:18: split .upstreams: the value is empty (supply it, or put the line inside if or with)
 }
+
+func ExampleFile_Migrate() {
+	f, err := corefile.Parse([]byte(`.:53 {
+    kubernetes cluster.local {
+        pods insecure
+        upstream
+    }
+    proxy . /etc/resolv.conf # the node's resolvers
+}
+`))
+	if err != nil {
+		panic(err)
+	}
+	if _, err := f.Migrate("registry.k8s.io/coredns/coredns:v1.11.4"); err != nil {
+		panic(err)
+	}
+	fmt.Print(string(f.Bytes()))
+	// Output:
+	// .:53 {
+	//     kubernetes cluster.local {
+	//         pods insecure
+	//     }
+	//     forward . /etc/resolv.conf # the node's resolvers
+	// }
+}
+
+func ExampleFile_Evaluate() {
+	text := []byte(".:53 {\n    cache 5m\n    forward . /etc/resolv.conf\n}\n")
+	f, err := corefile.Parse(text)
+	if err != nil {
+		panic(err)
+	}
+	report := f.Evaluate(corefile.CheckOptions{CoreDNSVersion: "1.11.4"})
+	for _, finding := range report.Findings {
+		fmt.Println(finding.Position, finding.Rule, "-", finding.Fixes[0].Message)
+	}
+	for _, skip := range report.Skipped {
+		fmt.Println("not checked:", skip)
+	}
+	// Output:
+	// 2:11 corefile/suspicious-zone - change "5m" to 300
+	// not checked: 3:15: the name servers in a resolv.conf: the file was not given
+}

@@ -21,8 +21,8 @@ type File struct {
 	dir     string         // where relative imports start by default
 }
 
-// Parse reads a Corefile. It accepts what CoreDNS's parser accepts, which is
-// far more than CoreDNS starts on: see [File.Check]. Imports and references to
+// Parse reads a Corefile. It accepts what CoreDNS's parser accepts. CoreDNS
+// fails to start on many such files: see [File.Check]. Imports and references to
 // variables stay as they are written.
 func Parse(data []byte) (*File, error) {
 	src, err := source.New("", data)

@@ -12,7 +12,7 @@ func (e *editor) printer() *printer {
 	p := &printer{eol: syntax.LineEnding(e.text), unit: syntax.Indent, copied: e.copied}
 	for _, b := range e.root.children {
 		if b.open != nil && len(b.children) > 0 {
-			if unit := strings.TrimPrefix(e.childIndent(b, p.unit), e.indentAt(b.first().Start)); unit != "" {
+			if unit := strings.TrimPrefix(e.childIndent(b, p.unit), e.indentAt(b.first().Start())); unit != "" {
 				p.unit = unit
 			}
 			break
@@ -34,13 +34,13 @@ func (e *editor) childIndent(n *node, unit string) string {
 			continue
 		}
 		if _, first := e.lineStart(child.first()); first {
-			return e.indentAt(child.first().Start)
+			return e.indentAt(child.first().Start())
 		}
 	}
 	if e.isInside(n) {
 		return ""
 	}
-	return e.indentAt(n.first().Start) + unit
+	return e.indentAt(n.first().Start()) + unit
 }
 
 // blockGap returns the blank line to put before a new last block. There is none if
@@ -50,7 +50,7 @@ func (e *editor) blockGap(eol string) string {
 		return ""
 	}
 	if blocks := e.root.filter(isServer); len(blocks) > 1 {
-		if between := e.text[blocks[0].last().End:blocks[1].first().Start]; strings.Count(between, "\n") == 1 {
+		if between := e.text[blocks[0].last().End():blocks[1].first().Start()]; strings.Count(between, "\n") == 1 {
 			return ""
 		}
 	}
@@ -60,27 +60,27 @@ func (e *editor) blockGap(eol string) string {
 // lineStart returns where the white space before t starts, and whether that is
 // the start of a line.
 func (e *editor) lineStart(t *syntax.Token) (offset int, first bool) {
-	before := strings.TrimRightFunc(e.text[:t.Start], func(r rune) bool { return r != '\n' && unicode.IsSpace(r) })
+	before := strings.TrimRightFunc(e.text[:t.Start()], func(r rune) bool { return r != '\n' && unicode.IsSpace(r) })
 	return len(before), before == "" || before == syntax.BOM || strings.HasSuffix(before, "\n")
 }
 
 // wordEnd returns where t ends, together with a comment that touches it.
 func (e *editor) wordEnd(t *syntax.Token) int {
 	if t.Quoted {
-		return t.End
+		return t.End()
 	}
-	return len(e.text) - len(strings.TrimLeftFunc(e.text[t.End:], func(r rune) bool { return !syntax.EndsWord(r) }))
+	return len(e.text) - len(strings.TrimLeftFunc(e.text[t.End():], func(r rune) bool { return !syntax.EndsWord(r) }))
 }
 
 // lineEnd returns where t's line ends, before the line ending, if no token
 // follows t on it. Otherwise it returns where the white space after t ends.
 func (e *editor) lineEnd(t *syntax.Token) (offset int, last bool) {
-	rest, _, _ := strings.Cut(e.text[t.End:], "\n")
-	after := rest[e.wordEnd(t)-t.End:]
+	rest, _, _ := strings.Cut(e.text[t.End():], "\n")
+	after := rest[e.wordEnd(t)-t.End():]
 	if after = strings.TrimLeftFunc(after, unicode.IsSpace); after == "" || after[0] == '#' {
-		return t.End + len(strings.TrimSuffix(rest, "\r")), true
+		return t.End() + len(strings.TrimSuffix(rest, "\r")), true
 	}
-	return t.End + len(rest) - len(strings.TrimLeftFunc(rest, unicode.IsSpace)), false
+	return t.End() + len(rest) - len(strings.TrimLeftFunc(rest, unicode.IsSpace)), false
 }
 
 // wholeLines widens a range of lines by one line ending, and for a block by the

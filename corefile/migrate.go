@@ -166,7 +166,7 @@ func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Fin
 // migrationOf returns the source of a finding with the finding's block migrated,
 // or nil if that is not possible or would lose an option.
 func migrationOf(n *rules.Note, target rules.Version) *syntax.Source {
-	inBlock := func(b *node) bool { return b.first().Start <= n.At.Start && n.At.Start < b.last().End }
+	inBlock := func(b *node) bool { return b.first().Start() <= n.At.Start() && n.At.Start() < b.last().End() }
 	src := n.At.Source
 	parts := []syntax.Part{src.Part}
 	if src.Name != "" { // An imported file may hold either.
@@ -193,19 +193,19 @@ func (m *migration) keepFirstArg(n *node) error {
 func (m *migration) dropOption(n *node) error {
 	parent, first := n.parent, len(m.splices)
 	end, isLast := m.lineEnd(n.last())
-	if rest := m.text[n.last().End:end]; isLast && strings.Contains(rest, "#") {
-		m.replace(n.first().Start, n.last().End+strings.Index(rest, "#"), "")
+	if rest := m.text[n.last().End():end]; isLast && strings.Contains(rest, "#") {
+		m.replace(n.first().Start(), n.last().End()+strings.Index(rest, "#"), "")
 		parent.children = parent.filter(func(child *node) bool { return child != n })
 	} else {
 		m.remove(n)
 	}
 	if len(parent.children) == 0 && parent.close != nil {
-		if start := parent.head[len(parent.head)-1].End; !strings.Contains(m.text[start:parent.close.End], "#") {
+		if start := parent.head[len(parent.head)-1].End(); !strings.Contains(m.text[start:parent.close.End()], "#") {
 			for first > 0 && m.splices[first-1].Start >= start {
 				first--
 			}
 			m.splices = m.splices[:first]
-			m.replace(start, parent.close.End, "")
+			m.replace(start, parent.close.End(), "")
 		}
 	}
 	return nil
@@ -213,7 +213,7 @@ func (m *migration) dropOption(n *node) error {
 
 // setName replaces the name of a line by one or more plain words.
 func (m *migration) setName(n *node, words ...string) {
-	m.replace(n.first().Start, n.first().End, strings.Join(words, " "))
+	m.replace(n.first().Start(), n.first().End(), strings.Join(words, " "))
 	n.words = slices.Concat(words, n.words[1:])
 }
 

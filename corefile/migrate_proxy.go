@@ -106,7 +106,7 @@ func (m *migration) proxyOption(n *node) error {
 	case line == "protocol dns":
 		return m.dropOption(n)
 	case line == "protocol dns force_tcp":
-		m.replace(n.first().Start, n.head[2].Start, "")
+		m.replace(n.first().Start(), n.head[2].Start(), "")
 		n.words = n.words[2:]
 	case n.words[0] == "protocol":
 		return n.first().Fault(errtypes.Unsupported, "forward cannot use this protocol", "for gRPC, use the grpc plugin; for an encrypted upstream, use forward with tls://")

@@ -17,13 +17,13 @@ const (
 	ReasonForwardLoop errtypes.Reason = faults.ReasonForwardLoop
 	// ReasonAfterFallthrough means that a hosts entry follows fallthrough.
 	ReasonAfterFallthrough errtypes.Reason = faults.ReasonAfterFallthrough
-	// ReasonMissingFallthrough means that hosts keeps all queries from the plugins behind it.
+	// ReasonMissingFallthrough means that hosts passes no query on to the plugins after it.
 	ReasonMissingFallthrough errtypes.Reason = faults.ReasonMissingFallthrough
 	// ReasonShadowed means that queries never reach a plugin, a block or a host name.
 	ReasonShadowed errtypes.Reason = faults.ReasonShadowed
-	// ReasonSuspiciousZone means that a word is read as a zone, but was hardly meant as one.
+	// ReasonSuspiciousZone means that a word is read as a zone, but was probably not meant as one.
 	ReasonSuspiciousZone errtypes.Reason = faults.ReasonSuspiciousZone
-	// ReasonIgnored means that CoreDNS reads past a word, line or block.
+	// ReasonIgnored means that CoreDNS accepts a word, line or block, but it has no effect.
 	ReasonIgnored errtypes.Reason = faults.ReasonIgnored
 	// ReasonNoAnswer means that no plugin in a block answers queries.
 	ReasonNoAnswer errtypes.Reason = faults.ReasonNoAnswer

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	blockHint = "name a block by a key, with its port if need be, and then its view or a bound address"
-	lineHint  = "name one by its first words"
+	blockHint = "name a block by its key, such as .:53; if blocks share that key, add the view or the bound address after a space"
+	lineHint  = "choose one by giving its first words, such as \"forward corp.example\""
 )
 
 // findBlock returns the block that a selector names.

@@ -69,10 +69,11 @@ type ExpandOptions struct {
 	// Env looks up the variables of {$NAME} and {%NAME%}, as os.LookupEnv does.
 	// If it is nil, references stay as they are.
 	Env func(name string) (value string, ok bool)
-	// FS holds the files to import. Its root stands for / in an absolute path.
-	// If it is nil, imports of files are passed over.
+	// FS holds the files to import, and any resolv.conf that forward names. Its
+	// root stands for / in an absolute path. If it is nil, no file is read.
 	FS fs.FS
-	// Dir is the directory of the Corefile in FS, such as "etc/coredns".
+	// Dir is the directory of the Corefile in FS, such as "etc/coredns", or "." for
+	// the root. If it is empty, it is the root, but see [ReadKey].
 	Dir string
 	// Covers reports whether FS knows what is at a name or pattern, such as
 	// "etc/coredns/custom/*.server". What it does not cover is not checked, rather

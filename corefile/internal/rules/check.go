@@ -39,22 +39,6 @@ type checker struct {
 	unreplaced  []*syntax.Token // placeholders
 }
 
-// A server is a server block, with what has been learnt about it.
-type server struct {
-	*syntax.Block
-	keys    []key
-	zones   zoneSet
-	has     map[string]bool    // by plugin
-	uses    map[string][]*line // by plugin, once read
-	answers bool
-	unread  bool // an import in it was not read
-}
-
-type key struct {
-	syntax.Address
-	token *syntax.Token
-}
-
 // Check judges an expanded document. It marks placeholders in doc as opaque.
 func Check(doc *syntax.Doc, opts Options) Result {
 	c := &checker{Options: opts, book: theBook(), source: doc.Source}
@@ -131,7 +115,7 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 	for i := range doc.Unset {
 		t := &doc.Unset[i]
 		c.warn("", t, faults.UnsetVariable, phrase.Quote(t.Raw())+" refers to a variable that is not set",
-			"set it: there is no default, and an empty value still counts as an argument")
+			"set it; CoreDNS has no default values, and passes an empty argument instead")
 	}
 	for i := range doc.Unread {
 		t := &doc.Unread[i]
@@ -145,44 +129,4 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 				"CoreDNS will not start without that file; give its directory to have it checked")
 		}
 	}
-}
-
-// checkBlock returns nil for a block that CoreDNS drops.
-func (c *checker) checkBlock(b *syntax.Block) *server {
-	if len(b.Keys) == 0 {
-		c.warn("", &b.Tokens[0], faults.Ignored, "this block has no zone, so it is ignored", "put a zone before {")
-		for _, d := range b.Directives {
-			c.lookUp(d) // CoreDNS's parser still insists on names that it knows.
-		}
-		return nil
-	}
-	if b.Unclosed() {
-		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += "; CoreDNS lets that pass only until something is added after it"
-	}
-	s := &server{Block: b, has: map[string]bool{}, uses: map[string][]*line{}, answers: b.Partial, unread: b.Unread}
-	if c.source.Part != syntax.Inside {
-		c.markPlaceholders(b.Keys)
-	} else if b.Close != nil {
-		c.warn("", b.Close, faults.MisplacedBrace, "this } closes the server block that imports these lines", "remove it; whole server blocks belong in a .server file")
-		c.skip(b.Close, "the rest of the file", "it follows a } that closes the importing server block")
-	}
-	c.checkKeys(s)
-	var names []string
-	byName := map[string][]syntax.Directive{}
-	for _, d := range b.Directives {
-		c.markPlaceholders(d.Tokens)
-		if !s.has[d.Name] {
-			s.has[d.Name] = true
-			names = append(names, d.Name)
-		}
-		byName[d.Name] = append(byName[d.Name], d)
-	}
-	for _, name := range names {
-		c.checkPlugin(s, byName[name])
-	}
-	if !s.answers && len(s.keys) > 0 && !s.has["acl"] {
-		c.warn("", &b.Keys[0], faults.NoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
-	}
-	c.checkShadowedForwards(s)
-	return s
 }

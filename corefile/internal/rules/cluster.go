@@ -81,7 +81,7 @@ func checkKubernetes(c *checker, l *line) {
 		served := newZoneSet(zones)
 		for i := range multi.args {
 			t := &multi.args[i]
-			if !t.Opaque && slices.ContainsFunc(syntax.ZonesOf(multi.args[i:i+1]), func(zone string) bool { return !served[zone] }) {
+			if !t.Opaque && slices.ContainsFunc(syntax.ZonesOf(multi.args[i:i+1]), func(zone string) bool { return !served.holds(zone) }) {
 				c.fail(multi.field, t, faults.InvalidArgument, t.Show()+" is not one of the zones of kubernetes", "add it to the kubernetes line")
 			}
 		}
@@ -113,12 +113,12 @@ var selectorPattern = func() *regexp.Regexp {
 
 func checkSelector(c *checker, l *line) {
 	if !anyOpaque(l.args) && !selectorPattern.MatchString(strings.Join(syntax.Texts(l.args), " ")) {
-		c.fail(l.field, &l.args[0], faults.InvalidArgument, "this is not a label selector that CoreDNS takes", "write it like app=web, tier in (a, b); for != use notin")
+		c.fail(l.field, &l.args[0], faults.InvalidArgument, "this is not a label selector that CoreDNS accepts", "write it like app=web, tier in (a, b); for != use notin")
 	}
 }
 
 func checkExternal(c *checker, l *line) {
-	if !l.server.has["kubernetes"] && !l.server.Partial {
+	if !l.server.has("kubernetes") && !l.server.Partial {
 		f := c.fail(l.field, l.word, faults.MissingPlugin, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
 		if c.Version.Before(V(1, 11, 0)) {
 			f.Severity = errtypes.Warning
@@ -139,10 +139,10 @@ func checkAutopath(c *checker, l *line) {
 		c.skipFile(source)
 	case !isPlugin:
 		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" is read as the name of a file", hint)
-	case isPlugin && !l.server.has[plugin] && !l.server.Partial:
+	case isPlugin && !l.server.has(plugin) && !l.server.Partial && !slices.Contains(c.ExtraPlugins, plugin):
 		c.warn(l.field, source, faults.Ignored, "autopath does nothing, because this block lacks "+source.Show(), hint)
-	case isPlugin && c.plugins[plugin] != nil && l.server.has[plugin] && plugin != "kubernetes" && plugin != "erratic":
-		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" has no search path", hint)
+	case isPlugin && c.plugins[plugin] != nil && l.server.has(plugin) && plugin != "kubernetes" && plugin != "erratic":
+		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" cannot supply a search path to autopath", hint)
 	}
 }
 
@@ -172,7 +172,7 @@ func checkHosts(c *checker, l *line) {
 		c.fail(option.field, option.word, faults.MissingOption, "fallthrough_unsupported needs fallthrough", "add fallthrough")
 	}
 	narrowed := len(l.args) > 1 && !slices.Contains(syntax.ZonesOf(l.args[1:]), ".")
-	if !narrowed && slices.ContainsFunc(strings.Fields(behindHosts), func(name string) bool { return l.server.has[name] }) {
+	if !narrowed && slices.ContainsFunc(strings.Fields(behindHosts), func(name string) bool { return l.server.has(name) }) {
 		c.warn(l.field, l.word, faults.MissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
 	}
 }

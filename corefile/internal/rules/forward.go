@@ -115,13 +115,13 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
 	switch {
 	case t.Text == "." && len(l.args) > 2:
-		c.warn(l.field, t, faults.Ignored, "this . is read as a file that lists no upstreams", "give the zone only once, first")
+		c.warn(l.field, t, faults.Ignored, "this second . is read as the name of a file, and adds no upstream", "give the zone once, before the upstreams")
 	case c.isPluginName(host) || l.byName[host] != nil:
 		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
 	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):
 		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
 	case c.needs(l.field, t, "a host name as an upstream", V(1, 14, 4)):
-		c.warn(l.field, t, faults.NeedsLookup, "CoreDNS looks up "+t.ShowAddress()+" once, at its start, and exits if that fails", "give an IP address, which releases before 1.14.4 insist on; start the name of a file with / or ./")
+		c.warn(l.field, t, faults.NeedsLookup, "CoreDNS looks up "+t.ShowAddress()+" once, at its start, and exits if that fails", "give an IP address, as releases before 1.14.4 require; if this is a file, start its name with / or ./")
 	}
 }
 
@@ -136,7 +136,7 @@ func checkHealthCheck(c *checker, l *line) {
 			c.needs(l.field, flag, flag.Text, V(1, 9, 2))
 			i++
 		default:
-			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" does not fit here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
+			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" is not a valid argument here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
 			return
 		}
 	}
@@ -161,14 +161,14 @@ func (c *checker) checkShadowedForwards(s *server) {
 		except zoneSet
 	}
 	earlier := map[string]catcher{}
-	for _, l := range s.uses["forward"] {
+	for _, l := range s.uses("forward") {
 		zone := forwardedZone(l)
 		if zone == "" {
 			continue
 		}
 		for _, above := range syntax.Enclosing(zone) {
 			if first, ok := earlier[above]; ok && !first.except.overlaps(zone) {
-				c.warn(l.field, l.word, faults.Unreachable, "this forward is never reached: an earlier one takes all of "+above, "put the more specific zone first").relate(first.word)
+				c.warn(l.field, l.word, faults.Unreachable, "this forward is never reached: an earlier one already matches every name in "+above, "put the more specific zone first").relate(first.word)
 				break
 			}
 		}

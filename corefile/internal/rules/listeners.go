@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/netip"
@@ -21,30 +22,45 @@ type socket struct {
 	port            int
 }
 
-// A listener is a zone that is served on a socket.
+// A listener is a zone that is served on a socket, which is given by its number.
 type listener struct {
-	socket
-	zone string
+	socket int
+	zone   string
 }
 
-// A claim is the key that a listener comes from.
-type claim struct {
-	*server
-	key *syntax.Token
+// A service says who serves a listener.
+type service struct {
+	// claim is the key that has it under the names that CoreDNS compares.
+	claim *syntax.Token
+	// anywhere is a key that has it on any address. It is set for the empty host.
+	anywhere *syntax.Token
+	route    *server
 }
 
 // listeners is the map of who serves what.
 type listeners struct {
-	claims   map[listener]claim // under the names that CoreDNS compares
-	anywhere map[listener]claim // the same with no host, whether bound or not
-	routes   map[listener]*server
+	numbers  map[socket]int // from 1
+	services map[listener]service
 	bound    map[socket]*syntax.Token // sockets on one address
+}
+
+func (all *listeners) at(s socket, zone string) service {
+	return all.services[listener{all.numbers[s], zone}]
+}
+
+func (all *listeners) update(s socket, zone string, change func(*service)) {
+	if all.numbers[s] == 0 {
+		all.numbers[s] = len(all.numbers) + 1
+	}
+	entry := all.at(s, zone)
+	change(&entry)
+	all.services[listener{all.numbers[s], zone}] = entry
 }
 
 // hosts returns the words of a block's bind lines, or one empty word if it has none.
 func (s *server) hosts() []syntax.Token {
 	var hosts []syntax.Token
-	for _, l := range s.uses["bind"] {
+	for _, l := range s.uses("bind") {
 		except := map[string]bool{}
 		if option := l.find("except"); option != nil {
 			for i := range option.args {
@@ -57,14 +73,14 @@ func (s *server) hosts() []syntax.Token {
 			}
 		}
 	}
-	if !s.has["bind"] {
+	if !s.has("bind") {
 		return []syntax.Token{{Opaque: s.Partial}}
 	}
 	return hosts
 }
 
 func (c *checker) checkListeners(servers []*server) {
-	all := listeners{map[listener]claim{}, map[listener]claim{}, map[listener]*server{}, map[socket]*syntax.Token{}}
+	all := listeners{map[socket]int{}, make(map[listener]service, len(servers)), map[socket]*syntax.Token{}}
 	count := 0
 	for _, s := range servers {
 		hosts := s.hosts()
@@ -80,14 +96,14 @@ func (c *checker) checkListeners(servers []*server) {
 	}
 	boundPorts := map[int]*syntax.Token{}
 	for at, host := range all.bound {
-		if first := boundPorts[at.port]; first == nil || host.Start < first.Start {
+		if first := boundPorts[at.port]; first == nil || host.Start() < first.Start() {
 			boundPorts[at.port] = host
 		}
 	}
 	for _, s := range servers {
 		c.checkLoops(&all, s)
 		c.checkTaken(&all, s)
-		if len(s.keys) > 0 && !s.has["bind"] && !s.Partial && boundPorts[s.keys[0].Port] != nil {
+		if len(s.keys) > 0 && !s.has("bind") && !s.Partial && boundPorts[s.keys[0].Port] != nil {
 			c.warn("", s.keys[0].token, faults.Unreachable, "this block has no bind, so it gets no queries on the address that another block binds on its port",
 				"give all blocks on a port the same bind").relate(boundPorts[s.keys[0].Port])
 		}
@@ -100,14 +116,12 @@ func (c *checker) register(all *listeners, s *server, k key, host *syntax.Token)
 		all.bound[route] = host
 	}
 	for _, zone := range k.Zones {
-		if all.routes[listener{route, zone}] == nil {
-			all.routes[listener{route, zone}] = s
-		}
+		all.update(route, zone, func(entry *service) { entry.route = cmp.Or(entry.route, s) })
 		if c.Version.Before(V(1, 14, 7)) && !strings.Contains(k.Name, "/") {
 			zone = strings.TrimSuffix(k.Name, ".") + "." // these compare zones without folding case
 		}
 		if !host.Opaque {
-			c.claim(all, listener{socket{k.Transport, host.Text, k.Port}, zone}, claim{s, k.token})
+			c.claim(all, socket{k.Transport, host.Text, k.Port}, zone, s, k.token)
 		}
 	}
 }
@@ -126,31 +140,32 @@ func canonicalHost(host string) string {
 	return addr.Unmap().String()
 }
 
-func (c *checker) claim(all *listeners, l listener, by claim) {
-	unbound := l
+func (c *checker) claim(all *listeners, at socket, zone string, by *server, key *syntax.Token) {
+	unbound := at
 	unbound.host = ""
-	first, taken := all.claims[l]
-	if taken && by.has["view"] && !c.Version.Before(V(1, 14, 3)) {
+	first := all.at(at, zone).claim
+	if first != nil && by.has("view") && !c.Version.Before(V(1, 14, 3)) {
 		return
 	}
-	if !taken && l.host == "" {
-		first, taken = all.anywhere[unbound]
-	} else if !taken {
-		first, taken = all.claims[unbound]
+	if at.host == "" {
+		first = cmp.Or(first, all.at(unbound, zone).anywhere)
+	} else {
+		first = cmp.Or(first, all.at(unbound, zone).claim)
 	}
 	switch {
-	case taken && first.key == by.key:
-		c.fail("bind", by.key, faults.DuplicateZone, by.key.Show()+" is bound to one address twice", "name each address once")
-	case taken:
-		c.fail("", by.key, faults.DuplicateZone, by.key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first.key)
-	case !by.has["view"] && !by.Partial:
-		all.claims[l], all.anywhere[unbound] = by, by
+	case first == key:
+		c.fail("bind", key, faults.DuplicateZone, key.Show()+" is bound to one address twice", "name each address once")
+	case first != nil:
+		c.fail("", key, faults.DuplicateZone, key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first)
+	case !by.has("view") && !by.Partial:
+		all.update(at, zone, func(entry *service) { entry.claim = key })
+		all.update(unbound, zone, func(entry *service) { entry.anywhere = key })
 	}
 }
 
 // checkLoops finds the upstreams that lead straight back to the same block.
 func (c *checker) checkLoops(all *listeners, s *server) {
-	for _, l := range s.uses["forward"] {
+	for _, l := range s.uses("forward") {
 		zone := forwardedZone(l)
 		if zone == "" || len(s.keys) == 0 {
 			continue
@@ -176,7 +191,7 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 
 func (c *checker) loop(l *line, t *syntax.Token, what string, certain bool, hint string) *Note {
 	// After a rewrite, or with a view, the second visit may take another path.
-	if !certain || l.server.has["rewrite"] || l.server.has["view"] {
+	if !certain || l.server.has("rewrite") || l.server.has("view") {
 		return c.warn(l.field, t, faults.ForwardLoop, what+" may be this server block itself, so queries may loop", hint)
 	}
 	return c.fail(l.field, t, faults.ForwardLoop, what+" is this server block itself, so queries loop", hint)
@@ -199,7 +214,7 @@ func (all *listeners) serverAt(u upstream, zone string) (s *server, certain bool
 		at.host = ""
 	}
 	for _, above := range syntax.Enclosing(zone) {
-		if s := all.routes[listener{at, above}]; s != nil {
+		if s := all.at(at, above).route; s != nil {
 			return s, certain
 		}
 	}
@@ -215,7 +230,7 @@ func (c *checker) checkHTTPPorts(servers []*server) {
 	owners, ports, opaque := map[string]*line{}, map[string]bool{}, false
 	for _, s := range servers {
 		for _, plugin := range httpPlugins {
-			for _, l := range s.uses[plugin.name] {
+			for _, l := range s.uses(plugin.name) {
 				address := plugin.address
 				if len(l.args) > 0 {
 					address, opaque = l.args[0].Text, opaque || l.args[0].Opaque

@@ -59,7 +59,7 @@ func placeOf(t *syntax.Token) place {
 	if t == nil {
 		return place{offset: -1}
 	}
-	return place{t.Source.Name, t.Start}
+	return place{t.Source.Name, t.Start()}
 }
 
 func (c *checker) fail(field string, at *syntax.Token, rule errtypes.Rule, message, hint string) *Note {
@@ -104,7 +104,7 @@ func (n *Note) relate(other *syntax.Token) *Note {
 // replaceBy offers to write word in place of the note's own.
 func (n *Note) replaceBy(word string) {
 	if !n.At.Expanded {
-		n.Repair = &Repair{Message: "change " + n.At.Show() + " to " + word, Splices: []syntax.Splice{{Start: n.At.Start, End: n.At.End, Text: word}}}
+		n.Repair = &Repair{Message: "change " + n.At.Show() + " to " + word, Splices: []syntax.Splice{{Start: n.At.Start(), End: n.At.End(), Text: word}}}
 	}
 }
 

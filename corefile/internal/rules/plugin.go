@@ -41,7 +41,7 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 	}
 	s.answers = s.answers || g.is(answers)
 	if c.NodeCache && !slices.Contains(strings.Fields(nodeCachePlugins), name) && !slices.Contains(c.ExtraPlugins, name) {
-		c.warn(name, word, faults.NodeCachePlugin, "node-cache may be built without "+name, "if yours has it, name it as an extra plugin")
+		c.warn(name, word, faults.NodeCachePlugin, "node-cache is built without "+name, "if your build has it, declare it as an extra plugin")
 	}
 	if uses = c.withoutRepeats(g, uses); g.is(unchecked) {
 		c.skip(word, "the arguments of "+name, "there are no rules for this plugin")
@@ -113,7 +113,7 @@ func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
 		if cur.at+1 >= end || !cur.next() {
 			continue // the use before this one ran on into it
 		}
-		s.uses[g.name] = append(s.uses[g.name], c.readUse(s, g, cur))
+		s.keep(c.readUse(s, g, cur))
 		if cur.at+1 < end {
 			c.readLeftover(s, g, cur, end)
 		}
@@ -150,7 +150,7 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 }
 
 func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Severity, ownLine bool) *Note {
-	message, hint := at.Show()+" stands where "+plugin+" expects nothing more", "give each option a line of its own, in one pair of braces"
+	message, hint := at.Show()+" is unexpected after "+plugin, "give each option a line of its own, in one pair of braces"
 	switch {
 	case at.Text == "{" && ownLine:
 		message, hint = "{ is not on the line of "+plugin, "join the two lines; in a template, look for a value that ends in a line break"
@@ -161,7 +161,7 @@ func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Sever
 }
 
 func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
-	l := &line{grammar: g, field: g.name, word: cur.token(), server: s, incomplete: s.unread}
+	l := &line{grammar: g, field: g.name, word: cur.token(), server: s, incomplete: s.Unread}
 	l.args = slices.Clip(cur.restOfLine())
 	if g.is(flat) && len(l.args) < 2 {
 		for cur.nextOption() {

@@ -31,29 +31,29 @@ func (c *checker) suggest(word string, known map[string]*grammar) (hint, only st
 // joinBrace returns the edit that moves an opening brace up to the word before
 // it, or nil if anything but white space and comments lies between the two.
 func joinBrace(word, brace *syntax.Token) *Repair {
-	if word.Source != brace.Source || word.End > brace.Start || brace.Expanded {
+	if word.Source != brace.Source || word.End() > brace.Start() || brace.Expanded {
 		return nil
 	}
 	text := word.Source.Text
-	gap := text[word.End:brace.Start]
+	gap := text[word.End():brace.Start()]
 	repair := &Repair{Message: "move { to the end of the line before it", Certain: true}
 	if strings.TrimSpace(gap) == "" {
-		repair.Splices = []syntax.Splice{{Start: word.End, End: brace.Start, Text: " "}}
+		repair.Splices = []syntax.Splice{{Start: word.End(), End: brace.Start(), Text: " "}}
 		return repair
 	}
 	between, _ := syntax.Lex(word.Source.With(gap))
-	after, _, _ := strings.Cut(text[brace.End:], "\n")
+	after, _, _ := strings.Cut(text[brace.End():], "\n")
 	if len(between) > 0 || gap[0] == '#' || strings.TrimSpace(after) != "" {
 		return nil
 	}
 	// The comments stay where they are, and the brace's own line goes.
-	lineBreak := word.End + len(strings.TrimSuffix(gap[:strings.LastIndexByte(gap, '\n')+1], "\n"))
+	lineBreak := word.End() + len(strings.TrimSuffix(gap[:strings.LastIndexByte(gap, '\n')+1], "\n"))
 	if text[lineBreak-1] == '\r' {
 		lineBreak--
 	}
 	repair.Splices = []syntax.Splice{
-		{Start: word.End, End: word.End, Text: " {"},
-		{Start: lineBreak, End: brace.End + len(strings.TrimSuffix(after, "\r"))},
+		{Start: word.End(), End: word.End(), Text: " {"},
+		{Start: lineBreak, End: brace.End() + len(strings.TrimSuffix(after, "\r"))},
 	}
 	return repair
 }

@@ -49,7 +49,7 @@ func checkRewrite(c *checker, l *line) {
 // fitsMatchType judges the first two arguments as a way to match and a pattern.
 func (c *checker) fitsMatchType(l *line) bool {
 	if !isMatchType(&l.args[0]) {
-		c.fail(l.field, &l.args[0], faults.InvalidArgument, l.args[0].Show()+" is not a way to match names", "use "+joinOr(strings.Split(matchTypes, "|")))
+		c.fail(l.field, &l.args[0], faults.InvalidArgument, l.args[0].Show()+" is not a match type", "use "+joinOr(strings.Split(matchTypes, "|")))
 		return false
 	}
 	return !strings.EqualFold(l.args[0].Text, "regex") || c.fitsKind(l, &l.args[1], "REGEXP")
@@ -95,7 +95,7 @@ func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
 			}
 			seen[what], args = true, args[3:]
 		default:
-			c.fail(l.field, at, faults.InvalidArgument, at.Show()+" does not start a whole answer rule", hint)
+			c.fail(l.field, at, faults.InvalidArgument, at.Show()+" is not the start of a complete answer rule", hint)
 			return
 		}
 	}

@@ -59,7 +59,7 @@ func checkConsolidate(c *checker, l *line) {
 		if flag := &flags[i]; flag.Text == "show_first" {
 			c.needs(l.field, flag, flag.Text, V(1, 14, 0))
 		} else if !flag.Opaque {
-			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" does not fit here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
+			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" is not a valid argument here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
 		}
 	}
 }
@@ -68,7 +68,7 @@ func checkLog(c *checker, l *line) {
 	names := l.args
 	if n := len(names); n > 0 && !names[n-1].Opaque && strings.Contains(names[n-1].Text, "{") {
 		if n == 1 {
-			c.warn(l.field, &names[0], faults.SuspiciousZone, "the format is read as a name, so nothing is logged", "put a name before it, or . for all")
+			c.warn(l.field, &names[0], faults.SuspiciousZone, "the format is read as the zone to log, so nothing is logged", "put a zone before it, or . for all")
 		}
 		names = names[:n-1]
 	}

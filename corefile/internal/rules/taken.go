@@ -13,7 +13,7 @@ const maxSockets = 8
 // checkTaken warns of host names and cluster domains whose queries go to a block
 // with a narrower zone, such as a stub zone.
 func (c *checker) checkTaken(all *listeners, s *server) {
-	if !s.has["hosts"] && !s.has["kubernetes"] || s.rewrites() {
+	if !s.has("hosts") && !s.has("kubernetes") || s.rewrites() {
 		return
 	}
 	sockets := s.sockets()
@@ -30,10 +30,10 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 			}
 		}
 	}
-	for _, l := range s.uses["kubernetes"] {
+	for _, l := range s.uses("kubernetes") {
 		judge(l, l.args)
 	}
-	for _, l := range s.uses["hosts"] {
+	for _, l := range s.uses("hosts") {
 		for _, option := range l.options {
 			if option.name == entry {
 				judge(l, option.args)
@@ -45,7 +45,7 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 // repeats reports whether s does the work of l too: it has kubernetes as well,
 // or hosts from the same snippet.
 func (s *server) repeats(l *line) bool {
-	return slices.ContainsFunc(s.uses[l.name], func(own *line) bool {
+	return slices.ContainsFunc(s.uses(l.name), func(own *line) bool {
 		return l.name == "kubernetes" || placeOf(own.word) == placeOf(l.word)
 	})
 }
@@ -71,16 +71,16 @@ func (s *server) sockets() []socket {
 // is one on each of the sockets.
 func (all *listeners) taker(s *server, sockets []socket, name string) (other *server) {
 	zones := syntax.Enclosing(name)
-	own := slices.IndexFunc(zones, func(zone string) bool { return s.zones[zone] })
+	own := slices.IndexFunc(zones, func(zone string) bool { return s.zones.holds(zone) })
 	for _, at := range sockets {
 		i := slices.IndexFunc(zones[:max(own, 0)], func(zone string) bool {
-			route := all.routes[listener{at, zone}]
-			return route != nil && !route.has["view"] && !route.Partial
+			route := all.at(at, zone).route
+			return route != nil && !route.has("view") && !route.Partial
 		})
 		if i < 0 {
 			return nil
 		}
-		other = all.routes[listener{at, zones[i]}]
+		other = all.at(at, zones[i]).route
 	}
 	return other
 }

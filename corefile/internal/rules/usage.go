@@ -136,7 +136,7 @@ func (c *checker) fitsCount(l *line) bool {
 
 const (
 	braceHint   = "put } on a line of its own"
-	upgradeHint = "do without it, or upgrade CoreDNS"
+	upgradeHint = "remove it, or upgrade CoreDNS"
 )
 
 func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {

@@ -11,29 +11,39 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// A zoneSet holds canonical zones. A zone maps to true, and each zone above one
-// to false, so that both questions below take time by the labels of a name.
-type zoneSet map[string]bool
+// A zoneSet holds canonical zones. Its questions take time by the labels of a
+// name, however many zones there are.
+type zoneSet struct {
+	few []string
+	// many maps each zone to true, and each zone above one to false.
+	many map[string]bool
+}
 
 func newZoneSet(zones []string) zoneSet {
-	set := zoneSet{}
+	const few = 8
+	if len(zones) <= few {
+		return zoneSet{few: zones}
+	}
+	set := map[string]bool{}
 	for _, zone := range zones {
 		for _, above := range syntax.Enclosing(zone) {
 			set[above] = set[above] || above == zone
 		}
 	}
-	return set
+	return zoneSet{many: set}
 }
+
+func (s zoneSet) holds(zone string) bool { return s.many[zone] || slices.Contains(s.few, zone) }
 
 // covers reports whether name lies in one of the zones.
 func (s zoneSet) covers(name string) bool {
-	return slices.ContainsFunc(syntax.Enclosing(name), func(zone string) bool { return s[zone] })
+	return slices.ContainsFunc(syntax.Enclosing(name), s.holds)
 }
 
 // overlaps reports whether some name lies both in zone and in one of the zones.
 func (s zoneSet) overlaps(zone string) bool {
-	_, above := s[zone]
-	return above || s.covers(zone)
+	_, above := s.many[zone]
+	return above || s.covers(zone) || slices.ContainsFunc(s.few, func(own string) bool { return syntax.Within(own, zone) })
 }
 
 func (c *checker) checkKeys(s *server) {
@@ -45,7 +55,7 @@ func (c *checker) checkKeys(s *server) {
 		case t.Opaque:
 			zones = append(zones, ".")
 		case t.Text == "}":
-			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so it is read as a zone and takes the next block for its own", "remove it")
+			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so it is read as a zone, and the next block as its plugins", "remove it")
 		case strings.HasSuffix(t.Text, "{") || strings.HasSuffix(t.Text, "{}"):
 			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace")
 		case !ok:
@@ -83,7 +93,7 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	case isIP(a.Name):
 		hint = "put the zone first, or . for all; for a reverse zone, write a range such as 10.0.0.0/8"
 	case duration(0, math.MaxInt64)(a.Name) || isNumeric(a.Name) && a.Name != ".":
-		hint = "a number belongs in an option"
+		hint = "only zones go here; put numbers and durations in the plugin's options"
 		if field == "cache" {
 			hint = "give the TTL first, in seconds and without a unit, as in cache 30"
 		}
@@ -119,7 +129,7 @@ func (c *checker) checkReachable(l *line, zone *syntax.Token) {
 }
 
 // rewrites reports whether a query may change its name on the way through the block.
-func (s *server) rewrites() bool { return s.Partial || s.has["rewrite"] || s.has["autopath"] }
+func (s *server) rewrites() bool { return s.Partial || s.has("rewrite") || s.has("autopath") }
 
 func anyOpaque(tokens []syntax.Token) bool {
 	return slices.ContainsFunc(tokens, func(t syntax.Token) bool { return t.Opaque })

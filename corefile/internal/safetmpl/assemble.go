@@ -84,13 +84,13 @@ func (t *Template) assemble(pieces []piece) (*source.Source, error) {
 	}
 	offset := 0
 	for i := range tokens {
-		if err := a.gap(skeleton[offset:tokens[i].Start]); err != nil {
+		if err := a.gap(skeleton[offset:tokens[i].Start()]); err != nil {
 			return nil, err
 		}
 		if err := a.token(&tokens[i], roleAt(tokens, i)); err != nil {
 			return nil, err
 		}
-		offset = tokens[i].End
+		offset = tokens[i].End()
 	}
 	if err := a.gap(skeleton[offset:]); err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (a *assembler) gap(text string) error {
 		}
 		f := a.next()
 		if offset < touching {
-			return a.refuse(f, "the value stands in a comment that touches a word, where CoreDNS could read it", "put a space before the #")
+			return a.refuse(f, "the value is in a comment with no space before its #, where CoreDNS could read it as an argument", "put a space before the #")
 		}
 		a.out.WriteString(f.word)
 	}

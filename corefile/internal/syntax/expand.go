@@ -216,7 +216,7 @@ func validatePattern(arg *Token) error {
 	s := path.Clean(arg.Text)
 	_, err := path.Match(s, "")
 	if err != nil || strings.Count(s, "*") > 1 || strings.Count(s, "?") > 1 || strings.Contains(s, "[") && strings.Contains(s, "]") {
-		return arg.Finding(faults.InvalidImport, arg.Show()+" is not a pattern that import takes", "use at most one * and one ?, and no brackets")
+		return arg.Finding(faults.InvalidImport, arg.Show()+" is not a valid pattern for import", "use at most one * and one ?, and no brackets")
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func Format(src *Source) (string, error) {
 	}
 	for i := range tokens {
 		t := &tokens[i]
-		f.gap(src.Text[offset:t.Start])
+		f.gap(src.Text[offset:t.Start()])
 		offset = f.token(t)
 		if err := limits.CheckSize("the formatted Corefile", f.out.Len()); err != nil {
 			return "", err
@@ -84,7 +84,7 @@ func (f *formatter) gap(text string) {
 func (f *formatter) token(t *Token) (end int) {
 	text := t.Raw()
 	if !t.Quoted {
-		rest := t.Source.Text[t.Start:]
+		rest := t.Source.Text[t.Start():]
 		if n := strings.IndexFunc(rest, EndsWord); n >= 0 {
 			rest = rest[:n]
 		}
@@ -100,7 +100,7 @@ func (f *formatter) token(t *Token) (end int) {
 	if f.opened = t.Text == "{"; f.opened {
 		f.depth++
 	}
-	return t.Start + len(text)
+	return t.Start() + len(text)
 }
 
 func (f *formatter) write(text string) {

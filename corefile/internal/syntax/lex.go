@@ -18,8 +18,8 @@ type Token struct {
 	// Text is the word as a plugin receives it: without quotes and escapes.
 	Text   string
 	Source *Source
-	// Start and End delimit the word in its source, quotes included.
-	Start, End   int
+	// start and end delimit the word in its source, quotes included.
+	start, end   int32
 	line, column int32
 	Quoted       bool
 	// Expanded says that Text holds the value of an environment variable.
@@ -34,6 +34,12 @@ type Token struct {
 func (t *Token) Position() errtypes.Position {
 	return t.Source.At(int(t.line), int(t.column))
 }
+
+// Start returns the offset of the word in its source, a quote included.
+func (t *Token) Start() int { return int(t.start) }
+
+// End returns the offset just after the word and any quote.
+func (t *Token) End() int { return int(t.end) }
 
 // Line returns the line of the token within its own text.
 func (t *Token) Line() int { return int(t.line) }
@@ -52,7 +58,7 @@ func (t *Token) endPosition() errtypes.Position {
 }
 
 // Raw returns the token as it is written.
-func (t *Token) Raw() string { return t.Source.Text[t.Start:t.End] }
+func (t *Token) Raw() string { return t.Source.Text[t.start:t.end] }
 
 // Show returns the token for use in a message. It never shows the value of a
 // variable, which may be a credential.
@@ -109,11 +115,11 @@ func Texts(tokens []Token) []string {
 func Lex(src *Source) (tokens []Token, openQuote *Token) {
 	l := lexer{src: src, line: 1, column: 1}
 	if strings.HasPrefix(src.Text, BOM) {
-		l.offset = len(BOM)
+		l.offset = int32(len(BOM))
 	}
 	tokens = make([]Token, 0, estimateWords(src.Text))
 	for len(tokens) <= MaxWords && l.skipGap() {
-		t := Token{Source: src, Start: l.offset, line: l.line, column: l.column}
+		t := Token{Source: src, start: l.offset, line: l.line, column: l.column}
 		if src.Text[l.offset] != '"' {
 			l.word(&t)
 		} else if closed := l.quoted(&t); !closed {
@@ -160,14 +166,14 @@ func estimateWords(text string) int {
 
 type lexer struct {
 	src          *Source
-	offset       int
+	offset       int32
 	line, column int32
 }
 
 const eof = -1
 
 func (l *lexer) peek() (r rune, size int) {
-	if l.offset == len(l.src.Text) {
+	if int(l.offset) == len(l.src.Text) {
 		return eof, 0
 	}
 	if b := l.src.Text[l.offset]; b < utf8.RuneSelf {
@@ -177,7 +183,7 @@ func (l *lexer) peek() (r rune, size int) {
 }
 
 func (l *lexer) advance(r rune, size int) {
-	l.offset += size
+	l.offset += int32(size) //nolint:gosec // A character has at most four bytes.
 	l.column++
 	if r == '\n' {
 		l.line, l.column = l.line+1, 1
@@ -214,7 +220,7 @@ func (l *lexer) word(t *Token) {
 		l.advance(r, size)
 		comment = comment || r == '#'
 		if !comment && r != '\r' {
-			t.End = l.offset
+			t.end = l.offset
 		}
 	}
 	text := t.Raw()
@@ -246,6 +252,6 @@ func (l *lexer) quoted(t *Token) (closed bool) {
 			text.WriteRune(r)
 		}
 	}
-	t.Text, t.End, t.Quoted = text.String(), l.offset, true
+	t.Text, t.end, t.Quoted = text.String(), l.offset, true
 	return closed
 }

@@ -45,12 +45,25 @@ func (p *parser) blocks() error {
 	if p.doc.Source.Part == Inside {
 		return p.inside()
 	}
+	p.doc.Blocks = make([]Block, 0, countBlocks(p.pending[0].tokens))
 	for p.peek() != nil {
 		if err := p.block(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// countBlocks counts the outermost pairs of braces, which spares a large file
+// the copies of a growing slice.
+func countBlocks(tokens []Token) (n int) {
+	depth := 0
+	for i := range tokens {
+		if depth += nestingOf(&tokens[i]); depth == 0 && tokens[i].Text == "}" {
+			n++
+		}
+	}
+	return n
 }
 
 // inside reads lines that belong to a server block of another file. Its key is

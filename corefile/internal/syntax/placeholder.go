@@ -29,7 +29,7 @@ func (d *Doc) joinPlaceholders(tokens []Token) []Token {
 			t.Filled = strings.Contains(t.Text, "${")
 		case n > 1:
 			i += n - 1
-			t.End, t.Filled = tokens[i].End, true
+			t.end, t.Filled = tokens[i].end, true
 			t.Text = t.Raw()
 		default:
 			t.Filled = placeholder.In(withoutReferences(t.Text))

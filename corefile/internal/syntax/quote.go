@@ -25,7 +25,7 @@ const (
 // this module puts into a Corefile passes through here.
 func Quote(value string, role Role, forceQuotes bool) (string, error) {
 	if HasReference(value) {
-		return "", unwritable(value, "would be replaced by an environment variable", "put a space after the {: there is no escape for {$ and {%")
+		return "", unwritable(value, "would be replaced by an environment variable", "put a space after the {, because {$ and {% cannot be escaped")
 	}
 	return QuoteWithReferences(value, role, forceQuotes)
 }

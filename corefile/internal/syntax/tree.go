@@ -176,7 +176,7 @@ func (t *Token) TooLarge(message, hint string) *errtypes.Finding {
 
 // OpenQuoteFault describes a quote that is never closed.
 func OpenQuoteFault(quote *Token) *errtypes.Finding {
-	return quote.Finding(faults.Unclosed, "this quote is never closed, so it takes the rest of the file", `add the closing "`)
+	return quote.Finding(faults.Unclosed, "this quote is never closed, so the rest of the file is read as one word", `add the closing "`)
 }
 
 // UnclosedFault describes a brace that is never closed.

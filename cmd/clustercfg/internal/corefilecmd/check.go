@@ -19,11 +19,15 @@ import (
 func newCheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Predict whether CoreDNS starts on a Corefile, and does what was meant",
-		Long: `Predict whether CoreDNS starts on a Corefile, and does what was meant.
+		Short: "Predict whether CoreDNS starts with a Corefile, and warn of likely mistakes",
+		Long: `Predict whether CoreDNS starts with a Corefile, and warn of likely mistakes.
 
-An error means that it will not start, or will forward to itself. Variables and
-imported files are left unjudged unless --env and --root supply them.`,
+An error means that it will not start, or will forward to itself. What was not
+checked is listed on standard error. That includes variables and other files,
+unless --env and --root supply them.
+
+A key or a file whose name ends in .override is checked as the inside of a server
+block, and one that ends in .server as server blocks that a Corefile imports.`,
 		Example: `  clustercfg corefile check -f Corefile --coredns v1.11.4-eksbuild.2
   clustercfg corefile check -f coredns.yaml --key Corefile --probe-port 8080,8181
   clustercfg corefile check -f /etc/coredns/Corefile --root / --env UPSTREAM=10.0.0.2`,
@@ -34,7 +38,7 @@ imported files are left unjudged unless --env and --root supply them.`,
 	var probes, variables []string
 	cmd.Flags().StringSliceVar(&probes, "probe-port", nil, "warn unless the file serves HTTP on `PORT`; may be repeated")
 	cmd.Flags().StringArrayVar(&variables, "env", nil, "expand the variable `NAME=VALUE`, and take all others as unset; may be repeated")
-	cmd.Flags().StringVar(&root, "root", "", "follow imports, with `DIR` standing for /")
+	cmd.Flags().StringVar(&root, "root", "", "read imports and resolv.conf, with `DIR` standing for /")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts, err := target.options()
 		if err != nil {
