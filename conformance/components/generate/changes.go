@@ -25,12 +25,46 @@ flag one-output bool until=1.25
 flag skip-headers bool until=1.25
 flag skip-log-headers bool until=1.25
 flag stderrthreshold string until=1.25
+gate ConsistentHTTPGetHandlers ga on
+gate UnauthenticatedHTTP2DOSMitigation beta off
+gate CPUManager ga on locked
+gate DelegateFSGroupToCSIDriver ga on locked
+gate DevicePlugins ga on locked
+gate DryRun ga on locked
+gate EndpointSliceTerminatingCondition ga on locked
+gate IPv6DualStack ga on locked
+gate JobTrackingWithFinalizers ga on locked
+gate KubeletCredentialProviders ga on locked
+gate MixedProtocolLBService ga on locked
+gate ServerSideApply ga on locked
+gate ServiceIPStaticSubrange ga on locked
+gate ServiceInternalTrafficPolicy ga on locked
+gate WindowsHostProcessContainers ga on locked
+[kube-apiserver kube-controller-manager kube-scheduler]
+flag azure-container-registry-config string until=1.25
 [kube-apiserver]
 flag identity-lease-duration-seconds int until=1.25
 flag identity-lease-renew-interval-seconds int until=1.25
 [kube-proxy]
 flag udp-timeout duration until=1.25`,
 	27: `
+[kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubelet]
+gate ConsistentHTTPGetHandlers ga on
+gate DaemonSetUpdateSurge ga until=1.26
+gate UnauthenticatedHTTP2DOSMitigation beta off
+gate WatchFromStorageWithoutResourceVersion beta off
+gate AdvancedAuditing ga on locked
+gate CSIMigrationAzureFile ga on locked
+gate CSIMigrationvSphere ga on locked
+gate CronJobTimeZone ga on locked
+gate DownwardAPIHugePages ga on locked
+gate GRPCContainerProbe ga on locked
+gate JobMutableNodeSchedulingDirectives ga on locked
+gate LegacyServiceAccountTokenNoAutoGeneration ga on locked
+gate OpenAPIV3 ga on locked
+gate SeccompDefault ga on locked
+gate ServerSideFieldValidation ga on locked
+gate TopologyManager ga on locked
 [kube-apiserver kubelet]
 flag master-service-namespace string until=1.26
 [kube-controller-manager]
@@ -39,10 +73,31 @@ flag pod-eviction-timeout duration until=1.26
 [kubelet]
 flag container-runtime string until=1.26`,
 	28: `
+[kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubelet]
+gate ConsistentHTTPGetHandlers ga on
+gate ExperimentalHostUserNamespaceDefaulting deprecated off locked
+gate KubeletCredentialProviders ga until=1.27
+gate SeparateCacheWatchRPC beta on
+gate UnauthenticatedHTTP2DOSMitigation beta off
+gate WatchFromStorageWithoutResourceVersion beta off
+gate APISelfSubjectReview ga on locked
+gate ExpandedDNSConfig ga on locked
+gate IPTablesOwnershipCleanup ga on locked
+gate KubeletPodResources ga on locked
+gate KubeletPodResourcesGetAllocatable ga on locked
+gate LegacyServiceAccountTokenTracking ga on locked
+gate MinimizeIPTablesRestore ga on locked
+gate NodeOutOfServiceVolumeDetach ga on locked
+gate ProbeTerminationGracePeriod ga on locked
+gate ProxyTerminatingEndpoints ga on locked
 [kube-scheduler]
 flag lock-object-name string until=1.27
 flag lock-object-namespace string until=1.27`,
 	35: `
+[kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubelet]
+gate InOrderInformersBatchProcess beta on
+gate InformerResourceVersion ga on
+gate WatchListClient beta on
 [kube-apiserver kube-controller-manager kube-scheduler]
 flag min-compatibility-version strings
 [kube-apiserver]
@@ -52,6 +107,12 @@ flag concurrent-device-taint-eviction-syncs int32
 [kubelet]
 flag pod-infra-container-image string until=1.34`,
 	36: `
+[kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubelet]
+gate AtomicFIFO beta on
+gate ClientsAllowCARotation beta on
+gate ClientsAllowTLSCacheGC beta on
+gate InOrderInformers ga on locked
+gate UnlockWhileProcessingFIFO beta on
 [kube-apiserver kube-controller-manager kube-scheduler]
 flag tls-curve-preferences int32Slice
 [kube-apiserver]
@@ -63,8 +124,10 @@ plugin PodResizeValidator on
 flag concurrent-resourceclaim-syncs int32`,
 }
 
-// unlistedGates are the gates that versioned_feature_list.yaml leaves out.
-var unlistedGates = strings.Fields(`AllAlpha AllBeta ClientsAllowCBOR ClientsPreferCBOR InOrderInformers InformerResourceVersion WatchListClient`)
+// unlistedGates are the gates that versioned_feature_list.yaml leaves out:
+// those of client-go, and the two that stand for many.
+var unlistedGates = strings.Fields(`AllAlpha AllBeta AtomicFIFO ClientsAllowCARotation ClientsAllowCBOR ClientsAllowTLSCacheGC
+	ClientsPreferCBOR InOrderInformers InOrderInformersBatchProcess InformerResourceVersion UnlockWhileProcessingFIFO WatchListClient`)
 
 // misnamedGates are those that the list calls by the name of their Go constant.
 var misnamedGates = map[string]string{
