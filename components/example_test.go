@@ -36,7 +36,7 @@ func ExampleProgram_CheckCommandLine() {
 		fmt.Println(f.Message)
 	}
 	// Output:
-	// kubelet 1.33 refuses "node-labels=node-role.kubernetes.io/worker=": a kubelet may not give its own node this label
+	// kubelet 1.33 refuses "--node-labels=node-role.kubernetes.io/worker=": a kubelet may not give its own node this label
 }
 
 // The same gates, before and after an upgrade.

@@ -21,13 +21,13 @@ func Parse(text string) (*Release, error) {
 	r := &Release{}
 	var section []Component
 	for i, line := range strings.Split(text, "\n") {
-		words := strings.Fields(strings.Trim(line, "[]\r"))
+		words := strings.Fields(line)
 		switch {
 		case len(words) == 0 || words[0] == "#":
 		case line[0] == '[':
 			section = nil
 			for _, word := range words {
-				section = append(section, Component(word))
+				section = append(section, Component(strings.Trim(word, "[]")))
 			}
 		case words[0] == "release" && len(words) >= 3:
 			r.Minor, r.Source, r.Detail = release.Parse(words[1]), Source(words[2]), strings.Join(words[3:], " ")

@@ -57,8 +57,7 @@ func (j *judge) flag(arg int) {
 	name := j.args[arg].flag()
 	h := j.history(kubefacts.Flag, name)
 	if h.status != present {
-		p := j.absentFlag(arg, h)
-		j.add(p)
+		j.add(j.absentFlag(arg, h))
 		return
 	}
 	j.deprecation(arg, h.fact)
@@ -94,7 +93,7 @@ func (j *judge) deprecation(arg int, f kubefacts.Fact) {
 	case f.InConfig:
 		p.rule = ruleFlagInConfig
 		p.message = fmt.Sprintf("%s's flag --%s is deprecated in favour of the config file", j.Component, f.Name)
-		p.hint = fmt.Sprintf("set %s in the KubeletConfiguration", configField(f.Name))
+		p.hint = fmt.Sprintf("set %s in the KubeletConfiguration", ConfigField(f.Name))
 	case f.Deprecated:
 		p.rule = ruleDeprecatedFlag
 		p.message = fmt.Sprintf("%s's flag --%s is deprecated", j.Component, f.Name)
@@ -135,8 +134,13 @@ func (j *judge) hasValue(arg int, f kubefacts.Fact) bool {
 			}
 		}
 		j.add(p)
-	case j.throughUnit(a) && strings.ContainsAny(strings.TrimSpace(a.Value), " \t\n\"'\\"):
-		j.skip(arg, "the value of a kubelet flag", "it holds spaces or quotes, which systemd interprets first")
+	case j.throughUnit(a) && (strings.ContainsAny(a.Value, "\"'\\\n") || strings.HasSuffix(a.Value, " ") || strings.Contains(a.Value, " -")):
+		j.skip(arg, "the value of a kubelet flag", "it holds quotes or spaces, which systemd interprets first")
+	case j.throughUnit(a) && len(strings.Fields("="+a.Value)) > 1:
+		j.add(problem{
+			arg: arg, rule: ruleStrayArgument, reason: errtypes.Syntax, severity: errtypes.Warning, hint: "write the value without spaces",
+			message: fmt.Sprintf("the kubelet's systemd unit splits the value of --%s at its spaces, and the kubelet refuses a word that is no flag", f.Name),
+		})
 	default:
 		return true
 	}
@@ -163,9 +167,12 @@ func (j *judge) value(arg int, f kubefacts.Fact) {
 	}
 	switch {
 	case j.ignoresFlags():
+		if f.Name != "config" {
+			j.skip(arg, "the values of kube-proxy's flags", "the file in --config takes the place of most of them")
+		}
 	case f.Name == enablePlugins || f.Name == disablePlugins || f.Name == oldPlugins:
 		j.plugins(arg)
-	case j.given[f.Name] == arg || f.Class == "strings":
+	case j.given[f.Name] == arg || f.Class == "strings" || f.Name == "node-labels":
 		j.startValue(arg, f.Name)
 	}
 }
@@ -183,7 +190,7 @@ func (j *judge) text(name string) string {
 
 func (j *judge) refuse(arg int, f *fault, severity errtypes.Severity) {
 	a := j.args[arg]
-	shown := phrase.Quote(a.flag() + "=" + cmp.Or(f.part, a.Value))
+	shown := phrase.Quote("--" + a.flag() + "=" + cmp.Or(f.part, a.Value))
 	j.add(problem{
 		arg: arg, rule: cmp.Or(f.rule, ruleFlagValue), reason: f.reason, severity: severity, hint: f.hint,
 		message: fmt.Sprintf("%s refuses %s: %s", j.Program, shown, f.why),

@@ -9,6 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 const (
@@ -23,6 +24,10 @@ var renamedGates = map[string]string{
 	"PodHasNetworkCondition":             "PodReadyToStartContainersCondition",
 	"UserNamespacesStatelessPodsSupport": "UserNamespacesSupport",
 }
+
+// backportedGates holds the oldest release that got a gate in a later patch than the
+// one whose programs were asked.
+var backportedGates = map[string]release.Minor{"OrderedNamespaceDeletion": 30, "UnauthenticatedHTTP2DOSMitigation": 25}
 
 // A setting is one part of the value of --feature-gates.
 type setting struct {
@@ -182,6 +187,10 @@ func (j *judge) absentGate(arg int, s setting, h history) problem {
 		h.status = unknown // The archive does not say which programs had a gate.
 	}
 	p, meant := j.absent(arg, kubefacts.Gate, s.name, h)
+	if first, ok := backportedGates[s.name]; ok && h.status == tooNew && j.Release >= first {
+		p.severity, p.hint = errtypes.Warning, "make sure that the cluster runs one of them"
+		p.message = fmt.Sprintf("only the later patch releases of %s have the feature gate %s", j.Program, s.name)
+	}
 	if h.status == removed {
 		last := h.fact
 		// What was never finished is taken out. Anything else stays as it last was.

@@ -1,6 +1,7 @@
 package kubeflags
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -68,13 +69,10 @@ func (p Program) history(kind kubefacts.Kind, name string) history {
 
 // removedWhen dates the removal of a name whose last release is r.
 func removedWhen(r *kubefacts.Release, f kubefacts.Fact) string {
-	switch {
-	case r.Source != kubefacts.Archive:
-		return fmt.Sprintf("in %s", r.Minor+1)
-	case f.Until != 0:
-		return fmt.Sprintf("in %s", f.Until+1)
+	if r.Source == kubefacts.Archive { // The references are often a release late.
+		return fmt.Sprintf("in %s or earlier", cmp.Or(f.Until, r.Minor)+1)
 	}
-	return fmt.Sprintf("in %s or earlier", r.Minor+1)
+	return fmt.Sprintf("in %s", r.Minor+1)
 }
 
 // variants returns the facts about a name in every release that has it.

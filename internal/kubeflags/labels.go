@@ -1,12 +1,12 @@
 package kubeflags
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
 // kubeletLabels are the labels under kubernetes.io that a kubelet may give its node.
@@ -16,17 +16,6 @@ var kubeletLabels = []string{
 	"kubernetes.io/arch", "kubernetes.io/hostname", "kubernetes.io/os",
 	"topology.kubernetes.io/region", "topology.kubernetes.io/zone",
 }
-
-var (
-	labelWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`)
-	})
-	labelDomain = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
-	})
-)
-
-const wordRule = "at most 63 letters, digits, dots, dashes and underscores, and start and end with a letter or digit"
 
 // nodeLabel judges one key=value of the kubelet's --node-labels.
 func nodeLabel(label string) *fault {
@@ -47,19 +36,7 @@ func nodeLabel(label string) *fault {
 
 // keyAndValue judges the syntax that labels and taints share.
 func keyAndValue(key, value string) *fault {
-	domain, name, hasDomain := strings.Cut(key, "/")
-	if !hasDomain {
-		name = key
-	}
-	switch {
-	case hasDomain && (len(domain) > 253 || !labelDomain().MatchString(domain)):
-		return invalid("what stands before the slash in a key must be a DNS name in lower case", "")
-	case !labelWord().MatchString(name):
-		return invalid("the name in a key must have "+wordRule, "")
-	case value != "" && !labelWord().MatchString(value):
-		return invalid("a value must have "+wordRule, "")
-	}
-	return nil
+	return adopt(cmp.Or(kubevalue.LabelKey(key), kubevalue.LabelValue(value)))
 }
 
 // taint judges one key=value:effect of the kubelet's --register-with-taints.

@@ -18,6 +18,7 @@ import (
 // A relation is a demand that one setting makes on another. A setting is the name
 // of a flag that has a value, or name=item for a flag that lists the item.
 type relation struct {
+	// component is empty if all of them have the relation.
 	component Component
 	// settings holds those that make the demand, with spaces between them.
 	settings string
@@ -27,14 +28,14 @@ type relation struct {
 	during                release.Lifetime
 }
 
-const oidcFlags = "oidc-issuer-url oidc-client-id oidc-ca-file oidc-username-claim oidc-username-prefix " +
-	"oidc-groups-claim oidc-groups-prefix oidc-signing-algs oidc-required-claim"
+const oidcDetails = "oidc-ca-file oidc-username-claim oidc-username-prefix oidc-groups-claim oidc-groups-prefix oidc-signing-algs oidc-required-claim"
 
 // relations leaves out what kubeadm and k3s supply, such as a certificate's key.
 var relations = []relation{
 	{component: APIServer, settings: "oidc-issuer-url", needs: "oidc-client-id"},
 	{component: APIServer, settings: "oidc-client-id", needs: "oidc-issuer-url"},
-	{component: APIServer, settings: oidcFlags, excludes: "authentication-config"},
+	{component: APIServer, settings: oidcDetails, needs: "oidc-issuer-url", during: since(30)},
+	{component: APIServer, settings: "oidc-issuer-url oidc-client-id " + oidcDetails, excludes: "authentication-config"},
 	{component: APIServer, settings: "authorization-mode=Webhook", needs: "authorization-webhook-config-file"},
 	{component: APIServer, settings: "authorization-mode=ABAC", needs: "authorization-policy-file"},
 	{component: APIServer, settings: "authorization-webhook-config-file", needs: "authorization-mode=Webhook"},
@@ -48,6 +49,18 @@ var relations = []relation{
 	{component: APIServer, settings: "peer-ca-file peer-advertise-ip peer-advertise-port", gate: "UnknownVersionInteroperabilityProxy"},
 	{component: APIServer, settings: "requestheader-uid-headers", gate: "RemoteRequestHeaderUID"},
 	{component: APIServer, settings: "service-account-signing-endpoint", gate: "ExternalServiceAccountTokenSigner"},
+	{component: APIServer, settings: "peer-advertise-ip", needs: "peer-advertise-port"},
+	{component: APIServer, settings: "peer-advertise-port", needs: "peer-advertise-ip"},
+	{component: Kubelet, settings: "kube-reserved-cgroup system-reserved-cgroup", excludes: "reserved-cpus"},
+	{component: Kubelet, settings: "exit-on-lock-contention", needs: "lock-file"},
+	{component: Proxy, settings: "detect-local-mode=BridgeInterface", needs: "pod-bridge-interface"},
+	{component: Proxy, settings: "detect-local-mode=InterfaceNamePrefix", needs: "pod-interface-name-prefix"},
+	{settings: "vmodule", excludes: "logging-format=json", during: since(23)},
+}
+
+func flagOf(setting string) string {
+	name, _, _ := strings.Cut(setting, "=")
+	return name
 }
 
 // holds reports whether the arguments have a setting.
@@ -58,14 +71,17 @@ func (j *judge) holds(setting string) bool {
 	case name == "leader-elect": // It is on by default, unless a config file decides.
 		on, _ := strconv.ParseBool(j.text(name))
 		return (on || !given || j.args[arg].Bare) && j.text("config") == ""
-	case isItem:
-		return slices.ContainsFunc(j.args, func(a Arg) bool { return a.flag() == name && slices.Contains(items(a.Value), item) })
 	case !given:
 		return false
 	}
-	f := j.history(kubefacts.Flag, name).fact
-	if on, err := strconv.ParseBool(j.text(name)); f.Class == "bool" {
-		return on || err != nil && j.args[arg].Bare
+	switch class := j.history(kubefacts.Flag, name).fact.Class; {
+	case isItem && class == "strings": // Each use of such a flag adds to the list.
+		return slices.ContainsFunc(j.args, func(a Arg) bool { return a.flag() == name && slices.Contains(items(a.Value), item) })
+	case isItem:
+		return j.text(name) == item
+	case class == "bool":
+		on, _ := strconv.ParseBool(j.text(name))
+		return on || j.args[arg].Bare
 	}
 	return j.text(name) != ""
 }
@@ -73,7 +89,7 @@ func (j *judge) holds(setting string) bool {
 // settled reports whether the flag of a setting is one that the release has, and its
 // value, if it is given, is well typed and final.
 func (j *judge) settled(setting string) bool {
-	name, _, _ := strings.Cut(setting, "=")
+	name := flagOf(setting)
 	h := j.history(kubefacts.Flag, name)
 	return h.status == present && !slices.ContainsFunc(j.args, func(a Arg) bool {
 		return placeholder.In(a.Name) || a.syntax == stray ||
@@ -82,9 +98,12 @@ func (j *judge) settled(setting string) bool {
 }
 
 func (j *judge) relations() {
+	if j.ignoresFlags() {
+		return
+	}
 	for _, r := range relations {
 		for _, setting := range strings.Fields(r.settings) {
-			if r.component == j.Component && r.during.Has(j.Release) && j.holds(setting) && j.settled(setting) {
+			if cmp.Or(r.component, j.Component) == j.Component && r.during.Has(j.Release) && j.holds(setting) && j.settled(setting) {
 				j.relation(r, setting)
 			}
 		}
@@ -102,13 +121,12 @@ func (j *judge) relations() {
 }
 
 func (j *judge) relation(r relation, setting string) {
-	name, _, _ := strings.Cut(setting, "=")
-	p := problem{arg: j.given[name], rule: ruleMissingFlag, reason: errtypes.Required, severity: j.severity(r.during)}
+	p := problem{arg: j.given[flagOf(setting)], rule: ruleMissingFlag, reason: errtypes.Required, severity: j.severity(r.during)}
 	switch {
 	case r.needs != "" && j.settled(r.needs) && !j.holds(r.needs):
 		p.message = fmt.Sprintf("%s refuses --%s without --%s", j.Program, setting, r.needs)
 	case r.excludes != "" && j.settled(r.excludes) && j.holds(r.excludes):
-		p.rule, p.reason, p.related = ruleConflictingFlags, errtypes.Conflict, &j.args[j.given[r.excludes]]
+		p.rule, p.reason, p.related = ruleConflictingFlags, errtypes.Conflict, &j.args[j.given[flagOf(r.excludes)]]
 		p.message, p.hint = fmt.Sprintf("%s refuses --%s together with --%s", j.Program, setting, r.excludes), "keep only one of them"
 	case r.gate != "" && j.gateOff(r.gate) && j.text("emulated-version") == "":
 		p.message = fmt.Sprintf("%s refuses --%s while the feature gate %s is off", j.Program, setting, r.gate)

@@ -1,17 +1,17 @@
 package kubeflags
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
 // A fault says why a value is refused.
@@ -35,6 +35,19 @@ func wrongType(want, hint string) *fault {
 	return &fault{reason: errtypes.WrongType, why: "it must be " + want, hint: hint}
 }
 
+// adopt turns a finding of package kubevalue, or nil, into a fault.
+func adopt(f *errtypes.Finding) *fault {
+	if f == nil {
+		return nil
+	}
+	return &fault{reason: f.Reason, why: f.Message, hint: f.Hint}
+}
+
+func judged(judge func(string) *errtypes.Finding) test {
+	return func(value string) *fault { return adopt(judge(value)) }
+}
+
+// in names the item of a list that is at fault.
 func (f *fault) in(part string) *fault {
 	if f != nil && f.part == "" {
 		f.part = part
@@ -76,18 +89,21 @@ func parseAs(f kubefacts.Fact, value string) *fault {
 	case "float32":
 		return float(value, 32)
 	case "duration":
-		return duration(value)
+		return adopt(kubevalue.Duration(value))
 	case "ip":
-		return optional(ipAddress)(strings.TrimSpace(value))
+		return optional(judged(kubevalue.IP))(strings.TrimSpace(value))
 	case "ipport":
-		return optional(addressWithPort)(value)
+		return optional(judged(kubevalue.ListenAddress))(value)
 	case "cidrs":
-		return each(cidr)(value)
+		return cmp.Or(required(value), each(cidr)(value))
+	case "version[=true]":
+		if _, err := strconv.ParseBool(value); err != nil && value != "raw" && !strings.HasPrefix(value, "v") {
+			return wrongType("true, false, raw or a version", "")
+		}
 	case "portRange", "port-range":
-		_, _, fault := portRange(value)
-		return fault
+		return adopt(kubevalue.PortRange(value))
 	case "quantity":
-		return quantity(value)
+		return adopt(kubevalue.Quantity(value))
 	case "strings":
 		if _, err := csv.NewReader(strings.NewReader(value)).Read(); err != nil && value != "" {
 			return wrongType("a list with commas between its items", "put quotes around a whole item, or leave them out")
@@ -152,83 +168,7 @@ func float(value string, bits int) *fault {
 	return nil
 }
 
-func duration(value string) *fault {
-	if _, err := time.ParseDuration(value); err != nil {
-		return wrongType("a duration", "write it like 30s, 5m or 720h; there is no unit for days")
-	}
-	return nil
-}
-
-// parseIP reads an address as Kubernetes does, which allows leading zeros.
-func parseIP(value string) (netip.Addr, bool) {
-	parts := strings.Split(value, ".")
-	for i, part := range parts {
-		for len(parts) == 4 && len(part) > 1 && part[0] == '0' && part[1] != ':' {
-			part = part[1:]
-		}
-		parts[i] = part
-	}
-	addr, err := netip.ParseAddr(strings.Join(parts, "."))
-	return addr.Unmap(), err == nil && addr.Zone() == ""
-}
-
-func ipAddress(value string) *fault {
-	if _, ok := parseIP(value); !ok {
-		return &fault{reason: errtypes.InvalidHost, why: "it must be an IP address"}
-	}
-	return nil
-}
-
-func addressWithPort(value string) *fault {
-	if ipAddress(value) == nil {
-		return nil
-	}
-	if i := strings.LastIndexByte(value, ':'); i >= 0 && ipAddress(strings.Trim(value[:i], "[]")) == nil {
-		if _, err := strconv.ParseUint(value[i+1:], 10, 16); err == nil {
-			return nil
-		}
-	}
-	return wrongType("an IP address, with or without a port", "write it like 0.0.0.0:10249")
-}
-
-func parseCIDR(value string) (netip.Prefix, bool) {
-	text, length, _ := strings.Cut(value, "/")
-	addr, ok := parseIP(text)
-	bits, err := strconv.ParseUint(length, 10, 8)
-	if addr.Is4() && strings.Contains(text, ":") {
-		addr = netip.AddrFrom16(addr.As16())
-	}
-	prefix := netip.PrefixFrom(addr, int(bits))
-	return prefix, ok && err == nil && prefix.IsValid()
-}
-
-func cidr(value string) *fault {
-	if _, ok := parseCIDR(strings.TrimSpace(value)); !ok {
-		return invalid("it must be an address range", "write it like 10.96.0.0/12")
-	}
-	return nil
-}
-
-// portRange reads "30000-32767", "30000+2767" or a single port.
-func portRange(value string) (low, high int, f *fault) {
-	if value = strings.TrimSpace(value); value == "" {
-		return 0, 0, nil
-	}
-	first, last := value, value
-	i := strings.IndexAny(value, "-+")
-	if i >= 0 {
-		first, last = value[:i], value[i+1:]
-	}
-	low, lowErr := strconv.Atoi(first)
-	high, highErr := strconv.Atoi(last)
-	if i >= 0 && value[i] == '+' {
-		high += low
-	}
-	if lowErr != nil || highErr != nil || low > high || high > 65535 {
-		f = &fault{reason: errtypes.InvalidPort, why: "it must be a range of ports up to 65535, the lower first", hint: "write it like 30000-32767"}
-	}
-	return low, high, f
-}
+func cidr(value string) *fault { return adopt(kubevalue.CIDR(strings.TrimSpace(value))) }
 
 func moduleLevel(part string) *fault {
 	pattern, level, _ := strings.Cut(part, "=")
@@ -244,7 +184,7 @@ func reservedMemory(value string) *fault {
 		bad := integer(node, 10, 64) != nil
 		for _, limit := range strings.Split(limits, ",") {
 			name, amount, _ := strings.Cut(limit, "=")
-			bad = bad || name != "memory" && !strings.HasPrefix(name, "hugepages-") || quantity(amount) != nil
+			bad = bad || name != "memory" && !strings.HasPrefix(name, "hugepages-") || kubevalue.Quantity(amount) != nil
 		}
 		if bad {
 			return wrongType("a NUMA node and its reserved memory", "write it like 0:memory=1Gi,hugepages-2Mi=1Gi;1:memory=2Gi").in(reservation)

@@ -2,19 +2,13 @@ package kubeflags
 
 import (
 	"crypto/tls"
-	"fmt"
-	"math"
-	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/release"
 )
 
@@ -63,7 +57,7 @@ func apiServerRules() []valueRule {
 	return []valueRule{
 		{flags: "secure-port", test: port(1)},
 		{flags: "authorization-mode", test: authorizationModes},
-		{flags: "service-cluster-ip-range", test: optional(dualStack)},
+		{flags: "service-cluster-ip-range", test: optional(judged(kubevalue.DualStack))},
 		{flags: "etcd-servers", test: required},
 		{flags: "etcd-servers-overrides", test: each(pair("#"))},
 		{flags: "storage-backend", test: optional(oneOf("etcd3"))},
@@ -100,27 +94,14 @@ func controllerManagerRules() []valueRule {
 	}
 }
 
-func kubeletRules() []valueRule {
-	return []valueRule{
-		{flags: "node-labels", test: eachPart(nodeLabel)},
-		{flags: "port", test: port(1)},
-		{flags: "healthz-port read-only-port", test: port(0)},
-		{flags: "max-pods max-open-files pods-per-core event-burst event-qps kube-api-burst kube-api-qps registry-burst registry-qps", test: atLeast(0)},
-		{flags: "node-status-max-images", test: atLeast(-1)},
-		{flags: "image-gc-high-threshold image-gc-low-threshold", test: between(0, 100)},
-		{flags: "oom-score-adj", test: between(-1000, 1000)},
-		{flags: "hairpin-mode", test: oneOf("promiscuous-bridge", "hairpin-veth", "none")},
-		{flags: "topology-manager-policy", test: oneOf("none", "best-effort", "restricted", "single-numa-node")},
-		{flags: "topology-manager-scope", test: oneOf("container", "pod")},
-		{flags: "authorization-mode", test: oneOf("AlwaysAllow", "Webhook")},
-		{flags: "cloud-provider", test: externalCloud, during: since(31)},
-	}
-}
-
 func proxyRules() []valueRule {
 	return []valueRule{
 		{flags: "proxy-mode", test: optional(oneOf("iptables", "ipvs", "nftables", "kernelspace")), during: since(26)},
 		{flags: "oom-score-adj", test: between(-1000, 1000)},
+		{flags: "iptables-masquerade-bit", test: between(0, 31), with: "proxy-mode=iptables"},
+		{flags: "cluster-cidr", test: optional(judged(kubevalue.DualStack))},
+		{flags: "nodeport-addresses", test: nodePortAddresses},
+		{flags: "detect-local-mode", test: optional(oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix")), during: since(29)},
 		{flags: "conntrack-max-per-core conntrack-min kube-api-burst", test: atLeast(0)},
 		{flags: "conntrack-tcp-timeout-established conntrack-tcp-timeout-close-wait conntrack-udp-timeout conntrack-udp-timeout-stream", test: notNegative},
 		{flags: "ipvs-exclude-cidrs", test: each(cidr), with: "proxy-mode=ipvs"},
@@ -159,134 +140,4 @@ func CipherSuites() []string {
 		names = append(names, suite.Name)
 	}
 	return names
-}
-
-func oneOf(allowed ...string) test {
-	return func(value string) *fault {
-		if slices.Contains(allowed, value) {
-			return nil
-		}
-		f := invalid("it must be one of "+phrase.List(allowed, 9), "")
-		switch {
-		case len(allowed) == 1:
-			f.why = "it must be " + allowed[0]
-		case len(allowed) > 9:
-			f.why = "that name is not known"
-		}
-		if near := phrase.Closest(value, allowed); near == strings.TrimSpace(value) && near != "" {
-			f.hint = "write it without spaces"
-		} else if near != "" {
-			f.hint = fmt.Sprintf("did you mean %s?", near)
-		}
-		return f
-	}
-}
-
-func required(value string) *fault {
-	if value == "" {
-		return &fault{reason: errtypes.Required, why: "it must not be empty"}
-	}
-	return nil
-}
-
-func between(low, high int64) test {
-	return func(value string) *fault {
-		switch n, _ := strconv.ParseInt(value, 0, 64); {
-		case low <= n && n <= high:
-			return nil
-		case high == math.MaxInt64:
-			return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be %d or more", low)}
-		}
-		return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be from %d to %d", low, high)}
-	}
-}
-
-func atLeast(low int64) test { return between(low, math.MaxInt64) }
-
-// port accepts a port number. The lowest is 0 where that turns the port off.
-func port(lowest int64) test {
-	return func(value string) *fault {
-		f := between(lowest, 65535)(value)
-		if f != nil {
-			f.reason = errtypes.InvalidPort
-		}
-		return f
-	}
-}
-
-func fraction(most float64) test {
-	return func(value string) *fault {
-		if n, _ := strconv.ParseFloat(value, 64); n < 0 || n > most {
-			return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be from 0 to %g", most)}
-		}
-		return nil
-	}
-}
-
-func notNegative(value string) *fault {
-	if d, _ := time.ParseDuration(value); d < 0 {
-		return &fault{reason: errtypes.OutOfRange, why: "it must not be negative"}
-	}
-	return nil
-}
-
-func tokenLifetime(value string) *fault {
-	if d, _ := time.ParseDuration(value); d != 0 && (d < time.Hour || d > (1<<32)*time.Second) {
-		return &fault{reason: errtypes.OutOfRange, why: "it must be from one hour to 2^32 seconds"}
-	}
-	return nil
-}
-
-func httpsURL(value string) *fault {
-	if u, err := url.Parse(value); value != "" && (err != nil || u.Scheme != "https") {
-		return &fault{reason: errtypes.InvalidURL, why: "it must be a URL that starts with https://"}
-	}
-	return nil
-}
-
-func externalCloud(value string) *fault {
-	if value != "" && value != "external" {
-		return invalid("the cloud providers are no longer built in", "set it to external, and run the provider's cloud-controller-manager")
-	}
-	return nil
-}
-
-func authorizationModes(value string) *fault {
-	modes := items(value)
-	for i, mode := range modes {
-		if slices.Contains(modes[:i], mode) {
-			return (&fault{reason: errtypes.Duplicate, why: "the mode is given twice"}).in(mode)
-		}
-		if f := oneOf("Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny")(mode); f != nil {
-			return f.in(mode)
-		}
-	}
-	return nil
-}
-
-// dualStack accepts one address range, or one of each family.
-func dualStack(value string) *fault {
-	ranges := strings.Split(value, ",")
-	var families []bool
-	for _, text := range ranges {
-		prefix, ok := parseCIDR(text)
-		if !ok {
-			return invalid("it must be an address range", "write it like 10.96.0.0/12, with no spaces").in(text)
-		}
-		if families = append(families, prefix.Addr().Is4()); len(families) > 2 || len(families) == 2 && families[0] == families[1] {
-			return invalid("it must be one range, or one for IPv4 and one for IPv6", "")
-		}
-	}
-	return nil
-}
-
-var quantityPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?\d*\.?\d*([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$`)
-})
-
-func quantity(value string) *fault {
-	if value == "" || !quantityPattern().MatchString(value) {
-		return wrongType("a quantity", "write it like 512Ki or 2M")
-	}
-	return nil
 }

@@ -168,6 +168,7 @@ var probes = []struct{ value, refusal, class string }{
 	{`"`, "ParseFloat", "float"},
 	{`"`, "invalid duration", "duration"},
 	{`"`, "failed to parse IP", "ip"},
+	{`"`, "invalid CIDR", "cidrs"},
 	{`"`, "quoted-field", "strings"},
 	{`"`, "invalid argument", "other"},
 }
