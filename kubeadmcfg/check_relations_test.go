@@ -276,7 +276,7 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 		"localAPIEndpoint: {advertiseAddress: \"fd00::5\", bindPort: 443}",
 		"controlPlaneEndpoint: lb\ncertificatesDir: /pki\nfeatureGates: {RootlessControlPlane: false}\n"+
 			"networking: {podSubnet: \"fd00:10::/64\", serviceSubnet: \"fd00:20::/112\", dnsDomain: k8s.test}\n"+
-			withArgs("apiServer", "secure-port=443", "bind-address=fd00::5", "audit-policy-file=/a/policy", "oidc-ca-file=/pki/a", "enable-admission-plugins=NodeRestriction")+
+			withArgs("apiServer", "secure-port=443", "bind-address=fd00::5", "audit-policy-file=/a/policy", "client-ca-file=/pki/a", "enable-admission-plugins=NodeRestriction")+
 			withVolumes("name: a, hostPath: /a, mountPath: /a, readOnly: true, pathType: Directory")+
 			withArgs("controllerManager", "node-cidr-mask-size-ipv6=72", "feature-gates=WatchList=true")+
 			withEtcd("name=cp1", "listen-client-urls=https://[fd00::5]:2379", "advertise-client-urls=https://[fd00::5]:2379"),

@@ -26,6 +26,9 @@ var all = []components.Component{
 	components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet, components.Proxy,
 }
 
+// quickStart is an environment that halves the time which a program takes to start.
+var quickStart = []string{"GOGC=off", "GOMAXPROCS=1"}
+
 // A program is a component of one release.
 type program struct {
 	component components.Component

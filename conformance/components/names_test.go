@@ -107,7 +107,7 @@ func (p program) parse(t *testing.T, args []string, gates bool) string {
 	args = append(slices.Clip(args), stopper)
 	return p.remembered(t, args, func() string {
 		cmd := lab.Command(t, p.String(), args...)
-		cmd.Env = append(cmd.Env, "GOGC=off", "GOMAXPROCS=1") // These halve the time that a start takes.
+		cmd.Env = append(cmd.Env, quickStart...)
 		output := lab.Try(t, cmd).Output()
 		if strings.Contains(strings.ReplaceAll(output, `\"`, `"`), reached) {
 			return ""

@@ -24,7 +24,7 @@ import (
 // starts says how to start each program with nothing to talk to, and what it logs
 // once it has judged all its arguments. DIR is the folder of [writeFiles].
 // kube-proxy exits at that point, before it could change a rule or a sysctl. The
-// kubelet needs a sandbox, so its cases are run in package configtest.
+// kubelet needs a sandbox, so its cases are in package configtest.
 var starts = map[components.Component]struct {
 	args    string
 	reached *regexp.Regexp
@@ -51,9 +51,11 @@ func (p program) start(t *testing.T, dir string, args []string) string {
 	words := slices.Concat(strings.Fields(how.args), args)
 	return p.remembered(t, words, func() string {
 		fill := strings.NewReplacer("DIR", dir, "PORT", strconv.Itoa(lab.FreePort(t)))
-		process := lab.Start(t, lab.Command(t, p.String(), strings.Fields(fill.Replace(strings.Join(words, " ")))...))
+		cmd := lab.Command(t, p.String(), strings.Fields(fill.Replace(strings.Join(words, " ")))...)
+		cmd.Env = append(cmd.Env, quickStart...)
+		process := lab.Start(t, cmd)
 		defer process.Stop()
-		for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
 			exited, log := process.Exited(), process.Log()
 			if how.reached.MatchString(log) {
 				return ""
@@ -108,8 +110,16 @@ func TestStart(t *testing.T) {
 	}
 	dir := writeFiles(t)
 	var score tally
-	for _, a := range lab.Sample(attempts, 100) {
-		score.count(t, a.program, a.args, a.predict(t, a.args), a.start(t, dir, a.args))
+	t.Cleanup(func() { score.demand(t, 95) })
+	attempts = lab.Sample(attempts, 100)
+	for _, version := range lab.Releases() {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			for _, a := range attempts {
+				if a.release == version {
+					score.count(t, a.program, a.args, a.predict(t, a.args), a.start(t, dir, a.args))
+				}
+			}
+		})
 	}
-	score.demand(t, 95)
 }

@@ -194,14 +194,16 @@ func (j *judge) absentGate(arg int, s setting, h history) problem {
 	if h.status == removed {
 		last := h.fact
 		// What was never finished is taken out. Anything else stays as it last was.
-		stays := last.On && (last.Locked || last.Class == kubefacts.GA)
+		// Programs before 1.26 do not report the default of a GA or deprecated gate.
+		stays := last.On && last.Locked || last.Class == kubefacts.GA && !last.Off
+		off := last.Off || last.Class == kubefacts.Deprecated && !last.On
 		switch meant = renamedGates[s.name]; {
 		case meant != "":
 			p.hint = "it became " + meant
-		case s.on && stays || !s.on && last.Off:
+		case s.on && stays || !s.on && off:
 			p.hint = fmt.Sprintf("remove it: the feature is always %s now", onOrOff(s.on))
 			p.remedy = dropping(s.name)
-		case stays || last.Off && last.Class != kubefacts.Alpha:
+		case stays || off && last.Class != kubefacts.Alpha:
 			p.hint = fmt.Sprintf("the feature is always %s now; make sure that the cluster works that way, and then remove the gate", onOrOff(stays))
 		default:
 			p.hint = "see the release notes for what became of the feature, and then remove the gate"

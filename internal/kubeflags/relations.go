@@ -25,7 +25,9 @@ type relation struct {
 	// One of these is set: another setting that must be there, one that must not,
 	// or a gate that must be on.
 	needs, excludes, gate string
-	during                release.Lifetime
+	// unless is a setting that lifts the demand.
+	unless string
+	during release.Lifetime
 }
 
 const oidcDetails = "oidc-ca-file oidc-username-claim oidc-username-prefix oidc-groups-claim oidc-groups-prefix oidc-signing-algs oidc-required-claim"
@@ -34,7 +36,7 @@ const oidcDetails = "oidc-ca-file oidc-username-claim oidc-username-prefix oidc-
 var relations = []relation{
 	{component: APIServer, settings: "oidc-issuer-url", needs: "oidc-client-id"},
 	{component: APIServer, settings: "oidc-client-id", needs: "oidc-issuer-url"},
-	{component: APIServer, settings: oidcDetails, needs: "oidc-issuer-url", during: since(30)},
+	{component: APIServer, settings: oidcDetails, needs: "oidc-issuer-url", during: since(29)},
 	{component: APIServer, settings: "oidc-issuer-url oidc-client-id " + oidcDetails, excludes: "authentication-config"},
 	{component: APIServer, settings: "authorization-mode=Webhook", needs: "authorization-webhook-config-file"},
 	{component: APIServer, settings: "authorization-mode=ABAC", needs: "authorization-policy-file"},
@@ -51,6 +53,10 @@ var relations = []relation{
 	{component: APIServer, settings: "service-account-signing-endpoint", gate: "ExternalServiceAccountTokenSigner"},
 	{component: APIServer, settings: "peer-advertise-ip", needs: "peer-advertise-port"},
 	{component: APIServer, settings: "peer-advertise-port", needs: "peer-advertise-ip"},
+	{
+		component: APIServer, settings: "max-requests-inflight=0", excludes: "max-mutating-requests-inflight=0",
+		unless: "enable-priority-and-fairness=false", during: since(29),
+	},
 	{component: Kubelet, settings: "kube-reserved-cgroup system-reserved-cgroup", excludes: "reserved-cpus"},
 	{component: Kubelet, settings: "exit-on-lock-contention", needs: "lock-file"},
 	{component: Proxy, settings: "detect-local-mode=BridgeInterface", needs: "pod-bridge-interface"},
@@ -77,11 +83,11 @@ func (j *judge) holds(setting string) bool {
 	switch class := j.history(kubefacts.Flag, name).fact.Class; {
 	case isItem && class == "strings": // Each use of such a flag adds to the list.
 		return slices.ContainsFunc(j.args, func(a Arg) bool { return a.flag() == name && slices.Contains(items(a.Value), item) })
-	case isItem:
-		return j.text(name) == item
 	case class == "bool":
 		on, _ := strconv.ParseBool(j.text(name))
-		return on || j.args[arg].Bare
+		return (on || j.args[arg].Bare) == (item != "false")
+	case isItem:
+		return j.text(name) == item
 	}
 	return j.text(name) != ""
 }
@@ -123,6 +129,8 @@ func (j *judge) relations() {
 func (j *judge) relation(r relation, setting string) {
 	p := problem{arg: j.given[flagOf(setting)], rule: ruleMissingFlag, reason: errtypes.Required, severity: j.severity(r.during)}
 	switch {
+	case r.unless != "" && (j.holds(r.unless) || !j.settled(r.unless)):
+		return
 	case r.needs != "" && j.settled(r.needs) && !j.holds(r.needs):
 		p.message = fmt.Sprintf("%s refuses --%s without --%s", j.Program, setting, r.needs)
 	case r.excludes != "" && j.settled(r.excludes) && j.holds(r.excludes):

@@ -1,0 +1,63 @@
+package kubefacts
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/internal/release"
+)
+
+func TestEveryFileReadsBackAsItIsWritten(t *testing.T) {
+	minors := Minors()
+	for i, m := range minors {
+		text, err := files.ReadFile("releases/" + m.String() + ".txt")
+		require.NoError(t, err)
+		r, err := Parse(string(text))
+		require.NoError(t, err, m)
+		assert.Equal(t, string(text), r.String(), m)
+		assert.Equal(t, m, r.Minor)
+		assert.EqualValues(t, i, m-minors[0], "no release may be left out, or removals are misdated")
+		assert.Equal(t, i == 0, r.Source == Archive, m)
+		for _, c := range Components() {
+			assert.Greater(t, len(r.Names(c, Flag)), 40, "%s %s", c, m)
+			assert.Greater(t, len(r.Names(c, Gate)), 100, "%s %s", c, m)
+		}
+		assert.Contains(t, r.Names(APIServer, Plugin), "NodeRestriction", m)
+	}
+	assert.Nil(t, Of(0))
+}
+
+// A name that goes and comes back is a fault in the references.
+func TestNoFlagOrPluginHasAGap(t *testing.T) {
+	minors := Minors()[1:]
+	for i, m := range minors[:len(minors)-2] {
+		for _, c := range Components() {
+			for _, kind := range []Kind{Flag, Plugin} {
+				for _, name := range Of(m).Names(c, kind) {
+					_, next := Of(m+1).Lookup(c, kind, name)
+					back := slices.ContainsFunc(minors[i+2:], func(later release.Minor) bool { _, ok := Of(later).Lookup(c, kind, name); return ok })
+					assert.False(t, !next && back && Of(m+1).Source == References, "%s's %s is missing in %s", c, name, m+1)
+				}
+			}
+		}
+	}
+}
+
+func TestParse(t *testing.T) {
+	r, err := Parse("release 1.30 programs v1.30.3\r\n[kubelet kube-proxy]\r\nflag version version[=true]\r\ngate A ga on locked until=1.31\r\n")
+	require.NoError(t, err)
+	f, _ := r.Lookup(Proxy, Flag, "version")
+	assert.Equal(t, "version[=true]", f.Class)
+	f, _ = r.Lookup(Kubelet, Gate, "A")
+	assert.Equal(t, Fact{Kind: Gate, Name: "A", Class: GA, On: true, Locked: true, Until: 31}, f)
+	_, ok := r.Lookup(Scheduler, Gate, "A")
+	assert.False(t, ok)
+
+	for _, bad := range []string{"flag v int", "[kubelet]\nflag v", "[kubelet]\nfield a b", "[kubelet]\ngate A ga maybe", "[kubelet]\nflag"} {
+		_, err := Parse(bad)
+		assert.Error(t, err, bad)
+	}
+}
