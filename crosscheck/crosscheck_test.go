@@ -158,7 +158,7 @@ func TestFaults(t *testing.T) {
 			[]string{"31000-31999", "40000-40999"}, noAddresses,
 			strings.TrimPrefix(strings.Repeat("; error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 nft:2", 2), "; "),
 		},
-		"rule not understood": {[]string{"udp dport 30000-32767", "meta mark 1 udp dport 30000-32767"}, nil, "warning FlowUnknown kubeadm:10 nft:8"},
+		"rule not understood": {[]string{"udp dport 30000-32767", "ip ttl 64 udp dport 30000-32767"}, nil, "warning FlowUnknown kubeadm:10 nft:8"},
 		"Corefile domain":     {[]string{"K8s.test.:53", "cluster.local"}, nil, "error DomainMismatch Corefile:1 kubeadm:12"},
 		"kubelet domain":      {[]string{"clusterDNS:", "clusterDomain: cluster.local\nclusterDNS:"}, nil, "error DomainMismatch kubeadm:18 kubeadm:12"},
 		"forward":             {[]string{"10.96.0.11", "10.43.0.10:53"}, nil, "error OutsideSubnet Corefile:3 kubeadm:14"},
@@ -186,7 +186,7 @@ func TestFaults(t *testing.T) {
 		"bad NodePorts":                  {[]string{"31000-31999", "9-1"}, nil, "error InvalidPort kubeadm:10"},
 		"mistyped role":                  {nil, func(in *crosscheck.Input) { in.Nodes["workers"] = in.Nodes[sgrules.Worker] }, "error NotFound :0"},
 		"invalid VPC":                    {nil, func(in *crosscheck.Input) { in.VPC = []netip.Prefix{{}} }, "error InvalidValue :0"},
-		"not understood, from somebody":  {[]string{"udp dport 30000-32767", "meta mark 1 udp dport 30000-32767"}, noAddresses, "warning FlowUnknown kubeadm:10 nft:8"},
+		"not understood, from somebody":  {[]string{"udp dport 30000-32767", "ip ttl 64 udp dport 30000-32767"}, noAddresses, "warning FlowUnknown kubeadm:10 nft:8"},
 		"not understood, and not needed": {[]string{"ct state established,related", "ip saddr 192.0.3.0/24 meta mark 1"}, noAddresses, ""},
 		"open only to the host":          {[]string{"udp dport 30000-32767", "ip saddr 127.0.0.1"}, noAddresses, "error FlowBlocked kubeadm:10 nft:2"},
 		"IPv6 only": {

@@ -28,6 +28,11 @@ func (c *checker) ports() {
 			})
 		}
 	}
+	for _, f := range (sgrules.Cluster{Distro: sgrules.K3s, VPC: c.VPC, Admins: c.Admins, Clients: c.Clients}).Check() {
+		if f.Reason == sgrules.ReasonHostBits { // It does not depend on the distribution.
+			c.addOnce(f)
+		}
+	}
 	control, worker := c.Nodes[sgrules.ControlPlane], c.Nodes[sgrules.Worker]
 	c.needLayer("security groups", len(control.Groups) > 0, len(worker.Groups) > 0)
 	c.needLayer("host firewall rules", len(control.Firewall) > 0, len(worker.Firewall) > 0)
@@ -127,12 +132,16 @@ func (c *checker) node(role sgrules.Role) sgrules.Endpoint {
 // fromOutside judges f from the given addresses. Without any, it is enough that
 // somebody is admitted.
 func (c *checker) fromOutside(f flow, addresses []netip.Prefix, who string) sgrules.Verdict {
+	to := c.node(f.to)
+	if f.to == sgrules.Worker {
+		to.Firewall = to.Firewall.On(sgrules.ToNodePort)
+	}
 	if len(addresses) > 0 {
-		return c.judge(f, sgrules.Endpoint{Addresses: addresses}, who, c.node(f.to), true)
+		return c.judge(f, sgrules.Endpoint{Addresses: addresses}, who, to, true)
 	}
 	c.check = fmt.Sprintf("that %s is open to the right addresses", f.what)
 	c.skip(who + "' CIDRs")
-	family, to := c.family(), c.node(f.to)
+	family := c.family()
 	if who = "somebody"; f.to == sgrules.Worker { // An API that only nodes may call is a design; such NodePorts are an accident.
 		who, to = "somebody outside the cluster", withRules(to, c.withoutInternal())
 	}
@@ -224,6 +233,9 @@ func (c *checker) addGaps(f flow, who string, gaps []sgrules.Gap, finding errtyp
 	finding.Message = fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, phrase.List(gaps, 3))
 	if rules != (place{}) {
 		finding.Message += ", at " + rules.String()
+	}
+	if gaps[0].Owner != "" {
+		finding.Message += "; see " + gaps[0].Owner
 	}
 	finding.Hint = fmt.Sprintf("admit %s there, or change the kubeadm config to an allowed port", f.traffic)
 	c.add(f.declared, rules, finding)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 )
 
@@ -51,11 +52,18 @@ type BuildOptions struct {
 	// With nil, each group gets the rule that AWS gives a new group, which lets
 	// everything out; it is spelled out because Terraform removes it.
 	Egress []netip.Prefix
+	// Recommended also admits what most workloads need with the VPC CNI: TCP and
+	// UDP between pods on different nodes and, on EKS, the ports of common add-ons
+	// from the control plane. Without it, [Check] warns of these.
+	Recommended bool
 }
 
 // Build returns the security groups that admit the cluster's flows, one for
 // each role of node. No rule is covered by another one for the same peer.
 func Build(c Cluster, opts BuildOptions) (Groups, error) {
+	if opts.Recommended {
+		c.Extra = slices.Concat(c.Extra, c.kept(c.withDefaults().recommended()))
+	}
 	flows, err := c.flowsWith(opts.Self)
 	if err != nil {
 		return nil, err
@@ -87,6 +95,7 @@ func Build(c Cluster, opts BuildOptions) (Groups, error) {
 			return nil, refuse(errtypes.Duplicate, "groups", "spell a shared group one way", "%s differs from another group's name only in case, which AWS ignores", phrase.Quote(g.Name))
 		}
 	}
+	groups[0].Warnings = hostbits.Check("egress", opts.Egress...)
 	return groups, nil
 }
 

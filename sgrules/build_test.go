@@ -52,6 +52,7 @@ func TestEveryBuiltRuleIsNeeded(t *testing.T) {
 		c.Omit = []string{"api-health", "proxy-health", "mke-health"} // The VPC's CIDR covers the nodes too.
 		c.Omit = slices.DeleteFunc(c.Omit, func(name string) bool { return !slices.Contains(flowNames(t, cluster(d, sgrules.CalicoIPIP)), name) })
 		groups := build(t, c, sgrules.BuildOptions{Egress: []netip.Prefix{}})
+		groups[0].Name = "eks-cluster-sg-demo" // Or else EKS would add a group that is not known.
 		for i, g := range groups {
 			for j, e := range g.Rules {
 				less := slices.Clone(groups)
@@ -92,7 +93,7 @@ func TestPortsBetweenNodes(t *testing.T) {
 		{sgrules.K0s, sgrules.CalicoVXLAN, []string{"tcp 2380", "tcp 6443", "tcp 8132", "tcp 9443", "tcp 10250", "udp 4789"}},
 		{sgrules.K0s, "", []string{"protocol 4", "tcp 179", "tcp 2380", "tcp 6443", "tcp 8132", "tcp 9443", "tcp 10250"}},
 		{sgrules.EKS, "", []string{"tcp 53", "tcp 443", "tcp 9443", "tcp 10250", "udp 53"}},
-		{sgrules.MKE, "", []string{"tcp 179", "tcp 443", "tcp 2376-2377", "tcp 6443", "tcp 7946", "tcp 10250", "tcp 12376", "tcp 12379-12387", "udp 4789", "udp 7946"}},
+		{sgrules.MKE, "", []string{"tcp 179", "tcp 443", "tcp 2376-2377", "tcp 6443", "tcp 7946", "tcp 10250", "tcp 12376", "tcp 12379-12388", "udp 4789", "udp 7946"}},
 	} {
 		shared := sgrules.BuildOptions{Groups: map[sgrules.Role]string{sgrules.ControlPlane: "nodes", sgrules.Worker: "nodes"}}
 		var got []string
@@ -116,7 +117,7 @@ func TestWhoCallsWhom(t *testing.T) {
 		sgrules.K0s:     {"tcp 6443": "cc wc", "tcp 2380": "cc", "tcp 9443": "cc", "tcp 8132": "wc", "tcp 10250": "cw ww"},
 		sgrules.EKS:     {"tcp 443": "wc", "tcp 10250": "cw", "tcp 9443": "cw", "tcp 53": "ww", "udp 53": "ww"},
 		sgrules.MKE: {
-			"tcp 6443": "cc wc", "tcp 443": "cc wc", "tcp 2376-2377": "cc wc", "tcp 12379-12387": "cc",
+			"tcp 6443": "cc wc", "tcp 443": "cc wc", "tcp 2376-2377": "cc wc", "tcp 12379-12388": "cc wc",
 			"tcp 179": mesh, "tcp 7946": mesh, "udp 7946": mesh, "udp 4789": mesh, "tcp 10250": mesh, "tcp 12376": mesh,
 		},
 	} {
@@ -248,7 +249,7 @@ func TestFlowsWithoutAddressesAreListed(t *testing.T) {
 	worker.Firewall = sgrules.Firewall{{Rules: group("", "all from 0.0.0.0/0").Rules}}
 	assert.Equal(t, []string{
 		"tcp 6443 from admin to control-plane", "all traffic from pod to worker",
-		"tcp 6443 from load-balancer to control-plane", "tcp 10256 from load-balancer to worker",
+		"tcp 0-65535 from pod to pod", "udp 0-65535 from pod to pod", "tcp 6443 from load-balancer to control-plane",
 	}, texts(evaluate(t, sgrules.Cluster{Distro: sgrules.K3s, Clients: cidrs("203.0.113.0/24")}, nodes(control, worker)).Skipped))
 	assert.Empty(t, evaluate(t, cluster(sgrules.K3s, ""), nodes(control, worker)).Skipped)
 }

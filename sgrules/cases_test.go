@@ -177,7 +177,7 @@ func TestSevenRuleMKE(t *testing.T) {
 
 	g.Rules = slices.Delete(g.Rules, 7, 9)
 	assert.Equal(t, []string{
-		"error: nodeports: client to worker: security group ingress blocks tcp 32768-35535 from 203.0.113.0/24 (needed for: NodePort Services)",
-		"error: nodeports: client to worker: security group ingress blocks udp 32768-35535 from 203.0.113.0/24 (needed for: NodePort Services)",
+		"error: nodeports: client to worker: security group ingress blocks tcp 32768-35535 from 203.0.113.0/24; see the group mke (needed for: NodePort Services)",
+		"error: nodeports: client to worker: security group ingress blocks udp 32768-35535 from 203.0.113.0/24; see the group mke (needed for: NodePort Services)",
 	}, texts(sgrules.Check(c, nodes(member(g), member(g)), sgrules.CheckOptions{})))
 }

@@ -85,6 +85,8 @@ func (c Cluster) catalog() []Flow {
 		{Name: "nodeports", From: Client, To: Worker, Traffic: c.NodePorts.TCP(), Reason: "NodePort Services"},
 		{Name: "nodeports", From: Client, To: Worker, Traffic: c.NodePorts.UDP(), Reason: "NodePort Services"},
 		flow("pods", Pod, c.Distro.defaults().runsPods, "all", "Pods to the services of their nodes"),
+		flow(podForwardFlow, Pod, Pod, "tcp", "Pods to pods, which the nodes forward"),
+		flow(podForwardFlow, Pod, Pod, "udp", "Pods to pods, which the nodes forward"),
 	}
 	if c.Distro != EKS { // AWS runs that control plane and its load balancer.
 		flows = slices.Insert(flows, 0, Flow{Name: "api", From: ControlPlane, To: ControlPlane, Traffic: api, Reason: "Kubernetes API"})
@@ -96,8 +98,8 @@ func (c Cluster) catalog() []Flow {
 	if len(c.PublicAddresses) > 0 {
 		flows = append(flows, Flow{Name: "api-public", From: AnyNode, To: ControlPlane, Traffic: api, Reason: "Kubernetes API at its public address", Public: true})
 	}
-	if c.Distro != MKE {
-		flows = append(flows, flow("proxy-health", LoadBalancer, Worker, "tcp 10256", "Load balancer health checks of kube-proxy"))
+	if c.Distro != MKE && c.Distro != K3s { // k3s binds the port to loopback.
+		flows = append(flows, flow(healthFlow, LoadBalancer, Worker, "tcp 10256", "Load balancer health checks of kube-proxy"))
 	}
 	return slices.Concat(flows, c.Distro.flows(), c.CNI.flows(c.Distro))
 }
@@ -111,6 +113,14 @@ func (c Cluster) balancedFlows(api Traffic) []Flow {
 		t := PortRange{port, port}.TCP()
 		listeners = append(listeners, t)
 		flows = append(flows, Flow{Name: "join-health", From: LoadBalancer, To: ControlPlane, Traffic: t, Reason: "Load balancer and its health checks of the other listeners"})
+	}
+	if !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) > 0 {
+		for _, f := range c.Distro.flows() {
+			if slices.Contains(listeners[1:], f.Traffic) {
+				f.Name, f.Reason, f.Public = "join-public", f.Reason+", at its public address", true
+				flows = append(flows, f)
+			}
+		}
 	}
 	for _, t := range listeners {
 		if c.NLB.Internal {
@@ -165,7 +175,7 @@ func mkeFlows() []Flow {
 		flow("mke-admin", Admin, cp, "tcp 443", "MKE web interface and API for administrators"),
 		flow("mke-health", LoadBalancer, cp, "tcp 443", "Load balancer and its health checks of MKE"),
 		flow("swarm", AnyNode, cp, "tcp 2376-2377", "Swarm managers"),
-		flow("mke-internal", cp, cp, "tcp 12379-12387", "MKE stores, authentication, certificates and metrics"),
+		flow("mke-internal", AnyNode, cp, "tcp 12379-12388", "MKE stores, authentication, certificates, metrics and internal API"),
 		flow("engine-proxy", AnyNode, AnyNode, "tcp 12376", "TLS proxy of the container engine"),
 		flow("gossip", AnyNode, AnyNode, "tcp 7946", "Swarm gossip"),
 		flow("gossip", AnyNode, AnyNode, "udp 7946", "Swarm gossip"),
@@ -212,6 +222,9 @@ func (n CNI) flows(d Distro) []Flow {
 		}
 		return linuxVXLAN
 	case FlannelWireGuard:
+		if d == RKE2 { // Its chart sets one port for every backend, but not the one for IPv6.
+			return slices.Concat(mesh("wireguard", "udp 4789", "WireGuard for IPv4"), mesh("wireguard", "udp 51821", "WireGuard for IPv6"))
+		}
 		return wireGuard
 	case Canal:
 		return slices.Concat(linuxVXLAN, mesh("cni-health", "tcp 9099", "Canal health checks"))

@@ -2,9 +2,11 @@ package sgrules
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
@@ -26,7 +28,8 @@ type Report struct {
 	// roles has no addresses.
 	Skipped []Flow
 	// Findings holds an error for each layer that blocks a flow, a warning for
-	// each that may, and what [Cluster.Check] and [Group.Check] found.
+	// each that may, and what [Cluster.Check] and [Group.Check] found. A blocked
+	// flow that not every cluster needs is a warning with [ReasonOptionalBlocked].
 	Findings errtypes.Findings
 }
 
@@ -60,11 +63,23 @@ func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, er
 		return Report{}, under(ruleid.InvalidCluster, err).Err()
 	}
 	report := Report{Findings: c.Check(), Skipped: c.skipped(roles)}
+	report.Findings = append(report.Findings, c.taggedTwice(roles)...)
+	for _, id := range slices.Sorted(maps.Keys(opts.PrefixLists)) {
+		report.Findings = append(report.Findings, hostbits.Check(id, opts.PrefixLists[id].CIDRs...)...)
+	}
+	if c.Distro == EKS {
+		roles = withPrimaryGroup(roles)
+	}
 	for _, f := range flows {
 		if err := report.judge(c, f, roles, opts); err != nil {
 			return Report{}, under(ruleid.InvalidCluster, err).Err()
 		}
 	}
+	advice, err := c.advise(roles, opts)
+	if err != nil {
+		return Report{}, err
+	}
+	report.Findings = append(report.Findings, advice...)
 	checked := map[string]bool{}
 	for _, role := range slices.Sorted(maps.Keys(roles)) {
 		for _, g := range roles[role].Groups {
@@ -84,7 +99,7 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 		switch {
 		case c.isNode(role) && !slices.Contains(nodes, role):
 			return unknownRole("roles", role, nodes)
-		case !c.isNode(role) && len(roles[role].Firewall) > 0 && !slices.ContainsFunc(flows, func(f Flow) bool { return f.To == role }):
+		case !c.isNode(role) && len(roles[role].Firewall) > 0 && !slices.ContainsFunc(flows, func(f Flow) bool { return f.To == role && !f.isForwarded() }):
 			return refuse(errtypes.InvalidValue, "firewall", "give the firewall to a role of node", "no flow goes to the role %s, so its firewall would not be checked", role)
 		}
 	}
@@ -102,8 +117,36 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 
 func (c Cluster) skipped(roles map[Role]Endpoint) []Flow {
 	return slices.DeleteFunc(c.withDefaults().allFlows(), func(f Flow) bool {
-		return !c.isLeftOut(f) || f.ofPods() && len(roles[f.To].Firewall) == 0
+		return !c.isLeftOut(f) || f.ofPods() && len(c.hostsOf(f, roles)) == 0
 	})
+}
+
+// hostsOf returns the host firewalls that a flow must pass.
+func (c Cluster) hostsOf(f Flow, roles map[Role]Endpoint) Firewall {
+	if !f.isForwarded() {
+		return roles[f.To].Firewall
+	}
+	var all Firewall
+	for _, role := range c.Distro.defaults().runsPods.expand() {
+		for _, chain := range roles[role].Firewall {
+			if !slices.ContainsFunc(all, func(other Chain) bool { return reflect.DeepEqual(other, chain) }) { // Roles often share one.
+				all = append(all, chain)
+			}
+		}
+	}
+	return all
+}
+
+func (c Cluster) pathOf(f Flow) Path {
+	switch ports := c.withDefaults().NodePorts; {
+	case f.isForwarded():
+		return PodToPod
+	case f.From == Pod:
+		return PodToNode
+	case f.From == Client && (ports.TCP().Contains(f.Traffic) || ports.UDP().Contains(f.Traffic)):
+		return ToNodePort
+	}
+	return ToNode
 }
 
 // endpoint fills in the addresses of one end of a flow.
@@ -124,11 +167,12 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 	if !c.isNode(f.From) && len(from.Addresses)+len(from.Within) == 0 {
 		return nil // None of the role's addresses can send this kind of ICMP.
 	}
-	if f.ofPods() {
+	if to.Firewall = c.hostsOf(f, roles); f.ofPods() {
 		if from.Groups, to.Groups = nil, nil; len(to.Firewall) == 0 {
 			return nil
 		}
 	}
+	to.Firewall = to.Firewall.On(c.pathOf(f))
 	if f.Public && c.isNode(f.From) {
 		from.Addresses = carriers(f.Traffic, c.PublicAddresses)
 	}
@@ -140,26 +184,29 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 		return err
 	}
 	r.Flows = append(r.Flows, FlowResult{f, result})
-	r.Findings = append(r.Findings, flowFindings(f, result)...)
+	for _, finding := range flowFindings(f, result) {
+		c.soften(f, roles, &finding)
+		r.Findings = append(r.Findings, finding)
+	}
 	if f.Public && result.Verdict != Allowed {
 		r.Findings = append(r.Findings, uselessReferences(f, from, to)...)
 	}
 	return nil
 }
 
-// flowFindings returns one finding for each layer that blocks the flow and one
-// for each that may.
+// flowFindings returns one finding for each layer or chain that blocks the flow,
+// and one for each that may.
 func flowFindings(f Flow, result Result) errtypes.Findings {
 	var fs errtypes.Findings
 	for gaps := result.Gaps; len(gaps) > 0; {
 		first := gaps[0]
 		n := 1
-		for n < len(gaps) && gaps[n].Layer == first.Layer && gaps[n].Verdict == first.Verdict {
+		for n < len(gaps) && gaps[n].Layer == first.Layer && gaps[n].Verdict == first.Verdict && gaps[n].Owner == first.Owner {
 			n++
 		}
 		finding := errtypes.Finding{
 			Reason: ReasonFlowBlocked, Rule: ruleid.FlowBlocked, Field: f.Name, Position: first.Position,
-			Message: string(f.From) + " to " + string(f.To) + ": " + list(gaps[:n]),
+			Message: string(f.From) + " to " + string(f.To) + ": " + describeGaps(gaps[:n]),
 		}
 		if f.Reason != "" {
 			finding.Hint = "needed for: " + f.Reason
@@ -181,7 +228,7 @@ func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
 			id, isGroup := e.Rule.Peer.Group(g.ID)
 			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.overlaps(f.Traffic) && from.hasGroup(id) {
 				w := warn(ruleid.PublicAddress, ReasonPublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
-					"%s does not admit %s at a public address, because group references match only private ones", e.Rule, f.From)
+					"%s does not admit %s at a public address, because group references match only private ones", e.label(), f.From)
 				w.Position = e.Position
 				fs = append(fs, w)
 			}

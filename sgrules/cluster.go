@@ -10,6 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
@@ -104,11 +105,18 @@ func (c Cluster) Flows() ([]Flow, error) {
 	return slices.DeleteFunc(c.allFlows(), c.isLeftOut), nil
 }
 
-func (c Cluster) allFlows() []Flow {
-	builtIn := slices.DeleteFunc(c.catalog(), func(f Flow) bool { return slices.Contains(c.Omit, f.Name) })
+func (c Cluster) allFlows() []Flow { return spellOut(slices.Concat(c.kept(c.catalog()), c.Extra)) }
+
+// kept removes the built-in flows that are omitted.
+func (c Cluster) kept(flows []Flow) []Flow {
+	return slices.DeleteFunc(flows, func(f Flow) bool { return slices.Contains(c.Omit, f.Name) })
+}
+
+// spellOut returns each flow once, with AnyNode replaced by the roles that it stands for.
+func spellOut(short []Flow) []Flow {
 	var flows []Flow
 	seen := map[Flow]bool{}
-	for _, f := range slices.Concat(builtIn, c.Extra) {
+	for _, f := range short {
 		for _, from := range f.From.expand() {
 			for _, to := range f.To.expand() {
 				one := f
@@ -171,7 +179,11 @@ func (c Cluster) Check() errtypes.Findings {
 	if fs := c.faults(); len(fs) > 0 {
 		return fs
 	}
-	var fs errtypes.Findings
+	fs := slices.Concat(hostbits.Check("vpc", c.VPC...), hostbits.Check("admins", c.Admins...), hostbits.Check("clients", c.Clients...),
+		hostbits.Check("pods", c.Pods...), hostbits.Check("publicAddresses", c.PublicAddresses...))
+	for _, role := range slices.Sorted(maps.Keys(c.Networks)) {
+		fs = append(fs, hostbits.Check("networks."+string(role), c.Networks[role]...)...)
+	}
 	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
 		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, "clients", "give client or admin CIDRs",
 			"there are no clients, so the NodePort range %s is left out", c.NodePorts))
@@ -187,7 +199,7 @@ func (c Cluster) Check() errtypes.Findings {
 	case c.NLB == nil:
 	case c.NLB.Internal && c.NLB.preservesClientIP():
 		fs = append(fs, warn(ruleid.Hairpin, ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call themselves",
-			"hairpin: a control-plane node that the internal NLB sends back to itself times out, and no rule fixes this"))
+			"hairpin: a control-plane node times out when the internal NLB sends its connection back to itself, and no rule fixes this"))
 	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
 		fs = append(fs, warn(ruleid.PublicAddress, ReasonPublicAddress, "nlb", "give the nodes' public addresses",
 			"nodes reach an internet-facing NLB from public addresses, which group references do not match"))
@@ -195,7 +207,7 @@ func (c Cluster) Check() errtypes.Findings {
 	return fs
 }
 
-// flowWarnings is about one of the caller's own flows. Any new word is a role of
+// flowWarnings checks one of the caller's own flows. Any new word is a role of
 // node, so a mistyped role would otherwise get a group, or the VPC's addresses.
 func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
 	var fs errtypes.Findings
@@ -239,7 +251,7 @@ func (c Cluster) choiceFaults() []*errtypes.Finding {
 func choiceFault[T ~string](field string, value T, choices []T) *errtypes.Finding {
 	switch hint := "choose from " + list(choices); {
 	case value == "":
-		return refuse(errtypes.Required, field, hint, "none was given")
+		return refuse(errtypes.Required, field, hint, "a value is needed")
 	case !slices.Contains(choices, value):
 		return refuse(errtypes.InvalidValue, field, hint, "%s is not known", phrase.Quote(string(value)))
 	}
@@ -284,13 +296,13 @@ func (c Cluster) flowFaults() []*errtypes.Finding {
 		}
 	}
 	var names []string
-	for _, f := range c.catalog() {
+	for _, f := range slices.Concat(c.catalog(), c.recommended()) {
 		names = append(names, f.Name)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
 	for _, name := range c.Omit {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && (name != healthFlow || c.Distro != K3s) { // Scripts for k3s may still omit it.
 			faults = append(faults, refuse(errtypes.NotFound, "omit", "the flows are: "+strings.Join(names, ", "), "there is no flow %s", phrase.Quote(name)))
 		}
 	}

@@ -54,8 +54,8 @@ func ExampleCheck() {
 		fmt.Println(finding.Message)
 	}
 	// Output:
-	// client to worker: security group ingress blocks tcp 32768-35535 from 203.0.113.0/24
-	// client to worker: security group ingress blocks udp 32768-35535 from 203.0.113.0/24
+	// client to worker: security group ingress blocks tcp 32768-35535 from 203.0.113.0/24; see the group worker
+	// client to worker: security group ingress blocks udp 32768-35535 from 203.0.113.0/24; see the group worker
 }
 
 func ExampleReach() {

@@ -1,6 +1,7 @@
 package sgrules
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -23,6 +24,41 @@ type Chain struct {
 	Unknown []UnknownRule
 	// Drops holds what the chain drops whatever Rules and Unknown say.
 	Drops []Entry
+	// Paths holds what takes this chain's place on other paths than [ToNode].
+	// Where it has no entry, the chain itself filters what is sent to the node,
+	// and nothing filters [PodToPod].
+	Paths map[Path]Firewall
+}
+
+// A Path is a way that a connection takes through a host.
+type Path uint8
+
+const (
+	// ToNode is from another machine to the node's own address, on its main
+	// interface. A port that the rules translate is followed to its new destination.
+	ToNode Path = iota
+	// ToNodePort is like ToNode, as if a Service had the port. If the rules include
+	// kube-proxy's, the connection is then forwarded to a pod.
+	ToNodePort
+	// PodToNode is from one of the node's pods to the node's own address.
+	PodToNode
+	// PodToPod is between one of the node's pods and a pod of another node, in both
+	// directions.
+	PodToPod
+)
+
+// On returns the firewall that connections on a path meet, for use with [Reach].
+// [Evaluate] chooses the path of each flow itself.
+func (f Firewall) On(path Path) Firewall {
+	var out Firewall
+	for _, c := range f {
+		if chains, ok := c.Paths[path]; ok {
+			out = append(out, chains...)
+		} else if path != PodToPod {
+			out = append(out, c)
+		}
+	}
+	return out
 }
 
 // InFile returns a copy in which every position names this file.
@@ -32,7 +68,10 @@ func (f Firewall) InFile(name string) Firewall {
 		c := &out[i]
 		c.Position.File = name
 		c.Rules, c.Drops = entriesInFile(c.Rules, name), entriesInFile(c.Drops, name)
-		c.Unknown = unknownInFile(c.Unknown, name)
+		c.Unknown, c.Paths = unknownInFile(c.Unknown, name), maps.Clone(c.Paths)
+		for path, chains := range c.Paths {
+			c.Paths[path] = chains.InFile(name)
+		}
 	}
 	return out
 }

@@ -57,6 +57,9 @@ func (f Flow) fault(field string) *errtypes.Finding {
 // ofPods reports whether only host firewalls see the flow. Groups see the overlay.
 func (f Flow) ofPods() bool { return f.From == Pod || f.To == Pod }
 
+// isForwarded reports whether the flow passes through nodes, rather than to them.
+func (f Flow) isForwarded() bool { return f.From == Pod && f.To == Pod }
+
 func builtInRoles() []Role {
 	return []Role{ControlPlane, Worker, AnyNode, Admin, Client, LoadBalancer, Pod}
 }

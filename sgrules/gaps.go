@@ -60,7 +60,7 @@ func (f *filter) describe(verdict Verdict, boxes []region.Box, notes []note) []G
 	var gaps []Gap
 	budget := region.MaxBoxes // Searching the notes for every gap must not take quadratic time.
 	for _, band := range region.Bands(boxes) {
-		gap := Gap{Verdict: verdict, Layer: f.layer, Traffic: Traffic(band.Span), Position: f.position}
+		gap := Gap{Verdict: verdict, Layer: f.layer, Traffic: Traffic(band.Span), Owner: f.owner, Position: f.position}
 		exact := len(f.far.Addresses) > 0
 		if exact {
 			gap.Addresses = band.Addrs.Prefixes()

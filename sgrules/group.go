@@ -18,6 +18,8 @@ type Group struct {
 	Name string
 	// Address is the group's Terraform address, if it has one.
 	Address string
+	// Tags are the group's tags, if its source has them. Renderers leave them out.
+	Tags map[string]string
 	// Position is where a reader found the group.
 	Position errtypes.Position
 
@@ -30,6 +32,14 @@ type Group struct {
 
 // String returns the group's name, or else its address or its ID.
 func (g Group) String() string { return cmp.Or(g.Name, g.Address, g.ID) }
+
+// label returns the group's name with its Terraform address, for a message.
+func (g Group) label() string {
+	if g.Address == "" || g.Name == "" {
+		return g.String()
+	}
+	return g.Name + " (" + g.Address + ")"
+}
 
 // Set adds a rule, or changes the description of one that is there. It refuses
 // what [Entry.Validate] refuses.

@@ -64,6 +64,11 @@ func (g Group) Check(opts CheckOptions) errtypes.Findings {
 
 func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 	fs := slices.Clone(g.Warnings)
+	for i, f := range fs {
+		if f.Line > 0 {
+			fs[i].Message += "; see the group " + g.label()
+		}
+	}
 	add := func(at errtypes.Position, rule errtypes.Rule, reason errtypes.Reason, hint, format string, args ...any) {
 		f := warn(rule, reason, g.String(), hint, format, args...)
 		f.Position = at
@@ -75,11 +80,11 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 			continue
 		}
 		if wrongFamily(e.Rule.Traffic, cidr) {
-			add(e.Position, ruleid.WrongFamily, ReasonWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.Rule)
+			add(e.Position, ruleid.WrongFamily, ReasonWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.label())
 		}
 		if e.Rule.Direction == Ingress && cidr.Bits() <= worldBits {
 			if open := adminServices(e.Rule.Traffic, apiPort); len(open) > 0 {
-				add(e.Position, ruleid.OpenToWorld, ReasonOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.Rule, list(open))
+				add(e.Position, ruleid.OpenToWorld, ReasonOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.label(), list(open))
 			}
 		}
 	}
@@ -87,10 +92,10 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 	for _, d := range []Direction{Ingress, Egress} {
 		if u := g.usage(d, opts.PrefixLists); max(u.ipv4, u.ipv6) > quota {
 			add(g.Position, ruleid.OverQuota, ReasonOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
-				"the %s rules count as %d for IPv4 and %d for IPv6, and the quota is %d", d, u.ipv4, u.ipv6, quota)
+				"the %s rules of %s count as %d for IPv4 and %d for IPv6, and the quota is %d", d, g.label(), u.ipv4, u.ipv6, quota)
 		} else if len(u.unsized) > 0 {
 			add(g.Position, ruleid.QuotaUnknown, ReasonQuotaUnknown, "give the maximum size of each prefix list",
-				"whether the %s rules fit the quota of %d depends on the size of %s", d, quota, list(u.unsized))
+				"whether the %s rules of %s fit the quota of %d depends on the size of %s", d, g.label(), quota, list(u.unsized))
 		}
 	}
 	return fs

@@ -44,7 +44,8 @@ type ReachOptions struct {
 
 // Reach says whether from can open a connection to to. The traffic must pass
 // the egress rules of from's groups, the ingress rules of to's groups, and to's
-// firewall. Replies are not judged: groups are stateful.
+// firewall on the path [ToNode]; [Firewall.On] chooses another. Replies are not
+// judged: groups are stateful.
 func Reach(from, to Endpoint, traffic Traffic, opts ReachOptions) (Result, error) {
 	if traffic == (Traffic{}) {
 		return Result{}, refuse(errtypes.Required, "traffic", "", "there is no traffic to judge")
@@ -98,6 +99,7 @@ type filter struct {
 	traffic  Traffic
 	opts     ReachOptions
 	asked    []region.Box
+	owner    string
 	position errtypes.Position
 
 	settled bool // one rule admits everything asked
@@ -129,14 +131,21 @@ func newFilter(layer Layer, far Endpoint, traffic Traffic, opts ReachOptions) *f
 
 func (f *filter) withGroups(groups Groups) *filter {
 	f.position = groups[0].Position
-	for _, g := range groups {
+	labels := make([]string, len(groups))
+	for i, g := range groups {
+		labels[i] = g.label()
 		f.add(g.String(), g.ID, g.Rules, g.Unknown)
+	}
+	if f.owner = "the group " + list(labels); len(groups) > 1 {
+		f.owner = "the groups " + list(labels)
 	}
 	return f
 }
 
 func (f *filter) withChain(c Chain) *filter {
-	f.position = c.Position
+	if f.position = c.Position; c.Name != "" {
+		f.owner = "the chain " + c.Name
+	}
 	for _, e := range c.Drops {
 		boxes, _ := f.cover(e.Rule, "")
 		f.drops = appendNotes(f.drops, boxes, "", e.Position)

@@ -10,17 +10,19 @@ import (
 
 // The reasons that only this package and its format packages report.
 const (
-	ReasonFlowBlocked   errtypes.Reason = "FlowBlocked"   // the rules stop a required flow
-	ReasonFlowUnknown   errtypes.Reason = "FlowUnknown"   // the rules may or may not admit a required flow
-	ReasonNoAddresses   errtypes.Reason = "NoAddresses"   // flows are left out, because a role has no CIDRs
-	ReasonPortsIgnored  errtypes.Reason = "PortsIgnored"  // a rule gives ports that AWS ignores, and so opens more
-	ReasonOpenToWorld   errtypes.Reason = "OpenToWorld"   // anybody can reach an administrative port
-	ReasonWrongFamily   errtypes.Reason = "WrongFamily"   // ICMP with an IPv6 range, or ICMPv6 with an IPv4 range
-	ReasonOverQuota     errtypes.Reason = "OverQuota"     // more rules than the quota allows
-	ReasonQuotaUnknown  errtypes.Reason = "QuotaUnknown"  // the size of a prefix list is needed to count the rules
-	ReasonHairpin       errtypes.Reason = "Hairpin"       // a target calls its own load balancer
-	ReasonPublicAddress errtypes.Reason = "PublicAddress" // a group reference cannot match traffic between public addresses
-	ReasonUnwrappedPods errtypes.Reason = "UnwrappedPods" // packets between nodes carry pod addresses
+	ReasonFlowBlocked     errtypes.Reason = "FlowBlocked"     // the rules stop a required flow
+	ReasonFlowUnknown     errtypes.Reason = "FlowUnknown"     // the rules may or may not admit a required flow
+	ReasonNoAddresses     errtypes.Reason = "NoAddresses"     // flows are left out, because a role has no CIDRs
+	ReasonPortsIgnored    errtypes.Reason = "PortsIgnored"    // a rule gives ports that AWS ignores, and so opens more
+	ReasonOpenToWorld     errtypes.Reason = "OpenToWorld"     // anybody can reach an administrative port
+	ReasonWrongFamily     errtypes.Reason = "WrongFamily"     // ICMP with an IPv6 range, or ICMPv6 with an IPv4 range
+	ReasonOverQuota       errtypes.Reason = "OverQuota"       // more rules than the quota allows
+	ReasonQuotaUnknown    errtypes.Reason = "QuotaUnknown"    // the size of a prefix list is needed to count the rules
+	ReasonHairpin         errtypes.Reason = "Hairpin"         // a target calls its own load balancer
+	ReasonPublicAddress   errtypes.Reason = "PublicAddress"   // a group reference cannot match traffic between public addresses
+	ReasonUnwrappedPods   errtypes.Reason = "UnwrappedPods"   // packets between nodes carry pod addresses
+	ReasonHostBits        errtypes.Reason = "HostBits"        // a CIDR has bits set after its prefix, which are dropped
+	ReasonOptionalBlocked errtypes.Reason = "OptionalBlocked" // the rules stop a flow that most, but not all, clusters need
 )
 
 func refuse(reason errtypes.Reason, field, hint, format string, args ...any) *errtypes.Finding {

@@ -90,6 +90,9 @@ type Gap struct {
 	// Addresses are the sources concerned or, for GroupEgress, the
 	// destinations. They are nil if the endpoint gave no Addresses.
 	Addresses []netip.Prefix
+	// Owner names the groups or the chain, as in "the group nodes
+	// (aws_security_group.nodes)". It is empty for a chain without a name.
+	Owner string
 	// Why says what is not known, if the verdict is Unknown.
 	Why string
 	// Position is that of the rule that drops the traffic or is not fully
@@ -99,12 +102,37 @@ type Gap struct {
 
 // String returns text such as "host firewall blocks udp 53 from 10.0.0.0/16".
 func (g Gap) String() string {
-	what := g.Traffic.String()
-	if len(g.Addresses) > 0 {
-		what += " " + g.Layer.direction().preposition() + " " + list(g.Addresses)
-	}
 	if g.Verdict == Blocked {
-		return fmt.Sprintf("%s blocks %s", g.Layer, what)
+		return fmt.Sprintf("%s blocks %s", g.Layer, g.what())
 	}
-	return fmt.Sprintf("%s may block %s: %s", g.Layer, what, g.Why)
+	return fmt.Sprintf("%s may block %s: %s", g.Layer, g.what(), g.Why)
+}
+
+func (g Gap) what() string {
+	if len(g.Addresses) == 0 {
+		return g.Traffic.String()
+	}
+	return g.Traffic.String() + " " + g.Layer.direction().preposition() + " " + list(g.Addresses)
+}
+
+// describeGaps returns the part of a message that lists each gap once, and
+// names the owner of the first.
+func describeGaps(gaps []Gap) string {
+	var texts []string
+	seen := map[string]bool{}
+	var last Gap
+	for _, g := range gaps {
+		text := g.String()
+		if seen[text] {
+			continue
+		}
+		if seen[text] = true; g.Verdict == Blocked && last.Verdict == Blocked && g.Layer == last.Layer {
+			text = g.what()
+		}
+		texts, last = append(texts, text), g
+	}
+	if gaps[0].Owner == "" {
+		return list(texts)
+	}
+	return list(texts) + "; see " + gaps[0].Owner
 }

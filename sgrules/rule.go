@@ -59,8 +59,18 @@ func (r Rule) compare(s Rule) int {
 type Entry struct {
 	Rule        Rule
 	Description string
+	// Address is that of the Terraform resource that holds the rule, if there is one.
+	Address string
 	// Position is where a reader found the rule.
 	Position errtypes.Position
+}
+
+// label returns the rule with its Terraform address, for a message.
+func (e Entry) label() string {
+	if e.Address == "" {
+		return e.Rule.String()
+	}
+	return e.Rule.String() + " (" + e.Address + ")"
 }
 
 // Validate refuses an entry that AWS would refuse.

@@ -2,6 +2,8 @@ package ec2
 
 import (
 	"errors"
+	"fmt"
+	"net/netip"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -17,6 +19,12 @@ func FromGroups(groups []types.SecurityGroup) (sgrules.Groups, error) {
 	var out sgrules.Groups
 	for _, sg := range groups {
 		g := sgrules.Group{ID: aws.ToString(sg.GroupId), Name: aws.ToString(sg.GroupName)}
+		for _, tag := range sg.Tags {
+			if g.Tags == nil {
+				g.Tags = map[string]string{}
+			}
+			g.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+		}
 		for _, rule := range rulesOf(sg) {
 			if err := add(&g, rule); err != nil {
 				return nil, err
@@ -85,15 +93,21 @@ func add(g *sgrules.Group, r types.SecurityGroupRule) error {
 	traffic, err := trafficOf(r)
 	if errors.Is(err, sgrules.ReasonPortsIgnored) {
 		warning := errtypes.FindingsOf(err)[0]
-		warning.Severity, warning.Field = errtypes.Warning, g.String()
+		warning.Severity, warning.Rule, warning.Field = errtypes.Warning, "sg/ports-ignored", g.String()
 		g.Warnings = append(g.Warnings, warning)
 		r.FromPort, r.ToPort = nil, nil
 		traffic, err = trafficOf(r)
 	}
 	peer, peerErr := peerOf(g.ID, r)
 	if faults := errtypes.FindingsOf(errors.Join(err, peerErr)); len(faults) > 0 {
-		faults[0].Field = g.String()
+		faults[0].Rule, faults[0].Field = "sg/invalid-rule", g.String()
 		return &faults[0]
+	}
+	if cidr, _ := netip.ParsePrefix(aws.ToString(r.CidrIpv4) + aws.ToString(r.CidrIpv6)); cidr != cidr.Masked() {
+		g.Warnings = append(g.Warnings, errtypes.Finding{
+			Severity: errtypes.Warning, Reason: sgrules.ReasonHostBits, Rule: "sg/host-bits", Field: g.String(),
+			Message: fmt.Sprintf("%s means all of %s, because its host bits are dropped", cidr, cidr.Masked()),
+		})
 	}
 	rule := sgrules.Rule{Traffic: traffic, Peer: peer}
 	if aws.ToBool(r.IsEgress) {

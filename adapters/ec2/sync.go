@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -59,6 +60,9 @@ func Sync(ctx context.Context, client Client, want sgrules.Group, owner string, 
 	if err := validate(want, owner); err != nil {
 		return SyncResult{}, err
 	}
+	if sdk, isSDK := client.(*ec2.Client); ctx == nil || client == nil || isSDK && sdk == nil {
+		return SyncResult{}, &errtypes.Finding{Reason: errtypes.Required, Message: "the context and the client must not be nil"}
+	}
 	s := syncer{client: client, group: want.ID, owner: owner, owned: map[sgrules.Rule]string{}}
 	have, err := s.read(ctx)
 	if err != nil {
@@ -90,7 +94,7 @@ func Sync(ctx context.Context, client Client, want sgrules.Group, owner string, 
 
 func validate(want sgrules.Group, owner string) error {
 	if owner == "" {
-		return &errtypes.Finding{Reason: errtypes.Required, Field: "owner", Message: "an owner is needed to tell our rules from others'", Hint: "give the cluster's name"}
+		return &errtypes.Finding{Reason: errtypes.Required, Field: "owner", Message: "an owner is needed, to mark the rules that Sync may change", Hint: "give the cluster's name"}
 	}
 	ids := []string{want.ID}
 	for _, e := range want.Rules {
@@ -101,7 +105,7 @@ func validate(want sgrules.Group, owner string) error {
 	for _, id := range ids {
 		if !strings.HasPrefix(id, "sg-") {
 			return &errtypes.Finding{
-				Reason: errtypes.InvalidValue, Field: "id", Message: fmt.Sprintf("%q is not the ID of a group that exists", id),
+				Reason: errtypes.InvalidValue, Field: "id", Message: strconv.Quote(id) + " is not the ID of a group that exists",
 				Hint: "create the groups first, and give their IDs in BuildOptions.Groups",
 			}
 		}

@@ -79,6 +79,12 @@ func readGroups(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %s is there twice", phrase.Quote(g.ID))
 		}
 		seen[g.ID] = true
+		for tag := range item.Get("Tags").Items() {
+			if g.Tags == nil {
+				g.Tags = map[string]string{}
+			}
+			g.Tags[tag.Get("Key").String()] = tag.Get("Value").String()
+		}
 		readPermissions(&g, sgrules.Ingress, item, "IpPermissions")
 		readPermissions(&g, sgrules.Egress, item, "IpPermissionsEgress")
 		groups = append(groups, g)
@@ -110,6 +116,7 @@ func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, 
 			{"PrefixListIds", "PrefixListId", awsrule.PrefixList},
 		} {
 			for peer := range permission.Get(field.list).Items() {
+				g.Warnings = append(g.Warnings, awsrule.HostBits(peer.Get(field.key), field.key)...)
 				g.Rules = append(g.Rules, sgrules.Entry{
 					Rule:        sgrules.Rule{Direction: d, Traffic: traffic, Peer: field.read(peer.Need(field.key))},
 					Description: peer.Get("Description").String(),
@@ -136,6 +143,9 @@ func readRules(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 		}
 		g := &groups[index[id]]
 		g.Warnings = append(g.Warnings, warnings...)
+		for _, key := range []string{"CidrIpv4", "CidrIpv6"} {
+			g.Warnings = append(g.Warnings, awsrule.HostBits(item.Get(key), key)...)
+		}
 		g.Rules = append(g.Rules, sgrules.Entry{Rule: rule, Description: item.Get("Description").String(), Position: item.Position()})
 	}
 	return groups

@@ -1,11 +1,9 @@
 // Package nftables writes host firewall rules as an nft script, and reads such
 // scripts and the output of "nft list ruleset" back for checking.
 //
-// The reader asks what happens to the first packet of a connection that comes
-// to the host from another machine, and whether the rest may follow. It understands matches on the source
-// address, protocol, destination port, ICMP type and code, connection state and
-// the loopback interface; sets, variables and verdict maps; and accept, drop,
-// reject, jump, goto and return. Whatever else a rule says makes the verdict on
-// the traffic that the rule might affect unknown, never allowed. Output and
-// forward chains are not read.
+// The reader works out what happens to a new connection on each [sgrules.Path].
+// Whatever it does not understand in a rule makes the verdict on the traffic that
+// the rule might affect unknown, never allowed. Package hostfw reads other
+// formats too, takes the node's address and interface, and says what is assumed
+// without them.
 package nftables

@@ -38,7 +38,7 @@ func ExampleParse() {
 	}
 	// Output:
 	// node.nft:4:3: host firewall blocks tcp 31000
-	// node.nft:6:3: host firewall may block tcp 32001-32767: "iifname \"eth1\"" is not understood
+	// node.nft:6:3: host firewall may block tcp 32001-32767: a rule depends on the node's main interface, which was not given
 }
 
 func reach(t *testing.T, firewall sgrules.Firewall, source string, traffic sgrules.Traffic) sgrules.Result {
@@ -80,7 +80,7 @@ func TestVerdictOnPort80(t *testing.T) {
 		input("drop", "tcp dport $WEB accept"):                                    unknown,
 		input("drop", "tcp dport @web accept"):                                    unknown,
 		input("drop", "meta l4proto ipip accept"):                                 unknown,
-		input("drop", "ip saddr . tcp dport { 10.0.0.0/24 . 81 } accept"):         unknown,
+		input("drop", "ip saddr . tcp dport { 10.0.0.0/24 . 81 } accept"):         blocked,
 		input("drop", "tcp dport 81 . 1 accept"):                                  unknown,
 		input("drop", "tcp dport set 80; accept"):                                 unknown,
 		input("drop", "ct original proto-dst 80 accept"):                          unknown,

@@ -5,6 +5,10 @@
 // aws_security_group_rule, aws_vpc_security_group_ingress_rule and
 // aws_vpc_security_group_egress_rule, in the root module and all its children.
 //
+// An aws_vpc_security_group_rules_exclusive removes the rules that it does not
+// list, and a rule that a plan forgets stays. Any other resource or action that
+// could change a group's rules makes them unknown.
+//
 // In a plan, a group that has no ID yet goes by its address. References to it
 // are followed through variables and outputs. What the plan does not settle
 // becomes an [sgrules.UnknownRule]: a value known only after apply, an ID that

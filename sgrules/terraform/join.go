@@ -29,6 +29,8 @@ type joiner struct {
 	orphans []sgrules.UnknownRule // could be in any group
 	managed map[placed]bool       // held by rule resources before a plan
 	revoked map[placed]bool       // taken out of inline blocks by the plan
+	// doubtAll says why any rule of any group may be removed, if that is so.
+	doubtAll string
 }
 
 func (r *reader) join() sgrules.Groups {
@@ -38,10 +40,24 @@ func (r *reader) join() sgrules.Groups {
 			j.addGroup(res)
 		}
 	}
+	var rules []*resource
 	for _, res := range r.resources {
 		if res.isRule() && res.values.Exists() {
 			j.addRule(res)
+			rules = append(rules, res)
 		}
+	}
+	for _, res := range r.resources {
+		if res.kind == exclusiveRules && !res.data && res.values.Exists() && !res.forgotten {
+			j.applyExclusive(res, rules)
+		}
+	}
+	for _, res := range r.resources {
+		j.applyOther(res)
+	}
+	if r.strange != nil {
+		j.doubtAll = r.strange.why
+		j.orphans = append(j.orphans, anything(j.doubtAll, r.strange.at.Position())...)
 	}
 	if len(j.orphans)*len(j.groups) > maxShared {
 		j.orphans = anything("the plan does not say which groups many rules belong to", j.orphans[0].Position)
@@ -51,18 +67,21 @@ func (r *reader) join() sgrules.Groups {
 	}
 	var groups sgrules.Groups
 	for _, g := range j.groups {
+		if j.doubtAll != "" {
+			doubt(g, j.doubtAll)
+		}
 		g.Unknown = append(g.Unknown, j.orphans...)
 		groups = append(groups, g.Normalized())
 	}
 	return groups
 }
 
-func anything(why string, position errtypes.Position, directions ...sgrules.Direction) []sgrules.UnknownRule {
-	if directions == nil {
-		directions = []sgrules.Direction{sgrules.Ingress, sgrules.Egress}
+func anything(why string, position errtypes.Position, only ...sgrules.Direction) []sgrules.UnknownRule {
+	if only == nil {
+		only = directions()
 	}
 	var rules []sgrules.UnknownRule
-	for _, d := range directions {
+	for _, d := range only {
 		rules = append(rules, sgrules.UnknownRule{Rule: sgrules.Rule{Direction: d, Traffic: sgrules.AllTraffic()}, Why: why, Position: position})
 	}
 	return rules
@@ -105,11 +124,12 @@ func (j *joiner) addGroup(res *resource) {
 	if g == nil {
 		g = j.newGroup(id, res.at)
 		g.Name, g.Address = res.values.Get("name").String(), res.address
+		g.Tags = tagsOf(res)
 	}
-	for _, d := range []sgrules.Direction{sgrules.Ingress, sgrules.Egress} {
+	for _, d := range directions() {
 		inline := inlineRules(res, d, j.refs)
 		j.noteRevoked(res, id, d, inline.Rules)
-		disputed := take(&inline, func(r sgrules.Rule) bool { return j.managed[place(id, r)] }, "both an inline block and a rule resource manage it")
+		disputed := take(&inline, func(e sgrules.Entry) bool { return j.managed[place(id, e.Rule)] }, "both an inline block and a rule resource manage it")
 		if j.refs != nil && j.refs.sets(res, d.String()) {
 			inline.Unknown = append(inline.Unknown, disputed...)
 		}
@@ -133,9 +153,9 @@ func (j *joiner) noteRevoked(res *resource, id string, d sgrules.Direction, afte
 }
 
 // take removes some rules from g, and returns them as unknown ones.
-func take(g *sgrules.Group, match func(sgrules.Rule) bool, why string) (taken []sgrules.UnknownRule) {
+func take(g *sgrules.Group, match func(sgrules.Entry) bool, why string) (taken []sgrules.UnknownRule) {
 	g.Rules = slices.DeleteFunc(g.Rules, func(e sgrules.Entry) bool {
-		if !match(e.Rule) {
+		if !match(e) {
 			return false
 		}
 		taken = append(taken, sgrules.UnknownRule{Rule: e.Rule, Why: why, Position: e.Position})
@@ -150,6 +170,28 @@ func (j *joiner) newGroup(id string, at jsondoc.Value) *sgrules.Group {
 	return g
 }
 
+// groupFor returns the group with an ID that a resource refers to.
+func (j *joiner) groupFor(id string, res *resource) *sgrules.Group {
+	if j.byID[id] == nil {
+		g := j.newGroup(id, res.at)
+		g.Unknown = anything(id+" is managed elsewhere, and may have more rules", g.Position)
+	}
+	return j.byID[id]
+}
+
+func tagsOf(res *resource) map[string]string {
+	var tags map[string]string
+	for _, attribute := range []string{"tags", "tags_all"} {
+		for key, value := range res.values.Get(attribute).Members() {
+			if tags == nil {
+				tags = map[string]string{}
+			}
+			tags[key] = value.String()
+		}
+	}
+	return tags
+}
+
 func merge(g *sgrules.Group, more sgrules.Group) {
 	g.Rules = append(g.Rules, more.Rules...)
 	g.Unknown = append(g.Unknown, more.Unknown...)
@@ -161,13 +203,9 @@ func (j *joiner) addRule(res *resource) {
 	rules := standaloneRules(res, j.refs)
 	if !res.unknown(key) {
 		id := awsrule.ID(res.values.Get(key))
-		if j.byID[id] == nil {
-			g := j.newGroup(id, res.at)
-			g.Unknown = anything(id+" is managed elsewhere, and may have more rules", g.Position)
-		}
-		rules.Unknown = append(rules.Unknown, take(&rules, func(r sgrules.Rule) bool { return j.managed[place(id, r)] && j.revoked[place(id, r)] },
+		rules.Unknown = append(rules.Unknown, take(&rules, func(e sgrules.Entry) bool { return j.managed[place(id, e.Rule)] && j.revoked[place(id, e.Rule)] },
 			"the group's inline blocks will revoke "+res.address)...)
-		merge(j.byID[id], rules)
+		merge(j.groupFor(id, res), rules)
 		return
 	}
 	owner := j.refs.origin(res, key)

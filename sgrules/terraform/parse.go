@@ -61,6 +61,8 @@ type resource struct {
 	attributes
 	// before is what a plan changes. It is nil in a state.
 	before *attributes
+	// forgotten says that the plan drops it from the state, and leaves it in AWS.
+	forgotten bool
 }
 
 // old returns the resource as it is before a plan, or nil if there is none.
@@ -124,6 +126,13 @@ type reader struct {
 	resources []*resource
 	refs      *references    // nil in a state
 	partial   *jsondoc.Value // the sign that a plan leaves resources out
+	strange   *strangeAction
+}
+
+// A strangeAction is one that may change rules in a way that is not known.
+type strangeAction struct {
+	why string
+	at  jsondoc.Value
 }
 
 func (r *reader) readPlan(root jsondoc.Value) {
@@ -133,17 +142,46 @@ func (r *reader) readPlan(root jsondoc.Value) {
 		}
 		change := item.Need("change")
 		marks := change.Get("after_unknown")
-		r.resources = append(r.resources, &resource{
+		res := &resource{
 			address: item.Need("address").String(),
 			kind:    item.Need("type").String(), data: item.Get("mode").String() == "data", at: item,
 			attributes: attributes{change.Get("after"), &marks}, before: &attributes{values: change.Get("before")},
-		})
+		}
+		r.resources = append(r.resources, res)
+		r.readActions(res, change)
+	}
+	for item := range root.Get("action_invocations").Items() {
+		if strings.Contains(item.Get("type").String(), "security_group") {
+			r.strange = &strangeAction{"the plan invokes " + item.Get("address").String() + ", which may change the rules", item}
+		}
 	}
 	r.refs = newReferences(root.Get("configuration").Get("root_module"), r.resources)
 	if v := root.Get("errored"); v.Bool() {
 		r.partial = &v
 	} else if v := root.Get("complete"); v.Exists() && !v.Bool() {
 		r.partial = &v
+	}
+}
+
+// readActions takes account of the actions whose outcome is not the change's "after".
+func (r *reader) readActions(res *resource, change jsondoc.Value) {
+	for action := range change.Get("actions").Items() {
+		switch action.String() {
+		case "no-op", "create", "read", "update", "delete":
+		case "forget":
+			none := change.Get("no marks")
+			stays := *res
+			stays.attributes, stays.forgotten = attributes{res.before.values, &none}, true
+			if !res.values.Exists() {
+				*res = stays
+			} else if res.isRule() { // It is replaced, and the old one is kept too.
+				r.resources = append(r.resources, &stays)
+			}
+		default:
+			if res.isGroup() || res.isRule() || res.kind == exclusiveRules {
+				r.strange = &strangeAction{"the action " + phrase.Quote(action.String()) + " on " + res.address + " is not known", action}
+			}
+		}
 	}
 }
 

@@ -41,7 +41,14 @@ func (b *block) readTraffic(protocolKey string) {
 	default:
 		var warnings errtypes.Findings
 		b.traffic, warnings = awsrule.Traffic(b.values, protocolKey, "from_port", "to_port")
-		b.out.Warnings = append(b.out.Warnings, warnings...)
+		b.warn(warnings)
+	}
+}
+
+func (b *block) warn(warnings errtypes.Findings) {
+	for _, w := range warnings {
+		w.Message += " (" + b.address + ")"
+		b.out.Warnings = append(b.out.Warnings, w)
 	}
 }
 
@@ -53,6 +60,7 @@ func (b *block) add(peer sgrules.Peer) {
 	b.out.Rules = append(b.out.Rules, sgrules.Entry{
 		Rule:        sgrules.Rule{Direction: b.direction, Traffic: b.traffic, Peer: peer},
 		Description: b.values.Get("description").String(),
+		Address:     b.address,
 		Position:    b.position,
 	})
 }
@@ -77,6 +85,7 @@ func (b *block) addList(key string, read func(jsondoc.Value) sgrules.Peer) (more
 			more = true
 		} else {
 			b.add(read(item.values))
+			b.warn(awsrule.HostBits(item.values, key))
 		}
 	}
 	return more || b.unknown(key)
@@ -150,6 +159,7 @@ func standaloneRules(res *resource, refs *references) sgrules.Group {
 				b.addUnknown(sgrules.Peer{}, p.key)
 			} else if v.String() != "" {
 				b.add(p.read(v))
+				b.warn(awsrule.HostBits(v, p.key))
 			}
 		}
 		b.addReference(res, "referenced_security_group_id", refs)

@@ -4,9 +4,11 @@ package awsrule
 
 import (
 	"errors"
+	"net/netip"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
@@ -46,6 +48,16 @@ func CIDR(v jsondoc.Value) sgrules.Peer {
 		v.Report(err)
 	}
 	return sgrules.CIDRPeer(cidr)
+}
+
+// HostBits warns if a peer is a CIDR whose host bits are dropped.
+func HostBits(v jsondoc.Value, key string) errtypes.Findings {
+	cidr, _ := netip.ParsePrefix(v.String()) // Other peers give no warning.
+	warnings := hostbits.Check(key, cidr)
+	for i := range warnings {
+		warnings[i].Position = v.Position()
+	}
+	return warnings
 }
 
 // Group reads a group peer.

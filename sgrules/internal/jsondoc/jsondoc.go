@@ -161,6 +161,9 @@ func (v Value) Report(err error) {
 	d.seen[v.offset()] = true
 	for _, f := range errtypes.FindingsOf(err) {
 		f.Field, f.Position, f.Rule = v.path(), v.Position(), ruleFor(f.Reason)
+		if address := v.resource(); address != "" {
+			f.Message += " (" + address + ")"
+		}
 		d.faults = append(d.faults, f)
 	}
 }

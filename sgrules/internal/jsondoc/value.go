@@ -2,6 +2,7 @@ package jsondoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"iter"
 	"strconv"
@@ -185,4 +186,22 @@ func (v Value) path() string {
 		path = "[" + strconv.Itoa(index) + "]" + path
 	}
 	return strings.TrimPrefix(path, ".")
+}
+
+// resource returns the address of the Terraform resource that v is in, or "".
+func (v Value) resource() string {
+	for at := v.at; at > 0; at = v.doc.tokens[at].parent {
+		texts := map[string]string{}
+		if outer := (Value{doc: v.doc, at: at}); outer.IsObject() {
+			for key, value := range outer.pairs() {
+				if value.IsString() {
+					texts[key.String()] = value.String()
+				}
+			}
+		}
+		if texts["mode"] != "" && texts["type"] != "" { // A state file gives no address, only its parts.
+			return cmp.Or(texts["address"], strings.TrimPrefix(texts["module"]+"."+texts["type"]+"."+texts["name"], "."))
+		}
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package sgcmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ const formats = "aws-json, terraform, nftables, firewalld, ufw or nodeport-flag"
 type buildFlags struct {
 	format, self, host string
 	roles, egress      []string
+	recommended        bool
 }
 
 func newBuild() *cobra.Command {
@@ -48,6 +50,7 @@ everything out, as new groups do in AWS, unless --egress-cidr is given.`,
 	f.StringVar(&b.self, "self", "none", "`TRAFFIC` to admit between nodes beyond the flows: none, tcp-udp-icmp or all")
 	f.StringArrayVar(&b.roles, "role", nil, "the name or ID of a role's group, as `ROLE=GROUP`; node means both built-in roles")
 	f.StringArrayVar(&b.egress, "egress-cidr", nil, "let out only the flows and what goes to this `CIDR`")
+	f.BoolVar(&b.recommended, "recommended", false, "with the VPC CNI, also admit traffic between pods, and on eks the ports of common add-ons")
 	f.StringVar(&b.host, "for", "", "write the host firewall of this `ROLE` (default: one that suits any node)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := cluster.cluster(cmd)
@@ -92,7 +95,7 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 		return nil, cmdkit.Usagef("--for is for host firewalls, not for %s", b.format)
 	}
 	var v values
-	opts := sgrules.BuildOptions{Groups: map[sgrules.Role]string{}, Self: self, Egress: v.cidrs("egress-cidr", b.egress)}
+	opts := sgrules.BuildOptions{Groups: map[sgrules.Role]string{}, Self: self, Recommended: b.recommended, Egress: v.cidrs("egress-cidr", b.egress)}
 	if err := v.faults.Err(); err != nil {
 		return nil, err
 	}
@@ -114,7 +117,22 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 	}
 	warnings := byFlag(c.Check())
 	for _, g := range groups {
-		warnings = append(warnings, g.Check(sgrules.CheckOptions{})...)
+		warnings = append(warnings, byFlag(g.Check(sgrules.CheckOptions{}))...)
+	}
+	nodes := map[sgrules.Role]sgrules.Endpoint{}
+	flows, _ := c.Flows() // Build has checked the cluster.
+	for _, f := range flows {
+		for _, role := range []sgrules.Role{f.From, f.To, sgrules.ControlPlane, sgrules.Worker} {
+			if g, err := groups.Find(cmp.Or(opts.Groups[role], string(role))); err == nil {
+				nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{g}}
+			}
+		}
+	}
+	for _, f := range sgrules.Check(c, nodes, sgrules.CheckOptions{}) {
+		if f.Reason == sgrules.ReasonOptionalBlocked {
+			f.Hint = "add --recommended, or --omit " + f.Field
+			warnings = append(warnings, f)
+		}
 	}
 	for _, w := range warnings {
 		cmd.PrintErrln(w)
@@ -123,8 +141,8 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 }
 
 func (b *buildFlags) firewall(cmd *cobra.Command, c sgrules.Cluster, self sgrules.SelfRules, render func([]sgrules.Entry) ([]byte, error)) ([]byte, error) {
-	if b.roles != nil || b.egress != nil {
-		return nil, cmdkit.Usagef("--role and --egress-cidr are for security groups; choose a host firewall's role with --for")
+	if b.roles != nil || b.egress != nil || b.recommended {
+		return nil, cmdkit.Usagef("--role, --egress-cidr and --recommended are for security groups; choose a host firewall's role with --for")
 	}
 	rules, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{Role: sgrules.Role(b.host), Self: self})
 	if err != nil {
@@ -138,6 +156,12 @@ func (b *buildFlags) firewall(cmd *cobra.Command, c sgrules.Cluster, self sgrule
 	}
 	if c.Pods == nil && !slices.Contains(c.Omit, "pods") {
 		cmd.PrintErrln("note: these rules do not admit pods to their own nodes (add --pod-cidr, or --omit pods)")
+	}
+	if b.format != "nftables" && c.Pods != nil && !slices.Contains(c.Omit, "pod-forward") {
+		command := map[string]string{"ufw": "ufw route allow from ", "firewalld": "firewall-cmd --permanent --zone=trusted --add-source="}[b.format]
+		for _, pods := range c.Pods {
+			cmd.PrintErrf("note: %s does not forward traffic between pods by default (run %s%s)\n", b.format, command, pods.Masked())
+		}
 	}
 	return render(rules)
 }

@@ -15,12 +15,12 @@ import (
 )
 
 type checkFlags struct {
-	cluster   *clusterFlags
-	groups    *groupFlags
-	path      string
-	firewalls []string
-	quota     int
-	out       *cmdkit.Output
+	cluster *clusterFlags
+	groups  *groupFlags
+	path    string
+	hosts   *hostFlags
+	quota   int
+	out     *cmdkit.Output
 }
 
 func newCheck() *cobra.Command {
@@ -31,11 +31,15 @@ func newCheck() *cobra.Command {
 
 FILE is the output of aws ec2 describe-security-groups or
 describe-security-group-rules, of terraform show -json for a plan or the state,
-or a state file. Repeat --role for each group that a role has. --firewall adds
-an nftables ruleset as a second layer, or as the only one.
+or a state file. Repeat --role for each group that a role has.
 
-A blocked flow is an error. A flow whose verdict is unknown is a warning, or
-with --strict an error. Flows that cannot be judged for lack of CIDRs are listed
+--firewall adds a host's own firewall as a second layer, or as the only one. It
+takes an nft script, the output of nft list ruleset, iptables-save or
+ip6tables-save, or a firewalld zone file. Repeat it for each file of one host.
+
+A blocked flow is an error, or a warning if not every cluster needs it. A flow
+whose verdict is unknown is a warning, or with --strict an error; other warnings
+never fail this command. Flows that cannot be judged for lack of CIDRs are listed
 on standard error.`,
 		Example: `  clustercfg sg check -f groups.json --distro kubeadm --cni calico-ipip --vpc-cidr 10.40.0.0/16 \
       --admin-cidr 198.51.100.0/24 --role control-plane=demo-cp --role worker=demo-node
@@ -50,7 +54,7 @@ on standard error.`,
 	f.StringVarP(&c.path, "file", "f", "", "read the groups from `FILE`, or standard input if it is -")
 	c.cluster, c.groups = newClusterFlags(cmd), newGroupFlags(cmd)
 	f.StringArrayVar(&c.groups.sizes, "prefix-list-size", nil, "the maximum size of a prefix list, as `ID=NUMBER`")
-	addFirewallFlag(cmd, &c.firewalls)
+	c.hosts = newHostFlags(cmd)
 	f.IntVar(&c.quota, "quota", 60, "the `NUMBER` of rules that a group may have for one direction and family")
 	c.out = cmdkit.NewOutput(cmd)
 	f.Lookup("strict").Usage = "count an unknown verdict as an error"
@@ -59,7 +63,7 @@ on standard error.`,
 }
 
 func (c *checkFlags) run(cmd *cobra.Command, _ []string) error {
-	if c.path == "" && c.firewalls == nil {
+	if c.path == "" && c.hosts.files == nil {
 		return cmdkit.Usagef("name the groups with -f FILE, or a host firewall with --firewall FILE")
 	}
 	if c.quota < 1 {
@@ -103,7 +107,10 @@ func (c *checkFlags) evaluate(cmd *cobra.Command) (sgrules.Report, error) {
 	if err != nil {
 		return sgrules.Report{}, err
 	}
-	roles, err := readNodes(cmd, c.groups, files, c.firewalls, flows)
+	roles, err := readNodes(cmd, c.groups, files, flows)
+	if err == nil {
+		err = c.hosts.read(cmd, roles, flows, cluster.Pods)
+	}
 	if err != nil {
 		return sgrules.Report{}, err
 	}
@@ -146,7 +153,15 @@ func evidence(r sgrules.Result) string {
 			words = append(words, g.Layer.String())
 		}
 	}
-	for _, m := range r.Matches {
+	// A real ruleset has many chains that let everything by, and say nothing.
+	matches := slices.DeleteFunc(slices.Clone(r.Matches), func(m sgrules.Match) bool {
+		cidr, _ := m.Entry.Rule.Peer.CIDR()
+		return m.Layer == sgrules.HostFirewall && cidr.Bits() == 0 && m.Entry.Rule.Traffic == sgrules.AllTraffic()
+	})
+	if len(matches) < len(r.Matches) && !slices.ContainsFunc(matches, func(m sgrules.Match) bool { return m.Layer == sgrules.HostFirewall }) && r.Verdict == sgrules.Allowed {
+		words = append(words, "no host rule stops it")
+	}
+	for _, m := range matches {
 		if r.Verdict == sgrules.Allowed && (m.Layer != sgrules.GroupEgress || r.Matches[len(r.Matches)-1].Layer == m.Layer) {
 			words = append(words, m.String())
 		}

@@ -124,8 +124,9 @@ func (v *values) cidrs(flag string, texts []string) []netip.Prefix {
 			v.note(flag, &errtypes.Finding{Reason: errtypes.Empty, Message: "the list is empty", Hint: "give a CIDR, or leave the flag out"})
 		}
 		for _, item := range items {
-			cidr, err := sgrules.ParseCIDR(item)
+			_, err := sgrules.ParseCIDR(item)
 			v.note(flag, err)
+			cidr, _ := netip.ParsePrefix(item) // With its host bits, of which the library warns.
 			cidrs = append(cidrs, cidr)
 		}
 	}
@@ -135,7 +136,8 @@ func (v *values) cidrs(flag string, texts []string) []netip.Prefix {
 // byFlag makes findings about a Cluster or its options name flags, not fields.
 func byFlag(findings errtypes.Findings) errtypes.Findings {
 	flags := map[string]string{
-		"distro": "--distro", "cni": "--cni", "vpc": "--vpc-cidr", "clients": "--client-cidr", "nlb": "--nlb", "omit": "--omit",
+		"distro": "--distro", "cni": "--cni", "vpc": "--vpc-cidr", "admins": "--admin-cidr", "clients": "--client-cidr",
+		"pods": "--pod-cidr", "publicAddresses": "--public-cidr", "egress": "--egress-cidr", "nlb": "--nlb", "omit": "--omit",
 		"extra": "--flow", "networks": "--network", "roles": "--role", "firewall": "--firewall", "groups": "--role", "role": "--for",
 	}
 	for i, f := range findings {

@@ -11,7 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
-	"github.com/clustercfg/clustercfg/sgrules/nftables"
 	"github.com/clustercfg/clustercfg/sgrules/sgjson"
 )
 
@@ -21,14 +20,6 @@ func readGroups(cmd *cobra.Command, path string) (sgrules.Groups, error) {
 		return nil, err
 	}
 	return sgjson.Read(src.Reader())
-}
-
-func readFirewall(cmd *cobra.Command, path string) (sgrules.Firewall, error) {
-	src, err := cmdkit.Open(cmd, path)
-	if err != nil {
-		return nil, err
-	}
-	return nftables.Read(src.Reader())
 }
 
 // groupFlags holds the flags that say how to read a file's groups.

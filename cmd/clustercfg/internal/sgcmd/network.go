@@ -3,7 +3,7 @@ package sgcmd
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"net/netip"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,7 +18,8 @@ import (
 // A Network holds the flags with which "clustercfg check" is given rules and
 // addresses. They mean what they do for "sg check".
 type Network struct {
-	files, firewalls     []string
+	files                []string
+	hosts                *hostFlags
 	groups               *groupFlags
 	vpc, admins, clients []string
 }
@@ -28,18 +29,27 @@ func NewNetwork(cmd *cobra.Command) *Network {
 	n, f := &Network{}, cmd.Flags()
 	f.StringArrayVar(&n.files, "sg", nil, "a `FILE` of security groups, from the AWS CLI or Terraform")
 	n.groups = newGroupFlags(cmd)
-	addFirewallFlag(cmd, &n.firewalls)
+	n.hosts = newHostFlags(cmd)
 	addAddressFlags(cmd, &n.vpc, &n.admins, &n.clients)
 	return n
 }
 
-// Read reads the files and addresses into in.
+// Read reads the files and addresses into in. If in.Kubeadm is set already, host
+// firewalls are read with its pod network.
 func (n *Network) Read(cmd *cobra.Command, in *crosscheck.Input) error {
 	var v values
 	in.VPC, in.Admins, in.Clients = v.cidrs("vpc-cidr", n.vpc), v.cidrs("admin-cidr", n.admins), v.cidrs("client-cidr", n.clients)
 	var listsErr, nodesErr error
 	in.PrefixLists, listsErr = n.groups.prefixLists()
-	in.Nodes, nodesErr = readNodes(cmd, n.groups, n.files, n.firewalls, nil)
+	in.Nodes, nodesErr = readNodes(cmd, n.groups, n.files, nil)
+	if nodesErr == nil {
+		var pods []netip.Prefix
+		if in.Kubeadm != nil {
+			subnets, _ := in.Kubeadm.PodSubnets() // The check of the config reports a bad one.
+			pods = subnets.Value
+		}
+		nodesErr = n.hosts.read(cmd, in.Nodes, nil, pods)
+	}
 	return errors.Join(v.faults.Err(), listsErr, nodesErr)
 }
 
@@ -50,15 +60,9 @@ func addAddressFlags(cmd *cobra.Command, vpc, admins, clients *[]string) {
 	f.StringArrayVar(clients, "client-cidr", nil, "a `CIDR` that may use NodePort Services (default: the admin CIDRs)")
 }
 
-func addFirewallFlag(cmd *cobra.Command, firewalls *[]string) {
-	cmd.Flags().StringArrayVar(firewalls, "firewall", nil, "the nftables ruleset of all nodes or of one role, as `[ROLE=]FILE`")
-}
-
-var roleAndFile = regexp.MustCompile(`^([\w-]+)=(.+)$`)
-
-// readNodes gives each role its groups from files, and its firewalls. Besides
-// those of the two built-in kinds of node, it takes the roles of flows, if there are any.
-func readNodes(cmd *cobra.Command, flags *groupFlags, files, firewalls []string, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
+// readNodes gives each role its groups from files. Besides the two built-in
+// kinds of node, it takes the roles of flows, if there are any.
+func readNodes(cmd *cobra.Command, flags *groupFlags, files []string, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
 	var groups sgrules.Groups
 	for _, path := range files {
 		more, err := readGroups(cmd, path)
@@ -78,25 +82,6 @@ func readNodes(cmd *cobra.Command, flags *groupFlags, files, firewalls []string,
 		}
 	} else if flags.roles != nil {
 		return nil, cmdkit.Usagef("--role needs a file of security groups")
-	}
-	for _, path := range firewalls {
-		role := string(sgrules.AnyNode)
-		if m := roleAndFile.FindStringSubmatch(path); m != nil {
-			role, path = m[1], m[2]
-		}
-		hosts, err := findRoles("firewall", role, flows)
-		if err != nil {
-			return nil, err
-		}
-		firewall, err := readFirewall(cmd, path)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range hosts {
-			e := roles[r]
-			e.Firewall = slices.Concat(e.Firewall, firewall)
-			roles[r] = e
-		}
 	}
 	return roles, nil
 }

@@ -1,16 +1,22 @@
-package nftables
+package netfilter
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/source"
 )
 
-// A ruleset is what the kernel would hold once it has run a script.
-type ruleset struct {
+// A Ruleset is what the kernel would hold once it has run a script.
+type Ruleset struct {
+	start     place
 	tables    map[tableKey]*table
 	variables map[string]statement
-	// opaque is the first statement that could have changed anything.
-	opaque statement
+	// opaque is about the first statement that could have changed anything.
+	opaque *doubt
 	// recognised says that the text has at least one nft command.
 	recognised bool
 }
@@ -27,27 +33,37 @@ type table struct {
 type chain struct {
 	table    *table
 	name     string
-	offset   int
+	at       place
 	hook     string
+	nat      bool // its type is nat
+	priority int
 	policy   string
 	inserted []statement // in reverse order, before rules
 	rules    []statement
 }
 
+// A set is a named set or map.
 type set struct {
 	elements statement // blocks
 	dynamic  bool      // its elements change at run time
 }
 
-func (r *ruleset) giveUp(s statement) {
+func (r *Ruleset) giveUp(s statement) {
 	if r.opaque == nil {
-		r.opaque = s
+		d := notUnderstood(s)
+		d.why += "; give the output of nft list ruleset"
+		r.opaque = &d
 	}
+}
+
+// GiveUp leaves every verdict unknown, because of the text at an offset of file.
+func (r *Ruleset) GiveUp(file *source.Source, offset int, why string) {
+	r.opaque = cmp.Or(r.opaque, &doubt{why, place{file, offset}})
 }
 
 // expand puts the values of variables in their place. Blocks are shared, not
 // copied, so a chain of definitions cannot grow here.
-func (r *ruleset) expand(s statement) statement {
+func (r *Ruleset) expand(s statement) statement {
 	for i, n := range s {
 		if name, ok := strings.CutPrefix(n.text, "$"); ok && len(r.variables[name]) == 1 {
 			s[i].text, s[i].block = r.variables[name][0].text, r.variables[name][0].block
@@ -64,7 +80,7 @@ func (r *ruleset) expand(s statement) statement {
 }
 
 // run carries out a top-level command.
-func (r *ruleset) run(s statement) {
+func (r *Ruleset) run(s statement) {
 	switch verb := s.word(0); verb {
 	case "define", "redefine":
 		r.variables[s.word(1)] = r.expand(s)[min(3, len(s)):]
@@ -74,7 +90,7 @@ func (r *ruleset) run(s statement) {
 		r.giveUp(s)
 	case "add", "create", "insert", "flush", "delete", "destroy":
 		r.command(verb, r.expand(s)[1:], s)
-	case "table", "chain", "rule", "set", "element":
+	case "table", "chain", "rule", "set", "map", "element":
 		r.command("add", r.expand(s), s)
 	default:
 		r.giveUp(s)
@@ -84,7 +100,7 @@ func (r *ruleset) run(s statement) {
 }
 
 // command carries out "VERB OBJECT [FAMILY] TABLE [NAME] ...".
-func (r *ruleset) command(verb string, s, whole statement) {
+func (r *Ruleset) command(verb string, s, whole statement) {
 	object := s.word(0)
 	if verb == "flush" && object == "ruleset" && len(s) == 1 {
 		r.tables, r.opaque = map[tableKey]*table{}, nil
@@ -111,7 +127,7 @@ func (r *ruleset) command(verb string, s, whole statement) {
 }
 
 // apply reports whether it knows the command.
-func (r *ruleset) apply(command string, t *table, s statement) bool {
+func (r *Ruleset) apply(command string, t *table, s statement) bool {
 	switch command {
 	case "add table":
 		if t.dormant { // Adding it again without the flag wakes it.
@@ -127,8 +143,8 @@ func (r *ruleset) apply(command string, t *table, s statement) bool {
 		for _, c := range t.chains {
 			c.inserted, c.rules = nil, nil
 		}
-	case "add chain", "add set":
-		r.declare(t, append(statement{{text: strings.TrimPrefix(command, "add "), offset: s[0].offset}}, s...))
+	case "add chain", "add set", "add map":
+		r.declare(t, append(statement{{text: strings.TrimPrefix(command, "add "), at: s[0].at}}, s...))
 	case "add element":
 		t.set(s[0].text).elements = append(t.set(s[0].text).elements, s[1:]...)
 	case "add rule", "insert rule", "flush chain":
@@ -165,25 +181,25 @@ func body(s statement) []statement {
 }
 
 // declare takes a statement of a table's block.
-func (r *ruleset) declare(t *table, s statement) {
+func (r *Ruleset) declare(t *table, s statement) {
 	switch s.word(0) {
 	case "flags":
 		t.dormant = slices.ContainsFunc(s, func(n node) bool { return n.text == "dormant" })
-	case "set":
+	case "set", "map":
 		t.set(s.word(1)).declare(body(s))
 	case "chain":
 		r.declareChain(t, s)
-	case "comment", "map", "counter", "quota", "limit", "ct", "flowtable", "synproxy", "secmark":
+	case "comment", "counter", "quota", "limit", "ct", "flowtable", "synproxy", "secmark":
 		// These act only through rules, which are not understood if it matters.
 	default:
 		r.giveUp(s)
 	}
 }
 
-func (r *ruleset) declareChain(t *table, s statement) {
+func (r *Ruleset) declareChain(t *table, s statement) {
 	name := strings.Trim(s.word(1), `"`)
 	if t.chains[name] == nil {
-		t.chains[name] = &chain{table: t, name: name, offset: s[0].offset, policy: "accept"}
+		t.chains[name] = &chain{table: t, name: name, at: s[0].at, policy: "accept"}
 	}
 	c := t.chains[name]
 	for _, inner := range body(s) {
@@ -192,6 +208,7 @@ func (r *ruleset) declareChain(t *table, s statement) {
 			if c.hook = inner.word(3); inner.word(2) != "hook" || !isHook(c.hook) || inner.mentions("policy") {
 				r.giveUp(inner)
 			}
+			c.nat, c.priority = inner.word(1) == "nat", priorityOf(inner)
 		case "policy":
 			if c.policy = strings.Trim(inner.word(1), `"`); c.policy != "accept" && c.policy != "drop" || len(inner) > 2 {
 				r.giveUp(inner)
@@ -203,6 +220,29 @@ func (r *ruleset) declareChain(t *table, s statement) {
 			c.edit("add rule", inner)
 		}
 	}
+}
+
+// The priorities at which the kernel tracks connections and rewrites destinations.
+const (
+	priorityOfTracking = -200
+	priorityOfDNAT     = -100
+)
+
+// priorityOf reads the end of "type ... priority filter + 10". One that it
+// cannot read counts as the earliest, at which the least is known of a packet.
+func priorityOf(s statement) int {
+	var text string
+	for _, n := range s[slices.IndexFunc(s, func(n node) bool { return n.text == "priority" })+1:] {
+		text += n.unquoted()
+	}
+	for name, base := range map[string]int{"raw": -300, "mangle": -150, "dstnat": priorityOfDNAT, "filter": 0, "security": 50, "srcnat": 100, "": 0} {
+		if rest, ok := strings.CutPrefix(text, name); ok {
+			if offset, err := strconv.Atoi(cmp.Or(rest, "0")); err == nil {
+				return base + offset
+			}
+		}
+	}
+	return math.MinInt32
 }
 
 func isHook(s string) bool {

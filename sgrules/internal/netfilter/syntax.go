@@ -1,4 +1,4 @@
-package nftables
+package netfilter
 
 import (
 	"bytes"
@@ -14,10 +14,18 @@ import (
 // A node is a word, a sign, a string with its quotes, or "{" with all up to the
 // matching brace.
 type node struct {
-	text   string
-	offset int
-	block  []statement
+	text  string
+	at    place
+	block []statement
 }
+
+// A place is an offset in a file.
+type place struct {
+	file   *source.Source
+	offset int
+}
+
+func (p place) position() errtypes.Position { return p.file.Position(p.offset) }
 
 func (n node) isBlock() bool    { return n.text == "{" }
 func (n node) unquoted() string { return strings.Trim(n.text, `"`) }
@@ -36,17 +44,17 @@ func (s statement) word(i int) string {
 // String returns the start of the statement, for a message.
 func (s statement) String() string {
 	var words []string
-	for _, n := range s[:min(len(s), 4)] {
-		words = append(words, n.text[:min(len(n.text), 40)])
+	for _, n := range s[:min(len(s), 6)] {
+		words = append(words, n.unquoted()[:min(len(n.unquoted()), 40)])
 	}
 	return strings.Join(words, " ")
 }
 
-// split cuts the statement at its commas.
-func (s statement) split() []statement {
+// split cuts the statement at each separator.
+func (s statement) split(separator string) []statement {
 	var parts []statement
 	for start, i := 0, 0; i <= len(s); i++ {
-		if i == len(s) || s[i].text == "," {
+		if i == len(s) || s[i].text == separator {
 			if i > start {
 				parts = append(parts, s[start:i])
 			}
@@ -62,16 +70,17 @@ const signs = "{},;=!<>&|()^\"#\\"
 const maxTokens = maxWork / 16
 
 type scanner struct {
-	file   *source.Source
+	text   []byte
+	place  func(offset int) place
 	at     int
 	tokens int
 }
 
 var loneReturn = regexp.MustCompile(`\r[^\n]`)
 
-func scan(file *source.Source) ([]statement, error) {
-	s := scanner{file: file}
-	if at := loneReturn.FindIndex(file.Text()); at != nil {
+func scan(text []byte, placeOf func(offset int) place) ([]statement, error) {
+	s := scanner{text: text, place: placeOf}
+	if at := loneReturn.FindIndex(text); at != nil {
 		return nil, s.fault(errtypes.Syntax, at[0], "a line ends in a carriage return without a line feed")
 	}
 	return s.statements(0, 0)
@@ -82,21 +91,21 @@ func (s *scanner) fault(reason errtypes.Reason, offset int, message string) erro
 	if reason == errtypes.Truncated {
 		rule = source.RuleTruncated
 	}
-	return &errtypes.Finding{Reason: reason, Rule: rule, Position: s.file.Position(offset), Message: message}
+	return &errtypes.Finding{Reason: reason, Rule: rule, Position: s.place(offset).position(), Message: message}
 }
 
 // statements reads up to the brace that closes the one at opened, or at depth 0
 // to the end of the text.
 func (s *scanner) statements(depth, opened int) ([]statement, error) {
 	if depth > limits.MaxDepth {
-		return nil, limits.TooDeep(s.file.Position(opened))
+		return nil, limits.TooDeep(s.place(opened).position())
 	}
 	var all []statement
 	var current statement
 	for {
 		n, err := s.next()
 		if err == nil && n.isBlock() {
-			n.block, err = s.statements(depth+1, n.offset)
+			n.block, err = s.statements(depth+1, s.at-1)
 		}
 		switch {
 		case err != nil:
@@ -104,7 +113,7 @@ func (s *scanner) statements(depth, opened int) ([]statement, error) {
 		case n.text == "" && depth > 0:
 			return nil, s.fault(errtypes.Truncated, opened, "this brace is never closed")
 		case n.text == "}" && depth == 0:
-			return nil, s.fault(errtypes.Syntax, n.offset, "this brace closes nothing")
+			return nil, s.fault(errtypes.Syntax, s.at-1, "this brace closes nothing")
 		case n.text != "" && n.text != "}" && n.text != ";" && n.text != "\n":
 			current = append(current, n)
 			continue
@@ -124,7 +133,7 @@ func (s *scanner) next() (node, error) {
 		return node{}, tooLarge()
 	}
 	s.skipSpace()
-	rest := s.file.Text()[s.at:]
+	rest := s.text[s.at:]
 	size := 1
 	switch {
 	case len(rest) == 0:
@@ -144,11 +153,11 @@ func (s *scanner) next() (node, error) {
 		}
 	}
 	s.at += size
-	return node{text: string(rest[:size]), offset: s.at - size}, nil
+	return node{text: string(rest[:size]), at: s.place(s.at - size)}, nil
 }
 
 func (s *scanner) skipSpace() {
-	for text := s.file.Text(); s.at < len(text); {
+	for text := s.text; s.at < len(text); {
 		switch rest := text[s.at:]; {
 		case rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\r':
 			s.at++
@@ -156,7 +165,7 @@ func (s *scanner) skipSpace() {
 			s.at += 2
 		case bytes.HasPrefix(rest, []byte("\\\r\n")):
 			s.at += 3
-		case rest[0] == '#' && !bytes.HasPrefix(rest, []byte("# xt_")): // So older nft lists a part of an iptables rule.
+		case rest[0] == '#' && !bytes.HasPrefix(rest, []byte("# xt_")): // Older nft lists parts of iptables rules in this way.
 			comment, _, _ := bytes.Cut(rest, []byte("\n"))
 			s.at += len(comment)
 		default:
