@@ -100,7 +100,7 @@ func TestIPv6ConnectionThroughBuiltRules(t *testing.T) {
 	require.NoError(t, err)
 	host, peer := wire(t)
 	host.run(t, "nft", "-f", writeTemp(t, "rules.nft", script))
-	host.ip(t, "address add 2001:db8::1/64 dev veth0 nodad")
+	host.ip(t, "address add 2001:db8::1/64 dev eth0 nodad")
 	peer.ip(t, "address add 2001:db8::2/64 dev veth1 nodad")
 	connect := func(address string, patience time.Duration) error {
 		var listener net.Listener
@@ -164,7 +164,7 @@ func TestPacketsThroughRandomRulesets(t *testing.T) {
 	certain, doubtful := tally{}, tally{}
 	for seed := range uint64(30) {
 		certain.try(t, randomRuleset(seed))
-		doubtful.try(t, randomRuleset(seed, `iifname "veth0"`, `iifname "eth9"`, "ip ttl 64", "meta mark 1", "ip saddr & 0.0.0.1 == 0.0.0.1", "fib daddr type local"))
+		doubtful.try(t, randomRuleset(seed, `iifname "eth0"`, `iifname "eth9"`, "ip ttl 64", "meta mark 1", "ip saddr & 0.0.0.1 == 0.0.0.1", "fib daddr type local"))
 	}
 	certain.requireCertain(t)
 	t.Log(doubtful)

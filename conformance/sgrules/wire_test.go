@@ -42,7 +42,11 @@ func newNamespace(t *testing.T) *namespace {
 
 func (n *namespace) do(f func() error) error {
 	result := make(chan error)
-	n.work <- func() { result <- f() }
+	n.work <- func() {
+		err := errors.New("the namespace's thread ended") // If f fails the test.
+		defer func() { result <- err }()
+		err = f()
+	}
 	return <-result
 }
 
@@ -79,8 +83,8 @@ var hostAddr = [4]byte{10, 40, 0, 1}
 func wire(t *testing.T) (host, peer *namespace) {
 	t.Helper()
 	host, peer = newNamespace(t), newNamespace(t)
-	host.ip(t, "link add veth0 address 02:00:00:00:00:01 type veth peer name veth1 netns "+strconv.Itoa(peer.thread),
-		"address add 10.40.0.1/24 dev veth0", "link set veth0 up", "route add default via 10.40.0.2")
+	host.ip(t, "link add eth0 address 02:00:00:00:00:01 type veth peer name veth1 netns "+strconv.Itoa(peer.thread),
+		"address add 10.40.0.1/24 dev eth0", "link set eth0 up", "route add default via 10.40.0.2")
 	peer.ip(t, "address add 10.40.0.2/24 dev veth1", "link set veth1 up", "neighbour add 10.40.0.1 lladdr 02:00:00:00:00:01 dev veth1")
 	return host, peer
 }
