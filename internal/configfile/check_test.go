@@ -247,11 +247,29 @@ func TestFixes(t *testing.T) {
 	}
 }
 
-func TestOnlyTheFirstDocumentIsRead(t *testing.T) {
-	report, err := checkText(t, file(Kubelet, "")+"---\nmaxPods: -1\n---\n", Kubelet, Options{})
-	require.NoError(t, err)
-	require.Len(t, report.Findings, 1)
-	assert.Equal(t, ruleUnreadDocument, report.Findings[0].Rule)
+func TestFileForms(t *testing.T) {
+	const start = `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"`
+	plain := file(Kubelet, "")
+	for text, want := range map[string]errtypes.Rule{
+		plain + "---\n":                                       "",
+		plain + "---\nmaxPods: -1\n":                          ruleUnreadDocument,
+		"---" + plain + "---\na: b: c\n":                      ruleUnreadDocument,
+		strings.Replace(plain, "kind", "Kind", 1):             ruleUnknownField,
+		start + `, "staticPodPath": "\/pods", "maxPods": 10}`: "",
+		start + `, "maxPods": 10.0}`:                          yamltree.RuleWrongType,
+		start + `, "memoryThrottlingFactor": 1.0}`:            "",
+		start + ", maxPods: 10}\n":                            yamltree.RuleSyntax,
+		"---\n" + start + ", maxPods: 10.0}\n":                "",
+	} {
+		report, err := checkText(t, text, Kubelet, Options{})
+		require.NoError(t, err, text)
+		if want == "" {
+			assert.Empty(t, report.Findings, text)
+		} else if assert.Len(t, report.Findings, 1, text) {
+			assert.Equal(t, want, report.Findings[0].Rule, text)
+		}
+		lawful(t, text, Kubelet, Options{}, report)
+	}
 }
 
 func TestMostBoundsTheFindings(t *testing.T) {

@@ -59,8 +59,8 @@ func (v value) conflicts(other value, message, hint string) *fault {
 }
 
 // needs reports that v cannot work without what the message names.
-func (v value) needs(message, hint string) *fault {
-	return v.report(ruleMissingField, errtypes.Required, message, hint)
+func (v value) needs(message, hint string) {
+	v.report(ruleMissingField, errtypes.Required, message, hint)
 }
 
 func (v value) windowsOnly(hint string) {

@@ -2,6 +2,9 @@ package configfile
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -16,11 +19,11 @@ func CheckFile(src *source.Source, kind Kind, opts Options) (errtypes.Report, er
 	if err := src.Blank(); err != nil {
 		return errtypes.Report{}, err
 	}
-	stream, err := yamltree.Parse(src, yamltree.Options{})
+	program := kind.format().program
+	docs, unread, err := firstDocuments(src)
 	if err != nil {
 		return errtypes.Report{}, err
 	}
-	program, docs := kind.format().program, stream.Documents()
 	if len(docs) == 0 || docs[0].Node().Kind() == yamltree.KindNull {
 		return errtypes.Report{}, &errtypes.Finding{
 			Rule: source.RuleEmpty, Reason: errtypes.Empty, Position: src.At(0, 0),
@@ -36,16 +39,39 @@ func CheckFile(src *source.Source, kind Kind, opts Options) (errtypes.Report, er
 		f.Severity = errtypes.Warning // The program logs it, and takes the later value.
 		report.Findings = append(report.Findings, f)
 	}
-	for _, doc := range docs[1:] {
-		if doc.Node().Kind() != yamltree.KindNull {
-			f := doc.Finding(errtypes.Unsupported, program+" reads only the first document of the file", "move this one to a file of its own")
-			f.Rule, f.Severity = ruleUnreadDocument, errtypes.Warning
-			report.Findings = append(report.Findings, *f)
-			break
-		}
+	if unread.Line > 0 {
+		report.Findings = append(report.Findings, errtypes.Finding{
+			Severity: errtypes.Warning, Rule: ruleUnreadDocument, Reason: errtypes.Unsupported, Position: unread,
+			Message: program + " reads only the first document of the file", Hint: "move this one to a file of its own",
+		})
 	}
+	report.Findings = append(report.Findings, jsonFaults(src, docs[0], kind, opts.Release)...)
 	report.Findings.Sort()
 	return report, nil
+}
+
+var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^---(\s|$)`) })
+
+// firstDocuments parses src, and returns where a later document that is not empty
+// starts. The programs stop after the first, so the rest need not be well formed.
+func firstDocuments(src *source.Source) (docs []yamltree.Place, unread errtypes.Position, err error) {
+	opts := yamltree.Options{Manifest: true}
+	stream, err := yamltree.Parse(src, opts)
+	if err == nil {
+		docs = stream.Documents()
+		for i, doc := range docs {
+			if i > 0 && doc.Node().Kind() != yamltree.KindNull {
+				return docs, doc.Position(), nil
+			}
+		}
+		return docs, unread, nil
+	}
+	for _, at := range separator().FindAllIndex(src.Text(), 2) { // The first may come before any document.
+		if start, startErr := yamltree.Parse(src.Slice(0, at[0]), opts); startErr == nil && len(start.Documents()) > 0 {
+			return start.Documents(), src.Position(at[0]), nil
+		}
+	}
+	return nil, unread, err
 }
 
 func headerFault(doc yamltree.Place, kind Kind) *errtypes.Finding {
@@ -53,7 +79,12 @@ func headerFault(doc yamltree.Place, kind Kind) *errtypes.Finding {
 		key, want string
 		reason    errtypes.Reason
 	}{{"kind", string(kind), errtypes.WrongKind}, {"apiVersion", kind.APIVersion(), errtypes.UnsupportedVersion}} {
-		n := doc.Node().Get(field.key)
+		var n *yamltree.Node
+		for key, value := range doc.Node().Fields() {
+			if strings.EqualFold(key, field.key) { // The programs find these two in any case.
+				n = value
+			}
+		}
 		if n.Text() == field.want || schema.Unfilled(n) {
 			continue
 		}

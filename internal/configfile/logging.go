@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -31,10 +30,8 @@ func (r *run) logsAndMetrics() {
 	}
 	for _, options := range []string{"logging.options.text", "logging.options.json"} {
 		split, buffer := r.field(options+".splitStream"), r.field(options+".infoBufferSize")
-		if split.boolean(false) && r.component == kubefacts.Proxy {
-			split.report(ruleSuspiciousField, errtypes.InvalidValue, "kube-proxy resets this field to false when it reads its flags", "give it as a flag").warn()
-		} else {
-			split.needsGate(split.boolean(false), "LoggingAlphaOptions")
+		if split.boolean(false) {
+			split.report(ruleSuspiciousField, errtypes.InvalidValue, r.program+" resets this field to false when it reads its flags", "give it as a flag").warn()
 		}
 		size, ok := buffer.quantity()
 		buffer.needsGate(ok && size.Sign() != 0, "LoggingAlphaOptions")

@@ -47,7 +47,7 @@ func ParseQuantity(text string) (Amount, bool) {
 	}
 	const farthest = 1000 // Past this, only the sign matters.
 	n, _ := new(big.Int).SetString(sign+"0"+whole+fraction, 10)
-	amount := new(big.Rat).SetInt(n.Lsh(n, uint(twos))) //nolint:gosec // It is from 0 to 60.
+	amount := new(big.Rat).SetInt(n.Lsh(n, uint(twos)))
 	scale, _ := new(big.Rat).SetString("1e" + strconv.Itoa(min(max(tens, -farthest), farthest)))
 	amount.Mul(amount, scale)
 	return Amount{amount, small && tens >= 0 && amount.Num().IsInt64()}, true

@@ -2,6 +2,7 @@ package configtest
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,6 +48,30 @@ func TestFlagsOverrideFields(t *testing.T) {
 	compare(t, configs)
 }
 
+// TestFileForms gives the programs one config as it may be saved.
+func TestFileForms(t *testing.T) {
+	var configs []config
+	for component, header := range headers {
+		words := strings.Fields(header)
+		asJSON := func(rest string) string {
+			return fmt.Sprintf("{\n\t\"apiVersion\": %q,\n\t\"kind\": %q%s\n}\n", words[1], words[3], rest)
+		}
+		flow := "{" + strings.ReplaceAll(header, "\n", ", ") + "}\n"
+		wide := "\xff\xfe" + strings.Join(strings.Split(header, ""), "\x00") + "\x00"
+		for _, text := range []string{
+			"", "# nothing\n", "\uFEFF" + header, wide, strings.ReplaceAll(header, "\n", "\r\n"),
+			"# why\n---\n" + header + "---\n", "---\n---\n" + header, header + "---\noomScoreAdj: 5000\n", header + "---\na: b: c\n",
+			header + "<<: {oomScoreAdj: 5000}\n", strings.Replace(header, "kind", "Kind", 1), strings.Replace(header, "/v1", "/v2", 1),
+			flow, "---\n" + flow, "# why\n" + flow,
+			asJSON(""), "\uFEFF" + asJSON(""), asJSON(","), asJSON("") + "# why\n", asJSON(`, "showHiddenMetricsForVersion": "\u0031.33"`),
+			asJSON(`, "oomScoreAdj": 1.0`), asJSON(`, "oomScoreAdj": 1e2`), asJSON(`, "logging": {"vmodule": [{"filePattern": "a\/b"}]}`),
+		} {
+			configs = append(configs, config{component: component, release: "1.34", text: text})
+		}
+	}
+	compare(t, configs)
+}
+
 // hostFiles are the flags that take the place of fields which name a node's files.
 var hostFiles = []string{"--client-ca-file=", "--tls-cert-file=", "--tls-private-key-file=", "--container-runtime-endpoint=unix://" + runtimeSocket}
 
@@ -85,7 +110,9 @@ func compare(t *testing.T, configs []config) {
 	for _, c := range configs {
 		findings := check(t, c)
 		wrong := findings.Err() != nil
-		got := n.run(t, c, wrong)
+		var got verdict
+		// In a subtest, so that a later failure does not print the log of every program.
+		require.True(t, t.Run(string(c.component), func(t *testing.T) { got = n.run(t, c, wrong) }))
 		byProgram[c.component]++
 		if !got.Starts {
 			refused++
