@@ -103,7 +103,7 @@ func addedFindings(before, after *syntax.Source, opts rules.Options, test func(e
 	for _, n := range notes {
 		if old[idOf(n)]--; old[idOf(n)] < 0 {
 			n.Position, n.End, n.Related = errtypes.Position{}, errtypes.Position{}, nil
-			added = append(added, n.Finding)
+			added = append(added, n.Finding())
 		}
 	}
 	return added
@@ -114,7 +114,7 @@ func notesOf(src *syntax.Source, opts rules.Options, test func(errtypes.Finding)
 	c := evaluation{main: src, opts: opts}
 	result, err := c.run()
 	for _, f := range errtypes.FindingsOf(err) {
-		result.Notes = append(result.Notes, &rules.Note{Finding: f})
+		result.Notes = append(result.Notes, rules.NewNote(&f, nil))
 	}
-	return slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding) })
+	return slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding()) })
 }

@@ -2,6 +2,7 @@ package corefile
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,10 @@ func (f *File) Migrate(version string) (warnings errtypes.Findings, err error) {
 	f.current = after
 	return warnings, nil
 }
+
+// maxMigrated bounds the options of a plugin, and the plugins with zones in a
+// block. The time that a migration takes grows with their square.
+const maxMigrated = 1000
 
 // A migration rewrites the old forms in one file.
 type migration struct {
@@ -124,6 +129,9 @@ func (m *migration) take(s step, blocks []bool) error {
 			continue
 		}
 		for _, plugin := range b.filter(func(n *node) bool { return slices.Contains(plugins, n.words[0]) }) {
+			if len(plugin.children) > maxMigrated {
+				return plugin.first().TooLarge(fmt.Sprintf("the plugin has more than %d options", maxMigrated), "remove the repeated ones")
+			}
 			targets := []*node{plugin}
 			if s.option != "" {
 				targets = plugin.filter(startingWith(s.option))
@@ -157,7 +165,7 @@ func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Fin
 	left := countFaults(notesOf(after, opts, isVersionFault))
 	for _, n := range notesOf(before, opts, isVersionFault) {
 		if left[idOf(n)] > 0 {
-			refused = append(refused, n.Finding)
+			refused = append(refused, n.Finding())
 		}
 	}
 	return refused

@@ -13,9 +13,6 @@ import (
 // plugin took that over.
 const zonePlugins = "kubernetes file auto secondary"
 
-// maxTransferring bounds the plugins of a block that are compared with each other.
-const maxTransferring = 1000
-
 // transferPlugin turns the "transfer to" lines of a plugin into a use of the
 // transfer plugin, right after it. It does its work for the first such line.
 func (m *migration) transferPlugin(n *node) error {
@@ -30,8 +27,8 @@ func (m *migration) transferPlugin(n *node) error {
 	others := b.filter(func(n *node) bool {
 		return n.tokens != nil && (n.words[0] == "transfer" || slices.Contains(strings.Fields(zonePlugins), n.words[0]))
 	})
-	if len(others) > maxTransferring {
-		return n.first().TooLarge(fmt.Sprintf("the block has more than %d plugins with zones", maxTransferring), "split it into several server blocks")
+	if len(others) > maxMigrated {
+		return n.first().TooLarge(fmt.Sprintf("the block has more than %d plugins with zones", maxMigrated), "split it into several server blocks")
 	}
 	to, zones := m.receiversOf(plugin), transferredZones(plugin)
 	for _, other := range others {

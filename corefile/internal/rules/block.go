@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -29,7 +29,7 @@ type key struct {
 }
 
 // acrossBlocks are the plugins whose lines are looked at again after their block.
-const acrossBlocks = "bind forward health hosts kubernetes prometheus ready"
+var acrossBlocks = [...]string{"bind", "forward", "health", "hosts", "kubernetes", "prometheus", "ready"}
 
 func (s *server) plugin(name string) *plugin {
 	for i := range s.plugins {
@@ -50,7 +50,7 @@ func (s *server) uses(name string) []*line {
 }
 
 func (s *server) keep(l *line) {
-	if strings.Contains(acrossBlocks, l.name) {
+	if slices.Contains(acrossBlocks[:], l.name) {
 		p := s.plugin(l.name)
 		p.uses = append(p.uses, l)
 	}

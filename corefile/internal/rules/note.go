@@ -15,7 +15,7 @@ const maxFindings = 100_000
 
 // A Note is a finding, together with the word that it is about.
 type Note struct {
-	errtypes.Finding
+	finding
 	// At is nil for a finding about the whole file.
 	At *syntax.Token
 	// Repair is an edit that probably removes the finding, or nil.
@@ -23,6 +23,15 @@ type Note struct {
 	// Outdated says that a migration may remove the finding.
 	Outdated bool
 }
+
+// finding has the fields of a Finding, but not the method that makes it an error.
+type finding errtypes.Finding
+
+// NewNote returns a note about a word, which may be nil.
+func NewNote(f *errtypes.Finding, at *syntax.Token) *Note { return &Note{finding: finding(*f), At: at} }
+
+// Finding returns the note's finding.
+func (n *Note) Finding() errtypes.Finding { return errtypes.Finding(n.finding) }
 
 // A Repair is an edit of the source that holds a note's word.
 type Repair struct {
@@ -43,7 +52,7 @@ type Result struct {
 func (r Result) Findings() errtypes.Findings {
 	var findings errtypes.Findings
 	for _, n := range r.Notes {
-		findings = append(findings, n.Finding)
+		findings = append(findings, n.Finding())
 	}
 	return findings
 }
@@ -73,7 +82,7 @@ func (c *checker) warn(field string, at *syntax.Token, rule errtypes.Rule, messa
 }
 
 func (c *checker) add(f *errtypes.Finding, at *syntax.Token) *Note {
-	n := &Note{Finding: *f, At: at}
+	n := NewNote(f, at)
 	if len(c.Notes) < maxFindings {
 		c.Notes = append(c.Notes, n)
 	} else if !c.gaveUp {
@@ -96,9 +105,8 @@ func (n *Note) because(reason errtypes.Reason) *Note {
 	return n
 }
 
-func (n *Note) relate(other *syntax.Token) *Note {
+func (n *Note) relate(other *syntax.Token) {
 	n.Related = append(n.Related, other.Position())
-	return n
 }
 
 // replaceBy offers to write word in place of the note's own.

@@ -81,7 +81,7 @@ func checkTemplateVariables(c *checker, l *line) {
 		name := &option.args[0]
 		if first := seen[name.Text]; first != nil {
 			c.fail(option.field, name, faults.DuplicateOption, "the variable "+name.Show()+" is defined twice", "rename or remove one").relate(first)
-		} else if strings.Contains(" "+reservedNames+" ", " "+name.Text+" ") {
+		} else if oneOf(reservedNames)(name.Text) {
 			c.fail(option.field, name, faults.InvalidArgument, name.Show()+" is a function or keyword of the expression language", "give the variable another name")
 		}
 		seen[name.Text] = name

@@ -88,6 +88,10 @@ func checkCloud(c *checker, l *line) {
 	}
 }
 
+func skipPermission(c *checker, l *line) {
+	c.skip(l.word, "the names and types that dynupdate allows", "there are no rules for them")
+}
+
 func checkKeySource(c *checker, l *line) {
 	if l.args[0].Text == "aws_secretsmanager" {
 		c.needs(l.field, &l.args[0], "aws_secretsmanager", V(1, 11, 4))

@@ -148,6 +148,10 @@ func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
 		c.checkZone(l.field, arg)
 	case "FILE":
 		c.skipFile(arg)
+	case "RECORD":
+		if len(arg.Text) > maxRecord {
+			c.skip(arg, "a record template", "it is over 64 KiB")
+		}
 	case "EXPRESSION":
 		c.skip(l.word, "an expression", "only CoreDNS can compile it")
 	}

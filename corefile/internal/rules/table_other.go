@@ -29,7 +29,7 @@ func sourcePlugins() []rule {
 		{usage: "dynupdate [FROM]", since: V(1, 15, 0), traits: once | answers, check: requires("file", "allow"), options: []rule{
 			{usage: "file FILE", traits: once},
 			{usage: "database FILE", traits: once},
-			{usage: "allow NAME NAME TEXT..."},
+			{usage: "allow NAME NAME TEXT...", check: skipPermission},
 			{usage: "max_records POSITIVE", traits: once},
 			{usage: "max_bytes POSITIVE", traits: once},
 			{usage: "max_update_records POSITIVE", traits: once},
