@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -173,4 +175,48 @@ func TestCheckForAnotherKubeadm(t *testing.T) {
 	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.31"}))
 	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "v1.32.0"}).Err(), "nothing older than 1.31")
 	assert.ErrorIs(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "new"}).Err(), errtypes.InvalidValue)
+}
+
+func TestParseErrorsHaveRules(t *testing.T) {
+	for config, want := range map[string]errtypes.Rule{
+		"# nothing\n": source.RuleEmpty,
+		"kind: Pod\n": source.RuleWrongKind,
+		"a: [\n":      yamltree.RuleSyntax,
+		cluster + "networking:\n  podSubnet: 10.244.": source.RuleTruncated,
+	} {
+		findings := evaluate(t, config).Findings
+		require.Len(t, findings, 1, config)
+		assert.Equal(t, want, findings[0].Rule, config)
+	}
+}
+
+func TestMistypedKeyComesWithAFix(t *testing.T) {
+	config := pinned + "apiServer:\n  certSans: # public\n  - a.test\n"
+	findings := evaluate(t, config).Findings
+	require.Len(t, findings, 1)
+	require.Len(t, findings[0].Fixes, 1)
+	fixed, err := findings[0].Fixes[0].Apply([]byte(config))
+	require.NoError(t, err)
+	assert.Equal(t, strings.Replace(config, "certSans", "certSANs", 1), string(fixed))
+}
+
+func TestOnlyCredentialsAreHidden(t *testing.T) {
+	const host = "master.clusterendpoints.example.com" // It starts with the shape of a token.
+	assert.ErrorContains(t, evaluate(t, pinned+"apiServer: {certSANs: [\""+host+":6443\"]}\n").Findings.Err(), host)
+
+	for _, secret := range []string{token, certKey} {
+		for _, format := range []string{
+			pinned + "%s: a\n", pinned + "featureGates: {%s: true}\n", pinned + "controlPlaneEndpoint: LB %s\n",
+			pinned + next + "apiVersion: v1\nkind: %s\n", first + "skipPhases: [%s]\n", first + "localAPIEndpoint: {advertiseAddress: %s}\n",
+			pinned + apiArgs + item("--%s", "a"), pinned + apiArgs + item("%s", "a"), pinned + apiArgs + item("v", "%s"),
+			pinned + apiArgs + item("token-auth-file", "%s"), pinned + "networking: {podSubnet: %s}\n", pinned + next + kubelet + "clusterDomain: %s\n",
+			joining + "discovery: {bootstrapToken: {token: " + token + ", apiServerEndpoint: %s, unsafeSkipCAVerification: true}}\n",
+		} {
+			findings := evaluate(t, fmt.Sprintf(format, secret)).Findings
+			require.NotEmpty(t, findings, format)
+			for _, f := range findings {
+				assertNoCredential(t, f.String())
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -205,7 +206,7 @@ func kubeadmGateFault(name string, target release.Minor) *errtypes.Finding {
 		}
 		return nil
 	}
-	f := invalid(name+" is not a gate of kubeadm itself", "a Kubernetes gate goes to each component: SetFeatureGates, or set-gate")
+	f := invalid(redact.Value(name)+" is not a gate of kubeadm itself", "a Kubernetes gate goes to each component: SetFeatureGates, or set-gate")
 	if meant := phrase.Closest(name, slices.Sorted(maps.Keys(kubeadmGates))); meant != "" {
 		f.Hint = "did you mean " + meant + "?"
 	} else if target > newestRelease {

@@ -95,8 +95,10 @@ var argsMark = regexp.MustCompile(`ARGS\((.*?)\)`)
 
 func (c bootCase) config(t *testing.T) string {
 	apiVersion, form, item := "v1beta4", "extraArgs: [%s]", "{name: %s, value: %q}"
+	quickKeys := "encryptionAlgorithm: ECDSA-P256\n"
 	if c.release < "1.31" {
 		apiVersion, form, item = "v1beta3", "extraArgs: {%s}", "%s: %q"
+		quickKeys = "featureGates: {PublicKeysECDSA: true}\n"
 	}
 	body := argsMark.ReplaceAllStringFunc(c.cluster, func(mark string) string {
 		var items []string
@@ -109,7 +111,7 @@ func (c bootCase) config(t *testing.T) string {
 	return stream(
 		header(apiVersion, "InitConfiguration")+"nodeRegistration: {name: cp1, criSocket: \"unix:///run/unused.sock\"}\n"+
 			fmt.Sprintf("localAPIEndpoint: {advertiseAddress: %s, bindPort: %d}\n", nodeAddress, c.bindPort),
-		header(apiVersion, "ClusterConfiguration")+"kubernetesVersion: "+exactVersion(t, c.release)+"\n"+body+"\n")
+		header(apiVersion, "ClusterConfiguration")+"kubernetesVersion: "+exactVersion(t, c.release)+"\n"+quickKeys+body+"\n")
 }
 
 // exactVersion returns the version of a release's kubeadm, such as "v1.34.3".

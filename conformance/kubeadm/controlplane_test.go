@@ -116,7 +116,7 @@ func (c controlPlane) start(name string) error {
 	probe := main.LivenessProbe.HTTPGet
 	if name == "etcd" {
 		// The one etcd of the lab is 3.4, which lacks these two flags and /livez.
-		program, serving, probe.Path = "etcd", "serving client requests", "/health"
+		program, serving, probe.Path = "etcd", "ready to serve client requests", "/health"
 		flags = slices.DeleteFunc(flags, func(flag string) bool {
 			return strings.HasPrefix(flag, "--feature-gates=") || strings.Contains(flag, "watch-progress-notify-interval=")
 		})

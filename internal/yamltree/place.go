@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // A Place is a path into a document. Nothing needs to be there. It is looked up
@@ -92,6 +93,10 @@ func (p Place) indexIn(holder *Node) int {
 
 var bareKey = regexp.MustCompile(`^[\w<-]+$`)
 
+// longestPlainKey is the length up to which a bare key is not searched for a
+// credential, such as a certificate key that was pasted in the wrong place.
+const longestPlainKey = 31
+
 // Path returns the field path within the document, such as "clusters[0].name".
 func (p Place) Path() string {
 	if p.parent == nil {
@@ -100,7 +105,7 @@ func (p Place) Path() string {
 	switch path := p.parent.Path(); {
 	case !p.keyed:
 		return path + "[" + strconv.Itoa(p.index) + "]"
-	case !bareKey.MatchString(p.key):
+	case !bareKey.MatchString(p.key), len(p.key) > longestPlainKey && redact.Value(p.key) != p.key:
 		return path + "[" + phrase.Quote(p.key) + "]"
 	case path == "":
 		return p.key
