@@ -1,0 +1,69 @@
+package checker_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+func text(t *testing.T, result *checker.Result, opts checker.TextOptions) string {
+	var out strings.Builder
+	require.NoError(t, result.WriteText(&out, opts))
+	return out.String()
+}
+
+// hostile is a result whose every text means something in one of the formats.
+func hostile() *checker.Result {
+	return &checker.Result{Report: errtypes.Report{Findings: errtypes.Findings{{
+		Rule: "a/b", Position: errtypes.Position{File: "::x,y %#\n.yaml", Line: 1, Column: 2},
+		Message: "50%0A\n::error::\x1b[2J {0} [a](b)",
+	}}}}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	assert.Equal(t, `./::x,y %#\n.yaml:1:2: error: 50%0A\n::error::\x1b[2J {0} [a](b) [a/b]`+"\n", text(t, hostile(), checker.TextOptions{}))
+
+	var out strings.Builder
+	require.NoError(t, hostile().WriteGitHub(&out))
+	assert.Equal(t, `::error file=%3A%3Ax%2Cy %25#%0A.yaml,line=1,col=2,title=a/b::50%250A\n::error::\x1b[2J {0} [a](b)`+"\n", out.String())
+
+	out.Reset()
+	require.NoError(t, hostile().WriteSARIF(&out))
+	assert.True(t, json.Valid([]byte(out.String())))
+	assert.Contains(t, out.String(), `{{0}} \\[a\\](b)`)
+	assert.Contains(t, out.String(), `"uri": "./::x,y%20%25%23%0A.yaml"`)
+}
+
+func TestExcerpts(t *testing.T) {
+	excerpt := func(file string) string {
+		_, rest, _ := strings.Cut(text(t, check(t, files{"f": file}, checker.Options{}), checker.TextOptions{Excerpts: true}), "\n")
+		return rest
+	}
+	assert.Equal(t, "    2 |     forwrd . 10.0.0.2 # \\x1b\n      |     ^^^^^^\n", excerpt(".:53 {\r\n\tforwrd . 10.0.0.2 # \x1b\r\n\tloop\r\n}\r\n"))
+
+	long := excerpt(`{"note": "` + strings.Repeat("é", 500) + `", "kind": "ConfigMap", "data": {"Corefile": ". {\n forwrd\n}", "z": "` + strings.Repeat("-", 500) + `"}}`)
+	line, marks, _ := strings.Cut(long, "\n")
+	assert.Less(t, len([]rune(line)), 160)
+	assert.Equal(t, "forwrd", string([]rune(line)[strings.Index(marks, "^"):strings.LastIndex(marks, "^")+1]))
+
+	secret := excerpt(strings.Replace(kubeconfigFor("https://a.test", ""), "{token: s3cret}", "{token: s3cret, tokenFlie: x}", 1))
+	assert.Contains(t, secret, "tokenFlie")
+	assert.NotContains(t, secret, "s3cret")
+}
+
+func TestColor(t *testing.T) {
+	assert.Contains(t, text(t, hostile(), checker.TextOptions{Color: true}), "\x1b[1;31merror:\x1b[0m")
+}
+
+func TestTheSummaryHasOneLineForEachCause(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, check(t, files{"a.j2": cluster, "b.j2": cluster, "c.j2": cluster, "Corefile": ". {\n forwrd\n}\n"}, checker.Options{}).WriteSummary(&out))
+	assert.Equal(t, "not checked: a.j2: a template: it is not rendered yet; check the output of its tool instead (also in 2 other files)\n"+
+		"checked 1 Corefile: 1 error, 0 warnings\n", out.String())
+}
