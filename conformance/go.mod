@@ -2,9 +2,13 @@ module github.com/clustercfg/clustercfg/conformance
 
 go 1.26.0
 
-require github.com/clustercfg/clustercfg v0.0.0-20261225172642-43b7f58e6eaf
+require (
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
+	github.com/clustercfg/clustercfg v0.0.0-20261225172642-43b7f58e6eaf
+)
 
 require (
+	github.com/aymanbagabas/go-udiff v0.3.1 // indirect
 	github.com/emicklei/go-restful/v3 v3.13.0 // indirect
 	github.com/go-openapi/jsonpointer v1.0.0 // indirect
 	github.com/go-openapi/jsonreference v1.0.0 // indirect

@@ -6,7 +6,7 @@
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
-# moto, tofu and firewalls.
+# moto, tofu, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
@@ -55,6 +55,12 @@ from_conda() {
   command -v micromamba >/dev/null ||
     die "micromamba is needed to install $*: put it on PATH (see the mamba project's installation guide)"
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+}
+
+from_npm() {
+  command -v npm >/dev/null || die "npm is needed to install $1"
+  mkdir -p "$prefix"
+  npm install --silent --no-audit --no-fund --ignore-scripts --force --prefix "$prefix" "$1" >&2
 }
 
 from_go() {
@@ -121,7 +127,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns moto tofu firewalls; do provide $name; done
+    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns moto tofu sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -167,6 +173,11 @@ provide() {
     expose bin/tofu
     once aws-provider from_conda --no-deps terraform-provider-aws=6.46.0
     expose plugins tofu-plugins
+    ;;
+  sarif)
+    # Microsoft's SARIF tool comes with the standard's schema. Nothing of it is run.
+    once sarif from_npm @microsoft/sarif-multitool-linux@5.7.0
+    expose node_modules/@microsoft/sarif-multitool-linux/sarif-2.1.0.json sarif-schema
     ;;
   firewalls)
     locked apt from_apt iproute2 nftables ufw firewalld

@@ -15,7 +15,7 @@ import (
 // pinned holds the tools that only count if hack/tools.sh installed them.
 var pinned = []string{
 	"kubeadm", "kubectl", "kube-apiserver", "etcd", "helm", "helm-3.17.3", "controller-gen",
-	"coredns-1.15.0", "coredns-1.8.4", "moto_server", "tofu", "tofu-plugins",
+	"coredns-1.15.0", "coredns-1.8.4", "moto_server", "tofu", "tofu-plugins", "sarif-schema",
 }
 
 // Releases returns the Kubernetes releases whose programs hack/tools.sh installs,

@@ -1,0 +1,2 @@
+domain: cluster.local
+clusterDNS: 127.0.0.10
