@@ -100,6 +100,10 @@ var commandLines = []struct {
 	{api, "1.29", "--authentication-config=f", "error missing-flag", "StructuredAuthenticationConfiguration"},
 	{api, "1.29", "--authentication-config=f --feature-gates=AllAlpha=true", "", ""},
 	{api, "1.29", "--authentication-config=f --feature-gates=$(GATES)", "", ""},
+	{api, "1.34", "--kubernetes-service-node-port=443", "error conflicting-flags", "30000-32767"},
+	{api, "1.34", "--kubernetes-service-node-port=443 --service-node-port-range=80-32767", "", ""},
+	{api, "1.34", "--goaway-chance=0.1", "error flag-value", "0.02"},
+	{api, "1.29", "--goaway-chance=0.1", "", ""},
 	{sched, "1.34", "--leader-elect-renew-deadline=20s", "error conflicting-flags", `"15s"`},
 	{sched, "1.34", "--leader-elect-renew-deadline=20s --leader-elect=false", "", ""},
 	{kubelet, "1.34", "--node-labels=node.kubernetes.io/a=b,topology.kubernetes.io/zone=z", "", ""},
@@ -178,6 +182,13 @@ func TestCredentialsAreNotShown(t *testing.T) {
 		assert.NotEmpty(t, findings, line)
 		assert.NotContains(t, fmt.Sprint(findings), secret)
 	}
+}
+
+func TestDeprecatedHasItsReason(t *testing.T) {
+	findings := program(t, api, "1.34").CheckArgs([]components.Arg{{Name: "apiserver-count", Value: "3"}}).Findings
+	require.Len(t, findings, 1)
+	assert.Equal(t, components.ReasonDeprecated, findings[0].Reason)
+	assert.Equal(t, "--apiserver-count", findings[0].Field)
 }
 
 func TestNew(t *testing.T) {

@@ -30,6 +30,15 @@ func TestEveryFileReadsBackAsItIsWritten(t *testing.T) {
 	assert.Nil(t, Of(0))
 }
 
+// The fields of the config files, which are about 10 kB, share the limit of 1 MB.
+func TestFactsStaySmall(t *testing.T) {
+	size := 0
+	for _, m := range Minors() {
+		size += len(Of(m).String())
+	}
+	assert.Less(t, size, 900_000)
+}
+
 // A name that goes and comes back is a fault in the references.
 func TestNoFlagOrPluginHasAGap(t *testing.T) {
 	minors := Minors()[1:]

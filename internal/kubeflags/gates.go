@@ -54,7 +54,7 @@ func parseGates(value string) ([]setting, *fault) {
 
 // readGates notes how the arguments set the gates.
 func (j *judge) readGates() {
-	j.gates = map[string]bool{}
+	j.gates, j.contested = map[string]bool{}, map[string]bool{}
 	for _, a := range j.args {
 		if a.flag() != gatesFlag {
 			continue
@@ -65,6 +65,9 @@ func (j *judge) readGates() {
 			return
 		}
 		for _, s := range settings {
+			if on, ok := j.gates[s.name]; ok && on != s.on {
+				j.contested[s.name] = true
+			}
 			j.gates[s.name] = s.on
 		}
 	}
@@ -136,7 +139,9 @@ func (j *judge) gate(arg int, s setting, part string) {
 	p, bad := j.gateProblem(arg, s)
 	if bad {
 		p.ofName = part == "" && p.rule != ruleLockedGate
-		p.remedy = p.remedy.of(part)
+		if p.remedy = p.remedy.of(part); j.contested[s.name] {
+			p.remedy = nil // Without this setting, the other would count.
+		}
 		j.add(p)
 	}
 }
@@ -183,9 +188,6 @@ func (j *judge) gateEnd(name string) string {
 }
 
 func (j *judge) absentGate(arg int, s setting, h history) problem {
-	if j.Release != 0 && len(j.owners(kubefacts.Gate, s.name)) > 0 {
-		h.status = unknown // The archive does not say which programs had a gate.
-	}
 	p, meant := j.absent(arg, kubefacts.Gate, s.name, h)
 	if first, ok := backportedGates[s.name]; ok && h.status == tooNew && j.Release >= first {
 		p.severity, p.hint = errtypes.Warning, "make sure that the cluster runs one of them"

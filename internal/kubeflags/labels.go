@@ -41,12 +41,9 @@ func keyAndValue(key, value string) *fault {
 
 // taint judges one key=value:effect of the kubelet's --register-with-taints.
 func taint(text string) *fault {
-	label, effect, hasEffect := strings.Cut(text, ":")
-	if !hasEffect {
-		return keyAndValue(text, "")
-	}
+	label, effect, _ := strings.Cut(text, ":")
 	if oneOf("NoSchedule", "PreferNoSchedule", "NoExecute")(effect) != nil {
-		return invalid("the effect of a taint must be NoSchedule, PreferNoSchedule or NoExecute", "write it like key=value:NoSchedule")
+		return invalid("a taint must end in the effect NoSchedule, PreferNoSchedule or NoExecute", "write it like key=value:NoSchedule")
 	}
 	key, value, _ := strings.Cut(label, "=")
 	return keyAndValue(key, value)

@@ -3,6 +3,7 @@ package kubeflags
 import (
 	"fmt"
 	"math"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -102,6 +103,15 @@ func externalCloud(value string) *fault {
 		return invalid("the cloud providers are no longer built in", "set it to external, and run the provider's cloud-controller-manager")
 	}
 	return nil
+}
+
+func serviceRanges(value string) *fault {
+	const fewest = 3 // bits, for eight addresses
+	first, _, _ := strings.Cut(value, ",")
+	if prefix, err := netip.ParsePrefix(first); err == nil && prefix.Addr().BitLen()-prefix.Bits() < fewest {
+		return &fault{reason: errtypes.OutOfRange, why: "the range must hold at least 8 addresses"}
+	}
+	return adopt(kubevalue.DualStack(value))
 }
 
 func nodePortAddresses(value string) *fault {

@@ -77,6 +77,8 @@ type judge struct {
 	// gates holds the last setting of each gate in the arguments. It is nil if
 	// they cannot be told.
 	gates map[string]bool
+	// contested holds the gates that are set both ways.
+	contested map[string]bool
 }
 
 // A problem is a finding before it has its place.

@@ -117,6 +117,7 @@ func (j *judge) relations() {
 	switch j.Component {
 	case APIServer:
 		j.pluginsOverlap()
+		j.nodePort()
 	case ControllerManager, Scheduler:
 		if j.holds("leader-elect") && j.settled("leader-elect") {
 			j.ordered(durationOf, "leader-elect-renew-deadline", "10s", "leader-elect-lease-duration", "15s")
@@ -157,6 +158,24 @@ func (j *judge) pluginsOverlap() {
 				hint:    "remove it from one of the two lists",
 			})
 		}
+	}
+}
+
+// nodePort demands that the node port of the API server's own Service be in range.
+func (j *judge) nodePort() {
+	const flag, rangeFlag = "kubernetes-service-node-port", "service-node-port-range"
+	port, within := numberOf(j.text(flag)), cmp.Or(j.text(rangeFlag), "30000-32767")
+	low, high, isPair := strings.Cut(within, "-")
+	if port <= 0 || port > 65535 || !isPair || !j.settled(flag) || !j.settled(rangeFlag) {
+		return
+	}
+	first, _ := strconv.Atoi(strings.TrimSpace(low))
+	last, _ := strconv.Atoi(strings.TrimSpace(high))
+	if port < int64(first) || port > int64(last) {
+		j.add(problem{
+			arg: j.given[flag], rule: ruleConflictingFlags, reason: errtypes.Conflict, severity: j.severity(release.Lifetime{}),
+			message: fmt.Sprintf("%s needs --%s to lie in --%s, which is %d-%d", j.Program, flag, rangeFlag, first, last),
+		})
 	}
 }
 

@@ -1,7 +1,6 @@
 package kubeflags
 
 import (
-	"crypto/tls"
 	"slices"
 	"strings"
 	"sync"
@@ -57,16 +56,16 @@ func apiServerRules() []valueRule {
 	return []valueRule{
 		{flags: "secure-port", test: port(1)},
 		{flags: "authorization-mode", test: authorizationModes},
-		{flags: "service-cluster-ip-range", test: optional(judged(kubevalue.DualStack))},
+		{flags: "service-cluster-ip-range", test: optional(serviceRanges)},
 		{flags: "etcd-servers", test: required},
 		{flags: "etcd-servers-overrides", test: each(pair("#"))},
 		{flags: "storage-backend", test: optional(oneOf("etcd3"))},
 		{flags: "storage-media-type", test: optional(oneOf("application/json", "application/yaml", "application/vnd.kubernetes.protobuf")), during: since(29)},
 		{flags: "endpoint-reconciler-type", test: optional(oneOf("lease", "master-count", "none"))},
 		{flags: "apiserver-count", test: atLeast(1)},
-		{flags: "max-requests-inflight max-mutating-requests-inflight min-request-timeout", test: atLeast(0)},
-		{flags: "request-timeout livez-grace-period shutdown-delay-duration shutdown-watch-termination-grace-period", test: notNegative},
-		{flags: "goaway-chance", test: fraction(0.02)},
+		{flags: "max-requests-inflight max-mutating-requests-inflight min-request-timeout", test: atLeast(0), during: since(30)},
+		{flags: "request-timeout livez-grace-period shutdown-delay-duration shutdown-watch-termination-grace-period", test: notNegative, during: since(30)},
+		{flags: "goaway-chance", test: fraction(0.02), during: since(30)},
 		{flags: "kubernetes-service-node-port", test: port(0)},
 		{flags: "service-account-max-token-expiration", test: tokenLifetime},
 		{flags: "service-account-jwks-uri", test: optional(httpsURL)},
@@ -135,9 +134,13 @@ func (j *judge) severity(during release.Lifetime) errtypes.Severity {
 
 // CipherSuites returns the names of the TLS cipher suites that the programs accept.
 func CipherSuites() []string {
-	names := []string{"TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305", "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305"}
-	for _, suite := range slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites()) {
-		names = append(names, suite.Name)
-	}
-	return names
+	return strings.Fields(`
+		TLS_AES_128_GCM_SHA256 TLS_AES_256_GCM_SHA384 TLS_CHACHA20_POLY1305_SHA256 TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA
+		TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256 TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256 TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA
+		TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384 TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305 TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256
+		TLS_ECDHE_ECDSA_WITH_RC4_128_SHA TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA
+		TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256 TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA
+		TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384 TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305 TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+		TLS_ECDHE_RSA_WITH_RC4_128_SHA TLS_RSA_WITH_3DES_EDE_CBC_SHA TLS_RSA_WITH_AES_128_CBC_SHA TLS_RSA_WITH_AES_128_CBC_SHA256
+		TLS_RSA_WITH_AES_128_GCM_SHA256 TLS_RSA_WITH_AES_256_CBC_SHA TLS_RSA_WITH_AES_256_GCM_SHA384 TLS_RSA_WITH_RC4_128_SHA`)
 }

@@ -142,6 +142,7 @@ func TestNoRemedyChangesBehaviour(t *testing.T) {
 		"args: {feature-gates: PodSecurityPolicy=true}",
 		"args: {audit-log-maxgae: '3'}", // The near spelling is only a guess.
 		"args: {service-account-api-audiences: a, api-audiences: b}",
+		"pairs: [feature-gates=DryRun=false, feature-gates=DryRun=true]",
 		"args: {cloud-provider: '${PROVIDER}'}",
 		"gates: {PodHasNetworkCondition: true, PodReadyToStartContainersCondition: false}",
 	} {
