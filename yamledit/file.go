@@ -33,7 +33,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true})
+	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true, Literals: true})
 	if err != nil {
 		return nil, err
 	}

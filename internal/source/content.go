@@ -12,7 +12,7 @@ import (
 // own error would print all of it. Like a missing file, it is of class
 // [errtypes.Unknown].
 func RefuseContent(path string) error {
-	if !redact.IsContent(path) {
+	if path == "" || !redact.IsContent(path) {
 		return nil
 	}
 	if _, err := os.Lstat(path); err == nil {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"unicode/utf8"
@@ -22,7 +23,7 @@ type lineIndex struct {
 //nolint:gosec // The size limit keeps offsets far below 2^31.
 func (s *Source) lines() *lineIndex {
 	s.indexOnce.Do(func() {
-		x := lineIndex{starts: []int32{0}, counts: []int32{0}}
+		x := lineIndex{starts: make([]int32, 1, 1+bytes.Count(s.text, []byte("\n"))), counts: []int32{0}}
 		for i, c := range s.text {
 			if c == '\n' || c == '\r' && (i+1 == len(s.text) || s.text[i+1] != '\n') {
 				x.starts = append(x.starts, int32(i+1))

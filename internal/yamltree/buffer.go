@@ -106,6 +106,15 @@ func (s buffer) lineStart(i int) int {
 	return i
 }
 
+// startOfLine returns the offset of a line, counted from 1 as the YAML library
+// counts them, or of the last line if there are fewer.
+func (s buffer) startOfLine(line int) (start int) {
+	for ; line > 1 && s.lineEnd(start) < len(s); line-- {
+		start = s.nextLine(start)
+	}
+	return start
+}
+
 // endOfLineAbove returns where the line before the one holding i ends.
 func (s buffer) endOfLineAbove(i int) int {
 	i = s.lineStart(i)

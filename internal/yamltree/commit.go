@@ -14,6 +14,16 @@ import (
 func (s *Stream) prepare(want *Node, keep bool) (splices []splice, commit func(), err error) {
 	want.settle()
 	p := s.planner()
+	if splices, commit, err = p.prepare(want, keep); err != nil && p.wroteLiteral {
+		p = s.planner()
+		p.noLiterals = true
+		return p.prepare(want, keep)
+	}
+	return splices, commit, err
+}
+
+func (p *planner) prepare(want *Node, keep bool) (splices []splice, commit func(), err error) {
+	s := p.stream
 	if err := p.documents(s.root, want); err != nil {
 		return nil, nil, err
 	}
@@ -44,7 +54,7 @@ func (s *Stream) planner() planner {
 	if s.isJSON == nil {
 		s.isJSON = map[int]bool{}
 	}
-	return planner{stream: s, src: s.text, newline: s.newline, copied: map[int]bool{}}
+	return planner{stream: s, src: s.text, newline: s.newline, copied: map[int]bool{}, noLiterals: !s.opts.Literals}
 }
 
 func (s *Stream) adopt(t tree, text buffer) {

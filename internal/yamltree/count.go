@@ -12,21 +12,21 @@ import (
 // maxMarks bounds the memory that parsing takes, which the size of the text does
 // not: a value may be one byte long, and costs a few hundred. The YAML library
 // cannot be stopped at a number of values, so the limit is on the punctuation
-// marks that every value and comment needs, wherever they stand.
-const maxMarks = 2_000_000
+// marks that every value, anchor and comment needs, wherever they stand.
+const maxMarks = 1_000_000
 
-// countMarks counts each [ { and comma, each - ? and : before white space, each
-// other : that does not follow a letter or digit, and each # after white space.
+// countMarks counts each [ { and comma, each - ? and : before white space, and
+// each # and & outside a word. No mark gives more than three nodes, as the comma of [?a,] does.
 func (s buffer) countMarks() (count int) {
 	for i, c := range s {
 		switch c {
 		case '[', '{', ',':
 		case '-', '?', ':':
-			if !s.separated(i+1) && (c != ':' || i > 0 && isBase64[s[i-1]] == 1) {
+			if !s.separated(i+1) {
 				continue
 			}
-		case '#':
-			if i > 0 && !isBlank(s[i-1]) && s.breakBefore(i) == 0 {
+		case '#', '&':
+			if i > 0 && isBase64[s[i-1]] == 1 {
 				continue
 			}
 		default:
@@ -39,7 +39,7 @@ func (s buffer) countMarks() (count int) {
 
 // mostMarks is an upper bound of countMarks that is much faster to find.
 func (s buffer) mostMarks() (count int) {
-	for _, c := range []byte("[{,-?:#") {
+	for _, c := range []byte("[{,-?:#&") {
 		count += bytes.Count(s, []byte{c})
 	}
 	return count
@@ -50,7 +50,7 @@ func checkMarks(origin *source.Source) error {
 	if text := buffer(origin.Text()); len(text) > maxMarks && text.mostMarks() > maxMarks && text.countMarks() > maxMarks {
 		return &errtypes.Finding{
 			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: origin.At(0, 0),
-			Message: fmt.Sprintf("the input has too many values: the limit is %d million of the marks , : - ? [ { and # that start one", maxMarks/1_000_000),
+			Message: fmt.Sprintf("the input has too many values: the limit is %d, counted by the punctuation around them", maxMarks),
 			Hint:    "split it into several files",
 		}
 	}

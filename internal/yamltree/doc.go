@@ -9,7 +9,7 @@
 //
 // An edit goes through three steps.
 //
-//  1. Set, Append, Insert and Delete change a draft of the tree. The text is
+//  1. Set, Insert, Delete, Move and Rename change a draft of the tree. The text is
 //     not touched, so an edit that fails has nothing to undo.
 //  2. The planner compares the draft with the parsed tree, and turns each
 //     difference into a splice of the text that imitates its neighbours.
@@ -22,5 +22,6 @@
 // nodes to find them. Two shortcuts make large files cheap: long base64 values
 // are hidden from the library (mask.go), and only the entries around a splice
 // are parsed again (window.go). Each falls back to the plain way when in doubt,
-// and is fuzzed against it.
+// and is fuzzed against it. With [Options.Manifest], JSON is not given to the
+// YAML library at all (readjson.go).
 package yamltree

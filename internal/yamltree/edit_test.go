@@ -13,7 +13,7 @@ import (
 
 func mustParse(t testing.TB, text string) *Stream {
 	t.Helper()
-	s, err := ParseBytes("", []byte(text), Options{})
+	s, err := ParseBytes("", []byte(text), Options{Literals: true})
 	require.NoError(t, err)
 	return s
 }
@@ -92,7 +92,10 @@ var edits = []struct{ name, in, script, want string }{
 	{"keeps a string tag", "a: !!str 1\n", "set a x", "a: !!str x\n"},
 	{"drops another tag", "a: !!int 1\n", "set a x", "a: x\n"},
 	{"keeps an unused anchor", "a: &n b\n", "set a x", "a: &n x\n"},
-	{"line break in a new value", "a: b\n", `set a "x\ny"`, "a: \"x\\ny\"\n"},
+	{"lines in a new value", "a: b\n", `set a "x\ny"; append l "x\n\n  y\n"`, "a: |-\n  x\n  y\nl:\n- |\n  x\n\n    y\n"},
+	{"lines beside a comment", "a: b # c\n", `set a "x\ny"`, "a: \"x\\ny\" # c\n"},
+	{"lines above an indented comment", "a: b\n    # c\n", `set a "x\ny"`, "a: \"x\\ny\"\n    # c\n"},
+	{"lines that need quotes", "a: b\n", `set a " x\ny"`, "a: \" x\\ny\"\n"},
 	{"byte-order mark and CRLF", "\uFEFFa:\r\n  b: c\r\n", "set a/d/e f", "\uFEFFa:\r\n  b: c\r\n  d:\r\n    e: f\r\n"},
 
 	// Documents in strings.

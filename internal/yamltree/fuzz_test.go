@@ -153,7 +153,7 @@ func (r scribbler) rearrange(t testing.TB, p Place, old []any) (want any, again 
 // each to the edit contract. It returns the error that stopped it, if any.
 func checkLaws(t testing.TB, in, word string, seed uint64) error {
 	// The judge reads all text as YAML, to which NEL, LS and PS are line breaks.
-	s, err := ParseBytes("", []byte(in), Options{Manifest: seed%2 == 1 && !strings.ContainsAny(in, "\u0085\u2028\u2029")})
+	s, err := ParseBytes("", []byte(in), Options{Literals: seed%3 > 0, Manifest: seed%2 == 1 && !strings.ContainsAny(in, "\u0085\u2028\u2029")})
 	if err != nil {
 		require.Len(t, errtypes.FindingsOf(err), 1)
 		requireListedRule(t, err)

@@ -219,6 +219,7 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 			return err
 		}
 		entries = append(entries, e)
+		clear(y.Content[i : i+stride]) // The two trees need not both be whole in memory.
 		if n.style == flow {
 			l.accept(',')
 		}

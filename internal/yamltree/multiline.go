@@ -18,6 +18,35 @@ func (p *planner) rewriteLines(sc *scope, old *Node, value string) bool {
 	return false
 }
 
+// literalBlock writes a string of several lines as a "|" block, whose key or dash
+// is at column. It returns "" if n is better written in quotes, as model is, or
+// cannot be written without them.
+func (p *planner) literalBlock(n, model *Node, column int) string {
+	content, terminated := strings.CutSuffix(n.text, "\n")
+	if p.noLiterals || !strings.Contains(content, "\n") || model != nil && model.style.quoted() {
+		return ""
+	}
+	lines := strings.Split(content, "\n")
+	unfit := func(line string) bool {
+		return !printable(strings.ReplaceAll(line, "\t", "")) || strings.TrimRight(line, " \t") != line
+	}
+	if lines[0] == "" || isBlank(lines[0][0]) || lines[len(lines)-1] == "" || slices.ContainsFunc(lines, unfit) {
+		return ""
+	}
+	p.wroteLiteral = true
+	var b strings.Builder
+	if b.WriteByte('|'); !terminated {
+		b.WriteByte('-')
+	}
+	indent := spaces(column + p.indentOf(KindMapping, KindMapping, nil, nil))
+	for _, line := range lines {
+		if b.WriteString(p.newline); line != "" {
+			b.WriteString(indent + line)
+		}
+	}
+	return b.String()
+}
+
 // respell returns the text for the lines want, given the lines old and the text
 // of each of those. A line that stays keeps its text, and spell writes the others.
 func respell(old, texts, want []string, spell func(line string) string) string {

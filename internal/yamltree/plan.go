@@ -16,6 +16,10 @@ type planner struct {
 	doc    *Node        // the document being planned
 	habits habits       // of that document, once needed
 	copied map[int]bool // the ends of the lines that moved entries took with them
+
+	// A new "|" block can take in the text after it, such as an indented comment.
+	// The edit is then planned again, with quotes.
+	wroteLiteral, noLiterals bool
 }
 
 func (p *planner) splice(sc *scope, start, end int, text string) {

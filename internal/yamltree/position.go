@@ -4,16 +4,6 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// lineStarts returns the offset of each line, as the YAML library counts lines.
-func (s buffer) lineStarts() []int {
-	starts := []int{0}
-	for i := s.lineEnd(0); i < len(s); i = s.lineEnd(i) {
-		i += s.breakAt(i)
-		starts = append(starts, i)
-	}
-	return starts
-}
-
 // Position returns where p stands in the text, as of the last finished edit: at
 // a scalar itself, and at the key of any other value. For a missing place it is
 // the position of the nearest value that would hold it.

@@ -72,6 +72,9 @@ func (p *planner) blockEntry(kind Kind, e entry, like *Node, item int, lk look, 
 	if kind == KindMapping {
 		lead = quote(e.key, lk.keys, false) + ":"
 	}
+	if text := p.literalBlock(e.value, model, column); text != "" {
+		return lead + " " + text
+	}
 	if !asBlock(e.value, model, lk) {
 		return lead + " " + p.inline(e.value, model, lk, spaces(column))
 	}

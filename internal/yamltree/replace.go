@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -38,6 +39,9 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 		lk.values = old.style // even if the old value had no choice
 	}
 	text := p.inline(want, old, lk, indent)
+	if sc.holder.style == block && (old.style == plain || old.style == omitted) && p.src.atLineEnd(old.end) {
+		text = cmp.Or(p.literalBlock(want, old, p.src.column(sc.holder.syntax()[sc.from].start)), text)
+	}
 	if old.kind == KindNumber && want.kind == KindNumber && octal.Match(p.src[old.body:old.end]) {
 		if mode, err := strconv.ParseUint(text, 10, 32); err == nil {
 			text = fmt.Sprintf("%#o", mode)

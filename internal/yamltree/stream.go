@@ -15,6 +15,8 @@ type Options struct {
 	// if it is that. JSON allows \/ and surrogate pairs, and several values in a
 	// row. The readers of kubeconfig and kubeadm files take all text as YAML.
 	Manifest bool
+	// Literals writes a new string of several lines as a "|" block where it can.
+	Literals bool
 }
 
 // A Stream is a YAML or JSON file of any number of documents. It is not safe

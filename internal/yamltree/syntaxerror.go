@@ -67,12 +67,9 @@ func syntaxError(origin *source.Source, err error) error {
 // explain adds a hint for the mistakes that people make most, and returns the
 // line to blame.
 func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
-	lines := src.lineStarts()
-	indentedByTab := func(line int) bool {
-		return line <= len(lines) && strings.Contains(src.indentation(lines[line-1]), "\t")
-	}
+	indentedByTab := func(line int) bool { return strings.Contains(src.indentation(src.startOfLine(line)), "\t") }
 	// The library notices a bad key only on the line after it.
-	near := src[lines[min(max(line-2, 0), len(lines)-1)]:src.lineEnd(lines[min(line, len(lines))-1])]
+	near := src[src.startOfLine(line-1):src.lineEnd(src.startOfLine(line))]
 	switch {
 	case indentedByTab(line):
 		f.Hint = "indent with spaces, not tabs"
@@ -120,5 +117,5 @@ func cutShort(src buffer, problem string, line int) bool {
 		return true
 	}
 	wantsMore := strings.Contains(problem, "find expected")
-	return wantsMore && src.unterminated() && line >= len(src.lineStarts())
+	return wantsMore && src.unterminated() && src.lineEnd(src.startOfLine(line)) == len(src)
 }
