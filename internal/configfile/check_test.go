@@ -175,6 +175,7 @@ func TestProxy(t *testing.T) {
 		{34, "metricsBindAddress: 0.0.0.0 ; healthzBindAddress: ':10256'", "field-value healthzBindAddress"},
 		{34, "clusterCIDR: 10.0.0.0/8,11.0.0.0/8", "field-value clusterCIDR"},
 		{34, "logging: {options: {json: {splitStream: true}}}", "~suspicious-field-value logging.options.json.splitStream"},
+		{23, "detectLocalMode: BridgeInterface", "~field-value detectLocalMode"},
 		{34, "detectLocalMode: BridgeInterface", "missing-field detectLocalMode"},
 		{30, "nodePortAddresses: [primary]", "field-value nodePortAddresses[0]"},
 		{34, "nodePortAddresses: [primary, 10.0.0.0/8]", "field-value nodePortAddresses[0]"},

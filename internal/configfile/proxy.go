@@ -98,8 +98,8 @@ func (r *run) ipvs() {
 
 func (r *run) localTraffic() {
 	mode, cidr := r.field("detectLocalMode"), r.field("clusterCIDR")
-	if f := mode.oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix"); r.release < 28 {
-		f.warn() // These releases look at it only once they have reached the API server.
+	if f := mode.oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix"); r.release < 29 {
+		f.warn() // These releases do not validate it when they read the file.
 	}
 	if r.release < 31 || known(mode, cidr) && cmp.Or(mode.text(), "ClusterCIDR") == "ClusterCIDR" {
 		cidr.judge(kubevalue.DualStack)
@@ -107,7 +107,9 @@ func (r *run) localTraffic() {
 	name, needed := map[string]string{
 		"BridgeInterface": "detectLocal.bridgeInterface", "InterfaceNamePrefix": "detectLocal.interfaceNamePrefix",
 	}[mode.text()]
-	if needed {
+	if needed && r.release < 24 {
+		mode.invalid("this mode was added in 1.24", "use ClusterCIDR or NodeCIDR").warn()
+	} else if needed {
 		if v := r.field(name); known(mode, v) && v.text() == "" {
 			mode.needs("this mode needs "+name+", which is not set", "")
 		}
