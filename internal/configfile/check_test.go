@@ -279,13 +279,17 @@ func TestMostBoundsTheFindings(t *testing.T) {
 	assert.Len(t, report.Findings, 10)
 }
 
-func TestEachFlagAndItsFieldExist(t *testing.T) {
-	for flag, field := range flagFields() {
-		assert.Contains(t, kubeletFacts().types, field)
-		assert.True(t, slices.ContainsFunc(kubefacts.Minors(), func(m release.Minor) bool {
-			_, ok := kubefacts.Of(m).Lookup(kubefacts.Kubelet, kubefacts.Flag, flag)
-			return ok
-		}), flag)
+func TestEachFlagOfTheConfigOverridesAField(t *testing.T) {
+	flags := []string{"v", "vmodule", "log-flush-frequency"}
+	for _, name := range kubefacts.Of(34).Names(kubefacts.Kubelet, kubefacts.Flag) {
+		if fact, _ := kubefacts.Of(34).Lookup(kubefacts.Kubelet, kubefacts.Flag, name); fact.InConfig {
+			flags = append(flags, name)
+		}
+	}
+	require.Greater(t, len(flags), 50)
+	for _, flag := range flags {
+		_, exists := kubeletFacts().types[flagField(flag)]
+		assert.True(t, exists, flag)
 	}
 }
 

@@ -3,9 +3,9 @@ package configfile
 import (
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
@@ -15,7 +15,7 @@ func (c *check) readFlags() {
 	c.overridden, c.flagGates = map[string]bool{}, map[string]setting{}
 	for _, flag := range c.Flags {
 		name := strings.ReplaceAll(flag.Name, "_", "-")
-		switch field := flagFields()[name]; {
+		switch field := flagField(name); {
 		case c.component != kubefacts.Kubelet && !strings.HasPrefix(field, "logging."):
 		case name == "config-dir":
 			c.Partial = true
@@ -40,91 +40,17 @@ func (c *check) readGatesFlag(value string) {
 	}
 }
 
-// flagFields gives the field that each flag of the kubelet overrides, for the
-// fields that have rules.
-var flagFields = sync.OnceValue(func() map[string]string {
-	return map[string]string{
-		"address":                             "address",
-		"allowed-unsafe-sysctls":              "allowedUnsafeSysctls",
-		"authorization-mode":                  "authorization.mode",
-		"cgroup-driver":                       "cgroupDriver",
-		"cgroup-root":                         "cgroupRoot",
-		"cgroups-per-qos":                     "cgroupsPerQOS",
-		"cluster-dns":                         "clusterDNS",
-		"container-log-max-files":             "containerLogMaxFiles",
-		"container-log-max-size":              "containerLogMaxSize",
-		"container-runtime-endpoint":          "containerRuntimeEndpoint",
-		"cpu-cfs-quota-period":                "cpuCFSQuotaPeriod",
-		"cpu-manager-policy":                  "cpuManagerPolicy",
-		"cpu-manager-policy-options":          "cpuManagerPolicyOptions",
-		"cpu-manager-reconcile-period":        "cpuManagerReconcilePeriod",
-		"enable-server":                       "enableServer",
-		"enforce-node-allocatable":            "enforceNodeAllocatable",
-		"event-burst":                         "eventBurst",
-		"event-qps":                           "eventRecordQPS",
-		"eviction-hard":                       "evictionHard",
-		"eviction-minimum-reclaim":            "evictionMinimumReclaim",
-		"eviction-pressure-transition-period": "evictionPressureTransitionPeriod",
-		"eviction-soft":                       "evictionSoft",
-		"eviction-soft-grace-period":          "evictionSoftGracePeriod",
-		"file-check-frequency":                "fileCheckFrequency",
-		"hairpin-mode":                        "hairpinMode",
-		"healthz-bind-address":                "healthzBindAddress",
-		"healthz-port":                        "healthzPort",
-		"http-check-frequency":                "httpCheckFrequency",
-		"image-gc-high-threshold":             "imageGCHighThresholdPercent",
-		"image-gc-low-threshold":              "imageGCLowThresholdPercent",
-		"image-service-endpoint":              "imageServiceEndpoint",
-		"iptables-drop-bit":                   "iptablesDropBit",
-		"iptables-masquerade-bit":             "iptablesMasqueradeBit",
-		"kube-api-burst":                      "kubeAPIBurst",
-		"kube-api-qps":                        "kubeAPIQPS",
-		"kube-reserved":                       "kubeReserved",
-		"kube-reserved-cgroup":                "kubeReservedCgroup",
-		"log-flush-frequency":                 "logging.flushFrequency",
-		"log-json-info-buffer-size":           "logging.options.json.infoBufferSize",
-		"log-json-split-stream":               "logging.options.json.splitStream",
-		"log-text-info-buffer-size":           "logging.options.text.infoBufferSize",
-		"log-text-split-stream":               "logging.options.text.splitStream",
-		"logging-format":                      "logging.format",
-		"max-open-files":                      "maxOpenFiles",
-		"max-pods":                            "maxPods",
-		"memory-manager-policy":               "memoryManagerPolicy",
-		"minimum-image-ttl-duration":          "imageMinimumGCAge",
-		"node-status-max-images":              "nodeStatusMaxImages",
-		"node-status-update-frequency":        "nodeStatusUpdateFrequency",
-		"oom-score-adj":                       "oomScoreAdj",
-		"pod-cidr":                            "podCIDR",
-		"pods-per-core":                       "podsPerCore",
-		"port":                                "port",
-		"qos-reserved":                        "qosReserved",
-		"read-only-port":                      "readOnlyPort",
-		"register-with-taints":                "registerWithTaints",
-		"registry-burst":                      "registryBurst",
-		"registry-qps":                        "registryPullQPS",
-		"reserved-cpus":                       "reservedSystemCPUs",
-		"reserved-memory":                     "reservedMemory",
-		"rotate-server-certificates":          "serverTLSBootstrap",
-		"runonce":                             "runOnce",
-		"runtime-request-timeout":             "runtimeRequestTimeout",
-		"seccomp-default":                     "seccompDefault",
-		"serialize-image-pulls":               "serializeImagePulls",
-		"streaming-connection-idle-timeout":   "streamingConnectionIdleTimeout",
-		"sync-frequency":                      "syncFrequency",
-		"system-cgroups":                      "systemCgroups",
-		"system-reserved":                     "systemReserved",
-		"system-reserved-cgroup":              "systemReservedCgroup",
-		"tls-cert-file":                       "tlsCertFile",
-		"tls-cipher-suites":                   "tlsCipherSuites",
-		"tls-min-version":                     "tlsMinVersion",
-		"tls-private-key-file":                "tlsPrivateKeyFile",
-		"topology-manager-policy":             "topologyManagerPolicy",
-		"topology-manager-policy-options":     "topologyManagerPolicyOptions",
-		"topology-manager-scope":              "topologyManagerScope",
-		"v":                                   "logging.verbosity",
-		"vmodule":                             "logging.vmodule",
-
-		// With this flag, the thresholds do not count as reserved memory.
-		"experimental-allocatable-ignore-eviction": "evictionHard",
+// flagField returns the path of the field that a flag overrides, if it overrides one.
+func flagField(flag string) string {
+	switch flag {
+	case "v":
+		return "logging.verbosity"
+	case "vmodule":
+		return "logging.vmodule"
+	case "log-flush-frequency":
+		return "logging.flushFrequency"
+	case "experimental-allocatable-ignore-eviction":
+		return "evictionHard" // With this flag, the thresholds do not count as reserved memory.
 	}
-})
+	return kubeflags.ConfigField(flag)
+}
