@@ -40,6 +40,10 @@ var commandLines = []struct {
 	{api, "1.34", "--kubelet-port=10250", "warning deprecated-flag", ""}, // --help hides it.
 	{kubelet, "1.34", "--cluster-dns=10.96.0.10", "warning flag-belongs-in-config", "set clusterDNS in"},
 	{kubelet, "1.23", "--network-plugin=cni", "warning deprecated-flag", "is removed in 1.24"},
+	{sched, "1.23", "--kubeconfig=/etc/kubernetes/scheduler.conf --port=0", "", ""}, // kubeadm writes these.
+	{sched, "1.34", "--profiling=false", "warning deprecated-flag", "KubeSchedulerConfiguration"},
+	{api, "1.34", "--show-hidden-metrics-for-version=1.32", "error flag-value", "must be 1.33"},
+	{kubelet, "1.30", "--cloud-provider=openstack", "error flag-value", "set it to external"},
 	{kubelet, "1.34", "--windows-priorityclass=HIGH", "", ""},
 
 	// Releases with no program, beyond the newest, and before the oldest.

@@ -90,6 +90,8 @@ func (j *judge) absentFlag(arg int, h history) problem {
 func (j *judge) deprecation(arg int, f kubefacts.Fact) {
 	p := problem{arg: arg, reason: reasonDeprecated, severity: errtypes.Warning, ofName: true}
 	switch {
+	case j.Component == Scheduler && f.Name == "kubeconfig", j.Component != Kubelet && f.Name == "port" && j.args[arg].Value == "0":
+		return // kubeadm itself writes these, so there is nothing that its user can do.
 	case f.InConfig:
 		p.rule = ruleFlagInConfig
 		p.message = fmt.Sprintf("%s's flag --%s is deprecated in favour of the config file", j.Component, f.Name)

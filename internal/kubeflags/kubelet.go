@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 func kubeletRules() []valueRule {
@@ -33,7 +34,8 @@ func kubeletRules() []valueRule {
 		{flags: "eviction-hard eviction-soft", test: entries("<", signals, kubevalue.Threshold)},
 		{flags: "eviction-soft-grace-period", test: entries("=", signals, kubevalue.GracePeriod)},
 		{flags: "eviction-minimum-reclaim", test: entries("=", signals, kubevalue.Reclaim)},
-		{flags: "cloud-provider", test: externalCloud, during: since(31)},
+		{flags: "cloud-provider", test: cloudProvider("azure", "gce", "vsphere"), during: release.Lifetime{Added: 29, Removed: 31}},
+		{flags: "cloud-provider", test: cloudProvider(), during: since(31)},
 	}
 }
 

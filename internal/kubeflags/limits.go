@@ -98,11 +98,13 @@ func httpsURL(value string) *fault {
 	return nil
 }
 
-func externalCloud(value string) *fault {
-	if value != "" && value != "external" {
-		return invalid("the cloud providers are no longer built in", "set it to external, and run the provider's cloud-controller-manager")
+func cloudProvider(builtIn ...string) test {
+	return func(value string) *fault {
+		if value != "" && value != "external" && !slices.Contains(builtIn, value) {
+			return invalid("no such cloud provider is built in", "set it to external, and run the provider's cloud-controller-manager")
+		}
+		return nil
 	}
-	return nil
 }
 
 func serviceRanges(value string) *fault {

@@ -68,7 +68,8 @@ var retirements = []retirement{
 	{
 		component: Scheduler, instead: useScheduler,
 		flags: "algorithm-provider policy-config-file policy-configmap policy-configmap-namespace use-legacy-policy-config " +
-			"scheduler-name hard-pod-affinity-symmetric-weight pod-max-in-unschedulable-pods-duration",
+			"scheduler-name hard-pod-affinity-symmetric-weight pod-max-in-unschedulable-pods-duration " +
+			"profiling contention-profiling kube-api-burst kube-api-qps kube-api-content-type",
 	},
 
 	{component: Kubelet, flags: "container-runtime", instead: "use a CRI runtime such as containerd, name it in --container-runtime-endpoint, and remove the flag", idle: "remote"},

@@ -80,7 +80,8 @@ func apiServerRules() []valueRule {
 		{flags: "authentication-token-webhook-version", test: oneOf("v1", "v1beta1"), with: "authentication-token-webhook-config-file"},
 		{flags: "authorization-webhook-version", test: oneOf("v1", "v1beta1"), with: "authorization-webhook-config-file"},
 		{flags: "watch-cache-sizes", test: each(pair("#"))},
-		{flags: "cloud-provider", test: externalCloud, during: since(31)},
+		{flags: "cloud-provider", test: cloudProvider("azure", "gce", "vsphere"), during: release.Lifetime{Added: 29, Removed: 31}},
+		{flags: "cloud-provider", test: cloudProvider(), during: since(31)},
 	}
 }
 
@@ -111,6 +112,11 @@ func proxyRules() []valueRule {
 func (j *judge) startValue(arg int, flag string) {
 	if why, ok := unread[flag]; ok {
 		j.skip(arg, "the value of --"+flag, why)
+	}
+	if flag == "show-hidden-metrics-for-version" && j.Component == APIServer && j.Release != 0 && j.text("emulated-version") == "" {
+		if f := optional(oneOf((j.Release - 1).String()))(j.args[arg].Value); f != nil {
+			j.refuse(arg, f, j.severity(release.Lifetime{}))
+		}
 	}
 	for _, r := range valueRules()[j.Component] {
 		if !slices.Contains(strings.Fields(r.flags), flag) || !r.during.Has(j.Release) || r.with != "" && !j.holds(r.with) {
