@@ -145,7 +145,7 @@ func (l argList) add(name, value string) error {
 	case !l.mapping:
 		return l.Append(argItem(name, value))
 	case len(values) > 0:
-		return values[0].Finding(errtypes.Unsupported, "the flag has a value, and v1beta3 cannot give it a second", migrateHint)
+		return values[0].Finding(errtypes.Unsupported, "the flag has a value already, and v1beta3 allows only one", migrateHint)
 	}
 	return l.set(name, value)
 }

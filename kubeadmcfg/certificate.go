@@ -83,8 +83,8 @@ func (f *File) nodeName() (Setting[string], error) {
 
 // MissingSANs returns those of [File.EffectiveSANs] for which cert is not valid.
 //
-// kubeadm does not add them to a certificate that exists, even when it renews
-// it. To have them, move apiserver.crt and apiserver.key away, and run
+// kubeadm does not add them to an existing certificate, even when it renews it.
+// To get them, move apiserver.crt and apiserver.key away, and run
 // "kubeadm init phase certs apiserver" with this configuration.
 func (f *File) MissingSANs(cert *x509.Certificate) ([]Setting[string], error) {
 	if cert == nil {

@@ -1,10 +1,14 @@
-// Package kubeadmcfg edits and checks kubeadm configuration files: streams of
-// YAML documents in the API versions v1beta3, v1beta4 and v1, with the
+// Package kubeadmcfg creates, edits and checks kubeadm configuration files:
+// streams of YAML documents in the API versions v1beta3, v1beta4 and v1, with the
 // kubelet's and kube-proxy's documents beside them.
 //
 //	k, err := kubeadmcfg.Parse(data)
 //	err = k.AddCertSANs("api.example.com", "203.0.113.7")
 //	out := k.Bytes()
+//
+// [New] and [NewJoin] write the files for "kubeadm init" and "kubeadm join".
+// [File.Migrate] and [File.Upgrade] take a file to a later API version and a later
+// release. Where no setter fits, [File.Set] writes any field.
 //
 // # Guarantees
 //
@@ -15,8 +19,9 @@
 // An edit refuses a value that kubeadm would refuse or misread. It also refuses
 // a document with a duplicate key, of which kubeadm would silently drop a part
 // (see [File.FoldDuplicates]), and one where a mistyped key such as "certSans"
-// stands in for the field to be edited. Other unknown fields are left alone. No
-// edit adds a document unless it is asked to: see [File.AddDocuments].
+// stands in for the field to be edited. Other unknown fields are left alone. Apart
+// from a migration, no edit adds a document unless it is asked to: see
+// [File.AddDocuments].
 //
 // [File.Check] predicts whether the cluster will start, without kubeadm or a
 // network. It reports what "kubeadm config validate" would, what each component

@@ -126,7 +126,7 @@ func kubernetesGateFault(name string) *errtypes.Finding {
 	// Kubernetes had an IPv6DualStack of its own.
 	if _, ours := kubeadmGates[name]; ours && name != "IPv6DualStack" {
 		return invalid(name+" is a gate of kubeadm, not of Kubernetes",
-			"it belongs in featureGates of the ClusterConfiguration: SetKubeadmFeatureGates, or --kubeadm on the command line")
+			"it belongs in featureGates of the ClusterConfiguration: give --kubeadm, or in Go use SetKubeadmFeatureGates")
 	}
 	return gateNameFault(name)
 }
@@ -206,7 +206,7 @@ func kubeadmGateFault(name string, target release.Minor) *errtypes.Finding {
 		}
 		return nil
 	}
-	f := invalid(redact.Value(name)+" is not a gate of kubeadm itself", "a Kubernetes gate goes to each component: SetFeatureGates, or set-gate")
+	f := invalid(redact.Value(name)+" is not a gate of kubeadm itself", `a Kubernetes gate must be set in each component, as "clustercfg kubeadm set-gate" does`)
 	if meant := phrase.Closest(name, slices.Sorted(maps.Keys(kubeadmGates))); meant != "" {
 		f.Hint = "did you mean " + meant + "?"
 	} else if target > newestRelease {

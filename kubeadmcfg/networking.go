@@ -20,8 +20,8 @@ type Networking struct {
 }
 
 // SetNetworking sets the fields of networking that are not empty in n. It
-// refuses subnets of a size that kubeadm does, and pod and service subnets that
-// overlap. It takes the size of a node's subnet from the controller manager's
+// refuses subnets that are too large or too small for kubeadm, and pod and service
+// subnets that overlap. It takes the size of a node's subnet from the controller manager's
 // node-cidr-mask-size arguments, so set those first.
 func (f *File) SetNetworking(n Networking) error {
 	return f.edit(func() error {

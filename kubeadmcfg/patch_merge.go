@@ -66,7 +66,7 @@ func listIntoMapping(at, patch yamltree.Place, keep bool) error {
 	seen := map[string]bool{}
 	for _, a := range (argList{Place: patch}).all() {
 		if seen[a.name] {
-			return a.whole.Finding(errtypes.Unsupported, "the flag is repeated, which the file's v1beta3 cannot express", migrateHint)
+			return a.whole.Finding(errtypes.Unsupported, "the flag is given twice, and the file is in v1beta3, which allows one value", migrateHint)
 		}
 		seen[a.name] = true
 		fields = append(fields, yamltree.Field{Key: a.name, Value: yamltree.String(a.value.Node().Text())})

@@ -80,7 +80,7 @@ func TestMergePatch(t *testing.T) {
 		{"no kind", cluster + next + kubelet, patch("clusterName: a"), errtypes.Ambiguous, "ClusterConfiguration, KubeletConfiguration"},
 		{"a mapping for v1beta4", cluster, patch(cluster + "apiServer: {extraArgs: {a: x}}"), errtypes.WrongType, "after the patch"},
 		{"an unquoted value", cluster, patch("apiServer: {extraArgs: {v: 2}}"), errtypes.WrongType, "patch:1:28"},
-		{"a repeat for v1beta3", cluster3, patch(apiArgs + item("a", "x") + item("a", "z")), errtypes.Unsupported, "repeated"},
+		{"a repeat for v1beta3", cluster3, patch(apiArgs + item("a", "x") + item("a", "z")), errtypes.Unsupported, "given twice"},
 		{"a bad list for v1beta3", cluster3, patch(apiArgs + "  - {name: a, vaue: x}\n"), errtypes.UnknownField, "value?"},
 		{"a typo in the patch", cluster, patch("apiServer: {certSans: [a]}"), errtypes.UnknownField, "patch:1:13: apiServer.certSans: after the patch"},
 		{"the line of a bad item", cluster, patch("apiServer:\n  certSANs:\n  - a\n  - b_c\n"), errtypes.InvalidHost, "patch:4:5: apiServer.certSANs[1]"},

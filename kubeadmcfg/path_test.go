@@ -1,6 +1,8 @@
 package kubeadmcfg_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -102,4 +104,23 @@ func TestParseFeatureGates(t *testing.T) {
 		_, err := kubeadmcfg.ParseFeatureGates(list)
 		assert.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), list)
 	}
+}
+
+// What the parser gives can be written, and is read back the same.
+func FuzzParseFeatureGates(f *testing.F) {
+	f.Add(" A=true, kube:B = 0,,A=1,")
+	f.Fuzz(func(t *testing.T, list string) {
+		gates, err := kubeadmcfg.ParseFeatureGates(list)
+		if err != nil {
+			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
+			return
+		}
+		var parts []string
+		for name, enabled := range gates {
+			parts = append(parts, fmt.Sprint(name, "=", enabled))
+		}
+		again, err := kubeadmcfg.ParseFeatureGates(strings.Join(parts, ","))
+		require.NoError(t, err)
+		require.Equal(t, gates, again)
+	})
 }

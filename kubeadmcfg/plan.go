@@ -25,7 +25,7 @@ type Addresses struct {
 	BindPort uint16
 }
 
-// An EndpointPlan says which address to use at each stage of a cluster's birth.
+// An EndpointPlan says which address to use at each stage of creating a cluster.
 type EndpointPlan struct {
 	// Init is the controlPlaneEndpoint for "kubeadm init". It is the private
 	// address, because init waits for its own API server: a node often cannot
@@ -36,7 +36,8 @@ type EndpointPlan struct {
 	// Server is the URL for kubeconfigs used from outside: that of the load
 	// balancer, or else the public address, or else the private one.
 	Server string
-	// SANs make all three valid. Add them before init with [File.AddCertSANs].
+	// SANs are the hosts of those three, which the API server's certificate must
+	// have. Add them before init with [File.AddCertSANs].
 	SANs []string
 	// Repoint lists what init leaves pointing at Init, and where each must point
 	// instead. Change the ConfigMaps before any node joins.
@@ -48,15 +49,16 @@ type Repoint struct {
 	// Namespace, ConfigMap and Key name a document in the cluster. They are
 	// empty for a file.
 	Namespace, ConfigMap, Key string
-	// File names a kubeconfig on the node. It is the copy that is taken outside
-	// that must be changed.
+	// File names a kubeconfig on the node. Edit the downloaded copy, and leave the
+	// node's own as it is.
 	File string
 	// To is the new controlPlaneEndpoint of a ClusterConfiguration, or the new
 	// server URL of a kubeconfig.
 	To string
 }
 
-// PlanEndpoints works out the endpoints of a new cluster. It looks nothing up.
+// PlanEndpoints works out the endpoints of a new cluster. It does not use DNS or the
+// network.
 func PlanEndpoints(a Addresses) (EndpointPlan, error) {
 	port := cmp.Or(a.BindPort, defaultBindPort)
 	private, privateErr := plannedAddress(a.Private, port)

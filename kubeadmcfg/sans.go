@@ -12,10 +12,9 @@ import (
 
 // AddCertSANs adds DNS names, wildcards such as "*.example.com" and IP addresses
 // to apiServer.certSANs. It writes them in canonical form, and skips those that
-// are there in any spelling.
+// are listed already, in whatever spelling.
 //
-// kubeadm keeps a certificate that exists, whatever it lacks: see
-// [File.MissingSANs].
+// This does not change a certificate that exists already: see [File.MissingSANs].
 func (f *File) AddCertSANs(sans ...string) error { return f.addSANs(sans, "apiServer", "certSANs") }
 
 // AddEtcdServerSANs is like [File.AddCertSANs] for etcd.local.serverCertSANs.
