@@ -138,7 +138,7 @@ func TestFeatureGates(t *testing.T) {
 		{"a malformed flag", list + flag("A"), setGates(a, api), errtypes.InvalidValue, "6:12"},
 		{"etcd", cluster, setGates(a, kubeadmcfg.Etcd), errtypes.Unsupported, "etcd"},
 		{"kubeadm's gate for Kubernetes", cluster, setGates(map[string]bool{"PublicKeysECDSA": true}), errtypes.InvalidValue, "SetKubeadmFeatureGates"},
-		{"Kubernetes' gate for kubeadm", cluster, setOwnGate("DynamicResourceAllocation"), errtypes.InvalidValue, "SetFeatureGates"},
+		{"Kubernetes' gate for kubeadm", cluster, setOwnGate("DynamicResourceAllocation"), errtypes.InvalidValue, "set in each component"},
 		{"a mistyped gate", cluster, setOwnGate("RootlessControlplane"), errtypes.InvalidValue, "did you mean RootlessControlPlane?"},
 		{"a removed gate", cluster + "kubernetesVersion: v1.34.3\n", setOwnGate("EtcdLearnerMode"), errtypes.InvalidValue, "removed in 1.33"},
 	})

@@ -67,6 +67,14 @@ func TestMigrate(t *testing.T) {
 	})
 }
 
+func TestMigrationBringsInNoFinding(t *testing.T) {
+	k := parse(t, cluster3+"kubernetesVersion: v1.34.3\napiServer:\n  extraArgs: {insecure-port: '0', feature-gates: Nope=true, profiling: maybe}\n")
+	require.Len(t, errtypes.FindingsOf(k.Check(kubeadmcfg.CheckOptions{}).Err()), 3)
+	_, err := k.Edit(kubeadmcfg.EditOptions{Strict: true}, migrate)
+	require.NoError(t, err)
+	require.True(t, k.Changed())
+}
+
 // asV1beta4 is a slow, plain migration of decoded documents. It leaves out the
 // timeouts, and turns each list of arguments into a mapping.
 func asV1beta4(docs documents) documents {

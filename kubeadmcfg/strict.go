@@ -94,6 +94,11 @@ func describe(n *yamltree.Node, field string) (path, value string) {
 		return field, ""
 	}
 	for _, step := range steps {
+		// An argument is the same in a mapping and in a list, so that a migration brings in nothing.
+		isArg := strings.HasSuffix(path, ".extraArgs") || strings.HasSuffix(path, ".kubeletExtraArgs")
+		if step.Kind == yamlpath.Key && isArg {
+			return path + "[" + step.Key + "]", n.Get(step.Key).Text()
+		}
 		if step.Kind == yamlpath.Key {
 			n, path = n.Get(step.Key), path+"."+step.Key
 			continue
@@ -106,6 +111,9 @@ func describe(n *yamltree.Node, field string) (path, value string) {
 			}
 		}
 		n, path = item, path+"["+item.Get("name").Text()+"]"
+		if isArg {
+			return path, n.Get("value").Text()
+		}
 	}
 	return path, n.Text()
 }
