@@ -14,6 +14,8 @@ type Format string
 // The formats.
 const (
 	Kubeadm         Format = "kubeadm"
+	ClusterAPI      Format = "cluster-api"      // a KubeadmControlPlane or KubeadmConfig, or a template of one
+	Kind            Format = "kind"             // the Cluster of kind, which runs Kubernetes in containers
 	ComponentConfig Format = "component-config" // of a kubelet or kube-proxy, outside a kubeadm config
 	ComponentPod    Format = "component-pod"    // a static pod of the control plane, or kube-proxy's DaemonSet
 	Kubeconfig      Format = "kubeconfig"
@@ -57,7 +59,8 @@ func formats() []*format { return table() }
 
 var table = sync.OnceValue(func() []*format {
 	return []*format{
-		kubeadmFormat(), componentConfigFormat(), componentPodFormat(), kubeconfigFormat(), certificateFormat(),
+		kubeadmFormat(), clusterAPIFormat(), machinesFormat(), kindFormat(),
+		componentConfigFormat(), componentPodFormat(), kubeconfigFormat(), certificateFormat(),
 		corefileFormat(), dnsWorkloadFormat(), configMapFormat(), securityGroupsFormat(), firewallFormat(),
 	}
 })

@@ -46,13 +46,17 @@ func readKubeadm(c *cluster, d *document) (func() errtypes.Report, error) {
 		if own == 0 && c.Kubernetes == "" && slices.Contains(f.Kinds(), kubeadmcfg.ClusterConfiguration) {
 			return f.Evaluate(kubeadmcfg.CheckOptions{}) // The config beside it may be another cluster's.
 		}
-		return c.forRelease(d, own, func(target release.Minor) errtypes.Report {
-			if target == own {
-				return f.Evaluate(kubeadmcfg.CheckOptions{})
-			}
-			return f.Evaluate(kubeadmcfg.CheckOptions{KubeadmVersion: target.String()})
-		})
+		return c.evaluateKubeadm(f, d, own)
 	}, nil
+}
+
+func (c *cluster) evaluateKubeadm(f *kubeadmcfg.File, d *document, own release.Minor) errtypes.Report {
+	return c.forRelease(d, own, func(target release.Minor) errtypes.Report {
+		if target == own && c.Kubernetes == "" {
+			return f.Evaluate(kubeadmcfg.CheckOptions{})
+		}
+		return f.Evaluate(kubeadmcfg.CheckOptions{KubeadmVersion: target.String()})
+	})
 }
 
 // describeWith completes a cluster's description from its kubeadm config. A

@@ -95,6 +95,10 @@ func (f *File) writeArg(c Component, name, value string, write func(argList) err
 
 // eachArgList edits the component's arguments in each document that can have them.
 func (f *File) eachArgList(c Component, edit func(document, argList) error) error {
+	f, err := f.within()
+	if err != nil {
+		return err
+	}
 	kinds, keys, err := c.argsHome()
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -43,8 +44,17 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
 	c := checker{target: cmp.Or(releaseOf(opts.KubeadmVersion), f.release()), most: mostFindings}
-	c.Findings = f.framingFaults()
-	c.documents(f.documents())
+	switch objects, clusters := f.objects(), f.kindClusters(); {
+	case objects != nil:
+		c.clusterAPI(objects, releaseOf(opts.KubeadmVersion), agreedRelease(f.stream))
+	case clusters != nil:
+		for _, cluster := range clusters {
+			c.kindCluster(cluster, releaseOf(opts.KubeadmVersion))
+		}
+	default:
+		c.Findings = f.framingFaults()
+		c.documents(f.documents())
+	}
 	if c.full() {
 		stop := broken(ruleTooManyFindings, errtypes.TooLarge, "there are too many findings to look for more", "fix these, and check again")
 		stop.Position = f.stream.Source().At(0, 0)
@@ -62,6 +72,9 @@ type checker struct {
 	editing bool // an edit is under way: accept keys that resemble none of kubeadm's
 	literal bool // a placeholder is a value like any other
 	most    int  // how many findings are enough, or 0 for all
+	// completed is set while the documents are ones that another tool completes. It
+	// judges the keys that kubeadm does not read.
+	completed func(schema.Key, *errtypes.Finding) *errtypes.Finding
 }
 
 // mostFindings bounds Check, since aliases can repeat one fault a million times.
@@ -115,12 +128,16 @@ func (c *checker) documents(docs []document) {
 
 func (c *checker) document(d document, s setup) {
 	c.Findings = append(c.Findings, d.duplicates()...)
-	c.Findings = append(c.Findings, d.Overrides()...)
+	if !d.embedded {
+		c.Findings = append(c.Findings, d.Overrides()...)
+	}
 	if fault := d.headerFault(); fault != nil {
 		c.add(fault)
 		return
 	}
-	c.addAt(d.Key("apiVersion"), c.apiVersionFault(d.apiVersion))
+	if !d.embedded {
+		c.addAt(d.Key("apiVersion"), c.apiVersionFault(d.apiVersion))
+	}
 	if d.Key("kind").Unique() != nil {
 		return // Documents have run together, so most fields would seem unknown.
 	}

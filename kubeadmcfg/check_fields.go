@@ -31,6 +31,9 @@ func (c *checker) value(at yamltree.Place, s *schema.Shape, apiVersion string) {
 
 // unread explains a key that resembles no field of its document.
 func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
+	if c.completed != nil {
+		return c.completed(key, f)
+	}
 	if key.Cause != schema.Foreign || belongsElsewhere(key, f) {
 		return f
 	}

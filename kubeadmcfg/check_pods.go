@@ -43,7 +43,7 @@ func (c *checker) addForPod(s setup, pod staticPod, at yamltree.Place, f *errtyp
 		c.skip(at, what, "the patches directory may change that pod")
 	case s.skips(pod.phase):
 		c.skip(at, what, "skipPhases leaves that pod to someone else")
-	case !s.init.present():
+	case !s.init.present() || c.completed != nil:
 		c.addAt(at, warning(f))
 	default:
 		c.addAt(at, f)

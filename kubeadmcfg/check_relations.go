@@ -161,7 +161,11 @@ func (c *checker) together(s setup) {
 	if !s.decidesCluster {
 		return
 	}
-	c.network(s)
+	if c.completed == nil {
+		c.network(s)
+	} else {
+		c.skip(s.cluster.Place, "whether settings suit the cluster's address ranges", "the tool that completes this config supplies those")
+	}
 	c.probes(s)
 	c.takenPorts(s)
 	c.replacedDefaults(s)

@@ -19,18 +19,24 @@ type document struct {
 	index      int // in the stream
 	kind       Kind
 	apiVersion string
+	// embedded says that it is part of another tool's config, which supplies its
+	// kind and API version, and completes it.
+	embedded bool
 }
 
 func documentAt(stream *yamltree.Stream, index int) document {
 	root := stream.Document(index)
 	n := root.Node()
-	return document{root, index, Kind(n.Get("kind").Text()), n.Get("apiVersion").Text()}
+	return document{Place: root, index: index, kind: Kind(n.Get("kind").Text()), apiVersion: n.Get("apiVersion").Text()}
 }
 
 // documents returns the documents that are not empty.
 func (f *File) documents() []document {
 	if f.unparsed() != nil {
 		return nil
+	}
+	if f.object != nil {
+		return f.object.documents()
 	}
 	return documentsOf(f.stream)
 }
@@ -69,8 +75,11 @@ func repeated(reason errtypes.Reason, first, again document) *errtypes.Finding {
 
 // lacks returns the error for a file that has none of the kinds.
 func (f *File) lacks(kinds ...Kind) error {
-	if err := cmp.Or(f.unparsed(), f.hiddenKinds()); err != nil {
+	if err := cmp.Or(f.unparsed(), f.foreign(), f.hiddenKinds()); err != nil {
 		return err
+	}
+	if f.object != nil {
+		return f.object.Key("kind").Finding(errtypes.NotFound, fmt.Sprintf("this %s has no %s", f.object.kind, listKinds(kinds, " or ")), "")
 	}
 	missing := fault(errtypes.NotFound, fmt.Sprintf("the file has no %s, only %s", listKinds(kinds, " or "), listKinds(f.Kinds(), ", ")), joinHint)
 	missing.Position = f.stream.Source().At(0, 0)
@@ -134,7 +143,7 @@ func unknownKind(kind Kind) *errtypes.Finding {
 
 // headerFault reports a kind or an API version whose fields are not known.
 func (d document) headerFault() *errtypes.Finding {
-	if d.Node().Kind() != yamltree.KindMapping {
+	if d.embedded || d.Node().Kind() != yamltree.KindMapping {
 		return findingIn(d.Expect(yamltree.KindMapping))
 	}
 	versions := d.kind.apiVersions()

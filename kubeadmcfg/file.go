@@ -1,6 +1,8 @@
 package kubeadmcfg
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -17,11 +19,17 @@ import (
 type File struct {
 	stream *yamltree.Stream
 	grown  bool // a document was added, for which stream was parsed anew
+	// object is set in a File from [File.within], whose documents are that object's.
+	object *capiObject
 }
 
 // Parse reads a kubeadm configuration in YAML or JSON, and keeps no reference
 // to data. It refuses what is malformed, empty, cut short or another kind of
 // file altogether. For all other faults, see [File.Check].
+//
+// It also takes manifests with Cluster API's KubeadmControlPlane or KubeadmConfig,
+// or their templates. These can be checked, and take the edits of SANs, arguments,
+// gates and the version, and [File.Upgrade]. kind's Cluster can only be checked.
 func Parse(data []byte) (*File, error) {
 	src, err := source.New("", data)
 	if err != nil {
@@ -57,7 +65,18 @@ func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 }
 
 func parseStream(src *source.Source) (*yamltree.Stream, error) {
-	return yamltree.Parse(src, yamltree.Options{Strict: true})
+	stream, err := yamltree.Parse(src, yamltree.Options{Strict: true})
+	if (err != nil || !holdsOwnDocuments(stream)) && bytes.Contains(src.Text(), []byte(clusterAPIGroup)) {
+		// It is kubectl that reads the objects of Cluster API.
+		if objects, err := yamltree.Parse(src, yamltree.Options{Manifest: true}); err == nil && capiObjects(objects) != nil {
+			return objects, nil
+		}
+	}
+	return stream, err
+}
+
+func holdsOwnDocuments(stream *yamltree.Stream) bool {
+	return slices.ContainsFunc(documentsOf(stream), func(d document) bool { return d.kind.known() || strings.HasPrefix(d.apiVersion, kubeadmGroup) })
 }
 
 func (f *File) recognise() error {
@@ -66,10 +85,13 @@ func (f *File) recognise() error {
 		return placed(broken(source.RuleEmpty, errtypes.Empty, "the file holds no configuration",
 			`"kubeadm config print init-defaults" prints one to start from`), f.stream.Document(0))
 	}
+	if f.foreign() != nil {
+		return nil
+	}
 	if err := f.truncation(docs[len(docs)-1]); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(docs, func(d document) bool { return d.kind.known() || strings.HasPrefix(d.apiVersion, kubeadmGroup) }) {
+	if holdsOwnDocuments(f.stream) {
 		return nil
 	}
 	message, hint := "the file is a "+docs[0].kind.shown()+", not a kubeadm configuration", ""
@@ -144,10 +166,13 @@ func (f *File) addDocument(kind Kind) error {
 	if !kind.known() {
 		return unknownKind(kind)
 	}
-	if slices.Contains(f.Kinds(), kind) {
-		return nil
+	if inner, err := f.within(); err != nil || inner.has(kind) {
+		return err
 	}
-	if err := f.hiddenKinds(); err != nil {
+	if f.object != nil {
+		return f.lacks(kind)
+	}
+	if err := cmp.Or(f.foreign(), f.hiddenKinds()); err != nil {
 		return err
 	}
 	if f.ignores(kind) {

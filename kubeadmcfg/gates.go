@@ -52,6 +52,10 @@ type SetFeatureGatesOptions struct {
 // a gate cannot reach only some components unnoticed. Set AddDocuments, or name
 // the components.
 func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOptions) error {
+	f, err := f.within()
+	if err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
 		if fault := kubernetesGateFault(name); fault != nil {
 			return fault
@@ -69,7 +73,7 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 	if err := draft.AddDocuments(missing...); err != nil {
 		return err
 	}
-	err := draft.edit(func() error {
+	err = draft.edit(func() error {
 		for _, c := range components {
 			if err := draft.setGatesOf(c, gates); err != nil {
 				return err
@@ -89,7 +93,7 @@ func (f *File) gatedComponents() []Component {
 		return []Component{Kubelet}
 	}
 	all := []Component{APIServer, ControllerManager, Scheduler, Kubelet}
-	if f.runsKubeProxy() {
+	if f.object == nil && f.runsKubeProxy() {
 		all = append(all, KubeProxy)
 	}
 	if f.has(InitConfiguration) || f.has(ClusterConfiguration) || !f.has(KubeletConfiguration) && !f.has(KubeProxyConfiguration) {
@@ -108,12 +112,15 @@ var gateHomes = map[Component]Kind{
 func (f *File) missingForGates(components []Component) []Kind {
 	var missing []Kind
 	for _, c := range components {
-		if kind, ok := gateHomes[c]; ok && !f.has(kind) && (c != Kubelet || !f.onlyJoins()) {
+		if kind, ok := gateHomes[c]; ok && !f.has(kind) && (c != Kubelet || !f.kubeletHasOnlyFlags()) {
 			missing = append(missing, kind)
 		}
 	}
 	return missing
 }
+
+// kubeletHasOnlyFlags reports whether the file has no place for a KubeletConfiguration.
+func (f *File) kubeletHasOnlyFlags() bool { return f.onlyJoins() || f.object != nil }
 
 func gateNameFault(name string) *errtypes.Finding {
 	if !identifier.MatchString(name) {
@@ -146,7 +153,7 @@ func (f *File) setGatesOf(c Component, gates map[string]bool) error {
 		return fault(errtypes.Unsupported, "etcd does not have Kubernetes' feature gates", "set its feature-gates argument")
 	case c == KubeProxy:
 		return f.setGateFields(KubeProxyConfiguration, gates)
-	case c != Kubelet || f.onlyJoins():
+	case c != Kubelet || f.kubeletHasOnlyFlags():
 		return f.eachArgList(c, merge)
 	}
 	if err := f.setGateFields(KubeletConfiguration, gates); err != nil {
@@ -182,6 +189,10 @@ func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
 // the ClusterConfiguration. It refuses a gate that the kubeadm of the file's
 // Kubernetes version does not have.
 func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
+	f, err := f.within()
+	if err != nil {
+		return err
+	}
 	return f.edit(func() error {
 		d, err := f.editable(ClusterConfiguration)
 		if err != nil {

@@ -110,6 +110,9 @@ func releaseOf(version string) release.Minor {
 
 // release returns the Kubernetes release that the file asks for.
 func (f *File) release() release.Minor {
+	if f.object != nil {
+		return release.Parse(f.object.version().Node().Text())
+	}
 	d, err := f.find(ClusterConfiguration)
 	if err != nil {
 		return 0

@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -78,7 +79,7 @@ func (f *File) migrate(old []document) error {
 // migratable returns the documents in v1beta3, or the reason why the file cannot
 // be migrated.
 func (f *File) migratable() ([]document, error) {
-	if err := f.hiddenKinds(); err != nil {
+	if err := cmp.Or(f.foreign(), f.hiddenKinds()); err != nil {
 		return nil, err
 	}
 	var old []document

@@ -29,6 +29,10 @@ func (f *File) AddEtcdPeerSANs(sans ...string) error {
 }
 
 func (f *File) addSANs(sans []string, keys ...string) error {
+	f, err := f.within()
+	if err != nil {
+		return err
+	}
 	return f.edit(func() error {
 		d, err := f.editable(ClusterConfiguration)
 		if err != nil {
@@ -103,6 +107,10 @@ func (d document) needLocalEtcd() error {
 // apiServer.certSANs. An entry that is not valid is removed by its exact text.
 // The SANs that kubeadm adds by itself stay: see [File.EffectiveSANs].
 func (f *File) RemoveCertSANs(sans ...string) error {
+	f, err := f.within()
+	if err != nil {
+		return err
+	}
 	return f.edit(func() error {
 		d, err := f.editable(ClusterConfiguration)
 		if err != nil {

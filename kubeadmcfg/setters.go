@@ -13,12 +13,19 @@ import (
 // as "stable", and a release that lacks an API version or a gate of kubeadm which
 // the file uses.
 func (f *File) SetKubernetesVersion(version string) error {
+	f, err := f.within()
+	if err != nil {
+		return err
+	}
 	return f.edit(func() error {
 		cluster, err := f.editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
 		at, err := cluster.field("kubernetesVersion")
+		if f.object != nil {
+			at, err = f.object.versionPlace()
+		}
 		if err != nil {
 			return err
 		}
@@ -26,7 +33,7 @@ func (f *File) SetKubernetesVersion(version string) error {
 			return refusal(invalid("the value is not a full Kubernetes version", pinHint), at)
 		}
 		for _, d := range f.documents() {
-			if fault := apiVersionIn(d.apiVersion, releaseOf(version)); fault != nil {
+			if fault := apiVersionIn(d.apiVersion, releaseOf(version)); fault != nil && !d.embedded {
 				return placed(fault, d.Key("apiVersion"))
 			}
 		}

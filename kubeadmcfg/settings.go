@@ -95,6 +95,14 @@ func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
 // KubernetesVersion returns kubernetesVersion as it is written. The default is
 // the label "stable-1".
 func (f *File) KubernetesVersion() (Setting[string], error) {
+	f, err := f.within()
+	if err != nil {
+		return Setting[string]{}, err
+	}
+	if f.object != nil {
+		at, err := f.object.versionPlace()
+		return settingAt(at, at.Node().Text()), err
+	}
 	at, err := f.readCluster("kubernetesVersion")
 	if err != nil {
 		return Setting[string]{}, err
@@ -239,6 +247,10 @@ func nthAddress(subnet netip.Prefix, n int) netip.Addr {
 // of the file, and none if it is not set. It does not know kubeadm's own flags.
 // The kubelet's are those of the InitConfiguration, or else the JoinConfiguration.
 func (f *File) Arg(c Component, name string) ([]Setting[string], error) {
+	f, err := f.within()
+	if err != nil {
+		return nil, err
+	}
 	_, keys, err := c.argsHome()
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func setupOf(docs map[Kind]document) setup {
 	}
 	_, written := docs[ClusterConfiguration]
 	_, inits := docs[InitConfiguration]
-	s.decidesCluster = s.cluster.present() || s.init.present() && !written
+	s.decidesCluster = s.cluster.present() || s.init.present() && !written && !s.init.embedded
 	s.onlyJoins = s.join.present() && !inits && !written
 	return s
 }

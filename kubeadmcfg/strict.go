@@ -73,7 +73,7 @@ type identity struct {
 }
 
 func (f *File) subjects(findings errtypes.Findings) []subject {
-	docs, subjects := f.documents(), make([]subject, len(findings))
+	docs, subjects := documentsOf(f.stream), make([]subject, len(findings))
 	for i, finding := range findings {
 		s := subject{Finding: finding, identity: identity{rule: finding.Rule, severity: finding.Severity, path: finding.Field}}
 		after := sort.Search(len(docs), func(i int) bool { return docs[i].Position().Line > finding.Line })

@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -34,8 +35,14 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f, err = f.within(); err != nil {
+		return nil, err
+	}
 	u := upgrader{target: release.Parse(full)}
 	err = f.inSteps(func() error {
+		if f.object != nil {
+			return f.upgradeObject(&u, version, full)
+		}
 		docs, err := f.upgradable(&u)
 		if err != nil {
 			return err
@@ -64,7 +71,7 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 // upgradable returns the documents, or the reason why the file cannot go to the
 // release of u.
 func (f *File) upgradable(u *upgrader) ([]document, error) {
-	if err := f.hiddenKinds(); err != nil {
+	if err := cmp.Or(f.foreign(), f.hiddenKinds()); err != nil {
 		return nil, err
 	}
 	if f.has(InitConfiguration) && !f.has(ClusterConfiguration) {
@@ -146,7 +153,7 @@ func (f *File) adapt(u *upgrader, docs []document, version string) error {
 }
 
 func (d document) setVersions(version string) error {
-	if d.kind == ClusterConfiguration {
+	if d.kind == ClusterConfiguration && (!d.embedded || isSet(d.Key("kubernetesVersion"))) {
 		return d.setString(version, "kubernetesVersion")
 	}
 	for _, step := range []string{"apply", "plan", "diff"} {

@@ -1,0 +1,77 @@
+package checker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/manifest"
+	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+)
+
+func clusterAPIFormat() *format {
+	return &format{
+		name: ClusterAPI, noun: "Cluster API object",
+		marks: []string{"KubeadmControlPlane", "KubeadmConfig"},
+		isObject: func(n *yamltree.Node) bool {
+			kind := strings.TrimSuffix(n.Get("kind").Text(), "Template")
+			return (kind == "KubeadmControlPlane" || kind == "KubeadmConfig") && strings.Contains(n.Get("apiVersion").Text(), "cluster.x-k8s.io/")
+		},
+		headers: []string{header("kind", "KubeadmControlPlane|KubeadmConfig")},
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			own := manifest.ClusterAPIRelease(d.object.Node())
+			c.tellRelease(d, own)
+			// One reading covers all the items of a List.
+			if first := slices.IndexFunc(c.documents, func(o *document) bool { return o.src == d.src && o.format == d.format }); c.documents[first] != d {
+				return nil, nil
+			}
+			return c.readEmbedded(d, own)
+		},
+	}
+}
+
+// machinesFormat is the objects that give the release for a template of Cluster API.
+func machinesFormat() *format {
+	return &format{
+		marks:    []string{"cluster.x-k8s.io/"},
+		isObject: func(n *yamltree.Node) bool { return manifest.ClusterAPIRelease(n) != 0 },
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			c.tellRelease(d, manifest.ClusterAPIRelease(d.object.Node()))
+			return nil, nil
+		},
+	}
+}
+
+func kindFormat() *format {
+	return &format{
+		name: Kind, noun: "kind config",
+		marks: []string{"kind.x-k8s.io/"},
+		isObject: func(n *yamltree.Node) bool {
+			return n.Get("kind").Text() == "Cluster" && strings.HasPrefix(n.Get("apiVersion").Text(), "kind.x-k8s.io/")
+		},
+		headers: []string{header("apiVersion", `kind\.x-k8s\.io/`)},
+		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+			f, err := kubeadmcfg.Read(d.src.Reader())
+			return func() errtypes.Report {
+				report := f.Evaluate(kubeadmcfg.CheckOptions{KubeadmVersion: c.Kubernetes})
+				if c.Kubernetes != "" {
+					return withoutFixes(report)
+				}
+				return report
+			}, err
+		},
+	}
+}
+
+func (c *cluster) readEmbedded(d *document, own release.Minor) (func() errtypes.Report, error) {
+	f, err := kubeadmcfg.Read(d.src.Reader())
+	return func() errtypes.Report {
+		// A control plane without a version has a placeholder for it, or is a patch.
+		if own == 0 && c.Kubernetes == "" && d.object.Node().Get("kind").Text() == "KubeadmControlPlane" {
+			return f.Evaluate(kubeadmcfg.CheckOptions{})
+		}
+		return c.evaluateKubeadm(f, d, own)
+	}, err
+}
