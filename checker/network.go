@@ -187,7 +187,7 @@ func (c *cluster) hostFirewall() sgrules.Firewall {
 		c.skip(c.firewalls[0].position, "that the host firewalls admit the cluster's traffic", "several are side by side; give each to its role with --firewall")
 		return nil
 	}
-	firewall, err := hostfw.Read(files[0])
+	firewall, err := hostfw.ReadAll(files, hostfw.Options{})
 	c.report.Findings = append(c.report.Findings, errtypes.FindingsOf(err)...)
 	return firewall
 }
