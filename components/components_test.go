@@ -44,6 +44,9 @@ var commandLines = []struct {
 	{sched, "1.34", "--profiling=false", "warning deprecated-flag", "KubeSchedulerConfiguration"},
 	{api, "1.34", "--show-hidden-metrics-for-version=1.32", "error flag-value", "must be 1.33"},
 	{kubelet, "1.30", "--cloud-provider=openstack", "error flag-value", "set it to external"},
+	{proxy, "1.30", "--proxy-mode=nftables --nodeport-addresses=primary", "error missing-flag, error flag-value", "NFTablesProxyMode"},
+	{proxy, "1.31", "--proxy-mode=nftables --nodeport-addresses=primary", "", ""},
+	{proxy, "", "--proxy-mode=nftables --nodeport-addresses=primary", "", ""},
 	{kubelet, "1.34", "--windows-priorityclass=HIGH", "", ""},
 
 	// Releases with no program, beyond the newest, and before the oldest.

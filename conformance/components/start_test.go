@@ -48,9 +48,18 @@ const serving = "--bind-address=127.0.0.1 --secure-port=PORT --tls-cert-file=DIR
 func (p program) start(t *testing.T, dir string, args []string) string {
 	t.Helper()
 	how := starts[p.component]
+	// The scheduler judges the times of its lease only once it has an API server.
+	elects := p.component == components.Scheduler && strings.HasPrefix(args[0], "--leader-elect-")
+	if elects {
+		how.args, how.reached = serving+" --kubeconfig=ADMIN", starts[components.ControllerManager].reached
+	}
 	words := slices.Concat(strings.Fields(how.args), args)
 	return p.remembered(t, words, func() string {
-		fill := strings.NewReplacer("DIR", dir, "PORT", strconv.Itoa(lab.FreePort(t)))
+		admin := ""
+		if elects {
+			admin = lab.SharedAPIServer(t).Kubeconfig
+		}
+		fill := strings.NewReplacer("DIR", dir, "ADMIN", admin, "PORT", strconv.Itoa(lab.FreePort(t)))
 		cmd := lab.Command(t, p.String(), strings.Fields(fill.Replace(strings.Join(words, " ")))...)
 		cmd.Env = append(cmd.Env, quickStart...)
 		process := lab.Start(t, cmd)

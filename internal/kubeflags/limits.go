@@ -117,7 +117,7 @@ func serviceRanges(value string) *fault {
 }
 
 func nodePortAddresses(value string) *fault {
-	if value == "primary" || value == "localhost" || value == "all" { // Later releases add such words.
+	if value == "primary" {
 		return nil
 	}
 	return each(judged(kubevalue.CIDR))(value)

@@ -1,6 +1,7 @@
 package kubeflags
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -100,7 +101,8 @@ func proxyRules() []valueRule {
 		{flags: "oom-score-adj", test: between(-1000, 1000)},
 		{flags: "iptables-masquerade-bit", test: between(0, 31), with: "proxy-mode=iptables"},
 		{flags: "cluster-cidr", test: optional(judged(kubevalue.DualStack))},
-		{flags: "nodeport-addresses", test: nodePortAddresses},
+		{flags: "nodeport-addresses", test: each(judged(kubevalue.CIDR)), during: release.Lifetime{Removed: 31}},
+		{flags: "nodeport-addresses", test: nodePortAddresses, during: since(31)},
 		{flags: "detect-local-mode", test: optional(oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix")), during: since(29)},
 		{flags: "conntrack-max-per-core conntrack-min kube-api-burst", test: atLeast(0)},
 		{flags: "conntrack-tcp-timeout-established conntrack-tcp-timeout-close-wait conntrack-udp-timeout conntrack-udp-timeout-stream", test: notNegative},
@@ -119,7 +121,7 @@ func (j *judge) startValue(arg int, flag string) {
 		}
 	}
 	for _, r := range valueRules()[j.Component] {
-		if !slices.Contains(strings.Fields(r.flags), flag) || !r.during.Has(j.Release) || r.with != "" && !j.holds(r.with) {
+		if !slices.Contains(strings.Fields(r.flags), flag) || !r.during.Has(cmp.Or(j.Release, j.facts().Minor)) || r.with != "" && !j.holds(r.with) {
 			continue
 		}
 		if f := r.test(j.args[arg].Value); f != nil {
