@@ -14,7 +14,7 @@
 //     but at the target, the edit is refused.
 //  4. An edit that fails changes nothing. Neither does an edit that is repeated,
 //     unless it deletes a list item by its index, or is a JSON patch that adds,
-//     moves or removes one.
+//     copies, moves or removes one.
 //  5. A target that is missing or ambiguous is an error that lists the
 //     candidates. An edit that would reach other fields through an anchor, or
 //     that goes through a duplicated key, is an error too.

@@ -154,6 +154,10 @@ func TestValue(t *testing.T) {
 	assert.ErrorContains(t, get("m").Decode(new(struct{ Z bool })), "cannot be decoded into bool")
 	assert.ErrorIs(t, get("m").Decode(nil), errtypes.Required)
 
+	_, empty := only("# nothing\n")
+	_, err := empty.Get(".")
+	assert.ErrorIs(t, err, errtypes.NotFound)
+
 	require.NoError(t, f.Edit(func() error {
 		require.NoError(t, doc.Set("x.a", 1))
 		before := get("x")

@@ -23,6 +23,9 @@ func (p Path) Place(root yamltree.Place) (yamltree.Place, error) { return p.foll
 func (p Path) Existing(root yamltree.Place) (yamltree.Place, error) { return p.follow(root, true) }
 
 func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) {
+	if mustExist && at.Node() == nil {
+		return at, at.Broken(yamltree.RuleNotFound, errtypes.NotFound, "the document is empty", "")
+	}
 	for i, step := range p {
 		next, err := step.one(at)
 		if err == nil {

@@ -17,6 +17,7 @@ const pieceLen = 128
 type pieces struct {
 	parts [][]entry
 	ends  []int // the number of entries up to the end of each part
+	found int   // the index of the key that was last searched for, which is often the next too
 }
 
 func split(entries []entry) *pieces {
@@ -118,7 +119,14 @@ func (n *Node) find(key string) int {
 		case rank < n.Len() && n.at(rank).key == key:
 			return rank
 		}
-		return sort.Search(min(rank, n.Len()), func(i int) bool { return n.index[n.at(i).key] >= rank })
+		if p := n.pieces; p != nil && p.found < p.len() && n.at(p.found).key == key {
+			return p.found
+		}
+		i := sort.Search(min(rank, n.Len()), func(i int) bool { return n.index[n.at(i).key] >= rank })
+		if n.pieces != nil {
+			n.pieces.found = i
+		}
+		return i
 	}
 	entries := n.all()
 	for i := range entries {

@@ -28,6 +28,9 @@ var (
 // colon in a value, which makes that a key, or inside the "---" between documents.
 var cutLine = regexp.MustCompile(`: +\S+:$|^--?$`)
 
+// slashComment matches a comment as JavaScript writes one.
+var slashComment = regexp.MustCompile(`(?m)(^|[,{\[])\s*(//|/\*)`)
+
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
 func syntaxError(origin *source.Source, err error) error {
@@ -79,6 +82,8 @@ func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
 		f.Hint = "replace the no-break space on or just above this line with a space"
 	case bytes.Contains(near, []byte("```")):
 		f.Hint = "remove the Markdown fence"
+	case slashComment.Match(near):
+		f.Hint = "remove the // or /* comment, which neither JSON nor YAML allows"
 	case strings.Contains(problem, "alphabetic or numeric character"):
 		f.Hint = "quote a value that starts with * or &"
 	case strings.Contains(problem, "mapping values are not allowed"):
