@@ -133,7 +133,7 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 		trial.readUse(s, g, cur)
 	}
 	severity := errtypes.Warning
-	if g.is(once) || !c.readsOnlyFirst(g) && trial.failed() || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
+	if g.is(once) || !c.readsOnlyFirst(g) && !g.is(skipsStray) && trial.failed() || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
 		severity = errtypes.Error
 	}
 	if g.is(noBlock) && !ownLine {

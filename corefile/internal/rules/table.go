@@ -33,6 +33,7 @@ const (
 	matched                        // a way to match names, such as suffix, may come before its arguments
 	noBlock                        // it refuses a brace on its line
 	emptyBlock                     // it has no options, but accepts a pair of braces with nothing in them
+	skipsStray                     // it passes over words that are neither its name nor in its block
 	strictValues                   // before laxUntil, only unknown options and stray braces passed
 	secret                         // its arguments are never shown
 )

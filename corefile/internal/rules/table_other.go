@@ -20,7 +20,7 @@ func sourcePlugins() []rule {
 			{usage: "reload DURATION", traits: lax, check: checkAutoReload},
 			upstream, noReload, transfer,
 		}},
-		{usage: "secondary [ZONE...]", traits: answers, check: checkSecondary, options: []rule{
+		{usage: "secondary [ZONE...]", traits: answers | skipsStray, check: checkSecondary, options: []rule{
 			{usage: "transfer from|to SERVER...", check: checkSecondaryTransfer},
 			{usage: "catalog [FROM...]", since: V(1, 14, 5)},
 			{usage: fall.usage, since: V(1, 14, 4)},
@@ -63,7 +63,7 @@ func sourcePlugins() []rule {
 		}},
 		{usage: "federation [ZONE...]", until: V(1, 7, 0), traits: unchecked},
 		{usage: "nomad [ZONE...]", since: V(1, 13, 0), traits: onlyFirst | answers | anyCase, options: []rule{
-			{usage: "address URL..."},
+			{usage: "address API-URL..."},
 			{usage: "filter TEXT", since: V(1, 13, 2)},
 			{usage: "token TEXT", traits: secret},
 			{usage: "ttl TTL"},
@@ -114,7 +114,7 @@ func serverPlugins() []rule {
 		{usage: "minimal", since: V(1, 8, 4), traits: onlyFirst | noBlock},
 		{usage: "metadata [ZONE...]", traits: once | emptyBlock},
 		{usage: "root DIRECTORY"},
-		{usage: "on startup|shutdown|certrenew TEXT...", traits: anyCase},
+		{usage: "on startup|shutdown|certrenew COMMAND [TEXT...]", traits: anyCase},
 		{usage: "shed", since: V(1, 14, 7), traits: once | noBlock | emptyBlock, check: checkShed},
 		{usage: "geoip FILE", since: V(1, 8, 5), traits: once, options: []rule{
 			{usage: "edns-subnet", since: V(1, 9, 2), traits: greedy},

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -91,6 +92,7 @@ func kinds() map[string]kind {
 		"CIDR":              {"an address range such as 10.0.0.0/8", isCIDR},
 		"NETWORK":           {"an IP address or range", either(isIP, isCIDR)},
 		"PREFIX":            {"an IPv6 prefix of length 32, 40, 48, 56, 64 or 96", isDNS64Prefix},
+		"API-URL":           {"a URL such as http://127.0.0.1:4646", func(s string) bool { _, err := url.Parse(s); return err == nil }},
 		"RESOLVER":          {"an IP address with an optional port", isResolver},
 		"ADDRESS":           {"an address to listen on, such as :8080, 127.0.0.1:8080 or [::1]:8080", isHostPort},
 		"IP-OR-INTERFACE":   {"an interface, or one IP address without port or brackets", either(isIP, isInterface)},
@@ -98,6 +100,7 @@ func kinds() map[string]kind {
 		"CLASS":           {"a class such as IN or ANY", oneOf(classes)},
 		"TYPE":            {"a record type such as A or AAAA", oneOf(types)},
 		"RCODE":           {"a response code such as NXDOMAIN", isRcode},
+		"COMMAND":         {"a command", func(s string) bool { return strings.TrimSpace(s) != "" }},
 		"OPCODE":          {"an opcode such as UPDATE or NOTIFY", oneOf("QUERY IQUERY STATUS NOTIFY UPDATE")},
 		"IDENTIFIER":      {"a name of letters, digits and _ that does not start with a digit", isIdentifier},
 		"FAILURE":         {"a response code other than NOERROR", oneOf(failures)},

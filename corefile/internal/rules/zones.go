@@ -57,7 +57,8 @@ func (c *checker) checkKeys(s *server) {
 		case t.Text == "}":
 			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so it is read as a zone, and the next block as its plugins", "remove it")
 		case strings.HasSuffix(t.Text, "{") || strings.HasSuffix(t.Text, "{}"):
-			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace")
+			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace").
+				warnIf(t.Text == "{}")
 		case !ok:
 			c.fail("", t, faults.InvalidZone, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
 		case a.Port < 0 || a.Port > math.MaxUint16:
