@@ -122,6 +122,8 @@ var kubeletRows = []row{
 	{34, "cpuCFSQuotaPeriod: 50ms", "field-needs-gate cpuCFSQuotaPeriod"},
 	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true}", ""},
 	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true, CustomCPUCFSQuotaPeriod: false}", "field-needs-gate cpuCFSQuotaPeriod"},
+	{30, "tracing: {endpoint: ''}", "field-value tracing.endpoint"},
+	{31, "tracing: {endpoint: ''}", ""},
 	{31, "runOnce: true", "~suspicious-field-value runOnce"},
 	{32, "runOnce: true", "field-value runOnce"},
 	{34, "iptablesDropBit: 15 ; iptablesMasqueradeBit: 3 ; streamingConnectionIdleTimeout: 0s", "~deprecated-field iptablesMasqueradeBit"},

@@ -285,7 +285,11 @@ func (r *run) gatedFields() {
 
 	tracing := r.field("tracing")
 	tracing.needsGate(tracing.present(), "KubeletTracing")
-	tracing.key("endpoint").judge(kubevalue.TracingEndpoint)
+	endpoint := tracing.key("endpoint")
+	endpoint.judge(kubevalue.TracingEndpoint)
+	if endpoint.given() && endpoint.text() == "" && (r.release == 29 || r.release == 30) {
+		endpoint.invalid("the kubelets of 1.29 and 1.30 refuse an empty endpoint", "remove the field to get the default, localhost:4317")
+	}
 	tracing.key("samplingRatePerMillion").between(0, 1_000_000)
 
 	seccomp := r.field("seccompDefault")
