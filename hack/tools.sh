@@ -180,7 +180,7 @@ provide() {
     expose node_modules/@microsoft/sarif-multitool-linux/sarif-2.1.0.json sarif-schema
     ;;
   firewalls)
-    locked apt from_apt iproute2 nftables ufw firewalld
+    locked apt from_apt iproute2 iptables nftables ufw firewalld
     ;;
   *)
     die "unknown tool $1: the top of this script lists the names"

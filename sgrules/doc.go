@@ -14,5 +14,5 @@
 //
 // Each outside format has a subpackage: awsjson and terraform for security
 // groups, with sgjson to read either, and nftables, firewalld and ufw for host
-// firewalls. Nothing here calls AWS, and nothing was tested against real AWS.
+// firewalls, with hostfw to read any. Nothing here calls AWS, and nothing was tested against real AWS.
 package sgrules

@@ -8,7 +8,8 @@ import (
 )
 
 // A Firewall is a host's own packet filter. An incoming packet must pass every
-// chain, so a Firewall without chains admits everything.
+// chain, so a Firewall without chains admits everything. A chain admits the
+// packets that do not come its way.
 type Firewall []Chain
 
 // A Chain is one filter of a host firewall, reduced to what it admits and what

@@ -44,6 +44,9 @@ func (g Group) label() string {
 // Set adds a rule, or changes the description of one that is there. It refuses
 // what [Entry.Validate] refuses.
 func (g *Group) Set(r Rule, description string) error {
+	if g == nil {
+		return refuse(errtypes.Required, "", "", "the group is nil")
+	}
 	entry := Entry{Rule: g.own(r), Description: description}
 	if err := entry.Validate(); err != nil {
 		return err

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"syscall"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/smithy-go"
 	"github.com/stretchr/testify/assert"
@@ -167,6 +169,29 @@ func TestFromRulesReadsAsAWSApplies(t *testing.T) {
 		_, err := ec2.FromRules([]types.SecurityGroupRule{rule})
 		assert.ErrorIs(t, err, reason)
 	}
+}
+
+func TestFromGroupsKeepsTagsAndWarnsOfHostBits(t *testing.T) {
+	groups, err := ec2.FromGroups([]types.SecurityGroup{{
+		Tags:          []types.Tag{{Key: aws.String("a"), Value: aws.String("b")}},
+		IpPermissions: []types.IpPermission{{IpProtocol: aws.String("4"), IpRanges: []types.IpRange{{CidrIp: aws.String("10.1.2.3/8")}}}},
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"a": "b"}, groups[0].Tags)
+	require.Len(t, groups[0].Warnings, 1)
+	assert.True(t, slices.ContainsFunc(sgrules.CheckRules(), func(r errtypes.RuleInfo) bool { return r.Rule == groups[0].Warnings[0].Rule }))
+}
+
+func TestNilArguments(t *testing.T) {
+	for _, client := range []ec2.Client{nil, (*sdk.Client)(nil)} {
+		_, err := ec2.Sync(t.Context(), client, sgrules.Group{ID: "sg-1"}, "owner", ec2.SyncOptions{})
+		assert.ErrorIs(t, err, errtypes.Required)
+	}
+	_, err := ec2.FromRules([]types.SecurityGroupRule{{}})
+	assert.ErrorIs(t, err, errtypes.InvalidValue)
+	_, err = ec2.ToPermissions(sgrules.Group{}, sgrules.Ingress)
+	assert.ErrorIs(t, err, errtypes.Required)
+	assert.NoError(t, ec2.Classify(nil))
 }
 
 func TestClassify(t *testing.T) {

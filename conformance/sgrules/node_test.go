@@ -165,6 +165,8 @@ clientConnection: {kubeconfig: %q}
 healthzBindAddress: 127.0.0.1:20256
 metricsBindAddress: 127.0.0.1:20249
 oomScoreAdj: 0
+iptables: {minSyncPeriod: 10ms}
+nftables: {minSyncPeriod: 10ms}
 conntrack: {maxPerCore: 0, min: 0, tcpEstablishedTimeout: 0s, tcpCloseWaitTimeout: 0s}
 `
 
@@ -232,9 +234,9 @@ metadata: {name: node}
 status: {addresses: [{type: InternalIP, address: ` + nodeAddress + `}]}
 `
 
-// service returns a NodePort Service for TCP and UDP, whose pods listen on 8080.
-func service(name string, nodePort int, pods ...string) string {
-	text := fmt.Sprintf(`---
+// service returns a NodePort Service for TCP and UDP.
+func service(name string, nodePort int) string {
+	return fmt.Sprintf(`---
 apiVersion: v1
 kind: Service
 metadata: {name: %[1]s}
@@ -243,14 +245,19 @@ spec:
   ports:
   - {name: tcp, protocol: TCP, port: 80, nodePort: %[2]d}
   - {name: udp, protocol: UDP, port: 80, nodePort: %[2]d}
----
+`, name, nodePort)
+}
+
+// endpoints returns the endpoints of a Service, which listen on 8080.
+func endpoints(name string, pods ...string) string {
+	text := fmt.Sprintf(`---
 apiVersion: discovery.k8s.io/v1
 kind: EndpointSlice
 metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s}}
 addressType: IPv4
 ports: [{name: tcp, protocol: TCP, port: 8080}, {name: udp, protocol: UDP, port: 8080}]
 endpoints:
-`, name, nodePort)
+`, name)
 	for _, pod := range pods {
 		text += "- addresses: [" + pod + "]\n"
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
 )
@@ -45,6 +46,12 @@ func (n tally) try(t *testing.T, script []byte, others ...sgrules.Endpoint) {
 		require.NoError(t, err)
 		others = append(others, sgrules.Endpoint{Firewall: firewall})
 	}
+	n.compare(t, host, peer, script, others)
+}
+
+// compare sends every probe, and holds each endpoint's definite verdicts against it.
+func (n tally) compare(t *testing.T, host, peer *namespace, script []byte, others []sgrules.Endpoint) {
+	t.Helper()
 	all := probes()
 	for i, arrived := range send(t, host, peer, all) {
 		from := sgrules.Endpoint{Addresses: []netip.Prefix{netip.PrefixFrom(all[i].source, 32)}}
@@ -162,13 +169,24 @@ func TestPacketsThroughRejectsAndUntracked(t *testing.T) {
 
 func TestPacketsThroughRandomRulesets(t *testing.T) {
 	certain, doubtful := tally{}, tally{}
-	for seed := range uint64(30) {
+	for _, seed := range seeds(30, 10) {
 		certain.try(t, randomRuleset(seed))
-		doubtful.try(t, randomRuleset(seed, `iifname "eth0"`, `iifname "eth9"`, "ip ttl 64", "meta mark 1", "ip saddr & 0.0.0.1 == 0.0.0.1", "fib daddr type local"))
+		certain.try(t, randomRuleset(seed, "meta mark set meta mark | 1", "meta mark set meta mark ^ 3", "meta mark set 2", "meta mark 1", "meta mark & 2 == 2",
+			"meta mark != 0", "fib daddr type local", `iifname != "cni0"`, "ct status dnat", "ip saddr . meta l4proto { 192.0.2.7 . tcp, 10.40.0.2 . udp }"))
+		doubtful.try(t, randomRuleset(seed, `iifname "eth0"`, `iifname "eth9"`, "ip ttl 64", "ip ttl 64 meta mark set 1", "meta mark 1", "ip saddr & 0.0.0.1 == 0.0.0.1", "ip daddr 10.40.0.1"))
 	}
 	certain.requireCertain(t)
 	t.Log(doubtful)
 	assert.Len(t, doubtful, 3)
+}
+
+// seeds returns the seeds of a sweep, or of its sample.
+func seeds(all, sampled int) []uint64 {
+	var numbers []uint64
+	for seed := range uint64(all) {
+		numbers = append(numbers, seed)
+	}
+	return lab.Sample(numbers, sampled)
 }
 
 // randomRuleset has two base chains and two that they jump to. Some of its

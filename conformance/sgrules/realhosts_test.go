@@ -244,7 +244,7 @@ func (r *trial) withLateService(t *testing.T, f func()) {
 		f()
 		return
 	}
-	objects := writeTemp(t, "late.yaml", []byte(service("late", lateNodePort, remotePod)))
+	objects := writeTemp(t, "late.yaml", []byte(service("late", lateNodePort)))
 	lab.Run(t, r.server.Kubectl(t, "create", "-f", objects))
 	r.await(t, fmt.Sprint(lateNodePort), 2)
 	f()
@@ -306,20 +306,25 @@ func (r *trial) forward(t *testing.T) {
 		r.run(t, "ufw", "route", "allow", "to", podNetwork)
 		return
 	}
-	lab.WriteFile(t, r.zones, "trusted.xml", `<zone target="ACCEPT"><source address="`+podNetwork+`"/></zone>`)
-	r.run(t, "firewall-cmd", "--reload")
+	r.changeZone(t, "--zone=trusted", "--add-source="+podNetwork)
+}
+
+// changeZone changes a zone and its file. A reload would remove kube-proxy's
+// iptables rules until its next sync.
+func (r *trial) changeZone(t *testing.T, args ...string) {
+	t.Helper()
+	r.run(t, "firewall-cmd", args...)
+	r.run(t, "firewall-cmd", append(args, "--permanent")...)
 }
 
 // shut closes a port that the rules opened to the VPC.
-func (r *trial) shut(t *testing.T, rules []sgrules.Entry, protocol, port string) {
+func (r *trial) shut(t *testing.T, protocol, port string) {
 	t.Helper()
-	switch {
-	case r.firewall == "ufw":
+	switch r.firewall {
+	case "ufw":
 		r.run(t, "ufw", "delete", "allow", "proto", protocol, "from", "10.40.0.0/16", "to", "any", "port", port)
-	case r.firewall == "firewalld":
-		gone := entry(protocol+" "+port, "10.40.0.0/16", "").Rule
-		lab.WriteFile(t, r.zones, "node.xml", zoneOf(t, slices.DeleteFunc(slices.Clone(rules), func(e sgrules.Entry) bool { return e.Rule == gone })))
-		r.run(t, "firewall-cmd", "--reload")
+	case "firewalld":
+		r.changeZone(t, "--zone=node", fmt.Sprintf(`--remove-rich-rule=rule family="ipv4" source address="10.40.0.0/16" port port=%q protocol=%q accept`, port, protocol))
 	default:
 		r.run(t, "iptables", "-A", "INPUT", "-s", "10.40.0.0/16", "-p", protocol, "--dport", port, "-j", "DROP")
 	}
@@ -327,7 +332,8 @@ func (r *trial) shut(t *testing.T, rules []sgrules.Entry, protocol, port string)
 
 func TestRealFirewallsAndKubeProxy(t *testing.T) {
 	server := lab.SharedAPIServer(t)
-	objects := nodeObject + service("one", 30000, localPod) + service("two", 32767, localPod, remotePod) + service("none", 30080)
+	objects := nodeObject + service("one", 30000) + service("two", 32767) + service("none", 30080) +
+		endpoints("one", localPod) + endpoints("two", localPod, remotePod) + endpoints("late", remotePod)
 	lab.Run(t, server.Kubectl(t, "create", "-f", writeTemp(t, "objects.yaml", []byte(objects))))
 	c := sgrules.Cluster{
 		Distro: sgrules.Kubeadm, CNI: sgrules.Flannel,
@@ -348,7 +354,7 @@ func TestRealFirewallsAndKubeProxy(t *testing.T) {
 			}
 			r.judge(t)
 			closed := [][]string{{"tcp", "6443", "api", "api-health"}, {"udp", "8472", "vxlan"}, {"tcp", "10250", "kubelet"}}[i%3]
-			r.shut(t, rules, closed[0], closed[1])
+			r.shut(t, closed[0], closed[1])
 			r.judge(t, closed[2:]...)
 		})
 	}

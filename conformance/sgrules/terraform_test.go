@@ -93,6 +93,48 @@ func TestPlanWithModules(t *testing.T) {
 	assert.Equal(t, []string{"worker: revoke ingress udp 30000-32767 from 203.0.113.0/24"}, steps)
 }
 
+// The second plan lists an old and a new rule as a group's only ones, and forgets
+// a rule of another group.
+func TestPlanWithExclusiveAndForgottenRules(t *testing.T) {
+	t.Parallel()
+	m := startMoto(t)
+	tofu := lab.InitTofu(t, m.url)
+	rule := func(name, group string, port int) string {
+		return fmt.Sprintf(`resource "aws_vpc_security_group_ingress_rule" %q {
+  security_group_id = aws_security_group.%s.id
+  ip_protocol       = "tcp"
+  from_port         = %[3]d
+  to_port           = %[3]d
+  cidr_ipv4         = "192.0.2.0/24"
+}
+`, name, group, port)
+	}
+	common := `resource "aws_security_group" "strict" { name = "strict" }
+resource "aws_security_group" "lax" { name = "lax" }
+` + rule("listed", "strict", 1) + rule("unlisted", "strict", 2)
+	tofu.WriteFile(t, "main.tf", common+rule("forgotten", "lax", 3))
+	lab.Run(t, tofu.Command(t, "apply", "-auto-approve"))
+	tofu.WriteFile(t, "main.tf", common+rule("new", "strict", 4)+`removed {
+  from = aws_vpc_security_group_ingress_rule.forgotten
+  lifecycle { destroy = false }
+}
+resource "aws_vpc_security_group_rules_exclusive" "strict" {
+  security_group_id = aws_security_group.strict.id
+  ingress_rule_ids  = [aws_vpc_security_group_ingress_rule.listed.id, aws_vpc_security_group_ingress_rule.new.id]
+  egress_rule_ids   = []
+}
+`)
+	planned := plan(t, tofu, "exclusive-plan.json")
+	lab.Run(t, tofu.Command(t, "apply", "plan"))
+	require.Len(t, planned, 2)
+	for _, g := range planned {
+		have := m.groups(t, g.ID)[0]
+		assert.Empty(t, g.Unknown, g.Name)
+		assert.Empty(t, sgrules.DiffRules(have, g), g.Name)
+		assert.Len(t, have.Rules, map[string]int{"strict": 2, "lax": 1}[g.Name], g.Name)
+	}
+}
+
 func plan(t *testing.T, tofu *lab.Tofu, fixture string, args ...string) sgrules.Groups {
 	t.Helper()
 	lab.Run(t, tofu.Command(t, slices.Concat([]string{"plan", "-out=plan"}, args)...))

@@ -71,6 +71,8 @@ func readDumps(src *source.Source) ([]*dump, error) {
 
 func (d *dump) read(line string, offset int) error {
 	switch {
+	case strings.Contains(line, "\r"):
+		return syntaxError(d.src, offset, "a line ends in a carriage return without a line feed")
 	case strings.HasPrefix(line, "# Table ") && strings.Contains(line, "incompatible"):
 		d.rules.GiveUp(d.src, offset, "iptables-save could not list a table; give the output of nft list ruleset")
 		return nil
@@ -96,6 +98,9 @@ func (d *dump) read(line string, offset int) error {
 	}
 	if len(args) > 0 && strings.HasPrefix(args[0], "[") { // counters
 		args = args[1:]
+	}
+	if len(args) > 2 && (args[0] == "-4" || args[0] == "-6") { // The rule is for one family.
+		args = append(args[1:], args[0])
 	}
 	return d.rules.Run(d.src, offset, d.command(args, offset))
 }

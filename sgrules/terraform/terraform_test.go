@@ -17,7 +17,7 @@ import (
 )
 
 // The files in testdata are OpenTofu's own output for
-// conformance/sgrules/testdata/modules. The test there writes them with -update.
+// the tests in conformance/sgrules, which write them with -update.
 
 func read(t *testing.T, name string) sgrules.Groups {
 	t.Helper()

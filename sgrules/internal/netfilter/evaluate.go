@@ -21,6 +21,7 @@ type pass struct {
 	stack        []*frame
 	stateful     bool // a rule may treat the later packets differently
 	translations []trip
+	diverted     packets // perhaps sent somewhere that is not known
 }
 
 // A frame is one visit to a chain. Packets that have had a verdict are not taken
@@ -98,6 +99,10 @@ func (e *evaluator) take(b branch, rule statement) {
 		p = e.without(p, exactly(outer.dropped))
 	}
 	switch b.verdict {
+	case "divert":
+		if e.base.hook == "prerouting" {
+			e.diverted.add(e.undecided(p))
+		}
 	case "dnat":
 		e.translations = append(e.translations, trip{packets: e.undecided(p), destination: b.to})
 		fallthrough

@@ -81,11 +81,8 @@ func (e *evaluator) seenBy(c *chain, t trip) packets {
 	if c.hook == "input" && t.forwarded() || c.hook == "forward" && !t.forwarded() || c.nat && t.translated {
 		return packets{}
 	}
-	switch p := t.packets; {
-	case c.table.family == "ip":
-		t.packets = e.both(p, exactly(region.Boxes(region.All(), region.IPv4())))
-	case c.table.family == "ip6":
-		t.packets = e.both(p, exactly(region.Boxes(region.All(), region.IPv6())))
+	if family, ok := map[string]netip.Prefix{"ip": region.IPv4(), "ip6": region.IPv6()}[c.table.family]; ok {
+		t.packets = e.both(t.packets, exactly(region.Boxes(region.All(), family)))
 	}
 	if c.partial() {
 		return packets{maybe: t.maybe, doubt: doubt{"the chain sees only some interfaces", c.at}}
@@ -111,7 +108,7 @@ func (e *evaluator) reduce(c *chain, trips []trip) (sgrules.Chain, []trip) {
 		unseen = e.minus(unseen, seen.maybe)
 		e.pass = pass{base: c, trip: t, outcome: &out}
 		e.traverse(seen)
-		next = append(next, e.split(t, e.translations)...)
+		next = append(next, e.split(t)...)
 		if e.stateful && !c.nat {
 			var later outcome
 			e.pass = pass{base: c, trip: t, outcome: &later, established: true}
@@ -125,10 +122,10 @@ func (e *evaluator) reduce(c *chain, trips []trip) (sgrules.Chain, []trip) {
 }
 
 // split returns the trips that t becomes once some of its packets are translated.
-func (e *evaluator) split(t trip, translations []trip) []trip {
+func (e *evaluator) split(t trip) []trip {
 	var trips []trip
 	var all packets
-	for _, n := range translations {
+	for _, n := range e.translations {
 		if len(trips) >= maxTrips && n.out == podLink {
 			n.destination = somePod()
 		}
@@ -139,6 +136,7 @@ func (e *evaluator) split(t trip, translations []trip) []trip {
 		trips[i].add(n.packets)
 		all.add(n.packets)
 	}
+	all.add(e.diverted)
 	t.packets = e.without(t.packets, all)
 	return append(trips, t)
 }

@@ -54,8 +54,8 @@ func operand(s statement) (operator string, values, rest statement) {
 func (e *evaluator) match(s statement, key []selector, operator string, operand statement) packets {
 	unsure := packets{maybe: e.reach(key), doubt: notUnderstood(s)}
 	elements, ok := e.elements(operand, 0)
-	// "!= a,b" compares with both flags at once, and only flags take "!".
-	if !ok || operator == "!=" && operand.mentions(",") || operator == "!" && s.word(0) != "ct" {
+	// "!=" compares with all flags at once, of which a status has several. Only flags take "!".
+	if !ok || operator == "!=" && (operand.mentions(",") || s.word(1) == "status" && e.trip.translated) || operator == "!" && s.word(0) != "ct" {
 		return unsure
 	}
 	negated := strings.HasPrefix(operator, "!")

@@ -12,7 +12,7 @@ import (
 // A branch is an action, and the packets that a rule applies it to.
 type branch struct {
 	packets
-	verdict string      // one of nft's, "dnat" or "mark"
+	verdict string      // one of nft's, "dnat", "divert" or "mark"
 	target  node        // of a jump or goto
 	to      destination // of a dnat
 	mark    markEdit
@@ -77,8 +77,10 @@ func (e *evaluator) giveUp(matched packets, s statement, domain []region.Box) []
 	return eitherWay(p)
 }
 
+// eitherWay returns the branches of an action that is not known. It may also send
+// the packets somewhere else, past the chains that would have dropped them.
 func eitherWay(p packets) []branch {
-	return []branch{{packets: p, verdict: "accept"}, {packets: p, verdict: "drop"}}
+	return []branch{{packets: p, verdict: "divert"}, {packets: p, verdict: "accept"}, {packets: p, verdict: "drop"}}
 }
 
 // applies returns the packets that a verdict acts on. A reject passes over those
