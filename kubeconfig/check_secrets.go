@@ -222,17 +222,17 @@ func (k *checker) token(user item) {
 
 func (k *checker) authProvider(user item) {
 	at := user.at("auth-provider", "name")
-	removed := func(release, instead string) {
+	removed := func(instead string) {
 		k.add(fault(at, ruleRemovedAuthProvider, errtypes.Unsupported,
-			fmt.Sprintf("the %s auth provider was removed in kubectl %s", at.Node().Text(), release), "use an exec plugin instead: "+instead))
+			"the "+at.Node().Text()+" auth provider has been removed from kubectl", "use an exec plugin instead: "+instead))
 	}
 	switch name := at.Node().Text(); name {
 	case "gcp":
-		removed("1.26", "install gke-gcloud-auth-plugin, and run gcloud container clusters get-credentials again")
+		removed("install gke-gcloud-auth-plugin, and run gcloud container clusters get-credentials again")
 	case "azure":
-		removed("1.26", "install Azure's kubelogin, and run kubelogin convert-kubeconfig")
+		removed("install Azure's kubelogin, and run kubelogin convert-kubeconfig")
 	case "openstack":
-		removed("1.25", "client-keystone-auth, from cloud-provider-openstack")
+		removed("client-keystone-auth, from cloud-provider-openstack")
 	case "oidc":
 		k.require(user.at("auth-provider", "config", "idp-issuer-url"), "the oidc auth provider needs it")
 		k.require(user.at("auth-provider", "config", "client-id"), "the oidc auth provider needs it")

@@ -102,3 +102,45 @@ clusters:
 	// admin.conf:1:18: error: current-context: there is no context "prod" (there are no contexts)
 	// admin.conf:4:21: error: clusters[0].cluster.server: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
 }
+
+func ExampleConfig_Evaluate() {
+	f, err := kubeconfig.ParseFile("admin.conf", []byte(`clusters:
+- name: prod
+  cluster: {server: "https://api.example.com:6443", certificate-authority: absent/ca.crt}
+contexts:
+- name: prod
+  context: {cluster: prod, user: me}
+users:
+- name: me
+  user: {token: eyJhbGciOiJFUzI1NiJ9.eyJleHAiOjE3MDAwMDAwMDB9.c2lnbmF0dXJl}
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, finding := range f.Evaluate(kubeconfig.CheckOptions{Now: time.Now(), ReadFile: os.ReadFile}).Findings {
+		fmt.Printf("line %d: %s: %s\n", finding.Line, finding.Rule, finding.Message)
+	}
+	// Output:
+	// line 3: kubeconfig/missing-file: the file does not exist
+	// line 9: kubeconfig/expired-token: the token expired on 2023-11-14 at 22:13 UTC
+}
+
+func ExampleConfig_Prune() {
+	f, err := kubeconfig.Parse([]byte(`clusters:
+- {name: prod, cluster: {server: "https://prod.example.com"}} # ours
+- {name: old, cluster: {server: "https://old.example.com"}}
+contexts:
+- {name: prod, context: {cluster: prod}}
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	removed, err := f.Prune(kubeconfig.PruneOptions{})
+	fmt.Printf("%v %v\n%s", removed.Clusters, err, f.Bytes())
+	// Output:
+	// [old] <nil>
+	// clusters:
+	// - {name: prod, cluster: {server: "https://prod.example.com"}} # ours
+	// contexts:
+	// - {name: prod, context: {cluster: prod}}
+}

@@ -17,9 +17,9 @@ type ExtractOptions struct {
 }
 
 // Extract returns a new kubeconfig that holds only the named context, as its
-// current one, with its cluster and user. The certificate and key files that
-// those name are read and embedded. A token file and a command stay paths, made
-// absolute, because what they give changes over time.
+// current one, with its cluster and user. Certificate and key files are read and
+// embedded. A token file and an exec plugin stay paths, made absolute, because
+// the credentials that they give change over time.
 func (c *Config) Extract(context string, opts ExtractOptions) (*File, error) {
 	if err := c.loadable(); err != nil {
 		return nil, err

@@ -16,9 +16,9 @@ import (
 	"github.com/clustercfg/clustercfg/pathutil"
 )
 
-// A List is several kubeconfigs read as one, as kubectl reads KUBECONFIG. The
-// first file to define a name gives the whole entry, and the first to set a
-// current context gives that. An edit goes to the file that owns its target.
+// A List is several kubeconfigs read as one, as kubectl reads KUBECONFIG. If
+// several files define a name or set a current context, the first wins, and its
+// entry is used whole. An edit goes to the file that holds its target.
 // New entries and the current context go to the first file that exists, or to
 // the last if none does.
 type List struct{ Config }

@@ -32,13 +32,13 @@ type MergeOptions struct {
 }
 
 // Merge adds the clusters, contexts and users of other, which it does not
-// change. An entry that is already there with the same meaning is no conflict.
+// change. An entry that is already there with the same meaning is not a conflict.
 // Entries keep their unknown fields, but take the layout of their new file and
-// leave their comments behind. Duplicates and further YAML documents in other are
-// refused, since what they hold would be lost.
+// lose their comments. If other has duplicates or a second YAML document, it is
+// refused, because their content would be lost.
 //
-// Relative paths are rebased, so that they name the same files. Where a file
-// came from [Parse], its paths start from the working directory.
+// Relative paths are rewritten so that they still name the same files. In a file
+// that came from [Parse] or a pipe, they start from the working directory.
 func (c *Config) Merge(other *File, opts MergeOptions) error {
 	return c.MergeAll([]*File{other}, opts)
 }

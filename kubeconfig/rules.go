@@ -89,7 +89,10 @@ func CheckRules() []errtypes.RuleInfo {
 			Rule: ruleRedacted, Summary: "A value is REDACTED or DATA+OMITTED.",
 			Detail: "kubectl config view prints these in place of credentials, unless it is given --raw.",
 		},
-		{Rule: ruleRemovedAuthProvider, Summary: "A user has the gcp, azure or openstack auth provider, which kubectl no longer has."},
+		{
+			Rule: ruleRemovedAuthProvider, Summary: "A user has the gcp, azure or openstack auth provider, which kubectl no longer has.",
+			Detail: "None of them works in kubectl 1.26 or later. Their replacements are the exec plugins gke-gcloud-auth-plugin, kubelogin and client-keystone-auth.",
+		},
 		{Rule: ruleUnknownField, Summary: "A key is misspelled or indented too little, so kubectl ignores it."},
 		{Rule: ruleUnsupportedVersion, Summary: "The file or an exec plugin has an API version that kubectl refuses."},
 		{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // A Host is a lower-case DNS name or an IP address. Two spellings of one host
@@ -130,6 +131,9 @@ func ParseHost(s string, opts Options) (Host, error) {
 }
 
 func invalid(s, problem, hint string) error {
+	if host, port, _ := split(s); strings.Trim(port, "0123456789") != "" {
+		s = host + ":" + redact.Hidden // It may be "user:password".
+	}
 	return &errtypes.Finding{
 		Reason:  errtypes.InvalidHost,
 		Message: phrase.QuoteAddress(s) + " " + problem,

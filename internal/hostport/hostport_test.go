@@ -79,6 +79,7 @@ func TestParseHostExplainsPortsAndBrackets(t *testing.T) {
 	for in, want := range map[string]string{
 		"a.test:6443":    "has a port (write a.test)",
 		"[fd00::1]:6443": "has a port (write fd00::1)",
+		"admin:s3cret":   `"admin:<hidden>" has a port`,
 		"[fd00::1]":      "is in brackets (write fd00::1)",
 	} {
 		_, err := ParseHost(in, Options{})

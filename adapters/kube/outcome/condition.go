@@ -20,8 +20,9 @@ const (
 var validReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$`)
 
 // Condition reports err as a condition of the given type, which should be one
-// that is good when True, such as "Ready". generation is that of the object whose
-// status will hold it. Store it with meta.SetStatusCondition, which sets the time.
+// for which True means healthy, such as "Ready". generation is the
+// metadata.generation of the object. Store the condition with
+// meta.SetStatusCondition, which sets the time.
 //
 // The reason is "Succeeded" if err is nil, else the reason of its first finding,
 // else the name of its class. The message is that of err, cut to fit.

@@ -41,14 +41,17 @@ func Result(err error) (reconcile.Result, error) {
 // Wrap returns a reconciler that passes each error of r through [Result], and
 // that calls stop with an error marked Fatal. stop should cancel the context
 // that the manager runs under, so that it shuts down in order; [context.Cause]
-// then returns the error.
+// then returns the error. If stop is nil, a Fatal error is only not retried.
 func Wrap(r reconcile.Reconciler, stop context.CancelCauseFunc) reconcile.Reconciler {
 	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		if r == nil {
+			return Result(&errtypes.Finding{Reason: errtypes.Required, Message: "the reconciler is nil"})
+		}
 		result, err := r.Reconcile(ctx, request)
 		if err == nil {
 			return result, nil
 		}
-		if errtypes.ClassOf(err) == errtypes.Fatal {
+		if errtypes.ClassOf(err) == errtypes.Fatal && stop != nil {
 			stop(err)
 		}
 		return Result(err)

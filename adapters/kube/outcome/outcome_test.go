@@ -102,3 +102,14 @@ func TestCondition(t *testing.T) {
 		})
 	}
 }
+
+func TestWrapTakesNil(t *testing.T) {
+	_, err := outcome.Wrap(nil, nil).Reconcile(t.Context(), reconcile.Request{})
+	assert.ErrorIs(t, err, errtypes.Required)
+
+	fatal := reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
+		return reconcile.Result{}, errtypes.Mark(errtypes.NotFound, errtypes.Fatal)
+	})
+	_, err = outcome.Wrap(fatal, nil).Reconcile(t.Context(), reconcile.Request{})
+	assert.ErrorIs(t, err, reconcile.TerminalError(nil))
+}
