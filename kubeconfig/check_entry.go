@@ -66,6 +66,8 @@ func (it item) badPath(keys ...string) *errtypes.Finding {
 	case slices.Contains(it.embeddable, keys[0]) && (strings.Contains(path, pemBegin) || isEncodedPEM([]byte(path))):
 		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "the field must name a file, but holds the content of one",
 			"put the content in "+keys[0]+dataSuffix+", encoded with base64")
+	case keys[0] == "tokenFile" && strings.HasPrefix(path, "eyJ") && strings.Count(path, ".") == 2:
+		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "the field must name a file, but holds a token", "rename the key to token")
 	}
 	return nil
 }

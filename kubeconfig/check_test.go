@@ -39,6 +39,8 @@ func TestCheck(t *testing.T) {
 		twoClusters + "preferences: {extensions: [{extension: {}}, {}]}\n": "20 error Duplicate preferences.extensions[1].name",
 		"clusters: [{name: '', cluster: {server: 'https://a'}}]\n":         "",
 
+		replaced(twoClusters, "token: s3cret", "tokenFile: "+jwt(now)): "19 error InvalidValue users[0].user.tokenFile",
+
 		twoClusters + "  as: root\n":                                                      "20 warning UnknownField users[0].as",
 		twoClusters + "    command: login\n":                                              "20 warning UnknownField users[0].user.command",
 		twoClusters + "  x-owner: me\n":                                                   "",

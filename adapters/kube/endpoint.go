@@ -122,7 +122,9 @@ func (d document) edited(ctx context.Context, client corev1client.ConfigMapsGett
 		return nil, &errtypes.Finding{Reason: errtypes.NotFound, Position: errtypes.Position{File: d.String()}, Message: "the ConfigMap has no key " + d.key}
 	}
 	after, err := d.edit(namedReader{strings.NewReader(before), d.String()})
-	if err != nil {
+	if f, ok := errors.AsType[*errtypes.Finding](err); ok && f.File == "" { // The new endpoint is at fault, not the text.
+		return nil, fmt.Errorf("ConfigMap %s: %w", d, err)
+	} else if err != nil {
 		return nil, err
 	}
 	if string(after) == before {

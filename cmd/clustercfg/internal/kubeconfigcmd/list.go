@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeconfig"
@@ -34,10 +34,10 @@ is shown. EXPIRES is the end, in UTC, of the client certificate or JSON web toke
 		if err != nil {
 			return err
 		}
-		summaries := c.Summaries(kubeconfig.SummaryOptions{ReadFile: namedFiles(cmd)})
-		if err := incomplete(c); err != nil {
-			return missingIsIO(err)
+		if err := warnOfGaps(cmd, c); err != nil {
+			return err
 		}
+		summaries := c.Summaries(kubeconfig.SummaryOptions{ReadFile: namedFiles(cmd)})
 		if *asJSON {
 			return writeJSON(cmd.OutOrStdout(), summaries)
 		}
@@ -46,12 +46,17 @@ is shown. EXPIRES is the end, in UTC, of the client certificate or JSON web toke
 	return cmd
 }
 
-// incomplete returns the faults that would make a listing mislead: no file, an
-// empty one, or entries that a duplicate hides.
-func incomplete(c *kubeconfig.Config) error {
-	return slices.DeleteFunc(c.Check(), func(f errtypes.Finding) bool {
-		return f.Reason != errtypes.Duplicate && f.Reason != errtypes.DuplicateKey && f.Rule != source.RuleEmpty
-	}).Err()
+// warnOfGaps warns of duplicates, which hide entries from a listing. It returns
+// an error if the file is empty or missing.
+func warnOfGaps(cmd *cobra.Command, c *kubeconfig.Config) error {
+	for _, f := range c.Check() {
+		if f.Rule == source.RuleEmpty {
+			return missingIsIO(&f)
+		} else if f.Reason == errtypes.Duplicate || f.Reason == errtypes.DuplicateKey {
+			cmdkit.Warn(cmd, f)
+		}
+	}
+	return nil
 }
 
 func writeTable(w io.Writer, summaries []kubeconfig.Summary, now time.Time) error {
