@@ -122,7 +122,7 @@ func (t *patched) noteOperation(at, operation yamltree.Place, path []string) {
 }
 
 func (p *patcher) eachDocument(patch *source.Source, apply func(yamltree.Place) error) error {
-	stream, err := yamltree.Parse(patch, yamltree.Options{})
+	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
 		return err
 	}

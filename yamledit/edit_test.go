@@ -106,6 +106,7 @@ func TestRefusals(t *testing.T) {
 		{remove("."), errtypes.Unsupported, "whole document"},
 		{merge("[]"), errtypes.WrongType, "patch:1:1: a merge patch is a mapping"},
 		{merge("e: 1\n---\nf: 2"), errtypes.Ambiguous, "patch:3:1"},
+		{merge("l: [" + strings.Repeat("a,", 250_000) + "]"), errtypes.TooLarge, "too many values"},
 		{merge("# nothing"), errtypes.Empty, "the patch is empty"},
 		{merge("l:\n- $patch: delete"), errtypes.Unsupported, "patch:2:3"},
 		{merge("{e: 1, twice: 3}"), errtypes.DuplicateKey, "line 4"},

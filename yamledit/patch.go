@@ -59,17 +59,18 @@ func readPatch(r io.Reader) (yamltree.Place, error) {
 
 // onlyValue returns the one document of src. what names it in errors.
 func onlyValue(src *source.Source, what string) (yamltree.Place, error) {
-	f, err := Read(src.Reader())
+	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
 		return yamltree.Place{}, err
 	}
+	f := File{stream: stream}
 	switch docs := f.Documents(); {
 	case len(docs) == 1:
 		return docs[0].root, docs[0].root.Duplicates().Err()
 	case len(docs) > 1:
 		return yamltree.Place{}, docs[1].root.Finding(errtypes.Ambiguous, what+" has more than one document", "give one at a time")
-	case len(f.stream.Documents()) > 0:
-		return f.stream.Document(0), nil
+	case len(stream.Documents()) > 0:
+		return stream.Document(0), nil
 	}
 	return yamltree.Place{}, &errtypes.Finding{Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: src.At(0, 0), Message: what + " is empty"}
 }

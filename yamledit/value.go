@@ -99,7 +99,7 @@ func encode(value any, at yamltree.Place) (*yamltree.Node, error) {
 		return refuse("the new value has a string that is not valid UTF-8", nil)
 	}
 	// The brackets make the engine read even a scalar as JSON.
-	stream, err := yamltree.ParseBytes("value", slices.Concat([]byte("["), data, []byte("]")), yamltree.Options{Manifest: true})
+	stream, err := yamltree.ParseBytes("value", slices.Concat([]byte("["), data, []byte("]")), yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
 		return nil, err
 	}

@@ -45,12 +45,16 @@ func (s buffer) mostMarks() (count int) {
 	return count
 }
 
-// checkMarks refuses text with more than maxMarks.
-func checkMarks(origin *source.Source) error {
-	if text := buffer(origin.Text()); len(text) > maxMarks && text.mostMarks() > maxMarks && text.countMarks() > maxMarks {
+// checkMarks refuses text with too many marks.
+func (o Options) checkMarks(origin *source.Source) error {
+	limit := maxMarks
+	if o.Patch {
+		limit /= 4
+	}
+	if text := buffer(origin.Text()); len(text) > limit && text.mostMarks() > limit && text.countMarks() > limit {
 		return &errtypes.Finding{
 			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: origin.At(0, 0),
-			Message: fmt.Sprintf("the input has too many values: the limit is %d, counted by the punctuation around them", maxMarks),
+			Message: fmt.Sprintf("the input has too many values: the limit is %d, counted by the punctuation around them", limit),
 			Hint:    "split it into several files",
 		}
 	}

@@ -20,7 +20,7 @@ type tree struct {
 
 // parse reads a whole stream.
 func (o Options) parse(origin *source.Source) (tree, error) {
-	if err := checkMarks(origin); err != nil {
+	if err := o.checkMarks(origin); err != nil {
 		return tree{}, err
 	}
 	if o.Manifest && buffer(origin.Text()).startsLikeJSON() {

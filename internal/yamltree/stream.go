@@ -17,6 +17,9 @@ type Options struct {
 	Manifest bool
 	// Literals writes a new string of several lines as a "|" block where it can.
 	Literals bool
+	// Patch is for a stream that is in memory together with the file that it
+	// changes. It may have only a quarter as many values.
+	Patch bool
 }
 
 // A Stream is a YAML or JSON file of any number of documents. It is not safe

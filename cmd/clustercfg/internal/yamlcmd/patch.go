@@ -1,12 +1,13 @@
 package yamlcmd
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
 
@@ -50,13 +51,16 @@ document, unless a flag does. A list is a JSON patch (RFC 6902).`,
 // inspect reports whether a patch is a list, and which object it names. If the
 // patch cannot be read, applying it will say why.
 func inspect(patch *source.Source) (isList bool, target yamledit.Selector) {
-	f, _ := yamledit.Read(patch.Reader())
-	doc, _ := f.Document(yamledit.Selector{})
-	for path, field := range map[string]*string{"kind": &target.Kind, "metadata.name": &target.Name, "metadata.namespace": &target.Namespace} {
-		if value, err := doc.Get(path); err == nil {
-			_ = value.Decode(field) // What is not a string names nothing.
-		}
+	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true})
+	if err != nil {
+		return false, target
 	}
-	whole, _ := doc.Get(".")
-	return strings.HasPrefix(jsonOf(whole), "["), target
+	docs := slices.DeleteFunc(stream.Documents(), func(doc yamltree.Place) bool { return doc.Node().Kind() == yamltree.KindNull })
+	if len(docs) != 1 {
+		return false, target
+	}
+	n := docs[0].Node()
+	return n.Kind() == yamltree.KindSequence, yamledit.Selector{
+		Kind: n.Get("kind").Text(), Name: n.Get("metadata", "name").Text(), Namespace: n.Get("metadata", "namespace").Text(),
+	}
 }
