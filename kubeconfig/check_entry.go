@@ -43,7 +43,7 @@ func (k *checker) entry(it item) {
 func (it item) damaged(key string) *errtypes.Finding {
 	value, isData := it.get(key), below(it.body, key) == encoded
 	if text := value.Text(); text == "DATA+OMITTED" || text == redact.Redacted && (isData || key == "token" || key == "password") {
-		return fault(it.at(key), ruleRedacted, errtypes.InvalidValue, "the value is a placeholder from kubectl config view", "run that again with --raw")
+		return fault(it.at(key), ruleRedacted, errtypes.InvalidValue, `the value is a placeholder from "kubectl config view"`, "run that again with --raw")
 	}
 	if !isData {
 		return nil

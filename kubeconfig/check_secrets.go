@@ -113,7 +113,7 @@ func (k *checker) clientCertificate(user item) {
 	if user.hasFallback() {
 		severity = errtypes.Warning
 	}
-	const renew = "get a new certificate from the cluster's administrator, or for admin.conf run: kubeadm certs renew admin.conf"
+	const renew = "get a new certificate from the cluster's administrator, or for kubeadm's admin.conf run \"kubeadm certs renew admin.conf\""
 	k.dates(at, "the client certificate", chain[0], renew, severity)
 	for _, issuer := range chain[1:] { // The server may have a newer copy.
 		k.dates(at, "an issuer in the client certificate's chain", issuer, renew, errtypes.Warning)
@@ -228,9 +228,9 @@ func (k *checker) authProvider(user item) {
 	}
 	switch name := at.Node().Text(); name {
 	case "gcp":
-		removed("install gke-gcloud-auth-plugin, and run gcloud container clusters get-credentials again")
+		removed(`install gke-gcloud-auth-plugin, and run "gcloud container clusters get-credentials" again`)
 	case "azure":
-		removed("install Azure's kubelogin, and run kubelogin convert-kubeconfig")
+		removed(`install Azure's kubelogin, and run "kubelogin convert-kubeconfig"`)
 	case "openstack":
 		removed("client-keystone-auth, from cloud-provider-openstack")
 	case "oidc":

@@ -54,8 +54,8 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 func TestContentIsNotAPath(t *testing.T) {
 	dir, err := os.Getwd()
 	require.NoError(t, err)
-	require.NoError(t, os.Chdir(t.TempDir()))           //nolint:usetesting // t.Chdir needs Go 1.24.
-	defer func() { assert.NoError(t, os.Chdir(dir)) }() //nolint:usetesting // Likewise.
+	require.NoError(t, os.Chdir(t.TempDir()))
+	defer func() { assert.NoError(t, os.Chdir(dir)) }()
 
 	encoded := base64.StdEncoding.EncodeToString([]byte(twoClusters + "# ???????\n"))
 	for _, content := range []string{

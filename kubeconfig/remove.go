@@ -63,30 +63,36 @@ func (c *Config) Remove(names Names, opts RemoveOptions) (Names, error) {
 				doomed[it.id()] = true
 			}
 		}
-		usedBy := map[reference][]string{}
-		for context := range c.all(contexts) {
-			for _, sec := range referred {
-				if ref := context.refersTo(sec); !doomed[context.id()] {
-					usedBy[ref] = append(usedBy[ref], context.name())
-				}
-			}
-		}
 		for _, sec := range referred {
-			for _, it := range named[sec] {
-				if by := usedBy[reference{sec, it.name()}]; by != nil {
-					return inUse(it, by)
-				}
-			}
-			defined := c.byName(sec)
-			for _, context := range named[contexts] {
-				ref := context.refersTo(sec)
-				if it, ok := defined[ref.name]; ok && usedBy[ref] == nil {
-					doomed[it.id()] = true
-				}
+			if err := c.markUnused(doomed, named[sec], named[contexts], sec); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
+}
+
+// markUnused marks the entries of sec that only the removed contexts use. It
+// returns an error if another context uses one of those that were named.
+func (c *Config) markUnused(doomed removal, named, removedContexts []item, sec *section) error {
+	usedBy := map[string][]string{}
+	for context := range c.all(contexts) {
+		if name := context.refersTo(sec).name; !doomed[context.id()] {
+			usedBy[name] = append(usedBy[name], context.name())
+		}
+	}
+	for _, it := range named {
+		if by := usedBy[it.name()]; by != nil {
+			return inUse(it, by)
+		}
+	}
+	defined := c.byName(sec)
+	for _, context := range removedContexts {
+		if it, ok := defined[context.refersTo(sec).name]; ok && usedBy[it.name()] == nil {
+			doomed[it.id()] = true
+		}
+	}
+	return nil
 }
 
 // findAll is [Config.find] for several names.

@@ -87,7 +87,7 @@ func CheckRules() []errtypes.RuleInfo {
 		{Rule: rulePlainHTTP, Summary: "A server is dialled without TLS, so kubectl sends it no credentials."},
 		{
 			Rule: ruleRedacted, Summary: "A value is REDACTED or DATA+OMITTED.",
-			Detail: "kubectl config view prints these in place of credentials, unless it is given --raw.",
+			Detail: `"kubectl config view" prints these in place of credentials, unless it is given --raw.`,
 		},
 		{
 			Rule: ruleRemovedAuthProvider, Summary: "A user has the gcp, azure or openstack auth provider, which kubectl no longer has.",
@@ -97,7 +97,7 @@ func CheckRules() []errtypes.RuleInfo {
 		{Rule: ruleUnsupportedVersion, Summary: "The file or an exec plugin has an API version that kubectl refuses."},
 		{
 			Rule: ruleUnusedEntry, Summary: "No context uses a cluster or user.",
-			Detail: "clustercfg kubeconfig prune removes such entries. A file with no contexts at all is not reported.",
+			Detail: `"clustercfg kubeconfig prune" removes such entries. A file with no contexts at all is not reported.`,
 		},
 	}
 }

@@ -50,8 +50,9 @@ func decodeText(s string) (text string, ok bool) {
 		return "", false
 	}
 	text = string(data)
-	return text, !strings.ContainsFunc(text[:len(text)-utf8.UTFMax], func(r rune) bool { return r < ' ' && !isSpace(byte(r)) }) &&
-		utf8.ValidString(strings.TrimRightFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }))
+	isControl := func(r rune) bool { return r < ' ' && r != '\t' && r != '\r' && r != '\n' }
+	whole := strings.TrimRightFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) // The last character may be cut.
+	return text, !strings.ContainsFunc(text, isControl) && utf8.ValidString(whole)
 }
 
 // tokens finds the tokens and keys that have a shape of their own.
