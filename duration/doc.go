@@ -9,7 +9,7 @@
 //	ReasonNegative       starts with a minus sign
 //	errtypes.OutOfRange  beyond a bound, or too long for a time.Duration
 //
-// [Rules] does the same for many fields at once.
+// [Rule.WithKeyword] adds a word such as "Never". [Rules] does the same for many fields at once.
 //
 // The API server, given [Rule.CRDSchema] or [Rule.Markers], reaches the same
 // verdict as Go. Helm, given [Rule.JSONSchema], has only a pattern, which cannot

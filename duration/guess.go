@@ -22,7 +22,7 @@ func guess(value string) (time.Duration, bool) {
 		number, name, rest = cutTerm(rest)
 		unit, times := unitNamed(strings.TrimSpace(name))
 		d, err := time.ParseDuration(number + unit)
-		if times == 0 || err != nil || d > (longest-total)/time.Duration(times) {
+		if times == 0 || err != nil || d > (Forever-total)/time.Duration(times) {
 			return 0, false
 		}
 		total += d * time.Duration(times)

@@ -9,20 +9,37 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
+const (
+	ruleMissing    errtypes.Rule = "duration/missing"
+	ruleOutOfRange errtypes.Rule = "duration/out-of-range"
+	ruleSyntax     errtypes.Rule = "duration/syntax"
+	ruleUnknownKey errtypes.Rule = "duration/unknown-key"
+)
+
+// CheckRules describes the checks that this package's findings name.
+func CheckRules() []errtypes.RuleInfo {
+	return []errtypes.RuleInfo{
+		{Rule: ruleMissing, Summary: "A duration that is required is empty."},
+		{Rule: ruleOutOfRange, Summary: "A duration is negative, or shorter or longer than its field allows."},
+		{Rule: ruleSyntax, Summary: "A value is not a duration that Go can read, such as 90s or 1h30m.", Detail: "Go has no unit for days, and a number needs a unit."},
+		{Rule: ruleUnknownKey, Summary: "An object of durations has a key that no rule describes."},
+	}
+}
+
 // maxStudied bounds the length of a value that a hint tries to mend.
 const maxStudied = 48
 
 // refuse says why the rule does not accept value.
 func (r Rule) refuse(field, value string) *errtypes.Finding {
-	f := &errtypes.Finding{Reason: errtypes.OutOfRange, Field: field, Hint: "give " + r.String()}
+	f := &errtypes.Finding{Reason: errtypes.OutOfRange, Rule: ruleOutOfRange, Field: field, Hint: "give " + r.String()}
 	d, err := time.ParseDuration(value)
 	var problem string
 	switch {
 	case value == "":
-		f.Reason, f.Message = errtypes.Required, "a value is required"
+		f.Reason, f.Rule, f.Message = errtypes.Required, ruleMissing, "a value is required"
 		return f
 	case err != nil && !wellFormed(value):
-		f.Reason, problem, f.Hint = errtypes.Syntax, "is not a duration", r.syntaxHint(value)
+		f.Reason, f.Rule, problem, f.Hint = errtypes.Syntax, ruleSyntax, "is not a duration", r.syntaxHint(value)
 	case value[0] == '-':
 		f.Reason, problem = ReasonNegative, "is negative"
 	case err != nil:
@@ -86,9 +103,12 @@ func isUnit(s string) bool {
 // syntaxHint says how to mend a malformed value. It spells out a replacement
 // only if the meaning is beyond doubt, and advises only one that the rule accepts.
 func (r Rule) syntaxHint(value string) string {
-	const general = "write numbers with the units ns, us, ms, s, m or h, as in 1h30m"
+	general := "write numbers with the units ns, us, ms, s, m or h, as in 1h30m" + r.keywords.alternatives()
 	if len(value) > maxStudied {
 		return general
+	}
+	if meant := phrase.Closest(value, r.keywords.spelled(strings.Clone)); meant != "" {
+		return "did you mean " + meant + "?"
 	}
 	value = strings.TrimPrefix(strings.Trim(value, " \t\r\n\"'\ufeff\u00a0"), "+")
 	if d, ok := guess(value); ok {

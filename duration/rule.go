@@ -1,7 +1,6 @@
 package duration
 
 import (
-	"math"
 	"strings"
 	"time"
 
@@ -11,9 +10,6 @@ import (
 // ReasonNegative is the reason for a value that starts with a minus sign. That
 // includes "-0s", because a schema's pattern cannot tell it from "-1s".
 const ReasonNegative errtypes.Reason = "Negative"
-
-// longest is the most that a time.Duration holds: about 292 years.
-const longest time.Duration = math.MaxInt64
 
 // A Rule says which durations a field may hold. The zero Rule requires a value
 // and accepts any that is not negative.
@@ -27,6 +23,8 @@ type Rule struct {
 	// Default is what a missing or empty value stands for if the rule is
 	// Optional. The bounds do not apply to it, so zero can mean "not set".
 	Default time.Duration
+
+	keywords keywords
 }
 
 // Parse returns the duration that value spells, if the rule accepts it. field is
@@ -35,6 +33,9 @@ type Rule struct {
 func (r Rule) Parse(field, value string) (time.Duration, error) {
 	if value == "" && r.Optional {
 		return r.Default, nil
+	}
+	if _, d, ok := r.keywords.lookup(func(word string, _ time.Duration) bool { return word == value }); ok {
+		return d, nil
 	}
 	d, err := time.ParseDuration(value)
 	if err != nil || value[0] == '-' || !r.allows(d) {
@@ -45,8 +46,9 @@ func (r Rule) Parse(field, value string) (time.Duration, error) {
 
 // Validate judges a duration that is already parsed, such as a flag or a
 // metav1.Duration. Such a value is never missing, so Optional has no effect.
+// The duration of a keyword is accepted.
 func (r Rule) Validate(field string, d time.Duration) error {
-	if r.allows(d) {
+	if _, _, ok := r.keywords.lookup(func(_ string, value time.Duration) bool { return value == d }); ok || r.allows(d) {
 		return nil
 	}
 	return r.refuse(field, format(d))
@@ -54,7 +56,7 @@ func (r Rule) Validate(field string, d time.Duration) error {
 
 // String says what the rule accepts, such as "a duration from 1s to 5m".
 func (r Rule) String() string {
-	return "a duration " + r.bounds()
+	return "a duration " + r.bounds() + r.keywords.alternatives()
 }
 
 func (r Rule) allows(d time.Duration) bool {

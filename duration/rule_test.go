@@ -77,11 +77,16 @@ func TestParseAccepts(t *testing.T) {
 	}
 }
 
+var ruleFor = map[errtypes.Reason]errtypes.Rule{
+	errtypes.Required: "duration/missing", errtypes.Syntax: "duration/syntax",
+	errtypes.OutOfRange: "duration/out-of-range", duration.ReasonNegative: "duration/out-of-range",
+}
+
 func TestParseRefuses(t *testing.T) {
 	for _, tc := range refused {
 		got, err := tc.rule.Parse("spec.timeout", tc.value)
 		assert.Zero(t, got)
-		assert.Equal(t, &errtypes.Finding{Reason: tc.reason, Field: "spec.timeout", Message: tc.message, Hint: tc.hint}, err)
+		assert.Equal(t, &errtypes.Finding{Reason: tc.reason, Rule: ruleFor[tc.reason], Field: "spec.timeout", Message: tc.message, Hint: tc.hint}, err)
 	}
 }
 

@@ -42,6 +42,7 @@ func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings
 		findings = append(findings, errtypes.Finding{
 			Severity: errtypes.Warning,
 			Reason:   errtypes.UnknownField,
+			Rule:     ruleUnknownKey,
 			Field:    phrase.Field(parent, key),
 			Message:  "unknown key",
 			Hint:     hint,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strconv"
 )
 
 // The patterns mean the same in RE2 and ECMA-262. The two micro signs, U+00B5
@@ -67,8 +68,8 @@ func (r Rule) CRDSchema() json.RawMessage { return r.crdSchema().encode() }
 
 // Markers returns the kubebuilder markers, without the leading "// ", from which
 // controller-gen derives the validation of [Rule.CRDSchema]. They fit a field of
-// type string or, unless the rule is Optional, metav1.Duration, which cannot
-// decode an empty string.
+// type string or, unless the rule is Optional or has keywords, metav1.Duration,
+// which can decode only a duration.
 func (r Rule) Markers() []string {
 	presence := "+required"
 	if r.Optional {
@@ -121,7 +122,7 @@ func (r Rule) crdSchema() schema {
 }
 
 func (r Rule) stringSchema() schema {
-	description := "A duration " + r.bounds() + ", in the units ns, us, ms, s, m or h."
+	description := "A duration " + r.bounds() + ", in the units ns, us, ms, s, m or h" + r.keywords.alternatives() + "."
 	if r.Optional && r.Default != 0 {
 		description += " The default is " + format(r.Default) + "."
 	}
@@ -134,9 +135,9 @@ func (r Rule) pattern() string {
 		pattern = positivePattern
 	}
 	if r.Optional {
-		return "^$|" + pattern
+		pattern = "^$|" + pattern
 	}
-	return pattern
+	return either("|", r.keywords.spelled(literal), pattern)
 }
 
 // validation returns the bounds in CEL. The lower one is there even if it is
@@ -149,5 +150,6 @@ func (r Rule) validation() validation {
 	if r.Optional {
 		rule = "self == '' || (" + rule + ")"
 	}
+	rule = either(" || ", r.keywords.spelled(func(word string) string { return "self == " + strconv.Quote(word) }), rule)
 	return validation{Rule: rule, Message: "must be " + r.String()}
 }

@@ -17,7 +17,7 @@ type validation struct {
 // must be present.
 func (r Rule) celGroup(ref string) string {
 	if !r.Versioned {
-		return ref + ".group"
+		return ref + "." + r.groupKey()
 	}
 	return fmt.Sprintf("(%[1]s.apiVersion.contains('/') ? %[1]s.apiVersion.split('/', 2)[0] : '')", ref)
 }
@@ -28,7 +28,7 @@ func (r Rule) celGroup(ref string) string {
 func (r Rule) celListed() string {
 	terms := make([]string, len(r.Kinds))
 	for i, gk := range r.Kinds {
-		inGroup := "self.group == '" + gk.Group + "'"
+		inGroup := r.celGroup("self") + " == '" + gk.Group + "'"
 		switch {
 		case r.Versioned && gk.Group == "":
 			inGroup = "self.apiVersion == 'v1'"

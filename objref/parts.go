@@ -15,18 +15,18 @@ func (r Rule) checkGroup(ref Ref) *errtypes.Finding {
 	if r.Versioned {
 		return r.checkAPIVersion(ref.APIVersion)
 	}
-	s := r.groupSyntax()
-	f := s.check("group", ref.Group, ReasonInvalidGroup)
+	s, value := r.groupSyntax(), r.groupOf(ref)
+	f := s.check(r.groupKey(), value, ReasonInvalidGroup)
 	if f == nil {
 		return nil
 	}
-	switch group, version, _ := strings.Cut(ref.Group, "/"); {
-	case isUsualVersion(ref.Group):
-		f.Message = phrase.Quote(ref.Group) + " is a version, not a group"
+	switch group, version, _ := strings.Cut(value, "/"); {
+	case isUsualVersion(value):
+		f.Message = phrase.Quote(value) + " is a version, not a group"
 	case group != "" && s.allows(group) && versionName.allows(version):
-		f.Message, f.Hint = phrase.Quote(ref.Group)+" includes a version", "write "+group
-	case ref.Group != "" && anyGroup.allows(ref.Group):
-		f.Message = phrase.Quote(ref.Group) + " has no dot, so it is not the group of a custom resource"
+		f.Message, f.Hint = phrase.Quote(value)+" includes a version", "write "+group
+	case value != "" && anyGroup.allows(value):
+		f.Message = phrase.Quote(value) + " has no dot, so it is not the group of a custom resource"
 	}
 	return f
 }
@@ -90,10 +90,23 @@ func checkKinds(kinds []GroupKind, groups syntax) errtypes.Findings {
 	return findings
 }
 
-// checkOwnKinds judges r.Kinds: a kind that the rule could never accept is a
-// mistake in the rule.
-func (r Rule) checkOwnKinds() errtypes.Findings {
-	return checkKinds(r.Kinds, Rule{CustomOnly: r.CustomOnly}.groupSyntax())
+// checkSelf judges the rule: a kind or a default that it could never accept is a
+// mistake. What passes is safe inside a CEL string.
+func (r Rule) checkSelf() errtypes.Findings {
+	groups := Rule{CustomOnly: r.CustomOnly}.groupSyntax()
+	findings := checkKinds(r.Kinds, groups)
+	if r.DefaultGroup != "" {
+		findings = appendFound(findings, groups.check("defaultGroup", r.DefaultGroup, ReasonInvalidGroup))
+	}
+	if r.DefaultKind != "" {
+		findings = appendFound(findings, r.kindSyntax().check("defaultKind", r.DefaultKind, ReasonInvalidKind))
+	}
+	if r.Versioned && (r.APIGroupKey || r.DefaultGroup != "") {
+		findings = append(findings, errtypes.Finding{
+			Reason: errtypes.Conflict, Field: "versioned", Message: "a reference with an apiVersion has no group key and no default group",
+		})
+	}
+	return findings
 }
 
 func appendFound(findings errtypes.Findings, results ...*errtypes.Finding) errtypes.Findings {

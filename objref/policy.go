@@ -78,7 +78,7 @@ type bindingSpec struct {
 // as it was, so objects that are already wrong can still be edited and deleted.
 // Both manifests are named after the target.
 func (r Rule) Policy(target Target, registry Registry) (policy, binding json.RawMessage, err error) {
-	if err := slices.Concat(r.checkOwnKinds(), target.check(), registry.check()).Err(); err != nil {
+	if err := slices.Concat(r.checkSelf(), target.check(), registry.check()).Err(); err != nil {
 		return nil, nil, err
 	}
 	const api = "admissionregistration.k8s.io/v1"
@@ -145,11 +145,11 @@ func (r Rule) policyChecks(path string) []policyCheck {
 }
 
 // celParts returns an expression for a map of the parts of the optional
-// reference ref, in which a missing part is empty.
+// reference ref, in which a missing part has its default, or is empty.
 func (r Rule) celParts(ref string) string {
 	var entries []string
 	for _, p := range r.parts() {
-		entries = append(entries, fmt.Sprintf("'%[1]s': string(%[2]s.?%[1]s.orValue(''))", p.key, ref))
+		entries = append(entries, fmt.Sprintf("'%[1]s': string(%[2]s.?%[1]s.orValue('%[3]s'))", p.key, ref, p.fallback))
 	}
 	return "{" + strings.Join(entries, ", ") + "}"
 }

@@ -2,6 +2,7 @@ package objref
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -121,7 +122,14 @@ func (g Registry) crdName() string { return registryPlural + "." + g.Group }
 func (g Registry) check() errtypes.Findings {
 	groups := customGroup
 	groups.maxLength -= len(registryPlural + ".") // The CRD's name must fit too.
-	return appendFound(nil,
-		groups.check("registry.group", g.Group, ReasonInvalidGroup),
-		subdomainName.check("registry.name", g.Name, ReasonInvalidName))
+	group := groups.check("registry.group", g.Group, ReasonInvalidGroup)
+	for _, reserved := range []string{"k8s.io", "kubernetes.io"} {
+		if group == nil && strings.HasSuffix("."+g.Group, "."+reserved) {
+			group = &errtypes.Finding{
+				Reason: ReasonInvalidGroup, Field: "registry.group",
+				Message: "the API server refuses a CRD under " + reserved + " unless the Kubernetes project has approved it", Hint: "use a domain that you control",
+			}
+		}
+	}
+	return appendFound(nil, group, subdomainName.check("registry.name", g.Name, ReasonInvalidName))
 }

@@ -1,6 +1,7 @@
 package objref
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,13 +20,32 @@ const (
 	ReasonImmutable         errtypes.Reason = "Immutable"         // changed by an update
 )
 
-// A Ref refers to an object. It has either a Group, which is empty for the core
-// group, or an APIVersion; [Rule.Versioned] says which.
+const (
+	ruleMalformed   errtypes.Rule = "ref/malformed"
+	ruleUnknownKind errtypes.Rule = "ref/unknown-kind"
+	ruleImmutable   errtypes.Rule = "ref/immutable"
+)
+
+// CheckRules describes the checks that this package's findings name.
+func CheckRules() []errtypes.RuleInfo {
+	return []errtypes.RuleInfo{
+		{Rule: ruleImmutable, Summary: "An update changes a part of a reference that may not change."},
+		{Rule: ruleMalformed, Summary: "The group, kind or name of a reference is missing or malformed."},
+		{Rule: ruleUnknownKind, Summary: "A reference names a kind that is not among those allowed.", Detail: "A controller ignores such a reference, usually in silence."},
+	}
+}
+
+// A Ref refers to an object. It has one of Group, APIGroup and APIVersion, and the
+// [Rule] says which. An empty group is the core group, unless the rule has a default.
 type Ref struct {
 	APIVersion string `json:"apiVersion,omitempty"`
 	Group      string `json:"group,omitempty"`
+	APIGroup   string `json:"apiGroup,omitempty"`
 	Kind       string `json:"kind"`
 	Name       string `json:"name"`
+	// EmptyGroup says that the group is not left out, but written as "". That is
+	// the core group even if the rule has a DefaultGroup.
+	EmptyGroup bool `json:"-"`
 }
 
 // A GroupKind names a kind of object. Group is empty for the core group.
@@ -73,6 +93,12 @@ const (
 type Rule struct {
 	// Versioned expects an apiVersion in place of a group.
 	Versioned bool
+	// APIGroupKey expects the group under the key apiGroup, as Cluster API and
+	// RBAC write it.
+	APIGroupKey bool
+	// DefaultGroup and DefaultKind stand for a group and a kind that are left out,
+	// as in the references of cert-manager and Gateway API.
+	DefaultGroup, DefaultKind string
 	// CustomOnly requires a group with a dot, as every CRD has. It rules out the
 	// core group and the likes of "apps".
 	CustomOnly bool
@@ -88,7 +114,7 @@ type Rule struct {
 // rule refuses, or nil. field is the path of the reference, such as
 // "spec.nodeClassRef", and may be empty.
 func (r Rule) Validate(field string, ref Ref) error {
-	return r.check(field, ref).Err()
+	return r.check(field, r.withDefaults(ref)).Err()
 }
 
 // ValidateUpdate is like [Rule.Validate] for a reference that replaces old, and
@@ -96,7 +122,7 @@ func (r Rule) Validate(field string, ref Ref) error {
 // unchanged reference pass even if it is invalid, so that the rest of its
 // object can still be edited.
 func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
-	if ref == old {
+	if ref, old = r.withDefaults(ref), r.withDefaults(old); ref == old {
 		return nil
 	}
 	findings := r.check(field, ref)
@@ -104,6 +130,7 @@ func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
 		if now != was {
 			findings = append(findings, errtypes.Finding{
 				Reason:  ReasonImmutable,
+				Rule:    ruleImmutable,
 				Field:   phrase.Field(field, key),
 				Message: "the " + what + " cannot change from " + phrase.Quote(was),
 				Hint:    "create a new object instead",
@@ -120,6 +147,18 @@ func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
 	return findings.Err()
 }
 
+func (r Rule) withDefaults(ref Ref) Ref {
+	switch {
+	case r.Versioned || ref.EmptyGroup:
+	case r.APIGroupKey:
+		ref.APIGroup = cmp.Or(ref.APIGroup, r.DefaultGroup)
+	default:
+		ref.Group = cmp.Or(ref.Group, r.DefaultGroup)
+	}
+	ref.Kind, ref.EmptyGroup = cmp.Or(ref.Kind, r.DefaultKind), false
+	return ref
+}
+
 func (r Rule) check(field string, ref Ref) errtypes.Findings {
 	group, kind := r.checkGroup(ref), r.checkKind(ref)
 	if group == nil && kind == nil {
@@ -127,22 +166,25 @@ func (r Rule) check(field string, ref Ref) errtypes.Findings {
 	}
 	findings := appendFound(nil, r.checkForm(ref), group, kind, r.checkName(ref.Name))
 	for i := range findings {
-		findings[i].Field = phrase.Field(field, findings[i].Field)
+		findings[i].Field, findings[i].Rule = phrase.Field(field, findings[i].Field), cmp.Or(findings[i].Rule, ruleMalformed)
 	}
 	return findings
 }
 
 // groupKey returns the key of the part that holds the group.
 func (r Rule) groupKey() string {
-	if r.Versioned {
+	switch {
+	case r.Versioned:
 		return "apiVersion"
+	case r.APIGroupKey:
+		return "apiGroup"
 	}
 	return "group"
 }
 
 func (r Rule) groupOf(ref Ref) string {
 	if !r.Versioned {
-		return ref.Group
+		return ref.groupPart(r.groupKey())
 	}
 	if group, _, ok := strings.Cut(ref.APIVersion, "/"); ok {
 		return group
@@ -150,21 +192,25 @@ func (r Rule) groupOf(ref Ref) string {
 	return ""
 }
 
-// checkForm refuses the part that belongs to the other form.
+// groupPart returns one of the parts that can hold the group.
+func (ref Ref) groupPart(key string) string {
+	switch key {
+	case "apiVersion":
+		return ref.APIVersion
+	case "apiGroup":
+		return ref.APIGroup
+	}
+	return ref.Group
+}
+
+// checkForm refuses a part that belongs to another form of reference.
 func (r Rule) checkForm(ref Ref) *errtypes.Finding {
-	stray, value := "apiVersion", ref.APIVersion
-	if r.Versioned {
-		stray, value = "group", ref.Group
+	for _, key := range []string{"apiVersion", "group", "apiGroup"} {
+		if key != r.groupKey() && ref.groupPart(key) != "" {
+			return &errtypes.Finding{Reason: errtypes.UnknownField, Field: key, Message: "is not part of this reference", Hint: "give " + r.groupKey() + " instead"}
+		}
 	}
-	if value == "" {
-		return nil
-	}
-	return &errtypes.Finding{
-		Reason:  errtypes.UnknownField,
-		Field:   stray,
-		Message: "is not part of this reference",
-		Hint:    "give " + r.groupKey() + " instead",
-	}
+	return nil
 }
 
 // checkListed judges a well-formed group and kind against r.Kinds.
@@ -175,6 +221,7 @@ func (r Rule) checkListed(ref Ref) *errtypes.Finding {
 	}
 	f := &errtypes.Finding{
 		Reason:  ReasonUnknownKind,
+		Rule:    ruleUnknownKind,
 		Field:   "kind",
 		Message: gk.String() + " is not a known kind",
 		Hint:    "the known kinds are " + listKinds(r.Kinds),

@@ -24,20 +24,20 @@ type schema struct {
 
 // CRDSchema returns the OpenAPI schema of a reference in a
 // CustomResourceDefinition, as JSON that decodes into a JSONSchemaProps. It fails
-// only if r.Kinds holds a malformed entry.
+// only if a kind or a default of the rule is malformed.
 //
 // Syntax is checked by patterns, which take nothing from the CEL cost budget.
 // Only Kinds and Immutability use CEL. A provider injects its own kinds by
 // appending them to a copy of the rule and replacing the reference's schema.
 func (r Rule) CRDSchema() (json.RawMessage, error) {
-	if err := r.checkOwnKinds().Err(); err != nil {
+	if err := r.checkSelf().Err(); err != nil {
 		return nil, err
 	}
 	s := schema{Description: "A reference to an object.", Type: "object", Properties: map[string]schema{}}
 	for _, p := range r.parts() {
 		property := p.schema()
-		if p.allows("") { // The default spares each CEL rule a has().
-			property.Default = new(string)
+		if p.allows(p.fallback) { // Even an empty default spares each CEL rule a has().
+			property.Default = &p.fallback
 		} else {
 			s.Required = append(s.Required, p.key)
 		}
@@ -54,10 +54,11 @@ func (r Rule) CRDSchema() (json.RawMessage, error) {
 type part struct {
 	key string
 	syntax
+	fallback string // the default
 }
 
 func (r Rule) parts() []part {
-	return []part{{r.groupKey(), r.groupSyntax()}, {"kind", r.kindSyntax()}, {"name", r.nameSyntax()}}
+	return []part{{r.groupKey(), r.groupSyntax(), r.DefaultGroup}, {"kind", r.kindSyntax(), r.DefaultKind}, {"name", r.nameSyntax(), ""}}
 }
 
 func (s syntax) schema() schema {
