@@ -14,7 +14,7 @@ BENCHFLAGS ?= -benchmem
 # $(call each,MODULES,COMMAND) runs the command in every module, and fails at the end if any run did.
 each = @status=0; for module in $(1); do echo "== $$module: $(2)"; (cd $$module && $(2)) || status=1; done; exit $$status
 
-.PHONY: test test-oldest race build vet tidy-check cross lint download conformance conformance-full install-check fuzz bench apidiff
+.PHONY: test test-oldest race generate build vet tidy-check cross lint download conformance conformance-full install-check fuzz bench apidiff
 
 test:
 	$(call each,$(LIBRARIES),go test $(TESTFLAGS) ./...)
@@ -26,6 +26,9 @@ test-oldest: download
 
 race:
 	$(call each,$(LIBRARIES),go test -race -timeout 30m ./...)
+
+generate:
+	go test ./checker -run RulesPage -update
 
 build:
 	$(call each,$(MODULES),go build ./...)

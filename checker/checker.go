@@ -63,10 +63,11 @@ type run struct {
 	opts      Options
 	documents []*document
 	report    errtypes.Report
+	matched   map[*configField]bool // the listed fields that some file has
 }
 
 func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
-	r := &run{tree: t, opts: opts}
+	r := &run{tree: t, opts: opts, matched: map[*configField]bool{}}
 	r.report.Add(t.report)
 	for _, f := range t.files {
 		if err := ctx.Err(); err != nil {
@@ -74,6 +75,7 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 		}
 		r.find(f)
 	}
+	r.reportUnmatchedFields()
 	for _, c := range r.clusters() {
 		if err := ctx.Err(); err != nil {
 			return nil, err

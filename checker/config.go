@@ -25,6 +25,7 @@ type config struct {
 	exclude  gitignore.List
 	ignores  []configIgnore
 	clusters []*configCluster
+	fields   []*configField
 }
 
 type configIgnore struct {
@@ -59,12 +60,14 @@ var configShape = sync.OnceValue(func() *schema.Shape {
 		"roles":                           schema.Object(schema.Fields{"control-plane worker node": texts}),
 	}
 	return schema.Object(settings, schema.Fields{
-		"version":  schema.Int32.That(judgeConfigVersion),
-		"strict":   schema.Bool,
-		"format":   text.That(oneOf("text", "json", "github", "sarif")),
-		"exclude":  texts,
-		"ignore":   schema.ListOf(schema.Object(schema.Fields{"rule why": schema.Text, "paths": texts})),
-		"clusters": schema.ListOf(schema.Object(settings, schema.Fields{"name": text, "paths": texts})),
+		"version":    schema.Int32.That(judgeConfigVersion),
+		"strict":     schema.Bool,
+		"format":     text.That(oneOf("text", "json", "github", "sarif")),
+		"exclude":    texts,
+		"ignore":     schema.ListOf(schema.Object(schema.Fields{"rule why": schema.Text, "paths": texts})),
+		"durations":  schema.ListOf(durationEntryShape()),
+		"references": schema.ListOf(referenceEntryShape()),
+		"clusters":   schema.ListOf(schema.Object(settings, schema.Fields{"name": text, "paths": texts})),
 	})
 })
 
@@ -119,6 +122,9 @@ func (t *tree) readConfig(src *source.Source, dir *folder) *config {
 			refuse(item, "the cluster has no paths", "list its folders and files under paths")
 		}
 		c.clusters = append(c.clusters, cluster)
+	}
+	if faults.Err() == nil {
+		c.fields = readFieldEntries(root, refuse)
 	}
 	if t.report.Findings = append(t.report.Findings, faults...); faults.Err() != nil {
 		return nil

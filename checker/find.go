@@ -54,6 +54,7 @@ func (r *run) find(f *file) {
 		r.skip(f.src.At(0, 0), "a template", unrendered)
 	default:
 		r.documents = append(r.documents, r.documentsIn(whole)...)
+		r.checkListedFields(whole)
 	}
 }
 

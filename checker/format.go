@@ -22,6 +22,7 @@ const (
 	Certificate     Format = "certificate"
 	Corefile        Format = "corefile"
 	SecurityGroups  Format = "security-groups"
+	Fields          Format = "fields" // any YAML or JSON with durations or references that a .clustercfg.yaml lists
 	Firewall        Format = "firewall"
 )
 
@@ -61,7 +62,7 @@ var table = sync.OnceValue(func() []*format {
 	return []*format{
 		kubeadmFormat(), clusterAPIFormat(), machinesFormat(), kindFormat(),
 		componentConfigFormat(), componentPodFormat(), kubeconfigFormat(), certificateFormat(),
-		corefileFormat(), dnsWorkloadFormat(), configMapFormat(), securityGroupsFormat(), firewallFormat(),
+		corefileFormat(), dnsWorkloadFormat(), configMapFormat(), securityGroupsFormat(), firewallFormat(), fieldsFormat(),
 	}
 })
 

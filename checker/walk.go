@@ -68,7 +68,7 @@ func search(ctx context.Context, fsys fs.FS, opts Options) (*tree, error) {
 func (t *tree) add(ctx context.Context, in Input) (*folder, error) {
 	in.Path = cmp.Or(in.Path, ".")
 	switch {
-	case in.Format != "" && formatNamed(in.Format) == nil:
+	case in.Format == Fields || in.Format != "" && formatNamed(in.Format) == nil:
 		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "format", Message: "there is no such format"}
 	case in.Data != nil:
 		dir := t.folderAt(in.Path, ".")
@@ -231,7 +231,7 @@ func (t *tree) consider(f *file, named bool) error {
 			return err
 		}
 	}
-	if data := t.buffer.Bytes(); named || wide || isNamedLikeOurs(f.path) || allMarks().in(data) {
+	if data := t.buffer.Bytes(); named || wide || isNamedLikeOurs(f.path) || allMarks().in(data) || f.listedFields(data) != nil {
 		kept := *f // Only now does it need to outlive the call.
 		t.keep(&kept, data)
 	}

@@ -40,6 +40,7 @@ var durationRules = duration.Rules{
 	"positive": {Positive: true},
 	"bounded":  {Min: time.Second, Max: time.Hour},
 	"optional": {Positive: true, Optional: true},
+	"keyword":  duration.Rule{Positive: true, Optional: true}.WithKeyword("Never", duration.Forever).WithKeyword("1 s", 0).WithKeyword("-1s", 0),
 }
 
 func TestAPIServerAgreesWithGo(t *testing.T) {

@@ -52,6 +52,7 @@ func beyondPatterns() map[string][]string {
 		"plain":    overflow,
 		"positive": slices.Concat(overflow, zero),
 		"optional": slices.Concat(overflow, zero),
+		"keyword":  slices.Concat(overflow, zero),
 		"bounded":  slices.Concat(overflow, zero, outOfBounds),
 	}
 }
@@ -70,7 +71,7 @@ func TestHelmAgreesWithGo(t *testing.T) {
 	eachHelm(t, func(t *testing.T, h helm) {
 		tooLax := map[string][]string{}
 		for _, value := range edgeCases {
-			result := h.template(t, chart, fmt.Sprintf("timeouts: {plain: %+[1]q, positive: %+[1]q, bounded: %+[1]q, optional: %+[1]q}", value))
+			result := h.template(t, chart, fmt.Sprintf("timeouts: {plain: %+[1]q, positive: %+[1]q, bounded: %+[1]q, optional: %+[1]q, keyword: %+[1]q}", value))
 			refusesAny := false
 			for key, rule := range durationRules {
 				refuses := strings.Contains(result.Stderr, fmt.Sprintf(h.refused, key))

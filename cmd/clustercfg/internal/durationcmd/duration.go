@@ -19,6 +19,7 @@ func New() *cobra.Command {
 type ruleFlags struct {
 	positive, optional bool
 	min, max           string
+	keywords           []string
 }
 
 func addRuleFlags(cmd *cobra.Command) *ruleFlags {
@@ -27,6 +28,7 @@ func addRuleFlags(cmd *cobra.Command) *ruleFlags {
 	cmd.Flags().BoolVar(&f.optional, "optional", false, "accept an empty value")
 	cmd.Flags().StringVar(&f.min, "min", "", "refuse values shorter than `DURATION`")
 	cmd.Flags().StringVar(&f.max, "max", "", "refuse values longer than `DURATION`")
+	cmd.Flags().StringArrayVar(&f.keywords, "keyword", nil, "also accept `WORD`, such as Never; may be repeated")
 	return f
 }
 
@@ -36,5 +38,9 @@ func (f *ruleFlags) rule() (duration.Rule, error) {
 	if err := errors.Join(minErr, maxErr); err != nil {
 		return duration.Rule{}, cmdkit.Usagef("%w", err)
 	}
-	return duration.Rule{Positive: f.positive, Optional: f.optional, Min: least, Max: most}, nil
+	rule := duration.Rule{Positive: f.positive, Optional: f.optional, Min: least, Max: most}
+	for _, word := range f.keywords {
+		rule = rule.WithKeyword(word, duration.Forever)
+	}
+	return rule, nil
 }

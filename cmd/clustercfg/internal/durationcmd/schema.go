@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
 	"github.com/clustercfg/clustercfg/duration"
 )
 
@@ -21,18 +22,31 @@ func newSchema() *cobra.Command {
   crd      YAML, for a CustomResourceDefinition
   markers  Go comments, for controller-gen
 
-Helm can check only syntax and sign. The other two also enforce --min and --max.`,
+Helm can check only syntax and sign. The other two also enforce --min and --max.
+
+With -f and --path, the schema goes into that values.schema.json or CRD instead.
+The field keeps its description, its default and the CEL rules of others.`,
 		Example: `  clustercfg duration schema --positive
-  clustercfg duration schema --min 1s --max 1h --format crd`,
+  clustercfg duration schema --min 1s --max 1h --format crd
+  clustercfg duration schema --keyword Never -f crd.yaml --path spec.expireAfter -w`,
 		Args: cobra.NoArgs,
 	}
 	flags := addRuleFlags(cmd)
 	format := cmd.Flags().String("format", "helm", "print in `FORMAT`: helm, crd or markers")
+	into := schemakit.NewInjector(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		rule, err := flags.rule()
 		if err != nil {
 			return err
+		}
+		if into.Asked(cmd) {
+			if *format == "markers" {
+				return cmdkit.Usagef("markers cannot be put into a file; leave out --format")
+			}
+			return into.Run(cmd, schemakit.Schemas{Helm: rule.JSONSchema(), CRD: rule.CRDSchema(), Ours: func(rule, message string) bool {
+				return strings.Contains(rule, "duration(self) >=") && strings.HasPrefix(message, "must be a duration ")
+			}})
 		}
 		text, err := render(rule, *format)
 		if err != nil {

@@ -1,14 +1,16 @@
 package refcmd
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/objref"
 )
 
@@ -24,11 +26,13 @@ Without --kind only the syntax is checked, which cannot tell Ec2NodeClass from
 EC2NodeClass.`,
 		Example: `  clustercfg ref check karpenter.k8s.aws EC2NodeClass default
   clustercfg ref check -f nodepools.yaml --path spec.template.spec.nodeClassRef \
-    --kind EC2NodeClass.karpenter.k8s.aws`,
+    --kind EC2NodeClass.karpenter.k8s.aws
+  clustercfg ref check -f routes.yaml --path spec.parentRefs \
+    --default-group gateway.networking.k8s.io --default-kind Gateway`,
 	}
 	flags := addRuleFlags(cmd)
-	checker := cmdkit.NewChecker(cmd)
-	path := cmd.Flags().String("path", "", "the dotted `PATH` of the reference in each document (default: the document itself)")
+	files := cmdkit.NewChecker(cmd)
+	path := cmd.Flags().String("path", "", "the `PATH` of the reference in each document (default: the document itself)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rule, err := flags.rule()
@@ -38,17 +42,21 @@ EC2NodeClass.`,
 		fromFile := slices.ContainsFunc([]string{"file", "key", "path"}, cmd.Flags().Changed)
 		switch {
 		case fromFile && len(args) == 0:
-			keys := strings.FieldsFunc(*path, func(r rune) bool { return r == '.' })
-			return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
-				findings, err := checkFile(rule, doc, keys)
-				return errtypes.Report{Findings: findings}, err
+			path := cmp.Or(*path, ".")
+			if _, err := yamlpath.Parse(path); err != nil {
+				return cmdkit.Usagef("--path: %w", err)
+			}
+			return files.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+				return checker.CheckReferences(doc.Reader(), path, rule)
 			})
 		case !fromFile && len(args) == 3:
 			ref := objref.Ref{Group: args[0], Kind: args[1], Name: args[2]}
 			if rule.Versioned {
 				ref.APIVersion, ref.Group = ref.Group, ""
+			} else if rule.APIGroupKey {
+				ref.APIGroup, ref.Group = ref.Group, ""
 			}
-			return checker.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(rule.Validate("", ref))})
+			return files.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(rule.Validate("", ref))})
 		}
 		return cmdkit.Usagef("give either GROUP KIND NAME or -f FILE")
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
 	"github.com/clustercfg/clustercfg/objref"
 )
 
@@ -21,13 +22,15 @@ func New() *cobra.Command {
 
 func newSchema() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "schema",
-		Short:   "Print the schema of a reference field for a CRD",
-		Example: `  clustercfg ref schema --custom-only --kind EC2NodeClass.karpenter.k8s.aws --immutable kind`,
-		Args:    cobra.NoArgs,
+		Use:   "schema",
+		Short: "Print the schema of a reference field, or put it into a CRD",
+		Example: `  clustercfg ref schema --custom-only --kind EC2NodeClass.karpenter.k8s.aws --immutable kind
+  clustercfg ref schema --kind EC2NodeClass.karpenter.k8s.aws -f crd.yaml --path spec.nodeClassRef -w`,
+		Args: cobra.NoArgs,
 	}
 	flags := addRuleFlags(cmd)
 	flags.addImmutable(cmd)
+	into := schemakit.NewInjector(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		rule, err := flags.rule()
 		if err != nil {
@@ -37,16 +40,25 @@ func newSchema() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if into.Asked(cmd) {
+			return into.Run(cmd, schemakit.Schemas{CRD: schema, Ours: isOwnValidation})
+		}
 		return printYAML(cmd, schema)
 	}
 	return cmd
 }
 
+// isOwnValidation recognises the CEL rules that an earlier run has put into a CRD.
+func isOwnValidation(_, message string) bool {
+	return strings.HasPrefix(message, "the kind must be one of ") || strings.HasPrefix(message, "the ") && strings.HasSuffix(message, " is immutable")
+}
+
 // ruleFlags holds the flags that describe a rule.
 type ruleFlags struct {
-	versioned, customOnly bool
-	kinds                 []string
-	names, immutable      string
+	versioned, customOnly               bool
+	kinds                               []string
+	names, immutable                    string
+	groupKey, defaultGroup, defaultKind string
 }
 
 func addRuleFlags(cmd *cobra.Command) *ruleFlags {
@@ -55,6 +67,9 @@ func addRuleFlags(cmd *cobra.Command) *ruleFlags {
 	cmd.Flags().BoolVar(&f.customOnly, "custom-only", false, "require a group with a dot, as custom resources have")
 	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "allow `KIND.GROUP`, or a bare KIND of the core group; may be repeated")
 	cmd.Flags().StringVar(&f.names, "names", "dns-subdomain", "the `SYNTAX` of the name: dns-subdomain, dns-label or path-segment")
+	cmd.Flags().StringVar(&f.groupKey, "group-key", "group", "the `NAME` of the key that holds the group: group or apiGroup")
+	cmd.Flags().StringVar(&f.defaultGroup, "default-group", "", "the `GROUP` of a reference that leaves it out")
+	cmd.Flags().StringVar(&f.defaultKind, "default-kind", "", "the `KIND` of a reference that leaves it out")
 	return f
 }
 
@@ -74,6 +89,13 @@ func (f *ruleFlags) rule() (objref.Rule, error) {
 	rule := objref.Rule{Versioned: f.versioned, CustomOnly: f.customOnly, Kinds: groupKinds(f.kinds), Names: names, Immutability: immutability}
 	if _, err := rule.CRDSchema(); err != nil { // It judges the kinds.
 		return objref.Rule{}, cmdkit.Usagef("--kind takes KIND.GROUP: %w", err)
+	}
+	if f.groupKey != "group" && f.groupKey != "apiGroup" {
+		return objref.Rule{}, cmdkit.Usagef("--group-key takes group or apiGroup")
+	}
+	rule.APIGroupKey, rule.DefaultGroup, rule.DefaultKind = f.groupKey == "apiGroup", f.defaultGroup, f.defaultKind
+	if _, err := rule.CRDSchema(); err != nil {
+		return objref.Rule{}, cmdkit.Usagef("%w", err)
 	}
 	return rule, nil
 }
