@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand/v2"
 	"net/netip"
 	"os"
 	"slices"
@@ -308,23 +309,46 @@ func TestZeroValues(t *testing.T) {
 	}
 }
 
+// Real rules with words cut off, left out or swapped must be read or refused.
+func TestDamagedRules(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	var lines []string
+	for _, name := range []string{"ufw-and-proxy.nft", "ufw-and-proxy.iptables", "firewalld-and-proxy.nft"} {
+		data, err := os.ReadFile("testdata/" + name)
+		require.NoError(t, err)
+		lines = append(lines, slices.DeleteFunc(strings.Split(string(data), "\n"), func(line string) bool { return len(strings.Fields(line)) < 4 })...)
+	}
+	for range 1500 {
+		words, other := strings.Fields(lines[r.IntN(len(lines))]), strings.Fields(lines[r.IntN(len(lines))])
+		i := r.IntN(len(words))
+		rule := strings.Join([][]string{words[:i], slices.Concat(words[:i], words[i+1:]), slices.Concat(words[:i], other[r.IntN(len(other)):])}[r.IntN(3)], " ")
+		text := hook([]string{"nat", "input", "forward"}[r.IntN(3)], "drop", rule)
+		if words[0] == "-A" {
+			text = filter("DROP", strings.Replace(rule, words[1], "INPUT", 1))
+		}
+		readOrRefuse(t, text)
+	}
+}
+
+func readOrRefuse(t *testing.T, text string) {
+	firewall, err := hostfw.Parse([]byte(text))
+	if err != nil {
+		require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), text)
+		require.NotEmpty(t, errtypes.FindingsOf(err)[0].Rule, text)
+		return
+	}
+	for path := range sgrules.PodToPod + 1 {
+		reach(t, firewall.On(path), "0.0.0.0/0", "all")
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(filter("DROP", "-A INPUT -i en+ ! -s 10.0.0.0/8 -p tcp -m multiport --dports 1:2,3 --syn -m mark --mark 1/3 -g own", "-A own -j MARK --set-xmark 1/1") +
 		"*nat\n:KUBE-NODEPORTS - [0:0]\n-A PREROUTING -j KUBE-NODEPORTS\n-A KUBE-NODEPORTS -p udp --dport 1 -j DNAT --to-destination 10.0.0.1:80\nCOMMIT\n")
 	f.Add(`<zone target="DROP"><interface name="eth0"/><forward/><service name="ssh"/><rule family="ipv4" priority="1"><source address="10.0.0.0/8"/><port port="1-2" protocol="tcp"/><accept/></rule></zone>`)
 	f.Add(hook("nat", "accept", "ip daddr . tcp dport vmap { 1.2.3.4 . 80 : accept }; meta mark set meta mark | 1 dnat ip to 10.0.0.1:80") +
 		hook("forward", "drop", "tcp flags & (syn|ack) == syn fib saddr . iif oif exists meta mark & 1 == 1 ct mark set 1 accept"))
-	f.Fuzz(func(t *testing.T, text string) {
-		firewall, err := hostfw.Parse([]byte(text))
-		if err != nil {
-			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
-			require.NotEmpty(t, errtypes.FindingsOf(err)[0].Rule)
-			return
-		}
-		for path := range sgrules.PodToPod + 1 {
-			reach(t, firewall.On(path), "0.0.0.0/0", "all")
-		}
-	})
+	f.Fuzz(readOrRefuse)
 }
 
 func BenchmarkRealListing(b *testing.B) {

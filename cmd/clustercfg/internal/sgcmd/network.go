@@ -3,7 +3,6 @@ package sgcmd
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
 // A Network holds the flags with which "clustercfg check" is given rules and
@@ -34,8 +34,7 @@ func NewNetwork(cmd *cobra.Command) *Network {
 	return n
 }
 
-// Read reads the files and addresses into in. If in.Kubeadm is set already, host
-// firewalls are read with its pod network.
+// Read reads the files and addresses into in.
 func (n *Network) Read(cmd *cobra.Command, in *crosscheck.Input) error {
 	var v values
 	in.VPC, in.Admins, in.Clients = v.cidrs("vpc-cidr", n.vpc), v.cidrs("admin-cidr", n.admins), v.cidrs("client-cidr", n.clients)
@@ -43,14 +42,15 @@ func (n *Network) Read(cmd *cobra.Command, in *crosscheck.Input) error {
 	in.PrefixLists, listsErr = n.groups.prefixLists()
 	in.Nodes, nodesErr = readNodes(cmd, n.groups, n.files, nil)
 	if nodesErr == nil {
-		var pods []netip.Prefix
-		if in.Kubeadm != nil {
-			subnets, _ := in.Kubeadm.PodSubnets() // The check of the config reports a bad one.
-			pods = subnets.Value
-		}
-		nodesErr = n.hosts.read(cmd, in.Nodes, nil, pods)
+		nodesErr = n.hosts.read(cmd, in.Nodes, nil, nil)
 	}
 	return errors.Join(v.faults.Err(), listsErr, nodesErr)
+}
+
+// HostOptions returns what the flags say of a role's nodes, for firewalls that
+// are found rather than named.
+func (n *Network) HostOptions(role sgrules.Role) (hostfw.Options, error) {
+	return n.hosts.options(role, nil)
 }
 
 func addAddressFlags(cmd *cobra.Command, vpc, admins, clients *[]string) {
