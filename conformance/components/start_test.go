@@ -69,6 +69,7 @@ func (p program) start(t *testing.T, dir string, args []string) string {
 			if how.reached.MatchString(log) {
 				return ""
 			} else if exited {
+				require.NotContains(t, complaint(log), "context deadline exceeded", "%s %q lacks etcd, which is no verdict", p, args)
 				return complaint(log)
 			}
 			require.True(t, time.Now().Before(deadline), "%s %q neither starts nor exits", p, args)

@@ -5,6 +5,7 @@ package kubefacts
 
 import (
 	"embed"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -163,15 +164,10 @@ var loaders = sync.OnceValue(func() map[release.Minor]func() *Release {
 })
 
 // Minors returns the releases that there are facts for, oldest first. The oldest
-// is the archive.
-func Minors() []release.Minor {
-	var minors []release.Minor
-	for m := range loaders() {
-		minors = append(minors, m)
-	}
-	slices.Sort(minors)
-	return minors
-}
+// is the archive. The caller must not change the list.
+func Minors() []release.Minor { return minors() }
+
+var minors = sync.OnceValue(func() []release.Minor { return slices.Sorted(maps.Keys(loaders())) })
 
 // Of returns the facts of a release, or nil. The caller must not change them.
 func Of(m release.Minor) *Release {

@@ -35,8 +35,8 @@ const maxSuggested = 200
 func (j *judge) absent(arg int, kind kubefacts.Kind, name string, h history) (p problem, meant string) {
 	n, owners := nouns[kind], j.owners(kind, name)
 	p = problem{arg: arg, rule: n.unknown, reason: errtypes.UnknownField}
-	switch {
-	case h.status == removed:
+	switch h.status {
+	case removed:
 		p.rule, p.reason = n.removed, errtypes.UnsupportedVersion
 		p.message = fmt.Sprintf("%s does not start with the %s %s, which was removed %s", j.Program, n.noun, spell(kind, name), h.when)
 		if j.Release == 0 {
@@ -44,7 +44,7 @@ func (j *judge) absent(arg int, kind kubefacts.Kind, name string, h history) (p 
 			p.message = fmt.Sprintf("%s's %s %s was removed %s", j.Component, n.noun, spell(kind, name), h.when)
 		}
 		return p, ""
-	case h.status == tooNew:
+	case tooNew:
 		p.rule, p.reason = n.tooNew, errtypes.UnsupportedVersion
 		p.message = fmt.Sprintf("%s has no %s %s, which was added %s", j.Program, n.noun, spell(kind, name), h.when)
 		p.hint = "remove it until the cluster is upgraded"

@@ -51,8 +51,6 @@ var relations = []relation{
 	{component: APIServer, settings: "peer-ca-file peer-advertise-ip peer-advertise-port", gate: "UnknownVersionInteroperabilityProxy"},
 	{component: APIServer, settings: "requestheader-uid-headers", gate: "RemoteRequestHeaderUID"},
 	{component: APIServer, settings: "service-account-signing-endpoint", gate: "ExternalServiceAccountTokenSigner"},
-	{component: APIServer, settings: "peer-advertise-ip", needs: "peer-advertise-port"},
-	{component: APIServer, settings: "peer-advertise-port", needs: "peer-advertise-ip"},
 	{
 		component: APIServer, settings: "max-requests-inflight=0", excludes: "max-mutating-requests-inflight=0",
 		unless: "enable-priority-and-fairness=false", during: since(29),

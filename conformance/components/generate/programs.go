@@ -168,7 +168,6 @@ var probes = []struct{ value, refusal, class string }{
 	{`"`, "ParseFloat", "float"},
 	{`"`, "invalid duration", "duration"},
 	{`"`, "failed to parse IP", "ip"},
-	{`"`, "invalid CIDR", "cidrs"},
 	{`"`, "quoted-field", "strings"},
 	{`"`, "invalid argument", "other"},
 }
