@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	k8syaml "sigs.k8s.io/yaml"
@@ -116,7 +117,7 @@ func FuzzLaws(f *testing.F) {
 		require.NoError(t, err, out)
 		require.Equal(t, s.want, got, out)
 		require.Equal(t, out != in, file.Changed())
-		if s.adds && !strings.ContainsAny(in, "*+\xff") { // An alias is written out, |+ may change, and UTF-16 is converted.
+		if s.adds && utf8.ValidString(in) && !strings.ContainsAny(in, "*+") { // An alias is written out, |+ may change, and UTF-16 is converted.
 			rest := in
 			for i := range len(out) {
 				rest = strings.TrimPrefix(rest, out[i:i+1])

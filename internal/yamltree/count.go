@@ -22,7 +22,7 @@ func (s buffer) countMarks() (count int) {
 		switch c {
 		case '[', '{', ',':
 		case '-', '?', ':':
-			if !s.separated(i+1) {
+			if !s.separated(i + 1) {
 				continue
 			}
 		case '#', '&':

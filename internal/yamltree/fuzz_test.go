@@ -120,7 +120,7 @@ func (r scribbler) edit(t testing.TB, p Place, meaning any) (want any, again fun
 	case []any:
 		switch i := r.IntN(len(old) + 1); {
 		case r.IntN(12) == 0:
-		case r.IntN(4) == 0:
+		case r.IntN(5) == 0:
 			return r.rearrange(t, p, old)
 		case i < len(old) && r.IntN(6) == 0:
 			item, to := old[i], r.IntN(len(old))

@@ -122,7 +122,7 @@ func (t *typing) value(text string, like yamledit.Value) any {
 		return text
 	case strings.HasPrefix(text, "[") && strings.HasPrefix(read, "["), strings.HasPrefix(text, "{") && strings.HasPrefix(read, "{"):
 		return raw
-	case read == text && isScalar(read), read == text && read == "null", isScalar(was) && isScalar(read):
+	case read == text && isScalar(read), text == "null", isScalar(was) && isScalar(read):
 		return raw
 	}
 	return text
