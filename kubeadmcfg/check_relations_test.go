@@ -262,6 +262,7 @@ func TestNodeRelations(t *testing.T) {
 			control("certificateKey: "+certKey, endpoint, joining+fileDiscovery+"controlPlane: {certificateKey: "+strings.Repeat("a", 64)+"}\n"),
 			"warning conflicting-documents controlPlane.certificateKey",
 		},
+		{control("localAPIEndpoint: {advertiseAddress: 127.0.0.1}", ""), "warning doubtful-address localAPIEndpoint.advertiseAddress"},
 		{control("localAPIEndpoint: {advertiseAddress: 1.2.3.4}", ""), "warning example-value localAPIEndpoint.advertiseAddress"},
 		{control("bootstrapTokens: [{token: "+token+"}]", ""), "warning example-value bootstrapTokens[0].token"},
 		{control("", "imageRepository: k8s.gcr.io"), "warning retired-registry imageRepository"},

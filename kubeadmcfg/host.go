@@ -163,6 +163,11 @@ func ipRule(s string) *errtypes.Finding {
 
 func advertiseAddressRule(s string) *errtypes.Finding {
 	addr, err := netip.ParseAddr(canonicalSAN(s))
+	if addr.IsLoopback() {
+		return warning(fault(errtypes.InvalidHost,
+			"kubeadm replaces a loopback address with a routable one from the loopback interface, and fails on a node that has none",
+			"write an address at which other nodes reach this one"))
+	}
 	if err == nil && !addr.IsUnspecified() && !addr.IsGlobalUnicast() && addr.Zone() == "" {
 		return unreachable(addr)
 	}

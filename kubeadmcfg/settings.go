@@ -157,7 +157,7 @@ func (f *File) AdvertiseAddress() (Setting[netip.Addr], error) {
 	}
 	addr, _ := netip.ParseAddr(canonicalSAN(at.Node().Text()))
 	setting := settingAt(at, addr)
-	if addr.IsUnspecified() {
+	if addr.IsUnspecified() || addr.IsLoopback() {
 		setting.Value, setting.Default = netip.Addr{}, true
 	}
 	return setting, nil

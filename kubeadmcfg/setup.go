@@ -206,7 +206,7 @@ func (s setup) localEndpoint(key string) given {
 // advertiseAddress is not set if kubeadm is left to find one on the node.
 func (s setup) advertiseAddress() given {
 	g := s.localEndpoint("advertiseAddress")
-	if g.addr().IsUnspecified() {
+	if g.addr().IsUnspecified() || g.addr().IsLoopback() {
 		g.text, g.set = "", false
 	}
 	return g

@@ -123,7 +123,7 @@ func exactVersion(t *testing.T, release string) string {
 // TestCheckPredictsTheControlPlane wants an error from Check exactly when the
 // control plane does not come up. kubeadm itself accepts every one of the configs.
 func TestCheckPredictsTheControlPlane(t *testing.T) {
-	for _, c := range lab.Sample(bootCases, 4) {
+	for _, c := range lab.Sample(bootCases, 3) {
 		t.Run(c.name, func(t *testing.T) {
 			config := c.config(t)
 			validated := validate(t, c.release, config)

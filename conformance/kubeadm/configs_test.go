@@ -65,7 +65,7 @@ func hostConfigs() []string {
 		each(cluster, `networking: {dnsDomain: %q}`, "", "k8s.internal", "Cluster.local", "cluster.local.", "a_b", " a", "fd00::1"),
 		each(initWith, `nodeRegistration: {name: %q}`, "cp1", "CP1", " cp1 ", "10.0.0.1", "cp_1", "cp1."),
 		each(initWith, `localAPIEndpoint: {advertiseAddress: %q}`,
-			"192.0.2.10", "fd00::10", "0.0.0.0", "", "127.0.0.1", "cp1", "192.0.2.10:6443", "192.0.2.0/24", "999.1.1.1"),
+			"192.0.2.10", "fd00::10", "0.0.0.0", "", "cp1", "192.0.2.10:6443", "192.0.2.0/24", "999.1.1.1"),
 		each(initWith, `localAPIEndpoint: {bindPort: %s}`, "443", "0", "-1", "65536", `"443"`, "443.0", "443.5", "0x1bb", "4294967297"),
 	)
 }

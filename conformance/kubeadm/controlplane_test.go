@@ -38,7 +38,7 @@ const nodeAddress = "10.0.0.5"
 // The files are put on the node first.
 func boot(t *testing.T, release, config string, files map[string]string) error {
 	t.Helper()
-	lab.Run(t, lab.Command(t, "ip", "address", "replace", nodeAddress+"/32", "dev", "lo"))
+	addAddress(t, nodeAddress)
 	c := controlPlane{newNode(t), release, map[string]*lab.Process{}}
 	lab.WriteFile(t, c.root, "kubeadm.yaml", config)
 	for name, content := range files {
@@ -66,6 +66,14 @@ func boot(t *testing.T, release, config string, files map[string]string) error {
 		return errors.New(result.Stderr)
 	}
 	return c.exited()
+}
+
+// addAddress gives the lab's loopback an address until the test ends. It must not
+// stay, because it changes what kubeadm accepts as an advertise address.
+func addAddress(t *testing.T, address string) {
+	t.Helper()
+	lab.Run(t, lab.Command(t, "ip", "address", "add", address+"/32", "dev", "lo"))
+	t.Cleanup(func() { lab.Run(t, lab.Command(t, "ip", "address", "delete", address+"/32", "dev", "lo")) })
 }
 
 func (c controlPlane) kubectl(args ...string) lab.Result {

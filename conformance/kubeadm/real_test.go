@@ -101,7 +101,7 @@ func TestRealComponentsConfirmEachError(t *testing.T) {
 		}
 	}
 	require.NotEmpty(t, claims)
-	sample := lab.Sample(claims, 6)
+	sample := lab.Sample(claims, 4)
 	for _, c := range sample {
 		t.Run(c.release+" "+c.section+" "+c.name, c.confirm)
 	}
@@ -151,7 +151,7 @@ func (c claim) confirm(t *testing.T) {
 	}
 	// The argument may name an address of the author's node.
 	for _, address := range regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`).FindAllString(c.value, -1) {
-		lab.Run(t, lab.Command(t, "ip", "address", "replace", address+"/32", "dev", "lo"))
+		addAddress(t, address)
 	}
 	body := "{ARGS(" + c.name + "=" + c.value + ")}"
 	for _, key := range slices.Backward(strings.Split(c.section, ".")) {

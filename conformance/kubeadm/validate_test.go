@@ -93,6 +93,7 @@ func deliberateDifferences() (stricter, laxer map[string]string) {
 	}
 	laxer = map[string]string{
 		"a discovery file that is not on this machine": join(`discovery: {file: {kubeConfigPath: /no/such/file}}`),
+		"a loopback address, which selects another":    initWith(`localAPIEndpoint: {advertiseAddress: 127.0.0.1}`),
 		"a Windows worker's path":                      join(`caCertPath: 'C:\k\ca.crt'` + "\n" + discovery),
 	}
 	return stricter, laxer
