@@ -60,7 +60,7 @@ func TestJSONIsReadAsKubectlReadsIt(t *testing.T) {
 		"after YAML":              yaml + "---\n" + slash,
 		"before a comment":        slash + "\n# c\n",
 		"before YAML":             slash + "\n---\n" + yaml,
-		"before YAML directly":  slash + "\n" + yaml,
+		"before YAML directly":    slash + "\n" + yaml,
 		"two in a row":            slash + "\n" + slash,
 		"two with dashes":         slash + "\n---\n" + slash,
 		"two before YAML":         slash + slash + "\n---\n" + yaml,
