@@ -47,7 +47,7 @@ var sound = map[string]string{
 	"authorization-mode": "AlwaysAllow", "etcd-servers": "http://127.0.0.1:1", "leader-elect-resource-lock": "leases",
 	"leader-elect-renew-deadline": "5s", "cgroup-driver": "systemd", "cpu-manager-policy": "none", "memory-manager-policy": "None",
 	"container-log-max-size": "10Mi", "container-log-max-files": "5", "storage-media-type": "application/json",
-	"cpu-cfs-quota-period": "100ms",
+	"cpu-cfs-quota-period": "100ms", "kubernetes-service-node-port": "30000",
 }
 
 // flagCases gives the program every flag that it has in any release.
