@@ -3,6 +3,7 @@ package clustercfg_test
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -74,6 +75,14 @@ func TestReadmeDiffIsWhatTheCodeDoes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, header+side(hunks[0], '-'), string(got))
 	assert.Equal(t, "clusters:\n"+side(hunks[1], '-'), read(t, path))
+}
+
+func TestReadmeOutputIsWhatTheCommandPrints(t *testing.T) {
+	command, want, _ := strings.Cut(readmeBlocks(t, "console")[0], "\n")
+	words := strings.Fields(command)
+	got, err := exec.Command(words[1], words[2:]...).CombinedOutput()
+	require.Error(t, err, "the sample has a fault")
+	assert.Equal(t, want+"exit status 1\n", string(got))
 }
 
 func TestDocLinksLeadSomewhere(t *testing.T) {

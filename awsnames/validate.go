@@ -21,6 +21,21 @@ func Validate(kind Kind, name string) error {
 	return nil
 }
 
+const (
+	ruleCollision   errtypes.Rule = "name/collision"
+	ruleInvalid     errtypes.Rule = "name/invalid"
+	ruleNotPortable errtypes.Rule = "name/not-portable"
+)
+
+// CheckRules describes the checks that this package's findings name.
+func CheckRules() []errtypes.RuleInfo {
+	return []errtypes.RuleInfo{
+		{Rule: ruleCollision, Summary: "Two AWS resources of one kind would have the same name."},
+		{Rule: ruleInvalid, Summary: "AWS refuses the name for this kind of resource."},
+		{Rule: ruleNotPortable, Summary: "AWS documents the name as valid, but one of its services or tools refuses it."},
+	}
+}
+
 // Check reports on names that are meant for different resources of one kind.
 // Findings are in the order of the names, with fields such as "names[2]".
 //
@@ -67,7 +82,7 @@ func (s *spec) check(kind Kind, name string) *errtypes.Finding {
 	}
 	if f := s.strictest.judge(name); f.problem != none {
 		finding := s.strictest.explain(kind, name, f)
-		finding.Severity, finding.Reason = errtypes.Warning, ReasonNotPortable
+		finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonNotPortable, ruleNotPortable
 		finding.Hint = "the documented rule allows this, but not every source or tool does"
 		return finding
 	}
@@ -88,6 +103,7 @@ func (u firstUses) note(name string, i int) (first int) {
 func collision(name, relation string, first int) *errtypes.Finding {
 	return &errtypes.Finding{
 		Reason:  ReasonCollision,
+		Rule:    ruleCollision,
 		Message: fmt.Sprintf("%s %s names[%d]", phrase.Quote(name), relation, first),
 		Hint:    "rename one, or generate both with AlwaysHash",
 	}

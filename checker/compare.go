@@ -66,19 +66,39 @@ func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File
 		in.Cluster = kubeconfig.Context(c.Context)
 	}
 	alone := !c.stated && len(config)+len(kubeconfigs) == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes) == 0
+	var skipped []crosscheck.Skip
 	for _, k := range orElse(kubeconfigs, []held[*kubeconfig.File]{{}}) {
 		if in.Kubeconfig = k.value; k.value != nil {
 			in.ReadFile = c.filesNamedBy(k.document)
 		}
 		report := crosscheck.Evaluate(in)
 		c.addComparisons(report.Findings)
-		if alone {
-			c.skip(at, comparison, "no other file of the cluster was found beside it")
+		skipped = append(skipped, report.Skipped...)
+	}
+	if alone {
+		c.skip(at, comparison, "no other file of the cluster was found beside it")
+	} else {
+		c.skipComparisons(at, skipped)
+	}
+}
+
+// skipComparisons lists each comparison that was not made if the user has put the
+// files together. For files that were only found together, one line is enough.
+func (c *cluster) skipComparisons(at errtypes.Position, skipped []crosscheck.Skip) {
+	var needs []string
+	for _, s := range skipped {
+		if c.stated {
+			c.skip(errtypes.Position{}, s.Check, "needs "+s.Needs)
 			continue
 		}
-		for _, s := range report.Skipped {
-			c.skip(errtypes.Position{}, s.Check, "needs "+s.Needs)
+		for _, need := range strings.Split(s.Needs, " and ") {
+			if !slices.Contains(needs, need) {
+				needs = append(needs, need)
+			}
 		}
+	}
+	if needs != nil {
+		c.skip(at, "some comparisons between files", "they need "+strings.Join(needs, "; "))
 	}
 }
 

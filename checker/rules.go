@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/awsnames"
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/source"
@@ -16,9 +17,9 @@ const (
 	ruleUnusedSuppression  errtypes.Rule = "clustercfg/unused-suppression"
 )
 
-// Rules describes every rule that a check can report, sorted by name.
+// Rules describes every rule that a finding can name, sorted by name.
 func Rules() []errtypes.RuleInfo {
-	rules := slices.Concat(source.Rules(), yamltree.Rules(), crosscheck.CheckRules(), []errtypes.RuleInfo{
+	rules := slices.Concat(source.Rules(), yamltree.Rules(), crosscheck.CheckRules(), awsnames.CheckRules(), []errtypes.RuleInfo{
 		{
 			Rule: ruleBadConfig, Summary: "A " + configName + " has an unknown key or a wrong value.",
 			Detail: "A config with an error is not used at all.",

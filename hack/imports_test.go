@@ -3,6 +3,8 @@ package hack_test
 
 import (
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,5 +39,19 @@ func TestSmallPackagesLinkNoYAMLOrCLICode(t *testing.T) {
 			}
 		}
 		assert.Equal(t, want, foreign, pkg)
+	}
+}
+
+func TestEachPackageLinksAtMostFourOutsideModules(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", "{{if ne .Name \"main\"}}{{.ImportPath}}{{end}}", module+"/...").Output()
+	require.NoError(t, err)
+	for _, pkg := range strings.Fields(string(out)) {
+		if regexp.MustCompile(`/(internal/|hack$|checker$|crosscheck$)`).MatchString(pkg) {
+			continue
+		}
+		out, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", pkg).Output()
+		require.NoError(t, err)
+		modules := slices.Compact(slices.Sorted(slices.Values(strings.Fields(string(out)))))
+		assert.LessOrEqual(t, len(modules), 4, "%s links %s", pkg, modules)
 	}
 }
