@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
 // An Input is a folder, a file or a stream to check.
@@ -37,6 +38,8 @@ type Options struct {
 	// Nodes holds security groups and host firewalls that the caller has read and
 	// given to roles. They are used in place of those that are found.
 	Nodes map[sgrules.Role]sgrules.Endpoint
+	// Hosts holds what is known about each role's nodes, for the firewalls that are found.
+	Hosts map[sgrules.Role]hostfw.Options
 	// PrefixLists holds what is known about the groups' prefix lists, by ID.
 	PrefixLists map[string]sgrules.PrefixList
 	// Now is the time at which certificates must be valid. If it is zero, their

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
 type scenario struct {
@@ -112,6 +113,16 @@ func TestAClustersDocumentsAreCompared(t *testing.T) {
 		"groups without roles": {files: files{"k": cluster, "g.json": group}, skipped: "--role"},
 		"groups with roles":    {files: files{"k": cluster, "g.json": group, ".clustercfg.yaml": "roles: {control-plane: [sg-1]}\n"}, want: "k:0 cluster/port-blocked"},
 	})
+}
+
+func TestAFoundFirewallIsJudgedForTheNodesThatWereDescribed(t *testing.T) {
+	tree := files{"k": cluster, "rules.v4": "*filter\n:INPUT DROP [0:0]\n-A INPUT -i eth1 -j ACCEPT\nCOMMIT\n"}
+	for name, blocked := range map[string]bool{"eth0": true, "eth1": false} {
+		host := hostfw.Options{Interface: name}
+		result := check(t, tree, checker.Options{Hosts: map[sgrules.Role]hostfw.Options{sgrules.ControlPlane: host, sgrules.Worker: host}})
+		assert.Equal(t, blocked, result.Failed(), result.Findings)
+		assert.Equal(t, blocked, len(result.Findings) > 0, result.Findings)
+	}
 }
 
 func TestCertificates(t *testing.T) {

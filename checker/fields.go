@@ -157,6 +157,9 @@ func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report
 		keys, groupKey, ref.APIGroup = append(keys, "apiGroup"), "apiGroup", n.Get("apiGroup").Text()
 	}
 	ref.EmptyGroup = n.Get(groupKey).Kind() == yamltree.KindString && n.Get(groupKey).Text() == ""
+	if n.Get("kind").Kind() == yamltree.KindString {
+		rule.DefaultKind = "" // A default fills only a part that is left out.
+	}
 	refusals := errtypes.FindingsOf(rule.Validate("", ref))
 
 	report.Findings = mistypedKeys(at, keys)

@@ -11,6 +11,9 @@ import (
 // shows it on its line of a pull request. For that, the inputs' names must start
 // at the top of the repository.
 func (r *Result) WriteGitHub(w io.Writer) error {
+	if w == nil {
+		return errNoWriter()
+	}
 	message := strings.NewReplacer("%", "%25")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	out := bufio.NewWriter(w)

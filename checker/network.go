@@ -124,8 +124,8 @@ func (c *cluster) foundNodes() map[sgrules.Role]sgrules.Endpoint {
 	for role, groups := range c.groupsByRole() {
 		nodes[role] = sgrules.Endpoint{Groups: groups}
 	}
-	if firewall := c.hostFirewall(); firewall != nil {
-		for _, role := range []sgrules.Role{sgrules.ControlPlane, sgrules.Worker} {
+	for _, role := range []sgrules.Role{sgrules.ControlPlane, sgrules.Worker} {
+		if firewall := c.hostFirewall(c.opts.Hosts[role]); firewall != nil {
 			nodes[role] = sgrules.Endpoint{Groups: nodes[role].Groups, Firewall: firewall}
 		}
 	}
@@ -173,7 +173,7 @@ func (c *cluster) groupsByRole() map[sgrules.Role]sgrules.Groups {
 
 // hostFirewall returns the firewall of every node. Several files are one host's
 // only if they are the zones of firewalld, or iptables' rules for each family.
-func (c *cluster) hostFirewall() sgrules.Firewall {
+func (c *cluster) hostFirewall(host hostfw.Options) sgrules.Firewall {
 	if len(c.firewalls) == 0 {
 		return nil
 	}
@@ -187,7 +187,11 @@ func (c *cluster) hostFirewall() sgrules.Firewall {
 		c.skip(c.firewalls[0].position, "that the host firewalls admit the cluster's traffic", "several are side by side; give each to its role with --firewall")
 		return nil
 	}
-	firewall, err := hostfw.ReadAll(files, hostfw.Options{})
+	if host.Pods == nil && len(c.kubeadms) == 1 {
+		pods, _ := c.kubeadms[0].value.PodSubnets() // Its own check reports a fault.
+		host.Pods = pods.Value
+	}
+	firewall, err := hostfw.ReadAll(files, host)
 	c.report.Findings = append(c.report.Findings, errtypes.FindingsOf(err)...)
 	return firewall
 }

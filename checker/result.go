@@ -43,6 +43,9 @@ func (r *Result) Failed() bool {
 // WriteSummary writes what was not checked and why, a line for each cause, and
 // then a line on what was checked and found.
 func (r *Result) WriteSummary(w io.Writer) error {
+	if w == nil {
+		return errNoWriter()
+	}
 	var out strings.Builder
 	var causes []string
 	byCause := map[string][]errtypes.Skip{}
@@ -116,4 +119,8 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+func errNoWriter() error {
+	return &errtypes.Finding{Reason: errtypes.Required, Message: "the writer is nil"}
 }

@@ -86,6 +86,9 @@ type (
 // WriteSARIF writes the result as a SARIF 2.1.0 log, for code scanning. What was
 // not checked is in the log's notifications.
 func (r *Result) WriteSARIF(w io.Writer) error {
+	if w == nil {
+		return errNoWriter()
+	}
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Invocations: []sarifInvocation{{Successful: true}}, Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Rules = "clustercfg", []sarifRule{}
 	for _, info := range Rules() {

@@ -32,6 +32,9 @@ const (
 // (hint) [rule]". A control character from a file or its name is written as an
 // escape, so that it cannot start a line or steer the terminal.
 func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
+	if w == nil {
+		return errNoWriter()
+	}
 	paint := func(code, text string) string {
 		if !opts.Color {
 			return text

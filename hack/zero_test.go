@@ -86,7 +86,7 @@ func writeCalls(calls *strings.Builder, file *ast.File, alias string) {
 	ast.Inspect(file, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
-			if n.Recv == nil && n.Name.IsExported() && n.Type.TypeParams == nil {
+			if n.Recv == nil && n.Name.IsExported() && n.Type.TypeParams == nil && !strings.HasPrefix(n.Name.Name, "Must") {
 				fmt.Fprintf(calls, "call(\"%s.%s\", reflect.ValueOf(%s.%[2]s))\n", file.Name, n.Name, alias)
 			}
 			return false

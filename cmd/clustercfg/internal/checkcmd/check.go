@@ -19,6 +19,8 @@ import (
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/textdiff"
+	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
 type flags struct {
@@ -94,6 +96,12 @@ func (f *flags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if len(paths) > 0 {
 		if opts.Roles, err = f.network.TakeRoles(); err != nil {
+			return err
+		}
+	}
+	opts.Hosts = map[sgrules.Role]hostfw.Options{}
+	for _, role := range []sgrules.Role{sgrules.ControlPlane, sgrules.Worker} {
+		if opts.Hosts[role], err = f.network.HostOptions(role); err != nil {
 			return err
 		}
 	}
