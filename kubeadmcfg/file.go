@@ -108,7 +108,7 @@ func (f *File) recognise() error {
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.
 func (f *File) Bytes() []byte {
-	if f.unparsed() != nil {
+	if f == nil || f.stream == nil {
 		return nil
 	}
 	return f.stream.Bytes()

@@ -199,7 +199,7 @@ func (c controlPlane) await(what string, done func() (bool, error)) (failure err
 	lab.Poll(c.t, what, func() error {
 		ok, err := done()
 		if failure = cmp.Or(c.exited(), err); ok || failure != nil {
-			return nil
+			return nil //nolint:nilerr // A failure ends the wait too, and is the result.
 		}
 		return errors.New("not yet")
 	})
