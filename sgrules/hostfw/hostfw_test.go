@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -222,6 +223,16 @@ func TestRealListings(t *testing.T) {
 		assert.Equal(t, blocked, reach(t, firewall, "192.0.2.0/24", "udp 31000").Verdict, name)
 		assert.Equal(t, blocked, reach(t, firewall, "203.0.113.0/24", "tcp 30080").Verdict, name)
 	}
+}
+
+// This is how nft 1.0.6 lists the rules if the table ip6 nat is the older one.
+func TestAListingWithoutItsNATTargets(t *testing.T) {
+	data, err := os.ReadFile("testdata/ufw-and-proxy.nft")
+	require.NoError(t, err)
+	text := regexp.MustCompile(`dnat to \S+`).ReplaceAllString(string(data), "")
+	assert.Equal(t, allowed, reach(t, read(t, hostfw.Options{}, text), "192.0.2.0/24", "tcp 30000").Verdict)
+	text += "add rule ip nat PREROUTING tcp dport 80 counter packets 0 bytes 0\n"
+	assert.Equal(t, unknown, reach(t, read(t, hostfw.Options{}, text), "192.0.2.0/24", "tcp 80").Verdict)
 }
 
 func TestFilesOfOneHostAreReadTogether(t *testing.T) {

@@ -51,7 +51,8 @@ func optionsOf(args []string) []option {
 
 func (t *translation) of(args []string) string {
 	options := optionsOf(args)
-	words, action := []string{"counter"}, ""
+	var words []string
+	action := "continue"
 	for _, o := range options {
 		if (o.name == "-p" || o.name == "--protocol") && !o.negated {
 			t.protocol = strings.ToLower(o.value())
@@ -61,7 +62,7 @@ func (t *translation) of(args []string) string {
 	for i, o := range options {
 		switch {
 		case o.name == "-4" && t.family != "ip" || o.name == "-6" && t.family != "ip6" || o.name == "-f" && !o.negated:
-			return "counter" // It is for the other family, or for later fragments.
+			return "continue" // It is for the other family, or for later fragments.
 		case slices.Contains([]string{"-j", "--jump", "-g", "--goto"}, o.name):
 			action, inTarget = t.target(o, options[i+1:]), true
 		case o.name == "-m" || o.name == "--match":
@@ -253,7 +254,7 @@ func (t *translation) target(o option, rest []option) string {
 		if _, restores := find("--restore-mark"); restores {
 			return "meta mark set ct mark"
 		}
-		return ""
+		return "continue"
 	case name == "DNAT":
 		if to, _ := find("--to-destination"); to != "" && strings.Trim(to, "0123456789abcdefABCDEF.:[]") == "" {
 			return "dnat to " + to

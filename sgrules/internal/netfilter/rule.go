@@ -31,6 +31,9 @@ func (e *evaluator) branches(rule statement) []branch {
 	var taken []branch
 	for s := rule; len(s) > 0 && len(matched.maybe) > 0; {
 		if n := passive(s); n > 0 {
+			if n == len(s) && s.word(0) == "counter" && len(taken) == 0 && e.base.nat && e.base.table.name == "nat" {
+				return e.lostTarget(matched, s)
+			}
 			s = s[n:]
 			continue
 		}
@@ -118,6 +121,17 @@ func verdictOf(s statement) (branch, bool) {
 // nft lists by name alone when it has no translation.
 func (s statement) isTarget(names ...string) bool {
 	return len(s) >= 3 && s.word(0) == "xt" && s.word(1) == "target" && slices.Contains(names, s[2].unquoted())
+}
+
+// lostTarget is for a rule of iptables' nat table that ends in its counter. When
+// nft 1.0.6 lists tables of both families, it leaves out the NAT targets of the
+// family that comes second.
+func (e *evaluator) lostTarget(matched packets, s statement) []branch {
+	if strings.HasPrefix(e.top().chain.name, "KUBE-SEP-") {
+		return []branch{{packets: matched, verdict: "dnat", to: somePod()}}
+	}
+	why := "nft lists a NAT rule without its target; give the output of iptables-save"
+	return eitherWay(e.both(packets{maybe: everything(), doubt: doubt{why, s[0].at}}, matched))
 }
 
 // dnat reads "dnat [ip|ip6] to ADDRESS[:PORT]".
