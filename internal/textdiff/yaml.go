@@ -3,6 +3,7 @@ package textdiff
 import (
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -90,7 +91,7 @@ func (f *finder) inspect(n *yamltree.Node) {
 		switch {
 		case key == "env":
 			f.mark(value, variables)
-		case redact.IsSecretName(key) && !isObject(value), // kubeadm's bootstrapToken is an object, and mostly public.
+		case (redact.IsSecretName(key) || isMistypedSecret(key, value)) && !isObject(value), // kubeadm's bootstrapToken is an object, and mostly public.
 			redact.IsKeyPathName(key) && !redact.IsPath(value.Text()),
 			(key == "data" || key == "stringData") && isSecretObject:
 			f.mark(value, secret)
@@ -98,6 +99,16 @@ func (f *finder) inspect(n *yamltree.Node) {
 			f.mark(value, address)
 		}
 	}
+}
+
+// isMistypedSecret reports whether key is a slip for the name of a credential. Its
+// line is the very one that a finding or a fix shows.
+func isMistypedSecret(key string, value *yamltree.Node) bool {
+	return value.Kind() != yamltree.KindSequence &&
+		phrase.Closest(key, []string{
+			"token", "password", "client-key-data", "certificateKey", "tlsBootstrapToken",
+			"client-secret", "id-token", "refresh-token", "access-token", "agent-token",
+		}) != ""
 }
 
 // isObject reports whether n is a mapping with a value. YAML also reads the
