@@ -54,14 +54,14 @@ func (k keywords) all() iter.Seq2[string, time.Duration] {
 	}
 }
 
-// lookup returns the first keyword that matches, and its duration.
-func (k keywords) lookup(match func(string, time.Duration) bool) (string, time.Duration, bool) {
+// lookup returns the duration of the first keyword that matches.
+func (k keywords) lookup(match func(string, time.Duration) bool) (time.Duration, bool) {
 	for word, d := range k.all() {
 		if match(word, d) {
-			return word, d, true
+			return d, true
 		}
 	}
-	return "", 0, false
+	return 0, false
 }
 
 // spelled returns each keyword as spell writes it.

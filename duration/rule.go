@@ -34,7 +34,7 @@ func (r Rule) Parse(field, value string) (time.Duration, error) {
 	if value == "" && r.Optional {
 		return r.Default, nil
 	}
-	if _, d, ok := r.keywords.lookup(func(word string, _ time.Duration) bool { return word == value }); ok {
+	if d, ok := r.keywords.lookup(func(word string, _ time.Duration) bool { return word == value }); ok {
 		return d, nil
 	}
 	d, err := time.ParseDuration(value)
@@ -48,7 +48,7 @@ func (r Rule) Parse(field, value string) (time.Duration, error) {
 // metav1.Duration. Such a value is never missing, so Optional has no effect.
 // The duration of a keyword is accepted.
 func (r Rule) Validate(field string, d time.Duration) error {
-	if _, _, ok := r.keywords.lookup(func(_ string, value time.Duration) bool { return value == d }); ok || r.allows(d) {
+	if _, ok := r.keywords.lookup(func(_ string, value time.Duration) bool { return value == d }); ok || r.allows(d) {
 		return nil
 	}
 	return r.refuse(field, format(d))

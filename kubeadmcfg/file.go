@@ -85,7 +85,7 @@ func (f *File) recognise() error {
 		return placed(broken(source.RuleEmpty, errtypes.Empty, "the file holds no configuration",
 			`"kubeadm config print init-defaults" prints one to start from`), f.stream.Document(0))
 	}
-	if f.foreign() != nil {
+	if f.objects() != nil || f.kindClusters() != nil {
 		return nil
 	}
 	if err := f.truncation(docs[len(docs)-1]); err != nil {

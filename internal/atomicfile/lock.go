@@ -86,7 +86,7 @@ func (l *locks) take(ctx context.Context, path string, lock locker) error {
 			l.failed[path] = fmt.Errorf("lock %s: %w", path, err)
 		}
 		if taken || err != nil {
-			return nil
+			return nil //nolint:nilerr // It is an error only if the file is then saved.
 		}
 		select {
 		case <-time.After(wait):

@@ -67,8 +67,7 @@ func input(cmd *cobra.Command, path string) (checker.Input, error) {
 	if err != nil {
 		return checker.Input{}, err
 	}
-	info, err := os.Stat(onDisk(name))
-	if path != cmdkit.Stdin && (err != nil || info.IsDir() || info.Mode().IsRegular() && !strings.HasPrefix(name, "dev/fd/") && name != "dev/stdin") {
+	if path != cmdkit.Stdin && !isStream(name) {
 		return checker.Input{Path: name, Name: filepath.ToSlash(path)}, nil
 	}
 	src, err := cmdkit.Open(cmd, path)
@@ -77,6 +76,12 @@ func input(cmd *cobra.Command, path string) (checker.Input, error) {
 	}
 	here, err := inDisk(".")
 	return checker.Input{Path: here, Name: src.Name(), Data: append([]byte{}, src.Bytes()...)}, err
+}
+
+// isStream reports whether a name of the disk can be read only once, as a pipe can.
+func isStream(name string) bool {
+	info, err := os.Stat(onDisk(name))
+	return err == nil && !info.IsDir() && (!info.Mode().IsRegular() || strings.HasPrefix(name, "dev/fd/") || name == "dev/stdin")
 }
 
 // A disk is the machine's whole file system. Its names are absolute paths
