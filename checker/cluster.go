@@ -31,8 +31,9 @@ type cluster struct {
 	groups       []held[sgrules.Groups]
 	firewalls    []*document
 	dnsServers   []held[dnsServer]
-	configMaps   []*document
-	imported     map[*document]bool // the fragments that a Corefile has taken in
+	configMaps   map[string][]held[*document] // by name
+	imported     map[configMapKey]bool        // the fragments that a Corefile has taken in
+	agreed       map[*file]release.Minor
 }
 
 // A held is a value with the document that holds it.
@@ -52,7 +53,10 @@ func (r *run) clusters() []*cluster {
 	byKey := map[key]*cluster{}
 	add := func(k key, d *document, settings Settings) {
 		if byKey[k] == nil {
-			byKey[k] = &cluster{run: r, Settings: r.opts.over(settings), stated: r.opts.OneCluster || k.stated != nil, imported: map[*document]bool{}}
+			byKey[k] = &cluster{
+				run: r, Settings: r.opts.over(settings), stated: r.opts.OneCluster || k.stated != nil,
+				configMaps: map[string][]held[*document]{}, imported: map[configMapKey]bool{}, agreed: map[*file]release.Minor{},
+			}
 			all = append(all, byKey[k])
 		}
 		byKey[k].documents = append(byKey[k].documents, d)
@@ -132,7 +136,13 @@ func near[T any](values []held[T], d *document) []held[T] {
 }
 
 func where[T any](values []T, match func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(values), func(v T) bool { return !match(v) })
+	var found []T
+	for _, v := range values {
+		if match(v) {
+			found = append(found, v)
+		}
+	}
+	return found
 }
 
 // tellRelease records the release that a document names, which may be 0.
@@ -145,15 +155,27 @@ func (c *cluster) tellRelease(d *document, own release.Minor) {
 // forRelease runs a check for the release that was asked for, or else the
 // document's own, or else the one on which the documents near it agree.
 func (c *cluster) forRelease(d *document, own release.Minor, check func(release.Minor) errtypes.Report) errtypes.Report {
-	if others := near(c.releases, d); own == 0 && len(others) > 0 &&
-		!slices.ContainsFunc(others, func(h held[release.Minor]) bool { return h.value != others[0].value }) {
-		own = others[0].value
+	if own == 0 {
+		own = c.agreedRelease(d)
 	}
 	target := cmp.Or(release.Parse(c.Kubernetes), own)
 	if own != 0 && target != own {
 		return withoutFixes(check(target))
 	}
 	return check(target)
+}
+
+// agreedRelease returns the release that all documents near d name, or 0.
+func (c *cluster) agreedRelease(d *document) release.Minor {
+	agreed, known := c.agreed[d.file]
+	if !known {
+		others := near(c.releases, d)
+		if len(others) > 0 && !slices.ContainsFunc(others, func(h held[release.Minor]) bool { return h.value != others[0].value }) {
+			agreed = others[0].value
+		}
+		c.agreed[d.file] = agreed
+	}
+	return agreed
 }
 
 // withoutFixes is for a check of another release than the one that runs the

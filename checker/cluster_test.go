@@ -58,14 +58,14 @@ func TestTheWorkloadSaysHowItsCorefileRuns(t *testing.T) {
 	const probe = mountsConfig + "\nports: [{name: ready, containerPort: 8181}]\nreadinessProbe: {httpGet: {port: ready}}"
 	const cache = "cluster.local:53 {\n    bind 169.254.20.10\n    forward . __PILLAR__CLUSTER__DNS__\n}\n"
 	run(t, map[string]scenario{
-		"new enough":     {files: stream(with("multisocket"), deployment("r.test/coredns:v1.12.1", mountsConfig, ""))},
-		"too old":        {files: stream(with("multisocket"), deployment("r.test/coredns:v1.8.4", mountsConfig, "")), want: "f:8 corefile/needs-newer-release"},
-		"not mounted":    {files: stream(with("multisocket"), deployment("r.test/coredns:v1.8.4", "", ""))},
-		"custom build":   {files: stream(with("k8s_gateway a.test"), deployment("r.test/gateway:v0.4.0", mountsConfig, "")), skipped: "custom build"},
-		"probe answered": {files: stream(with("ready"), deployment("r.test/coredns:v1.12.1", probe, ""))},
-		"probe unheard":  {files: stream(sound, deployment("r.test/coredns:v1.12.1", probe, "")), want: "f:5 corefile/probe-not-served"},
-		"node-cache":     {files: stream(cache, deployment("r.test/k8s-dns-node-cache:1.26.4", mountsConfig, ""))},
-		"no node-cache":  {files: stream(cache, deployment("r.test/coredns:v1.12.1", mountsConfig, "")), want: "f:8 corefile/unreplaced-placeholder"},
+		"new enough":     {files: stream(with("multisocket"), deployment("r.test/coredns:v1.12.1", mountsConfig))},
+		"too old":        {files: stream(with("multisocket"), deployment("r.test/coredns:v1.8.4", mountsConfig)), want: "f:8 corefile/needs-newer-release"},
+		"not mounted":    {files: stream(with("multisocket"), deployment("r.test/coredns:v1.8.4", ""))},
+		"custom build":   {files: stream(with("k8s_gateway a.test"), deployment("r.test/gateway:v0.4.0", mountsConfig)), skipped: "custom build"},
+		"probe answered": {files: stream(with("ready"), deployment("r.test/coredns:v1.12.1", probe))},
+		"probe unheard":  {files: stream(sound, deployment("r.test/coredns:v1.12.1", probe)), want: "f:5 corefile/probe-not-served"},
+		"node-cache":     {files: stream(cache, deployment("r.test/k8s-dns-node-cache:1.26.4", mountsConfig))},
+		"no node-cache":  {files: stream(cache, deployment("r.test/coredns:v1.12.1", mountsConfig)), want: "f:8 corefile/unreplaced-placeholder"},
 
 		"fragment":              {files: custom("log\n")},
 		"fragment in the block": {files: custom("cache 60\n"), want: "b:6 corefile/duplicate-plugin"},

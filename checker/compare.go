@@ -33,8 +33,12 @@ func (c *cluster) compare() {
 	}
 	// The documents are those of several clusters. Only those of one file surely belong together.
 	in.Nodes = nil
+	inFile := map[*file]int{}
 	for _, k := range configs {
-		alone := len(where(configs, func(other held[*kubeadmcfg.File]) bool { return other.file == k.file })) == 1
+		inFile[k.file]++
+	}
+	for _, k := range configs {
+		alone := inFile[k.file] == 1
 		c.compareAll(in, []held[*kubeadmcfg.File]{k}, func(d *document) bool { return alone && d.file == k.file })
 	}
 	if len(c.kubeconfigs)+len(c.certificates)+len(c.corefiles)+len(c.groups)+len(c.firewalls) > 0 {
@@ -58,8 +62,9 @@ func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File
 		in.Certificate, in.Intermediates, in.Names.Certificate = certificate.value[0], certificate.value[1:], certificate.file.name
 	}
 	if in.Kubeadm != nil {
-		main, _ := sole(c, where(c.corefiles, servesCluster), belongs, "Corefiles with the kubernetes plugin")
-		cache, _ := sole(c, where(c.corefiles, func(f held[*corefile.File]) bool { return !servesCluster(f) && c.mayBeCache(f) }), belongs, "node-local Corefiles")
+		corefiles := where(c.corefiles, func(f held[*corefile.File]) bool { return belongs(f.document) })
+		main, _ := sole(c, where(corefiles, servesCluster), belongs, "Corefiles with the kubernetes plugin")
+		cache, _ := sole(c, where(corefiles, func(f held[*corefile.File]) bool { return !servesCluster(f) && c.mayBeCache(f) }), belongs, "node-local Corefiles")
 		in.Corefile, in.NodeLocalCorefile = main.value, cache.value
 	}
 	if c.Context != "" {
@@ -132,6 +137,9 @@ func (c *cluster) addComparisons(findings errtypes.Findings) {
 	findings = where(findings, func(f errtypes.Finding) bool {
 		return strings.HasPrefix(string(f.Rule), "cluster/") || slices.Contains(between, f.Reason)
 	})
+	if findings == nil {
+		return
+	}
 	// A kubeadm config's own check reports some of these too, but knows less.
 	c.report.Findings = slices.DeleteFunc(c.report.Findings, func(own errtypes.Finding) bool {
 		return strings.HasPrefix(string(own.Rule), "kubeadm/") && slices.ContainsFunc(findings, func(f errtypes.Finding) bool {

@@ -18,7 +18,7 @@ func componentConfigFormat() *format {
 		name: ComponentConfig, noun: "kubelet or kube-proxy config",
 		marks: []string{"KubeletConfiguration", "KubeProxyConfiguration"},
 		isObject: func(n *yamltree.Node) bool {
-			kind, apiVersion := n.Get("kind").Text(), n.Get("apiVersion").Text()
+			kind, apiVersion := n.Get("kind").Text(), apiVersionOf(n)
 			return kind == "KubeletConfiguration" && strings.HasPrefix(apiVersion, "kubelet") ||
 				kind == "KubeProxyConfiguration" && strings.HasPrefix(apiVersion, "kubeproxy")
 		},

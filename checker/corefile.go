@@ -2,6 +2,7 @@ package checker
 
 import (
 	"cmp"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -44,10 +45,16 @@ var serverBlock = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\(\w+\)|[\w.:/, -]*[.:][\w.:/, -]*?)\s*\{$`)
 })
 
+var opensBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)\{(\s|$)`) })
+
 func isCorefile(d *document) bool {
 	first := firstLine(d.src.Text())
-	if isFragment(d) || isCorefileName(d.base()) && !strings.HasPrefix(first, "apiVersion:") {
+	if isFragment(d) {
 		return true
+	}
+	if isCorefileName(d.base()) && !strings.HasPrefix(first, "apiVersion:") {
+		// Corefile.prod is one, and Corefile.dockerfile is not.
+		return !strings.HasPrefix(d.base(), "Corefile.") || strings.HasPrefix(first, "import ") || opensBlock().Match(d.src.Text())
 	}
 	if !strings.HasSuffix(first, "{") || strings.HasSuffix(first, ": {") || !serverBlock().MatchString(first) {
 		return false
@@ -62,10 +69,11 @@ func isCorefile(d *document) bool {
 }
 
 func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
-	f, err := corefile.Read(d.src.Reader())
+	read := corefile.Read
 	if d.holder != nil {
-		f, err = corefile.ReadKey(d.key, d.src.Reader())
+		read = func(r io.Reader) (*corefile.File, error) { return corefile.ReadKey(d.key, r) }
 	}
+	f, err := read(d.src.Reader())
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +81,7 @@ func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
 		c.corefiles = append(c.corefiles, held[*corefile.File]{f, d})
 	}
 	return func() errtypes.Report {
-		if c.imported[d] {
+		if isFragment(d) && c.imported[configMapKey{d.holder, d.key}] {
 			return errtypes.Report{}
 		}
 		var report errtypes.Report
@@ -177,9 +185,9 @@ func (c *cluster) serversOf(d *document) []dnsServer {
 		return nil
 	}
 	var servers []dnsServer
+	name := nameOf(d.holder.object)
 	for _, s := range near(where(c.dnsServers, func(s held[dnsServer]) bool {
-		return sameNamespace(s.document, d.holder) &&
-			slices.ContainsFunc(s.value.mounts, func(m mount) bool { return m.configMap == nameOf(d.holder.object) })
+		return slices.ContainsFunc(s.value.mounts, func(m mount) bool { return m.configMap == name }) && sameNamespace(s.document, d.holder)
 	}), d) {
 		servers = append(servers, s.value)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -52,6 +51,8 @@ func (r *run) find(f *file) {
 		r.report.Findings = append(r.report.Findings, empty)
 	case isTemplate(f):
 		r.skip(f.src.At(0, 0), "a template", unrendered)
+	case standIn(f) != "":
+		r.skip(f.src.At(0, 0), "a file", standIn(f))
 	default:
 		r.documents = append(r.documents, r.documentsIn(whole)...)
 		r.checkListedFields(whole)
@@ -75,18 +76,6 @@ func (r *run) demanded(whole *document, f *format) []*document {
 	return []*document{d}
 }
 
-const unrendered = "it is not rendered yet; check the output of its tool instead"
-
-func isTemplate(f *file) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(f.path, ".yaml"), ".yml")
-	switch path.Ext(name) {
-	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb", ".sed", ".in":
-		return true
-	}
-	has := func(text string) bool { return bytes.Contains(f.src.Text(), []byte(text)) }
-	return strings.Contains("/"+f.path, "/templates/") && has("{{") && (has("{{-") || has(".Values") || has(".Release") || has("{{ include"))
-}
-
 // documentsIn returns the documents in a whole file, or in a value of a ConfigMap.
 func (r *run) documentsIn(whole *document) []*document {
 	if f := formatWhere(func(f *format) bool { return f.isText != nil && f.isText(whole) }); f != nil {
@@ -104,10 +93,12 @@ func (r *run) documentsIn(whole *document) []*document {
 	for _, p := range parts {
 		switch {
 		case p.err == nil:
-		case holdsPlaceholder(p.src.Text()) && p.documents != nil:
-			r.skip(p.src.Position(0), "a template", unrendered)
-			continue
-		case p.documents == nil && whole.file.path == "":
+		case p.documents != nil:
+			if p.documents[0].err = faultBesidePlaceholders(p.src, p.err); p.documents[0].err == nil {
+				r.skip(p.src.Position(0), "a template", unrendered)
+				continue
+			}
+		case whole.file.path == "":
 			r.skip(p.src.Position(0), "a document", "it is not well-formed YAML, and not of a format that clustercfg knows")
 		}
 		for _, d := range p.documents {
@@ -128,8 +119,14 @@ func (r *run) documentsHeldBy(configMap *document) []*document {
 		if value.Kind() != yamltree.KindString {
 			continue
 		}
-		if src, err := configMap.object.Key("data", key).Nested(); err == nil {
-			found = append(found, r.documentsIn(&document{file: configMap.file, src: src, holder: configMap, key: key})...)
+		at := configMap.object.Key("data", key)
+		src, err := at.Nested()
+		if err != nil {
+			continue
+		}
+		if held := r.documentsIn(&document{file: configMap.file, src: src, holder: configMap, key: key}); held != nil {
+			found = append(found, held...)
+			r.report.Findings = append(r.report.Findings, errtypes.FindingsOf(at.Unique())...) // The last use of a key hides the others.
 		}
 	}
 	return found
@@ -279,14 +276,4 @@ func firstLine(text []byte) string {
 func firstWord(text []byte) string {
 	word, _, _ := strings.Cut(firstLine(text), " ")
 	return word
-}
-
-func holdsPlaceholder(text []byte) bool {
-	for line := range lines(text) {
-		// A bare $WORD breaks no YAML, and is common in a Corefile.
-		if strings.HasPrefix(line, "%{") || strings.HasPrefix(line, "$") || placeholder.In(line) && strings.ContainsAny(strings.ReplaceAll(line, "{$", ""), "{%") {
-			return true
-		}
-	}
-	return false
 }

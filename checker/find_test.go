@@ -52,7 +52,7 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 		"README.md":             "Use this:\n\n---\n" + mistyped + "---\n",
 		"INSTALL":               "Write this file:\nand run it\n" + mistyped,
 		"setup":                 "#!/bin/sh\ncat <<EOF\n" + mistyped + "EOF\n",
-		"web.yaml":              service + "---\n" + deployment("nginx", "args: [coredns, kube-proxy]", ""),
+		"web.yaml":              service + "---\n" + deployment("nginx", "args: [coredns, kube-proxy]"),
 		"broken.yaml":           service + "  - kube-apiserver: [\n",
 		"skaffold.yaml":         "apiVersion: skaffold/v4\nkind: Config\nclusters: []\n",
 		"envoy.yaml":            "clusters:\n- name: a\n  connect_timeout: 1s\n",
@@ -62,6 +62,7 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 		"Caddyfile":             "example.test:80 {\n  # fallthrough\n  log\n}\n",
 		"named.conf":            "zone \"10.in-addr.arpa\" {\n  forward only;\n};\n",
 		"app.yaml":              configMap("app", "http.server", "listen 80;\n", "a.override", "x: y\n"),
+		"Corefile.dockerfile":   "FROM coredns:${TAG}\nCOPY Corefile /\n",
 		"main.tf.json":          `{"resource": {"aws_security_group": {}}}`,
 		"dump.sql":              "BEGIN;\nCOMMIT;\n",
 		"zones.xml":             "<zone name=\"a\"></zone>",
@@ -84,6 +85,8 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 		"kubeadm.yaml": cluster + "controlPlaneEndpoint: ${LB}:6443\napiServer:\n  certSANs: [\"{{ ds.meta_data.public_ipv4 }}\"]\nnetworking:\n  podSubnet: ${PODS}\n  dnsDomain: ${DOMAIN}\n",
 		"admin.conf":   kubeconfigFor("https://a.test", ""),
 		"Corefile":     sound,
+		"c/k3s.yaml":   configMap("coredns", "Corefile", strings.Replace(sound, "10.0.0.2", "%{UPSTREAM}%", 1)),
+		"c/admin.conf": strings.Replace(kubeconfigFor("https://a.test", ""), "name: a", "name: ${NAME}", 1),
 		"b/k.yaml":     cluster + "apiServer:\n  certSANs:\n  - ${NAME}\n",
 		"b/admin.conf": kubeconfigFor("https://a.test", ""),
 		"b/other.conf": kubeconfigFor("https://${HOST}:6443", ""),
@@ -91,6 +94,82 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 	}, checker.Options{})
 	assert.Empty(t, result.Findings)
 	assert.Contains(t, fmt.Sprint(result.Skipped), "placeholder")
+}
+
+func TestAFileThatOnlyStandsForItsContentIsNotChecked(t *testing.T) {
+	for name, text := range (files{
+		"a/apiserver.crt": "$ANSIBLE_VAULT;1.1;AES256\n3031\n",
+		"b/apiserver.crt": "{{ certificate }}\n",
+		"c/apiserver.crt": "version https://git-lfs.github.com/spec/v1\n",
+		"Corefile":        "{\n\t\"data\": \"ENC[AES256_GCM,data:x]\",\n\t\"sops\": {}\n}\n",
+	}) {
+		result := check(t, files{name: text}, checker.Options{})
+		assert.Empty(t, result.Findings, name)
+		assert.Len(t, result.Skipped, 1, name)
+	}
+}
+
+func TestAPlaceholderExcusesOnlyTheFaultsThatItCouldCause(t *testing.T) {
+	answer := strings.Replace(sound, "}", "template IN A {\n answer \"{{ .Name }} 60 IN A 10.0.0.1\"\n}\n}", 1)
+	for text, want := range map[string]string{
+		cluster + "clusterName: ${NAME}\napiServer:\n\tcertSANs: []\n":     "f:6 yaml/syntax",
+		cluster + "clusterName: {{ name }}\napiServer: a: b\n":             "f:5 yaml/syntax",
+		configMap("dns", "Corefile", answer) + "  x: y: z\n":               "f:13 yaml/syntax",
+		cluster + "clusterName: {{ a }}-{{ b | default('c: d') }}\n":       "",
+		cluster + "apiServer: {certSANs: [${A}, ${B:=${C}}]}\n":            "",
+		cluster + "apiServer:\n  certSANs: [${A}, ${B}]\n":                 "",
+		cluster + "apiServer: {{ toYaml .a | nindent 2 }}\n  certSANs: []": "",
+		cluster + "${MORE}\netcd: {}\n":                                    "",
+		cluster + "{% if a %}\netcd: {}\n{% endif %}\n":                    "",
+		cluster + "clusterName: {{ a\n| b }}\n":                            "",
+	} {
+		result := check(t, files{"f": text}, checker.Options{})
+		assert.Equal(t, want, summary(result.Findings), text)
+		assert.Equal(t, want == "", strings.Contains(fmt.Sprint(result.Skipped), "a template"), text)
+	}
+}
+
+func TestASlipDoesNotHideADocument(t *testing.T) {
+	for _, text := range []string{
+		strings.Replace(cluster, "apiVersion", "apiversion", 1),
+		strings.Replace(kubelet, "apiVersion", "apiVerison", 1),
+		strings.Replace(kubeconfigFor("https://a.test", ""), "Config", "config", 1),
+		configMap("dns", "Corefile", "forwrd\n", "Corefile", sound),
+	} {
+		assert.True(t, check(t, files{"f": text}, checker.Options{}).Failed(), text)
+	}
+}
+
+func TestALongStreamCostsNoMoreForEachDocument(t *testing.T) {
+	allocations := func(n int) float64 {
+		var stream strings.Builder
+		for i := range n {
+			stream.WriteString("---\n" + configMap(fmt.Sprint("dns", i), "Corefile", sound) + "---\n" + cluster)
+		}
+		return testing.AllocsPerRun(1, func() {
+			_, err := checker.Check(context.Background(), fsOf(files{"f": stream.String()}), checker.Options{})
+			require.NoError(t, err)
+		})
+	}
+	assert.Less(t, allocations(200)/allocations(50), 4.5)
+}
+
+func TestACredentialUnderAMistypedKeyIsNotShown(t *testing.T) {
+	mistypedToken := strings.Replace(kubeconfigFor("https://a.test", ""), "token", "tokn", 1)
+	quoted, err := json.Marshal(mistypedToken)
+	require.NoError(t, err)
+	for _, text := range []string{
+		mistypedToken, configMap("c", "kubeconfig", mistypedToken), `{"kind": "ConfigMap", "data": {"k": ` + string(quoted) + `}}`,
+		"apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\ncertificateKy: s3cret\n",
+	} {
+		result := check(t, files{"f": text}, checker.Options{})
+		var out strings.Builder
+		require.NoError(t, result.WriteText(&out, checker.TextOptions{Excerpts: true}))
+		require.NoError(t, result.WriteSARIF(&out))
+		require.NoError(t, json.NewEncoder(&out).Encode(result.Findings))
+		assert.Contains(t, out.String(), "unknown-field", text)
+		assert.NotContains(t, out.String(), "s3cret", text)
+	}
 }
 
 func TestOneMalformedDocumentHidesNoOther(t *testing.T) {

@@ -91,9 +91,9 @@ func configMap(name string, keysAndValues ...string) string {
 	return text
 }
 
-func deployment(image, container, volumes string) string {
+func deployment(image, container string) string {
 	return "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: dns}\nspec:\n  template:\n    spec:\n" +
-		"      volumes: [{name: config, configMap: {name: dns}}" + volumes + "]\n      containers:\n      - name: coredns\n        image: " + image + "\n" +
+		"      volumes: [{name: config, configMap: {name: dns}}]\n      containers:\n      - name: coredns\n        image: " + image + "\n" +
 		indent(container, 8)
 }
 

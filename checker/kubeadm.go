@@ -24,7 +24,7 @@ func kubeadmFormat() *format {
 }
 
 func isKubeadm(n *yamltree.Node) bool {
-	apiVersion, kind := n.Get("apiVersion").Text(), kubeadmcfg.Kind(n.Get("kind").Text())
+	apiVersion, kind := apiVersionOf(n), kubeadmcfg.Kind(n.Get("kind").Text())
 	// Other projects have kinds of these names too. Without an apiVersion it is a patch.
 	return strings.HasPrefix(apiVersion, "kubeadm.k8s.io") || strings.HasPrefix(apiVersion, "kubeadm") &&
 		slices.Contains([]kubeadmcfg.Kind{kubeadmcfg.ClusterConfiguration, kubeadmcfg.InitConfiguration, kubeadmcfg.JoinConfiguration}, kind)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
@@ -31,10 +32,10 @@ func isKubeconfig(n *yamltree.Node) bool {
 	if strings.Contains(n.Get("apiVersion").Text(), "/") { // Many tools call their own files Config.
 		return false
 	}
-	switch n.Get("kind").Text() {
-	case "Config":
+	switch kind := n.Get("kind").Text(); {
+	case kind == "Config":
 		return n.Get("clusters") != nil || n.Get("contexts") != nil || n.Get("users") != nil
-	case "":
+	case kind == "" || phrase.Closest(kind, []string{"Config"}) != "":
 		for _, item := range n.Get("clusters").Items() {
 			cluster := item.Get("cluster")
 			if cluster.Get("server") != nil || cluster.Get("certificate-authority-data") != nil {
@@ -48,9 +49,8 @@ func isKubeconfig(n *yamltree.Node) bool {
 func readKubeconfig(c *cluster, d *document) (func() errtypes.Report, error) {
 	f, err := kubeconfig.Read(d.src.Reader())
 	if err != nil {
-		return func() errtypes.Report {
-			return sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)})
-		}, nil
+		c.report.Add(sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)}))
+		return nil, nil
 	}
 	c.kubeconfigs = append(c.kubeconfigs, held[*kubeconfig.File]{f, d})
 	return func() errtypes.Report {
@@ -68,13 +68,19 @@ func sparingPlaceholders(d *document, report errtypes.Report) errtypes.Report {
 	if err != nil {
 		return report
 	}
+	namesOpen := false // An entry whose name is not filled in may be the one that another names.
+	for _, list := range []string{"clusters", "contexts", "users"} {
+		for _, entry := range stream.Document(0).Node().Get(list).Items() {
+			namesOpen = namesOpen || schema.Unfilled(entry.Get("name"))
+		}
+	}
 	report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool {
 		path, err := yamlpath.Parse(f.Field)
 		if err != nil {
 			return false
 		}
 		at, err := path.Existing(stream.Document(0))
-		if err != nil || !schema.Unfilled(at.Node()) {
+		if err != nil || !schema.Unfilled(at.Node()) && (!namesOpen || f.Rule != "kubeconfig/missing-entry") {
 			return false
 		}
 		report.Skipped = append(report.Skipped, schema.Skip(at))
@@ -110,10 +116,11 @@ func (c *cluster) filesNamedBy(d *document) func(string) ([]byte, error) {
 // comparableKubeconfigs returns those with which a client calls this cluster.
 func (c *cluster) comparableKubeconfigs(belongs func(*document) bool) []held[*kubeconfig.File] {
 	return where(c.kubeconfigs, func(k held[*kubeconfig.File]) bool {
+		if !belongs(k.document) {
+			return false
+		}
 		clusters := k.value.Clusters()
 		switch {
-		case !belongs(k.document):
-			return false
 		case k.file.format == Kubeconfig:
 			return true
 		case c.Context != "":

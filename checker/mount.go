@@ -79,12 +79,7 @@ func (c *cluster) filesAround(d *document, server dnsServer) corefile.ExpandOpti
 		if m.configMap == nameOf(d.holder.object) {
 			opts.Dir = m.dir
 		}
-		var maps []held[*document]
-		for _, other := range c.configMaps {
-			if nameOf(other.object) == m.configMap && sameNamespace(other, d.holder) {
-				maps = append(maps, held[*document]{other, other})
-			}
-		}
+		maps := where(c.configMaps[m.configMap], func(other held[*document]) bool { return sameNamespace(other.document, d.holder) })
 		if maps = near(maps, d); len(maps) == 1 && m.dir != "" {
 			files.add(m, maps[0].value)
 		}
@@ -141,11 +136,7 @@ func (p *podFS) Open(name string) (fs.File, error) {
 
 func (p *podFS) source(name string) (*source.Source, error) {
 	if at, ok := p.files[name]; ok {
-		for _, d := range p.documents {
-			if d.holder == at.configMap && d.key == at.key && isFragment(d) {
-				p.imported[d] = true
-			}
-		}
+		p.imported[at] = true
 		return at.configMap.object.Key("data", at.key).Nested()
 	}
 	if p.mounted(name) || p.Root == "" || !fs.ValidPath(name) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -15,7 +16,8 @@ func configMapFormat() *format {
 		marks:    []string{".override", ".server:", `.server"`},
 		isObject: isConfigMap,
 		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
-			c.configMaps = append(c.configMaps, d)
+			name := nameOf(d.object)
+			c.configMaps[name] = append(c.configMaps[name], held[*document]{d, d})
 			return nil, nil
 		},
 	}
@@ -24,6 +26,19 @@ func configMapFormat() *format {
 func isConfigMap(n *yamltree.Node) bool { return n.Get("kind").Text() == "ConfigMap" }
 
 func nameOf(object yamltree.Place) string { return object.Node().Get("metadata", "name").Text() }
+
+// apiVersionOf also takes a mistyped key, so that the document's own check gets to report it.
+func apiVersionOf(n *yamltree.Node) string {
+	if value := n.Get("apiVersion"); value != nil {
+		return value.Text()
+	}
+	for key, value := range n.Fields() {
+		if phrase.Closest(key, []string{"apiVersion"}) != "" {
+			return value.Text()
+		}
+	}
+	return ""
+}
 
 // sameNamespace reports whether two objects may end up in one namespace.
 func sameNamespace(a, b *document) bool {

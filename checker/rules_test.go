@@ -41,5 +41,5 @@ func TestTheRulesPageIsCurrent(t *testing.T) {
 	}
 	saved, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.True(t, page == string(saved), "docs/rules.md is out of date: run make generate")
+	assert.True(t, page == string(saved), "docs/rules.md is out of date: run make generate") //nolint:testifylint // A diff of the whole page would bury that advice.
 }

@@ -27,7 +27,7 @@ type suppression struct {
 const directive = "clustercfg:ignore"
 
 var directivePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[ \t])(#[ \t]*` + directive + `)(?:[ \t]+([^\s\\"]*)|$)`)
+	return regexp.MustCompile(`(?:^|[ \t])(#[ \t]*` + directive + `)(?:[ \t]+((?:,[ \t]+[a-z0-9]+/|[^\s\\"])*)|$)`)
 })
 
 // suppress returns the findings that stay, with a warning for each suppression
@@ -128,7 +128,8 @@ func commentsIn(src *source.Source) map[errtypes.Position][]*suppression {
 	}
 	found := map[errtypes.Position][]*suppression{}
 	var waiting []*suppression
-	for start, end := 0, 0; start < len(text); start = end + 1 {
+	var end int
+	for start := 0; start < len(text); start = end + 1 {
 		if end = start + bytes.IndexAny(text[start:], "\r\n"); end < start {
 			end = len(text)
 		}
@@ -136,7 +137,7 @@ func commentsIn(src *source.Source) map[errtypes.Position][]*suppression {
 		if m := directivePattern().FindSubmatchIndex(line); m != nil {
 			at := src.Position(start + m[2])
 			for _, rule := range strings.Split(strings.TrimRight(string(line[max(m[4], 0):max(m[5], 0)]), ":,"), ",") {
-				s := &suppression{rule: errtypes.Rule(rule), at: at, inSight: true, covers: func(errtypes.Position) bool { return false }}
+				s := &suppression{rule: errtypes.Rule(strings.TrimSpace(rule)), at: at, inSight: true, covers: func(errtypes.Position) bool { return false }}
 				found[at], waiting = append(found[at], s), append(waiting, s)
 			}
 		}

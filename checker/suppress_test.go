@@ -80,3 +80,17 @@ func TestConfig(t *testing.T) {
 		assert.ErrorContains(t, check(t, files{".clustercfg.yaml": text}, checker.Options{}).Findings.Err(), want)
 	}
 }
+
+func TestACommentMayNameSeveralRules(t *testing.T) {
+	for _, rules := range []string{"kubeadm/unknown-field,kubeadm/invalid-host", "kubeadm/unknown-field, kubeadm/invalid-host, as agreed"} {
+		result := check(t, files{"f": cluster + "apiServer: {novel: 1, certSANs: [a b]} # clustercfg:ignore " + rules + "\n"}, checker.Options{})
+		assert.Empty(t, result.Findings, rules)
+		assert.Len(t, result.Suppressed, 2, rules)
+	}
+}
+
+func TestAConfigTakesEachSpellingOfTrue(t *testing.T) {
+	for _, word := range []string{"true", "True", "yes"} {
+		assert.True(t, check(t, files{".clustercfg.yaml": "strict: " + word + "\n", "f": cluster}, checker.Options{}).Strict, word)
+	}
+}

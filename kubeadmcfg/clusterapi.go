@@ -149,7 +149,11 @@ func (c *checker) clusterAPI(objects []capiObject, asked, agreed release.Minor) 
 		}
 		c.target = cmp.Or(asked, own)
 		docs := slices.DeleteFunc(o.documents(), func(d document) bool { return d.Node().Kind() == yamltree.KindNull })
+		first := len(c.Findings)
 		c.embedded(docs, capiKey)
+		if o.kind == "KubeadmControlPlane" && o.version().Node() == nil {
+			c.sparePatch(first, o.Place)
+		}
 		for _, d := range docs {
 			for _, key := range []string{"networking", "kubernetesVersion", "clusterName"} {
 				if at := d.Key(key); d.apiVersion == v1beta4 && d.kind == ClusterConfiguration && at.Node() != nil {
@@ -160,6 +164,15 @@ func (c *checker) clusterAPI(objects []capiObject, asked, agreed release.Minor) 
 			}
 		}
 	}
+}
+
+// sparePatch is for a control plane without a version, which can only be a patch.
+// Of the findings from first on, it drops those about what the base may supply.
+func (c *checker) sparePatch(first int, at yamltree.Place) {
+	c.Findings = append(c.Findings[:first], slices.DeleteFunc(c.Findings[first:], func(f errtypes.Finding) bool {
+		return f.Rule == "components/missing-flag" || f.Rule == ruleUnmountedPath
+	})...)
+	c.skip(at, "the flags and volumes that other flags need", "a control plane without a version is a patch; check the output of kustomize instead")
 }
 
 // capiKey judges a key that kubeadm does not read. Cluster API has fields of its

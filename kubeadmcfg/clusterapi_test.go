@@ -33,6 +33,12 @@ func linesAndRules(t *testing.T, text string, opts kubeadmcfg.CheckOptions) stri
 	return strings.Join(found, "; ")
 }
 
+func TestAControlPlaneWithoutAVersionIsAPatch(t *testing.T) {
+	whole := controlPlaneObject("v1beta1", "v1.33.4", "clusterConfiguration: {apiServer: {extraArgs: {oidc-client-id: a}}}")
+	assert.Equal(t, "8 error components/missing-flag", linesAndRules(t, whole, kubeadmcfg.CheckOptions{}))
+	assert.Empty(t, linesAndRules(t, strings.Replace(whole, "version: v1.33.4", "", 1), kubeadmcfg.CheckOptions{}))
+}
+
 func TestCheckOfClusterAPI(t *testing.T) {
 	const mapped, listed = "clusterConfiguration: {apiServer: {extraArgs: {cloud-provider: external}}}", "clusterConfiguration: {apiServer: {extraArgs: [{name: cloud-provider, value: external}]}}"
 	machines := func(version string) string {

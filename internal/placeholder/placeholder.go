@@ -9,12 +9,12 @@ const Why = "it holds a placeholder that is filled in later"
 
 // In reports whether text holds a placeholder: the ${VAR} or $VAR of envsubst,
 // clusterctl and Terraform, the $(VAR) of a pod, the {{ }} or {% %} of
-// cloud-init, Helm and Ansible, or the <%= %> of ERB.
+// cloud-init, Helm and Ansible, the %{VAR}% of k3s, or the <%= %> of ERB.
 func In(text string) bool {
 	if !strings.ContainsAny(text, "${<") {
 		return false
 	}
-	for _, marks := range [][2]string{{"${", "}"}, {"$(", ")"}, {"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}} {
+	for _, marks := range [][2]string{{"${", "}"}, {"$(", ")"}, {"%{", "}%"}, {"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}} {
 		if _, rest, ok := strings.Cut(text, marks[0]); ok && strings.Contains(rest, marks[1]) {
 			return true
 		}
