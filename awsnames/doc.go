@@ -1,10 +1,11 @@
 // Package awsnames validates the names of AWS resources, and makes names that
 // are valid, stable and unlikely to collide.
 //
-// Cutting a name to fit is how two clusters come to share a load balancer.
-// [Generate] leaves a good name alone, and adds a hash of the whole input to any
-// name that it has to cut or clean. [Validate] judges one name by AWS's
-// documented rule, and [Check] finds the collisions in a set.
+// Two names that are simply cut to fit can become equal, and two clusters then
+// share a load balancer. [Generate] leaves a valid name alone, and adds a hash
+// of the whole input to any name that it has to cut or clean. [Validate] checks
+// one name against AWS's documented rule, and [Check] finds the collisions in a
+// set.
 //
 // The name that Generate returns for an input never changes between releases,
 // because a new name replaces the resource. docs/awsnames.md gives the

@@ -29,9 +29,9 @@ type GenerateOptions struct {
 	// MaxLength lowers the kind's limit, to leave room for text that something
 	// else adds. Zero, or more than the kind allows, means the kind's limit.
 	MaxLength int
-	// AlwaysHash adds the hash to a name that would do without. It tells apart
-	// inputs that differ only in case or in where the suffix begins, and a base
-	// that spells out another's hash.
+	// AlwaysHash adds the hash even if the name is valid without it. That keeps
+	// apart inputs that differ only in case or in where the suffix begins, and a
+	// base that equals another input's stem and hash.
 	AlwaysHash bool
 }
 
@@ -43,9 +43,9 @@ type GenerateOptions struct {
 // much of base as fits, cleaned, and HASH is 50 bits of the SHA-256 of the
 // untouched base and suffix.
 //
-// A KMS alias gets its "alias/", and a queue keeps its ".fifo" last. It is an
-// error if base is empty, if the kind does not allow the suffix, or if the limit
-// leaves no room for the hash.
+// The name of a KMS alias starts with "alias/", and that of a FIFO queue keeps
+// ".fifo" at its end. It is an error if base is empty, if the kind does not
+// allow the suffix, or if the limit leaves no room for the hash.
 func Generate(kind Kind, base string, options GenerateOptions) (string, error) {
 	s, err := lookUp(kind)
 	if err != nil {

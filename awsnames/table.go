@@ -164,7 +164,7 @@ func endsInSpace(name string) string {
 
 func endsLikeSecretARN(name string) string {
 	if i := len(name) - len("-AbCdEf"); i >= 0 && name[i] == '-' {
-		return "ends with a hyphen and six characters, which a search by partial ARN takes for the ARN's own ending"
+		return "ends with a hyphen and six characters, which a look-up by partial ARN mistakes for the suffix that AWS adds"
 	}
 	return ""
 }

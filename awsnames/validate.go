@@ -39,11 +39,11 @@ func CheckRules() []errtypes.RuleInfo {
 // Check reports on names that are meant for different resources of one kind.
 // Findings are in the order of the names, with fields such as "names[2]".
 //
-// An invalid name is an error, and so is a [ReasonCollision] with an earlier
-// name: an equal one or, for kinds that ignore case, one that differs only in
-// case. Where AWS does not say whether case counts, or its services differ, that
-// is a warning. So is a valid name that some source or tool refuses:
-// [ReasonNotPortable].
+// An invalid name is an error. So is a name that equals an earlier one or, for
+// kinds that ignore case, differs from it only in case ([ReasonCollision]). A
+// difference only in case is a warning where AWS does not say whether case
+// matters, or its services disagree. A valid name that another AWS document or
+// a tool refuses is also a warning ([ReasonNotPortable]).
 func Check(kind Kind, names []string) errtypes.Findings {
 	s, err := lookUp(kind)
 	if err != nil {
@@ -83,7 +83,7 @@ func (s *spec) check(kind Kind, name string) *errtypes.Finding {
 	if f := s.strictest.judge(name); f.problem != none {
 		finding := s.strictest.explain(kind, name, f)
 		finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonNotPortable, ruleNotPortable
-		finding.Hint = "the documented rule allows this, but not every source or tool does"
+		finding.Hint = "the documented rule allows this, but some AWS guides or tools do not"
 		return finding
 	}
 	return nil

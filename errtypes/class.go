@@ -4,7 +4,7 @@ package errtypes
 type Class uint8
 
 const (
-	// Unknown is the class of an error that nobody marked. Retry; do not exit.
+	// Unknown is the class of an unmarked error. Retry; do not exit.
 	Unknown Class = iota
 	// Rejected means that nothing was applied and that the same input will fail
 	// again. Keep the last good state, report, and wait for a change.
@@ -45,10 +45,11 @@ type marked struct {
 
 func (m *marked) Unwrap() error { return m.error }
 
-// ClassOf returns the class of err. Along a chain of wraps the outermost mark
-// wins, and a [Finding] counts as marked Rejected. A join takes the gravest of
-// its branches, in the order Fatal, Transient, Unknown, Rejected, so it is
-// Rejected only if every branch is. The class of nil is Unknown.
+// ClassOf returns the class of err. If several errors in a chain of wraps are
+// marked, the outermost mark wins. A [Finding] counts as marked Rejected.
+// Joined errors have the first of these classes that any of them has: Fatal,
+// Transient, Unknown, Rejected. So they are Rejected only if all of them are.
+// The class of nil is Unknown.
 func ClassOf(err error) Class {
 	switch err := err.(type) { //nolint:errorlint // errors.As would take a join's first branch for the whole.
 	case *marked:

@@ -10,7 +10,7 @@
 //
 // What should the caller do? [ClassOf] says whether the input was [Rejected],
 // whether the failure is [Transient], or whether the caller itself marked it
-// [Fatal]. The library never says Fatal.
+// [Fatal]. The library never marks an error Fatal.
 //
 // Reasons and rules are part of the API. Messages and hints are for people and may be
 // reworded. Neither ever shows a token, password or key.

@@ -50,7 +50,7 @@ func (p Position) String() string {
 // of class [Rejected].
 type Finding struct {
 	Severity Severity
-	// Reason is the class of the fault, for programs to branch on.
+	// Reason is the kind of fault, for programs to branch on.
 	Reason Reason
 	// Rule names the check that found the fault. It is empty when an edit or an
 	// argument is refused for a cause that no check reports.
@@ -65,10 +65,10 @@ type Finding struct {
 	Related []Position
 	// Message says what is wrong.
 	Message string
-	// Hint says how to put it right.
+	// Hint says how to fix it.
 	Hint string
-	// Fixes holds edits that put it right. Each is enough alone. A check offers
-	// a fix only when the fix cannot be wrong.
+	// Fixes holds alternative edits, any one of which removes the finding. A check
+	// offers a fix only when the fix cannot be wrong.
 	Fixes []Fix
 	// Cause is the underlying error, if any. It is never printed, because
 	// other libraries' errors may quote credentials.

@@ -33,8 +33,8 @@ func (fs Findings) Sort() {
 	})
 }
 
-// InFile returns a copy in which every position that names no file names this
-// one.
+// InFile returns a copy in which every position without a file has the given
+// file name.
 func (fs Findings) InFile(name string) Findings {
 	out := slices.Clone(fs)
 	for i := range out {

@@ -42,7 +42,7 @@ const (
 	NotFound     Reason = "NotFound"     // the target does not exist
 	Ambiguous    Reason = "Ambiguous"    // more than one target matches
 	Conflict     Reason = "Conflict"     // something different is already there
-	SharedAnchor Reason = "SharedAnchor" // a YAML anchor would carry the edit to other fields
+	SharedAnchor Reason = "SharedAnchor" // the edit would also change other fields, through a YAML anchor
 	Unsupported  Reason = "Unsupported"  // the format or layout cannot express what was asked
 	Unverified   Reason = "Unverified"   // the result did not read back as intended, and was discarded
 	Locked       Reason = "Locked"       // another writer holds the file's lock

@@ -1,7 +1,7 @@
 package errtypes
 
-// A Report is the whole outcome of a check. A part of the input that is in
-// neither list was checked and is sound.
+// A Report is the outcome of a check: what is wrong, and what could not be
+// checked. Any other part of the input passed the check's rules.
 type Report struct {
 	Findings Findings `json:"findings"`
 	Skipped  []Skip   `json:"skipped"`

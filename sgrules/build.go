@@ -48,9 +48,10 @@ type BuildOptions struct {
 	// exist yet. The default is the role's own name. Roles may share a group.
 	Groups map[Role]string
 	Self   SelfRules
-	// Egress limits where nodes may connect to, besides the required flows.
-	// With nil, each group gets the rule that AWS gives a new group, which lets
-	// everything out; it is spelled out because Terraform removes it.
+	// Egress lists the destinations that nodes may connect to, besides those of the
+	// required flows. If it is nil, each group gets AWS's default rule, which
+	// allows all outgoing traffic. That rule is written out because Terraform would
+	// otherwise remove it.
 	Egress []netip.Prefix
 	// Recommended also admits what most workloads need with the VPC CNI: TCP and
 	// UDP between pods on different nodes and, on EKS, the ports of common add-ons
@@ -92,7 +93,7 @@ func Build(c Cluster, opts BuildOptions) (Groups, error) {
 			return nil, err
 		}
 		if g.Name != "" && slices.ContainsFunc(groups[:i], func(other Group) bool { return strings.EqualFold(other.Name, g.Name) }) {
-			return nil, refuse(errtypes.Duplicate, "groups", "spell a shared group one way", "%s differs from another group's name only in case, which AWS ignores", phrase.Quote(g.Name))
+			return nil, refuse(errtypes.Duplicate, "groups", "use the same spelling for roles that share a group", "%s differs from another group's name only in case, which AWS ignores", phrase.Quote(g.Name))
 		}
 	}
 	groups[0].Warnings = hostbits.Check("egress", opts.Egress...)
@@ -101,7 +102,7 @@ func Build(c Cluster, opts BuildOptions) (Groups, error) {
 
 func (c Cluster) flowsWith(self SelfRules) ([]Flow, error) {
 	if self > SelfAll {
-		return nil, refuse(errtypes.InvalidValue, "self", "", "%d is none of the SelfRules", self)
+		return nil, refuse(errtypes.InvalidValue, "self", "", "%d is not SelfNone, SelfTCPUDPICMP or SelfAll", self)
 	}
 	c.Extra = slices.Concat(c.Extra, self.flows())
 	return c.Flows()

@@ -27,9 +27,10 @@ type Report struct {
 	// Skipped holds the flows that could not be judged, because one of their
 	// roles has no addresses.
 	Skipped []Flow
-	// Findings holds an error for each layer that blocks a flow, a warning for
-	// each that may, and what [Cluster.Check] and [Group.Check] found. A blocked
-	// flow that not every cluster needs is a warning with [ReasonOptionalBlocked].
+	// Findings holds an error for each layer that blocks a flow, a warning for each
+	// layer that may block one, and the findings of [Cluster.Check] and
+	// [Group.Check]. A blocked flow that not every cluster needs is a warning with
+	// [ReasonOptionalBlocked].
 	Findings errtypes.Findings
 }
 
@@ -39,7 +40,8 @@ type FlowResult struct {
 	Result Result
 }
 
-// Check reports everything that [Evaluate] finds, its error included.
+// Check returns the findings of [Evaluate]. If Evaluate fails, Check returns
+// its error as findings.
 func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) errtypes.Findings {
 	report, err := Evaluate(c, roles, opts)
 	if err != nil {
@@ -48,10 +50,11 @@ func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) errtypes.Findi
 	return report.Findings
 }
 
-// Evaluate judges each of the cluster's flows with [Reach]. roles must give the
-// groups or the firewall of each role of node; if one has groups, each needs
-// groups or addresses. It may give groups to other roles, such as
-// [LoadBalancer]. Addresses that it leaves out come from c.
+// Evaluate judges each of the cluster's flows with [Reach]. Every node role
+// needs an entry in roles, with security groups, a firewall or both. If any
+// node role has groups, each of the others needs groups or addresses. Other
+// roles, such as [LoadBalancer], may have groups too. A role without addresses
+// takes them from c.
 //
 // A blocked flow is a finding, not an error.
 func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, error) {
@@ -100,7 +103,7 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 		case c.isNode(role) && !slices.Contains(nodes, role):
 			return unknownRole("roles", role, nodes)
 		case !c.isNode(role) && len(roles[role].Firewall) > 0 && !slices.ContainsFunc(flows, func(f Flow) bool { return f.To == role && !f.isForwarded() }):
-			return refuse(errtypes.InvalidValue, "firewall", "give the firewall to a role of node", "no flow goes to the role %s, so its firewall would not be checked", role)
+			return refuse(errtypes.InvalidValue, "firewall", "give the firewall to a node role, such as worker", "no flow goes to the role %s, so its firewall would not be checked", role)
 		}
 	}
 	hasGroups := slices.ContainsFunc(nodes, func(r Role) bool { return len(roles[r].Groups) > 0 })
@@ -109,7 +112,7 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 		case len(e.Groups) == 0 && len(e.Firewall) == 0:
 			return refuse(errtypes.Required, "roles", "", "the role %s has neither a security group nor a firewall", role)
 		case hasGroups && e.anybody():
-			return refuse(errtypes.Required, "roles", "", "the role %s has no security group, and other nodes have", role)
+			return refuse(errtypes.Required, "roles", "", "the role %s has no security group, although other node roles have one", role)
 		}
 	}
 	return nil
@@ -237,9 +240,10 @@ func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
 	return fs
 }
 
-// LostSince returns the flows that fare worse in r than in an earlier report of
-// the same cluster: those that were allowed and no longer are, and those that
-// are now blocked for some traffic that was not blocked before.
+// LostSince returns the flows whose verdict is worse in r than in an earlier
+// report of the same cluster: those that went from allowed to blocked or
+// unknown, and those for which r blocks traffic that the earlier report did
+// not.
 func (r Report) LostSince(before Report) []FlowResult {
 	earlier := make(map[Flow]Result, len(before.Flows))
 	for _, f := range before.Flows {

@@ -14,12 +14,12 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
-// A Cluster says what a cluster is and who talks to it. [Build], [BuildHost]
+// A Cluster describes a cluster and who connects to it. [Build], [BuildHost]
 // and [Check] all work from its [Cluster.Flows].
 //
 // No list of addresses defaults to the whole internet. A nil list leaves its
-// role's flows out. A list that is empty but not nil is refused, because it is
-// usually what is left of a look-up that failed.
+// role's flows out. A list that is empty but not nil is refused, because it
+// usually comes from a failed look-up.
 type Cluster struct {
 	Distro Distro
 	// CNI defaults to the plugin that the distribution ships. kubeadm has none.
@@ -32,11 +32,12 @@ type Cluster struct {
 	// NodePorts defaults to 30000-32767, or 32768-35535 on MKE.
 	NodePorts PortRange
 
-	// VPC is where the nodes are, and where health checks come from.
+	// VPC holds the CIDRs of the nodes and of load balancers' health checks.
 	VPC []netip.Prefix
-	// Admins may use the API.
+	// Admins holds the CIDRs that may use the Kubernetes API.
 	Admins []netip.Prefix
-	// Clients may use NodePort Services. Nil means the same as Admins.
+	// Clients holds the CIDRs that may use NodePort Services. Nil means the same as
+	// Admins.
 	Clients []netip.Prefix
 	// Pods is the pod network. Only host firewalls see its addresses.
 	Pods []netip.Prefix
@@ -94,9 +95,9 @@ func (c Cluster) NodePortFlag() (string, error) {
 	return name + "=" + c.withDefaults().NodePorts.String(), nil
 }
 
-// Flows returns the connections that the cluster needs, with [AnyNode] spelled
-// out. It leaves out those of roles that have no addresses, which
-// [Report.Skipped] lists.
+// Flows returns the connections that the cluster needs, with [AnyNode] replaced
+// by each role that it stands for. It leaves out the flows of roles that have
+// no addresses; [Report.Skipped] lists those.
 func (c Cluster) Flows() ([]Flow, error) {
 	c = c.withDefaults()
 	if err := c.faults().Err(); err != nil {
@@ -172,8 +173,8 @@ func wrongFamily(t Traffic, p netip.Prefix) bool {
 	return t.Protocol() == ICMP && p.Addr().Is6() || t.Protocol() == ICMPv6 && p.Addr().Is4()
 }
 
-// Check reports what is wrong with the description, and warns of trouble that
-// no rule can cure.
+// Check reports invalid fields of c, and warns of problems that no security
+// group rule can fix.
 func (c Cluster) Check() errtypes.Findings {
 	c = c.withDefaults()
 	if fs := c.faults(); len(fs) > 0 {
@@ -186,7 +187,7 @@ func (c Cluster) Check() errtypes.Findings {
 	}
 	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
 		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, "clients", "give client or admin CIDRs",
-			"there are no clients, so the NodePort range %s is left out", c.NodePorts))
+			"no client CIDRs were given, so the NodePort range %s is left out", c.NodePorts))
 	}
 	for i, f := range c.Extra {
 		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
@@ -198,7 +199,7 @@ func (c Cluster) Check() errtypes.Findings {
 	switch {
 	case c.NLB == nil:
 	case c.NLB.Internal && c.NLB.preservesClientIP():
-		fs = append(fs, warn(ruleid.Hairpin, ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call themselves",
+		fs = append(fs, warn(ruleid.Hairpin, ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call their own API server",
 			"hairpin: a control-plane node times out when the internal NLB sends its connection back to itself, and no rule fixes this"))
 	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
 		fs = append(fs, warn(ruleid.PublicAddress, ReasonPublicAddress, "nlb", "give the nodes' public addresses",
@@ -220,7 +221,7 @@ func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
 	}
 	for _, role := range slices.Compact([]string{string(f.From), string(f.To)}) {
 		if meant := phrase.Closest(role, known); meant != "" && !slices.Contains(known, role) {
-			fs = append(fs, warn(ruleid.MistypedRole, errtypes.NotFound, field, "did you mean "+meant+"?", "%s is taken to be a further kind of node", phrase.Quote(role)))
+			fs = append(fs, warn(ruleid.MistypedRole, errtypes.NotFound, field, "did you mean "+meant+"?", "%s is not a known role, so it is treated as a new node role", phrase.Quote(role)))
 		}
 	}
 	return fs

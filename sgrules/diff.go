@@ -38,8 +38,8 @@ func (s Step) String() string { return s.Action.String() + " " + s.Entry.Rule.St
 // revocations. A rule that is in both, however it was spelled or grouped, is
 // never revoked.
 //
-// A step is left out if one of the other group's Unknown rules could make it
-// needless.
+// A step is left out if an [UnknownRule] of the other group could be the same
+// rule, which would make the step unnecessary.
 func DiffRules(have, want Group) []Step {
 	have, want = comparablePair(have, want)
 	mayHave, mayWant := possibilitiesOf(have), possibilitiesOf(want)

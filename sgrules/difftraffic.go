@@ -31,8 +31,8 @@ type TrafficDiff struct{ Lost, Gained []Change }
 type DiffTrafficOptions struct {
 	// PrefixLists holds what is known about prefix lists, by ID.
 	PrefixLists map[string]PrefixList
-	// VPC is where the members of groups are, so that a rule for all of it
-	// covers a group reference. The default is all of IPv4.
+	// VPC holds the CIDRs that contain the members of all groups. A rule that
+	// admits all of them also covers a group reference. The default is all of IPv4.
 	VPC []netip.Prefix
 }
 

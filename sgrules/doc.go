@@ -3,16 +3,17 @@
 //
 // A [Cluster] gives a list of required [Flow] values, each with its reason.
 // [Build] and [BuildHost] turn that list into rules, and [Check] and [Evaluate]
-// hold existing rules against the same list, so the two cannot drift apart.
-// [Reach] answers for any one connection. [DiffRules] gives the API calls
-// between two versions of a group, and [DiffTraffic] their effect.
+// compare existing rules with the same list. [Reach] judges a single
+// connection. [DiffRules] gives the API calls that turn one version of a group
+// into another, and [DiffTraffic] their effect on traffic.
 //
-// A verdict of [Allowed] is a proof from the rules: for every port and source
-// it names rules that admit it. What the input leaves open makes the verdict
-// [Unknown], never Allowed. Routes, network ACLs and network policies are not
+// A verdict of [Allowed] names, for every port and source, the rules that admit
+// it. If the answer depends on something that the input does not say, the
+// verdict is [Unknown]. Routes, network ACLs and network policies are not
 // considered.
 //
-// Each outside format has a subpackage: awsjson and terraform for security
-// groups, with sgjson to read either, and nftables, firewalld and ufw for host
-// firewalls, with hostfw to read any. Nothing here calls AWS, and nothing was tested against real AWS.
+// Each file format has a subpackage. For security groups these are awsjson and
+// terraform, and sgjson reads either. For host firewalls, nftables, firewalld
+// and ufw write rules, and hostfw reads them. Nothing here calls AWS, and
+// nothing was tested against real AWS.
 package sgrules

@@ -8,8 +8,8 @@ import (
 )
 
 // A Firewall is a host's own packet filter. An incoming packet must pass every
-// chain, so a Firewall without chains admits everything. A chain admits the
-// packets that do not come its way.
+// chain, so a Firewall without chains admits everything. A packet that never
+// reaches a chain counts as admitted by it.
 type Firewall []Chain
 
 // A Chain is one filter of a host firewall, reduced to what it admits and what
@@ -18,20 +18,21 @@ type Firewall []Chain
 type Chain struct {
 	Name     string
 	Position errtypes.Position
-	// Rules are ingress rules with CIDR peers. What none of them admits is
+	// Rules are ingress rules with CIDR peers. Traffic that none of them admits is
 	// dropped.
 	Rules []Entry
-	// Unknown holds what the chain may or may not admit.
+	// Unknown holds the traffic that the chain may or may not admit.
 	Unknown []UnknownRule
-	// Drops holds what the chain drops whatever Rules and Unknown say.
+	// Drops holds the traffic that the chain drops, even if Rules or Unknown match
+	// it.
 	Drops []Entry
-	// Paths holds what takes this chain's place on other paths than [ToNode].
-	// Where it has no entry, the chain itself filters what is sent to the node,
-	// and nothing filters [PodToPod].
+	// Paths holds the chain to use instead of this one on a path other than
+	// [ToNode]. A path without an entry uses this chain, except for [PodToPod],
+	// which is then not filtered.
 	Paths map[Path]Firewall
 }
 
-// A Path is a way that a connection takes through a host.
+// A Path is the route that a connection takes through a host's firewall.
 type Path uint8
 
 const (
@@ -48,8 +49,8 @@ const (
 	PodToPod
 )
 
-// On returns the firewall that connections on a path meet, for use with [Reach].
-// [Evaluate] chooses the path of each flow itself.
+// On returns the firewall as it applies to connections on a path, for use with
+// [Reach]. [Evaluate] chooses the path of each flow itself.
 func (f Firewall) On(path Path) Firewall {
 	var out Firewall
 	for _, c := range f {

@@ -6,12 +6,12 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// A Role names the machines at one end of a [Flow]. Besides the constants, a
-// role is a key of [Cluster.Networks], or else a further kind of node, such as
-// "bastion", which gets a group of its own.
+// A Role names the machines at one end of a [Flow]. It is one of the constants
+// below, or a key of [Cluster.Networks]. Any other name, such as "bastion", is
+// a new node role, which gets a security group of its own.
 type Role string
 
-// Roles of nodes, which security groups identify.
+// Node roles. Rules refer to them by security group.
 const (
 	ControlPlane Role = "control-plane"
 	Worker       Role = "worker"
@@ -19,7 +19,7 @@ const (
 	AnyNode Role = "node"
 )
 
-// Roles that addresses identify.
+// Roles that rules refer to by CIDR.
 const (
 	Admin        Role = "admin"         // Cluster.Admins
 	Client       Role = "client"        // Cluster.Clients
@@ -29,12 +29,12 @@ const (
 
 // A Flow is a connection that a cluster needs to open.
 type Flow struct {
-	// Name is short, such as "etcd". The flows of one purpose share it.
+	// Name is short, such as "etcd". Flows with the same purpose share a name.
 	Name     string
 	From, To Role
 	Traffic  Traffic
 	// Reason says what needs the flow. It becomes the rule's description, so it
-	// must be one that AWS takes.
+	// must be valid as one in AWS.
 	Reason string
 	// Public says that the connection goes to a public address, and so comes
 	// from [Cluster.PublicAddresses].

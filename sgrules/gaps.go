@@ -82,7 +82,7 @@ func (f *filter) describe(verdict Verdict, boxes []region.Box, notes []note) []G
 		case verdict == Unknown && exact:
 			gap.Why = "some rules are not fully known"
 		case verdict == Unknown:
-			gap.Why = "it is admitted for some addresses only, and the machines' addresses are not known"
+			gap.Why = "the rules admit it for some addresses only, and the machines' addresses are not known"
 		}
 		gaps = append(gaps, gap)
 	}

@@ -24,9 +24,10 @@ type Group struct {
 	Position errtypes.Position
 
 	Rules []Entry
-	// Unknown holds the rules that the source leaves open.
+	// Unknown holds the rules that the input does not fully specify.
 	Unknown []UnknownRule
-	// Warnings holds what a reader noticed. [Group.Check] reports them.
+	// Warnings holds the warnings from reading the group. [Group.Check] reports
+	// them.
 	Warnings errtypes.Findings
 }
 
@@ -41,8 +42,8 @@ func (g Group) label() string {
 	return g.Name + " (" + g.Address + ")"
 }
 
-// Set adds a rule, or changes the description of one that is there. It refuses
-// what [Entry.Validate] refuses.
+// Set adds a rule or, if the group already has it, changes its description. It
+// fails if [Entry.Validate] does.
 func (g *Group) Set(r Rule, description string) error {
 	if g == nil {
 		return refuse(errtypes.Required, "", "", "the group is nil")
@@ -67,7 +68,7 @@ func (g *Group) own(r Rule) Rule {
 	return r
 }
 
-// Normalized returns a copy whose rules are sorted, are each there once, and
+// Normalized returns a copy whose rules are sorted, have no duplicates, and
 // refer to the group itself by [SelfPeer]. Of equal rules the first is kept.
 // Readers and [Build] return normalised groups.
 func (g Group) Normalized() Group {
@@ -147,10 +148,10 @@ func (gs Groups) candidates() string {
 	return cmp.Or(list(names), "none")
 }
 
-// Aligned returns a copy in which each group takes the ID of its counterpart in
-// other, as do the rules that refer to it. Counterparts have the same ID or,
-// failing that, the same Terraform address or name. It lets a plan, or what
-// [Build] made, be compared with groups that exist.
+// Aligned returns a copy in which each group takes the ID of the matching group
+// in other, and references to it are updated. Two groups match if they have the
+// same ID or, failing that, the same Terraform address or name. Use it to
+// compare a plan, or the result of [Build], with existing groups.
 func (gs Groups) Aligned(other Groups) Groups {
 	ids := map[string]string{}
 	paired := map[string]bool{}

@@ -53,9 +53,9 @@ func (g Group) usage(d Direction, lists map[string]PrefixList) usage {
 	return u
 }
 
-// Check warns of what the group's reader noticed, of administrative ports that
-// are open to the world, of ICMP rules for the wrong address family, and of the
-// quota.
+// Check returns the group's Warnings. It also warns of administrative ports
+// that are open to the whole internet, of ICMP rules for the wrong address
+// family, and of more rules than the quota allows.
 func (g Group) Check(opts CheckOptions) errtypes.Findings {
 	fs := g.check(opts, Kubeadm.defaults().apiPort)
 	fs.Sort()

@@ -119,13 +119,13 @@ type PrefixList struct {
 	// CIDRs are its entries. Nil means that they are not known, which makes
 	// verdicts that depend on them unknown.
 	CIDRs []netip.Prefix
-	// MaxEntries is what a rule with the list counts against the quota: the
-	// maximum size of a customer's list, or the weight of one of AWS's. Zero
-	// means that it is not known.
+	// MaxEntries is the number of rules that a reference to the list counts as in
+	// the quota: the maximum size of a customer-managed list, or the weight of an
+	// AWS-managed one. Zero means that it is not known.
 	MaxEntries int
 	// IPv6 says that it counts against the IPv6 quota.
 	IPv6 bool
 }
 
-// MarshalText returns what String does, so that results read well as JSON.
+// MarshalText returns the same text as [Peer.String].
 func (p Peer) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

@@ -10,18 +10,18 @@ import (
 
 // An Endpoint is the machines at one end of a connection.
 //
-// The zero Endpoint is anybody: a machine whose IPv4 address and groups are not
-// known. Traffic from it is blocked only where no rule admits it from anywhere.
+// The zero Endpoint is a machine whose IPv4 address and groups are not known.
+// Traffic from it is blocked only if no rule admits that traffic from any
+// source.
 type Endpoint struct {
 	// Groups are all the security groups that the machines have. With none,
 	// no group filters their traffic.
 	Groups Groups
 	// Addresses are the machines' addresses. Every one must be admitted.
 	Addresses []netip.Prefix
-	// Within stands in for Addresses when all that is known is a range that the
-	// machines are somewhere in, such as the VPC. A rule for only part of it
-	// makes the verdict unknown. The default is all of IPv4, or for ICMPv6 of
-	// IPv6.
+	// Within is a range that contains the machines, such as the VPC. Use it when
+	// their Addresses are not known. A rule for only part of the range makes the
+	// verdict unknown. The default is all of IPv4, or all of IPv6 for ICMPv6.
 	Within []netip.Prefix
 	// Firewall is the machines' own filter for incoming packets.
 	Firewall Firewall
@@ -42,10 +42,11 @@ type ReachOptions struct {
 	Public bool
 }
 
-// Reach says whether from can open a connection to to. The traffic must pass
-// the egress rules of from's groups, the ingress rules of to's groups, and to's
-// firewall on the path [ToNode]; [Firewall.On] chooses another. Replies are not
-// judged: groups are stateful.
+// Reach reports whether the endpoint from can open a connection to the endpoint
+// to. The traffic must pass the egress rules of the sender's groups, the
+// ingress rules of the receiver's groups, and the receiver's firewall on the
+// path [ToNode]; [Firewall.On] chooses another path. Replies are not judged,
+// because security groups are stateful.
 func Reach(from, to Endpoint, traffic Traffic, opts ReachOptions) (Result, error) {
 	if traffic == (Traffic{}) {
 		return Result{}, refuse(errtypes.Required, "traffic", "", "there is no traffic to judge")
@@ -56,7 +57,7 @@ func Reach(from, to Endpoint, traffic Traffic, opts ReachOptions) (Result, error
 		}
 	}
 	if from.hasGroup("") || to.hasGroup("") {
-		return Result{}, refuse(errtypes.Required, "groups", "any word will do for a group that does not exist yet", "a group has no ID, so references to it cannot be judged")
+		return Result{}, refuse(errtypes.Required, "groups", "for a group that does not exist yet, use any unique text as its ID", "a group has no ID, so references to it cannot be judged")
 	}
 	var filters []*filter
 	if len(from.Groups) > 0 {
@@ -211,7 +212,7 @@ func (f *filter) cover(r Rule, own string) (boxes []region.Box, doubt string) {
 			return nil, ""
 		}
 		if !member {
-			doubt = "it is admitted for the members of " + id
+			doubt = "a rule admits it only for the members of " + id
 		}
 	}
 	for _, admitted := range region.Boxes(r.Traffic.span(), cidrs...) {

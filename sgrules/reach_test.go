@@ -54,7 +54,7 @@ func TestReach(t *testing.T) {
 		},
 		"a subnet of the VPC": {
 			inVPC, member(group("a", "all from 10.0.1.0/24")), "tcp 80", sgrules.Unknown,
-			[]string{"security group ingress may block tcp 80: it is admitted for some addresses only, and the machines' addresses are not known"},
+			[]string{"security group ingress may block tcp 80: the rules admit it for some addresses only, and the machines' addresses are not known"},
 		},
 		"a prefix list": {
 			outside("10.0.0.0/8"), member(group("a", "all from pl-1")), "tcp 80", sgrules.Unknown,
@@ -68,7 +68,7 @@ func TestReach(t *testing.T) {
 		},
 		"anybody": {
 			sgrules.Endpoint{}, member(group("a", "tcp 80 from b", "tcp 81 from 0.0.0.0/0")), "tcp 80-82", sgrules.Blocked,
-			[]string{"security group ingress blocks tcp 82", "security group ingress may block tcp 80: it is admitted for the members of b"},
+			[]string{"security group ingress blocks tcp 82", "security group ingress may block tcp 80: a rule admits it only for the members of b"},
 		},
 	} {
 		result, err := sgrules.Reach(test.from, test.to, sgrules.MustParseTraffic(test.traffic), sgrules.ReachOptions{})

@@ -11,8 +11,8 @@ import (
 type Verdict uint8
 
 const (
-	// Unknown means that nothing is sure to be stopped, but that the rules do
-	// not prove that everything passes. It is the zero value.
+	// Unknown means that the rules prove neither that all of the traffic passes nor
+	// that any of it is blocked. It is the zero value.
 	Unknown Verdict = iota
 	// Allowed means that all of the traffic passes, from every source.
 	Allowed
@@ -58,14 +58,15 @@ func (l Layer) direction() Direction {
 	return Ingress
 }
 
-// A Result says whether traffic gets through, and on what evidence. Each layer
-// is judged on all of the traffic, so one result shows everything to put right.
+// A Result says whether traffic gets through, and which rules decide that. Each
+// layer is judged on all of the traffic, even if an earlier layer blocks it, so
+// one result lists the gaps of all layers.
 type Result struct {
 	Verdict Verdict
 	// Matches holds the rules that admit the traffic, or part of it. Where one
 	// rule is enough for a layer, only that one is listed.
 	Matches []Match
-	// Gaps holds exactly what is not sure to pass. It is empty if and only if
+	// Gaps holds the traffic that is or may be blocked. It is empty if and only if
 	// the verdict is Allowed.
 	Gaps []Gap
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
-// A Direction says whether a rule is about what comes in or what goes out.
+// A Direction says whether a rule applies to incoming or outgoing traffic.
 type Direction uint8
 
 // The two directions.
@@ -34,9 +34,9 @@ func (d Direction) preposition() string {
 	return "from"
 }
 
-// A Rule admits some traffic from, or to, one peer. It holds exactly what AWS
-// identifies a rule by, in normal form, so rules compare with == and can be map
-// keys.
+// A Rule admits some traffic from, or to, one peer. It holds only the fields by
+// which AWS identifies a rule, in normal form, so rules compare with == and can
+// be map keys.
 type Rule struct {
 	Direction Direction
 	Traffic   Traffic
@@ -110,16 +110,16 @@ func descriptionFault(field, s string) *errtypes.Finding {
 		}
 	}
 	if len(s) > maxDescription {
-		return refuse(errtypes.OutOfRange, field, "", "%d characters are more than the %d that AWS takes", len(s), maxDescription)
+		return refuse(errtypes.OutOfRange, field, "", "has %d characters, and AWS's limit is %d", len(s), maxDescription)
 	}
 	return nil
 }
 
-// An UnknownRule stands for rules that may exist, but that the source does not
-// spell out, such as those of a Terraform plan with values known only after
+// An UnknownRule stands for rules that may exist but that the input does not
+// fully specify, such as those of a Terraform plan with values known only after
 // apply. It can make a verdict unknown, and never makes one allowed.
 type UnknownRule struct {
-	// Rule is the most that the rules could admit. A zero Peer is any peer.
+	// Rule is the widest rule that these could be. A zero Peer means any peer.
 	Rule Rule
 	// GroupsOnly narrows a zero Peer to any security group.
 	GroupsOnly bool

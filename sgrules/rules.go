@@ -34,7 +34,7 @@ func CheckRules() []errtypes.RuleInfo {
 		info(ruleid.InvalidCluster, "The description of the cluster, or of its roles, is incomplete or wrong.", ""),
 		info(ruleid.InvalidRule, "A security group or rule has a value that AWS refuses.", ""),
 		info(ruleid.MalformedJSON, "The JSON of security groups is not well formed, lacks a key or has a value of the wrong type.", ""),
-		info(ruleid.MistypedRole, "A role in a flow looks like a mistyping of a known role.", "Any new name is taken to be a further kind of node."),
+		info(ruleid.MistypedRole, "A role in a flow looks like a misspelling of a known role.", "Any unknown name is treated as a new node role."),
 		info(ruleid.NoAddresses, "Flows are left out because one of their roles has no CIDRs.", ""),
 		info(ruleid.OpenToWorld, "An administrative port is open to the whole internet.", ""),
 		info(ruleid.OverQuota, "A security group has more rules than the quota allows.", "A prefix list counts as its maximum size."),

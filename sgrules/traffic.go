@@ -15,7 +15,8 @@ import (
 // are normalised, so two spellings of the same traffic are ==. The zero Traffic
 // is no traffic, and is not valid in a rule.
 //
-// A result can hold Traffic that no single rule can, such as "protocols 7-16".
+// In a [Result] or a diff, one Traffic may cover more than a single rule can
+// express, such as "protocols 7-16".
 type Traffic region.Span
 
 // AllTraffic returns every protocol and port.
@@ -26,9 +27,9 @@ func AllTraffic() Traffic { return Traffic(region.All()) }
 // any.
 //
 // With any other protocol, AllProtocols included, AWS ignores ports and opens
-// everything. So NewTraffic takes only the pairs that tools write for "no
-// ports" (-1 or 0, then -1, 0 or 65535), and otherwise fails with
-// [ReasonPortsIgnored].
+// the whole protocol. NewTraffic then accepts only the pairs that tools write
+// for "no ports": from is -1 or 0, and to is -1, 0 or 65535. Any other pair
+// fails with [ReasonPortsIgnored].
 func NewTraffic(p Protocol, from, to int) (Traffic, error) {
 	switch {
 	case p < AllProtocols || p > 255:
@@ -123,7 +124,7 @@ func ParseTraffic(s string) (Traffic, error) {
 }
 
 func notTraffic(s string) error {
-	return refuse(errtypes.Syntax, "", `write it like "tcp 443", "udp 30000-32767", "icmp 8/0", "protocol 4" or "all"`, "%s is not traffic", phrase.Quote(s))
+	return refuse(errtypes.Syntax, "", `write it like "tcp 443", "udp 30000-32767", "icmp 8/0", "protocol 4" or "all"`, "cannot read %s as a protocol and ports", phrase.Quote(s))
 }
 
 // MustParseTraffic is [ParseTraffic] for constants. It panics on an error.
@@ -137,8 +138,8 @@ func MustParseTraffic(s string) Traffic {
 
 func (t Traffic) span() region.Span { return region.Span(t) }
 
-// Protocol returns the traffic's protocol, or AllProtocols unless it has
-// exactly one.
+// Protocol returns the traffic's protocol. If the traffic does not have exactly
+// one, it returns AllProtocols.
 func (t Traffic) Protocol() Protocol {
 	first, last := t.span().Bounds()
 	if t == (Traffic{}) || first/region.PerProtocol != last/region.PerProtocol {
@@ -148,7 +149,8 @@ func (t Traffic) Protocol() Protocol {
 }
 
 // Ports returns the last two arguments of [NewTraffic]: the first and last
-// port, the ICMP type and code, or -1 for what the traffic does not fix.
+// port, or the ICMP type and code. A number that the traffic does not restrict
+// is -1.
 func (t Traffic) Ports() (from, to int) {
 	first, last := t.within()
 	switch p := t.Protocol(); {
@@ -219,5 +221,5 @@ func interval(first, last int) string {
 	return fmt.Sprintf("%d-%d", first, last)
 }
 
-// MarshalText returns what String does, so that results read well as JSON.
+// MarshalText returns the same text as [Traffic.String].
 func (t Traffic) MarshalText() ([]byte, error) { return []byte(t.String()), nil }

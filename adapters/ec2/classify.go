@@ -13,10 +13,10 @@ import (
 // code and never by its message. errors.As still reaches the SDK's error.
 //
 // Throttling, server and connection faults are Transient. So are a duplicate or
-// missing rule and a missing group, which come of a race or of EC2's eventual
-// consistency. An invalid request and a full group are Rejected. Anything else
-// is returned as it is, missing permissions included: they can be put right
-// without a change of input.
+// missing rule and a missing group, which a race or EC2's eventual consistency
+// can cause. An invalid request and a group over its rule quota are Rejected.
+// Any other error is returned unchanged. That includes missing permissions,
+// which can be fixed without changing the input.
 func Classify(err error) error {
 	if err == nil {
 		return nil

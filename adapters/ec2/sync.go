@@ -33,29 +33,30 @@ var _ Client = (*ec2.Client)(nil)
 
 // SyncOptions are the options of [Sync].
 type SyncOptions struct {
-	// DryRun works out the steps and takes none of them.
+	// DryRun returns the steps without changing anything.
 	DryRun bool
 }
 
 // A SyncResult says what [Sync] did.
 type SyncResult struct {
-	// Steps are those that were taken, even if a later one failed. In a dry run
-	// they are those that would be.
+	// Steps lists the changes that were made, even if a later one failed. In a dry
+	// run it lists the changes that would be made.
 	Steps []sgrules.Step
-	// Foreign holds the rules that are not wanted but were left in place,
-	// because they are not the owner's.
+	// Foreign holds the unwanted rules that were left in place because they are not
+	// tagged with this owner.
 	Foreign []sgrules.Entry
 }
 
-// Sync gives the existing group want.ID the rules of want. It adds before it
-// revokes, and makes no write if nothing differs.
+// Sync changes the rules of the existing group want.ID to those of want. It
+// adds before it revokes, and writes nothing if nothing differs.
 //
 // It tags the rules that it adds with [OwnerTag] and owner, and changes or
 // revokes only rules with that tag. A wanted rule that somebody else made is
 // left as it is.
 //
-// Errors are marked by [Classify], except that one is never Rejected once a step
-// was taken. After any error, calling Sync again is safe.
+// Errors are classified by [Classify], except that after the first change no
+// error is Rejected, because that class promises that nothing was applied.
+// After any error, calling Sync again is safe.
 func Sync(ctx context.Context, client Client, want sgrules.Group, owner string, opts SyncOptions) (SyncResult, error) {
 	if err := validate(want, owner); err != nil {
 		return SyncResult{}, err

@@ -1,7 +1,7 @@
 // Provision writes the configuration of a highly available, dual-stack kubeadm
-// cluster on AWS, and then checks the files against each other. It contacts
-// nothing: the job is in job.go. A sample stands in for the admin.conf that
-// "kubeadm init" would write.
+// cluster on AWS, and then checks the files against each other. It makes no
+// network connections, and a sample stands in for the admin.conf that "kubeadm
+// init" would write. The library calls are in job.go.
 //
 //	go run ./examples/provision
 //	go run ./examples/provision -break nodeports
@@ -42,7 +42,7 @@ func run(args []string, stdout io.Writer) error {
 	flags.TextVar(&j.vpc[1], "vpc6", netip.MustParsePrefix("2001:db8:40::/56"), "the VPC's IPv6 `CIDR`")
 	flags.TextVar(&j.admins, "admins", netip.MustParsePrefix("198.51.100.0/24"), "the `CIDR` that may use the API and the NodePorts")
 	flags.StringVar(&j.runtime, "runtime", "docker", "the container `runtime`: containerd, crio or docker")
-	flags.StringVar(&j.fault, "break", "", fmt.Sprintf("make one `mistake` to see it found: one of %v", faults))
+	flags.StringVar(&j.fault, "break", "", fmt.Sprintf("introduce a `mistake`, to see the check report it: one of %v", faults))
 	adminConf := flags.String("admin-conf", "", "the `file` downloaded from the node (default: a sample)")
 	initFile := flags.String("kubeadm", "", "the `file` that init was run with, to keep its token and key (default: a new one)")
 	out := flags.String("out", "", "the `directory` to write to (default: a new temporary one)")

@@ -16,7 +16,8 @@ import (
 
 // Parse reads the output of "aws ec2 describe-security-groups" or "aws ec2
 // describe-security-group-rules", whole or cut down to its array with --query.
-// Any other JSON fails with WrongKind, and one page of several with Truncated.
+// Any other JSON fails with WrongKind. Paginated output that has a NextToken
+// fails with Truncated.
 //
 // Rules are read as AWS applies them: one that gives ports with all protocols
 // admits everything, and leaves a warning in its group.
@@ -45,7 +46,7 @@ func Read(r io.Reader) (sgrules.Groups, error) {
 		root.Fail(errtypes.WrongKind, "", "this is not the output of aws ec2 describe-security-groups or describe-security-group-rules")
 	}
 	if root := doc.Root(); has(root, "NextToken") && root.Get("NextToken").String() != "" {
-		root.Get("NextToken").Fail(errtypes.Truncated, "run the command without --max-items and --no-paginate", "this is one page of several")
+		root.Get("NextToken").Fail(errtypes.Truncated, "run the command without --max-items and --no-paginate", "the output is incomplete: it is one page of several")
 	}
 	if err := doc.Err(); err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func readGroups(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 	for item := range items {
 		g := sgrules.Group{ID: awsrule.ID(item.Get("GroupId")), Name: item.Get("GroupName").String(), Position: item.Position()}
 		if seen[g.ID] {
-			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %s is there twice", phrase.Quote(g.ID))
+			item.Get("GroupId").Fail(errtypes.Duplicate, "", "the group %s appears twice", phrase.Quote(g.ID))
 		}
 		seen[g.ID] = true
 		for tag := range item.Get("Tags").Items() {

@@ -16,13 +16,13 @@ const header = `<?xml version="1.0" encoding="utf-8"?>
 `
 
 // Render writes a zone file, for /etc/firewalld/zones, with one rich rule for
-// each rule. Besides them the zone admits DHCPv6 replies, and ICMP as
-// firewalld's default target does. It takes effect once an interface is bound to
-// it, or it is made the default zone.
+// each rule. The zone also admits DHCPv6 replies and, through firewalld's
+// default target, ICMP. It takes effect once an interface is bound to it, or it
+// is made the default zone.
 //
 // It fails with Unsupported on egress rules, on peers other than CIDRs, on ICMP
-// types that firewalld has no name for, and on ICMP codes other than an echo's 0,
-// which is the only one that an echo has.
+// types that firewalld has no name for, and on ICMP codes. Code 0 of an echo
+// request or reply is accepted, because those types have no other code.
 func Render(rules []sgrules.Entry) ([]byte, error) {
 	lines, err := hostrule.Lines(rules, richRule)
 	if err != nil {
@@ -67,7 +67,7 @@ func element(r hostrule.Rule) (string, error) {
 	}
 	name := names[r.From]
 	if onlyCode := r.To == 0 && strings.HasPrefix(name, "echo-"); name == "" || r.To >= 0 && !onlyCode {
-		return "", r.Refuse("firewalld knows ICMP only by the names of whole types", "admit the whole type or protocol, or use nftables")
+		return "", r.Refuse("firewalld can match only whole ICMP types that it has a name for", "admit the whole type or protocol, or use nftables")
 	}
 	return fmt.Sprintf("<icmp-type name=%q/>", name), nil
 }

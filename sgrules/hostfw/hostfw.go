@@ -2,13 +2,13 @@
 // "nft list ruleset", "iptables-save" or "ip6tables-save", or from firewalld's
 // zone files.
 //
-// The result says what happens to a new connection on each [sgrules.Path]. What
-// is not understood makes the verdict on the traffic that it might affect
+// The result says what happens to a new connection on each [sgrules.Path]. If a
+// rule is not understood, the verdict on any traffic that it might affect is
 // unknown, never allowed.
 //
-// A connection is taken to come from a port above 1023, with no mark, from an
-// address that the node has a route back to. See [Options] for what is assumed
-// of the node.
+// A connection is assumed to come from a port above 1023, with no packet mark,
+// from an address that the node has a route back to. See [Options] for the
+// assumptions about the node.
 package hostfw
 
 import (
@@ -26,16 +26,17 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
-// Options says what is known about the node. A rule that depends on something
-// left out makes a verdict unknown, and the verdict says what to give.
+// Options describes the node. If a rule depends on a field that is not set, the
+// verdict is unknown, and says which fact is missing.
 type Options struct {
-	// Addresses are the node's own addresses, usually one of each family. Without
-	// them, the node's address is taken not to be a loopback, link-local, multicast
-	// or broadcast address, nor that of a Service in kube-proxy's rules.
+	// Addresses are the node's own addresses, usually one of each family. If there
+	// are none, the node's address is assumed not to be a loopback, link-local,
+	// multicast or broadcast address, nor that of a Service in kube-proxy's rules.
 	Addresses []netip.Addr
-	// Interface is the one on which other machines reach the node, such as "eth0".
-	// Without it, that is taken not to be lo, nor an interface of a network plugin
-	// or a container runtime, such as cni0, flannel.1 or docker0.
+	// Interface is the node's main interface, on which other machines reach it,
+	// such as "eth0". If it is empty, the main interface is assumed not to be lo,
+	// nor an interface of a network plugin or a container runtime, such as cni0,
+	// flannel.1 or docker0.
 	Interface string
 	// Pods is the pod network, for rules on the destination of forwarded packets.
 	Pods []netip.Prefix
@@ -53,9 +54,10 @@ func Read(r io.Reader) (sgrules.Firewall, error) { return ReadAll([]io.Reader{r}
 // ReadAll is like [Read], for files that together are the firewall of one host,
 // such as the output of iptables-save and of ip6tables-save.
 //
-// Give all of firewalld's zones in one call. A packet goes to the zone that has
-// its source or interface, and otherwise to the default zone. That is taken to be
-// the one in public.xml, or else the only one that could hold the main interface.
+// Give all of firewalld's zones in one call. A packet goes to the zone that
+// lists its source or interface, and otherwise to the default zone. The default
+// zone is assumed to be public.xml, or else the only zone that could hold the
+// main interface.
 func ReadAll(files []io.Reader, opts Options) (sgrules.Firewall, error) {
 	host, err := opts.host()
 	if err != nil {

@@ -66,7 +66,7 @@ func readZone(src *source.Source) (zone, error) {
 		}
 	}
 	if len(document.children) > 1 {
-		return zone{}, syntaxError(src, document.children[1].offset, "more follows the zone; give each zone in a file of its own")
+		return zone{}, syntaxError(src, document.children[1].offset, "there is more XML after the zone; give each zone in a file of its own")
 	}
 	if len(document.children) == 0 || len(document.children[0].children) > 0 && !slices.ContainsFunc(document.children[0].children, isZoneElement) {
 		return zone{}, wrongKind(src)

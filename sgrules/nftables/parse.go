@@ -10,11 +10,11 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
 )
 
-// Parse reads a script for "nft -f", or the output of "nft list ruleset", as
-// the whole of a host's firewall. The result has a chain for each base chain on
-// the input, prerouting or ingress hook, and after those for each on the forward
-// hook. It does not follow include: that, or a command that it does not know,
-// leaves every verdict unknown.
+// Parse reads a script for "nft -f", or the output of "nft list ruleset", as a
+// host's complete firewall. The result has a chain for each base chain on the
+// input, prerouting or ingress hook, followed by one for each on the forward
+// hook. An include, or a command that Parse does not know, makes every verdict
+// unknown.
 //
 // Text without any nft command fails with WrongKind.
 func Parse(data []byte) (sgrules.Firewall, error) { return Read(bytes.NewReader(data)) }

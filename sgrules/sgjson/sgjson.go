@@ -14,8 +14,9 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/terraform"
 )
 
-// Parse reads either describe output of the AWS CLI, or a Terraform plan or
-// state. Any other JSON fails with WrongKind.
+// Parse reads the output of "aws ec2 describe-security-groups" or "aws ec2
+// describe-security-group-rules", or a Terraform plan or state. Any other JSON
+// fails with WrongKind.
 func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
 
 // Read is like [Parse], for the content of r. If r is an open file, positions

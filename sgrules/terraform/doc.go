@@ -6,11 +6,12 @@
 // aws_vpc_security_group_egress_rule, in the root module and all its children.
 //
 // An aws_vpc_security_group_rules_exclusive removes the rules that it does not
-// list, and a rule that a plan forgets stays. Any other resource or action that
-// could change a group's rules makes them unknown.
+// list. A rule that a plan forgets (drops from the state without destroying it)
+// is kept. Any other resource or action that could change a group's rules makes
+// them unknown.
 //
-// In a plan, a group that has no ID yet goes by its address. References to it
-// are followed through variables and outputs. What the plan does not settle
-// becomes an [sgrules.UnknownRule]: a value known only after apply, an ID that
-// passes through a local value, or one of several that it could be.
+// In a plan, a group that has no ID yet is identified by its address.
+// References to it are followed through variables and outputs. A rule becomes
+// an [sgrules.UnknownRule] if it has a value known only after apply, an ID that
+// passes through a local value, or an ID that could be that of several groups.
 package terraform

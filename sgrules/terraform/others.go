@@ -43,7 +43,7 @@ func (j *joiner) applyExclusive(res *resource, rules []*resource) {
 	g := groups[0]
 	for _, d := range directions() {
 		listed, unsure, more := j.listedBy(res, d.String()+"_rule_ids", rules)
-		why := res.address + " removes it unless it lists its ID, which the input does not tell"
+		why := res.address + " removes the rules that it does not list, and the input does not show whether it lists this one"
 		g.Unknown = append(g.Unknown, take(g, func(e sgrules.Entry) bool {
 			mayBeListed, isResource := unsure[e.Address]
 			return e.Rule.Direction == d && !listed[e.Address] && (mayBeListed || !isResource && more)

@@ -35,7 +35,7 @@ func Render(groups sgrules.Groups) ([]byte, error) {
 			return nil, err
 		}
 		if _, twice := w.ids[g.ID]; twice {
-			return nil, &errtypes.Finding{Reason: errtypes.Duplicate, Position: g.Position, Message: "the group " + phrase.Quote(g.ID) + " is there twice"}
+			return nil, &errtypes.Finding{Reason: errtypes.Duplicate, Position: g.Position, Message: "the group " + phrase.Quote(g.ID) + " appears twice"}
 		}
 		labels[i] = w.label(cmp.Or(g.Name, g.ID))
 		if w.ids[g.ID] = "aws_security_group." + labels[i] + ".id"; g.Name == "" {

@@ -13,7 +13,7 @@ import (
 // does not enable ufw, change its defaults or remove other rules.
 //
 // It fails with Unsupported on egress rules, on peers other than CIDRs, and on
-// what ufw's command line cannot say, which includes IPIP and ICMP.
+// rules that ufw's command line cannot express, such as IPIP and ICMP.
 func Render(rules []sgrules.Entry) ([]byte, error) {
 	lines, err := hostrule.Lines(rules, command)
 	if err != nil {
@@ -27,14 +27,14 @@ func command(r hostrule.Rule) (string, error) {
 	if r.Protocol != sgrules.AllProtocols {
 		name := protocolName(r)
 		if name == "" {
-			return "", r.Refuse("ufw has no word for the protocol", "admit all traffic from that CIDR, or use nftables or firewalld")
+			return "", r.Refuse("ufw's command line does not support this protocol", "admit all traffic from that CIDR, or use nftables or firewalld")
 		}
 		words = append(words, "proto", name)
 	}
 	words = append(words, "from", r.Source.String())
 	if r.HasPorts() {
 		if r.From == 0 {
-			return "", r.Refuse("ufw has no port 0", "start the range at 1")
+			return "", r.Refuse("ufw does not accept port 0", "start the range at 1")
 		}
 		words = append(words, "to", "any", "port", r.Ports(":"))
 	}

@@ -46,11 +46,11 @@ func convert(e sgrules.Entry) (Rule, error) {
 	r.From, r.To = r.Traffic.Ports()
 	switch {
 	case e.Rule.Direction != sgrules.Ingress:
-		return r, r.Refuse("only incoming traffic is filtered", "")
+		return r, r.Refuse("the generated firewall filters only incoming traffic", "")
 	case !isCIDR:
-		return r, r.Refuse("a host knows only addresses", "give the peer as a CIDR")
+		return r, r.Refuse("a host firewall cannot refer to security groups or prefix lists", "give the peer as a CIDR")
 	case r.Protocol == sgrules.ICMP && source.Addr().Is6(), r.Protocol == sgrules.ICMPv6 && source.Addr().Is4():
-		return r, r.Refuse("the protocol is of the other address family", "use icmp with IPv4 and icmpv6 with IPv6")
+		return r, r.Refuse("the protocol and the CIDR are for different address families", "use icmp with IPv4 and icmpv6 with IPv6")
 	}
 	return r, nil
 }

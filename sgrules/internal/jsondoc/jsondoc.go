@@ -97,7 +97,7 @@ func (d *Doc) syntaxError() error {
 	switch {
 	case err == nil:
 		rest := bytes.TrimLeft(text[decoder.InputOffset():], " \t\r\n")
-		f.Position, f.Message = d.file.Position(len(text)-len(rest)), "more follows the JSON document"
+		f.Position, f.Message = d.file.Position(len(text)-len(rest)), "there is more text after the JSON document"
 		f.Hint = "give one document; for a plan, the output of terraform show -json PLANFILE"
 	case errors.As(err, &syntax):
 		f.Position, f.Message = d.file.Position(int(syntax.Offset)-1), "this is not JSON: "+syntax.Error()

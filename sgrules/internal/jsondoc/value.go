@@ -102,7 +102,7 @@ func (v Value) Members() map[string]Value {
 	return members
 }
 
-func (v Value) duplicate() { v.Fail(errtypes.DuplicateKey, "remove one", "the key is there twice") }
+func (v Value) duplicate() { v.Fail(errtypes.DuplicateKey, "remove one", "the key appears twice") }
 
 // Get returns a member of an object. It takes time in proportion to the number
 // of members.

@@ -113,7 +113,7 @@ func (e *evaluator) reduce(c *chain, trips []trip) (sgrules.Chain, []trip) {
 			var later outcome
 			e.pass = pass{base: c, trip: t, outcome: &later, established: true}
 			lost := e.minus(e.traverse(seen), boxesOf(out.refusals))
-			out.cutOff.add(packets{maybe: lost, doubt: doubt{"the chain may drop the rest of the connection, which has ct state established", c.at}})
+			out.cutOff.add(packets{maybe: lost, doubt: doubt{"the chain admits the first packet, but may drop the later ones (ct state established)", c.at}})
 		}
 		out.accept(packets{maybe: e.minus(seen.maybe, seen.sure), doubt: seen.doubt}, c.at, "")
 	}

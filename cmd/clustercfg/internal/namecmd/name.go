@@ -21,7 +21,7 @@ func New() *cobra.Command {
 		Short: "Print a valid, stable name for an AWS resource",
 		Long: `Print a valid, stable name for an AWS resource.
 
-A name that is already good is printed as it is. One that has to be cut or
+A name that is already valid is printed as it is. One that has to be cut or
 cleaned gets a hash of BASE and the suffix, so that different inputs keep
 different names. The same arguments give the same name in every release.
 
@@ -48,7 +48,7 @@ KIND is one of:
 	}
 	cmd.Flags().StringVar(&options.Suffix, "suffix", "", "end the name with a hyphen and `TEXT`, which is never cut")
 	cmd.Flags().IntVar(&options.MaxLength, "max", 0, "use at most `N` characters, if that is below the kind's limit")
-	cmd.Flags().BoolVar(&options.AlwaysHash, "always-hash", false, "add the hash even to a name that would do without")
+	cmd.Flags().BoolVar(&options.AlwaysHash, "always-hash", false, "add the hash even if the name is valid without it")
 	return cmd
 }
 

@@ -34,8 +34,8 @@ aws-json and terraform give a security group for each role. nftables, firewalld
 and ufw give a node's own firewall, and need --vpc-cidr. nodeport-flag gives the
 flag that makes the cluster use the NodePort range that the rules open.
 
-Nothing is admitted from the internet unless a CIDR says so. Groups let
-everything out, as new groups do in AWS, unless --egress-cidr is given.`,
+Nothing is admitted from the internet unless you give such a CIDR. Groups allow
+all outgoing traffic, as new groups do in AWS, unless --egress-cidr is given.`,
 		Example: `  clustercfg sg build --distro kubeadm --cni calico-ipip --vpc-cidr 10.40.0.0/16 \
       --admin-cidr 198.51.100.0/24 --format terraform
 
@@ -47,9 +47,9 @@ everything out, as new groups do in AWS, unless --egress-cidr is given.`,
 	cluster, b := newClusterFlags(cmd), &buildFlags{}
 	f := cmd.Flags()
 	f.StringVar(&b.format, "format", "", "the `FORMAT`: "+formats)
-	f.StringVar(&b.self, "self", "none", "`TRAFFIC` to admit between nodes beyond the flows: none, tcp-udp-icmp or all")
-	f.StringArrayVar(&b.roles, "role", nil, "the name or ID of a role's group, as `ROLE=GROUP`; node means both built-in roles")
-	f.StringArrayVar(&b.egress, "egress-cidr", nil, "let out only the flows and what goes to this `CIDR`")
+	f.StringVar(&b.self, "self", "none", "`TRAFFIC` to admit between nodes besides the required flows: none, tcp-udp-icmp or all")
+	f.StringArrayVar(&b.roles, "role", nil, "the name or ID of a role's group, as `ROLE=GROUP`; the role node means control-plane and worker")
+	f.StringArrayVar(&b.egress, "egress-cidr", nil, "allow outgoing traffic only for the required flows and to this `CIDR`")
 	f.BoolVar(&b.recommended, "recommended", false, "with the VPC CNI, also admit traffic between pods, and on eks the ports of common add-ons")
 	f.StringVar(&b.host, "for", "", "write the host firewall of this `ROLE` (default: one that suits any node)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -106,7 +106,7 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 		}
 		for _, r := range expandRole(role) {
 			if was := opts.Groups[r]; was != "" && was != group {
-				return nil, cmdkit.Usagef("--role gives %s two groups, but its rules go in one", r)
+				return nil, cmdkit.Usagef("--role gives %s two groups, but a role's rules can be written to only one", r)
 			}
 			opts.Groups[r] = group
 		}

@@ -36,9 +36,10 @@ or a state file. Repeat --role for each group that a role has.
 --firewall adds a host's own firewall as a second layer, or as the only one. It
 takes an nft script, the output of nft list ruleset, iptables-save or
 ip6tables-save, or a firewalld zone file. Repeat it for each file of one host.
-Without --node-address, the node's address is taken not to be a loopback,
+Without --node-address, the node's address is assumed not to be a loopback,
 link-local, multicast or Service address. Without --node-interface, its main
-interface is taken not to be lo, nor one of a network plugin or container runtime.
+interface is assumed not to be lo, nor that of a network plugin or container
+runtime.
 
 A blocked flow is an error, or a warning if not every cluster needs it. A flow
 whose verdict is unknown is a warning, or with --strict an error; other warnings

@@ -34,7 +34,7 @@ func newClusterFlags(cmd *cobra.Command) *clusterFlags {
 	f.StringVar(&c.nodePorts, "nodeport-range", "", "the NodePort `RANGE` (default 30000-32767, or 32768-35535 on mke)")
 	f.StringVar(&c.apiPort, "api-port", "", "the API server's `PORT` (default 6443, or 443 on eks)")
 	f.StringVar(&c.nlb, "nlb", "", "nodes call the API through an NLB of this `SCHEME`: internal or internet-facing")
-	f.BoolVar(&c.preserveClientIP, "preserve-client-ip", true, "whether that NLB preserves client addresses")
+	f.BoolVar(&c.preserveClientIP, "preserve-client-ip", true, "whether the load balancer of --nlb preserves client addresses")
 	f.BoolVar(&c.unwrapped, "unwrapped", false, "some pod traffic has no overlay, as in Calico's CrossSubnet modes")
 	f.StringArrayVar(&c.flows, "flow", nil, "a flow of your own, as `NAME=FROM,TO,TRAFFIC[,REASON]`")
 	f.StringArrayVar(&c.networks, "network", nil, "addresses for a role that --flow uses, as `ROLE=CIDR`")

@@ -29,7 +29,7 @@ type groupFlags struct {
 
 func newGroupFlags(cmd *cobra.Command) *groupFlags {
 	g, f := &groupFlags{}, cmd.Flags()
-	f.StringArrayVar(&g.roles, "role", nil, "a group of a role, by ID, name or Terraform address, as `ROLE=GROUP`; node means both built-in roles")
+	f.StringArrayVar(&g.roles, "role", nil, "a group of a role, by ID, name or Terraform address, as `ROLE=GROUP`; the role node means control-plane and worker")
 	f.StringArrayVar(&g.lists, "prefix-list", nil, "the entries of a prefix list, as `ID=CIDR,...`")
 	return g
 }

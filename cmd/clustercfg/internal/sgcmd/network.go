@@ -15,8 +15,8 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
-// A Network holds the flags with which "clustercfg check" is given rules and
-// addresses. They mean what they do for "sg check".
+// A Network holds the flags that give "clustercfg check" its security groups,
+// firewalls and addresses. They mean the same as in "sg check".
 type Network struct {
 	files                []string
 	hosts                *hostFlags
@@ -47,8 +47,8 @@ func (n *Network) Read(cmd *cobra.Command, in *crosscheck.Input) error {
 	return errors.Join(v.faults.Err(), listsErr, nodesErr)
 }
 
-// HostOptions returns what the flags say of a role's nodes, for firewalls that
-// are found rather than named.
+// HostOptions returns the address and interface that the flags give for a
+// role's nodes. It is for firewalls found in a folder, not named by --firewall.
 func (n *Network) HostOptions(role sgrules.Role) (hostfw.Options, error) {
 	return n.hosts.options(role, nil)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // TakeRoles returns the values of --role if there is no --sg, for groups that
-// are found in a folder. [Network.Read] then no longer sees them.
+// are found in a folder. It clears them, so that [Network.Read] ignores them.
 func (n *Network) TakeRoles() (map[sgrules.Role][]string, error) {
 	if len(n.files) > 0 || n.groups.roles == nil {
 		return nil, nil
