@@ -27,8 +27,8 @@ type EditOptions struct {
 // learn also of a flag that the API server lacks, or a file that no volume mounts.
 //
 // If edit fails, or if opts.Strict is set and there are such findings, Edit
-// returns an error and f stays as it was. edit is given a copy of f, and must not
-// keep it.
+// returns an error and f stays as it was. edit is given f itself. Until it
+// returns, [File.Changed] tells only of its own changes.
 func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings, error) {
 	if err := cmp.Or(f.unparsed(), opts.Check.validate()); err != nil {
 		return nil, err
@@ -40,11 +40,14 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 	if err != nil {
 		return nil, err
 	}
-	draft := File{stream: stream}
-	if err := edit(&draft); err != nil || !draft.Changed() {
+	before := *f
+	result := before
+	defer func() { *f = result }()
+	*f = File{stream: stream}
+	if err := edit(f); err != nil || !f.Changed() {
 		return nil, err
 	}
-	findings := broughtIn(f.subjects(f.Check(opts.Check)), draft.subjects(draft.Check(opts.Check)))
+	findings := broughtIn(before.subjects(before.Check(opts.Check)), f.subjects(f.Check(opts.Check)))
 	if opts.Strict && len(findings) > 0 {
 		refused := slices.Clone(findings)
 		for i := range refused {
@@ -52,8 +55,8 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 		}
 		return findings, refused.Err()
 	}
-	draft.grown = draft.grown || f.Changed()
-	*f = draft
+	result = *f
+	result.grown = result.grown || before.Changed()
 	return findings, nil
 }
 

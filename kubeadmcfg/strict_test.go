@@ -80,3 +80,21 @@ func TestEditIsAllOrNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, k.Changed(), "by the edit before")
 }
+
+func TestEditCoversTheFileThatAClosureHolds(t *testing.T) {
+	k := parse(t, control("", ""))
+	before := string(k.Bytes())
+	both := func(given *kubeadmcfg.File) error {
+		require.NoError(t, given.AddCertSANs("a.test"))
+		return k.SetArg(kubeadmcfg.APIServer, "no-such-flag", "1")
+	}
+	_, err := k.Edit(kubeadmcfg.EditOptions{Strict: true}, both)
+	require.Error(t, err)
+	assert.Equal(t, before, string(k.Bytes()))
+
+	findings, err := k.Edit(kubeadmcfg.EditOptions{}, both)
+	require.NoError(t, err)
+	assert.Len(t, findings, 1)
+	assert.Contains(t, string(k.Bytes()), "a.test")
+	assert.Contains(t, string(k.Bytes()), "no-such-flag")
+}
