@@ -68,6 +68,9 @@ func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, valu
 					return err
 				}
 			}
+			if c == kubeadmcfg.Kubelet {
+				e.noteWorkers(k)
+			}
 			return write(k, c, name, value)
 		})
 	}
@@ -99,7 +102,12 @@ func newRemoveArg() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.RemoveArg(c, args[1]) })
+		return e.run(cmd, func(k *kubeadmcfg.File) error {
+			if c == kubeadmcfg.Kubelet {
+				e.noteWorkers(k)
+			}
+			return k.RemoveArg(c, args[1])
+		})
 	}
 	return cmd
 }

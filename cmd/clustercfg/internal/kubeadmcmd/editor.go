@@ -2,6 +2,8 @@ package kubeadmcmd
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,6 +70,25 @@ func newCreatingEditor(cmd *cobra.Command) *editor {
 
 // inCluster reports whether the input is the cluster's kubeadm-config ConfigMap.
 func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterConfiguration) }
+
+// isClusterAPI reports whether a file that took an edit holds Cluster API's
+// objects, and not kubeadm's own documents.
+func isClusterAPI(k *kubeadmcfg.File) bool {
+	return slices.ContainsFunc(k.Kinds(), func(kind kubeadmcfg.Kind) bool {
+		return strings.HasPrefix(string(kind), "KubeadmCon") || strings.HasSuffix(string(kind), "List")
+	})
+}
+
+// noteWorkers says that an edit for the kubelet has left out the workers' config.
+func (e *editor) noteWorkers(k *kubeadmcfg.File) {
+	kinds := k.Kinds()
+	has := func(kind kubeadmcfg.Kind) bool {
+		return slices.Contains(kinds, kind) || slices.Contains(kinds, kind+"Template")
+	}
+	if has("KubeadmControlPlane") && has("KubeadmConfig") {
+		e.notef("only the control plane was edited. Workers take their settings from the file's KubeadmConfigTemplate or KubeadmConfig, which is unchanged")
+	}
+}
 
 // run edits the file. With --create, it first adds the documents that are needed.
 func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {

@@ -35,6 +35,10 @@ func (e *editor) editSANs(cmd *cobra.Command, name string, edit func(*kubeadmcfg
 		if err := edit(k); err != nil || !k.Changed() {
 			return err
 		}
+		if isClusterAPI(k) {
+			e.notef("a running cluster gets the new certificate when Cluster API replaces its control-plane machines, after you apply this change")
+			return nil
+		}
 		steps := "\n  - " + reissue(name)
 		if !e.inCluster() {
 			steps += "\n  - make the same change in the ConfigMap kube-system/kubeadm-config, which joining nodes read"

@@ -54,6 +54,9 @@ In a file that is only for joining, the gates go to the kubelet.`,
 			opts.Components = append(opts.Components, c)
 		}
 		return e.run(cmd, func(k *kubeadmcfg.File) error {
+			if len(*names) == 0 || slices.Contains(opts.Components, kubeadmcfg.Kubelet) {
+				e.noteWorkers(k)
+			}
 			err := k.SetFeatureGates(gates, opts)
 			if errors.Is(err, errtypes.NotFound) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
 				return e.setGatesInPart(k, gates, errtypes.FindingsOf(err)[0])

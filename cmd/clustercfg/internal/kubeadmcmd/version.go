@@ -74,7 +74,12 @@ minor release at a time.`,
 		return e.runMigration(cmd, func(k *kubeadmcfg.File) (err error) {
 			if e.warnings, err = k.Upgrade(*to); err == nil && k.Changed() {
 				e.noteVersion(k, *to)
-				e.notef(`this changes only the file. Upgrade a running cluster with "kubeadm upgrade", one minor release at a time`)
+				e.noteWorkers(k)
+				how := `with "kubeadm upgrade"`
+				if isClusterAPI(k) {
+					how = "by applying it"
+				}
+				e.notef("this changes only the file. Upgrade a running cluster %s, one minor release at a time", how)
 			}
 			return err
 		}, kubeadmcfg.ClusterConfiguration)
