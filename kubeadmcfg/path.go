@@ -142,6 +142,8 @@ func (d document) noField(s *schema.Shape, key string) *errtypes.Finding {
 	switch homes := d.kind.shape().HomesOf(key); {
 	case s.Kind == yamltree.KindSequence:
 		hint = "this is a list: choose an item, as in [0] or [name=x]"
+	case s.Kind != yamltree.KindNull && s.Kind <= yamltree.KindString:
+		hint = `the path goes on past a single value; write a key with dots in brackets, as in ["memory.available"]`
 	case s.Has(key):
 		hint = "it is not in " + d.apiVersion
 	case s.Meant(key) != "":

@@ -48,6 +48,8 @@ func TestSetByPath(t *testing.T) {
 		{"misplaced", cluster, setInCluster("podSubnet", "a"), errtypes.UnknownField, "belongs under networking"},
 		{"other version", cluster3, setInCluster("proxy.disabled", "true"), errtypes.UnknownField, "not in kubeadm.k8s.io/v1beta3"},
 		{"below a string", cluster, setInCluster("clusterName.a", "b"), errtypes.UnknownField, "no such field"},
+		{"key with dots", kubelet, setInKubelet("evictionHard.memory.available", "5%"), errtypes.UnknownField, "a key with dots in brackets"},
+		{"item of a mapping", cluster3 + "scheduler: {extraArgs: {v: '2'}}\n", setInCluster("scheduler.extraArgs[name=v].value", "4"), errtypes.WrongType, "this is a mapping"},
 		{"key of a list", cluster, setInCluster("apiServer.extraArgs.v", "2"), errtypes.UnknownField, "this is a list"},
 		{"later release", cluster + "kubernetesVersion: v1.34.3\n", setInCluster("etcd.external.httpEndpoints", "['http://a']"), errtypes.UnknownField, "1.35"},
 		{"unknown key in the value", cluster, setInCluster("dns", "{bogus: 1}"), errtypes.UnknownField, "dns.bogus"},

@@ -50,6 +50,7 @@ func (d *Document) Set(path string, value any) error {
 
 // Append adds values to the end of the list at path, and creates the list if it
 // is missing or null. Each value is one item, of a type that [Document.Set] takes.
+// A slice is one item too: to add its elements, copy them to a []any and spread that.
 //
 // If the list already has these values, next to each other and in this order,
 // nothing changes. So Append is safe to repeat. To add an item a second time,
@@ -74,7 +75,8 @@ func (d *Document) Append(path string, values ...any) error {
 }
 
 // Delete removes the field or list item at path, with the comments on its lines.
-// If there is none, the error has the reason [errtypes.NotFound].
+// If there is none, the error has the reason [errtypes.NotFound]. Inside
+// [File.Edit] that fails the whole edit, so there ask [Document.Get] first.
 func (d *Document) Delete(path string) error {
 	return d.edit(func() error {
 		at, err := d.follow(path, yamlpath.Path.Existing)

@@ -90,7 +90,10 @@ func TestRefusals(t *testing.T) {
 		message string
 	}{
 		{set("", 1), errtypes.Syntax, "the path is empty"},
-		{set("a.b", 1), errtypes.NotFound, `as in ["a.b"]`},
+		{set("a.b", 1), errtypes.Ambiguous, `as in ["a.b"]`},
+		{remove("a.b"), errtypes.Ambiguous, `as in ["a.b"]`},
+		{set("[0]", 1), errtypes.WrongType, "this is a mapping, so it has no list items"},
+		{set("l[0].k", 1), errtypes.WrongType, `this is a number, so it has no key "k"`},
 		{set(`["a.b"]`, 1), errtypes.SharedAnchor, "would also change line 2"},
 		{set("l[1]", 1), errtypes.NotFound, "length 1"},
 		{set("l[*]", 1), errtypes.Ambiguous, "wildcard"},

@@ -56,7 +56,7 @@ func (v Value) Decode(target any) error {
 	if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) && mismatch.Field != "" {
 		f.Message = fmt.Sprintf("the field %s cannot be decoded into %s", mismatch.Field, mismatch.Type)
 	} else if errors.As(err, new(*json.InvalidUnmarshalError)) {
-		f.Reason, f.Hint = errtypes.Required, "pass a pointer that is not nil"
+		f.Reason, f.Message = errtypes.Required, fmt.Sprintf("Decode needs a pointer that is not nil, but was given %T", target)
 	}
 	return f
 }

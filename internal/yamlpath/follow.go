@@ -36,7 +36,8 @@ func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) 
 		}
 		if next.Node() == nil {
 			if key := p[i:].dottedKey(at.Node()); key != "" {
-				return at, at.Broken(yamltree.RuleNotFound, errtypes.NotFound, "there is no key "+phrase.Quote(step.Key),
+				// Not NotFound, which a caller may take to mean that the value is gone.
+				return at, at.Broken(yamltree.RuleAmbiguous, errtypes.Ambiguous, "there is no key "+phrase.Quote(step.Key),
 					"write a key with dots in brackets, as in ["+phrase.Quote(key)+"]")
 			} else if mustExist {
 				return at, noKey(at, step.Key)
@@ -121,16 +122,14 @@ func (s Step) label(item *yamltree.Node) (string, bool) {
 
 // one returns the only place that the step names below at.
 func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
-	switch {
-	case s.Kind == Every:
+	if s.Kind == Every {
 		return at, at.Broken(yamltree.RuleAmbiguous, errtypes.Ambiguous, "the path has a wildcard, but must name one value", "choose a list item, as in [0] or [name=app]")
-	case s.Kind == Key && at.Node().Kind() == yamltree.KindSequence:
-		return at, at.Broken(yamltree.RuleWrongType, errtypes.WrongType, "this is a list, so it has no key "+phrase.Quote(s.Key), "choose an item, as in [0] or [name=app]")
-	case s.Kind == Key:
-		return at.Key(s.Key), expect(at, yamltree.KindMapping)
 	}
-	if err := expect(at, yamltree.KindSequence); err != nil {
+	if err := s.fits(at); err != nil {
 		return at, err
+	}
+	if s.Kind == Key {
+		return at.Key(s.Key), nil
 	}
 	switch found := s.matches(at); len(found) {
 	case 0:
@@ -148,13 +147,25 @@ func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
 	}
 }
 
-// expect is [yamltree.Place.Expect], with a hint for a string that may hold a
-// document of its own.
-func expect(at yamltree.Place, kind yamltree.Kind) error {
-	if at.Node().Kind() != yamltree.KindString {
-		return at.Expect(kind)
+// fits returns an error if the step cannot lead into the value at at. It blames
+// the path, because the file may well be sound.
+func (s Step) fits(at yamltree.Place) error {
+	want, lacks := yamltree.KindSequence, "list items"
+	if s.Kind == Key {
+		want, lacks = yamltree.KindMapping, "key "+phrase.Quote(s.Key)
 	}
-	return at.Broken(yamltree.RuleWrongType, errtypes.WrongType, fmt.Sprintf("must be %s, but is read as a string", kind), "a path cannot lead into the text of a string")
+	got, hint := at.Node().Kind(), ""
+	switch got {
+	case want, yamltree.KindNull:
+		return nil
+	case yamltree.KindSequence:
+		hint = "choose an item, as in [0] or [name=app]"
+	case yamltree.KindMapping:
+		hint = `name a key, as in .key or ["key"]`
+	case yamltree.KindString:
+		hint = "a path cannot lead into the text of a string"
+	}
+	return at.Broken(yamltree.RuleWrongType, errtypes.WrongType, fmt.Sprintf("this is %s, so it has no %s", got, lacks), hint)
 }
 
 func (s Step) condition() string {

@@ -92,14 +92,14 @@ func TestPathsThatLeadNowhere(t *testing.T) {
 	}{
 		{"label.a", errtypes.NotFound, `there is no key "label" (did you mean "labels"?)`, true},
 		{"pods[0].x", errtypes.NotFound, `3:3: pods[0]: there is no key "x" (it has "name", "port")`, true},
-		{"labels.app.io/name", errtypes.NotFound, `as in ["app.io/name"]`, false},
+		{"labels.app.io/name", errtypes.Ambiguous, `as in ["app.io/name"]`, false},
 		{"pods[2]", errtypes.NotFound, "there is no item 2 (it is a list of length 2)", false},
 		{"pods[-3]", errtypes.NotFound, "there is no item -3", false},
 		{"pods[name=z]", errtypes.NotFound, `no item has "name" set to "z" (the names are "a", "b.c")`, false},
 		{"pods[port=80]", errtypes.Ambiguous, "pods[0], pods[1]", false},
 		{"pods[*]", errtypes.Ambiguous, "wildcard", false},
 		{"pods.0", errtypes.WrongType, "as in [0]", false},
-		{"labels[0]", errtypes.WrongType, "must be a list", false},
+		{"labels[0]", errtypes.WrongType, "has no list items", false},
 		{"pods[0].name.x", errtypes.WrongType, "text of a string", false},
 		{"twice", errtypes.DuplicateKey, "line 5 and again on line 6", false},
 	} {

@@ -26,6 +26,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/redact"
@@ -67,8 +68,16 @@ Exit status:
 		root.Version = info.Main.Version
 	}
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetFlagErrorFunc(flagError)
 	return root
+}
+
+// flagError makes a usage error of a flag that could not be parsed.
+func flagError(_ *cobra.Command, err error) error {
+	if unknown := (*pflag.NotExistError)(nil); errors.As(err, &unknown) && strings.IndexAny(unknown.GetSpecifiedShortnames(), "0123456789") == 0 {
+		return Usagef("%w (put -- between the flags and a negative number)", err)
+	}
+	return usageError{err}
 }
 
 // Group returns a command that only holds subcommands. Its example is the first

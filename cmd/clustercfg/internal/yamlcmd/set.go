@@ -25,7 +25,8 @@ func newSet() *cobra.Command {
 		Long: `Set the value at a path, and create the mappings above it that are missing.
 
 A string stays a string, and a number or boolean stays one if VALUE can be read
-as one. In any other case,` + valueHelp + pathHelp,
+as one. In a Kubernetes object, a label, an annotation, a nodeSelector's value and
+the data of a ConfigMap or Secret are strings. In any other case,` + valueHelp + pathHelp,
 		Example: `  clustercfg yaml set spec.replicas 3 --kind Deployment -f all.yaml -w
   clustercfg yaml set resources.limits '{cpu: 500m, memory: 1Gi}' -f values.yaml --diff`,
 		Args: pathAnd(cobra.ExactArgs(2)),
@@ -36,6 +37,13 @@ as one. In any other case,` + valueHelp + pathHelp,
 			return err
 		}
 		return e.run(cmd, func(doc *yamledit.Document) error {
+			if !types.asYAML {
+				if isText, err := inStringMap(doc, args[0]); err != nil {
+					return err
+				} else if isText {
+					return doc.Set(args[0], args[1])
+				}
+			}
 			old, _ := doc.Get(args[0]) // Set reports what is wrong with the path.
 			return doc.Set(args[0], types.value(args[1], old))
 		})
