@@ -197,7 +197,7 @@ func TestLimitsOnWordsLabelsAndFindings(t *testing.T) {
 	_, err := corefile.Parse([]byte(strings.Repeat("a ", 2_000_001)))
 	requireFinding(t, err, errtypes.TooLarge, "1:4000001")
 
-	assert.ErrorIs(t, check(". {\n nsid"+strings.Repeat(" "+strings.Repeat(".", 1000), 8001)+"\n}", corefile.CheckOptions{}).Err(), errtypes.TooLarge)
+	assert.ErrorIs(t, check(". {\n nsid"+strings.Repeat(" "+strings.Repeat(".", 1000), 2001)+"\n}", corefile.CheckOptions{}).Err(), errtypes.TooLarge)
 
 	report := parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", 100_002)+"}").Evaluate(corefile.CheckOptions{})
 	assert.Len(t, report.Findings, 100_000)

@@ -45,6 +45,7 @@ func (n *node) try(t *testing.T, version, text string) outcome {
 	p, started := n.start(t, version, text)
 	defer p.Stop()
 	n.awaitLoops(p, text)
+	awaitTicker(p, text)
 	o.fails = !started || p.Exited()
 	lines := strings.Split(strings.TrimSpace(p.Log()), "\n")
 	o.log = lines[len(lines)-1]

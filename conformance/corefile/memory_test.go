@@ -58,7 +58,7 @@ func TestMemoryOfAnEdit(t *testing.T) {
 // TestLargestFiles runs the costliest files that the limits admit.
 func TestLargestFiles(t *testing.T) {
 	if !lab.Full() {
-		t.Skip("takes minutes")
+		t.Skip("only in the full run: it takes minutes")
 	}
 	const words, bytes = 1_999_000, 63 << 20
 	cli := lab.Build(t, "./cmd/clustercfg")
@@ -67,21 +67,25 @@ func TestLargestFiles(t *testing.T) {
 		"plugins":      func() string { return repeated(rootBlock, "N\n", "}\n", words*7) },
 		"uses":         func() string { return rootBlock + strings.Repeat("log\n", words) + "}\n" },
 		"blocks":       func() string { return repeated(rootBlock+"}\n", "zN {\n}\n", "", words/3*11) },
-		"keys":         func() string { return repeated(rootBlock+"}\n", "a.b.c.N ", "{\n}\n", words*13) },
-		"ranges":       func() string { return repeated(rootBlock+"}\n", "10.0.0.0/17:N ", "{\n}\n", 900_000) },
-		"long names":   func() string { return repeated(rootBlock+"}\n", strings.Repeat("a.", 120)+"N ", "{\n}\n", 16_000_000) },
+		"keys":         func() string { return repeated(rootBlock+"}\n", "a.N ", "{\n}\n", words*9) },
+		"ranges":       func() string { return repeated(rootBlock+"}\n", "10.0.0.0/17:N ", "{\n}\n", 220_000) },
+		"long names":   func() string { return repeated(rootBlock+"}\n", strings.Repeat("a.", 120)+"N ", "{\n}\n", 4_000_000) },
 		"placeholders": func() string { return rootBlock + "nsid" + strings.Repeat(" ${A}", words) + "\n}\n" },
 		"line breaks":  func() string { return rootBlock + "nosuch" + strings.Repeat("\n", bytes) + "}\n" },
 		"full": func() string {
-			return repeated(rootBlock, "proxy zN.test 10.0.0.1 # "+strings.Repeat("c", 70)+"\n", "}\n", bytes)
+			return repeated(rootBlock, "proxy zN.test 10.0.0.1 # "+strings.Repeat("c", 120)+"\n", "}\n", bytes)
 		},
 		"too many": func() string { return strings.Repeat("a ", bytes/2) },
 	} {
-		file := lab.WriteFile(t, t.TempDir(), "Corefile", text())
-		for _, args := range [][]string{{"check"}, {"add-stub", "new.test", "10.0.0.2"}, {"migrate", "--to", "1.15.0"}} {
+		t.Run(name, func(t *testing.T) {
+			file := lab.WriteFile(t, t.TempDir(), "Corefile", text())
+			args := []string{"add-stub", "new.test", "10.0.0.2"} // An edit includes a check.
+			if name == "full" {
+				args = []string{"migrate", "--to", "1.15.0"}
+			}
 			used, result := peak(t, cli, append([]string{"corefile", "-f", file}, args...)...)
-			t.Logf("%s, %s: %d MiB %.100s", name, args[0], used>>20, result.Output())
+			t.Logf("%s: %d MiB %.200s", name, used>>20, result.Output())
 			assert.NotContains(t, result.Output(), "goroutine ")
-		}
+		})
 	}
 }

@@ -148,6 +148,17 @@ func (n *node) awaitLoops(p *lab.Process, text string) {
 	}
 }
 
+// awaitTicker gives CoreDNS the time to crash if auto has no positive interval.
+// An old release does so in a goroutine, perhaps after it has printed its version.
+func awaitTicker(p *lab.Process, text string) {
+	if !strings.Contains(text, "auto") || !strings.Contains(text, "reload 0") && !strings.Contains(text, "reload -") {
+		return
+	}
+	for deadline := time.Now().Add(3 * time.Second); !p.Exited() && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
 // onLoopback reports whether an address is a loopback address, or one of the
 // lab's only interface.
 func onLoopback(t *testing.T, addr netip.Addr) bool {

@@ -137,7 +137,7 @@ func anyOpaque(tokens []syntax.Token) bool {
 }
 
 // maxLabels bounds the memory of the sets of zones.
-const maxLabels = 8_000_000
+const maxLabels = 2_000_000
 
 // tooManyLabels returns the word at which a document passes maxLabels, or nil.
 // An address range counts for the reverse zones that it stands for.
