@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/corefilecmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/durationcmd"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/k3scmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/kubeadmcmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/kubeconfigcmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/namecmd"
@@ -29,6 +30,7 @@ func root() *cobra.Command {
 		checkcmd.NewRules(),
 		corefilecmd.New(),
 		durationcmd.New(),
+		k3scmd.New(),
 		kubeadmcmd.New(),
 		kubeconfigcmd.New(),
 		namecmd.New(),

@@ -1,0 +1,200 @@
+// Package k3scfg reads, edits and checks the config.yaml of k3s and RKE2.
+//
+// A node reads config.yaml, and then the drop-ins in config.yaml.d in the order
+// of their names. Each key is a flag, and holds one value or a list. A later key
+// replaces an earlier one, unless its name ends in "+", which appends.
+//
+// An edit changes only the bytes of its target, in one file. An edit that fails,
+// or is repeated, changes nothing. If another file of the node would undo it, it
+// is refused with [errtypes.Conflict].
+//
+// The rules follow the two programs' documentation and source. Neither was run
+// to test them. Flags on a node's command line or in its environment are not seen.
+package k3scfg
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/pathutil"
+)
+
+// A File is one config file, with any others of its node that were read with it.
+// Getters and checks see them all. Edits change only the one. A File is not safe
+// for concurrent use.
+type File struct {
+	streams []*yamltree.Stream // in the order in which the node reads them
+	own     int                // the one that edits change
+}
+
+// Parse reads one config file, and copies data. An empty file is valid.
+func Parse(data []byte) (*File, error) { return Read(bytes.NewReader(data)) }
+
+// Read is like [Parse]. If r has a Name method, findings carry that name.
+func Read(r io.Reader) (*File, error) {
+	src, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := parse(src)
+	if err != nil {
+		return nil, err
+	}
+	return &File{streams: []*yamltree.Stream{stream}}, nil
+}
+
+// ReadFile reads the config.yaml or the drop-in at path, together with the other
+// files of its node. A leading "~" is expanded. As on a node, config.yaml may be
+// missing if there are drop-ins.
+func ReadFile(path string) (*File, error) {
+	path, err := pathutil.Expand(path)
+	if err != nil {
+		return nil, err
+	}
+	src, err := source.ReadFile(context.Background(), path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if f, err := readNode(source.Missing(path), path); err != nil || len(f.streams) > 1 && f.own == 0 {
+			return f, err
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return readNode(src, path)
+}
+
+// EditFile locks the file at path, reads it as [ReadFile] does, calls edit, and
+// saves the result atomically unless edit fails or changes nothing. While another
+// writer holds the lock it waits, until ctx ends.
+func EditFile(ctx context.Context, path string, edit func(*File) error) error {
+	return atomicfile.EditAs(ctx, path, func(r io.Reader) (*File, error) {
+		src, err := source.Read(r)
+		if err != nil {
+			return nil, err
+		}
+		return readNode(src, src.Path())
+	}, edit)
+}
+
+// Merge returns the node that reads the given files in their order. Its edits
+// change the first of them. Nil files are left out.
+func Merge(files ...*File) *File {
+	var node File
+	for _, f := range files {
+		if len(node.streams) == 0 && f != nil {
+			node.own = f.own
+		}
+		node.streams = append(node.streams, f.all()...)
+	}
+	return &node
+}
+
+// Bytes returns the file, without the others of its node.
+func (f *File) Bytes() []byte {
+	if len(f.all()) == 0 {
+		return nil
+	}
+	return f.streams[f.own].Bytes()
+}
+
+// Changed reports whether [File.Bytes] differs from what was read.
+func (f *File) Changed() bool { return len(f.all()) > 0 && f.streams[f.own].Changed() }
+
+func (f *File) all() []*yamltree.Stream {
+	if f == nil {
+		return nil
+	}
+	return f.streams
+}
+
+func parse(src *source.Source) (*yamltree.Stream, error) {
+	stream, err := yamltree.Parse(src, yamltree.Options{})
+	if err != nil {
+		return nil, err
+	}
+	root := stream.Document(0)
+	switch n := root.Node(); {
+	case n.Kind() != yamltree.KindMapping && n.Kind() != yamltree.KindNull:
+		return nil, root.Broken(source.RuleWrongKind, errtypes.WrongKind, "this is not a config.yaml of k3s or RKE2", "write each flag as a key, such as \"node-name: a\"")
+	case n.Get("apiVersion") != nil && n.Get("kind") != nil:
+		return nil, root.Key("kind").Broken(source.RuleWrongKind, errtypes.WrongKind,
+			"this is a Kubernetes object or a kubeconfig, not a config.yaml of k3s or RKE2", "give the node's config, such as /etc/rancher/k3s/config.yaml")
+	}
+	return stream, nil
+}
+
+// readNode reads own, which is at path, and the other files of its node.
+func readNode(own *source.Source, path string) (*File, error) {
+	paths, err := nodePaths(path)
+	if err != nil {
+		return nil, err
+	}
+	var f File
+	for i, p := range paths {
+		src := own
+		if len(paths) == 1 || sameFile(p, path) {
+			f.own = len(f.streams)
+		} else if src, err = readOther(p); i == 0 && errors.Is(err, fs.ErrNotExist) {
+			src = source.Missing(p)
+		} else if err != nil {
+			return nil, err
+		}
+		stream, err := parse(src)
+		if err != nil {
+			return nil, err
+		}
+		f.streams = append(f.streams, stream)
+	}
+	return &f, nil
+}
+
+func readOther(path string) (*source.Source, error) {
+	data, err := source.ReadRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	return source.New(path, data)
+}
+
+func sameFile(a, b string) bool { return absolute(a) == absolute(b) }
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// nodePaths returns the main file and the drop-ins of the node that reads path.
+func nodePaths(path string) ([]string, error) {
+	main := path
+	if folder := filepath.Dir(absolute(path)); isYAML(path) && strings.HasSuffix(folder, ".d") && isYAML(strings.TrimSuffix(folder, ".d")) {
+		main = filepath.Join(filepath.Dir(path), "..", strings.TrimSuffix(filepath.Base(folder), ".d"))
+	}
+	entries, err := os.ReadDir(main + ".d")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	paths := []string{main}
+	for _, e := range entries {
+		if !e.IsDir() && isYAML(e.Name()) {
+			paths = append(paths, filepath.Join(main+".d", e.Name()))
+		}
+	}
+	return paths, nil
+}
+
+func isYAML(name string) bool {
+	ext := strings.ToLower(filepath.Ext(name))
+	return ext == ".yaml" || ext == ".yml"
+}

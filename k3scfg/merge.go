@@ -1,0 +1,140 @@
+package k3scfg
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// An entry is a key as one of the files has it.
+type entry struct {
+	key     string // without its "+"
+	appends bool
+	value   value
+}
+
+// A value is what a key holds, or one item of that.
+type value struct {
+	node  *yamltree.Node
+	text  string
+	field string
+	file  int
+	// at leads to the value, unless it is hidden: a later key of its file is
+	// spelled the same, and at leads to that one.
+	at     yamltree.Place
+	hidden bool
+}
+
+// entries returns the keys of all files in the order in which the node reads them.
+func (f *File) entries() []entry {
+	var all []entry
+	for i, stream := range f.all() {
+		root, first := stream.Document(0), len(all)
+		for written, node := range root.Node().Written() {
+			key, appends := strings.CutSuffix(written, "+")
+			at := root.Key(written)
+			all = append(all, entry{key, appends, value{node: node, text: strings.TrimSpace(node.Text()), field: at.Path(), file: i, at: at}})
+		}
+		later := map[string]bool{}
+		for j := len(all) - 1; j >= first; j-- {
+			v := &all[j].value
+			v.hidden, later[v.field] = later[v.field], true
+		}
+	}
+	return all
+}
+
+// inEffect returns the entries of a key that no later one replaces.
+func (f *File) inEffect(key string) []entry {
+	var found []entry
+	for _, e := range f.entries() {
+		if e.key == key && e.appends {
+			found = append(found, e)
+		} else if e.key == key {
+			found = []entry{e}
+		}
+	}
+	return found
+}
+
+// items returns the values that the node passes to the flag of a key.
+func (f *File) items(key string) []value {
+	var items []value
+	entries := f.inEffect(key)
+	for _, e := range entries {
+		v := e.value
+		switch kind := v.node.Kind(); {
+		case kind == yamltree.KindSequence:
+			for i, n := range v.node.Items() {
+				items = append(items, value{n, strings.TrimSpace(n.Text()), fmt.Sprintf("%s[%d]", v.field, i), v.file, v.at.Index(i), v.hidden})
+			}
+		case kind != yamltree.KindNull || len(entries) == 1:
+			items = append(items, v)
+		}
+	}
+	return items
+}
+
+// values returns what the flag of a key holds in the end. A flag for one value
+// keeps the last, and some lists are also split at commas.
+func (f *File) values(key string) []value {
+	items := f.items(key)
+	switch flags()[key].form {
+	case list:
+		return items
+	case commaList:
+		var parts []value
+		for _, item := range items {
+			if item.isTemplate() {
+				parts = append(parts, item)
+				continue
+			}
+			for _, part := range strings.Split(item.text, ",") {
+				item.text = part
+				parts = append(parts, item)
+			}
+		}
+		return parts
+	}
+	return items[max(len(items)-1, 0):]
+}
+
+// given is values without those that are empty.
+func (f *File) given(key string) []value {
+	return slices.DeleteFunc(f.values(key), func(v value) bool { return v.text == "" && !v.isTemplate() })
+}
+
+// written returns the text of the value in its file.
+func (v value) written() string {
+	if v.node.Kind() == yamltree.KindNull {
+		return ""
+	}
+	stream := v.at.Stream()
+	extent := stream.Extent(v.node)
+	return string(stream.Source().Text()[extent.Start:extent.End])
+}
+
+// isTemplate reports a placeholder, which YAML may have read as a mapping.
+func (v value) isTemplate() bool {
+	return placeholder.In(v.text) || v.node.Kind() == yamltree.KindMapping && strings.HasPrefix(v.written(), "{{")
+}
+
+func (v value) position() errtypes.Position {
+	if stream := v.at.Stream(); v.hidden && v.node.Kind() != yamltree.KindNull {
+		return stream.Source().Position(stream.Extent(v.node).Start)
+	}
+	return v.at.Position()
+}
+
+// blame gives a finding the rule, and the place of v.
+func (v value) blame(rule errtypes.Rule, f *errtypes.Finding) *errtypes.Finding {
+	f.Rule, f.Field, f.Position = rule, v.field, v.position()
+	if !v.hidden {
+		_, f.End = v.at.Range()
+	}
+	return f
+}
