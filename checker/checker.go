@@ -67,11 +67,13 @@ type run struct {
 	documents []*document
 	report    errtypes.Report
 	matched   map[*configField]bool // the listed fields that some file has
+	k3sPaths  map[string]bool       // the main files of the nodes that have a telling key
 }
 
 func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 	r := &run{tree: t, opts: opts, matched: map[*configField]bool{}}
 	r.report.Add(t.report)
+	r.k3sPaths = toldK3sPaths(t.files)
 	for _, f := range t.files {
 		if err := ctx.Err(); err != nil {
 			return nil, err

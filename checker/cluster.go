@@ -9,6 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/k3scfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -25,6 +26,8 @@ type cluster struct {
 	// What the documents have told about themselves.
 	releases     []held[release.Minor]
 	kubeadms     []held[*kubeadmcfg.File]
+	k3sFiles     []held[*k3scfg.File]
+	k3sNodes     []k3sNode // made of k3sFiles, once all are read
 	kubeconfigs  []held[*kubeconfig.File]
 	certificates []held[[]*x509.Certificate] // those that an API server presents
 	corefiles    []held[*corefile.File]
@@ -119,6 +122,7 @@ func (c *cluster) check() {
 			steps = append(steps, step{d, check})
 		}
 	}
+	c.checkK3s()
 	// A fragment goes last, to learn whether a Corefile has imported it.
 	for _, fragments := range []bool{false, true} {
 		for _, s := range steps {

@@ -27,6 +27,9 @@ func (c *cluster) compare() {
 	in := crosscheck.Input{
 		VPC: c.VPC, Admins: c.Admins, Clients: c.Clients, CNI: c.CNI, Now: c.opts.Now, PrefixLists: c.opts.PrefixLists, Nodes: c.checkNodes(),
 	}
+	if server, ok := c.k3sServer(); ok && len(c.kubeadms) == 0 {
+		in.K3s = server.value
+	}
 	if len(configs) <= 1 {
 		c.compareAll(in, configs, func(*document) bool { return true })
 		return
@@ -46,13 +49,15 @@ func (c *cluster) compare() {
 	}
 }
 
-// compareAll compares at most one kubeadm config with the documents that belong to it.
+// compareAll compares in.K3s, or at most one kubeadm config, with the documents that belong to it.
 func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File], belongs func(*document) bool) {
 	kubeconfigs := c.comparableKubeconfigs(belongs)
 	var at errtypes.Position
 	switch {
 	case len(config) == 1:
 		in.Kubeadm, in.Names.Kubeadm, at = config[0].value, config[0].file.name, config[0].position
+	case in.K3s != nil:
+		at = c.k3sNodes[0].position
 	case len(kubeconfigs) > 0:
 		at = kubeconfigs[0].position
 	default:
@@ -61,7 +66,11 @@ func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File
 	if certificate, ok := sole(c, c.certificates, belongs, "serving certificates"); ok {
 		in.Certificate, in.Intermediates, in.Names.Certificate = certificate.value[0], certificate.value[1:], certificate.file.name
 	}
-	if in.Kubeadm != nil {
+	configs := len(config)
+	if in.K3s != nil {
+		configs++
+	}
+	if configs > 0 {
 		corefiles := where(c.corefiles, func(f held[*corefile.File]) bool { return belongs(f.document) })
 		main, _ := sole(c, where(corefiles, servesCluster), belongs, "Corefiles with the kubernetes plugin")
 		cache, _ := sole(c, where(corefiles, func(f held[*corefile.File]) bool { return !servesCluster(f) && c.mayBeCache(f) }), belongs, "node-local Corefiles")
@@ -70,7 +79,7 @@ func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File
 	if c.Context != "" {
 		in.Cluster = kubeconfig.Context(c.Context)
 	}
-	alone := !c.stated && len(config)+len(kubeconfigs) == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes) == 0
+	alone := !c.stated && configs+len(kubeconfigs) == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes) == 0
 	var skipped []crosscheck.Skip
 	for _, k := range orElse(kubeconfigs, []held[*kubeconfig.File]{{}}) {
 		if in.Kubeconfig = k.value; k.value != nil {

@@ -25,6 +25,9 @@ type document struct {
 	// holder is the ConfigMap that has the document under key, or nil.
 	holder *document
 	key    string
+	// k3s says that the path, the settings or the other files of its node show a
+	// whole file to be a config of k3s or RKE2.
+	k3s bool
 }
 
 // base returns the name that the document has as a file.
@@ -41,7 +44,7 @@ func (d *document) as(f *format, src *source.Source) *document {
 
 // find adds the documents of a file to the run.
 func (r *run) find(f *file) {
-	whole := &document{file: f, src: f.src}
+	whole := &document{file: f, src: f.src, k3s: r.presumesK3s(f)}
 	switch {
 	case f.format != "":
 		r.documents = append(r.documents, r.demanded(whole, formatNamed(f.format))...)

@@ -107,6 +107,8 @@ func (c *cluster) checkNodes() map[sgrules.Role]sgrules.Endpoint {
 	description := sgrules.Cluster{Distro: c.Distro, CNI: c.CNI, VPC: c.VPC, Admins: c.Admins, Clients: c.Clients}
 	if len(c.kubeadms) == 1 {
 		describeWith(&description, c.kubeadms[0].value)
+	} else if server, ok := c.k3sServer(); ok {
+		describeWithK3s(&description, server.value)
 	}
 	report, err := sgrules.Evaluate(description, nodes, sgrules.CheckOptions{PrefixLists: c.opts.PrefixLists})
 	for _, f := range errtypes.FindingsOf(err) {
@@ -147,7 +149,7 @@ func (c *cluster) groupsByRole() map[sgrules.Role]sgrules.Groups {
 	case roles != nil:
 	case noControlPlane == nil && noWorker == nil:
 		roles = map[sgrules.Role][]string{sgrules.ControlPlane: {string(sgrules.ControlPlane)}, sgrules.Worker: {string(sgrules.Worker)}}
-	case len(groups) == 1 && (c.stated || c.Distro != "" || len(c.kubeadms) > 0):
+	case len(groups) == 1 && (c.stated || c.Distro != "" || len(c.kubeadms)+len(c.k3sNodes) > 0):
 		roles = map[sgrules.Role][]string{sgrules.AnyNode: {groups[0].ID}}
 	default:
 		c.skip(file.position, "that the security groups admit the cluster's traffic", "needs the groups of each role (--role)")

@@ -60,7 +60,7 @@ func (c *checker) cacheBlocks() []corefile.Block {
 // cacheAddresses checks the Services that a node-local cache forwards the
 // cluster's domain to, and stands in for.
 func (c *checker) cacheAddresses(blocks []corefile.Block) {
-	services, err := c.Kubeadm.ServiceSubnets()
+	services, err := c.config.ServiceSubnets()
 	if !c.usable(err) {
 		return
 	}
@@ -108,7 +108,7 @@ func (c *checker) takenOver(bound []address, services subnets, asked map[netip.A
 
 // clusterDNS returns the servers that the kubelet gives pods.
 func (c *checker) clusterDNS() (kubeadmcfg.Setting[[]netip.Addr], error) {
-	servers, err := c.Kubeadm.ClusterDNS()
+	servers, err := c.config.ClusterDNS()
 	if err != nil {
 		return servers, err
 	}
@@ -125,7 +125,7 @@ func (c *checker) clusterDNS() (kubeadmcfg.Setting[[]netip.Addr], error) {
 }
 
 func (c *checker) kubeletAddresses(blocks []corefile.Block) {
-	services, servicesErr := c.Kubeadm.ServiceSubnets()
+	services, servicesErr := c.config.ServiceSubnets()
 	servers, serversErr := c.clusterDNS()
 	if !c.usable(servicesErr, serversErr) {
 		return
@@ -143,14 +143,14 @@ func (c *checker) kubeletAddresses(blocks []corefile.Block) {
 		case addr.IsLinkLocalUnicast() && (open || len(cached) == 0):
 			c.check = fmt.Sprintf("that something on each node answers at %s", addr)
 			c.skip("the node-local Corefile that binds it")
-		case i == 0 && contains(services.Value[1:], addr):
+		case i == 0 && c.Kubeadm != nil && contains(services.Value[1:], addr):
 			c.add(server.at, placeOf(c, services), errtypes.Finding{
-				Severity: errtypes.Warning, Reason: ReasonWrongFamily, Rule: ruleKubeadmDNS,
+				Severity: errtypes.Warning, Reason: ReasonWrongFamily, Rule: c.config.dnsRule,
 				Message: fmt.Sprintf("kubeadm gives the DNS Service an address only in %s, the first subnet of %s, and %s is in the second", services.Value[0], placeOf(c, services), addr),
 				Hint:    "put an address of the first subnet first, or make the kube-dns Service dual-stack",
 			})
 		default:
-			c.serviceAddress(ruleKubeadmDNS, server, services, "; for a node-local cache's address, give its Corefile")
+			c.serviceAddress(c.config.dnsRule, server, services, "; for a node-local cache's address, give its Corefile")
 		}
 	}
 }
@@ -172,7 +172,7 @@ func (c *checker) serviceAddress(rule errtypes.Rule, a address, services subnets
 		Reason:  reason,
 		Rule:    rule,
 		Message: fmt.Sprintf("the cluster DNS address %s %s %s, which is %s", a.Addr, fault, placeOf(c, services), phrase.List(services.Value, 2)),
-		Hint:    fmt.Sprintf("use the address of a DNS Service; kubeadm gives kube-dns %s%s", usual, otherwise),
+		Hint:    fmt.Sprintf("use the address of a DNS Service; %s gives kube-dns %s%s", c.config.program, usual, otherwise),
 	})
 }
 

@@ -57,7 +57,7 @@ func (c *checker) invalid(err x509.CertificateInvalidError) (message, hint strin
 		return "a client will refuse " + subject + ", which is not valid until " + date(err.Cert.NotBefore), "check the clocks of this machine and of the node"
 	case err.Reason == x509.Expired && err.Cert.Equal(c.Certificate):
 		return "a client will refuse " + subject + ", which expired on " + date(err.Cert.NotAfter),
-			`renew it, with kubeadm by "kubeadm certs renew apiserver", and restart the API server`
+			c.config.renew
 	case err.Reason == x509.Expired:
 		return "a client will refuse " + subject + ", which expired on " + date(err.Cert.NotAfter), "replace the CA, and all that it signed"
 	case err.Reason == x509.IncompatibleUsage:

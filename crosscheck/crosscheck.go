@@ -1,6 +1,7 @@
 // Package crosscheck finds the faults that show only between files: each of a
-// kubeadm config, a kubeconfig, a serving certificate, a Corefile, security
-// groups and a host firewall can be valid alone while the cluster is broken.
+// kubeadm, k3s or RKE2 config, a kubeconfig, a serving certificate, a Corefile,
+// security groups and a host firewall can be valid alone while the cluster is
+// broken.
 //
 // [Evaluate] takes any of them. Each finding stands at one file, names the place
 // in the other, and gives a fix. The report also lists what could not be checked
@@ -19,6 +20,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/k3scfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -28,7 +30,7 @@ import (
 // stop, has [sgrules.ReasonFlowBlocked] or [sgrules.ReasonFlowUnknown].
 const (
 	ReasonNameNotCovered   errtypes.Reason = "NameNotCovered"   // the SANs or the certificate lack the name that a client verifies
-	ReasonStaleCertificate errtypes.Reason = "StaleCertificate" // the certificate lacks a SAN of the kubeadm config
+	ReasonStaleCertificate errtypes.Reason = "StaleCertificate" // the certificate lacks a SAN of the cluster's config
 	ReasonDomainMismatch   errtypes.Reason = "DomainMismatch"   // a cluster domain is not dnsDomain
 	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is no Service's
 	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // it is not even of the Services' IP family
@@ -40,7 +42,9 @@ const (
 
 // Input describes one cluster. Any field may be left out.
 type Input struct {
-	Kubeadm    *kubeadmcfg.File
+	Kubeadm *kubeadmcfg.File
+	// K3s is the config of a k3s or RKE2 server. Give it in place of Kubeadm.
+	K3s        *k3scfg.File
 	Kubeconfig *kubeconfig.File
 	// Cluster chooses the cluster in the kubeconfig. The default is the current one.
 	Cluster kubeconfig.Selector
@@ -77,8 +81,8 @@ type Input struct {
 }
 
 // FileNames are what findings call the files. The default for each is the name
-// that it was read under, or else its kind. Groups and firewalls keep the name
-// that they were read under.
+// that it was read under, or else its kind. Groups, firewalls and the files of
+// k3s keep the name that they were read under.
 type FileNames struct {
 	Kubeadm, Kubeconfig, Certificate, Corefile string
 }
@@ -107,6 +111,13 @@ func Evaluate(in Input) Report {
 		in.Corefile, in.NodeLocalCorefile = in.NodeLocalCorefile, nil
 	}
 	c := checker{Input: in, seen: map[string]bool{}}
+	if c.config = c.kubeadmConfig(); in.K3s != nil && in.Kubeadm == nil {
+		c.config = c.k3sConfig()
+	} else if in.K3s != nil {
+		c.add(place{field: "k3s"}, place{}, errtypes.Finding{
+			Reason: errtypes.Conflict, Rule: ruleBadInput, Message: "a cluster has a kubeadm config or one of k3s, not both", Hint: "leave one out",
+		})
+	}
 	c.names()
 	c.ports()
 	c.dns()
@@ -117,6 +128,7 @@ func Evaluate(in Input) Report {
 
 type checker struct {
 	Input
+	config config
 	report Report
 	check  string          // the one under way
 	seen   map[string]bool // the text of each skip, and of each finding that several checks can meet
@@ -128,7 +140,7 @@ type need struct {
 	given bool
 }
 
-func (c *checker) needKubeadm() need { return need{"a kubeadm config", c.Kubeadm != nil} }
+func (c *checker) needConfig() need { return need{"a " + c.config.noun, c.config.settings != nil} }
 
 // begin starts a check, or notes why it cannot be made.
 func (c *checker) begin(check string, needs ...need) bool {
@@ -153,7 +165,7 @@ func (c *checker) skip(needs string) {
 	}
 }
 
-// usable reports whether the kubeadm config gave the settings that the check
+// usable reports whether the cluster's config gave the settings that the check
 // under way asked for. If not, it records why.
 func (c *checker) usable(errs ...error) bool {
 	usable := true
@@ -161,11 +173,11 @@ func (c *checker) usable(errs ...error) bool {
 		for _, f := range errtypes.FindingsOf(err) {
 			usable = false
 			if f.Reason == errtypes.NotFound {
-				c.skip("the kubeadm config that the cluster was made with")
+				c.skip(c.config.whole)
 				continue
 			}
-			c.skip("a kubeadm config without errors or placeholders")
-			f.Position = c.inKubeadm(f.Position)
+			c.skip("a " + c.config.noun + " without errors or placeholders")
+			f.Position = c.inConfig(f.Position)
 			c.addOnce(f)
 		}
 	}
@@ -205,8 +217,8 @@ func named(pos errtypes.Position, chosen, kind string) errtypes.Position {
 	return pos
 }
 
-func (c *checker) inKubeadm(pos errtypes.Position) errtypes.Position {
-	return named(pos, c.Names.Kubeadm, "kubeadm")
+func (c *checker) inConfig(pos errtypes.Position) errtypes.Position {
+	return named(pos, c.config.file, c.config.unnamed)
 }
 
 func (c *checker) inKubeconfig(pos errtypes.Position) errtypes.Position {
@@ -214,7 +226,7 @@ func (c *checker) inKubeconfig(pos errtypes.Position) errtypes.Position {
 }
 
 func placeOf[T any](c *checker, s kubeadmcfg.Setting[T]) place {
-	return place{s.Field, c.inKubeadm(s.Position), s.Default}
+	return place{s.Field, c.inConfig(s.Position), s.Default}
 }
 
 // add records f as standing at one place and involving another, which may be zero.

@@ -19,16 +19,16 @@ const needDomain = "a Corefile that spells out a cluster domain"
 func (c *checker) dns() {
 	needCorefile := need{"a Corefile", c.Corefile != nil}
 	cache := sync.OnceValue(c.cacheBlocks)
-	if c.begin("the Corefile's cluster domain against dnsDomain", c.needKubeadm(), needCorefile) {
+	if c.begin("the Corefile's cluster domain against dnsDomain", c.needConfig(), needCorefile) {
 		c.corefileDomain(c.Corefile)
 		if c.NodeLocalCorefile != nil {
 			c.corefileDomain(c.NodeLocalCorefile)
 		}
 	}
-	if c.begin("the Corefile's cluster DNS addresses against the service subnet", c.needKubeadm(), needCorefile) {
+	if c.begin("the Corefile's cluster DNS addresses against the service subnet", c.needConfig(), needCorefile) {
 		c.cacheAddresses(cache())
 	}
-	if c.begin("the kubelet's cluster domain and DNS addresses against the cluster's", c.needKubeadm()) {
+	if c.begin("the kubelet's cluster domain and DNS addresses against the cluster's", c.needConfig()) {
 		c.kubeletDomain()
 		c.kubeletAddresses(cache())
 	}
@@ -51,12 +51,12 @@ func sameDomain(a, b string) bool { return canonicalDomain(a) == canonicalDomain
 
 // kubeletArg returns the values of a flag, which overrides the kubelet's config.
 func (c *checker) kubeletArg(name string) []kubeadmcfg.Setting[string] {
-	args, _ := c.Kubeadm.Arg(kubeadmcfg.Kubelet, name) // A config need not describe a node.
+	args, _ := c.config.Arg(kubeadmcfg.Kubelet, name) // A config need not describe a node.
 	return args
 }
 
 func (c *checker) corefileDomain(f *corefile.File) {
-	want, err := c.Kubeadm.DNSDomain()
+	want, err := c.config.DNSDomain()
 	if !c.usable(err) {
 		return
 	}
@@ -71,11 +71,11 @@ func (c *checker) corefileDomain(f *corefile.File) {
 }
 
 func (c *checker) kubeletDomain() {
-	want, wantErr := c.Kubeadm.DNSDomain()
-	got, gotErr := c.Kubeadm.ClusterDomain()
+	want, wantErr := c.config.DNSDomain()
+	got, gotErr := c.config.ClusterDomain()
 	got, argErr := override(got, c.kubeletArg("cluster-domain"), func(s string) (string, error) { return s, nil })
 	if c.usable(wantErr, gotErr, argErr) && !placeholder.In(got.Value) && !sameDomain(got.Value, want.Value) {
-		c.wrongDomain(ruleKubeadmDomain, placeOf(c, got), got.Value, want)
+		c.wrongDomain(c.config.domainRule, placeOf(c, got), got.Value, want)
 	}
 }
 

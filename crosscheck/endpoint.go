@@ -12,9 +12,9 @@ import (
 // serverPort reports a kubeconfig that calls the cluster's endpoint on another
 // port than the kubeadm config gives.
 func (c *checker) serverPort(s server) {
-	endpoint, endpointErr := c.Kubeadm.ControlPlaneEndpoint()
+	endpoint, endpointErr := c.config.ControlPlaneEndpoint()
 	bind, bindErr := c.bindPort()
-	advertised, _ := c.Kubeadm.AdvertiseAddress() // The check of the SANs reports an error.
+	advertised, _ := c.config.AdvertiseAddress() // The check of the SANs reports an error.
 	if !c.usable(endpointErr, bindErr) {
 		return
 	}
@@ -34,10 +34,10 @@ func (c *checker) serverPort(s server) {
 
 // bindPort returns the port that the API server listens on.
 func (c *checker) bindPort() (kubeadmcfg.Setting[uint16], error) {
-	port, err := c.Kubeadm.BindPort()
+	port, err := c.config.BindPort()
 	if err != nil {
 		return port, err
 	}
-	args, _ := c.Kubeadm.Arg(kubeadmcfg.APIServer, "secure-port") // A node's own config has no such arguments.
+	args, _ := c.config.Arg(kubeadmcfg.APIServer, "secure-port") // A node's own config has no such arguments.
 	return override(port, args, hostport.ParsePort)
 }

@@ -42,7 +42,7 @@ func (c *checker) names() {
 			check(name)
 		}
 	}
-	if c.begin("the kubeconfig's server against the SANs and the endpoint", needKubeconfig, c.needKubeadm()) {
+	if c.begin("the kubeconfig's server against the SANs and the endpoint", needKubeconfig, c.needConfig()) {
 		each(c.againstSANs)
 		for _, s := range servers {
 			c.serverPort(s)
@@ -55,7 +55,7 @@ func (c *checker) names() {
 			each(c.againstCA)
 		}
 	}
-	if c.begin("the SANs against the certificate", c.needKubeadm(), needCertificate) {
+	if c.begin("the SANs against the certificate", c.needConfig(), needCertificate) {
 		c.staleCertificate()
 	}
 }
@@ -123,13 +123,8 @@ func (c *checker) clusterField(cluster kubeconfig.ClusterEntry, key string) plac
 	return place{field: field, Position: c.inKubeconfig(pos)}
 }
 
-// reissue says how to make the serving certificate again. Without the config,
-// kubeadm would leave out its SANs.
-const reissue = `on each control-plane node, move apiserver.crt and apiserver.key away, ` +
-	`run "kubeadm init phase certs apiserver --config FILE" with that node's kubeadm config, and restart the API server`
-
 func (c *checker) againstSANs(name verifiedName) {
-	sans, complete, err := c.Kubeadm.EffectiveSANs()
+	sans, complete, err := c.config.EffectiveSANs()
 	if !c.usable(err) || certificateFor(sans).VerifyHostname(name.String()) == nil {
 		return
 	}
@@ -138,8 +133,8 @@ func (c *checker) againstSANs(name verifiedName) {
 		return
 	}
 	// Point at the list that the name belongs in, or else at the file.
-	home := place{Position: c.inKubeadm(errtypes.Position{})}
-	for _, field := range []string{"apiServer.certSANs", "controlPlaneEndpoint", ""} {
+	home := place{Position: c.inConfig(errtypes.Position{})}
+	for _, field := range c.config.sanFields {
 		if i := slices.IndexFunc(sans, func(s kubeadmcfg.Setting[string]) bool {
 			return s.Position.Line > 0 && strings.HasPrefix(s.Field, field)
 		}); i >= 0 {
@@ -151,13 +146,13 @@ func (c *checker) againstSANs(name verifiedName) {
 		Reason:  ReasonNameNotCovered,
 		Rule:    ruleNameNotInSANs,
 		Message: fmt.Sprintf("%s is not among the API server's SANs in %s", name, home),
-		Hint:    "add it to apiServer.certSANs, or set tls-server-name to kubernetes",
+		Hint:    "add it to " + c.config.sanKey + ", or set tls-server-name to kubernetes",
 	}
-	switch {
+	switch excuse := c.config.excuse(name.Host); {
 	case c.Certificate != nil && c.Certificate.VerifyHostname(name.String()) == nil:
 		f.Severity, f.Message = errtypes.Warning, f.Message+", so only the present certificate is known to cover it"
-	case !complete && c.Certificate == nil && c.mayBeTheNode(name.Host):
-		f.Severity, f.Message = errtypes.Warning, f.Message+", unless it is the node's own name or address"
+	case !complete && c.Certificate == nil && excuse != "":
+		f.Severity, f.Message = errtypes.Warning, f.Message+", unless "+excuse
 	}
 	c.add(name.at, home, f)
 }
@@ -180,7 +175,7 @@ func certificateFor(sans []kubeadmcfg.Setting[string]) *x509.Certificate {
 // finds on a node when its config gives none.
 func (c *checker) mayBeTheNode(host hostport.Host) bool {
 	if addr := host.Addr(); addr.IsValid() {
-		advertised, _ := c.Kubeadm.AdvertiseAddress() // EffectiveSANs has read it without error
+		advertised, _ := c.config.AdvertiseAddress() // EffectiveSANs has read it without error
 		inVPC := contains(c.VPC, addr)
 		return !advertised.Value.IsValid() && (inVPC || len(c.VPC) == 0 && addr.IsPrivate())
 	}
@@ -207,7 +202,7 @@ func (c *checker) againstCertificate(name verifiedName) {
 		Reason:  ReasonNameNotCovered,
 		Rule:    ruleNameNotCertified,
 		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 16)),
-		Hint:    "see that apiServer.certSANs has the name; then, " + reissue,
+		Hint:    "see that " + c.config.sanKey + " has the name; then, " + c.config.reissue,
 	}
 	if len(valid) == 0 {
 		f.Message = fmt.Sprintf("%s is not valid for %s, or any other name", c.certificate(), name)
@@ -217,19 +212,23 @@ func (c *checker) againstCertificate(name verifiedName) {
 }
 
 func (c *checker) staleCertificate() {
-	missing, err := c.Kubeadm.MissingSANs(c.Certificate)
+	sans, _, err := c.config.EffectiveSANs()
 	if !c.usable(err) {
 		return
 	}
-	for _, san := range missing {
+	for _, san := range sans {
+		// Which names k3s adds by itself depends on its release and on the certificate.
+		if c.Certificate.VerifyHostname(san.Value) == nil || san.Default && c.Kubeadm == nil {
+			continue
+		}
 		if placeholder.In(san.Value) {
 			c.skip("SANs without placeholders")
 			continue
 		}
 		c.add(placeOf(c, san), c.certificate(), errtypes.Finding{
 			Severity: errtypes.Warning, Reason: ReasonStaleCertificate, Rule: ruleStaleCertificate,
-			Message: fmt.Sprintf("%s is not valid for %s, and kubeadm keeps a certificate that exists", c.certificate(), san.Value),
-			Hint:    reissue,
+			Message: fmt.Sprintf("%s is not valid for %s, and %s", c.certificate(), san.Value, c.config.stale),
+			Hint:    c.config.reissue,
 		})
 	}
 }

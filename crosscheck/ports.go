@@ -12,7 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
-// A flow is traffic that the kubeadm config calls for.
+// A flow is traffic that the cluster's config calls for.
 type flow struct {
 	what     string // such as "the API port"
 	declared place
@@ -36,17 +36,17 @@ func (c *checker) ports() {
 	control, worker := c.Nodes[sgrules.ControlPlane], c.Nodes[sgrules.Worker]
 	c.needLayer("security groups", len(control.Groups) > 0, len(worker.Groups) > 0)
 	c.needLayer("host firewall rules", len(control.Firewall) > 0, len(worker.Firewall) > 0)
-	if c.Kubeadm != nil && len(control.Groups)+len(control.Firewall) > 0 {
+	if c.config.settings != nil && len(control.Groups)+len(control.Firewall) > 0 {
 		c.apiPort()
 	}
-	if c.Kubeadm != nil && len(worker.Groups)+len(worker.Firewall) > 0 {
+	if c.config.settings != nil && len(worker.Groups)+len(worker.Firewall) > 0 {
 		c.nodePorts()
 	}
 }
 
 // needLayer notes the roles for which one layer of rules cannot be checked.
 func (c *checker) needLayer(layer string, control, worker bool) {
-	if c.begin("the API port and NodePorts against the "+layer, c.needKubeadm(), need{layer, control || worker}) {
+	if c.begin("the API port and NodePorts against the "+layer, c.needConfig(), need{layer, control || worker}) {
 		c.begin("the API port against the "+layer, need{"those of the control-plane nodes", control})
 		c.begin("the NodePorts against the "+layer, need{"those of the worker nodes", worker})
 	}
@@ -91,11 +91,12 @@ func (c *checker) apiPort() {
 	}
 }
 
+const nodePortFlag = "service-node-port-range"
+
 func (c *checker) nodePorts() {
-	const name = "service-node-port-range"
 	c.check = "the NodePorts against the rules"
-	ports := kubeadmcfg.Setting[sgrules.PortRange]{Value: sgrules.PortRange{First: 30000, Last: 32767}, Field: name, Default: true}
-	args, argsErr := c.Kubeadm.Arg(kubeadmcfg.APIServer, name)
+	ports := kubeadmcfg.Setting[sgrules.PortRange]{Value: sgrules.PortRange{First: 30000, Last: 32767}, Field: nodePortFlag, Default: true}
+	args, argsErr := c.config.Arg(kubeadmcfg.APIServer, nodePortFlag)
 	ports, err := override(ports, args, sgrules.ParsePortRange)
 	if !c.usable(argsErr, err) {
 		return
@@ -112,7 +113,7 @@ func (c *checker) nodePorts() {
 // family returns all addresses of the cluster's first IP family. That is the
 // API server's, and a Service's unless it asks for the other.
 func (c *checker) family() netip.Prefix {
-	if services, err := c.Kubeadm.ServiceSubnets(); err == nil && services.Value[0].Addr().Is6() {
+	if services, err := c.config.ServiceSubnets(); err == nil && services.Value[0].Addr().Is6() {
 		return netip.PrefixFrom(netip.IPv6Unspecified(), 0)
 	}
 	return netip.PrefixFrom(netip.IPv4Unspecified(), 0)
@@ -173,7 +174,7 @@ func withRules(node sgrules.Endpoint, edit ruleEdit) sgrules.Endpoint {
 
 // withoutInternal removes the rules that admit only nodes, pods or the host itself.
 func (c *checker) withoutInternal() ruleEdit {
-	pods, _ := c.Kubeadm.PodSubnets() // the check of the ranges reports an error
+	pods, _ := c.config.PodSubnets() // the check of the ranges reports an error
 	host := []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"), netip.MustParsePrefix("fe80::/10")}
 	inside := slices.Concat(pods.Value, host)
 	nodeGroups := slices.Concat(c.Nodes[sgrules.ControlPlane].Groups, c.Nodes[sgrules.Worker].Groups)
@@ -237,6 +238,6 @@ func (c *checker) addGaps(f flow, who string, gaps []sgrules.Gap, finding errtyp
 	if gaps[0].Owner != "" {
 		finding.Message += "; see " + gaps[0].Owner
 	}
-	finding.Hint = fmt.Sprintf("admit %s there, or change the kubeadm config to an allowed port", f.traffic)
+	finding.Hint = fmt.Sprintf("admit %s there, or change the %s to an allowed port", f.traffic, c.config.noun)
 	c.add(f.declared, rules, finding)
 }

@@ -22,14 +22,14 @@ func (c *checker) ranges() {
 	if slices.ContainsFunc(c.VPC, func(p netip.Prefix) bool { return !p.IsValid() }) {
 		c.add(place{field: "vpc"}, place{}, errtypes.Finding{Reason: errtypes.InvalidValue, Rule: ruleBadInput, Message: "a CIDR is not valid"})
 	}
-	if c.begin("the subnets and the advertise address against the VPC", c.needKubeadm(), need{"the VPC's CIDRs", len(c.VPC) > 0}) {
+	if c.begin("the subnets and the advertise address against the VPC", c.needConfig(), need{"the VPC's CIDRs", len(c.VPC) > 0}) {
 		c.advertiseAddress()
 	}
-	if !c.begin("the pod subnet against the other ranges", c.needKubeadm()) {
+	if !c.begin("the pod subnet against the other ranges", c.needConfig()) {
 		return
 	}
-	podSubnets, podErr := c.Kubeadm.PodSubnets()
-	serviceSubnets, serviceErr := c.Kubeadm.ServiceSubnets()
+	podSubnets, podErr := c.config.PodSubnets()
+	serviceSubnets, serviceErr := c.config.ServiceSubnets()
 	if !c.usable(podErr, serviceErr) {
 		return
 	}
@@ -41,30 +41,32 @@ func (c *checker) ranges() {
 	services := network{"the service subnet", serviceSubnets.Value, placeOf(c, serviceSubnets)}
 
 	nodes := network{name: "the VPC", prefixes: c.VPC}
-	if addr, err := c.Kubeadm.AdvertiseAddress(); err == nil && addr.Value.IsValid() && len(c.VPC) == 0 {
-		nodes = network{"the node's address", []netip.Prefix{netip.PrefixFrom(addr.Value, addr.Value.BitLen())}, placeOf(c, addr)}
+	if c.Kubeadm != nil { // The own check of a k3s config reports these.
+		if addr, err := c.config.AdvertiseAddress(); err == nil && addr.Value.IsValid() && len(c.VPC) == 0 {
+			nodes = network{"the node's address", []netip.Prefix{netip.PrefixFrom(addr.Value, addr.Value.BitLen())}, placeOf(c, addr)}
+		}
+		c.overlaps(pods, services)
 	}
-	c.overlaps(pods, services)
 	c.overlaps(pods, nodes)
 	c.overlaps(services, nodes)
 }
 
 func (c *checker) advertiseAddress() {
-	addr, err := c.Kubeadm.AdvertiseAddress()
+	addr, err := c.config.AdvertiseAddress()
 	if err != nil || !addr.Value.IsGlobalUnicast() || !hasFamily(c.VPC, addr.Value) || contains(c.VPC, addr.Value) {
 		return
 	}
 	c.add(placeOf(c, addr), place{}, errtypes.Finding{
 		Severity: errtypes.Warning, Reason: ReasonOutsideVPC, Rule: ruleOutsideVPC,
 		Message: fmt.Sprintf("%s is outside the VPC %s, so the node probably does not have it on an interface, and etcd cannot listen on it", addr.Value, phrase.List(c.VPC, 3)),
-		Hint:    "advertise the node's private address, and put the public one in controlPlaneEndpoint or apiServer.certSANs",
+		Hint:    c.config.advertise,
 	})
 }
 
 // podSubnetForCNI reports a CNI that gets no pod range for its nodes.
 func (c *checker) podSubnetForCNI(at place) {
 	needing := []sgrules.CNI{sgrules.Flannel, sgrules.FlannelWireGuard, sgrules.Canal, sgrules.KubeRouter}
-	byFlag, _ := c.Kubeadm.Arg(kubeadmcfg.ControllerManager, "cluster-cidr") // PodSubnets has read the document without error.
+	byFlag, _ := c.config.Arg(kubeadmcfg.ControllerManager, "cluster-cidr") // PodSubnets has read the document without error.
 	if slices.Contains(needing, c.CNI) && len(byFlag) == 0 {
 		c.add(at, place{}, errtypes.Finding{
 			Reason: errtypes.Required, Rule: ruleNoPodSubnet,

@@ -35,8 +35,8 @@ func CheckRules() []errtypes.RuleInfo {
 			Detail: "etcd listens on that address, so the node must have it on an interface. A cloud machine does not have its public address on one.",
 		},
 		{Rule: ruleBadInput, Summary: "A context, role or CIDR that was given for the cluster does not exist or is not valid."},
-		{Rule: ruleDNSAddress, Summary: "A node-local Corefile uses a DNS address that no Service of the cluster can have."},
-		{Rule: ruleDomain, Summary: "A Corefile serves another domain than the cluster's, so Service names do not resolve."},
+		{Rule: ruleDNSAddress, Summary: "A node-local Corefile, or a kubelet argument of k3s, uses a DNS address that no Service of the cluster can have."},
+		{Rule: ruleDomain, Summary: "A Corefile, or a kubelet argument of k3s, has another domain than the cluster's, so Service names do not resolve."},
 		{Rule: ruleNameNotCertified, Summary: "The serving certificate is not valid for the host that a kubeconfig calls."},
 		{Rule: ruleNameNotInSANs, Summary: "The host that a kubeconfig calls is not among the API server's SANs."},
 		{
