@@ -114,6 +114,7 @@ var commandLines = []struct {
 	{sched, "1.34", "--leader-elect-renew-deadline=20s", "error conflicting-flags", `"15s"`},
 	{sched, "1.34", "--leader-elect-renew-deadline=20s --leader-elect=false", "", ""},
 	{kubelet, "1.34", "--node-labels=node.kubernetes.io/a=b,topology.kubernetes.io/zone=z", "", ""},
+	{kubelet, "1.34", "--node-labels=gpu,a=b", "", ""},
 	{kubelet, "1.34", "--node-labels=kops.k8s.io/a=b", "error restricted-node-label", "kubectl label"},
 	{kubelet, "1.34", "--kube-reserved=memory=1GB", "warning flag-belongs-in-config, error flag-value", ""},
 

@@ -132,9 +132,9 @@ func parseAs(f kubefacts.Fact, value string) *fault {
 // different syntaxes the same name.
 func pairsOf(flag string) test {
 	switch flag {
-	case "runtime-config":
+	case "runtime-config", "node-labels":
 		return func(string) *fault { return nil }
-	case "oidc-required-claim":
+	case "oidc-required-claim", "cpu-manager-policy-options":
 		return pair("=")
 	case "eviction-hard", "eviction-soft":
 		return eachPart(pair("<"))
