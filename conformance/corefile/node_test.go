@@ -148,10 +148,10 @@ func (n *node) awaitLoops(p *lab.Process, text string) {
 	}
 }
 
-// awaitTicker gives CoreDNS the time to crash if auto has no positive interval.
+// awaitTicker gives CoreDNS the time to crash if the interval of auto is 0.
 // An old release does so in a goroutine, perhaps after it has printed its version.
 func awaitTicker(p *lab.Process, text string) {
-	if !strings.Contains(text, "auto") || !strings.Contains(text, "reload 0") && !strings.Contains(text, "reload -") {
+	if !strings.Contains(text, "auto") || !strings.Contains(text, "reload 0") {
 		return
 	}
 	for deadline := time.Now().Add(3 * time.Second); !p.Exited() && time.Now().Before(deadline); {

@@ -38,7 +38,7 @@ func checkAutoDirectory(c *checker, l *line) {
 func checkAutoReload(c *checker, l *line) {
 	if !c.Version.Before(V(1, 8, 7)) {
 		c.fitsKind(l, &l.args[0], "TIMEOUT")
-	} else if d, err := time.ParseDuration(l.args[0].Text); err == nil && d <= 0 {
+	} else if d, err := time.ParseDuration(l.args[0].Text); err == nil && d <= 0 && d != -time.Second { // There, -1s means unset.
 		c.needs(l.field, &l.args[0], "turning off the reloads of auto", V(1, 8, 7))
 	}
 }
