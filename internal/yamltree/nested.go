@@ -44,10 +44,51 @@ func (p Place) Nested() (*source.Source, error) {
 		},
 		Splice: func(s errtypes.Splice) (errtypes.Splice, error) {
 			splices, err := set(n.Text()[:s.Start] + s.Text + n.Text()[s.End:])
-			return p.stream.text.merged(splices), err
+			whole := p.stream.text.merged(splices)
+			if err == nil && n.style.quoted() && n.body <= whole.Start && whole.End <= n.end {
+				if local, ok := p.stream.text.spliceInQuotes(n, marks(), s); ok {
+					return local, nil
+				}
+			}
+			return whole, err
 		},
 	})
 	return inner, err
+}
+
+// spliceInQuotes turns an edit of the value of the quoted string n into one of
+// its text that keeps the folds and escapes elsewhere in it. It reports false if
+// that would not spell the edited value.
+func (s buffer) spliceInQuotes(n *Node, marks []mark, edit errtypes.Splice) (errtypes.Splice, bool) {
+	if len(marks) == 0 {
+		return edit, false
+	}
+	// Only an offset beside a word has an exact place in the text.
+	value, from, to := buffer(n.text), edit.Start, edit.End
+	inSpace := func(i int) bool { return 0 < i && i < len(value) && value.separated(i-1) && value.separated(i) }
+	for inSpace(from) {
+		from--
+	}
+	for inSpace(to) {
+		to++
+	}
+	inText := func(i int) int {
+		switch i {
+		case 0:
+			return n.body + 1
+		case len(value):
+			return n.end - 1
+		}
+		return textOffset(value, marks, i)
+	}
+	local := errtypes.Splice{Start: inText(from), End: inText(to), Text: n.Text()[from:edit.Start] + edit.Text + n.Text()[edit.End:to]}
+	if n.style == singleQuoted {
+		local.Text = strings.ReplaceAll(local.Text, "'", "''")
+	} else {
+		local.Text = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(local.Text)
+	}
+	after, err := ParseBytes("", []byte(`{"k": `+string(s[n.body:local.Start])+local.Text+string(s[local.End:n.end])+"}"), Options{Manifest: true})
+	return local, err == nil && after.Document(0).Node().Get("k").Text() == n.Text()[:edit.Start]+edit.Text+n.Text()[edit.End:]
 }
 
 // literalPosition returns where a line and column of a literal block stand. Its

@@ -41,6 +41,9 @@ func TestNestedPositions(t *testing.T) {
 		require.NoError(t, err, name)
 		fixed, err := inner.Fix("", []byte(edited))[0].Apply([]byte(in))
 		require.NoError(t, err, name)
+		if at(s, "k").Node().style.quoted() { // A fix keeps its folds and escapes.
+			whole = []byte(strings.Replace(in, "two", "2", 1))
+		}
 		assert.Equal(t, string(whole), string(fixed), name)
 	}
 }
