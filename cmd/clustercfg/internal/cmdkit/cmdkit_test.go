@@ -131,6 +131,8 @@ func TestOpen(t *testing.T) {
 
 	silent, writer := io.Pipe()
 	defer writer.Close()
+	cmd = &cobra.Command{}
+	cmd.SetContext(ctx)
 	cmd.SetIn(silent)
 	cancel()
 	_, err = cmdkit.Open(cmd, "-")

@@ -13,6 +13,9 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+// stdinRead is the annotation of a command that has read standard input.
+const stdinRead = "stdin-read"
+
 func addKeyFlag(cmd *cobra.Command, key *string) {
 	cmd.Flags().StringVar(key, "key", "", "work on the document under data.`KEY` of a ConfigMap manifest")
 }
@@ -31,6 +34,14 @@ func Name(path string) string {
 // "-" is standard input, and a leading "~" is expanded.
 func Open(cmd *cobra.Command, path string) (*source.Source, error) {
 	if path == Stdin {
+		// A second reader would find it empty, which some checks pass.
+		if cmd.Annotations[stdinRead] != "" {
+			return nil, Usagef("standard input can be read only once, so give - for only one input")
+		}
+		if cmd.Annotations == nil {
+			cmd.Annotations = map[string]string{}
+		}
+		cmd.Annotations[stdinRead] = "yes"
 		return source.Await(cmd.Context(), func() (*source.Source, error) { return source.ReadNamed(Name(path), cmd.InOrStdin()) })
 	}
 	path, err := Expand(path)
