@@ -133,6 +133,11 @@ func (s schemaIn) has(at string, keys ...string) bool {
 	return err == nil
 }
 
+func (s schemaIn) isObject(at string) bool {
+	kind, err := s.doc.Get(below(at, "type"))
+	return err == nil && kind.String() == "object"
+}
+
 // field returns the path of the schema for the field at path. In a chart's schema
 // the objects above it may be missing. In a CRD that would be a mistyped path.
 func (s schemaIn) field(at string, path yamlpath.Path) (string, error) {
@@ -150,7 +155,13 @@ func (s schemaIn) field(at string, path yamlpath.Path) (string, error) {
 			return "", err
 		}
 		switch isList := s.has(at, "items"); {
-		case path[i].Kind == yamlpath.Every && !isList && s.has(at, "additionalProperties"):
+		case path[i].Kind == yamlpath.Every && !isList && s.has(at, "properties"):
+			named, _ := s.doc.Get(below(at, "properties"))
+			return "", &errtypes.Finding{
+				Reason: errtypes.Unsupported, Field: named.Field, Position: named.Position,
+				Message: "each key here has a schema of its own, so * cannot stand for them", Hint: "name one key in --path, and repeat that for the others",
+			}
+		case path[i].Kind == yamlpath.Every && !isList && (s.has(at, "additionalProperties") || s.isObject(at)):
 			at = below(at, "additionalProperties")
 		case path[i].Kind == yamlpath.Every:
 			at = below(at, "items")
