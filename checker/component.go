@@ -33,7 +33,11 @@ func readComponentConfig(c *cluster, d *document) (func() errtypes.Report, error
 	partial := strings.HasSuffix(d.file.folder.path, ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")
 	return func() errtypes.Report {
 		return c.forRelease(d, 0, func(target release.Minor) errtypes.Report {
-			report, err := configfile.CheckFile(d.src, configfile.Kind(d.object.Node().Get("kind").Text()), configfile.Options{Release: target, Partial: partial})
+			kind, opts := configfile.Kind(d.object.Node().Get("kind").Text()), configfile.Options{Release: target, Partial: partial}
+			if d.object.Path() != "" { // an item of a List
+				return configfile.Check(d.object, kind, opts)
+			}
+			report, err := configfile.CheckFile(d.src, kind, opts)
 			report.Findings = append(report.Findings, errtypes.FindingsOf(err)...)
 			return report
 		})

@@ -183,13 +183,14 @@ func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report
 func mistypedKeys(at yamltree.Place, parts []string) errtypes.Findings {
 	var findings errtypes.Findings
 	for key := range at.Node().Fields() {
-		for _, want := range parts {
-			if !slices.Contains(parts, key) && (phrase.Closest(key, parts) == want || strings.EqualFold(key, "api"+want)) {
-				f := at.Key(key).KeyFinding(errtypes.UnknownField, "is not checked", "did you mean "+want+"?")
-				f.Severity, f.Rule = errtypes.Warning, ruleStrayRefKey
-				findings = append(findings, *f)
-				break
-			}
+		want := phrase.Closest(key, parts)
+		if want == "" && strings.HasPrefix(strings.ToLower(key), "api") {
+			want = phrase.Closest(key[len("api"):], parts)
+		}
+		if want != "" && !slices.Contains(parts, key) {
+			f := at.Key(key).KeyFinding(errtypes.UnknownField, "is not checked", "did you mean "+want+"?")
+			f.Severity, f.Rule = errtypes.Warning, ruleStrayRefKey
+			findings = append(findings, *f)
 		}
 	}
 	return findings

@@ -66,3 +66,12 @@ func TestFieldsThatTheConfigLists(t *testing.T) {
 		"a wrong entry": {files: files{".clustercfg.yaml": "references: [{field: a, defaultGroup: A}, {}]\n"}, want: ".clustercfg.yaml:1 clustercfg/bad-config; .clustercfg.yaml:1 clustercfg/bad-config"},
 	})
 }
+
+func TestTheHintForAMistypedGroupKeyNamesTheRulesOwn(t *testing.T) {
+	for want, rule := range map[string]objref.Rule{"group": {}, "apiGroup": {APIGroupKey: true}} {
+		report, err := checker.CheckReferences(strings.NewReader("{kind: Issuer, name: a, apigroup: a.test}"), ".", rule)
+		require.NoError(t, err)
+		require.Len(t, report.Findings, 1)
+		assert.Equal(t, "did you mean "+want+"?", report.Findings[0].Hint)
+	}
+}

@@ -33,6 +33,7 @@ func TestDocumentsAreFoundByContent(t *testing.T) {
 		ca.pem:                                                 "f:1 certificate",
 		pod("r.test/kube-scheduler:v1.32.3", "kube-scheduler"): "f:1 component-pod",
 		list: "f:15 kubeadm",
+		"kind: List\nitems:\n-\n" + indent(kubelet, 2):                                       "f:4 component-config",
 		configMap("a", "x", kubelet, "y", "hello\n", "z", sound):                             "f:6 component-config; f:11 corefile",
 		configMap("addon", "all.yaml", configMap("dns", "Corefile", sound)):                  "f:11 corefile",
 		`{"kind": "ConfigMap", "data": {"Corefile": ` + string(quoted) + `}}`:                "f:1 corefile",

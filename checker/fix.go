@@ -27,8 +27,9 @@ type Change struct {
 }
 
 // Fix is like [Check], but first makes every fix that its findings offer, in
-// memory. A suppressed finding is not fixed. The result is that of the fixed
-// files, and fixing those again changes nothing.
+// memory. A suppressed finding is not fixed, nor is a file whose
+// .clustercfg.yaml has an error. The result is that of the fixed files, and
+// fixing those again changes nothing.
 func Fix(ctx context.Context, fsys fs.FS, opts Options) (*Result, []Change, error) {
 	t, err := search(ctx, fsys, opts)
 	if err != nil {
@@ -83,7 +84,7 @@ func (r *Result) nextFixes() map[*file]errtypes.Findings {
 	next, last := map[*file]errtypes.Findings{}, map[*file]progress{}
 	for _, finding := range r.Findings {
 		f := r.files[finding.File]
-		if f == nil || len(finding.Fixes) == 0 {
+		if f == nil || f.folder.badConfig || len(finding.Fixes) == 0 {
 			continue
 		}
 		splices := finding.Fixes[0].Splices

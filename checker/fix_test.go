@@ -43,6 +43,13 @@ var nestings = map[string]func(string) string{
 		return configMap("a", "x", doc, "y", doc) + "---\n" + configMap("b", "x", doc)
 	},
 	"deeper": func(doc string) string { return configMap("addon", "all.yaml", configMap("dns", "x", doc)) },
+	"folded by kubectl": func(doc string) string {
+		quoted := strings.NewReplacer(`\n    cache`, "\\n\\\n    \\    cache", "kind: ", "kind:\n    ").Replace(strconv.Quote(doc))
+		return "kind: ConfigMap\ndata:\n  x: " + quoted + "\n"
+	},
+	"JSON with needless escapes": func(doc string) string {
+		return `{"kind": "ConfigMap", "data": {"x": "# \u003e \ud83d\ude80\n` + strings.ReplaceAll(strconv.Quote(doc)[1:], "/", `\/`) + "}}"
+	},
 	"JSON List": func(doc string) string {
 		return `{"kind": "List", "items": [{"kind": "ConfigMap", "note": "\/\ud83d\ude80", "data": {"x": ` + strconv.Quote(doc) + "}}]}"
 	},
@@ -55,6 +62,17 @@ func TestFixesChangeOnlyTheirBytesThroughAnyNesting(t *testing.T) {
 			assert.Equal(t, nest(after), got, name)
 			assert.NoError(t, result.Findings.Err(), name)
 		}
+	}
+}
+
+func TestNothingIsFixedUnderABrokenConfig(t *testing.T) {
+	tree := files{"a/.clustercfg.yaml": "exclude: [vendor/]\nstrct: true\n", "a/vendor/f": mistyped, "b/f": mistyped}
+	for _, inputs := range [][]checker.Input{nil, {{Path: "a/vendor/f"}, {Path: "a/vendor"}, {Path: "b"}}} {
+		result, changes, err := checker.Fix(context.Background(), fsOf(tree), checker.Options{Inputs: inputs})
+		require.NoError(t, err)
+		require.Len(t, changes, 1)
+		assert.Equal(t, "b/f", changes[0].Path)
+		assert.Equal(t, "a/.clustercfg.yaml:2 clustercfg/bad-config; a/vendor/f:5 kubeadm/unknown-field", summary(result.Findings))
 	}
 }
 

@@ -17,6 +17,8 @@ type folder struct {
 	parent     *folder // nil at the top of a repository or of the file system
 	gitignore  gitignore.List
 	config     *config // the nearest, or nil
+	// badConfig says that the nearest config has an error, so that nobody knows what it excludes.
+	badConfig bool
 }
 
 // folderAt returns the folder of an input, with those above it.
@@ -25,7 +27,9 @@ func (t *tree) folderAt(dirPath, name string) *folder {
 		return &folder{path: dirPath, name: name}
 	}
 	if dir := t.folders[dirPath]; dir != nil {
-		return &folder{path: dirPath, name: name, parent: dir.parent, gitignore: dir.gitignore, config: dir.config}
+		again := *dir
+		again.name = name
+		return &again
 	}
 	var parent *folder
 	if _, err := fs.Stat(t.fsys, path.Join(dirPath, ".git")); err != nil && dirPath != "." && fs.ValidPath(dirPath) {
@@ -42,13 +46,14 @@ func (t *tree) enter(parent *folder, dirPath, name string) *folder {
 	}
 	dir := &folder{path: dirPath, name: name, parent: parent}
 	if parent != nil {
-		dir.config = parent.config
+		dir.config, dir.badConfig = parent.config, parent.badConfig
 	}
 	if src := t.readIn(dir, ".gitignore"); src != nil {
 		dir.gitignore = gitignore.Parse(strings.Split(string(src.Text()), "\n"))
 	}
 	if src := t.readIn(dir, configName); src != nil {
-		if dir.config = t.readConfig(src, dir); dir.config != nil {
+		dir.config = t.readConfig(src, dir)
+		if dir.badConfig = dir.config == nil; !dir.badConfig {
 			t.configs = append(t.configs, dir.config)
 		}
 		t.folders[dirPath] = dir // so that a later input does not read it again
