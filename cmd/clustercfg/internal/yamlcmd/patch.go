@@ -1,11 +1,16 @@
 package yamlcmd
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/yamledit"
@@ -19,7 +24,10 @@ func newPatch() *cobra.Command {
 
 A mapping is a merge patch (RFC 7386): null removes a field, and a list replaces
 the whole list. If it has a kind, then its kind, name and namespace pick the
-document, unless a flag does. A list is a JSON patch (RFC 6902).`,
+document, unless a flag does. A list is a JSON patch (RFC 6902).
+
+Unlike "kubectl patch", it does not merge containers and other lists by name. A
+warning says which named items, or which of their fields, a replaced list loses.`,
 		Example: `  clustercfg yaml patch prod.yaml -f values.yaml --diff
   echo '[{"op": "remove", "path": "/spec/replicas"}]' |
     clustercfg yaml patch - --kind Deployment -f all.yaml -w`,
@@ -34,33 +42,84 @@ document, unless a flag does. A list is a JSON patch (RFC 6902).`,
 		if err != nil {
 			return err
 		}
-		isList, target := inspect(patch)
-		if *e.choice == (choice{}) && target.Kind != "" {
-			e.Selector = target
+		root, n := rootOf(patch)
+		if *e.choice == (choice{}) && n.Get("kind").Text() != "" {
+			e.Selector = yamledit.Selector{
+				Kind: n.Get("kind").Text(), Name: n.Get("metadata", "name").Text(), Namespace: n.Get("metadata", "namespace").Text(),
+			}
 		}
-		return e.run(cmd, func(doc *yamledit.Document) error {
-			if isList {
+		var warnings errtypes.Findings
+		err = e.run(cmd, func(doc *yamledit.Document) error {
+			if n.Kind() == yamltree.KindSequence {
 				return doc.JSONPatch(patch.Reader())
+			}
+			if n != nil {
+				warnings = losses(doc, root, "")
 			}
 			return doc.MergePatch(patch.Reader())
 		})
+		if err != nil {
+			return err
+		}
+		for _, f := range warnings {
+			cmdkit.Warn(cmd, f)
+		}
+		return nil
 	}
 	return cmd
 }
 
-// inspect reports whether a patch is a list, and which object it names. If the
-// patch cannot be read, applying it will say why.
-func inspect(patch *source.Source) (isList bool, target yamledit.Selector) {
+// rootOf returns a patch's only document. If there is no such document, the node is
+// nil, and applying the patch will say why.
+func rootOf(patch *source.Source) (yamltree.Place, *yamltree.Node) {
 	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
-		return false, target
+		return yamltree.Place{}, nil
 	}
 	docs := slices.DeleteFunc(stream.Documents(), func(doc yamltree.Place) bool { return doc.Node().Kind() == yamltree.KindNull })
 	if len(docs) != 1 {
-		return false, target
+		return yamltree.Place{}, nil
 	}
-	n := docs[0].Node()
-	return n.Kind() == yamltree.KindSequence, yamledit.Selector{
-		Kind: n.Get("kind").Text(), Name: n.Get("metadata", "name").Text(), Namespace: n.Get("metadata", "namespace").Text(),
+	return docs[0], docs[0].Node()
+}
+
+// losses returns a warning for each list of named items that a merge patch replaces
+// with less than it had. patch is the part of the patch that applies at path.
+func losses(doc *yamledit.Document, patch yamltree.Place, path string) errtypes.Findings {
+	var warnings errtypes.Findings
+	for key := range patch.Node().Fields() {
+		warnings = append(warnings, losses(doc, patch.Key(key), fmt.Sprintf("%s[%q]", path, key))...)
 	}
+	if patch.Node().Kind() != yamltree.KindSequence || patch.Node().Len() == 0 {
+		return warnings
+	}
+	var old []map[string]json.RawMessage
+	if list, err := doc.Get(path); err != nil || list.Decode(&old) != nil {
+		return nil
+	}
+	kept := map[string]*yamltree.Node{}
+	for _, item := range patch.Node().Items() {
+		kept[item.Get("name").Text()] = item
+	}
+	var lost []string
+	for _, item := range old {
+		var name string
+		if json.Unmarshal(item["name"], &name) != nil {
+			continue
+		}
+		if kept[name] == nil {
+			lost = append(lost, phrase.Quote(name))
+			continue
+		}
+		for _, key := range slices.Sorted(maps.Keys(item)) {
+			if kept[name].Get(key) == nil {
+				lost = append(lost, phrase.Quote(key)+" of "+phrase.Quote(name))
+			}
+		}
+	}
+	if lost == nil {
+		return nil
+	}
+	return errtypes.Findings{*patch.Finding(errtypes.Conflict, "the patch replaces the whole list, and so drops "+phrase.List(lost, 10),
+		`to change one item, use "clustercfg yaml set" with a path such as containers[name=app].image`)}
 }
