@@ -22,7 +22,7 @@ const (
 	ControllerManager Component = "kube-controller-manager"
 	Scheduler         Component = "kube-scheduler"
 	Kubelet           Component = "kubelet"
-	Proxy             Component = "kube-proxy"
+	KubeProxy         Component = "kube-proxy"
 )
 
 // A Program is a component in one Kubernetes release. It is safe for concurrent

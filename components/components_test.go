@@ -18,7 +18,7 @@ const (
 	manager = components.ControllerManager
 	sched   = components.Scheduler
 	kubelet = components.Kubelet
-	proxy   = components.Proxy
+	proxy   = components.KubeProxy
 )
 
 // commandLines holds, for each command line, "severity rule" for every finding, and

@@ -22,7 +22,7 @@ type ConfigOptions struct {
 }
 
 // CheckConfig judges the KubeletConfiguration of a [Kubelet], or the
-// KubeProxyConfiguration of a [Proxy], in YAML or JSON. An error among the
+// KubeProxyConfiguration of a [KubeProxy], in YAML or JSON. An error among the
 // findings means that the program will not start. A key that the program does not
 // read is only a warning, because it logs the key and goes on.
 //
@@ -32,7 +32,7 @@ type ConfigOptions struct {
 // The returned error is for input that cannot be read, or is not a config file of
 // this program.
 func (p Program) CheckConfig(r io.Reader, opts ConfigOptions) (errtypes.Report, error) {
-	kind, ok := map[Component]configfile.Kind{Kubelet: configfile.Kubelet, Proxy: configfile.Proxy}[Component(p.flags.Component)]
+	kind, ok := map[Component]configfile.Kind{Kubelet: configfile.Kubelet, KubeProxy: configfile.Proxy}[Component(p.flags.Component)]
 	if !ok {
 		return errtypes.Report{}, &errtypes.Finding{
 			Reason: errtypes.Unsupported, Message: "only the config files of the kubelet and of kube-proxy can be checked",

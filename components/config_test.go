@@ -73,7 +73,7 @@ func TestCheckConfigRefuses(t *testing.T) {
 	_, err := components.Program{}.CheckConfig(strings.NewReader(kubeletHeader), components.ConfigOptions{})
 	assert.ErrorIs(t, err, errtypes.Unsupported)
 
-	proxy, err := components.New(components.Proxy, "1.34")
+	proxy, err := components.New(components.KubeProxy, "1.34")
 	require.NoError(t, err)
 	_, err = proxy.CheckConfig(nil, components.ConfigOptions{})
 	assert.Error(t, err)

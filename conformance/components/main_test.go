@@ -23,7 +23,7 @@ import (
 func TestMain(m *testing.M) { lab.Main(m) }
 
 var all = []components.Component{
-	components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet, components.Proxy,
+	components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet, components.KubeProxy,
 }
 
 // quickStart is an environment that halves the time which a program takes to start.

@@ -101,7 +101,7 @@ func (p program) parse(t *testing.T, args []string, gates bool) string {
 	stopper, reached := "--version", "Kubernetes v"
 	if gates && p.component == components.Kubelet {
 		stopper, reached = "--max-pods=-1", "must not be a negative number"
-	} else if gates && p.component == components.Proxy {
+	} else if gates && p.component == components.KubeProxy {
 		stopper, reached = "--proxy-mode=none-such", `Invalid value: "none-such"`
 	}
 	args = append(slices.Clip(args), stopper)

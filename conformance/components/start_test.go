@@ -39,7 +39,7 @@ var starts = map[components.Component]struct {
 		regexp.MustCompile(`(?i)attempting to acquire leader lease|failed to wait for apiserver being healthy`),
 	},
 	components.Scheduler: {serving + " --kubeconfig=DIR/kubeconfig", regexp.MustCompile(`Starting Kubernetes Scheduler`)},
-	components.Proxy:     {"--write-config-to=/dev/null", regexp.MustCompile(`Wrote configuration`)},
+	components.KubeProxy: {"--write-config-to=/dev/null", regexp.MustCompile(`Wrote configuration`)},
 }
 
 const serving = "--bind-address=127.0.0.1 --secure-port=PORT --tls-cert-file=DIR/tls.crt --tls-private-key-file=DIR/tls.key"

@@ -20,14 +20,14 @@ import (
 )
 
 func TestEachValue(t *testing.T) {
-	compare(t, append(lab.Sample(singles(t, components.Kubelet), 40), lab.Sample(singles(t, components.Proxy), 60)...))
+	compare(t, append(lab.Sample(singles(t, components.Kubelet), 40), lab.Sample(singles(t, components.KubeProxy), 60)...))
 }
 
 // TestMixtures takes another seed from $CLUSTERCFG_SEED.
 func TestMixtures(t *testing.T) {
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("CLUSTERCFG_SEED"), "1"), 10, 64)
 	require.NoError(t, err)
-	compare(t, append(lab.Sample(mixtures(t, components.Kubelet, 300, seed), 30), lab.Sample(mixtures(t, components.Proxy, 150, seed), 30)...))
+	compare(t, append(lab.Sample(mixtures(t, components.Kubelet, 300, seed), 30), lab.Sample(mixtures(t, components.KubeProxy, 150, seed), 30)...))
 }
 
 // TestFlagsOverrideFields checks that a field is not blamed when a flag repairs it.
@@ -90,7 +90,7 @@ func TestOtherPeoplesConfigs(t *testing.T) {
 					configs = append(configs, config{components.Kubelet, release, text, hostFiles})
 				}
 				if regexp.MustCompile(`(?m)^kind: *"?KubeProxyConfiguration`).MatchString(text) {
-					configs = append(configs, config{components.Proxy, release, text, nil})
+					configs = append(configs, config{components.KubeProxy, release, text, nil})
 				}
 			}
 		}
@@ -149,7 +149,7 @@ func check(t *testing.T, c config) errtypes.Findings {
 
 func (n node) run(t *testing.T, c config, expectFailure bool) verdict {
 	t.Helper()
-	if c.component == components.Proxy {
+	if c.component == components.KubeProxy {
 		return n.proxy(t, c.release, c.text)
 	}
 	return n.kubelet(t, c.release, c.text, expectFailure, c.flags...)

@@ -23,8 +23,8 @@ type config struct {
 }
 
 var headers = map[components.Component]string{
-	components.Kubelet: "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n",
-	components.Proxy:   "apiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\n",
+	components.Kubelet:   "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n",
+	components.KubeProxy: "apiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\n",
 }
 
 // A piece is a line of testdata: a few fields, with choices in them.

@@ -33,7 +33,7 @@ func kubeadmFileIsWrong(t *testing.T, text string) bool {
 
 // The programs only log these keys, but "kubeadm config validate" refuses them.
 func TestKubeadmRefusesUnreadKeys(t *testing.T) {
-	kubelet, proxy := headers[components.Kubelet], headers[components.Proxy]
+	kubelet, proxy := headers[components.Kubelet], headers[components.KubeProxy]
 	for _, release := range lab.Sample(lab.Releases(), 2) {
 		for _, document := range []string{
 			kubelet + "maxPods: 5", kubelet + "maxpods: 5", kubelet + "logging: {sanitization: false}",
