@@ -114,7 +114,7 @@ func (e *editor) findStub(zone string) (*node, error) {
 func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error {
 	if a.Transport != "dns" {
 		return &errtypes.Finding{
-			Reason: errtypes.Unsupported, Field: "zone", Message: "a transport before the zone would make CoreDNS listen with it",
+			Reason: errtypes.Unsupported, Field: "zone", Message: "a scheme before the zone would make CoreDNS listen with that protocol",
 			Hint: "put " + a.Transport + ":// before the upstreams instead",
 		}
 	}

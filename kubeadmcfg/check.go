@@ -30,10 +30,14 @@ func (o CheckOptions) validate() error {
 	}
 }
 
-// Check reports everything in the file that kubeadm, or a component that kubeadm
-// starts with it, would refuse, ignore or misread. The findings are sorted by
-// line. Errors will not work; warnings will, but probably not as meant. It looks
-// at nothing but the file, so it cannot tell whether a path exists on the node.
+// Check reports settings that kubeadm, or a component that kubeadm starts, would
+// refuse, ignore or misread. The findings are sorted by line. An error means that
+// the setting will not work, and a warning that it probably will not work as meant.
+//
+// A file without findings can still fail. Check knows only the rules of
+// [CheckRules] and of package components, and [File.Evaluate] lists the parts that
+// it had to skip, such as etcd's flags. It reads nothing but the file, so it cannot
+// tell whether a path exists on the node.
 //
 // After about 10,000 findings it stops, with one of [errtypes.TooLarge].
 func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
@@ -56,7 +60,7 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 		c.documents(f.documents())
 	}
 	if c.full() {
-		stop := broken(ruleTooManyFindings, errtypes.TooLarge, "there are too many findings to look for more", "fix these, and check again")
+		stop := broken(ruleTooManyFindings, errtypes.TooLarge, "the check stopped early, because there are too many findings", "fix these, and check again")
 		stop.Position = f.stream.Source().At(0, 0)
 		c.Findings = append(c.Findings, *stop)
 	}

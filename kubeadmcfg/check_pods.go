@@ -42,7 +42,7 @@ func (c *checker) addForPod(s setup, pod staticPod, at yamltree.Place, f *errtyp
 	case lookup(s.node().Place, "patches", "directory").set:
 		c.skip(at, what, "the patches directory may change that pod")
 	case s.skips(pod.phase):
-		c.skip(at, what, "skipPhases leaves that pod to someone else")
+		c.skip(at, what, "skipPhases stops kubeadm from writing that pod")
 	case !s.init.present() || c.completed != nil:
 		c.addAt(at, warning(f))
 	default:

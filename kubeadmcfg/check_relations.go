@@ -111,10 +111,10 @@ func (c *checker) etcd(etcd yamltree.Place) {
 func (c *checker) bootstrapToken(token yamltree.Place) {
 	// kubeadm fills in a ttl, and then refuses to have both.
 	if expires := token.Key("expires"); isSet(expires) {
-		c.addAt(expires, broken(ruleExclusiveFields, errtypes.Conflict, "kubeadm gives every token a ttl, and refuses a token that has both ttl and expires", "remove expires, and set ttl"))
+		c.addAt(expires, broken(ruleExclusiveFields, errtypes.Conflict, "kubeadm gives every token a default ttl, and refuses a token that has both ttl and expires", "remove expires, and set ttl"))
 	}
 	if usages := token.Key("usages"); usages.Node().Len() > 0 && !mayHold(usages, "authentication") {
-		c.addAt(usages, broken(ruleMissingField, errtypes.Required, "kubeadm gives every token a group, and refuses a group unless the token may authenticate", "add authentication to usages"))
+		c.addAt(usages, broken(ruleMissingField, errtypes.Required, "kubeadm gives every token a default group, and refuses a group unless the token may authenticate", "add authentication to usages"))
 	}
 }
 

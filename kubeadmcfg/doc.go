@@ -23,9 +23,9 @@
 // from a migration, no edit adds a document unless it is asked to: see
 // [File.AddDocuments].
 //
-// [File.Check] predicts whether the cluster will start, without kubeadm or a
-// network. It reports what "kubeadm config validate" would, what each component
-// of the file's release would refuse, and settings that contradict each other.
+// [File.Check] looks for faults that stop a cluster from starting, without kubeadm
+// or a network. It reports values that kubeadm or a component of the file's
+// release would refuse, and settings that contradict each other.
 // [File.Evaluate] also lists what could not be checked, and [File.Edit] tells
 // which findings an edit brings in.
 //

@@ -172,7 +172,7 @@ func (c *checker) kindOperation(operation yamltree.Place) {
 	}
 	switch {
 	case program.Component == "":
-		c.skip(operation, "a JSON patch that sets something other than arguments", "what it is applied to is known only to kind")
+		c.skip(operation, "a JSON patch that sets something other than arguments", "only kind knows the document that it applies to")
 	case m[2] == "":
 		c.Add(program.Check(kubeflags.ExtraArgs(value)))
 	default:

@@ -96,7 +96,7 @@ func (t *patched) mergeByName(at, patch yamltree.Place) error {
 	for _, item := range patch.Items() {
 		name := item.Node().Get("name").Text()
 		if name == "" {
-			return item.Finding(errtypes.Required, "the item has no name to be merged by", "")
+			return item.Finding(errtypes.Required, "the item has no name, so it cannot be merged by name", "")
 		}
 		wanted[name]++
 	}

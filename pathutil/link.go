@@ -12,8 +12,8 @@ import (
 )
 
 // EnsureLink makes link lead to target, and reports whether it had to change
-// anything. The arguments are in the order of os.Symlink, and as there a
-// relative target is relative to the directory of link.
+// anything. As with os.Symlink, the target comes first, and a relative target
+// is relative to the directory of link.
 //
 // If link already leads to the same file, by whatever route, nothing is done. A
 // symbolic link to anything else is replaced in one step. A regular file or a

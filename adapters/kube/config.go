@@ -15,7 +15,8 @@ import (
 )
 
 // ToAPIConfig returns f as clientcmd loads it. If f has a path, the relative
-// paths in it are made absolute. Unlike clientcmd's errors, its own show no token.
+// paths in it are made absolute. Its errors never show a token, although
+// clientcmd's can.
 func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 	if f == nil {
 		return nil, isNil("the kubeconfig")

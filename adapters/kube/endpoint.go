@@ -30,11 +30,12 @@ type MoveEndpointOptions struct {
 
 // MoveEndpoint points a running kubeadm cluster at a new "host:port", in the
 // three ConfigMaps that hold the endpoint: kubeadm-config, cluster-info and, if
-// the cluster has it, kube-proxy. It returns those that it changed, as
-// "namespace/name", also when it then fails.
+// the cluster has it, kube-proxy. It returns the ConfigMaps that it changed, as
+// "namespace/name", even if it also returns an error.
 //
-// It works out all three edits before it writes one, and retries a write that
-// conflicts. After a failure, call it again: what is done is left alone.
+// It prepares all three edits before it writes any, and retries a write that
+// conflicts. After a failure, call it again: it skips the ConfigMaps that
+// already have the new endpoint.
 //
 // The API servers' certificates must already be valid for the new host.
 // kube-proxy reads its kubeconfig only when it starts, and the kubeconfigs on

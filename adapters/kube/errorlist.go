@@ -8,8 +8,9 @@ import (
 
 // ToErrorList returns the findings of severity Error as apimachinery's field
 // errors, for an admission webhook or apierrors.NewInvalid. Their fields are
-// put under parent, which may be nil. No value is shown, and the position,
-// message and hint make the detail. For an error, pass errtypes.FindingsOf(err).
+// put under parent, which may be nil. Each has no value, and has the finding's
+// position, message and hint as its detail. To convert an error, pass
+// errtypes.FindingsOf(err).
 func ToErrorList(findings errtypes.Findings, parent *field.Path) field.ErrorList {
 	var list field.ErrorList
 	for _, f := range findings {

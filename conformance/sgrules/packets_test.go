@@ -128,7 +128,7 @@ func TestIPv6ConnectionThroughBuiltRules(t *testing.T) {
 	assert.ErrorContains(t, connect("[2001:db8::1]:10250", time.Second), "timeout")
 }
 
-func TestPacketsThroughHandWrittenRules(t *testing.T) {
+func TestPacketsThroughFixedRulesets(t *testing.T) {
 	read := func(name string) []byte {
 		script, err := os.ReadFile("../../sgrules/nftables/testdata/" + name)
 		require.NoError(t, err)

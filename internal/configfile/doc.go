@@ -2,8 +2,8 @@
 // one Kubernetes release reads it.
 //
 // The names and types of the fields are facts, which
-// conformance/components/generate writes into facts/. What the values must be is
-// written by hand, in kubelet*.go, proxy.go and logging.go. Those rules always see
+// conformance/components/generate writes into facts/. The rules for values are
+// not generated: see kubelet*.go, proxy.go and logging.go. Those rules always see
 // one release. When the release is not known they run once for each, and a fault
 // counts only if every release that has the field finds it.
 package configfile

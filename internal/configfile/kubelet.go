@@ -251,7 +251,7 @@ func sysctlFault(text string, m release.Minor) *errtypes.Finding {
 			return nil
 		}
 	}
-	f := kubevalue.IsNot(text, "a sysctl that each pod has its own copy of", "only net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg* are; set others on the node")
+	f := kubevalue.IsNot(text, "a namespaced sysctl", "only net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg* are namespaced; set others on the node")
 	if m > newestRead {
 		f.Severity = errtypes.Warning
 	}

@@ -131,7 +131,7 @@ func (j *judge) startValue(arg int, flag string) {
 	}
 }
 
-// severity is that of a break of a hand-written rule. It is a warning if the release
+// severity returns the severity of breaking a start-up rule. It is a warning if the release
 // may not have the rule.
 func (j *judge) severity(during release.Lifetime) errtypes.Severity {
 	if j.Release == 0 && during != (release.Lifetime{}) || j.Release > slices.Max(kubefacts.Minors()) {

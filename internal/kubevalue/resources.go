@@ -32,7 +32,7 @@ func WholePercentage(text string) *errtypes.Finding {
 func percentage(text string) (fraction float32, fault *errtypes.Finding) {
 	n, err := strconv.ParseFloat(strings.TrimRight(text, "%"), 32)
 	if err != nil {
-		return 0, IsNot(text, "a percentage", "write it like 10%, without a sign of comparison or a space")
+		return 0, IsNot(text, "a percentage", "write it like 10%, without < or a space")
 	}
 	return float32(n) / 100, nil
 }

@@ -141,7 +141,7 @@ func TestAResetStopsOnlyTCP(t *testing.T) {
 	assert.Equal(t, sgrules.Allowed, reach(t, firewall, "10.0.0.0/24", sgrules.MustParseTraffic("udp 80")).Verdict)
 }
 
-func TestHandWrittenServer(t *testing.T) {
+func TestTypicalServer(t *testing.T) {
 	data, err := os.ReadFile("testdata/server.nft")
 	require.NoError(t, err)
 	firewall, err := nftables.Parse(data)

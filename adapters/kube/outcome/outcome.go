@@ -38,10 +38,11 @@ func Result(err error) (reconcile.Result, error) {
 	return reconcile.Result{}, err
 }
 
-// Wrap returns a reconciler that passes each error of r through [Result], and
-// that calls stop with an error marked Fatal. stop should cancel the context
-// that the manager runs under, so that it shuts down in order; [context.Cause]
-// then returns the error. If stop is nil, a Fatal error is only not retried.
+// Wrap returns a reconciler that passes each error of r through [Result]. If an
+// error is marked Fatal, it also calls stop with it. stop should cancel the
+// manager's context, so that the manager shuts down cleanly; [context.Cause]
+// then returns the error. If stop is nil, a Fatal error is not retried, and the
+// manager keeps running.
 func Wrap(r reconcile.Reconciler, stop context.CancelCauseFunc) reconcile.Reconciler {
 	return reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		if r == nil {

@@ -31,7 +31,7 @@ func checkDnstap(c *checker, l *line) {
 		c.judge(l.as(usage, args))
 	}
 	if option := l.find("tls"); option != nil && !listens && !args[0].Opaque {
-		c.fail(option.field, option.word, faults.Conflict, "tls is only for a dnstap that listens", "write dnstap listen ENDPOINT, or remove tls")
+		c.fail(option.field, option.word, faults.Conflict, "tls can be used only with dnstap listen", "write dnstap listen ENDPOINT, or remove tls")
 	}
 }
 

@@ -34,7 +34,7 @@ func read(doc *source.Source, key string) (*corefile.File, error) {
 func newFmt() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fmt",
-		Short: "Even out the white space of a Corefile, and keep its comments",
+		Short: "Normalise the white space of a Corefile, and keep its comments",
 		Example: `  clustercfg corefile fmt -f Corefile -w
   clustercfg corefile fmt -f coredns.yaml --key Corefile --check --diff`,
 		Args: cobra.NoArgs,
@@ -79,7 +79,7 @@ func parseAddr(field, text string) (netip.Addr, error) {
 
 // notAnAddress gives the parser's complaint a field. Without one, the text was a name.
 func notAnAddress(field string, cause error) error {
-	f := errtypes.Finding{Reason: errtypes.InvalidHost, Message: "a name is given where an IP address belongs"}
+	f := errtypes.Finding{Reason: errtypes.InvalidHost, Message: "this must be an IP address, not a name"}
 	if findings := errtypes.FindingsOf(cause); len(findings) > 0 {
 		f = findings[0]
 	}

@@ -118,7 +118,7 @@ The output holds the token. Keep it as you would a password.`,
 	var node nodeFlags
 	node.addTo(cmd)
 	var j kubeadmcfg.Join
-	from := cmd.Flags().StringP("file", "f", "", "take what no flag gives from the cluster's configuration in `FILE`")
+	from := cmd.Flags().StringP("file", "f", "", "take defaults from the cluster's kubeadm configuration in `FILE`")
 	caFiles := cmd.Flags().StringArray("ca-cert", nil, "trust the cluster's CA certificate in `FILE`; may be repeated")
 	cmd.Flags().StringSliceVar(&j.CACertHashes, "ca-cert-hash", nil, "trust the CA with this `HASH`, written sha256:...; may be repeated")
 	cmd.Flags().StringVar(&j.Token, "token", "", "the bootstrap `TOKEN`")
