@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -32,9 +33,9 @@ func oneOf(values ...string) *schema.Shape {
 }
 
 func matching(pattern, message, hint string) schema.Judge {
-	re := regexp.MustCompile(pattern)
+	re := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }) // not at program start
 	return func(s string) *errtypes.Finding {
-		if re.MatchString(s) {
+		if re().MatchString(s) {
 			return nil
 		}
 		return invalid(message, hint)

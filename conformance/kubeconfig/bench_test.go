@@ -4,13 +4,16 @@ import (
 	"encoding/pem"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
@@ -86,4 +89,28 @@ func BenchmarkManyEdits(b *testing.B) {
 	for _, edits := range []int{1, 100} {
 		b.Run(fmt.Sprint("edits=", edits), setServers(data, 1000, edits))
 	}
+}
+
+// BenchmarkCommand compares the CPU time of whole processes, start-up included.
+// Each changes the server in a small kubeconfig, and saves it.
+func BenchmarkCommand(b *testing.B) {
+	program, data, dir := lab.Build(b, "./cmd/clustercfg"), fleet(b, 1), b.TempDir()
+	// The path of the file follows args.
+	cpu := func(name string, args ...string) time.Duration {
+		path := lab.WriteFile(b, dir, "config", string(data))
+		cmd := lab.Command(b, name, append(args, path)...)
+		lab.Run(b, cmd)
+		saved, err := os.ReadFile(path)
+		require.NoError(b, err)
+		require.Contains(b, string(saved), newServer)
+		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
+	var ours, kubectl time.Duration
+	for b.Loop() {
+		ours += cpu(program, "kubeconfig", "set-server", newServer, "--cluster", "cluster-0", "-w", "-f")
+		kubectl += cpu("kubectl", "config", "set-cluster", "cluster-0", "--server", newServer, "--kubeconfig")
+	}
+	b.ReportMetric(ours.Seconds()*1000/float64(b.N), "cpu-ms/op")
+	b.ReportMetric(kubectl.Seconds()*1000/float64(b.N), "kubectl-cpu-ms/op")
+	b.ReportMetric(kubectl.Seconds()/ours.Seconds(), "x-faster")
 }

@@ -26,7 +26,7 @@ func (s buffer) countMarks() (count int) {
 				continue
 			}
 		case '#', '&':
-			if i > 0 && isBase64[s[i-1]] == 1 {
+			if i > 0 && (isBase64[s[i-1]] == 1 || s[i-1] == '=') {
 				continue
 			}
 		default:

@@ -15,6 +15,7 @@ type locator struct {
 	src     buffer // its text
 	pos     int    // just past the last token
 	masks   []span // those not reached yet
+	spare   []Node // allocated in one batch, and not used yet
 	lastKey Node   // Only the text of a key is kept, so one Node serves for all.
 
 	anchors  []*properties
@@ -33,6 +34,9 @@ type anchored struct {
 // nodeWeight is what an expanded value costs beside its text, so that many
 // small values reach the size limit as surely as one large one.
 const nodeWeight = 16
+
+// mostSpare is the size of the largest batch of Nodes.
+const mostSpare = 4
 
 func (l *locator) fail(reason errtypes.Reason, offset int, message string) error {
 	return &errtypes.Finding{Reason: reason, Rule: RuleSyntax, Position: l.origin.Position(offset), Message: message}
@@ -80,13 +84,17 @@ func (l *locator) document(y *yaml.Node, depth int) (entry, error) {
 }
 
 func (l *locator) node(y *yaml.Node, depth int) (*Node, error) {
-	n := new(Node)
+	if len(l.spare) == 0 {
+		l.spare = make([]Node, min(1+len(y.Content), mostSpare))
+	}
+	n := &l.spare[0]
+	l.spare = l.spare[1:]
 	return n, l.read(n, y, depth)
 }
 
-// read fills n in from y.
+// read fills n, which must be zero, in from y.
 func (l *locator) read(n *Node, y *yaml.Node, depth int) error {
-	*n = Node{props: l.properties(y)}
+	n.props = l.properties(y)
 	n.lead = l.pos
 	if !isOmitted(y) {
 		l.pos = l.src.nextToken(l.pos)
@@ -279,9 +287,12 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 			Hint: "is this a template that was never rendered?",
 		}
 	}
+	if l.wordKey(e, y) {
+		return nil
+	}
 	unreached := len(l.masks)
 	key := &l.lastKey
-	if y.Anchor != "" {
+	if *key = (Node{}); y.Anchor != "" {
 		key = new(Node) // An alias may need it later.
 	}
 	err := l.read(key, y, depth)
@@ -296,4 +307,21 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 	e.key, e.keyEnd, e.keyStyle, e.coerced = key.asKey(), l.pos, key.style, key.kind != KindString
 	e.merge = e.key == "<<" && (y.Tag == "!!merge" || key.props != nil && key.props.tag == "!")
 	return nil
+}
+
+// wordKey is a shortcut for the usual key: a string on one line that starts with
+// a lower-case letter, and so has no quotes, tag or anchor.
+func (l *locator) wordKey(e *entry, y *yaml.Node) bool {
+	start := l.src.nextToken(l.pos)
+	if c := l.src.at(start); c < 'a' || c > 'z' || !l.src.has(start, y.Value) {
+		return false
+	}
+	var key Node
+	if !key.resolvePlain(y.Value) || key.kind != KindString {
+		return false
+	}
+	l.pos = start + len(y.Value)
+	l.weight += nodeWeight + len(y.Value)
+	e.key, e.keyEnd, e.keyStyle = y.Value, l.pos, plain
+	return true
 }

@@ -3,7 +3,6 @@ package yamltree
 import (
 	"bytes"
 	"encoding/base64"
-	"strings"
 )
 
 // Most of a kubeconfig is base64, and most of the YAML library's time goes into
@@ -20,9 +19,9 @@ const (
 // A span is the part of the text from start up to end.
 type span struct{ start, end int }
 
-// isBase64 has a 1 for each character of base64.
+// isBase64 has a 1 for each of the 64 digits of base64.
 var isBase64 = func() (table [256]byte) {
-	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=" {
+	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/" {
 		table[c] = 1
 	}
 	return table
@@ -47,6 +46,7 @@ func findMasks(src buffer) []span {
 	}
 }
 
+// skipBase64 skips digits, and up to two characters of padding after them.
 func skipBase64(s buffer) buffer {
 	t := &isBase64
 	for len(s) >= 8 && t[s[0]]&t[s[1]]&t[s[2]]&t[s[3]]&t[s[4]]&t[s[5]]&t[s[6]]&t[s[7]] == 1 {
@@ -54,6 +54,11 @@ func skipBase64(s buffer) buffer {
 	}
 	for len(s) > 0 && t[s[0]] == 1 {
 		s = s[1:]
+	}
+	for range 2 {
+		if s.at(0) == '=' {
+			s = s[1:]
+		}
 	}
 	return s
 }
@@ -82,7 +87,7 @@ func maskedLen(masks []span) (n int) {
 // a certificate, that is much faster than decoding it.
 func (n *Node) IsBase64() bool {
 	text := n.Text()
-	if n != nil && n.masked && len(text)%4 == 0 && strings.IndexByte(text[:len(text)-4], '=') < 0 {
+	if n != nil && n.masked && len(text)%4 == 0 {
 		text = text[len(text)-4:] // The rest has only the 64 digits.
 	}
 	_, err := base64.StdEncoding.DecodeString(text)

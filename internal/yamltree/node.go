@@ -54,7 +54,7 @@ type Node struct {
 	style       style
 	float       bool   // a number that is not written as an integer
 	minusZero   bool   // which is 0 as a value, but not as a key
-	masked      bool   // a string that is known to have only the characters of base64
+	masked      bool   // a string that is known to be digits of base64, and at most two "=" after them
 	mutable     bool   // a draft that only one place holds
 	dedupe      bool   // a draft that drops its origin's duplicate keys
 	sharedIndex bool   // a draft whose index is still its origin's
