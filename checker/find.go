@@ -84,6 +84,13 @@ func (r *run) documentsIn(whole *document) []*document {
 	if f := formatWhere(func(f *format) bool { return f.isText != nil && f.isText(whole) }); f != nil {
 		return []*document{whole.as(f, whole.src)}
 	}
+	// Each part is parsed alone, but all stay in memory, so the limit is on their sum.
+	if text := whole.src.Text(); yamltree.TooManyValues(whole.src) && (bytes.Contains(text, []byte("\n---")) || bytes.Contains(text, []byte("\r---"))) {
+		if allMarks().in(text) {
+			r.skip(whole.src.At(0, 0), "a file", "its documents have too many values together; split it into several files")
+		}
+		return nil
+	}
 	parts := split(whole.src)
 	for i := range parts {
 		if allMarks().in(parts[i].src.Text()) {

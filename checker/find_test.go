@@ -274,3 +274,11 @@ func TestWrongArgumentsAreErrors(t *testing.T) {
 	assert.NoError(t, zero.WriteSARIF(&out))
 	assert.Error(t, checker.Change{}.Save(ctx, ""))
 }
+
+func TestTheLimitOnValuesCoversAllDocumentsOfAFile(t *testing.T) {
+	half := kubeconfigFor("https://a.example.com", "") + "extensions: [" + strings.Repeat("{},", 300_000) + "]\n"
+	result := check(t, files{"all.yaml": half + "---\n" + half}, checker.Options{})
+	require.Empty(t, result.Documents)
+	require.Len(t, result.Skipped, 1)
+	require.Contains(t, result.Skipped[0].Why, "too many values")
+}

@@ -2,7 +2,6 @@ package checker
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
 	"net/url"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/jsonlist"
 )
 
 // These are the parts of SARIF 2.1.0 that a result needs.
@@ -27,7 +27,7 @@ type (
 		} `json:"tool"`
 		ColumnKind  string            `json:"columnKind"`
 		Invocations []sarifInvocation `json:"invocations"`
-		Results     []sarifResult     `json:"results"`
+		Results     []sarifResult     `json:"results"` // must be last, for jsonlist
 	}
 	sarifRule struct {
 		ID    string    `json:"id"`
@@ -101,7 +101,8 @@ func (r *Result) WriteSARIF(w io.Writer) error {
 		note := sarifNote{"note", sarifMessage("not checked: " + s.What + ": " + s.Why), sarifLocations(s.Position, errtypes.Position{})}
 		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, note)
 	}
-	for _, f := range r.Findings {
+	return jsonlist.Write(w, sarifLog{"2.1.0", []sarifRun{run}}, len(r.Findings), func(i int) sarifResult {
+		f := r.Findings[i]
 		result := sarifResult{RuleID: ruleOf(f), sarifNote: sarifNote{f.Severity.String(), sarifMessage(describe(f)), sarifLocations(f.Position, f.End)}}
 		for _, other := range f.Related {
 			for _, location := range sarifLocations(other, errtypes.Position{}) {
@@ -114,11 +115,8 @@ func (r *Result) WriteSARIF(w io.Writer) error {
 				result.Fixes = append(result.Fixes, sarifFixOf(file, fix))
 			}
 		}
-		run.Results = append(run.Results, result)
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(sarifLog{"2.1.0", []sarifRun{run}})
+		return result
+	})
 }
 
 // ruleOf gives a finding that has no rule the name of its reason.
@@ -126,7 +124,7 @@ func ruleOf(f errtypes.Finding) errtypes.Rule { return cmp.Or(f.Rule, errtypes.R
 
 // sarifMessage escapes what SARIF would read as a placeholder or a link.
 func sarifMessage(text string) sarifText {
-	text = strings.NewReplacer("{", "{{", "}", "}}").Replace(text)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "{", "{{"), "}", "}}")
 	if strings.Contains(text, "](") {
 		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
 	}

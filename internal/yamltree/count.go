@@ -45,6 +45,10 @@ func (s buffer) mostMarks() (count int) {
 	return count
 }
 
+// TooManyValues reports whether [Parse] would refuse src for its number of
+// values. It is for a caller that parses the documents of src one by one.
+func TooManyValues(src *source.Source) bool { return Options{}.checkMarks(src) != nil }
+
 // checkMarks refuses text with too many marks.
 func (o Options) checkMarks(origin *source.Source) error {
 	limit := maxMarks

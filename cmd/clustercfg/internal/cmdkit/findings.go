@@ -1,7 +1,6 @@
 package cmdkit
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/jsonlist"
 )
 
 // An Output holds the flags that say how a check ends.
@@ -67,9 +67,7 @@ func writeLines(w io.Writer, findings errtypes.Findings) error {
 
 // WriteJSON writes findings as the array that --json prints.
 func WriteJSON(w io.Writer, findings errtypes.Findings) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(append(errtypes.Findings{}, findings...)) // None is [], not null.
+	return jsonlist.Write(w, errtypes.Findings{}, len(findings), func(i int) errtypes.Finding { return findings[i] })
 }
 
 // rejections returns the findings in an error of class Rejected: at least one.
