@@ -52,6 +52,7 @@ func (r *run) find(f *file) {
 		empty := errtypes.FindingsOf(f.src.Blank())[0]
 		empty.Hint = "check that the command before the pipe succeeded"
 		r.report.Findings = append(r.report.Findings, empty)
+	case isTemplate(f) && isOthersConfig(f, whole.k3s):
 	case isTemplate(f):
 		r.skip(f.src.At(0, 0), "a template", unrendered)
 	case standIn(f) != "":

@@ -73,14 +73,14 @@ func tellsK3s(src *source.Source) bool {
 		return false
 	}
 	telling, fits := surveyK3s(src)
-	return telling && fits && !isManifest(text) // In a stream, it must not hide the others.
+	return telling && fits
 }
 
 // surveyK3s reports whether the text has a telling key, and whether most of its
 // keys are those of k3s or RKE2.
 func surveyK3s(src *source.Source) (telling, fits bool) {
 	f, err := k3scfg.Read(src.Reader())
-	if err != nil {
+	if err != nil || isManifest(src.Text()) { // In a stream, it must not hide the other documents.
 		return false, false
 	}
 	stream, err := yamltree.Parse(src, yamltree.Options{})
@@ -135,6 +135,12 @@ func (r *run) presumesK3s(f *file) bool {
 	}
 	_, fits := surveyK3s(f.src)
 	return fits
+}
+
+// isOthersConfig reports a file that has nothing but its name in common with a
+// config of k3s, as many charts' templates do.
+func isOthersConfig(f *file, presumed bool) bool {
+	return !presumed && path.Base(k3sMain(f.path)) == "config.yaml" && !allMarks().in(f.src.Text()) && f.listedFields(f.src.Text()) == nil
 }
 
 func asK3s(d sgrules.Distro) k3scfg.Distro {

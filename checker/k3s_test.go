@@ -30,6 +30,7 @@ func TestK3s(t *testing.T) {
 		"other programs": {files{
 			"a/config.yaml": "server: {port: 80}\n", "b/config.yaml": "debug: x\ntitle: a\ntheme: b\n", "c/config.yaml": "a: [\n",
 			"d/values.yaml": server + "image: a\nreplicas: 1\n", "e/config.yaml.d/a.yaml": "role: server\n",
+			"f/config.yaml": "name: caf\xe9\n", "g/config.yaml": "\x00\x01", "h/config.yaml": "", "templates/config.yaml": "a: {{ .Values.a }}\n",
 		}, sgrules.K3s, 0, ""},
 		"a template":    {files{"etc/rancher/k3s/config.yaml": "{% if a %}\n" + server}, "", 1, ""},
 		"a missing SAN": {files{"config.yaml": server, "k3s.yaml": outside}, sgrules.K3s, 2, "k3s.yaml:7 cluster/name-not-in-sans"},
@@ -46,5 +47,8 @@ func TestK3s(t *testing.T) {
 		result := check(t, c.files, checker.Options{Settings: checker.Settings{Distro: c.distro}})
 		assert.Equal(t, c.want, summary(result.Findings), name)
 		assert.Len(t, result.Documents, c.documents, name)
+		if c.documents == 0 {
+			assert.Empty(t, result.Skipped, name)
+		}
 	}
 }

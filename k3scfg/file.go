@@ -63,8 +63,8 @@ func ReadFile(path string) (*File, error) {
 	}
 	src, err := source.ReadFile(context.Background(), path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if f, err := readNode(source.Missing(path), path); err != nil || len(f.streams) > 1 && f.own == 0 {
-			return f, err
+		if paths, _ := nodePaths(path); len(paths) > 1 && paths[0] == path { // Otherwise err says enough.
+			src, err = source.Missing(path), nil
 		}
 	}
 	if err != nil {
@@ -142,7 +142,7 @@ func readNode(own *source.Source, path string) (*File, error) {
 	var f File
 	for i, p := range paths {
 		src := own
-		if len(paths) == 1 || sameFile(p, path) {
+		if absolute(p) == absolute(path) {
 			f.own = len(f.streams)
 		} else if src, err = readOther(p); i == 0 && errors.Is(err, fs.ErrNotExist) {
 			src = source.Missing(p)
@@ -165,8 +165,6 @@ func readOther(path string) (*source.Source, error) {
 	}
 	return source.New(path, data)
 }
-
-func sameFile(a, b string) bool { return absolute(a) == absolute(b) }
 
 func absolute(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {

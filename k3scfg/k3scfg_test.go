@@ -3,6 +3,7 @@ package k3scfg_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -148,7 +149,7 @@ var editCases = []struct {
 func TestEdits(t *testing.T) {
 	for _, c := range editCases {
 		f := node(t, c.before)
-		assert.ErrorIs(t, edits[c.edit].apply(f), c.err, c.before) //nolint:testifylint // Report every row.
+		assert.ErrorIs(t, edits[c.edit].apply(f), c.err, c.before)
 		if c.err != nil {
 			c.after, _, _ = strings.Cut(c.before, "|")
 		}
@@ -199,6 +200,9 @@ func TestFilesOfANode(t *testing.T) {
 	f, err := k3scfg.ReadFile(main)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"b", "c"}, values(f, "tls-san"))
+
+	_, err = k3scfg.ReadFile(main + ".d/missing.yaml")
+	require.ErrorIs(t, err, os.ErrNotExist)
 
 	require.NoError(t, os.WriteFile(main, []byte("tls-san: a\n"), 0o600))
 	require.NoError(t, k3scfg.EditFile(context.Background(), main+".d/4.yaml", func(f *k3scfg.File) error { return f.AddSANs("a", "d") }))
@@ -297,37 +301,58 @@ func FuzzLaws(f *testing.F) {
 	for _, c := range checkCases {
 		f.Add(c.files, "")
 	}
-	f.Fuzz(func(t *testing.T, main, dropIn string) {
-		other, _ := k3scfg.Parse([]byte(dropIn)) // Merge leaves out nil.
-		for name, e := range edits {
-			own, err := k3scfg.Parse([]byte(main))
-			if err != nil {
-				return
-			}
-			node := k3scfg.Merge(own, other)
-			require.Equal(t, main, string(node.Bytes()))
-			if err := e.apply(node); err != nil {
-				require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
-				require.Equal(t, main, string(node.Bytes()), name)
-				continue
-			}
-			edited := node.Bytes()
-			require.Equal(t, string(edited) != main, node.Changed(), name)
-			require.Equal(t, otherKeys(t, []byte(main), e.key), otherKeys(t, edited, e.key), name)
-			if isPlain(main) && !strings.Contains(main, e.key) {
-				require.True(t, keepsLines(main, string(edited)), "%s: %q", name, edited)
-			}
-			own, err = k3scfg.Parse(edited)
-			require.NoError(t, err)
-			node = k3scfg.Merge(own, other)
-			require.True(t, e.holds(node), "%s: %q", name, edited)
-			require.NoError(t, e.apply(node))
-			require.False(t, node.Changed(), name)
-			for _, found := range node.Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{other}}) {
-				require.NotEmpty(t, found.Rule)
-			}
+	f.Fuzz(keepsLaws)
+}
+
+func TestLawsOnRandomNodes(t *testing.T) {
+	lines := []string{
+		"# note", "", "token: x # why", "tls-san: b", "tls-san:", "tls-san: ''", "tls-san: [a, B]", "tls-san+: 'c,b'", "tls-san+:\n  - b # why\n  - 1",
+		"kubelet-arg: v", "kubelet-arg+: [v=1, v=2]", "kubelet-arg:\n- --v=3\n- a=b", "kubelet-arg: {a: b}", "cluster-cidr: []", "cluster-cidr+: fd01::/56",
+		"service-cidr: |\n  10.9.0.0/16", "cluster-domain: &d b\nnode-name: *d", "service-node-port-range: [1-2, 3]", "<<: {tls-san: [b], cluster-domain: c}", "---",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	file := func(most int) (text string) {
+		for range random.IntN(most + 1) {
+			text += lines[random.IntN(len(lines))] + "\n"
 		}
-	})
+		return text
+	}
+	for range 150 {
+		main, dropIn := file(5), file(2)
+		t.Run(main+"|"+dropIn, func(t *testing.T) { keepsLaws(t, main, dropIn) })
+	}
+}
+
+func keepsLaws(t *testing.T, main, dropIn string) {
+	other, _ := k3scfg.Parse([]byte(dropIn)) // Merge leaves out nil.
+	for name, e := range edits {
+		own, err := k3scfg.Parse([]byte(main))
+		if err != nil {
+			return
+		}
+		node := k3scfg.Merge(own, other)
+		require.Equal(t, main, string(node.Bytes()))
+		if err := e.apply(node); err != nil {
+			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
+			require.Equal(t, main, string(node.Bytes()), name)
+			continue
+		}
+		edited := node.Bytes()
+		require.Equal(t, string(edited) != main, node.Changed(), name)
+		require.Equal(t, otherKeys(t, []byte(main), e.key), otherKeys(t, edited, e.key), name)
+		if isPlain(main) && !strings.Contains(main, e.key) {
+			require.True(t, keepsLines(main, string(edited)), "%s: %q", name, edited)
+		}
+		own, err = k3scfg.Parse(edited)
+		require.NoError(t, err)
+		node = k3scfg.Merge(own, other)
+		require.True(t, e.holds(node), "%s: %q", name, edited)
+		require.NoError(t, e.apply(node))
+		require.False(t, node.Changed(), name)
+		for _, found := range node.Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{other}}) {
+			require.NotEmpty(t, found.Rule)
+		}
+	}
 }
 
 func otherKeys(t *testing.T, data []byte, target string) map[string]string {

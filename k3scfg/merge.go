@@ -105,23 +105,17 @@ func (f *File) values(key string) []value {
 
 // given is values without those that are empty.
 func (f *File) given(key string) []value {
-	return slices.DeleteFunc(f.values(key), func(v value) bool { return v.text == "" && !v.isTemplate() })
+	return slices.DeleteFunc(f.values(key), func(v value) bool { return v.text == "" })
 }
 
 // written returns the text of the value in its file.
 func (v value) written() string {
-	if v.node.Kind() == yamltree.KindNull {
-		return ""
-	}
 	stream := v.at.Stream()
 	extent := stream.Extent(v.node)
 	return string(stream.Source().Text()[extent.Start:extent.End])
 }
 
-// isTemplate reports a placeholder, which YAML may have read as a mapping.
-func (v value) isTemplate() bool {
-	return placeholder.In(v.text) || v.node.Kind() == yamltree.KindMapping && strings.HasPrefix(v.written(), "{{")
-}
+func (v value) isTemplate() bool { return placeholder.In(v.text) }
 
 func (v value) position() errtypes.Position {
 	if stream := v.at.Stream(); v.hidden && v.node.Kind() != yamltree.KindNull {

@@ -42,9 +42,6 @@ func byDefault[T any](f *File, key string, x T) Setting[T] {
 func (f *File) Values(key string) []Setting[string] {
 	var settings []Setting[string]
 	for _, v := range f.given(key) {
-		if v.text == "" {
-			v.text = v.written()
-		}
 		settings = append(settings, settingAt(v, v.text))
 	}
 	return settings
