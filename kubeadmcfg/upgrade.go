@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -29,7 +30,9 @@ const ReasonSkippedRelease errtypes.Reason = "SkippedRelease"
 // those. etcd's flags are not judged. It refuses an earlier minor release.
 //
 // The file can skip releases, but a cluster must be upgraded one minor release at
-// a time. A warning of [ReasonSkippedRelease] says so.
+// a time. A warning of [ReasonSkippedRelease] says so. One of
+// [errtypes.UnsupportedVersion] says that the release is newer than any that
+// package components knows.
 func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	full, apiVersion, err := readVersion(version)
 	if err != nil {
@@ -63,6 +66,13 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if newest := slices.Max(kubefacts.Minors()); u.target > newest {
+		u.changes = append(u.changes, errtypes.Finding{
+			Severity: errtypes.Warning, Reason: errtypes.UnsupportedVersion, Position: f.stream.Source().At(0, 0),
+			Message: fmt.Sprintf("the flags and feature gates that were removed after %s are not known, so the file may still have some that %s refuses", newest, u.target),
+			Hint:    "read the release notes, or use a newer clustercfg",
+		})
 	}
 	u.changes.Sort()
 	return u.changes, nil

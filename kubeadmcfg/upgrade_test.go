@@ -70,6 +70,14 @@ func described(findings errtypes.Findings) []string {
 	return lines
 }
 
+func TestUpgradeWarnsOfAnUnknownRelease(t *testing.T) {
+	changes, err := parse(t, atVersion(cluster, "v1.98.0")).Upgrade("1.99")
+	require.NoError(t, err)
+	require.Len(t, changes, 1)
+	assert.Equal(t, errtypes.UnsupportedVersion, changes[0].Reason)
+	assert.Equal(t, errtypes.Warning, changes[0].Severity)
+}
+
 func TestUpgradeListsItsChanges(t *testing.T) {
 	const body = "featureGates:\n  EtcdLearnerMode: true\nscheduler:\n  extraArgs:\n    feature-gates: CSINodeExpandSecret=true\n"
 	changes, err := parse(t, atVersion(cluster3, "v1.29.4")+body).Upgrade("1.34")
