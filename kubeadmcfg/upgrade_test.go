@@ -78,6 +78,12 @@ func TestUpgradeWarnsOfAnUnknownRelease(t *testing.T) {
 	assert.Equal(t, errtypes.Warning, changes[0].Severity)
 }
 
+func TestUpgradeRemovesAGateWithItsSeparator(t *testing.T) {
+	k := parse(t, atVersion(cluster3, "v1.29.4")+"scheduler:\n  extraArgs:\n    feature-gates: CSINodeExpandSecret=true, WatchList=true\n")
+	require.NoError(t, upgradeTo("1.34")(k))
+	assert.Contains(t, string(k.Bytes()), "value: WatchList=true\n")
+}
+
 func TestUpgradeListsItsChanges(t *testing.T) {
 	const body = "featureGates:\n  EtcdLearnerMode: true\nscheduler:\n  extraArgs:\n    feature-gates: CSINodeExpandSecret=true\n"
 	changes, err := parse(t, atVersion(cluster3, "v1.29.4")+body).Upgrade("1.34")

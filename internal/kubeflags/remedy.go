@@ -49,6 +49,9 @@ func (a Arg) apply(remedies []*remedy) error {
 		}
 	}
 	value := strings.Join(parts, ",")
+	if a.flag() == "feature-gates" && !strings.HasPrefix(a.Value, " ") {
+		value = strings.TrimLeft(value, " ") // The space followed the comma of a removed gate.
+	}
 	// An empty list of plugins to enable still overrides the one that kubeadm gives.
 	if value != a.Value && strings.Trim(value, ", ") == "" && a.flag() != enablePlugins {
 		return a.drop()
