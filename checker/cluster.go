@@ -112,6 +112,9 @@ func (c *cluster) check() {
 	}
 	var steps []step
 	for _, d := range c.documents {
+		if c.tooManyFindings(d) {
+			continue
+		}
 		err := d.err
 		var check func() errtypes.Report
 		if err == nil {
@@ -126,12 +129,25 @@ func (c *cluster) check() {
 	// A fragment goes last, to learn whether a Corefile has imported it.
 	for _, fragments := range []bool{false, true} {
 		for _, s := range steps {
-			if isFragment(s.document) == fragments {
+			if isFragment(s.document) == fragments && !c.tooManyFindings(s.document) {
 				c.report.Add(s.check())
 			}
 		}
 	}
 	c.compare()
+}
+
+// maxFindings bounds the memory of a run. With aliases, a short document can have
+// a million findings.
+const maxFindings = 200_000
+
+// tooManyFindings reports whether d is left unchecked for that reason, and notes it.
+func (r *run) tooManyFindings(d *document) bool {
+	full := len(r.report.Findings) >= maxFindings
+	if full {
+		r.skip(d.position, "a document", "there are too many findings already; fix these, and check again")
+	}
+	return full
 }
 
 // near returns those of the values that are in the file of d, or all of them if none is.

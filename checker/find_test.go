@@ -282,3 +282,9 @@ func TestTheLimitOnValuesCoversAllDocumentsOfAFile(t *testing.T) {
 	require.Len(t, result.Skipped, 1)
 	require.Contains(t, result.Skipped[0].Why, "too many values")
 }
+
+func TestDocumentsAfterTooManyFindingsAreListedAsNotChecked(t *testing.T) {
+	faulty := "apiVersion: v1\nkind: Config\nclusters:\n" + strings.Repeat("- 1\n", 200_001)
+	result := check(t, files{"a.yaml": faulty, "b.yaml": kubeconfigFor("https://b.example.com", "")}, checker.Options{})
+	require.Contains(t, fmt.Sprint(result.Skipped), "b.yaml:1:1: a document: there are too many findings")
+}

@@ -32,8 +32,9 @@ type anchored struct {
 }
 
 // nodeWeight is what an expanded value costs beside its text, so that many
-// small values reach the size limit as surely as one large one.
-const nodeWeight = 16
+// small values reach the size limit as surely as one large one. Aliases can then
+// add about as many values as maxMarks lets the text have.
+const nodeWeight = 64
 
 // mostSpare is the size of the largest batch of Nodes.
 const mostSpare = 4

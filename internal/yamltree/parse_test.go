@@ -89,7 +89,7 @@ func TestParseRefuses(t *testing.T) {
 		{strings.Repeat("[", 201) + strings.Repeat("]", 201), errtypes.TooDeep, 1, "200 levels"},
 		{strings.Repeat("- ", 20000), errtypes.TooDeep, 1, "200 levels"},
 		{chain, errtypes.TooDeep, 201, "200 levels"},
-		{laughs, errtypes.TooLarge, 20, "aliases expanded"},
+		{laughs, errtypes.TooLarge, 18, "aliases expanded"},
 		{"a: &x " + strings.Repeat("x", 1<<17) + "\nb: [" + strings.Repeat("*x,", 900) + "]", errtypes.TooLarge, 2, "aliases expanded"},
 		{"[" + strings.Repeat("a,", maxMarks), errtypes.TooLarge, 0, "too many values"},
 		{strings.Repeat("- ", maxMarks+1), errtypes.TooLarge, 0, "too many values"},
