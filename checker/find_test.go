@@ -285,6 +285,8 @@ func TestTheLimitOnValuesCoversAllDocumentsOfAFile(t *testing.T) {
 
 func TestDocumentsAfterTooManyFindingsAreListedAsNotChecked(t *testing.T) {
 	faulty := "apiVersion: v1\nkind: Config\nclusters:\n" + strings.Repeat("- 1\n", 200_001)
-	result := check(t, files{"a.yaml": faulty, "b.yaml": kubeconfigFor("https://b.example.com", "")}, checker.Options{})
+	fsys := fsOf(files{"a.yaml": faulty, "b.yaml": kubeconfigFor("https://b.example.com", "")})
+	result, err := checker.Check(context.Background(), fsys, checker.Options{})
+	require.NoError(t, err)
 	require.Contains(t, fmt.Sprint(result.Skipped), "b.yaml:1:1: a document: there are too many findings")
 }
