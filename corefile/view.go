@@ -82,7 +82,7 @@ type ExpandOptions struct {
 }
 
 // Expand returns the server blocks as CoreDNS reads them, with imports and
-// variables replaced. A position in an imported file names that file.
+// variables replaced. A position in an imported file has that file's name in FS.
 func (f *File) Expand(opts ExpandOptions) ([]Block, error) {
 	doc, err := f.expand(opts)
 	if err != nil {

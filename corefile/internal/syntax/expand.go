@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -58,10 +57,9 @@ func (s Surroundings) Read(name string) (*Source, error) {
 	}
 	defer file.Close()
 	var origin *source.Source
-	switch file.(type) {
-	case source.Carrier, *os.File:
+	if _, ok := file.(source.Carrier); ok {
 		origin, err = source.Read(file)
-	default:
+	} else {
 		origin, err = source.ReadNamed(name, file)
 	}
 	if err != nil {

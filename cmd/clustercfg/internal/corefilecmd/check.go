@@ -125,7 +125,7 @@ func setRoot(opts *corefile.ExpandOptions, root, file, key string) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return cmdkit.Usagef("--root %s is not a directory", strconv.Quote(root))
 	}
-	if opts.FS = os.DirFS(filepath.Clean(dir)); key != "" {
+	if opts.FS = rootFS(filepath.Clean(dir)); key != "" {
 		return nil
 	}
 	if dir, err = filepath.Abs(dir); err != nil {
