@@ -83,7 +83,7 @@ func TestKubernetes(t *testing.T) {
 	assert.Empty(t, run(cli, "check", "--kubeadm", config, "--kubeconfig", outside, "--cert", node.path("pki/apiserver.crt"),
 		"--corefile", node.path("Corefile"), "--sg", node.path("groups.json"), "--firewall", node.path("firewall.nft"),
 		"--role", "control-plane=gpu-inference-staging-eu-central-control-plane", "--role", "worker=gpu-inference-staging-eu-central-worker",
-		"--vpc-cidr", "10.40.0.0/16", "--admin-cidr", "198.51.100.0/24"), "every check is made, and finds nothing")
+		"--vpc-cidr", "10.40.0.0/16", "--admin-cidr", "198.51.100.0/24", "--distro", "kubeadm", "--cni", "calico-vxlan"), "nothing is found")
 
 	// The node reaches its own API server on loopback here, under a name that every certificate has.
 	run("kubectl", "--kubeconfig", admin, "config", "set-cluster", "kubernetes", "--server", "https://127.0.0.1:6443", "--tls-server-name", "kubernetes")

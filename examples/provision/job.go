@@ -32,7 +32,7 @@ var (
 		DNSDomain:      "cluster.local",
 	}
 	nodePorts = sgrules.PortRange{First: 31000, Last: 32999}
-	draGates  = map[string]bool{"DynamicResourceAllocation": true, "DRAExtendedResource": true}
+	draGates  = map[string]bool{"DRAExtendedResource": true}
 	sockets   = map[string]string{"containerd": kubeadmcfg.ContainerdSocket, "crio": kubeadmcfg.CRIOSocket, "docker": kubeadmcfg.CRIDockerdSocket}
 )
 
