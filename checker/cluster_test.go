@@ -65,6 +65,8 @@ func TestTheWorkloadSaysHowItsCorefileRuns(t *testing.T) {
 		"probe answered": {files: stream(with("ready"), deployment("r.test/coredns:v1.12.1", probe))},
 		"probe unheard":  {files: stream(sound, deployment("r.test/coredns:v1.12.1", probe)), want: "f:5 corefile/probe-not-served"},
 		"node-cache":     {files: stream(cache, deployment("r.test/k8s-dns-node-cache:1.26.4", mountsConfig))},
+		"no workload":    {files: files{"Corefile": cache}, skipped: "node-cache reads this file"},
+		"not a cache":    {files: files{"Corefile": with("forward a.test __PILLAR__UPSTREAM__SERVERS__")}, want: "Corefile:3 corefile/unreplaced-placeholder"},
 		"no node-cache":  {files: stream(cache, deployment("r.test/coredns:v1.12.1", mountsConfig)), want: "f:8 corefile/unreplaced-placeholder"},
 
 		"fragment":              {files: custom("log\n")},

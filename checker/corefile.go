@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"path"
@@ -85,11 +86,27 @@ func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
 			return errtypes.Report{}
 		}
 		var report errtypes.Report
-		for _, server := range orElse(c.serversOf(d), []dnsServer{{}}) {
+		servers := c.serversOf(d)
+		if len(servers) == 0 {
+			servers = []dnsServer{{nodeCache: isCacheBase(held[*corefile.File]{f, d})}}
+			if servers[0].nodeCache {
+				report.Skipped = []errtypes.Skip{{
+					Position: d.position, What: "that node-cache reads this file and replaces its __PILLAR__ placeholders", Why: "no workload that mounts it was found",
+				}}
+			}
+		}
+		for _, server := range servers {
 			report.Add(c.checkCorefile(f, d, server))
 		}
 		return report
 	}, nil
+}
+
+// isCacheBase reports whether a Corefile has the placeholders that node-cache
+// replaces at its start, and lacks the plugin that only CoreDNS has.
+func isCacheBase(f held[*corefile.File]) bool {
+	has := func(name string) bool { return bytes.Contains(f.src.Text(), []byte(name)) }
+	return (has("__PILLAR__CLUSTER__DNS__") || has("__PILLAR__UPSTREAM__SERVERS__")) && !servesCluster(f)
 }
 
 func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer) errtypes.Report {

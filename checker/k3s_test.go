@@ -52,3 +52,16 @@ func TestK3s(t *testing.T) {
 		}
 	}
 }
+
+func TestANamedK3sConfigBringsItsDropIns(t *testing.T) {
+	node := files{
+		"config.yaml": "tls-san: [k3s.example.test]\n", "config.yaml.d/a.yaml": "tls-san+: api.example.test\n",
+		"k3s.yaml": kubeconfigFor("https://api.example.test:6443", ""),
+	}
+	named := []checker.Input{{Path: "config.yaml"}, {Path: "k3s.yaml"}}
+	for _, inputs := range [][]checker.Input{named, append(named, checker.Input{Path: "config.yaml.d"})} {
+		result := check(t, node, checker.Options{Inputs: inputs})
+		assert.Empty(t, result.Findings)
+		assert.Len(t, result.Documents, 3)
+	}
+}

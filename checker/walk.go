@@ -93,7 +93,14 @@ func (t *tree) add(ctx context.Context, in Input) (*folder, error) {
 	if in.Format == "" && (dir.excludes(in.Path) || path.Base(in.Path) == configName) {
 		return dir, nil
 	}
-	return dir, renamed(t.consider(&file{path: in.Path, name: in.Name, folder: dir, format: in.Format}, true), in.Name)
+	if err := t.consider(&file{path: in.Path, name: in.Name, folder: dir, format: in.Format}, true); err != nil {
+		return nil, renamed(err, in.Name)
+	}
+	// k3s and RKE2 read their config together with its drop-ins.
+	if dropIns := in.Path + ".d"; path.Base(in.Path) == "config.yaml" && t.isDir(dropIns) {
+		return dir, renamed(t.walk(ctx, t.folderAt(dropIns, in.Name+".d")), in.Name+".d")
+	}
+	return dir, nil
 }
 
 // renamed makes an error about a path speak of the name that the user knows.
