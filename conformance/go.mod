@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
-	github.com/clustercfg/clustercfg v0.0.0-20261225172642-43b7f58e6eaf
+	github.com/clustercfg/clustercfg v0.0.0-20261226093538-13f5f93b6e46
 )
 
 require (
