@@ -111,7 +111,7 @@ func TestNoFlagDropsAnInput(t *testing.T) {
 	eachCommand(root(), func(cmd *cobra.Command) {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if _, isList := flag.Value.(pflag.SliceValue); !isList && namesInput.MatchString(flag.Usage) && flag.Value.Type() == "string" {
-				args := append(strings.Fields(cmd.CommandPath())[1:], "--"+flag.Name+"=a", "--"+flag.Name+"=b")
+				args := slices.Concat(strings.Fields(cmd.CommandPath())[1:], []string{"--" + flag.Name + "=a", "--" + flag.Name + "=b"})
 				_, stderr, code := clustercfg("", args...)
 				assert.Equal(t, 2, code, args)
 				assert.Contains(t, stderr, "given twice", args)

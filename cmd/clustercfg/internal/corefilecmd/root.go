@@ -1,6 +1,7 @@
 package corefilecmd
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 
@@ -21,8 +22,7 @@ func (r rootFS) Open(name string) (fs.File, error) {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		src, err := source.Read(file)
 		if err != nil {
-			file.Close()
-			return nil, err
+			return nil, errors.Join(err, file.Close())
 		}
 		return readFile{file, src.Reader()}, nil
 	}
