@@ -107,6 +107,8 @@ func (k *checker) cluster(it item) {
 	server := it.get("server").Text()
 	if f := validateServer(server); server == "" {
 		k.require(it.at("server"), "a cluster needs a server")
+	} else if f != nil && worksWithPassword(server) {
+		k.warn(about(it.at("server"), ruleInvalidAddress, f))
 	} else if f != nil {
 		k.add(about(it.at("server"), ruleInvalidAddress, f))
 	} else if it.plainHTTP() {

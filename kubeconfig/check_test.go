@@ -31,6 +31,8 @@ func TestCheck(t *testing.T) {
 		replaced(twoClusters, "dev, ", "dev, namespace: A_b, "): "13 error InvalidValue contexts[0].context.namespace",
 
 		replaced(twoClusters, "https://Dev", "Dev"):                    "7 error InvalidURL clusters[0].cluster.server",
+		replaced(twoClusters, "https://Dev", "https://me:pw@Dev"):      "7 warning InvalidURL clusters[0].cluster.server",
+		replaced(twoClusters, "https://Dev", "ftp://me:pw@Dev"):        "7 error InvalidURL clusters[0].cluster.server",
 		replaced(twoClusters, "https://Dev", "http://Dev"):             "7 warning PlainHTTP clusters[0].cluster.server",
 		replaced(twoClusters, "server: https://D", "Server: https://"): "6 error Required clusters[0].cluster.server, 7 warning UnknownField clusters[0].cluster.Server",
 

@@ -69,7 +69,7 @@ func CheckRules() []errtypes.RuleInfo {
 		{Rule: ruleExpiredToken, Summary: "A JSON web token has expired."},
 		{Rule: ruleExpiring, Summary: "A client certificate or CA expires within 30 days."},
 		{Rule: ruleIgnoredDocument, Summary: "The file has more than one YAML document, and kubectl reads only the first."},
-		{Rule: ruleInvalidAddress, Summary: "A server URL, proxy URL or TLS server name is malformed."},
+		{Rule: ruleInvalidAddress, Summary: "A server URL, proxy URL or TLS server name is malformed, or a server URL holds a password."},
 		{Rule: ruleAuthProvider, Summary: "An auth-provider has a name that kubectl does not know."},
 		{Rule: ruleInvalidBase64, Summary: "A field that ends in -data is not base64."},
 		{Rule: ruleInvalidPath, Summary: "A path starts with ~, which kubectl does not expand, or is the content of a file."},

@@ -63,6 +63,17 @@ func validateServer(server string) *errtypes.Finding {
 	return nil
 }
 
+// worksWithPassword reports whether a user name or password is all that is wrong
+// with a server URL. kubectl sends them as basic authentication.
+func worksWithPassword(server string) bool {
+	u, err := url.Parse(server)
+	if err != nil || u.User == nil {
+		return false
+	}
+	u.User = nil
+	return validateServer(u.String()) == nil
+}
+
 // withHost returns server with another host. The old one need not be valid.
 func withHost(server string, host hostport.Host) (string, *errtypes.Finding) {
 	u, hasScheme := cutURL(server)
