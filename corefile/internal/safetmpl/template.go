@@ -185,16 +185,19 @@ const rootName = "Corefile"
 // errorPattern takes an error of text/template apart: line, column, node, message.
 var errorPattern = regexp.MustCompile(`(?s)^template: ` + rootName + `:(\d+)(?::(\d+))?: (?:executing ".*?" at <(.*?)>: )?(?:error calling \w+: )?(.*)$`)
 
-// explain turns an error of text/template into a finding.
+// explain turns an error of text/template into a finding. Such an error has its
+// position and kind only in its text.
 func (t *Template) explain(err error, reason errtypes.Reason) error {
 	f := &errtypes.Finding{Reason: reason, Position: t.source.At(0, 0), Message: err.Error(), Hint: "correct the template or its data", Cause: err}
-	if match := errorPattern.FindStringSubmatch(err.Error()); match != nil {
+	said := err.Error()
+	if match := errorPattern.FindStringSubmatch(said); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		f.Position = t.source.At(line, 0)
 		if column, err := strconv.Atoi(match[2]); err == nil {
 			f.Position = t.position(t.lineStart(line) + column)
 		}
-		f.Field, f.Message = match[3], match[4]
+		said = match[4]
+		f.Field, f.Message = match[3], said
 	}
 	var own *errtypes.Finding
 	switch {
@@ -202,11 +205,11 @@ func (t *Template) explain(err error, reason errtypes.Reason) error {
 		return own
 	case own != nil:
 		f.Reason, f.Message, f.Hint = own.Reason, own.Message, own.Hint
-	case strings.HasPrefix(f.Message, "function ") && strings.HasSuffix(f.Message, " not defined"):
+	case strings.HasPrefix(said, "function ") && strings.HasSuffix(said, " not defined"):
 		f.Hint = "the functions are those of text/template, and " + strings.Join(slices.Sorted(maps.Keys((*run)(nil).helpers())), ", ")
-	case strings.HasSuffix(f.Message, `has no entry for key "Values"`):
+	case strings.HasSuffix(said, `has no entry for key "Values"`):
 		f.Reason, f.Hint = errtypes.Required, "write .name for Helm's .Values.name, or parse the template with the option Helm"
-	case strings.Contains(f.Message, "has no entry for key") || strings.Contains(f.Message, "can't evaluate field") || strings.Contains(f.Message, "nil pointer") || strings.Contains(f.Message, "nil data"):
+	case strings.Contains(said, "has no entry for key") || strings.Contains(said, "can't evaluate field") || strings.Contains(said, "nil pointer") || strings.Contains(said, "nil data"):
 		f.Reason, f.Hint = errtypes.Required, `supply it, or look up an optional key with index . "name"`
 	}
 	return f
