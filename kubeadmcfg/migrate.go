@@ -21,8 +21,9 @@ import (
 //     JoinConfiguration. If the file has no InitConfiguration, one is added for
 //     it, unless the value is kubeadm's default of 4 minutes.
 //
-// It refuses v1beta2 and older, and a key that v1beta3 ignores and v1beta4 would
-// act on. It leaves kubernetesVersion as it is: see [File.Upgrade].
+// It refuses v1beta2 and older, a v1beta3 document of an unknown kind, and a key
+// that v1beta3 ignores and v1beta4 would act on. It leaves kubernetesVersion as
+// it is: see [File.Upgrade].
 func (f *File) Migrate() error {
 	return f.inSteps(func() error {
 		old, err := f.migratable()
@@ -94,6 +95,11 @@ func (f *File) migratable() ([]document, error) {
 		}
 		if d.apiVersion == v1beta3 {
 			old, refused = append(old, d), append(refused, d.dormantKeys()...)
+		}
+	}
+	for _, d := range f.documents() {
+		if fault := d.headerFault(); d.apiVersion == v1beta3 && fault != nil {
+			return nil, fault // It would stay behind in v1beta3.
 		}
 	}
 	return old, refused.Err()

@@ -61,6 +61,7 @@ func TestMigrate(t *testing.T) {
 	testRefusals(t, []refusal{
 		{"v1beta2", init3 + next + "apiVersion: kubeadm.k8s.io/v1beta2\nkind: ClusterConfiguration\n", migrate, errtypes.UnsupportedVersion, "too old"},
 		{"a key would come to life", cluster3 + "dns: {disabled: true}\n", migrate, errtypes.UnknownField, "dns.disabled: v1beta3 ignores"},
+		{"a mistyped kind", "apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguraton\n" + next + cluster3, migrate, errtypes.WrongKind, "did you mean InitConfiguration?"},
 		{"duplicate key", cluster3 + args + args, migrate, errtypes.DuplicateKey, "scheduler"},
 		{"two of a kind", cluster3 + next + cluster3, migrate, errtypes.Ambiguous, "again on line"},
 		{"two timeouts", initDoc + health + "1m\n" + next + cluster3 + args + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, errtypes.Conflict, "another value"},
