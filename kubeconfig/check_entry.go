@@ -105,13 +105,14 @@ func (it item) plainHTTP() bool {
 
 func (k *checker) cluster(it item) {
 	server := it.get("server").Text()
-	if f := validateServer(server); server == "" {
+	switch f := validateServer(server); {
+	case server == "":
 		k.require(it.at("server"), "a cluster needs a server")
-	} else if f != nil && worksWithPassword(server) {
+	case f != nil && worksWithPassword(server):
 		k.warn(about(it.at("server"), ruleInvalidAddress, f))
-	} else if f != nil {
+	case f != nil:
 		k.add(about(it.at("server"), ruleInvalidAddress, f))
-	} else if it.plainHTTP() {
+	case it.plainHTTP():
 		k.warn(fault(it.at("server"), rulePlainHTTP, ReasonPlainHTTP, "the server is dialled without TLS, so kubectl sends it no credentials", "start it with https://"))
 	}
 	k.exclusive(it, "insecure-skip-tls-verify", caKey, caKey+dataSuffix)
