@@ -3,6 +3,7 @@ package configtest
 import (
 	"net"
 	"net/http"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -24,6 +25,9 @@ type node struct{ dir, kubeconfig string }
 func newNode(t *testing.T) node {
 	t.Helper()
 	n := node{dir: t.TempDir()}
+	// A config may name the address of the node that it was written for. This
+	// setting belongs to the lab's own network namespace.
+	require.NoError(t, os.WriteFile("/proc/sys/net/ipv4/ip_nonlocal_bind", []byte("1"), 0o600))
 	certificate, key, err := cert.GenerateSelfSignedCertKey("node", nil, nil)
 	require.NoError(t, err)
 	lab.WriteFile(t, n.dir, "kubelet.crt", string(certificate))
@@ -85,9 +89,9 @@ func (n node) proxy(t *testing.T, release, config string) verdict {
 	return newVerdict(result.OK(), result.Output())
 }
 
-// kubelet starts a kubelet, which has started once it has built all its managers
-// and says so. It opens its ports just after that, and may still exit. So if it is
-// expected to fail, it is given the time to.
+// kubelet starts a kubelet, which has started once it has built all its managers,
+// says so, and comes to rest. It opens its ports between those last two, and may
+// exit then. If it is expected to fail, its timers also get the time to end it.
 func (n node) kubelet(t *testing.T, release, config string, expectFailure bool, flags ...string) verdict {
 	t.Helper()
 	const lastWords, interval = 10 * time.Second, 10 * time.Millisecond
@@ -98,6 +102,7 @@ func (n node) kubelet(t *testing.T, release, config string, expectFailure bool, 
 	for deadline := time.Now().Add(3 * time.Minute); !p.Exited() && !strings.Contains(p.Log(), "Started kubelet"); time.Sleep(interval) {
 		require.True(t, time.Now().Before(deadline), "the kubelet neither starts nor exits:\n%s", config)
 	}
+	p.AwaitRest(t)
 	for deadline := time.Now().Add(lastWords); expectFailure && !p.Exited() && time.Now().Before(deadline); {
 		time.Sleep(interval)
 	}

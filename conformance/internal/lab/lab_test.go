@@ -70,6 +70,16 @@ func TestProcessEndsWithItsTest(t *testing.T) {
 	assert.ErrorIs(t, poll(func() error { return io.EOF }, p.done, time.Hour), errExited)
 }
 
+func TestAwaitRestOutlastsWork(t *testing.T) {
+	const work = `i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; echo done; `
+	for then, exits := range map[string]bool{"exit 1": true, "exec sleep 600": false} {
+		p := Start(t, Command(t, "sh", "-c", work+then))
+		p.AwaitRest(t)
+		assert.Equal(t, "done\n", p.Log())
+		assert.Equal(t, exits, p.Exited())
+	}
+}
+
 func TestPollReturnsTheLastError(t *testing.T) {
 	assert.ErrorIs(t, poll(func() error { return io.EOF }, nil, 0), io.EOF)
 }

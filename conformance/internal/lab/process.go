@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -93,6 +94,39 @@ func (p *Process) Exited() bool {
 	default:
 		return false
 	}
+}
+
+// AwaitRest waits until the process has done all that it can do without a timer
+// or more input, or has ended. It rests if all its threads sleep at two looks, and
+// none has run between them. A busy machine delays that, but cannot feign it.
+func (p *Process) AwaitRest(tb testing.TB) {
+	tb.Helper()
+	last := ""
+	for deadline := time.Now().Add(patience); !p.Exited(); time.Sleep(5 * time.Millisecond) {
+		now := sleepingThreads(p.cmd.Process.Pid)
+		if now != "" && now == last {
+			return
+		}
+		last = now
+		require.True(tb, time.Now().Before(deadline), "%s never rests", p.cmd.Path)
+	}
+}
+
+var sleeperPattern = regexp.MustCompile(`(?s)\nState:\s+S .*\n(voluntary_ctxt_switches:\s+\d+)`)
+
+// sleepingThreads says how often each thread of a process has gone to sleep. It
+// returns "" unless all of them sleep now.
+func sleepingThreads(pid int) (counts string) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
+	for _, thread := range threads {
+		status, _ := os.ReadFile(thread) // A thread that has just ended does not match.
+		match := sleeperPattern.FindSubmatch(status)
+		if match == nil {
+			return ""
+		}
+		counts += string(match[1])
+	}
+	return counts
 }
 
 // Log returns what the process has printed so far.
