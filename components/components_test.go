@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
 )
 
 const (
@@ -254,4 +255,9 @@ func BenchmarkCheckCommandLine(b *testing.B) {
 	for range b.N {
 		p.CheckCommandLine(words)
 	}
+}
+
+// The constants are written out, so that go doc shows their values.
+func TestEveryProgramWithFactsHasAConstant(t *testing.T) {
+	assert.Equal(t, fmt.Sprint(kubefacts.Components()), fmt.Sprint([]components.Component{api, manager, sched, kubelet, proxy}))
 }
