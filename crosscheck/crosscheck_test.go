@@ -2,6 +2,7 @@ package crosscheck_test
 
 import (
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"fmt"
 	"net"
 	"net/netip"
@@ -117,6 +118,31 @@ func summary(t *testing.T, in crosscheck.Input) string {
 
 func TestHealthyCluster(t *testing.T) {
 	assert.Equal(t, crosscheck.Report{}, crosscheck.Evaluate(cluster(t)))
+}
+
+func TestACertificateThatIsNotTheServersDrawsOneError(t *testing.T) {
+	client, server := x509.ExtKeyUsageClientAuth, x509.ExtKeyUsageServerAuth
+	for name, cert := range map[string]*x509.Certificate{
+		"kubeadm's CA":   {IsCA: true, Subject: pkix.Name{CommonName: "kubernetes"}, DNSNames: []string{"kubernetes"}},
+		"a CA, no SAN":   {IsCA: true},
+		"a client":       {ExtKeyUsage: []x509.ExtKeyUsage{client}},
+		"a named client": {ExtKeyUsage: []x509.ExtKeyUsage{client}, DNSNames: []string{"lb.api.test"}},
+	} {
+		in := cluster(t)
+		in.Certificate = cert
+		noKubeconfig, noConfig := in, in
+		noKubeconfig.Kubeconfig, noConfig.Kubeadm = nil, nil
+		for _, in := range []crosscheck.Input{in, noKubeconfig, noConfig} {
+			require.Equal(t, "error NameNotCovered certificate:0", summary(t, in), name)
+			assert.EqualValues(t, "cluster/not-a-serving-certificate", crosscheck.Check(in)[0].Rule, name)
+		}
+		assert.Empty(t, summary(t, crosscheck.Input{Certificate: cert}), "there is nothing to compare it with")
+	}
+
+	// A self-signed serving certificate is often marked as a CA's, and for clients too.
+	in := cluster(t)
+	in.Certificate.IsCA, in.Certificate.ExtKeyUsage = true, []x509.ExtKeyUsage{client, server}
+	assert.Empty(t, summary(t, in))
 }
 
 func TestFaults(t *testing.T) {

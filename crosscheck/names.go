@@ -32,6 +32,9 @@ type verifiedName struct {
 }
 
 func (c *checker) names() {
+	if c.Certificate != nil && (c.Kubeconfig != nil || c.needConfig().given) {
+		c.dropWrongCertificate()
+	}
 	needKubeconfig, needCertificate := need{"a kubeconfig", c.Kubeconfig != nil}, need{"a certificate", c.Certificate != nil}
 	servers, names, lack := c.servers()
 	each := func(check func(verifiedName)) {
@@ -187,6 +190,31 @@ func (c *checker) certificate() place {
 	return place{Position: named(errtypes.Position{}, c.Names.Certificate, "certificate")}
 }
 
+// dropWrongCertificate reports a CA's or a client's certificate once, and keeps it
+// from the comparisons, which would all fail.
+func (c *checker) dropWrongCertificate() {
+	cert, usages := c.Certificate, c.Certificate.ExtKeyUsage
+	// kubeadm gives a CA its common name as a SAN. A self-signed server's certificate may be a CA's too.
+	hasHost := len(cert.IPAddresses) > 0 || slices.ContainsFunc(cert.DNSNames, func(name string) bool {
+		return name != cert.Subject.CommonName || name == "localhost" || strings.Contains(name, ".")
+	})
+	serves := slices.Contains(usages, x509.ExtKeyUsageServerAuth) || slices.Contains(usages, x509.ExtKeyUsageAny)
+	var whose string
+	switch {
+	case cert.IsCA && !hasHost:
+		whose = "a CA's"
+	case slices.Contains(usages, x509.ExtKeyUsageClientAuth) && !serves:
+		whose = "a client's"
+	default:
+		return
+	}
+	c.add(c.certificate(), place{}, errtypes.Finding{
+		Reason: ReasonNameNotCovered, Rule: ruleNotServing,
+		Message: "this is " + whose + " certificate, not the API server's", Hint: "give the serving certificate, such as apiserver.crt",
+	})
+	c.Certificate = nil
+}
+
 func (c *checker) againstCertificate(name verifiedName) {
 	if c.Certificate.VerifyHostname(name.String()) == nil {
 		return
@@ -206,7 +234,6 @@ func (c *checker) againstCertificate(name verifiedName) {
 	}
 	if len(valid) == 0 {
 		f.Message = fmt.Sprintf("%s is not valid for %s, or any other name", c.certificate(), name)
-		f.Hint = "give the serving certificate, apiserver.crt, and not that of the CA or a client"
 	}
 	c.add(name.at, c.certificate(), f)
 }

@@ -6,6 +6,7 @@ const (
 	ruleNameNotInSANs    errtypes.Rule = "cluster/name-not-in-sans"
 	ruleNameNotCertified errtypes.Rule = "cluster/name-not-in-certificate"
 	ruleStaleCertificate errtypes.Rule = "cluster/stale-certificate"
+	ruleNotServing       errtypes.Rule = "cluster/not-a-serving-certificate"
 	ruleUntrusted        errtypes.Rule = "cluster/untrusted-certificate"
 	rulePortMismatch     errtypes.Rule = "cluster/port-mismatch"
 	rulePortBlocked      errtypes.Rule = "cluster/port-blocked"
@@ -43,6 +44,7 @@ func CheckRules() []errtypes.RuleInfo {
 			Rule: ruleNoPodSubnet, Summary: "The CNI needs a pod subnet, and the cluster has none.",
 			Detail: "Flannel, Canal and kube-router take each node's range from its Node object. The controller manager fills that in only when there is a pod subnet.",
 		},
+		{Rule: ruleNotServing, Summary: "The certificate that was given as the API server's is a CA's or a client's."},
 		{Rule: rulePortBlocked, Summary: "A security group or host firewall blocks the API port or the NodePorts."},
 		{Rule: rulePortMismatch, Summary: "A kubeconfig calls the cluster's host on another port than the cluster's config gives."},
 		{Rule: rulePortUnknown, Summary: "A security group or host firewall may block the API port or the NodePorts."},
