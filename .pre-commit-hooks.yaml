@@ -3,6 +3,6 @@
   description: Check kubeadm configs, Corefiles, kubeconfigs and other cluster config
   entry: clustercfg check .
   language: golang
-  # A change to one file can break another, so the whole repository is checked.
+  # Changing or deleting one file can break another, so every commit checks the whole repository.
   pass_filenames: false
-  types: [text]
+  always_run: true
