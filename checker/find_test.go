@@ -97,6 +97,24 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(result.Skipped), "placeholder")
 }
 
+func TestAnUnderscoredNameIsAPlaceholderLikeAnyOther(t *testing.T) {
+	for _, text := range []string{
+		cluster + "controlPlaneEndpoint: @:6443\nnetworking:\n  podSubnet: @\n  dnsDomain: @\n",
+		cluster + "apiServer:\n  certSANs:\n  - @\n  extraArgs:\n  - name: audit-log-maxage\n    value: @\n",
+		"apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxPods: @\nclusterDNS:\n- @\n",
+		"apiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\nclusterCIDR: @\nmode: @\n",
+	} {
+		with := func(value string) *checker.Result {
+			return check(t, files{"a.yaml": strings.ReplaceAll(text, "@", value)}, checker.Options{Settings: checker.Settings{Kubernetes: "1.32"}})
+		}
+		assert.Error(t, with("__not_one__").Findings.Err(), text)
+		got := with("__PILLAR__DNS__SERVER__")
+		assert.Empty(t, got.Findings, text)
+		assert.Equal(t, with("${PILLAR__DNS__SERVER_}").Skipped, got.Skipped, text)
+		assert.Contains(t, fmt.Sprint(got.Skipped), "placeholder", text)
+	}
+}
+
 func TestAFileThatOnlyStandsForItsContentIsNotChecked(t *testing.T) {
 	for name, text := range (files{
 		"a/apiserver.crt": "$ANSIBLE_VAULT;1.1;AES256\n3031\n",

@@ -84,7 +84,7 @@ func (c *evaluation) run() (rules.Result, error) {
 
 // isVariable reports whether something will replace a part of the word.
 func isVariable(word string) bool {
-	return syntax.HasReference(word) || rules.HasPlaceholder(word) || placeholder.In(word)
+	return syntax.HasReference(word) || rules.HasPlaceholder(word) || placeholder.Marked(word)
 }
 
 // checked parses rendered text, and returns it only if it has no errors. They

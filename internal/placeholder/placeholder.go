@@ -7,10 +7,29 @@ import "strings"
 // Why is the cause to give for a value that was skipped.
 const Why = "it holds a placeholder that is filled in later"
 
-// In reports whether text holds a placeholder: the ${VAR} or $VAR of envsubst,
-// clusterctl and Terraform, the $(VAR) of a pod, the {{ }} or {% %} of
-// cloud-init, Helm and Ansible, the %{VAR}% of k3s, or the <%= %> of ERB.
-func In(text string) bool {
+// In reports whether text holds a placeholder: one that [Marked] knows, or a
+// __NAME__ for sed, as in the add-on templates of Kubernetes.
+func In(text string) bool { return Marked(text) || underscored(text) }
+
+func underscored(text string) bool {
+	for {
+		_, rest, ok := strings.Cut(text, "__")
+		if !ok {
+			return false
+		}
+		rest = strings.TrimLeft(rest, "_")
+		text = strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+		if name := rest[:len(rest)-len(text)]; strings.Contains(name, "__") && name[0] >= 'A' {
+			return true
+		}
+	}
+}
+
+// Marked reports whether text holds the ${VAR} or $VAR of envsubst, clusterctl and
+// Terraform, the $(VAR) of a pod, the {{ }} or {% %} of cloud-init, Helm and
+// Ansible, the %{VAR}% of k3s, or the <%= %> of ERB. It is for Corefiles, in which
+// a __NAME__ has rules of its own.
+func Marked(text string) bool {
 	if !strings.ContainsAny(text, "${<") {
 		return false
 	}

@@ -9,8 +9,13 @@ import (
 func TestIn(t *testing.T) {
 	for _, text := range []string{"${A}", "v${A:=1}.0", "$IP:6443", "$(POD_IP)", "{{ ds.meta_data.hostname }}", "{% if a %}", "<%= @ip %>", "%{CLUSTER_DNS}%"} {
 		assert.True(t, In(text), text)
+		assert.True(t, Marked(text), text)
 	}
-	for _, text := range []string{"", "api.example.com", "^a$", "$1", "{a}", "${", "}} {{", "memory.available<5%"} {
+	for _, text := range []string{"__IP__", "__PILLAR__DNS__SERVER__", "https://__NODE_1__:6443", "a__b.__DNS__DOMAIN__", "___A___"} {
+		assert.True(t, In(text), text)
+		assert.False(t, Marked(text), text)
+	}
+	for _, text := range []string{"", "api.example.com", "^a$", "$1", "{a}", "${", "}} {{", "memory.available<5%", "__", "______", "__init__", "A__B", "__A_", "__1__"} {
 		assert.False(t, In(text), text)
 	}
 }

@@ -32,7 +32,7 @@ func (d *Doc) joinPlaceholders(tokens []Token) []Token {
 			t.end, t.Filled = tokens[i].end, true
 			t.Text = t.Raw()
 		default:
-			t.Filled = placeholder.In(withoutReferences(t.Text))
+			t.Filled = placeholder.Marked(withoutReferences(t.Text))
 		}
 		if t.Opaque = t.Filled; t.Filled && d.Statement == nil && isStatement(t.Text) {
 			statement := t
