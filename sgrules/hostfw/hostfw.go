@@ -154,6 +154,8 @@ func (in *inputs) add(src *source.Source) error {
 		rules, err := netfilter.ReadScript(src)
 		in.scripts = append(in.scripts, rules)
 		return err
+	case bytes.Contains(text, []byte("\x1b[")): // A colour code hides what the line starts with.
+		return cmp.Or(netfilter.Invisible(src), wrongKind(src))
 	}
 	return wrongKind(src)
 }

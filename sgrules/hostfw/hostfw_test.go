@@ -309,6 +309,23 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestWhatCopyingLeavesInAFileIsNamed(t *testing.T) {
+	for _, sound := range []string{input("drop", `tcp dport 80 accept comment "a b" # c d`), filter("DROP", `-A INPUT -m comment --comment "a b" -j ACCEPT`, "# c d")} {
+		before, after, _ := strings.Cut(sound, "\n")
+		for odd, name := range map[string]string{"\u00A0": "no-break space", "\x1b[32m": "colour code", "\u200B": "U+200B", "\u3000": "U+3000"} {
+			_, err := hostfw.Parse([]byte(before + "\n" + odd + after))
+			require.ErrorIs(t, err, errtypes.Syntax, "%q", odd)
+			assert.ErrorContains(t, err, name)
+			assert.Equal(t, errtypes.Position{Line: 2, Column: 1}, errtypes.FindingsOf(err)[0].Position)
+
+			_, err = hostfw.Parse([]byte(strings.NewReplacer("a b", "a"+odd+"b", "c d", "c"+odd+"d").Replace(sound)))
+			assert.NoError(t, err, "a string or a comment may hold %q", odd)
+		}
+		_, err := hostfw.Parse([]byte("\x1b[32m" + sound))
+		assert.ErrorContains(t, err, "colour code")
+	}
+}
+
 func TestZeroValues(t *testing.T) {
 	_, err := hostfw.Read(nil)
 	assert.ErrorIs(t, err, errtypes.Required)

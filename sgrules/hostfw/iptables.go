@@ -35,6 +35,9 @@ var (
 
 // readDumps reads a file that may hold the output of several runs.
 func readDumps(src *source.Source) ([]*dump, error) {
+	if err := netfilter.Invisible(src); err != nil {
+		return nil, err
+	}
 	start := func(family string, offset int) *dump {
 		return &dump{src: src, rules: netfilter.New(src), start: src.Position(offset), family: family}
 	}

@@ -135,6 +135,21 @@ func TestVerdictOnPort80(t *testing.T) {
 	}
 }
 
+func TestAChainThatLostItsHookDoesNotAdmitEverything(t *testing.T) {
+	for text, want := range map[string]sgrules.Verdict{
+		"table inet t { chain input { typ filter hook input priority 0; drop; }; }":         sgrules.Unknown,
+		"table inet t { chain input { policy drop; }; }":                                    sgrules.Unknown,
+		"table inet t { chain input { policy drop; type filter hook input priority 0; }; }": sgrules.Blocked,
+		input("accept", "") + "add chain inet t input { policy drop; }":                     sgrules.Blocked,
+	} {
+		firewall, err := nftables.Parse([]byte(text))
+		require.NoError(t, err, text)
+		assert.Equal(t, want, reach(t, firewall, "10.0.0.0/24", sgrules.MustParseTraffic("tcp 80")).Verdict, text)
+	}
+	_, err := nftables.Parse([]byte(strings.Replace(input("drop", ""), "type ", "type\u00A0", 1)))
+	assert.ErrorIs(t, err, errtypes.Syntax)
+}
+
 func TestAResetStopsOnlyTCP(t *testing.T) {
 	firewall, err := nftables.Parse([]byte(input("accept", "reject with tcp reset")))
 	require.NoError(t, err)

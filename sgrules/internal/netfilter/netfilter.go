@@ -46,6 +46,9 @@ func ReadScript(file *source.Source) (*Ruleset, error) {
 			Message: "this is not an nftables ruleset", Hint: "give the output of nft list ruleset, without --json",
 		}
 	}
+	if err := Invisible(file); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 

@@ -202,6 +202,7 @@ func (r *Ruleset) declareChain(t *table, s statement) {
 		t.chains[name] = &chain{table: t, name: name, at: s[0].at, policy: "accept"}
 	}
 	c := t.chains[name]
+	var needsHook statement
 	for _, inner := range body(s) {
 		switch inner.word(0) {
 		case "type":
@@ -210,6 +211,7 @@ func (r *Ruleset) declareChain(t *table, s statement) {
 			}
 			c.nat, c.priority = inner.word(1) == "nat", priorityOf(inner)
 		case "policy":
+			needsHook = inner
 			if c.policy = strings.Trim(inner.word(1), `"`); c.policy != "accept" && c.policy != "drop" || len(inner) > 2 {
 				r.giveUp(inner)
 			}
@@ -217,8 +219,15 @@ func (r *Ruleset) declareChain(t *table, s statement) {
 		case "include":
 			r.giveUp(inner)
 		default:
+			if inner.mentions("hook") && inner.mentions("priority") {
+				needsHook = inner
+			}
 			c.edit("add rule", inner)
 		}
+	}
+	// Its "type" is mistyped, or is in another file. Without a hook, no packet would meet its rules.
+	if needsHook != nil && c.hook == "" {
+		r.giveUp(needsHook)
 	}
 }
 
