@@ -16,16 +16,23 @@ import (
 func componentConfigFormat() *format {
 	return &format{
 		name: ComponentConfig, noun: "kubelet or kube-proxy config",
-		marks: []string{"KubeletConfiguration", "KubeProxyConfiguration"},
-		isObject: func(n *yamltree.Node) bool {
-			kind, apiVersion := n.Get("kind").Text(), apiVersionOf(n)
-			return kind == "KubeletConfiguration" && strings.HasPrefix(apiVersion, "kubelet") ||
-				kind == "KubeProxyConfiguration" && strings.HasPrefix(apiVersion, "kubeproxy")
-		},
-		headers: []string{header("kind", "KubeletConfiguration|KubeProxyConfiguration"), header("apiVersion", "kube")},
-		read:    readComponentConfig,
-		rules:   components.CheckRules,
+		marks:    []string{"KubeletConfiguration", "KubeProxyConfiguration", "kubelet.config.k8s.io", "kubeproxy.config.k8s.io"},
+		isObject: func(n *yamltree.Node) bool { return configKindOf(n) != "" },
+		headers:  []string{header("kind", "KubeletConfiguration|KubeProxyConfiguration"), header("apiVersion", "kube")},
+		read:     readComponentConfig,
+		rules:    components.CheckRules,
 	}
+}
+
+// configKindOf returns the config that n is meant to be, or "". The kubelet's API
+// group has other kinds too, so only a slip in case or spacing is taken for it.
+func configKindOf(n *yamltree.Node) configfile.Kind {
+	for group, kind := range map[string]configfile.Kind{"kubelet": configfile.Kubelet, "kubeproxy": configfile.Proxy} {
+		if strings.EqualFold(strings.TrimSpace(n.Get("kind").Text()), string(kind)) && strings.HasPrefix(apiVersionOf(n), group) {
+			return kind
+		}
+	}
+	return ""
 }
 
 func readComponentConfig(c *cluster, d *document) (func() errtypes.Report, error) {
@@ -33,7 +40,7 @@ func readComponentConfig(c *cluster, d *document) (func() errtypes.Report, error
 	partial := strings.HasSuffix(d.file.folder.path, ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")
 	return func() errtypes.Report {
 		return c.forRelease(d, 0, func(target release.Minor) errtypes.Report {
-			kind, opts := configfile.Kind(d.object.Node().Get("kind").Text()), configfile.Options{Release: target, Partial: partial}
+			kind, opts := configKindOf(d.object.Node()), configfile.Options{Release: target, Partial: partial}
 			if d.object.Path() != "" { // an item of a List
 				return configfile.Check(d.object, kind, opts)
 			}

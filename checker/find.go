@@ -110,7 +110,11 @@ func (r *run) documentsIn(whole *document) []*document {
 				continue
 			}
 		case whole.file.path == "":
-			r.skip(p.src.Position(0), "a document", "it is not well-formed YAML, and not of a format that clustercfg knows")
+			r.skipMalformed(p.err)
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(whole.base())) || isNamedLikeOurs(whole.base()):
+			if fault := faultBesidePlaceholders(p.src, p.err); fault != nil {
+				r.skipMalformed(fault)
+			}
 		}
 		for _, d := range p.documents {
 			if found = append(found, d); d.err == nil && d.format.name == "" && isConfigMap(d.object.Node()) {
@@ -119,6 +123,17 @@ func (r *run) documentsIn(whole *document) []*document {
 		}
 	}
 	return found
+}
+
+// skipMalformed lists a document that may be a cluster's, but is too broken to tell.
+func (r *run) skipMalformed(err error) {
+	for _, f := range errtypes.FindingsOf(err) {
+		why := "it is not well-formed YAML or JSON, so its format is not known"
+		if f.Hint != "" {
+			why += " (" + f.Hint + ")"
+		}
+		r.skip(f.Position, "a document", why)
+	}
 }
 
 func (r *run) documentsHeldBy(configMap *document) []*document {

@@ -77,7 +77,7 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 	}, checker.Options{})
 	assert.Empty(t, result.Findings)
 	assert.Empty(t, result.Documents)
-	assert.Len(t, result.Skipped, 3, "the templates")
+	assert.Len(t, result.Skipped, 4, "the templates, and broken.yaml")
 	assert.False(t, result.Failed())
 }
 
@@ -152,6 +152,8 @@ func TestASlipDoesNotHideADocument(t *testing.T) {
 	for _, text := range []string{
 		strings.Replace(cluster, "apiVersion", "apiversion", 1),
 		strings.Replace(kubelet, "apiVersion", "apiVerison", 1),
+		strings.Replace(kubelet, "KubeletConfiguration", "Kubeletconfiguration", 1),
+		strings.Replace(kubelet, ": ", ":\u00A0", 1),
 		strings.Replace(kubeconfigFor("https://a.test", ""), "Config", "config", 1),
 		configMap("dns", "Corefile", "forwrd\n", "Corefile", sound),
 	} {
@@ -214,6 +216,27 @@ func TestAFileAsItIsReallySaved(t *testing.T) {
 		findings := check(t, files{"f": saved}, checker.Options{}).Findings
 		require.Len(t, findings, 1, "%q", saved)
 		assert.Equal(t, "f:15:7", findings[0].Position.String())
+	}
+}
+
+func TestEveryFormatIsFoundWhateverEndsItsLines(t *testing.T) {
+	for _, text := range []string{kubelet, "# a server\ntls-san: [a.test]\n", "*filter\n:INPUT DROP [0:0]\nCOMMIT\n", "\nflush ruleset\n"} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			assert.Len(t, check(t, files{"f": strings.ReplaceAll(text, "\n", end)}, checker.Options{}).Documents, 1, "%q in %q", end, text)
+		}
+	}
+}
+
+func TestYAMLThatIsTooBrokenToRecogniseIsListedWithTheCause(t *testing.T) {
+	for name, tc := range map[string]struct{ text, cause string }{
+		"kubelet.yaml": {"```yaml\n" + kubelet + "```\n", "Markdown fence"},
+		"config.yaml":  {"token:\u00A0a\ntls-san: [a.test]\n", "no-break space"},
+		"list.yml":     {"kind: List\nitems:\n\t- kind: KubeletConfiguration\n", "tabs"},
+	} {
+		result := check(t, files{name: tc.text}, checker.Options{})
+		assert.Empty(t, result.Findings, name)
+		require.Len(t, result.Skipped, 1, name)
+		assert.Contains(t, result.Skipped[0].Why, tc.cause)
 	}
 }
 

@@ -85,5 +85,5 @@ func isNamedLikeOurs(path string) bool {
 // header returns the pattern of a top-level key, in YAML or JSON, whose value
 // starts with what the pattern value matches.
 func header(key, value string) string {
-	return `(?m)(^` + key + `|"` + key + `" *):\s*["']?(` + value + `)`
+	return `(?m)(^` + key + `|"` + key + `" *):[\s\x{A0}]*["']?(` + value + `)`
 }

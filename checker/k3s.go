@@ -67,7 +67,8 @@ func distroOfPath(name string) k3scfg.Distro {
 func tellsK3s(src *source.Source) bool {
 	text := src.Text()
 	starts := func(key string) bool {
-		return bytes.HasPrefix(text, []byte(key)) || bytes.Contains(text, []byte("\n"+key)) || bytes.Contains(text, []byte(`"`+key))
+		return bytes.HasPrefix(text, []byte(key)) ||
+			slices.ContainsFunc([]string{"\n", "\r", `"`}, func(before string) bool { return bytes.Contains(text, []byte(before+key)) })
 	}
 	if !slices.ContainsFunc(k3sKeys(), starts) && (!starts("server") || !bytes.Contains(text, []byte(":9345"))) {
 		return false

@@ -60,7 +60,7 @@ var firewallStart = sync.OnceValue(func() *regexp.Regexp {
 func firewallFormat() *format {
 	return &format{
 		name: Firewall, noun: "host firewall",
-		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "</zone>", "Status: active"},
+		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "\rCOMMIT", "</zone>", "Status: active"},
 		isText: func(d *document) bool {
 			for line := range lines(d.src.Text()) {
 				if !strings.HasPrefix(line, "<?xml") {
