@@ -7,7 +7,6 @@
 //   - kubeconfig edits, merges and safely saves kubeconfigs.
 //   - kubeadmcfg writes, edits, upgrades and checks kubeadm configs.
 //   - k3scfg edits and checks the config.yaml of k3s and RKE2.
-//   - k3scfg edits and checks the config of k3s and RKE2.
 //   - components predicts whether a Kubernetes program starts with its flags and config.
 //   - yamledit edits any YAML or JSON by path.
 //   - corefile renders, edits and checks CoreDNS Corefiles.

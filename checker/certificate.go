@@ -117,7 +117,7 @@ func checkDates(cert *x509.Certificate, at errtypes.Position, now time.Time) err
 	date := func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 	f := errtypes.Finding{
 		Reason: errtypes.OutOfRange, Rule: ruleOutdatedCertificate, Position: at,
-		Hint: `renew it, with kubeadm by "kubeadm certs renew all", and restart the control plane`,
+		Hint: `renew it, for example with "kubeadm certs renew all", and restart the control plane`,
 	}
 	if cert.IsCA {
 		f.Hint = "replace the CA, and all that it signed"

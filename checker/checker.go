@@ -22,18 +22,19 @@ type Input struct {
 	// Data, unless nil, makes the input a stream with this content, such as the
 	// output of "helm template".
 	Data []byte
-	// Format, if set, is what the file must be, or must hold in a ConfigMap.
+	// Format, if set, is the format that the file must have, itself or inside a
+	// ConfigMap. Anything else is a finding.
 	Format Format
 }
 
 // Options are the options of [Check] and [Fix].
 type Options struct {
-	// Inputs are what to check. The default is the whole file system.
+	// Inputs are what to check. The default is the top folder of the [fs.FS].
 	Inputs []Input
 	// Settings take precedence over those of any .clustercfg.yaml.
 	Settings
-	// OneCluster says that all inputs belong to one cluster. Otherwise each folder
-	// or stream is taken for one.
+	// OneCluster says that all inputs belong to one cluster. Otherwise each folder or
+	// stream is a cluster of its own.
 	OneCluster bool
 	// Nodes holds security groups and host firewalls that the caller has read and
 	// given to roles. They are used in place of those that are found.
@@ -47,9 +48,9 @@ type Options struct {
 	Now time.Time
 }
 
-// Check finds the documents of the inputs, and checks them. A fault in one of
-// them is a finding of the result, and so is one in a .clustercfg.yaml. The
-// error is for wrong options, an input that cannot be read, and the end of ctx.
+// Check finds the documents of the inputs, and checks them. A fault in one of them
+// is a finding of the result, and so is one in a .clustercfg.yaml. Check returns an
+// error only if an option is wrong, an input cannot be read, or ctx ends.
 //
 // fsys may be nil if every input is a stream.
 func Check(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {

@@ -87,7 +87,7 @@ func (r *run) clusters() []*cluster {
 			if byKey[key{stated: c}] == nil && !r.opts.OneCluster && r.walkedWhole(config.folder) {
 				r.report.Findings = append(r.report.Findings, errtypes.Finding{
 					Severity: errtypes.Warning, Reason: errtypes.NotFound, Rule: ruleBadConfig, Position: c.at,
-					Message: "no document lies in the paths of this cluster", Hint: "correct its paths, or remove it",
+					Message: "the paths of this cluster match no document", Hint: "correct its paths, or remove it",
 				})
 			}
 		}

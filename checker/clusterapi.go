@@ -46,7 +46,7 @@ func machinesFormat() *format {
 
 func kindFormat() *format {
 	return &format{
-		name: Kind, noun: "kind config",
+		name: KindCluster, noun: "kind config",
 		marks: []string{"kind.x-k8s.io/"},
 		isObject: func(n *yamltree.Node) bool {
 			return n.Get("kind").Text() == "Cluster" && strings.HasPrefix(n.Get("apiVersion").Text(), "kind.x-k8s.io/")

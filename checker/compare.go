@@ -45,7 +45,7 @@ func (c *cluster) compare() {
 		c.compareAll(in, []held[*kubeadmcfg.File]{k}, func(d *document) bool { return alone && d.file == k.file })
 	}
 	if len(c.kubeconfigs)+len(c.certificates)+len(c.corefiles)+len(c.groups)+len(c.firewalls) > 0 {
-		c.skip(configs[0].position, comparison, "the configs of several clusters are side by side"+sayWhich)
+		c.skip(configs[0].position, comparison, "the configs of several clusters are in one folder or stream"+sayWhich)
 	}
 }
 
@@ -120,7 +120,7 @@ func (c *cluster) skipComparisons(at errtypes.Position, skipped []crosscheck.Ski
 func sole[T any](c *cluster, values []held[T], belongs func(*document) bool, plural string) (held[T], bool) {
 	values = where(values, func(h held[T]) bool { return belongs(h.document) })
 	if len(values) > 1 {
-		c.skip(values[0].position, comparison, "several "+plural+" are side by side"+sayWhich)
+		c.skip(values[0].position, comparison, "several "+plural+" are in one folder or stream"+sayWhich)
 	}
 	if len(values) != 1 {
 		return held[T]{}, false

@@ -1,7 +1,7 @@
 // Package checker checks a whole repository, chart or node. It finds a cluster's
-// documents by their content, in folders, files and streams of manifests. It
-// gives each its own checks, and compares those of one cluster with each other.
-// It is what "clustercfg check" runs.
+// documents by their content, in folders, files and streams of manifests. It checks
+// each document, and compares the documents of one cluster with each other. It is
+// what "clustercfg check" runs.
 //
 // [Check] reads from an [io/fs.FS] and changes nothing. [Fix] also works out the
 // edits that cannot be wrong, and leaves saving them to the caller.
@@ -13,5 +13,5 @@
 // A ".clustercfg.yaml" gives the [Settings] for its folder and those below it.
 // A finding is suppressed there, or by a comment on its line or above it:
 //
-//	# clustercfg:ignore kubeadm/deprecated we migrate in March
+//	# clustercfg:ignore kubeadm/deprecated-api-version we migrate in March
 package checker

@@ -31,8 +31,8 @@ func CheckDurations(r io.Reader, path string, rule duration.Rule) (errtypes.Repo
 	return checkFile(r, path, durationCheck(rule))
 }
 
-// CheckReferences is like [CheckDurations], for references to objects. The path
-// "." takes each whole document for one.
+// CheckReferences is like [CheckDurations], for references to objects. With the
+// path ".", each whole document is a reference.
 func CheckReferences(r io.Reader, path string, rule objref.Rule) (errtypes.Report, error) {
 	return checkFile(r, path, referenceCheck(rule))
 }
@@ -188,7 +188,7 @@ func mistypedKeys(at yamltree.Place, parts []string) errtypes.Findings {
 			want = phrase.Closest(key[len("api"):], parts)
 		}
 		if want != "" && !slices.Contains(parts, key) {
-			f := at.Key(key).KeyFinding(errtypes.UnknownField, "is not checked", "did you mean "+want+"?")
+			f := at.Key(key).KeyFinding(errtypes.UnknownField, "this key is not checked", "did you mean "+want+"?")
 			f.Severity, f.Rule = errtypes.Warning, ruleStrayRefKey
 			findings = append(findings, *f)
 		}

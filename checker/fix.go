@@ -19,8 +19,8 @@ type Change struct {
 	// empty for a stream.
 	Name, Path    string
 	Before, After []byte
-	// Fixed holds the findings that were put right, each with the position that
-	// it had when its turn came.
+	// Fixed holds the findings that were fixed. Each position is in the text as the
+	// earlier fixes left it.
 	Fixed errtypes.Findings
 
 	kubeconfig bool
@@ -122,7 +122,8 @@ func (r *Result) isKubeconfig(f *file) bool {
 // Save writes the change to the file at path, which is a path of the operating
 // system. Like each format's EditFile, it locks the file and saves it atomically.
 // If another writer has changed the file since it was checked, Save leaves it
-// alone, and returns an [errtypes.Transient] error of reason [errtypes.Conflict].
+// alone, and returns an [errtypes.Transient] error with the reason
+// [errtypes.Conflict].
 func (c Change) Save(ctx context.Context, path string) error {
 	return atomicfile.Edit(ctx, path, atomicfile.Options{ClientGo: c.kubeconfig}, func(src *source.Source) ([]byte, error) {
 		switch now := src.Bytes(); {
@@ -133,7 +134,7 @@ func (c Change) Save(ctx context.Context, path string) error {
 		}
 		return nil, errtypes.Mark(&errtypes.Finding{
 			Reason: errtypes.Conflict, Position: errtypes.Position{File: c.Name},
-			Message: "the file changed while it was being fixed, and was not saved", Hint: "fix it again",
+			Message: "the file changed while it was being fixed, and was not saved", Hint: "run the fix again",
 		}, errtypes.Transient)
 	})
 }

@@ -15,7 +15,7 @@ type Format string
 const (
 	Kubeadm         Format = "kubeadm"
 	ClusterAPI      Format = "cluster-api"      // a KubeadmControlPlane or KubeadmConfig, or a template of one
-	Kind            Format = "kind"             // the Cluster of kind, which runs Kubernetes in containers
+	KindCluster     Format = "kind"             // the config of the tool kind, which runs Kubernetes in containers
 	K3s             Format = "k3s"              // the config.yaml of k3s or RKE2, or one of its drop-ins
 	ComponentConfig Format = "component-config" // of a kubelet or kube-proxy, outside a kubeadm config
 	ComponentPod    Format = "component-pod"    // a static pod of the control plane, or kube-proxy's DaemonSet

@@ -186,7 +186,7 @@ func (c *cluster) checkK3s() {
 
 	first, together := c.k3sServer()
 	if !together && first.value != nil {
-		c.skip(first.position, comparison, "the configs of several clusters are side by side"+sayWhich)
+		c.skip(first.position, comparison, "the configs of several clusters are in one folder or stream"+sayWhich)
 	}
 	for _, n := range c.k3sNodes {
 		opts := k3scfg.CheckOptions{Distro: cmp.Or(distroOfPath(n.file.path), asK3s(c.Distro))}

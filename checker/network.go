@@ -116,7 +116,7 @@ func (c *cluster) checkNodes() map[sgrules.Role]sgrules.Endpoint {
 	}
 	c.report.Findings = append(c.report.Findings, report.Findings...)
 	for _, flow := range report.Skipped {
-		c.skip(errtypes.Position{}, "the flow "+flow.Name, "needs the addresses of its two ends, such as --admin-cidr and --vpc-cidr")
+		c.skip(errtypes.Position{}, "the flow "+flow.Name, "needs the addresses of its source and destination, from flags such as --admin-cidr and --vpc-cidr")
 	}
 	return nodes
 }
@@ -186,7 +186,7 @@ func (c *cluster) hostFirewall(host hostfw.Options) sgrules.Firewall {
 	}
 	slices.Sort(kinds)
 	if len(files) > 1 && !slices.Equal(kinds, []string{".v4", ".v6"}) && !slices.Equal(slices.Compact(kinds), []string{".xml"}) {
-		c.skip(c.firewalls[0].position, "that the host firewalls admit the cluster's traffic", "several are side by side; give each to its role with --firewall")
+		c.skip(c.firewalls[0].position, "that the host firewalls admit the cluster's traffic", "several were found; give each to its role with --firewall")
 		return nil
 	}
 	if host.Pods == nil && len(c.kubeadms) == 1 {

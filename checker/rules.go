@@ -27,7 +27,7 @@ func Rules() []errtypes.RuleInfo {
 		{Rule: ruleUnknownSuppression, Summary: "A suppression names no rule, or one that does not exist."},
 		{
 			Rule: ruleUnusedSuppression, Summary: "A suppression hides no finding.",
-			Detail: "One in " + configName + " is reported only when its whole folder is checked.",
+			Detail: "An entry of " + configName + " is reported only when that file's whole folder is checked.",
 		},
 	})
 	for _, f := range formats() {

@@ -12,12 +12,14 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
-// Settings say what the documents themselves do not. All may be left out.
+// Settings describe the cluster where its documents do not. Every field is
+// optional.
 type Settings struct {
 	// Kubernetes is the release to check for, such as "1.34", in place of the one
 	// that the documents name. Set it to learn what an upgrade would break.
 	Kubernetes string
-	// CoreDNS is the same for Corefiles: a release, or an image.
+	// CoreDNS is the release or image to check Corefiles for, in place of the one
+	// that their workload runs.
 	CoreDNS string
 	// Plugins names the external plugins of a custom CoreDNS build.
 	Plugins []string

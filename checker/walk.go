@@ -179,7 +179,7 @@ func (t *tree) visit(dir *folder, e fs.DirEntry) bool {
 		}
 		if mode = info.Mode(); mode.IsDir() { // Following it could lead in a circle.
 			t.report.Skipped = append(t.report.Skipped, errtypes.Skip{
-				Position: errtypes.Position{File: f.name}, What: "a link to a folder", Why: "it is followed only when it is named",
+				Position: errtypes.Position{File: f.name}, What: "a link to a folder", Why: "links are followed only when you name them",
 			})
 		}
 	}

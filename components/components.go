@@ -16,7 +16,7 @@ import (
 // A Component is the name of a Kubernetes program.
 type Component string
 
-// The components that can be judged.
+// The components that can be checked.
 const (
 	APIServer         Component = "kube-apiserver"
 	ControllerManager Component = "kube-controller-manager"
@@ -26,14 +26,15 @@ const (
 )
 
 // A Program is a component in one Kubernetes release. It is safe for concurrent
-// use. The zero Program reports everything as not checked.
+// use. The zero Program lists all flags and gates as not checked, and fails to
+// check a config.
 type Program struct {
 	flags kubeflags.Program
 }
 
-// New returns a component in the release of a version such as "1.34" or
-// "v1.34.3+k3s1". The patch number does not count. If the version is empty, only
-// what no release accepts is an error.
+// New returns the Program for a component and a Kubernetes version, such as "1.34"
+// or "v1.34.3+k3s1". The patch number is ignored. If the version is empty, a
+// setting is an error only if every known release refuses it.
 func New(component Component, version string) (Program, error) {
 	p := kubeflags.Program{Component: kubeflags.Component(component), Release: release.Parse(version)}
 	if all := kubefacts.Components(); !slices.Contains(all, p.Component) {
@@ -61,7 +62,7 @@ type Arg struct {
 	Name, Value string
 }
 
-// CheckArgs judges arguments: their names, their values, the feature gates and
+// CheckArgs checks arguments: their names, their values, the feature gates and
 // admission plugins that they list, and how they go together. The field of a
 // finding is the flag, such as "--feature-gates".
 func (p Program) CheckArgs(args []Arg) errtypes.Report {
@@ -78,7 +79,7 @@ func (p Program) CheckCommandLine(words []string) errtypes.Report {
 	return p.flags.Check(kubeflags.Words(words))
 }
 
-// CheckGates judges feature gates, as a config file's featureGates holds them. The
+// CheckGates checks feature gates, such as the featureGates of a config file. The
 // field of a finding is the gate's name.
 func (p Program) CheckGates(gates map[string]bool) errtypes.Report {
 	var read []kubeflags.Arg
@@ -88,18 +89,20 @@ func (p Program) CheckGates(gates map[string]bool) errtypes.Report {
 	return p.flags.CheckGates(read)
 }
 
-// A Release is a Kubernetes release that there are facts for.
+// A Release is a Kubernetes release whose flags, feature gates and admission
+// plugins this package knows.
 type Release struct {
-	// Version is such as "1.34".
+	// Version is the minor release, such as "1.34".
 	Version string
-	// FromPrograms is true if the facts were taken from the real programs. Otherwise
-	// they are from the published references, and an unknown name is only a warning.
+	// FromPrograms is true if the release's flags, gates and plugins were read from
+	// the real programs. Otherwise they come from its documentation or source, and an
+	// unknown name is only a warning.
 	FromPrograms bool
 }
 
-// Releases returns the releases that there are facts for, oldest first. Nothing is
-// checked for an older one. A newer one is judged like the newest, but an unknown
-// name is only a warning.
+// Releases returns the known releases, oldest first. For an older one, flags and
+// gates are not checked, and of a config file only the keys and their types are. A
+// newer one is checked like the newest, but an unknown name is only a warning.
 func Releases() []Release {
 	var releases []Release
 	for _, m := range kubefacts.Minors() {

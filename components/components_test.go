@@ -80,7 +80,7 @@ var commandLines = []struct {
 	{api, "1.27", "--feature-gates=CPUManager=false", "error locked-gate", "since 1.26"},
 	{api, "1.29", "--feature-gates=ImageVolume=true", "error gate-too-new", "added in 1.31"},
 	{api, "1.31", "--feature-gates=OrderedNamespaceDeletion=true", "warning gate-too-new", "later patch releases"},
-	{api, "1.34", "--feature-gates=UserNamespacesStatelessPodsSupport=true", "error removed-gate", "it became UserNamespacesSupport"},
+	{api, "1.34", "--feature-gates=UserNamespacesStatelessPodsSupport=true", "error removed-gate", "it was renamed to UserNamespacesSupport"},
 	{api, "1.34", "--feature-gates=kube:AllAlpha=true,", "", ""},
 	{api, "1.34", "--feature-gates=kube:AllAlpha=true,AllBeta=true", "error flag-value", "only some"},
 	{api, "1.29", "--feature-gates=kube:AllAlpha=true", "error flag-value", "does not know the prefix"},

@@ -21,7 +21,7 @@ type ConfigOptions struct {
 	Partial bool
 }
 
-// CheckConfig judges the KubeletConfiguration of a [Kubelet], or the
+// CheckConfig checks the KubeletConfiguration of a [Kubelet], or the
 // KubeProxyConfiguration of a [KubeProxy], in YAML or JSON. An error among the
 // findings means that the program will not start. A key that the program does not
 // read is only a warning, because it logs the key and goes on.

@@ -4,10 +4,10 @@
 // release that [Releases] lists, and needs neither them nor a network.
 //
 // An error means that the program refuses to start. What is deprecated, or only
-// likely to be refused, is a warning. What could not be judged, such as a value
+// likely to be refused, is a warning. What could not be checked, such as a value
 // with a placeholder, is listed in the report as skipped.
 //
-// The arguments are taken to be only some of the program's, as kubeadm's extraArgs
-// are, so a flag that every installer supplies is not reported as missing. The
-// files that flags name are not read.
+// The arguments may be only a part of the command line, as kubeadm's extraArgs are.
+// So a flag that every installer supplies is not reported as missing. The files
+// that flags name are not read.
 package components

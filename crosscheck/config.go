@@ -61,7 +61,7 @@ func (c *checker) kubeadmConfig() config {
 			// Without the config, kubeadm would leave out its SANs.
 			reissue: `on each control-plane node, move apiserver.crt and apiserver.key away, ` +
 				`run "kubeadm init phase certs apiserver --config FILE" with that node's kubeadm config, and restart the API server`,
-			renew:     `renew it, with kubeadm by "kubeadm certs renew apiserver", and restart the API server`,
+			renew:     `renew it, for example with "kubeadm certs renew apiserver", and restart the API server`,
 			advertise: "advertise the node's private address, and put the public one in controlPlaneEndpoint or apiServer.certSANs",
 		},
 		excuse: func(host hostport.Host) string {

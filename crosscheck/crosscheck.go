@@ -3,11 +3,11 @@
 // security groups and a host firewall can be valid alone while the cluster is
 // broken.
 //
-// [Evaluate] takes any of them. Each finding stands at one file, names the place
-// in the other, and gives a fix. The report also lists what could not be checked
-// for lack of input, so that silence is never mistaken for a pass.
+// [Evaluate] accepts any subset of them. Each finding points into one file, names
+// the place in the other, and has a hint. The report also lists what could not be
+// checked for lack of input, so that silence is never mistaken for a pass.
 //
-// It does not repeat the checks of the single files: call their Check too.
+// It does not replace each file's own Check, so call that too.
 package crosscheck
 
 import (
@@ -32,8 +32,8 @@ const (
 	ReasonNameNotCovered   errtypes.Reason = "NameNotCovered"   // the SANs or the certificate lack the name that a client verifies
 	ReasonStaleCertificate errtypes.Reason = "StaleCertificate" // the certificate lacks a SAN of the cluster's config
 	ReasonDomainMismatch   errtypes.Reason = "DomainMismatch"   // a cluster domain is not dnsDomain
-	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is no Service's
-	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // it is not even of the Services' IP family
+	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is outside the service subnet
+	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // a cluster DNS address is of another IP family than the Services
 	ReasonOverlap          errtypes.Reason = "Overlap"          // pod, service or node addresses overlap
 	ReasonPortMismatch     errtypes.Reason = "PortMismatch"     // a kubeconfig has another port than the cluster's endpoint
 	ReasonOutsideVPC       errtypes.Reason = "OutsideVPC"       // a node's address is not in the VPC
@@ -60,7 +60,8 @@ type Input struct {
 	Now time.Time
 	// Corefile is that of the cluster's DNS, or of the node-local cache.
 	Corefile *corefile.File
-	// NodeLocalCorefile is that of the node-local cache, if Corefile is the other.
+	// NodeLocalCorefile is the node-local cache's Corefile, if Corefile holds that of
+	// the cluster's DNS.
 	NodeLocalCorefile *corefile.File
 	// CNI is the cluster's network plugin.
 	CNI sgrules.CNI

@@ -230,7 +230,7 @@ func (c *checker) againstCertificate(name verifiedName) {
 		Reason:  ReasonNameNotCovered,
 		Rule:    ruleNameNotCertified,
 		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 16)),
-		Hint:    "see that " + c.config.sanKey + " has the name; then, " + c.config.reissue,
+		Hint:    "make sure that " + c.config.sanKey + " has the name; then, " + c.config.reissue,
 	}
 	if len(valid) == 0 {
 		f.Message = fmt.Sprintf("%s is not valid for %s, or any other name", c.certificate(), name)

@@ -56,14 +56,14 @@ func (s schema) encode() json.RawMessage {
 }
 
 // JSONSchema returns the definition of one field for a Helm chart's
-// values.schema.json. It checks syntax and sign but not size; see the package
-// comment. Unless the rule is Optional, the enclosing object should list the
-// field as required, as [Rules.JSONSchema] does.
+// values.schema.json. It checks syntax and sign but not the bounds; see the package
+// comment. Unless the rule is Optional, the enclosing object should list the field
+// as required, as [Rules.JSONSchema] does.
 func (r Rule) JSONSchema() json.RawMessage { return r.jsonSchema().encode() }
 
-// CRDSchema returns the OpenAPI schema of one field of a
-// CustomResourceDefinition, as JSON that decodes into a JSONSchemaProps. A CEL
-// rule checks the size, so the API server accepts what [Rule.Parse] accepts.
+// CRDSchema returns the OpenAPI schema of one field of a CustomResourceDefinition,
+// as JSON that decodes into a JSONSchemaProps. A CEL rule checks the bounds, so the
+// API server accepts what [Rule.Parse] accepts.
 func (r Rule) CRDSchema() json.RawMessage { return r.crdSchema().encode() }
 
 // Markers returns the kubebuilder markers, without the leading "// ", from which

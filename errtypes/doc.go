@@ -12,6 +12,7 @@
 // whether the failure is [Transient], or whether the caller itself marked it
 // [Fatal]. The library never marks an error Fatal.
 //
-// Reasons and rules are part of the API. Messages and hints are for people and may be
-// reworded. Neither ever shows a token, password or key.
+// Reasons and rules are part of the API. Messages and hints are for people and may
+// be reworded. They hide whatever has the name or the form of a token, password or
+// key.
 package errtypes

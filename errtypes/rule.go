@@ -1,7 +1,7 @@
 package errtypes
 
-// A Rule names one check, such as "kubeadm/removed-flag". It is what users look
-// up and suppress. A released name keeps its meaning.
+// A Rule names one check, such as "kubeadm/unknown-field". It is what users look up
+// and suppress. A released name keeps its meaning.
 type Rule string
 
 // A RuleInfo describes a rule.

@@ -19,14 +19,15 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// CheckOptions say what the file itself does not. All may be left out.
+// CheckOptions are the options of [File.Check] and [File.Evaluate]. Every field is
+// optional.
 type CheckOptions struct {
-	// Distro is the program that reads the file. By default it is told from a
-	// path through rancher/k3s or rancher/rke2, or else from the keys.
+	// Distro is the program that reads the file. By default it is inferred from
+	// rancher/k3s or rancher/rke2 in the file's path, or else from the keys.
 	Distro Distro
 	// KubernetesVersion, such as "1.34" or "v1.34.3+k3s1", is the release for which
-	// the components' arguments are checked. Without it, only what no release
-	// accepts is an error.
+	// the components' arguments are checked. Without it, an argument is an error only
+	// if every known release refuses it.
 	KubernetesVersion string
 	// Peers are the configs of other nodes of the same cluster. A server is
 	// compared with the first of them that is a server too.
@@ -37,7 +38,7 @@ type CheckOptions struct {
 func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
 
 // Evaluate reports what the node would refuse, ignore or misread, and what could
-// not be checked. A value that a later file replaces is not judged.
+// not be checked. A value that a later file replaces is not checked.
 func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	c := checker{File: f, distro: cmp.Or(opts.Distro, f.distroByPath()), release: release.Parse(opts.KubernetesVersion)}
 	if c.distro != "" && c.distro != K3s && c.distro != RKE2 {

@@ -108,8 +108,8 @@ func sameSAN(a, b string) bool {
 	return a == b || errX == nil && errY == nil && x == y
 }
 
-// AddSANs adds DNS names and IP addresses to tls-san, unless the node has them
-// already. In a drop-in that lacks the key, it writes "tls-san+".
+// AddSANs adds DNS names and IP addresses to tls-san, unless one of the node's
+// files has them already. In a drop-in that lacks the key, it writes "tls-san+".
 func (f *File) AddSANs(names ...string) error {
 	hosts, err := parseSANs(names)
 	if err != nil {

@@ -29,9 +29,9 @@ import (
 	"github.com/clustercfg/clustercfg/pathutil"
 )
 
-// A File is one config file, with any others of its node that were read with it.
-// Getters and checks see them all. Edits change only the one. A File is not safe
-// for concurrent use.
+// A File is one config file, together with any other files of the same node that
+// [ReadFile] or [Merge] added. Getters and checks see all of them. Edits and
+// [File.Bytes] concern only the one file. A File is not safe for concurrent use.
 type File struct {
 	streams []*yamltree.Stream // in the order in which the node reads them
 	own     int                // the one that edits change
@@ -86,8 +86,8 @@ func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 	}, edit)
 }
 
-// Merge returns the node that reads the given files in their order. Its edits
-// change the first of them. Nil files are left out.
+// Merge combines files into the config of one node, which reads them in the order
+// given. Its edits change the first of them. Nil files are left out.
 func Merge(files ...*File) *File {
 	var node File
 	for _, f := range files {

@@ -14,7 +14,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// A Distro is one of the two programs.
+// A Distro is the program that reads a config: k3s or RKE2.
 type Distro string
 
 // The programs.

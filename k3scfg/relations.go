@@ -34,7 +34,7 @@ func (c *checker) joinPort() {
 	server := c.given("server")[0]
 	f := server.blame(ruleJoinPort, &errtypes.Finding{
 		Reason: errtypes.InvalidPort, Message: "an RKE2 node joins through port 9345, and 6443 is the Kubernetes API",
-		Hint: "write port 9345, and see that any load balancer passes it on",
+		Hint: "write port 9345, and make sure that any load balancer forwards that port",
 	})
 	switch {
 	case c.distro == "":
@@ -102,7 +102,7 @@ func (c *checker) ranges() {
 			c.warn(v.blame(ruleClusterDNS, &errtypes.Finding{
 				Reason: errtypes.OutOfRange, Related: []errtypes.Position{services.Position},
 				Message: fmt.Sprintf("%s is outside %s, so the DNS Service cannot have it", addr, describe(services)),
-				Hint:    "give an address in that range, or remove the key to get its tenth",
+				Hint:    "give an address in that range, or remove the key to use the range's tenth address",
 			}))
 		}
 	}

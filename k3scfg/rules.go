@@ -14,8 +14,9 @@ const (
 	ruleUnknownKey      errtypes.Rule = "k3s/unknown-key"
 )
 
-// CheckRules describes the rules of this package, which hold for RKE2 too. A
-// finding about a component's argument has a rule of package components.
+// CheckRules describes the rules of this package. They start with "k3s/", and apply
+// to RKE2 too. A finding about a component's argument has a rule of package
+// components.
 func CheckRules() []errtypes.RuleInfo {
 	return []errtypes.RuleInfo{
 		{Rule: ruleBadValue, Summary: "A key of a k3s or RKE2 config has a value that the node refuses or misreads."},

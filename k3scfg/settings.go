@@ -47,8 +47,9 @@ func (f *File) Values(key string) []Setting[string] {
 	return settings
 }
 
-// IsServer reports whether the config has a key that only a server reads. The
-// file does not name the node's role, so a server without such a key is missed.
+// IsServer reports whether the config has a key that only a server reads. The file
+// does not name the node's role, so IsServer is false for a server that has no such
+// key.
 func (f *File) IsServer() bool {
 	joins := len(f.given("server")) > 0
 	return slices.ContainsFunc(f.entries(), func(e entry) bool {

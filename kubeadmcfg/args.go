@@ -56,8 +56,8 @@ func (f *File) SetArg(c Component, name, value string) error {
 
 // AppendArg is like [File.SetArg], but keeps the flag's other values, for a flag
 // that can be repeated. v1beta3 cannot repeat one, so there a second value fails
-// with [errtypes.Unsupported]. Only the values in the file are kept: the first
-// one still replaces kubeadm's own.
+// with [errtypes.Unsupported]. kubeadm's default for the flag is not kept, because
+// any extra argument replaces it.
 func (f *File) AppendArg(c Component, name, value string) error {
 	return f.writeArg(c, name, value, func(args argList) error { return args.add(name, value) })
 }

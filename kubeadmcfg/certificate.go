@@ -12,9 +12,9 @@ import (
 
 // EffectiveSANs returns the names and addresses that kubeadm will put in this
 // node's API server certificate, each once and in canonical form, with the field
-// that brings it. Beside apiServer.certSANs they are the node's name, the names
-// and the address of the "kubernetes" service, the advertise address, and the
-// host of controlPlaneEndpoint. Neither localhost nor 127.0.0.1 is among them.
+// that it comes from. Besides apiServer.certSANs, they are the node's name, the
+// names and the address of the "kubernetes" service, the advertise address, and the
+// host of controlPlaneEndpoint. kubeadm does not add localhost or 127.0.0.1.
 //
 // complete is false if the file leaves the node's name or its advertise address
 // for kubeadm to find on the node. The certificate will then hold those too.
@@ -81,7 +81,8 @@ func (f *File) nodeName() (Setting[string], error) {
 	return settingAt(at, strings.TrimSpace(at.Node().Text())), nil
 }
 
-// MissingSANs returns those of [File.EffectiveSANs] for which cert is not valid.
+// MissingSANs returns the names and addresses from [File.EffectiveSANs] for which
+// cert is not valid.
 //
 // kubeadm does not add them to an existing certificate, even when it renews it.
 // To get them, move apiserver.crt and apiserver.key away, and run

@@ -14,9 +14,9 @@ import (
 // CheckOptions are the options of [File.Check].
 type CheckOptions struct {
 	// KubeadmVersion is the release of the kubeadm that will read the file, and of
-	// the components that it will start, such as "v1.34.3" or "1.34". The default
-	// is the file's kubernetesVersion. With neither, only what no release since
-	// 1.22 accepts is an error.
+	// the components that it will start, such as "v1.34.3" or "1.34". The default is
+	// the file's kubernetesVersion. With neither, a setting is an error only if every
+	// release since 1.22 refuses it.
 	KubeadmVersion string
 }
 
@@ -34,12 +34,13 @@ func (o CheckOptions) validate() error {
 // refuse, ignore or misread. The findings are sorted by line. An error means that
 // the setting will not work, and a warning that it probably will not work as meant.
 //
-// A file without findings can still fail. Check knows only the rules of
-// [CheckRules] and of package components, and [File.Evaluate] lists the parts that
-// it had to skip, such as etcd's flags. It reads nothing but the file, so it cannot
-// tell whether a path exists on the node.
+// A file without findings can still fail. Check finds only the faults that
+// [CheckRules] lists or refers to, and [File.Evaluate] lists the parts that it had
+// to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
+// whether a path exists on the node.
 //
-// After about 10,000 findings it stops, with one of [errtypes.TooLarge].
+// After about 10,000 findings it stops, and adds a finding with the reason
+// [errtypes.TooLarge].
 func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
 
 // Evaluate is like [File.Check], and also lists what it could not check.

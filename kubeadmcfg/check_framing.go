@@ -34,7 +34,7 @@ func (f *File) framingFaults() errtypes.Findings {
 	}
 	s.endPiece()
 	if docs := f.documents(); len(s.findings) == 0 && s.pieces != len(docs) {
-		s.report(1, errtypes.Syntax, "kubeadm would split the file into other documents than a YAML parser does",
+		s.report(1, errtypes.Syntax, "kubeadm and a YAML parser disagree on where this file's documents start",
 			`put "---" between documents, and remove those that are null`)
 	}
 	return s.findings

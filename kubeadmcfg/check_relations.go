@@ -164,7 +164,7 @@ func (c *checker) together(s setup) {
 	if c.completed == nil {
 		c.network(s)
 	} else {
-		c.skip(s.cluster.Place, "whether settings suit the cluster's address ranges", "the tool that completes this config supplies those")
+		c.skip(s.cluster.Place, "whether settings suit the cluster's address ranges", "Cluster API or kind supplies the ranges from elsewhere")
 	}
 	c.probes(s)
 	c.takenPorts(s)

@@ -105,7 +105,7 @@ func (f *File) within() (*File, error) {
 func (f *File) foreign() error {
 	if objects := f.objects(); objects != nil && f.object == nil {
 		return objects[0].Key("kind").Finding(errtypes.Unsupported, "this cannot be done in a "+objects[0].kind,
-			`there, only SANs, arguments, gates and the version have edits of their own; for other fields, use "clustercfg yaml set"`)
+			`only its SANs, arguments, gates and version can be edited this way; for other fields, use "clustercfg yaml set"`)
 	}
 	if clusters := f.kindClusters(); clusters != nil {
 		return clusters[0].Key("kind").Finding(errtypes.Unsupported, "kind's config can be checked, but not edited as a kubeadm config", `use "clustercfg yaml set"`)
@@ -172,7 +172,7 @@ func (c *checker) sparePatch(first int, at yamltree.Place) {
 	c.Findings = append(c.Findings[:first], slices.DeleteFunc(c.Findings[first:], func(f errtypes.Finding) bool {
 		return f.Rule == "components/missing-flag" || f.Rule == ruleUnmountedPath
 	})...)
-	c.skip(at, "the flags and volumes that other flags need", "a control plane without a version is a patch; check the output of kustomize instead")
+	c.skip(at, "the flags and volumes that other flags need", "a KubeadmControlPlane without a version is taken for a patch; check the output of kustomize instead")
 }
 
 // capiKey judges a key that kubeadm does not read. Cluster API has fields of its
@@ -184,7 +184,7 @@ func capiKey(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 	}
 	f.Message = "Cluster API has no such field"
 	if key.Cause == schema.Foreign {
-		f.Severity, f.Hint = errtypes.Warning, "the API server refuses or drops it, unless it is newer than clustercfg"
+		f.Severity, f.Hint = errtypes.Warning, "the API server refuses or drops it, unless a Cluster API newer than this clustercfg has it"
 	}
 	return f
 }

@@ -14,20 +14,21 @@
 //
 // An edit changes only the bytes of its target, and new text imitates its
 // neighbours. The result is read back as kubeadm reads it before it is kept. An
-// edit that fails changes nothing, and neither does one that is repeated.
+// edit that fails changes nothing. Neither does one that is repeated, unless it
+// removes a list item by its index, or is a JSON patch that appends, moves or
+// removes.
 //
-// An edit refuses a value that kubeadm would refuse or misread. It also refuses
-// a document with a duplicate key, of which kubeadm would silently drop a part
-// (see [File.FoldDuplicates]), and one where a mistyped key such as "certSans"
-// stands in for the field to be edited. Other unknown fields are left alone. Apart
-// from a migration, no edit adds a document unless it is asked to: see
-// [File.AddDocuments].
+// An edit refuses a value that kubeadm would refuse or misread. It also refuses a
+// document with a duplicate key, because kubeadm would drop the first value (see
+// [File.FoldDuplicates]), and a document that misspells the field to be edited, as
+// in "certSans". Other unknown fields are left alone. Apart from a migration, no
+// edit adds a document unless it is asked to: see [File.AddDocuments].
 //
 // [File.Check] looks for faults that stop a cluster from starting, without kubeadm
-// or a network. It reports values that kubeadm or a component of the file's
-// release would refuse, and settings that contradict each other.
-// [File.Evaluate] also lists what could not be checked, and [File.Edit] tells
-// which findings an edit brings in.
+// or a network. It reports values that kubeadm or a component of the file's release
+// would refuse, and settings that contradict each other. [File.Evaluate] also lists
+// what could not be checked, and [File.Edit] reports the new findings that an edit
+// causes.
 //
 // Errors are [errtypes.Finding] values with a field and a line. They never show
 // a bootstrap token or a certificate key, and hide what looks like a credential

@@ -27,9 +27,10 @@ type File struct {
 // to data. It refuses what is malformed, empty, cut short or another kind of
 // file altogether. For all other faults, see [File.Check].
 //
-// It also takes manifests with Cluster API's KubeadmControlPlane or KubeadmConfig,
-// or their templates. These can be checked, and take the edits of SANs, arguments,
-// gates and the version, and [File.Upgrade]. kind's Cluster can only be checked.
+// It also reads manifests with Cluster API's KubeadmControlPlane or KubeadmConfig,
+// or their templates. These can be checked and upgraded, and their SANs, arguments,
+// gates and version can be edited. The Cluster config of the tool kind can only be
+// checked.
 func Parse(data []byte) (*File, error) {
 	src, err := source.New("", data)
 	if err != nil {

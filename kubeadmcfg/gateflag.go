@@ -41,9 +41,9 @@ func readGates(value string) ([]gateSetting, *errtypes.Finding) {
 }
 
 // ParseFeatureGates reads gates in the form of the components' own flag, such as
-// "A=true,B=false", for [File.SetFeatureGates]. It takes what they take: spaces,
-// empty parts, the prefix "kube:", and the values of [strconv.ParseBool]. Unlike
-// them, it refuses a gate that is given as both true and false.
+// "A=true,B=false", for [File.SetFeatureGates]. Like the components, it accepts
+// spaces, empty parts, the prefix "kube:", and the values of [strconv.ParseBool].
+// Unlike them, it refuses a gate that is given as both true and false.
 func ParseFeatureGates(list string) (map[string]bool, error) {
 	settings, problem := readGates(list)
 	if problem != nil {

@@ -52,7 +52,7 @@ func NewJoin(version string, j Join) (*File, error) {
 //   - Endpoint is controlPlaneEndpoint, or else the first node's advertise address.
 //   - Token is the first of bootstrapTokens that can be used for joining.
 //   - CRISocket is that of the first node.
-//   - For a control-plane node, so are CertificateKey and BindPort.
+//   - For a control-plane node, CertificateKey and BindPort are the first node's too.
 //
 // The CA is made by "kubeadm init", so CACertHashes must always be given. A
 // control-plane node is refused if the cluster has no controlPlaneEndpoint, as

@@ -134,7 +134,7 @@ func (c *checker) kindPatch(d document) {
 		c.Add(configfile.Check(d.Place, configfile.Kind(d.kind), configfile.Options{Release: c.target, Partial: true, Key: keepsMetadata, Most: c.room()}))
 	case !slices.Contains([]Kind{ClusterConfiguration, InitConfiguration, JoinConfiguration}, d.kind):
 		f := warning(unknownKind(d.kind))
-		f.Message = "kind writes no document of this kind, and so ignores the patch"
+		f.Message = "the tool kind ignores this patch, because it writes no such document"
 		c.addAt(d.Key("kind"), f)
 	case c.kindWrites(d.Key("apiVersion"), cmp.Or(d.apiVersion, kubeadmGroup)):
 		d.embedded, d.apiVersion = true, cmp.Or(d.apiVersion, d.formOfArgs())

@@ -11,8 +11,8 @@ import (
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
-// Networking is the argument of [File.SetNetworking]. A list of subnets has one,
-// or for dual-stack one of each IP family, the primary first.
+// Networking is the argument of [File.SetNetworking]. Each list holds one subnet
+// or, for dual-stack, one of each IP family with the primary first.
 type Networking struct {
 	PodSubnets     []netip.Prefix
 	ServiceSubnets []netip.Prefix
@@ -144,7 +144,7 @@ func (d document) nodeMaskFault() *errtypes.Finding {
 			return fault(errtypes.OutOfRange, fmt.Sprintf("%s is smaller than the /%d that each node gets", subnet, mask), hint)
 		}
 		if mask-subnet.Bits() > mostNodeBits {
-			return fault(errtypes.OutOfRange, fmt.Sprintf("%s holds more than 65,536 of the /%d that each node gets", subnet, mask), hint)
+			return fault(errtypes.OutOfRange, fmt.Sprintf("%s would be divided into more than 65,536 node subnets of size /%d", subnet, mask), hint)
 		}
 	}
 	return nil

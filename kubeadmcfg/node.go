@@ -126,8 +126,8 @@ type Taint struct {
 // InitConfiguration and the JoinConfiguration. A taint with the same key and
 // effect gets the new value.
 //
-// kubeadm taints a control-plane node only while the file lists no taints, so on
-// such a node its own taint is written out first.
+// kubeadm gives a control-plane node its default taint only if the file lists no
+// taints. So that the node keeps that taint, AddTaints writes it into the list too.
 func (f *File) AddTaints(taints ...Taint) error {
 	return f.editTaints(func(list yamltree.Place, implied []Taint) error {
 		if len(taints) == 0 {

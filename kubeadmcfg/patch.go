@@ -20,9 +20,9 @@ type PatchOptions struct {
 	// Kind is the target of a patch that names none, such as a bare list of
 	// operations. It can be left out if the file has only one document.
 	Kind Kind
-	// Name stands in the positions of errors about the patch itself, to tell
-	// them from those about the file. The default is "patch". A patch that is
-	// read from an open file has the file's name instead.
+	// Name is the file name in errors about the patch itself, which tells them from
+	// errors about the config. The default is "patch". A patch that is read from an
+	// open file has the file's name instead.
 	Name string
 	// MergeByName merges a merge patch's list of extra arguments, volumes or
 	// environment variables into the file's, instead of replacing it. The patch's
@@ -43,11 +43,11 @@ type PatchOptions struct {
 //     "kind", optionally "group" and "version", and "patch", which holds the
 //     operations as a list or as text. A list of such mappings will also do.
 //
-// A patch applies to the document of its kind, and if it names an API version,
-// only to that version. A patch that matches nothing is an error. So is one that
-// brings in a mistyped key, or a value that kubeadm would refuse by itself.
-// Whether fields agree with one another is left to [File.Check], because it may
-// take several patches to make them.
+// A patch applies to the document of its kind, and if it names an API version, only
+// to that version. A patch that matches nothing is an error. So is one that adds a
+// mistyped key, or a value that kubeadm would refuse whatever the other fields
+// hold. Whether fields agree with one another is left to [File.Check], because it
+// may take several patches to make them agree.
 //
 // In a merge patch with no apiVersion, extra arguments are converted to the form
 // of the target. A mapping then sets each flag that it names, and keeps the others.
@@ -63,9 +63,9 @@ func (f *File) Patch(patch []byte, opts PatchOptions) error {
 }
 
 // ApplyPatch is like [File.Patch] for the content of r. It also returns warnings,
-// with their lines in the patch: one of [ReasonDropped] for each replaced list
-// that lost arguments, volumes or environment variables, and one of
-// [errtypes.NotFound] for each patch that was skipped.
+// with their lines in the patch: a [ReasonDropped] for each replaced list that lost
+// arguments, volumes or environment variables, and an [errtypes.NotFound] for each
+// patch that was skipped.
 func (f *File) ApplyPatch(r io.Reader, opts PatchOptions) (errtypes.Findings, error) {
 	src, err := source.Read(r)
 	if err == nil && src.Name() == "" {

@@ -17,10 +17,10 @@ import (
 // `evictionHard["memory.available"]`. An item can also be chosen by a field, as
 // in "apiServer.extraArgs[name=profiling].value".
 //
-// A string is returned as it is, and any other value as JSON, so that [File.Set]
-// takes it back. A field that is not set has an empty Value and Default set: Get
-// does not know kubeadm's defaults. A field that the kind does not have is an
-// [errtypes.UnknownField] error.
+// A string is returned as it is, and any other value as JSON, which is the form
+// that [File.Set] accepts. A field that is not set has an empty Value and Default
+// set: Get does not know kubeadm's defaults. A field that the kind does not have is
+// an [errtypes.UnknownField] error.
 func (f *File) Get(kind Kind, path string) (Setting[string], error) {
 	steps, err := parsePath(kind, path)
 	if err != nil {
@@ -70,8 +70,9 @@ func (f *File) Set(kind Kind, path, value string) error {
 }
 
 // Unset removes a field or a list item, whether kubeadm knows it or not. The path
-// is as for [File.Get]. If nothing is there it does nothing, unless the path names
-// an unknown field or an index. Repeating it with an index removes another item.
+// is as for [File.Get]. A target that is already gone is no error, unless the path
+// names a field that the kind does not have, or an index that the list does not
+// have. With an index, each call removes one more item.
 func (f *File) Unset(kind Kind, path string) error {
 	return withoutCreateHint(f.editPath(kind, path, func(d document, steps yamlpath.Path) error {
 		if at, err := steps.Existing(d.Place); err == nil {

@@ -20,8 +20,8 @@ type Addresses struct {
 	// LoadBalancer is the "host" or "host:port" of a load balancer in front of
 	// the API servers, if there is one.
 	LoadBalancer string
-	// BindPort is the API server's port, and the default for the two above. The
-	// default is 6443.
+	// BindPort is the API server's port, 6443 by default. It also applies to Public
+	// and LoadBalancer if they have no port.
 	BindPort uint16
 }
 

@@ -13,13 +13,15 @@ const (
 	ReasonUnpinnedVersion errtypes.Reason = "UnpinnedVersion"
 	// ReasonUnsetCRISocket means that kubeadm has to guess the container runtime.
 	ReasonUnsetCRISocket errtypes.Reason = "UnsetCRISocket"
-	// ReasonDeprecated means that a later kubeadm will refuse, or does refuse, what is written.
+	// ReasonDeprecated means that a setting is deprecated: a later kubeadm will
+	// refuse it, or already does.
 	ReasonDeprecated errtypes.Reason = "Deprecated"
 	// ReasonReplacesDefault means that an extra argument removes a default that clusters rely on.
 	ReasonReplacesDefault errtypes.Reason = "ReplacesDefault"
 	// ReasonReordered means that some kubeadm releases write a repeated argument in another order.
 	ReasonReordered errtypes.Reason = "Reordered"
-	// ReasonIgnoredDocument means that the file is for "kubeadm join", which does not read the document.
+	// ReasonIgnoredDocument means that kubeadm does not use a document, because the
+	// file is for "kubeadm join" or turns kube-proxy off.
 	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument"
 )
 

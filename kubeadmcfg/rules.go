@@ -45,8 +45,9 @@ const (
 	ruleVolumeClash           errtypes.Rule = "kubeadm/volume-clash"
 )
 
-// CheckRules describes the rules of [File.Check] that start with "kubeadm/".
-// Check also gives the findings of package components, under that package's rules.
+// CheckRules describes the rules of [File.Check] that start with "kubeadm/". Check
+// also reports under the rules of package components, and under the shared ones
+// that start with "yaml/" or "input/".
 func CheckRules() []errtypes.RuleInfo {
 	return []errtypes.RuleInfo{
 		{
@@ -61,14 +62,14 @@ func CheckRules() []errtypes.RuleInfo {
 		},
 		{Rule: ruleDeprecatedAPIVersion, Summary: "A later kubeadm no longer reads the document's API version."},
 		{
-			Rule: ruleFraming, Summary: "kubeadm would split the file into other documents than YAML does.",
+			Rule: ruleFraming, Summary: "kubeadm does not split the file into documents as a YAML parser does.",
 			Detail: "kubeadm cuts the file at each line that starts with \"---\", and wants a kind in every piece, even one that holds only comments.",
 		},
 		{Rule: ruleDoubtfulAddress, Summary: "A host, address or subnet is accepted, but is probably not read as meant."},
 		{Rule: ruleDuplicateDocument, Summary: "The file has two documents of one kind."},
 		{Rule: ruleEtcdAddress, Summary: "etcd's name or addresses do not fit the flags that kubeadm gives etcd and the API server."},
 		{Rule: ruleExampleValue, Summary: "A placeholder from \"kubeadm config print\" is still in the file."},
-		{Rule: ruleExclusiveFields, Summary: "Two fields are set of which kubeadm allows only one."},
+		{Rule: ruleExclusiveFields, Summary: "Two fields are set, and kubeadm allows only one of them."},
 		{
 			Rule: ruleFailingProbe, Summary: "An argument makes a component fail the health probes that kubeadm gives its pod.",
 			Detail: "The component starts, and the kubelet then restarts it every few minutes. Remove the argument, or change the probes with a patch.",
@@ -83,19 +84,19 @@ func CheckRules() []errtypes.RuleInfo {
 		{Rule: ruleInvalidURL, Summary: "A URL is malformed, or has the wrong scheme."},
 		{Rule: ruleInvalidValue, Summary: "A value is not one that its field allows."},
 		{Rule: ruleInvalidVolume, Summary: "An extra volume is malformed, so the kubelet refuses the whole pod."},
-		{Rule: ruleIPFamily, Summary: "Settings that must be of one IP family are not."},
+		{Rule: ruleIPFamily, Summary: "Two settings that must be of the same IP family are not."},
 		{Rule: ruleMissingField, Summary: "A field that kubeadm needs is not set."},
 		{Rule: ruleNodeMask, Summary: "The pod subnet cannot be divided into node subnets of the size that is set."},
-		{Rule: rulePortInUse, Summary: "The API server's port is one on which another part of the node listens."},
+		{Rule: rulePortInUse, Summary: "etcd or another component already listens on the API server's port."},
 		{Rule: ruleReorderedArg, Summary: "kubeadm may write the values of a repeated flag in another order."},
 		{
 			Rule: ruleReplacesDefault, Summary: "An extra argument replaces a value of kubeadm's own that the cluster relies on.",
 			Detail: "An extra argument does not add to kubeadm's flag of that name. Repeat kubeadm's value beside your own.",
 		},
 		{Rule: ruleRetiredRegistry, Summary: "Images come from a registry that Kubernetes no longer publishes to."},
-		{Rule: ruleSmallPodRange, Summary: "The pod subnet has room for only one node, or a node's part of it for too few pods."},
+		{Rule: ruleSmallPodRange, Summary: "The pod subnet has room for only one node, or gives each node fewer addresses than maxPods."},
 		{Rule: ruleSocketWithoutScheme, Summary: "A CRI socket is a path and not a URL, which is deprecated."},
-		{Rule: ruleSubnetOverlap, Summary: "Two address ranges that must be apart overlap."},
+		{Rule: ruleSubnetOverlap, Summary: "The pod subnet, the service subnet and the node's address overlap."},
 		{Rule: ruleTooManyFindings, Summary: "The check stopped early, after about 10,000 findings."},
 		{
 			Rule: ruleUnknownField, Summary: "A key is not a field in this kind, API version or release.",

@@ -19,8 +19,8 @@ import (
 )
 
 // NewToken returns a random bootstrap token, as "kubeadm token generate" does.
-// A cluster knows it only once it is in [File.AddBootstrapToken] at init, or has
-// been given to "kubeadm token create".
+// Before a node can join with it, add it with [File.AddBootstrapToken] before
+// "kubeadm init", or give it to "kubeadm token create".
 func NewToken() (string, error) {
 	const (
 		alphabet               = "0123456789abcdefghijklmnopqrstuvwxyz"

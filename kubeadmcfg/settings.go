@@ -15,8 +15,8 @@ import (
 //
 // The methods that return one read as kubeadm does: the later of two equal keys
 // wins, a mistyped key is ignored, and defaults apply. They fail on a value that
-// kubeadm would refuse, and on a file that does not decide the setting, such as
-// a file for joining when asked about the cluster.
+// kubeadm would refuse, and on a file that cannot hold the setting, such as a
+// cluster's setting in a file that is only for joining.
 type Setting[T any] struct {
 	Value T
 	// Default reports that the field is not set, so that Value is kubeadm's

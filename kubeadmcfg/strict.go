@@ -15,20 +15,21 @@ import (
 type EditOptions struct {
 	// Check holds the options with which the file is checked before and after.
 	Check CheckOptions
-	// Strict refuses an edit that brings in any finding, even a warning.
+	// Strict refuses an edit that causes any new finding, even a warning.
 	Strict bool
 }
 
-// Edit makes the changes of edit as one, and returns the findings that they bring
-// in: those that [File.Check] gives for the result, and did not give before. Their
+// Edit calls edit, keeps all of its changes or none, and returns the new findings:
+// those that [File.Check] gives for the result, and did not give before. Their
 // positions are in the edited text.
 //
-// The setters and [File.Patch] refuse only what kubeadm itself would. Use Edit to
-// learn also of a flag that the API server lacks, or a file that no volume mounts.
+// The setters and [File.Patch] do not run the whole of Check. Use Edit to learn,
+// for example, that the API server has no such flag, or that no volume mounts the
+// file which a flag names.
 //
-// If edit fails, or if opts.Strict is set and there are such findings, Edit
-// returns an error and f stays as it was. edit is given f itself. Until it
-// returns, [File.Changed] tells only of its own changes.
+// If edit fails, or if opts.Strict is set and there are such findings, Edit returns
+// an error and f stays as it was. edit is called with f itself, not a copy. While
+// it runs, [File.Changed] reports only the changes that it has made.
 func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings, error) {
 	if err := cmp.Or(f.unparsed(), opts.Check.validate()); err != nil {
 		return nil, err

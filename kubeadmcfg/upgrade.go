@@ -26,13 +26,13 @@ const ReasonSkippedRelease errtypes.Reason = "SkippedRelease"
 // It returns a warning for each such change, at its line before the edit.
 //
 // If anything else would stop kubeadm or a component, such as a gate that is now
-// locked to the other value, Upgrade changes nothing, and its error lists all of
-// those. etcd's flags are not judged. It refuses an earlier minor release.
+// locked to the other value, Upgrade changes nothing, and its error lists every
+// such place. etcd's flags are not checked. It refuses an earlier minor release.
 //
-// The file can skip releases, but a cluster must be upgraded one minor release at
-// a time. A warning of [ReasonSkippedRelease] says so. One of
-// [errtypes.UnsupportedVersion] says that the release is newer than any that
-// package components knows.
+// The file can skip releases, but a cluster must be upgraded one minor release at a
+// time. If the file skips one, Upgrade warns with [ReasonSkippedRelease]. It warns
+// with [errtypes.UnsupportedVersion] if the release is newer than any that package
+// components knows.
 func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	full, apiVersion, err := readVersion(version)
 	if err != nil {

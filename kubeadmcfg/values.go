@@ -92,7 +92,7 @@ func durationRule(s string) *errtypes.Finding {
 
 func timeRule(s string) *errtypes.Finding {
 	if _, err := time.Parse(time.RFC3339, s); err != nil {
-		return invalid("the value is not a time", "write it like 2030-01-02T15:04:05Z")
+		return invalid("the value is not a date and time", "write it like 2030-01-02T15:04:05Z")
 	}
 	return nil
 }

@@ -13,9 +13,10 @@ const (
 	registryVersion = "v1"
 )
 
-// A Registry names one cluster-scoped KindRegistry object: the list of kinds
-// that a policy accepts. Providers share the object and each owns its entries.
-// (An object each would not work: a request must pass for every params object.)
+// A Registry names one cluster-scoped KindRegistry object: the list of kinds that a
+// policy accepts. Providers share the object and each owns its entries. (One object
+// for each provider would not work, because a request must pass the policy with
+// every params object.)
 //
 // While the API server cannot find a policy's registry, it refuses every create
 // and update of the target. So install in this order, and remove in the reverse:
@@ -24,8 +25,8 @@ const (
 //  2. [Registry.Registration] with no kinds, as the owner of the policy, and then
 //     with the kinds of each provider that is already in use;
 //  3. [Rule.Policy], the policy before its binding, once the CRD has been
-//     established for 35 seconds: the server's admission chain learns of new
-//     kinds only every 30.
+//     established for 35 seconds: the API server looks for new kinds only
+//     every 30 seconds.
 type Registry struct {
 	// Group is the API group to define KindRegistry in: a domain that you control.
 	Group string

@@ -10,7 +10,7 @@ import "github.com/clustercfg/clustercfg/errtypes"
 
 // The reasons that only this package reports.
 const (
-	ReasonUnknownUser   errtypes.Reason = "UnknownUser"   // ~name is nobody's home
+	ReasonUnknownUser   errtypes.Reason = "UnknownUser"   // there is no user for ~name
 	ReasonNoHome        errtypes.Reason = "NoHome"        // the home directory is not set, or not absolute
 	ReasonNotExecutable errtypes.Reason = "NotExecutable" // the path exists, but is not a program
 )

@@ -1,5 +1,5 @@
-// Package yamledit reads and edits any YAML or JSON file by path, and changes
-// only the bytes that the edit is about.
+// Package yamledit reads and edits any YAML or JSON file by path, and changes only
+// the bytes of the value that is edited.
 //
 // [Parse] gives a [File], and [File.Document] picks one of its documents. Values
 // mean what they mean to Kubernetes: an unquoted on is a boolean, 0644 is octal,

@@ -31,9 +31,10 @@ func (d *Document) Get(path string) (Value, error) {
 // Set puts value at path, and creates the mappings above it that are missing.
 // It does not create list items: use [Document.Append] for that.
 //
-// value is anything that [encoding/json.Marshal] takes, such as a string, a
-// struct, a [Raw] or a [Value]. A string stays a string: "on" and "1.30" are
-// written in quotes. Where the old and the new value agree, the text stays.
+// value is anything that [encoding/json.Marshal] takes, such as a string, a struct,
+// a [Raw] or a [Value]. A string stays a string: "on" and "1.30" are written in
+// quotes. Any part that the old and the new value share keeps its text and
+// comments.
 func (d *Document) Set(path string, value any) error {
 	return d.edit(func() error {
 		at, err := d.follow(path, yamlpath.Path.Place)
@@ -74,9 +75,10 @@ func (d *Document) Append(path string, values ...any) error {
 	})
 }
 
-// Delete removes the field or list item at path, with the comments on its lines.
-// If there is none, the error has the reason [errtypes.NotFound]. Inside
-// [File.Edit] that fails the whole edit, so there ask [Document.Get] first.
+// Delete removes the field or list item at path, with the comments on its lines. If
+// there is none, the error has the reason [errtypes.NotFound]. Inside [File.Edit],
+// that error fails the whole edit, so call [Document.Get] first if the value may be
+// missing.
 func (d *Document) Delete(path string) error {
 	return d.edit(func() error {
 		at, err := d.follow(path, yamlpath.Path.Existing)

@@ -35,10 +35,10 @@ func (f *File) Documents() []*Document {
 // Document returns the one document that s matches. If there is none or more than
 // one, the error lists the candidates.
 //
-// The zero Selector picks the file's only document. In an empty file, that is a
-// document which the first edit creates. Any other Selector also looks at the
-// items of a List, as "kubectl get" prints one. Such an item is remembered by its
-// index, so select it again after removing or adding items.
+// The zero Selector picks the file's only document. If the file is empty, the first
+// edit creates that document. Any other Selector also looks at the items of a List,
+// as "kubectl get" prints one. Such an item is remembered by its index, so select
+// it again after removing or adding items.
 func (f *File) Document(s Selector) (*Document, error) {
 	if err := f.parsed(); err != nil {
 		return nil, err

@@ -97,7 +97,7 @@ func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 	case c.Kubeadm:
 		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
 	default:
-		f.Hint = "it is logged and ignored"
+		f.Hint = "the program logs a warning and ignores it"
 	}
 	if c.Key != nil {
 		return c.Key(key, f)

@@ -32,7 +32,7 @@ func (r *run) memory() {
 }
 
 func (r *run) cgroups() {
-	r.field("cgroupDriver").oneOf("systemd", "cgroupfs").tolerated("it is taken for cgroupfs, unless the container runtime names the driver")
+	r.field("cgroupDriver").oneOf("systemd", "cgroupfs").tolerated("it uses cgroupfs instead, unless the container runtime names the driver")
 	if system, root := r.field("systemCgroups"), r.field("cgroupRoot"); system.text() != "" && known(system, root) && root.text() == "" {
 		system.needs("it needs cgroupRoot, which is not set", `set cgroupRoot, usually to "/"`)
 	}

@@ -120,7 +120,7 @@ func (j *judge) hasValue(arg int, f kubefacts.Fact) bool {
 	case optional && a.syntax == twoWords && a.Value != "":
 		j.add(problem{
 			arg: arg, rule: ruleStrayArgument, reason: errtypes.Syntax,
-			message: fmt.Sprintf("--%s does not take the next word as its value, and %s refuses a word that is no flag", f.Name, j.Component),
+			message: fmt.Sprintf("--%s does not take the next word as its value, and %s refuses any word that is not a flag", f.Name, j.Component),
 			hint:    fmt.Sprintf("write --%s=VALUE as one word", f.Name),
 		})
 	case optional && (a.Bare || a.syntax == twoWords):
@@ -141,7 +141,7 @@ func (j *judge) hasValue(arg int, f kubefacts.Fact) bool {
 	case j.throughUnit(a) && len(strings.Fields("="+a.Value)) > 1:
 		j.add(problem{
 			arg: arg, rule: ruleStrayArgument, reason: errtypes.Syntax, severity: errtypes.Warning, hint: "write the value without spaces",
-			message: fmt.Sprintf("the kubelet's systemd unit splits the value of --%s at its spaces, and the kubelet refuses a word that is no flag", f.Name),
+			message: fmt.Sprintf("the kubelet's systemd unit splits the value of --%s at its spaces, and the kubelet refuses any word that is not a flag", f.Name),
 		})
 	default:
 		return true

@@ -201,7 +201,7 @@ func (j *judge) absentGate(arg int, s setting, h history) problem {
 		off := last.Off || last.Class == kubefacts.Deprecated && !last.On
 		switch meant = renamedGates[s.name]; {
 		case meant != "":
-			p.hint = "it became " + meant
+			p.hint = "it was renamed to " + meant
 		case s.on && stays || !s.on && off:
 			p.hint = fmt.Sprintf("remove it: the feature is always %s now", onOrOff(s.on))
 			p.remedy = dropping(s.name)

@@ -109,7 +109,7 @@ func (p Program) judge(args []Arg, run func(*judge)) *judge {
 		j.skip(0, "flags and feature gates", "the program is not a known Kubernetes component")
 		return j
 	case p.Release == 0:
-		j.skip(0, "whether the release has "+what, "no Kubernetes version was given")
+		j.skip(0, "whether the cluster's release of "+string(p.Component)+" has these flags and feature gates", "no Kubernetes version was given")
 	case p.Release < oldest:
 		j.skip(0, what, fmt.Sprintf("releases before %s are not known", oldest))
 		return j

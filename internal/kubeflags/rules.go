@@ -29,7 +29,7 @@ const (
 // Rules describes the rules of the findings about flags, gates and plugins.
 func Rules() []errtypes.RuleInfo {
 	const (
-		unproven = "It is a warning for a release whose facts come from the published references, or that is newer than the facts."
+		unproven = "It is only a warning for a release that clustercfg knows from its documentation or source alone, or does not know yet."
 		dated    = "The program exits at start. The finding names the release that removed it. With no release given, it is a warning."
 	)
 	return []errtypes.RuleInfo{

@@ -33,7 +33,7 @@ func Duration(text string) *errtypes.Finding {
 // Time judges a time in the form of RFC 3339.
 func Time(text string) *errtypes.Finding {
 	if _, err := time.Parse(time.RFC3339, text); err != nil {
-		return IsNot(text, "a time", "write it like 2030-01-02T15:04:05Z")
+		return IsNot(text, "a date and time", "write it like 2030-01-02T15:04:05Z")
 	}
 	return nil
 }

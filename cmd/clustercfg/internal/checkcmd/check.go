@@ -37,11 +37,11 @@ type flags struct {
 func New() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
-		Short: "Check every cluster config in folders, files and standard input",
-		Long: `Check every cluster config in folders, files and standard input.
+		Short: "Find and check cluster configs in folders, files and standard input",
+		Long: `Find and check cluster configs in folders, files and standard input.
 
 Documents are found by their content, also inside ConfigMaps and in the output of
-helm template, kustomize and kubectl get. Each gets its own checks, and those of
+helm template, kustomize and kubectl get. Each is checked, and those in
 one folder or stream are compared with each other. "-" is standard input.
 
 The summary on standard error says what was checked, and what was not and why.
@@ -65,6 +65,7 @@ A .clustercfg.yaml can hold suppressions and the defaults of these flags.`,
 	set.StringVar((*string)(&f.settings.CNI), "cni", "", "the cluster's `CNI`, such as flannel or cilium")
 	set.StringVar(&f.settings.Root, "root", "", "read the files that documents name, with `DIR` standing for /")
 	f.out = cmdkit.NewOutput(cmd)
+	set.Lookup("strict").Usage = "exit with 1 for warnings too, and if there is nothing to check"
 	set.StringVar(&f.format, "format", "", "print the findings in `FORMAT`: text, json, github or sarif (default text)")
 	set.BoolVar(&f.fix, "fix", false, "make the fixes that cannot be wrong, and report what is left")
 	set.BoolVar(&f.diff, "diff", false, "print those fixes as a diff, and save nothing")

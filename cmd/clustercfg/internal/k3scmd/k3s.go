@@ -34,7 +34,7 @@ func read(doc *source.Source) (*k3scfg.File, error) {
 
 // distroFlag gives cmd the flag --rke2, and returns what it says.
 func distroFlag(cmd *cobra.Command) func() k3scfg.Distro {
-	rke2 := cmd.Flags().Bool("rke2", false, "the file is RKE2's, or with --rke2=false k3s's; by default its path or its keys tell")
+	rke2 := cmd.Flags().Bool("rke2", false, "read the file as RKE2 does; --rke2=false reads it as k3s does (default: inferred from its path or keys)")
 	return func() k3scfg.Distro {
 		switch {
 		case *rke2:

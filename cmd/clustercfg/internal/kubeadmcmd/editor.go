@@ -24,7 +24,7 @@ type reporter struct {
 
 func newReporter(cmd *cobra.Command) *reporter {
 	r := &reporter{}
-	cmd.Flags().BoolVar(&r.strict, "strict", false, `fail if the change gives "check" anything new to report, even a warning`)
+	cmd.Flags().BoolVar(&r.strict, "strict", false, `refuse the change if it causes a new finding of "check", even a warning`)
 	return r
 }
 

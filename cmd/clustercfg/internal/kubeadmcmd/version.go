@@ -110,6 +110,6 @@ func (e *editor) runMigration(cmd *cobra.Command, edit func(*kubeadmcfg.File) er
 // noteVersion says which version was written for a release such as "1.34".
 func (r *reporter) noteVersion(k *kubeadmcfg.File, given string) {
 	if written, err := k.KubernetesVersion(); err == nil && written.Value != "v"+strings.TrimPrefix(given, "v") {
-		r.notef("kubernetesVersion is %s. For a later patch release, give the full version", written.Value)
+		r.notef("the version was written as %s. For a later patch release, give the full version", written.Value)
 	}
 }

@@ -34,7 +34,7 @@ func newSetHost() *cobra.Command {
 func withSelector(set func(*kubeconfig.Config, kubeconfig.Selector, string) error, cmd *cobra.Command) *cobra.Command {
 	e := newEditor(cmd, false)
 	flags := cmd.Flags()
-	cluster := flags.String("cluster", "", "choose the cluster `NAME`, which may be empty")
+	cluster := flags.String("cluster", "", "choose the cluster `NAME`; --cluster= chooses one whose name is empty")
 	context := flags.String("context", "", "choose the cluster that `CONTEXT` uses")
 	server := flags.String("from-server", "", "choose every cluster whose server is `URL`")
 	all := flags.Bool("all", false, "choose every cluster")

@@ -20,7 +20,8 @@ Apply the steps in this order, and remove them in the reverse:
 
 A policy whose registry the API server cannot find refuses every create and
 update of its target. So go on only after a step has succeeded, and leave 35
-seconds between steps 1 and 3: admission learns of new kinds only every 30.`
+seconds between steps 1 and 3: the API server looks for new kinds only every
+30 seconds.`
 	return cmd
 }
 

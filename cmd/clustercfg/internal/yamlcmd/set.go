@@ -15,7 +15,7 @@ import (
 const valueHelp = `
 VALUE is a string, unless it is true, false, null, a number that reads back as it
 was typed (3 or 1.5, but not 1.30 or 0644), or a list or mapping in brackets.
---string and --yaml take away the guessing. Put -- before a VALUE that starts
+Give --string or --yaml to choose. Put -- before a VALUE that starts
 with a dash.`
 
 func newSet() *cobra.Command {

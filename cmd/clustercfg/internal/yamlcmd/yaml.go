@@ -48,8 +48,8 @@ type choice struct {
 func newChoice(cmd *cobra.Command) *choice {
 	c := &choice{}
 	cmd.Flags().StringVar(&c.Kind, "kind", "", "pick the document of this `KIND`")
-	cmd.Flags().StringVar(&c.Name, "name", "", "pick the document with this metadata.name")
-	cmd.Flags().StringVar(&c.Namespace, "namespace", "", "pick the document with this metadata.namespace")
+	cmd.Flags().StringVar(&c.Name, "name", "", "pick the document whose metadata.name is `NAME`")
+	cmd.Flags().StringVar(&c.Namespace, "namespace", "", "pick the document whose metadata.namespace is `NAMESPACE`")
 	cmd.Flags().IntVar(&c.number, "document", 0, "pick document `N`, counted from 1 without the empty ones")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		switch numbered := cmd.Flags().Changed("document"); {
