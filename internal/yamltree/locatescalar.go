@@ -1,8 +1,6 @@
 package yamltree
 
 import (
-	"unsafe"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -54,8 +52,7 @@ func (l *locator) unmask(value string, offset int) string {
 	}
 	m := l.masks[0]
 	l.masks = l.masks[1:]
-	// A copy would double the memory that a kubeconfig takes.
-	return unsafe.String(&l.src[m.start], m.end-m.start) //nolint:gosec // Text that was parsed never changes: see Stream.owned.
+	return l.src.shared(m)
 }
 
 func (l *locator) quoted(mark byte) bool {

@@ -3,6 +3,7 @@ package yamltree
 import (
 	"bytes"
 	"encoding/base64"
+	"unsafe"
 )
 
 // Most of a kubeconfig is base64, and most of the YAML library's time goes into
@@ -39,16 +40,17 @@ func findMasks(src buffer) []span {
 		if src.at(start) == '"' {
 			start++
 		}
-		i = len(src) - len(skipBase64(src[start:]))
+		i = src.base64End(start)
 		if i-start >= minMaskLen && (src.atLineEnd(i) || src[i] == '"') {
 			masks = append(masks, span{start, i})
 		}
 	}
 }
 
-// skipBase64 skips digits, and up to two characters of padding after them.
-func skipBase64(s buffer) buffer {
-	t := &isBase64
+// base64End skips the digits from i on, and up to two characters of padding after them.
+func (s buffer) base64End(i int) int {
+	t, size := &isBase64, len(s)
+	s = s[i:]
 	for len(s) >= 8 && t[s[0]]&t[s[1]]&t[s[2]]&t[s[3]]&t[s[4]]&t[s[5]]&t[s[6]]&t[s[7]] == 1 {
 		s = s[8:]
 	}
@@ -60,7 +62,13 @@ func skipBase64(s buffer) buffer {
 			s = s[1:]
 		}
 	}
-	return s
+	return size - len(s)
+}
+
+// shared returns a part of s as a string, without a copy, which would double the
+// memory that a kubeconfig takes.
+func (s buffer) shared(part span) string {
+	return unsafe.String(&s[part.start], part.end-part.start) //nolint:gosec // Text that was parsed never changes: see Stream.owned.
 }
 
 // applyMasks returns src with each mask replaced by maskWord.
