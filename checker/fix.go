@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"io/fs"
 	"slices"
+	"sort"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
@@ -30,6 +31,9 @@ type Change struct {
 // memory. A suppressed finding is not fixed, nor is a file whose
 // .clustercfg.yaml has an error. The result is that of the fixed files, and
 // fixing those again changes nothing.
+//
+// Each document gets one fix at a time, and then everything is checked again. So
+// the time is that of one Check for each fix of the document that has the most.
 func Fix(ctx context.Context, fsys fs.FS, opts Options) (*Result, []Change, error) {
 	t, err := search(ctx, fsys, opts)
 	if err != nil {
@@ -73,12 +77,15 @@ type attempt struct {
 // each document. A fix is proven only for the document as it was checked, and two
 // in one document might clash, as when both rename a key to the same name.
 func (r *Result) nextFixes() map[*file]errtypes.Findings {
-	starts := map[*file][]int{}
-	for _, d := range r.documents {
-		starts[d.file] = append(starts[d.file], d.position.Line)
+	byPlace := func(a, b errtypes.Position) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	}
-	for _, lines := range starts {
-		slices.Sort(lines)
+	starts := map[*file][]errtypes.Position{}
+	for _, d := range r.documents {
+		starts[d.file] = append(starts[d.file], d.position)
+	}
+	for _, positions := range starts {
+		slices.SortFunc(positions, byPlace)
 	}
 	type progress struct{ document, end int }
 	next, last := map[*file]errtypes.Findings{}, map[*file]progress{}
@@ -88,7 +95,7 @@ func (r *Result) nextFixes() map[*file]errtypes.Findings {
 			continue
 		}
 		splices := finding.Fixes[0].Splices
-		document, _ := slices.BinarySearch(starts[f], finding.Line+1)
+		document := sort.Search(len(starts[f]), func(i int) bool { return byPlace(starts[f][i], finding.Position) > 0 })
 		if before, ok := last[f]; !ok || before.document != document && before.end < splices[0].Start {
 			next[f], last[f] = append(next[f], finding), progress{document, splices[len(splices)-1].End}
 		}

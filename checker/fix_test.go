@@ -50,6 +50,9 @@ var nestings = map[string]func(string) string{
 	"JSON with needless escapes": func(doc string) string {
 		return `{"kind": "ConfigMap", "data": {"x": "# \u003e \ud83d\ude80\n` + strings.ReplaceAll(strconv.Quote(doc)[1:], "/", `\/`) + "}}"
 	},
+	"twice on one line": func(doc string) string {
+		return `{"kind": "ConfigMap", "data": {"x": ` + strconv.Quote(doc) + `, "y": ` + strconv.Quote(doc) + "}}"
+	},
 	"JSON List": func(doc string) string {
 		return `{"kind": "List", "items": [{"kind": "ConfigMap", "note": "\/\ud83d\ude80", "data": {"x": ` + strconv.Quote(doc) + "}}]}"
 	},
@@ -78,16 +81,18 @@ func TestNothingIsFixedUnderABrokenConfig(t *testing.T) {
 
 func TestWhatIsNotFixed(t *testing.T) {
 	const twoWays = mistyped + "  certsans: [b.test]\n"
-	got, result := fix(t, twoWays, checker.Settings{})
-	assert.Equal(t, 1, strings.Count(got, "certSANs"), "both keys were given one name")
-	assert.Error(t, result.Findings.Err())
+	for name, nest := range nestings {
+		got, result := fix(t, nest(twoWays), checker.Settings{})
+		assert.Equal(t, nest(strings.Replace(twoWays, "certSans", "certSANs", 1)), got, "%s: only one key may get the name", name)
+		assert.Error(t, result.Findings.Err(), name)
+	}
 
 	suppressed := strings.TrimSpace(mistyped) + " # clustercfg:ignore kubeadm/unknown-field\n"
-	got, _ = fix(t, suppressed, checker.Settings{})
+	got, _ := fix(t, suppressed, checker.Settings{})
 	assert.Equal(t, suppressed, got)
 
 	const gate = cluster + "scheduler:\n  extraArgs: [{name: feature-gates, value: PodDisruptionConditions=true}]\n"
-	got, result = fix(t, gate, checker.Settings{Kubernetes: "1.34"})
+	got, result := fix(t, gate, checker.Settings{Kubernetes: "1.34"})
 	assert.Equal(t, gate, got, "the file is still for its own release")
 	assert.Error(t, result.Findings.Err())
 }

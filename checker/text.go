@@ -42,8 +42,7 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 		return "\x1b[" + code + "m" + text + "\x1b[0m"
 	}
 	out := bufio.NewWriter(w)
-	var shown *file
-	var lines []string
+	var shown excerpts
 	for _, f := range r.Findings {
 		color := red
 		if f.Severity == errtypes.Warning {
@@ -63,10 +62,10 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 		fmt.Fprintln(out)
 
 		if file := r.files[f.File]; opts.Excerpts && file != nil && f.Line > 0 {
-			if file != shown {
-				shown, lines = file, textdiff.SafeLines(file.src.Bytes())
+			if file != shown.file {
+				shown = excerpts{file: file, lines: textdiff.SafeLines(file.src.Bytes())}
 			}
-			if text, marks := excerpt(file, lines, f); text != "" {
+			if text, marks := shown.around(f); text != "" {
 				fmt.Fprintln(out, paint(faint, fmt.Sprintf("%5d |", f.Line)), text)
 				if marks != "" {
 					fmt.Fprintln(out, paint(faint, fmt.Sprintf("%*s |", max(5, len(strconv.Itoa(f.Line))), "")), paint(color, marks))
@@ -83,17 +82,31 @@ func describe(f errtypes.Finding) string {
 	return f.Error()
 }
 
-// excerpt returns the part of a finding's line around it, and the marks to put
-// under that. lines are those of the file, with their credentials hidden.
-func excerpt(file *file, lines []string, f errtypes.Finding) (text, marks string) {
+// excerpts quotes the lines of one file. It keeps the line that it quoted last,
+// because compact JSON has all its findings on one.
+type excerpts struct {
+	file  *file
+	lines []string // with their credentials hidden
+
+	number int
+	line   []rune
+	exact  int // Past a hidden credential, the columns are no longer those of the file.
+}
+
+// around returns the part of a finding's line around it, and the marks to put
+// under that.
+func (e *excerpts) around(f errtypes.Finding) (text, marks string) {
 	const before, width = 60, 140
-	if last, _ := file.src.LineColumn(len(file.src.Text())); f.Line > len(lines) || len(lines) < last-1 {
+	if last, _ := e.file.src.LineColumn(len(e.file.src.Text())); f.Line > len(e.lines) || len(e.lines) < last-1 {
 		return "", "" // The lines were counted in another way.
 	}
-	whole := strings.TrimRight(lines[f.Line-1], "\r\n")
-	line, column := []rune(whole), f.Column-1
-	// Past a hidden credential, the columns are no longer those of the file.
-	if hidden, _, ok := strings.Cut(whole, "REDACTED"); column > len(line) || ok && column > len([]rune(hidden)) {
+	if f.Line != e.number {
+		whole := strings.TrimRight(e.lines[f.Line-1], "\r\n")
+		intact, _, _ := strings.Cut(whole, "REDACTED")
+		e.number, e.line, e.exact = f.Line, []rune(whole), len([]rune(intact))
+	}
+	line, column := e.line, f.Column-1
+	if column > e.exact {
 		column = -1
 	}
 	start, end := 0, len(line)

@@ -77,8 +77,8 @@ func (p *planner) rewriteQuoted(sc *scope, old *Node, value string) bool {
 	inside, spell := span{old.body + 1, old.end - 1}, escape
 	// KYAML gives each line of the value a line of text, between escaped breaks,
 	// and has the closing quote below the first column of those.
-	last := p.src.endOfLineAbove(inside.end) - 1
-	if p.src.escapedBreak(inside.start) && p.src.startsLine(inside.end) && p.src.escapedBreak(last) {
+	if p.src.escapedBreak(inside.start) && p.src.startsLine(inside.end) && p.src.escapedBreak(p.src.endOfLineAbove(inside.end)-1) {
+		last := p.src.endOfLineAbove(inside.end) - 1
 		lineBreak := string(p.src[last:inside.end])
 		inside.end, spell = last, func(line string) string {
 			switch {
