@@ -2,6 +2,7 @@ package checker
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -57,6 +58,8 @@ func (r *run) find(f *file) {
 		r.skip(f.src.At(0, 0), "a template", unrendered)
 	case standIn(f) != "":
 		r.skip(f.src.At(0, 0), "a file", standIn(f))
+	case nftJSON().Match(f.src.Text()):
+		r.skip(f.src.At(0, 0), "a host firewall", "it is nft's JSON; give the output of nft list ruleset, without --json")
 	default:
 		r.documents = append(r.documents, r.documentsIn(whole)...)
 		r.checkListedFields(whole)
@@ -111,7 +114,8 @@ func (r *run) documentsIn(whole *document) []*document {
 			}
 		case whole.file.path == "":
 			r.skipMalformed(p.err)
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(whole.base())) || isNamedLikeOurs(whole.base()):
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(whole.base())) || isNamedLikeOurs(whole.base()),
+			strings.HasPrefix(firstLine(whole.src.Text()), "```"):
 			if fault := faultBesidePlaceholders(p.src, p.err); fault != nil {
 				r.skipMalformed(fault)
 			}
@@ -128,11 +132,7 @@ func (r *run) documentsIn(whole *document) []*document {
 // skipMalformed lists a document that may be a cluster's, but is too broken to tell.
 func (r *run) skipMalformed(err error) {
 	for _, f := range errtypes.FindingsOf(err) {
-		why := "it is not well-formed YAML or JSON, so its format is not known"
-		if f.Hint != "" {
-			why += " (" + f.Hint + ")"
-		}
-		r.skip(f.Position, "a document", why)
+		r.skip(f.Position, "a document", "it is not well-formed YAML or JSON, so its format is not known ("+cmp.Or(f.Hint, f.Message)+")")
 	}
 }
 

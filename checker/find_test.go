@@ -227,10 +227,12 @@ func TestEveryFormatIsFoundWhateverEndsItsLines(t *testing.T) {
 	}
 }
 
-func TestYAMLThatIsTooBrokenToRecogniseIsListedWithTheCause(t *testing.T) {
+func TestAFileInAFormThatCannotBeReadIsListedWithTheCause(t *testing.T) {
 	for name, tc := range map[string]struct{ text, cause string }{
 		"kubelet.yaml": {"```yaml\n" + kubelet + "```\n", "Markdown fence"},
 		"config.yaml":  {"token:\u00A0a\ntls-san: [a.test]\n", "no-break space"},
+		"admin.conf":   {"```\n" + kubeconfigFor("https://a.test", "") + "```\n", "Markdown fence"},
+		"rules.json":   {`{"nftables": [{"metainfo": {}}]}`, "without --json"},
 		"list.yml":     {"kind: List\nitems:\n\t- kind: KubeletConfiguration\n", "tabs"},
 	} {
 		result := check(t, files{name: tc.text}, checker.Options{})

@@ -57,10 +57,13 @@ var firewallStart = sync.OnceValue(func() *regexp.Regexp {
 		`\*(filter|nat|mangle|raw|security)$|<zone[ >]|Status: (in)?active$)`)
 })
 
+// nftJSON matches the start of what "nft --json" prints, which no reader takes.
+var nftJSON = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\{\s*"nftables":\s*\[\s*\{`) })
+
 func firewallFormat() *format {
 	return &format{
 		name: Firewall, noun: "host firewall",
-		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "\rCOMMIT", "</zone>", "Status: active"},
+		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "\rCOMMIT", "</zone>", "Status: active", `"nftables":`},
 		isText: func(d *document) bool {
 			for line := range lines(d.src.Text()) {
 				if !strings.HasPrefix(line, "<?xml") {
