@@ -2,6 +2,7 @@ package corefile_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -42,6 +43,36 @@ func BenchmarkZones(b *testing.B) {
 					}
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/zone")
+			})
+		}
+	}
+}
+
+// BenchmarkGrowth edits files in which one kind of thing is repeated. The time
+// for each stays level if the cost is linear.
+func BenchmarkGrowth(b *testing.B) {
+	const root = ".:53 {\n forward . 10.0.0.1\n"
+	for _, shape := range []struct{ name, head, item, tail string }{
+		{"blocks", root + "}\n", "z#.test {\n forward . 10.0.0.1\n}\n", ""},
+		{"keys", root + "}\n", "a.z# ", "{\n whoami\n}\n"},
+		{"forwards", ".:53 {\n", " forward z#.test 10.0.0.1\n", "}\n"},
+		{"hosts", root + " hosts {\n", " 10.0.0.7 h#.test\n", " fallthrough\n }\n}\n"},
+		{"rewrites", root, " rewrite name suffix a#.test b.test\n", "}\n"},
+		{"unknown plugins", root, " p#\n", "}\n"},
+		{"unknown options", root + " cache {\n", " o#\n", " }\n}\n"},
+	} {
+		for _, n := range []int{9_000, 90_000} {
+			text := []byte(shape.head)
+			for i := range n {
+				text = append(text, strings.Replace(shape.item, "#", strconv.Itoa(i), 1)...)
+			}
+			f := parse(b, string(text)+shape.tail)
+			b.Run(fmt.Sprintf("%s=%d", shape.name, n), func(b *testing.B) {
+				for range b.N {
+					fresh := *f
+					require.NoError(b, fresh.SetStubZone("new.example", "10.0.0.3"))
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/item")
 			})
 		}
 	}

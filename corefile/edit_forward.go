@@ -86,7 +86,7 @@ func (f *File) RemoveStubZone(zone string) error {
 		if b == nil {
 			return err
 		}
-		for _, n := range slices.Concat(b.children, e.importedBy(b)) {
+		for _, n := range slices.Concat(b.children(), e.importedBy(b)) {
 			if slices.Contains([]string{"kubernetes", "hosts", "file", "auto", "secondary", "etcd", "health", "ready"}, n.words[0]) {
 				return n.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" does more than forward: it has "+n.words[0], "remove that plugin first")
 			}
@@ -105,7 +105,7 @@ func (e *editor) findStub(zone string) (*node, error) {
 		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: "the root zone is not a stub zone", Hint: "set its upstreams instead"}
 	}
 	b, err := atMostOne(e.root.filter(func(n *node) bool { return isServer(n) && n.keyIndex(zone) >= 0 }), zone, "add the port to the zone")
-	if b != nil && !slices.ContainsFunc(slices.Concat(b.children, e.importedBy(b)), forwardsAbove(zone)) {
+	if b != nil && !slices.ContainsFunc(slices.Concat(b.children(), e.importedBy(b)), forwardsAbove(zone)) {
 		return nil, b.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" is not a stub zone: it does not forward the zone", "edit its plugins instead")
 	}
 	return b, err
@@ -124,7 +124,7 @@ func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error
 		return err
 	}
 	if root != nil {
-		plugins = append(plugins, viewOf(slices.Concat(root.children, e.importedBy(root)), "bind")...)
+		plugins = append(plugins, viewOf(slices.Concat(root.children(), e.importedBy(root)), "bind")...)
 	}
 	if !a.HasPort && !strings.Contains(key, "://") {
 		key += suffix
@@ -144,7 +144,7 @@ func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error
 func (e *editor) findRoot(a syntax.Address) (root *node, suffix string, err error) {
 	selector := fmt.Sprintf("%s://.:%d", a.Transport, a.Port)
 	isRoot := func(n *node) bool { return isServer(n) && n.keyIndex(selector) >= 0 }
-	onePort := a.HasPort || slices.ContainsFunc(e.root.children, isRoot)
+	onePort := a.HasPort || slices.ContainsFunc(e.root.children(), isRoot)
 	if !onePort {
 		selector = a.Transport + "://."
 	}
@@ -172,7 +172,7 @@ func viewOf(nodes []*node, name string) []Directive {
 	var directives []Directive
 	for _, n := range nodes {
 		if name == "" || n.words[0] == name {
-			directives = append(directives, directive(n.words[0], n.words[1:]...).with(viewOf(n.children, "")...))
+			directives = append(directives, directive(n.words[0], n.words[1:]...).with(viewOf(n.children(), "")...))
 		}
 	}
 	return directives
@@ -180,17 +180,17 @@ func viewOf(nodes []*node, name string) []Directive {
 
 // removeKey takes one of several keys from a block, with the separator that it needed.
 func (e *editor) removeKey(b *node, key string) error {
-	i := b.keyIndex(key)
+	i, keys := b.keyIndex(key), b.head()
 	var start, end int
-	if i+1 < len(b.head) {
-		start, end = b.head[i].Start(), b.head[i+1].Start()
+	if i+1 < len(keys) {
+		start, end = keys[i].Start(), keys[i+1].Start()
 	} else {
-		previous := &b.head[i-1]
-		start, end = previous.Start()+len(strings.TrimSuffix(previous.Raw(), ",")), b.head[i].End()
+		previous := &keys[i-1]
+		start, end = previous.Start()+len(strings.TrimSuffix(previous.Raw(), ",")), keys[i].End()
 	}
 	b.words = slices.Delete(b.words, i, i+1)
 	if strings.Contains(e.text[start:end], "#") || b.keyIndex(key) >= 0 {
-		return b.head[i].Fault(errtypes.Unsupported, "this key is repeated, or has a comment beside it that would be lost", "remove it by hand")
+		return keys[i].Fault(errtypes.Unsupported, "this key is repeated, or has a comment beside it that would be lost", "remove it by hand")
 	}
 	e.replace(start, end, "")
 	return nil

@@ -34,9 +34,9 @@ func (f *File) AddHost(block string, addr netip.Addr, names ...string) error {
 		if hosts != nil {
 			return e.mergeHost(hosts, addr, names)
 		}
-		index := slices.IndexFunc(b.children, startingWith("forward"))
+		index := slices.IndexFunc(b.children(), startingWith("forward"))
 		if index < 0 {
-			index = len(b.children)
+			index = len(b.children())
 		}
 		return e.insert(b, index, directive("hosts").with(directive(addr.String(), names...), directive("fallthrough")))
 	})
@@ -73,9 +73,10 @@ func (f *File) RemoveHost(block string, names ...string) error {
 }
 
 func (e *editor) removeArgs(n *node, unwanted func(string) bool) {
-	for i := 1; i < len(n.head); i++ {
-		if unwanted(n.head[i].Text) {
-			e.replace(e.wordEnd(&n.head[i-1]), n.head[i].End(), "")
+	head := n.head()
+	for i := 1; i < len(head); i++ {
+		if unwanted(head[i].Text) {
+			e.replace(e.wordEnd(&head[i-1]), head[i].End(), "")
 		}
 	}
 	n.words = slices.Concat(n.words[:1], slices.DeleteFunc(n.words[1:], unwanted))
@@ -131,10 +132,10 @@ func (in *inputs) hostNames(names []string) []string {
 
 // validateServed refuses a name that no query to hosts can ask for.
 func validateServed(b, hosts *node, names []string) error {
-	zones := b.head
-	if hosts != nil && len(hosts.head) > 2 {
-		zones = hosts.head[2:]
-	} else if b.kind == syntax.Snippet {
+	zones := b.head()
+	if hosts != nil && len(hosts.head()) > 2 {
+		zones = hosts.head()[2:]
+	} else if b.kind() == syntax.Snippet {
 		return nil
 	}
 	if slices.ContainsFunc(syntax.Texts(zones), isVariable) {

@@ -34,7 +34,7 @@ func (f *File) AddPlugin(block string, plugin Directive) error {
 		if p.lines([]Directive{plugin}, ""); p.faults != nil {
 			return p.faults.Err()
 		}
-		if want := nodesOf([]Directive{plugin})[0]; slices.ContainsFunc(slices.Concat(b.children, e.importedBy(b)), want.equal) {
+		if want := nodesOf([]Directive{plugin})[0]; slices.ContainsFunc(slices.Concat(b.children(), e.importedBy(b)), want.equal) {
 			return nil
 		}
 		return e.addLine(b, plugin)
@@ -99,12 +99,12 @@ func (e *editor) setLine(parent *node, field, selector string, args []string) er
 func (e *editor) addLine(parent *node, d Directive) error {
 	before := -1
 	if parent.block != nil && d.Name == "forward" && len(d.Args) > 0 {
-		before = slices.IndexFunc(parent.children, e.orImporting(parent, forwardsAbove(d.Args[0])))
+		before = slices.IndexFunc(parent.children(), e.orImporting(parent, forwardsAbove(d.Args[0])))
 	} else if parent.block == nil && parent.words[0] == "hosts" {
-		before = slices.IndexFunc(parent.children, e.orImporting(parent, startingWith("fallthrough")))
+		before = slices.IndexFunc(parent.children(), e.orImporting(parent, startingWith("fallthrough")))
 	}
 	if before < 0 {
-		before = len(parent.children)
+		before = len(parent.children())
 	}
 	return e.insert(parent, before, d)
 }

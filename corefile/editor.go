@@ -137,7 +137,8 @@ func (e *editor) replace(start, end int, text string) {
 
 // setArgs makes args the arguments of n, touching only those that differ.
 func (e *editor) setArgs(n *node, args []string) error {
-	old := n.head[1:]
+	head := n.head()
+	old := head[1:]
 	same := 0 // at the end
 	for same < min(len(old), len(args)) && old[len(old)-1-same].Text == args[len(args)-1-same] {
 		same++
@@ -157,11 +158,11 @@ func (e *editor) setArgs(n *node, args []string) error {
 		if i < len(old) {
 			e.replace(old[i].Start(), old[i].End(), word)
 		} else {
-			e.replace(n.head[len(old)].End(), n.head[len(old)].End(), " "+word)
+			e.replace(head[len(old)].End(), head[len(old)].End(), " "+word)
 		}
 	}
 	if kept := len(args) - same; kept < len(old) {
-		e.replace(e.wordEnd(&n.head[kept]), old[len(old)-1].End(), "")
+		e.replace(e.wordEnd(&head[kept]), old[len(old)-1].End(), "")
 	}
 	n.words = append(n.words[:1], args...)
 	return nil
@@ -185,23 +186,24 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 	}
 	if e.isInside(parent) && index == 0 {
 		e.prepend(parent, strings.TrimPrefix(text, p.eol)+p.eol, p.eol)
-		parent.children = slices.Insert(parent.children, 0, nodesOf(directives)...)
+		parent.setChildren(slices.Insert(parent.children(), 0, nodesOf(directives)...))
 		return nil
 	}
 	var anchor *syntax.Token
+	open, _ := parent.braces()
 	switch {
 	case index > 0:
-		anchor = parent.children[index-1].last()
-	case parent.open != nil:
-		anchor = parent.open
+		anchor = parent.children()[index-1].last()
+	case open != nil:
+		anchor = open
 	default:
-		anchor = &parent.head[len(parent.head)-1]
+		anchor = parent.lastWord()
 	}
-	if parent.open == nil && parent.block == nil {
+	if open == nil && parent.block == nil {
 		e.replace(anchor.End(), anchor.End(), " {")
 		text += p.eol + outer + "}"
 	}
-	if index == len(parent.children) {
+	if index == len(parent.children()) {
 		indent = outer // of the closing brace
 	}
 	if end, ok := e.lineEnd(anchor); ok {
@@ -209,7 +211,7 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 	} else {
 		e.replace(anchor.End(), end, text+p.eol+indent)
 	}
-	parent.children = slices.Insert(parent.children, index, nodesOf(directives)...)
+	parent.setChildren(slices.Insert(parent.children(), index, nodesOf(directives)...))
 	return nil
 }
 
@@ -217,8 +219,8 @@ func (e *editor) insert(parent *node, index int, directives ...Directive) error 
 // block, or at the end if it has none.
 func (e *editor) prepend(parent *node, lines, eol string) {
 	at := len(e.text)
-	if len(parent.children) > 0 {
-		at, _, _ = e.linesOf(parent.children[0])
+	if len(parent.children()) > 0 {
+		at, _, _ = e.linesOf(parent.children()[0])
 	} else if body := strings.TrimPrefix(e.text, syntax.BOM); body != "" && !strings.HasSuffix(body, "\n") {
 		lines = eol + lines
 	}
@@ -233,11 +235,11 @@ func (e *editor) appendBlock(b Block) error {
 			Hint: "use a name that ends in .server",
 		}
 	}
-	for _, n := range e.root.children {
+	for _, n := range e.root.children() {
 		if n.block.Unclosed() {
-			return syntax.UnclosedFault(n.open)
+			return syntax.UnclosedFault(n.block.Open)
 		}
-		if n.kind == syntax.Server && n.close == nil {
+		if n.kind() == syntax.Server && n.block.Close == nil {
 			return n.first().Fault(errtypes.Unsupported, "this block has no braces, so a block added after it would be read as its plugins", "put braces around its plugins")
 		}
 	}
@@ -256,7 +258,7 @@ func (e *editor) appendBlock(b Block) error {
 		text = e.blockGap(p.eol) + text + p.eol
 	}
 	e.replace(len(e.text), len(e.text), text)
-	e.root.children = append(e.root.children, &node{words: b.Keys, children: nodesOf(b.Directives)})
+	e.root.setChildren(append(e.root.children(), &node{words: b.Keys, below: nodesOf(b.Directives)}))
 	return nil
 }
 
@@ -279,6 +281,6 @@ func (e *editor) remove(nodes ...*node) {
 		e.replace(start, end, "")
 	}
 	if len(nodes) > 0 {
-		nodes[0].parent.children = nodes[0].parent.filter(func(n *node) bool { return !gone[n] })
+		nodes[0].parent.setChildren(nodes[0].parent.filter(func(n *node) bool { return !gone[n] }))
 	}
 }

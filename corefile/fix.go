@@ -7,6 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
 // Each fix is proved by checking the file again. These bounds keep a file with
@@ -93,28 +94,53 @@ func countFaults(notes []*rules.Note) map[faultID]int {
 
 // addedFindings returns the findings of after that pass the test and that before
 // lacks. They have no positions, because nobody may ever see the edited text.
+// If after has too many findings for all its errors to be known, the result is an
+// error that says so.
 func addedFindings(before, after *syntax.Source, opts rules.Options, test func(errtypes.Finding) bool) errtypes.Findings {
-	notes := notesOf(after, opts, test)
-	if len(notes) == 0 {
+	result := checkAlone(after, opts, test)
+	if result.GaveUp {
+		return errtypes.Findings{{
+			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Message: "the Corefile has too many findings for an edit to be checked",
+			Hint: "check the file, and correct its errors first",
+		}}
+	}
+	if len(result.Notes) == 0 {
 		return nil
 	}
-	old := countFaults(notesOf(before, opts, test))
+	// A note keeps all words of its text in memory. So only counts are kept while
+	// before is checked, and after is checked again if it has something new.
+	surplus := countFaults(result.Notes)
+	for _, n := range checkAlone(before, opts, test).Notes {
+		if id := idOf(n); surplus[id] > 1 {
+			surplus[id]--
+		} else {
+			delete(surplus, id)
+		}
+	}
+	if len(surplus) == 0 {
+		return nil
+	}
 	var added errtypes.Findings
-	for _, n := range notes {
-		if old[idOf(n)]--; old[idOf(n)] < 0 {
+	for _, n := range slices.Backward(checkAlone(after, opts, test).Notes) {
+		if id := idOf(n); surplus[id] > 0 {
+			surplus[id]--
 			n.Position, n.End, n.Related = errtypes.Position{}, errtypes.Position{}, nil
 			added = append(added, n.Finding())
 		}
 	}
+	slices.Reverse(added)
 	return added
 }
 
-// notesOf checks a text by itself, and returns the notes that pass the test.
-func notesOf(src *syntax.Source, opts rules.Options, test func(errtypes.Finding) bool) []*rules.Note {
+// checkAlone checks a text without the files that it imports, and keeps the notes
+// that pass the test.
+func checkAlone(src *syntax.Source, opts rules.Options, test func(errtypes.Finding) bool) rules.Result {
+	opts.NoSkips = true
 	c := evaluation{main: src, opts: opts}
 	result, err := c.run()
 	for _, f := range errtypes.FindingsOf(err) {
 		result.Notes = append(result.Notes, rules.NewNote(&f, nil))
 	}
-	return slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding()) })
+	result.Notes = slices.DeleteFunc(result.Notes, func(n *rules.Note) bool { return !test(n.Finding()) })
+	return result
 }

@@ -10,8 +10,8 @@ import (
 // printer returns a printer with the file's line ending and unit of indentation.
 func (e *editor) printer() *printer {
 	p := &printer{eol: syntax.LineEnding(e.text), unit: syntax.Indent, copied: e.copied}
-	for _, b := range e.root.children {
-		if b.open != nil && len(b.children) > 0 {
+	for _, b := range e.root.children() {
+		if b.block != nil && b.block.Open != nil && len(b.children()) > 0 {
 			if unit := strings.TrimPrefix(e.childIndent(b, p.unit), e.indentAt(b.first().Start())); unit != "" {
 				p.unit = unit
 			}
@@ -29,7 +29,7 @@ func (e *editor) indentAt(offset int) string {
 
 // childIndent returns the indentation for a new child of n.
 func (e *editor) childIndent(n *node, unit string) string {
-	for _, child := range n.children {
+	for _, child := range n.children() {
 		if child.tokens == nil {
 			continue
 		}

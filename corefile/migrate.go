@@ -95,7 +95,7 @@ func steps() []step {
 func migrate(src *syntax.Source, target rules.Version, selected func(*node) bool) (*syntax.Source, errtypes.Findings, error) {
 	var blocks []bool
 	_, err := withEditor(src, func(e *editor) error {
-		for _, b := range e.root.children {
+		for _, b := range e.root.children() {
 			blocks = append(blocks, selected(b))
 		}
 		return nil
@@ -124,12 +124,12 @@ func migrate(src *syntax.Source, target rules.Version, selected func(*node) bool
 
 func (m *migration) take(s step, blocks []bool) error {
 	plugins := strings.Fields(s.plugins)
-	for i, b := range m.root.children {
+	for i, b := range m.root.children() {
 		if !blocks[i] {
 			continue
 		}
 		for _, plugin := range b.filter(func(n *node) bool { return slices.Contains(plugins, n.words[0]) }) {
-			if len(plugin.children) > maxMigrated {
+			if len(plugin.children()) > maxMigrated {
 				return plugin.first().TooLarge(fmt.Sprintf("the plugin has more than %d options", maxMigrated), "remove the repeated ones")
 			}
 			targets := []*node{plugin}
@@ -162,8 +162,8 @@ func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Fin
 	if len(refused) > 0 {
 		return refused
 	}
-	left := countFaults(notesOf(after, opts, isVersionFault))
-	for _, n := range notesOf(before, opts, isVersionFault) {
+	left := countFaults(checkAlone(after, opts, isVersionFault).Notes)
+	for _, n := range checkAlone(before, opts, isVersionFault).Notes {
 		if left[idOf(n)] > 0 {
 			refused = append(refused, n.Finding())
 		}
@@ -203,18 +203,20 @@ func (m *migration) dropOption(n *node) error {
 	end, isLast := m.lineEnd(n.last())
 	if rest := m.text[n.last().End():end]; isLast && strings.Contains(rest, "#") {
 		m.replace(n.first().Start(), n.last().End()+strings.Index(rest, "#"), "")
-		parent.children = parent.filter(func(child *node) bool { return child != n })
+		parent.setChildren(parent.filter(func(child *node) bool { return child != n }))
 	} else {
 		m.remove(n)
 	}
-	if len(parent.children) == 0 && parent.close != nil {
-		if start := parent.head[len(parent.head)-1].End(); !strings.Contains(m.text[start:parent.close.End()], "#") {
-			for first > 0 && m.splices[first-1].Start >= start {
-				first--
-			}
-			m.splices = m.splices[:first]
-			m.replace(start, parent.close.End(), "")
+	if len(parent.children()) > 0 {
+		return nil
+	}
+	start := parent.lastWord().End()
+	if _, closing := parent.braces(); closing != nil && !strings.Contains(m.text[start:closing.End()], "#") {
+		for first > 0 && m.splices[first-1].Start >= start {
+			first--
 		}
+		m.splices = m.splices[:first]
+		m.replace(start, closing.End(), "")
 	}
 	return nil
 }
@@ -243,10 +245,10 @@ func (m *migration) directoryInterval(n *node) error {
 	}
 	seconds, err := strconv.Atoi(n.words[4])
 	if err != nil {
-		return n.head[4].Fault(errtypes.InvalidValue, n.head[4].Show()+" is not a number of seconds", "remove it, and set the option reload")
+		return n.head()[4].Fault(errtypes.InvalidValue, n.head()[4].Show()+" is not a number of seconds", "remove it, and set the option reload")
 	}
 	if err := m.setArgs(n, slices.Clone(n.words[1:4])); err != nil || len(n.parent.filter(func(o *node) bool { return strings.HasSuffix(o.words[0], "reload") })) > 0 {
 		return err
 	}
-	return m.insert(n.parent, slices.Index(n.parent.children, n)+1, directive("reload", strconv.Itoa(max(seconds, 1))+"s"))
+	return m.insert(n.parent, slices.Index(n.parent.children(), n)+1, directive("reload", strconv.Itoa(max(seconds, 1))+"s"))
 }

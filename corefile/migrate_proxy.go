@@ -35,7 +35,7 @@ func (m *migration) orderProxies(n *node) error {
 	sorted := slices.Clone(slots)
 	slices.SortStableFunc(sorted, func(a, b *node) int { return cmp.Compare(rank(b), rank(a)) })
 	next := 0
-	for i, child := range b.children {
+	for i, child := range b.children() {
 		if next == len(slots) || child != slots[next] {
 			continue
 		}
@@ -45,7 +45,7 @@ func (m *migration) orderProxies(n *node) error {
 		}
 		from, to, _ := m.linesOf(sorted[next])
 		m.replace(start, end, m.text[from:to])
-		b.children[i] = sorted[next]
+		b.below[i] = sorted[next]
 		next++
 	}
 	return nil
@@ -89,7 +89,7 @@ func inOrder(lines []*node) bool {
 
 func (m *migration) proxyToForward(n *node) error {
 	m.setName(n, "forward")
-	for _, option := range slices.Clone(n.children) {
+	for _, option := range slices.Clone(n.children()) {
 		if err := m.proxyOption(option); err != nil {
 			return err
 		}
@@ -102,11 +102,11 @@ func (m *migration) proxyOption(n *node) error {
 	case line == "policy first":
 		return m.setArgs(n, []string{"sequential"})
 	case line == "policy least_conn":
-		return n.head[1].Fault(errtypes.Unsupported, "forward has no policy least_conn", "choose random, round_robin or sequential")
+		return n.head()[1].Fault(errtypes.Unsupported, "forward has no policy least_conn", "choose random, round_robin or sequential")
 	case line == "protocol dns":
 		return m.dropOption(n)
 	case line == "protocol dns force_tcp":
-		m.replace(n.first().Start(), n.head[2].Start(), "")
+		m.replace(n.first().Start(), n.head()[2].Start(), "")
 		n.words = n.words[2:]
 	case n.words[0] == "protocol":
 		return n.first().Fault(errtypes.Unsupported, "forward cannot use this protocol", "for gRPC, use the grpc plugin; for an encrypted upstream, use forward with tls://")

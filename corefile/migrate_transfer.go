@@ -48,7 +48,7 @@ func (m *migration) transferPlugin(n *node) error {
 		return nil
 	}
 	m.copied = wordSet(slices.Concat(zones, to))
-	return m.insert(b, slices.Index(b.children, plugin)+1, directive("transfer", zones...).with(directive("to", to...)))
+	return m.insert(b, slices.Index(b.children(), plugin)+1, directive("transfer", zones...).with(directive("to", to...)))
 }
 
 func isTransferTo(n *node) bool { return startingWith("transfer", "to")(n) }

@@ -203,3 +203,18 @@ func TestLimitsOnWordsLabelsAndFindings(t *testing.T) {
 	assert.Len(t, report.Findings, 100_000)
 	assert.Len(t, report.Skipped, 1)
 }
+
+func TestManyFindingsHideNoError(t *testing.T) {
+	warned := ". {\n hosts {\n" + strings.Repeat("a\n", 100_010) + "}\n}\n"
+	findings := check(warned+"b {\n cache 0\n whoami\n}\n", corefile.CheckOptions{})
+	require.Len(t, findings, 100_000)
+	assert.ErrorIs(t, findings.Err(), errtypes.OutOfRange)
+
+	f := parse(t, warned)
+	assert.ErrorIs(t, f.SetPlugin("", "cache", "0"), errtypes.OutOfRange)
+	require.NoError(t, f.SetPlugin("", "cache", "30"))
+
+	f = parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", 100_002)+"}")
+	assert.ErrorIs(t, f.SetPlugin("", "cache", "0"), errtypes.TooLarge)
+	assert.NoError(t, f.RemovePlugin("", "loop"))
+}

@@ -32,7 +32,7 @@ func (e *editor) findBlock(selector string) (*node, error) {
 	return atMostOne(matches, strings.Join(words, " "), blockHint)
 }
 
-func isServer(n *node) bool { return n.kind == syntax.Server && len(n.words) > 0 }
+func isServer(n *node) bool { return n.kind() == syntax.Server && len(n.words) > 0 }
 
 // keyIndex returns which of a block's keys names the same zone as key, or -1.
 // The port and the transport count only if key states them.
@@ -53,7 +53,7 @@ func (n *node) keyIndex(key string) int {
 
 func (n *node) isQualifiedBy(words []string) bool {
 	for _, word := range words {
-		if !slices.ContainsFunc(n.children, func(d *node) bool {
+		if !slices.ContainsFunc(n.children(), func(d *node) bool {
 			return (d.words[0] == "view" || d.words[0] == "bind") && slices.Contains(d.words[1:], word)
 		}) {
 			return false
@@ -82,7 +82,7 @@ func (e *editor) findPlugin(block, plugin string) (*node, error) {
 	}
 	n, err := e.findLine(b, plugin, startingWith(words...))
 	if n == nil && err == nil {
-		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+phrase.Quote(plugin), b.children, "set the plugin first")
+		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+phrase.Quote(plugin), b.children(), "set the plugin first")
 	}
 	return n, err
 }
@@ -103,8 +103,8 @@ func (e *editor) refuseImported(parent *node, what string, match func(*node) boo
 // importedBy returns the lines that reach n from snippets.
 func (e *editor) importedBy(n *node) []*node {
 	snippets := map[string]*node{}
-	for _, b := range e.root.children {
-		if b.kind == syntax.Snippet {
+	for _, b := range e.root.children() {
+		if b.kind() == syntax.Snippet {
 			snippets[b.words[0]] = b
 		}
 	}
@@ -114,7 +114,7 @@ func (e *editor) importedBy(n *node) []*node {
 			name := "(" + line.words[len(line.words)-1] + ")"
 			if snippet := snippets[name]; snippet != nil {
 				delete(snippets, name)
-				lines, queue = append(lines, snippet.children...), append(queue, snippet)
+				lines, queue = append(lines, snippet.children()...), append(queue, snippet)
 			}
 		}
 	}

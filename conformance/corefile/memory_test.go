@@ -44,6 +44,12 @@ func TestMemoryOfAnEdit(t *testing.T) {
 		"stub zones":         repeated(rootBlock+"}\n", stub, "", size),
 		"stub zones, import": repeated("(s) {\n    log\n}\n"+rootBlock+"    import s\n}\n", stub, "", size),
 		"short stub zones":   repeated(rootBlock+"}\n", "zN.test {\n\tforward . 10.0.0.1\n}\n", "", size),
+		"short, import":      repeated("(s) {\n    log\n}\n"+rootBlock+"    import s\n}\n", "zN.test {\n\tforward . 10.0.0.1\n}\n", "", size),
+		"zone files":         repeated(rootBlock+"}\n", "zN.test {\n\tfile db.zN\n}\n", "", size),
+		"zones of one block": repeated(rootBlock+"}\n", "zoneN.test ", "{\n\tforward . 10.0.0.1\n}\n", size),
+		"forward lines":      repeated(".:53 {\n", "\tforward zN.test 10.0.0.1\n", "}\n", size),
+		"rewrites, warned":   repeated(rootBlock, "    rewrite name suffix aN.example bN.example\n", "}\n", size),
+		"block list":         repeated(rootBlock+"hosts {\n", "0.0.0.0 adN.test\n", "fallthrough\n}\n}\n", size),
 		"host entries":       repeated(rootBlock+"    hosts {\n", "        10.0.0.7 hostN.example\n", "        fallthrough\n    }\n}\n", size),
 		"rewrites":           repeated(rootBlock, "    rewrite name aN.example bN.example\n", "}\n", size),
 	} {

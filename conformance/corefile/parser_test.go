@@ -151,6 +151,26 @@ func TestRandomTextsReadTheSame(t *testing.T) {
 	}
 }
 
+// TestLongTextsReadTheSame covers the files that are lexed in several pieces.
+func TestLongTextsReadTheSame(t *testing.T) {
+	dir, r := surroundings(t), rand.New(rand.NewPCG(3, 4))
+	lines := []string{"p a b\n", "p {\n q\n}\n", "p {\nimport s\n}\n", "import s\n", "import f\n", "import e\n", "p \"x\n}\n\" {$A}\n", "p \"{\"\n}\n", "p\u00a0{\n}\n", "p a#b {\n}\n"}
+	keys := []string{"a {\n", "a, b {\n", "a,\nb\n{\n", "import g\na {\n", "import t\na {\n", "import h.*\n{\n"}
+	for range 20 {
+		var text strings.Builder
+		text.WriteString("(s) {\n r {$A}\n}\n(t) {\n k {\n import s\n }\n}\n")
+		for range 1000 {
+			text.WriteString(keys[r.IntN(len(keys))])
+			for range r.IntN(4) {
+				text.WriteString(lines[r.IntN(len(lines))])
+			}
+			text.WriteString([]string{"}\n", " }\n"}[r.IntN(2)])
+		}
+		_, accepted := requireSameReading(t, dir, text.String()+"import t")
+		require.True(t, accepted)
+	}
+}
+
 func TestReadmesReadTheSame(t *testing.T) {
 	readmes := lab.Public(t, "coredns-readme")
 	dir := surroundings(t)

@@ -7,11 +7,11 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 )
 
-// A server is a server block, with what has been learnt about it. A file may
-// have a hundred thousand of them, so it holds no map unless it is large itself.
+// A server is a server block, with what has been learnt about it.
 type server struct {
 	*syntax.Block
-	keys  []key
+	// first is the first valid key. Its token is nil if there is none.
+	first key
 	zones zoneSet
 	// plugins holds those of the table, and no others.
 	plugins []plugin
@@ -20,7 +20,7 @@ type server struct {
 
 type plugin struct {
 	*grammar
-	uses []*line // once read, if checks across blocks need them
+	uses []*line // once read, if the plugin is one of revisited
 }
 
 type key struct {
@@ -28,8 +28,17 @@ type key struct {
 	token *syntax.Token
 }
 
-// acrossBlocks are the plugins whose lines are looked at again after their block.
-var acrossBlocks = [...]string{"bind", "forward", "health", "hosts", "kubernetes", "prometheus", "ready"}
+// revisited are the plugins whose lines are looked at again once the whole block is read.
+var revisited = [...]string{"bind", "forward", "health", "hosts", "kubernetes", "prometheus", "ready"}
+
+// keys yields the valid keys. They are parsed anew, since a block may have very many.
+func (s *server) keys(yield func(key) bool) {
+	for i := range s.Keys {
+		if k, ok := parseKey(&s.Keys[i]); ok && !yield(k) {
+			return
+		}
+	}
+}
 
 func (s *server) plugin(name string) *plugin {
 	for i := range s.plugins {
@@ -50,48 +59,53 @@ func (s *server) uses(name string) []*line {
 }
 
 func (s *server) keep(l *line) {
-	if slices.Contains(acrossBlocks[:], l.name) {
+	if slices.Contains(revisited[:], l.name) {
 		p := s.plugin(l.name)
 		p.uses = append(p.uses, l)
 	}
 }
 
-// checkBlock returns nil for a block that CoreDNS drops.
-func (c *checker) checkBlock(b *syntax.Block) *server {
-	if len(b.Keys) == 0 {
-		c.warn("", &b.Tokens[0], faults.Ignored, "this block has no zone, so it is ignored", "put a zone before {")
-		for _, d := range b.Directives {
-			c.lookUp(d) // CoreDNS's parser still insists on names that it knows.
+// newServer returns a server that knows which plugins its block has.
+func (c *checker) newServer(b *syntax.Block) *server {
+	s := &server{Block: b, answers: b.Partial, plugins: make([]plugin, 0, min(len(b.Directives), len(c.plugins)))}
+	for _, d := range b.Directives {
+		if g := c.plugins[d.Name]; g != nil && !s.has(d.Name) {
+			s.plugins = append(s.plugins, plugin{grammar: g})
 		}
-		return nil
 	}
+	return s
+}
+
+// checkKeyless judges a block without a zone, which CoreDNS drops.
+func (c *checker) checkKeyless(b *syntax.Block) {
+	c.warn("", &b.Tokens[0], faults.Ignored, "this block has no zone, so it is ignored", "put a zone before {")
+	for _, d := range b.Directives {
+		c.lookUp(d) // CoreDNS's parser still insists on names that it knows.
+	}
+}
+
+func (c *checker) checkBlock(b *syntax.Block) *server {
 	if b.Unclosed() {
 		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += "; CoreDNS accepts that only as long as nothing follows the block"
 	}
-	s := &server{Block: b, answers: b.Partial, plugins: make([]plugin, 0, min(len(b.Directives), len(c.plugins)))}
-	if c.source.Part != syntax.Inside {
-		c.markPlaceholders(b.Keys)
-	} else if b.Close != nil {
+	if c.source.Part == syntax.Inside && b.Close != nil {
 		c.warn("", b.Close, faults.MisplacedBrace, "this } closes the server block that imports these lines", "remove it; whole server blocks belong in a .server file")
 		c.skip(b.Close, "the rest of the file", "it follows a } that closes the importing server block")
 	}
+	s := c.newServer(b)
 	c.checkKeys(s)
-	var names []string
-	byName := map[string][]syntax.Directive{}
-	for _, d := range b.Directives {
-		c.markPlaceholders(d.Tokens)
-		if byName[d.Name] == nil {
-			names = append(names, d.Name)
-			if g := c.plugins[d.Name]; g != nil {
-				s.plugins = append(s.plugins, plugin{grammar: g})
-			}
+	done := map[string]bool{}
+	for i := 0; i < len(b.Directives) && !c.GaveUp; i++ {
+		switch name := b.Directives[i].Name; {
+		case done[name]:
+		case s.has(name):
+			c.checkPlugin(s, b.Find(name))
+		default: // It has no grammar, so only its first use is judged.
+			c.checkPlugin(s, b.Directives[i:i+1])
 		}
-		byName[d.Name] = append(byName[d.Name], d)
+		done[b.Directives[i].Name] = true
 	}
-	for _, name := range names {
-		c.checkPlugin(s, byName[name])
-	}
-	if !s.answers && len(s.keys) > 0 && !s.has("acl") {
+	if !s.answers && s.first.token != nil && !s.has("acl") {
 		c.warn("", &b.Keys[0], faults.NoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
 	}
 	c.checkShadowedForwards(s)

@@ -23,6 +23,8 @@ type Options struct {
 	ProbePorts   []uint16
 	// Around gives the files that plugins read.
 	Around syntax.Surroundings
+	// NoSkips leaves out the list of what was not checked.
+	NoSkips bool
 }
 
 // notGiven is why a file is not checked.
@@ -34,7 +36,8 @@ type checker struct {
 	Result
 	source      *syntax.Source
 	resolvConfs map[string][]nameServer // by path; nil if the file is not known
-	gaveUp      bool                    // on recording findings
+	full        bool                    // maxFindings was passed
+	suggestions int
 	skipped     map[place]bool
 	unreplaced  []*syntax.Token // placeholders
 }
@@ -55,22 +58,41 @@ func Check(doc *syntax.Doc, opts Options) Result {
 		return c.Result
 	}
 	c.checkDocument(doc)
-	var servers []*server
-	for i := range doc.Blocks {
-		if b := &doc.Blocks[i]; b.Kind == syntax.Server {
-			if s := c.checkBlock(b); s != nil {
-				servers = append(servers, s)
-			}
-		}
-	}
-	if len(servers) == 0 && len(doc.Unread) == 0 && doc.Source.Part == syntax.Whole {
-		c.add(faults.New(faults.NoServerBlock, doc.Source.At(0, 0), "there is no server block", "add one, such as .:53 { ... }"), nil).warnIf(true)
-	}
-	c.checkListeners(servers)
-	c.checkHTTPPorts(servers)
+	c.checkServers(doc)
 	c.reportPlaceholders()
 	c.tidy()
 	return c.Result
+}
+
+// checkServers reads the blocks twice: first for where each one listens, and then
+// to judge it. So nothing but the map of listeners outlasts a block.
+func (c *checker) checkServers(doc *syntax.Doc) {
+	all, served := c.findListeners(doc), false
+	http := &httpPorts{first: map[string]httpUse{}, served: map[string]bool{}}
+	for i := 0; i < len(doc.Blocks) && !c.GaveUp; i++ {
+		switch b := &doc.Blocks[i]; {
+		case b.Kind != syntax.Server:
+		case len(b.Keys) == 0:
+			c.checkKeyless(b)
+		default:
+			s := c.checkBlock(b)
+			c.checkListeners(all, s)
+			c.checkHTTPPorts(http, s)
+			served = true
+		}
+	}
+	if c.GaveUp {
+		return
+	}
+	if !served && len(doc.Unread) == 0 && doc.Source.Part == syntax.Whole {
+		c.add(faults.New(faults.NoServerBlock, doc.Source.At(0, 0), "there is no server block", "add one, such as .:53 { ... }"), nil).warnIf(true)
+	}
+	c.checkProbes(http)
+}
+
+// scratch returns a checker whose findings are not reported.
+func (c *checker) scratch() *checker {
+	return &checker{Options: c.Options, book: c.book, source: c.source}
 }
 
 // WrongKind returns an error if src is a Kubernetes manifest or has only

@@ -3,14 +3,12 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/netip"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
-	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // maxListeners bounds zones times addresses, which a small file can make huge.
@@ -34,14 +32,23 @@ type service struct {
 	claim *syntax.Token
 	// anywhere is a key that has it on any address. It is set for the empty host.
 	anywhere *syntax.Token
-	route    *server
+	route    *route
+}
+
+// A route is a server block that queries go to, with what the checks of other
+// blocks need to know about it.
+type route struct {
+	*syntax.Block
+	hosts            *syntax.Token // the name of its hosts plugin, or nil
+	view, kubernetes bool
 }
 
 // listeners is the map of who serves what.
 type listeners struct {
-	numbers  map[socket]int // from 1
-	services map[listener]service
-	bound    map[socket]*syntax.Token // sockets on one address
+	numbers    map[socket]int // from 1
+	services   map[listener]service
+	bound      map[socket]*syntax.Token // sockets on one address
+	boundPorts map[int]*syntax.Token    // the first of those addresses on each port
 }
 
 func (all *listeners) at(s socket, zone string) service {
@@ -49,12 +56,14 @@ func (all *listeners) at(s socket, zone string) service {
 }
 
 func (all *listeners) update(s socket, zone string, change func(*service)) {
-	if all.numbers[s] == 0 {
-		all.numbers[s] = len(all.numbers) + 1
+	at := listener{all.numbers[s], zone}
+	if at.socket == 0 {
+		at.socket = len(all.numbers) + 1
+		all.numbers[s] = at.socket
 	}
-	entry := all.at(s, zone)
+	entry := all.services[at]
 	change(&entry)
-	all.services[listener{all.numbers[s], zone}] = entry
+	all.services[at] = entry
 }
 
 // hosts returns the words of a block's bind lines, or one empty word if it has none.
@@ -79,50 +88,78 @@ func (s *server) hosts() []syntax.Token {
 	return hosts
 }
 
-func (c *checker) checkListeners(servers []*server) {
-	all := listeners{map[socket]int{}, make(map[listener]service, len(servers)), map[socket]*syntax.Token{}}
-	count := 0
-	for _, s := range servers {
-		hosts := s.hosts()
-		for _, k := range s.keys {
+// findListeners marks the placeholders of each server block, and notes which
+// block gets the queries for each zone. It returns nil if there are too many.
+func (c *checker) findListeners(doc *syntax.Doc) *listeners {
+	var blocks []*syntax.Block
+	keys := 0
+	for i := range doc.Blocks {
+		if b := &doc.Blocks[i]; b.Kind == syntax.Server && len(b.Keys) > 0 {
+			c.markBlock(b)
+			blocks, keys = append(blocks, b), keys+len(b.Keys)
+		}
+	}
+	all := &listeners{map[socket]int{}, make(map[listener]service, min(keys, maxListeners)), map[socket]*syntax.Token{}, map[int]*syntax.Token{}}
+	count, quiet := 0, c.scratch()
+	for _, b := range blocks {
+		s := c.newServer(b)
+		if s.has("bind") {
+			quiet.Result = Result{}
+			quiet.checkPlugin(s, b.Find("bind"))
+		}
+		to, hosts := &route{Block: b, view: s.has("view"), kubernetes: s.has("kubernetes")}, s.hosts()
+		if s.has("hosts") {
+			to.hosts = &b.Find("hosts")[0].Tokens[0]
+		}
+		for k := range s.keys {
 			if count += len(k.Zones) * len(hosts); count > maxListeners {
 				c.add(k.token.TooLarge(fmt.Sprintf("there are more than %d pairs of a zone and an address", maxListeners), "serve fewer zones, or bind fewer addresses"), k.token)
-				return
+				return nil
 			}
-			for i := range hosts {
-				c.register(&all, s, k, &hosts[i])
+			for j := range hosts {
+				all.addRoute(k, &hosts[j], to)
 			}
 		}
 	}
-	boundPorts := map[int]*syntax.Token{}
-	for at, host := range all.bound {
-		if first := boundPorts[at.port]; first == nil || host.Start() < first.Start() {
-			boundPorts[at.port] = host
+	return all
+}
+
+func (all *listeners) addRoute(k key, host *syntax.Token, to *route) {
+	at := socket{k.Transport, canonicalHost(host.Text), k.Port}
+	if at.host != "" && !host.Opaque && all.bound[at] == nil {
+		all.bound[at] = host
+		if first := all.boundPorts[at.port]; first == nil || host.Start() < first.Start() {
+			all.boundPorts[at.port] = host
 		}
 	}
-	for _, s := range servers {
-		c.checkLoops(&all, s)
-		c.checkTaken(&all, s)
-		if len(s.keys) > 0 && !s.has("bind") && !s.Partial && boundPorts[s.keys[0].Port] != nil {
-			c.warn("", s.keys[0].token, faults.Unreachable, "this block has no bind, so it gets no queries on the address that another block binds on its port",
-				"give all blocks on a port the same bind").relate(boundPorts[s.keys[0].Port])
-		}
+	for _, zone := range k.Zones {
+		all.update(at, zone, func(entry *service) { entry.route = cmp.Or(entry.route, to) })
 	}
 }
 
-func (c *checker) register(all *listeners, s *server, k key, host *syntax.Token) {
-	route := socket{k.Transport, canonicalHost(host.Text), k.Port}
-	if route.host != "" && !host.Opaque && all.bound[route] == nil {
-		all.bound[route] = host
+// checkListeners judges how a block fits with the others.
+func (c *checker) checkListeners(all *listeners, s *server) {
+	if all == nil || c.GaveUp {
+		return
 	}
-	for _, zone := range k.Zones {
-		all.update(route, zone, func(entry *service) { entry.route = cmp.Or(entry.route, s) })
-		if c.Version.Before(V(1, 14, 7)) && !strings.Contains(k.Name, "/") {
-			zone = strings.TrimSuffix(k.Name, ".") + "." // these compare zones without folding case
+	hosts := s.hosts()
+	for k := range s.keys {
+		for i := range hosts {
+			for _, zone := range k.Zones {
+				if c.Version.Before(V(1, 14, 7)) && !strings.Contains(k.Name, "/") {
+					zone = strings.TrimSuffix(k.Name, ".") + "." // these compare zones without folding case
+				}
+				if !hosts[i].Opaque {
+					c.claim(all, socket{k.Transport, hosts[i].Text, k.Port}, zone, s, k.token)
+				}
+			}
 		}
-		if !host.Opaque {
-			c.claim(all, socket{k.Transport, host.Text, k.Port}, zone, s, k.token)
-		}
+	}
+	c.checkLoops(all, s)
+	c.checkTaken(all, s)
+	if s.first.token != nil && !s.has("bind") && !s.Partial && all.boundPorts[s.first.Port] != nil {
+		c.warn("", s.first.token, faults.Unreachable, "this block has no bind, so it gets no queries on the address that another block binds on its port",
+			"give all blocks on a port the same bind").relate(all.boundPorts[s.first.Port])
 	}
 }
 
@@ -167,19 +204,19 @@ func (c *checker) claim(all *listeners, at socket, zone string, by *server, key 
 func (c *checker) checkLoops(all *listeners, s *server) {
 	for _, l := range s.uses("forward") {
 		zone := forwardedZone(l)
-		if zone == "" || len(s.keys) == 0 {
+		if zone == "" || s.first.token == nil {
 			continue
 		}
-		if first := s.keys[0].Zones[0]; !s.zones.covers(zone) && syntax.Within(first, zone) {
+		if first := s.first.Zones[0]; !s.zones.covers(zone) && syntax.Within(first, zone) {
 			zone = first
 		}
 		for i := range l.args[1:] {
 			t := &l.args[i+1]
-			if target, certain := all.serverAt(parseUpstream(t.Text), zone); target == s {
+			if target, certain := all.serverAt(parseUpstream(t.Text), zone); target == s.Block {
 				c.loop(l, t, t.Show(), certain, "forward to another server")
 			}
 			for _, listed := range c.resolvConfs[t.Text] {
-				if target, certain := all.serverAt(listed.upstream, zone); target == s {
+				if target, certain := all.serverAt(listed.upstream, zone); target == s.Block {
 					n := c.loop(l, t, "the name server "+listed.addr.String()+" in "+t.Show(), certain,
 						"name the real upstreams; on a node with systemd-resolved, set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf")
 					n.Related = append(n.Related, listed.at)
@@ -200,7 +237,7 @@ func (c *checker) loop(l *line, t *syntax.Token, what string, certain bool, hint
 // serverAt returns the block that gets a query for zone that is sent to u. A
 // block without bind gets those for a loopback address such as 127.0.0.53 only if
 // no other program has bound that address, so then the answer is not certain.
-func (all *listeners) serverAt(u upstream, zone string) (s *server, certain bool) {
+func (all *listeners) serverAt(u upstream, zone string) (b *syntax.Block, certain bool) {
 	port, err := strconv.Atoi(u.port)
 	if err != nil || !u.addr.IsValid() {
 		return nil, false
@@ -214,56 +251,9 @@ func (all *listeners) serverAt(u upstream, zone string) (s *server, certain bool
 		at.host = ""
 	}
 	for _, above := range syntax.Enclosing(zone) {
-		if s := all.at(at, above).route; s != nil {
-			return s, certain
+		if to := all.at(at, above).route; to != nil {
+			return to.Block, certain
 		}
 	}
 	return nil, false
-}
-
-// httpPlugins are the plugins that serve HTTP, with their default addresses.
-var httpPlugins = [...]struct{ name, address string }{{"health", ":8080"}, {"ready", ":8181"}, {"prometheus", "localhost:9153"}}
-
-// checkHTTPPorts warns of endpoints that share a port. All of them listen, and
-// the kernel deals the requests out among them.
-func (c *checker) checkHTTPPorts(servers []*server) {
-	owners, ports, opaque := map[string]*line{}, map[string]bool{}, false
-	for _, s := range servers {
-		for _, plugin := range httpPlugins {
-			for _, l := range s.uses(plugin.name) {
-				address := plugin.address
-				if len(l.args) > 0 {
-					address, opaque = l.args[0].Text, opaque || l.args[0].Opaque
-				}
-				host, port, err := net.SplitHostPort(address)
-				if err != nil {
-					continue
-				}
-				ports[port] = true
-				address = net.JoinHostPort(canonicalHost(strings.Replace(host, "localhost", "127.0.0.1", 1)), port)
-				if first := owners[address]; first == nil {
-					owners[address] = l
-				} else if first.name != l.name || l.name == "health" {
-					c.warn(l.field, l.word, faults.SharedPort, l.name+" listens on the same address as an earlier "+first.name+", and each gets only some of the requests",
-						"give it another port, or remove one").relate(first.word)
-				}
-			}
-		}
-	}
-	c.checkProbes(ports, !opaque)
-}
-
-// checkProbes warns of a port that is not served. served is complete if no
-// endpoint has an unknown address.
-func (c *checker) checkProbes(served map[string]bool, complete bool) {
-	for _, port := range c.ProbePorts {
-		switch at := c.source.At(0, 0); {
-		case served[strconv.Itoa(int(port))] || c.source.Part != syntax.Whole:
-		case complete:
-			message := fmt.Sprintf("nothing in the file serves HTTP on port %d, so its probe will fail", port)
-			c.add(faults.New(faults.ProbeNotServed, at, message, "add health (port 8080) or ready (port 8181)"), nil).warnIf(true)
-		default:
-			c.Skipped = append(c.Skipped, errtypes.Skip{Position: at, What: fmt.Sprintf("the probe of port %d", port), Why: "the address of an HTTP plugin is not known"})
-		}
-	}
 }

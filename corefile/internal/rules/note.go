@@ -10,7 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// maxFindings bounds the memory that a file full of faults takes.
+// maxFindings bounds the memory and the time that a file full of faults takes.
 const maxFindings = 100_000
 
 // A Note is a finding, together with the word that it is about.
@@ -46,6 +46,8 @@ type Repair struct {
 type Result struct {
 	Notes   []*Note
 	Skipped []errtypes.Skip
+	// GaveUp says that there were too many findings, and errors may be missing.
+	GaveUp bool
 }
 
 // Findings returns the findings of the notes.
@@ -81,13 +83,23 @@ func (c *checker) warn(field string, at *syntax.Token, rule errtypes.Rule, messa
 	return c.fail(field, at, rule, message, hint).warnIf(true)
 }
 
+// add records a finding. Once there are maxFindings, each new one replaces the
+// last until that is an error, so warnings never hide that CoreDNS will not start.
+// Callers set the severity afterwards.
 func (c *checker) add(f *errtypes.Finding, at *syntax.Token) *Note {
 	n := NewNote(f, at)
 	if len(c.Notes) < maxFindings {
 		c.Notes = append(c.Notes, n)
-	} else if !c.gaveUp {
-		c.gaveUp = true
+		return n
+	}
+	if !c.full {
+		c.full = true
 		c.Skipped = append(c.Skipped, errtypes.Skip{Position: f.Position, What: "the rest of the Corefile", Why: fmt.Sprintf("there are more than %d findings", maxFindings)})
+	}
+	if last := &c.Notes[maxFindings-1]; (*last).Severity == errtypes.Error {
+		c.GaveUp = true
+	} else {
+		*last = n
 	}
 	return n
 }
@@ -122,6 +134,9 @@ func (c *checker) failed() bool {
 
 // skip records that something was not checked, once for each place.
 func (c *checker) skip(at *syntax.Token, what, why string) {
+	if c.NoSkips {
+		return
+	}
 	if c.skipped == nil {
 		c.skipped = map[place]bool{}
 	}
@@ -147,7 +162,7 @@ func (c *checker) tidy() {
 		field    string
 		severity errtypes.Severity
 	}
-	seen := map[identity]bool{}
+	seen := make(map[identity]bool, len(c.Notes))
 	c.Notes = slices.DeleteFunc(c.Notes, func(n *Note) bool {
 		id := identity{placeOf(n.At), n.Rule, n.Field, n.Severity}
 		again := seen[id] && n.At != nil

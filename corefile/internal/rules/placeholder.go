@@ -34,6 +34,16 @@ func (c *checker) skipOpaque(t *syntax.Token) {
 	}
 }
 
+// markBlock runs markPlaceholders on the keys and the lines of a server block.
+func (c *checker) markBlock(b *syntax.Block) {
+	if c.source.Part != syntax.Inside {
+		c.markPlaceholders(b.Keys)
+	}
+	for _, d := range b.Directives {
+		c.markPlaceholders(d.Tokens)
+	}
+}
+
 // markPlaceholders makes those opaque that node-cache will replace, and notes the others.
 func (c *checker) markPlaceholders(tokens []syntax.Token) {
 	for i := range tokens {

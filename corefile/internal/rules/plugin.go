@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ const nodeCachePlugins = "bind bufsize cache debug dns64 errors forward health h
 func (c *checker) lookUp(d syntax.Directive) *grammar {
 	g, word := c.plugins[d.Name], &d.Tokens[0]
 	switch {
-	case word.Opaque:
+	case word.Opaque || c.GaveUp:
 	case slices.Contains(c.ExtraPlugins, d.Name) && (g == nil || g.until != 0):
 		c.skip(word, "the arguments of "+phrase.Quote(d.Name), "it is an external plugin")
 	case g == nil:
@@ -80,6 +79,9 @@ func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 // read, and returns the uses that remain to be judged.
 func (c *checker) withoutRepeats(g *grammar, uses []syntax.Directive) []syntax.Directive {
 	for _, again := range uses[1:] {
+		if c.GaveUp {
+			break
+		}
 		at := &again.Tokens[0]
 		switch {
 		case g.is(once):
@@ -103,14 +105,12 @@ func (c *checker) readsOnlyFirst(g *grammar) bool {
 // readUses reads as the plugin does: whatever one use leaves unread is taken for
 // the start of the next.
 func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
-	cur := &cursor{at: -1, tokens: slices.Clip(uses[0].Tokens)}
-	ends := []int{len(cur.tokens)}
-	for _, use := range uses[1:] {
-		cur.tokens = append(cur.tokens, use.Tokens...)
-		ends = append(ends, len(cur.tokens))
+	cur, end := &cursor{at: -1, tokens: uses[0].Tokens}, 0
+	if len(uses) > 1 {
+		cur.tokens = s.TokensOf(g.name)
 	}
-	for _, end := range ends {
-		if cur.at+1 >= end || !cur.next() {
+	for _, use := range uses {
+		if end += len(use.Tokens); cur.at+1 >= end || c.GaveUp || !cur.next() {
 			continue // the use before this one ran on into it
 		}
 		s.keep(c.readUse(s, g, cur))
@@ -128,7 +128,7 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 		return
 	}
 	last, first, ownLine := cur.token(), &cur.tokens[cur.at+1], cur.peekArg() == nil
-	trial := &checker{Options: c.Options, book: c.book, source: c.source}
+	trial := c.scratch()
 	for cur.at+1 < end && cur.next() {
 		trial.readUse(s, g, cur)
 	}
@@ -240,7 +240,7 @@ func skipOption(cur *cursor) {
 }
 
 func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) {
-	if word.Opaque {
+	if word.Opaque || c.GaveUp {
 		return
 	}
 	if midLine {
@@ -255,7 +255,7 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 	if !c.Version.known() {
 		message += " up to CoreDNS " + newest.String()
 	}
-	hint = cmp.Or(hint, "use "+joinOr(slices.Sorted(maps.Keys(plugin.byName))))
+	hint = cmp.Or(hint, "use "+plugin.choices)
 	n := c.fail(plugin.field, word, faults.UnknownOption, message, hint).warnIf(!c.Version.known())
 	if only != "" {
 		n.replaceBy(only)

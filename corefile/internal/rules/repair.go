@@ -13,9 +13,16 @@ import (
 // away from a plugin of CoreDNS. They are not taken for typing errors.
 const externalNames = "auth views http etcd3 etcdv3 mdns"
 
+// maxSuggestions bounds the searches for a near name. Each costs many times what
+// the rest of a finding does.
+const maxSuggestions = 1000
+
 // suggest returns the hint for an unknown word, or "". If only one name that the
 // target release has is near the word, it returns that name too.
 func (c *checker) suggest(word string, known map[string]*grammar) (hint, only string) {
+	if c.suggestions++; c.suggestions > maxSuggestions {
+		return "", ""
+	}
 	names := slices.Sorted(maps.Keys(known))
 	near := phrase.Closest(word, names)
 	if near == "" {
@@ -41,9 +48,9 @@ func joinBrace(word, brace *syntax.Token) *Repair {
 		repair.Splices = []syntax.Splice{{Start: word.End(), End: brace.Start(), Text: " "}}
 		return repair
 	}
-	between, _ := syntax.Lex(word.Source.With(gap))
+	between, _, err := syntax.Lex(word.Source.With(gap))
 	after, _, _ := strings.Cut(text[brace.End():], "\n")
-	if len(between) > 0 || gap[0] == '#' || strings.TrimSpace(after) != "" {
+	if len(between) > 0 || err != nil || gap[0] == '#' || strings.TrimSpace(after) != "" {
 		return nil
 	}
 	// The comments stay where they are, and the brace's own line goes.

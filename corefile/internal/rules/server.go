@@ -8,7 +8,7 @@ import (
 )
 
 func checkShed(c *checker, l *line) {
-	for _, k := range l.server.keys {
+	for k := range l.server.keys {
 		if k.Transport != "dns" {
 			c.fail(l.field, l.word, faults.Conflict, "shed works only for plain DNS, but this block serves "+k.Transport+"://", "move that key to a server block of its own").relate(k.token)
 		}

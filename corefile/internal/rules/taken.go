@@ -42,19 +42,20 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 	}
 }
 
-// repeats reports whether s does the work of l too: it has kubernetes as well,
-// or hosts from the same snippet.
-func (s *server) repeats(l *line) bool {
-	return slices.ContainsFunc(s.uses(l.name), func(own *line) bool {
-		return l.name == "kubernetes" || placeOf(own.word) == placeOf(l.word)
-	})
+// repeats reports whether the block does the work of l too: it has kubernetes as
+// well, or hosts from the same snippet.
+func (r *route) repeats(l *line) bool {
+	if l.name == "kubernetes" {
+		return r.kubernetes
+	}
+	return placeOf(r.hosts) == placeOf(l.word)
 }
 
 // sockets returns where a block listens, or nil if that is in too many places.
 func (s *server) sockets() []socket {
 	var sockets []socket
 	hosts := s.hosts()
-	for _, k := range s.keys {
+	for k := range s.keys {
 		for i := range hosts {
 			if at := (socket{k.Transport, canonicalHost(hosts[i].Text), k.Port}); !slices.Contains(sockets, at) {
 				sockets = append(sockets, at)
@@ -69,13 +70,13 @@ func (s *server) sockets() []socket {
 
 // taker returns a block that gets the queries for name in place of s, if there
 // is one on each of the sockets.
-func (all *listeners) taker(s *server, sockets []socket, name string) (other *server) {
+func (all *listeners) taker(s *server, sockets []socket, name string) (other *route) {
 	zones := syntax.Enclosing(name)
 	own := slices.IndexFunc(zones, func(zone string) bool { return s.zones.holds(zone) })
 	for _, at := range sockets {
 		i := slices.IndexFunc(zones[:max(own, 0)], func(zone string) bool {
-			route := all.at(at, zone).route
-			return route != nil && !route.has("view") && !route.Partial
+			to := all.at(at, zone).route
+			return to != nil && !to.view && !to.Partial
 		})
 		if i < 0 {
 			return nil

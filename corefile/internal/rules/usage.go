@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -18,11 +19,15 @@ type grammar struct {
 	required int
 	repeats  bool
 	byName   map[string]*grammar // its options
+	choices  string              // their names, for a hint
 }
 
 func newGrammar(r rule) *grammar {
 	words := strings.Fields(r.usage)
 	g := &grammar{rule: r, name: words[0], repeats: strings.Contains(r.usage, "..."), byName: index(r.options)}
+	if len(r.options) > 0 {
+		g.choices = joinOr(slices.Sorted(maps.Keys(g.byName)))
+	}
 	mandatory, _, _ := strings.Cut(r.usage, "[")
 	g.required = len(strings.Fields(mandatory)) - 1
 	for _, word := range words[1:] {

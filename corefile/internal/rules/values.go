@@ -80,7 +80,7 @@ func kinds() map[string]kind {
 		"LEASE":     {"a duration from 0, or a number of seconds", orSeconds(duration(0, math.MaxUint32*time.Second))},
 		"UP-TO-5M":  {"a duration from 0 to 5m", duration(0, 5*time.Minute)},
 
-		"FROM":              {"a zone", func(s string) bool { _, ok := syntax.ParseAddress(s); return ok }},
+		"FROM":              {"a zone", isAddress},
 		"IP":                {"an IP address", isIP},
 		"IPV4":              {"an IPv4 address", func(s string) bool { return net.ParseIP(s).To4() != nil }},
 		"IPV6":              {"an IPv6 address", func(s string) bool { return isIP(s) && net.ParseIP(s).To4() == nil }},
@@ -199,6 +199,11 @@ func isTTLRange(s string) bool {
 		return lowErr == nil
 	}
 	return lowErr == nil && highErr == nil && from <= to
+}
+
+func isAddress(s string) bool {
+	_, ok := syntax.ParseAddress(s)
+	return ok
 }
 
 func isIP(s string) bool { return net.ParseIP(s) != nil }

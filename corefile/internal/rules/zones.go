@@ -24,10 +24,14 @@ func newZoneSet(zones []string) zoneSet {
 	if len(zones) <= few {
 		return zoneSet{few: zones}
 	}
-	set := map[string]bool{}
+	set := make(map[string]bool, len(zones))
 	for _, zone := range zones {
-		for _, above := range syntax.Enclosing(zone) {
-			set[above] = set[above] || above == zone
+		set[zone] = true
+		for _, above := range syntax.Enclosing(zone)[1:] {
+			if _, known := set[above]; known {
+				break // and so are those above it
+			}
+			set[above] = false
 		}
 	}
 	return zoneSet{many: set}
@@ -46,27 +50,38 @@ func (s zoneSet) overlaps(zone string) bool {
 	return above || s.covers(zone) || slices.ContainsFunc(s.few, func(own string) bool { return syntax.Within(own, zone) })
 }
 
+// parseKey reports whether CoreDNS serves the word as a zone, as its author meant.
+func parseKey(t *syntax.Token) (key, bool) {
+	a, ok := syntax.ParseAddress(t.Text)
+	return key{a, t}, ok && !t.Opaque && t.Text != "}" && !endsInBrace(t.Text) && a.Port >= 0 && a.Port <= math.MaxUint16
+}
+
+func endsInBrace(word string) bool {
+	return strings.HasSuffix(word, "{") || strings.HasSuffix(word, "{}")
+}
+
 func (c *checker) checkKeys(s *server) {
-	var zones []string
-	for i := range s.Keys {
+	zones := make([]string, 0, len(s.Keys))
+	for i := 0; i < len(s.Keys) && !c.GaveUp; i++ {
 		t := &s.Keys[i]
-		a, ok := syntax.ParseAddress(t.Text)
-		switch {
+		switch k, ok := parseKey(t); {
+		case ok:
+			c.checkZone("", t)
+			if s.first.token == nil {
+				s.first = k
+			}
+			zones = append(zones, k.Zones...)
 		case t.Opaque:
 			zones = append(zones, ".")
 		case t.Text == "}":
 			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so it is read as a zone, and the next block as its plugins", "remove it")
-		case strings.HasSuffix(t.Text, "{") || strings.HasSuffix(t.Text, "{}"):
+		case endsInBrace(t.Text):
 			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace").
 				warnIf(t.Text == "{}")
-		case !ok:
+		case !isAddress(t.Text):
 			c.fail("", t, faults.InvalidZone, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
-		case a.Port < 0 || a.Port > math.MaxUint16:
-			c.fail("", t, faults.InvalidZone, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
 		default:
-			c.checkZone("", t)
-			s.keys = append(s.keys, key{a, t})
-			zones = append(zones, a.Zones...)
+			c.fail("", t, faults.InvalidZone, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
 		}
 	}
 	if len(zones) == 0 {

@@ -75,8 +75,8 @@ func (t *Template) assemble(pieces []piece) (*source.Source, error) {
 		return nil, err
 	}
 	src := &syntax.Source{Text: skeleton, Origin: origin}
-	tokens, openQuote := syntax.Lex(src)
-	if err := syntax.CheckWords(tokens); err != nil {
+	tokens, openQuote, err := syntax.Lex(src)
+	if err != nil {
 		return nil, err
 	}
 	if openQuote != nil {
@@ -179,7 +179,10 @@ func (a *assembler) token(t *syntax.Token, role syntax.Role) error {
 
 // verify reads the output back. It must have the skeleton's tokens, line for line.
 func verify(output *syntax.Source, want []syntax.Token) error {
-	got, _ := syntax.Lex(output)
+	got, _, err := syntax.Lex(output)
+	if err != nil {
+		return err
+	}
 	if slices.EqualFunc(got, want, func(got, want syntax.Token) bool {
 		return got.Line() == want.Line() && (got.Text == want.Text || strings.Contains(want.Text, hole))
 	}) {

@@ -169,8 +169,8 @@ func (p *parser) push(arg *Token, from *origin) error {
 		if err != nil {
 			return err
 		}
-		tokens, _ := Lex(src)
-		if err := CheckWords(tokens); err != nil {
+		tokens, _, err := Lex(src)
+		if err != nil {
 			return err
 		}
 		if x.Placeholders {
@@ -192,12 +192,8 @@ func (p *parser) pushTokens(name string, tokens []Token, arg *Token, from *origi
 	if err != nil {
 		return err
 	}
-	if !p.ownsTaken && len(tokens) > 0 {
-		room := len(tokens)
-		for _, f := range p.pending {
-			room += len(f.tokens)
-		}
-		p.taken, p.ownsTaken = append(make([]Token, 0, len(p.taken)+room), p.taken...), true
+	if p.shares && len(tokens) > 0 {
+		p.taken, p.shares = slices.Clip(p.taken), false // The imported tokens must not overwrite pending ones.
 	}
 	p.pending = append(p.pending, frame{tokens, inner})
 	size := 0

@@ -23,7 +23,10 @@ func LineEnding(text string) string {
 // Format lays a source out evenly. It changes only white space, and never moves
 // a token to another line, because that would change what CoreDNS reads.
 func Format(src *Source) (string, error) {
-	tokens, openQuote := Lex(src)
+	tokens, openQuote, err := Lex(src)
+	if err != nil {
+		return "", err
+	}
 	if openQuote != nil {
 		return "", OpenQuoteFault(openQuote)
 	}

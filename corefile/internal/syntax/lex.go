@@ -8,166 +8,108 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 )
-
-// A Token is one word of a Corefile.
-type Token struct {
-	// Text is the word as a plugin receives it: without quotes and escapes.
-	Text   string
-	Source *Source
-	// start and end delimit the word in its source, quotes included.
-	start, end   int32
-	line, column int32
-	Quoted       bool
-	// Expanded says that Text holds the value of an environment variable.
-	Expanded bool
-	// Opaque says that Text will be replaced by something unknown.
-	Opaque bool
-	// Filled says that it is a placeholder, which may become any number of words.
-	Filled bool
-}
-
-// Position returns the place where the token starts.
-func (t *Token) Position() errtypes.Position {
-	return t.Source.At(int(t.line), int(t.column))
-}
-
-// Start returns the offset of the word in its source, a quote included.
-func (t *Token) Start() int { return int(t.start) }
-
-// End returns the offset just after the word and any quote.
-func (t *Token) End() int { return int(t.end) }
-
-// Line returns the line of the token within its own text.
-func (t *Token) Line() int { return int(t.line) }
-
-// endPosition returns the place just after the token, or zero if the source
-// cannot tell it from the start.
-func (t *Token) endPosition() errtypes.Position {
-	raw, line, column := t.Raw(), int(t.line), int(t.column)
-	if i := strings.LastIndexByte(raw, '\n'); i >= 0 {
-		raw, line, column = raw[i+1:], line+strings.Count(raw, "\n"), 1
-	}
-	if end := t.Source.At(line, column+utf8.RuneCountInString(raw)); end != t.Position() {
-		return end
-	}
-	return errtypes.Position{}
-}
-
-// Raw returns the token as it is written.
-func (t *Token) Raw() string { return t.Source.Text[t.start:t.end] }
-
-// Show returns the token for use in a message. It never shows the value of a
-// variable, which may be a credential.
-func (t *Token) Show() string { return t.show(phrase.Quote) }
-
-// ShowAddress is [Token.Show] for a word that is meant as a host or a URL.
-func (t *Token) ShowAddress() string { return t.show(phrase.QuoteAddress) }
-
-func (t *Token) show(quote func(string) string) string {
-	if t.Expanded {
-		return fmt.Sprintf("the value of %.80s", t.Raw())
-	}
-	return quote(t.Text)
-}
-
-// IsBrace reports whether the token is a brace. Quotes make no difference.
-func (t *Token) IsBrace() bool { return t.Text == "{" || t.Text == "}" }
-
-// lastLine is the line on which CoreDNS believes the token to end. It counts
-// the line breaks of the text, even those that a variable brought in.
-func (t *Token) lastLine() int {
-	if !t.Quoted && !t.Expanded {
-		return int(t.line)
-	}
-	return int(t.line) + strings.Count(t.Text, "\n")
-}
-
-// SameLine reports whether a plugin takes next as one more argument after prev.
-func SameLine(prev, next *Token) bool {
-	return prev.Source.Name == next.Source.Name && prev.lastLine() == int(next.line)
-}
-
-// newLine reports whether the parser sees a line break between two tokens. It
-// is not the opposite of SameLine: a snippet's tokens come from earlier lines.
-func newLine(prev, next *Token) bool {
-	return prev.Source.Name != next.Source.Name || prev.lastLine() < int(next.line)
-}
-
-// Texts returns the text of each token.
-func Texts(tokens []Token) []string {
-	if len(tokens) == 0 {
-		return nil
-	}
-	texts := make([]string, len(tokens))
-	for i := range tokens {
-		texts[i] = tokens[i].Text
-	}
-	return texts
-}
-
-// Lex splits a source into tokens. It cannot fail: a quote that is never closed
-// takes the rest of the file, and is returned as openQuote too. It stops one
-// token past [MaxWords].
-func Lex(src *Source) (tokens []Token, openQuote *Token) {
-	l := lexer{src: src, line: 1, column: 1}
-	if strings.HasPrefix(src.Text, BOM) {
-		l.offset = int32(len(BOM))
-	}
-	tokens = make([]Token, 0, estimateWords(src.Text))
-	for len(tokens) <= MaxWords && l.skipGap() {
-		t := Token{Source: src, start: l.offset, line: l.line, column: l.column}
-		if src.Text[l.offset] != '"' {
-			l.word(&t)
-		} else if closed := l.quoted(&t); !closed {
-			open := t
-			openQuote = &open
-			if t.Text == "" {
-				break
-			}
-		}
-		tokens = append(tokens, t)
-	}
-	return tokens, openQuote
-}
 
 // MaxWords bounds the tokens of a file, and so the memory that it takes.
 const MaxWords = 2_000_000
 
-// CheckWords refuses the tokens of a file that passes [MaxWords].
-func CheckWords(tokens []Token) error {
-	if len(tokens) <= MaxWords {
-		return nil
-	}
-	return tokens[MaxWords].TooLarge(fmt.Sprintf("the Corefile has more than %d words", MaxWords), "move host entries to a hosts file, or records to a zone file")
+// Lex splits a source into tokens. A quote that is never closed takes the rest of
+// the file, and is returned as openQuote too. The only error is passing [MaxWords].
+func Lex(src *Source) (tokens []Token, openQuote *Token, err error) {
+	l := newLexer(src)
+	tokens, err = l.piece(MaxWords + 1)
+	return tokens, l.openQuote, err
 }
 
-// estimateWords is exact for a file without quotes, so the tokens are allocated once.
-func estimateWords(text string) int {
-	n, inWord := 0, false
-	for i := 0; i < len(text) && n <= MaxWords; i++ {
-		switch c := text[i]; {
-		case c <= ' ':
-			inWord = false
-		case inWord:
-		case c == '#':
-			for i+1 < len(text) && text[i+1] != '\n' {
-				i++
-			}
-		default:
-			n, inWord = n+1, true
+// lexPieces is [Lex], but cuts the tokens of a large file between its blocks. The
+// heap can reuse the memory of many small slices, where one huge slice makes it grow.
+func lexPieces(src *Source) (pieces [][]Token, openQuote *Token, err error) {
+	const pieceWords = 1024
+	for l := newLexer(src); ; {
+		tokens, err := l.piece(pieceWords)
+		if len(tokens) == 0 {
+			return pieces, l.openQuote, err
 		}
+		pieces = append(pieces, tokens)
 	}
-	return n
 }
 
 type lexer struct {
 	src          *Source
 	offset       int32
 	line, column int32
+	words        int
+	openQuote    *Token
+}
+
+func newLexer(src *Source) *lexer {
+	l := &lexer{src: src, line: 1, column: 1}
+	if strings.HasPrefix(src.Text, BOM) {
+		l.offset = int32(len(BOM))
+	}
+	return l
+}
+
+// piece reads about atLeast tokens, and goes on to the end of their block. It
+// stops only at the end of the text, or after a } that has a line to itself.
+func (l *lexer) piece(atLeast int) ([]Token, error) {
+	size := estimateWords(l.src.Text[l.offset:], atLeast)
+	tokens := make([]Token, 0, size)
+	for l.skipGap() {
+		if n := len(tokens); n >= max(size, atLeast) && tokens[n-1].column == 1 && tokens[n-1].Raw() == "}" && tokens[n-1].line < l.line {
+			break
+		}
+		t := Token{Source: l.src, start: l.offset, line: l.line, column: l.column}
+		if l.src.Text[l.offset] != '"' {
+			l.word(&t)
+		} else if closed := l.quoted(&t); !closed {
+			open := t
+			l.openQuote = &open
+			if t.Text == "" {
+				break
+			}
+		}
+		if l.words++; l.words > MaxWords {
+			return nil, tooManyWords(t)
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens, nil
+}
+
+func tooManyWords(at Token) error {
+	return at.TooLarge(fmt.Sprintf("the Corefile has more than %d words", MaxWords), "move host entries to a hosts file, or records to a zone file")
+}
+
+// estimateWords returns the number of tokens in the next piece. It is exact for
+// an ordinary file, so the tokens are allocated once.
+func estimateWords(text string, atLeast int) int {
+	n, depth := 0, 0
+	for i := 0; i < len(text) && n < MaxWords; i++ {
+		switch start := i; {
+		case text[i] <= ' ':
+		case text[i] == '#':
+			for i+1 < len(text) && text[i+1] != '\n' {
+				i++
+			}
+		case text[i] == '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+			n++
+		default:
+			for i+1 < len(text) && text[i+1] > ' ' {
+				i++
+			}
+			n, depth = n+1, depth+nestingOf(text[start:i+1])
+			if n >= atLeast && depth <= 0 && strings.HasSuffix(text[:i+1], "\n}") {
+				return n
+			}
+		}
+	}
+	return n
 }
 
 const eof = -1
@@ -215,6 +157,14 @@ func EndsWord(r rune) bool { return r != '\r' && unicode.IsSpace(r) }
 // word reads an unquoted token. A comment that touches it ends with it, at the
 // next white space rather than at the end of the line.
 func (l *lexer) word(t *Token) {
+	source := l.src.Text
+	for int(l.offset) < len(source) && isPlain(source[l.offset]) {
+		l.offset, l.column = l.offset+1, l.column+1
+	}
+	if t.end = l.offset; int(l.offset) == len(source) || source[l.offset] == ' ' || source[l.offset] == '\n' {
+		t.Text = t.Raw() // Nearly all words end here.
+		return
+	}
 	comment := false
 	for r, size := l.peek(); r != eof && !EndsWord(r); r, size = l.peek() {
 		l.advance(r, size)
@@ -229,6 +179,9 @@ func (l *lexer) word(t *Token) {
 	}
 	t.Text = strings.ReplaceAll(text, "\r", "")
 }
+
+// isPlain reports whether b is a character that stands for itself in a word.
+func isPlain(b byte) bool { return ' ' < b && b < utf8.RuneSelf && b != '#' }
 
 // quoted reads a quoted token, in which \" is the only escape.
 func (l *lexer) quoted(t *Token) (closed bool) {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
@@ -16,22 +17,19 @@ func parse(src *Source, x *expander) (*Doc, error) {
 	if len(src.Text) > limits.MaxBytes {
 		return nil, limits.TooLarge("the Corefile", src.At(0, 0))
 	}
-	tokens, openQuote := Lex(src)
-	if err := CheckWords(tokens); err != nil {
+	pieces, openQuote, err := lexPieces(src)
+	if err != nil {
 		return nil, err
 	}
 	doc := &Doc{Source: src, OpenQuote: openQuote}
-	if x != nil && x.Placeholders {
-		tokens = doc.joinPlaceholders(tokens)
+	p := parser{doc: doc, pending: make([]frame, len(pieces)), snippets: map[string]Block{}, expander: x}
+	for i, tokens := range pieces {
+		if x != nil && x.Placeholders {
+			tokens = doc.joinPlaceholders(tokens)
+		}
+		p.pending[len(pieces)-1-i].tokens = tokens
 	}
-	p := parser{
-		doc:      doc,
-		pending:  []frame{{tokens: tokens}},
-		taken:    tokens[:0], // until an import brings more, no token lands after where it is
-		snippets: map[string]Block{},
-		expander: x,
-	}
-	err := p.blocks()
+	err = p.blocks()
 	switch {
 	case err == nil || doc.Statement != nil:
 		return doc, nil
@@ -45,7 +43,11 @@ func (p *parser) blocks() error {
 	if p.doc.Source.Part == Inside {
 		return p.inside()
 	}
-	p.doc.Blocks = make([]Block, 0, countBlocks(p.pending[0].tokens))
+	count := 0
+	for _, f := range p.pending {
+		count += countBlocks(f.tokens)
+	}
+	p.doc.Blocks = make([]Block, 0, count)
 	for p.peek() != nil {
 		if err := p.block(); err != nil {
 			return err
@@ -59,7 +61,7 @@ func (p *parser) blocks() error {
 func countBlocks(tokens []Token) (n int) {
 	depth := 0
 	for i := range tokens {
-		if depth += nestingOf(&tokens[i]); depth == 0 && tokens[i].Text == "}" {
+		if depth += nestingOf(tokens[i].Text); depth == 0 && tokens[i].Text == "}" {
 			n++
 		}
 	}
@@ -71,9 +73,10 @@ func countBlocks(tokens []Token) (n int) {
 func (p *parser) inside() error {
 	key := Token{Text: ".", Source: p.doc.Source, line: 1, column: 1, Opaque: true}
 	b := Block{Keys: []Token{key}, Partial: true}
+	p.startBlock()
 	err := p.body(&b)
 	b.Unread = len(p.doc.Unread) > 0
-	if b.Tokens = p.since(0); len(b.Tokens) == 0 {
+	if p.endBlock(&b); len(b.Tokens) == 0 {
 		b.Tokens = b.Keys
 	}
 	p.doc.Blocks = []Block{b}
@@ -83,18 +86,19 @@ func (p *parser) inside() error {
 // A parser moves tokens from pending to taken. An import pushes a frame, so
 // that nothing is ever spliced into the middle of a slice.
 type parser struct {
-	doc      *Doc
-	pending  []frame
+	doc     *Doc
+	pending []frame
+	// taken holds the tokens of the current block.
 	taken    []Token
+	shares   bool   // taken is a part of the main file's tokens, and no copy
+	previous *Token // the last token of the blocks before
 	snippets map[string]Block
-	// ownsTaken says that taken no longer shares memory with the main file's tokens.
-	ownsTaken bool
-	expander  *expander // nil if nothing is to be expanded
+	expander *expander // nil if nothing is to be expanded
 }
 
 type frame struct {
 	tokens []Token
-	origin *origin
+	origin *origin // nil for the main file
 }
 
 // peek returns the next token, or nil at the end.
@@ -121,12 +125,46 @@ func (p *parser) last() *Token { return &p.taken[len(p.taken)-1] }
 func (p *parser) since(start int) []Token { return p.taken[start:len(p.taken):len(p.taken)] }
 
 func (p *parser) startsLine(next *Token) bool {
-	return len(p.taken) == 0 || newLine(p.last(), next)
+	if len(p.taken) > 0 {
+		return newLine(p.last(), next)
+	}
+	return p.previous == nil || newLine(p.previous, next)
+}
+
+// startBlock empties taken. If the block starts in the main file, taken shares
+// that file's tokens: until an import brings more, none is written past the one
+// being read.
+func (p *parser) startBlock() {
+	if len(p.taken) > 0 {
+		p.previous = p.last()
+	}
+	p.taken, p.shares = nil, false
+	if n := len(p.pending); n > 0 && p.pending[n-1].origin == nil {
+		p.taken, p.shares = p.pending[n-1].tokens[:0], true
+	}
+}
+
+// endBlock points all parts of b into one slice, so that none of them keeps
+// alive a smaller slice that taken has outgrown.
+func (p *parser) endBlock(b *Block) {
+	b.Tokens = p.since(0)
+	end := b.bodyEnd()
+	for i, d := range slices.Backward(b.Directives) {
+		b.Directives[i].Tokens = b.Tokens[end-len(d.Tokens) : end : end]
+		end -= len(d.Tokens)
+	}
+	if b.Open != nil {
+		b.Open = &b.Tokens[end-1]
+	}
+	if n := len(b.Keys); 0 < n && n <= end && slices.Equal(b.Keys, b.Tokens[:n]) {
+		b.Keys = b.Tokens[:n:n]
+	}
 }
 
 func (p *parser) block() error {
 	var b Block
-	start, unread := len(p.taken), len(p.doc.Unread)
+	p.startBlock()
+	unread := len(p.doc.Unread)
 	if err := p.keys(&b); err != nil {
 		return err
 	}
@@ -139,8 +177,8 @@ func (p *parser) block() error {
 		}
 	}
 	b.Unread = len(p.doc.Unread) > unread
-	b.Tokens, b.Partial = p.since(start), b.Partial || b.Unread
-	if len(b.Tokens) > 0 {
+	b.Partial = b.Partial || b.Unread
+	if p.endBlock(&b); len(b.Tokens) > 0 {
 		p.doc.Blocks = append(p.doc.Blocks, b)
 	}
 	return nil
@@ -173,7 +211,7 @@ func (p *parser) keys(b *Block) error {
 			return nil
 		case key.Text != "":
 			key.Text, comma = strings.CutSuffix(key.Text, ",")
-			b.Keys = append(b.Keys, key)
+			b.Keys = appendDoubling(b.Keys, key)
 		}
 		p.take()
 		if next := p.peek(); next != nil && !comma && p.startsLine(next) {
@@ -230,7 +268,7 @@ func (p *parser) line(b *Block) error {
 		err = p.arguments()
 	}
 	if len(p.taken) > start {
-		b.Directives = append(b.Directives, Directive{Name: name.Text, Tokens: p.since(start)})
+		b.Directives = appendDoubling(b.Directives, Directive{Name: name.Text, Tokens: p.since(start)})
 	}
 	return err
 }
@@ -285,7 +323,7 @@ func (p *parser) snippet(b *Block, name string) error {
 		if p.peek() == nil {
 			return UnclosedFault(b.Open)
 		}
-		if depth += nestingOf(p.take()); depth > limits.MaxDepth {
+		if depth += nestingOf(p.take().Text); depth > limits.MaxDepth {
 			return limits.TooDeep(p.last().Position())
 		}
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
@@ -39,7 +40,6 @@ const (
 
 // A Block is one thing at the top level of a Corefile.
 type Block struct {
-	Kind Kind
 	// Tokens holds the whole block.
 	Tokens []Token
 	// Keys holds the words before the brace, without their commas.
@@ -47,6 +47,7 @@ type Block struct {
 	// Open and Close are the braces, each nil if it is left out.
 	Open, Close *Token
 	Directives  []Directive
+	Kind        Kind
 	// Partial says that the block may have more plugins than are known.
 	Partial bool
 	// Unread says that an import in the block could not be read.
@@ -59,13 +60,50 @@ func (b *Block) Unclosed() bool { return b.Open != nil && b.Close == nil }
 
 // Find returns the directives with the given name.
 func (b *Block) Find(name string) []Directive {
-	var found []Directive
+	count := 0
+	for _, d := range b.Directives {
+		if d.Name == name {
+			count++
+		}
+	}
+	found := slices.Grow([]Directive(nil), count)
 	for _, d := range b.Directives {
 		if d.Name == name {
 			found = append(found, d)
 		}
 	}
 	return found
+}
+
+// TokensOf returns the tokens of the directives with the given name, as CoreDNS
+// hands them to the plugin. They are copied only if others stand between them.
+func (b *Block) TokensOf(name string) []Token {
+	start, end, count := 0, 0, 0
+	offset := b.bodyEnd()
+	for _, d := range slices.Backward(b.Directives) {
+		if offset -= len(d.Tokens); d.Name == name {
+			start, end, count = offset, max(end, offset+len(d.Tokens)), count+len(d.Tokens)
+		}
+	}
+	if end-start == count {
+		return b.Tokens[start:end:end]
+	}
+	tokens := make([]Token, 0, count)
+	for _, d := range b.Directives {
+		if d.Name == name {
+			tokens = append(tokens, d.Tokens...)
+		}
+	}
+	return tokens
+}
+
+// bodyEnd returns the index in Tokens just after the last directive. The
+// directives follow each other there without a gap.
+func (b *Block) bodyEnd() int {
+	if b.Close != nil {
+		return len(b.Tokens) - 1
+	}
+	return len(b.Tokens)
 }
 
 // A Directive is a line, together with the block that it opens.
@@ -81,23 +119,24 @@ func (d Directive) Head() []Token { return d.Tokens[:headLen(d.Tokens)] }
 // Args returns the arguments.
 func (d Directive) Args() []Token { return d.Head()[1:] }
 
-// Body returns the directive's braces and the lines between them.
-func (d Directive) Body() (open *Token, options []Directive, closing *Token) {
+// Body returns the directive's braces, each nil if it is missing, and the tokens
+// between them.
+func (d Directive) Body() (open *Token, inside []Token, closing *Token) {
 	n := headLen(d.Tokens)
 	if n == len(d.Tokens) || d.Tokens[n].Text != "{" {
 		return nil, nil, nil
 	}
-	body := d.Tokens[n+1:]
-	if end := closerOf(body); end < len(body) {
-		body, closing = body[:end], &body[end]
+	inside = d.Tokens[n+1:]
+	if end := closerOf(inside); end < len(inside) {
+		inside, closing = inside[:end], &inside[end]
 	}
-	return &d.Tokens[n], lines(body), closing
+	return &d.Tokens[n], inside, closing
 }
 
 // Options returns the lines of the directive's block.
 func (d Directive) Options() []Directive {
-	_, options, _ := d.Body()
-	return options
+	_, inside, _ := d.Body()
+	return lines(inside)
 }
 
 func headLen(tokens []Token) int {
@@ -113,15 +152,15 @@ func headLen(tokens []Token) int {
 func closerOf(tokens []Token) int {
 	depth := 1
 	for i := range tokens {
-		if depth += nestingOf(&tokens[i]); depth == 0 {
+		if depth += nestingOf(tokens[i].Text); depth == 0 {
 			return i
 		}
 	}
 	return len(tokens)
 }
 
-func nestingOf(t *Token) int {
-	switch t.Text {
+func nestingOf(word string) int {
+	switch word {
 	case "{":
 		return 1
 	case "}":
@@ -141,10 +180,19 @@ func lines(tokens []Token) []Directive {
 		if n < len(tokens) && tokens[n].Text == "{" {
 			n = min(n+closerOf(tokens[n+1:])+2, len(tokens))
 		}
-		all = append(all, Directive{Name: tokens[0].Text, Tokens: tokens[:n]})
+		all = appendDoubling(all, Directive{Name: tokens[0].Text, Tokens: tokens[:n]})
 		tokens = tokens[n:]
 	}
 	return all
+}
+
+// appendDoubling is append for a slice that may get very long. append would grow
+// that by a quarter at a time, and so copy it five times over.
+func appendDoubling[T any](s []T, v T) []T {
+	if len(s) == cap(s) {
+		s = slices.Grow(s, len(s))
+	}
+	return append(s, v)
 }
 
 // SnippetName returns the name in a key of the form (name).

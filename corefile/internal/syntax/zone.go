@@ -97,7 +97,7 @@ func IsDomainName(name string) bool {
 
 // Enclosing returns a canonical zone and every zone above it, up to the root.
 func Enclosing(zone string) []string {
-	var zones []string
+	zones := make([]string, 0, strings.Count(zone, ".")+1)
 	for ; zone != "" && zone != "."; _, zone, _ = strings.Cut(zone, ".") {
 		zones = append(zones, zone)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -29,10 +28,6 @@ func New() *cobra.Command {
 // read reads a file, or the key of a ConfigMap. The name says whether it is a
 // whole Corefile or a part of one.
 func read(doc *source.Source, key string) (*corefile.File, error) {
-	if len(doc.Text()) > 1<<20 {
-		// Its trees take up to 30 times its size, which Go would otherwise let double.
-		debug.SetGCPercent(25)
-	}
 	return corefile.ReadKey(cmp.Or(key, doc.Name()), doc.Reader())
 }
 
