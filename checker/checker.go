@@ -66,6 +66,8 @@ type run struct {
 	*tree
 	opts      Options
 	documents []*document
+	values    budget
+	refused   *file // the last for which that had no room
 	report    errtypes.Report
 	matched   map[*configField]bool // the listed fields that some file has
 	k3sPaths  map[string]bool       // the main files of the nodes that have a telling key

@@ -137,19 +137,6 @@ func (c *cluster) check() {
 	c.compare()
 }
 
-// maxFindings bounds the memory of a run. With aliases, a short document can have
-// a million findings.
-const maxFindings = 200_000
-
-// tooManyFindings reports whether d is left unchecked for that reason, and notes it.
-func (r *run) tooManyFindings(d *document) bool {
-	full := len(r.report.Findings) >= maxFindings
-	if full {
-		r.skip(d.position, "a document", "there are too many findings already; fix these, and check again")
-	}
-	return full
-}
-
 // near returns those of the values that are in the file of d, or all of them if none is.
 func near[T any](values []held[T], d *document) []held[T] {
 	return orElse(where(values, func(h held[T]) bool { return h.file == d.file }), values)

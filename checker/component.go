@@ -9,6 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -40,7 +41,7 @@ func readComponentConfig(c *cluster, d *document) (func() errtypes.Report, error
 	partial := strings.HasSuffix(d.file.folder.path, ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")
 	return func() errtypes.Report {
 		return c.forRelease(d, 0, func(target release.Minor) errtypes.Report {
-			kind, opts := configKindOf(d.object.Node()), configfile.Options{Release: target, Partial: partial}
+			kind, opts := configKindOf(d.object.Node()), configfile.Options{Release: target, Partial: partial, Most: limits.MaxFindings}
 			if d.object.Path() != "" { // an item of a List
 				return configfile.Check(d.object, kind, opts)
 			}

@@ -73,7 +73,7 @@ func (r *run) demanded(whole *document, f *format) []*document {
 	found := where(r.documentsIn(whole), func(d *document) bool {
 		return d.format.name == "" || d.format == f && (d.holder != nil || byObject)
 	})
-	if slices.ContainsFunc(found, func(d *document) bool { return d.format == f }) {
+	if r.refused == whole.file || slices.ContainsFunc(found, func(d *document) bool { return d.format == f }) {
 		return found
 	}
 	d := whole.as(f, whole.src) // Its reader says why, if it is something else.
@@ -86,6 +86,9 @@ func (r *run) demanded(whole *document, f *format) []*document {
 // documentsIn returns the documents in a whole file, or in a value of a ConfigMap.
 func (r *run) documentsIn(whole *document) []*document {
 	if f := formatWhere(func(f *format) bool { return f.isText != nil && f.isText(whole) }); f != nil {
+		if !r.hold(whole, whole.src, valuesOfText(whole.src.Text())) {
+			return nil
+		}
 		return []*document{whole.as(f, whole.src)}
 	}
 	// Each part is parsed alone, but all stay in memory, so the limit is on their sum.
@@ -97,8 +100,10 @@ func (r *run) documentsIn(whole *document) []*document {
 	}
 	parts := split(whole.src)
 	for i := range parts {
-		if allMarks().in(parts[i].src.Text()) {
-			parts[i].read(whole)
+		if p := &parts[i]; allMarks().in(p.src.Text()) {
+			if p.read(whole); p.documents != nil && !r.hold(whole, p.src, p.values) {
+				return nil
+			}
 		}
 	}
 	joinOwned(whole, parts)
@@ -166,6 +171,7 @@ type part struct {
 	parsed     bool
 	err        error
 	documents  []*document
+	values     int
 }
 
 func split(src *source.Source) []part {
@@ -201,6 +207,7 @@ func (p *part) read(whole *document) {
 		return
 	}
 	for object := range manifest.Objects(stream) {
+		p.values += valuesOf(object.Node())
 		if object.Node().Get("sops") != nil { // Its values are encrypted.
 			continue
 		}

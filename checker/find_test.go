@@ -327,9 +327,31 @@ func TestTheLimitOnValuesCoversAllDocumentsOfAFile(t *testing.T) {
 }
 
 func TestDocumentsAfterTooManyFindingsAreListedAsNotChecked(t *testing.T) {
-	faulty := "apiVersion: v1\nkind: Config\nclusters:\n" + strings.Repeat("- 1\n", 200_001)
-	fsys := fsOf(files{"a.yaml": faulty, "b.yaml": kubeconfigFor("https://b.example.com", "")})
-	result, err := checker.Check(context.Background(), fsys, checker.Options{})
+	faulty := "apiVersion: v1\nkind: Config\nclusters:\n" + strings.Repeat("- 1\n", 10_000)
+	tree := files{"b.yaml": kubeconfigFor("https://b.example.com", "")}
+	for i := range 20 {
+		tree[fmt.Sprint("a", i, ".yaml")] = faulty
+	}
+	result, err := checker.Check(context.Background(), fsOf(tree), checker.Options{})
 	require.NoError(t, err)
 	require.Contains(t, fmt.Sprint(result.Skipped), "b.yaml:1:1: a document: there are too many findings")
+}
+
+func TestAConfigWithTooManyFindingsSaysThatItWasCutShort(t *testing.T) {
+	result := check(t, files{"a.yaml": kubelet + crowd("%s", "key@: 1\n", 10_000) + "port: -1\n"}, checker.Options{})
+	require.Contains(t, fmt.Sprint(result.Skipped), "a.yaml:1:1: the rest of a config: there are too many findings")
+}
+
+func TestTheLimitOnValuesCoversAllDocumentsOfARun(t *testing.T) {
+	// Its aliases give it 810,000 values.
+	large := kubeconfigFor("https://a.example.com", "") + "x: &x [" + strings.Repeat("a,", 900) + "]\ny: [" + strings.Repeat("*x,", 900) + "]\n"
+	result := check(t, files{"a.yaml": large, "b.yaml": configMap("b", "x", large, "y", large), "c/Corefile": sound}, checker.Options{})
+	require.Len(t, result.Documents, 3, "all but y have room")
+	require.Regexp(t, `b.yaml:\d+:\d+: a file: the run holds too many`, fmt.Sprint(result.Skipped))
+
+	var inputs []checker.Input
+	for range 3 {
+		inputs = append(inputs, checker.Input{Data: []byte(large), Format: checker.Kubeconfig})
+	}
+	require.Len(t, check(t, nil, checker.Options{Inputs: inputs}).Documents, 2, "a format that is demanded needs room too")
 }

@@ -29,6 +29,7 @@ type tree struct {
 	walked  []string           // the folders that are inputs
 	kept    map[string]*file   // by path
 	buffer  bytes.Buffer
+	size    budget // of the files
 }
 
 // A file is a file or a stream that may hold documents.
@@ -251,6 +252,10 @@ func isUTF16(head []byte) bool {
 }
 
 func (t *tree) keep(f *file, data []byte) {
+	if !t.size.take(len(data), maxFileBytes) {
+		t.report.Skipped = append(t.report.Skipped, errtypes.Skip{Position: errtypes.Position{File: f.name}, What: "a file", Why: tooMuchHeld})
+		return
+	}
 	var err error
 	switch f.src, err = source.New(f.name, data); {
 	case err == nil:

@@ -6,6 +6,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
@@ -43,6 +44,6 @@ func (p Program) CheckConfig(r io.Reader, opts ConfigOptions) (errtypes.Report, 
 		return errtypes.Report{}, err
 	}
 	return configfile.CheckFile(src, kind, configfile.Options{
-		Release: p.flags.Release, Partial: opts.Partial, Flags: kubeflags.Words(opts.CommandLine), Most: 10_000,
+		Release: p.flags.Release, Partial: opts.Partial, Flags: kubeflags.Words(opts.CommandLine), Most: limits.MaxFindings,
 	})
 }

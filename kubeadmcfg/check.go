@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -48,7 +49,7 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	if err := cmp.Or(f.unparsed(), opts.validate()); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	c := checker{target: cmp.Or(releaseOf(opts.KubeadmVersion), f.release()), most: mostFindings}
+	c := checker{target: cmp.Or(releaseOf(opts.KubeadmVersion), f.release()), most: limits.MaxFindings}
 	switch objects, clusters := f.objects(), f.kindClusters(); {
 	case objects != nil:
 		c.clusterAPI(objects, releaseOf(opts.KubeadmVersion), agreedRelease(f.stream))
@@ -81,9 +82,6 @@ type checker struct {
 	// judges the keys that kubeadm does not read.
 	completed func(schema.Key, *errtypes.Finding) *errtypes.Finding
 }
-
-// mostFindings bounds Check, since aliases can repeat one fault a million times.
-const mostFindings = 10_000
 
 func (c *checker) full() bool { return c.most > 0 && len(c.Findings) >= c.most }
 

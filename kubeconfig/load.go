@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -128,7 +129,7 @@ func (s *document) misfits() errtypes.Findings {
 		return false
 	}
 	anyKey := func(schema.Key, *errtypes.Finding) *errtypes.Finding { return nil }
-	wrongTypes := schema.Checker{Literal: true, NoFixes: true, Visit: visit, Key: anyKey}.Check(s.root(), fileShape).Findings
+	wrongTypes := schema.Checker{Literal: true, NoFixes: true, Most: limits.MaxFindings, Visit: visit, Key: anyKey}.Check(s.root(), fileShape).Findings
 	findings = append(findings, wrongTypes...)
 	findings.Sort()
 	return findings

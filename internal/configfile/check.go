@@ -53,6 +53,11 @@ func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
 		c.Add(kubeflags.Program{Component: c.component, Release: opts.Release}.CheckGates(kubeflags.Gates(at.Key("featureGates"))))
 		c.values()
 	}
+	if c.Most > 0 && len(c.Findings)+len(c.Skipped) >= c.Most {
+		c.Skipped = append(c.Skipped, errtypes.Skip{
+			Position: at.Position(), What: "the rest of a config", Why: "there are too many findings already; fix these, and check again",
+		})
+	}
 	c.Findings.Sort()
 	c.Skipped = distinct(c.Skipped)
 	return c.Report

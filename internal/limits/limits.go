@@ -13,6 +13,9 @@ const (
 	MaxBytes = 64 << 20
 	// MaxDepth bounds nesting.
 	MaxDepth = 200
+	// MaxFindings bounds the check of a document, since aliases can repeat one fault
+	// a million times.
+	MaxFindings = 10_000
 )
 
 // The rules of input that passes a limit.

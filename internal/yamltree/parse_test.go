@@ -82,6 +82,7 @@ func TestParseRefuses(t *testing.T) {
 		{"a: b\nc: d\n--", errtypes.Truncated, 3, "cut short"},
 		{"a:\u00A0b\nc: d\n", errtypes.Syntax, 2, "no-break space"},
 		{"```yaml\na: b\n```\n", errtypes.Syntax, 1, "Markdown fence"},
+		{"// why\n{\n  \"a\": 1\n}\n", errtypes.Syntax, 1, "remove the // or /* comment"},
 		{"{\n  // why\n  \"a\": 1\n}\n", errtypes.Syntax, 3, "remove the // or /* comment"},
 		{"a: b\nclust", errtypes.Truncated, 2, "cut short"},
 		{"{\n\"a\": [\n1,\n", errtypes.Truncated, 4, "cut short"},

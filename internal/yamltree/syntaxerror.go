@@ -82,6 +82,9 @@ func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
 		f.Hint = "replace the no-break space on or just above this line with a space"
 	case bytes.Contains(near, []byte("```")):
 		f.Hint = "remove the Markdown fence"
+	case src.has(0, "//"), src.has(0, "/*"): // It reads as a string, up to the first colon.
+		line = 1
+		fallthrough
 	case slashComment.Match(near):
 		f.Hint = "remove the // or /* comment, which neither JSON nor YAML allows"
 	case strings.Contains(problem, "alphabetic or numeric character"):
