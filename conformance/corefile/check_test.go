@@ -42,11 +42,9 @@ func (n *node) try(t *testing.T, version, text string) outcome {
 		Expand:         corefile.ExpandOptions{FS: fstest.MapFS{"etc/resolv.conf": {Data: []byte(resolvConf)}}},
 	})
 	o := outcome{findings: report.Findings, skipped: report.Skipped}
-	p, started := n.start(t, version, text)
+	p, serves := n.start(t, version, text)
 	defer p.Stop()
-	n.awaitLoops(p, text)
-	awaitTicker(p, text)
-	o.fails = !started || p.Exited()
+	o.fails = !serves
 	lines := strings.Split(strings.TrimSpace(p.Log()), "\n")
 	o.log = lines[len(lines)-1]
 	return o
@@ -126,6 +124,14 @@ func severities(findings errtypes.Findings) (all []errtypes.Severity) {
 		all = append(all, f.Severity)
 	}
 	return all
+}
+
+// TestLateFailures shows that the tests see CoreDNS fail after it has started.
+func TestLateFailures(t *testing.T) {
+	n := newNode(t)
+	assert.True(t, n.try(t, "1.8.4", ". {\nauto test {\ndirectory .\nreload 0\n}\n}\n").fails, "a goroutine panics")
+	assert.True(t, n.try(t, "1.15.0", "a.test {\nloop\nwhoami\n}\n. {\nloop\nforward . 127.0.0.1\n}\n").fails, "the second block loops")
+	assert.False(t, n.try(t, "1.15.0", ". {\nbind ::1\nloop\nwhoami\n}\n").fails, "the probe reaches no upstream")
 }
 
 // TestResolvConf runs CoreDNS with each kind of file as the upstream of forward.

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -36,8 +35,6 @@ const resolvConf = "nameserver 127.0.0.2\n"
 type node struct {
 	env   []string
 	files map[string]string // in the working directory
-	// probes holds the names of the loop plugin's probes that reached an upstream.
-	probes *sync.Map
 }
 
 func newNode(t *testing.T) *node {
@@ -57,15 +54,14 @@ func newNode(t *testing.T) *node {
 
 	mount(t, "tmpfs", "/var/lib", "tmpfs", 0) // The sign plugin writes there by default.
 
-	probes := new(sync.Map)
-	serveUpstream(t, upstream4, upstream4Answer, probes)
-	serveUpstream(t, upstream6, upstream6Answer, probes)
-	serveUpstream(t, second4, second4Answer, probes)
+	serveUpstream(t, upstream4, upstream4Answer)
+	serveUpstream(t, upstream6, upstream6Answer)
+	serveUpstream(t, second4, second4Answer)
 	server, err := url.Parse(api.URL)
 	require.NoError(t, err)
 	return &node{
 		env:   []string{"KUBERNETES_SERVICE_HOST=127.0.0.1", "KUBERNETES_SERVICE_PORT=" + server.Port(), "GODEBUG=netdns=go"},
-		files: workingFiles(t), probes: probes,
+		files: workingFiles(t),
 	}
 }
 
@@ -76,13 +72,10 @@ func mount(t *testing.T, source, target, kind string, flags uintptr) {
 }
 
 // serveUpstream shares its port, so that CoreDNS can listen on all other addresses.
-func serveUpstream(t *testing.T, address, answer string, probes *sync.Map) {
+func serveUpstream(t *testing.T, address, answer string) {
 	t.Helper()
 	handler := dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
 		reply := new(dns.Msg).SetReply(query)
-		if q := query.Question[0]; q.Qtype == dns.TypeHINFO {
-			probes.Store(q.Name, true)
-		}
 		if q := query.Question[0]; !dns.IsSubDomain("test.", q.Name) && !dns.IsSubDomain("cluster.local.", q.Name) {
 			reply.Rcode = dns.RcodeNameError
 		} else if q.Qtype == dns.TypeA {
@@ -104,9 +97,9 @@ var addressPattern = regexp.MustCompile(`\b\d+\.\d+\.\d+\.\d+\b|[0-9a-f:]*::[0-9
 // cloudPattern matches what would make CoreDNS call a service on the internet.
 var cloudPattern = regexp.MustCompile(`route53|azure|clouddns|aws_secretsmanager|acme`)
 
-// start runs CoreDNS until it serves or exits. The file may name only loopback
-// addresses, and no cloud service.
-func (n *node) start(t *testing.T, version, text string) (p *lab.Process, started bool) {
+// start runs CoreDNS until it has exited, or serves and has found no loop. The file
+// may name only loopback addresses, and no cloud service.
+func (n *node) start(t *testing.T, version, text string) (p *lab.Process, serves bool) {
 	t.Helper()
 	require.NotRegexp(t, cloudPattern, text)
 	for _, word := range addressPattern.FindAllString(text, -1) {
@@ -120,43 +113,14 @@ func (n *node) start(t *testing.T, version, text string) (p *lab.Process, starte
 	for name, content := range n.files {
 		lab.WriteFile(t, cmd.Dir, name, content)
 	}
-	n.probes.Clear()
+	loops, stop := watchLoops(t, text)
+	defer stop()
 	p = lab.Start(t, cmd)
 	// It prints its version once all its servers listen.
-	for deadline := time.Now().Add(time.Minute); !p.Exited() && !strings.Contains(p.Log(), "CoreDNS-"+version); {
-		require.True(t, time.Now().Before(deadline), "CoreDNS neither started nor exited on\n%s", text)
-		time.Sleep(5 * time.Millisecond)
-	}
-	return p, strings.Contains(p.Log(), "CoreDNS-"+version)
-}
-
-var loopPattern = regexp.MustCompile(`(?m)^\s*loop\b`)
-
-// awaitLoops waits until each loop plugin of the file has its verdict: CoreDNS
-// has exited, or the probe has reached an upstream. A probe that is answered
-// without either gives no sign, so the wait also has an end.
-func (n *node) awaitLoops(p *lab.Process, text string) {
-	want := len(loopPattern.FindAllString(text, -1))
-	for deadline := time.Now().Add(5 * time.Second); !p.Exited() && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		arrived := 0
-		for range n.probes.Range {
-			arrived++
-		}
-		if arrived >= want {
-			return
-		}
-	}
-}
-
-// awaitTicker gives CoreDNS the time to crash if the interval of auto is 0.
-// An old release does so in a goroutine, perhaps after it has printed its version.
-func awaitTicker(p *lab.Process, text string) {
-	if !strings.Contains(text, "auto") || !strings.Contains(text, "reload 0") {
-		return
-	}
-	for deadline := time.Now().Add(3 * time.Second); !p.Exited() && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
+	await(t, p, "CoreDNS to start on\n"+text, func() bool { return strings.Contains(p.Log(), "CoreDNS-"+version) })
+	loops.await(t, p)
+	awaitIdle(t, p, cmd.Process.Pid)
+	return p, !p.Exited()
 }
 
 // onLoopback reports whether an address is a loopback address, or one of the
@@ -187,9 +151,9 @@ func lookup(server, name string) (string, error) {
 // requireAnswers starts the newest CoreDNS on text, and asks it at server.
 func (n *node) requireAnswers(t *testing.T, text, server string, want map[string]string) {
 	t.Helper()
-	p, started := n.start(t, "1.15.0", text)
+	p, serves := n.start(t, "1.15.0", text)
 	defer p.Stop()
-	require.True(t, started, "%s\n%s", text, p.Log())
+	require.True(t, serves, "%s\n%s", text, p.Log())
 	for name, address := range want {
 		var got string
 		p.Poll(t, name, func() (err error) {

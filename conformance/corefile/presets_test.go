@@ -43,8 +43,8 @@ func TestClusterPresets(t *testing.T) {
 		t.Run(fmt.Sprint(distro, " for 1.8.4"), func(t *testing.T) {
 			f, err := corefile.RenderCluster(distro, corefile.RenderClusterOptions{CoreDNSVersion: "1.8.4"})
 			require.NoError(t, err)
-			p, started := n.start(t, "1.8.4", string(f.Bytes()))
-			require.True(t, started, p.Log())
+			p, serves := n.start(t, "1.8.4", string(f.Bytes()))
+			require.True(t, serves, p.Log())
 		})
 	}
 }
@@ -58,7 +58,7 @@ func TestNodeLocalPresets(t *testing.T) {
 	for _, address := range []string{local6, kubeDNS6, second6} {
 		lab.Run(t, lab.Command(t, "ip", "address", "replace", address+"/128", "dev", "lo", "nodad"))
 	}
-	serveUpstream(t, "["+second6+"]:53", second4Answer, n.probes)
+	serveUpstream(t, "["+second6+"]:53", second4Answer)
 	for _, mode := range []corefile.NodeLocalMode{corefile.IPTables, corefile.IPVS, corefile.Cilium} {
 		for family, tt := range map[string]struct {
 			local           string
