@@ -1,6 +1,8 @@
 package corefile
 
 import (
+	"strings"
+
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -19,20 +21,23 @@ type CheckOptions struct {
 	CoreDNSVersion string
 	// ExtraPlugins names the plugins of a custom build. Their arguments are not checked.
 	ExtraPlugins []string
-	// NodeCache says that the file is the base file of node-cache, the node-local
-	// DNS cache, which replaces the __PILLAR__ placeholders before CoreDNS sees them.
+	// NodeCache says that the file is for node-cache, the program of NodeLocal
+	// DNSCache. That has fewer plugins than CoreDNS, and replaces placeholders such
+	// as __PILLAR__CLUSTER__DNS__ when it starts.
 	NodeCache bool
-	// ProbePorts lists the HTTP ports that the pod's probes ask, such as 8080 and
-	// 8181. A port that the file does not serve draws a warning.
+	// ProbePorts lists the ports of the pod's liveness and readiness probes, such as
+	// 8080 and 8181. There is a warning for each on which no plugin serves HTTP.
 	ProbePorts []uint16
-	// Expand supplies variables and files. What it leaves unknown is not checked.
+	// Expand supplies the environment variables and the files that the Corefile
+	// refers to. Those that it does not supply are reported as not checked.
 	Expand ExpandOptions
 }
 
 // Evaluate predicts what CoreDNS does with the file. An error means that CoreDNS
 // will not start, or will forward to itself. A warning means that it starts, but
 // probably does not do what was meant. The report also lists what was not
-// checked, such as an external plugin or a file that was not given.
+// checked, such as an external plugin or a file that was not given. CoreDNS may
+// still fail because of those, or because a port is in use.
 func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	src := f.source()
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
@@ -45,8 +50,9 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	if f.isUTF16() {
 		report.Findings = errtypes.Findings{*syntax.UTF16Fault(src)}
 	}
+	report.Findings = append(report.Findings, f.checkSuffix()...)
 	if version == 0 && opts.CoreDNSVersion != "" {
-		report.Skipped = []errtypes.Skip{{Position: src.At(0, 0), What: "what depends on the release of CoreDNS", Why: "the image's tag does not give that release"}}
+		report.Skipped = []errtypes.Skip{{Position: src.At(0, 0), What: "whether this release of CoreDNS has each plugin and option", Why: "the image's tag does not name a CoreDNS release"}}
 	}
 	c := evaluation{main: src, around: f.surroundings(opts.Expand), opts: rules.Options{
 		Version: version, ExtraPlugins: opts.ExtraPlugins, NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts,
@@ -57,12 +63,24 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	return report
 }
 
-// Check returns the findings of [File.Evaluate].
+// Check is like [File.Evaluate], but returns only the findings, without the list of
+// what was not checked.
 func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
 
-// CheckRules describes the rules that the findings of this package name, other
-// than the "input/" rules that all formats share.
+// CheckRules describes each value that the Rule of a finding from this package can
+// have, except the "input/" rules, which all formats share.
 func CheckRules() []errtypes.RuleInfo { return faults.Rules() }
+
+// checkSuffix warns of a key such as log.OVERRIDE.
+func (f *File) checkSuffix() errtypes.Findings {
+	if f.source().Part == syntax.Whole || f.suffix == strings.ToLower(f.suffix) {
+		return nil
+	}
+	want := strings.ToLower(f.suffix)
+	fault := faults.New(faults.Ignored, f.source().At(0, 0), "the name ends in "+f.suffix+", so an import of *"+want+" does not match it", "write "+want+" in lower case")
+	fault.Severity = errtypes.Warning
+	return errtypes.Findings{*fault}
+}
 
 // An evaluation holds what a check needs, so that it can be repeated on a fixed text.
 type evaluation struct {

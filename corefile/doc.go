@@ -1,35 +1,44 @@
 // Package corefile renders, parses, edits and checks CoreDNS Corefiles.
 //
-// CoreDNS cannot validate a file except by starting with it, and its parser
-// accepts most of the files that then stop it from starting. This package reads a file
-// exactly as that parser does, and then predicts what the plugins make of it.
+// The only way to have CoreDNS validate a file is to start it. Its parser alone
+// is not enough, because most mistakes are in the arguments of plugins. This package
+// splits a file into words as that parser does, and then predicts whether each
+// plugin accepts them.
 //
 // To make a file, use a preset ([RenderCluster], [RenderNodeLocal]), build it
-// from values ([Render]), or fill in a [Template]. No value can add a word, line,
-// brace or comment, and the result is checked before it is returned.
+// from values ([Render]), or fill in a [Template]. Each value is written as one
+// word, so it cannot add a line, a brace or a comment. The result is checked before
+// it is returned.
 //
-// To change a file, [Parse] it and call the methods of [File]. An edit changes
-// only the bytes of its target, is read back before it takes effect, and is
-// refused if it would bring in an error. A failed or repeated edit changes
-// nothing. [Format] is a separate step.
+// To change a file, [Parse] it and call the methods of [File]. An edit changes only
+// the bytes of its target, and does not reformat the file; [Format] does that. The
+// edited text is parsed and checked before it takes effect, and an edit that adds
+// an error is refused. Unknown plugins and options are allowed, because an edit
+// does not know which build of CoreDNS you run. An edit that fails, or that was
+// already made, changes nothing.
 //
 // To check a file, call [File.Evaluate] with the version that will run it. To
 // prepare it for a newer version, call [File.Migrate].
 //
 // # Naming a target
 //
-// A block is named by one of its keys. "." is the root zone on any port, ".:53"
-// only on that port, and "(name)" a snippet. Where blocks share a key, add the
-// name of the view or a bound address: ".:53 internal". The empty string names
-// the only server block, or else the root zone.
+// The keys of a server block are the words before its opening brace, such as ".:53".
+// The block argument of an edit is one of those keys:
 //
-// A plugin or an option is named by its first words: "cache", or, where there
-// are several, "forward corp.example" and "disable denial".
+//	""               the only server block, or the root zone's if there are several
+//	"."              the block of the root zone, on any port
+//	".:53"           the block of the root zone on port 53
+//	".:53 internal"  of several such blocks, the one with that view or bind address
+//	"(name)"         a snippet
+//
+// A plugin or option argument is the name, such as "cache". If several lines have
+// that name, add the words that tell them apart, as in "forward corp.example" and
+// "disable denial".
 //
 // # Limits
 //
-// The package reads neither the environment nor any file unless it is given
-// them in [ExpandOptions]. It cannot know whether a path or a network interface
-// exists where CoreDNS runs, and reports them as not checked. A file may have
+// A check reads environment variables and imported files only through
+// [ExpandOptions]. It cannot know whether a path or a network interface exists
+// where CoreDNS runs, and reports them as not checked. A file may have at most
 // 64 MiB and 2,000,000 words.
 package corefile

@@ -12,13 +12,14 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// SetUpstreams makes a block forward a zone, or "." for all, to these upstreams.
-// The options of an existing forward stay. A new one goes before any forward for
-// a wider zone, because CoreDNS takes the first that matches.
+// SetUpstreams makes a server block forward the queries for zone to upstreams. The
+// zone "." stands for all names. If the block has a forward line for that zone, its
+// options are kept. Otherwise a line is added, before any forward for a wider zone,
+// because CoreDNS uses the first that matches.
 //
 // An upstream is an address with an optional transport and port, or the path of
-// a resolv.conf. Two forwards in a block need CoreDNS 1.9.4; [File.SetStubZone]
-// works with any version.
+// a resolv.conf. Two forward lines in a block need CoreDNS 1.9.4 or later;
+// [File.SetStubZone] works with any version.
 func (f *File) SetUpstreams(block, zone string, upstreams ...string) error {
 	return f.edit(func(e *editor) error {
 		a, err := validateForward(zone, upstreams)
@@ -46,10 +47,10 @@ func (f *File) SetUpstreams(block, zone string, upstreams ...string) error {
 // SetStubZone sends the queries for a zone, or for the reverse zones of a CIDR,
 // to other servers.
 //
-// If the zone has a server block, only the upstreams of its forward change.
-// Otherwise a block with errors, cache and forward is added at the end of the
-// file. It takes its port and its bind from the block of the root zone, without
-// which it would get no queries.
+// If the zone has a server block, only the upstreams on its forward line change.
+// Otherwise a block with the plugins errors, cache and forward is added at the end
+// of the file. The new block copies the port and the bind lines of the root zone's
+// block, so that it listens where the queries arrive.
 func (f *File) SetStubZone(zone string, upstreams ...string) error {
 	return f.edit(func(e *editor) error {
 		a, err := validateForward(zone, upstreams)
@@ -64,7 +65,7 @@ func (f *File) SetStubZone(zone string, upstreams ...string) error {
 			return e.addStub(zone, a, upstreams)
 		}
 		if len(b.words) > 1 {
-			return b.first().Fault(errtypes.Conflict, phrase.QuoteAddress(zone)+" shares its block with other zones", "remove the stub zone first, or set the upstreams of the whole block")
+			return b.first().Fault(errtypes.Conflict, phrase.QuoteAddress(zone)+" shares its block with other zones", "remove the stub zone and add it again to give it a block of its own, or set the upstreams of the whole block")
 		}
 		n, err := e.findLine(b, "forward", forwardsAbove(zone))
 		if err != nil {
@@ -75,8 +76,9 @@ func (f *File) SetStubZone(zone string, upstreams ...string) error {
 }
 
 // RemoveStubZone removes the server block that forwards a zone, or only the
-// zone's key if the block has others. It does nothing if there is no such block,
-// and refuses to remove one that does more than forward.
+// zone's key if the block serves other zones too. It does nothing if the zone has
+// no block. It refuses a block that does not forward the zone, or that also has
+// one of the plugins kubernetes, hosts, file, auto, secondary, etcd, health and ready.
 func (f *File) RemoveStubZone(zone string) error {
 	return f.edit(func(e *editor) error {
 		if _, err := validateZone(zone); err != nil {
@@ -102,7 +104,7 @@ func (f *File) RemoveStubZone(zone string) error {
 // findStub returns the block of a zone, which must forward it, or nil.
 func (e *editor) findStub(zone string) (*node, error) {
 	if a, _ := syntax.ParseAddress(zone); a.Zones[0] == "." {
-		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: "the root zone is not a stub zone", Hint: "set its upstreams instead"}
+		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: "the root zone is not a stub zone", Hint: "set the upstreams of its server block instead"}
 	}
 	b, err := atMostOne(e.root.filter(func(n *node) bool { return isServer(n) && n.keyIndex(zone) >= 0 }), zone, "add the port to the zone")
 	if b != nil && !slices.ContainsFunc(slices.Concat(b.children(), e.importedBy(b)), forwardsAbove(zone)) {
@@ -160,7 +162,7 @@ func (e *editor) findRoot(a syntax.Address) (root *node, suffix string, err erro
 	binds := root.filter(startingWith("bind"))
 	for _, other := range roots[1:] {
 		if !onePort && suffixOf(other) != suffix || !slices.EqualFunc(other.filter(startingWith("bind")), binds, (*node).equal) {
-			return nil, "", targetFault(errtypes.Ambiguous, "the root zone is served in several places", roots,
+			return nil, "", targetFault(errtypes.Ambiguous, "the root zone is served on several ports or addresses, so it is not clear where the stub zone should listen", roots,
 				"add the port to the zone, or set the upstreams for the zone in one block")
 		}
 	}
@@ -240,7 +242,7 @@ func validateForward(zone string, upstreams []string) (syntax.Address, error) {
 	a, err := validateZone(zone)
 	in.note("zone", err)
 	if len(upstreams) == 0 {
-		in.fail("upstreams", errtypes.Required, "there is no upstream", "give at least one address")
+		in.fail("upstreams", errtypes.Required, "no upstream was given", "give at least one address")
 	}
 	for i, upstream := range upstreams {
 		_, address, _ := syntax.CutTransport(upstream)

@@ -10,13 +10,15 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// AddHost makes a block answer for names with an address.
+// AddHost makes a server block answer queries for names with addr.
 //
-// It merges into the block's hosts plugin: the names join the entry for that
-// address, or form a new one before fallthrough. Other addresses of a name stay.
-// A block without hosts gets one, with fallthrough. A name outside the zones of
-// the block or of the plugin is refused, since it would never be answered. So is
-// one whose queries go to another block, such as that of a stub zone.
+// The names are added to the hosts plugin's entry for addr, or to a new entry before
+// fallthrough. A name that has other addresses keeps them. If the block has no hosts
+// plugin, one is added, with fallthrough.
+//
+// AddHost refuses a name that the plugin would never be asked for: one outside the
+// zones of the block or of the plugin, or one whose queries go to another block,
+// such as that of a stub zone.
 func (f *File) AddHost(block string, addr netip.Addr, names ...string) error {
 	return f.editUnless(ReasonShadowed, func(e *editor) error {
 		var in inputs
@@ -118,7 +120,7 @@ func nameSet(names []string) map[string]bool {
 // hostNames returns the names in lower case, each once.
 func (in *inputs) hostNames(names []string) []string {
 	if len(names) == 0 {
-		in.fail("names", errtypes.Required, "there is no name", "give at least one")
+		in.fail("names", errtypes.Required, "no host name was given", "give at least one")
 	}
 	var distinct []string
 	seen := map[string]bool{}

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// SetPlugin gives a plugin its arguments, and adds the plugin to the block if it
-// is not there. Its options stay. The words of plugin after the name select one
-// of several uses, and args follow them:
+// SetPlugin replaces the arguments of a plugin and keeps its options. It adds the
+// plugin if the block does not have it. To select one of several lines, give its
+// first arguments as part of plugin; args then replace the rest:
 //
 //	f.SetPlugin(".", "cache", "60")
 //	f.SetPlugin(".", "rewrite name old.example", "new.example")
@@ -21,8 +21,9 @@ func (f *File) SetPlugin(block, plugin string, args ...string) error {
 	})
 }
 
-// AddPlugin adds a plugin with its options, unless the block has exactly that
-// already. It suits the plugins that may repeat, such as rewrite and template.
+// AddPlugin adds a plugin with its options, unless the block already has one with
+// the same arguments and options. Use it for plugins that a block may have several
+// times, such as rewrite and template.
 func (f *File) AddPlugin(block string, plugin Directive) error {
 	return f.edit(func(e *editor) error {
 		b, err := e.findBlock(block)
@@ -53,7 +54,8 @@ func (f *File) RemovePlugin(block, plugin string) error {
 	})
 }
 
-// SetOption is like [File.SetPlugin] for an option of a plugin that is there:
+// SetOption is like [File.SetPlugin] for an option of a plugin. The block must
+// already have the plugin:
 //
 //	f.SetOption(".", "forward", "max_concurrent", "2000")
 //	f.SetOption(".", "cache", "disable denial", "cluster.local")
@@ -68,7 +70,7 @@ func (f *File) SetOption(block, plugin, option string, args ...string) error {
 }
 
 // RemoveOption removes an option from a plugin. It does nothing if the plugin
-// does not have it. The plugin's braces stay.
+// does not have it. The plugin's braces are kept, even if they are left empty.
 func (f *File) RemoveOption(block, plugin, option string) error {
 	return f.edit(func(e *editor) error {
 		p, err := e.findPlugin(block, plugin)

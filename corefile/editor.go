@@ -100,7 +100,7 @@ func (e *editor) unverified() *errtypes.Finding {
 		return syntax.UnclosedFault(e.doc.Blocks[n-1].Open)
 	}
 	return &errtypes.Finding{
-		Reason: errtypes.Unverified, Position: e.doc.Source.At(0, 0), Message: "in this layout, the edit would change more than its target",
+		Reason: errtypes.Unverified, Position: e.doc.Source.At(0, 0), Message: "because of how the file is laid out, the edit would change more than its target",
 		Hint: "give each server block braces, and each brace and plugin its own line",
 	}
 }
@@ -120,9 +120,8 @@ func refuses(f errtypes.Finding) bool {
 	return f.Reason == ReasonSuspiciousZone && f.Field != ""
 }
 
-// EditWarnings returns the warnings that the file has now, but did not have when
-// it was parsed, such as that a new stub zone hides a hosts entry. They have no
-// positions.
+// EditWarnings returns the warnings that the edits since parsing have caused, for
+// example that a new stub zone hides a hosts entry. They have no positions.
 func (f *File) EditWarnings() errtypes.Findings {
 	if !f.Changed() {
 		return nil
@@ -231,8 +230,8 @@ func (e *editor) prepend(parent *node, lines, eol string) {
 func (e *editor) appendBlock(b Block) error {
 	if e.doc.Source.Part == syntax.Inside {
 		return &errtypes.Finding{
-			Reason: errtypes.Unsupported, Position: e.doc.Source.At(0, 0), Message: "an .override file is the inside of a server block, so it cannot hold another block",
-			Hint: "use a name that ends in .server",
+			Reason: errtypes.Unsupported, Position: e.doc.Source.At(0, 0), Message: "an .override file is imported into a server block, so it cannot hold another block",
+			Hint: "use a file or key whose name ends in .server",
 		}
 	}
 	for _, n := range e.root.children() {

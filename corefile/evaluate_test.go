@@ -186,6 +186,9 @@ func TestParts(t *testing.T) {
 		{"a.override", "cache ; cache", "E Duplicate"},
 		{"a.override", "hosts { ; ::1 a.test", "E Truncated"},
 		{"a.override", "log ; } ; a.test { ; whoami", "W MisplacedBrace"},
+		{"a.OVERRIDE", "log", "W Ignored"},
+		{"a.Server", "a.test { ; whoami ; }", "W Ignored"},
+		{"Corefile.NEW", ". { ; health ; whoami ; }", "ok"},
 		{"a.server", "# nothing yet", "ok"},
 		{"a.server", "a.test { ; import snippet ; }", "ok"},
 		{"a.server", "a.test { ; forward . ; }", "E Required"},
@@ -194,6 +197,13 @@ func TestParts(t *testing.T) {
 		report := evaluate(read(t, "f", lines(tt.text)), tt.key, corefile.CheckOptions{ProbePorts: []uint16{8080}, Expand: corefile.ExpandOptions{FS: fstest.MapFS{}}})
 		assert.Equal(t, tt.want, gravest(report.Findings), "%s: %v", tt.text, report.Findings)
 	}
+}
+
+func TestMarkdownFenceIsNamed(t *testing.T) {
+	findings := check("```text\n.:53 {\n whoami\n}\n```\n", corefile.CheckOptions{})
+	require.Error(t, findings.Err())
+	assert.Contains(t, findings[0].Hint, "Markdown")
+	assert.Contains(t, findings[len(findings)-1].Hint, "Markdown")
 }
 
 func TestPlaceholdersAreNotChecked(t *testing.T) {

@@ -127,7 +127,7 @@ func ExampleTemplate() {
 	//         force_tcp
 	//     }
 	// }
-	// Corefile.tmpl:3:18: split .upstreams: the value is empty (supply it, or put the line inside if or with)
+	// Corefile.tmpl:3:18: split .upstreams: the value is empty (supply it, or put the line inside {{ if }} or {{ with }})
 }
 
 func ExampleFile_Migrate() {

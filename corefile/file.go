@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -11,19 +12,24 @@ import (
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
-// A File is a Corefile, byte for byte. Get one from [Parse] or by rendering.
-// Reading it from several goroutines is safe as long as none edits it.
+// A File holds the exact text of a Corefile, comments and white space included.
+// Get one from [Parse], [Read] or one of the Render functions. Several goroutines
+// may use a File at once, as long as none of them edits it.
 type File struct {
 	// A File keeps only text, and each method parses it again. The tree takes
 	// many times the memory of the text, and an edit would otherwise hold several.
 	current *syntax.Source
 	parsed  *syntax.Source // the text before any edit
 	dir     string         // where relative imports start by default
+	suffix  string         // of the key that was given to ReadKey
 }
 
-// Parse reads a Corefile. It accepts what CoreDNS's parser accepts. CoreDNS
-// fails to start on many such files: see [File.Check]. Imports and references to
-// variables stay as they are written.
+// Parse reads a Corefile, and reports only errors of syntax. To learn whether
+// CoreDNS would start with the file, call [File.Check].
+//
+// Imports and references to environment variables are not expanded, so the braces
+// must balance without them. Apart from that and the package's limits, Parse
+// accepts the files that CoreDNS's parser accepts.
 func Parse(data []byte) (*File, error) {
 	src, err := source.New("", data)
 	if err != nil {
@@ -32,8 +38,8 @@ func Parse(data []byte) (*File, error) {
 	return parseSource(syntax.NewSource(src))
 }
 
-// Read is like [Parse], for the content of r. If r is an open file, findings
-// name it.
+// Read is like [Parse], for the content of r. If r is an open file, the positions
+// of findings carry its name.
 func Read(r io.Reader) (*File, error) {
 	src, err := source.Read(r)
 	if err != nil {
@@ -45,20 +51,23 @@ func Read(r io.Reader) (*File, error) {
 // ReadKey is like [Read], for the value of a key in a ConfigMap of CoreDNS. The
 // key says what the text is:
 //
-//   - NAME.override is the inside of a server block;
-//   - NAME.server is a list of server blocks that the main Corefile imports;
+//   - NAME.override holds plugins, which the main Corefile imports into a server block;
+//   - NAME.server holds server blocks, which the main Corefile imports;
 //   - any other key is a whole Corefile.
 //
 // The first two are the keys of the coredns-custom ConfigMap of k3s and AKS.
 // Unless [ExpandOptions.Dir] is set, their relative imports start at
 // /etc/coredns/custom, and those of a whole Corefile at /etc/coredns.
+//
+// The suffix is recognised in any case. A check warns unless it is in lower case,
+// because k3s and AKS do not import the key otherwise.
 func ReadKey(key string, r io.Reader) (*File, error) {
 	origin, err := source.Read(r)
 	if err != nil {
 		return nil, err
 	}
 	src, dir := syntax.NewSource(origin), "etc/coredns/custom"
-	switch path.Ext(key) {
+	switch strings.ToLower(path.Ext(key)) {
 	case ".override":
 		src.Part = syntax.Inside
 	case ".server":
@@ -70,14 +79,15 @@ func ReadKey(key string, r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.dir = dir
+	f.dir, f.suffix = dir, path.Ext(key)
 	return f, nil
 }
 
 // EditFile edits the Corefile at path, in which a leading "~" is expanded. It
 // locks the file, reads it, calls edit, and saves the result atomically unless
-// edit fails or changes nothing. While another writer holds the lock it waits,
-// until ctx ends. No lock file is made, so "import *" finds nothing new.
+// edit fails or changes nothing. If another writer holds the lock, EditFile waits
+// for it until ctx ends. It creates no lock file, which a pattern such as
+// "import *" could match.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 	return atomicfile.EditAs(ctx, path, Read, edit)
 }
@@ -107,8 +117,8 @@ func (f *File) document() *syntax.Doc {
 
 func (f *File) text() string { return f.source().Text }
 
-// Bytes returns the file. Without an edit, that is what was parsed. A file that
-// was UTF-16 is UTF-8 once it has changed.
+// Bytes returns the text of the file. Until an edit changes it, these are exactly
+// the bytes that were parsed. A file that was UTF-16 is UTF-8 after an edit.
 func (f *File) Bytes() []byte {
 	if f.isUTF16() {
 		return f.parsed.Origin.Bytes()
@@ -130,9 +140,9 @@ func (f *File) Changed() bool {
 
 // Format returns a Corefile with four spaces for each level, one space between
 // words, no more than one blank line in a row, and a final line ending, in UTF-8.
-// It keeps comments, quotes, CRLF and a byte order mark. It moves no word to
-// another line, so CoreDNS reads the result as it read the input. Formatting
-// twice changes nothing.
+// It keeps comments, quotes, CRLF and a byte order mark. It never joins or splits
+// lines, so CoreDNS reads the result as it read the input. Formatting the result
+// again changes nothing.
 func Format(data []byte) ([]byte, error) {
 	f, err := Parse(data)
 	if err != nil {

@@ -101,7 +101,7 @@ func addedFindings(before, after *syntax.Source, opts rules.Options, test func(e
 	if result.GaveUp {
 		return errtypes.Findings{{
 			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Message: "the Corefile has too many findings for an edit to be checked",
-			Hint: "check the file, and correct its errors first",
+			Hint: "run a check, and correct the errors that it reports first",
 		}}
 	}
 	if len(result.Notes) == 0 {

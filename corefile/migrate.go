@@ -13,8 +13,9 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// Migrate rewrites what the given release of CoreDNS refuses or ignores into
-// what it reads. The version is written as in [CheckOptions].
+// Migrate rewrites the old plugins and options listed below, if the given release
+// of CoreDNS refuses or ignores them. The version has the form of
+// [CheckOptions.CoreDNSVersion].
 //
 //   - proxy becomes forward, with the most specific zone first.
 //   - The option "transfer to" becomes the transfer plugin.
@@ -22,20 +23,20 @@ import (
 //   - header's set and clear become "response set" and "response clear".
 //   - Options that no longer do anything are removed, such as upstream in kubernetes.
 //
-// Comments stay, and no plugin or option is added as a new default. Migrate
-// returns a warning for each option of proxy that it drops because forward
-// watches its upstreams in another way.
+// Comments are kept. Plugins and options that have become common since, such as
+// ready, are not added. The health check options of proxy are dropped, each with a
+// warning, because forward checks its upstreams in another way.
 //
-// It refuses, and changes nothing, if queries would get other answers or the
-// release would still refuse a plugin or option as too old or too new. It edits
-// only this file, not those that it imports.
+// Migrate returns an error and changes nothing if it cannot keep the meaning of a
+// line, or if the release would still refuse a plugin or option as too old or too
+// new. It edits only this file, not those that it imports.
 func (f *File) Migrate(version string) (warnings errtypes.Findings, err error) {
 	target, err := rules.ParseVersion(version)
 	switch {
 	case err != nil:
 		return nil, err
 	case target == 0:
-		return nil, &errtypes.Finding{Reason: errtypes.Required, Field: "version", Message: "no release of CoreDNS is named", Hint: "give one, such as 1.11.4"}
+		return nil, &errtypes.Finding{Reason: errtypes.Required, Field: "version", Message: "no release of CoreDNS was given", Hint: "give one, such as 1.11.4"}
 	case f == nil:
 		return nil, nilFileFault()
 	}

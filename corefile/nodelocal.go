@@ -13,41 +13,44 @@ import (
 // A NodeLocalMode says how a pod's queries reach the node-local DNS cache.
 type NodeLocalMode string
 
-// The modes.
+// The modes. Where the cache takes over the address of the kube-dns Service, it needs
+// a second Service for the same CoreDNS pods, usually named kube-dns-upstream.
 const (
-	// IPTables binds the local address and that of the kube-dns Service, so the
-	// cluster's zones must be forwarded to a second Service.
+	// IPTables is for kube-proxy's iptables mode. The cache listens on the local
+	// address and on that of kube-dns, and forwards the cluster's zones to the second Service.
 	IPTables NodeLocalMode = "iptables"
-	// IPVS binds only the local address, and forwards to the kube-dns Service.
+	// IPVS is for kube-proxy's IPVS mode. The cache listens only on the local
+	// address, and forwards the cluster's zones to kube-dns.
 	IPVS NodeLocalMode = "ipvs"
-	// Cilium binds all addresses of a pod to which a local redirect policy sends
-	// the traffic of kube-dns, and forwards to a second Service.
+	// Cilium is for a Cilium local redirect policy that sends the traffic of kube-dns
+	// to the cache's pod. The cache listens on all addresses of that pod, and forwards
+	// the cluster's zones to the second Service.
 	Cilium NodeLocalMode = "cilium"
 )
 
 // RenderNodeLocalOptions adjust [RenderNodeLocal].
 //
 // The cache listens on one address family. In a dual-stack cluster, give the
-// addresses of both: it uses those of the family of LocalIP.
+// addresses of both families; only those in the family of LocalIP are used.
 type RenderNodeLocalOptions struct {
 	// Domains holds the cluster domains. The default is cluster.local.
 	Domains []string
-	// LocalIP is the address of the cache on each node. The default,
-	// 169.254.20.10, does not serve an IPv6-only cluster. Cilium mode takes only
-	// the family from it.
+	// LocalIP is the address of the cache on each node. The default is 169.254.20.10,
+	// so an IPv6-only cluster must set it. Cilium mode does not need it, and uses it
+	// only to choose between IPv4 and IPv6.
 	LocalIP netip.Addr
 	// ClusterDNS holds the addresses of the kube-dns Service. Cilium mode does not
 	// need them.
 	ClusterDNS []netip.Addr
 	// ClusterUpstream holds the addresses of the second Service, kube-dns-upstream.
-	// IPVS mode does not need them, and neither does a base file.
+	// They are not needed in IPVS mode, or if NodeCache is set.
 	ClusterUpstream []netip.Addr
-	// Upstreams get the queries for all other names. Port 0 stands for 53. The
-	// default is the node's /etc/resolv.conf, or a placeholder in a base file.
+	// Upstreams get the queries for names outside the cluster. Port 0 stands for 53.
+	// The default is the node's /etc/resolv.conf, or a placeholder if NodeCache is set.
 	Upstreams []netip.AddrPort
-	// NodeCache asks for the file that node-cache completes at its start, with
-	// __PILLAR__ placeholders for the upstreams that are not given. CoreDNS itself
-	// cannot run such a file.
+	// NodeCache writes __PILLAR__ placeholders for the upstreams that are not given.
+	// node-cache, the program of NodeLocal DNSCache, replaces them when it starts.
+	// Plain CoreDNS cannot run such a file.
 	NodeCache bool
 }
 
@@ -116,7 +119,7 @@ func (in *inputs) wire(mode NodeLocalMode, opts RenderNodeLocalOptions) wiring {
 	if w.cluster = rules.PlaceholderClusterDNS; len(second) > 0 || !opts.NodeCache {
 		addr := in.ofFamily("ClusterUpstream", second, local)
 		if w.cluster = addr.String(); addr.IsValid() && slices.Contains(kubeDNS, addr) {
-			in.fail("ClusterUpstream", ReasonForwardLoop, "in this mode the cache itself answers on "+w.cluster, "give the address of a second Service for the same pods")
+			in.fail("ClusterUpstream", ReasonForwardLoop, "in this mode the cache itself listens on "+w.cluster+", so it would forward to itself", "give the address of a second Service for the same pods")
 		}
 	}
 	return w
@@ -130,7 +133,7 @@ func (in *inputs) localIP(mode NodeLocalMode, given netip.Addr, services []netip
 		return netip.AddrFrom4([4]byte{169, 254, 20, 10})
 	}
 	if mode != Cilium {
-		in.fail("LocalIP", errtypes.Required, "an IPv6-only cluster has no default local address", "choose an unused one from fd00::/8")
+		in.fail("LocalIP", errtypes.Required, "an IPv6-only cluster has no default local address", "choose an unused address from fd00::/8")
 	}
 	return netip.IPv6Unspecified()
 }
@@ -147,6 +150,6 @@ func (in *inputs) ofFamily(field string, addrs []netip.Addr, local netip.Addr) n
 	if field == "ClusterUpstream" {
 		service = "kube-dns-upstream"
 	}
-	in.fail(field, errtypes.Required, "this mode needs the "+family+" address of the "+service+" Service", "give it; the family is that of the local address")
+	in.fail(field, errtypes.Required, "this mode needs the "+family+" address of the "+service+" Service", "give the Service's address in the same family as the local address")
 	return netip.Addr{}
 }

@@ -17,7 +17,7 @@ import (
 // A Distro is a Kubernetes distribution whose default Corefile is known.
 type Distro string
 
-// The distributions.
+// The distributions that [RenderCluster] knows.
 const (
 	Kubeadm Distro = "kubeadm"
 	K3s     Distro = "k3s"
@@ -31,22 +31,22 @@ const (
 	dnsPort       = 53
 )
 
-// RenderClusterOptions adjust [RenderCluster]. The zero value gives the file that the
-// distribution ships.
+// RenderClusterOptions adjust [RenderCluster]. The zero value gives the plugins and
+// options that the distribution ships, in this package's layout.
 type RenderClusterOptions struct {
 	// Domain is the cluster domain. The default is cluster.local.
 	Domain string
-	// Upstreams get the queries for all other names. Port 0 stands for 53. The
-	// default is the node's /etc/resolv.conf.
+	// Upstreams get the queries for names outside the cluster. Port 0 stands for 53.
+	// The default is the node's /etc/resolv.conf.
 	Upstreams []netip.AddrPort
-	// Bind limits DNS to these addresses. The default is all, of both families.
+	// Bind holds the addresses to listen on. The default is all, IPv4 and IPv6.
 	Bind []netip.Addr
-	// CoreDNSVersion is the release of CoreDNS, as in [CheckOptions]. The preset leaves
-	// out the tuning that an older release lacks.
+	// CoreDNSVersion is the release of CoreDNS, as in [CheckOptions]. Options that
+	// this release does not have yet are left out.
 	CoreDNSVersion string
 }
 
-// RenderCluster returns the Corefile of a distribution's cluster DNS.
+// RenderCluster returns the Corefile that a distribution gives to the cluster's CoreDNS.
 func RenderCluster(distro Distro, opts RenderClusterOptions) (*File, error) {
 	var in inputs
 	domain := in.domain("Domain", cmp.Or(opts.Domain, defaultDomain))
@@ -140,7 +140,7 @@ func (in *inputs) addr(field string, addr netip.Addr) netip.Addr {
 	if !addr.IsValid() {
 		in.fail(field, errtypes.Required, "the address is not set", "give an IP address")
 	} else if addr.Zone() != "" {
-		in.fail(field, errtypes.InvalidHost, "the address has a zone", "write "+addr.WithZone("").String())
+		in.fail(field, errtypes.InvalidHost, "the address has an IPv6 zone, which is the part after %", "write "+addr.WithZone("").String())
 	}
 	return addr.Unmap()
 }

@@ -19,8 +19,8 @@ import (
 func Quote(value string) (string, error) { return syntax.Quote(value, syntax.Arg, false) }
 
 // Render writes server blocks as a formatted Corefile, with each word passed
-// through [Quote], and checks it. It reports every value that cannot be written,
-// or else every error of [File.Check].
+// through [Quote], and checks it. The error lists every value that cannot be written
+// or, if there is none, every error that [File.Check] finds.
 //
 // A directive named "import" with one argument is written as an import.
 func Render(blocks []Block, opts CheckOptions) (*File, error) {

@@ -82,7 +82,7 @@ func (e *editor) findPlugin(block, plugin string) (*node, error) {
 	}
 	n, err := e.findLine(b, plugin, startingWith(words...))
 	if n == nil && err == nil {
-		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+phrase.Quote(plugin), b.children(), "set the plugin first")
+		return nil, targetFault(errtypes.NotFound, "block "+b.label()+" has no "+phrase.Quote(plugin), b.children(), "add the plugin first")
 	}
 	return n, err
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
-// A Block is a server block. Those that a [File] returns are copies: changing
-// one does not change the file. Write one as a literal to give it to [Render].
+// A Block is a server block. The blocks that a [File] returns are copies, so
+// changing one does not change the file. To make a new file, pass blocks to [Render].
 type Block struct {
-	// Keys holds the zones, each as [transport://]zone[:port].
+	// Keys holds the zones that the block serves, each as [transport://]zone[:port].
 	Keys       []string
 	Directives []Directive
 	// Position is where the block starts, if it comes from a file.
@@ -32,16 +32,16 @@ type Directive struct {
 	tokens []syntax.Token
 }
 
-// A Token is a word of a file, without its quotes.
+// A Token is a word of a Corefile, without its quotes, and its position.
 type Token struct {
 	Text     string
 	Position errtypes.Position
 }
 
-// Find returns the block's uses of a plugin.
+// Find returns the block's directives that have the given name, in order.
 func (b Block) Find(plugin string) []Directive { return find(b.Directives, plugin) }
 
-// Find returns the directive's uses of an option.
+// Find returns the directive's options that have the given name, in order.
 func (d Directive) Find(option string) []Directive { return find(d.Options, option) }
 
 func find(directives []Directive, name string) []Directive {
@@ -59,12 +59,13 @@ func (d Directive) Tokens() []Token {
 	return tokens
 }
 
-// Blocks returns the server blocks as they are written: an import is a
-// directive like any other, and snippets are left out.
+// Blocks returns the server blocks as they are written. An import inside a block
+// appears as a directive named "import". Snippets and imports outside blocks are
+// left out. To follow imports, use [File.Expand].
 func (f *File) Blocks() []Block { return viewBlocks(f.document()) }
 
-// ExpandOptions give a Corefile what it refers to outside itself. With the zero
-// value, only snippets are expanded.
+// ExpandOptions supply the environment variables and the files that a Corefile
+// refers to. With the zero value, only imports of snippets are expanded.
 type ExpandOptions struct {
 	// Env looks up the variables of {$NAME} and {%NAME%}, as os.LookupEnv does.
 	// If it is nil, references stay as they are.
@@ -72,17 +73,19 @@ type ExpandOptions struct {
 	// FS holds the files to import, and any resolv.conf that forward names. Its
 	// root stands for / in an absolute path. If it is nil, no file is read.
 	FS fs.FS
-	// Dir is the directory of the Corefile in FS, such as "etc/coredns", or "." for
-	// the root. If it is empty, it is the root, but see [ReadKey].
+	// Dir is the directory in FS where relative imports start, such as "etc/coredns",
+	// or "." for the root. The default is the root, unless the file came from [ReadKey].
 	Dir string
-	// Covers reports whether FS knows what is at a name or pattern, such as
-	// "etc/coredns/custom/*.server". What it does not cover is not checked, rather
-	// than missing. If Covers is nil, FS stands for the whole file system.
+	// Covers is for an FS that holds only some of the files that CoreDNS will see.
+	// It reports whether FS is complete for a name or pattern, such as
+	// "etc/coredns/custom/*.server". If not, the import is reported as not checked
+	// instead of as missing. If Covers is nil, FS is taken to be complete.
 	Covers func(name string) bool
 }
 
 // Expand returns the server blocks as CoreDNS reads them, with imports and
-// variables replaced. A position in an imported file has that file's name in FS.
+// variables replaced. If opts.FS is nil, imports of files are left out.
+// A position in an imported file carries that file's name in opts.FS.
 func (f *File) Expand(opts ExpandOptions) ([]Block, error) {
 	doc, err := f.expand(opts)
 	if err != nil {
@@ -124,13 +127,13 @@ func viewDirectives(directives []syntax.Directive, depth int) []Directive {
 }
 
 // ClusterDomains returns the cluster domains that the file serves, in lower
-// case and without a final dot, each at the place that names it.
+// case and without a final dot, each with the position where it is written.
 //
 // They are the zones of the kubernetes plugin, other than reverse zones. A file
-// without that plugin is taken for node-local DNS if it has a block that binds an
-// address and forwards in-addr.arpa or ip6.arpa. Its cluster domains are the other
-// zones that go to the same upstreams. The root zone and words with a variable or
-// a placeholder are left out.
+// without that plugin counts as the file of a node-local DNS cache if it has a block
+// that binds an address and forwards in-addr.arpa or ip6.arpa. The cluster domains
+// are then the other zones that it forwards to the same upstreams. The root zone
+// and words with a variable or a placeholder are left out.
 func (f *File) ClusterDomains() []Token {
 	doc, err := f.expand(ExpandOptions{})
 	if err != nil {

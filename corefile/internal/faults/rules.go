@@ -87,7 +87,7 @@ var table = [...]struct {
 		"Every query to the block gets SERVFAIL."},
 	{NoServerBlock, errtypes.Empty, "The file has no server block.", ""},
 	{NodeCachePlugin, ReasonUnknownPlugin, "The file is for node-cache, which is built without this plugin.", ""},
-	{ProbeNotServed, errtypes.Required, "A probe of the pod asks a port that the file does not serve.",
+	{ProbeNotServed, errtypes.Required, "A liveness or readiness probe uses a port on which no plugin listens.",
 		"The pod is then restarted, or never becomes ready. Add the health or ready plugin."},
 	{Removed, errtypes.UnsupportedVersion, "A plugin or an option was removed from CoreDNS.", ""},
 	{RewriteKeepsName, errtypes.Required, "A rewrite changes the name in the query, but not in the answer.",

@@ -109,7 +109,7 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
 		return &errtypes.Finding{
 			Reason: errtypes.Syntax, Rule: faults.LineEndings, Position: start,
-			Message: "the lines end in carriage returns only, which CoreDNS drops", Hint: "save the file with LF or CRLF line endings",
+			Message: "the lines end in carriage returns only, so CoreDNS reads the file as one line", Hint: "save the file with LF or CRLF line endings",
 		}
 	}
 	return nil
@@ -148,7 +148,7 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 		c.skip(t, "an imported file", notGiven)
 		if c.Around.FS == nil && doc.Source.Part == syntax.Whole && !syntax.IsPattern(t.Text) {
 			c.warn("import", t, faults.UnresolvedImport, t.Show()+" is not a snippet defined above, and no files were given to look in",
-				"CoreDNS will not start without that file; give its directory to have it checked")
+				"CoreDNS will not start without that file; to check it too, supply its directory, such as with --root")
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // skipFile records a file whose content no rule judges.
 func (c *checker) skipFile(t *syntax.Token) {
-	c.skip(t, "a file that a plugin reads", "only imports and the files of forward are read")
+	c.skip(t, "a file that a plugin reads", "the check reads only imported files and the resolv.conf of forward")
 }
 
 // A nameServer is a line of a resolv.conf.

@@ -56,7 +56,7 @@ func checkForward(c *checker, l *line) {
 	c.checkReachable(l, from)
 	if a, _ := syntax.ParseAddress(from.Text); len(a.Zones) > 1 {
 		c.warn(l.field, from, faults.Ignored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
-			"make the range a key of its own server block, and forward . there")
+			"give the range a server block of its own, and use forward . in that block")
 	}
 	c.checkUpstreamCount(l, to)
 	c.checkUpstreamFiles(l, to)

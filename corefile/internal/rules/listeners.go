@@ -158,7 +158,7 @@ func (c *checker) checkListeners(all *listeners, s *server) {
 	c.checkLoops(all, s)
 	c.checkTaken(all, s)
 	if s.first.token != nil && !s.has("bind") && !s.Partial && all.boundPorts[s.first.Port] != nil {
-		c.warn("", s.first.token, faults.Unreachable, "this block has no bind, so it gets no queries on the address that another block binds on its port",
+		c.warn("", s.first.token, faults.Unreachable, "another block binds an address on this port and this block has no bind, so queries to that address never reach it",
 			"give all blocks on a port the same bind").relate(all.boundPorts[s.first.Port])
 	}
 }

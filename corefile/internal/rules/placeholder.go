@@ -80,7 +80,7 @@ func (c *checker) reportPlaceholders() {
 		}
 		return drawn
 	})
-	message, hint := " is a placeholder that was never replaced", "replace it, or check the file as the base file of node-cache"
+	message, hint := " is a placeholder that was never replaced", "replace it; if this file is for NodeLocal DNSCache, which does that itself, use corefile check --node-cache or the option NodeCache"
 	if c.NodeCache {
 		message, hint = " is not a placeholder that node-cache replaces", "replace it before deploying"
 	}

@@ -15,6 +15,8 @@ import (
 // nodeCachePlugins are those that node-cache 1.26 is built with.
 const nodeCachePlugins = "bind bufsize cache debug dns64 errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template timeouts trace whoami"
 
+const extraPluginHint = "if your build of CoreDNS has it, declare it as an extra plugin, such as with --plugin"
+
 // lookUp returns the grammar of a plugin, or nil if it is external or missing.
 func (c *checker) lookUp(d syntax.Directive) *grammar {
 	g, word := c.plugins[d.Name], &d.Tokens[0]
@@ -40,7 +42,7 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 	}
 	s.answers = s.answers || g.is(answers)
 	if c.NodeCache && !slices.Contains(strings.Fields(nodeCachePlugins), name) && !slices.Contains(c.ExtraPlugins, name) {
-		c.warn(name, word, faults.NodeCachePlugin, "node-cache is built without "+name, "if your build has it, declare it as an extra plugin")
+		c.warn(name, word, faults.NodeCachePlugin, "node-cache is built without "+name, extraPluginHint)
 	}
 	if uses = c.withoutRepeats(g, uses); g.is(unchecked) {
 		c.skip(word, "the arguments of "+name, "there are no rules for this plugin")
@@ -60,14 +62,16 @@ func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 	hint, only := c.suggest(name, c.plugins)
 	switch {
 	case hint != "":
+	case isFence(name):
+		hint = fenceHint
 	case strings.ContainsAny(name, "{}"):
 		hint = "put white space around each brace"
 	case strings.ContainsAny(name, ".:") && strings.HasSuffix(word.Source.Name, ".override"), strings.ContainsAny(name, ".:") && c.source.Part == syntax.Inside:
-		hint = "an .override file is the inside of a server block; put whole blocks in a .server file"
+		hint = "an .override file holds only plugins; put server blocks in a .server file"
 	case strings.ContainsAny(name, ".:"):
 		hint = "if a server block starts here, close the one before it"
 	default:
-		hint = "if your build of CoreDNS has it, declare it as an extra plugin"
+		hint = extraPluginHint
 	}
 	n := c.fail("", word, faults.UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint).warnIf(c.Version > newest)
 	if only != "" {

@@ -10,7 +10,7 @@ import (
 func checkShed(c *checker, l *line) {
 	for k := range l.server.keys {
 		if k.Transport != "dns" {
-			c.fail(l.field, l.word, faults.Conflict, "shed works only for plain DNS, but this block serves "+k.Transport+"://", "move that key to a server block of its own").relate(k.token)
+			c.fail(l.field, l.word, faults.Conflict, "shed works only for plain DNS, but this block serves "+k.Transport+"://", "move that zone to a server block of its own").relate(k.token)
 		}
 	}
 }
@@ -58,7 +58,7 @@ func checkTLS(c *checker, l *line) {
 	for _, option := range l.options {
 		if forFiles := option.name == "client_auth" || option.name == "keylog"; forFiles == acme {
 			c.fail(option.field, option.word, faults.Conflict, option.name+" does not go with this form of tls",
-				"client_auth and keylog go with a certificate and a key on the tls line, and the other options with acme")
+				"client_auth and keylog need a certificate and a key on the tls line; the other options need acme")
 		}
 	}
 }

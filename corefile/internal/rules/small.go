@@ -68,7 +68,7 @@ func checkLog(c *checker, l *line) {
 	names := l.args
 	if n := len(names); n > 0 && !names[n-1].Opaque && strings.Contains(names[n-1].Text, "{") {
 		if n == 1 {
-			c.warn(l.field, &names[0], faults.SuspiciousZone, "the format is read as the zone to log, so nothing is logged", "put a zone before it, or . for all")
+			c.warn(l.field, &names[0], faults.SuspiciousZone, "the log format is read as the zone to log, so nothing is logged", "put a zone before it, or . for all")
 		}
 		names = names[:n-1]
 	}

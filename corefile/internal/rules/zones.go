@@ -74,7 +74,7 @@ func (c *checker) checkKeys(s *server) {
 		case t.Opaque:
 			zones = append(zones, ".")
 		case t.Text == "}":
-			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so it is read as a zone, and the next block as its plugins", "remove it")
+			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so CoreDNS reads it as a zone, and the next block as that zone's plugins", "remove it")
 		case endsInBrace(t.Text):
 			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace").
 				warnIf(t.Text == "{}")
@@ -102,6 +102,8 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	switch {
 	case !ok:
 		problem, hint = "is not a zone, so it is ignored", "write a name such as example.com"
+	case isFence(t.Text):
+		hint = fenceHint
 	case strings.Contains(a.Name, ","):
 		problem, hint = "is read as one zone", "separate zones by spaces"
 	case strings.Contains(a.Name, "*"):
@@ -124,6 +126,11 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	return false
 }
 
+const fenceHint = "remove the Markdown fence"
+
+// isFence recognises what is left of a code block that was copied from a web page.
+func isFence(word string) bool { return strings.HasPrefix(word, "```") }
+
 // isPluginName leaves out the plugins whose names are also in use as zones.
 func (c *checker) isPluginName(word string) bool {
 	return c.plugins[word] != nil && !slices.Contains([]string{"local", "azure", "nomad", "auto"}, word)
@@ -140,7 +147,7 @@ func (c *checker) checkReachable(l *line, zone *syntax.Token) {
 	}
 	a, _ := syntax.ParseAddress(zone.Text)
 	if !slices.ContainsFunc(a.Zones, l.server.zones.overlaps) {
-		c.warn(l.field, zone, faults.Unreachable, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the keys of the block, or correct it")
+		c.warn(l.field, zone, faults.Unreachable, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the zones before the block's {, or correct it")
 	}
 }
 

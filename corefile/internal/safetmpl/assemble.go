@@ -160,9 +160,9 @@ func (a *assembler) token(t *syntax.Token, role syntax.Role) error {
 	for _, part := range parts[1:] {
 		switch f = a.next(); {
 		case f.isList && (t.Text != hole || t.Quoted):
-			return a.refuse(f, "a list must stand alone, outside quotes", "put spaces around it, or range over it")
+			return a.refuse(f, "a list cannot be part of a word, or be inside quotes", "put spaces around it, or range over it")
 		case meansReferences && strings.ContainsAny(f.word, "{}$%"):
-			return a.refuse(f, "the value could change the reference to a variable in the same word", "keep {, }, $ and % out of it")
+			return a.refuse(f, "the value could change the {$VARIABLE} in the same word", "keep {, }, $ and % out of the value")
 		}
 		text.WriteString(f.word + part)
 	}
@@ -190,6 +190,6 @@ func verify(output *syntax.Source, want []syntax.Token) error {
 	}
 	return &errtypes.Finding{
 		Reason: errtypes.Unverified, Position: output.At(0, 0),
-		Message: "a value changed how the text beside it is read", Hint: "put a space before each #",
+		Message: "a value changes how CoreDNS reads the template's text beside it", Hint: "put a space before each #",
 	}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func emptyFault() error {
-	return &errtypes.Finding{Reason: errtypes.Required, Message: "the value is empty", Hint: "supply it, or put the line inside if or with"}
+	return &errtypes.Finding{Reason: errtypes.Required, Message: "the value is empty", Hint: "supply it, or put the line inside {{ if }} or {{ with }}"}
 }
 
 // wordsOf returns the text of a value, or of each element of a list. There is at
@@ -125,7 +125,7 @@ func (r *run) printf(format string, args ...any) (string, error) {
 	const mark = "%!"
 	text, err := r.strictly(func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
 	if strings.Contains(text, mark) && !strings.Contains(format+fmt.Sprint(args...), mark) {
-		return "", &errtypes.Finding{Reason: errtypes.WrongType, Message: "the format does not fit its values", Hint: "use one %v for each value"}
+		return "", &errtypes.Finding{Reason: errtypes.WrongType, Message: "the format of printf does not match its arguments", Hint: "use one %v for each value"}
 	}
 	return text, cmp.Or(err, r.spend(len(text)))
 }

@@ -206,7 +206,7 @@ func (p *parser) keys(b *Block) error {
 			p.taken = p.taken[:len(p.taken)-1]
 			continue
 		case key.Text == "{" && comma:
-			return next.Finding(faults.Syntax, "the last key ends in a comma", "remove the comma before {")
+			return next.Finding(faults.Syntax, "the last zone before { ends in a comma", "remove the comma before {")
 		case key.Text == "{":
 			return nil
 		case key.Text != "":
@@ -219,7 +219,7 @@ func (p *parser) keys(b *Block) error {
 		}
 	}
 	if comma {
-		return p.last().Finding(faults.Unclosed, "the file ends after a comma", "add the next key, or remove the comma")
+		return p.last().Finding(faults.Unclosed, "the file ends after a comma", "add the next zone, or remove the comma")
 	}
 	return nil
 }

@@ -26,8 +26,9 @@ An error means that it will not start, or will forward to itself. What was not
 checked is listed on standard error. That includes variables and other files,
 unless --env and --root supply them.
 
-A key or a file whose name ends in .override is checked as the inside of a server
-block, and one that ends in .server as server blocks that a Corefile imports.`,
+k3s and AKS import parts of a Corefile from the coredns-custom ConfigMap. A key or
+file whose name ends in .override is checked as plugins inside a server block, and
+one that ends in .server as a list of server blocks.`,
 		Example: `  clustercfg corefile check -f Corefile --coredns v1.11.4-eksbuild.2
   clustercfg corefile check -f coredns.yaml --key Corefile --probe-port 8080,8181
   clustercfg corefile check -f /etc/coredns/Corefile --root / --env UPSTREAM=10.0.0.2`,
@@ -38,7 +39,7 @@ block, and one that ends in .server as server blocks that a Corefile imports.`,
 	var probes, variables []string
 	cmd.Flags().StringSliceVar(&probes, "probe-port", nil, "warn unless the file serves HTTP on `PORT`; may be repeated")
 	cmd.Flags().StringArrayVar(&variables, "env", nil, "expand the variable `NAME=VALUE`, and take all others as unset; may be repeated")
-	cmd.Flags().StringVar(&root, "root", "", "read imports and resolv.conf, with `DIR` standing for /")
+	cmd.Flags().StringVar(&root, "root", "", "read imported files and resolv.conf from `DIR`, as if it were /")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts, err := target.options()
 		if err != nil {
@@ -71,7 +72,7 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	t := &targetFlags{}
 	cmd.Flags().StringVar(&t.opts.CoreDNSVersion, "coredns", "", "the `VERSION`, image tag or image of CoreDNS (default: the newest known)")
 	cmd.Flags().StringSliceVar(&t.opts.ExtraPlugins, "plugin", nil, "allow the external plugin `NAME`; may be repeated")
-	cmd.Flags().BoolVar(&t.opts.NodeCache, "node-cache", false, "the file is node-cache's base file, with __PILLAR__ placeholders")
+	cmd.Flags().BoolVar(&t.opts.NodeCache, "node-cache", false, "the file is for NodeLocal DNSCache, which replaces __PILLAR__ placeholders")
 	return t
 }
 

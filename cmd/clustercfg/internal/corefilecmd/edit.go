@@ -20,7 +20,7 @@ func newAddStub() *cobra.Command {
 		Long: `Send the queries for a zone to other servers.
 
 If the zone has a server block, its upstreams are replaced. Otherwise a block is
-added, with the port and the bind of the root zone's block.
+added, which listens on the same port and addresses as the root zone's block.
 
 On k3s and AKS, edit the coredns-custom ConfigMap with --key NAME.server. The
 key is added if it is missing.`,
@@ -150,8 +150,9 @@ func newMigrate() *cobra.Command {
 		Long: `Rewrite plugins and options that a newer CoreDNS has removed.
 
 For example, proxy becomes forward, and "transfer to" becomes the transfer plugin.
-Comments stay, and no new default is added. If queries would get other answers,
-or the release would still refuse a plugin or option, nothing is changed.`,
+Comments are kept, and newer plugins such as ready are not added. Nothing is
+changed if a line cannot keep its meaning, or if the release would still refuse a
+plugin or option.`,
 		Example: `  clustercfg corefile migrate --to 1.11.4 -f coredns.yaml --key Corefile --diff`,
 	}
 	to := cmd.Flags().String("to", "", "the `VERSION`, image tag or image of CoreDNS to migrate to")

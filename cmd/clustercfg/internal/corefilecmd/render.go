@@ -38,9 +38,9 @@ func newRender() *cobra.Command {
 The presets are ` + strings.Join(presets[:4], ", ") + `, and
 ` + strings.Join(presets[4:], ", ") + `.
 
-A template is a Go template in which every value is made safe: it is trimmed and
-quoted, and cannot add a word, line, brace or comment. Nothing is printed if the
-result has an error. Warnings go to standard error.
+A template is a Go template in which each value, or item of a list, is trimmed and
+written as one word, so it cannot add a line, a brace or a comment. Nothing is
+printed if the result has an error. Warnings go to standard error.
 
 Several values files are merged as Helm merges them. A template that uses .Values
 is read as a part of a Helm chart.`,
