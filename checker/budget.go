@@ -3,6 +3,7 @@ package checker
 import (
 	"bytes"
 
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -13,7 +14,7 @@ import (
 const (
 	maxFileBytes = 256 << 20 // of the files that may hold a document
 	maxValues    = 2_000_000 // of the documents in them
-	maxFindings  = 200_000   // With aliases, a short document can have a million.
+	maxFindings  = 200_000   // of all documents together
 
 	tooMuchHeld = "the run holds too many files or documents already; check fewer folders at a time"
 )
@@ -63,7 +64,7 @@ func valuesOfText(text []byte) int {
 func (r *run) tooManyFindings(d *document) bool {
 	full := len(r.report.Findings) >= maxFindings
 	if full {
-		r.skip(d.position, "a document", "there are too many findings already; fix these, and check again")
+		r.report.Skipped = append(r.report.Skipped, limits.Stopped("a document", d.position))
 	}
 	return full
 }

@@ -337,9 +337,19 @@ func TestDocumentsAfterTooManyFindingsAreListedAsNotChecked(t *testing.T) {
 	require.Contains(t, fmt.Sprint(result.Skipped), "b.yaml:1:1: a document: there are too many findings")
 }
 
-func TestAConfigWithTooManyFindingsSaysThatItWasCutShort(t *testing.T) {
-	result := check(t, files{"a.yaml": kubelet + crowd("%s", "key@: 1\n", 10_000) + "port: -1\n"}, checker.Options{})
-	require.Contains(t, fmt.Sprint(result.Skipped), "a.yaml:1:1: the rest of a config: there are too many findings")
+func TestAFloodOfFindingsIsCutShort(t *testing.T) {
+	const n = 10_100
+	flags := append(strings.Fields("kube-apiserver "+crowd("%s", "--x@ ", n)), "--secure-port=x")
+	for name, tc := range map[string]struct{ text, last string }{
+		"kubelet.yaml":            {kubelet + crowd("%s", "key@: 1\n", n), "the rest of a config: there are too many findings"},
+		"pod.yaml":                {pod("r.test/kube-apiserver:v1.34.3", flags...), "secure-port"},
+		"rancher/k3s/config.yaml": {strings.Repeat("token: a\ntoken: b\n", n/2) + "cluster-cidr: x\n", "cluster-cidr"},
+		"kubeconfig":              {kubeconfigFor("https://a.test:port", "") + strings.Repeat("a: 1\n", n), "cluster.server"},
+	} {
+		result := check(t, files{name: tc.text}, checker.Options{})
+		assert.InDelta(t, 10_000, len(result.Findings), 1, name)
+		assert.True(t, strings.Contains(fmt.Sprint(result.Skipped, result.Findings.Err()), tc.last), "%s lacks %q", name, tc.last)
+	}
 }
 
 func TestTheLimitOnValuesCoversAllDocumentsOfARun(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/redact"
@@ -40,7 +41,7 @@ func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(op
 // Evaluate reports what the node would refuse, ignore or misread, and what could
 // not be checked. A value that a later file replaces is not checked.
 func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
-	c := checker{File: f, distro: cmp.Or(opts.Distro, f.distroByPath()), release: release.Parse(opts.KubernetesVersion)}
+	c := checker{File: f, distro: cmp.Or(opts.Distro, f.distroByPath()), release: release.Parse(opts.KubernetesVersion), tally: limits.Tally{}}
 	if c.distro != "" && c.distro != K3s && c.distro != RKE2 {
 		return badOption("Distro", kubevalue.IsNot(string(c.distro), "k3s or rke2", ""))
 	}
@@ -76,9 +77,15 @@ type checker struct {
 	guessed bool   // nothing but the keys tells the distro
 	release release.Minor
 	report  errtypes.Report
+	tally   limits.Tally
 }
 
-func (c *checker) add(f *errtypes.Finding) { c.report.Findings = append(c.report.Findings, *f) }
+func (c *checker) add(f *errtypes.Finding) {
+	if !c.tally.Full(f.Rule) {
+		c.tally[f.Rule]++
+		c.report.Findings = append(c.report.Findings, *f)
+	}
+}
 
 func (c *checker) warn(f *errtypes.Finding) {
 	f.Severity = errtypes.Warning
@@ -163,7 +170,7 @@ func (c *checker) keys() {
 		case placeholder.In(e.key):
 			c.skip(e.value, "a key", placeholder.Why)
 		case !c.reads(e.key):
-			if !e.value.hidden {
+			if !e.value.hidden && !c.tally.Full(ruleUnknownKey) {
 				c.unknown(e)
 			}
 		case !seen[e.key]:

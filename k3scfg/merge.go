@@ -30,12 +30,17 @@ type value struct {
 }
 
 // entries returns the keys of all files in the order in which the node reads them.
-func (f *File) entries() []entry {
+func (f *File) entries() []entry { return f.entriesWhere(func(string) bool { return true }) }
+
+func (f *File) entriesWhere(wanted func(key string) bool) []entry {
 	var all []entry
 	for i, stream := range f.all() {
 		root, first := stream.Document(0), len(all)
 		for written, node := range root.Node().Written() {
 			key, appends := strings.CutSuffix(written, "+")
+			if !wanted(key) {
+				continue
+			}
 			at := root.Key(written)
 			all = append(all, entry{key, appends, value{node: node, text: strings.TrimSpace(node.Text()), field: at.Path(), file: i, at: at}})
 		}
@@ -51,10 +56,10 @@ func (f *File) entries() []entry {
 // inEffect returns the entries of a key that no later one replaces.
 func (f *File) inEffect(key string) []entry {
 	var found []entry
-	for _, e := range f.entries() {
-		if e.key == key && e.appends {
+	for _, e := range f.entriesWhere(func(k string) bool { return k == key }) {
+		if e.appends {
 			found = append(found, e)
-		} else if e.key == key {
+		} else {
 			found = []entry{e}
 		}
 	}

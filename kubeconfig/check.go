@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -139,7 +140,7 @@ func (k *checker) oneContext(name string) {
 func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
 	k.Findings = append(k.Findings, at.Duplicates()...)
 	k.Add(schema.Checker{
-		Program: "kubectl", Rules: schema.Rules{UnknownField: ruleUnknownField}, Literal: true,
+		Program: "kubectl", Rules: schema.Rules{UnknownField: ruleUnknownField}, Literal: true, Most: limits.MaxFindings,
 		Key: func(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 			inner := slices.IndexFunc(key.Object.Names(), func(name string) bool { return below(key.Object, name).Has(key.Name) })
 			switch {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -173,6 +174,9 @@ func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
 	var findings errtypes.Findings
 	seen := make(map[string]int, list.Node().Len())
 	for i, node := range list.Node().Items() {
+		if len(findings) == limits.MaxFindings {
+			break
+		}
 		name := node.Get("name").Text()
 		first, repeated := seen[name]
 		if !repeated {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -54,9 +55,7 @@ func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
 		c.values()
 	}
 	if c.Most > 0 && len(c.Findings)+len(c.Skipped) >= c.Most {
-		c.Skipped = append(c.Skipped, errtypes.Skip{
-			Position: at.Position(), What: "the rest of a config", Why: "there are too many findings already; fix these, and check again",
-		})
+		c.Skipped = append(c.Skipped, limits.Stopped("the rest of a config", at.Position()))
 	}
 	c.Findings.Sort()
 	c.Skipped = distinct(c.Skipped)

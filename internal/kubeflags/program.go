@@ -12,6 +12,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/release"
 )
 
@@ -132,8 +133,12 @@ const maxFixes = 50
 func (j *judge) report() errtypes.Report {
 	report := errtypes.Report{Skipped: j.skipped}
 	slices.SortStableFunc(j.problems, func(a, b problem) int { return a.arg - b.arg })
-	fixes := 0
+	fixes, tally := 0, limits.Tally{}
 	for _, p := range j.problems {
+		if tally.Full(p.rule) {
+			continue
+		}
+		tally[p.rule]++
 		f, a := j.finding(p), j.args[p.arg]
 		if p.remedy != nil && a.placed && fixes < maxFixes {
 			fixes++

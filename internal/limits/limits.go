@@ -53,6 +53,18 @@ func TooDeep(pos errtypes.Position) error {
 	}
 }
 
+// A Tally counts the findings of each rule. Limiting those, and not their sum,
+// keeps a flood of warnings from hiding an error.
+type Tally map[errtypes.Rule]int
+
+// Full reports whether the rule has [MaxFindings] already.
+func (t Tally) Full(rule errtypes.Rule) bool { return t[rule] >= MaxFindings }
+
+// Stopped returns the note that a check has stopped at pos, for its number of findings.
+func Stopped(what string, pos errtypes.Position) errtypes.Skip {
+	return errtypes.Skip{Position: pos, What: what, Why: "there are too many findings already; fix these, and check again"}
+}
+
 // ReadAll reads r to its end, but gives up one byte past MaxBytes.
 func ReadAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))

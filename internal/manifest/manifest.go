@@ -65,7 +65,13 @@ func ConfigMapEntry(manifest *source.Source, key string) (*source.Source, error)
 	}
 	switch {
 	case len(maps) == 0:
-		return nil, stream.Document(0).Key("kind").Broken(source.RuleWrongKind, errtypes.WrongKind, "the input holds no ConfigMap", "")
+		kind, hint := stream.Document(0).Key("kind"), ""
+		if text := kind.Node().Text(); text != "" {
+			hint = "its kind is " + phrase.Quote(text)
+		} else if manifest.Blank() != nil {
+			hint = "it is empty"
+		}
+		return nil, kind.Broken(source.RuleWrongKind, errtypes.WrongKind, "the input holds no ConfigMap", hint)
 	case len(keys) == 0:
 		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound, errtypes.NotFound, "the ConfigMap has no data", "")
 	case len(found) == 0:

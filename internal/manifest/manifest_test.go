@@ -56,8 +56,8 @@ func TestOpenRefuses(t *testing.T) {
 		reason  errtypes.Reason
 		message string
 	}{
-		{"", errtypes.WrongKind, "no ConfigMap"},
-		{"kind: Secret\ndata: {doc: YQ==}\n", errtypes.WrongKind, "no ConfigMap"},
+		{"", errtypes.WrongKind, "no ConfigMap (it is empty)"},
+		{"kind: Secret\ndata: {doc: YQ==}\n", errtypes.WrongKind, `no ConfigMap (its kind is "Secret")`},
 		{"kind: ConfigMap\n", errtypes.NotFound, "no data"},
 		{"kind: ConfigMap\ndata: {a: b, c: d}\n", errtypes.NotFound, `the keys are "a", "c"`},
 		{manifest + "---\n" + manifest, errtypes.Ambiguous, `"info", "info"`},

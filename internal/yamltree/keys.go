@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -86,7 +87,7 @@ func mergeable(n *Node) bool {
 func (p Place) Duplicates() errtypes.Findings {
 	var findings errtypes.Findings
 	p.walkIrregular(p.Node(), func(at Place, n *Node) {
-		findings = append(findings, at.repeats(n.written, false)...)
+		findings = at.appendRepeats(findings, n.written, false)
 	})
 	return findings
 }
@@ -96,7 +97,7 @@ func (p Place) Duplicates() errtypes.Findings {
 func (p Place) Overrides() errtypes.Findings {
 	var findings errtypes.Findings
 	p.walkIrregular(p.Node(), func(at Place, n *Node) {
-		findings = append(findings, at.repeats(assignments(n.written), true)...)
+		findings = at.appendRepeats(findings, assignments(n.written), true)
 	})
 	return findings
 }
@@ -117,13 +118,12 @@ func (p Place) walkIrregular(n *Node, visit func(Place, *Node)) {
 	}
 }
 
-// repeats reports the entries whose key an earlier one has: those that involve
-// a merge, or those that do not.
-func (p Place) repeats(entries []entry, byMerge bool) errtypes.Findings {
-	var findings errtypes.Findings
+// appendRepeats reports the entries whose key an earlier one has: those that
+// involve a merge, or those that do not. It stops at [limits.MaxFindings].
+func (p Place) appendRepeats(findings errtypes.Findings, entries []entry, byMerge bool) errtypes.Findings {
 	seen := map[string]entry{}
 	for _, e := range entries {
-		if e.merge {
+		if e.merge || len(findings) == limits.MaxFindings {
 			continue
 		}
 		first, repeated := seen[e.key]
@@ -167,5 +167,5 @@ func (p Place) Unique() error {
 			same = append(same, e)
 		}
 	}
-	return p.parent.repeats(same, false).Err()
+	return p.parent.appendRepeats(nil, same, false).Err()
 }
