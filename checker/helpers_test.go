@@ -40,8 +40,9 @@ func check(t *testing.T, files files, opts checker.Options) *checker.Result {
 	opts.Now = now
 	result, err := checker.Check(context.Background(), fsOf(files), opts)
 	require.NoError(t, err)
+	rules := checker.Rules()
 	for _, f := range result.Findings {
-		assert.True(t, slices.ContainsFunc(checker.Rules(), func(info errtypes.RuleInfo) bool { return info.Rule == f.Rule }), "no rule: %v", f)
+		assert.True(t, slices.ContainsFunc(rules, func(info errtypes.RuleInfo) bool { return info.Rule == f.Rule }), "no rule: %v", f)
 		assert.NotEmpty(t, f.File, f)
 	}
 	return result

@@ -115,7 +115,7 @@ func (f *File) distroByPath() Distro {
 // distroByKeys returns the only program that the keys and values point to.
 func (f *File) distroByKeys() Distro {
 	signs := map[Distro]bool{}
-	for _, e := range f.entries() {
+	for e := range f.entries() {
 		signs[flags()[e.key].only] = true
 	}
 	signs[RKE2] = signs[RKE2] || f.joinsOn("9345") ||
@@ -139,7 +139,7 @@ func (c *checker) layout() {
 		}
 	}
 	earlier := map[string]value{}
-	for _, e := range c.entries() {
+	for e := range c.entries() {
 		if old, ok := earlier[e.key]; ok && !e.appends && !old.node.Equal(e.value.node) {
 			c.replaced(e, old)
 		}
@@ -165,7 +165,7 @@ func (c *checker) replaced(e entry, old value) {
 
 func (c *checker) keys() {
 	seen := map[string]bool{}
-	for _, e := range c.entries() {
+	for e := range c.entries() {
 		switch {
 		case placeholder.In(e.key):
 			c.skip(e.value, "a key", placeholder.Why)

@@ -2,6 +2,7 @@ package k3scfg
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -29,34 +30,36 @@ type value struct {
 	hidden bool
 }
 
-// entries returns the keys of all files in the order in which the node reads them.
-func (f *File) entries() []entry { return f.entriesWhere(func(string) bool { return true }) }
+// entries yields the keys of all files in the order in which the node reads them.
+func (f *File) entries() iter.Seq[entry] { return f.entriesWhere(func(string) bool { return true }) }
 
-func (f *File) entriesWhere(wanted func(key string) bool) []entry {
-	var all []entry
-	for i, stream := range f.all() {
-		root, first := stream.Document(0), len(all)
-		for written, node := range root.Node().Written() {
-			key, appends := strings.CutSuffix(written, "+")
-			if !wanted(key) {
-				continue
+func (f *File) entriesWhere(wanted func(key string) bool) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		for i, stream := range f.all() {
+			root, last := stream.Document(0), map[string]*yamltree.Node{}
+			for written, node := range root.Node().Written() {
+				if wanted(strings.TrimSuffix(written, "+")) {
+					last[written] = node
+				}
 			}
-			at := root.Key(written)
-			all = append(all, entry{key, appends, value{node: node, text: strings.TrimSpace(node.Text()), field: at.Path(), file: i, at: at}})
-		}
-		later := map[string]bool{}
-		for j := len(all) - 1; j >= first; j-- {
-			v := &all[j].value
-			v.hidden, later[v.field] = later[v.field], true
+			for written, node := range root.Node().Written() {
+				if last[written] == nil {
+					continue
+				}
+				key, appends := strings.CutSuffix(written, "+")
+				at := root.Key(written)
+				if !yield(entry{key, appends, value{node, strings.TrimSpace(node.Text()), at.Path(), i, at, last[written] != node}}) {
+					return
+				}
+			}
 		}
 	}
-	return all
 }
 
 // inEffect returns the entries of a key that no later one replaces.
 func (f *File) inEffect(key string) []entry {
 	var found []entry
-	for _, e := range f.entriesWhere(func(k string) bool { return k == key }) {
+	for e := range f.entriesWhere(func(k string) bool { return k == key }) {
 		if e.appends {
 			found = append(found, e)
 		} else {

@@ -52,10 +52,11 @@ func (f *File) Values(key string) []Setting[string] {
 // key.
 func (f *File) IsServer() bool {
 	joins := len(f.given("server")) > 0
-	return slices.ContainsFunc(f.entries(), func(e entry) bool {
-		// Many configs of agents have write-kubeconfig-mode, to no effect.
-		return flags()[e.key].server && (!joins || !strings.HasPrefix(e.key, "write-kubeconfig"))
-	})
+	// Many configs of agents have write-kubeconfig-mode, to no effect.
+	serverOnly := func(key string) bool {
+		return flags()[key].server && (!joins || !strings.HasPrefix(key, "write-kubeconfig"))
+	}
+	return len(slices.Collect(f.entriesWhere(serverOnly))) > 0
 }
 
 // sound returns the values of a key, or the fault of the first that is wrong.
