@@ -164,6 +164,9 @@ func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Fin
 		return refused
 	}
 	left := countFaults(checkAlone(after, opts, isVersionFault).Notes)
+	if len(left) == 0 {
+		return nil
+	}
 	for _, n := range checkAlone(before, opts, isVersionFault).Notes {
 		if left[idOf(n)] > 0 {
 			refused = append(refused, n.Finding())

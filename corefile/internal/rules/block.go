@@ -96,14 +96,15 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 	c.checkKeys(s)
 	done := map[string]bool{}
 	for i := 0; i < len(b.Directives) && !c.GaveUp; i++ {
-		switch name := b.Directives[i].Name; {
+		name := b.Directives[i].Name
+		switch {
 		case done[name]:
 		case s.has(name):
 			c.checkPlugin(s, b.Find(name))
 		default: // It has no grammar, so only its first use is judged.
 			c.checkPlugin(s, b.Directives[i:i+1])
 		}
-		done[b.Directives[i].Name] = true
+		done[name] = true
 	}
 	if !s.answers && s.first.token != nil && !s.has("acl") {
 		c.warn("", &b.Keys[0], faults.NoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")

@@ -37,7 +37,7 @@ type checker struct {
 	source      *syntax.Source
 	resolvConfs map[string][]nameServer // by path; nil if the file is not known
 	full        bool                    // maxFindings was passed
-	suggestions int
+	suggestions int                     // searches for a near name so far
 	skipped     map[place]bool
 	unreplaced  []*syntax.Token // placeholders
 }

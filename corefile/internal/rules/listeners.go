@@ -180,12 +180,13 @@ func canonicalHost(host string) string {
 func (c *checker) claim(all *listeners, at socket, zone string, by *server, key *syntax.Token) {
 	unbound := at
 	unbound.host = ""
-	first := all.at(at, zone).claim
+	here := all.at(at, zone)
+	first := here.claim
 	if first != nil && by.has("view") && !c.Version.Before(V(1, 14, 3)) {
 		return
 	}
-	if at.host == "" {
-		first = cmp.Or(first, all.at(unbound, zone).anywhere)
+	if at == unbound {
+		first = cmp.Or(first, here.anywhere)
 	} else {
 		first = cmp.Or(first, all.at(unbound, zone).claim)
 	}
@@ -194,7 +195,10 @@ func (c *checker) claim(all *listeners, at socket, zone string, by *server, key 
 		c.fail("bind", key, faults.DuplicateZone, key.Show()+" is bound to one address twice", "name each address once")
 	case first != nil:
 		c.fail("", key, faults.DuplicateZone, key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first)
-	case !by.has("view") && !by.Partial:
+	case by.has("view") || by.Partial:
+	case at == unbound:
+		all.update(at, zone, func(entry *service) { entry.claim, entry.anywhere = key, key })
+	default:
 		all.update(at, zone, func(entry *service) { entry.claim = key })
 		all.update(unbound, zone, func(entry *service) { entry.anywhere = key })
 	}

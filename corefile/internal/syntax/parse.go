@@ -159,6 +159,7 @@ func (p *parser) endBlock(b *Block) {
 	if n := len(b.Keys); 0 < n && n <= end && slices.Equal(b.Keys, b.Tokens[:n]) {
 		b.Keys = b.Tokens[:n:n]
 	}
+	b.Keys, b.Directives = trimmed(b.Keys), trimmed(b.Directives)
 }
 
 func (p *parser) block() error {

@@ -195,6 +195,14 @@ func appendDoubling[T any](s []T, v T) []T {
 	return append(s, v)
 }
 
+// trimmed gives back the spare room of a long slice.
+func trimmed[T any](s []T) []T {
+	if cap(s)-len(s) > 1024 {
+		return slices.Clone(s)
+	}
+	return s
+}
+
 // SnippetName returns the name in a key of the form (name).
 func SnippetName(key string) (name string, ok bool) {
 	if !strings.HasPrefix(key, "(") || !strings.HasSuffix(key, ")") {
