@@ -6,12 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/coredns/caddy/caddyfile"
 	"github.com/miekg/dns"
 	"github.com/stretchr/testify/require"
 
@@ -82,7 +80,7 @@ type loopWatch struct {
 func watchLoops(t *testing.T, text string) (w *loopWatch, stop func()) {
 	t.Helper()
 	w = &loopWatch{asked: map[string]bool{}, answered: map[string]bool{}}
-	blocks, _ := caddyfile.Parse(filepath.Join(t.TempDir(), "Corefile"), strings.NewReader(text), nil) // On an error, CoreDNS exits.
+	blocks, _ := parseAsCoreDNS(t.TempDir(), text) // On an error, CoreDNS exits.
 	for _, b := range blocks {
 		if b.Tokens["loop"] != nil {
 			w.want++

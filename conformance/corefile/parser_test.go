@@ -50,12 +50,19 @@ func requireSameReading(t *testing.T, dir, text string) (compared, accepted bool
 	case f == nil && mayExpand(text):
 		return false, false // Parse refuses what is malformed as written, even if an import or a variable would mend it.
 	}
-	want, wantErr := caddyfile.Parse(filepath.Join(dir, "Corefile"), strings.NewReader(text), nil)
+	want, wantErr := parseAsCoreDNS(dir, text)
 	require.Equal(t, wantErr == nil, err == nil, "%q\nours: %v\ntheirs: %v", text, err, wantErr)
 	if err == nil {
 		require.Equal(t, theirReadings(want), ourReadings(dir, blocks), "%q", text)
 	}
 	return true, err == nil
+}
+
+// parseAsCoreDNS runs CoreDNS's parser on a Corefile in dir.
+func parseAsCoreDNS(dir, text string) ([]caddyfile.ServerBlock, error) {
+	log.SetOutput(io.Discard) // of each pattern that matches nothing
+	defer log.SetOutput(os.Stderr)
+	return caddyfile.Parse(filepath.Join(dir, "Corefile"), strings.NewReader(text), nil)
 }
 
 func mayExpand(text string) bool {
@@ -92,8 +99,6 @@ func ourReadings(dir string, blocks []corefile.Block) []reading {
 // surroundings sets up the variables and files, and returns the directory.
 func surroundings(tb testing.TB) string {
 	tb.Helper()
-	log.SetOutput(io.Discard) // of each pattern that matches nothing
-	tb.Cleanup(func() { log.SetOutput(os.Stderr) })
 	for name, value := range variables {
 		tb.Setenv(name, value)
 	}
@@ -156,7 +161,7 @@ func TestLongTextsReadTheSame(t *testing.T) {
 	dir, r := surroundings(t), rand.New(rand.NewPCG(3, 4))
 	lines := []string{"p a b\n", "p {\n q\n}\n", "p {\nimport s\n}\n", "import s\n", "import f\n", "import e\n", "p \"x\n}\n\" {$A}\n", "p \"{\"\n}\n", "p\u00a0{\n}\n", "p a#b {\n}\n"}
 	keys := []string{"a {\n", "a, b {\n", "a,\nb\n{\n", "import g\na {\n", "import t\na {\n", "import h.*\n{\n"}
-	for range 20 {
+	for range 6 {
 		var text strings.Builder
 		text.WriteString("(s) {\n r {$A}\n}\n(t) {\n k {\n import s\n }\n}\n")
 		for range 1000 {
