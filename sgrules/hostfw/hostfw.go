@@ -14,12 +14,14 @@ package hostfw
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"net/netip"
 	"regexp"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
@@ -158,6 +160,28 @@ func (in *inputs) add(src *source.Source) error {
 		return cmp.Or(netfilter.Invisible(src), wrongKind(src))
 	}
 	return wrongKind(src)
+}
+
+// The readers keep hundreds of bytes for each word or tag, so the size of a file
+// does not bound their memory.
+const (
+	maxDumpWords = 4_000_000
+	maxZoneTags  = 100_000
+)
+
+// tooMany refuses text that has more than limit of the marks, which stand between its units.
+func tooMany(src *source.Source, marks string, limit int, units string) error {
+	count := 0
+	for _, mark := range []byte(marks) {
+		count += bytes.Count(src.Text(), []byte{mark})
+	}
+	if count <= limit {
+		return nil
+	}
+	return &errtypes.Finding{
+		Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: src.At(0, 0),
+		Message: fmt.Sprintf("the file has more than %d %s", limit, units),
+	}
 }
 
 func wrongKind(src *source.Source) error {

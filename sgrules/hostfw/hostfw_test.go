@@ -297,10 +297,14 @@ func TestRefusals(t *testing.T) {
 		filter("DROP", "-A INPUT -j own", "-A own -j own"):                 errtypes.Cycle,
 		input("drop", "jump missing"):                                      errtypes.NotFound,
 		"<zone>" + strings.Repeat("<rule>", 300):                           errtypes.TooDeep,
+		input("drop", strings.Repeat("counter\n", 300_000)):                errtypes.TooLarge,
+		"<zone>" + strings.Repeat("<rule/>", 100_000):                      errtypes.TooLarge,
+		filter("DROP", strings.Repeat("\n", 4_000_000)):                    errtypes.TooLarge,
 	} {
 		src, err := source.New("rules", []byte(text))
 		require.NoError(t, err)
 		_, err = hostfw.Read(src.Reader())
+		text = text[:min(len(text), 200)]
 		require.ErrorIs(t, err, want, text)
 		f := errtypes.FindingsOf(err)[0]
 		assert.Equal(t, "rules", f.File, text)

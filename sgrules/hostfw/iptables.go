@@ -1,6 +1,7 @@
 package hostfw
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,7 +36,7 @@ var (
 
 // readDumps reads a file that may hold the output of several runs.
 func readDumps(src *source.Source) ([]*dump, error) {
-	if err := netfilter.Invisible(src); err != nil {
+	if err := cmp.Or(tooMany(src, " \t\n,", maxDumpWords, "words"), netfilter.Invisible(src)); err != nil {
 		return nil, err
 	}
 	start := func(family string, offset int) *dump {

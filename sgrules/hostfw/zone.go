@@ -37,6 +37,9 @@ func (e *element) all(tag string) []*element {
 func (e *element) has(tag string) bool { return len(e.all(tag)) > 0 }
 
 func readZone(src *source.Source) (zone, error) {
+	if err := tooMany(src, "<=", maxZoneTags, "tags and attributes"); err != nil {
+		return zone{}, err
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(src.Text()))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // The source has decoded it.
 	document := &element{}

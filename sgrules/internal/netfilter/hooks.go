@@ -67,6 +67,7 @@ func follow(host Host, chains []*chain, path sgrules.Path, start trip) (sgrules.
 	for _, c := range slices.SortedStableFunc(slices.Values(chains), func(a, b *chain) int {
 		return cmp.Or(cmp.Compare(a.stage(), b.stage()), cmp.Compare(a.order(), b.order()), cmp.Compare(a.priority, b.priority))
 	}) {
+		e.in = c.at
 		reduced[c], trips = e.reduce(c, trips)
 	}
 	firewall := make(sgrules.Firewall, len(chains))

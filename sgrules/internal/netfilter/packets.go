@@ -69,13 +69,14 @@ const (
 
 // A budget does set arithmetic until it has done too much, or meets an error.
 type budget struct {
+	in   place // of the chain that it is being spent on
 	work int
 	err  error
 }
 
-func tooLarge() error {
+func tooLarge(in place) error {
 	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge,
+		Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: in.file.At(0, 0),
 		Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input",
 	}
 }
@@ -85,7 +86,7 @@ func (e *budget) fail(err error) { e.err = cmp.Or(e.err, err) }
 // spend accounts for work, and reports whether to go on.
 func (e *budget) spend(steps int) bool {
 	if e.work += steps; e.work > maxWork && e.err == nil {
-		e.fail(tooLarge())
+		e.fail(tooLarge(e.in))
 	}
 	return e.err == nil
 }

@@ -130,7 +130,7 @@ func (s *scanner) statements(depth, opened int) ([]statement, error) {
 // next returns the next token, whose text is empty at the end.
 func (s *scanner) next() (node, error) {
 	if s.tokens++; s.tokens > maxTokens {
-		return node{}, tooLarge()
+		return node{}, tooLarge(s.place(s.at))
 	}
 	s.skipSpace()
 	rest := s.text[s.at:]
