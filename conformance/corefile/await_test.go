@@ -1,11 +1,7 @@
 package corefile_test
 
 import (
-	"fmt"
 	"net"
-	"os"
-	"path/filepath"
-	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -26,45 +22,6 @@ func await(t *testing.T, p *lab.Process, what string, done func() bool) {
 	for deadline := time.Now().Add(3 * time.Minute); !p.Exited() && !done(); time.Sleep(5 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "waiting for %s", what)
 	}
-}
-
-var threadPattern = regexp.MustCompile(`(?m)^State:\s+(\S)|^\w+_ctxt_switches:.*`)
-
-// awaitIdle waits until the process has exited, or has run every goroutine that
-// can run. That is so once all its threads have slept without waking for longer
-// than the pauses that Go makes in a panic. On a busy machine, a thread that waits
-// for its turn does not count as asleep.
-func awaitIdle(t *testing.T, p *lab.Process, pid int) {
-	t.Helper()
-	var last string
-	var since time.Time
-	await(t, p, "CoreDNS to be idle", func() bool {
-		now := time.Now()
-		threads, asleep := threadsOf(pid)
-		if !asleep || threads != last {
-			last, since = threads, time.Now()
-		}
-		return now.Sub(since) > 20*time.Millisecond
-	})
-}
-
-// threadsOf returns a text that changes whenever a thread of the process has run,
-// and whether all of them sleep.
-func threadsOf(pid int) (threads string, asleep bool) {
-	paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid)) // The pattern is valid.
-	for _, path := range paths {
-		status, err := os.ReadFile(path)
-		if err != nil {
-			return "", false // The thread has ended.
-		}
-		for _, match := range threadPattern.FindAllStringSubmatch(string(status), -1) {
-			if state := match[1]; state != "" && state != "S" {
-				return "", false
-			}
-			threads += match[0]
-		}
-	}
-	return threads, len(paths) > 0
 }
 
 // A loopWatch follows the probes that the loop plugin sends to its own server

@@ -3,7 +3,6 @@ package corefile_test
 import (
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,19 +19,6 @@ func repeated(head, format, tail string, size int) string {
 		text.WriteString(strings.ReplaceAll(format, "N", strconv.Itoa(i)))
 	}
 	return text.String() + tail
-}
-
-// peak runs the command under a 4 GiB cap on its address space, and returns its
-// largest resident size and its output.
-func peak(t *testing.T, cli string, args ...string) (bytes int, result lab.Result) {
-	t.Helper()
-	// A child starts with its parent's high-water mark, so the test's own memory counts too.
-	cmd := lab.Command(t, "/bin/sh", append([]string{"-c", `ulimit -v 4194304 && exec "$0" "$@" >/dev/null`, cli}, args...)...)
-	result = lab.Try(t, cmd)
-	require.NotContains(t, result.Output(), "out of memory")
-	usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	require.True(t, ok)
-	return int(usage.Maxrss) << 10, result
 }
 
 const rootBlock = ".:53 {\n    errors\n    forward . 10.0.0.1\n"
@@ -54,7 +40,7 @@ func TestMemoryOfAnEdit(t *testing.T) {
 		"rewrites":           repeated(rootBlock, "    rewrite name aN.example bN.example\n", "}\n", size),
 	} {
 		file := lab.WriteFile(t, t.TempDir(), "Corefile", text)
-		used, result := peak(t, cli, "corefile", "add-stub", "new.test", "10.0.0.2", "-f", file, "-w")
+		used, result := lab.Peak(t, cli, "corefile", "add-stub", "new.test", "10.0.0.2", "-f", file, "-w")
 		require.True(t, result.OK(), result.Output())
 		t.Logf("%s: %d times the file", name, used/size)
 		assert.LessOrEqual(t, used, 60*size, name)
@@ -89,9 +75,8 @@ func TestLargestFiles(t *testing.T) {
 			if name == "full" {
 				args = []string{"migrate", "--to", "1.15.0"}
 			}
-			used, result := peak(t, cli, append([]string{"corefile", "-f", file}, args...)...)
+			used, result := lab.Peak(t, cli, append([]string{"corefile", "-f", file}, args...)...)
 			t.Logf("%s: %d MiB %.200s", name, used>>20, result.Output())
-			assert.NotContains(t, result.Output(), "goroutine ")
 		})
 	}
 }

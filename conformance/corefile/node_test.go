@@ -119,7 +119,7 @@ func (n *node) start(t *testing.T, version, text string) (p *lab.Process, serves
 	// It prints its version once all its servers listen.
 	await(t, p, "CoreDNS to start on\n"+text, func() bool { return strings.Contains(p.Log(), "CoreDNS-"+version) })
 	loops.await(t, p)
-	awaitIdle(t, p, cmd.Process.Pid)
+	p.AwaitRest(t)
 	return p, !p.Exited()
 }
 

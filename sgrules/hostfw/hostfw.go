@@ -165,6 +165,7 @@ func (in *inputs) add(src *source.Source) error {
 // The readers keep hundreds of bytes for each word or tag, so the size of a file
 // does not bound their memory.
 const (
+	maxDumpLines = 500_000
 	maxDumpWords = 4_000_000
 	maxZoneTags  = 100_000
 )

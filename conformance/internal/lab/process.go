@@ -97,18 +97,20 @@ func (p *Process) Exited() bool {
 }
 
 // AwaitRest waits until the process has done all that it can do without a timer
-// or more input, or has ended. It rests if all its threads sleep at two looks, and
-// none has run between them. A busy machine delays that, but cannot feign it.
+// or more input, or has ended. It rests once all its threads have slept, without
+// waking, for longer than the pauses that Go makes in a panic. A busy machine delays
+// that but cannot feign it: a thread that waits for its turn is not asleep.
 func (p *Process) AwaitRest(tb testing.TB) {
 	tb.Helper()
-	last := ""
+	last, since := "", time.Now()
 	for deadline := time.Now().Add(patience); !p.Exited(); time.Sleep(5 * time.Millisecond) {
-		now := sleepingThreads(p.cmd.Process.Pid)
-		if now != "" && now == last {
+		now := time.Now()
+		if threads := sleepingThreads(p.cmd.Process.Pid); threads == "" || threads != last {
+			last, since = threads, time.Now()
+		} else if now.Sub(since) > 20*time.Millisecond {
 			return
 		}
-		last = now
-		require.True(tb, time.Now().Before(deadline), "%s never rests", p.cmd.Path)
+		require.True(tb, now.Before(deadline), "%s never rests", p.cmd.Path)
 	}
 }
 
