@@ -70,6 +70,21 @@ func BenchmarkMergeAll(b *testing.B) {
 	}
 }
 
+// BenchmarkSeparateMerges is the way that BenchmarkMergeAll does better than.
+func BenchmarkSeparateMerges(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		files := fleet(b, n, "cluster-#")
+		b.Run(fmt.Sprint("files=", n), func(b *testing.B) {
+			for range b.N {
+				f := parse(b, "")
+				for _, other := range files {
+					require.NoError(b, f.Merge(other, kubeconfig.MergeOptions{}))
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkEvaluate(b *testing.B) {
 	for _, n := range []int{100, 1000} {
 		text := string(merged(b, "", fleet(b, n, "cluster-#")).Bytes())
