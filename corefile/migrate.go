@@ -110,13 +110,16 @@ func migrate(src *syntax.Source, target rules.Version, selected func(*node) bool
 		// Refusals and warnings must name places in the text as it was given, so
 		// each step is tried on that text first.
 		var dropped errtypes.Findings
-		_, err = withEditor(src, func(e *editor) error {
+		var tried *syntax.Source
+		tried, err = withEditor(src, func(e *editor) error {
 			m := &migration{editor: e, target: target}
 			err := m.take(s, blocks)
 			dropped = m.warnings
 			return err
 		})
-		if warnings = append(warnings, dropped...); err == nil {
+		if warnings = append(warnings, dropped...); result == src {
+			result = tried
+		} else if err == nil {
 			result, err = withEditor(result, func(e *editor) error { return (&migration{editor: e, target: target}).take(s, blocks) })
 		}
 	}
