@@ -11,18 +11,24 @@ const Why = "it holds a placeholder that is filled in later"
 // __NAME__ for sed, as in the add-on templates of Kubernetes.
 func In(text string) bool { return Marked(text) || underscored(text) }
 
+// underscored reports whether text holds a __NAME__. A word such as A__B__C is not
+// one: its underscores only separate its parts.
 func underscored(text string) bool {
-	for {
-		_, rest, ok := strings.Cut(text, "__")
-		if !ok {
-			return false
-		}
-		rest = strings.TrimLeft(rest, "_")
-		text = strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-		if name := rest[:len(rest)-len(text)]; strings.Contains(name, "__") && name[0] >= 'A' {
+	if !strings.Contains(text, "__") {
+		return false
+	}
+	const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	for text != "" {
+		rest := strings.TrimLeft(text, capitals+"0123456789_")
+		word := text[:len(text)-len(rest)]
+		before, name, _ := strings.Cut(word, "__")
+		name = strings.TrimLeft(name, "_")
+		if strings.Contains(name, "__") && name[0] >= 'A' && (!strings.ContainsAny(before, capitals) || strings.HasSuffix(name, "__")) {
 			return true
 		}
+		text = rest[min(1, len(rest)):]
 	}
+	return false
 }
 
 // Marked reports whether text holds the ${VAR} or $VAR of envsubst, clusterctl and

@@ -11,11 +11,11 @@ func TestIn(t *testing.T) {
 		assert.True(t, In(text), text)
 		assert.True(t, Marked(text), text)
 	}
-	for _, text := range []string{"__IP__", "__PILLAR__DNS__SERVER__", "https://__NODE_1__:6443", "a__b.__DNS__DOMAIN__", "___A___"} {
+	for _, text := range []string{"__IP__", "__PILLAR__DNS__SERVER__", "https://__NODE_1__:6443", "a__b.__DNS__DOMAIN__", "___A___", "NODE__N__", "node__N__a", "__A__B"} {
 		assert.True(t, In(text), text)
 		assert.False(t, Marked(text), text)
 	}
-	for _, text := range []string{"", "api.example.com", "^a$", "$1", "{a}", "${", "}} {{", "memory.available<5%", "__", "______", "__init__", "A__B", "__A_", "__1__"} {
+	for _, text := range []string{"", "api.example.com", "^a$", "$1", "{a}", "${", "}} {{", "memory.available<5%", "__", "______", "__init__", "A__B", "__A_", "__1__", "__name__", "CORP__SSO__USER"} {
 		assert.False(t, In(text), text)
 	}
 }
