@@ -145,6 +145,19 @@ func TestACertificateThatIsNotTheServersDrawsOneError(t *testing.T) {
 	assert.Empty(t, summary(t, in))
 }
 
+func TestASelfSignedCertificateMayHaveAOneWordName(t *testing.T) {
+	// This is what "openssl req -x509" makes, and it looks just like kubeadm's CA.
+	cert := x509.Certificate{IsCA: true, Subject: pkix.Name{CommonName: "master1"}, DNSNames: []string{"master1"}}
+	admin, err := kubeconfig.Parse([]byte("clusters: [{name: c, cluster: {server: 'https://master1:6443'}}]\n"))
+	require.NoError(t, err)
+	assert.Empty(t, summary(t, crosscheck.Input{Kubeconfig: admin, Certificate: &cert}))
+
+	cert.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	findings := crosscheck.Check(crosscheck.Input{Kubeconfig: cluster(t).Kubeconfig, Certificate: &cert})
+	require.Len(t, findings, 1)
+	assert.EqualValues(t, "cluster/name-not-in-certificate", findings[0].Rule)
+}
+
 func TestFaults(t *testing.T) {
 	const (
 		server       = "https://LB.api.test:6443"

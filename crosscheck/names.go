@@ -32,11 +32,11 @@ type verifiedName struct {
 }
 
 func (c *checker) names() {
+	servers, names, lack := c.servers()
 	if c.Certificate != nil && (c.Kubeconfig != nil || c.needConfig().given) {
-		c.dropWrongCertificate()
+		c.dropWrongCertificate(names)
 	}
 	needKubeconfig, needCertificate := need{"a kubeconfig", c.Kubeconfig != nil}, need{"a certificate", c.Certificate != nil}
-	servers, names, lack := c.servers()
 	each := func(check func(verifiedName)) {
 		if lack != "" {
 			c.skip(lack)
@@ -192,16 +192,16 @@ func (c *checker) certificate() place {
 
 // dropWrongCertificate reports a CA's or a client's certificate once, and keeps it
 // from the comparisons, which would all fail.
-func (c *checker) dropWrongCertificate() {
+func (c *checker) dropWrongCertificate(called []verifiedName) {
 	cert, usages := c.Certificate, c.Certificate.ExtKeyUsage
 	// kubeadm gives a CA its common name as a SAN. A self-signed server's certificate may be a CA's too.
 	hasHost := len(cert.IPAddresses) > 0 || slices.ContainsFunc(cert.DNSNames, func(name string) bool {
 		return name != cert.Subject.CommonName || name == "localhost" || strings.Contains(name, ".")
-	})
+	}) || slices.ContainsFunc(called, func(name verifiedName) bool { return cert.VerifyHostname(name.String()) == nil })
 	serves := slices.Contains(usages, x509.ExtKeyUsageServerAuth) || slices.Contains(usages, x509.ExtKeyUsageAny)
 	var whose string
 	switch {
-	case cert.IsCA && !hasHost:
+	case cert.IsCA && !hasHost && !serves:
 		whose = "a CA's"
 	case slices.Contains(usages, x509.ExtKeyUsageClientAuth) && !serves:
 		whose = "a client's"
