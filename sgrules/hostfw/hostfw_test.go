@@ -331,6 +331,20 @@ func TestWhatCopyingLeavesInAFileIsNamed(t *testing.T) {
 	}
 }
 
+func TestFreeTextMayHoldANoBreakSpace(t *testing.T) {
+	for _, text := range []string{
+		filter("DROP", "-A INPUT -m comment --comment rule\u00A01 -j ACCEPT"),
+		filter("DROP", "-A INPUT -j LOG --log-prefix dropped\u00A0:"),
+		input("drop", "tcp dport 80 accept comment \"C:\\\" # a\"\u00A0b"),
+		input("drop", "tcp dport 80 accept comment \"a\nb\u00A0c\""),
+	} {
+		_, err := hostfw.Parse([]byte(text))
+		assert.NoError(t, err, text)
+	}
+	_, err := hostfw.Parse([]byte(filter("DROP", "-A INPUT -m comment --comment a -j\u00A0ACCEPT")))
+	assert.ErrorContains(t, err, "no-break space")
+}
+
 func TestZeroValues(t *testing.T) {
 	_, err := hostfw.Read(nil)
 	assert.ErrorIs(t, err, errtypes.Required)

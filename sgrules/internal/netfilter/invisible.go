@@ -12,25 +12,46 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
-// invisible matches, in its group, an escape or an invisible character beyond
-// ASCII that is in neither a string nor a comment.
-var invisible = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:[^"#\n]|"(?:[^"\\\n]|\\.)*")*?([\x1b\p{Cf}]|[^\P{Z} ])`)
-})
+// invisibleOutside returns a pattern that matches, in its group, an escape or an
+// invisible character beyond ASCII. It also matches a comment or what freeText
+// does, so that a search passes over those.
+func invisibleOutside(freeText string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`#.*|` + freeText + `|([\x1b\p{Cf}]|[^\P{Z} ])`)
+	})
+}
 
-// Invisible refuses the characters that come along when rules are copied from a
-// web page or a terminal. Neither nft nor iptables-restore loads such a file.
-func Invisible(file *source.Source) error {
+var (
+	// A string of nft has no escapes, and may span lines.
+	invisibleInScript = invisibleOutside(`"[^"]*"`)
+	// iptables-restore also takes any word for a comment or a log's prefix.
+	invisibleInDump = invisibleOutside(`"(?:[^"\\\n]|\\.)*"|--(?:comment|(?:nf)?log-prefix)[ \t]+[^"\s]+`)
+)
+
+// Invisible refuses the characters that come along when the output of iptables-save
+// is copied from a web page or a terminal. iptables-restore does not load such a file.
+func Invisible(file *source.Source) error { return findInvisible(file, invisibleInDump) }
+
+func findInvisible(file *source.Source, pattern func() *regexp.Regexp) error {
 	text := file.Text()
 	if !slices.ContainsFunc(text, func(b byte) bool { return b == '\x1b' || b >= utf8.RuneSelf }) {
 		return nil
 	}
-	at := invisible().FindSubmatchIndex(text)
-	if at == nil {
-		return nil
+	for from := 0; ; {
+		at := pattern().FindSubmatchIndex(text[from:])
+		if at == nil {
+			return nil
+		}
+		if at[2] >= 0 {
+			return invisibleFault(file, from+at[2])
+		}
+		from += at[1]
 	}
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.Syntax, Position: file.Position(at[2])}
-	switch r, _ := utf8.DecodeRune(text[at[2]:]); r {
+}
+
+func invisibleFault(file *source.Source, offset int) error {
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.Syntax, Position: file.Position(offset)}
+	switch r, _ := utf8.DecodeRune(file.Text()[offset:]); r {
 	case '\x1b':
 		f.Message, f.Hint = "this line holds a terminal's colour code", "remove it, or redirect the command's output straight to a file"
 	case '\u00A0':

@@ -46,7 +46,7 @@ func ReadScript(file *source.Source) (*Ruleset, error) {
 			Message: "this is not an nftables ruleset", Hint: "give the output of nft list ruleset, without --json",
 		}
 	}
-	if err := Invisible(file); err != nil {
+	if err := findInvisible(file, invisibleInScript); err != nil {
 		return nil, err
 	}
 	return r, nil
