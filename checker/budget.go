@@ -37,7 +37,7 @@ func (r *run) hold(whole *document, part *source.Source, values int) bool {
 	const bytesPerValue = 128 // Text takes room too.
 	ok := r.values.take(values+part.Size()/bytesPerValue, maxValues)
 	if !ok {
-		r.refused = whole.file
+		r.refused, r.cutShort = whole.file, true
 		r.skip(whole.src.At(0, 0), "a file", tooMuchHeld)
 	}
 	return ok
@@ -64,6 +64,7 @@ func valuesOfText(text []byte) int {
 func (r *run) tooManyFindings(d *document) bool {
 	full := len(r.report.Findings) >= maxFindings
 	if full {
+		r.cutShort = true
 		r.report.Skipped = append(r.report.Skipped, limits.Stopped("a document", d.position))
 	}
 	return full

@@ -359,6 +359,11 @@ func TestTheLimitOnValuesCoversAllDocumentsOfARun(t *testing.T) {
 	require.Len(t, result.Documents, 3, "all but y have room")
 	require.Regexp(t, `b.yaml:\d+:\d+: a file: the run holds too many`, fmt.Sprint(result.Skipped))
 
+	const ignore = "version: 1\nignore: [{rule: kubeconfig/unknown-field, paths: [c.yaml], why: later}]\n"
+	commented := "# clustercfg:ignore kubeconfig/unknown-field\n" + large
+	result = check(t, files{"a.yaml": commented, "b.yaml": large, "c.yaml": large, ".clustercfg.yaml": ignore}, checker.Options{})
+	assert.NotContains(t, fmt.Sprint(result.Findings), "hides no finding", "what was left out may need the suppression")
+
 	var inputs []checker.Input
 	for range 3 {
 		inputs = append(inputs, checker.Input{Data: []byte(large), Format: checker.Kubeconfig})

@@ -100,6 +100,9 @@ func (r *run) commentSuppressions() map[string][]*suppression {
 		for at, inComment := range commentsIn(src) {
 			if !seen[at] {
 				seen[at] = true
+				for _, s := range inComment {
+					s.inSight = !r.cutShort
+				}
 				byFile[at.File] = append(byFile[at.File], inComment...)
 			}
 		}
@@ -137,7 +140,7 @@ func commentsIn(src *source.Source) map[errtypes.Position][]*suppression {
 		if m := directivePattern().FindSubmatchIndex(line); m != nil {
 			at := src.Position(start + m[2])
 			for _, rule := range strings.Split(strings.TrimRight(string(line[max(m[4], 0):max(m[5], 0)]), ":,"), ",") {
-				s := &suppression{rule: errtypes.Rule(strings.TrimSpace(rule)), at: at, inSight: true, covers: func(errtypes.Position) bool { return false }}
+				s := &suppression{rule: errtypes.Rule(strings.TrimSpace(rule)), at: at, covers: func(errtypes.Position) bool { return false }}
 				found[at], waiting = append(found[at], s), append(waiting, s)
 			}
 		}
@@ -182,7 +185,8 @@ func (r *run) configSuppressions() []*suppression {
 	return all
 }
 
-// walkedWhole reports whether a folder is an input, or lies in one.
+// walkedWhole reports whether a folder is an input, or lies in one, and no limit
+// of the run may have left a part of it out.
 func (t *tree) walkedWhole(dir *folder) bool {
-	return slices.ContainsFunc(t.walked, func(top string) bool { return top == "." || strings.HasPrefix(dir.path+"/", top+"/") })
+	return !t.cutShort && slices.ContainsFunc(t.walked, func(top string) bool { return top == "." || strings.HasPrefix(dir.path+"/", top+"/") })
 }

@@ -30,6 +30,9 @@ type tree struct {
 	kept    map[string]*file   // by path
 	buffer  bytes.Buffer
 	size    budget // of the files
+
+	// cutShort says that a limit of the run has left something unchecked.
+	cutShort bool
 }
 
 // A file is a file or a stream that may hold documents.
@@ -253,6 +256,7 @@ func isUTF16(head []byte) bool {
 
 func (t *tree) keep(f *file, data []byte) {
 	if !t.size.take(len(data), maxFileBytes) {
+		t.cutShort = true
 		t.report.Skipped = append(t.report.Skipped, errtypes.Skip{Position: errtypes.Position{File: f.name}, What: "a file", Why: tooMuchHeld})
 		return
 	}
