@@ -119,11 +119,8 @@ func (r *run) documentsIn(whole *document) []*document {
 			}
 		case whole.file.path == "":
 			r.skipMalformed(p.err)
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(whole.base())) || isNamedLikeOurs(whole.base()),
-			strings.HasPrefix(firstLine(whole.src.Text()), "```"):
-			if fault := faultBesidePlaceholders(p.src, p.err); fault != nil {
-				r.skipMalformed(fault)
-			}
+		case whole.isMeantAsYAML():
+			r.skipMalformed(faultBesidePlaceholders(p.src, p.err))
 		}
 		for _, d := range p.documents {
 			if found = append(found, d); d.err == nil && d.format.name == "" && isConfigMap(d.object.Node()) {
@@ -134,7 +131,14 @@ func (r *run) documentsIn(whole *document) []*document {
 	return found
 }
 
+// isMeantAsYAML goes by the name, or by a Markdown fence at the start.
+func (d *document) isMeantAsYAML() bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(d.base())) || isNamedLikeOurs(d.base()) ||
+		strings.HasPrefix(firstLine(d.src.Text()), "```")
+}
+
 // skipMalformed lists a document that may be a cluster's, but is too broken to tell.
+// It does nothing if err is nil.
 func (r *run) skipMalformed(err error) {
 	for _, f := range errtypes.FindingsOf(err) {
 		r.skip(f.Position, "a document", "it is not well-formed YAML or JSON, so its format is not known ("+cmp.Or(f.Hint, f.Message)+")")

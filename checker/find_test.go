@@ -348,7 +348,7 @@ func TestAFloodOfFindingsIsCutShort(t *testing.T) {
 	} {
 		result := check(t, files{name: tc.text}, checker.Options{})
 		assert.InDelta(t, 10_000, len(result.Findings), 1, name)
-		assert.True(t, strings.Contains(fmt.Sprint(result.Skipped, result.Findings.Err()), tc.last), "%s lacks %q", name, tc.last)
+		assert.Contains(t, fmt.Sprint(result.Skipped, result.Findings.Err()), tc.last, name)
 	}
 }
 
