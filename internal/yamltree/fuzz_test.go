@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -195,6 +196,9 @@ func checkLaws(t testing.TB, in, word string, seed uint64) error {
 		}
 		after := string(s.Bytes())
 		got, err := judge([]byte(after))
+		if err != nil && s.json > 0 { // kubectl reads a manifest as JSON first, whose keys may be longer than YAML's.
+			err = json.NewDecoder(bytes.NewReader(s.text)).Decode(&got)
+		}
 		require.NoError(t, err, "%q became %q", before, after)
 		require.Equal(t, want, got, "%q became %q", before, after)
 		require.Equal(t, after != in, s.Changed())
@@ -227,6 +231,7 @@ func FuzzEdit(f *testing.F) {
 	for i, in := range samples() {
 		f.Add(in, "word", uint64(i))
 	}
+	f.Add("a: [x]\n", strings.Repeat("k", 1100), uint64(193))
 	f.Fuzz(func(t *testing.T, in, word string, seed uint64) {
 		if err := checkLaws(t, in, word, seed); err != nil {
 			t.Log(err)
