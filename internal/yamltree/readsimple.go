@@ -2,12 +2,13 @@ package yamltree
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
 // Most files are simple: one document of block mappings and lists in ASCII, with
-// words for keys, each scalar on the line of its key or dash, and no escapes.
+// words for keys, each scalar starting beside its key or dash, and no escapes.
 // Such text means what it seems to, so it is read in one pass, without the YAML
 // library. This reader reports no errors. At the first thing that is not simple
 // it gives up, and the library reads the whole text.
@@ -179,17 +180,38 @@ func (r *simpleReader) inline(n *Node, depth int) bool {
 		n.end++
 		return true
 	case isWordByte(c), c == '-' && !r.isIndicator(n.body, '-'):
-		digits := r.src.base64End(n.body)
+		return r.plain(n)
+	}
+	return false
+}
+
+// plain reads the unquoted scalar at n.body. kubectl folds a long one at a space.
+func (r *simpleReader) plain(n *Node) bool {
+	lines := make([]string, 0, 1)
+	for start := n.body; start > 0; start = r.continuation(n.end) {
+		digits := r.src.base64End(start)
 		for n.end = digits; isPrintable(r.src.at(n.end)) && !r.isIndicator(n.end, ':') && !r.src.has(n.end, " #"); {
 			n.end++
 		}
-		n.style, n.end = plain, r.src.skipBlanksBack(n.end)
-		text, masked := r.text(span{n.body, n.end}, digits)
-		ok := n.resolvePlain(text)
-		n.masked = masked && n.text == text
-		return ok
+		n.end = r.src.skipBlanksBack(n.end)
+		line, masked := r.text(span{start, n.end}, digits)
+		lines, n.masked = append(lines, line), masked && len(lines) == 0
 	}
-	return false
+	text := strings.Join(lines, " ")
+	ok := n.resolvePlain(text)
+	n.style, n.masked = plain, n.masked && n.text == text
+	return ok
+}
+
+// continuation returns where a plain scalar that has reached i goes on, or 0.
+func (r *simpleReader) continuation(i int) int {
+	if r.src.at(i) == '\r' {
+		i++
+	}
+	if next := r.skipSpaces(i + 1); r.src.at(i) == '\n' && next-(i+1) > r.column && isWordByte(r.src.at(next)) {
+		return next
+	}
+	return 0
 }
 
 // text returns a part of the text, which is base64 up to digits, and whether

@@ -15,11 +15,12 @@ var simpleTexts = map[string]bool{
 	"apiVersion: v1\nclusters:\n- cluster:\n    certificate-authority-data: " + longRun + "==\n    server: https://[::1]:6443\n" +
 		"  name: arn:aws:eks:eu-west-1:1:cluster/a\npreferences: {}\nusers:\n- name: u@c\n  user:\n    exec:\n" +
 		"      args:\n      - --region\n      - eu-west-1\n      env: null\n": true,
-	"# top\r\n\r\na: b c  # d\r\ne:\r\n  # f\r\n  -   g: 'h \"i\"'\r\n      j: \"it's\"\r\n  -\r\n": true,
-	"  - a#b\n  -\n    - []\n  - 0x1F\n  - \"" + longRun + "\"":                                     true,
+	"# top\r\n\r\na: b c  # d\r\ne:\r\n  # f\r\n  -   g: 'h \"i\"'\r\n      j: \"it's\"\r\n  -\r\n":        true,
+	"  - a#b\n  -\n    - []\n  - 0x1F\n  - \"" + longRun + "\"":                                            true,
+	"- installHint: Install it by following\r\n    https://a.test/b#c\n   1 # d\n  e: 1\n    2\n- f\n g\n": true,
 	"a: 1\na: on\nk8s.io/b:\n": true,
 
-	"a: b\n  c\n": false, "a:\n  b\n": false, "a: b: c\n": false, "a: b:\n": false, "a: - b\n": false, "- - a\n": false,
+	"a: b\n\n  c\n": false, "a: b # c\n  d\n": false, "a: b\n  c: d\n": false, "a: 'b\n  c'\n": false, "a:\n  b\n": false, "a: b: c\n": false, "a: b:\n": false, "a: - b\n": false, "- - a\n": false,
 	"a: 'it''s'\n": false, "a: \"\\n\"\n": false, "a: 'b'#c\n": false, "a: [b]\n": false, "a: |\n  b\n": false,
 	"a: &x b\n": false, "a: !!str b\n": false, "a: é\n": false, "a:\tb\n": false, "a: b\rc: d\r": false, "a: b # \x01\n": false,
 	"on: a\n": false, "1: a\n": false, "<<: {}\n": false, "a b: c\n": false, "a: .inf\n": false,
@@ -72,7 +73,7 @@ func TestRandomSimpleText(t *testing.T) {
 	for range 50_000 {
 		var in string
 		for range 1 + r.IntN(5) {
-			in += pick("||  | |    ") + pick("a:|- |b:|- a:||-|-  b:|...:|.:|a :") +
+			in += pick("||  | |    ") + pick("a:|- |b:|- a:|x||-|-  b:|...:|.:|a :") +
 				pick("| x| x y| 1| -x| ''| {}| \"#\"| x#| x:y| x, [y]| ---| -| ?| x:|x| "+longRun) +
 				pick("||| # c| |#| #: -") + pick("\n|\n|\n|\r\n|\n\n|\n #\n|\r|")
 		}
