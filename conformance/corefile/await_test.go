@@ -15,15 +15,6 @@ import (
 // CoreDNS can fail after it has printed its version: the loop plugin ends it, or
 // a goroutine that a plugin started panics. This file waits for those verdicts.
 
-// await returns once done is true or p has exited. It polls faster than
-// [lab.Poll], because a test starts CoreDNS hundreds of times.
-func await(t *testing.T, p *lab.Process, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !p.Exited() && !done(); time.Sleep(5 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "waiting for %s", what)
-	}
-}
-
 // A loopWatch follows the probes that the loop plugin sends to its own server
 // block. A probe that gets an answer has found no loop.
 type loopWatch struct {
@@ -85,7 +76,7 @@ func (w *loopWatch) read(conn net.PacketConn) {
 func (w *loopWatch) await(t *testing.T, p *lab.Process) {
 	t.Helper()
 	off := time.Now().Add(40 * time.Second)
-	await(t, p, "the loop plugin", func() bool {
+	p.Await(t, "the loop plugin", func() bool {
 		w.lock.Lock()
 		defer w.lock.Unlock()
 		return len(w.answered) >= w.want || time.Now().After(off)

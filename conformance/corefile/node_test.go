@@ -117,7 +117,7 @@ func (n *node) start(t *testing.T, version, text string) (p *lab.Process, serves
 	defer stop()
 	p = lab.Start(t, cmd)
 	// It prints its version once all its servers listen.
-	await(t, p, "CoreDNS to start on\n"+text, func() bool { return strings.Contains(p.Log(), "CoreDNS-"+version) })
+	p.Await(t, "CoreDNS to start on\n"+text, func() bool { return strings.Contains(p.Log(), "CoreDNS-"+version) })
 	loops.await(t, p)
 	p.AwaitRest(t)
 	return p, !p.Exited()

@@ -99,9 +99,7 @@ func (n node) kubelet(t *testing.T, release, config string, expectFailure bool, 
 	flags = append([]string{"--config", file, "--kubeconfig", n.kubeconfig, "--hostname-override", "node"}, flags...)
 	p := lab.Start(t, sandboxed(t, n.dir, "kubelet-"+release, flags...))
 	defer p.Stop()
-	for deadline := time.Now().Add(3 * time.Minute); !p.Exited() && !strings.Contains(p.Log(), "Started kubelet"); time.Sleep(interval) {
-		require.True(t, time.Now().Before(deadline), "the kubelet neither starts nor exits:\n%s", config)
-	}
+	p.Await(t, "the kubelet to start on\n"+config, func() bool { return strings.Contains(p.Log(), "Started kubelet") })
 	p.AwaitRest(t)
 	for deadline := time.Now().Add(lastWords); expectFailure && !p.Exited() && time.Now().Before(deadline); {
 		time.Sleep(interval)

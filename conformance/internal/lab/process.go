@@ -96,6 +96,15 @@ func (p *Process) Exited() bool {
 	}
 }
 
+// Await returns once done is true or the process has ended. It looks more often than
+// [Process.Poll], for tests that start a program hundreds of times.
+func (p *Process) Await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(patience); !p.Exited() && !done(); time.Sleep(5 * time.Millisecond) {
+		require.True(tb, time.Now().Before(deadline), "waiting for %s", what)
+	}
+}
+
 // AwaitRest waits until the process has done all that it can do without a timer
 // or more input, or has ended. It rests once all its threads have slept, without
 // waking, for longer than the pauses that Go makes in a panic. A busy machine delays
@@ -103,15 +112,13 @@ func (p *Process) Exited() bool {
 func (p *Process) AwaitRest(tb testing.TB) {
 	tb.Helper()
 	last, since := "", time.Now()
-	for deadline := time.Now().Add(patience); !p.Exited(); time.Sleep(5 * time.Millisecond) {
+	p.Await(tb, p.cmd.Path+" to rest", func() bool {
 		now := time.Now()
 		if threads := sleepingThreads(p.cmd.Process.Pid); threads == "" || threads != last {
 			last, since = threads, time.Now()
-		} else if now.Sub(since) > 20*time.Millisecond {
-			return
 		}
-		require.True(tb, now.Before(deadline), "%s never rests", p.cmd.Path)
-	}
+		return now.Sub(since) > 20*time.Millisecond
+	})
 }
 
 var sleeperPattern = regexp.MustCompile(`(?s)\nState:\s+S .*\n(voluntary_ctxt_switches:\s+\d+)`)
