@@ -36,7 +36,10 @@ var (
 
 // readDumps reads a file that may hold the output of several runs.
 func readDumps(src *source.Source) ([]*dump, error) {
-	if err := cmp.Or(tooMany(src, "\n", maxDumpLines, "lines"), tooMany(src, " \t\n,", maxDumpWords, "words"), netfilter.Invisible(src)); err != nil {
+	if err := cmp.Or(tooMany(src, "\n", maxDumpLines, "lines"), tooMany(src, " \t\n,", maxDumpWords, "words")); err != nil {
+		return nil, err
+	}
+	if err := netfilter.Invisible(src); err != nil {
 		return nil, err
 	}
 	start := func(family string, offset int) *dump {
