@@ -45,8 +45,8 @@ func (f *File) edit(key string, done func() bool, change func() error, obstacles
 
 // lastEntry returns the place of the own file's last entry for a key, if it has one.
 func (f *File) lastEntry(key string) (yamltree.Place, bool) {
-	for _, e := range slices.Backward(slices.Collect(f.entries())) {
-		if e.key == key && e.value.file == f.own {
+	for _, e := range slices.Backward(slices.Collect(f.entriesOf(key))) {
+		if e.value.file == f.own {
 			return e.value.at, true
 		}
 	}

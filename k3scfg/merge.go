@@ -33,6 +33,10 @@ type value struct {
 // entries yields the keys of all files in the order in which the node reads them.
 func (f *File) entries() iter.Seq[entry] { return f.entriesWhere(func(string) bool { return true }) }
 
+func (f *File) entriesOf(key string) iter.Seq[entry] {
+	return f.entriesWhere(func(k string) bool { return k == key })
+}
+
 func (f *File) entriesWhere(wanted func(key string) bool) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
 		for i, stream := range f.all() {
@@ -59,7 +63,7 @@ func (f *File) entriesWhere(wanted func(key string) bool) iter.Seq[entry] {
 // inEffect returns the entries of a key that no later one replaces.
 func (f *File) inEffect(key string) []entry {
 	var found []entry
-	for e := range f.entriesWhere(func(k string) bool { return k == key }) {
+	for e := range f.entriesOf(key) {
 		if e.appends {
 			found = append(found, e)
 		} else {
