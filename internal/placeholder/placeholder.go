@@ -33,13 +33,13 @@ func underscored(text string) bool {
 
 // Marked reports whether text holds the ${VAR} or $VAR of envsubst, clusterctl and
 // Terraform, the $(VAR) of a pod, the {{ }} or {% %} of cloud-init, Helm and
-// Ansible, the %{VAR}% of k3s, or the <%= %> of ERB. It is for Corefiles, in which
-// a __NAME__ has rules of its own.
+// Ansible, the %{VAR}% of k3s, the <%= %> of ERB, or the @@NAME@@ or %%NAME%% of a
+// script. It is for Corefiles, in which a __NAME__ has rules of its own.
 func Marked(text string) bool {
-	if !strings.ContainsAny(text, "${<") {
+	if !strings.ContainsAny(text, "${<@%") {
 		return false
 	}
-	for _, marks := range [][2]string{{"${", "}"}, {"$(", ")"}, {"%{", "}%"}, {"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}} {
+	for _, marks := range [][2]string{{"${", "}"}, {"$(", ")"}, {"%{", "}%"}, {"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}, {"@@", "@@"}, {"%%", "%%"}} {
 		if _, rest, ok := strings.Cut(text, marks[0]); ok && strings.Contains(rest, marks[1]) {
 			return true
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestIn(t *testing.T) {
-	for _, text := range []string{"${A}", "v${A:=1}.0", "$IP:6443", "$(POD_IP)", "{{ ds.meta_data.hostname }}", "{% if a %}", "<%= @ip %>", "%{CLUSTER_DNS}%"} {
+	for _, text := range []string{"${A}", "v${A:=1}.0", "$IP:6443", "$(POD_IP)", "{{ ds.meta_data.hostname }}", "{% if a %}", "<%= @ip %>", "%{CLUSTER_DNS}%", "@@HOSTNAME@@", "%%IP%%:6443"} {
 		assert.True(t, In(text), text)
 		assert.True(t, Marked(text), text)
 	}
@@ -15,7 +15,7 @@ func TestIn(t *testing.T) {
 		assert.True(t, In(text), text)
 		assert.False(t, Marked(text), text)
 	}
-	for _, text := range []string{"", "api.example.com", "^a$", "$1", "{a}", "${", "}} {{", "memory.available<5%", "__", "______", "__init__", "A__B", "__A_", "__1__", "__name__", "CORP__SSO__USER"} {
+	for _, text := range []string{"", "api.example.com", "^a$", "$1", "{a}", "${", "}} {{", "memory.available<5%", "a@b@c", "5%,10%", "@@", "__", "______", "__init__", "A__B", "__A_", "__1__", "__name__", "CORP__SSO__USER"} {
 		assert.False(t, In(text), text)
 	}
 }
