@@ -18,6 +18,8 @@ type network struct {
 	at       place // zero if it does not come from a file
 }
 
+const serviceSubnet = "the service subnet"
+
 func (c *checker) ranges() {
 	if slices.ContainsFunc(c.VPC, func(p netip.Prefix) bool { return !p.IsValid() }) {
 		c.add(place{field: "vpc"}, place{}, errtypes.Finding{Reason: errtypes.InvalidValue, Rule: ruleBadInput, Message: "a CIDR is not valid"})
@@ -38,7 +40,7 @@ func (c *checker) ranges() {
 		c.podSubnetForCNI(placeOf(c, podSubnets))
 	}
 	pods := network{"the pod subnet", podSubnets.Value, placeOf(c, podSubnets)}
-	services := network{"the service subnet", serviceSubnets.Value, placeOf(c, serviceSubnets)}
+	services := network{serviceSubnet, serviceSubnets.Value, placeOf(c, serviceSubnets)}
 
 	nodes := network{name: "the VPC", prefixes: c.VPC}
 	if c.Kubeadm != nil { // The own check of a k3s config reports these.
@@ -91,7 +93,12 @@ func (c *checker) overlaps(a, b network) {
 			if at.Line == 0 && other.Line > 0 { // The subnet is a default, in a document that is missing.
 				at, other = other, place{}
 			}
-			c.add(at, other, errtypes.Finding{Reason: ReasonOverlap, Rule: rule, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"})
+			f := errtypes.Finding{Reason: ReasonOverlap, Rule: rule, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"}
+			// The controller manager gives nodes the rest of the pod subnet. A CNI with its own allocator may not.
+			if b.name == serviceSubnet && p.Bits() < q.Bits() {
+				f.Severity = errtypes.Warning
+			}
+			c.add(at, other, f)
 		}
 	}
 }
