@@ -58,7 +58,7 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 			c.kindCluster(cluster, releaseOf(opts.KubeadmVersion))
 		}
 	default:
-		c.Findings = f.framingFaults()
+		c.Findings, c.anyKubeadm = f.framingFaults(), opts.KubeadmVersion == ""
 		c.documents(f.documents())
 	}
 	if c.full() {
@@ -78,6 +78,8 @@ type checker struct {
 	editing bool // an edit is under way: accept keys that resemble none of kubeadm's
 	literal bool // a placeholder is a value like any other
 	most    int  // how many findings are enough, or 0 for all
+	// anyKubeadm says that target is only the file's kubernetesVersion.
+	anyKubeadm bool
 	// completed is set while the documents are ones that another tool completes. It
 	// judges the keys that kubeadm does not read.
 	completed func(schema.Key, *errtypes.Finding) *errtypes.Finding
@@ -152,9 +154,18 @@ func (c *checker) document(d document, s setup) {
 	c.relations(d)
 }
 
+// unlessNextKubeadm makes f a warning if it is about something that the next release of
+// kubeadm added, because that one can install the file's release too.
+func (c *checker) unlessNextKubeadm(f *errtypes.Finding, added release.Minor) *errtypes.Finding {
+	if f != nil && c.anyKubeadm && added == c.target+1 {
+		f.Severity, f.Hint = errtypes.Warning, fmt.Sprintf("use kubeadm %s, which can also install Kubernetes %s", added, c.target)
+	}
+	return f
+}
+
 func (c *checker) apiVersionFault(apiVersion string) *errtypes.Finding {
 	if f := apiVersionIn(apiVersion, c.target); f != nil {
-		return f
+		return c.unlessNextKubeadm(f, apiLifetimes[apiVersion].added)
 	}
 	switch {
 	case apiVersion == v1beta3 && (c.target == 0 || c.target >= apiLifetimes[v1beta4].added):

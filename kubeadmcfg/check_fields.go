@@ -34,6 +34,9 @@ func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding 
 	if c.completed != nil {
 		return c.completed(key, f)
 	}
+	if key.Cause == schema.TooNew {
+		return c.unlessNextKubeadm(f, key.Added)
+	}
 	if key.Cause != schema.Foreign || belongsElsewhere(key, f) {
 		return f
 	}

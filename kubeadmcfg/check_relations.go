@@ -21,7 +21,7 @@ func (c *checker) relations(d document) {
 		c.etcd(d.Key("etcd"))
 		for name := range d.Node().Get(gatesField).Fields() {
 			if !placeholder.In(name) {
-				c.addAt(d.Key(gatesField, name), ruled(ruleUnknownGate, kubeadmGateFault(name, c.target)))
+				c.addAt(d.Key(gatesField, name), ruled(ruleUnknownGate, c.unlessNextKubeadm(kubeadmGateFault(name, c.target), kubeadmGates[name].added)))
 			}
 		}
 	case InitConfiguration:

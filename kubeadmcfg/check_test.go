@@ -56,7 +56,13 @@ func TestCheck(t *testing.T) {
 		{cluster + "kubernetesVersion: 1.30\n", "3 error WrongType kubernetesVersion", "such as v1.34.3"},
 		{cluster3 + version, "1 warning Deprecated apiVersion", "migrate"},
 		{cluster3 + "kubernetesVersion: v1.37.0\n", "1 error UnsupportedVersion apiVersion", "removed in 1.37"},
-		{cluster + "kubernetesVersion: v1.30.9\n", "1 error UnsupportedVersion apiVersion", "came in 1.31"},
+		{cluster + "kubernetesVersion: v1.29.9\n", "1 error UnsupportedVersion apiVersion", "came in 1.31"},
+		{cluster + "kubernetesVersion: v1.30.9\n", "1 warning UnsupportedVersion apiVersion", "use kubeadm 1.31"},
+		{cluster + "kubernetesVersion: v1.31.9\nfeatureGates: {NodeLocalCRISocket: true}\n", "4 warning InvalidValue featureGates.NodeLocalCRISocket", "use kubeadm 1.32"},
+		{
+			pinned + "etcd: {external: {endpoints: [\"http://a\"], httpEndpoints: [\"http://b\"]}}\n",
+			"4 warning UnknownField etcd.external.httpEndpoints", "use kubeadm 1.35",
+		},
 		{cluster1 + "kubernetesVersion: v1.37.2\n", "1 error UnsupportedVersion apiVersion", "experimental"},
 		{cluster1 + "kubernetesVersion: v1.38.0\n" + apiArgs + item("profiling", `"false"`) + "    mergeMethod: append\n", "1 warning UnsupportedVersion apiVersion", "experimental"},
 
@@ -173,6 +179,7 @@ func TestCheckStopsAtTooManyFindings(t *testing.T) {
 func TestCheckForAnotherKubeadm(t *testing.T) {
 	k := parse(t, cluster+"kubernetesVersion: v1.30.9\n")
 	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.31"}))
+	assert.Error(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.30"}).Err())
 	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "v1.32.0"}).Err(), "nothing older than 1.31")
 	assert.ErrorIs(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "new"}).Err(), errtypes.InvalidValue)
 }

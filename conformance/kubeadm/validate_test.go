@@ -60,6 +60,15 @@ func TestCheckAgreesWithValidate(t *testing.T) {
 	t.Log(&count)
 }
 
+func TestKubeadmInstallsTheReleaseBeforeItsOwn(t *testing.T) {
+	for version, accepted := range map[string]bool{"v1.30.3": true, "v1.29.4": false} {
+		config := header("v1beta4", "ClusterConfiguration") + "kubernetesVersion: " + version + "\n"
+		result := validate(t, "1.31", config)
+		assert.Equal(t, accepted, result.OK(), result.Output())
+		assert.Equal(t, accepted, parse(t, config).Check(kubeadmcfg.CheckOptions{}).Err() == nil, version)
+	}
+}
+
 func TestAddedDocumentsAreRead(t *testing.T) {
 	kyaml := "---\n{\n  apiVersion: \"kubeadm.k8s.io/v1beta4\",\n  kind: \"ClusterConfiguration\",\n  kubernetesVersion: \"" + release + "\",\n}\n"
 	asJSON, err := yaml.YAMLToJSON([]byte(kyaml))

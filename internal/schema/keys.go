@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -30,7 +31,8 @@ type Key struct {
 	Name   string
 	Object *Shape // of the mapping that has the key
 	Cause  Cause
-	Meant  string // the field that a mistyped key is close to
+	Meant  string        // the field that a mistyped key is close to
+	Added  release.Minor // the release that added a key that is too new
 }
 
 // mostFixes bounds the fixes of one check, since each parses the file again.
@@ -45,7 +47,7 @@ func (r *run) unread(holder yamltree.Place, s *Shape, name string) {
 	field, inVersion := s.Field(name, r.Version)
 	switch {
 	case inVersion && r.Release < field.Life.Added:
-		key.Cause, f.Rule = TooNew, cmp.Or(r.Rules.TooNewField, f.Rule)
+		key.Cause, key.Added, f.Rule = TooNew, field.Life.Added, cmp.Or(r.Rules.TooNewField, f.Rule)
 		f.Message = fmt.Sprintf("%s %s does not have this field, which was added in %s", r.Program, r.Release, field.Life.Added)
 		f.Hint = "remove it, or use a later release"
 	case inVersion:
