@@ -81,6 +81,12 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 	assert.False(t, result.Failed())
 }
 
+func TestAFolderCalledTemplatesIsNotAlwaysAChart(t *testing.T) {
+	script := "---\n" + configMap("boot", "run.sh", "{{- if .debug }}set -x{{- end }}\n")
+	result := check(t, files{"templates/cluster.yaml": kubelet + "maxPod: 1\n" + script}, checker.Options{})
+	assert.Equal(t, "templates/cluster.yaml:3 components/unknown-field", summary(result.Findings))
+}
+
 func TestPlaceholdersAreNotChecked(t *testing.T) {
 	result := check(t, files{
 		"kubeadm.yaml": cluster + "controlPlaneEndpoint: ${LB}:6443\napiServer:\n  certSANs: [\"{{ ds.meta_data.public_ipv4 }}\"]\nnetworking:\n  podSubnet: ${PODS}\n  dnsDomain: ${DOMAIN}\n",

@@ -21,7 +21,7 @@ func isTemplate(f *file) bool {
 		return true
 	}
 	has := func(text string) bool { return bytes.Contains(f.src.Text(), []byte(text)) }
-	return strings.Contains("/"+f.path, "/templates/") && has("{{") && (has("{{-") || has(".Values") || has(".Release") || has("{{ include"))
+	return strings.Contains("/"+f.path, "/templates/") && has("{{") && (has(".Values") || has(".Release") || has("{{ include") || has("{{- include"))
 }
 
 // standIn returns why a file with a telling name, such as apiserver.crt, does not
