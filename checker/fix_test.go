@@ -102,6 +102,7 @@ func FuzzFixingTwiceIsFixingOnce(f *testing.F) {
 		f.Add(nest(faultyDNS))
 		f.Add(nest(mistyped + "  certsans: []\n---\n" + kubelet + "maxpods: 1\n"))
 		f.Add(nest(strings.Replace(kubeconfigFor("https://a.test", ""), "server", "sever", 1)))
+		f.Add(nest(staticPod))
 		f.Add(nest(pod("r.test/kube-apiserver:v1.34.3", "kube-apiserver", "--audit-log-max-age=30")))
 	}
 	f.Fuzz(func(t *testing.T, text string) {

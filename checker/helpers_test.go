@@ -100,8 +100,9 @@ func deployment(image, container string) string {
 
 const mountsConfig = "volumeMounts: [{name: config, mountPath: /etc/coredns}]"
 
+// pod has no name, so it counts as a patch, and only the given arguments are judged.
 func pod(image string, command ...string) string {
-	return "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - image: " + image + "\n    command:\n    - " + strings.Join(command, "\n    - ") + "\n"
+	return "apiVersion: v1\nkind: Pod\nmetadata: {}\nspec:\n  containers:\n  - image: " + image + "\n    command:\n    - " + strings.Join(command, "\n    - ") + "\n"
 }
 
 type authority struct {

@@ -3,13 +3,11 @@ package kubeadmcfg
 import (
 	"fmt"
 	"path"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/podcheck"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -87,13 +85,7 @@ func (t *mountTable) add(m mount) {
 }
 
 // holder returns the innermost mount that holds a file.
-func (t *mountTable) holder(file string) (mount, bool) {
-	for dir := inPod(file); ; dir = path.Dir(dir) {
-		if m, ok := t.byPath[dir]; ok || dir == "/" {
-			return m, ok
-		}
-	}
-}
+func (t *mountTable) holder(file string) (mount, bool) { return podcheck.Holder(t.byPath, inPod(file)) }
 
 // volumes checks a pod's extraVolumes, and returns all its mounts. kubeadm keeps
 // them by name, so a volume replaces an earlier one of that name, its own included.
@@ -161,8 +153,6 @@ func (c *checker) lostMount(s setup, pod staticPod, lost mount, extra []mount, r
 	c.addForPod(s, pod, replacement.volume.Key("name"), f)
 }
 
-var volumeName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
-
 // volumeFields reports what kubeadm copies into a pod unchecked, and the kubelet
 // then refuses.
 func (c *checker) volumeFields(s setup, pod staticPod, volume yamltree.Place) {
@@ -174,16 +164,16 @@ func (c *checker) volumeFields(s setup, pod staticPod, volume yamltree.Place) {
 			refuse(field, errtypes.Required, "the volume has no "+key, "")
 		}
 	}
-	if name := lookup(volume, "name"); name.usable() && !volumeName.MatchString(name.text) {
-		refuse(name, errtypes.InvalidValue, "the name is not a DNS label", "use at most 63 lower-case letters, digits and inner hyphens")
+	judge := func(key string, fault schema.Judge) {
+		if field := lookup(volume, key); field.usable() {
+			if f := fault(field.text); f != nil {
+				refuse(field, f.Reason, f.Message, f.Hint)
+			}
+		}
 	}
-	if host := lookup(volume, "hostPath"); host.usable() && slices.Contains(strings.Split(host.text, "/"), "..") {
-		refuse(host, errtypes.InvalidValue, `the path holds ".."`, "write the path without it")
-	}
-	types := []string{"Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"}
-	if kind := lookup(volume, "pathType"); kind.usable() && !slices.Contains(types, kind.text) {
-		refuse(kind, errtypes.InvalidValue, "there is no such path type", "write one of "+strings.Join(types, ", "))
-	}
+	judge("name", podcheck.NameFault)
+	judge("hostPath", podcheck.HostPathFault)
+	judge("pathType", podcheck.PathTypeFault)
 }
 
 // A pathUse is a file or folder that a flag names.
@@ -195,12 +185,9 @@ type pathUse struct {
 	fatal   bool // it exits if it cannot read or write there
 }
 
-// inEveryPod are the paths that the container runtime provides.
-var inEveryPod = regexp.MustCompile(`^/(dev|proc|sys)/|^/etc/(hosts|hostname|resolv\.conf)$`)
-
 // mounted reports a path that the pod cannot use.
 func (c *checker) mounted(s setup, pod staticPod, table *mountTable, use pathUse) {
-	if placeholder.In(use.path) || inEveryPod.MatchString(use.path) {
+	if placeholder.In(use.path) || podcheck.Provided(use.path) {
 		return
 	}
 	file, hint := phrase.Quote(use.path), "add a volume for it to "+pod.field+".extraVolumes"

@@ -38,6 +38,12 @@ const nodeAddress = "10.0.0.5"
 // The files are put on the node first.
 func boot(t *testing.T, release, config string, files map[string]string) error {
 	t.Helper()
+	return writeControlPlane(t, release, config, files).boot()
+}
+
+// writeControlPlane has kubeadm write the certificates and the static pods.
+func writeControlPlane(t *testing.T, release, config string, files map[string]string) controlPlane {
+	t.Helper()
 	addAddress(t, nodeAddress)
 	c := controlPlane{newNode(t), release, map[string]*lab.Process{}}
 	lab.WriteFile(t, c.root, "kubeadm.yaml", config)
@@ -49,8 +55,11 @@ func boot(t *testing.T, release, config string, files map[string]string) error {
 		args := slices.Concat([]string{"init", "phase"}, phase, []string{"--rootfs", c.root, "--config", "/kubeadm.yaml"})
 		lab.Run(t, lab.Command(t, "kubeadm-"+release, args...))
 	}
-	names := []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
-	for _, name := range names {
+	return c
+}
+
+func (c controlPlane) boot() error {
+	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
 		if err := c.start(name); err != nil {
 			return err
 		}
@@ -141,6 +150,9 @@ func (c controlPlane) start(name string) error {
 		for _, volume := range pod.Spec.Volumes {
 			if volume.Name == mount.Name {
 				source := filepath.Join(c.root, volume.HostPath.Path)
+				if volume.HostPath.Path == "" { // A volume without a source is an emptyDir.
+					source = c.t.TempDir()
+				}
 				c.prepareMount(source, filepath.Join(root, mount.MountPath))
 				args = append(args, source, mount.MountPath, map[bool]string{true: "ro", false: "rw"}[mount.ReadOnly])
 			}
@@ -162,8 +174,8 @@ func (c controlPlane) start(name string) error {
 		}
 		status, err := probeStatus(target)
 		switch {
-		case status == http.StatusUnauthorized:
-			return false, fmt.Errorf("%s fails its probe: Unauthorized", name)
+		case status == http.StatusUnauthorized, status == http.StatusBadRequest:
+			return false, fmt.Errorf("%s fails its probe: %s", name, http.StatusText(status))
 		case errors.Is(err, syscall.ECONNREFUSED) && name != "etcd": // etcd opens that port last.
 			return false, fmt.Errorf("%s fails its probe: %w\n%s", name, err, lastLines(process.Log()))
 		}

@@ -192,7 +192,8 @@ func (a Arg) atName(f *errtypes.Finding) {
 	}
 }
 
-func (a Arg) position() errtypes.Position {
+// Position returns where the value is, if it was read from YAML.
+func (a Arg) Position() errtypes.Position {
 	if !a.placed {
 		return errtypes.Position{}
 	}

@@ -77,8 +77,9 @@ func (p Program) Paths(args []Arg) []Path {
 			for _, name := range names {
 				path := row.Path
 				path.Arg, path.Path = a, strings.TrimSpace(name)
-				// The kubelet writes its kubeconfig when it bootstraps.
-				path.Fatal = path.Fatal && (p.Component != Kubelet || a.flag() != "kubeconfig")
+				// The kubelet writes its kubeconfig when it bootstraps. For the others, a config file may replace the flag.
+				_, configured := last["config"]
+				path.Fatal = path.Fatal && (a.flag() != "kubeconfig" || p.Component != Kubelet && !configured)
 				paths = append(paths, path)
 			}
 		}

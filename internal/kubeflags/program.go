@@ -124,7 +124,7 @@ func (p Program) judge(args []Arg, run func(*judge)) *judge {
 func (j *judge) add(p problem) { j.problems = append(j.problems, p) }
 
 func (j *judge) skip(arg int, what, why string) {
-	j.skipped = append(j.skipped, errtypes.Skip{Position: j.args[arg].position(), What: what, Why: why})
+	j.skipped = append(j.skipped, errtypes.Skip{Position: j.args[arg].Position(), What: what, Why: why})
 }
 
 // maxFixes bounds the work on a huge list, because each fix is a trial edit.
@@ -157,7 +157,7 @@ func (j *judge) finding(p problem) errtypes.Finding {
 		a.atName(f)
 	}
 	if p.related != nil && p.related.placed {
-		f.Related = []errtypes.Position{p.related.position()}
+		f.Related = []errtypes.Position{p.related.Position()}
 	}
 	return *f
 }

@@ -96,9 +96,8 @@ func (j *judge) holds(setting string) bool {
 func (j *judge) settled(setting string) bool {
 	name := flagOf(setting)
 	h := j.history(kubefacts.Flag, name)
-	return h.status == present && !slices.ContainsFunc(j.args, func(a Arg) bool {
-		return placeholder.In(a.Name) || a.syntax == stray ||
-			a.flag() == name && (placeholder.In(a.Value) || !a.Bare && parseAs(h.fact, a.Value) != nil)
+	return h.status == present && AllNamed(j.args) && !slices.ContainsFunc(j.args, func(a Arg) bool {
+		return a.flag() == name && (placeholder.In(a.Value) || !a.Bare && parseAs(h.fact, a.Value) != nil)
 	})
 }
 

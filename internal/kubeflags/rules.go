@@ -50,7 +50,7 @@ func Rules() []errtypes.RuleInfo {
 			Rule: ruleLockedGate, Summary: "The feature gate is locked to the other value.",
 			Detail: "The program exits at start. There is no fix, because removing the gate changes how the cluster behaves.",
 		},
-		{Rule: ruleMissingFlag, Summary: "The flag needs another flag or a feature gate, which is not set."},
+		{Rule: ruleMissingFlag, Summary: "A flag or feature gate that the program or another flag needs is not set."},
 		{Rule: rulePluginTooNew, Summary: "The admission plugin was added in a later release.", Detail: unproven},
 		{Rule: ruleRemovedFlag, Summary: "The flag has been removed.", Detail: dated},
 		{Rule: ruleRemovedGate, Summary: "The feature gate has been removed.", Detail: dated},
