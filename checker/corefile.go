@@ -3,6 +3,7 @@ package checker
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"path"
 	"regexp"
@@ -110,8 +111,15 @@ func isCacheBase(f held[*corefile.File]) bool {
 }
 
 func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer) errtypes.Report {
+	version := cmp.Or(c.CoreDNS, server.image)
+	switch err := versionFault(version); {
+	case errors.Is(err, errtypes.UnsupportedVersion):
+		return errtypes.Report{Skipped: []errtypes.Skip{{Position: d.position, What: "the plugins of a Corefile", Why: errtypes.FindingsOf(err)[0].Message}}}
+	case err != nil: // The tag is missing, or is a placeholder.
+		version = "coredns:latest"
+	}
 	opts := corefile.CheckOptions{
-		CoreDNSVersion: cmp.Or(c.CoreDNS, server.image), ExtraPlugins: c.Plugins, NodeCache: server.nodeCache, Expand: c.filesAround(d, server),
+		CoreDNSVersion: version, ExtraPlugins: c.Plugins, NodeCache: server.nodeCache, Expand: c.filesAround(d, server),
 	}
 	// A pod may mount a second Corefile that it only imports, or does not read.
 	if d.key == server.corefile {
@@ -132,9 +140,14 @@ func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer)
 	return report
 }
 
+// versionFault returns why no Corefile can be checked for a release or an image, or nil.
+func versionFault(version string) error {
+	return new(corefile.File).Check(corefile.CheckOptions{CoreDNSVersion: version}).Err() // An empty file has no errors of its own.
+}
+
 // A dnsServer is a container that runs CoreDNS.
 type dnsServer struct {
-	image     string // empty for a custom build, whose tag is not a CoreDNS release
+	image     string // without its registry, which may be a placeholder; empty for a custom build
 	nodeCache bool
 	custom    bool
 	corefile  string // the name of the file that it starts on
@@ -145,7 +158,7 @@ type dnsServer struct {
 // dnsWorkloadFormat is the workloads that say how their Corefile is run.
 func dnsWorkloadFormat() *format {
 	return &format{
-		marks:    []string{"coredns", "node-cache"},
+		marks:    []string{"coredns", "node-cache", "-localip"},
 		isObject: func(n *yamltree.Node) bool { return podSpec(n) != nil },
 		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
 			spec := d.object.Key(podSpec(d.object.Node())...).Node()
@@ -161,15 +174,18 @@ func dnsWorkloadFormat() *format {
 
 func dnsServerOf(container, pod *yamltree.Node) (dnsServer, bool) {
 	image := container.Get("image").Text()
-	program, _ := splitImage(image)
-	s := dnsServer{nodeCache: strings.Contains(program, "node-cache"), corefile: "Corefile", mounts: mountsOf(container, pod)}
+	program, tag := splitImage(image)
+	s := dnsServer{corefile: "Corefile", mounts: mountsOf(container, pod)}
 	args := slices.Concat(texts(container.Get("command")), texts(container.Get("args")))
-	conf := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-")+"=", "conf=") })
+	flag := func(name string) int {
+		return slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-")+"=", name+"=") })
+	}
+	conf := flag("conf")
 	switch {
-	case s.nodeCache:
-		s.image = image
+	case strings.Contains(program, "node-cache") || flag("localip") >= 0: // It cannot start without that flag, whatever its image is called.
+		s.nodeCache, s.image = true, "node-cache:latest"
 	case strings.HasSuffix(program, "coredns"):
-		s.image = image
+		s.image = "coredns:" + tag
 	case conf >= 0 || container.Get("name").Text() == "coredns":
 		s.custom = true
 	default:

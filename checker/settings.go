@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/release"
@@ -100,8 +99,7 @@ func judgeKubernetes(version string) *errtypes.Finding {
 }
 
 func judgeCoreDNS(version string) *errtypes.Finding {
-	// An empty Corefile has no errors, so any that it draws are about the version.
-	if new(corefile.File).Check(corefile.CheckOptions{CoreDNSVersion: version}).Err() == nil {
+	if versionFault(version) == nil {
 		return nil
 	}
 	return &errtypes.Finding{
