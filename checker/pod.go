@@ -10,6 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/podcheck"
 	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -26,11 +27,14 @@ func componentPodFormat() *format {
 
 // isComponentPod leaves out Deployments, which often run a build with flags of its own.
 func isComponentPod(n *yamltree.Node) bool {
-	kind := n.Get("kind").Text()
-	if kind != "Pod" && kind != "DaemonSet" {
+	spec := n.Get("spec")
+	switch kind := n.Get("kind").Text(); {
+	case kind == "DaemonSet":
+		spec = n.Get(podSpec(n)...)
+	case !strings.EqualFold(strings.Trim(kind, " ."), "Pod"):
 		return false
 	}
-	for _, container := range n.Get(podSpec(n)...).Get("containers").Items() {
+	for _, container := range spec.Get("containers").Items() {
 		if component, _ := componentOf(container); component != "" {
 			return true
 		}
@@ -75,6 +79,9 @@ func mayBePatch(d *document, container *yamltree.Node, firstArg int) bool {
 }
 
 func readComponentPod(c *cluster, d *document) (func() errtypes.Report, error) {
+	if podSpec(d.object.Node()) == nil {
+		return nil, d.object.Key("kind").Broken(source.RuleWrongKind, errtypes.WrongKind, "Kubernetes has no such kind", `write "kind: Pod"`)
+	}
 	var checks []func() errtypes.Report
 	spec := d.object.Key(podSpec(d.object.Node())...)
 	pod, volumes := podcheck.Read(spec)

@@ -90,6 +90,7 @@ func TestStaticPod(t *testing.T) {
 		"one that a sidecar answers": {[]string{flag, anonymous, "port: api", "port: 3990", "  " + volumes, sidecar}, ""},
 		"a placeholder for the port": {[]string{flag, "--secure-port=$(PORT)"}, ""},
 
+		"a kind in lower case":      {[]string{"kind: Pod", "kind: pod"}, "2 error input/wrong-kind"},
 		"no etcd":                   {[]string{"- --etcd-servers", "# "}, "8 error components/missing-flag"},
 		"a placeholder for flags":   {[]string{"- --etcd-servers=https://127.0.0.1:2379", "- ${ETCD_FLAGS}"}, ""},
 		"a release before the rule": {[]string{"- --service-account-issuer", "# ", "v1.33.4", "v1.19.4"}, ""},
