@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/renewal"
 	"github.com/clustercfg/clustercfg/internal/source"
 )
 
@@ -115,13 +116,7 @@ func readCertificate(c *cluster, d *document) (func() errtypes.Report, error) {
 
 func checkDates(cert *x509.Certificate, at errtypes.Position, now time.Time) errtypes.Findings {
 	date := func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
-	f := errtypes.Finding{
-		Reason: errtypes.OutOfRange, Rule: ruleOutdatedCertificate, Position: at,
-		Hint: `renew it, for example with "kubeadm certs renew all", and restart the control plane`,
-	}
-	if cert.IsCA {
-		f.Hint = "replace the CA, and all that it signed"
-	}
+	f := errtypes.Finding{Reason: errtypes.OutOfRange, Rule: ruleOutdatedCertificate, Position: at, Hint: renewal.Hint(cert)}
 	switch {
 	case now.Before(cert.NotBefore):
 		f.Message, f.Hint = "the certificate is not valid until "+date(cert.NotBefore), "check the clocks of this machine and of the node"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/renewal"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -113,10 +114,10 @@ func (k *checker) clientCertificate(user item) {
 	if user.hasFallback() {
 		severity = errtypes.Warning
 	}
-	const renew = "get a new certificate from the cluster's administrator, or for kubeadm's admin.conf run \"kubeadm certs renew admin.conf\""
+	renew := renewal.Hint(chain[0])
 	k.dates(at, "the client certificate", chain[0], renew, severity)
 	for _, issuer := range chain[1:] { // The server may have a newer copy.
-		k.dates(at, "an issuer in the client certificate's chain", issuer, renew, errtypes.Warning)
+		k.dates(at, "an issuer in the client certificate's chain", issuer, "get a current chain from the cluster's administrator", errtypes.Warning)
 	}
 	if !allowsClients(chain[0]) {
 		f := fault(at, ruleNotForClients, errtypes.InvalidValue, "the certificate's extended key usage does not allow client authentication",
