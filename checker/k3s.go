@@ -21,6 +21,7 @@ import (
 func k3sKeys() []string {
 	return []string{
 		"tls-san", "write-kubeconfig", "cluster-init", "flannel-backend", "flannel-iface", "node-taint", "node-external-ip", "etcd-snapshot-",
+		"node-label", "cluster-cidr",
 		"kubelet-arg", "kube-proxy-arg", "kube-apiserver-arg", "kube-scheduler-arg", "kube-controller-manager-arg",
 	}
 }

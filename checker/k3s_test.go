@@ -25,6 +25,8 @@ func TestK3s(t *testing.T) {
 		"by distro":      {files{"config.yaml": agent}, sgrules.RKE2, 1, "config.yaml:1 k3s/join-port"},
 		"by keys":        {files{"node.yml": server + "debug: maybe\n"}, "", 1, "node.yml:2 k3s/bad-value"},
 		"by port":        {files{"node.yml": "server: https://a:9345\nselinux: maybe\n"}, "", 1, "node.yml:2 k3s/bad-value"},
+		"by a label":     {files{"node.yml": agent + "node-label: [a=b]\nselinux: maybe\n"}, "", 1, "node.yml:4 k3s/bad-value"},
+		"by a range":     {files{"node.yml": "cni: canal\ncluster-cidr: 10.1.0.0\n"}, "", 1, "node.yml:2 k3s/bad-value"},
 		"in a ConfigMap": {files{"a.yaml": configMap("node", "config.yaml", "tls-sans: [a]\n")}, "", 1, "a.yaml:6 k3s/unknown-key"},
 		"no sign":        {files{"config.yaml": agent}, "", 0, ""},
 		"other programs": {files{

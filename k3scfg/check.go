@@ -54,10 +54,12 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	c.layout()
 	c.keys()
 	c.arguments()
+	c.labelsAndTaints()
 	c.kubeconfigMode()
 	c.joinPort()
 	c.needs()
 	c.cni()
+	c.profile()
 	c.ranges()
 	if i := slices.IndexFunc(opts.Peers, (*File).IsServer); i >= 0 && f.IsServer() {
 		c.against(opts.Peers[i])
@@ -230,11 +232,12 @@ func (c *checker) unknown(e entry) {
 }
 
 func (c *checker) arguments() {
-	for _, component := range []Component{APIServer, ControllerManager, Scheduler, Kubelet, KubeProxy, CloudControllerManager, Etcd} {
+	unlisted := []Component{CloudControllerManager, Etcd, "helm-controller"}
+	for _, component := range append([]Component{APIServer, ControllerManager, Scheduler, Kubelet, KubeProxy}, unlisted...) {
 		items := c.given(component.key())
 		switch {
 		case len(items) == 0:
-		case component == Etcd || component == CloudControllerManager:
+		case slices.Contains(unlisted, component):
 			c.skip(items[0], string(component)+"'s flags", "clustercfg has no list of them")
 		case slices.ContainsFunc(items, func(v value) bool { return v.hidden }):
 			c.skip(items[0], string(component)+"'s flags", "one file has their key twice; join the two lists")
@@ -247,6 +250,20 @@ func (c *checker) arguments() {
 			// Both programs tell their users to set the kubelet up with flags.
 			report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool { return f.Rule == "components/flag-belongs-in-config" })
 			c.report.Add(report)
+		}
+	}
+}
+
+// labelsAndTaints judges the keys that become flags of the kubelet.
+func (c *checker) labelsAndTaints() {
+	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: c.release}
+	for _, becomes := range [][2]string{{"node-label", "node-labels"}, {"node-taint", "register-with-taints"}} {
+		for _, v := range slices.DeleteFunc(c.given(becomes[0]), value.isTemplate) {
+			for _, f := range kubelet.Check([]kubeflags.Arg{kubeflags.Plain(becomes[1], v.text)}).Findings {
+				if f.Severity == errtypes.Error { // The warnings are about the flag, which the node chose.
+					c.add(v.blame(f.Rule, &f))
+				}
+			}
 		}
 	}
 }

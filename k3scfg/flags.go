@@ -64,7 +64,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 	node(commaList, optional(address), "node-ip node-external-ip")
 	node(commaList, nil, "node-internal-dns node-external-dns")
 
-	server(single, nil, `write-kubeconfig o write-kubeconfig-group agent-token agent-token-file cluster-reset-restore-path helm-job-image
+	server(single, nil, `write-kubeconfig o write-kubeconfig-group write-kubeconfig-name agent-token agent-token-file cluster-reset-restore-path helm-job-image
 		servicelb-namespace datastore-endpoint datastore-cafile datastore-certfile datastore-keyfile secrets-encryption-provider
 		etcd-snapshot-name etcd-snapshot-dir etcd-snapshot-schedule-cron etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-access-key
 		etcd-s3-secret-key etcd-s3-session-token etcd-s3-bucket etcd-s3-bucket-lookup-type etcd-s3-region etcd-s3-folder etcd-s3-proxy
@@ -78,7 +78,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 	server(single, optional(domain), keyDomain)
 	server(single, kubevalue.PortRange, keyNodePorts)
 	server(single, oneOf("agent", "cluster", "pod", "disabled"), "egress-selector-mode")
-	server(list, nil, "kube-apiserver-arg kube-controller-manager-arg kube-scheduler-arg kube-cloud-controller-manager-arg etcd-arg")
+	server(list, nil, "kube-apiserver-arg kube-controller-manager-arg kube-scheduler-arg kube-cloud-controller-manager-arg etcd-arg helm-controller-arg")
 	server(commaList, nil, "disable")
 	server(commaList, optional(san), keySANs)
 	server(commaList, cidr, keyPods+" "+keyServices)
@@ -102,7 +102,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 		node(single, nil, pod+"-image")
 		node(list, nil, pod+"-extra-mount "+pod+"-extra-env")
 	}
-	server(single, boolean, "enable-servicelb")
+	server(single, boolean, "enable-servicelb prime")
 	server(commaList, oneOf("canal", "calico", "cilium", "flannel", "multus", "none"), "cni")
 	server(commaList, nil, "ingress-controller")
 	return all

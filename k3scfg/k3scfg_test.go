@@ -247,6 +247,15 @@ var checkCases = []struct {
 	{k3scfg.RKE2, "server: https://a:9345\ncni: multus,canal", ""},
 	{"", "server: https://a:6443\nprofile: cis", "0:1 warning join-port"},
 	{"", "server: https://a:6443", ""},
+	{k3scfg.RKE2, "prime: true\nwrite-kubeconfig-name: lab\nhelm-controller-arg: [threads=4]\nprofile: etcd", ""},
+	{"", "profile: cis-1.23", "0:1 warning bad-value"},
+	{"", "profile: hardened", "0:1 error bad-value"},
+	{"", "profile: ${PROFILE}", ""},
+	{k3scfg.K3s, "profile: hardened", "0:1 warning unknown-key"},
+	{"", "node-label: [a=b, 'c=d,e', node.kubernetes.io/pool=a, 'f=${F}']\nnode-taint: [node-role.kubernetes.io/etcd:NoExecute, a=b:NoSchedule]", ""},
+	{"", "node-label:\nnode-taint: ''", ""},
+	{"", "node-label: a=b|node-label+:\n- node-role.kubernetes.io/gpu=true", "1:2 error components/restricted-node-label"},
+	{"", "node-label: a=b c\nnode-taint: [a=b]", "0:1 error components/flag-value; 0:2 error components/flag-value"},
 	{"", "cni: [canal, cilium]", "0:1 error bad-value"},
 	{"", "disable-etcd: true\ncluster-reset-restore-path: /a", "0:1 warning missing-key; 0:2 warning missing-key"},
 	{"", "cluster-cidr: 10.0.0.0/8", "0:1 warning subnet-overlap"},
@@ -262,6 +271,9 @@ func TestCheck(t *testing.T) {
 	report := f.Evaluate(k3scfg.CheckOptions{KubernetesVersion: "v1.34.3+k3s1"})
 	assert.Equal(t, "1:1 error components/removed-flag", summary(t, report.Findings))
 	assert.Len(t, report.Skipped, 1)
+	for version, want := range map[string]string{"1.29": "", "1.30": "0:1 error bad-value"} {
+		assert.Equal(t, want, summary(t, node(t, "profile: cis-1.23").Check(k3scfg.CheckOptions{KubernetesVersion: version})), version)
+	}
 	require.Error(t, f.Check(k3scfg.CheckOptions{Distro: "k0s"}).Err())
 	require.Error(t, f.Check(k3scfg.CheckOptions{KubernetesVersion: "new"}).Err())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 func (f *File) joinsOn(port string) bool {
@@ -70,6 +71,25 @@ func (c *checker) cni() {
 		c.add(plugins[0].blame(ruleBadValue, &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Message: "RKE2 takes one CNI, or multus followed by one", Hint: "write it like [multus, canal]",
 		}))
+	}
+}
+
+// profile reports a CIS profile that stops RKE2. Without a release, one that old
+// releases have is a warning.
+func (c *checker) profile() {
+	for _, v := range c.given("profile") {
+		removed := map[string]release.Minor{"cis-1.5": 25, "cis-1.6": 25, "cis-1.23": 30}[v.text]
+		f := oneOf("cis", "etcd")(v.text)
+		if f == nil || !c.reads("profile") || v.isTemplate() || c.release != 0 && c.release < removed {
+			continue
+		}
+		if removed != 0 {
+			f.Message, f.Hint = fmt.Sprintf("RKE2 %s and later do not start with the profile %s", removed, v.text), "write cis"
+			if c.release == 0 {
+				f.Severity = errtypes.Warning
+			}
+		}
+		c.add(v.blame(ruleBadValue, f))
 	}
 }
 
