@@ -54,7 +54,9 @@ func readKubeconfig(c *cluster, d *document) (func() errtypes.Report, error) {
 	}
 	c.kubeconfigs = append(c.kubeconfigs, held[*kubeconfig.File]{f, d})
 	return func() errtypes.Report {
-		return sparingPlaceholders(d, f.Evaluate(kubeconfig.CheckOptions{Now: c.opts.Now, ReadFile: c.filesNamedBy(d)}))
+		report := sparingPlaceholders(d, f.Evaluate(kubeconfig.CheckOptions{Now: c.opts.Now, ReadFile: c.filesNamedBy(d)}))
+		report.Findings = append(report.Findings, checkWebhook(f)...)
+		return report
 	}, nil
 }
 
@@ -132,12 +134,30 @@ func (c *cluster) comparableKubeconfigs(belongs func(*document) bool) []held[*ku
 			c.skip(k.position, comparison, "the kubeconfig has several clusters; name the context of this one")
 			return false
 		}
-		// The API server reads the address of a webhook from a file of the same format.
-		return len(clusters) > 0 && !isWebhook(clusters[0].Server)
+		return len(clusters) > 0 && !isWebhook(k.value)
 	})
 }
 
-func isWebhook(server string) bool {
-	_, rest, _ := strings.Cut(server, "://")
-	return strings.Contains(strings.TrimSuffix(rest, "/"), "/") || strings.Contains(rest, ".svc")
+// isWebhook reports whether a kubeconfig, which must have a cluster, looks like one
+// from which the API server reads the address of a webhook.
+func isWebhook(f *kubeconfig.File) bool {
+	_, rest, _ := strings.Cut(f.Clusters()[0].Server, "://")
+	users := f.Users()
+	return strings.Contains(strings.TrimSuffix(rest, "/"), "/") || strings.Contains(rest, ".svc") || f.CurrentContext() == "webhook" ||
+		len(users) == 1 && strings.HasSuffix(strings.ReplaceAll(users[0].Name, "-", ""), "apiserver")
+}
+
+// checkWebhook reports a webhook that the API server cannot find, because it reads
+// only the current context. It is a warning, since the file may be for kubectl.
+func checkWebhook(f *kubeconfig.File) errtypes.Findings {
+	clusters := f.Clusters()
+	if len(clusters) != 1 || clusters[0].Name == "" || f.CurrentContext() != "" || !isWebhook(f) {
+		return nil
+	}
+	field, at := f.Locate(clusters[0].Name, "server")
+	return errtypes.Findings{{
+		Severity: errtypes.Warning, Reason: errtypes.Required, Rule: "kubeconfig/missing-field", Field: field, Position: at,
+		Message: "no context is current, so an API server that is given this file for a webhook does not start",
+		Hint:    "set current-context to a context that names this cluster",
+	}}
 }

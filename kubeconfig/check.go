@@ -61,8 +61,9 @@ type checker struct {
 	now         time.Time
 
 	// Made when first needed.
-	defined    map[*section]map[string]item
-	candidates map[*section]string
+	defined         map[*section]map[string]item
+	candidates      map[*section]string
+	withCredentials map[string]bool // by the cluster's name
 }
 
 func (k *checker) add(f *errtypes.Finding) { k.Findings = append(k.Findings, *f) }

@@ -112,19 +112,42 @@ func (k *checker) cluster(it item) {
 		k.warn(about(it.at("server"), ruleInvalidAddress, f))
 	case f != nil:
 		k.add(about(it.at("server"), ruleInvalidAddress, f))
-	case it.plainHTTP():
-		k.warn(fault(it.at("server"), rulePlainHTTP, ReasonPlainHTTP, "the server is dialled without TLS, so kubectl sends it no credentials", "start it with https://"))
+	case it.plainHTTP() && k.expectsTLS(it):
+		k.warn(fault(it.at("server"), rulePlainHTTP, ReasonPlainHTTP, "the server is dialled without TLS, so no credentials are sent to it and no CA is used",
+			"start it with https://, or remove the credentials and the CA if the server has no TLS"))
 	}
-	k.exclusive(it, "insecure-skip-tls-verify", caKey, caKey+dataSuffix)
-	if name := it.get("tls-server-name").Text(); name != "" {
-		if _, err := parseHost(name); err != nil {
-			k.add(about(it.at("tls-server-name"), ruleInvalidAddress, err))
-		}
+	if !it.plainHTTP() {
+		k.tls(it)
 	}
 	if proxy := it.get("proxy-url").Text(); proxy != "" {
 		if u, err := url.Parse(proxy); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
 			k.add(fault(it.at("proxy-url"), ruleInvalidAddress, errtypes.InvalidURL, "the proxy URL is malformed",
 				"start it with http://, https:// or socks5://, and escape special characters in a password, as in %2F"))
+		}
+	}
+}
+
+// expectsTLS reports whether a cluster has a CA or a port for TLS, or a context
+// gives it credentials. A webhook or "kubectl proxy" may well have none of them.
+func (k *checker) expectsTLS(cluster item) bool {
+	if k.withCredentials == nil {
+		k.withCredentials = map[string]bool{}
+		for context := range k.config.all(contexts) {
+			user, ok := k.lookup(context.refersTo(users))
+			if ok && (user.hasPEM(certificateKey) || user.has("token", "tokenFile", "username", "password", "exec", "auth-provider")) {
+				k.withCredentials[context.refersTo(clusters).name] = true
+			}
+		}
+	}
+	u, _ := cutURL(cluster.get("server").Text())
+	return k.withCredentials[cluster.name()] || cluster.hasPEM(caKey) || strings.HasSuffix(u.authority, "443")
+}
+
+func (k *checker) tls(cluster item) {
+	k.exclusive(cluster, "insecure-skip-tls-verify", caKey, caKey+dataSuffix)
+	if name := cluster.get("tls-server-name").Text(); name != "" {
+		if _, err := parseHost(name); err != nil {
+			k.add(about(cluster.at("tls-server-name"), ruleInvalidAddress, err))
 		}
 	}
 }

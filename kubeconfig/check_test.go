@@ -76,6 +76,25 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestPlainHTTP(t *testing.T) {
+	ca := "certificate-authority-data: " + credentialtest.Base64(credentialtest.NewCA(t, now).CertPEM())
+	for _, c := range []struct{ cluster, user, want string }{
+		{"server: 'http://hook.test:9000/audit'", "", ""},
+		{"server: 'http://hook.test', insecure-skip-tls-verify: true, tls-server-name: 'a:1'", "as: me", ""},
+		{"server: 'http://hook.test'", "token: s3cret", "warning plain-http"},
+		{"server: 'http://api.test:6443'", "", "warning plain-http"},
+		{"server: 'http://hook.test', insecure-skip-tls-verify: true, " + ca, "", "warning plain-http"},
+	} {
+		in := fmt.Sprintf("clusters: [{name: c, cluster: {%s}}]\nusers: [{name: u, user: {%s}}]\ncontexts: [{name: x, context: {cluster: c, user: u}}]\n", c.cluster, c.user)
+		assert.Equal(t, c.want, verdict(parse(t, in).Check()), in)
+	}
+}
+
+func TestWordsInPlaceOfAServer(t *testing.T) {
+	findings := parse(t, "clusters: [{name: c, cluster: {server: <your server>}}]\n").Check()
+	require.ErrorContains(t, findings.Err(), "the server is not a URL")
+}
+
 func TestMisspelledKeyIsFixed(t *testing.T) {
 	broken := replaced(twoClusters, "current-context", "currentContext")
 	findings := parse(t, broken).Check()

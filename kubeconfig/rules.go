@@ -84,7 +84,7 @@ func CheckRules() []errtypes.RuleInfo {
 			Detail: "It is a warning, because the kubeconfig may be meant for another machine.",
 		},
 		{Rule: ruleNotForClients, Summary: "A client certificate's extended key usage does not allow client authentication."},
-		{Rule: rulePlainHTTP, Summary: "A server is dialled without TLS, so kubectl sends it no credentials."},
+		{Rule: rulePlainHTTP, Summary: "A server is dialled without TLS, although it has credentials, a CA or a port such as 6443."},
 		{
 			Rule: ruleRedacted, Summary: "A value is REDACTED or DATA+OMITTED.",
 			Detail: `"kubectl config view" prints these in place of credentials, unless it is given --raw.`,

@@ -40,6 +40,8 @@ func validateServer(server string) *errtypes.Finding {
 	switch scheme := strings.ToLower(u.scheme); {
 	case server == "":
 		return invalid("the server URL is empty", "write it like https://api.example.com:6443")
+	case !hasScheme && strings.ContainsAny(server, " <"):
+		return invalid("the server is not a URL", "write it like https://api.example.com:6443")
 	case !hasScheme:
 		return invalid("the server URL has no scheme, so kubectl could dial it without TLS", "start it with https://")
 	case scheme != "https" && scheme != "http":

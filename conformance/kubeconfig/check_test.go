@@ -33,7 +33,7 @@ func TestCheckAgreesWithClientGo(t *testing.T) {
 		server + ", certificate-authority-data: DATA+OMITTED", server + ", certificate-authority: ~/ca.crt", server + ", extensions: {a: b}",
 		server + ", extensions: [{name: a, extension: {b: c}}]", server + ", extensions: [{name: 1}]",
 		server + ", extensions: [{name: a}, {name: a, extension: {}}]", server + ", extensions: [{name: a, extension: {}}, {name: a}]",
-		server + ", certificate-authority-data: UEVN",
+		server + ", certificate-authority-data: UEVN", `server: "http://127.0.0.1", insecure-skip-tls-verify: true, certificate-authority-data: UEVN`,
 	}
 	users := []string{
 		"", "token: t", "token: 1", "token: t, username: u", "username: u, password: p", "client-certificate-data: UEVN", "as: a, as-groups: [g]",
