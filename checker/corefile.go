@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -35,11 +35,27 @@ func isCorefileName(name string) bool {
 	return strings.EqualFold(ext, ".Corefile") || strings.TrimSuffix(base, ext) == "Corefile" && ext != ".yaml" && ext != ".yml" && ext != ".json"
 }
 
-// isFragment reports whether d is a key of coredns-custom, which CoreDNS reads
-// only as an import.
+// customConfigMap is the ConfigMap whose keys k3s and AKS import.
+const customConfigMap = "coredns-custom"
+
+// isFragment reports whether d, if it is for CoreDNS, can only be read as an import.
 func isFragment(d *document) bool {
+	return hasImportedKey(d) || hasOtherCustomKey(d) || d.base() != "Corefile" && d.file.format == "" && startsWithPlugin(d)
+}
+
+func hasImportedKey(d *document) bool {
 	ext := path.Ext(d.key)
 	return (ext == ".override" || ext == ".server") && strings.Contains(nameOf(d.holder.object), "dns")
+}
+
+// hasOtherCustomKey reports whether d is a key of coredns-custom that k3s and AKS pass over.
+func hasOtherCustomKey(d *document) bool {
+	return d.holder != nil && nameOf(d.holder.object) == customConfigMap && !hasImportedKey(d) && !isCorefileName(d.key)
+}
+
+// startsWithPlugin knows the plugins that are commonly kept in a file of their own.
+func startsWithPlugin(d *document) bool {
+	return slices.Contains([]string{"cache", "errors", "file", "forward", "hosts", "kubernetes", "log", "rewrite", "template"}, firstWord(d.src.Text()))
 }
 
 // serverBlock matches the line that opens a block for a zone.
@@ -51,7 +67,7 @@ var opensBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 func isCorefile(d *document) bool {
 	first := firstLine(d.src.Text())
-	if isFragment(d) {
+	if hasImportedKey(d) || hasOtherCustomKey(d) && (startsWithPlugin(d) || serverBlock().MatchString(first) && !strings.HasSuffix(first, ": {")) {
 		return true
 	}
 	if isCorefileName(d.base()) && !strings.HasPrefix(first, "apiVersion:") {
@@ -71,11 +87,7 @@ func isCorefile(d *document) bool {
 }
 
 func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
-	read := corefile.Read
-	if d.holder != nil {
-		read = func(r io.Reader) (*corefile.File, error) { return corefile.ReadKey(d.key, r) }
-	}
-	f, err := read(d.src.Reader())
+	f, err := parseCorefile(d)
 	if err != nil {
 		return nil, err
 	}
@@ -88,12 +100,15 @@ func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
 		}
 		var report errtypes.Report
 		servers := c.serversOf(d)
+		if isFragment(d) && !hasImportedKey(d) && !slices.ContainsFunc(servers, func(s dnsServer) bool { return s.corefile == d.key }) {
+			report = notImported(d)
+		}
 		if len(servers) == 0 {
 			servers = []dnsServer{{nodeCache: isCacheBase(held[*corefile.File]{f, d})}}
 			if servers[0].nodeCache {
-				report.Skipped = []errtypes.Skip{{
+				report.Skipped = append(report.Skipped, errtypes.Skip{
 					Position: d.position, What: "that node-cache reads this file and replaces its __PILLAR__ placeholders", Why: "no workload that mounts it was found",
-				}}
+				})
 			}
 		}
 		for _, server := range servers {
@@ -101,6 +116,33 @@ func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
 		}
 		return report
 	}, nil
+}
+
+func parseCorefile(d *document) (*corefile.File, error) {
+	switch {
+	case hasImportedKey(d):
+		return corefile.ReadKey(d.key, d.src.Reader())
+	case isFragment(d) && startsWithPlugin(d):
+		return corefile.ReadKey(".override", d.src.Reader())
+	case d.holder != nil:
+		return corefile.ReadKey("Corefile", d.src.Reader())
+	}
+	return corefile.Read(d.src.Reader())
+}
+
+// notImported reports a fragment that nothing is known to import.
+func notImported(d *document) errtypes.Report {
+	if !hasOtherCustomKey(d) || bytes.Contains(d.holder.src.Text(), []byte("import ")) { // Another key may import it.
+		return errtypes.Report{Skipped: []errtypes.Skip{{Position: d.position, What: "that a Corefile imports this text", Why: "it is only a part of a Corefile"}}}
+	}
+	ending := ".server"
+	if startsWithPlugin(d) {
+		ending = ".override"
+	}
+	return errtypes.Report{Findings: errtypes.Findings{{
+		Severity: errtypes.Warning, Reason: corefile.ReasonIgnored, Rule: "corefile/ignored-text", Position: d.holder.object.Key("data", d.key).Position(),
+		Message: "k3s and AKS do not import the key " + phrase.Quote(d.key) + ", so it has no effect", Hint: "end its name in " + ending,
+	}}}
 }
 
 // isCacheBase reports whether a Corefile has the placeholders that node-cache
@@ -120,6 +162,7 @@ func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer)
 	}
 	opts := corefile.CheckOptions{
 		CoreDNSVersion: version, ExtraPlugins: c.Plugins, NodeCache: server.nodeCache, Expand: c.filesAround(d, server),
+		UnknownBuild: d.holder == nil && c.CoreDNS == "", // Outside a cluster, custom builds are common.
 	}
 	// A pod may mount a second Corefile that it only imports, or does not read.
 	if d.key == server.corefile {

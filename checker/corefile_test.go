@@ -1,7 +1,12 @@
 package checker_test
 
 import (
+	"fmt"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/clustercfg/clustercfg/checker"
 )
 
 func TestTheImageMayNotNameItsRelease(t *testing.T) {
@@ -25,4 +30,34 @@ func TestTheImageMayNotNameItsRelease(t *testing.T) {
 		"node-cache under any name": {files: served(cache, "r.test/local-coredns:1.26.0", "args: [--localip=169.254.20.10]")},
 		"node-cache's registry":     {files: served(cache, "${REGISTRY}/k8s-dns-node-cache:${TAG}", "")},
 	})
+}
+
+func TestPartsOfACorefile(t *testing.T) {
+	const plugins, block = "forward . tls://10.0.0.2 {\n    tls_servername a.test\n}\n", "a.test:53 {\n    whoami\n}\n"
+	custom := func(key, text string) string { return configMap("coredns-custom", key, text) }
+	main := configMap("coredns", "Corefile", ".:53 {\n    import custom/*.include\n}\n")
+	run(t, map[string]scenario{
+		"plugins in a file":       {files: files{"conf.d/upstream": plugins, "Corefile.common": plugins}, skipped: "that a Corefile imports"},
+		"a fault in them":         {files: files{"a.override": plugins + "cache 0\n"}, want: "a.override:4 corefile/invalid-argument"},
+		"plugins as the Corefile": {files: files{"Corefile": "log\nwhoami\n"}, want: "Corefile:1 corefile/suspicious-zone"},
+
+		"plugins, never imported": {files: files{"c": custom("a.forward", plugins)}, want: "c:5 corefile/ignored-text"},
+		"a block, never imported": {files: files{"c": custom("a.conf", block)}, want: "c:5 corefile/ignored-text"},
+		"an ending in capitals":   {files: files{"c": custom("a.OVERRIDE", "log\n")}, want: "c:5 corefile/ignored-text"},
+		"imported after all":      {files: files{"c": custom("a.include", plugins), "m": main}},
+		"imported by another key": {files: files{"c": configMap("coredns-custom", "common", "log\n", "a.override", "import common\n")}},
+		"a zone or hosts file":    {files: files{"c": configMap("coredns-custom", "a.db", "$ORIGIN a.test.\n", "hosts", "10.0.0.7 a.test\n")}},
+	})
+}
+
+func TestABareCorefileMayBeForACustomBuild(t *testing.T) {
+	const text = ".:53 {\n    shiny\n}\n"
+	assert.False(t, check(t, files{"Corefile": text}, checker.Options{}).Failed())
+	assert.True(t, check(t, files{"Corefile": text}, checker.Options{Settings: checker.Settings{CoreDNS: "1.12.1"}}).Failed())
+	assert.True(t, check(t, files{"f": configMap("coredns", "Corefile", text)}, checker.Options{}).Failed())
+}
+
+func TestLinesThatYAMLJoins(t *testing.T) {
+	text := configMap("coredns-custom") + "  a.server:\n    a.test {\n      whoami\n    }\n"
+	assert.Contains(t, fmt.Sprint(check(t, files{"f": text}, checker.Options{}).Findings), "write | after its key")
 }

@@ -73,7 +73,7 @@ func (c *cluster) filesAround(d *document, server dnsServer) corefile.ExpandOpti
 	}
 	mounts := server.mounts
 	if mounts == nil && !isFragment(d) {
-		mounts = []mount{{configMap: "coredns-custom", dir: "etc/coredns/custom"}}
+		mounts = []mount{{configMap: customConfigMap, dir: "etc/coredns/custom"}}
 	}
 	for _, m := range mounts {
 		if m.configMap == nameOf(d.holder.object) {

@@ -21,6 +21,9 @@ type CheckOptions struct {
 	CoreDNSVersion string
 	// ExtraPlugins names the plugins of a custom build. Their arguments are not checked.
 	ExtraPlugins []string
+	// UnknownBuild says that CoreDNS may be a custom build whose plugins are not
+	// known. An unknown plugin is then a warning, unless it looks like a mistake.
+	UnknownBuild bool
 	// NodeCache says that the file is for node-cache, the program of NodeLocal
 	// DNSCache. That has fewer plugins than CoreDNS, and replaces placeholders such
 	// as __PILLAR__CLUSTER__DNS__ when it starts.
@@ -55,7 +58,7 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 		report.Skipped = []errtypes.Skip{{Position: src.At(0, 0), What: "whether this release of CoreDNS has each plugin and option", Why: "the image's tag does not name a CoreDNS release"}}
 	}
 	c := evaluation{main: src, around: f.surroundings(opts.Expand), opts: rules.Options{
-		Version: version, ExtraPlugins: opts.ExtraPlugins, NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts,
+		Version: version, ExtraPlugins: opts.ExtraPlugins, UnknownBuild: opts.UnknownBuild, NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts,
 	}}
 	result, err := c.run()
 	c.addFixes(result.Notes)
@@ -102,7 +105,7 @@ func (c *evaluation) run() (rules.Result, error) {
 
 // isVariable reports whether something will replace a part of the word.
 func isVariable(word string) bool {
-	return syntax.HasReference(word) || rules.HasPlaceholder(word) || placeholder.Marked(word)
+	return syntax.HasReference(word) || syntax.ForNodeCache(word) || placeholder.In(word)
 }
 
 // checked parses rendered text, and returns it only if it has no errors. They

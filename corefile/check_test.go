@@ -73,33 +73,40 @@ func TestCheckOptions(t *testing.T) {
 		opts options
 		want string
 	}{
-		"unknown option, no version":    {unknownOption, options{}, "W UnknownField"},
-		"unknown option, known version": {unknownOption, options{CoreDNSVersion: "v1.11.4-eksbuild.2"}, "E UnknownField"},
-		"unknown option, newer version": {unknownOption, options{CoreDNSVersion: "1.15.1"}, "W UnknownField"},
-		"unknown plugin":                {"shiny", options{}, "E UnknownPlugin"},
-		"unknown plugin, newer version": {"shiny", options{CoreDNSVersion: "1.16"}, "W UnknownPlugin"},
-		"extra plugin":                  {"shiny 1 { ; x ; }", options{ExtraPlugins: []string{"shiny"}}, "ok"},
-		"removed plugin built back in":  {"proxy . 10.0.0.1", options{ExtraPlugins: []string{"proxy"}}, "ok"},
-		"plugin before its removal":     {"proxy . 10.0.0.1", options{CoreDNSVersion: "1.4.0"}, "ok"},
-		"just before a boundary":        {twoForwards, options{CoreDNSVersion: "1.9.3"}, "E UnsupportedVersion"},
-		"at a boundary":                 {twoForwards, options{CoreDNSVersion: "v1.9.4"}, "ok"},
-		"weights with reload":           {"loadbalance weighted w { ; reload 5s ; } ; whoami", options{}, "ok"},
-		"kubeconfig without a context":  {"kubernetes c.test { ; kubeconfig f ; }", options{CoreDNSVersion: "1.8.1"}, "E UnsupportedVersion"},
-		"not a version":                 {"whoami", options{CoreDNSVersion: "latest"}, "E InvalidValue"},
-		"too old":                       {"whoami", options{CoreDNSVersion: "1.2.6"}, "E UnsupportedVersion"},
-		"base file":                     {"bind __PILLAR__LOCAL__DNS__ __PILLAR__DNS__SERVER__ ; forward . __PILLAR__CLUSTER__DNS__", options{NodeCache: true}, "ok"},
-		"base file, other placeholder":  {"forward . __PILLAR__OTHER__", options{NodeCache: true}, "E Placeholder"},
-		"base file, missing plugin":     {"ready ; whoami", options{NodeCache: true}, "W UnknownPlugin"},
-		"probe served":                  {"health :9000 ; whoami", options{ProbePorts: []uint16{9000}}, "ok"},
-		"probe not served":              {"health :9000 ; whoami", options{ProbePorts: []uint16{8080}}, "W Required"},
-		"variable unknown":              {"cache {$TTL} ; forward . {$UP} ; {$PLUGIN}", options{}, "ok"},
-		"variable known":                {"cache {$TTL} ; whoami", expand(corefile.ExpandOptions{Env: env(map[string]string{"TTL": "0"})}), "E OutOfRange"},
-		"variable unset":                {"nsid {$ID:x} ; whoami", expand(corefile.ExpandOptions{Env: env(nil)}), "W Unresolved"},
-		"import not followed":           {"import common", options{}, "W Unresolved"},
-		"import missing":                {"import common", expand(corefile.ExpandOptions{FS: files}), "E NotFound"},
-		"import repeats a plugin":       {"cache ; import custom/*.override ; whoami", expand(corefile.ExpandOptions{FS: files, Dir: "etc"}), "E Duplicate"},
-		"loop through a rewrite":        {"rewrite name a.test b.test ; forward . 127.0.0.1", options{}, "W ForwardLoop"},
-		"loop on a bound address":       {"bind 169.254.20.10 10.96.0.10 ; forward . 10.96.0.10", options{}, "E ForwardLoop"},
+		"unknown option, no version":       {unknownOption, options{}, "W UnknownField"},
+		"unknown option, known version":    {unknownOption, options{CoreDNSVersion: "v1.11.4-eksbuild.2"}, "E UnknownField"},
+		"unknown option, newer version":    {unknownOption, options{CoreDNSVersion: "1.15.1"}, "W UnknownField"},
+		"unknown plugin":                   {"shiny", options{}, "E UnknownPlugin"},
+		"unknown plugin, newer version":    {"shiny", options{CoreDNSVersion: "1.16"}, "W UnknownPlugin"},
+		"unknown build":                    {"shiny-2 1 { ; x ; }", options{UnknownBuild: true}, "W UnknownPlugin"},
+		"unknown build, a known name":      {"mdns local", options{UnknownBuild: true}, "W UnknownPlugin"},
+		"unknown build, a typo":            {"forwrd . 10.0.0.1", options{UnknownBuild: true}, "E UnknownPlugin"},
+		"unknown build, an option":         {"hosts ; fallthrough", options{UnknownBuild: true}, "E UnknownPlugin"},
+		"unknown build, not a name":        {"// note ; whoami", options{UnknownBuild: true}, "E UnknownPlugin"},
+		"a placeholder for sed":            {"bind __LOCAL_ADDRESS_OF_NODE__ ; forward . __UPSTREAM__ ; __MORE__", options{CoreDNSVersion: "1.11.4"}, "ok"},
+		"tls_servername, unknown upstream": {"forward . {$UP} { ; tls_servername a.test ; }", options{}, "ok"},
+		"extra plugin":                     {"shiny 1 { ; x ; }", options{ExtraPlugins: []string{"shiny"}}, "ok"},
+		"removed plugin built back in":     {"proxy . 10.0.0.1", options{ExtraPlugins: []string{"proxy"}}, "ok"},
+		"plugin before its removal":        {"proxy . 10.0.0.1", options{CoreDNSVersion: "1.4.0"}, "ok"},
+		"just before a boundary":           {twoForwards, options{CoreDNSVersion: "1.9.3"}, "E UnsupportedVersion"},
+		"at a boundary":                    {twoForwards, options{CoreDNSVersion: "v1.9.4"}, "ok"},
+		"weights with reload":              {"loadbalance weighted w { ; reload 5s ; } ; whoami", options{}, "ok"},
+		"kubeconfig without a context":     {"kubernetes c.test { ; kubeconfig f ; }", options{CoreDNSVersion: "1.8.1"}, "E UnsupportedVersion"},
+		"not a version":                    {"whoami", options{CoreDNSVersion: "latest"}, "E InvalidValue"},
+		"too old":                          {"whoami", options{CoreDNSVersion: "1.2.6"}, "E UnsupportedVersion"},
+		"base file":                        {"bind __PILLAR__LOCAL__DNS__ __PILLAR__DNS__SERVER__ ; forward . __PILLAR__CLUSTER__DNS__", options{NodeCache: true}, "ok"},
+		"base file, other placeholder":     {"forward . __PILLAR__OTHER__", options{NodeCache: true}, "E Placeholder"},
+		"base file, missing plugin":        {"ready ; whoami", options{NodeCache: true}, "W UnknownPlugin"},
+		"probe served":                     {"health :9000 ; whoami", options{ProbePorts: []uint16{9000}}, "ok"},
+		"probe not served":                 {"health :9000 ; whoami", options{ProbePorts: []uint16{8080}}, "W Required"},
+		"variable unknown":                 {"cache {$TTL} ; forward . {$UP} ; {$PLUGIN}", options{}, "ok"},
+		"variable known":                   {"cache {$TTL} ; whoami", expand(corefile.ExpandOptions{Env: env(map[string]string{"TTL": "0"})}), "E OutOfRange"},
+		"variable unset":                   {"nsid {$ID:x} ; whoami", expand(corefile.ExpandOptions{Env: env(nil)}), "W Unresolved"},
+		"import not followed":              {"import common", options{}, "W Unresolved"},
+		"import missing":                   {"import common", expand(corefile.ExpandOptions{FS: files}), "E NotFound"},
+		"import repeats a plugin":          {"cache ; import custom/*.override ; whoami", expand(corefile.ExpandOptions{FS: files, Dir: "etc"}), "E Duplicate"},
+		"loop through a rewrite":           {"rewrite name a.test b.test ; forward . 127.0.0.1", options{}, "W ForwardLoop"},
+		"loop on a bound address":          {"bind 169.254.20.10 10.96.0.10 ; forward . 10.96.0.10", options{}, "E ForwardLoop"},
 	} {
 		findings := check(lines(".:53 { ; "+tt.body+" ; }"), tt.opts)
 		assert.Equal(t, tt.want, gravest(findings), "%s: %v", name, findings)
@@ -130,6 +137,23 @@ func TestCheckNamesTheCause(t *testing.T) {
 		". {\n log . \"a\n whoami\n}\n": "quote",
 	} {
 		assert.ErrorContains(t, check(text, corefile.CheckOptions{}).Err(), want)
+	}
+}
+
+func TestHintsFitTheMistake(t *testing.T) {
+	for _, tt := range []struct{ key, text, want string }{
+		{"Corefile", ". { ; forward . ::2 ; max_concurrent 9 ; }", "between the braces of forward"},
+		{"Corefile", ". { ; hosts ; fallthrough ; }", "between the braces of hosts or kubernetes"},
+		{"Corefile", ". { ; multicluster a.test ; }", "extra plugin"},
+		{"Corefile", "10.0.0.1:5353 { ; whoami ; }", "add bind"},
+		{"Corefile", "forward . { ; whoami ; }", "between the braces of a server block"},
+		{"a.server", "forward . { ; whoami ; }", "in an .override file"},
+		{"Corefile", `. { ; template IN A { ; answer "{{ random }}" ; } ; }`, "built-in functions"},
+		{"Corefile", ". { ; whoami }", "a line of its own"},
+	} {
+		findings := evaluate(read(t, tt.key, lines(tt.text)), tt.key, corefile.CheckOptions{}).Findings
+		require.NotEmpty(t, findings, tt.text)
+		assert.Contains(t, findings[0].Hint, tt.want, tt.text)
 	}
 }
 

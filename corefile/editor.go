@@ -49,7 +49,7 @@ func (f *File) editUnless(defeat errtypes.Reason, change func(*editor) error) er
 
 // editOptions describe the CoreDNS that an edit is judged by: the newest one.
 func editOptions(src *syntax.Source) rules.Options {
-	return rules.Options{NodeCache: rules.HasPlaceholder(src.Text)}
+	return rules.Options{NodeCache: syntax.ForNodeCache(src.Text)}
 }
 
 func nilFileFault() error {

@@ -153,7 +153,7 @@ func (m *migration) take(s step, blocks []bool) error {
 // refusalsOf returns why the migrated text will not do. Faults of other kinds
 // that the file had before do not count.
 func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Findings {
-	opts := rules.Options{Version: target, NodeCache: rules.HasPlaceholder(before.Text)}
+	opts := rules.Options{Version: target, NodeCache: syntax.ForNodeCache(before.Text)}
 	isVersionFault := func(f errtypes.Finding) bool {
 		return f.Severity == errtypes.Error && f.Reason == errtypes.UnsupportedVersion
 	}

@@ -19,6 +19,7 @@ import (
 type Options struct {
 	Version      Version
 	ExtraPlugins []string
+	UnknownBuild bool
 	NodeCache    bool
 	ProbePorts   []uint16
 	// Around gives the files that plugins read.

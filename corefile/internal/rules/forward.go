@@ -66,6 +66,9 @@ func checkForward(c *checker, l *line) {
 			c.checkUpstream(l, t, named)
 		}
 	}
+	if option := l.find("tls_servername"); option != nil && !slices.ContainsFunc(to, mayBeEncrypted) {
+		c.warn(option.field, option.word, faults.Ignored, "no upstream uses TLS, so tls_servername is ignored and queries are not encrypted", "write tls:// before each upstream")
+	}
 	if maxAge := l.find("max_age"); maxAge != nil && !l.incomplete {
 		age, expire := durationOf(maxAge, 0), durationOf(l.find("expire"), defaultExpire)
 		if age > 0 && age < expire {
@@ -73,6 +76,8 @@ func checkForward(c *checker, l *line) {
 		}
 	}
 }
+
+func mayBeEncrypted(t syntax.Token) bool { return t.Opaque || parseUpstream(t.Text).transport != "dns" }
 
 func (c *checker) checkUpstreamCount(l *line, to []syntax.Token) {
 	if len(to) > maxUpstreams {

@@ -12,18 +12,12 @@ import (
 
 // The words that node-cache replaces in its base file.
 const (
-	placeholderPrefix     = "__PILLAR__"
 	PlaceholderUpstreams  = "__PILLAR__UPSTREAM__SERVERS__"
 	PlaceholderClusterDNS = "__PILLAR__CLUSTER__DNS__"
 	placeholderLocalDNS   = "__PILLAR__LOCAL__DNS__"
 	placeholderNothing    = "__PILLAR__DNS__SERVER__"
 	placeholderMetrics    = "__PROMETHEUS__ENDPOINT__"
 )
-
-// HasPlaceholder reports whether text holds a placeholder in node-cache's style.
-func HasPlaceholder(text string) bool {
-	return strings.Contains(text, placeholderPrefix) || strings.Contains(text, placeholderMetrics)
-}
 
 // skipOpaque records a word whose final text is not known.
 func (c *checker) skipOpaque(t *syntax.Token) {
@@ -51,14 +45,14 @@ func (c *checker) markPlaceholders(tokens []syntax.Token) {
 		if t.Opaque {
 			c.skipOpaque(t)
 		}
-		if !HasPlaceholder(t.Text) {
+		if !syntax.ForNodeCache(t.Text) {
 			continue
 		}
 		rest := t.Text
 		for _, known := range []string{PlaceholderUpstreams, PlaceholderClusterDNS, placeholderLocalDNS, placeholderNothing, placeholderMetrics} {
 			rest = strings.ReplaceAll(rest, known, "")
 		}
-		if c.NodeCache && !HasPlaceholder(rest) {
+		if c.NodeCache && !syntax.ForNodeCache(rest) {
 			t.Opaque = true
 		} else {
 			c.unreplaced = append(c.unreplaced, t)

@@ -60,7 +60,12 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 
 func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 	hint, only := c.suggest(name, c.plugins)
-	switch {
+	external := false
+	switch owners := c.ownersOf(name); {
+	case slices.Contains(strings.Fields(externalNames), name):
+		hint, only, external = extraPluginHint, "", true
+	case owners != nil:
+		hint, only = "it is an option: put it between the braces of "+joinOr(owners), ""
 	case hint != "":
 	case isFence(name):
 		hint = fenceHint
@@ -71,12 +76,22 @@ func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 	case strings.ContainsAny(name, ".:"):
 		hint = "if a server block starts here, close the one before it"
 	default:
-		hint = extraPluginHint
+		hint, external = extraPluginHint, isIdentifier(strings.ReplaceAll(name, "-", "_"))
 	}
-	n := c.fail("", word, faults.UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint).warnIf(c.Version > newest)
+	n := c.fail("", word, faults.UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint).warnIf(c.Version > newest || external && c.UnknownBuild)
 	if only != "" {
 		n.replaceBy(only)
 	}
+}
+
+// ownersOf returns the common plugins that have an option of that name.
+func (c *checker) ownersOf(option string) (owners []string) {
+	for _, name := range [...]string{"cache", "forward", "health", "hosts", "kubernetes"} {
+		if option != entry && c.plugins[name].byName[option] != nil {
+			owners = append(owners, name)
+		}
+	}
+	return owners
 }
 
 // withoutRepeats reports the uses after the first, if they are refused or never

@@ -10,8 +10,9 @@ import (
 )
 
 // externalNames are external plugins, and names of Caddy's, that are one slip
-// away from a plugin of CoreDNS. They are not taken for typing errors.
-const externalNames = "auth views http etcd3 etcdv3 mdns"
+// away from a plugin of CoreDNS, or are also an option of one. They are not taken
+// for typing errors.
+const externalNames = "auth views http etcd3 etcdv3 mdns multicluster policy"
 
 // maxSuggestions bounds the searches for a near name. Each costs many times what
 // the rest of a finding does.

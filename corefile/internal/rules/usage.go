@@ -174,6 +174,8 @@ func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
 		return true
 	case arg.Text == "}":
 		c.fail(l.field, arg, faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+	case param == "RECORD":
+		c.fail(l.field, arg, faults.InvalidArgument, arg.Show()+" is not "+k.what, "close each {{, and call only Go's built-in functions and parseInt")
 	default:
 		c.fail(l.field, arg, faults.InvalidArgument, arg.Show()+" is not "+k.what, "write "+l.usage)
 	}

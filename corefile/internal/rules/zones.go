@@ -108,6 +108,8 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 		problem, hint = "is read as one zone", "separate zones by spaces"
 	case strings.Contains(a.Name, "*"):
 		problem, hint = "is not a wildcard here", "a zone covers the names below it already: remove the *"
+	case isIP(a.Name) && field == "":
+		hint = "to listen on one address, write . here and add bind to the block; for a reverse zone, write a range such as 10.0.0.0/8"
 	case isIP(a.Name):
 		hint = "put the zone first, or . for all; for a reverse zone, write a range such as 10.0.0.0/8"
 	case duration(0, math.MaxInt64)(a.Name) || isNumeric(a.Name) && a.Name != ".":
@@ -115,6 +117,10 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 		if field == "cache" {
 			hint = "give the TTL first, in seconds and without a unit, as in cache 30"
 		}
+	case c.isPluginName(a.Name) && field == "" && (c.source.Part == syntax.Servers || strings.HasSuffix(t.Source.Name, ".server")):
+		hint = "it is a plugin: put it in a server block, or in an .override file"
+	case c.isPluginName(a.Name) && field == "":
+		hint = "it is a plugin: put it on a line of its own, between the braces of a server block"
 	case c.isPluginName(a.Name):
 		hint = "it is a plugin: start a new line before it"
 	case !isCIDR(a.Name) && strings.ContainsFunc(a.Name, isOddInZone):

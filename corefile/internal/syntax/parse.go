@@ -287,7 +287,11 @@ func (p *parser) arguments() error {
 		case len(open) == 0 && p.startsLine(next):
 			return nil
 		case next.Text == "}" && len(open) == 0:
-			return next.Finding(faults.Syntax, "the } of a server block shares a line with a plugin", "put it on a line of its own")
+			hint := "put it on a line of its own"
+			if last := p.last(); last.line == next.line && last.Position().Line != next.Position().Line {
+				hint = "YAML joins the lines of this value; write | after its key"
+			}
+			return next.Finding(faults.Syntax, "the } of a server block shares a line with a plugin", hint)
 		case next.Text == "}":
 			open = open[:len(open)-1]
 		case next.Text == "import" && p.startsLine(next):

@@ -32,7 +32,7 @@ func (d *Doc) joinPlaceholders(tokens []Token) []Token {
 			t.end, t.Filled = tokens[i].end, true
 			t.Text = t.Raw()
 		default:
-			t.Filled = placeholder.Marked(withoutReferences(t.Text))
+			t.Filled = isFilled(withoutReferences(t.Text))
 		}
 		if t.Opaque = t.Filled; t.Filled && d.Statement == nil && isStatement(t.Text) {
 			statement := t
@@ -41,6 +41,16 @@ func (d *Doc) joinPlaceholders(tokens []Token) []Token {
 		previous, joined = t, append(joined, t)
 	}
 	return joined
+}
+
+// ForNodeCache reports whether text holds a placeholder in node-cache's style.
+func ForNodeCache(text string) bool {
+	return strings.Contains(text, "__PILLAR__") || strings.Contains(text, "__PROMETHEUS__ENDPOINT__")
+}
+
+// isFilled leaves out node-cache's placeholders, which have rules of their own.
+func isFilled(word string) bool {
+	return placeholder.Marked(word) || placeholder.In(word) && !ForNodeCache(word)
 }
 
 // startsRecord tells the options of template from the answer rules of rewrite.
