@@ -34,7 +34,7 @@ func underscored(text string) bool {
 // Marked reports whether text holds the ${VAR} or $VAR of envsubst, clusterctl and
 // Terraform, the $(VAR) of a pod, the {{ }} or {% %} of cloud-init, Helm and
 // Ansible, the %{VAR}% of k3s, the <%= %> of ERB, or the @@NAME@@ or %%NAME%% of a
-// script. It is for Corefiles, in which a __NAME__ has rules of its own.
+// script. It is for Corefiles, in which a __PILLAR__ word has rules of its own.
 func Marked(text string) bool {
 	if !strings.ContainsAny(text, "${<@%") {
 		return false
