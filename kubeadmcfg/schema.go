@@ -1,6 +1,9 @@
 package kubeadmcfg
 
-import "github.com/clustercfg/clustercfg/internal/schema"
+import (
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/schema"
+)
 
 // ownShapes holds the fields of kubeadm's own kinds, after the Go types in Kubernetes 1.34
 // to 1.37 (cmd/kubeadm/app/apis/kubeadm). A tag is a pattern for the strings that
@@ -48,7 +51,7 @@ var ownShapes = map[Kind]*schema.Shape{
 			"token":       token.NeverEmpty(),
 			"description": text,
 			"ttl":         duration,
-			"expires":     textThat(timeRule).NeverEmpty(),
+			"expires":     textThat(kubevalue.Time).NeverEmpty(),
 			"usages":      listOf(oneOf("signing", "authentication").NeverEmpty()),
 			"groups":      listOf(textThat(tokenGroupRule).NeverEmpty()),
 		})),
@@ -140,7 +143,7 @@ var (
 	imageRepository   = textThat(imageRepositoryRule)
 	criSocket         = textThat(criSocketRule)
 	etcdURL           = textThat(etcdURLRule).NeverEmpty()
-	duration          = textThat(durationRule).NeverEmpty()
+	duration          = textThat(kubevalue.Duration).NeverEmpty()
 	token             = textThat(tokenRule).Tagged(`^[a-z0-9]{1,6}(\.[a-z0-9]{0,15})?$`)
 	pullPolicy        = oneOf("Always", "IfNotPresent", "Never")
 	taints            = listOf(object(fields{"key value effect timeAdded": text}))

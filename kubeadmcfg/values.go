@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -82,20 +81,6 @@ func versionRule(s string) *errtypes.Finding {
 }
 
 const pinHint = "give a version such as v1.34.3"
-
-func durationRule(s string) *errtypes.Finding {
-	if _, err := time.ParseDuration(s); err != nil {
-		return invalid("the value is not a duration", "write it like 90s, 4m or 8760h; there is no unit for days")
-	}
-	return nil
-}
-
-func timeRule(s string) *errtypes.Finding {
-	if _, err := time.Parse(time.RFC3339, s); err != nil {
-		return invalid("the value is not a date and time", "write it like 2030-01-02T15:04:05Z")
-	}
-	return nil
-}
 
 func criSocketRule(s string) *errtypes.Finding {
 	if strings.HasPrefix(s, "/") {
