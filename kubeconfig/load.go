@@ -80,7 +80,8 @@ func (s *document) recognise() error {
 }
 
 func truncated(at yamltree.Place) *errtypes.Finding {
-	return fault(at, source.RuleTruncated, errtypes.Truncated, "the file ends in the middle of this value", "it was probably cut short; fetch it again")
+	return fault(at, source.RuleTruncated, errtypes.Truncated, "the file ends in the middle of this value",
+		"it was probably cut short, so fetch it again; if it is whole, end it with a line break")
 }
 
 // checkTypes reports the values that client-go cannot decode, and the signs of

@@ -72,6 +72,9 @@ func TestEveryCutOfAnEntryIsNoticed(t *testing.T) {
 			require.ErrorIs(t, err, errtypes.Truncated, in)
 		}
 	}
+	_, err := kubeconfig.Parse([]byte(head + "users:\n- name: admin"))
+	assert.ErrorContains(t, err, "if it is whole, end it with a line break")
+	parse(t, head+"users:\n- name: admin\n")
 	parse(t, head+"users:\n- name: admin\n  user:\n    client-key-data: "+pemOf(0))
 }
 
