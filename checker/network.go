@@ -2,6 +2,8 @@ package checker
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"path"
@@ -27,10 +29,15 @@ func securityGroupsFormat() *format {
 		isText: func(d *document) bool {
 			// Terraform's own JSON syntax, and API descriptions, have the marks too.
 			return bytes.HasPrefix(bytes.TrimSpace(d.src.Text()), []byte("{")) && has(d, marks...) &&
-				has(d, `"SecurityGroups":`, `"SecurityGroupRules":`, `"terraform_version"`) && !has(d, `"shapes":`)
+				has(d, `"SecurityGroups":`, `"SecurityGroupRules":`, `"terraform_version"`) && !has(d, `"shapes":`) && !onlyQuotesGroups(d.src.Text())
 		},
 		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
 			groups, err := sgjson.Read(d.src.Reader())
+			if errors.Is(err, errtypes.UnsupportedVersion) && d.file.format == "" { // That is no fault of the file.
+				f := errtypes.FindingsOf(err)[0]
+				c.skip(f.Position, "the security groups", strings.TrimSuffix(f.Message+"; "+f.Hint, "; "))
+				return nil, nil
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -43,6 +50,21 @@ func securityGroupsFormat() *format {
 	}
 }
 
+// onlyQuotesGroups reports whether well-formed JSON is some other program's, with
+// a plan or the AWS CLI's output somewhere inside it.
+func onlyQuotesGroups(text []byte) bool {
+	var top struct {
+		SecurityGroups, SecurityGroupRules, Version json.RawMessage
+		FormatVersion                               json.RawMessage `json:"format_version"`
+		TerraformVersion                            json.RawMessage `json:"terraform_version"`
+	}
+	if json.Unmarshal(text, &top) != nil {
+		return false
+	}
+	isTerraform := top.TerraformVersion != nil && (top.Version != nil || top.FormatVersion != nil)
+	return top.SecurityGroups == nil && top.SecurityGroupRules == nil && !isTerraform
+}
+
 func (c *cluster) checkGroups(groups sgrules.Groups) (findings errtypes.Findings) {
 	for _, g := range groups {
 		findings = append(findings, g.Check(sgrules.CheckOptions{PrefixLists: c.opts.PrefixLists})...)
@@ -53,7 +75,8 @@ func (c *cluster) checkGroups(groups sgrules.Groups) (findings errtypes.Findings
 // firewallStart matches the first line, after comments, of a ruleset of nft,
 // iptables-save or firewalld, and of what "ufw status" prints.
 var firewallStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(table +((ip6?|inet|arp|bridge|netdev) +\S+|\S+ *\{)|flush ruleset|(add|delete|destroy) table |define \w+ *=|` +
+	return regexp.MustCompile(`^(table +((ip6?|inet|arp|bridge|netdev) +\S+|\S+ *\{)|flush ruleset|(add|create|delete|destroy|flush) table |` +
+		`(add|flush) chain (ip6?|inet) |define\s+[\w-]+\s*=|` +
 		`\*(filter|nat|mangle|raw|security)$|<zone[ >]|Status: (in)?active$)`)
 })
 
@@ -66,7 +89,7 @@ func firewallFormat() *format {
 		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "\rCOMMIT", "</zone>", "Status: active", `"nftables":`},
 		isText: func(d *document) bool {
 			for line := range lines(d.src.Text()) {
-				if !strings.HasPrefix(line, "<?xml") {
+				if !strings.HasPrefix(line, "<?xml") && !strings.HasPrefix(line, `include "`) {
 					isZone := strings.HasPrefix(line, "<zone")
 					// Other programs have zones in XML too.
 					return firewallStart().MatchString(line) && (!isZone || firewalldElement().Match(d.src.Text()))
@@ -78,6 +101,13 @@ func firewallFormat() *format {
 			_, err := hostfw.Read(d.src.Reader())
 			if err == nil {
 				c.firewalls = append(c.firewalls, d)
+			}
+			// A script that does not start from nothing may add to a table that another file fills.
+			if errors.Is(err, errtypes.NotFound) && d.file.format == "" && !bytes.Contains(d.src.Text(), []byte("flush ruleset")) {
+				f := errtypes.FindingsOf(err)[0]
+				f.Severity, f.Hint = errtypes.Warning, "this is sound only if another file adds the chain first; check the output of nft list ruleset"
+				c.report.Findings = append(c.report.Findings, f)
+				return nil, nil
 			}
 			return nil, err
 		},
