@@ -102,11 +102,13 @@ type Gap struct {
 }
 
 // String returns text such as "host firewall blocks udp 53 from 10.0.0.0/16".
-func (g Gap) String() string {
+func (g Gap) String() string { return g.about(g.what()) }
+
+func (g Gap) about(traffic string) string {
 	if g.Verdict == Blocked {
-		return fmt.Sprintf("%s blocks %s", g.Layer, g.what())
+		return fmt.Sprintf("%s blocks %s", g.Layer, traffic)
 	}
-	return fmt.Sprintf("%s may block %s: %s", g.Layer, g.what(), g.Why)
+	return fmt.Sprintf("%s may block %s: %s", g.Layer, traffic, g.Why)
 }
 
 func (g Gap) what() string {
@@ -121,16 +123,17 @@ func (g Gap) what() string {
 func describeGaps(gaps []Gap) string {
 	var texts []string
 	seen := map[string]bool{}
-	var last Gap
-	for _, g := range gaps {
-		text := g.String()
-		if seen[text] {
-			continue
+	for rest := gaps; len(rest) > 0; {
+		first := rest[0]
+		var traffic []string
+		for ; len(rest) > 0 && rest[0].Verdict == first.Verdict && rest[0].Layer == first.Layer && rest[0].Why == first.Why; rest = rest[1:] {
+			if text := rest[0].String(); !seen[text] {
+				seen[text], traffic = true, append(traffic, rest[0].what())
+			}
 		}
-		if seen[text] = true; g.Verdict == Blocked && last.Verdict == Blocked && g.Layer == last.Layer {
-			text = g.what()
+		if len(traffic) > 0 {
+			texts = append(texts, first.about(list(traffic)))
 		}
-		texts, last = append(texts, text), g
 	}
 	if gaps[0].Owner == "" {
 		return list(texts)

@@ -52,10 +52,14 @@ func TestLargestInputs(t *testing.T) {
 		"merged faults": func() string {
 			return kubelet + "x: &x {" + times(900, "k@: 1,") + "}\nreservedMemory: [" + times(500, "{<<: *x},") + "]\n"
 		},
-		"aliased documents":  func() string { return aliased(kubeconfig + "x: [" + times(900_000, "a,") + "]\n") },
-		"iptables rules":     func() string { return filter + times(499_000, "-A INPUT -p tcp --dport 1 -j ACCEPT\n") + "COMMIT\n" },
-		"iptables chains":    func() string { return filter + times(499_000, ":c@\n") + "COMMIT\n" },
-		"iptables, repeated": func() string { return times(160_000, filter+"COMMIT\n") },
+		"aliased documents": func() string { return aliased(kubeconfig + "x: [" + times(900_000, "a,") + "]\n") },
+		"iptables rules":    func() string { return filter + times(990_000, "-A INPUT -p tcp --dport 1 -j ACCEPT\n") + "COMMIT\n" },
+		"iptables lists": func() string {
+			return filter + times(75_000, "-A INPUT -s "+times(99, "a,")+"a\n") + "COMMIT\n"
+		},
+		"iptables options":   func() string { return filter + times(8_000, "-A INPUT"+times(990, " -f")+"\n") + "COMMIT\n" },
+		"iptables chains":    func() string { return filter + times(990_000, ":c@\n") + "COMMIT\n" },
+		"iptables, repeated": func() string { return times(330_000, filter+"COMMIT\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, text := t.TempDir(), text()

@@ -299,8 +299,9 @@ func TestRefusals(t *testing.T) {
 		"<zone>" + strings.Repeat("<rule>", 300):                           errtypes.TooDeep,
 		input("drop", strings.Repeat("counter\n", 300_000)):                errtypes.TooLarge,
 		"<zone>" + strings.Repeat("<rule/>", 100_000):                      errtypes.TooLarge,
-		filter("DROP", strings.Repeat("\n", 500_000)):                      errtypes.TooLarge,
-		filter("DROP", strings.Repeat("a ", 4_000_000)):                    errtypes.TooLarge,
+		filter("DROP", strings.Repeat("\n", 1_000_000)):                    errtypes.TooLarge,
+		filter("DROP", strings.Repeat("a ", 8_000_000)):                    errtypes.TooLarge,
+		filter("DROP", "-A INPUT"+strings.Repeat(" -f", 1_000)):            errtypes.TooLarge,
 	} {
 		src, err := source.New("rules", []byte(text))
 		require.NoError(t, err)

@@ -26,6 +26,7 @@ type dump struct {
 	table    string
 	tableAt  int
 	declared map[string]bool // the chains of table
+	words    int             // in the translated rules of the file so far
 }
 
 var (
@@ -42,11 +43,11 @@ func readDumps(src *source.Source) ([]*dump, error) {
 	if err := netfilter.Invisible(src); err != nil {
 		return nil, err
 	}
-	start := func(family string, offset int) *dump {
-		return &dump{src: src, rules: netfilter.New(src), start: src.Position(offset), family: family}
+	start := func(family string, offset, words int) *dump {
+		return &dump{src: src, rules: netfilter.New(src), start: src.Position(offset), family: family, words: words}
 	}
-	d := start("ip", 0)
-	if ipv6Sign.Match(src.Text()) || ipv6Name.MatchString(src.Name()) {
+	d := start("ip", 0, 0)
+	if !dumpHeader.Match(src.Text()) && ipv6Sign.Match(src.Text()) || ipv6Name.MatchString(src.Name()) {
 		d.family = "ip6"
 	}
 	dumps, offset, family := []*dump{d}, 0, d.family
@@ -59,11 +60,14 @@ func readDumps(src *source.Source) ([]*dump, error) {
 			}
 		}
 		if name, ok := strings.CutPrefix(text, "*"); ok && d.table == "" && (family != d.family || slices.Contains(d.tables, name)) {
-			d = start(family, offset)
+			d = start(family, offset, d.words)
 			dumps = append(dumps, d)
 		}
 		if err := d.read(text, offset+strings.Index(line, text)); err != nil {
 			return nil, err
+		}
+		if d.words > maxDumpWords {
+			return nil, tooLarge(src, maxDumpWords, "words once it is translated for nft")
 		}
 		offset += len(line)
 	}
@@ -103,6 +107,9 @@ func (d *dump) read(line string, offset int) error {
 	if !ok {
 		return syntaxError(d.src, offset, "this line has a quote that is never closed")
 	}
+	if len(args) > maxRuleWords {
+		return tooLarge(d.src, maxRuleWords, "words in one rule")
+	}
 	if len(args) > 0 && strings.HasPrefix(args[0], "[") { // counters
 		args = args[1:]
 	}
@@ -132,8 +139,9 @@ func (d *dump) command(args []string, offset int) string {
 	if !d.declared[args[1]] {
 		declaration = d.declare(args[1], false)
 	}
-	rule := translation{family: d.family, chains: d.declared}
-	return fmt.Sprintf("%s\n%s rule %s %s %s %s", declaration, verb, d.family, d.table, netfilter.Quote(args[1]), rule.of(args[2:]))
+	rule := (&translation{family: d.family, chains: d.declared}).of(args[2:])
+	d.words += strings.Count(rule, " ") + strings.Count(rule, ",")
+	return fmt.Sprintf("%s\n%s rule %s %s %s %s", declaration, verb, d.family, d.table, netfilter.Quote(args[1]), rule)
 }
 
 func priorityOf(table string) (int, bool) {

@@ -79,17 +79,20 @@ func (t *translation) of(args []string) string {
 	if words = append(words, action); t.comment != "" {
 		words = append(words, "comment", netfilter.Quote(t.comment))
 	}
-	return strings.Join(words, " ")
+	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }
 
 // compare returns a match on any of the values in a list with commas.
 func compare(key string, negated bool, list string) string {
+	if negated {
+		key += " !="
+	}
+	if !strings.Contains(list, ",") {
+		return key + " " + netfilter.Quote(list)
+	}
 	var values []string
 	for _, v := range strings.Split(list, ",") {
 		values = append(values, netfilter.Quote(v))
-	}
-	if negated {
-		key += " !="
 	}
 	return key + " { " + strings.Join(values, ", ") + " }"
 }
@@ -123,7 +126,7 @@ func (t *translation) general(o option) (string, bool) {
 // start returns what "-m MODULE" means apart from its options, which follow.
 func (t *translation) start(rest []option) string {
 	switch t.module {
-	case "tcp", "udp", "sctp", "multiport", "comment", "conntrack", "state", "addrtype", "mark", "icmp", "icmp6", "iprange", "pkttype", "nfacct", "rt":
+	case "tcp", "udp", "sctp", "multiport", "comment", "conntrack", "state", "addrtype", "mark", "icmp", "icmp6", "iprange", "pkttype", "nfacct", "rt", "set":
 		return ""
 	case "limit":
 		return "limit rate"
@@ -173,6 +176,9 @@ func (t *translation) match(o option) string {
 		if value, mask, ok := markOf(o.value()); ok && t.module == "mark" {
 			return compare(fmt.Sprintf("meta mark & %#x", mask), o.negated, fmt.Sprint(value))
 		}
+	}
+	if o.negated {
+		o.name = "! " + o.name
 	}
 	return unknownMatch(o.name + " " + o.value())
 }
@@ -256,7 +262,9 @@ func (t *translation) target(o option, rest []option) string {
 		}
 		return "continue"
 	case name == "DNAT":
-		if to, _ := find("--to-destination"); to != "" && strings.Trim(to, "0123456789abcdefABCDEF.:[]") == "" {
+		long, _ := find("--to-destination")
+		short, _ := find("--to")
+		if to := cmp.Or(long, short); to != "" && strings.Trim(to, "0123456789abcdefABCDEF.:[]") == "" {
 			return "dnat to " + to
 		}
 		return `xt target "DNAT to a range"`

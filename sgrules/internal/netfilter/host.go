@@ -38,8 +38,14 @@ var (
 
 func (e *evaluator) linkSelector(l link) selector {
 	sel := uniform(everything(), func(name string) (yes, known bool) { return e.host.isNamed(l, name) })
-	if sel.why = "a rule depends on the interface of the network plugin"; l == mainLink {
+	switch l {
+	case mainLink:
 		sel.why = "a rule depends on the node's main interface, which was not given"
+	case podLink, tunnelLink:
+		sel.why = "a rule depends on the interface of the network plugin"
+	case otherLink:
+		sel.why = "a DNAT rule sends it on, and a rule depends on the interface that it leaves by"
+	default:
 	}
 	return sel
 }
@@ -62,7 +68,7 @@ func (h Host) isNamed(l link, name string) (yes, known bool) {
 	case tunnelLink:
 		return isTunnel, isPod || isTunnel || isForeign
 	default:
-		return false, name == "lo"
+		return false, l == noLink || name == "lo"
 	}
 }
 

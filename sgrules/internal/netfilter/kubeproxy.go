@@ -1,6 +1,7 @@
 package netfilter
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,10 @@ const (
 	nodePortMap       = "@service-nodeports"
 	nodePortAddresses = "@nodeport-ips"
 )
+
+// serviceAddresses matches a test of the destination against the ipsets in which
+// kube-proxy keeps the addresses of Services in IPVS mode.
+var serviceAddresses = regexp.MustCompile(`^"(--)?match-set KUBE-(6-)?(IPVS-IPS|CLUSTER-IP|EXTERNAL-IP|LOAD-BALANCER)\S* dst`)
 
 // masqueradeMark is the bit that kube-proxy sets by default on what comes from outside.
 const masqueradeMark = 0x4000

@@ -65,8 +65,10 @@ func (r *Ruleset) Run(file *source.Source, offset int, commands string) error {
 
 // Quote returns text as an nft string, which cannot hold a quote.
 func Quote(text string) string {
-	return `"` + strings.NewReplacer(`"`, "'", "\r", " ", "\n", " ").Replace(text) + `"`
+	return `"` + quotable.Replace(text) + `"`
 }
+
+var quotable = strings.NewReplacer(`"`, "'", "\r", " ", "\n", " ")
 
 // Reduce returns the firewall that the rulesets make together. It has a chain for
 // each base chain that sees incoming packets, and then for each that sees

@@ -31,7 +31,7 @@ func (e *evaluator) branches(rule statement) []branch {
 	var taken []branch
 	for s := rule; len(s) > 0 && len(matched.maybe) > 0; {
 		if n := passive(s); n > 0 {
-			if n == len(s) && s.word(0) == "counter" && len(taken) == 0 && e.base.nat && e.base.table.name == "nat" {
+			if n == len(s) && s.word(0) == "counter" && len(taken) == 0 && e.base.isIptablesNAT() {
 				return e.lostTarget(matched, s)
 			}
 			s = s[n:]
@@ -123,6 +123,11 @@ func (s statement) isTarget(names ...string) bool {
 	return len(s) >= 3 && s.word(0) == "xt" && s.word(1) == "target" && slices.Contains(names, s[2].unquoted())
 }
 
+// isIptablesNAT goes by the names that iptables gives its tables and base chains.
+func (c *chain) isIptablesNAT() bool {
+	return c.nat && c.table.name == "nat" && c.name == strings.ToUpper(c.hook)
+}
+
 // lostTarget is for a rule of iptables' nat table that ends in its counter. When
 // nft 1.0.6 lists tables of both families, it leaves out the NAT targets of the
 // family that comes second.
@@ -195,6 +200,9 @@ func passive(s statement) int {
 	n := 1
 	for slices.Contains(options, s.word(n)) {
 		n += 2
+		for slices.Contains([]string{"sequence", "options", ","}, s.word(n)) { // "flags tcp sequence,options"
+			n++
+		}
 	}
 	return min(n, len(s))
 }
@@ -223,6 +231,8 @@ func (e *evaluator) condition(s statement) (packets, int) {
 			n++
 		}
 		return packets{maybe: everything(), doubt: doubt{"the rule has a rate limit", s[0].at}}, n
+	case s.word(0) == "xt" && s.word(1) == "match" && serviceAddresses.MatchString(s.word(2)):
+		return packets{}, 3
 	case len(s) >= 3 && s.word(0) == "xt" && s.word(1) == "match", len(s) >= 3 && s[:1].mentions("add", "update") && s[2].isBlock():
 		return packets{maybe: everything(), doubt: notUnderstood(s[:3])}, 3
 	case s.word(0) == "tcp" && s.word(1) == "flags":

@@ -152,7 +152,7 @@ func (r *Ruleset) apply(command string, t *table, s statement) bool {
 		if c == nil || slices.Contains([]string{"position", "handle", "index"}, s.word(1)) {
 			return false
 		}
-		c.edit(command, s[1:])
+		c.edit(command, slices.Clone(s[1:])) // The copy takes half the room of the whole command.
 	default:
 		return false
 	}

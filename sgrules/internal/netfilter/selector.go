@@ -3,6 +3,7 @@ package netfilter
 import (
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go4.org/netipx"
@@ -105,6 +106,7 @@ func (e *evaluator) metaSelector(field string) selector {
 		if e.base.hook == "forward" {
 			return e.linkSelector(e.trip.out)
 		}
+		return e.linkSelector(noLink) // The packet has not been given one.
 	case "mark":
 		return e.markSelector(^uint32(0))
 	case "pkttype":
@@ -147,6 +149,13 @@ func (e *evaluator) ipSelector(family netip.Prefix, field string, rule statement
 
 // addressRange returns an invalid range if v is not one.
 func addressRange(v string) netipx.IPRange {
+	if address, mask, _ := strings.Cut(v, "/"); strings.Contains(mask, ".") { // as old releases of iptables write it
+		for bits := range 33 {
+			if netip.PrefixFrom(netip.AddrFrom4([4]byte{255, 255, 255, 255}), bits).Masked().Addr().String() == mask {
+				v = address + "/" + strconv.Itoa(bits)
+			}
+		}
+	}
 	if p, err := netip.ParsePrefix(v); err == nil {
 		return netipx.RangeOfPrefix(p)
 	}
@@ -178,7 +187,8 @@ func (e *evaluator) portSelector(field string, carriers ...sgrules.Protocol) sel
 	}
 	switch port := e.trip.port; {
 	case field == "sport":
-		return within(firstClientPort, 65535)
+		sel = within(firstClientPort, 65535)
+		sel.why = "a rule depends on the source port"
 	case field != "dport":
 	case port == unknownPort:
 		sel = within(1, 65535)

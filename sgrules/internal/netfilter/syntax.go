@@ -45,7 +45,9 @@ func (s statement) word(i int) string {
 func (s statement) String() string {
 	var words []string
 	for _, n := range s[:min(len(s), 6)] {
-		words = append(words, n.unquoted()[:min(len(n.unquoted()), 40)])
+		if words = append(words, n.unquoted()[:min(len(n.unquoted()), 40)]); n.isBlock() {
+			words = append(words, "... }")
+		}
 	}
 	return strings.Join(words, " ")
 }
@@ -103,6 +105,9 @@ func (s *scanner) statements(depth, opened int) ([]statement, error) {
 	var all []statement
 	var current statement
 	for {
+		if depth >= 2 { // in a chain of a table
+			current = append(current, s.extension(current)...)
+		}
 		n, err := s.next()
 		if err == nil && n.isBlock() {
 			n.block, err = s.statements(depth+1, s.at-1)
