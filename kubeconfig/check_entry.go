@@ -166,14 +166,13 @@ func (k *checker) user(it item) {
 	}
 }
 
+// The API versions in which kubectl talks to an exec plugin.
+const execV1, execV1beta1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
+
 func (k *checker) exec(it item) {
-	const v1, v1beta1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
 	k.require(it.at("exec", "command"), "name the program that prints the credentials")
 	version := it.at("exec", "apiVersion")
-	k.require(version, "write "+v1)
-	if !slices.Contains([]string{"", v1, v1beta1}, version.Node().Text()) {
-		k.add(fault(version, ruleUnsupportedVersion, errtypes.UnsupportedVersion, "kubectl refuses this version", "write "+v1beta1+" or "+v1))
-	}
+	k.require(version, "write "+execV1)
 	for _, env := range it.at("exec", "env").Items() {
 		k.require(env.Key("name"), "name the environment variable")
 	}
@@ -182,7 +181,7 @@ func (k *checker) exec(it item) {
 	case "Never", "IfAvailable", "Always":
 	case "":
 		// Only the older API versions have a default.
-		if version.Node().Text() == v1 {
+		if version.Node().Text() == execV1 {
 			k.require(mode, modes)
 		}
 	default:

@@ -22,7 +22,8 @@ const (
 	podSecrets = "/var/run/secrets/kubernetes.io/serviceaccount/" //nolint:gosec // A path.
 )
 
-// secrets looks inside the certificates, keys and tokens of an entry.
+// secrets judges what kubectl reads only for a connection over TLS: the
+// certificates, keys, tokens and plugins of an entry.
 func (k *checker) secrets(it item) {
 	switch {
 	case it.section == clusters && !it.plainHTTP():
@@ -36,9 +37,16 @@ func (k *checker) secrets(it item) {
 			k.authProvider(it)
 		}
 		if it.has("exec") {
-			k.skip(it.at("exec"), "the credentials of exec plugins", "the plugins are not run")
+			k.execPlugin(it)
 		}
 	}
+}
+
+func (k *checker) execPlugin(user item) {
+	if version := user.at("exec", "apiVersion"); !slices.Contains([]string{"", execV1, execV1beta1}, version.Node().Text()) {
+		k.add(fault(version, ruleUnsupportedVersion, errtypes.UnsupportedVersion, "kubectl refuses this version", "write "+execV1beta1+" or "+execV1))
+	}
+	k.skip(user.at("exec"), "the credentials of exec plugins", "the plugins are not run")
 }
 
 // content returns the PEM under key. It reports false if there is none to judge:

@@ -82,6 +82,7 @@ func TestPlainHTTP(t *testing.T) {
 		{"server: 'http://hook.test:9000/audit'", "", ""},
 		{"server: 'http://hook.test', insecure-skip-tls-verify: true, tls-server-name: 'a:1'", "as: me", ""},
 		{"server: 'http://hook.test'", "token: s3cret", "warning plain-http"},
+		{"server: 'http://hook.test'", "exec: {command: c, apiVersion: client.authentication.k8s.io/v1alpha1}", "warning plain-http"},
 		{"server: 'http://api.test:6443'", "", "warning plain-http"},
 		{"server: 'http://hook.test', insecure-skip-tls-verify: true, " + ca, "", "warning plain-http"},
 	} {
