@@ -71,7 +71,8 @@ func (c controlPlane) boot() error {
 		return err
 	}
 	// The kubelet validates a static pod with the API server's code.
-	if result := c.kubectl("create", "--dry-run=server", "--validate=false", "-f", filepath.Join(c.root, "etc/kubernetes/manifests")); !result.OK() {
+	manifests := strconv.Quote(filepath.Join(c.root, "etc/kubernetes/manifests")) // Without quotes, -f splits a path at its commas.
+	if result := c.kubectl("create", "--dry-run=server", "--validate=false", "-f", manifests); !result.OK() {
 		return errors.New(result.Stderr)
 	}
 	return c.exited()
