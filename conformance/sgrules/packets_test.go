@@ -167,6 +167,19 @@ func TestPacketsThroughRejectsAndUntracked(t *testing.T) {
 	assert.Positive(t, n[sgrules.Unknown])
 }
 
+func TestAPacketForTheNodeHasNoOutgoingInterface(t *testing.T) {
+	n := tally{}
+	n.try(t, []byte(`table inet t {
+	chain input {
+		type filter hook input priority 0; policy drop;
+		oifname "eth0" accept
+		oifname != "eth0" ip protocol tcp accept
+	}
+}
+`))
+	n.requireCertain(t)
+}
+
 func TestPacketsThroughRandomRulesets(t *testing.T) {
 	certain, doubtful := tally{}, tally{}
 	for _, seed := range seeds(30, 10) {
