@@ -39,11 +39,9 @@ vet:
 tidy-check:
 	$(call each,$(MODULES),go mod tidy -diff)
 
-# Nothing runs the result, so the time to optimise it is saved.
-QUICK_BUILD = go build -gcflags 'all=-N -l -dwarf=false' ./...
 cross:
-	$(call each,$(LIBRARIES),GOOS=windows GOARCH=amd64 $(QUICK_BUILD))
-	$(call each,$(LIBRARIES),GOOS=darwin GOARCH=arm64 $(QUICK_BUILD))
+	$(call each,$(LIBRARIES),GOOS=windows GOARCH=amd64 go build ./...)
+	$(call each,$(LIBRARIES),GOOS=darwin GOARCH=arm64 go build ./...)
 
 # The linter's cache holds absolute paths, and loses nolint comments once they are gone. So each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE = $(dir $(TOOLS))lint-cache/$(firstword $(shell pwd -P | cksum))
