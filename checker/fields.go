@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -71,6 +72,7 @@ func checkFile(r io.Reader, text string, check fieldCheck) (errtypes.Report, err
 	if empty {
 		return report, &errtypes.Finding{Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: src.At(0, 0), Message: "the file is empty"}
 	}
+	limits.NoteFullRule(&report)
 	for _, at := range values.found {
 		report.Add(check.value(at))
 	}

@@ -349,12 +349,15 @@ func TestAFloodOfFindingsIsCutShort(t *testing.T) {
 	for name, tc := range map[string]struct{ text, last string }{
 		"kubelet.yaml":            {kubelet + crowd("%s", "key@: 1\n", n), "the rest of a config: there are too many findings"},
 		"pod.yaml":                {pod("r.test/kube-apiserver:v1.34.3", flags...), "secure-port"},
+		"kubelet-repeats.yaml":    {kubelet + "port: x\n" + strings.Repeat("maxPods: 1\n", n), "port"},
+		"repeats.yaml":            {pod("r.test/kube-apiserver:v1.34.3", "kube-apiserver", "--secure-port=x") + strings.Repeat("a: 1\n", n), "secure-port"},
 		"rancher/k3s/config.yaml": {strings.Repeat("token: a\ntoken: b\n", n/2) + "cluster-cidr: x\n", "cluster-cidr"},
 		"kubeconfig":              {kubeconfigFor("https://a.test:port", "") + strings.Repeat("a: 1\n", n), "cluster.server"},
 	} {
 		result := check(t, files{name: tc.text}, checker.Options{})
 		assert.InDelta(t, 10_000, len(result.Findings), 1, name)
 		assert.Contains(t, fmt.Sprint(result.Skipped, result.Findings.Err()), tc.last, name)
+		assert.Equal(t, 1, strings.Count(fmt.Sprint(result.Skipped), "there are too many findings"), name)
 	}
 }
 

@@ -65,6 +65,7 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 		c.against(opts.Peers[i])
 	}
 	c.report.Findings.Sort()
+	limits.NoteFullRule(&c.report)
 	return c.report
 }
 

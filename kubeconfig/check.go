@@ -51,6 +51,7 @@ func (c *Config) Evaluate(opts CheckOptions) errtypes.Report {
 		k.oneContext(opts.Context)
 	}
 	k.Findings.Sort()
+	limits.NoteFullRule(&k.Report)
 	return k.Report
 }
 

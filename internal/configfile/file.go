@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/source"
@@ -47,6 +48,7 @@ func CheckFile(src *source.Source, kind Kind, opts Options) (errtypes.Report, er
 	}
 	report.Findings = append(report.Findings, jsonFaults(src, docs[0], kind, opts.Release)...)
 	report.Findings.Sort()
+	limits.NoteFullRule(&report)
 	return report, nil
 }
 

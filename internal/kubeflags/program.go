@@ -146,6 +146,7 @@ func (j *judge) report() errtypes.Report {
 		}
 		report.Findings = append(report.Findings, f)
 	}
+	limits.NoteFullRule(&report)
 	return report
 }
 

@@ -4,6 +4,7 @@ package limits
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -60,9 +61,26 @@ type Tally map[errtypes.Rule]int
 // Full reports whether the rule has [MaxFindings] already.
 func (t Tally) Full(rule errtypes.Rule) bool { return t[rule] >= MaxFindings }
 
+const tooManyFindings = "there are too many findings already; fix these, and check again"
+
 // Stopped returns the note that a check has stopped at pos, for its number of findings.
 func Stopped(what string, pos errtypes.Position) errtypes.Skip {
-	return errtypes.Skip{Position: pos, What: what, Why: "there are too many findings already; fix these, and check again"}
+	return errtypes.Skip{Position: pos, What: what, Why: tooManyFindings}
+}
+
+// NoteFullRule says in the report that findings may be missing, if a rule has
+// [MaxFindings] of them and the report does not say so yet.
+func NoteFullRule(report *errtypes.Report) {
+	if len(report.Findings) < MaxFindings || slices.ContainsFunc(report.Skipped, func(s errtypes.Skip) bool { return s.Why == tooManyFindings }) {
+		return
+	}
+	tally := Tally{}
+	for _, f := range report.Findings {
+		if tally[f.Rule]++; tally.Full(f.Rule) {
+			report.Skipped = append(report.Skipped, Stopped("further faults of the rule "+string(f.Rule), f.Position))
+			return
+		}
+	}
 }
 
 // ReadAll reads r to its end, but gives up one byte past MaxBytes.
