@@ -175,6 +175,10 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 			return nil
 		}
 	}
+	hostHint := ""
+	if c.pathOf(f) == ToNodePort && !to.Firewall.hasPath(ToNodePort) {
+		hostHint = "; kube-proxy may forward them past this chain, which only a listing with its rules can show"
+	}
 	to.Firewall = to.Firewall.On(c.pathOf(f))
 	if f.Public && c.isNode(f.From) {
 		from.Addresses = carriers(f.Traffic, c.PublicAddresses)
@@ -187,7 +191,7 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 		return err
 	}
 	r.Flows = append(r.Flows, FlowResult{f, result})
-	for _, finding := range flowFindings(f, result) {
+	for _, finding := range flowFindings(f, result, hostHint) {
 		c.soften(f, roles, &finding)
 		r.Findings = append(r.Findings, finding)
 	}
@@ -198,8 +202,8 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 }
 
 // flowFindings returns one finding for each layer or chain that blocks the flow,
-// and one for each that may.
-func flowFindings(f Flow, result Result) errtypes.Findings {
+// and one for each that may. hostHint ends the hints about a host's firewall.
+func flowFindings(f Flow, result Result, hostHint string) errtypes.Findings {
 	var fs errtypes.Findings
 	for gaps := result.Gaps; len(gaps) > 0; {
 		first := gaps[0]
@@ -213,6 +217,9 @@ func flowFindings(f Flow, result Result) errtypes.Findings {
 		}
 		if f.Reason != "" {
 			finding.Hint = "needed for: " + f.Reason
+		}
+		if first.Layer == HostFirewall {
+			finding.Hint += hostHint
 		}
 		if first.Verdict == Unknown {
 			finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonFlowUnknown, ruleid.FlowUnknown

@@ -63,6 +63,11 @@ func (f Firewall) On(path Path) Firewall {
 	return out
 }
 
+// hasPath reports whether any chain treats the path in a way of its own.
+func (f Firewall) hasPath(path Path) bool {
+	return slices.ContainsFunc(f, func(c Chain) bool { return c.Paths[path] != nil })
+}
+
 // InFile returns a copy in which every position names this file.
 func (f Firewall) InFile(name string) Firewall {
 	out := slices.Clone(f)

@@ -252,6 +252,20 @@ func TestFilesOfOneHostAreReadTogether(t *testing.T) {
 	assert.Equal(t, allowed, reach(t, both, "10.0.0.0/8", "tcp 80").Verdict)
 }
 
+func TestABlockedNodePortSaysIfKubeProxysRulesAreMissing(t *testing.T) {
+	const closed = "*filter\n:INPUT DROP [0:0]\n:FORWARD DROP [0:0]\nCOMMIT\n"
+	const proxy = "*nat\n:KUBE-NODEPORTS - [0:0]\n-A PREROUTING -m addrtype --dst-type LOCAL -j KUBE-NODEPORTS\nCOMMIT\n"
+	cluster := sgrules.Cluster{Distro: sgrules.K3s, VPC: cidrs("10.40.0.0/16"), Clients: cidrs("192.0.2.0/24")}
+	for text, missing := range map[string]bool{closed: true, closed + proxy: false} {
+		node := sgrules.Endpoint{Firewall: read(t, hostfw.Options{}, text)}
+		findings := sgrules.Check(cluster, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: node, sgrules.Worker: node}, sgrules.CheckOptions{})
+		require.True(t, slices.ContainsFunc(findings, func(f errtypes.Finding) bool { return f.Field == "nodeports" }), text)
+		for _, f := range findings {
+			assert.Equal(t, missing && f.Field == "nodeports", strings.Contains(f.Hint, "kube-proxy may forward"), f)
+		}
+	}
+}
+
 func TestThousandsOfServices(t *testing.T) {
 	var services, nodePorts, chains, rules strings.Builder
 	for i := range 2000 {
