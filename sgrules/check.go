@@ -175,11 +175,11 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 			return nil
 		}
 	}
-	hostHint := ""
-	if c.pathOf(f) == ToNodePort && !to.Firewall.hasPath(ToNodePort) {
+	path, hostHint := c.pathOf(f), ""
+	if path == ToNodePort && !to.Firewall.hasPath(ToNodePort) {
 		hostHint = "; kube-proxy may forward them past this chain, which only a listing with its rules can show"
 	}
-	to.Firewall = to.Firewall.On(c.pathOf(f))
+	to.Firewall = to.Firewall.On(path)
 	if f.Public && c.isNode(f.From) {
 		from.Addresses = carriers(f.Traffic, c.PublicAddresses)
 	}
