@@ -8,7 +8,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/k3scfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -131,9 +130,7 @@ func (c *cluster) check() {
 	for _, fragments := range []bool{false, true} {
 		for _, s := range steps {
 			if isFragment(s.document) == fragments && !c.tooManyFindings(s.document) {
-				report := s.check()
-				limits.NoteFullRule(&report)
-				c.report.Add(report)
+				c.report.Add(s.check())
 			}
 		}
 	}

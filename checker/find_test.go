@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -359,6 +360,25 @@ func TestAFloodOfFindingsIsCutShort(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(result.Skipped, result.Findings.Err()), tc.last, name)
 		assert.Equal(t, 1, strings.Count(fmt.Sprint(result.Skipped), "there are too many findings"), name)
 	}
+}
+
+func TestAFloodOfFindingsThatIsWholeHasNoNote(t *testing.T) {
+	const n = 10_100
+	for name, text := range map[string]string{
+		"Corefile":   crowd("%s", "z@.test {\n  cache 30s\n}\n", n),
+		"kubeconfig": crowd("apiVersion: v1\nkind: Config\nclusters:\n%s", "- {name: c@, cluster: {server: 'https://a.test:port'}}\n", n),
+	} {
+		result := check(t, files{name: text}, checker.Options{})
+		assert.GreaterOrEqual(t, len(result.Findings), n, name)
+		assert.NotContains(t, fmt.Sprint(result.Skipped), "too many findings", name)
+	}
+}
+
+func TestAFloodOfDuplicatesBesideDurationsIsCutShort(t *testing.T) {
+	report, err := checker.CheckDurations(strings.NewReader("ttl: 1s\n"+strings.Repeat("a: 1\n", 10_100)), ".ttl", duration.Rule{})
+	require.NoError(t, err)
+	assert.Len(t, report.Findings, 10_000)
+	assert.Contains(t, fmt.Sprint(report.Skipped), "too many findings")
 }
 
 func TestTheLimitOnValuesCoversAllDocumentsOfARun(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/podcheck"
 	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/source"
@@ -130,6 +131,7 @@ func readComponentPod(c *cluster, d *document) (func() errtypes.Report, error) {
 		for _, check := range checks {
 			report.Add(check())
 		}
+		limits.NoteFullRule(&report)
 		return report
 	}, nil
 }

@@ -51,7 +51,6 @@ func (c *Config) Evaluate(opts CheckOptions) errtypes.Report {
 		k.oneContext(opts.Context)
 	}
 	k.Findings.Sort()
-	limits.NoteFullRule(&k.Report)
 	return k.Report
 }
 
@@ -155,6 +154,7 @@ func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
 			return f
 		},
 	}.Check(at, shape))
+	limits.NoteFullRule(&k.Report)
 }
 
 // lookup is [Config.lookup] with an index.

@@ -69,7 +69,8 @@ func Stopped(what string, pos errtypes.Position) errtypes.Skip {
 }
 
 // NoteFullRule says in the report that findings may be missing, if a rule has
-// [MaxFindings] of them and the report does not say so yet.
+// [MaxFindings] of them and the report does not say so yet. Call it only
+// after checks that stop at that number.
 func NoteFullRule(report *errtypes.Report) {
 	if len(report.Findings) < MaxFindings || slices.ContainsFunc(report.Skipped, func(s errtypes.Skip) bool { return s.Why == tooManyFindings }) {
 		return
