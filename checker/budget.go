@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Each reader limits one document. A run has all its documents in memory at once,
@@ -33,7 +33,7 @@ func (b *budget) take(n, limit int) bool {
 
 // hold reports whether the run has room for a part of a file, or of a ConfigMap's
 // value. If not, it lists the whole as not checked.
-func (r *run) hold(whole *document, part *source.Source, values int) bool {
+func (r *run) hold(whole *document, part *source.Text, values int) bool {
 	const bytesPerValue = 128 // Text takes room too.
 	ok := r.values.take(values+part.Size()/bytesPerValue, maxValues)
 	if !ok {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/renewal"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 const (
@@ -48,7 +48,7 @@ func isClusterCertificate(d *document) bool {
 	if d.base() == "apiserver.crt" {
 		return true
 	}
-	if first := firstLine(d.src.Text()); !strings.HasPrefix(first, "-----BEGIN ") && first != "Certificate:" { // as "openssl x509 -text" starts
+	if first := firstLine(d.src.Content()); !strings.HasPrefix(first, "-----BEGIN ") && first != "Certificate:" { // as "openssl x509 -text" starts
 		return false
 	}
 	chain, err := parseChain(d.src)
@@ -66,10 +66,10 @@ func servesAPI(cert *x509.Certificate) bool {
 
 // parseChain returns the certificates of a PEM file, which must start with a
 // sound one. In a chain, that is the server's own.
-func parseChain(src *source.Source) ([]*x509.Certificate, error) {
+func parseChain(src *source.Text) ([]*x509.Certificate, error) {
 	var chain []*x509.Certificate
 	// pem.Decode passes over a damaged block, so it must not see the next one.
-	for _, rest := range bytes.Split(src.Text(), []byte(beginCertificate))[1:] {
+	for _, rest := range bytes.Split(src.Content(), []byte(beginCertificate))[1:] {
 		rest, _, _ = bytes.Cut(rest, []byte("-----BEGIN"))
 		block, _ := pem.Decode(append([]byte(beginCertificate), rest...))
 		if block == nil {
@@ -91,13 +91,13 @@ func parseChain(src *source.Source) ([]*x509.Certificate, error) {
 		Reason: errtypes.WrongKind, Rule: ruleDamagedCertificate, Position: src.At(0, 0),
 		Message: "the file holds no PEM certificate, or its first is damaged", Hint: "give apiserver.crt",
 	}
-	if bytes.Contains(src.Text(), []byte("-----\r")) && !bytes.Contains(src.Text(), []byte("-----\r\n")) {
+	if bytes.Contains(src.Content(), []byte("-----\r")) && !bytes.Contains(src.Content(), []byte("-----\r\n")) {
 		f.Message, f.Hint = "the lines of the certificate end in CR alone, which Go programs cannot read", "save it with LF or CRLF line ends"
 	}
 	return nil, f
 }
 
-func readCertificate(c *cluster, d *document) (func() errtypes.Report, error) {
+func readCertificate(c *group, d *document) (func() errtypes.Report, error) {
 	chain, err := parseChain(d.src)
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func readCertificate(c *cluster, d *document) (func() errtypes.Report, error) {
 		c.certificates = append(c.certificates, held[[]*x509.Certificate]{chain, d})
 	}
 	return func() errtypes.Report {
-		at := d.src.Position(bytes.Index(d.src.Text(), []byte(beginCertificate)))
+		at := d.src.Position(bytes.Index(d.src.Content(), []byte(beginCertificate)))
 		if c.opts.Now.IsZero() {
 			return errtypes.Report{Skipped: []errtypes.Skip{{Position: at, What: "the dates of a certificate", Why: "no time was given"}}}
 		}

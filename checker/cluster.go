@@ -6,17 +6,17 @@ import (
 	"path"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/k3scfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
-// A cluster is the documents that are read together.
-type cluster struct {
+// A group is the documents that are read together.
+type group struct {
 	*run
 	Settings
 	documents []*document
@@ -24,7 +24,7 @@ type cluster struct {
 	stated bool
 
 	// What the documents have told about themselves.
-	releases     []held[release.Minor]
+	releases     []held[cluster.Release]
 	kubeadms     []held[*kubeadmcfg.File]
 	k3sFiles     []held[*k3scfg.File]
 	k3sNodes     []k3sNode // made of k3sFiles, once all are read
@@ -36,7 +36,7 @@ type cluster struct {
 	dnsServers   []held[dnsServer]
 	configMaps   map[string][]held[*document] // by name
 	imported     map[configMapKey]bool        // the fragments that a Corefile has taken in
-	agreed       map[*file]release.Minor
+	agreed       map[*file]cluster.Release
 }
 
 // A held is a value with the document that holds it.
@@ -46,19 +46,19 @@ type held[T any] struct {
 }
 
 // clusters groups the run's documents.
-func (r *run) clusters() []*cluster {
+func (r *run) clusters() []*group {
 	type key struct {
 		stated *configCluster
 		stream *file
 		folder string
 	}
-	var all []*cluster
-	byKey := map[key]*cluster{}
+	var all []*group
+	byKey := map[key]*group{}
 	add := func(k key, d *document, settings Settings) {
 		if byKey[k] == nil {
-			byKey[k] = &cluster{
+			byKey[k] = &group{
 				run: r, Settings: r.opts.over(settings), stated: r.opts.OneCluster || k.stated != nil,
-				configMaps: map[string][]held[*document]{}, imported: map[configMapKey]bool{}, agreed: map[*file]release.Minor{},
+				configMaps: map[string][]held[*document]{}, imported: map[configMapKey]bool{}, agreed: map[*file]cluster.Release{},
 			}
 			all = append(all, byKey[k])
 		}
@@ -105,7 +105,7 @@ func home(dir string) string {
 	return dir
 }
 
-func (c *cluster) check() {
+func (c *group) check() {
 	type step struct {
 		*document
 		check func() errtypes.Report
@@ -153,19 +153,19 @@ func where[T any](values []T, match func(T) bool) []T {
 }
 
 // tellRelease records the release that a document names, which may be 0.
-func (c *cluster) tellRelease(d *document, own release.Minor) {
+func (c *group) tellRelease(d *document, own cluster.Release) {
 	if own != 0 {
-		c.releases = append(c.releases, held[release.Minor]{own, d})
+		c.releases = append(c.releases, held[cluster.Release]{own, d})
 	}
 }
 
 // forRelease runs a check for the release that was asked for, or else the
 // document's own, or else the one on which the documents near it agree.
-func (c *cluster) forRelease(d *document, own release.Minor, check func(release.Minor) errtypes.Report) errtypes.Report {
+func (c *group) forRelease(d *document, own cluster.Release, check func(cluster.Release) errtypes.Report) errtypes.Report {
 	if own == 0 {
 		own = c.agreedRelease(d)
 	}
-	target := cmp.Or(release.Parse(c.Kubernetes), own)
+	target := cmp.Or(cluster.ReleaseOf(c.Kubernetes), own)
 	if own != 0 && target != own {
 		return withoutFixes(check(target))
 	}
@@ -173,11 +173,11 @@ func (c *cluster) forRelease(d *document, own release.Minor, check func(release.
 }
 
 // agreedRelease returns the release that all documents near d name, or 0.
-func (c *cluster) agreedRelease(d *document) release.Minor {
+func (c *group) agreedRelease(d *document) cluster.Release {
 	agreed, known := c.agreed[d.file]
 	if !known {
 		others := near(c.releases, d)
-		if len(others) > 0 && !slices.ContainsFunc(others, func(h held[release.Minor]) bool { return h.value != others[0].value }) {
+		if len(others) > 0 && !slices.ContainsFunc(others, func(h held[cluster.Release]) bool { return h.value != others[0].value }) {
 			agreed = others[0].value
 		}
 		c.agreed[d.file] = agreed

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -20,7 +20,7 @@ func clusterAPIFormat() *format {
 			return (kind == "KubeadmControlPlane" || kind == "KubeadmConfig") && strings.Contains(n.Get("apiVersion").Text(), "cluster.x-k8s.io/")
 		},
 		headers: []string{header("kind", "KubeadmControlPlane|KubeadmConfig")},
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
 			own := manifest.ClusterAPIRelease(d.object.Node())
 			c.tellRelease(d, own)
 			// One reading covers all the items of a List.
@@ -37,7 +37,7 @@ func machinesFormat() *format {
 	return &format{
 		marks:    []string{"cluster.x-k8s.io/"},
 		isObject: func(n *yamltree.Node) bool { return manifest.ClusterAPIRelease(n) != 0 },
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
 			c.tellRelease(d, manifest.ClusterAPIRelease(d.object.Node()))
 			return nil, nil
 		},
@@ -52,10 +52,10 @@ func kindFormat() *format {
 			return n.Get("kind").Text() == "Cluster" && strings.HasPrefix(n.Get("apiVersion").Text(), "kind.x-k8s.io/")
 		},
 		headers: []string{header("apiVersion", `kind\.x-k8s\.io/`)},
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
-			f, err := kubeadmcfg.Read(d.src.Reader())
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
+			f, err := kubeadmcfg.Load(d.src)
 			return func() errtypes.Report {
-				report := f.Evaluate(kubeadmcfg.CheckOptions{KubeadmVersion: c.Kubernetes})
+				report := f.Check(kubeadmcfg.CheckOptions{KubeadmVersion: c.Kubernetes})
 				if c.Kubernetes != "" {
 					return withoutFixes(report)
 				}
@@ -65,12 +65,12 @@ func kindFormat() *format {
 	}
 }
 
-func (c *cluster) readEmbedded(d *document, own release.Minor) (func() errtypes.Report, error) {
-	f, err := kubeadmcfg.Read(d.src.Reader())
+func (c *group) readEmbedded(d *document, own cluster.Release) (func() errtypes.Report, error) {
+	f, err := kubeadmcfg.Load(d.src)
 	return func() errtypes.Report {
 		// A control plane without a version has a placeholder for it, or is a patch.
 		if own == 0 && c.Kubernetes == "" && d.object.Node().Get("kind").Text() == "KubeadmControlPlane" {
-			return f.Evaluate(kubeadmcfg.CheckOptions{})
+			return f.Check(kubeadmcfg.CheckOptions{})
 		}
 		return c.evaluateKubeadm(f, d, own)
 	}, err

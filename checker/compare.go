@@ -17,7 +17,7 @@ const (
 )
 
 // compare runs the checks between a cluster's documents.
-func (c *cluster) compare() {
+func (c *group) compare() {
 	configs := where(c.kubeadms, func(k held[*kubeadmcfg.File]) bool {
 		return slices.Contains(k.value.Kinds(), kubeadmcfg.ClusterConfiguration)
 	})
@@ -50,7 +50,7 @@ func (c *cluster) compare() {
 }
 
 // compareAll compares in.K3s, or at most one kubeadm config, with the documents that belong to it.
-func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File], belongs func(*document) bool) {
+func (c *group) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File], belongs func(*document) bool) {
 	kubeconfigs := c.comparableKubeconfigs(belongs)
 	var at errtypes.Position
 	switch {
@@ -85,7 +85,7 @@ func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File
 		if in.Kubeconfig = k.value; k.value != nil {
 			in.ReadFile = c.filesNamedBy(k.document)
 		}
-		report := crosscheck.Evaluate(in)
+		report := crosscheck.Check(in)
 		c.addComparisons(report.Findings)
 		skipped = append(skipped, report.Skipped...)
 	}
@@ -98,7 +98,7 @@ func (c *cluster) compareAll(in crosscheck.Input, config []held[*kubeadmcfg.File
 
 // skipComparisons lists each comparison that was not made if the user has put the
 // files together. For files that were only found together, one line is enough.
-func (c *cluster) skipComparisons(at errtypes.Position, skipped []crosscheck.Skip) {
+func (c *group) skipComparisons(at errtypes.Position, skipped []crosscheck.Skip) {
 	var needs []string
 	for _, s := range skipped {
 		if c.stated {
@@ -117,7 +117,7 @@ func (c *cluster) skipComparisons(at errtypes.Position, skipped []crosscheck.Ski
 }
 
 // sole returns the only value that belongs. If there are several, it notes that.
-func sole[T any](c *cluster, values []held[T], belongs func(*document) bool, plural string) (held[T], bool) {
+func sole[T any](c *group, values []held[T], belongs func(*document) bool, plural string) (held[T], bool) {
 	values = where(values, func(h held[T]) bool { return belongs(h.document) })
 	if len(values) > 1 {
 		c.skip(values[0].position, comparison, "several "+plural+" are in one folder or stream"+sayWhich)
@@ -134,14 +134,14 @@ func servesCluster(f held[*corefile.File]) bool {
 
 // mayBeCache tells a node-local cache from a DNS server that has nothing to do
 // with the cluster.
-func (c *cluster) mayBeCache(f held[*corefile.File]) bool {
+func (c *group) mayBeCache(f held[*corefile.File]) bool {
 	return c.stated || slices.ContainsFunc(f.value.Blocks(), func(b corefile.Block) bool { return len(b.Find("bind")) > 0 }) &&
 		len(f.value.ClusterDomains()) > 0
 }
 
 // addComparisons adds the findings that are not just one file's own. Those have
 // been reported by its own check, which also knows a placeholder from a fault.
-func (c *cluster) addComparisons(findings errtypes.Findings) {
+func (c *group) addComparisons(findings errtypes.Findings) {
 	between := []errtypes.Reason{crosscheck.ReasonDomainMismatch, crosscheck.ReasonOutsideSubnet, crosscheck.ReasonWrongFamily, crosscheck.ReasonOverlap}
 	findings = where(findings, func(f errtypes.Finding) bool {
 		return strings.HasPrefix(string(f.Rule), "cluster/") || slices.Contains(between, f.Reason)

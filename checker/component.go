@@ -3,11 +3,11 @@ package checker
 import (
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -33,11 +33,11 @@ func configKindOf(n *yamltree.Node) configfile.Kind {
 	return ""
 }
 
-func readComponentConfig(c *cluster, d *document) (func() errtypes.Report, error) {
+func readComponentConfig(c *group, d *document) (func() errtypes.Report, error) {
 	// A drop-in, or a patch for kubeadm, has only some of the fields.
 	partial := strings.HasSuffix(d.file.folder.path, ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")
 	return func() errtypes.Report {
-		return c.forRelease(d, 0, func(target release.Minor) errtypes.Report {
+		return c.forRelease(d, 0, func(target cluster.Release) errtypes.Report {
 			kind, opts := configKindOf(d.object.Node()), configfile.Options{Release: target, Partial: partial, Most: limits.MaxFindings}
 			if d.object.Path() != "" { // an item of a List
 				return configfile.Check(d.object, kind, opts)

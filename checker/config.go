@@ -9,9 +9,9 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gitignore"
 	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 const configName = ".clustercfg.yaml"
@@ -81,7 +81,7 @@ func judgeConfigVersion(version string) *errtypes.Finding {
 }
 
 // readConfig returns the config in src, or nil if it has an error.
-func (t *tree) readConfig(src *source.Source, dir *folder) *config {
+func (t *tree) readConfig(src *source.Text, dir *folder) *config {
 	stream, err := yamltree.Parse(src, yamltree.Options{})
 	if err != nil {
 		t.report.Findings = append(t.report.Findings, errtypes.FindingsOf(err)...)

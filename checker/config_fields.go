@@ -33,7 +33,7 @@ type configField struct {
 func fieldsFormat() *format {
 	return &format{
 		name: Fields, noun: "listed-field file",
-		read: func(*cluster, *document) (func() errtypes.Report, error) { return nil, nil },
+		read: func(*group, *document) (func() errtypes.Report, error) { return nil, nil },
 		rules: func() []errtypes.RuleInfo {
 			return slices.Concat(duration.CheckRules(), objref.CheckRules(), []errtypes.RuleInfo{
 				{Rule: ruleNoSuchField, Summary: "No document has the duration or reference that was to be checked."},
@@ -136,12 +136,12 @@ func (f *file) listedFields(text []byte) []*configField {
 }
 
 func (r *run) checkListedFields(whole *document) {
-	if whole.file.listedFields(whole.src.Text()) == nil {
+	if whole.file.listedFields(whole.src.Content()) == nil {
 		return
 	}
 	found := false
 	for _, p := range split(whole.src) {
-		fields := whole.file.listedFields(p.src.Text())
+		fields := whole.file.listedFields(p.src.Content())
 		if fields == nil {
 			continue
 		}

@@ -55,7 +55,7 @@ func hasOtherCustomKey(d *document) bool {
 
 // startsWithPlugin knows the plugins that are commonly kept in a file of their own.
 func startsWithPlugin(d *document) bool {
-	return slices.Contains([]string{"cache", "errors", "file", "forward", "hosts", "kubernetes", "log", "rewrite", "template"}, firstWord(d.src.Text()))
+	return slices.Contains([]string{"cache", "errors", "file", "forward", "hosts", "kubernetes", "log", "rewrite", "template"}, firstWord(d.src.Content()))
 }
 
 // serverBlock matches the line that opens a block for a zone.
@@ -66,19 +66,19 @@ var serverBlock = sync.OnceValue(func() *regexp.Regexp {
 var opensBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)\{(\s|$)`) })
 
 func isCorefile(d *document) bool {
-	first := firstLine(d.src.Text())
+	first := firstLine(d.src.Content())
 	if hasImportedKey(d) || hasOtherCustomKey(d) && (startsWithPlugin(d) || serverBlock().MatchString(first) && !strings.HasSuffix(first, ": {")) {
 		return true
 	}
 	if isCorefileName(d.base()) && !strings.HasPrefix(first, "apiVersion:") {
 		// Corefile.prod is one, and Corefile.dockerfile is not.
-		return !strings.HasPrefix(d.base(), "Corefile.") || strings.HasPrefix(first, "import ") || opensBlock().Match(d.src.Text())
+		return !strings.HasPrefix(d.base(), "Corefile.") || strings.HasPrefix(first, "import ") || opensBlock().Match(d.src.Content())
 	}
 	if !strings.HasSuffix(first, "{") || strings.HasSuffix(first, ": {") || !serverBlock().MatchString(first) {
 		return false
 	}
 	// Caddy has the same syntax, but none of these directives.
-	for line := range lines(d.src.Text()) {
+	for line := range lines(d.src.Content()) {
 		if word, _, _ := strings.Cut(line, " "); slices.Contains([]string{"forward", "kubernetes", "hosts", "loop", "loadbalance", "whoami"}, word) {
 			return true
 		}
@@ -86,7 +86,7 @@ func isCorefile(d *document) bool {
 	return false
 }
 
-func readCorefile(c *cluster, d *document) (func() errtypes.Report, error) {
+func readCorefile(c *group, d *document) (func() errtypes.Report, error) {
 	f, err := parseCorefile(d)
 	if err != nil {
 		return nil, err
@@ -127,12 +127,12 @@ func parseCorefile(d *document) (*corefile.File, error) {
 	case d.holder != nil:
 		return corefile.ReadKey("Corefile", d.src.Reader())
 	}
-	return corefile.Read(d.src.Reader())
+	return corefile.Load(d.src)
 }
 
 // notImported reports a fragment that nothing is known to import.
 func notImported(d *document) errtypes.Report {
-	if !hasOtherCustomKey(d) || bytes.Contains(d.holder.src.Text(), []byte("import ")) { // Another key may import it.
+	if !hasOtherCustomKey(d) || bytes.Contains(d.holder.src.Content(), []byte("import ")) { // Another key may import it.
 		return errtypes.Report{Skipped: []errtypes.Skip{{Position: d.position, What: "that a Corefile imports this text", Why: "it is only a part of a Corefile"}}}
 	}
 	ending := ".server"
@@ -148,11 +148,11 @@ func notImported(d *document) errtypes.Report {
 // isCacheBase reports whether a Corefile has the placeholders that node-cache
 // replaces at its start, and lacks the plugin that only CoreDNS has.
 func isCacheBase(f held[*corefile.File]) bool {
-	has := func(name string) bool { return bytes.Contains(f.src.Text(), []byte(name)) }
+	has := func(name string) bool { return bytes.Contains(f.src.Content(), []byte(name)) }
 	return (has("__PILLAR__CLUSTER__DNS__") || has("__PILLAR__UPSTREAM__SERVERS__")) && !servesCluster(f)
 }
 
-func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer) errtypes.Report {
+func (c *group) checkCorefile(f *corefile.File, d *document, server dnsServer) errtypes.Report {
 	version := cmp.Or(c.CoreDNS, server.image)
 	switch err := versionFault(version); {
 	case errors.Is(err, errtypes.UnsupportedVersion):
@@ -168,7 +168,7 @@ func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer)
 	if d.key == server.corefile {
 		opts.ProbePorts = server.probes
 	}
-	report := f.Evaluate(opts)
+	report := f.Check(opts)
 	if server.custom {
 		report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool {
 			if f.Reason == corefile.ReasonUnknownPlugin {
@@ -185,7 +185,7 @@ func (c *cluster) checkCorefile(f *corefile.File, d *document, server dnsServer)
 
 // versionFault returns why no Corefile can be checked for a release or an image, or nil.
 func versionFault(version string) error {
-	return new(corefile.File).Check(corefile.CheckOptions{CoreDNSVersion: version}).Err() // An empty file has no errors of its own.
+	return new(corefile.File).Check(corefile.CheckOptions{CoreDNSVersion: version}).Findings.Err() // An empty file has no errors of its own.
 }
 
 // A dnsServer is a container that runs CoreDNS.
@@ -203,7 +203,7 @@ func dnsWorkloadFormat() *format {
 	return &format{
 		marks:    []string{"coredns", "node-cache", "-localip"},
 		isObject: func(n *yamltree.Node) bool { return podSpec(n) != nil },
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
 			spec := d.object.Key(podSpec(d.object.Node())...).Node()
 			for _, container := range spec.Get("containers").Items() {
 				if server, ok := dnsServerOf(container, spec); ok {
@@ -256,7 +256,7 @@ func dnsServerOf(container, pod *yamltree.Node) (dnsServer, bool) {
 }
 
 // serversOf returns the containers that mount the ConfigMap of d.
-func (c *cluster) serversOf(d *document) []dnsServer {
+func (c *group) serversOf(d *document) []dnsServer {
 	if d.holder == nil {
 		return nil
 	}

@@ -7,14 +7,15 @@ import (
 
 	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/objref"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 const (
@@ -70,7 +71,7 @@ func checkFile(r io.Reader, text string, check fieldCheck) (errtypes.Report, err
 		report.Findings = append(report.Findings, doc.Duplicates()...) // A duplicated key hides what stands under its first use.
 	}
 	if empty {
-		return report, &errtypes.Finding{Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: src.At(0, 0), Message: "the file is empty"}
+		return report, &errtypes.Finding{Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: src.At(0, 0), Message: "the file is empty"}
 	}
 	limits.NoteFullRule(&report)
 	for _, at := range values.found {
@@ -150,7 +151,7 @@ func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
 	if isObject := n.Get("metadata") != nil || n.Get("spec") != nil; isObject && n.Get("name") == nil {
-		return errtypes.Report{Findings: errtypes.Findings{*at.Broken(source.RuleWrongKind, errtypes.WrongKind, "this is a whole object, not a reference",
+		return errtypes.Report{Findings: errtypes.Findings{*at.Broken(input.WrongKind.Rule, errtypes.WrongKind, "this is a whole object, not a reference",
 			"say where its reference is with --path, as in --path spec.nodeClassRef")}}
 	}
 	keys, groupKey := []string{"apiVersion", "group", "kind", "name"}, "group"

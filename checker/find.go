@@ -9,16 +9,17 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A document is a part of a file that has one format.
 type document struct {
 	format   *format
 	file     *file
-	src      *source.Source
+	src      *source.Text
 	position errtypes.Position
 	object   yamltree.Place // if the format's isObject recognised it
 	err      error          // why it could not be parsed, if it could not
@@ -39,7 +40,7 @@ func (d *document) base() string {
 	return path.Base(d.file.name)
 }
 
-func (d *document) as(f *format, src *source.Source) *document {
+func (d *document) as(f *format, src *source.Text) *document {
 	return &document{format: f, file: d.file, src: src, position: src.Position(0), holder: d.holder, key: d.key}
 }
 
@@ -58,7 +59,7 @@ func (r *run) find(f *file) {
 		r.skip(f.src.At(0, 0), "a template", unrendered)
 	case standIn(f) != "":
 		r.skip(f.src.At(0, 0), "a file", standIn(f))
-	case nftJSON().Match(f.src.Text()):
+	case nftJSON().Match(f.src.Content()):
 		r.skip(f.src.At(0, 0), "a host firewall", "it is nft's JSON; give the output of nft list ruleset, without --json")
 	default:
 		r.documents = append(r.documents, r.documentsIn(whole)...)
@@ -78,7 +79,7 @@ func (r *run) demanded(whole *document, f *format) []*document {
 	}
 	d := whole.as(f, whole.src) // Its reader says why, if it is something else.
 	if byObject {
-		d.err = &errtypes.Finding{Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: whole.src.At(0, 0), Message: "the input holds no " + f.noun}
+		d.err = &errtypes.Finding{Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: whole.src.At(0, 0), Message: "the input holds no " + f.noun}
 	}
 	return []*document{d}
 }
@@ -86,13 +87,13 @@ func (r *run) demanded(whole *document, f *format) []*document {
 // documentsIn returns the documents in a whole file, or in a value of a ConfigMap.
 func (r *run) documentsIn(whole *document) []*document {
 	if f := formatWhere(func(f *format) bool { return f.isText != nil && f.isText(whole) }); f != nil {
-		if !r.hold(whole, whole.src, valuesOfText(whole.src.Text())) {
+		if !r.hold(whole, whole.src, valuesOfText(whole.src.Content())) {
 			return nil
 		}
 		return []*document{whole.as(f, whole.src)}
 	}
 	// Each part is parsed alone, but all stay in memory, so the limit is on their sum.
-	if text := whole.src.Text(); yamltree.TooManyValues(whole.src) && (bytes.Contains(text, []byte("\n---")) || bytes.Contains(text, []byte("\r---"))) {
+	if text := whole.src.Content(); yamltree.TooManyValues(whole.src) && (bytes.Contains(text, []byte("\n---")) || bytes.Contains(text, []byte("\r---"))) {
 		if allMarks().in(text) {
 			r.skip(whole.src.At(0, 0), "a file", "its documents have too many values together; split it into several files")
 		}
@@ -100,7 +101,7 @@ func (r *run) documentsIn(whole *document) []*document {
 	}
 	parts := split(whole.src)
 	for i := range parts {
-		if p := &parts[i]; allMarks().in(p.src.Text()) {
+		if p := &parts[i]; allMarks().in(p.src.Content()) {
 			if p.read(whole); p.documents != nil && !r.hold(whole, p.src, p.values) {
 				return nil
 			}
@@ -134,7 +135,7 @@ func (r *run) documentsIn(whole *document) []*document {
 // isMeantAsYAML goes by the name, or by a Markdown fence at the start.
 func (d *document) isMeantAsYAML() bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(d.base())) || isNamedLikeOurs(d.base()) ||
-		strings.HasPrefix(firstLine(d.src.Text()), "```")
+		strings.HasPrefix(firstLine(d.src.Content()), "```")
 }
 
 // skipMalformed lists a document that may be a cluster's, but is too broken to tell.
@@ -170,7 +171,7 @@ func (r *run) documentsHeldBy(configMap *document) []*document {
 // A part is the text between two document separators. Each is parsed alone, so
 // that a malformed one does not hide the others.
 type part struct {
-	src        *source.Source
+	src        *source.Text
 	start, end int
 	parsed     bool
 	err        error
@@ -178,8 +179,8 @@ type part struct {
 	values     int
 }
 
-func split(src *source.Source) []part {
-	text := src.Text()
+func split(src *source.Text) []part {
+	text := src.Content()
 	var parts []part
 	start := 0
 	for at := 1; at < len(text); at += 3 {
@@ -202,7 +203,7 @@ func (p *part) read(whole *document) {
 	p.parsed = true
 	stream, err := yamltree.Parse(p.src, yamltree.Options{Manifest: true})
 	if p.err = err; err != nil {
-		if strings.HasPrefix(firstLine(p.src.Text()), "%YAML") { // It needs the document after it, which does not need it.
+		if strings.HasPrefix(firstLine(p.src.Content()), "%YAML") { // It needs the document after it, which does not need it.
 			p.err = nil
 		}
 		if f := formatWhere(p.hasHeadersOf); f != nil {
@@ -232,11 +233,11 @@ func (p *part) blame(whole *document, f *format) {
 
 func (p *part) hasHeadersOf(f *format) bool {
 	// A script or a README without a telling name may quote a whole config.
-	first := strings.Trim(firstWord(p.src.Text()), `"'`)
-	if bytes.HasPrefix(p.src.Text(), []byte("#!")) || !strings.Contains(first, ":") && !strings.HasPrefix(first, "{") {
+	first := strings.Trim(firstWord(p.src.Content()), `"'`)
+	if bytes.HasPrefix(p.src.Content(), []byte("#!")) || !strings.Contains(first, ":") && !strings.HasPrefix(first, "{") {
 		return false
 	}
-	return f.headers != nil && !slices.ContainsFunc(f.headers, func(pattern string) bool { return !regexp.MustCompile(pattern).Match(p.src.Text()) })
+	return f.headers != nil && !slices.ContainsFunc(f.headers, func(pattern string) bool { return !regexp.MustCompile(pattern).Match(p.src.Content()) })
 }
 
 // joinOwned handles a format whose reader takes a whole file. If the parts hold
@@ -252,7 +253,7 @@ func joinOwned(whole *document, parts []part) {
 		return p.err == nil && p.documents != nil &&
 			(p.documents[0].format == owner || owner.absorbs != "" && p.documents[0].format.name == owner.absorbs)
 	}
-	if !slices.ContainsFunc(parts, func(p part) bool { return !owned(p) && isManifest(p.src.Text()) }) {
+	if !slices.ContainsFunc(parts, func(p part) bool { return !owned(p) && isManifest(p.src.Content()) }) {
 		sound := true
 		for i := range parts {
 			if !parts[i].parsed {

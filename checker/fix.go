@@ -11,7 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Change is a file or stream with its fixes made.
@@ -132,7 +132,7 @@ func (r *Result) isKubeconfig(f *file) bool {
 // alone, and returns an [errtypes.Transient] error with the reason
 // [errtypes.Conflict].
 func (c Change) Save(ctx context.Context, path string) error {
-	return atomicfile.Edit(ctx, path, atomicfile.Options{ClientGo: c.kubeconfig}, func(src *source.Source) ([]byte, error) {
+	return source.File(path).Update(atomicfile.Options{ClientGo: c.kubeconfig}.With(ctx), func(src *source.Text) ([]byte, error) {
 		switch now := src.Bytes(); {
 		case bytes.Equal(now, c.After): // as when it was reached through a link too
 			return nil, nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gitignore"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A folder knows the .gitignore and .clustercfg.yaml files that apply in it.
@@ -49,7 +49,7 @@ func (t *tree) enter(parent *folder, dirPath, name string) *folder {
 		dir.config, dir.badConfig = parent.config, parent.badConfig
 	}
 	if src := t.readIn(dir, ".gitignore"); src != nil {
-		dir.gitignore = gitignore.Parse(strings.Split(string(src.Text()), "\n"))
+		dir.gitignore = gitignore.Parse(strings.Split(string(src.Content()), "\n"))
 	}
 	if src := t.readIn(dir, configName); src != nil {
 		dir.config = t.readConfig(src, dir)
@@ -62,7 +62,7 @@ func (t *tree) enter(parent *folder, dirPath, name string) *folder {
 }
 
 // readIn returns a file of a folder, or nil.
-func (t *tree) readIn(dir *folder, base string) *source.Source {
+func (t *tree) readIn(dir *folder, base string) *source.Text {
 	src, err := readSource(t.fsys, path.Join(dir.path, base), path.Join(dir.name, base))
 	if errtypes.ClassOf(err) == errtypes.Rejected {
 		t.report.Findings = append(t.report.Findings, errtypes.FindingsOf(err)...)
@@ -72,7 +72,7 @@ func (t *tree) readIn(dir *folder, base string) *source.Source {
 	return src
 }
 
-func readSource(fsys fs.FS, filePath, name string) (*source.Source, error) {
+func readSource(fsys fs.FS, filePath, name string) (*source.Text, error) {
 	// Opening a pipe would wait for its writer.
 	if info, err := fs.Stat(fsys, filePath); err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ type format struct {
 
 	// read parses a document, and tells its cluster what others need to know.
 	// The check that it returns runs once the whole cluster is read, and may be nil.
-	read  func(*cluster, *document) (check func() errtypes.Report, err error)
+	read  func(*group, *document) (check func() errtypes.Report, err error)
 	rules func() []errtypes.RuleInfo
 }
 

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/release"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/k3scfg"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // k3sKeys start keys that other programs' configs do not have at their top.
@@ -32,8 +32,8 @@ func k3sFormat() *format {
 		marks:  append(k3sKeys(), ":9345\n", ":9345\r", `:9345"`),
 		named:  func(name string) bool { return path.Base(k3sMain(name)) == "config.yaml" },
 		isText: func(d *document) bool { return d.k3s || tellsK3s(d.src) },
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
-			f, err := k3scfg.Read(d.src.Reader())
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
+			f, err := k3scfg.Load(d.src)
 			if err == nil {
 				c.k3sFiles = append(c.k3sFiles, held[*k3scfg.File]{f, d})
 			} else if !errors.Is(err, errtypes.WrongKind) {
@@ -65,8 +65,8 @@ func distroOfPath(name string) k3scfg.Distro {
 }
 
 // tellsK3s reports whether a line starts with a telling key, and the other keys fit.
-func tellsK3s(src *source.Source) bool {
-	text := src.Text()
+func tellsK3s(src *source.Text) bool {
+	text := src.Content()
 	starts := func(key string) bool {
 		return bytes.HasPrefix(text, []byte(key)) ||
 			slices.ContainsFunc([]string{"\n", "\r", `"`}, func(before string) bool { return bytes.Contains(text, []byte(before+key)) })
@@ -80,9 +80,9 @@ func tellsK3s(src *source.Source) bool {
 
 // surveyK3s reports whether the text has a telling key, and whether most of its
 // keys are those of k3s or RKE2.
-func surveyK3s(src *source.Source) (telling, fits bool) {
-	f, err := k3scfg.Read(src.Reader())
-	if err != nil || isManifest(src.Text()) { // In a stream, it must not hide the other documents.
+func surveyK3s(src *source.Text) (telling, fits bool) {
+	f, err := k3scfg.Load(src)
+	if err != nil || isManifest(src.Content()) { // In a stream, it must not hide the other documents.
 		return false, false
 	}
 	stream, err := yamltree.Parse(src, yamltree.Options{})
@@ -90,7 +90,7 @@ func surveyK3s(src *source.Source) (telling, fits bool) {
 		return false, false
 	}
 	foreign := map[string]bool{}
-	for _, finding := range f.Check(k3scfg.CheckOptions{}) {
+	for _, finding := range f.Check(k3scfg.CheckOptions{}).Findings {
 		foreign[finding.Field] = foreign[finding.Field] || finding.Reason == errtypes.UnknownField || finding.Reason == errtypes.WrongType
 	}
 	root, own := stream.Document(0), 0
@@ -142,7 +142,7 @@ func (r *run) presumesK3s(f *file) bool {
 // isOthersConfig reports a file that has nothing but its name in common with a
 // config of k3s, as many charts' templates do.
 func isOthersConfig(f *file, presumed bool) bool {
-	return !presumed && path.Base(k3sMain(f.path)) == "config.yaml" && !allMarks().in(f.src.Text()) && f.listedFields(f.src.Text()) == nil
+	return !presumed && path.Base(k3sMain(f.path)) == "config.yaml" && !allMarks().in(f.src.Content()) && f.listedFields(f.src.Content()) == nil
 }
 
 func asK3s(d sgrules.Distro) k3scfg.Distro {
@@ -160,7 +160,7 @@ func k3sNodeName(d *document) string {
 }
 
 // checkK3s merges the files of each node, and checks the nodes.
-func (c *cluster) checkK3s() {
+func (c *group) checkK3s() {
 	slices.SortStableFunc(c.k3sFiles, func(a, b k3sNode) int { return cmp.Compare(a.file.path, b.file.path) })
 	unread := map[string]int{}
 	for _, d := range c.documents {
@@ -194,11 +194,11 @@ func (c *cluster) checkK3s() {
 		if together && n != first {
 			opts.Peers = []*k3scfg.File{first.value}
 		}
-		c.report.Add(c.forRelease(n.document, 0, func(target release.Minor) errtypes.Report {
+		c.report.Add(c.forRelease(n.document, 0, func(target cluster.Release) errtypes.Report {
 			if target != 0 {
-				opts.KubernetesVersion = target.String()
+				opts.Kubernetes = target.String()
 			}
-			return n.value.Evaluate(opts)
+			return n.value.Check(opts)
 		}))
 	}
 }
@@ -206,7 +206,7 @@ func (c *cluster) checkK3s() {
 // k3sServer returns the server that stands for the cluster: the one that joins no
 // other, or else the first. It is false if there is none, or if the servers may
 // be those of several clusters.
-func (c *cluster) k3sServer() (k3sNode, bool) {
+func (c *group) k3sServer() (k3sNode, bool) {
 	servers := where(c.k3sNodes, func(n k3sNode) bool { return n.value.IsServer() })
 	if len(servers) == 0 {
 		return k3sNode{}, false

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -30,32 +30,32 @@ func isKubeadm(n *yamltree.Node) bool {
 		slices.Contains([]kubeadmcfg.Kind{kubeadmcfg.ClusterConfiguration, kubeadmcfg.InitConfiguration, kubeadmcfg.JoinConfiguration}, kind)
 }
 
-func readKubeadm(c *cluster, d *document) (func() errtypes.Report, error) {
-	f, err := kubeadmcfg.Read(d.src.Reader())
+func readKubeadm(c *group, d *document) (func() errtypes.Report, error) {
+	f, err := kubeadmcfg.Load(d.src)
 	if err != nil {
 		return nil, err
 	}
 	c.kubeadms = append(c.kubeadms, held[*kubeadmcfg.File]{f, d})
 	version, _ := f.KubernetesVersion() // Its own check reports a fault.
-	own := release.Parse(version.Value[strings.LastIndex(version.Value, "/")+1:])
+	own := cluster.ReleaseOf(version.Value[strings.LastIndex(version.Value, "/")+1:])
 	if label, minor, ok := strings.Cut(version.Value, "-"); ok && (label == "stable" || label == "latest") {
-		own = release.Parse(minor)
+		own = cluster.ReleaseOf(minor)
 	}
 	c.tellRelease(d, own)
 	return func() errtypes.Report {
 		if own == 0 && c.Kubernetes == "" && slices.Contains(f.Kinds(), kubeadmcfg.ClusterConfiguration) {
-			return f.Evaluate(kubeadmcfg.CheckOptions{}) // The config beside it may be another cluster's.
+			return f.Check(kubeadmcfg.CheckOptions{}) // The config beside it may be another cluster's.
 		}
 		return c.evaluateKubeadm(f, d, own)
 	}, nil
 }
 
-func (c *cluster) evaluateKubeadm(f *kubeadmcfg.File, d *document, own release.Minor) errtypes.Report {
-	return c.forRelease(d, own, func(target release.Minor) errtypes.Report {
+func (c *group) evaluateKubeadm(f *kubeadmcfg.File, d *document, own cluster.Release) errtypes.Report {
+	return c.forRelease(d, own, func(target cluster.Release) errtypes.Report {
 		if target == own && c.Kubernetes == "" {
-			return f.Evaluate(kubeadmcfg.CheckOptions{})
+			return f.Check(kubeadmcfg.CheckOptions{})
 		}
-		return f.Evaluate(kubeadmcfg.CheckOptions{KubeadmVersion: target.String()})
+		return f.Check(kubeadmcfg.CheckOptions{KubeadmVersion: target.String()})
 	})
 }
 

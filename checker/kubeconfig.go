@@ -46,15 +46,15 @@ func isKubeconfig(n *yamltree.Node) bool {
 	return false
 }
 
-func readKubeconfig(c *cluster, d *document) (func() errtypes.Report, error) {
-	f, err := kubeconfig.Read(d.src.Reader())
+func readKubeconfig(c *group, d *document) (func() errtypes.Report, error) {
+	f, err := kubeconfig.Load(d.src)
 	if err != nil {
 		c.report.Add(sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)}))
 		return nil, nil
 	}
 	c.kubeconfigs = append(c.kubeconfigs, held[*kubeconfig.File]{f, d})
 	return func() errtypes.Report {
-		report := sparingPlaceholders(d, f.Evaluate(kubeconfig.CheckOptions{Now: c.opts.Now, ReadFile: c.filesNamedBy(d)}))
+		report := sparingPlaceholders(d, f.Check(kubeconfig.CheckOptions{Now: c.opts.Now, ReadFile: c.filesNamedBy(d)}))
 		report.Findings = append(report.Findings, checkWebhook(f)...)
 		return report
 	}, nil
@@ -63,7 +63,7 @@ func readKubeconfig(c *cluster, d *document) (func() errtypes.Report, error) {
 // sparingPlaceholders turns the findings about a value with a placeholder into
 // skips. A kubeconfig's own check takes the file for one that kubectl reads as it is.
 func sparingPlaceholders(d *document, report errtypes.Report) errtypes.Report {
-	if len(report.Findings) == 0 || !placeholder.In(string(d.src.Text())) {
+	if len(report.Findings) == 0 || !placeholder.In(string(d.src.Content())) {
 		return report
 	}
 	stream, err := yamltree.Parse(d.src, yamltree.Options{})
@@ -93,7 +93,7 @@ func sparingPlaceholders(d *document, report errtypes.Report) errtypes.Report {
 
 // filesNamedBy returns the way to read the files that a kubeconfig names. An
 // absolute path starts at the root, or else at the top of the file system.
-func (c *cluster) filesNamedBy(d *document) func(string) ([]byte, error) {
+func (c *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 	return func(name string) ([]byte, error) {
 		isFile := d.holder == nil && d.file.path != ""
 		switch {
@@ -116,7 +116,7 @@ func (c *cluster) filesNamedBy(d *document) func(string) ([]byte, error) {
 }
 
 // comparableKubeconfigs returns those with which a client calls this cluster.
-func (c *cluster) comparableKubeconfigs(belongs func(*document) bool) []held[*kubeconfig.File] {
+func (c *group) comparableKubeconfigs(belongs func(*document) bool) []held[*kubeconfig.File] {
 	return where(c.kubeconfigs, func(k held[*kubeconfig.File]) bool {
 		if !belongs(k.document) {
 			return false

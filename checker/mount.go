@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/corefile"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A mount is a ConfigMap that a container sees as a folder.
@@ -46,7 +46,7 @@ func mountsOf(container, pod *yamltree.Node) []mount {
 // A podFS is the files that a Corefile sees: the keys of the ConfigMaps that
 // are at hand, over the folder that stands for the root.
 type podFS struct {
-	*cluster
+	*group
 	from  *document
 	dirs  []string // those that a ConfigMap fills
 	files map[string]configMapKey
@@ -59,8 +59,8 @@ type configMapKey struct {
 
 // filesAround returns what the Corefile of d can import. Without a workload, it
 // assumes the folders of CoreDNS's usual manifests.
-func (c *cluster) filesAround(d *document, server dnsServer) corefile.ExpandOptions {
-	files := &podFS{cluster: c, from: d, files: map[string]configMapKey{}}
+func (c *group) filesAround(d *document, server dnsServer) corefile.ExpandOptions {
+	files := &podFS{group: c, from: d, files: map[string]configMapKey{}}
 	opts := corefile.ExpandOptions{FS: files, Covers: files.covers}
 	if d.holder == nil {
 		if c.Root != "" {
@@ -134,7 +134,7 @@ func (p *podFS) Open(name string) (fs.File, error) {
 	return sourceFile{src.Reader(), path.Base(name)}, nil
 }
 
-func (p *podFS) source(name string) (*source.Source, error) {
+func (p *podFS) source(name string) (*source.Text, error) {
 	if at, ok := p.files[name]; ok {
 		p.imported[at] = true
 		return at.configMap.object.Key("data", at.key).Nested()

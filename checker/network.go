@@ -21,17 +21,17 @@ import (
 func securityGroupsFormat() *format {
 	marks := []string{`"IpPermissions"`, `"IsEgress"`, `"aws_security_group`, `"aws_vpc_security_group`, `"aws_default_security_group`}
 	has := func(d *document, texts ...string) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(d.src.Text(), []byte(text)) })
+		return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(d.src.Content(), []byte(text)) })
 	}
 	return &format{
 		name: SecurityGroups, noun: "security-group file",
 		marks: marks,
 		isText: func(d *document) bool {
 			// Terraform's own JSON syntax, and API descriptions, have the marks too.
-			return bytes.HasPrefix(bytes.TrimSpace(d.src.Text()), []byte("{")) && has(d, marks...) &&
-				has(d, `"SecurityGroups":`, `"SecurityGroupRules":`, `"terraform_version"`) && !has(d, `"shapes":`) && !onlyQuotesGroups(d.src.Text())
+			return bytes.HasPrefix(bytes.TrimSpace(d.src.Content()), []byte("{")) && has(d, marks...) &&
+				has(d, `"SecurityGroups":`, `"SecurityGroupRules":`, `"terraform_version"`) && !has(d, `"shapes":`) && !onlyQuotesGroups(d.src.Content())
 		},
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
 			groups, err := sgjson.Read(d.src.Reader())
 			if errors.Is(err, errtypes.UnsupportedVersion) && d.file.format == "" { // That is no fault of the file.
 				f := errtypes.FindingsOf(err)[0]
@@ -65,7 +65,7 @@ func onlyQuotesGroups(text []byte) bool {
 	return top.SecurityGroups == nil && top.SecurityGroupRules == nil && !isTerraform
 }
 
-func (c *cluster) checkGroups(groups sgrules.Groups) (findings errtypes.Findings) {
+func (c *group) checkGroups(groups sgrules.Groups) (findings errtypes.Findings) {
 	for _, g := range groups {
 		findings = append(findings, g.Check(sgrules.CheckOptions{PrefixLists: c.opts.PrefixLists})...)
 	}
@@ -88,22 +88,22 @@ func firewallFormat() *format {
 		name: Firewall, noun: "host firewall",
 		marks: []string{"hook input", "hook forward", "hook prerouting", "flush ruleset", "\nCOMMIT", "\rCOMMIT", "</zone>", "Status: active", `"nftables":`},
 		isText: func(d *document) bool {
-			for line := range lines(d.src.Text()) {
+			for line := range lines(d.src.Content()) {
 				if !strings.HasPrefix(line, "<?xml") && !strings.HasPrefix(line, `include "`) {
 					isZone := strings.HasPrefix(line, "<zone")
 					// Other programs have zones in XML too.
-					return firewallStart().MatchString(line) && (!isZone || firewalldElement().Match(d.src.Text()))
+					return firewallStart().MatchString(line) && (!isZone || firewalldElement().Match(d.src.Content()))
 				}
 			}
 			return false
 		},
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
 			_, err := hostfw.Read(d.src.Reader())
 			if err == nil {
 				c.firewalls = append(c.firewalls, d)
 			}
 			// A script that does not start from nothing may add to a table that another file fills.
-			if errors.Is(err, errtypes.NotFound) && d.file.format == "" && !bytes.Contains(d.src.Text(), []byte("flush ruleset")) {
+			if errors.Is(err, errtypes.NotFound) && d.file.format == "" && !bytes.Contains(d.src.Content(), []byte("flush ruleset")) {
 				f := errtypes.FindingsOf(err)[0]
 				f.Severity, f.Hint = errtypes.Warning, "this is sound only if another file adds the chain first; check the output of nft list ruleset"
 				c.report.Findings = append(c.report.Findings, f)
@@ -121,7 +121,7 @@ var firewalldElement = sync.OnceValue(func() *regexp.Regexp {
 
 // checkNodes returns the rules of each role. If the distribution is known, it
 // also checks that they admit all of its traffic.
-func (c *cluster) checkNodes() map[sgrules.Role]sgrules.Endpoint {
+func (c *group) checkNodes() map[sgrules.Role]sgrules.Endpoint {
 	nodes := c.opts.Nodes
 	if len(nodes) == 0 {
 		nodes = c.foundNodes()
@@ -154,7 +154,7 @@ func (c *cluster) checkNodes() map[sgrules.Role]sgrules.Endpoint {
 	return nodes
 }
 
-func (c *cluster) foundNodes() map[sgrules.Role]sgrules.Endpoint {
+func (c *group) foundNodes() map[sgrules.Role]sgrules.Endpoint {
 	nodes := map[sgrules.Role]sgrules.Endpoint{}
 	for role, groups := range c.groupsByRole() {
 		nodes[role] = sgrules.Endpoint{Groups: groups}
@@ -170,7 +170,7 @@ func (c *cluster) foundNodes() map[sgrules.Role]sgrules.Endpoint {
 // groupsByRole gives the groups to the roles, if it is plain which has which. A
 // lone group may be anything's, so it counts only if the user has said that the
 // files are a cluster's.
-func (c *cluster) groupsByRole() map[sgrules.Role]sgrules.Groups {
+func (c *group) groupsByRole() map[sgrules.Role]sgrules.Groups {
 	file, ok := sole(c, c.groups, func(*document) bool { return true }, "files of security groups")
 	if !ok {
 		return nil
@@ -208,7 +208,7 @@ func (c *cluster) groupsByRole() map[sgrules.Role]sgrules.Groups {
 
 // hostFirewall returns the firewall of every node. Several files are one host's
 // only if they are the zones of firewalld, or iptables' rules for each family.
-func (c *cluster) hostFirewall(host hostfw.Options) sgrules.Firewall {
+func (c *group) hostFirewall(host hostfw.Options) sgrules.Firewall {
 	if len(c.firewalls) == 0 {
 		return nil
 	}

@@ -15,7 +15,7 @@ func configMapFormat() *format {
 	return &format{
 		marks:    []string{".override", ".server:", `.server"`},
 		isObject: isConfigMap,
-		read: func(c *cluster, d *document) (func() errtypes.Report, error) {
+		read: func(c *group, d *document) (func() errtypes.Report, error) {
 			name := nameOf(d.object)
 			c.configMaps[name] = append(c.configMaps[name], held[*document]{d, d})
 			return nil, nil

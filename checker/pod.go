@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/podcheck"
-	"github.com/clustercfg/clustercfg/internal/release"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -79,9 +79,9 @@ func mayBePatch(d *document, container *yamltree.Node, firstArg int) bool {
 		strings.Contains(d.base(), "+") || strings.Contains(path.Join(path.Base(d.file.folder.path), d.base()), "patch")
 }
 
-func readComponentPod(c *cluster, d *document) (func() errtypes.Report, error) {
+func readComponentPod(c *group, d *document) (func() errtypes.Report, error) {
 	if podSpec(d.object.Node()) == nil {
-		return nil, d.object.Key("kind").Broken(source.RuleWrongKind, errtypes.WrongKind, "Kubernetes has no such kind", `write "kind: Pod"`)
+		return nil, d.object.Key("kind").Broken(input.WrongKind.Rule, errtypes.WrongKind, "Kubernetes has no such kind", `write "kind: Pod"`)
 	}
 	var checks []func() errtypes.Report
 	spec := d.object.Key(podSpec(d.object.Node())...)
@@ -92,7 +92,7 @@ func readComponentPod(c *cluster, d *document) (func() errtypes.Report, error) {
 			continue
 		}
 		image, tag := splitImage(container.Node().Get("image").Text())
-		own := release.Parse(tag)
+		own := cluster.ReleaseOf(tag)
 		c.tellRelease(d, own)
 		if first < 0 {
 			c.skip(container.Position(), "the arguments of "+string(component), "another program starts it")
@@ -110,7 +110,7 @@ func readComponentPod(c *cluster, d *document) (func() errtypes.Report, error) {
 			c.skip(container.Position(), "the volumes, probes and required flags of "+string(component), "the manifest may be a patch, with only a part of the pod")
 		}
 		checks = append(checks, func() errtypes.Report {
-			report := c.forRelease(d, own, func(target release.Minor) errtypes.Report {
+			report := c.forRelease(d, own, func(target cluster.Release) errtypes.Report {
 				program, args := kubeflags.Program{Component: component, Release: target}, kubeflags.CommandLine(words[first:])
 				report := program.Check(args)
 				if whole {

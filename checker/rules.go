@@ -7,7 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/awsnames"
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -19,7 +19,7 @@ const (
 
 // Rules describes every rule that a finding can name, sorted by name.
 func Rules() []errtypes.RuleInfo {
-	rules := slices.Concat(source.Rules(), yamltree.Rules(), crosscheck.CheckRules(), awsnames.CheckRules(), []errtypes.RuleInfo{
+	rules := slices.Concat(input.Rules(), yamltree.Rules(), crosscheck.CheckRules(), awsnames.CheckRules(), []errtypes.RuleInfo{
 		{
 			Rule: ruleBadConfig, Summary: "A " + configName + " has an unknown key or a wrong value.",
 			Detail: "A config with an error is not used at all.",
@@ -36,7 +36,7 @@ func Rules() []errtypes.RuleInfo {
 		}
 	}
 	slices.SortFunc(rules, func(a, b errtypes.RuleInfo) int { return cmp.Compare(a.Rule, b.Rule) })
-	return slices.Compact(rules)
+	return slices.CompactFunc(rules, func(a, b errtypes.RuleInfo) bool { return a.Rule == b.Rule })
 }
 
 func ruleNames() []string {

@@ -153,7 +153,7 @@ func sarifLocations(start, end errtypes.Position) []sarifLocation {
 
 func sarifFixOf(file *file, fix errtypes.Fix) sarifFix {
 	change := sarifChange{Artifact: sarifURI(file.name)}
-	bom := file.src.Size() - len(file.src.Text())
+	bom := file.src.Size() - len(file.src.Content())
 	for _, s := range fix.Splices {
 		start, end := file.src.Position(s.Start-bom), file.src.Position(s.End-bom)
 		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{start.Line, start.Column, end.Line, end.Column}, sarifText{s.Text}})

@@ -5,9 +5,9 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -90,7 +90,7 @@ func (s Settings) validate() error {
 }
 
 func judgeKubernetes(version string) *errtypes.Finding {
-	if release.Parse(version) != 0 {
+	if cluster.ReleaseOf(version) != 0 {
 		return nil
 	}
 	return &errtypes.Finding{

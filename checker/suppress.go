@@ -10,7 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A suppression hides the findings of one rule.
@@ -91,8 +91,8 @@ func (s *suppression) fault(rules []string) *errtypes.Finding {
 // commentSuppressions returns those of each file that has a document.
 func (r *run) commentSuppressions() map[string][]*suppression {
 	byFile := map[string][]*suppression{}
-	seen, scanned := map[errtypes.Position]bool{}, map[*source.Source]bool{}
-	scan := func(src *source.Source) {
+	seen, scanned := map[errtypes.Position]bool{}, map[*source.Text]bool{}
+	scan := func(src *source.Text) {
 		if scanned[src] {
 			return
 		}
@@ -124,8 +124,8 @@ func (r *run) commentSuppressions() map[string][]*suppression {
 // commentsIn returns the suppressions of each comment. One after other text
 // covers its own line. One that stands alone covers the next line that is
 // neither blank nor a comment.
-func commentsIn(src *source.Source) map[errtypes.Position][]*suppression {
-	text := src.Text()
+func commentsIn(src *source.Text) map[errtypes.Position][]*suppression {
+	text := src.Content()
 	if !bytes.Contains(text, []byte(directive)) {
 		return nil
 	}

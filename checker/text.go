@@ -97,7 +97,7 @@ type excerpts struct {
 // under that.
 func (e *excerpts) around(f errtypes.Finding) (text, marks string) {
 	const before, width = 60, 140
-	if last, _ := e.file.src.LineColumn(len(e.file.src.Text())); f.Line > len(e.lines) || len(e.lines) < last-1 {
+	if last, _ := e.file.src.LineColumn(len(e.file.src.Content())); f.Line > len(e.lines) || len(e.lines) < last-1 {
 		return "", "" // The lines were counted in another way.
 	}
 	if f.Line != e.number {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A tree is the files of the inputs that may hold a document. Other files are
@@ -40,7 +40,7 @@ type file struct {
 	path   string // "" for a stream
 	name   string // what findings call it
 	folder *folder
-	src    *source.Source
+	src    *source.Text
 	format Format // what it must be, if the caller said so
 }
 

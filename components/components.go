@@ -6,23 +6,25 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A Component is the name of a Kubernetes program.
 type Component string
 
-// The components that can be checked.
+// The components.
 const (
-	APIServer         Component = "kube-apiserver"
-	ControllerManager Component = "kube-controller-manager"
-	Scheduler         Component = "kube-scheduler"
-	Kubelet           Component = "kubelet"
-	KubeProxy         Component = "kube-proxy"
+	APIServer              Component = "kube-apiserver"
+	ControllerManager      Component = "kube-controller-manager"
+	Scheduler              Component = "kube-scheduler"
+	Kubelet                Component = "kubelet"
+	KubeProxy              Component = "kube-proxy"
+	Etcd                   Component = "etcd"
+	CloudControllerManager Component = "kube-cloud-controller-manager"
 )
 
 // A Program is a component in one Kubernetes release. It is safe for concurrent
@@ -36,7 +38,7 @@ type Program struct {
 // or "v1.34.3+k3s1". The patch number is ignored. If the version is empty, a
 // setting is an error only if every known release refuses it.
 func New(component Component, version string) (Program, error) {
-	p := kubeflags.Program{Component: kubeflags.Component(component), Release: release.Parse(version)}
+	p := kubeflags.Program{Component: kubeflags.Component(component), Release: cluster.ReleaseOf(version)}
 	if all := kubefacts.Components(); !slices.Contains(all, p.Component) {
 		return Program{}, &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Field: "component",

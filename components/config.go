@@ -7,7 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // ConfigOptions say what else the program is given, besides the config file.

@@ -31,7 +31,7 @@ func BenchmarkZones(b *testing.B) {
 		}{
 			{"parse", func() error { _, err := corefile.Parse(data); return err }},
 			{"format", func() error { _, err := corefile.Format(data); return err }},
-			{"check", func() error { return f.Check(corefile.CheckOptions{}).Err() }},
+			{"check", func() error { return f.Check(corefile.CheckOptions{}).Findings.Err() }},
 			{"edit", func() error { fresh := *f; return fresh.SetStubZone("new.example", "10.0.0.3") }},
 			{"render", func() error { _, err := corefile.Render(blocks, corefile.CheckOptions{}); return err }},
 			{"template", func() error { _, err := tmpl.Render(zones, corefile.CheckOptions{}); return err }},

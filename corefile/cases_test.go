@@ -19,7 +19,7 @@ func check(text string, opts corefile.CheckOptions) errtypes.Findings {
 	if err != nil {
 		return errtypes.FindingsOf(err)
 	}
-	return f.Check(opts)
+	return f.Check(opts).Findings
 }
 
 func verdict(findings errtypes.Findings) string {
@@ -146,7 +146,7 @@ func TestCoreDNSReadmes(t *testing.T) {
 		requireFormatLaws(t, text)
 		if row[3] == "tagged" {
 			tagged++
-			findings := f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"})
+			findings := f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"}).Findings
 			assert.NoError(t, findings.Err(), row[0])
 			for _, finding := range findings.InFile(row[0]) {
 				t.Log(finding)

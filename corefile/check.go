@@ -7,8 +7,9 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // CheckOptions describe the CoreDNS that will read a file. The zero value stands
@@ -36,12 +37,12 @@ type CheckOptions struct {
 	Expand ExpandOptions
 }
 
-// Evaluate predicts what CoreDNS does with the file. An error means that CoreDNS
+// Check predicts what CoreDNS does with the file. An error means that CoreDNS
 // will not start, or will forward to itself. A warning means that it starts, but
 // probably does not do what was meant. The report also lists what was not
 // checked, such as an external plugin or a file that was not given. CoreDNS may
 // still fail because of those, or because a port is in use.
-func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
+func (f *File) Check(opts CheckOptions) errtypes.Report {
 	src := f.source()
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	if err != nil {
@@ -65,10 +66,6 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 	report.Add(errtypes.Report{Findings: append(errtypes.FindingsOf(err), result.Findings()...), Skipped: result.Skipped})
 	return report
 }
-
-// Check is like [File.Evaluate], but returns only the findings, without the list of
-// what was not checked.
-func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
 
 // CheckRules describes each value that the Rule of a finding from this package can
 // have, except the "input/" rules, which all formats share.
@@ -110,10 +107,10 @@ func isVariable(word string) bool {
 
 // checked parses rendered text, and returns it only if it has no errors. They
 // are placed in origin.
-func checked(origin *source.Source, opts CheckOptions) (*File, error) {
+func checked(origin *source.Text, opts CheckOptions) (*File, error) {
 	if origin.Blank() != nil {
 		return nil, &errtypes.Finding{
-			Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: origin.At(0, 0),
+			Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: origin.At(0, 0),
 			Message: "nothing was rendered", Hint: "a Corefile needs a server block",
 		}
 	}
@@ -121,18 +118,18 @@ func checked(origin *source.Source, opts CheckOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := f.Check(opts)
+	findings := f.Check(opts).Findings
 	for i := range findings {
 		findings[i].Fixes = nil // They would apply to a text that the caller does not get.
 	}
 	if err := findings.Err(); err != nil {
 		return nil, err
 	}
-	f.parsed.Origin = new(source.Source).With(origin.Text()) // Later findings are placed in the file itself.
+	f.parsed.Origin = new(source.Text).With(origin.Content()) // Later findings are placed in the file itself.
 	return f, nil
 }
 
 // checkedText is [checked] for text that has no name.
 func checkedText(text string, opts CheckOptions) (*File, error) {
-	return checked(new(source.Source).With([]byte(text)), opts)
+	return checked(new(source.Text).With([]byte(text)), opts)
 }

@@ -17,7 +17,7 @@
 // does not know which build of CoreDNS you run. An edit that fails, or that was
 // already made, changes nothing.
 //
-// To check a file, call [File.Evaluate] with the version that will run it. To
+// To check a file, call [File.Check] with the version that will run it. To
 // prepare it for a newer version, call [File.Migrate].
 //
 // # Naming a target

@@ -16,28 +16,29 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
-func read(t testing.TB, name, text string) *source.Source {
+func read(t testing.TB, name, text string) *source.Text {
 	t.Helper()
 	src, err := source.New(name, []byte(text))
 	require.NoError(t, err)
 	return src
 }
 
-func evaluate(src *source.Source, key string, opts corefile.CheckOptions) errtypes.Report {
+func evaluate(src *source.Text, key string, opts corefile.CheckOptions) errtypes.Report {
 	f, err := corefile.ReadKey(key, src.Reader())
 	if err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	return f.Evaluate(opts)
+	return f.Check(opts)
 }
 
 func requireRule(t testing.TB, f errtypes.Finding) {
 	t.Helper()
-	all := slices.Concat(corefile.CheckRules(), source.Rules())
+	all := slices.Concat(corefile.CheckRules(), input.Rules())
 	require.True(t, slices.ContainsFunc(all, func(r errtypes.RuleInfo) bool { return r.Rule == f.Rule }), "no listed rule: %v", f)
 	require.NotEmpty(t, f.Reason, "%v", f)
 }
@@ -118,15 +119,15 @@ func TestFixes(t *testing.T) {
 // configMapFS holds the keys of a ConfigMap, as a pod has them in /etc/coredns/custom.
 type configMapFS struct {
 	fstest.MapFS
-	manifest *source.Source
+	manifest *source.Text
 }
 
 type carriedFile struct {
 	fs.File
-	source *source.Source
+	source *source.Text
 }
 
-func (f carriedFile) Source() *source.Source { return f.source }
+func (f carriedFile) Source() *source.Text { return f.source }
 
 func (c configMapFS) Open(name string) (fs.File, error) {
 	file, err := c.MapFS.Open(name)
@@ -217,7 +218,7 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 		". { ; template IN A { ; answer \"{{ .Name }} A ${IP}\" ; } ; }",
 		". { ; rewrite name regex a b answer name {{ a }} b ; whoami ; }",
 	} {
-		report := parse(t, lines(text)).Evaluate(corefile.CheckOptions{CoreDNSVersion: "1.15.0"})
+		report := parse(t, lines(text)).Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"})
 		assert.Empty(t, report.Findings, text)
 		assert.NotEmpty(t, report.Skipped, text)
 	}
@@ -226,7 +227,7 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 		`. { ; template IN A { ; answer "{{ .Name }} {{ nope }}" ; } ; }`:               "E InvalidValue",
 		`. { ; rewrite name regex ^a\.test$ b.test answer auto ; whoami ; }`:            "ok",
 	} {
-		report := parse(t, lines(text)).Evaluate(corefile.CheckOptions{})
+		report := parse(t, lines(text)).Check(corefile.CheckOptions{})
 		assert.Equal(t, want, gravest(report.Findings), text)
 		assert.Empty(t, report.Skipped, text)
 	}
@@ -243,7 +244,7 @@ func TestImageAsVersion(t *testing.T) {
 		"coredns/coredns@sha256:0a1b":                    "skipped",
 		"registry.example/dns/k8s-dns-node-cache:1.23.1": "skipped",
 	} {
-		report := f.Evaluate(corefile.CheckOptions{CoreDNSVersion: image})
+		report := f.Check(corefile.CheckOptions{CoreDNSVersion: image})
 		got := gravest(report.Findings)
 		if len(report.Skipped) > 0 {
 			got = "skipped"
@@ -259,7 +260,7 @@ func TestZeroValuesAndNil(t *testing.T) {
 		assert.Empty(t, f.Blocks())
 		assert.Empty(t, f.ClusterDomains())
 		assert.Empty(t, f.EditWarnings())
-		assert.Equal(t, "W Empty", gravest(f.Check(corefile.CheckOptions{})))
+		assert.Equal(t, "W Empty", gravest(f.Check(corefile.CheckOptions{}).Findings))
 		_, err := f.Formatted()
 		require.NoError(t, err)
 		_, err = f.Expand(corefile.ExpandOptions{})

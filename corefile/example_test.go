@@ -53,7 +53,7 @@ func ExampleFile_Check() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range f.Check(corefile.CheckOptions{CoreDNSVersion: "v1.11.4-eksbuild.2"}) {
+	for _, finding := range f.Check(corefile.CheckOptions{CoreDNSVersion: "v1.11.4-eksbuild.2"}).Findings {
 		fmt.Println(finding.Position, finding.Severity, finding.Message)
 	}
 	// Output:
@@ -155,13 +155,13 @@ func ExampleFile_Migrate() {
 	// }
 }
 
-func ExampleFile_Evaluate() {
+func ExampleFile_Check_skipped() {
 	text := []byte(".:53 {\n    cache 5m\n    forward . /etc/resolv.conf\n}\n")
 	f, err := corefile.Parse(text)
 	if err != nil {
 		panic(err)
 	}
-	report := f.Evaluate(corefile.CheckOptions{CoreDNSVersion: "1.11.4"})
+	report := f.Check(corefile.CheckOptions{CoreDNSVersion: "1.11.4"})
 	for _, finding := range report.Findings {
 		fmt.Println(finding.Position, finding.Rule, "-", finding.Fixes[0].Message)
 	}

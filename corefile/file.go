@@ -1,6 +1,7 @@
 package corefile
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"path"
@@ -8,8 +9,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File holds the exact text of a Corefile, comments and white space included.
@@ -46,6 +47,11 @@ func Read(r io.Reader) (*File, error) {
 		return nil, err
 	}
 	return parseSource(syntax.NewSource(src))
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(src *source.Text) (*File, error) {
+	return parseSource(syntax.NewSource(cmp.Or(src, &source.Text{})))
 }
 
 // ReadKey is like [Read], for the value of a key in a ConfigMap of CoreDNS. The
@@ -89,7 +95,7 @@ func ReadKey(key string, r io.Reader) (*File, error) {
 // for it until ctx ends. It creates no lock file, which a pattern such as
 // "import *" could match.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return atomicfile.EditAs(ctx, path, Read, edit)
+	return gate.Format[File, *File]{Load: Load}.File(ctx, path, edit)
 }
 
 func parseSource(src *syntax.Source) (*File, error) {
@@ -105,7 +111,7 @@ func parseSource(src *syntax.Source) (*File, error) {
 // source lets a nil or zero File stand for an empty one.
 func (f *File) source() *syntax.Source {
 	if f == nil || f.current == nil {
-		return &syntax.Source{Origin: new(source.Source)}
+		return &syntax.Source{Origin: new(source.Text)}
 	}
 	return f.current
 }

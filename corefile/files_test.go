@@ -29,7 +29,7 @@ func TestFilesThatForwardNames(t *testing.T) {
 		{".", plain, strings.Repeat("nameserver 10.0.0.2\n", 16), "1.14.3", "E OutOfRange"},
 		{".", plain, strings.Repeat("nameserver 10.0.0.2\n", 16), "1.14.4", "ok"},
 	} {
-		report := parse(t, lines(tt.key+" { ; "+tt.body+" ; }")).Evaluate(corefile.CheckOptions{
+		report := parse(t, lines(tt.key+" { ; "+tt.body+" ; }")).Check(corefile.CheckOptions{
 			CoreDNSVersion: tt.version,
 			Expand:         corefile.ExpandOptions{FS: fstest.MapFS{"etc/resolv.conf": {Data: []byte(tt.conf)}}},
 		})
@@ -49,7 +49,7 @@ func TestWhatIsNotChecked(t *testing.T) {
 		"health dns.test:8080 ; whoami":  "2:8: the host name that health listens on",
 		"forward . {$UP}":                "2:11: a word of the Corefile",
 	} {
-		report := parse(t, lines(". { ; "+body+" ; }")).Evaluate(corefile.CheckOptions{ExtraPlugins: []string{"shiny"}, Expand: corefile.ExpandOptions{FS: fstest.MapFS{}}})
+		report := parse(t, lines(". { ; "+body+" ; }")).Check(corefile.CheckOptions{ExtraPlugins: []string{"shiny"}, Expand: corefile.ExpandOptions{FS: fstest.MapFS{}}})
 		assert.Empty(t, report.Findings, body)
 		require.Len(t, report.Skipped, 1, body)
 		assert.Equal(t, want+": "+report.Skipped[0].Why, report.Skipped[0].String())
@@ -66,6 +66,6 @@ func TestSecretsOfPluginsAreNotShown(t *testing.T) {
 
 func TestNodeCachePluginsAndPlaceholders(t *testing.T) {
 	text := lines(". { ; bufsize 1232 ; dns64 ; timeouts { ; read 5s ; } ; forward . __PILLAR__UPSTREAM__SERVERS__ ; prometheus __PROMETHEUS__ENDPOINT__ ; }")
-	assert.Equal(t, errtypes.Report{}, parse(t, text).Evaluate(corefile.CheckOptions{NodeCache: true}))
+	assert.Equal(t, errtypes.Report{}, parse(t, text).Check(corefile.CheckOptions{NodeCache: true}))
 	assert.Len(t, check(text, corefile.CheckOptions{}), 2)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/input"
 )
 
 // Each fix is proved by checking the file again. These bounds keep a file with
@@ -100,7 +100,7 @@ func addedFindings(before, after *syntax.Source, opts rules.Options, test func(e
 	result := checkAlone(after, opts, test)
 	if result.GaveUp {
 		return errtypes.Findings{{
-			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Message: "the Corefile has too many findings for an edit to be checked",
+			Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Message: "the Corefile has too many findings for an edit to be checked",
 			Hint: "run a check, and correct the errors that it reports first",
 		}}
 	}

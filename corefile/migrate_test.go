@@ -50,7 +50,7 @@ func TestMigrate(t *testing.T) {
 			require.NoError(t, err, old)
 			want := inBlock(t, row[1], eol)
 			assert.Equal(t, want, string(f.Bytes()))
-			require.NoError(t, f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"}).Err(), want)
+			require.NoError(t, f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"}).Findings.Err(), want)
 			if len(warnings) > 0 {
 				want = old // A fix never drops an option that did something.
 			}

@@ -184,7 +184,7 @@ func FuzzParse(f *testing.F) {
 		requireFormatLaws(t, text)
 		file.ClusterDomains()
 		for _, opts := range []corefile.CheckOptions{{}, {CoreDNSVersion: "1.8.4", NodeCache: true, Expand: expand}} {
-			for _, finding := range file.Check(opts) {
+			for _, finding := range file.Check(opts).Findings {
 				requireRule(t, finding)
 				require.True(t, finding.Hint != "" || finding.Reason == errtypes.TooLarge || finding.Reason == errtypes.TooDeep, "no hint: %v", finding)
 			}
@@ -199,7 +199,7 @@ func TestLimitsOnWordsLabelsAndFindings(t *testing.T) {
 
 	assert.ErrorIs(t, check(". {\n nsid"+strings.Repeat(" "+strings.Repeat(".", 1000), 2001)+"\n}", corefile.CheckOptions{}).Err(), errtypes.TooLarge)
 
-	report := parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", 100_002)+"}").Evaluate(corefile.CheckOptions{})
+	report := parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", 100_002)+"}").Check(corefile.CheckOptions{})
 	assert.Len(t, report.Findings, 100_000)
 	assert.Len(t, report.Skipped, 1)
 }

@@ -74,7 +74,7 @@ func TestRenderCluster(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, ".:53{errors;"+want+"}", outline(f.Blocks()))
 		assert.Equal(t, distro == corefile.K3s, strings.HasSuffix(string(f.Bytes()), "}\nimport /etc/coredns/custom/*.server\n"))
-		assert.Empty(t, f.Check(corefile.CheckOptions{ProbePorts: []uint16{8080, 8181}}))
+		assert.Empty(t, f.Check(corefile.CheckOptions{ProbePorts: []uint16{8080, 8181}}).Findings)
 
 		f, err = corefile.RenderCluster(distro, corefile.RenderClusterOptions{
 			Domain: "K8s.Example.", CoreDNSVersion: "1.6.2", Bind: addrs("::ffff:10.0.0.1 fd00::1"),
@@ -123,7 +123,7 @@ func TestRenderNodeLocal(t *testing.T) {
 			return strings.TrimPrefix(strings.Join(blocks[block].Find(plugin)[0].Args, " "), ". ")
 		}
 		assert.Equal(t, tt.want, strings.Join([]string{args(3, "bind"), args(2, "forward"), args(0, "health"), args(3, "forward")}, ", "))
-		assert.Empty(t, f.Check(corefile.CheckOptions{NodeCache: tt.opts.NodeCache}))
+		assert.Empty(t, f.Check(corefile.CheckOptions{NodeCache: tt.opts.NodeCache}).Findings)
 		assert.Equal(t, []corefile.Token{{Text: "cluster.local", Position: errtypes.Position{Line: 1, Column: 1}}}, f.ClusterDomains())
 	}
 }

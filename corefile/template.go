@@ -5,7 +5,7 @@ import (
 	"text/template"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/safetmpl"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Template is a text/template for a Corefile. As html/template does for HTML,

@@ -44,7 +44,7 @@ func TestRKE2Template(t *testing.T) {
 	f, err := render(text, data)
 	require.NoError(t, err)
 	assert.Equal(t, 2, strings.Count(string(f.Bytes()), "    forward . 10.43.0.10 {\n"))
-	assert.Empty(t, f.Check(corefile.CheckOptions{CoreDNSVersion: "1.8.4"}))
+	assert.Empty(t, f.Check(corefile.CheckOptions{CoreDNSVersion: "1.8.4"}).Findings)
 }
 
 func TestTemplate(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
 // An address is the address of a DNS server. It is not valid where the Corefile
@@ -20,7 +20,7 @@ type address struct {
 	at place
 }
 
-type subnets = kubeadmcfg.Setting[[]netip.Prefix]
+type subnets = cluster.Setting[[]netip.Prefix]
 
 // addresses returns the arguments of a block's directives, from the one at first.
 func (c *checker) addresses(b corefile.Block, directive string, first int) []address {
@@ -107,7 +107,7 @@ func (c *checker) takenOver(bound []address, services subnets, asked map[netip.A
 }
 
 // clusterDNS returns the servers that the kubelet gives pods.
-func (c *checker) clusterDNS() (kubeadmcfg.Setting[[]netip.Addr], error) {
+func (c *checker) clusterDNS() (cluster.Setting[[]netip.Addr], error) {
 	servers, err := c.config.ClusterDNS()
 	if err != nil {
 		return servers, err

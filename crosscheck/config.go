@@ -3,6 +3,7 @@ package crosscheck
 import (
 	"net/netip"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -13,14 +14,14 @@ import (
 type settings interface {
 	PodSubnets() (subnets, error)
 	ServiceSubnets() (subnets, error)
-	DNSDomain() (kubeadmcfg.Setting[string], error)
-	ClusterDomain() (kubeadmcfg.Setting[string], error)
-	ClusterDNS() (kubeadmcfg.Setting[[]netip.Addr], error)
-	AdvertiseAddress() (kubeadmcfg.Setting[netip.Addr], error)
-	BindPort() (kubeadmcfg.Setting[uint16], error)
-	ControlPlaneEndpoint() (kubeadmcfg.Setting[string], error)
-	EffectiveSANs() (sans []kubeadmcfg.Setting[string], complete bool, err error)
-	Arg(c kubeadmcfg.Component, name string) ([]kubeadmcfg.Setting[string], error)
+	DNSDomain() (cluster.Setting[string], error)
+	ClusterDomain() (cluster.Setting[string], error)
+	ClusterDNS() (cluster.Setting[[]netip.Addr], error)
+	AdvertiseAddress() (cluster.Setting[netip.Addr], error)
+	BindPort() (cluster.Setting[uint16], error)
+	ControlPlaneEndpoint() (cluster.Setting[string], error)
+	EffectiveSANs() (sans []cluster.Setting[string], complete bool, err error)
+	Arg(c kubeadmcfg.Component, name string) ([]cluster.Setting[string], error)
 }
 
 // A config is the cluster's settings, with what differs between the programs

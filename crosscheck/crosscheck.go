@@ -3,7 +3,7 @@
 // security groups and a host firewall can be valid alone while the cluster is
 // broken.
 //
-// [Evaluate] accepts any subset of them. Each finding points into one file, names
+// [Check] accepts any subset of them. Each finding points into one file, names
 // the place in the other, and has a hint. The report also lists what could not be
 // checked for lack of input, so that silence is never mistaken for a pass.
 //
@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/k3scfg"
@@ -88,7 +89,7 @@ type FileNames struct {
 	Kubeadm, Kubeconfig, Certificate, Corefile string
 }
 
-// A Report is the outcome of [Evaluate].
+// A Report is the outcome of [Check].
 type Report struct {
 	Findings errtypes.Findings
 	Skipped  []Skip
@@ -103,11 +104,8 @@ type Skip struct {
 // String returns "CHECK: needs NEEDS".
 func (s Skip) String() string { return s.Check + ": needs " + s.Needs }
 
-// Check returns just the findings of [Evaluate].
-func Check(in Input) errtypes.Findings { return Evaluate(in).Findings }
-
-// Evaluate compares the files of in with each other. It changes none of them.
-func Evaluate(in Input) Report {
+// Check compares the files of in with each other. It changes none of them.
+func Check(in Input) Report {
 	if in.Corefile == nil {
 		in.Corefile, in.NodeLocalCorefile = in.NodeLocalCorefile, nil
 	}
@@ -226,7 +224,7 @@ func (c *checker) inKubeconfig(pos errtypes.Position) errtypes.Position {
 	return named(pos, c.Names.Kubeconfig, "kubeconfig")
 }
 
-func placeOf[T any](c *checker, s kubeadmcfg.Setting[T]) place {
+func placeOf[T any](c *checker, s cluster.Setting[T]) place {
 	return place{s.Field, c.inConfig(s.Position), s.Default}
 }
 

@@ -104,7 +104,7 @@ func cluster(t *testing.T, oldNew ...string) crosscheck.Input {
 // summary gives each finding as "severity Reason file:line other:line".
 func summary(t *testing.T, in crosscheck.Input) string {
 	var lines []string
-	for _, f := range crosscheck.Check(in) {
+	for _, f := range crosscheck.Check(in).Findings {
 		line := fmt.Sprintf("%s %s %s:%d", f.Severity, f.Reason, f.File, f.Line)
 		for _, other := range f.Related {
 			line += fmt.Sprintf(" %s:%d", other.File, other.Line)
@@ -117,7 +117,7 @@ func summary(t *testing.T, in crosscheck.Input) string {
 }
 
 func TestHealthyCluster(t *testing.T) {
-	assert.Equal(t, crosscheck.Report{}, crosscheck.Evaluate(cluster(t)))
+	assert.Equal(t, crosscheck.Report{}, crosscheck.Check(cluster(t)))
 }
 
 func TestACertificateThatIsNotTheServersDrawsOneError(t *testing.T) {
@@ -134,7 +134,7 @@ func TestACertificateThatIsNotTheServersDrawsOneError(t *testing.T) {
 		noKubeconfig.Kubeconfig, noConfig.Kubeadm = nil, nil
 		for _, in := range []crosscheck.Input{in, noKubeconfig, noConfig} {
 			require.Equal(t, "error NameNotCovered certificate:0", summary(t, in), name)
-			assert.EqualValues(t, "cluster/not-a-serving-certificate", crosscheck.Check(in)[0].Rule, name)
+			assert.EqualValues(t, "cluster/not-a-serving-certificate", crosscheck.Check(in).Findings[0].Rule, name)
 		}
 		assert.Empty(t, summary(t, crosscheck.Input{Certificate: cert}), "there is nothing to compare it with")
 	}
@@ -153,7 +153,7 @@ func TestASelfSignedCertificateMayHaveAOneWordName(t *testing.T) {
 	assert.Empty(t, summary(t, crosscheck.Input{Kubeconfig: admin, Certificate: &cert}))
 
 	cert.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
-	findings := crosscheck.Check(crosscheck.Input{Kubeconfig: cluster(t).Kubeconfig, Certificate: &cert})
+	findings := crosscheck.Check(crosscheck.Input{Kubeconfig: cluster(t).Kubeconfig, Certificate: &cert}).Findings
 	require.Len(t, findings, 1)
 	assert.EqualValues(t, "cluster/name-not-in-certificate", findings[0].Rule)
 }
@@ -275,9 +275,9 @@ func TestEveryMissingInputIsNamed(t *testing.T) {
 	} {
 		input := cluster(t)
 		in(&input)
-		report := crosscheck.Evaluate(input)
+		report := crosscheck.Check(input)
 		assert.Empty(t, report.Findings, needs)
 		assert.Contains(t, fmt.Sprint(report.Skipped), ": needs "+needs)
 	}
-	assert.Len(t, crosscheck.Evaluate(crosscheck.Input{}).Skipped, 10)
+	assert.Len(t, crosscheck.Check(crosscheck.Input{}).Skipped, 10)
 }

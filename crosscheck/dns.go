@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -50,7 +51,7 @@ func canonicalDomain(s string) string { return strings.ToLower(strings.TrimSuffi
 func sameDomain(a, b string) bool { return canonicalDomain(a) == canonicalDomain(b) }
 
 // kubeletArg returns the values of a flag, which overrides the kubelet's config.
-func (c *checker) kubeletArg(name string) []kubeadmcfg.Setting[string] {
+func (c *checker) kubeletArg(name string) []cluster.Setting[string] {
 	args, _ := c.config.Arg(kubeadmcfg.Kubelet, name) // A config need not describe a node.
 	return args
 }
@@ -79,7 +80,7 @@ func (c *checker) kubeletDomain() {
 	}
 }
 
-func (c *checker) wrongDomain(rule errtypes.Rule, at place, got string, want kubeadmcfg.Setting[string]) {
+func (c *checker) wrongDomain(rule errtypes.Rule, at place, got string, want cluster.Setting[string]) {
 	c.add(at, placeOf(c, want), errtypes.Finding{
 		Reason:  ReasonDomainMismatch,
 		Rule:    rule,

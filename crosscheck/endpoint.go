@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -33,7 +34,7 @@ func (c *checker) serverPort(s server) {
 }
 
 // bindPort returns the port that the API server listens on.
-func (c *checker) bindPort() (kubeadmcfg.Setting[uint16], error) {
+func (c *checker) bindPort() (cluster.Setting[uint16], error) {
 	port, err := c.config.BindPort()
 	if err != nil {
 		return port, err

@@ -26,7 +26,7 @@ apiServer:
 		log.Fatal(err)
 	}
 
-	report := crosscheck.Evaluate(crosscheck.Input{
+	report := crosscheck.Check(crosscheck.Input{
 		Kubeadm:    kubeadm,
 		Kubeconfig: admin,
 		Names:      crosscheck.FileNames{Kubeadm: "kubeadm.yaml"},

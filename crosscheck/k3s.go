@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/k3scfg"
@@ -29,7 +30,7 @@ func (c *checker) k3sConfig() config {
 // addresses, and that many get their flags from the install script.
 func (c *checker) k3sExcuse(host hostport.Host) string {
 	switch addr := host.Addr(); {
-	case slices.ContainsFunc(c.K3s.Values("tls-san-security"), func(s k3scfg.Setting[string]) bool {
+	case slices.ContainsFunc(c.K3s.Values("tls-san-security"), func(s cluster.Setting[string]) bool {
 		on, err := strconv.ParseBool(s.Value)
 		return err == nil && !on
 	}):
@@ -47,17 +48,17 @@ func (c *checker) k3sExcuse(host hostport.Host) string {
 type k3sSettings struct{ file *k3scfg.File }
 
 // ofServer converts a setting that only a server's config can tell.
-func ofServer[T any](k k3sSettings, get func() (k3scfg.Setting[T], error)) (kubeadmcfg.Setting[T], error) {
+func ofServer[T any](k k3sSettings, get func() (cluster.Setting[T], error)) (cluster.Setting[T], error) {
 	if !k.file.IsServer() {
-		return kubeadmcfg.Setting[T]{}, &errtypes.Finding{Reason: errtypes.NotFound, Message: "the config has no key of a server"}
+		return cluster.Setting[T]{}, &errtypes.Finding{Reason: errtypes.NotFound, Message: "the config has no key of a server"}
 	}
 	s, err := get()
-	return kubeadmcfg.Setting[T](s), err
+	return cluster.Setting[T](s), err
 }
 
-func converted(values []k3scfg.Setting[string]) (all []kubeadmcfg.Setting[string]) {
+func converted(values []cluster.Setting[string]) (all []cluster.Setting[string]) {
 	for _, v := range values {
-		all = append(all, kubeadmcfg.Setting[string](v))
+		all = append(all, cluster.Setting[string](v))
 	}
 	return all
 }
@@ -65,24 +66,24 @@ func converted(values []k3scfg.Setting[string]) (all []kubeadmcfg.Setting[string
 func (k k3sSettings) PodSubnets() (subnets, error)     { return ofServer(k, k.file.PodSubnets) }
 func (k k3sSettings) ServiceSubnets() (subnets, error) { return ofServer(k, k.file.ServiceSubnets) }
 
-func (k k3sSettings) DNSDomain() (kubeadmcfg.Setting[string], error) {
+func (k k3sSettings) DNSDomain() (cluster.Setting[string], error) {
 	return ofServer(k, k.file.DNSDomain)
 }
 
 // ClusterDomain is always the cluster's: the server hands it to each kubelet.
-func (k k3sSettings) ClusterDomain() (kubeadmcfg.Setting[string], error) { return k.DNSDomain() }
+func (k k3sSettings) ClusterDomain() (cluster.Setting[string], error) { return k.DNSDomain() }
 
 // ClusterDNS is empty, because the file's own check covers cluster-dns.
-func (k3sSettings) ClusterDNS() (none kubeadmcfg.Setting[[]netip.Addr], _ error) { return none, nil }
+func (k3sSettings) ClusterDNS() (none cluster.Setting[[]netip.Addr], _ error) { return none, nil }
 
 // ControlPlaneEndpoint is empty: no key names a load balancer of the API.
-func (k3sSettings) ControlPlaneEndpoint() (none kubeadmcfg.Setting[string], _ error) {
+func (k3sSettings) ControlPlaneEndpoint() (none cluster.Setting[string], _ error) {
 	return none, nil
 }
 
 // AdvertiseAddress returns node-ip, on which etcd listens. The key
 // advertise-address may well be an address that the node does not have.
-func (k k3sSettings) AdvertiseAddress() (own kubeadmcfg.Setting[netip.Addr], _ error) {
+func (k k3sSettings) AdvertiseAddress() (own cluster.Setting[netip.Addr], _ error) {
 	if values := k.file.Values("node-ip"); len(values) > 0 {
 		own.Value, _ = netip.ParseAddr(values[0].Value) // The file's own check reports an error.
 		own.Field, own.Position = values[0].Field, values[0].Position
@@ -90,13 +91,13 @@ func (k k3sSettings) AdvertiseAddress() (own kubeadmcfg.Setting[netip.Addr], _ e
 	return own, nil
 }
 
-func (k k3sSettings) BindPort() (kubeadmcfg.Setting[uint16], error) {
+func (k k3sSettings) BindPort() (cluster.Setting[uint16], error) {
 	const key = "https-listen-port"
 	if !k.file.IsServer() {
 		_, err := k.DNSDomain()
-		return kubeadmcfg.Setting[uint16]{}, err
+		return cluster.Setting[uint16]{}, err
 	}
-	return override(kubeadmcfg.Setting[uint16]{Value: 6443, Default: true, Field: key, Position: k.start()}, converted(k.file.Values(key)), hostport.ParsePort)
+	return override(cluster.Setting[uint16]{Value: 6443, Default: true, Field: key, Position: k.start()}, converted(k.file.Values(key)), hostport.ParsePort)
 }
 
 // start returns the position of a key that no file sets.
@@ -105,7 +106,7 @@ func (k k3sSettings) start() errtypes.Position {
 	return errtypes.Position{File: pods.Position.File}
 }
 
-func (k k3sSettings) EffectiveSANs() ([]kubeadmcfg.Setting[string], bool, error) {
+func (k k3sSettings) EffectiveSANs() ([]cluster.Setting[string], bool, error) {
 	domain, domainErr := k.DNSDomain()
 	services, err := k.ServiceSubnets()
 	if domainErr != nil {
@@ -125,19 +126,19 @@ func (k k3sSettings) EffectiveSANs() ([]kubeadmcfg.Setting[string], bool, error)
 		}
 	}
 	for _, name := range own {
-		sans = append(sans, kubeadmcfg.Setting[string]{Value: name, Default: true, Position: domain.Position})
+		sans = append(sans, cluster.Setting[string]{Value: name, Default: true, Position: domain.Position})
 	}
 	return sans, false, nil
 }
 
-func (k k3sSettings) Arg(c kubeadmcfg.Component, name string) ([]kubeadmcfg.Setting[string], error) {
+func (k k3sSettings) Arg(c kubeadmcfg.Component, name string) ([]cluster.Setting[string], error) {
 	switch {
 	case c == kubeadmcfg.Kubelet:
 		return converted(k.file.Arg(k3scfg.Kubelet, name)), nil
 	case name == nodePortFlag:
 		ports, err := ofServer(k, k.file.NodePorts)
 		text := fmt.Sprintf("%d-%d", ports.Value.First, ports.Value.Last)
-		return []kubeadmcfg.Setting[string]{{Value: text, Field: ports.Field, Position: ports.Position}}, err
+		return []cluster.Setting[string]{{Value: text, Field: ports.Field, Position: ports.Position}}, err
 	}
 	return nil, nil
 }

@@ -57,7 +57,7 @@ func TestK3s(t *testing.T) {
 		c.in.K3s, err = k3scfg.Parse([]byte(c.config))
 		require.NoError(t, err)
 		var got []string
-		for _, f := range crosscheck.Check(c.in) {
+		for _, f := range crosscheck.Check(c.in).Findings {
 			got = append(got, fmt.Sprint(f.Severity, " ", f.Rule))
 			assert.Contains(t, f.Hint, c.hint)
 			assert.NotContains(t, f.String(), "kubeadm")

@@ -35,10 +35,10 @@ func TestKubeadmCheckFindsTheSame(t *testing.T) {
 		k, err := kubeadmcfg.Parse([]byte(config))
 		require.NoError(t, err)
 		var own []string
-		for _, f := range k.Check(kubeadmcfg.CheckOptions{}) {
+		for _, f := range k.Check(kubeadmcfg.CheckOptions{}).Findings {
 			own = append(own, fmt.Sprint(f.Rule, " ", f.Line, ":", f.Column))
 		}
-		findings := crosscheck.Check(crosscheck.Input{Kubeadm: k})
+		findings := crosscheck.Check(crosscheck.Input{Kubeadm: k}).Findings
 		require.NotEmpty(t, findings, config)
 		for _, f := range findings {
 			assert.Contains(t, own, fmt.Sprint(f.Rule, " ", f.Line, ":", f.Column), config)

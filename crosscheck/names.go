@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
@@ -131,14 +131,14 @@ func (c *checker) againstSANs(name verifiedName) {
 	if !c.usable(err) || certificateFor(sans).VerifyHostname(name.String()) == nil {
 		return
 	}
-	if slices.ContainsFunc(sans, func(s kubeadmcfg.Setting[string]) bool { return placeholder.In(s.Value) }) {
+	if slices.ContainsFunc(sans, func(s cluster.Setting[string]) bool { return placeholder.In(s.Value) }) {
 		c.skip("SANs without placeholders")
 		return
 	}
 	// Point at the list that the name belongs in, or else at the file.
 	home := place{Position: c.inConfig(errtypes.Position{})}
 	for _, field := range c.config.sanFields {
-		if i := slices.IndexFunc(sans, func(s kubeadmcfg.Setting[string]) bool {
+		if i := slices.IndexFunc(sans, func(s cluster.Setting[string]) bool {
 			return s.Position.Line > 0 && strings.HasPrefix(s.Field, field)
 		}); i >= 0 {
 			home.Position = placeOf(c, sans[i]).Position
@@ -162,7 +162,7 @@ func (c *checker) againstSANs(name verifiedName) {
 
 // certificateFor returns as much of a certificate as VerifyHostname reads, so
 // that wildcards match just as they will for a client.
-func certificateFor(sans []kubeadmcfg.Setting[string]) *x509.Certificate {
+func certificateFor(sans []cluster.Setting[string]) *x509.Certificate {
 	var cert x509.Certificate
 	for _, san := range sans {
 		if ip := net.ParseIP(san.Value); ip != nil {

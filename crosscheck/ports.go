@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -54,7 +55,7 @@ func (c *checker) needLayer(layer string, control, worker bool) {
 
 // override replaces a setting with the last value of an extra argument, if the
 // config has one.
-func override[T any](setting kubeadmcfg.Setting[T], args []kubeadmcfg.Setting[string], parse func(string) (T, error)) (kubeadmcfg.Setting[T], error) {
+func override[T any](setting cluster.Setting[T], args []cluster.Setting[string], parse func(string) (T, error)) (cluster.Setting[T], error) {
 	if len(args) == 0 {
 		return setting, nil
 	}
@@ -64,7 +65,7 @@ func override[T any](setting kubeadmcfg.Setting[T], args []kubeadmcfg.Setting[st
 	for i := range faults {
 		faults[i].Field, faults[i].Position = last.Field, last.Position
 	}
-	return kubeadmcfg.Setting[T]{Value: value, Field: last.Field, Position: last.Position}, faults.Err()
+	return cluster.Setting[T]{Value: value, Field: last.Field, Position: last.Position}, faults.Err()
 }
 
 func (c *checker) apiPort() {
@@ -95,7 +96,7 @@ const nodePortFlag = "service-node-port-range"
 
 func (c *checker) nodePorts() {
 	c.check = "the NodePorts against the rules"
-	ports := kubeadmcfg.Setting[sgrules.PortRange]{Value: sgrules.PortRange{First: 30000, Last: 32767}, Field: nodePortFlag, Default: true}
+	ports := cluster.Setting[sgrules.PortRange]{Value: sgrules.PortRange{First: 30000, Last: 32767}, Field: nodePortFlag, Default: true}
 	args, argsErr := c.config.Arg(kubeadmcfg.APIServer, nodePortFlag)
 	ports, err := override(ports, args, sgrules.ParsePortRange)
 	if !c.usable(argsErr, err) {

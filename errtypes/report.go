@@ -13,9 +13,14 @@ func (r *Report) Add(other Report) {
 	r.Skipped = append(r.Skipped, other.Skipped...)
 }
 
+// Err returns the findings of severity [Error] as one error, or nil if there are none.
+func (r Report) Err() error { return r.Findings.Err() }
+
 // A Skip is a part of the input that was not checked. Its texts are for people.
 type Skip struct {
 	Position
+	// Reason is the kind of cause, for programs to branch on. It may be empty.
+	Reason Reason `json:"reason,omitempty"`
 	// What names the part, such as "etcd's flags".
 	What string `json:"what"`
 	// Why gives the cause, such as "the file names no Kubernetes version".

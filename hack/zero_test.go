@@ -61,7 +61,7 @@ func TestZeroValuesAndNilArgumentsNeverPanic(t *testing.T) {
 	var imports, calls strings.Builder
 	for i, line := range strings.Split(strings.TrimSpace(string(out)), "\n") {
 		parts := strings.Split(line, "|")
-		if len(parts) < 3 || strings.Contains(parts[0], "/internal/") {
+		if len(parts) < 3 || strings.Contains(parts[0], "/internal/") || strings.HasSuffix(parts[0], "/clustercfgtest") { // The kit needs a real test to fail.
 			continue
 		}
 		before := calls.Len()

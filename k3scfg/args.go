@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -43,8 +44,8 @@ func (f *File) arg(c Component, name string) []value {
 
 // Arg returns each value of a component's flag, in order. The name has no
 // dashes before it. A flag without a value is "true".
-func (f *File) Arg(c Component, name string) []Setting[string] {
-	var settings []Setting[string]
+func (f *File) Arg(c Component, name string) []cluster.Setting[string] {
+	var settings []cluster.Setting[string]
 	for _, v := range f.arg(c, name) {
 		settings = append(settings, settingAt(v, v.text))
 	}

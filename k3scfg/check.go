@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
@@ -16,37 +17,33 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// CheckOptions are the options of [File.Check] and [File.Evaluate]. Every field is
+// CheckOptions are the options of [File.Check] and [File.Check]. Every field is
 // optional.
 type CheckOptions struct {
 	// Distro is the program that reads the file. By default it is inferred from
 	// rancher/k3s or rancher/rke2 in the file's path, or else from the keys.
 	Distro Distro
-	// KubernetesVersion, such as "1.34" or "v1.34.3+k3s1", is the release for which
+	// Kubernetes, such as "1.34" or "v1.34.3+k3s1", is the release for which
 	// the components' arguments are checked. Without it, an argument is an error only
 	// if every known release refuses it.
-	KubernetesVersion string
+	Kubernetes string
 	// Peers are the configs of other nodes of the same cluster. A server is
 	// compared with the first of them that is a server too.
 	Peers []*File
 }
 
-// Check returns just the findings of [File.Evaluate].
-func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
-
-// Evaluate reports what the node would refuse, ignore or misread, and what could
+// Check reports what the node would refuse, ignore or misread, and what could
 // not be checked. A value that a later file replaces is not checked.
-func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
-	c := checker{File: f, distro: cmp.Or(opts.Distro, f.distroByPath()), release: release.Parse(opts.KubernetesVersion), tally: limits.Tally{}}
+func (f *File) Check(opts CheckOptions) errtypes.Report {
+	c := checker{File: f, distro: cmp.Or(opts.Distro, f.distroByPath()), release: cluster.ReleaseOf(opts.Kubernetes), tally: limits.Tally{}}
 	if c.distro != "" && c.distro != K3s && c.distro != RKE2 {
 		return badOption("Distro", kubevalue.IsNot(string(c.distro), "k3s or rke2", ""))
 	}
-	if opts.KubernetesVersion != "" && c.release == 0 {
-		return badOption("KubernetesVersion", kubevalue.IsNot(opts.KubernetesVersion, "a Kubernetes version", "give one such as 1.34"))
+	if opts.Kubernetes != "" && c.release == 0 {
+		return badOption("Kubernetes", kubevalue.IsNot(opts.Kubernetes, "a Kubernetes version", "give one such as 1.34"))
 	}
 	if c.guessed = c.distro == ""; c.guessed {
 		c.distro = f.distroByKeys()
@@ -78,7 +75,7 @@ type checker struct {
 	*File
 	distro  Distro // empty if it is not known
 	guessed bool   // nothing but the keys tells the distro
-	release release.Minor
+	release cluster.Release
 	report  errtypes.Report
 	tally   limits.Tally
 }
@@ -191,7 +188,7 @@ func (c *checker) keys() {
 
 func (v value) fault(judge judge) *errtypes.Finding {
 	if kind := v.node.Kind(); kind == yamltree.KindMapping || kind == yamltree.KindSequence {
-		return v.blame(yamltree.RuleWrongType, &errtypes.Finding{
+		return v.blame(yamltree.RuleWrongType.Rule, &errtypes.Finding{
 			Reason: errtypes.WrongType, Message: "must be a plain value or a list of them, but this is " + kind.String(),
 			Hint: `write an argument or a label as "name=value", and put quotes around a value with a colon`,
 		})

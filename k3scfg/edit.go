@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
@@ -189,7 +190,7 @@ func (f *File) SetServiceSubnets(subnets ...netip.Prefix) error {
 	return f.setSubnets(keyServices, subnets, f.ServiceSubnets)
 }
 
-func (f *File) setSubnets(key string, subnets []netip.Prefix, get func() (Setting[[]netip.Prefix], error)) error {
+func (f *File) setSubnets(key string, subnets []netip.Prefix, get func() (cluster.Setting[[]netip.Prefix], error)) error {
 	var texts []string
 	for _, p := range subnets {
 		if texts = append(texts, p.String()); p != p.Masked() && p.IsValid() {
@@ -214,7 +215,7 @@ func (f *File) SetDNSDomain(name string) error {
 }
 
 // SetNodePorts sets service-node-port-range.
-func (f *File) SetNodePorts(ports PortRange) error {
+func (f *File) SetNodePorts(ports cluster.PortRange) error {
 	text := fmt.Sprintf("%d-%d", ports.First, ports.Last)
 	if ports.First == 0 || ports.First > ports.Last {
 		return refused(keyNodePorts, kubevalue.IsNot(text, "a range of ports", "give one such as 30000-32767"))
@@ -222,7 +223,7 @@ func (f *File) SetNodePorts(ports PortRange) error {
 	return f.set(keyNodePorts, []string{text}, holds(f.NodePorts, ports), func() []value { return f.arg(APIServer, keyNodePorts) })
 }
 
-func holds[T comparable](get func() (Setting[T], error), want T) func() bool {
+func holds[T comparable](get func() (cluster.Setting[T], error), want T) func() bool {
 	return func() bool {
 		got, err := get()
 		return err == nil && !got.Default && got.Value == want

@@ -32,7 +32,7 @@ func ExampleFile_Check() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range f.Check(k3scfg.CheckOptions{Distro: k3scfg.RKE2}) {
+	for _, finding := range f.Check(k3scfg.CheckOptions{Distro: k3scfg.RKE2}).Findings {
 		fmt.Println(finding.Line, finding.Severity, finding.Rule, finding.Hint)
 	}
 	// Output:

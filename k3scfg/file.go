@@ -23,10 +23,11 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/pathutil"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File is one config file, together with any other files of the same node that
@@ -46,6 +47,11 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Load(src)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(src *source.Text) (*File, error) {
 	stream, err := parse(src)
 	if err != nil {
 		return nil, err
@@ -77,13 +83,8 @@ func ReadFile(path string) (*File, error) {
 // saves the result atomically unless edit fails or changes nothing. While another
 // writer holds the lock it waits, until ctx ends.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return atomicfile.EditAs(ctx, path, func(r io.Reader) (*File, error) {
-		src, err := source.Read(r)
-		if err != nil {
-			return nil, err
-		}
-		return readNode(src, src.Path())
-	}, edit)
+	load := func(src *source.Text) (*File, error) { return readNode(src, src.Path()) }
+	return gate.Format[File, *File]{Load: load}.File(ctx, path, edit)
 }
 
 // Merge combines files into the config of one node, which reads them in the order
@@ -117,7 +118,7 @@ func (f *File) all() []*yamltree.Stream {
 	return f.streams
 }
 
-func parse(src *source.Source) (*yamltree.Stream, error) {
+func parse(src *source.Text) (*yamltree.Stream, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{})
 	if err != nil {
 		return nil, err
@@ -125,16 +126,16 @@ func parse(src *source.Source) (*yamltree.Stream, error) {
 	root := stream.Document(0)
 	switch n := root.Node(); {
 	case n.Kind() != yamltree.KindMapping && n.Kind() != yamltree.KindNull:
-		return nil, root.Broken(source.RuleWrongKind, errtypes.WrongKind, "this is not a config.yaml of k3s or RKE2", "write each flag as a key, such as \"node-name: a\"")
+		return nil, root.Broken(input.WrongKind.Rule, errtypes.WrongKind, "this is not a config.yaml of k3s or RKE2", "write each flag as a key, such as \"node-name: a\"")
 	case n.Get("apiVersion") != nil && n.Get("kind") != nil:
-		return nil, root.Key("kind").Broken(source.RuleWrongKind, errtypes.WrongKind,
+		return nil, root.Key("kind").Broken(input.WrongKind.Rule, errtypes.WrongKind,
 			"this is a Kubernetes object or a kubeconfig, not a config.yaml of k3s or RKE2", "give the node's config, such as /etc/rancher/k3s/config.yaml")
 	}
 	return stream, nil
 }
 
 // readNode reads own, which is at path, and the other files of its node.
-func readNode(own *source.Source, path string) (*File, error) {
+func readNode(own *source.Text, path string) (*File, error) {
 	paths, err := nodePaths(path)
 	if err != nil {
 		return nil, err
@@ -158,7 +159,7 @@ func readNode(own *source.Source, path string) (*File, error) {
 	return &f, nil
 }
 
-func readOther(path string) (*source.Source, error) {
+func readOther(path string) (*source.Text, error) {
 	data, err := source.ReadRegular(path)
 	if err != nil {
 		return nil, err

@@ -14,11 +14,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/k3scfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // node reads files that are separated by "|". They are named 0, 1 and so on.
@@ -28,7 +29,7 @@ func node(t *testing.T, files string) *k3scfg.File {
 	for i, text := range strings.Split(files, "|") {
 		src, err := source.New(fmt.Sprint(i), []byte(text))
 		require.NoError(t, err)
-		f, err := k3scfg.Read(src.Reader())
+		f, err := k3scfg.Load(src)
 		require.NoError(t, err)
 		all = append(all, f)
 	}
@@ -65,10 +66,10 @@ func TestValues(t *testing.T) {
 
 func TestGetters(t *testing.T) {
 	for files, want := range map[string]string{
-		"":                 "[10.42.0.0/16] [10.43.0.0/16] cluster.local {30000 32767}",
-		"node-ip: fd01::2": "[fd00:42::/56] [fd00:43::/112] cluster.local {30000 32767}",
-		"cluster-cidr: 10.1.0.0/16|cluster-cidr+: fd01::/56\ncluster-domain: a.test\nservice-node-port-range: 100+5": "[10.1.0.0/16 fd01::/56] [10.43.0.0/16] a.test {100 105}",
-		"service-node-port-range: 1-2\nkube-apiserver-arg: [--service-node-port-range=3-4]":                          "[10.42.0.0/16] [10.43.0.0/16] cluster.local {3 4}",
+		"":                 "[10.42.0.0/16] [10.43.0.0/16] cluster.local 30000-32767",
+		"node-ip: fd01::2": "[fd00:42::/56] [fd00:43::/112] cluster.local 30000-32767",
+		"cluster-cidr: 10.1.0.0/16|cluster-cidr+: fd01::/56\ncluster-domain: a.test\nservice-node-port-range: 100+5": "[10.1.0.0/16 fd01::/56] [10.43.0.0/16] a.test 100-105",
+		"service-node-port-range: 1-2\nkube-apiserver-arg: [--service-node-port-range=3-4]":                          "[10.42.0.0/16] [10.43.0.0/16] cluster.local 3-4",
 	} {
 		assert.Equal(t, want, settings(node(t, files)), files)
 	}
@@ -115,8 +116,8 @@ var edits = map[string]edit{
 	"services": {"service-cidr", func(f *k3scfg.File) error { return f.SetServiceSubnets(ten) }, shows("] [10.9.0.0/16]")},
 	"domain":   {"cluster-domain", func(f *k3scfg.File) error { return f.SetDNSDomain("a.test") }, shows(" a.test ")},
 	"ports": {"service-node-port-range", func(f *k3scfg.File) error {
-		return f.SetNodePorts(k3scfg.PortRange{First: 1, Last: 2})
-	}, shows("{1 2}")},
+		return f.SetNodePorts(cluster.PortRange{First: 1, Last: 2})
+	}, shows("1-2")},
 }
 
 var editCases = []struct {
@@ -162,7 +163,7 @@ func TestBadArguments(t *testing.T) {
 	for i, err := range []error{
 		f.AddSANs("a", "https://b"), f.SetArg("api", "v", "1"), f.SetArg(k3scfg.Etcd, "--v", "1"), f.SetArg(k3scfg.Etcd, "a=b", "1"),
 		f.SetPodSubnets(), f.SetPodSubnets(netip.Prefix{}), f.SetPodSubnets(ten, ten), f.SetServiceSubnets(netip.MustParsePrefix("10.9.0.1/16")),
-		f.SetDNSDomain(""), f.SetNodePorts(k3scfg.PortRange{}),
+		f.SetDNSDomain(""), f.SetNodePorts(cluster.PortRange{}),
 	} {
 		assert.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), i)
 	}
@@ -180,7 +181,7 @@ func TestZeroValues(t *testing.T) {
 		}
 		assert.Empty(t, f.Bytes())
 		assert.False(t, f.Changed() || f.IsServer())
-		assert.Empty(t, f.Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{nil}}))
+		assert.Empty(t, f.Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{nil}}).Findings)
 		assert.Equal(t, settings(node(t, "")), settings(f))
 	}
 	_, err := k3scfg.Read(nil)
@@ -265,26 +266,26 @@ var checkCases = []struct {
 
 func TestCheck(t *testing.T) {
 	for _, c := range checkCases {
-		assert.Equal(t, c.want, summary(t, node(t, c.files).Check(k3scfg.CheckOptions{Distro: c.distro})), c.files)
+		assert.Equal(t, c.want, summary(t, node(t, c.files).Check(k3scfg.CheckOptions{Distro: c.distro}).Findings), c.files)
 	}
 	f := node(t, "kubelet-arg: max-pods=9|kubelet-arg+: [network-plugin=cni]\netcd-arg: a=b")
-	report := f.Evaluate(k3scfg.CheckOptions{KubernetesVersion: "v1.34.3+k3s1"})
+	report := f.Check(k3scfg.CheckOptions{Kubernetes: "v1.34.3+k3s1"})
 	assert.Equal(t, "1:1 error components/removed-flag", summary(t, report.Findings))
 	assert.Len(t, report.Skipped, 1)
 	for version, want := range map[string]string{"1.29": "", "1.30": "0:1 error bad-value"} {
-		assert.Equal(t, want, summary(t, node(t, "profile: cis-1.23").Check(k3scfg.CheckOptions{KubernetesVersion: version})), version)
+		assert.Equal(t, want, summary(t, node(t, "profile: cis-1.23").Check(k3scfg.CheckOptions{Kubernetes: version}).Findings), version)
 	}
-	require.Error(t, f.Check(k3scfg.CheckOptions{Distro: "k0s"}).Err())
-	require.Error(t, f.Check(k3scfg.CheckOptions{KubernetesVersion: "new"}).Err())
+	require.Error(t, f.Check(k3scfg.CheckOptions{Distro: "k0s"}).Findings.Err())
+	require.Error(t, f.Check(k3scfg.CheckOptions{Kubernetes: "new"}).Findings.Err())
 }
 
 func TestFixes(t *testing.T) {
 	const text = "tls_san: [a] # why\n"
-	fixed, err := node(t, text).Check(k3scfg.CheckOptions{})[0].Fixes[0].Apply([]byte(text))
+	fixed, err := node(t, text).Check(k3scfg.CheckOptions{}).Findings[0].Fixes[0].Apply([]byte(text))
 	require.NoError(t, err)
 	assert.Equal(t, "tls-san: [a] # why\n", string(fixed))
 	for _, files := range []string{"data_dir: /a", "tls-san: a|tls_san: b"} {
-		assert.Empty(t, node(t, files).Check(k3scfg.CheckOptions{})[0].Fixes, files)
+		assert.Empty(t, node(t, files).Check(k3scfg.CheckOptions{}).Findings[0].Fixes, files)
 	}
 }
 
@@ -300,7 +301,7 @@ func TestServers(t *testing.T) {
 		{"disable: [servicelb]", "cluster-init: true\ndisable: [traefik]", "0:2 error servers-disagree"},
 		{"secrets-encryption: true", "cni: canal", ""},
 	} {
-		assert.Equal(t, c.want, summary(t, node(t, c.second).Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{node(t, c.first)}})), c)
+		assert.Equal(t, c.want, summary(t, node(t, c.second).Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{node(t, c.first)}}).Findings), c)
 	}
 }
 
@@ -361,7 +362,7 @@ func keepsLaws(t *testing.T, main, dropIn string) {
 		require.True(t, e.holds(node), "%s: %q", name, edited)
 		require.NoError(t, e.apply(node))
 		require.False(t, node.Changed(), name)
-		for _, found := range node.Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{other}}) {
+		for _, found := range node.Check(k3scfg.CheckOptions{Peers: []*k3scfg.File{other}}).Findings {
 			require.NotEmpty(t, found.Rule)
 		}
 	}

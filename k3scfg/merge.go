@@ -124,7 +124,7 @@ func (f *File) given(key string) []value {
 func (v value) written() string {
 	stream := v.at.Stream()
 	extent := stream.Extent(v.node)
-	return string(stream.Source().Text()[extent.Start:extent.End])
+	return string(stream.Source().Content()[extent.Start:extent.End])
 }
 
 func (v value) isTemplate() bool { return placeholder.In(v.text) }

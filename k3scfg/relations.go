@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 func (f *File) joinsOn(port string) bool {
@@ -78,7 +78,7 @@ func (c *checker) cni() {
 // releases have is a warning.
 func (c *checker) profile() {
 	for _, v := range c.given("profile") {
-		removed := map[string]release.Minor{"cis-1.5": 25, "cis-1.6": 25, "cis-1.23": 30}[v.text]
+		removed := map[string]cluster.Release{"cis-1.5": 25, "cis-1.6": 25, "cis-1.23": 30}[v.text]
 		f := oneOf("cis", "etcd")(v.text)
 		if f == nil || !c.reads("profile") || v.isTemplate() || c.release != 0 && c.release < removed {
 			continue
@@ -93,7 +93,7 @@ func (c *checker) profile() {
 	}
 }
 
-type subnets = Setting[[]netip.Prefix]
+type subnets = cluster.Setting[[]netip.Prefix]
 
 func (c *checker) ranges() {
 	pods, podErr := c.PodSubnets()

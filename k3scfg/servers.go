@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
@@ -93,14 +94,14 @@ func (c *checker) against(peer *File) {
 	}
 }
 
-func (f *File) placed(key, text string) Setting[string] {
+func (f *File) placed(key, text string) cluster.Setting[string] {
 	if values := f.given(key); len(values) > 0 {
 		return settingAt(values[0], text)
 	}
 	return byDefault(f, key, text)
 }
 
-func (c *checker) disagree(key string, here, there Setting[string]) {
+func (c *checker) disagree(key string, here, there cluster.Setting[string]) {
 	f := errtypes.Finding{
 		Rule: ruleServersDisagree, Reason: errtypes.Conflict, Field: here.Field, Position: here.Position, Related: []errtypes.Position{there.Position},
 		Message: fmt.Sprintf("%s is %s here, but %s at %s", key, phrase.Quote(here.Value), phrase.Quote(there.Value), there.Position),

@@ -6,30 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
-// A Setting is a value with the place that it comes from.
-type Setting[T any] struct {
-	Value T
-	// Default reports that no file sets the key, so that Value is its default.
-	Default bool
-	// Field is the key, with an index for an item of a list, such as "tls-san[1]".
-	Field string
-	// Position is that of the value. For a default it is that of the first file.
-	Position errtypes.Position
+func settingAt[T any](v value, x T) cluster.Setting[T] {
+	return cluster.Setting[T]{Value: x, Field: v.field, Position: v.position()}
 }
 
-// A PortRange is the ports from First to Last, inclusive.
-type PortRange struct{ First, Last uint16 }
-
-func settingAt[T any](v value, x T) Setting[T] {
-	return Setting[T]{Value: x, Field: v.field, Position: v.position()}
-}
-
-func byDefault[T any](f *File, key string, x T) Setting[T] {
-	s := Setting[T]{Value: x, Default: true, Field: key}
+func byDefault[T any](f *File, key string, x T) cluster.Setting[T] {
+	s := cluster.Setting[T]{Value: x, Default: true, Field: key}
 	if len(f.all()) > 0 {
 		s.Position = f.streams[0].Source().Position(0)
 	}
@@ -39,8 +25,8 @@ func byDefault[T any](f *File, key string, x T) Setting[T] {
 // Values returns what the node has for any key, such as "tls-san", once all of
 // its files are merged. Lists of names and addresses are split at commas. Empty
 // values are left out.
-func (f *File) Values(key string) []Setting[string] {
-	var settings []Setting[string]
+func (f *File) Values(key string) []cluster.Setting[string] {
+	var settings []cluster.Setting[string]
 	for _, v := range f.given(key) {
 		settings = append(settings, settingAt(v, v.text))
 	}
@@ -72,20 +58,20 @@ func (f *File) sound(key string) ([]value, error) {
 
 // PodSubnets returns cluster-cidr. The default is 10.42.0.0/16, or fd00:42::/56
 // if the first node-ip is IPv6.
-func (f *File) PodSubnets() (Setting[[]netip.Prefix], error) {
+func (f *File) PodSubnets() (cluster.Setting[[]netip.Prefix], error) {
 	return f.subnets(keyPods, "10.42.0.0/16", "fd00:42::/56")
 }
 
 // ServiceSubnets returns service-cidr. The default is 10.43.0.0/16, or
 // fd00:43::/112 if the first node-ip is IPv6.
-func (f *File) ServiceSubnets() (Setting[[]netip.Prefix], error) {
+func (f *File) ServiceSubnets() (cluster.Setting[[]netip.Prefix], error) {
 	return f.subnets(keyServices, "10.43.0.0/16", "fd00:43::/112")
 }
 
-func (f *File) subnets(key, usual, usual6 string) (Setting[[]netip.Prefix], error) {
+func (f *File) subnets(key, usual, usual6 string) (cluster.Setting[[]netip.Prefix], error) {
 	values, err := f.sound(key)
 	if err != nil {
-		return Setting[[]netip.Prefix]{}, err
+		return cluster.Setting[[]netip.Prefix]{}, err
 	}
 	if len(values) == 0 {
 		if own := f.given("node-ip"); len(own) > 0 && address(own[0].text) == nil && strings.Contains(own[0].text, ":") {
@@ -101,10 +87,10 @@ func (f *File) subnets(key, usual, usual6 string) (Setting[[]netip.Prefix], erro
 }
 
 // DNSDomain returns cluster-domain. The default is cluster.local.
-func (f *File) DNSDomain() (Setting[string], error) {
+func (f *File) DNSDomain() (cluster.Setting[string], error) {
 	values, err := f.sound(keyDomain)
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	if len(values) == 0 {
 		return byDefault(f, keyDomain, "cluster.local"), nil
@@ -114,25 +100,25 @@ func (f *File) DNSDomain() (Setting[string], error) {
 
 // NodePorts returns service-node-port-range, or the API server's argument of
 // that name, which overrides it. The default is 30000-32767.
-func (f *File) NodePorts() (Setting[PortRange], error) {
+func (f *File) NodePorts() (cluster.Setting[cluster.PortRange], error) {
 	values, err := f.sound(keyNodePorts)
 	if err != nil {
-		return Setting[PortRange]{}, err
+		return cluster.Setting[cluster.PortRange]{}, err
 	}
 	if values = append(values, f.arg(APIServer, keyNodePorts)...); len(values) == 0 || values[len(values)-1].text == "" {
-		return byDefault(f, keyNodePorts, PortRange{30000, 32767}), nil
+		return byDefault(f, keyNodePorts, cluster.PortRange{First: 30000, Last: 32767}), nil
 	}
 	v := values[len(values)-1]
 	if fault := v.fault(kubevalue.PortRange); fault != nil {
-		return Setting[PortRange]{}, fault
+		return cluster.Setting[cluster.PortRange]{}, fault
 	}
 	number := func(text string) uint16 {
 		n, _ := strconv.ParseUint(strings.TrimSpace(text), 10, 16) // It has just been judged.
 		return uint16(n)
 	}
 	if first, last, ok := strings.Cut(v.text, "-"); ok {
-		return settingAt(v, PortRange{number(first), number(last)}), nil
+		return settingAt(v, cluster.PortRange{First: number(first), Last: number(last)}), nil
 	}
 	first, more, _ := strings.Cut(v.text, "+")
-	return settingAt(v, PortRange{number(first), number(first) + number(more)}), nil
+	return settingAt(v, cluster.PortRange{First: number(first), Last: number(first) + number(more)}), nil
 }

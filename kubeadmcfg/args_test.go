@@ -27,25 +27,25 @@ const (
 func item(name, value string) string { return "  - name: " + name + "\n    value: " + value + "\n" }
 
 func TestArgs(t *testing.T) {
-	list, mapping := cluster+apiArgs, cluster3+apiArgs
+	list, mapping := clusterDoc+apiArgs, cluster3+apiArgs
 	testChanges(t, []change{
 		{
 			"override and repeat", testdata(t, "cases/arg-override/input.yaml"),
 			all(setArg(api, "max-requests-inflight", "1200"), appendArg(api, "service-account-issuer", "https://old.example.test")),
 			testdata(t, "cases/arg-override/want.yaml"),
 		},
-		{"new list", cluster, setArg(api, "v", "2"), list + item("v", `"2"`)},
+		{"new list", clusterDoc, setArg(api, "v", "2"), list + item("v", `"2"`)},
 		{"new mapping", cluster3, setArg(api, "v", "on"), mapping + "    v: \"on\"\n"},
 		{"set leaves one", list + item("a", "x") + item("b", "x") + item("a", "z"), setArg(api, "a", "w"), list + item("a", "w") + item("b", "x")},
 		{"set adds quotes", list + item("v", "2"), setArg(api, "v", "2"), list + item("v", `"2"`)},
 		{"set drops mergeMethod", cluster1 + apiArgs + item("a", "x") + "    mergeMethod: append\n", setArg(api, "a", "x"), cluster1 + apiArgs + item("a", "x")},
-		{"text stays text", cluster, setArg(api, "a", "x\nkind: Secret"), list + item("a", `"x\nkind: Secret"`)},
+		{"text stays text", clusterDoc, setArg(api, "a", "x\nkind: Secret"), list + item("a", `"x\nkind: Secret"`)},
 		{"append the first to a mapping", cluster3, appendArg(kubeadmcfg.Scheduler, "a", "x"), cluster3 + "scheduler:\n  extraArgs:\n    a: x\n"},
 		{"append one that is there", list + item("a", "x") + item("a", "z"), appendArg(api, "a", "x"), ""},
 		{"remove all", list + item("a", "x") + item("b", "x") + item("a", "z"), removeArg(api, "a"), list + item("b", "x")},
 		{"remove from a mapping", mapping + "    a: x\n    b: x\n", removeArg(api, "a"), mapping + "    b: x\n"},
 		{"remove a bad name", list + item("--a", "x") + item("b", "x"), removeArg(api, "--a"), list + item("b", "x")},
-		{"remove what is absent", cluster, removeArg(kubeadmcfg.Etcd, "a"), ""},
+		{"remove what is absent", clusterDoc, removeArg(kubeadmcfg.Etcd, "a"), ""},
 		{
 			"each component", cluster3,
 			all(setArg(kubeadmcfg.ControllerManager, "a", "x"), setArg(kubeadmcfg.Scheduler, "b", "x"), setArg(kubeadmcfg.Etcd, "c", "x")),
@@ -57,20 +57,20 @@ func TestArgs(t *testing.T) {
 		},
 	})
 	testRefusals(t, []refusal{
-		{"dashes", cluster, setArg(api, "--v", "2"), errtypes.InvalidValue, "write v"},
+		{"dashes", clusterDoc, setArg(api, "--v", "2"), errtypes.InvalidValue, "write v"},
 		{"dashes in a removal", list + item("v", "x"), removeArg(api, "--v"), errtypes.InvalidValue, "write v"},
-		{"a value in the name", cluster, setArg(api, "--password=hunter2", ""), errtypes.InvalidValue, "separately"},
-		{"no name", cluster, appendArg(api, "", "x"), errtypes.Required, "no name"},
-		{"bad gates", cluster, setArg(api, "feature-gates", "A"), errtypes.InvalidValue, "A=true"},
+		{"a value in the name", clusterDoc, setArg(api, "--password=hunter2", ""), errtypes.InvalidValue, "separately"},
+		{"no name", clusterDoc, appendArg(api, "", "x"), errtypes.Required, "no name"},
+		{"bad gates", clusterDoc, setArg(api, "feature-gates", "A"), errtypes.InvalidValue, "A=true"},
 		{"a second value in v1beta3", mapping + "    a: hunter2\n", appendArg(api, "a", "x"), errtypes.Unsupported, "5:8"},
 		{"a mapping in v1beta4", list + "    a: x\n", setArg(api, "a", "z"), errtypes.WrongType, "from v1beta4"},
 		{"a list in v1beta3", mapping + item("a", "x"), removeArg(api, "a"), errtypes.WrongType, "in v1beta3"},
 		{"a bare item", list + "  - a=hunter2\n", setArg(api, "a", "z"), errtypes.WrongType, "extraArgs[0]"},
 		{"vaue", list + "  - {name: a, vaue: x}\n", setArg(api, "a", "z"), errtypes.UnknownField, "did you mean value?"},
-		{"external etcd", cluster + "etcd: {external: {}}\n", setArg(kubeadmcfg.Etcd, "a", "x"), errtypes.Conflict, "external"},
-		{"kube-proxy", cluster, setArg(kubeadmcfg.KubeProxy, "a", "x"), errtypes.Unsupported, "KubeProxyConfiguration"},
-		{"no such component", cluster, setArg("api", "a", "x"), errtypes.NotFound, "kube-apiserver"},
-		{"no node", cluster, setArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.NotFound, "InitConfiguration or JoinConfiguration"},
+		{"external etcd", clusterDoc + "etcd: {external: {}}\n", setArg(kubeadmcfg.Etcd, "a", "x"), errtypes.Conflict, "external"},
+		{"kube-proxy", clusterDoc, setArg(kubeadmcfg.KubeProxy, "a", "x"), errtypes.Unsupported, "KubeProxyConfiguration"},
+		{"no such component", clusterDoc, setArg("api", "a", "x"), errtypes.NotFound, "kube-apiserver"},
+		{"no node", clusterDoc, setArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.NotFound, "InitConfiguration or JoinConfiguration"},
 		{"the second document fails", initDoc + next + join + "nodeRegistration: a\n", setArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.WrongType, "6:19"},
 	})
 }
@@ -94,15 +94,15 @@ func setOwnGate(name string) edit {
 func TestFeatureGates(t *testing.T) {
 	a, ab := map[string]bool{"A": true}, map[string]bool{"B": false, "A": true}
 	flag := func(value string) string { return item("feature-gates", value) }
-	list, field := cluster+apiArgs, "featureGates:\n  A: true\n"
+	list, field := clusterDoc+apiArgs, "featureGates:\n  A: true\n"
 	controlPlane := apiArgs + flag("A=true") + "controllerManager:\n  extraArgs:\n" + flag("A=true") + "scheduler:\n  extraArgs:\n" + flag("A=true")
 	kubeletArgs, noProxy := "nodeRegistration:\n  kubeletExtraArgs:\n", initDoc+"skipPhases: [addon/kube-proxy]\n"+next
 	testChanges(t, []change{
-		{"five places", cluster + next + kubelet + next + proxy, setGates(a), cluster + controlPlane + next + kubelet + field + next + proxy + field},
-		{"kube-proxy is skipped", noProxy + cluster + next + kubelet, setGates(a), noProxy + cluster + controlPlane + next + kubelet + field},
+		{"five places", clusterDoc + next + kubelet + next + proxy, setGates(a), clusterDoc + controlPlane + next + kubelet + field + next + proxy + field},
+		{"kube-proxy is skipped", noProxy + clusterDoc + next + kubelet, setGates(a), noProxy + clusterDoc + controlPlane + next + kubelet + field},
 		{
-			"kube-proxy is disabled", cluster + "proxy: {disabled: true}\n" + next + kubelet, setGates(a),
-			cluster + "proxy: {disabled: true}\n" + controlPlane + next + kubelet + field,
+			"kube-proxy is disabled", clusterDoc + "proxy: {disabled: true}\n" + next + kubelet, setGates(a),
+			clusterDoc + "proxy: {disabled: true}\n" + controlPlane + next + kubelet + field,
 		},
 		{"gate by gate", list + flag("Z=true, A=false,"), setGates(ab, api), list + flag("Z=true, A=true,B=false")},
 		{"another spelling of true", list + flag("A=1"), setGates(a, api), ""},
@@ -119,27 +119,27 @@ func TestFeatureGates(t *testing.T) {
 		{"a joining node needs no other document", join, setGatesAdding(a), join + kubeletArgs + flag("A=true")},
 		{"the kubelet's own file", kubelet, setGates(a), kubelet + field},
 		{"kube-proxy's own file", proxy, setGatesAdding(a), proxy + field},
-		{"documents are added", cluster, setGatesAdding(a), cluster + controlPlane + next + kubelet + field + next + proxy + field},
-		{"but none for a kube-proxy that is skipped", noProxy + cluster, setGatesAdding(a), noProxy + cluster + controlPlane + next + kubelet + field},
+		{"documents are added", clusterDoc, setGatesAdding(a), clusterDoc + controlPlane + next + kubelet + field + next + proxy + field},
+		{"but none for a kube-proxy that is skipped", noProxy + clusterDoc, setGatesAdding(a), noProxy + clusterDoc + controlPlane + next + kubelet + field},
 		{"a quoted boolean", kubelet + "featureGates:\n  A: \"true\"\n", setGates(a, kubeadmcfg.Kubelet), kubelet + field},
-		{"kubeadm's own", cluster, setOwnGate("RootlessControlPlane"), cluster + "featureGates:\n  RootlessControlPlane: true\n"},
+		{"kubeadm's own", clusterDoc, setOwnGate("RootlessControlPlane"), clusterDoc + "featureGates:\n  RootlessControlPlane: true\n"},
 		{
-			"one from a later kubeadm", cluster + "kubernetesVersion: v1.99.0\n", setOwnGate("Later"),
-			cluster + "kubernetesVersion: v1.99.0\nfeatureGates:\n  Later: true\n",
+			"one from a later kubeadm", clusterDoc + "kubernetesVersion: v1.99.0\n", setOwnGate("Later"),
+			clusterDoc + "kubernetesVersion: v1.99.0\nfeatureGates:\n  Later: true\n",
 		},
 	})
 	testRefusals(t, []refusal{
-		{"a missing document", cluster + next + kubelet, setGates(a), errtypes.NotFound, "no KubeProxyConfiguration"},
-		{"two missing documents", cluster, setGates(a), errtypes.NotFound, "no KubeletConfiguration or KubeProxyConfiguration"},
+		{"a missing document", clusterDoc + next + kubelet, setGates(a), errtypes.NotFound, "no KubeProxyConfiguration"},
+		{"two missing documents", clusterDoc, setGates(a), errtypes.NotFound, "no KubeletConfiguration or KubeProxyConfiguration"},
 		{"a failure adds no document", list + flag("A"), setGatesAdding(a), errtypes.InvalidValue, "A=true"},
 		{"the API server of a joining node", join, setGates(a, api), errtypes.NotFound, "gets these settings from the cluster"},
 		{"a document that join would ignore", join, setGatesAdding(a, api), kubeadmcfg.ReasonIgnoredDocument, "ignores a ClusterConfiguration"},
-		{"a name that would be two gates", cluster, setGates(map[string]bool{"A=true,B": true}, api), errtypes.InvalidValue, `"A=true,B" is not the name`},
+		{"a name that would be two gates", clusterDoc, setGates(map[string]bool{"A=true,B": true}, api), errtypes.InvalidValue, `"A=true,B" is not the name`},
 		{"a malformed flag", list + flag("A"), setGates(a, api), errtypes.InvalidValue, "6:12"},
-		{"etcd", cluster, setGates(a, kubeadmcfg.Etcd), errtypes.Unsupported, "etcd"},
-		{"kubeadm's gate for Kubernetes", cluster, setGates(map[string]bool{"PublicKeysECDSA": true}), errtypes.InvalidValue, "SetKubeadmFeatureGates"},
-		{"Kubernetes' gate for kubeadm", cluster, setOwnGate("DynamicResourceAllocation"), errtypes.InvalidValue, "set in each component"},
-		{"a mistyped gate", cluster, setOwnGate("RootlessControlplane"), errtypes.InvalidValue, "did you mean RootlessControlPlane?"},
-		{"a removed gate", cluster + "kubernetesVersion: v1.34.3\n", setOwnGate("EtcdLearnerMode"), errtypes.InvalidValue, "removed in 1.33"},
+		{"etcd", clusterDoc, setGates(a, kubeadmcfg.Etcd), errtypes.Unsupported, "etcd"},
+		{"kubeadm's gate for Kubernetes", clusterDoc, setGates(map[string]bool{"PublicKeysECDSA": true}), errtypes.InvalidValue, "SetKubeadmFeatureGates"},
+		{"Kubernetes' gate for kubeadm", clusterDoc, setOwnGate("DynamicResourceAllocation"), errtypes.InvalidValue, "set in each component"},
+		{"a mistyped gate", clusterDoc, setOwnGate("RootlessControlplane"), errtypes.InvalidValue, "did you mean RootlessControlPlane?"},
+		{"a removed gate", clusterDoc + "kubernetesVersion: v1.34.3\n", setOwnGate("EtcdLearnerMode"), errtypes.InvalidValue, "removed in 1.33"},
 	})
 }

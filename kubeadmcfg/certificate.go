@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -18,7 +19,7 @@ import (
 //
 // complete is false if the file leaves the node's name or its advertise address
 // for kubeadm to find on the node. The certificate will then hold those too.
-func (f *File) EffectiveSANs() (sans []Setting[string], complete bool, err error) {
+func (f *File) EffectiveSANs() (sans []cluster.Setting[string], complete bool, err error) {
 	name, nameErr := f.nodeName()
 	domain, domainErr := f.DNSDomain()
 	subnets, subnetsErr := f.ServiceSubnets()
@@ -30,7 +31,7 @@ func (f *File) EffectiveSANs() (sans []Setting[string], complete bool, err error
 	}
 
 	seen := map[string]bool{"": true}
-	add := func(san Setting[string]) {
+	add := func(san cluster.Setting[string]) {
 		if san.Value = canonicalSAN(san.Value); !seen[san.Value] {
 			seen[san.Value] = true
 			sans = append(sans, san)
@@ -38,7 +39,7 @@ func (f *File) EffectiveSANs() (sans []Setting[string], complete bool, err error
 	}
 	add(name)
 	for _, fixed := range []string{"kubernetes", "kubernetes.default", "kubernetes.default.svc"} {
-		add(Setting[string]{Value: fixed, Default: true})
+		add(cluster.Setting[string]{Value: fixed, Default: true})
 	}
 	add(following(domain, "kubernetes.default.svc."+domain.Value))
 	add(following(subnets, nthAddress(subnets.Value[0], 1).String()))
@@ -54,8 +55,8 @@ func (f *File) EffectiveSANs() (sans []Setting[string], complete bool, err error
 }
 
 // following returns a value that follows from a setting, at that setting's place.
-func following[T any](from Setting[T], value string) Setting[string] {
-	return Setting[string]{Value: value, Default: from.Default, Field: from.Field, Position: from.Position}
+func following[T any](from cluster.Setting[T], value string) cluster.Setting[string] {
+	return cluster.Setting[string]{Value: value, Default: from.Default, Field: from.Field, Position: from.Position}
 }
 
 // distinct joins errors, leaving out those that repeat an earlier one.
@@ -69,14 +70,14 @@ func distinct(errs ...error) error {
 	return errors.Join(kept...)
 }
 
-func (f *File) nodeName() (Setting[string], error) {
+func (f *File) nodeName() (cluster.Setting[string], error) {
 	d, err := f.node()
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	var at yamltree.Place
 	if at, err = d.read("nodeRegistration", "name"); err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	return settingAt(at, strings.TrimSpace(at.Node().Text())), nil
 }
@@ -87,10 +88,10 @@ func (f *File) nodeName() (Setting[string], error) {
 // kubeadm does not add them to an existing certificate, even when it renews it.
 // To get them, move apiserver.crt and apiserver.key away, and run
 // "kubeadm init phase certs apiserver" with this configuration.
-func (f *File) MissingSANs(cert *x509.Certificate) ([]Setting[string], error) {
+func (f *File) MissingSANs(cert *x509.Certificate) ([]cluster.Setting[string], error) {
 	if cert == nil {
 		return nil, fault(errtypes.Required, "no certificate was given", "")
 	}
 	sans, _, err := f.EffectiveSANs()
-	return slices.DeleteFunc(sans, func(san Setting[string]) bool { return cert.VerifyHostname(san.Value) == nil }), err
+	return slices.DeleteFunc(sans, func(san cluster.Setting[string]) bool { return cert.VerifyHostname(san.Value) == nil }), err
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -36,16 +36,10 @@ func (o CheckOptions) validate() error {
 // the setting will not work, and a warning that it probably will not work as meant.
 //
 // A file without findings can still fail. Check finds only the faults that
-// [CheckRules] lists or refers to, and [File.Evaluate] lists the parts that it had
+// [CheckRules] lists or refers to, and the report lists the parts that it had
 // to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
-//
-// After about 10,000 findings it stops, and adds a finding with the reason
-// [errtypes.TooLarge].
-func (f *File) Check(opts CheckOptions) errtypes.Findings { return f.Evaluate(opts).Findings }
-
-// Evaluate is like [File.Check], and also lists what it could not check.
-func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
+func (f *File) Check(opts CheckOptions) errtypes.Report {
 	if err := cmp.Or(f.unparsed(), opts.validate()); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
@@ -74,7 +68,7 @@ func (f *File) Evaluate(opts CheckOptions) errtypes.Report {
 // A checker collects findings.
 type checker struct {
 	errtypes.Report
-	target  release.Minor
+	target  cluster.Release
 	editing bool // an edit is under way: accept keys that resemble none of kubeadm's
 	literal bool // a placeholder is a value like any other
 	most    int  // how many findings are enough, or 0 for all
@@ -156,7 +150,7 @@ func (c *checker) document(d document, s setup) {
 
 // unlessNextKubeadm makes f a warning if it is about something that the next release of
 // kubeadm added, because that one can install the file's release too.
-func (c *checker) unlessNextKubeadm(f *errtypes.Finding, added release.Minor) *errtypes.Finding {
+func (c *checker) unlessNextKubeadm(f *errtypes.Finding, added cluster.Release) *errtypes.Finding {
 	if f != nil && c.anyKubeadm && added == c.target+1 {
 		f.Severity, f.Hint = errtypes.Warning, fmt.Sprintf("use kubeadm %s, which can also install Kubernetes %s", added, c.target)
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // framingFaults reports where kubeadm would cut the file into other documents
@@ -42,7 +42,7 @@ func (f *File) framingFaults() errtypes.Findings {
 
 // A splitter cuts lines into pieces as kubeadm does.
 type splitter struct {
-	source   *source.Source
+	source   *source.Text
 	start    int    // the first line of the open piece, or 0 if there is none
 	text     []byte // of the open piece
 	filled   bool   // the open piece has more than comments

@@ -11,10 +11,11 @@ import (
 
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // control returns a config for a first node at 10.0.0.5, with more lines for its
@@ -56,7 +57,7 @@ const (
 	kubeletArg = "nodeRegistration.kubeletExtraArgs[0].value"
 )
 
-// An outcome is a config with all that Evaluate says of it: "severity rule field"
+// An outcome is a config with all that Check says of it: "severity rule field"
 // for each finding, and "skip what" for each skip.
 type outcome struct{ config, want string }
 
@@ -81,19 +82,19 @@ func evaluate(t *testing.T, config string) errtypes.Report {
 	t.Helper()
 	src, err := source.New("kubeadm.yaml", []byte(config))
 	require.NoError(t, err)
-	k, err := kubeadmcfg.Read(src.Reader())
+	k, err := kubeadmcfg.Load(src)
 	report := errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	if err == nil {
-		report = k.Evaluate(kubeadmcfg.CheckOptions{})
+		report = k.Check(kubeadmcfg.CheckOptions{})
 	}
-	rules := slices.Concat(kubeadmcfg.CheckRules(), components.CheckRules(), source.Rules(), yamltree.Rules())
+	rules := slices.Concat(kubeadmcfg.CheckRules(), components.CheckRules(), input.Rules(), yamltree.Rules())
 	for _, f := range report.Findings {
 		assert.True(t, slices.ContainsFunc(rules, func(r errtypes.RuleInfo) bool { return r.Rule == f.Rule }), "no listed rule: %v", f)
 		assert.Equal(t, "kubeadm.yaml", f.File, f)
 		for _, fix := range f.Fixes {
 			fixed, err := fix.Apply([]byte(config))
 			require.NoError(t, err)
-			for _, left := range parse(t, string(fixed)).Check(kubeadmcfg.CheckOptions{}) {
+			for _, left := range parse(t, string(fixed)).Check(kubeadmcfg.CheckOptions{}).Findings {
 				assert.False(t, left.Rule == f.Rule && left.Field == f.Field, "still there after its fix: %v", f)
 			}
 		}
@@ -216,12 +217,12 @@ func TestArgumentsAreJudgedForTheRelease(t *testing.T) {
 		{control("", withArgs("controllerManager", "terminated-pod-gc-threshold=many")), "error components/flag-value controllerManager" + firstValue},
 		{control(withKubeletArgs("node-labels=node-role.kubernetes.io/worker="), ""), "error components/restricted-node-label " + kubeletArg},
 	})
-	old := parse(t, cluster+"kubernetesVersion: v1.32.3\n"+removed)
-	require.NoError(t, old.Check(kubeadmcfg.CheckOptions{}).Err())
-	require.ErrorContains(t, old.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.33"}).Err(), "cloud-provider")
+	old := parse(t, clusterDoc+"kubernetesVersion: v1.32.3\n"+removed)
+	require.NoError(t, old.Check(kubeadmcfg.CheckOptions{}).Findings.Err())
+	require.ErrorContains(t, old.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.33"}).Findings.Err(), "cloud-provider")
 
-	require.NoError(t, parse(t, cluster+removed).Check(kubeadmcfg.CheckOptions{}).Err(), "some release has it")
-	require.Error(t, parse(t, cluster+withArgs("apiServer", "profiling=maybe")).Check(kubeadmcfg.CheckOptions{}).Err(), "no release takes it")
+	require.NoError(t, parse(t, clusterDoc+removed).Check(kubeadmcfg.CheckOptions{}).Findings.Err(), "some release has it")
+	require.Error(t, parse(t, clusterDoc+withArgs("apiServer", "profiling=maybe")).Check(kubeadmcfg.CheckOptions{}).Findings.Err(), "no release takes it")
 }
 
 func TestEtcdRelations(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -17,7 +17,7 @@ import (
 const (
 	version = "kubernetesVersion: v1.34.3\n"
 	// What follows each of these starts on line 4.
-	pinned  = cluster + version
+	pinned  = clusterDoc + version
 	joining = join + "nodeRegistration: {criSocket: \"unix:///cri.sock\"}\n"
 	// What follows this starts on line 8.
 	first = pinned + next + initDoc + "nodeRegistration: {criSocket: \"unix:///cri.sock\"}\n"
@@ -50,15 +50,15 @@ func TestCheck(t *testing.T) {
 		{upgrade + "kind: ResetConfiguration\nnode: {}\n", "3 error DuplicateKey kind", `"---"`},
 
 		// Versions.
-		{cluster, "1 warning UnpinnedVersion kubernetesVersion", "internet"},
-		{cluster + "kubernetesVersion: stable-1.34\n", "3 warning UnpinnedVersion kubernetesVersion", "stable-1.34"},
+		{clusterDoc, "1 warning UnpinnedVersion kubernetesVersion", "internet"},
+		{clusterDoc + "kubernetesVersion: stable-1.34\n", "3 warning UnpinnedVersion kubernetesVersion", "stable-1.34"},
 		{strings.TrimPrefix(first, pinned+next), "2 warning UnpinnedVersion", "add a ClusterConfiguration"},
-		{cluster + "kubernetesVersion: 1.30\n", "3 error WrongType kubernetesVersion", "such as v1.34.3"},
+		{clusterDoc + "kubernetesVersion: 1.30\n", "3 error WrongType kubernetesVersion", "such as v1.34.3"},
 		{cluster3 + version, "1 warning Deprecated apiVersion", "migrate"},
 		{cluster3 + "kubernetesVersion: v1.37.0\n", "1 error UnsupportedVersion apiVersion", "removed in 1.37"},
-		{cluster + "kubernetesVersion: v1.29.9\n", "1 error UnsupportedVersion apiVersion", "came in 1.31"},
-		{cluster + "kubernetesVersion: v1.30.9\n", "1 warning UnsupportedVersion apiVersion", "use kubeadm 1.31"},
-		{cluster + "kubernetesVersion: v1.31.9\nfeatureGates: {NodeLocalCRISocket: true}\n", "4 warning InvalidValue featureGates.NodeLocalCRISocket", "use kubeadm 1.32"},
+		{clusterDoc + "kubernetesVersion: v1.29.9\n", "1 error UnsupportedVersion apiVersion", "came in 1.31"},
+		{clusterDoc + "kubernetesVersion: v1.30.9\n", "1 warning UnsupportedVersion apiVersion", "use kubeadm 1.31"},
+		{clusterDoc + "kubernetesVersion: v1.31.9\nfeatureGates: {NodeLocalCRISocket: true}\n", "4 warning InvalidValue featureGates.NodeLocalCRISocket", "use kubeadm 1.32"},
 		{
 			pinned + "etcd: {external: {endpoints: [\"http://a\"], httpEndpoints: [\"http://b\"]}}\n",
 			"4 warning UnknownField etcd.external.httpEndpoints", "use kubeadm 1.35",
@@ -77,7 +77,7 @@ func TestCheck(t *testing.T) {
 		{pinned + "metadata: {}\n", "4 error UnknownField metadata", "ignores it"},
 		{pinned + "apiServer: {timeoutForControlPlane: 4m}\n", "4 error UnknownField apiServer.timeoutForControlPlane", "only in kubeadm.k8s.io/v1beta3"},
 		{pinned + next + kubelet + "defaultPodSysctls: {}\n", "7 error UnknownField defaultPodSysctls", "added in 1.37"},
-		{cluster + "kubernetesVersion: v1.38.0\nbrandNew: a\n", "4 warning UnknownField brandNew", "after 1.37"},
+		{clusterDoc + "kubernetesVersion: v1.38.0\nbrandNew: a\n", "4 warning UnknownField brandNew", "after 1.37"},
 		{pinned + "dns: {token:" + token + "}\n", `4 error UnknownField dns["token:<hidden>"]`, ""},
 
 		// Arguments.
@@ -156,14 +156,14 @@ func TestCheckAccepts(t *testing.T) {
 		pinned + apiArgs + item("enable-admission-plugins", "AlwaysPullImages") + item("enable-admission-plugins", "LimitRanger,NodeRestriction"),
 		pinned + "scheduler: &a {extraArgs: []}\napiServer: {<<: *a, certSANs: [A.test]}\n",
 	} {
-		assert.Empty(t, parse(t, config).Check(kubeadmcfg.CheckOptions{}), config)
+		assert.Empty(t, parse(t, config).Check(kubeadmcfg.CheckOptions{}).Findings, config)
 	}
 }
 
 func TestCheckReportsEverythingInOrder(t *testing.T) {
-	k := parse(t, "# about\n"+next+cluster+"clustername: a\ndns: {}\ndns: {}\nkubernetesVersion: v1\n")
+	k := parse(t, "# about\n"+next+clusterDoc+"clustername: a\ndns: {}\ndns: {}\nkubernetesVersion: v1\n")
 	var reasons []errtypes.Reason
-	for _, f := range k.Check(kubeadmcfg.CheckOptions{}) {
+	for _, f := range k.Check(kubeadmcfg.CheckOptions{}).Findings {
 		reasons = append(reasons, f.Reason)
 	}
 	assert.Equal(t, []errtypes.Reason{errtypes.Empty, errtypes.UnknownField, errtypes.DuplicateKey, errtypes.InvalidValue}, reasons)
@@ -171,25 +171,25 @@ func TestCheckReportsEverythingInOrder(t *testing.T) {
 
 func TestCheckStopsAtTooManyFindings(t *testing.T) {
 	volumes := "- &v {a: x, b: x, c: x, d: x, e: x}\n" + strings.Repeat("  - *v\n", 4000)
-	findings := parse(t, pinned+"apiServer:\n  extraVolumes:\n  "+volumes).Check(kubeadmcfg.CheckOptions{})
+	findings := parse(t, pinned+"apiServer:\n  extraVolumes:\n  "+volumes).Check(kubeadmcfg.CheckOptions{}).Findings
 	require.Equal(t, 10_001, len(findings)) //nolint:testifylint // Len would print them all.
 	assert.Equal(t, errtypes.TooLarge, findings[0].Reason)
 }
 
 func TestCheckForAnotherKubeadm(t *testing.T) {
-	k := parse(t, cluster+"kubernetesVersion: v1.30.9\n")
-	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.31"}))
-	assert.Error(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.30"}).Err())
-	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "v1.32.0"}).Err(), "nothing older than 1.31")
-	assert.ErrorIs(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "new"}).Err(), errtypes.InvalidValue)
+	k := parse(t, clusterDoc+"kubernetesVersion: v1.30.9\n")
+	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.31"}).Findings)
+	assert.Error(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "1.30"}).Findings.Err())
+	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "v1.32.0"}).Findings.Err(), "nothing older than 1.31")
+	assert.ErrorIs(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: "new"}).Findings.Err(), errtypes.InvalidValue)
 }
 
 func TestParseErrorsHaveRules(t *testing.T) {
 	for config, want := range map[string]errtypes.Rule{
-		"# nothing\n": source.RuleEmpty,
-		"kind: Pod\n": source.RuleWrongKind,
-		"a: [\n":      yamltree.RuleSyntax,
-		cluster + "networking:\n  podSubnet: 10.244.": source.RuleTruncated,
+		"# nothing\n": input.Empty.Rule,
+		"kind: Pod\n": input.WrongKind.Rule,
+		"a: [\n":      yamltree.RuleSyntax.Rule,
+		clusterDoc + "networking:\n  podSubnet: 10.244.": input.Truncated.Rule,
 	} {
 		findings := evaluate(t, config).Findings
 		require.Len(t, findings, 1, config)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -124,8 +124,8 @@ func (o capiObject) versionPlace() (yamltree.Place, error) {
 
 // agreedRelease returns the release that all objects of a stream name, or 0.
 // A template has none of its own, and its workers may lag behind the control plane.
-func agreedRelease(stream *yamltree.Stream) release.Minor {
-	var agreed release.Minor
+func agreedRelease(stream *yamltree.Stream) cluster.Release {
+	var agreed cluster.Release
 	for at := range manifest.Objects(stream) {
 		if own := manifest.ClusterAPIRelease(at.Node()); own != 0 && agreed != 0 && own != agreed {
 			return 0
@@ -137,7 +137,7 @@ func agreedRelease(stream *yamltree.Stream) release.Minor {
 }
 
 // clusterAPI checks each object for the release that was asked for, or else its own.
-func (c *checker) clusterAPI(objects []capiObject, asked, agreed release.Minor) {
+func (c *checker) clusterAPI(objects []capiObject, asked, agreed cluster.Release) {
 	for _, o := range objects {
 		if o.apiVersion == "" {
 			c.skip(o.Key("apiVersion"), "a "+o.kind, "only v1beta1 and v1beta2 of Cluster API are known")
@@ -145,7 +145,7 @@ func (c *checker) clusterAPI(objects []capiObject, asked, agreed release.Minor) 
 		}
 		own := agreed
 		if o.kind == "KubeadmControlPlane" {
-			own = release.Parse(o.version().Node().Text())
+			own = cluster.ReleaseOf(o.version().Node().Text())
 		}
 		c.target = cmp.Or(asked, own)
 		docs := slices.DeleteFunc(o.documents(), func(d document) bool { return d.Node().Kind() == yamltree.KindNull })
@@ -209,10 +209,10 @@ func (f *File) upgradeObject(u *upgrader, asked, full string) error {
 		return err
 	}
 	current := at.Node().Text()
-	if err := u.start(release.Parse(current), at); err != nil {
+	if err := u.start(cluster.ReleaseOf(current), at); err != nil {
 		return err
 	}
-	if !isFullVersion(asked) && isFullVersion(current) && release.Parse(current) == u.target {
+	if !isFullVersion(asked) && isFullVersion(current) && cluster.ReleaseOf(current) == u.target {
 		full = current
 	}
 	u.edits = append(u.edits, func() error { return setScalar(at, yamltree.String(full)) })

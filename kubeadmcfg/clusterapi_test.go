@@ -27,7 +27,7 @@ func linesAndRules(t *testing.T, text string, opts kubeadmcfg.CheckOptions) stri
 	f, err := kubeadmcfg.Parse([]byte(text))
 	require.NoError(t, err, text)
 	var found []string
-	for _, finding := range f.Check(opts) {
+	for _, finding := range f.Check(opts).Findings {
 		found = append(found, fmt.Sprintf("%d %s %s", finding.Line, finding.Severity, finding.Rule))
 	}
 	return strings.Join(found, "; ")

@@ -26,7 +26,7 @@
 //
 // [File.Check] looks for faults that stop a cluster from starting, without kubeadm
 // or a network. It reports values that kubeadm or a component of the file's release
-// would refuse, and settings that contradict each other. [File.Evaluate] also lists
+// would refuse, and settings that contradict each other. [File.Check] also lists
 // what could not be checked, and [File.Edit] reports the new findings that an edit
 // causes.
 //

@@ -51,7 +51,7 @@ apiServer:
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range k.Check(kubeadmcfg.CheckOptions{}) {
+	for _, finding := range k.Check(kubeadmcfg.CheckOptions{}).Findings {
 		fmt.Println(finding)
 	}
 	// Output:

@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File is a parsed kubeadm configuration. It is not safe for concurrent use.
@@ -36,7 +37,7 @@ func Parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Read(src.Reader())
+	return Load(src)
 }
 
 // Read is like [Parse], for the content of r. If r is an open file, findings
@@ -46,7 +47,12 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream, err := parseStream(src)
+	return Load(src)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(src *source.Text) (*File, error) {
+	stream, err := parseStream(cmp.Or(src, &source.Text{}))
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +68,12 @@ func Read(r io.Reader) (*File, error) {
 // edit fails or changes nothing. While another writer holds the lock it waits,
 // until ctx ends.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return atomicfile.EditAs(ctx, path, Read, edit)
+	return gate.Format[File, *File]{Load: Load}.File(ctx, path, edit)
 }
 
-func parseStream(src *source.Source) (*yamltree.Stream, error) {
+func parseStream(src *source.Text) (*yamltree.Stream, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{Strict: true})
-	if (err != nil || !holdsOwnDocuments(stream)) && bytes.Contains(src.Text(), []byte(clusterAPIGroup)) {
+	if (err != nil || !holdsOwnDocuments(stream)) && bytes.Contains(src.Content(), []byte(clusterAPIGroup)) {
 		// It is kubectl that reads the objects of Cluster API.
 		if objects, err := yamltree.Parse(src, yamltree.Options{Manifest: true}); err == nil && capiObjects(objects) != nil {
 			return objects, nil
@@ -83,7 +89,7 @@ func holdsOwnDocuments(stream *yamltree.Stream) bool {
 func (f *File) recognise() error {
 	docs := f.documents()
 	if len(docs) == 0 {
-		return placed(broken(source.RuleEmpty, errtypes.Empty, "the file holds no configuration",
+		return placed(broken(input.Empty.Rule, errtypes.Empty, "the file holds no configuration",
 			`"kubeadm config print init-defaults" prints one to start from`), f.stream.Document(0))
 	}
 	if f.objects() != nil || f.kindClusters() != nil {
@@ -104,7 +110,7 @@ func (f *File) recognise() error {
 	case "ConfigMap":
 		hint = "take the document from its data; on the command line, add --key ClusterConfiguration"
 	}
-	return placed(broken(source.RuleWrongKind, errtypes.WrongKind, message, hint), docs[0].Key("kind"))
+	return placed(broken(input.WrongKind.Rule, errtypes.WrongKind, message, hint), docs[0].Key("kind"))
 }
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.
@@ -129,7 +135,7 @@ func (f *File) edit(change func() error) error {
 // unparsed returns the error for a nil or zero File.
 func (f *File) unparsed() error {
 	if f == nil || f.stream == nil {
-		return broken(source.RuleEmpty, errtypes.Empty, "there is no kubeadm configuration", "get a File from Parse or Read")
+		return broken(input.Empty.Rule, errtypes.Empty, "there is no kubeadm configuration", "get a File from Parse or Read")
 	}
 	return nil
 }
@@ -201,7 +207,7 @@ func (f *File) addDocument(kind Kind) error {
 	if err != nil {
 		return err
 	}
-	f.stream, err = parseStream(stream.Source().With(reframeLast(stream.Source().Text())))
+	f.stream, err = parseStream(stream.Source().With(reframeLast(stream.Source().Content())))
 	f.grown = true
 	return err
 }

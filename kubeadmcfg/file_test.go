@@ -14,7 +14,7 @@ import (
 )
 
 func TestParseRefuses(t *testing.T) {
-	bomb := cluster + "a0: &a0 [" + strings.Repeat("x", 1<<10) + "]\n"
+	bomb := clusterDoc + "a0: &a0 [" + strings.Repeat("x", 1<<10) + "]\n"
 	for i := '1'; i <= '9'; i++ {
 		bomb += "a" + string(i) + ": &a" + string(i) + " [" + strings.Repeat("*a"+string(i-1)+",", 9) + "]\n"
 	}
@@ -30,22 +30,22 @@ func TestParseRefuses(t *testing.T) {
 		{"a ConfigMap", "apiVersion: v1\nkind: ConfigMap\n", errtypes.WrongKind, "--key"},
 		{"a token file", token + "\n", errtypes.WrongKind, "has no kind"},
 		{"a token for a kind", "kind: " + token + "\n", errtypes.WrongKind, "no valid kind"},
-		{"tabs", cluster + "apiServer:\n\tcertSANs: []\n", errtypes.Syntax, "tabs"},
+		{"tabs", clusterDoc + "apiServer:\n\tcertSANs: []\n", errtypes.Syntax, "tabs"},
 		{"cut in a token", initDoc + "bootstrapTokens:\n- token: " + token[:18], errtypes.Truncated, "4:10: bootstrapTokens[0].token"},
 		{"cut in a key", initDoc + "certificateKey: " + certKey[:30], errtypes.Truncated, "cut short"},
 		{"cut in quotes", initDoc + `certificateKey: "` + certKey[:30], errtypes.Truncated, "middle of a value"},
-		{"cut in a field's name", cluster + "networking:\n  podSub", errtypes.Truncated, "cut short"},
-		{"cut in a subnet", cluster + "networking:\n  podSubnet: 10.244.0", errtypes.Truncated, "cut short"},
-		{"cut in a version", cluster + "kubernetesVersion: v1.3", errtypes.Truncated, "cut short"},
+		{"cut in a field's name", clusterDoc + "networking:\n  podSub", errtypes.Truncated, "cut short"},
+		{"cut in a subnet", clusterDoc + "networking:\n  podSubnet: 10.244.0", errtypes.Truncated, "cut short"},
+		{"cut in a version", clusterDoc + "kubernetesVersion: v1.3", errtypes.Truncated, "cut short"},
 		{"cut in a boolean", kubelet + "failSwapOn: fal", errtypes.Truncated, "cut short"},
-		{"cut in a kind", cluster[:len(cluster)-5], errtypes.Truncated, "cut short"},
-		{"cut in a later header", cluster + next + initDoc[:20], errtypes.Truncated, "4:13: apiVersion"},
-		{"cut in a later first word", cluster + next + "apiVer", errtypes.Truncated, "cut short"},
+		{"cut in a kind", clusterDoc[:len(clusterDoc)-5], errtypes.Truncated, "cut short"},
+		{"cut in a later header", clusterDoc + next + initDoc[:20], errtypes.Truncated, "4:13: apiVersion"},
+		{"cut in a later first word", clusterDoc + next + "apiVer", errtypes.Truncated, "cut short"},
 		{"cut JSON", `{"kind": "ClusterConfiguration", "apiServer": {`, errtypes.Truncated, "middle of a value"},
-		{"too large", cluster + strings.Repeat("#", limits.MaxBytes), errtypes.TooLarge, "64 MiB"},
-		{"too deep", cluster + "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), errtypes.TooDeep, "200"},
+		{"too large", clusterDoc + strings.Repeat("#", limits.MaxBytes), errtypes.TooLarge, "64 MiB"},
+		{"too deep", clusterDoc + "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), errtypes.TooDeep, "200"},
 		{"an alias bomb", bomb, errtypes.TooLarge, "64 MiB"},
-		{"an alias cycle", cluster + "a: &a [*a]\n", errtypes.Cycle, ""},
+		{"an alias cycle", clusterDoc + "a: &a [*a]\n", errtypes.Cycle, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, err := kubeadmcfg.Parse([]byte(c.input))
@@ -62,7 +62,7 @@ func TestParseTakesWholeFilesWithoutAFinalNewline(t *testing.T) {
 		"apiServer:", "controlPlaneEndpoint: LB.example.com", `kubernetesVersion: "v1.34"`, "kubernetesVersion: stable",
 		"apiServer:\n  certSANs: a", "networking:\n  podSubnet: 10.0.0.0/31", "metadata: na", "# kubernetesVersion: v1.",
 	} {
-		_, err := kubeadmcfg.Parse([]byte(cluster + last))
+		_, err := kubeadmcfg.Parse([]byte(clusterDoc + last))
 		assert.NoError(t, err, last)
 	}
 }
@@ -82,7 +82,7 @@ func TestEveryCut(t *testing.T) {
 				assert.Contains(t, lastLine, "apiVersion:")
 			}
 		} else {
-			err = k.Check(kubeadmcfg.CheckOptions{}).Err()
+			err = k.Check(kubeadmcfg.CheckOptions{}).Findings.Err()
 		}
 		if err != nil {
 			assertNoCredential(t, err.Error())
@@ -104,7 +104,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"no final newline": strings.TrimSpace,
 	} {
 		k := parse(t, save(clean))
-		assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}), name)
+		assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}).Findings, name)
 		require.NoError(t, k.AddCertSANs("a.test"), name)
 		assert.Equal(t, save(want), string(k.Bytes()), name)
 	}
@@ -112,10 +112,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	k = parse(t, utf16)
-	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{}).Err(), "UTF-16")
+	assert.ErrorContains(t, k.Check(kubeadmcfg.CheckOptions{}).Findings.Err(), "UTF-16")
 	require.NoError(t, k.AddCertSANs("a.test"))
 	assert.Equal(t, want, string(k.Bytes()))
-	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}))
+	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}).Findings)
 }
 
 func addDocuments(kinds ...kubeadmcfg.Kind) edit {
@@ -124,18 +124,18 @@ func addDocuments(kinds ...kubeadmcfg.Kind) edit {
 
 func TestAddDocuments(t *testing.T) {
 	testChanges(t, []change{
-		{"present", cluster, addDocuments(kubeadmcfg.ClusterConfiguration), ""},
+		{"present", clusterDoc, addDocuments(kubeadmcfg.ClusterConfiguration), ""},
 		{"the neighbour's version", init3, addDocuments(kubeadmcfg.ClusterConfiguration), init3 + next + cluster3},
 		{"a kind that v1beta3 lacks", init3, addDocuments(kubeadmcfg.ResetConfiguration), init3 + next + reset},
-		{"components", cluster, addDocuments(kubeadmcfg.KubeletConfiguration, kubeadmcfg.KubeProxyConfiguration), cluster + next + kubelet + next + proxy},
-		{"no neighbour", kubelet, addDocuments(kubeadmcfg.ClusterConfiguration), kubelet + next + cluster},
+		{"components", clusterDoc, addDocuments(kubeadmcfg.KubeletConfiguration, kubeadmcfg.KubeProxyConfiguration), clusterDoc + next + kubelet + next + proxy},
+		{"no neighbour", kubelet, addDocuments(kubeadmcfg.ClusterConfiguration), kubelet + next + clusterDoc},
 		{"for init and for joining", join, addDocuments(kubeadmcfg.InitConfiguration, kubeadmcfg.KubeletConfiguration), join + next + initDoc + next + kubelet},
-		{"after a final separator", cluster + next, addDocuments(kubeadmcfg.InitConfiguration), cluster + next + initDoc},
+		{"after a final separator", clusterDoc + next, addDocuments(kubeadmcfg.InitConfiguration), clusterDoc + next + initDoc},
 	})
 	testRefusals(t, []refusal{
-		{"a mistyped kind", cluster, addDocuments(kubeadmcfg.InitConfiguration, "KubeletConfigration"), errtypes.WrongKind, "did you mean KubeletConfiguration?"},
+		{"a mistyped kind", clusterDoc, addDocuments(kubeadmcfg.InitConfiguration, "KubeletConfigration"), errtypes.WrongKind, "did you mean KubeletConfiguration?"},
 		{"one that join ignores", join, addDocuments(kubeadmcfg.KubeletConfiguration), kubeadmcfg.ReasonIgnoredDocument, "kubeadm join"},
-		{"documents run together", initDoc + cluster, addDocuments(kubeadmcfg.InitConfiguration), errtypes.DuplicateKey, `"---"`},
+		{"documents run together", initDoc + clusterDoc, addDocuments(kubeadmcfg.InitConfiguration), errtypes.DuplicateKey, `"---"`},
 	})
 }
 
@@ -156,17 +156,17 @@ func TestAddDocumentsInBraces(t *testing.T) {
 		for _, end := range []string{"---", next, "--- \n", "---\t\n", "--- # more\n", next + "# more\n", next + "\n", next + next} {
 			k := parse(t, start+end)
 			require.NoError(t, add(k))
-			assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}), "%q", k.Bytes())
+			assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}).Findings, "%q", k.Bytes())
 		}
 	}
 }
 
 func TestExtract(t *testing.T) {
-	whole := "# init\n" + initDoc + next + "# cluster\n" + cluster + next + join + "dryRun: true # join\n" + next + kubelet
+	whole := "# init\n" + initDoc + next + "# cluster\n" + clusterDoc + next + join + "dryRun: true # join\n" + next + kubelet
 	k := parse(t, whole)
 	for want, kinds := range map[string][]kubeadmcfg.Kind{
 		"# init\n" + initDoc + next + kubelet: {kubeadmcfg.KubeletConfiguration, kubeadmcfg.InitConfiguration},
-		"# cluster\n" + cluster:               {kubeadmcfg.ClusterConfiguration},
+		"# cluster\n" + clusterDoc:            {kubeadmcfg.ClusterConfiguration},
 		join + "dryRun: true # join\n":        {kubeadmcfg.JoinConfiguration},
 		whole:                                 k.Kinds(),
 	} {
@@ -174,7 +174,7 @@ func TestExtract(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, strings.TrimPrefix(string(selected.Bytes()), next))
 		assert.ElementsMatch(t, kinds, selected.Kinds())
-		assert.NotErrorIs(t, selected.Check(kubeadmcfg.CheckOptions{}).Err(), errtypes.Empty)
+		assert.NotErrorIs(t, selected.Check(kubeadmcfg.CheckOptions{}).Findings.Err(), errtypes.Empty)
 		assert.False(t, selected.Changed())
 	}
 	assert.Equal(t, whole, string(k.Bytes()))
@@ -193,21 +193,21 @@ func TestFoldDuplicates(t *testing.T) {
 		{"nothing to fold", testdata(t, "cluster.yaml"), fold, ""},
 		{
 			"in two documents",
-			cluster + "apiServer:\n  certSANs:\n  - a\nclusterName: x\napiServer:\n  certSANs:\n  - a\n  - b # new\n" + next + kubelet + "maxPods: 5\nmaxPods: 5\n",
+			clusterDoc + "apiServer:\n  certSANs:\n  - a\nclusterName: x\napiServer:\n  certSANs:\n  - a\n  - b # new\n" + next + kubelet + "maxPods: 5\nmaxPods: 5\n",
 			fold,
-			cluster + "apiServer:\n  certSANs:\n  - a\n  - b # new\nclusterName: x\n" + next + kubelet + "maxPods: 5\n",
+			clusterDoc + "apiServer:\n  certSANs:\n  - a\n  - b # new\nclusterName: x\n" + next + kubelet + "maxPods: 5\n",
 		},
 		{
 			"and then edit", testdata(t, "cases/duplicate-apiserver/broken.yaml"), all(fold, addSANs("a.test")),
-			cluster + "kubernetesVersion: v1.34.3\napiServer:\n  certSANs: [old.example.test, a.test]\n  extraArgs:\n  - name: profiling\n    value: \"false\"\n",
+			clusterDoc + "kubernetesVersion: v1.34.3\napiServer:\n  certSANs: [old.example.test, a.test]\n  extraArgs:\n  - name: profiling\n    value: \"false\"\n",
 		},
 	})
 	testRefusals(t, []refusal{
 		{"two values", initDoc + "certificateKey: " + certKey + "\ncertificateKey: hunter2\n", fold, errtypes.Conflict, "lines 3 and 4"},
 		{
-			"one flag", cluster + "apiServer: {extraArgs: [{name: v, value: a}]}\napiServer: {extraArgs: [{name: v, value: b}]}\n",
+			"one flag", clusterDoc + "apiServer: {extraArgs: [{name: v, value: a}]}\napiServer: {extraArgs: [{name: v, value: b}]}\n",
 			fold, errtypes.Conflict, "lines 3 and 4",
 		},
-		{"documents run together", initDoc + cluster, fold, errtypes.Conflict, "kind"},
+		{"documents run together", initDoc + clusterDoc, fold, errtypes.Conflict, "kind"},
 	})
 }

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -207,7 +207,7 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 	})
 }
 
-func kubeadmGateFault(name string, target release.Minor) *errtypes.Finding {
+func kubeadmGateFault(name string, target cluster.Release) *errtypes.Finding {
 	if f := gateNameFault(name); f != nil {
 		return f
 	}

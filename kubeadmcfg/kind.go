@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
@@ -92,12 +92,12 @@ func listKinds(kinds []Kind, conjunction string) string {
 }
 
 // newestRelease is the last release that this package's tables describe.
-const newestRelease release.Minor = 37
+const newestRelease cluster.Release = 37
 
 var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
 
 // releaseOf reads "v1.34.3", "1.34" or a label such as "stable-1.34".
-func releaseOf(version string) release.Minor {
+func releaseOf(version string) cluster.Release {
 	version = ciBucket.ReplaceAllString(version, "")
 	version = strings.TrimPrefix(strings.TrimPrefix(version, "stable-"), "latest-")
 	m := versionPattern.FindStringSubmatch(version)
@@ -105,13 +105,13 @@ func releaseOf(version string) release.Minor {
 		return 0
 	}
 	minor, _ := strconv.Atoi(m[1])
-	return release.Minor(minor)
+	return cluster.Release(minor)
 }
 
 // release returns the Kubernetes release that the file asks for.
-func (f *File) release() release.Minor {
+func (f *File) release() cluster.Release {
 	if f.object != nil {
-		return release.Parse(f.object.version().Node().Text())
+		return cluster.ReleaseOf(f.object.version().Node().Text())
 	}
 	d, err := f.find(ClusterConfiguration)
 	if err != nil {
@@ -121,7 +121,7 @@ func (f *File) release() release.Minor {
 }
 
 // release returns the Kubernetes release that a ClusterConfiguration asks for.
-func (d document) release() release.Minor {
+func (d document) release() cluster.Release {
 	version := d.Node().Get("kubernetesVersion").Text()
 	if fault := versionRule(version); fault != nil && fault.Severity == errtypes.Error {
 		return 0
@@ -130,10 +130,10 @@ func (d document) release() release.Minor {
 }
 
 // A lifetime is the releases that have something. A zero bound is open.
-type lifetime struct{ added, removed release.Minor }
+type lifetime struct{ added, removed cluster.Release }
 
 // lackedBy says why target lacks the thing called what, or returns "".
-func (l lifetime) lackedBy(target release.Minor, what string) string {
+func (l lifetime) lackedBy(target cluster.Release, what string) string {
 	switch {
 	case target == 0:
 		return ""
@@ -154,7 +154,7 @@ var apiLifetimes = map[string]lifetime{
 const migrateHint = `convert the file with "clustercfg kubeadm migrate"`
 
 // apiVersionIn reports an API version that the target release lacks.
-func apiVersionIn(apiVersion string, target release.Minor) *errtypes.Finding {
+func apiVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
 	life := apiLifetimes[apiVersion]
 	problem := life.lackedBy(target, apiVersion)
 	switch {

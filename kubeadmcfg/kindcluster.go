@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // kindV1beta4 is the first release for which kind writes kubeadm's v1beta4.
-const kindV1beta4 release.Minor = 36
+const kindV1beta4 cluster.Release = 36
 
 // kindClusters returns the configs of kind, the tool that runs Kubernetes in
 // containers. A file with kubeadm's own documents has none.
@@ -34,21 +34,21 @@ func (f *File) kindClusters() []yamltree.Place {
 
 // kindCluster checks the gates and the patches of a cluster. The release of a
 // node is the one that was asked for, or else its image's.
-func (c *checker) kindCluster(cluster yamltree.Place, asked release.Minor) {
-	c.Findings = append(c.Findings, cluster.Duplicates()...)
-	var releases []release.Minor
-	for _, node := range cluster.Key("nodes").Items() {
+func (c *checker) kindCluster(config yamltree.Place, asked cluster.Release) {
+	c.Findings = append(c.Findings, config.Duplicates()...)
+	var releases []cluster.Release
+	for _, node := range config.Key("nodes").Items() {
 		image, _, _ := strings.Cut(node.Node().Get("image").Text(), "@")
-		c.target = cmp.Or(asked, release.Parse(image[strings.LastIndex(image, ":")+1:]))
+		c.target = cmp.Or(asked, cluster.ReleaseOf(image[strings.LastIndex(image, ":")+1:]))
 		releases = append(releases, c.target)
 		c.kindPatches(node)
 	}
 	if c.target = asked; len(slices.Compact(releases)) == 1 {
 		c.target = releases[0]
 	}
-	c.kindGates(cluster.Key("featureGates"))
-	c.kindPatches(cluster)
-	c.skip(cluster, "kind's own settings", "only its feature gates and kubeadm patches are checked")
+	c.kindGates(config.Key("featureGates"))
+	c.kindPatches(config)
+	c.skip(config, "kind's own settings", "only its feature gates and kubeadm patches are checked")
 }
 
 // kindGates checks gates that go to every component, and reports each once.

@@ -175,7 +175,7 @@ func without(object map[string]any, path string) {
 // assertLaws makes an edit, and checks the edit contract on it.
 func assertLaws(t require.TestingT, k *kubeadmcfg.File, e lawfulEdit) (done bool) {
 	before := k.Bytes()
-	wasValid := k.Check(kubeadmcfg.CheckOptions{}).Err() == nil
+	wasValid := k.Check(kubeadmcfg.CheckOptions{}).Findings.Err() == nil
 	if err := e.edit(k); err != nil {
 		require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), err)
 		require.NotContains(t, err.Error(), token)
@@ -187,14 +187,14 @@ func assertLaws(t require.TestingT, k *kubeadmcfg.File, e lawfulEdit) (done bool
 	require.Equal(t, string(after), string(k.Bytes()), "a repeated edit changes nothing")
 	if wasValid {
 		// A setter takes any flag or gate. It is for File.Edit to ask the components.
-		findings := slices.DeleteFunc(k.Check(kubeadmcfg.CheckOptions{}), func(f errtypes.Finding) bool {
+		findings := slices.DeleteFunc(k.Check(kubeadmcfg.CheckOptions{}).Findings, func(f errtypes.Finding) bool {
 			return strings.HasPrefix(string(f.Rule), "components/")
 		})
 		require.NoError(t, findings.Err(), "an edit keeps a file valid for kubeadm")
 	}
 
 	old, readable := read(before)
-	if !readable || slices.ContainsFunc(k.Check(kubeadmcfg.CheckOptions{}), cutsDifferently) {
+	if !readable || slices.ContainsFunc(k.Check(kubeadmcfg.CheckOptions{}).Findings, cutsDifferently) {
 		return true
 	}
 	docs, readable := read(after)
@@ -278,7 +278,7 @@ func TestEditsKeepOtherLines(t *testing.T) {
 }
 
 func FuzzEdits(f *testing.F) {
-	seeds := append(layouts(f), cluster+"apiServer: &a {certSANs: [no]}\nscheduler: {<<: *a}\n", testdata(f, "cases/duplicate-apiserver/broken.yaml"))
+	seeds := append(layouts(f), clusterDoc+"apiServer: &a {certSANs: [no]}\nscheduler: {<<: *a}\n", testdata(f, "cases/duplicate-apiserver/broken.yaml"))
 	for i := range lawfulEdits("") {
 		f.Add([]byte(seeds[i%len(seeds)]), uint8(i), "a.test")
 	}
@@ -319,6 +319,6 @@ func FuzzPatch(f *testing.F) {
 		}
 		patched := parse(t, string(k.Bytes()))
 		require.Equal(t, kinds, patched.Kinds())
-		require.NotErrorIs(t, patched.Check(kubeadmcfg.CheckOptions{}).Err(), errtypes.WrongType)
+		require.NotErrorIs(t, patched.Check(kubeadmcfg.CheckOptions{}).Findings.Err(), errtypes.WrongType)
 	})
 }

@@ -18,35 +18,35 @@ var migrate = (*kubeadmcfg.File).Migrate
 func TestMigrate(t *testing.T) {
 	const health = "timeouts:\n  controlPlaneComponentHealthCheck: "
 	testChanges(t, []change{
-		{"nothing to do", cluster + next + kubelet, migrate, ""},
+		{"nothing to do", clusterDoc + next + kubelet, migrate, ""},
 		{
 			"every list of arguments, and other documents",
 			init3 + "nodeRegistration:\n  kubeletExtraArgs:\n    v: '2' # loud\n" + next + kubelet + "maxPods:   9 # few\n" + next + cluster3 +
 				"apiServer:\n  extraArgs:\n    # why\n    z: b\n\n    a: d\nscheduler: {extraArgs: {a: b}}\ncontrollerManager:\n  extraArgs: {}\netcd: {local: {extraArgs: {a: b}}}\n",
 			migrate,
-			initDoc + "nodeRegistration:\n  kubeletExtraArgs:\n  - name: v\n    value: '2' # loud\n" + next + kubelet + "maxPods:   9 # few\n" + next + cluster +
+			initDoc + "nodeRegistration:\n  kubeletExtraArgs:\n  - name: v\n    value: '2' # loud\n" + next + kubelet + "maxPods:   9 # few\n" + next + clusterDoc +
 				"apiServer:\n  extraArgs:\n    # why\n  - name: z\n    value: b\n\n  - name: a\n    value: d\nscheduler: {extraArgs: [{name: a, value: b}]}\n" +
 				"controllerManager:\n  extraArgs: []\netcd: {local: {extraArgs: [{name: a, value: b}]}}\n",
 		},
 		{
 			"shared arguments stay shared",
 			cluster3 + "scheduler:\n  extraArgs: &a\n    v: '2'\ncontrollerManager:\n  extraArgs: *a\n", migrate,
-			cluster + "scheduler:\n  extraArgs: &a\n  - name: v\n    value: '2'\ncontrollerManager:\n  extraArgs: *a\n",
+			clusterDoc + "scheduler:\n  extraArgs: &a\n  - name: v\n    value: '2'\ncontrollerManager:\n  extraArgs: *a\n",
 		},
 		{
 			"the timeout moves with its comments",
 			cluster3 + "apiServer:\n  # slow disks\n  timeoutForControlPlane: 9m # measured\n" + next + init3 + next + join3, migrate,
-			cluster + "apiServer: {}\n" + next + initDoc + "timeouts:\n  # slow disks\n  controlPlaneComponentHealthCheck: 9m # measured\n" + next + join + health + "9m\n",
+			clusterDoc + "apiServer: {}\n" + next + initDoc + "timeouts:\n  # slow disks\n  controlPlaneComponentHealthCheck: 9m # measured\n" + next + join + health + "9m\n",
 		},
-		{"a document is added for the timeout", cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, cluster + "apiServer: {}\n" + next + initDoc + health + "9m\n"},
+		{"a document is added for the timeout", cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, clusterDoc + "apiServer: {}\n" + next + initDoc + health + "9m\n"},
 		{
 			"but not for the default", cluster3 + "apiServer:\n  certSANs: [a]\n  timeoutForControlPlane: 4m0s # usual\n", migrate,
-			cluster + "apiServer:\n  certSANs: [a]\n  # usual\n",
+			clusterDoc + "apiServer:\n  certSANs: [a]\n  # usual\n",
 		},
-		{"an empty timeout", cluster3 + "apiServer: {timeoutForControlPlane: null}\n", migrate, cluster + "apiServer: {}\n"},
+		{"an empty timeout", cluster3 + "apiServer: {timeoutForControlPlane: null}\n", migrate, clusterDoc + "apiServer: {}\n"},
 		{
 			"the same timeout in both forms", initDoc + health + "540s\n" + next + cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", migrate,
-			initDoc + health + "540s\n" + next + cluster + "apiServer: {}\n",
+			initDoc + health + "540s\n" + next + clusterDoc + "apiServer: {}\n",
 		},
 		{
 			"discovery", join3 + "discovery:\n  timeout: 1m\n  file: {kubeConfigPath: /a}\n", migrate,
@@ -70,7 +70,7 @@ func TestMigrate(t *testing.T) {
 
 func TestMigrationBringsInNoFinding(t *testing.T) {
 	k := parse(t, cluster3+"kubernetesVersion: v1.34.3\napiServer:\n  extraArgs: {insecure-port: '0', feature-gates: Nope=true, profiling: maybe}\n")
-	require.Len(t, errtypes.FindingsOf(k.Check(kubeadmcfg.CheckOptions{}).Err()), 3)
+	require.Len(t, errtypes.FindingsOf(k.Check(kubeadmcfg.CheckOptions{}).Findings.Err()), 3)
 	_, err := k.Edit(kubeadmcfg.EditOptions{Strict: true}, migrate)
 	require.NoError(t, err)
 	require.True(t, k.Changed())
@@ -145,11 +145,11 @@ func FuzzMigrate(f *testing.F) {
 			return
 		}
 		opts := kubeadmcfg.CheckOptions{KubeadmVersion: "1.34"}
-		findings := k.Check(opts)
+		findings := k.Check(opts).Findings
 		if !assertLawsOfSteps(t, k, migrate) || findings.Err() != nil {
 			return
 		}
-		require.NoError(t, k.Check(opts).Err(), "a valid file stays valid")
+		require.NoError(t, k.Check(opts).Findings.Err(), "a valid file stays valid")
 		for _, comment := range regexp.MustCompile(` # \w+\s`).FindAllString(config, -1) {
 			require.Contains(t, string(k.Bytes())+"\n", strings.TrimSpace(comment))
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // New returns the smallest configuration for "kubeadm init": an
@@ -59,11 +59,11 @@ func readVersion(version string) (full, apiVersion string, err error) {
 		full += ".0"
 	}
 	for _, apiVersion := range []string{v1beta4, v1beta3} {
-		if apiVersionIn(apiVersion, release.Parse(full)) == nil {
+		if apiVersionIn(apiVersion, cluster.ReleaseOf(full)) == nil {
 			return full, apiVersion, nil
 		}
 	}
 	return refuse(fault(errtypes.UnsupportedVersion,
-		fmt.Sprintf("Kubernetes %s is too old: its kubeadm does not read v1beta3 or later", release.Parse(full)),
+		fmt.Sprintf("Kubernetes %s is too old: its kubeadm does not read v1beta3 or later", cluster.ReleaseOf(full)),
 		"use 1.22 or later"))
 }

@@ -19,14 +19,14 @@ func TestNew(t *testing.T) {
 	for version, want := range map[string]string{
 		"v1.22.0":      init3 + next + cluster3 + "kubernetesVersion: v1.22.0\n",
 		"1.30.3":       init3 + next + cluster3 + "kubernetesVersion: v1.30.3\n",
-		"1.31":         initDoc + next + cluster + "kubernetesVersion: v1.31.0\n",
-		"v1.37.0-rc.1": initDoc + next + cluster + "kubernetesVersion: v1.37.0-rc.1\n",
+		"1.31":         initDoc + next + clusterDoc + "kubernetesVersion: v1.31.0\n",
+		"v1.37.0-rc.1": initDoc + next + clusterDoc + "kubernetesVersion: v1.37.0-rc.1\n",
 	} {
 		k, err := kubeadmcfg.New(version)
 		require.NoError(t, err)
 		assert.Equal(t, want, string(k.Bytes()))
 		assert.False(t, k.Changed())
-		assert.NoError(t, k.Check(kubeadmcfg.CheckOptions{}).Err())
+		assert.NoError(t, k.Check(kubeadmcfg.CheckOptions{}).Findings.Err())
 	}
 	for version, reason := range map[string]errtypes.Reason{
 		"": errtypes.InvalidValue, "stable": errtypes.InvalidValue, "1.34.3\nx: y": errtypes.InvalidValue, "v1.21.9": errtypes.UnsupportedVersion,
@@ -52,7 +52,7 @@ func TestNewJoin(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, join+discovery(`"[fd00::1]:443"`)+"controlPlane:\n  certificateKey: "+certKey+
 		"\n  localAPIEndpoint:\n    advertiseAddress: 10.0.0.3\n    bindPort: 8443\nnodeRegistration:\n  criSocket: unix:///run/a.sock\n", string(k.Bytes()))
-	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}))
+	assert.Empty(t, k.Check(kubeadmcfg.CheckOptions{}).Findings)
 }
 
 func TestNewJoinRefuses(t *testing.T) {
@@ -88,15 +88,15 @@ func TestJoinConfig(t *testing.T) {
 		return string(k.Bytes())
 	}
 	assert.Equal(t, join3+discovery("10.0.0.2:8443")+socket, joinOf(init3+first, worker))
-	balanced := initDoc + first + next + cluster + "controlPlaneEndpoint: lb\n"
+	balanced := initDoc + first + next + clusterDoc + "controlPlaneEndpoint: lb\n"
 	assert.Equal(t, join+discovery("lb:8443")+socket, joinOf(balanced, worker))
 	assert.Equal(t, join+discovery("lb:8443")+"controlPlane:\n  certificateKey: "+certKey+"\n  localAPIEndpoint:\n    bindPort: 8443\n"+socket, joinOf(balanced, peer))
-	assert.Equal(t, join+discovery("b:1")+"controlPlane: {}\n", joinOf(cluster+"controlPlaneEndpoint: lb\n",
+	assert.Equal(t, join+discovery("b:1")+"controlPlane: {}\n", joinOf(clusterDoc+"controlPlaneEndpoint: lb\n",
 		kubeadmcfg.Join{CACertHashes: []string{caHash}, ControlPlane: true, Endpoint: "b:1", Token: token}))
 
 	_, err := parse(t, initDoc+first).JoinConfig(peer)
 	assert.ErrorContains(t, err, "without controlPlaneEndpoint")
-	_, err = parse(t, cluster).JoinConfig(worker)
+	_, err = parse(t, clusterDoc).JoinConfig(worker)
 	assert.ErrorContains(t, err, "no endpoint was given")
 	_, err = parse(t, join).JoinConfig(worker)
 	assert.ErrorIs(t, err, errtypes.NotFound)

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -188,7 +188,7 @@ func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error)
 
 // controlPlaneTaints returns the taints that the kubeadm of a release gives a
 // control-plane node.
-func controlPlaneTaints(r release.Minor) []Taint {
+func controlPlaneTaints(r cluster.Release) []Taint {
 	const both = 24 // the release between the old name and the new
 	var taints []Taint
 	if r != 0 && r <= both {

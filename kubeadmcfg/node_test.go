@@ -40,7 +40,7 @@ func TestNodeLabels(t *testing.T) {
 		{"a second label in the value", join, setLabel("a", "1,b=2"), errtypes.InvalidValue, "not a valid value"},
 		{"prefix", join, setLabel("A.io/b", "1"), errtypes.InvalidValue, "not a valid key"},
 		{"a role", join, setLabel("node-role.kubernetes.io/worker", ""), errtypes.InvalidValue, "may not give its own node"},
-		{"no node", cluster, setLabel("a", "1"), errtypes.NotFound, "InitConfiguration"},
+		{"no node", clusterDoc, setLabel("a", "1"), errtypes.NotFound, "InitConfiguration"},
 	})
 }
 

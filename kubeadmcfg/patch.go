@@ -10,9 +10,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // PatchOptions are the options of [File.Patch] and [File.ApplyPatch].
@@ -69,7 +69,7 @@ func (f *File) Patch(patch []byte, opts PatchOptions) error {
 func (f *File) ApplyPatch(r io.Reader, opts PatchOptions) (errtypes.Findings, error) {
 	src, err := source.Read(r)
 	if err == nil && src.Name() == "" {
-		src, err = source.New(cmp.Or(opts.Name, "patch"), src.Text())
+		src, err = source.New(cmp.Or(opts.Name, "patch"), src.Content())
 	}
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ type patcher struct {
 	file   *File
 	kinds  []Kind // that the file has
 	opts   PatchOptions
-	source *source.Source
+	source *source.Text
 
 	targets  []*patched
 	warnings errtypes.Findings
@@ -121,7 +121,7 @@ func (t *patched) noteOperation(at, operation yamltree.Place, path []string) {
 	}
 }
 
-func (p *patcher) eachDocument(patch *source.Source, apply func(yamltree.Place) error) error {
+func (p *patcher) eachDocument(patch *source.Text, apply func(yamltree.Place) error) error {
 	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
 		return err

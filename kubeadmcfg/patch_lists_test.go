@@ -18,7 +18,7 @@ func patchByName(text string) edit {
 }
 
 func TestPatchMergesByName(t *testing.T) {
-	const args = cluster + "apiServer:\n  extraArgs:\n"
+	const args = clusterDoc + "apiServer:\n  extraArgs:\n"
 	arg := func(name, value string) string { return "  - {name: " + name + ", value: " + value + "}\n" }
 	testChanges(t, []change{
 		{"arguments", args + arg("a", "p") + arg("b", "q") + arg("a", "r"), patchByName("apiServer: {extraArgs: [{name: c, value: s}, {name: a, value: t}]}"),
@@ -27,12 +27,12 @@ func TestPatchMergesByName(t *testing.T) {
 			args + arg("a", "s") + arg("b", "q") + arg("a", "t")},
 		{"v1beta3", cluster3 + "apiServer: {extraArgs: {a: p, b: q}}", patchByName("apiServer: {extraArgs: [{name: a, value: s}, {name: c, value: t}]}"),
 			cluster3 + "apiServer: {extraArgs: {a: s, b: q, c: t}}"},
-		{"volumes", cluster + "scheduler: {extraVolumes: [{name: a}]}", patchByName("scheduler: {extraVolumes: [{name: b}]}"),
-			cluster + "scheduler: {extraVolumes: [{name: a}, {name: b}]}"},
-		{"other lists are replaced", cluster + "apiServer: {certSANs: [a]}", patchByName("apiServer: {certSANs: [b]}"), cluster + "apiServer: {certSANs: [b]}"},
+		{"volumes", clusterDoc + "scheduler: {extraVolumes: [{name: a}]}", patchByName("scheduler: {extraVolumes: [{name: b}]}"),
+			clusterDoc + "scheduler: {extraVolumes: [{name: a}, {name: b}]}"},
+		{"other lists are replaced", clusterDoc + "apiServer: {certSANs: [a]}", patchByName("apiServer: {certSANs: [b]}"), clusterDoc + "apiServer: {certSANs: [b]}"},
 	})
 	testRefusals(t, []refusal{
-		{"no name", cluster, patchByName("apiServer: {extraArgs: [{value: s}]}"), errtypes.Required, "patch:2:25"},
+		{"no name", clusterDoc, patchByName("apiServer: {extraArgs: [{value: s}]}"), errtypes.Required, "patch:2:25"},
 		{"a fault has its line", args + arg("a", "p"), patchByName("apiServer:\n  extraArgs:\n  - {name: b, value: 2}"), errtypes.WrongType, "patch:4:5"},
 	})
 }
@@ -68,7 +68,7 @@ func TestPatchWarnings(t *testing.T) {
 
 // Patch judges what kubeadm does. What only a component refuses is left to Check.
 func TestPatchAcceptsWhatComponentsRefuse(t *testing.T) {
-	k := parse(t, cluster+"kubernetesVersion: v1.34.3\n"+next+kubelet+next+proxy)
+	k := parse(t, clusterDoc+"kubernetesVersion: v1.34.3\n"+next+kubelet+next+proxy)
 	assert.NoError(t, patch(anyCluster+"bogusField: 1\napiServer: {extraArgs: {insecure-port: x}}\n"+next+
 		kubelet+"cgroupDriver: none\nmaxPods: -1\nevictionHard: {a: b}\nfeatureGates: {Nope: true}\n"+next+proxy+"mode: none\n")(k))
 }

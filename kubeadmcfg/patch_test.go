@@ -40,8 +40,8 @@ func TestKindersPatches(t *testing.T) {
 		adds("TLS bootstrap token", join, discovery, "discovery:\n  tlsBootstrapToken: "+token+"\n"),
 		adds("CRI socket, init", initDoc, "", socket),
 		adds("CRI socket, join", join, "", socket),
-		adds("external etcd", cluster, "", "etcd:\n  external:\n    endpoints:\n    - http://10.0.0.9:2379\n"),
-		adds("encryption algorithm", cluster, "", "encryptionAlgorithm: ECDSA-P256\n"),
+		adds("external etcd", clusterDoc, "", "etcd:\n  external:\n    endpoints:\n    - http://10.0.0.9:2379\n"),
+		adds("encryption algorithm", clusterDoc, "", "encryptionAlgorithm: ECDSA-P256\n"),
 	})
 
 	t.Run("remove token", func(t *testing.T) {
@@ -51,13 +51,13 @@ func TestKindersPatches(t *testing.T) {
 		node, err := k.Extract(kubeadmcfg.JoinConfiguration)
 		require.NoError(t, err)
 		assert.Equal(t, join+"discovery:\n  file:\n    kubeConfigPath: /d.conf\n", strings.TrimPrefix(string(node.Bytes()), next))
-		assert.NoError(t, node.Check(kubeadmcfg.CheckOptions{}).Err())
+		assert.NoError(t, node.Check(kubeadmcfg.CheckOptions{}).Findings.Err())
 	})
 }
 
 func TestMergePatch(t *testing.T) {
-	input, list := testdata(t, "cases/patch-version/input.yaml"), cluster+apiArgs
-	sans := cluster + "apiServer:\n  certSANs:\n"
+	input, list := testdata(t, "cases/patch-version/input.yaml"), clusterDoc+apiArgs
+	sans := clusterDoc + "apiServer:\n  certSANs:\n"
 	testChanges(t, []change{
 		{"no version: converted", input, patch(testdata(t, "cases/patch-version/patch-any.yaml")), testdata(t, "cases/patch-version/want.yaml")},
 		{
@@ -66,39 +66,39 @@ func TestMergePatch(t *testing.T) {
 		},
 		{"a list into v1beta3", cluster3 + apiArgs + "    b: x\n", patch(anyCluster + apiArgs + item("a", "x")), cluster3 + apiArgs + "    a: x\n"},
 		{"a list is replaced", sans + "  - a\n  - b # stays\n", patch(anyCluster + "apiServer: {certSANs: [b, c]}"), sans + "  - b # stays\n  - c\n"},
-		{"null removes", cluster + "clusterName: a\ndns: {}\n", patch(anyCluster + "clusterName: null\netcd: null\n"), cluster + "dns: {}\n"},
-		{"several documents", cluster + next + kubelet, patch("kind: KubeletConfiguration\nmaxPods: 5\n" + next + anyCluster + "clusterName: a\n"), cluster + "clusterName: a\n" + next + kubelet + "maxPods: 5\n"},
-		{"the only document", cluster, patch(`{"clusterName": "no"}`), cluster + "clusterName: \"no\"\n"},
-		{"a foreign key", cluster, patch("metadata: {name: config}"), cluster + "metadata:\n  name: config\n"},
+		{"null removes", clusterDoc + "clusterName: a\ndns: {}\n", patch(anyCluster + "clusterName: null\netcd: null\n"), clusterDoc + "dns: {}\n"},
+		{"several documents", clusterDoc + next + kubelet, patch("kind: KubeletConfiguration\nmaxPods: 5\n" + next + anyCluster + "clusterName: a\n"), clusterDoc + "clusterName: a\n" + next + kubelet + "maxPods: 5\n"},
+		{"the only document", clusterDoc, patch(`{"clusterName": "no"}`), clusterDoc + "clusterName: \"no\"\n"},
+		{"a foreign key", clusterDoc, patch("metadata: {name: config}"), clusterDoc + "metadata:\n  name: config\n"},
 		{"beside an old fault", sans + "  - a_b\n", patch("apiServer: {certSANs: [c, a_b]}"), sans + "  - c\n  - a_b\n"},
-		{"mends a typo", cluster + "clustername: a\n", patch("{clustername: null, clusterName: a}"), cluster + "clusterName: a\n"},
+		{"mends a typo", clusterDoc + "clustername: a\n", patch("{clustername: null, clusterName: a}"), clusterDoc + "clusterName: a\n"},
 	})
 	testRefusals(t, []refusal{
 		{"another version", input, patch(testdata(t, "cases/patch-version/patch-pinned.yaml")), errtypes.NotFound, "patch:1:13: apiVersion: the patch matches nothing"},
-		{"a mistyped kind", cluster, patch("kind: ClusterConfigration\n"), errtypes.NotFound, "did you mean ClusterConfiguration?"},
-		{"the second matches nothing", cluster, patch(anyCluster + "clusterName: a\n" + next + kubelet), errtypes.NotFound, "patch:5:7"},
-		{"no kind", cluster + next + kubelet, patch("clusterName: a"), errtypes.Ambiguous, "ClusterConfiguration, KubeletConfiguration"},
-		{"a mapping for v1beta4", cluster, patch(cluster + "apiServer: {extraArgs: {a: x}}"), errtypes.WrongType, "after the patch"},
-		{"an unquoted value", cluster, patch("apiServer: {extraArgs: {v: 2}}"), errtypes.WrongType, "patch:1:28"},
+		{"a mistyped kind", clusterDoc, patch("kind: ClusterConfigration\n"), errtypes.NotFound, "did you mean ClusterConfiguration?"},
+		{"the second matches nothing", clusterDoc, patch(anyCluster + "clusterName: a\n" + next + kubelet), errtypes.NotFound, "patch:5:7"},
+		{"no kind", clusterDoc + next + kubelet, patch("clusterName: a"), errtypes.Ambiguous, "ClusterConfiguration, KubeletConfiguration"},
+		{"a mapping for v1beta4", clusterDoc, patch(clusterDoc + "apiServer: {extraArgs: {a: x}}"), errtypes.WrongType, "after the patch"},
+		{"an unquoted value", clusterDoc, patch("apiServer: {extraArgs: {v: 2}}"), errtypes.WrongType, "patch:1:28"},
 		{"a repeat for v1beta3", cluster3, patch(apiArgs + item("a", "x") + item("a", "z")), errtypes.Unsupported, "given twice"},
 		{"a bad list for v1beta3", cluster3, patch(apiArgs + "  - {name: a, vaue: x}\n"), errtypes.UnknownField, "value?"},
-		{"a typo in the patch", cluster, patch("apiServer: {certSans: [a]}"), errtypes.UnknownField, "patch:1:13: apiServer.certSans: after the patch"},
-		{"the line of a bad item", cluster, patch("apiServer:\n  certSANs:\n  - a\n  - b_c\n"), errtypes.InvalidHost, "patch:4:5: apiServer.certSANs[1]"},
-		{"the line of a bad flag", cluster, patch("dns: {}\napiServer:\n  extraArgs: {--v: x}\n"), errtypes.InvalidValue, "patch:3:3: apiServer.extraArgs[0]"},
-		{"a typo in the file", cluster + "apiServer: {certSans: [a]}\n", patch("apiServer: {certSANs: [b]}"), errtypes.UnknownField, "3:13: apiServer.certSans"},
-		{"a misplaced key", cluster, patch("certSANs: [a]"), errtypes.UnknownField, "under apiServer"},
+		{"a typo in the patch", clusterDoc, patch("apiServer: {certSans: [a]}"), errtypes.UnknownField, "patch:1:13: apiServer.certSans: after the patch"},
+		{"the line of a bad item", clusterDoc, patch("apiServer:\n  certSANs:\n  - a\n  - b_c\n"), errtypes.InvalidHost, "patch:4:5: apiServer.certSANs[1]"},
+		{"the line of a bad flag", clusterDoc, patch("dns: {}\napiServer:\n  extraArgs: {--v: x}\n"), errtypes.InvalidValue, "patch:3:3: apiServer.extraArgs[0]"},
+		{"a typo in the file", clusterDoc + "apiServer: {certSans: [a]}\n", patch("apiServer: {certSANs: [b]}"), errtypes.UnknownField, "3:13: apiServer.certSans"},
+		{"a misplaced key", clusterDoc, patch("certSANs: [a]"), errtypes.UnknownField, "under apiServer"},
 		{"a bad value", initDoc, patch("certificateKey: " + certKey[:40] + "\n"), errtypes.InvalidValue, "64 hexadecimal"},
-		{"a duplicate in the patch", cluster, patch("dns: {}\ndns: {}\n"), errtypes.DuplicateKey, "patch:2:1"},
-		{"a duplicate in the file", cluster + "dns: {}\ndns: {}\n", patch("clusterName: a"), errtypes.DuplicateKey, "line 3"},
-		{"documents run together", initDoc + cluster, patch(initDoc), errtypes.DuplicateKey, `"---"`},
-		{"empty", cluster, patch("# nothing\n"), errtypes.Empty, "patch: the patch is empty"},
-		{"a string", cluster, patch(token), errtypes.WrongType, "this is a string"},
-		{"malformed", cluster, patch("a: [\n"), errtypes.Syntax, "patch:"},
+		{"a duplicate in the patch", clusterDoc, patch("dns: {}\ndns: {}\n"), errtypes.DuplicateKey, "patch:2:1"},
+		{"a duplicate in the file", clusterDoc + "dns: {}\ndns: {}\n", patch("clusterName: a"), errtypes.DuplicateKey, "line 3"},
+		{"documents run together", initDoc + clusterDoc, patch(initDoc), errtypes.DuplicateKey, `"---"`},
+		{"empty", clusterDoc, patch("# nothing\n"), errtypes.Empty, "patch: the patch is empty"},
+		{"a string", clusterDoc, patch(token), errtypes.WrongType, "this is a string"},
+		{"malformed", clusterDoc, patch("a: [\n"), errtypes.Syntax, "patch:"},
 	})
 }
 
 func TestJSONPatch(t *testing.T) {
-	const head = cluster + "x:\n"
+	const head = clusterDoc + "x:\n"
 	const before = head + "  list: [a, b]\n  a/b: 1 # one\n"
 	for operations, want := range map[string]string{
 		`{op: add, path: /x/list/-, value: c}`:                                        "  list: [a, b, c]\n  a/b: 1 # one\n",

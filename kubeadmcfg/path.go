@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -21,21 +21,21 @@ import (
 // that [File.Set] accepts. A field that is not set has an empty Value and Default
 // set: Get does not know kubeadm's defaults. A field that the kind does not have is
 // an [errtypes.UnknownField] error.
-func (f *File) Get(kind Kind, path string) (Setting[string], error) {
+func (f *File) Get(kind Kind, path string) (cluster.Setting[string], error) {
 	steps, err := parsePath(kind, path)
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	d, err := f.readable(kind)
 	if err != nil {
-		return Setting[string]{}, withoutCreateHint(err)
+		return cluster.Setting[string]{}, withoutCreateHint(err)
 	}
 	at, _, err := d.follow(steps)
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	n := at.Node()
-	setting := Setting[string]{Value: n.Text(), Default: n.Kind() == yamltree.KindNull, Field: at.Path(), Position: at.Position()}
+	setting := cluster.Setting[string]{Value: n.Text(), Default: n.Kind() == yamltree.KindNull, Field: at.Path(), Position: at.Position()}
 	if n.Kind() > yamltree.KindString {
 		setting.Value = string(n.JSON())
 	}
@@ -171,7 +171,7 @@ func readValue(at yamltree.Place, s *schema.Shape, text string) (*yamltree.Node,
 
 // faultsAt returns the errors in what has just been written at a place. They
 // have no position, because the file is not at fault.
-func (d document) faultsAt(at yamltree.Place, target release.Minor) errtypes.Findings {
+func (d document) faultsAt(at yamltree.Place, target cluster.Release) errtypes.Findings {
 	c := checker{target: target, literal: true}
 	c.fields(d)
 	within := func(inner, outer string) bool {

@@ -28,47 +28,47 @@ func unsetInCluster(path string) edit {
 	return func(k *kubeadmcfg.File) error { return k.Unset(kubeadmcfg.ClusterConfiguration, path) }
 }
 
-const withArg = cluster + "apiServer:\n  extraArgs:\n  - name: v\n    value: \"2\" # loud\n"
+const withArg = clusterDoc + "apiServer:\n  extraArgs:\n  - name: v\n    value: \"2\" # loud\n"
 
 func TestSetByPath(t *testing.T) {
 	testChanges(t, []change{
-		{"a string stays one", cluster, setInCluster("dns.imageTag", "1.10"), cluster + "dns:\n  imageTag: \"1.10\"\n"},
+		{"a string stays one", clusterDoc, setInCluster("dns.imageTag", "1.10"), clusterDoc + "dns:\n  imageTag: \"1.10\"\n"},
 		{"number", kubelet, setInKubelet("maxPods", "250"), kubelet + "maxPods: 250\n"},
 		{"boolean", kubelet, setInKubelet(".failSwapOn", "false"), kubelet + "failSwapOn: false\n"},
 		{"free key", kubelet, setInKubelet(`evictionHard["memory.available"]`, "5%"), kubelet + "evictionHard:\n  memory.available: 5%\n"},
-		{"list", cluster, setInCluster("apiServer.certSANs", "[a, b]"), cluster + "apiServer:\n  certSANs:\n  - a\n  - b\n"},
-		{"item", withArg, setInCluster("apiServer.extraArgs[name=v].value", "4"), cluster + "apiServer:\n  extraArgs:\n  - name: v\n    value: \"4\" # loud\n"},
+		{"list", clusterDoc, setInCluster("apiServer.certSANs", "[a, b]"), clusterDoc + "apiServer:\n  certSANs:\n  - a\n  - b\n"},
+		{"item", withArg, setInCluster("apiServer.extraArgs[name=v].value", "4"), clusterDoc + "apiServer:\n  extraArgs:\n  - name: v\n    value: \"4\" # loud\n"},
 		{"v1beta3", cluster3, setInCluster("scheduler.extraArgs.v", "4"), cluster3 + "scheduler:\n  extraArgs:\n    v: \"4\"\n"},
-		{"a fault elsewhere", cluster + "certificatesDir: a\n", setInCluster("clusterName", "a"), cluster + "certificatesDir: a\nclusterName: a\n"},
-		{"unset", cluster + "clusterName: a\n", unsetInCluster("clusterName"), cluster},
-		{"unset an item", withArg, unsetInCluster("apiServer.extraArgs[name=v]"), cluster + "apiServer:\n  extraArgs: []\n"},
+		{"a fault elsewhere", clusterDoc + "certificatesDir: a\n", setInCluster("clusterName", "a"), clusterDoc + "certificatesDir: a\nclusterName: a\n"},
+		{"unset", clusterDoc + "clusterName: a\n", unsetInCluster("clusterName"), clusterDoc},
+		{"unset an item", withArg, unsetInCluster("apiServer.extraArgs[name=v]"), clusterDoc + "apiServer:\n  extraArgs: []\n"},
 	})
 	testRefusals(t, []refusal{
-		{"mistyped", cluster, setInCluster("networking.podsubnet", "a"), errtypes.UnknownField, "did you mean podSubnet"},
-		{"misplaced", cluster, setInCluster("podSubnet", "a"), errtypes.UnknownField, "belongs under networking"},
+		{"mistyped", clusterDoc, setInCluster("networking.podsubnet", "a"), errtypes.UnknownField, "did you mean podSubnet"},
+		{"misplaced", clusterDoc, setInCluster("podSubnet", "a"), errtypes.UnknownField, "belongs under networking"},
 		{"other version", cluster3, setInCluster("proxy.disabled", "true"), errtypes.UnknownField, "not in kubeadm.k8s.io/v1beta3"},
-		{"below a string", cluster, setInCluster("clusterName.a", "b"), errtypes.UnknownField, "no such field"},
+		{"below a string", clusterDoc, setInCluster("clusterName.a", "b"), errtypes.UnknownField, "no such field"},
 		{"key with dots", kubelet, setInKubelet("evictionHard.memory.available", "5%"), errtypes.UnknownField, "a key with dots in brackets"},
 		{"item of a mapping", cluster3 + "scheduler: {extraArgs: {v: '2'}}\n", setInCluster("scheduler.extraArgs[name=v].value", "4"), errtypes.WrongType, "this is a mapping"},
-		{"key of a list", cluster, setInCluster("apiServer.extraArgs.v", "2"), errtypes.UnknownField, "this is a list"},
-		{"later release", cluster + "kubernetesVersion: v1.34.3\n", setInCluster("etcd.external.httpEndpoints", "['http://a']"), errtypes.UnknownField, "1.35"},
-		{"unknown key in the value", cluster, setInCluster("dns", "{bogus: 1}"), errtypes.UnknownField, "dns.bogus"},
-		{"mistyped in the file", cluster + "Networking: {}\n", setInCluster("networking.dnsDomain", "a"), errtypes.UnknownField, "3:1: Networking"},
+		{"key of a list", clusterDoc, setInCluster("apiServer.extraArgs.v", "2"), errtypes.UnknownField, "this is a list"},
+		{"later release", clusterDoc + "kubernetesVersion: v1.34.3\n", setInCluster("etcd.external.httpEndpoints", "['http://a']"), errtypes.UnknownField, "1.35"},
+		{"unknown key in the value", clusterDoc, setInCluster("dns", "{bogus: 1}"), errtypes.UnknownField, "dns.bogus"},
+		{"mistyped in the file", clusterDoc + "Networking: {}\n", setInCluster("networking.dnsDomain", "a"), errtypes.UnknownField, "3:1: Networking"},
 		{"type", kubelet, setInKubelet("maxPods", "many"), errtypes.WrongType, "maxPods"},
-		{"value", cluster, setInCluster("networking.podSubnet", "10.0.0.0"), errtypes.InvalidValue, "not a subnet"},
+		{"value", clusterDoc, setInCluster("networking.podSubnet", "10.0.0.0"), errtypes.InvalidValue, "not a subnet"},
 		{"empty", kubelet, setInKubelet("maxPods", ""), errtypes.Syntax, "maxPods"},
-		{"malformed", cluster, setInCluster("dns", "{"+token), errtypes.Syntax, "dns"},
+		{"malformed", clusterDoc, setInCluster("dns", "{"+token), errtypes.Syntax, "dns"},
 		{"no item", withArg, setInCluster("apiServer.extraArgs[name=x].value", "1"), errtypes.NotFound, `the names are "v"`},
-		{"header", cluster, setInCluster("apiVersion", "v1"), errtypes.Unsupported, "other than kind"},
-		{"whole", cluster, unsetInCluster("."), errtypes.Unsupported, "other than kind"},
-		{"path", cluster, setInCluster("a[", "1"), errtypes.Syntax, "the path"},
-		{"no document", cluster, setInKubelet("maxPods", "1"), errtypes.NotFound, "KubeletConfiguration"},
-		{"no kind", cluster, setPath("", "a", "1"), errtypes.WrongKind, "the kinds are"},
-		{"unset a mistyping", cluster + "clusterName: a\n", unsetInCluster("clustername"), errtypes.UnknownField, "did you mean"},
+		{"header", clusterDoc, setInCluster("apiVersion", "v1"), errtypes.Unsupported, "other than kind"},
+		{"whole", clusterDoc, unsetInCluster("."), errtypes.Unsupported, "other than kind"},
+		{"path", clusterDoc, setInCluster("a[", "1"), errtypes.Syntax, "the path"},
+		{"no document", clusterDoc, setInKubelet("maxPods", "1"), errtypes.NotFound, "KubeletConfiguration"},
+		{"no kind", clusterDoc, setPath("", "a", "1"), errtypes.WrongKind, "the kinds are"},
+		{"unset a mistyping", clusterDoc + "clusterName: a\n", unsetInCluster("clustername"), errtypes.UnknownField, "did you mean"},
 	})
-	k := parse(t, cluster+"bogus: 1\n")
+	k := parse(t, clusterDoc+"bogus: 1\n")
 	require.NoError(t, unsetInCluster("bogus")(k))
-	assert.Equal(t, cluster, string(k.Bytes()))
+	assert.Equal(t, clusterDoc, string(k.Bytes()))
 }
 
 func TestGetByPath(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // NewToken returns a random bootstrap token, as "kubeadm token generate" does.
@@ -63,7 +63,7 @@ func CACertHashes(r io.Reader) ([]string, error) {
 	const begin = "-----BEGIN CERTIFICATE-----"
 	var hashes []string
 	hasCA := false
-	pieces := bytes.Split(src.Text(), []byte(begin))
+	pieces := bytes.Split(src.Content(), []byte(begin))
 	offset := len(pieces[0])
 	for _, piece := range pieces[1:] {
 		block, _ := pem.Decode(append([]byte(begin), piece...))

@@ -44,15 +44,15 @@ func setServices(list ...string) edit {
 
 func TestSetKubernetesVersion(t *testing.T) {
 	testChanges(t, []change{
-		{"adds the v", cluster + "kubernetesVersion: stable # pin\n", setVersion("1.34.3"), cluster + "kubernetesVersion: v1.34.3 # pin\n"},
-		{"a pre-release", cluster, setVersion("v1.37.0-rc.1"), cluster + "kubernetesVersion: v1.37.0-rc.1\n"},
+		{"adds the v", clusterDoc + "kubernetesVersion: stable # pin\n", setVersion("1.34.3"), clusterDoc + "kubernetesVersion: v1.34.3 # pin\n"},
+		{"a pre-release", clusterDoc, setVersion("v1.37.0-rc.1"), clusterDoc + "kubernetesVersion: v1.37.0-rc.1\n"},
 	})
 	testRefusals(t, []refusal{
-		{"a label", cluster, setVersion("stable-1.34"), errtypes.InvalidValue, "v1.34.3"},
-		{"no patch number", cluster, setVersion("v1.34"), errtypes.InvalidValue, "full"},
-		{"too new for a document", cluster + next + init3, setVersion("v1.37.0"), errtypes.UnsupportedVersion, "4:13: apiVersion: kubeadm 1.37 does not have"},
-		{"too new for a gate", cluster + "featureGates: {NodeLocalCRISocket: true}\n", setVersion("v1.37.0"), errtypes.UnsupportedVersion, "3:36: featureGates.NodeLocalCRISocket"},
-		{"too old for a document", cluster, setVersion("v1.30.0"), errtypes.UnsupportedVersion, "came in 1.31"},
+		{"a label", clusterDoc, setVersion("stable-1.34"), errtypes.InvalidValue, "v1.34.3"},
+		{"no patch number", clusterDoc, setVersion("v1.34"), errtypes.InvalidValue, "full"},
+		{"too new for a document", clusterDoc + next + init3, setVersion("v1.37.0"), errtypes.UnsupportedVersion, "4:13: apiVersion: kubeadm 1.37 does not have"},
+		{"too new for a gate", clusterDoc + "featureGates: {NodeLocalCRISocket: true}\n", setVersion("v1.37.0"), errtypes.UnsupportedVersion, "3:36: featureGates.NodeLocalCRISocket"},
+		{"too old for a document", clusterDoc, setVersion("v1.30.0"), errtypes.UnsupportedVersion, "came in 1.31"},
 	})
 }
 
@@ -82,34 +82,34 @@ func TestSetCRISocket(t *testing.T) {
 	testRefusals(t, []refusal{
 		{"a runtime's name", initDoc, setSocket("containerd"), errtypes.InvalidURL, kubeadmcfg.ContainerdSocket},
 		{"a slash too few", initDoc, setSocket("unix://run/cri.sock"), errtypes.InvalidURL, "socket"},
-		{"no node", cluster, setSocket(kubeadmcfg.CRIDockerdSocket), errtypes.NotFound, "InitConfiguration"},
+		{"no node", clusterDoc, setSocket(kubeadmcfg.CRIDockerdSocket), errtypes.NotFound, "InitConfiguration"},
 	})
 }
 
 func TestSetNetworking(t *testing.T) {
-	const small = cluster + "controllerManager: {extraArgs: [{name: node-cidr-mask-size-ipv4, value: \"28\"}]}\n"
+	const small = clusterDoc + "controllerManager: {extraArgs: [{name: node-cidr-mask-size-ipv4, value: \"28\"}]}\n"
 	testChanges(t, []change{
 		{
-			"dual-stack", cluster,
+			"dual-stack", clusterDoc,
 			setNetworking(kubeadmcfg.Networking{
 				PodSubnets: prefixes("10.96.0.0/16", "fd00:1::/56"), ServiceSubnets: prefixes("fd00:2::/112", "10.1.0.0/16"), DNSDomain: "K8s.Internal",
 			}),
-			cluster + "networking:\n  podSubnet: 10.96.0.0/16,fd00:1::/56\n  serviceSubnet: fd00:2::/112,10.1.0.0/16\n  dnsDomain: k8s.internal\n",
+			clusterDoc + "networking:\n  podSubnet: 10.96.0.0/16,fd00:1::/56\n  serviceSubnet: fd00:2::/112,10.1.0.0/16\n  dnsDomain: k8s.internal\n",
 		},
-		{"leaves the rest", cluster + "networking: {dnsDomain: a}\n", setPods("10.1.0.0/16"), cluster + "networking: {dnsDomain: a, podSubnet: 10.1.0.0/16}\n"},
-		{"nothing", cluster, setNetworking(kubeadmcfg.Networking{}), ""},
+		{"leaves the rest", clusterDoc + "networking: {dnsDomain: a}\n", setPods("10.1.0.0/16"), clusterDoc + "networking: {dnsDomain: a, podSubnet: 10.1.0.0/16}\n"},
+		{"nothing", clusterDoc, setNetworking(kubeadmcfg.Networking{}), ""},
 		{"smaller node subnets", small, setPods("10.1.0.0/26"), small + "networking:\n  podSubnet: 10.1.0.0/26\n"},
 	})
 	testRefusals(t, []refusal{
-		{"one family twice", cluster, setPods("10.1.0.0/16", "10.2.0.0/16"), errtypes.InvalidValue, "one IP family"},
-		{"three", cluster, setPods("10.1.0.0/16", "fd00::/56", "fd01::/56"), errtypes.InvalidValue, "more than two"},
-		{"a zero prefix", cluster, setPods("none"), errtypes.InvalidValue, "not a subnet"},
-		{"host bits", cluster, setPods("10.1.2.3/16"), errtypes.InvalidValue, "10.1.0.0/16"},
-		{"smaller than a node's", cluster, setPods("10.1.0.0/26"), errtypes.OutOfRange, "the /24 that each node gets"},
-		{"too many nodes", cluster, setPods("fd00::/40"), errtypes.OutOfRange, "node-cidr-mask-size-ipv6"},
-		{"too many services", cluster, setServices("fd00::/64"), errtypes.OutOfRange, "/108"},
-		{"too few services", cluster, setServices("10.1.0.0/29"), errtypes.OutOfRange, "/28"},
-		{"over the default services", cluster, setPods("10.0.0.0/8"), errtypes.Conflict, "10.96.0.0/12"},
-		{"a bad domain", cluster, setNetworking(kubeadmcfg.Networking{DNSDomain: "cluster.local."}), errtypes.InvalidHost, "dot"},
+		{"one family twice", clusterDoc, setPods("10.1.0.0/16", "10.2.0.0/16"), errtypes.InvalidValue, "one IP family"},
+		{"three", clusterDoc, setPods("10.1.0.0/16", "fd00::/56", "fd01::/56"), errtypes.InvalidValue, "more than two"},
+		{"a zero prefix", clusterDoc, setPods("none"), errtypes.InvalidValue, "not a subnet"},
+		{"host bits", clusterDoc, setPods("10.1.2.3/16"), errtypes.InvalidValue, "10.1.0.0/16"},
+		{"smaller than a node's", clusterDoc, setPods("10.1.0.0/26"), errtypes.OutOfRange, "the /24 that each node gets"},
+		{"too many nodes", clusterDoc, setPods("fd00::/40"), errtypes.OutOfRange, "node-cidr-mask-size-ipv6"},
+		{"too many services", clusterDoc, setServices("fd00::/64"), errtypes.OutOfRange, "/108"},
+		{"too few services", clusterDoc, setServices("10.1.0.0/29"), errtypes.OutOfRange, "/28"},
+		{"over the default services", clusterDoc, setPods("10.0.0.0/8"), errtypes.Conflict, "10.96.0.0/12"},
+		{"a bad domain", clusterDoc, setNetworking(kubeadmcfg.Networking{DNSDomain: "cluster.local."}), errtypes.InvalidHost, "dot"},
 	})
 }

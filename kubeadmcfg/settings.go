@@ -6,32 +6,14 @@ import (
 	"net/netip"
 	"strconv"
 
-	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// A Setting is a value as kubeadm will use it, with its place in the file.
-//
-// The methods that return one read as kubeadm does: the later of two equal keys
-// wins, a mistyped key is ignored, and defaults apply. They fail on a value that
-// kubeadm would refuse, and on a file that cannot hold the setting, such as a
-// cluster's setting in a file that is only for joining.
-type Setting[T any] struct {
-	Value T
-	// Default reports that the field is not set, so that Value is kubeadm's
-	// default, or the zero value if there is none that can be known.
-	Default bool
-	// Field is the path of the field in its document, such as "networking.podSubnet".
-	Field string
-	// Position is that of the field. For one that is not set, it is that of the
-	// nearest value that would hold it, or zero if the document is missing.
-	Position errtypes.Position
-}
-
-func settingAt[T any](at yamltree.Place, value T) Setting[T] {
+func settingAt[T any](at yamltree.Place, value T) cluster.Setting[T] {
 	n := at.Node()
-	return Setting[T]{Value: value, Default: n.Len() == 0 && n.Text() == "", Field: at.Path(), Position: at.Position()}
+	return cluster.Setting[T]{Value: value, Default: n.Len() == 0 && n.Text() == "", Field: at.Path(), Position: at.Position()}
 }
 
 // orDefaults returns the document of a kind. For one that is missing it returns
@@ -94,10 +76,10 @@ func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
 
 // KubernetesVersion returns kubernetesVersion as it is written. The default is
 // the label "stable-1".
-func (f *File) KubernetesVersion() (Setting[string], error) {
+func (f *File) KubernetesVersion() (cluster.Setting[string], error) {
 	f, err := f.within()
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	if f.object != nil {
 		at, err := f.object.versionPlace()
@@ -105,17 +87,17 @@ func (f *File) KubernetesVersion() (Setting[string], error) {
 	}
 	at, err := f.readCluster("kubernetesVersion")
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	return settingAt(at, cmp.Or(at.Node().Text(), "stable-1")), nil
 }
 
 // ControlPlaneEndpoint returns controlPlaneEndpoint as "host:port", with the bind
 // port if it has none of its own. It is "" if the field is not set.
-func (f *File) ControlPlaneEndpoint() (Setting[string], error) {
+func (f *File) ControlPlaneEndpoint() (cluster.Setting[string], error) {
 	at, err := f.readCluster("controlPlaneEndpoint")
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	if at.Node().Text() == "" {
 		return settingAt(at, ""), nil
@@ -125,7 +107,7 @@ func (f *File) ControlPlaneEndpoint() (Setting[string], error) {
 	if port == "" {
 		bind, err := f.BindPort()
 		if err != nil {
-			return Setting[string]{}, err
+			return cluster.Setting[string]{}, err
 		}
 		number = bind.Value
 	}
@@ -135,10 +117,10 @@ func (f *File) ControlPlaneEndpoint() (Setting[string], error) {
 const defaultBindPort = 6443
 
 // BindPort returns the port on which this node's API server listens.
-func (f *File) BindPort() (Setting[uint16], error) {
+func (f *File) BindPort() (cluster.Setting[uint16], error) {
 	at, err := f.readLocalEndpoint("bindPort")
 	if err != nil {
-		return Setting[uint16]{}, err
+		return cluster.Setting[uint16]{}, err
 	}
 	port, err := hostport.ParsePort(at.Node().Text())
 	setting := settingAt(at, port)
@@ -150,10 +132,10 @@ func (f *File) BindPort() (Setting[uint16], error) {
 
 // AdvertiseAddress returns the address at which this node's API server is
 // reached. It is the zero Addr if kubeadm is left to find one on the node.
-func (f *File) AdvertiseAddress() (Setting[netip.Addr], error) {
+func (f *File) AdvertiseAddress() (cluster.Setting[netip.Addr], error) {
 	at, err := f.readLocalEndpoint("advertiseAddress")
 	if err != nil {
-		return Setting[netip.Addr]{}, err
+		return cluster.Setting[netip.Addr]{}, err
 	}
 	addr, _ := netip.ParseAddr(canonicalSAN(at.Node().Text()))
 	setting := settingAt(at, addr)
@@ -164,26 +146,28 @@ func (f *File) AdvertiseAddress() (Setting[netip.Addr], error) {
 }
 
 // DNSDomain returns networking.dnsDomain.
-func (f *File) DNSDomain() (Setting[string], error) {
+func (f *File) DNSDomain() (cluster.Setting[string], error) {
 	at, err := f.readCluster("networking", "dnsDomain")
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	return settingAt(at, cmp.Or(at.Node().Text(), "cluster.local")), nil
 }
 
 // PodSubnets returns networking.podSubnet, which has no default.
-func (f *File) PodSubnets() (Setting[[]netip.Prefix], error) { return f.readSubnets("podSubnet", "") }
+func (f *File) PodSubnets() (cluster.Setting[[]netip.Prefix], error) {
+	return f.readSubnets("podSubnet", "")
+}
 
 // ServiceSubnets returns networking.serviceSubnet: one subnet or two.
-func (f *File) ServiceSubnets() (Setting[[]netip.Prefix], error) {
+func (f *File) ServiceSubnets() (cluster.Setting[[]netip.Prefix], error) {
 	return f.readSubnets("serviceSubnet", defaultServiceSubnet)
 }
 
-func (f *File) readSubnets(key, fallback string) (Setting[[]netip.Prefix], error) {
+func (f *File) readSubnets(key, fallback string) (cluster.Setting[[]netip.Prefix], error) {
 	at, err := f.readCluster("networking", key)
 	if err != nil {
-		return Setting[[]netip.Prefix]{}, err
+		return cluster.Setting[[]netip.Prefix]{}, err
 	}
 	subnets, _ := readSubnets(cmp.Or(at.Node().Text(), fallback))
 	return settingAt(at, subnets), nil
@@ -199,10 +183,10 @@ func (f *File) readKubelet(key string) (yamltree.Place, error) {
 
 // ClusterDomain returns clusterDomain of the KubeletConfiguration. The default
 // is [File.DNSDomain].
-func (f *File) ClusterDomain() (Setting[string], error) {
+func (f *File) ClusterDomain() (cluster.Setting[string], error) {
 	at, err := f.readKubelet("clusterDomain")
 	if err != nil {
-		return Setting[string]{}, err
+		return cluster.Setting[string]{}, err
 	}
 	setting := settingAt(at, at.Node().Text())
 	if !setting.Default {
@@ -215,19 +199,19 @@ func (f *File) ClusterDomain() (Setting[string], error) {
 
 // ClusterDNS returns clusterDNS of the KubeletConfiguration. The default is the
 // tenth address of the first service subnet.
-func (f *File) ClusterDNS() (Setting[[]netip.Addr], error) {
+func (f *File) ClusterDNS() (cluster.Setting[[]netip.Addr], error) {
 	at, err := f.readKubelet("clusterDNS")
 	if err != nil {
-		return Setting[[]netip.Addr]{}, err
+		return cluster.Setting[[]netip.Addr]{}, err
 	}
 	if at.Node().Kind() == yamltree.KindNull {
 		subnets, err := f.ServiceSubnets()
 		if err != nil {
-			return Setting[[]netip.Addr]{}, err
+			return cluster.Setting[[]netip.Addr]{}, err
 		}
 		return settingAt(at, []netip.Addr{nthAddress(subnets.Value[0], 10)}), nil
 	}
-	setting := Setting[[]netip.Addr]{Field: at.Path(), Position: at.Position()}
+	setting := cluster.Setting[[]netip.Addr]{Field: at.Path(), Position: at.Position()}
 	for _, item := range at.Items() {
 		addr, _ := netip.ParseAddr(canonicalSAN(item.Node().Text()))
 		setting.Value = append(setting.Value, addr)
@@ -246,7 +230,7 @@ func nthAddress(subnet netip.Prefix, n int) netip.Addr {
 // Arg returns the values of one of a component's extra arguments, in the order
 // of the file, and none if it is not set. It does not know kubeadm's own flags.
 // The kubelet's are those of the InitConfiguration, or else the JoinConfiguration.
-func (f *File) Arg(c Component, name string) ([]Setting[string], error) {
+func (f *File) Arg(c Component, name string) ([]cluster.Setting[string], error) {
 	f, err := f.within()
 	if err != nil {
 		return nil, err
@@ -267,12 +251,12 @@ func (f *File) Arg(c Component, name string) ([]Setting[string], error) {
 	if fault := args.formFault(); fault != nil {
 		return nil, fault
 	}
-	var values []Setting[string]
+	var values []cluster.Setting[string]
 	for _, at := range args.values(name) {
 		if err := at.Expect(yamltree.KindString); err != nil {
 			return nil, err
 		}
-		values = append(values, Setting[string]{Value: at.Node().Text(), Field: at.Path(), Position: at.Position()})
+		values = append(values, cluster.Setting[string]{Value: at.Node().Text(), Field: at.Path(), Position: at.Position()})
 	}
 	return values, nil
 }

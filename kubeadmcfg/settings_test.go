@@ -8,12 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
 // shown returns "value at field position", or the reason of the error.
-func shown[T any](s kubeadmcfg.Setting[T], err error) string {
+func shown[T any](s cluster.Setting[T], err error) string {
 	switch {
 	case err != nil:
 		return string(errtypes.FindingsOf(err)[0].Reason)
@@ -24,11 +25,11 @@ func shown[T any](s kubeadmcfg.Setting[T], err error) string {
 }
 
 func TestSettings(t *testing.T) {
-	whole, bare, node := parse(t, testdata(t, "cluster.yaml")), parse(t, cluster), parse(t, join+"controlPlane: {localAPIEndpoint: {bindPort: 443}}\n")
-	ipv6 := parse(t, cluster+"controlPlaneEndpoint: FD00::1\nnetworking: {serviceSubnet: \"fd00:96::/112,10.1.0.0/16\", dnsDomain: a}\n"+
+	whole, bare, node := parse(t, testdata(t, "cluster.yaml")), parse(t, clusterDoc), parse(t, join+"controlPlane: {localAPIEndpoint: {bindPort: 443}}\n")
+	ipv6 := parse(t, clusterDoc+"controlPlaneEndpoint: FD00::1\nnetworking: {serviceSubnet: \"fd00:96::/112,10.1.0.0/16\", dnsDomain: a}\n"+
 		next+initDoc+"localAPIEndpoint: {bindPort: 443, advertiseAddress: 0.0.0.0}\n")
 	own := parse(t, kubelet+"clusterDNS: [169.254.20.10]\nclusterDomain: b\n")
-	bad := parse(t, cluster+"controlPlaneEndpoint: LB\nnetworking: {podSubnet: a, dnsDomain: 1}\nkubernetesVersion: v1\n"+
+	bad := parse(t, clusterDoc+"controlPlaneEndpoint: LB\nnetworking: {podSubnet: a, dnsDomain: 1}\nkubernetesVersion: v1\n"+
 		next+initDoc+"localAPIEndpoint: {bindPort: 70000, advertiseAddress: a}\n")
 	for _, c := range [][2]string{
 		{shown(whole.KubernetesVersion()), "v1.34.3 at kubernetesVersion 20:20"},
@@ -61,15 +62,15 @@ func TestSettings(t *testing.T) {
 		{shown(bad.DNSDomain()), "WrongType"},
 		{shown(bad.BindPort()), "InvalidPort"},
 		{shown(bad.AdvertiseAddress()), "InvalidHost"},
-		{shown(parse(t, cluster+"networking: a\n").PodSubnets()), "WrongType"},
-		{shown(parse(t, initDoc+cluster).BindPort()), "DuplicateKey"},
+		{shown(parse(t, clusterDoc+"networking: a\n").PodSubnets()), "WrongType"},
+		{shown(parse(t, initDoc+clusterDoc).BindPort()), "DuplicateKey"},
 	} {
 		assert.Equal(t, c[1], c[0])
 	}
 }
 
 func TestArg(t *testing.T) {
-	k := parse(t, cluster+apiArgs+item("a", "x")+item("b", "2")+item("a", "z")+next+init3+"nodeRegistration: {kubeletExtraArgs: {a: k}}\n")
+	k := parse(t, clusterDoc+apiArgs+item("a", "x")+item("b", "2")+item("a", "z")+next+init3+"nodeRegistration: {kubeletExtraArgs: {a: k}}\n")
 	args, err := k.Arg(api, "a")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"x", "z"}, values(args))
@@ -85,7 +86,7 @@ func TestArg(t *testing.T) {
 
 	_, err = k.Arg(api, "b")
 	assert.ErrorIs(t, err, errtypes.WrongType)
-	_, err = parse(t, cluster+apiArgs+"    a: x\n").Arg(api, "a")
+	_, err = parse(t, clusterDoc+apiArgs+"    a: x\n").Arg(api, "a")
 	assert.ErrorIs(t, err, errtypes.WrongType)
 }
 

@@ -48,7 +48,7 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 	if err := edit(f); err != nil || !f.Changed() {
 		return nil, err
 	}
-	findings := broughtIn(before.subjects(before.Check(opts.Check)), f.subjects(f.Check(opts.Check)))
+	findings := broughtIn(before.subjects(before.Check(opts.Check).Findings), f.subjects(f.Check(opts.Check).Findings))
 	if opts.Strict && len(findings) > 0 {
 		refused := slices.Clone(findings)
 		for i := range refused {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -24,7 +24,7 @@ func (f *File) truncation(last document) error {
 	if !at.CutOff() || !last.cutInHeader(at) && (!bare || !begunBy(s, value.Text())) {
 		return nil
 	}
-	return placed(broken(source.RuleTruncated, errtypes.Truncated, "the file ends in the middle of a value",
+	return placed(broken(input.Truncated.Rule, errtypes.Truncated, "the file ends in the middle of a value",
 		"it was probably cut short; if it is whole, end it with a line break"), at)
 }
 

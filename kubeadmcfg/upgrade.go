@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -41,7 +41,7 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	if f, err = f.within(); err != nil {
 		return nil, err
 	}
-	u := upgrader{target: release.Parse(full)}
+	u := upgrader{target: cluster.ReleaseOf(full)}
 	err = f.inSteps(func() error {
 		if f.object != nil {
 			return f.upgradeObject(&u, version, full)
@@ -50,7 +50,7 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 		if err != nil {
 			return err
 		}
-		if current, _ := f.KubernetesVersion(); !isFullVersion(version) && isFullVersion(current.Value) && release.Parse(current.Value) == u.target {
+		if current, _ := f.KubernetesVersion(); !isFullVersion(version) && isFullVersion(current.Value) && cluster.ReleaseOf(current.Value) == u.target {
 			full = current.Value
 		}
 		var old []document
@@ -110,7 +110,7 @@ func (f *File) upgradable(u *upgrader) ([]document, error) {
 }
 
 // start judges the step from the release that is written at a place, if any is.
-func (u *upgrader) start(from release.Minor, at yamltree.Place) error {
+func (u *upgrader) start(from cluster.Release, at yamltree.Place) error {
 	switch {
 	case from > u.target:
 		return at.Finding(errtypes.UnsupportedVersion, fmt.Sprintf("the file is for %s, which is later than %s", from, u.target),
@@ -127,7 +127,7 @@ func (u *upgrader) start(from release.Minor, at yamltree.Place) error {
 // the way.
 func (f *File) adapt(u *upgrader, docs []document, version string) error {
 	forTarget := CheckOptions{KubeadmVersion: version}
-	before, foreseen := f.subjects(f.Check(CheckOptions{})), f.subjects(f.Check(forTarget))
+	before, foreseen := f.subjects(f.Check(CheckOptions{}).Findings), f.subjects(f.Check(forTarget).Findings)
 	for _, d := range docs {
 		u.plan(d)
 	}
@@ -144,7 +144,7 @@ func (f *File) adapt(u *upgrader, docs []document, version string) error {
 	}
 
 	// What the release refuses beyond the plan is found by checking the result.
-	remaining := broughtIn(before, f.subjects(f.Check(forTarget)))
+	remaining := broughtIn(before, f.subjects(f.Check(forTarget).Findings))
 	for _, s := range f.subjects(remaining) {
 		if s.Severity != errtypes.Error || s.Rule == ruleUnsupportedAPIVersion || s.Field == "encryptionAlgorithm" {
 			continue // The migration comes next, and brings that field.

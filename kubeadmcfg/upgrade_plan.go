@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // An upgrader collects what documents need for a release. The documents may be
 // anywhere in a stream. Plan all of them, and then apply the plan in one edit.
 type upgrader struct {
-	target   release.Minor
+	target   cluster.Release
 	changes  errtypes.Findings // warnings that say what apply does
 	blockers errtypes.Findings // errors that a person must decide on
 	edits    []func() error
@@ -72,7 +72,7 @@ func (u *upgrader) change(edit func() error, findings ...errtypes.Finding) {
 }
 
 // dropField plans to remove a field that had no effect when it was removed.
-func (u *upgrader) dropField(at yamltree.Place, removed release.Minor) {
+func (u *upgrader) dropField(at yamltree.Place, removed cluster.Release) {
 	if at.Node() != nil && u.target >= removed {
 		u.change(at.Delete, *at.KeyFinding(errtypes.UnknownField, fmt.Sprintf("the field was removed in %s", removed), "remove it"))
 	}

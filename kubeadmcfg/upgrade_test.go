@@ -22,13 +22,13 @@ func upgradeTo(version string) edit {
 func atVersion(header, version string) string { return header + "kubernetesVersion: " + version + "\n" }
 
 func TestUpgrade(t *testing.T) {
-	old, now := atVersion(cluster3, "v1.29.4"), atVersion(cluster, "v1.34.3")
+	old, now := atVersion(cluster3, "v1.29.4"), atVersion(clusterDoc, "v1.34.3")
 	to34 := upgradeTo("v1.34.3")
 	testChanges(t, []change{
 		{"before 1.31, v1beta3 stays", old, upgradeTo("1.30"), atVersion(cluster3, "v1.30.0")},
 		{"from 1.31, it goes", old + "scheduler: {extraArgs: {v: '2'}}\n", to34, now + "scheduler: {extraArgs: [{name: v, value: '2'}]}\n"},
 		{"the same release keeps its patch", now, upgradeTo("1.34"), ""},
-		{"no version yet", cluster, to34, now},
+		{"no version yet", clusterDoc, to34, now},
 		{
 			"a gate that is always on",
 			old + "apiServer:\n  extraArgs:\n    feature-gates: CSINodeExpandSecret=true,WatchList=true # mine\n" + next + kubelet + "featureGates:\n  CSINodeExpandSecret: true\n",
@@ -42,11 +42,11 @@ func TestUpgrade(t *testing.T) {
 		{"kubeadm's own gates", old + "featureGates: {EtcdLearnerMode: true, UpgradeAddonsBeforeControlPlane: false}\n", to34, now + "featureGates: {}\n"},
 		{
 			"a gate that became a field", old + "featureGates: {PublicKeysECDSA: true}\n", upgradeTo("1.37"),
-			atVersion(cluster, "v1.37.0") + "featureGates: {}\nencryptionAlgorithm: ECDSA-P256\n",
+			atVersion(clusterDoc, "v1.37.0") + "featureGates: {}\nencryptionAlgorithm: ECDSA-P256\n",
 		},
 		{
 			"a gate that overrode its field", now + "featureGates: {PublicKeysECDSA: false}\nencryptionAlgorithm: RSA-4096\n", upgradeTo("1.37"),
-			atVersion(cluster, "v1.37.0") + "featureGates: {}\nencryptionAlgorithm: RSA-2048\n",
+			atVersion(clusterDoc, "v1.37.0") + "featureGates: {}\nencryptionAlgorithm: RSA-2048\n",
 		},
 		{"idle fields", proxy + "udpIdleTimeout: 250ms\n" + next + kubelet + "logging: {sanitization: false}\n", to34, proxy + next + kubelet + "logging: {}\n"},
 		{"the upgrade's own document", upgrade + "apply: {kubernetesVersion: v1.33.0}\nplan: {}\n", to34, upgrade + "apply: {kubernetesVersion: v1.34.3}\nplan: {}\n"},
@@ -71,7 +71,7 @@ func described(findings errtypes.Findings) []string {
 }
 
 func TestUpgradeWarnsOfAnUnknownRelease(t *testing.T) {
-	changes, err := parse(t, atVersion(cluster, "v1.98.0")).Upgrade("1.99")
+	changes, err := parse(t, atVersion(clusterDoc, "v1.98.0")).Upgrade("1.99")
 	require.NoError(t, err)
 	require.Len(t, changes, 1)
 	assert.Equal(t, errtypes.UnsupportedVersion, changes[0].Reason)
@@ -131,11 +131,11 @@ func FuzzUpgrade(f *testing.F) {
 			return
 		}
 		version := fmt.Sprintf("v1.%d.1", 22+release%17)
-		wasValid := k.Check(kubeadmcfg.CheckOptions{}).Err() == nil
+		wasValid := k.Check(kubeadmcfg.CheckOptions{}).Findings.Err() == nil
 		if !assertLawsOfSteps(t, k, upgradeTo(version)) || !wasValid {
 			return
 		}
-		require.NoError(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: version}).Err(), "a valid file stays valid")
+		require.NoError(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: version}).Findings.Err(), "a valid file stays valid")
 		old, readable := read([]byte(config))
 		if !readable {
 			return

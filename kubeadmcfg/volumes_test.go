@@ -19,7 +19,7 @@ func removeVolume(name string) edit {
 
 func TestVolumes(t *testing.T) {
 	const (
-		list = cluster + "apiServer:\n  extraVolumes:\n"
+		list = clusterDoc + "apiServer:\n  extraVolumes:\n"
 		a    = "  - name: a # first\n    hostPath: /a\n    mountPath: /a\n    readOnly: false\n"
 		b    = "  - name: b\n    hostPath: /b\n    mountPath: /b\n"
 	)
@@ -33,24 +33,24 @@ func TestVolumes(t *testing.T) {
 		},
 		{"back to the defaults", list + b + "    readOnly: true\n    pathType: File\n", setVolume(api, "b", "/b"), list + b},
 		{
-			"replace kubeadm's own", cluster, setVolume(api, "ca-certs", "/etc/ssl/certs"),
+			"replace kubeadm's own", clusterDoc, setVolume(api, "ca-certs", "/etc/ssl/certs"),
 			list + "  - name: ca-certs\n    hostPath: /etc/ssl/certs\n    mountPath: /etc/ssl/certs\n",
 		},
 		{"remove", list + a + b, removeVolume("a"), list + b},
-		{"remove none", cluster, removeVolume("a"), ""},
+		{"remove none", clusterDoc, removeVolume("a"), ""},
 	})
 	testRefusals(t, []refusal{
-		{"zero", cluster, set(kubeadmcfg.Volume{}), errtypes.InvalidValue, "absolute path"},
-		{"name", cluster, setVolume(api, "audit_log", "/a"), errtypes.InvalidValue, "not a DNS label"},
-		{"relative", cluster, setVolume(api, "a", "a"), errtypes.InvalidValue, "absolute path"},
-		{"upward", cluster, setVolume(api, "a", "/a/../b"), errtypes.InvalidValue, `holds ".."`},
-		{"type", cluster, set(kubeadmcfg.Volume{Name: "a", HostPath: "/a", PathType: "Dir"}), errtypes.InvalidValue, "DirectoryOrCreate"},
+		{"zero", clusterDoc, set(kubeadmcfg.Volume{}), errtypes.InvalidValue, "absolute path"},
+		{"name", clusterDoc, setVolume(api, "audit_log", "/a"), errtypes.InvalidValue, "not a DNS label"},
+		{"relative", clusterDoc, setVolume(api, "a", "a"), errtypes.InvalidValue, "absolute path"},
+		{"upward", clusterDoc, setVolume(api, "a", "/a/../b"), errtypes.InvalidValue, `holds ".."`},
+		{"type", clusterDoc, set(kubeadmcfg.Volume{Name: "a", HostPath: "/a", PathType: "Dir"}), errtypes.InvalidValue, "DirectoryOrCreate"},
 		{"taken", list + a, setVolume(api, "b", "/a"), errtypes.Duplicate, `the volume "a" is mounted here`},
-		{"kubeadm's certificates", cluster + "certificatesDir: /pki\n", setVolume(api, "b", "/pki"), errtypes.Duplicate, "k8s-certs"},
-		{"kubeadm's kubeconfig", cluster, setVolume(kubeadmcfg.Scheduler, "b", "/etc/kubernetes/scheduler.conf"), errtypes.Duplicate, "kubeconfig"},
-		{"no name", cluster, setVolume(api, "", "/a"), errtypes.Required, "has no name"},
-		{"it hides the certificates", cluster, setVolume(api, "k8s-certs", "/a"), errtypes.Conflict, "can no longer read"},
-		{"etcd", cluster, setVolume(kubeadmcfg.Etcd, "a", "/a"), errtypes.Unsupported, "no extra volumes"},
+		{"kubeadm's certificates", clusterDoc + "certificatesDir: /pki\n", setVolume(api, "b", "/pki"), errtypes.Duplicate, "k8s-certs"},
+		{"kubeadm's kubeconfig", clusterDoc, setVolume(kubeadmcfg.Scheduler, "b", "/etc/kubernetes/scheduler.conf"), errtypes.Duplicate, "kubeconfig"},
+		{"no name", clusterDoc, setVolume(api, "", "/a"), errtypes.Required, "has no name"},
+		{"it hides the certificates", clusterDoc, setVolume(api, "k8s-certs", "/a"), errtypes.Conflict, "can no longer read"},
+		{"etcd", clusterDoc, setVolume(kubeadmcfg.Etcd, "a", "/a"), errtypes.Unsupported, "no extra volumes"},
 		{"mistyped", list + "  - name: a\n    hostpath: /a\n", setVolume(api, "a", "/a"), errtypes.UnknownField, "did you mean hostPath"},
 	})
 }
@@ -60,24 +60,24 @@ func setEtcd(e kubeadmcfg.ExternalEtcd) edit {
 }
 
 func TestExternalEtcd(t *testing.T) {
-	const external = cluster + "etcd:\n  external:\n    endpoints:\n"
+	const external = clusterDoc + "etcd:\n  external:\n    endpoints:\n"
 	plain := kubeadmcfg.ExternalEtcd{Endpoints: []string{"http://a:2379", "http://a:2379"}}
 	secure := kubeadmcfg.ExternalEtcd{Endpoints: []string{"https://[fd00::1]:2379"}, CAFile: "/ca", CertFile: "/c", KeyFile: "/k"}
 	const written = "    - https://[fd00::1]:2379\n    caFile: /ca\n    certFile: /c\n    keyFile: /k\n"
 	testChanges(t, []change{
-		{"instead of local", cluster + "etcd:\n  local:\n    dataDir: /a\n", setEtcd(secure), external + written},
+		{"instead of local", clusterDoc + "etcd:\n  local:\n    dataDir: /a\n", setEtcd(secure), external + written},
 		{"another", external + written, setEtcd(plain), external + "    - http://a:2379\n"},
 	})
 	with := func(endpoint, ca, cert string) edit {
 		return setEtcd(kubeadmcfg.ExternalEtcd{Endpoints: []string{endpoint}, CAFile: ca, CertFile: cert})
 	}
 	testRefusals(t, []refusal{
-		{"zero", cluster, setEtcd(kubeadmcfg.ExternalEtcd{}), errtypes.Required, "needs endpoints"},
-		{"no scheme", cluster, with("a:2379", "", ""), errtypes.InvalidURL, "endpoints[0]"},
-		{"password", cluster, with("https://a:hunter2@b", "", ""), errtypes.InvalidURL, "endpoints[0]"},
-		{"port", cluster, with("https://a:99999", "", ""), errtypes.InvalidPort, "endpoints[0]"},
-		{"http", cluster, with("http://a", "/ca", ""), errtypes.InvalidURL, "must be https"},
-		{"no key", cluster, with("https://a", "/ca", "/c"), errtypes.Required, "keyFile: "},
-		{"relative", cluster, with("https://a", "ca", ""), errtypes.InvalidValue, "caFile: "},
+		{"zero", clusterDoc, setEtcd(kubeadmcfg.ExternalEtcd{}), errtypes.Required, "needs endpoints"},
+		{"no scheme", clusterDoc, with("a:2379", "", ""), errtypes.InvalidURL, "endpoints[0]"},
+		{"password", clusterDoc, with("https://a:hunter2@b", "", ""), errtypes.InvalidURL, "endpoints[0]"},
+		{"port", clusterDoc, with("https://a:99999", "", ""), errtypes.InvalidPort, "endpoints[0]"},
+		{"http", clusterDoc, with("http://a", "/ca", ""), errtypes.InvalidURL, "must be https"},
+		{"no key", clusterDoc, with("https://a", "/ca", "/c"), errtypes.Required, "keyFile: "},
+		{"relative", clusterDoc, with("https://a", "ca", ""), errtypes.InvalidValue, "caFile: "},
 	})
 }

@@ -37,7 +37,7 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 			})
 		}
 	}
-	assert.ErrorIs(t, new(kubeadmcfg.File).Check(kubeadmcfg.CheckOptions{}).Err(), errtypes.Empty)
+	assert.ErrorIs(t, new(kubeadmcfg.File).Check(kubeadmcfg.CheckOptions{}).Findings.Err(), errtypes.Empty)
 	_, err := kubeadmcfg.Read(nil)
 	require.Error(t, err)
 	require.Error(t, kubeadmcfg.EditFile(context.Background(), filepath.Join(t.TempDir(), "kubeadm.yaml"), nil))

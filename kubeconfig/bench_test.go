@@ -85,7 +85,7 @@ func BenchmarkSeparateMerges(b *testing.B) {
 	}
 }
 
-func BenchmarkEvaluate(b *testing.B) {
+func BenchmarkCheckWithFiles(b *testing.B) {
 	for _, n := range []int{100, 1000} {
 		text := string(merged(b, "", fleet(b, n, "cluster-#")).Bytes())
 		for label, at := range map[string]int{"sound": 0, "expired": n} {
@@ -93,7 +93,7 @@ func BenchmarkEvaluate(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/contexts=%d", label, n), func(b *testing.B) {
 				b.ReportAllocs()
 				for range b.N {
-					require.Len(b, parse(b, text).Evaluate(opts).Findings, at)
+					require.Len(b, parse(b, text).Check(opts).Findings, at)
 				}
 			})
 		}

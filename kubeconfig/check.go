@@ -12,7 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// CheckOptions give [Config.Evaluate] what the kubeconfig's text does not hold.
+// CheckOptions give [Config.Check] what the kubeconfig's text does not hold.
 // What it cannot check without them, it lists as skipped.
 type CheckOptions struct {
 	// Now is the time at which certificates and tokens must be valid. If it is
@@ -30,14 +30,9 @@ type CheckOptions struct {
 
 // Check reports what kubectl would refuse or misread: duplicate keys and names,
 // references to entries that do not exist, bad URLs, broken certificates and
-// keys, and settings that exclude each other. It uses neither the clock nor other
-// files: see [Config.Evaluate] for expired and missing certificates.
-func (c *Config) Check() errtypes.Findings { return c.Evaluate(CheckOptions{}).Findings }
-
-// Evaluate is [Config.Check] with the time and the named files, and also lists
-// what it could not check. It contacts no server and runs no command. In a
-// [List], entries that an earlier file shadows are not judged.
-func (c *Config) Evaluate(opts CheckOptions) errtypes.Report {
+// keys, and settings that exclude each other. It contacts no server and runs no
+// command. In a [List], entries that an earlier file shadows are not judged.
+func (c *Config) Check(opts CheckOptions) errtypes.Report {
 	if err := c.emptiness(); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}

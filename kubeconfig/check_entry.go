@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -50,7 +50,7 @@ func (it item) damaged(key string) *errtypes.Finding {
 	}
 	data := decodeBase64(value)
 	if unfinishedPEM(data) {
-		return fault(it.at(key), source.RuleTruncated, errtypes.Truncated, "the PEM data has no END line", "it was probably cut short; fetch it again")
+		return fault(it.at(key), input.Truncated.Rule, errtypes.Truncated, "the PEM data has no END line", "it was probably cut short; fetch it again")
 	}
 	if isEncodedPEM(data) {
 		return fault(it.at(key), ruleEncodedTwice, errtypes.InvalidValue, "the PEM data is encoded with base64 twice", "decode it once")

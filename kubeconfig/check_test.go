@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/kubeconfig"
+
 	"github.com/clustercfg/clustercfg/internal/credentialtest"
 )
 
@@ -67,7 +69,7 @@ func TestCheck(t *testing.T) {
 		exec("apiVersion: client.authentication.k8s.io/v1beta1, env: [{value: s3cret}]"):                     "19 error Required users[0].user.exec.command, 19 error Required users[0].user.exec.env[0].name",
 	} {
 		var got []string
-		findings := parse(t, in).Check()
+		findings := parse(t, in).Check(kubeconfig.CheckOptions{}).Findings
 		assertWellFormed(t, findings)
 		for _, f := range findings {
 			got = append(got, fmt.Sprint(f.Line, " ", f.Severity, " ", f.Reason, " ", f.Field))
@@ -87,18 +89,18 @@ func TestPlainHTTP(t *testing.T) {
 		{"server: 'http://hook.test', insecure-skip-tls-verify: true, " + ca, "", "warning plain-http"},
 	} {
 		in := fmt.Sprintf("clusters: [{name: c, cluster: {%s}}]\nusers: [{name: u, user: {%s}}]\ncontexts: [{name: x, context: {cluster: c, user: u}}]\n", c.cluster, c.user)
-		assert.Equal(t, c.want, verdict(parse(t, in).Check()), in)
+		assert.Equal(t, c.want, verdict(parse(t, in).Check(kubeconfig.CheckOptions{}).Findings), in)
 	}
 }
 
 func TestWordsInPlaceOfAServer(t *testing.T) {
-	findings := parse(t, "clusters: [{name: c, cluster: {server: <your server>}}]\n").Check()
+	findings := parse(t, "clusters: [{name: c, cluster: {server: <your server>}}]\n").Check(kubeconfig.CheckOptions{}).Findings
 	require.ErrorContains(t, findings.Err(), "the server is not a URL")
 }
 
 func TestMisspelledKeyIsFixed(t *testing.T) {
 	broken := replaced(twoClusters, "current-context", "currentContext")
-	findings := parse(t, broken).Check()
+	findings := parse(t, broken).Check(kubeconfig.CheckOptions{}).Findings
 	require.Len(t, findings, 1)
 	require.Len(t, findings[0].Fixes, 1)
 	fixed, err := findings[0].Fixes[0].Apply([]byte(broken))

@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Config is what kubectl sees in a [File] or a [List], and has the methods
@@ -53,7 +53,7 @@ func (c *Config) currentFile() *document {
 // home returns the file that kubectl adds to: the first that exists, or else the last.
 func (c *Config) home() *document {
 	if len(c.files) == 0 {
-		empty, _ := parseDocument(&source.Source{}, "") // Empty text always parses.
+		empty, _ := parseDocument(&source.Text{}, "") // Empty text always parses.
 		c.files = []*document{empty}
 	}
 	for _, file := range c.files {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/credentialtest"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -47,7 +47,7 @@ func credentialCases(t testing.TB) (files map[string]*kubeconfig.File, wants map
 // assertWellFormed holds each finding to having a listed rule, and showing no credential.
 func assertWellFormed(t testing.TB, findings errtypes.Findings) {
 	t.Helper()
-	rules := slices.Concat(kubeconfig.CheckRules(), source.Rules(), yamltree.Rules())
+	rules := slices.Concat(kubeconfig.CheckRules(), input.Rules(), yamltree.Rules())
 	for _, f := range findings {
 		assert.True(t, slices.ContainsFunc(rules, func(info errtypes.RuleInfo) bool { return info.Rule == f.Rule }), "rule %q of %s", f.Rule, f)
 		assert.NotRegexp(t, secret+`|[A-Za-z0-9+]{40}`, f.Message+f.Hint+f.Field)
@@ -65,7 +65,7 @@ func verdict(findings errtypes.Findings) string {
 func TestCredentials(t *testing.T) {
 	files, wants := credentialCases(t)
 	for name, f := range files {
-		findings := f.Evaluate(onDisk).Findings
+		findings := f.Check(onDisk).Findings
 		assert.Equal(t, wants[name], verdict(findings), name)
 		assertWellFormed(t, findings)
 		for _, finding := range findings {
@@ -73,7 +73,7 @@ func TestCredentials(t *testing.T) {
 		}
 		inContext := onDisk
 		inContext.Context = "lab"
-		assert.Equal(t, findings, f.Evaluate(inContext).Findings, name)
+		assert.Equal(t, findings, f.Check(inContext).Findings, name)
 	}
 	for name, message := range map[string]string{
 		"certificate expired":       `client-certificate-data: the client certificate ("admin") expired on 2030-06-14 at 12:00 UTC`,
@@ -87,14 +87,14 @@ func TestCredentials(t *testing.T) {
 		"auth provider azure":       "kubelogin",
 		"auth provider openstack":   "client-keystone-auth",
 	} {
-		assert.Contains(t, files[name].Evaluate(onDisk).Findings[0].String(), message)
+		assert.Contains(t, files[name].Check(onDisk).Findings[0].String(), message)
 	}
 }
 
 func TestWhatIsNotCheckedIsListed(t *testing.T) {
 	files, _ := credentialCases(t)
 	skipped := func(f *kubeconfig.File, opts kubeconfig.CheckOptions) (whats []string) {
-		report := f.Evaluate(opts)
+		report := f.Check(opts)
 		assert.Empty(t, report.Findings)
 		for _, skip := range report.Skipped {
 			whats = append(whats, skip.What)
@@ -117,14 +117,14 @@ func TestCredentialsAreNotJudgedWithoutTLS(t *testing.T) {
 	files, _ := credentialCases(t)
 	for _, name := range []string{"CA expired", "certificate expired", "auth provider gcp"} {
 		require.NoError(t, files[name].SetServer(kubeconfig.Current(), "http://lab.test"))
-		assert.Equal(t, "warning plain-http", verdict(files[name].Evaluate(onDisk).Findings), name)
+		assert.Equal(t, "warning plain-http", verdict(files[name].Check(onDisk).Findings), name)
 	}
 }
 
-func TestEvaluateOneContext(t *testing.T) {
+func TestCheckOneContext(t *testing.T) {
 	f := parse(t, replaced(twoClusters, "https://Dev", "Dev"))
 	for context, want := range map[string]string{"admin@prod": "", "admin@dev": "error invalid-address", "absent": "error missing-entry"} {
-		assert.Equal(t, want, verdict(f.Evaluate(kubeconfig.CheckOptions{Context: context}).Findings))
+		assert.Equal(t, want, verdict(f.Check(kubeconfig.CheckOptions{Context: context}).Findings))
 	}
 }
 
@@ -187,7 +187,7 @@ func TestPruneKeepsWhatAnExpiredFileShadows(t *testing.T) {
 		removed, err := l.Prune(kubeconfig.PruneOptions{ExpiredAt: now})
 		require.NoError(t, err)
 		assert.Len(t, removed.Users, want)
-		assert.Empty(t, l.Evaluate(onDisk).Findings)
+		assert.Empty(t, l.Check(onDisk).Findings)
 	}
 	assert.Len(t, l.Files()[1].Users(), 1)
 }
@@ -202,7 +202,7 @@ func FuzzCredentials(f *testing.F) {
 		readFile := func(path string) ([]byte, error) {
 			return []byte(map[string]string{"cert": cert, "key": key, "token": token}[path]), nil
 		}
-		for _, finding := range file.Evaluate(kubeconfig.CheckOptions{Now: now, ReadFile: readFile}).Findings {
+		for _, finding := range file.Check(kubeconfig.CheckOptions{Now: now, ReadFile: readFile}).Findings {
 			require.NotEmpty(t, finding.Rule)
 		}
 		require.Len(t, file.Summaries(kubeconfig.SummaryOptions{ReadFile: readFile}), 2)

@@ -4,7 +4,7 @@
 // lock. [EditList] does the same for the several files of a KUBECONFIG
 // variable. Both hold a [Config], which has the methods that read and edit.
 //
-// [Config.Evaluate] finds what would stop kubectl from connecting, such as an
+// [Config.Check] finds what would stop kubectl from connecting, such as an
 // expired certificate. [Config.Summaries], [Config.Remove] and [Config.Prune]
 // keep a long file tidy.
 //

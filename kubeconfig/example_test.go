@@ -95,7 +95,7 @@ clusters:
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range f.Check() {
+	for _, finding := range f.Check(kubeconfig.CheckOptions{}).Findings {
 		fmt.Println(finding)
 	}
 	// Output:
@@ -103,7 +103,7 @@ clusters:
 	// admin.conf:4:21: error: clusters[0].cluster.server: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
 }
 
-func ExampleConfig_Evaluate() {
+func ExampleConfig_Check_expiry() {
 	f, err := kubeconfig.ParseFile("admin.conf", []byte(`clusters:
 - name: prod
   cluster: {server: "https://api.example.com:6443", certificate-authority: absent/ca.crt}
@@ -117,7 +117,7 @@ users:
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range f.Evaluate(kubeconfig.CheckOptions{Now: time.Now(), ReadFile: os.ReadFile}).Findings {
+	for _, finding := range f.Check(kubeconfig.CheckOptions{Now: time.Now(), ReadFile: os.ReadFile}).Findings {
 		fmt.Printf("line %d: %s: %s\n", finding.Line, finding.Rule, finding.Message)
 	}
 	// Output:

@@ -1,16 +1,19 @@
 package kubeconfig
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File is one kubeconfig.
@@ -28,7 +31,7 @@ func Parse(data []byte) (*File, error) { return ParseFile("", data) }
 // there. Findings name that path, and relative paths in the kubeconfig start
 // from its directory.
 func ParseFile(path string, data []byte) (*File, error) {
-	if err := source.RefuseContent(path); err != nil {
+	if err := redact.RefuseContent(path); err != nil {
 		return nil, err
 	}
 	src, err := source.New(path, data)
@@ -45,10 +48,16 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Load(src)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(src *source.Text) (*File, error) {
+	src = cmp.Or(src, &source.Text{})
 	return parseFile(src, src.Path())
 }
 
-func parseFile(src *source.Source, path string) (*File, error) {
+func parseFile(src *source.Text, path string) (*File, error) {
 	s, err := parseDocument(src, path)
 	if err != nil {
 		return nil, err
@@ -78,7 +87,7 @@ type document struct {
 	duplicateNames errtypes.Findings
 }
 
-func parseDocument(src *source.Source, path string) (*document, error) {
+func parseDocument(src *source.Text, path string) (*document, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{})
 	if err != nil {
 		return nil, err
@@ -87,7 +96,7 @@ func parseDocument(src *source.Source, path string) (*document, error) {
 	if err := s.recognise(); err != nil {
 		return nil, err
 	}
-	if err := s.checkTypes(src.Text()).Err(); err != nil {
+	if err := s.checkTypes(src.Content()).Err(); err != nil {
 		return nil, err
 	}
 	s.duplicateNames = s.findDuplicateNames()
@@ -116,17 +125,17 @@ func (s *document) start() error {
 
 func (s *document) emptiness() error {
 	if s.missing {
-		f := fault(s.root(), source.RuleEmpty, errtypes.NotFound, "the kubeconfig does not exist", "")
+		f := fault(s.root(), input.Empty.Rule, errtypes.NotFound, "the kubeconfig does not exist", "")
 		f.Cause = fs.ErrNotExist
 		return f
 	}
 	for _, doc := range s.stream.Documents() {
 		if doc.Node().Len() > 0 {
-			return fault(s.root(), source.RuleEmpty, errtypes.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
+			return fault(s.root(), input.Empty.Rule, errtypes.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
 				fmt.Sprintf("leave only one --- above line %d", doc.Position().Line))
 		}
 	}
-	return fault(s.root(), source.RuleEmpty, errtypes.Empty, "the kubeconfig is empty", "check that the command that wrote it succeeded")
+	return fault(s.root(), input.Empty.Rule, errtypes.Empty, "the kubeconfig is empty", "check that the command that wrote it succeeded")
 }
 
 // ignoredDocuments reports each document after the first that holds anything.

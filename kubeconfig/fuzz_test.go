@@ -41,7 +41,7 @@ func FuzzContract(f *testing.F) {
 		}
 		clear(in)
 		require.Equal(t, text, string(file.Bytes()))
-		for _, finding := range file.Check() {
+		for _, finding := range file.Check(kubeconfig.CheckOptions{}).Findings {
 			require.NotEmpty(t, finding.Rule, finding)
 		}
 		checkSetServer(t, text, name)

@@ -12,8 +12,8 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/pathutil"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A List is several kubeconfigs read as one, as kubectl reads KUBECONFIG. If
@@ -73,7 +73,7 @@ func expandAll(paths []string) ([]string, error) {
 	}
 	// The caller may have split a file's content at its colons.
 	if !slices.ContainsFunc(paths, isFile) {
-		if err := source.RefuseContent(strings.Join(paths, string(filepath.ListSeparator))); err != nil {
+		if err := redact.RefuseContent(strings.Join(paths, string(filepath.ListSeparator))); err != nil {
 			return nil, err
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -56,15 +56,15 @@ func (s *document) recognise() error {
 		if _, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(doc.Text(), " ", "")); err == nil && doc.Text() != "" {
 			hint = "it looks like base64; decode it first"
 		}
-		return fault(root, source.RuleWrongKind, errtypes.WrongKind, fmt.Sprintf("the input is %s, not a kubeconfig", doc.Kind()), hint)
+		return fault(root, input.WrongKind.Rule, errtypes.WrongKind, fmt.Sprintf("the input is %s, not a kubeconfig", doc.Kind()), hint)
 	case kind == "Secret", kind == "ConfigMap":
-		return fault(root.Key("kind"), source.RuleWrongKind, errtypes.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
+		return fault(root.Key("kind"), input.WrongKind.Rule, errtypes.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
 			"if it holds one, take that from its data")
 	case kind != "" && kind != "Config":
 		if !kindName.MatchString(kind) {
 			kind = "something else"
 		}
-		return fault(root.Key("kind"), source.RuleWrongKind, errtypes.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
+		return fault(root.Key("kind"), input.WrongKind.Rule, errtypes.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
 	case version != "" && version != "v1":
 		return fault(root.Key("apiVersion"), ruleUnsupportedVersion, errtypes.UnsupportedVersion, "a kubeconfig's apiVersion must be v1", "")
 	}
@@ -74,13 +74,13 @@ func (s *document) recognise() error {
 		}
 	}
 	if doc.Len() > 0 {
-		return fault(root, source.RuleWrongKind, errtypes.WrongKind, "the input is not a kubeconfig: it has no kind, clusters, contexts or users", "")
+		return fault(root, input.WrongKind.Rule, errtypes.WrongKind, "the input is not a kubeconfig: it has no kind, clusters, contexts or users", "")
 	}
 	return nil
 }
 
 func truncated(at yamltree.Place) *errtypes.Finding {
-	return fault(at, source.RuleTruncated, errtypes.Truncated, "the file ends in the middle of this value",
+	return fault(at, input.Truncated.Rule, errtypes.Truncated, "the file ends in the middle of this value",
 		"it was probably cut short, so fetch it again; if it is whole, end it with a line break")
 }
 

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // This file reads PEM as client-go does. Its findings have no place yet.
@@ -136,7 +137,7 @@ func unreadable(data []byte, role, wanted string, cause error) *errtypes.Finding
 	case len(data) == 0:
 		f.Message, f.Hint = role+" is empty", "fetch it again"
 	case unfinishedPEM(data):
-		f.Rule, f.Reason, f.Message, f.Hint = source.RuleTruncated, errtypes.Truncated, role+" has no END line", "it was probably cut short; fetch it again"
+		f.Rule, f.Reason, f.Message, f.Hint = input.Truncated.Rule, errtypes.Truncated, role+" has no END line", "it was probably cut short; fetch it again"
 	case isEncodedPEM(data):
 		f.Rule, f.Message, f.Hint = ruleEncodedTwice, role+" is encoded with base64, but a file must hold plain PEM", "decode it"
 	case bytes.HasPrefix(data, []byte(source.BOM)), bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):

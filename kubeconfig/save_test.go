@@ -140,7 +140,7 @@ func TestEditList(t *testing.T) {
 				in("no/dir"), in("absent"), write(t, in("a"), a), "", write(t, in("b"), b), dir + "/./b", write(t, in("c"), c),
 			}, string(filepath.ListSeparator)))
 			require.NoError(t, kubeconfig.EditList(background, paths, func(l *kubeconfig.List) error {
-				assert.Empty(t, l.Check())
+				assert.Empty(t, l.Check(kubeconfig.CheckOptions{}).Findings)
 				assert.FileExists(t, in("c.lock"))
 				return tc.edit(l)
 			}))

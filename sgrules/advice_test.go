@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
 	"github.com/clustercfg/clustercfg/sgrules/firewalld"
@@ -20,6 +20,7 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules/sgjson"
 	"github.com/clustercfg/clustercfg/sgrules/terraform"
 	"github.com/clustercfg/clustercfg/sgrules/ufw"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // outcome lists findings by severity and rule, each of which must be a listed one.
@@ -27,7 +28,7 @@ func outcome(t *testing.T, findings errtypes.Findings) []string {
 	t.Helper()
 	var out []string
 	for _, f := range findings {
-		assert.True(t, slices.ContainsFunc(slices.Concat(sgrules.CheckRules(), source.Rules()), func(r errtypes.RuleInfo) bool { return r.Rule == f.Rule }), f)
+		assert.True(t, slices.ContainsFunc(slices.Concat(sgrules.CheckRules(), input.Rules()), func(r errtypes.RuleInfo) bool { return r.Rule == f.Rule }), f)
 		out = append(out, f.Severity.String()+" "+string(f.Rule))
 	}
 	slices.Sort(out)

@@ -6,8 +6,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File is YAML or JSON text of any number of documents. Make one with [Parse]
@@ -24,7 +25,7 @@ func Parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Read(src.Reader())
+	return Load(src)
 }
 
 // Read is like [Parse], for the content of r. If r is an open file, errors name it.
@@ -33,6 +34,11 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Load(src)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(src *source.Text) (*File, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true, Literals: true})
 	if err != nil {
 		return nil, err
@@ -45,7 +51,7 @@ func Read(r io.Reader) (*File, error) {
 // fails or changes nothing. While another writer holds the lock it waits, until
 // ctx ends.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return atomicfile.EditAs(ctx, path, Read, edit)
+	return gate.Format[File, *File]{Load: Load}.File(ctx, path, edit)
 }
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.

@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // MergePatch applies a merge patch (RFC 7386), which is one mapping in YAML or
@@ -49,7 +50,7 @@ func (d *Document) JSONPatch(r io.Reader) error {
 func readPatch(r io.Reader) (yamltree.Place, error) {
 	src, err := source.Read(r)
 	if err == nil && src.Name() == "" {
-		src, err = source.New("patch", src.Text())
+		src, err = source.New("patch", src.Content())
 	}
 	if err != nil {
 		return yamltree.Place{}, err
@@ -58,7 +59,7 @@ func readPatch(r io.Reader) (yamltree.Place, error) {
 }
 
 // onlyValue returns the one document of src. what names it in errors.
-func onlyValue(src *source.Source, what string) (yamltree.Place, error) {
+func onlyValue(src *source.Text, what string) (yamltree.Place, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
 		return yamltree.Place{}, err
@@ -72,7 +73,7 @@ func onlyValue(src *source.Source, what string) (yamltree.Place, error) {
 	case len(stream.Documents()) > 0:
 		return stream.Document(0), nil
 	}
-	return yamltree.Place{}, &errtypes.Finding{Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: src.At(0, 0), Message: what + " is empty"}
+	return yamltree.Place{}, &errtypes.Finding{Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: src.At(0, 0), Message: what + " is empty"}
 }
 
 // refuseDirectives looks for the keys that only a strategic merge patch has, in

@@ -65,7 +65,7 @@ func (f *File) Document(s Selector) (*Document, error) {
 		return &Document{f, found[0]}, nil
 	case len(found) > 1:
 		return nil, &errtypes.Finding{
-			Reason: errtypes.Ambiguous, Rule: yamltree.RuleAmbiguous, Position: whole, Hint: "choose one of: " + list(found),
+			Reason: errtypes.Ambiguous, Rule: yamltree.RuleAmbiguous.Rule, Position: whole, Hint: "choose one of: " + list(found),
 			Message: strings.TrimSuffix(fmt.Sprintf("there are %d documents with %s", len(found), s.describe()), " with "),
 		}
 	case s == Selector{}:
@@ -76,7 +76,7 @@ func (f *File) Document(s Selector) (*Document, error) {
 		hint = "the file has: " + list(candidates)
 	}
 	return nil, &errtypes.Finding{
-		Reason: errtypes.NotFound, Rule: yamltree.RuleNotFound, Position: whole,
+		Reason: errtypes.NotFound, Rule: yamltree.RuleNotFound.Rule, Position: whole,
 		Message: "there is no document with " + s.describe(), Hint: hint,
 	}
 }

@@ -23,7 +23,7 @@ func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 	}
 	config, err := clientcmd.Load(f.Bytes())
 	if err != nil {
-		duplicates := slices.DeleteFunc(f.Check(), func(finding errtypes.Finding) bool { return finding.Reason != errtypes.Duplicate })
+		duplicates := slices.DeleteFunc(f.Check(kubeconfig.CheckOptions{}).Findings, func(finding errtypes.Finding) bool { return finding.Reason != errtypes.Duplicate })
 		return nil, cmp.Or(duplicates.Err(), refusal(f.Path(), "client-go cannot load the kubeconfig", err))
 	}
 	for _, cluster := range config.Clusters {
@@ -59,7 +59,7 @@ func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := refusals(f.Evaluate(kubeconfig.CheckOptions{Context: context}).Findings).Err(); err != nil {
+	if err := refusals(f.Check(kubeconfig.CheckOptions{Context: context}).Findings).Err(); err != nil {
 		return nil, err
 	}
 	config, err := ToAPIConfig(only)

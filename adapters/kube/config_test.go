@@ -120,7 +120,7 @@ func ExampleToErrorList() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(kube.ToErrorList(f.Check(), field.NewPath("spec", "kubeconfig")).ToAggregate())
+	fmt.Println(kube.ToErrorList(f.Check(kubeconfig.CheckOptions{}).Findings, field.NewPath("spec", "kubeconfig")).ToAggregate())
 	// Output:
 	// spec.kubeconfig.clusters[1].cluster.server: Invalid value: 4:31: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // samples holds a good and a bad value of each type of flag. Any value is a string.
@@ -52,7 +52,7 @@ var sound = map[string]string{
 
 // flagCases gives the program every flag that it has in any release.
 func (p program) flagCases() (cases []string) {
-	c, own := kubefacts.Component(p.component), kubefacts.Of(release.Parse(p.release))
+	c, own := kubefacts.Component(p.component), kubefacts.Of(cluster.ReleaseOf(p.release))
 	for _, name := range everyName(kubefacts.Flag, c) {
 		f, _ := own.Lookup(c, kubefacts.Flag, name)
 		values := slices.Clone(samples[f.Class])
@@ -70,7 +70,7 @@ func (p program) flagCases() (cases []string) {
 // gateCases sets every gate that any program of any release has. One that the
 // program has is set both ways.
 func (p program) gateCases() (cases []string) {
-	own := kubefacts.Of(release.Parse(p.release))
+	own := kubefacts.Of(cluster.ReleaseOf(p.release))
 	for _, value := range []string{"true", "false"} {
 		for _, name := range everyName(kubefacts.Gate, kubefacts.Components()...) {
 			if _, has := own.Lookup(kubefacts.Component(p.component), kubefacts.Gate, name); has || value == "true" {

@@ -60,7 +60,7 @@ func evaluate(text string, opts corefile.CheckOptions) errtypes.Report {
 	if err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	return f.Evaluate(opts)
+	return f.Check(opts)
 }
 
 func check(text string, opts corefile.CheckOptions) errtypes.Findings {

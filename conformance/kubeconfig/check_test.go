@@ -48,7 +48,7 @@ func TestCheckAgreesWithClientGo(t *testing.T) {
 				data := fmt.Appendf(nil, "current-context: x\nclusters: [{name: c, cluster: {%s}}]\nusers: [{name: u, user: {%s}}]\ncontexts: [{name: x, context: {%s}}]\n", cluster, user, context)
 				f, err := kubeconfig.Parse(data)
 				if err == nil {
-					err = f.Check().Err()
+					err = f.Check(kubeconfig.CheckOptions{}).Err()
 				}
 				assert.Equal(t, usable(data), err == nil, "%v\n%s", err, data)
 				if all++; err == nil {

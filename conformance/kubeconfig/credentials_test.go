@@ -35,7 +35,7 @@ func TestCheckPredictsKubectl(t *testing.T) {
 	for _, c := range credentialtest.Cases(t, cluster) {
 		f, err := kubeconfig.ReadFile(c.Path)
 		require.NoError(t, err, c.Name)
-		findings := f.Evaluate(kubeconfig.CheckOptions{Now: time.Now(), ReadFile: os.ReadFile}).Findings
+		findings := f.Check(kubeconfig.CheckOptions{Now: time.Now(), ReadFile: os.ReadFile}).Findings
 		// Any user may read /api, but an anonymous request may not.
 		result := lab.Try(t, lab.Command(t, "kubectl", "--kubeconfig", c.Path, "--request-timeout", "60s", "get", "--raw", "/api"))
 

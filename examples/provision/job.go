@@ -149,7 +149,7 @@ func (j *job) kubeadmConfig() error {
 		k.SetFeatureGates(draGates, kubeadmcfg.SetFeatureGatesOptions{AddDocuments: true}),
 	)
 	j.kubeadm, j.files["kubeadm.yaml"] = k, k.Bytes()
-	return errors.Join(err, k.Check(kubeadmcfg.CheckOptions{}).Err())
+	return errors.Join(err, k.Check(kubeadmcfg.CheckOptions{}).Findings.Err())
 }
 
 // corefile is the base file of the node-local DNS cache.
@@ -227,5 +227,5 @@ func (j *job) check() (crosscheck.Report, error) {
 		}
 		in.Nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{group}, Firewall: firewall.InFile("firewall.nft")}
 	}
-	return crosscheck.Evaluate(in), nil
+	return crosscheck.Check(in), nil
 }

@@ -16,14 +16,14 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 var clientGo = atomicfile.Options{ClientGo: true}
 
 // whileLocked runs do under the lock of path, and saves nothing.
 func whileLocked(ctx context.Context, path string, opts atomicfile.Options, do func()) error {
-	return atomicfile.Edit(ctx, path, opts, func(*source.Source) ([]byte, error) {
+	return source.File(path).Update(opts.With(ctx), func(*source.Text) ([]byte, error) {
 		do()
 		return nil, nil
 	})
@@ -76,7 +76,7 @@ func TestParallelWritersLoseNothing(t *testing.T) {
 		results := make(chan error)
 		for range writers {
 			go func() {
-				results <- atomicfile.Edit(context.Background(), path, opts, func(src *source.Source) ([]byte, error) {
+				results <- source.File(path).Update(opts.With(context.Background()), func(src *source.Text) ([]byte, error) {
 					return append(src.Bytes(), '.'), nil
 				})
 			}()

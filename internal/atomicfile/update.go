@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
-	"github.com/clustercfg/clustercfg/pathutil"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // Options adapt a save to a kind of file.
@@ -20,9 +17,29 @@ type Options struct {
 	// ClientGo also takes the lock that kubectl takes. That one is a file, so it
 	// is only for kubeconfigs.
 	ClientGo bool
-	// Create makes [Edit] read a missing file as empty, and create it and its
-	// directory.
+	// Create makes a store give empty text for a file or key that is missing, and
+	// create it.
 	Create bool
+}
+
+type optionsKey struct{}
+
+// With returns a context that carries o. That is how a format's needs reach the file
+// behind a store, through any stores that are wrapped around it.
+func (o Options) With(ctx context.Context) context.Context {
+	if ctx == nil {
+		return nil // Update refuses it.
+	}
+	return context.WithValue(ctx, optionsKey{}, o)
+}
+
+// OptionsOf returns the options that ctx carries, or the zero Options.
+func OptionsOf(ctx context.Context) Options {
+	if ctx == nil {
+		return Options{}
+	}
+	o, _ := ctx.Value(optionsKey{}).(Options)
+	return o
 }
 
 // A File is new content for a path.
@@ -42,7 +59,7 @@ func Update(ctx context.Context, paths []string, opts Options, change func() ([]
 		return &errtypes.Finding{Reason: errtypes.Required, Message: "the context is nil"}
 	}
 	for _, path := range paths {
-		if err := source.RefuseContent(path); err != nil {
+		if err := redact.RefuseContent(path); err != nil {
 			return err
 		}
 	}
@@ -84,61 +101,6 @@ func writeAll(files []File) error {
 	return nil
 }
 
-// Edit is [Update] for one file. It saves what edit returns, unless that is nil.
-func Edit(ctx context.Context, path string, opts Options, edit func(*source.Source) ([]byte, error)) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("save %s: %w", path, errNotRegular)
-	} else if err != nil && opts.Create {
-		if err := MakeDir(path); err != nil {
-			return err
-		}
-	}
-	return Update(ctx, []string{path}, opts, func() ([]File, error) {
-		src, err := source.ReadFile(ctx, path)
-		if opts.Create && errors.Is(err, fs.ErrNotExist) {
-			src, err = source.Missing(path), nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		data, err := edit(src)
-		if err != nil || data == nil {
-			return nil, err
-		}
-		return []File{{path, data}}, nil
-	})
-}
-
-// A Document is a parsed file that can be edited.
-type Document interface {
-	Bytes() []byte
-	Changed() bool
-}
-
-// EditAs is [Edit] for a format's EditFile. It expands a leading "~" in path.
-func EditAs[D Document](ctx context.Context, path string, read func(io.Reader) (D, error), edit func(D) error) error {
-	switch {
-	case edit == nil:
-		return NoEdit()
-	case path == "":
-		return &errtypes.Finding{Reason: errtypes.Required, Message: "the path of the file is empty"}
-	}
-	path, err := pathutil.Expand(path)
-	if err != nil {
-		return err
-	}
-	return Edit(ctx, path, Options{}, func(src *source.Source) ([]byte, error) {
-		doc, err := read(src.Reader())
-		if err != nil {
-			return nil, err
-		}
-		if err := edit(doc); err != nil || !doc.Changed() {
-			return nil, err
-		}
-		return doc.Bytes(), nil
-	})
-}
-
 // NoEdit returns the refusal of a nil edit function.
 func NoEdit() error {
 	return &errtypes.Finding{Reason: errtypes.Required, Message: "the edit function is nil"}
@@ -146,7 +108,7 @@ func NoEdit() error {
 
 // MakeDir creates the directory that is to hold the file at path.
 func MakeDir(path string) error {
-	if err := source.RefuseContent(path); err != nil {
+	if err := redact.RefuseContent(path); err != nil {
 		return err
 	}
 	if dir, _ := filepath.Split(path); dir != "" {

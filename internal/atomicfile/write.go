@@ -15,7 +15,8 @@ import (
 // maxLinks is the length of a chain of symbolic links at which Linux gives up.
 const maxLinks = 40
 
-var errNotRegular = errors.New("not a regular file")
+// ErrNotRegular refuses to save to a folder, a pipe or a device.
+var ErrNotRegular = errors.New("not a regular file")
 
 // write replaces the content of the file at path, or creates it with mode 0600.
 // It writes a temporary file beside it, syncs that, renames it into place and
@@ -43,7 +44,7 @@ func target(path string) (string, fs.FileInfo, error) {
 	switch {
 	case err != nil, old == nil:
 	case !old.Mode().IsRegular():
-		err = errNotRegular
+		err = ErrNotRegular
 	default:
 		err = checkWritable(path)
 	}

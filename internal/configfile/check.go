@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -16,7 +16,7 @@ import (
 // Options say who reads a config, and what else that reader is given.
 type Options struct {
 	// Release is the program's release. With 0, only what no release accepts is an error.
-	Release release.Minor
+	Release cluster.Release
 	// Kubeadm is for a document that kubeadm reads first and then writes out for
 	// the program. kubeadm refuses the keys that the program only logs.
 	Kubeadm bool
@@ -112,7 +112,7 @@ func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 // values runs the rules of the kind.
 func (c *check) values() {
 	known := c.facts()
-	releases := []release.Minor{c.Release}
+	releases := []cluster.Release{c.Release}
 	switch {
 	case c.Release == 0:
 		releases = known.releases

@@ -9,18 +9,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
-	"github.com/clustercfg/clustercfg/internal/release"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A row is a config, with " ; " for a line break, and its findings. Each finding
 // is "rule field", with "~" before a warning. A skip is "skip LINE".
 type row struct {
-	release      release.Minor
+	release      cluster.Release
 	config, want string
 }
 
@@ -259,9 +259,9 @@ func TestFileForms(t *testing.T) {
 		"---" + plain + "---\na: b: c\n":                      ruleUnreadDocument,
 		strings.Replace(plain, "kind", "Kind", 1):             ruleUnknownField,
 		start + `, "staticPodPath": "\/pods", "maxPods": 10}`: "",
-		start + `, "maxPods": 10.0}`:                          yamltree.RuleWrongType,
+		start + `, "maxPods": 10.0}`:                          yamltree.RuleWrongType.Rule,
 		start + `, "memoryThrottlingFactor": 1.0}`:            "",
-		start + ", maxPods: 10}\n":                            yamltree.RuleSyntax,
+		start + ", maxPods: 10}\n":                            yamltree.RuleSyntax.Rule,
 		"---\n" + start + ", maxPods: 10.0}\n":                "",
 	} {
 		report, err := checkText(t, text, Kubelet, Options{})
@@ -302,7 +302,7 @@ func FuzzCheckFile(f *testing.F) {
 	f.Add("mode: ipvs\nipvs: {excludeCIDRs: [a], syncPeriod: 1s}\nnodePortAddresses: [primary]\nclusterCIDR: 10.0.0.0/8", uint8(0))
 	f.Fuzz(func(t *testing.T, config string, minor uint8) {
 		for _, kind := range []Kind{Kubelet, Proxy} {
-			text, opts := file(kind, config), Options{Release: release.Minor(minor % 40), Kubeadm: minor > 100}
+			text, opts := file(kind, config), Options{Release: cluster.Release(minor % 40), Kubeadm: minor > 100}
 			if report, err := checkText(t, text, kind, opts); err == nil {
 				lawful(t, text, kind, opts, report)
 			}
@@ -312,7 +312,7 @@ func FuzzCheckFile(f *testing.F) {
 
 func BenchmarkCheckFile(b *testing.B) {
 	text := file(Kubelet, "cgroupDriver: systemd ; clusterDNS: [10.96.0.10] ; kubeReserved: {cpu: 100m, memory: 1Gi} ; evictionHard: {memory.available: 5%}")
-	for _, m := range []release.Minor{34, 0} {
+	for _, m := range []cluster.Release{34, 0} {
 		b.Run(fmt.Sprint("release=", int(m)), func(b *testing.B) {
 			for range b.N {
 				_, _ = checkText(b, text, Kubelet, Options{Release: m})

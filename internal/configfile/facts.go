@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
@@ -25,8 +25,8 @@ var (
 
 // facts are the fields of one kind in every release.
 type facts struct {
-	releases []release.Minor // in order
-	measured []release.Minor // those whose fields were read from the real program
+	releases []cluster.Release // in order
+	measured []cluster.Release // those whose fields were read from the real program
 	// types holds the types that a field has had, by path. The path of the items
 	// of a list or a map ends in "[]".
 	types    map[string][]fieldType
@@ -37,7 +37,7 @@ type facts struct {
 
 type fieldType struct {
 	name     string
-	releases []release.Minor
+	releases []cluster.Release
 }
 
 // parseFacts reads a table. Each line is a path, a type and the minor releases
@@ -71,38 +71,38 @@ func parseFacts(table string) *facts {
 }
 
 // parseSpans reads a list such as "22-25,29".
-func parseSpans(text string) []release.Minor {
-	var minors []release.Minor
+func parseSpans(text string) []cluster.Release {
+	var minors []cluster.Release
 	for _, span := range strings.Split(text, ",") {
 		bounds := strings.Split(span, "-")
 		first, _ := strconv.Atoi(bounds[0])
 		last, _ := strconv.Atoi(bounds[len(bounds)-1])
 		for minor := first; minor <= last; minor++ {
-			minors = append(minors, release.Minor(minor))
+			minors = append(minors, cluster.Release(minor))
 		}
 	}
 	return minors
 }
 
-func (f *facts) oldest() release.Minor { return f.releases[0] }
-func (f *facts) newest() release.Minor { return f.releases[len(f.releases)-1] }
+func (f *facts) oldest() cluster.Release { return f.releases[0] }
+func (f *facts) newest() cluster.Release { return f.releases[len(f.releases)-1] }
 
 // shapeIn returns the fields of every release, each with the type that it has in
 // m, or else with its latest type.
-func (f *facts) shapeIn(m release.Minor) *schema.Shape {
+func (f *facts) shapeIn(m cluster.Release) *schema.Shape {
 	return builder{facts: f, release: m}.shape("", "object")
 }
 
 // A builder turns facts into shapes.
 type builder struct {
 	*facts
-	release  release.Minor
+	release  cluster.Release
 	forEdits bool
 }
 
 func (b builder) field(path string) *schema.Shape {
 	var chosen fieldType
-	first, last := b.newest(), release.Minor(0)
+	first, last := b.newest(), cluster.Release(0)
 	for _, t := range b.types[path] {
 		end := t.releases[len(t.releases)-1]
 		if slices.Contains(t.releases, b.release) || end > last && !slices.Contains(chosen.releases, b.release) {

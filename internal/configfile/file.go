@@ -7,16 +7,17 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // CheckFile judges a whole file that the program reads by itself. The error is
 // for a file that is no config of that kind.
-func CheckFile(src *source.Source, kind Kind, opts Options) (errtypes.Report, error) {
+func CheckFile(src *source.Text, kind Kind, opts Options) (errtypes.Report, error) {
 	if err := src.Blank(); err != nil {
 		return errtypes.Report{}, err
 	}
@@ -27,12 +28,12 @@ func CheckFile(src *source.Source, kind Kind, opts Options) (errtypes.Report, er
 	}
 	if len(docs) == 0 || docs[0].Node().Kind() == yamltree.KindNull {
 		return errtypes.Report{}, &errtypes.Finding{
-			Rule: source.RuleEmpty, Reason: errtypes.Empty, Position: src.At(0, 0),
+			Rule: input.Empty.Rule, Reason: errtypes.Empty, Position: src.At(0, 0),
 			Message: "the first document is empty, and " + program + " reads no other", Hint: "start the file with the " + string(kind),
 		}
 	}
 	if f := headerFault(docs[0], kind); f != nil {
-		f.Rule = source.RuleWrongKind
+		f.Rule = input.WrongKind.Rule
 		return errtypes.Report{}, f
 	}
 	report := Check(docs[0], kind, opts)
@@ -56,7 +57,7 @@ var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // firstDocuments parses src, and returns where a later document that is not empty
 // starts. The programs stop after the first, so the rest need not be well formed.
-func firstDocuments(src *source.Source) (docs []yamltree.Place, unread errtypes.Position, err error) {
+func firstDocuments(src *source.Text) (docs []yamltree.Place, unread errtypes.Position, err error) {
 	opts := yamltree.Options{Manifest: true}
 	stream, err := yamltree.Parse(src, opts)
 	if err == nil {
@@ -68,7 +69,7 @@ func firstDocuments(src *source.Source) (docs []yamltree.Place, unread errtypes.
 		}
 		return docs, unread, nil
 	}
-	for _, at := range separator().FindAllIndex(src.Text(), 2) { // The first may come before any document.
+	for _, at := range separator().FindAllIndex(src.Content(), 2) { // The first may come before any document.
 		if start, startErr := yamltree.Parse(src.Slice(0, at[0]), opts); startErr == nil && len(start.Documents()) > 0 {
 			return start.Documents(), src.Position(at[0]), nil
 		}

@@ -13,10 +13,10 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -232,7 +232,7 @@ func (r *run) sysctls() {
 }
 
 // sysctlFault judges the name of a sysctl, or a prefix that ends in "*".
-func sysctlFault(text string, m release.Minor) *errtypes.Finding {
+func sysctlFault(text string, m cluster.Release) *errtypes.Finding {
 	if len(text) > 253 || !sysctlPattern().MatchString(text) {
 		return kubevalue.IsNot(text, "the name of a sysctl", "write it like net.core.somaxconn or net.ipv4.*")
 	}
@@ -259,7 +259,7 @@ func sysctlFault(text string, m release.Minor) *errtypes.Finding {
 }
 
 // newestRead is the last release whose lists of sysctls and policy options are known.
-const newestRead release.Minor = 36
+const newestRead cluster.Release = 36
 
 // gatedFields judges the features that have a gate and little else.
 func (r *run) gatedFields() {
@@ -304,7 +304,7 @@ func (r *run) retiredFields() {
 	}
 	for _, field := range []struct {
 		name   string
-		since  release.Minor
+		since  cluster.Release
 		isUsed func(value) bool
 	}{
 		{"iptablesMasqueradeBit", 28, func(v value) bool { return v.integer(14) != 14 }},

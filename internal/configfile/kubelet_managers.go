@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
@@ -18,7 +18,7 @@ import (
 // in which it reached each stage. A stage that it has not reached is 0.
 type policyOption struct {
 	name                string
-	added, beta, stable release.Minor
+	added, beta, stable cluster.Release
 	judge               schema.Judge
 }
 
@@ -67,7 +67,7 @@ func (r *run) policyOptions(given value, prefix string, options []policyOption) 
 			continue
 		}
 		option := options[slices.Index(names, name)]
-		reached := func(stage release.Minor) bool { return stage != 0 && r.release >= stage }
+		reached := func(stage cluster.Release) bool { return stage != 0 && r.release >= stage }
 		switch {
 		case !reached(option.added):
 			entry.invalid(fmt.Sprintf("the option %s was added in %s", name, option.added), "remove it, or use a later release").onKey = true

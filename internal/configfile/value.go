@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -19,7 +19,7 @@ import (
 // A run applies the rules for one release.
 type run struct {
 	*check
-	release release.Minor
+	release cluster.Release
 	faults  []*fault
 	found   map[faultID]*fault
 	skipped []errtypes.Skip
@@ -32,7 +32,7 @@ type value struct {
 	place yamltree.Place
 	node  *yamltree.Node // nil unless the value is given
 	shape *schema.Shape
-	life  release.Lifetime
+	life  cluster.Lifetime
 	state state
 }
 
@@ -68,7 +68,7 @@ func (v value) key(name string) value {
 
 func (v value) inner(place yamltree.Place, n *yamltree.Node, shape *schema.Shape) value {
 	inner := value{run: v.run, place: place, shape: shape, life: v.life, state: v.state}
-	if shape.Life != (release.Lifetime{}) {
+	if shape.Life != (cluster.Lifetime{}) {
 		inner.life = shape.Life
 	}
 	switch shape = shape.For(n.Kind()); {

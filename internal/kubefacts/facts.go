@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/cluster"
 )
 
 // A Component is the name of a program.
@@ -77,7 +77,7 @@ type Fact struct {
 	// InConfig marks a flag that is deprecated in favour of the config file.
 	InConfig bool
 	// Until is the last release that had a name in the archive, if that is known.
-	Until release.Minor
+	Until cluster.Release
 }
 
 // Default returns the default of a gate or plugin, and whether it is known.
@@ -85,7 +85,7 @@ func (f Fact) Default() (on, known bool) { return f.On, f.On || f.Off }
 
 // A Release is the facts of one Kubernetes release.
 type Release struct {
-	Minor  release.Minor
+	Minor  cluster.Release
 	Source Source
 	// Detail names the exact version of the programs, or the references.
 	Detail string
@@ -150,11 +150,11 @@ func (r *Release) hold(h held) {
 //go:embed releases/*.txt
 var files embed.FS
 
-var loaders = sync.OnceValue(func() map[release.Minor]func() *Release {
+var loaders = sync.OnceValue(func() map[cluster.Release]func() *Release {
 	entries, _ := files.ReadDir("releases") // It is embedded.
-	all := map[release.Minor]func() *Release{}
+	all := map[cluster.Release]func() *Release{}
 	for _, entry := range entries {
-		all[release.Parse(strings.TrimSuffix(entry.Name(), ".txt"))] = sync.OnceValue(func() *Release {
+		all[cluster.ReleaseOf(strings.TrimSuffix(entry.Name(), ".txt"))] = sync.OnceValue(func() *Release {
 			text, _ := files.ReadFile("releases/" + entry.Name())
 			r, _ := Parse(string(text)) // A test parses every file.
 			return r
@@ -165,12 +165,12 @@ var loaders = sync.OnceValue(func() map[release.Minor]func() *Release {
 
 // Minors returns the releases that there are facts for, oldest first. The oldest
 // is the archive. The caller must not change the list.
-func Minors() []release.Minor { return minors() }
+func Minors() []cluster.Release { return minors() }
 
-var minors = sync.OnceValue(func() []release.Minor { return slices.Sorted(maps.Keys(loaders())) })
+var minors = sync.OnceValue(func() []cluster.Release { return slices.Sorted(maps.Keys(loaders())) })
 
 // Of returns the facts of a release, or nil. The caller must not change them.
-func Of(m release.Minor) *Release {
+func Of(m cluster.Release) *Release {
 	if load := loaders()[m]; load != nil {
 		return load()
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/cluster"
 )
 
 func TestEveryFileReadsBackAsItIsWritten(t *testing.T) {
@@ -47,7 +47,7 @@ func TestNoFlagOrPluginHasAGap(t *testing.T) {
 			for _, kind := range []Kind{Flag, Plugin} {
 				for _, name := range Of(m).Names(c, kind) {
 					_, next := Of(m+1).Lookup(c, kind, name)
-					back := slices.ContainsFunc(minors[i+2:], func(later release.Minor) bool { _, ok := Of(later).Lookup(c, kind, name); return ok })
+					back := slices.ContainsFunc(minors[i+2:], func(later cluster.Release) bool { _, ok := Of(later).Lookup(c, kind, name); return ok })
 					assert.False(t, !next && back && Of(m+1).Source == References, "%s's %s is missing in %s", c, name, m+1)
 				}
 			}

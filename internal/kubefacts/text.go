@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/release"
+	"github.com/clustercfg/clustercfg/cluster"
 )
 
 // Parse reads the text that [Release.String] writes:
@@ -30,7 +30,7 @@ func Parse(text string) (*Release, error) {
 				section = append(section, Component(strings.Trim(word, "[]")))
 			}
 		case words[0] == "release" && len(words) >= 3:
-			r.Minor, r.Source, r.Detail = release.Parse(words[1]), Source(words[2]), strings.Join(words[3:], " ")
+			r.Minor, r.Source, r.Detail = cluster.ReleaseOf(words[1]), Source(words[2]), strings.Join(words[3:], " ")
 		default:
 			f, ok := parseFact(words)
 			if !ok || section == nil {
@@ -56,7 +56,7 @@ func parseFact(words []string) (f Fact, ok bool) {
 	marks := f.marks()
 	for _, word := range words {
 		if last, ok := strings.CutPrefix(word, "until="); ok {
-			f.Until = release.Parse(last)
+			f.Until = cluster.ReleaseOf(last)
 			continue
 		}
 		i := slices.IndexFunc(marks[:], func(m mark) bool { return m.word == word })

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 const (
@@ -27,7 +27,7 @@ var renamedGates = map[string]string{
 
 // backportedGates holds the oldest release that got a gate in a later patch than the
 // one whose programs were asked.
-var backportedGates = map[string]release.Minor{"OrderedNamespaceDeletion": 30, "UnauthenticatedHTTP2DOSMitigation": 25}
+var backportedGates = map[string]cluster.Release{"OrderedNamespaceDeletion": 30, "UnauthenticatedHTTP2DOSMitigation": 25}
 
 // A setting is one part of the value of --feature-gates.
 type setting struct {

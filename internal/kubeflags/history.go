@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A status says whether a program's release has a name.
@@ -88,7 +88,7 @@ func (p Program) variants(kind kubefacts.Kind, name string) []kubefacts.Fact {
 
 // lockedSince returns the first release of the run, up to the program's own, in
 // which a gate is known to be locked.
-func (p Program) lockedSince(name string) release.Minor {
+func (p Program) lockedSince(name string) cluster.Release {
 	since := p.facts().Minor
 	for r := kubefacts.Of(since - 1); r != nil; r = kubefacts.Of(since - 1) {
 		if f, _ := r.Lookup(p.Component, kubefacts.Gate, name); !f.Locked {

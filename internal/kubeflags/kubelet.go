@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 func kubeletRules() []valueRule {
@@ -34,7 +34,7 @@ func kubeletRules() []valueRule {
 		{flags: "eviction-hard eviction-soft", test: entries("<", signals, kubevalue.Threshold)},
 		{flags: "eviction-soft-grace-period", test: entries("=", signals, kubevalue.GracePeriod)},
 		{flags: "eviction-minimum-reclaim", test: entries("=", signals, kubevalue.Reclaim)},
-		{flags: "cloud-provider", test: cloudProvider("azure", "gce", "vsphere"), during: release.Lifetime{Added: 29, Removed: 31}},
+		{flags: "cloud-provider", test: cloudProvider("azure", "gce", "vsphere"), during: cluster.Lifetime{Added: 29, Removed: 31}},
 		{flags: "cloud-provider", test: cloudProvider(), during: since(31)},
 	}
 }

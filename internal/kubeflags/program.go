@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A Component is the name of a program.
@@ -32,7 +32,7 @@ const (
 // release accepts is an error.
 type Program struct {
 	Component Component
-	Release   release.Minor
+	Release   cluster.Release
 }
 
 // String returns a name such as "kubelet 1.34".

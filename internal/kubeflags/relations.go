@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A relation is a demand that one setting makes on another. A setting is the name
@@ -27,7 +27,7 @@ type relation struct {
 	needs, excludes, gate string
 	// unless is a setting that lifts the demand.
 	unless string
-	during release.Lifetime
+	during cluster.Lifetime
 }
 
 const oidcDetails = "oidc-ca-file oidc-username-claim oidc-username-prefix oidc-groups-claim oidc-groups-prefix oidc-signing-algs oidc-required-claim"
@@ -171,7 +171,7 @@ func (j *judge) nodePort() {
 	last, _ := strconv.Atoi(strings.TrimSpace(high))
 	if port < int64(first) || port > int64(last) {
 		j.add(problem{
-			arg: j.given[flag], rule: ruleConflictingFlags, reason: errtypes.Conflict, severity: j.severity(release.Lifetime{}),
+			arg: j.given[flag], rule: ruleConflictingFlags, reason: errtypes.Conflict, severity: j.severity(cluster.Lifetime{}),
 			message: fmt.Sprintf("%s needs --%s to lie in --%s, which is %d-%d", j.Program, flag, rangeFlag, first, last),
 		})
 	}
@@ -188,7 +188,7 @@ func (j *judge) ordered(number func(string) int64, lower, lowerDefault, higher, 
 		arg = j.given[higher]
 	}
 	j.add(problem{
-		arg: arg, rule: ruleConflictingFlags, reason: errtypes.Conflict, severity: j.severity(release.Lifetime{}),
+		arg: arg, rule: ruleConflictingFlags, reason: errtypes.Conflict, severity: j.severity(cluster.Lifetime{}),
 		message: fmt.Sprintf("%s needs --%s, which is %s, to be less than --%s, which is %s", j.Program, lower, phrase.Quote(low), higher, phrase.Quote(high)),
 	})
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A valueRule is what a program demands of a well-typed value when it starts.
@@ -18,12 +18,12 @@ type valueRule struct {
 	flags string
 	test  test
 	// during is when the program has the rule, if not always.
-	during release.Lifetime
+	during cluster.Lifetime
 	// with names a flag without which the program does not look at the value.
 	with string
 }
 
-func since(m release.Minor) release.Lifetime { return release.Lifetime{Added: m} }
+func since(m cluster.Release) cluster.Lifetime { return cluster.Lifetime{Added: m} }
 
 // unread holds the flags whose values name things that the facts do not list.
 var unread = map[string]string{
@@ -81,7 +81,7 @@ func apiServerRules() []valueRule {
 		{flags: "authentication-token-webhook-version", test: oneOf("v1", "v1beta1"), with: "authentication-token-webhook-config-file"},
 		{flags: "authorization-webhook-version", test: oneOf("v1", "v1beta1"), with: "authorization-webhook-config-file"},
 		{flags: "watch-cache-sizes", test: each(pair("#"))},
-		{flags: "cloud-provider", test: cloudProvider("azure", "gce", "vsphere"), during: release.Lifetime{Added: 29, Removed: 31}},
+		{flags: "cloud-provider", test: cloudProvider("azure", "gce", "vsphere"), during: cluster.Lifetime{Added: 29, Removed: 31}},
 		{flags: "cloud-provider", test: cloudProvider(), during: since(31)},
 	}
 }
@@ -101,7 +101,7 @@ func proxyRules() []valueRule {
 		{flags: "oom-score-adj", test: between(-1000, 1000)},
 		{flags: "iptables-masquerade-bit", test: between(0, 31), with: "proxy-mode=iptables"},
 		{flags: "cluster-cidr", test: optional(judged(kubevalue.DualStack))},
-		{flags: "nodeport-addresses", test: each(judged(kubevalue.CIDR)), during: release.Lifetime{Removed: 31}},
+		{flags: "nodeport-addresses", test: each(judged(kubevalue.CIDR)), during: cluster.Lifetime{Removed: 31}},
 		{flags: "nodeport-addresses", test: nodePortAddresses, during: since(31)},
 		{flags: "detect-local-mode", test: optional(oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix")), during: since(29)},
 		{flags: "conntrack-max-per-core conntrack-min kube-api-burst", test: atLeast(0)},
@@ -117,7 +117,7 @@ func (j *judge) startValue(arg int, flag string) {
 	}
 	if flag == "show-hidden-metrics-for-version" && j.Component == APIServer && j.Release != 0 && j.text("emulated-version") == "" {
 		if f := optional(oneOf((j.Release - 1).String()))(j.args[arg].Value); f != nil {
-			j.refuse(arg, f, j.severity(release.Lifetime{}))
+			j.refuse(arg, f, j.severity(cluster.Lifetime{}))
 		}
 	}
 	for _, r := range valueRules()[j.Component] {
@@ -133,8 +133,8 @@ func (j *judge) startValue(arg int, flag string) {
 
 // severity returns the severity of breaking a start-up rule. It is a warning if the release
 // may not have the rule.
-func (j *judge) severity(during release.Lifetime) errtypes.Severity {
-	if j.Release == 0 && during != (release.Lifetime{}) || j.Release > slices.Max(kubefacts.Minors()) {
+func (j *judge) severity(during cluster.Lifetime) errtypes.Severity {
+	if j.Release == 0 && during != (cluster.Lifetime{}) || j.Release > slices.Max(kubefacts.Minors()) {
 		return errtypes.Warning
 	}
 	return errtypes.Error

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 )
 
 const (
@@ -17,12 +18,6 @@ const (
 	// MaxFindings bounds the check of a document, since aliases can repeat one fault
 	// a million times.
 	MaxFindings = 10_000
-)
-
-// The rules of input that passes a limit.
-const (
-	RuleTooLarge errtypes.Rule = "input/too-large"
-	RuleTooDeep  errtypes.Rule = "input/too-deep"
 )
 
 // CheckSize refuses a size over MaxBytes. what names the thing measured, such
@@ -38,7 +33,7 @@ func CheckSize(what string, size int) error {
 func TooLarge(what string, pos errtypes.Position) error {
 	return &errtypes.Finding{
 		Reason:   errtypes.TooLarge,
-		Rule:     RuleTooLarge,
+		Rule:     input.TooLarge.Rule,
 		Position: pos,
 		Message:  fmt.Sprintf("%s is larger than the limit of %d MiB", what, MaxBytes>>20),
 	}
@@ -48,7 +43,7 @@ func TooLarge(what string, pos errtypes.Position) error {
 func TooDeep(pos errtypes.Position) error {
 	return &errtypes.Finding{
 		Reason:   errtypes.TooDeep,
-		Rule:     RuleTooDeep,
+		Rule:     input.TooDeep.Rule,
 		Position: pos,
 		Message:  fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxDepth),
 	}

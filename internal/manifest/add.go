@@ -8,14 +8,14 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // ConfigMapEntryOrNew is [ConfigMapEntry] for a key that may be missing. The
 // source is then empty, and an edit of it adds the key to the ConfigMap with
 // the given name, or else to the only ConfigMap.
-func ConfigMapEntryOrNew(manifest *source.Source, key, name string) (*source.Source, error) {
+func ConfigMapEntryOrNew(manifest *source.Text, key, name string) (*source.Text, error) {
 	entry, missing := ConfigMapEntry(manifest, key)
 	if !errors.Is(missing, errtypes.NotFound) {
 		return entry, missing
@@ -35,29 +35,29 @@ func ConfigMapEntryOrNew(manifest *source.Source, key, name string) (*source.Sou
 		At: func(int, int) errtypes.Position { return at },
 		Replace: func(text []byte) ([]byte, error) {
 			if len(text) == 0 {
-				return manifest.Text(), nil
+				return manifest.Content(), nil
 			}
 			return setEntry(withLiteralBlock(manifest, name, key), name, key, string(text))
 		},
 	})
 }
 
-func setEntry(manifest *source.Source, name, key, value string) ([]byte, error) {
+func setEntry(manifest *source.Text, name, key, value string) ([]byte, error) {
 	data, err := dataOf(manifest, name)
 	if err != nil {
 		return nil, err
 	}
 	err = data.Key(key).Set(yamltree.String(value))
-	return data.Stream().Source().Text(), err
+	return data.Stream().Source().Content(), err
 }
 
 // withLiteralBlock adds the key as a literal block, a style that the next edit
 // keeps. In JSON or flow style, it returns the manifest as it is.
-func withLiteralBlock(manifest *source.Source, name, key string) *source.Source {
+func withLiteralBlock(manifest *source.Text, name, key string) *source.Text {
 	const mark = "to-be-replaced"
 	text, err := setEntry(manifest, name, key, mark)
 	line := regexp.MustCompile(`(?m)^( *)(\S+: )["']?` + mark + `["']?(\r?)$`)
-	if err != nil || bytes.Contains(manifest.Text(), []byte(mark)) || !line.Match(text) {
+	if err != nil || bytes.Contains(manifest.Content(), []byte(mark)) || !line.Match(text) {
 		return manifest
 	}
 	block := manifest.With(line.ReplaceAll(text, []byte("$1$2|$3\n$1  "+mark+"$3")))
@@ -68,7 +68,7 @@ func withLiteralBlock(manifest *source.Source, name, key string) *source.Source 
 }
 
 // dataOf returns the data of the ConfigMap with the name, or of the only one.
-func dataOf(manifest *source.Source, name string) (yamltree.Place, error) {
+func dataOf(manifest *source.Text, name string) (yamltree.Place, error) {
 	stream, err := yamltree.Parse(manifest, yamltree.Options{Manifest: true})
 	if err != nil {
 		return yamltree.Place{}, err

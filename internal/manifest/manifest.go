@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Objects yields each document of the stream, and in place of a List its items.
@@ -39,7 +40,7 @@ func isList(doc *yamltree.Node) bool {
 
 // ConfigMapEntry returns the document under data.<key> of a ConfigMap. The
 // manifest may hold other objects too. Exactly one ConfigMap must have the key.
-func ConfigMapEntry(manifest *source.Source, key string) (*source.Source, error) {
+func ConfigMapEntry(manifest *source.Text, key string) (*source.Text, error) {
 	stream, err := yamltree.Parse(manifest, yamltree.Options{Manifest: true})
 	if err != nil {
 		return nil, err
@@ -71,14 +72,14 @@ func ConfigMapEntry(manifest *source.Source, key string) (*source.Source, error)
 		} else if manifest.Blank() != nil {
 			hint = "it is empty"
 		}
-		return nil, kind.Broken(source.RuleWrongKind, errtypes.WrongKind, "the input holds no ConfigMap", hint)
+		return nil, kind.Broken(input.WrongKind.Rule, errtypes.WrongKind, "the input holds no ConfigMap", hint)
 	case len(keys) == 0:
-		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound, errtypes.NotFound, "the ConfigMap has no data", "")
+		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound, "the ConfigMap has no data", "")
 	case len(found) == 0:
-		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound, errtypes.NotFound,
+		return nil, maps[0].Key("data").Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound,
 			fmt.Sprintf("there is no key %s", phrase.Quote(key)), "the keys are "+strings.Join(keys, ", "))
 	case len(found) > 1:
-		return nil, found[1].Broken(yamltree.RuleAmbiguous, errtypes.Ambiguous,
+		return nil, found[1].Broken(yamltree.RuleAmbiguous.Rule, errtypes.Ambiguous,
 			"several ConfigMaps have this key: "+strings.Join(owners, ", "), "give a manifest with only one of them")
 	}
 	return found[0].Nested()

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 const manifest = `kind: ConfigMap
@@ -22,7 +22,7 @@ data:
     b: c
 `
 
-func open(t *testing.T, text string) (*source.Source, error) {
+func open(t *testing.T, text string) (*source.Text, error) {
 	file, err := source.New("cm.yaml", []byte(text))
 	require.NoError(t, err)
 	return ConfigMapEntry(file, "doc")
@@ -39,7 +39,7 @@ func TestReplace(t *testing.T) {
 	} {
 		e, err := open(t, in)
 		require.NoError(t, err, name)
-		edited := bytes.Replace(e.Text(), []byte("old"), []byte("new"), 1)
+		edited := bytes.Replace(e.Content(), []byte("old"), []byte("new"), 1)
 		out, err := e.File(edited)
 		require.NoError(t, err, name)
 		assert.Equal(t, strings.Replace(in, "a: old", "a: new", 1), string(out), name)

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -18,7 +18,7 @@ import (
 var securePorts = map[kubeflags.Component]string{kubeflags.APIServer: "6443", kubeflags.ControllerManager: "10257", kubeflags.Scheduler: "10259"}
 
 // noPlainPorts is the first release in which none of the three serves plain HTTP.
-const noPlainPorts release.Minor = 23
+const noPlainPorts cluster.Release = 23
 
 // probes reports the probes that the program cannot pass.
 func (r *run) probes() {

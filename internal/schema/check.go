@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // Rules names what a [Checker] reports. A value of the wrong type is always
-// [yamltree.RuleWrongType].
+// [yamltree.RuleWrongType.Rule].
 type Rules struct {
 	UnknownField errtypes.Rule
 	RemovedField errtypes.Rule // the default is UnknownField
@@ -25,9 +25,9 @@ type Rules struct {
 type Checker struct {
 	Program string // that reads the document, such as "kubeadm" or "the kubelet"
 	Rules   Rules
-	Version string        // the document's API version
-	Release release.Minor // the program's, or 0 to accept what any release does
-	Newest  release.Minor // the last release that the shapes describe, if they go by release
+	Version string          // the document's API version
+	Release cluster.Release // the program's, or 0 to accept what any release does
+	Newest  cluster.Release // the last release that the shapes describe, if they go by release
 
 	// Literal is for a document that nothing fills in later. Otherwise a value
 	// with a placeholder is listed as not checked.
@@ -75,7 +75,7 @@ func (r *run) value(at yamltree.Place, n *yamltree.Node, s *Shape) {
 	}
 	if n.Kind() == yamltree.KindNull {
 		if s.neverNull {
-			r.add(at.Finding(errtypes.WrongType, "must be "+s.Kind.String()+", but is null", "give a value, or remove the key"), yamltree.RuleWrongType)
+			r.add(at.Finding(errtypes.WrongType, "must be "+s.Kind.String()+", but is null", "give a value, or remove the key"), yamltree.RuleWrongType.Rule)
 		}
 		return
 	}
@@ -86,13 +86,13 @@ func (r *run) value(at yamltree.Place, n *yamltree.Node, s *Shape) {
 		}
 	case r.Visit != nil && !r.Visit(at, s), s.Kind == yamltree.KindNull:
 	case n.Kind() != s.Kind:
-		r.add(wrongType(at, s), yamltree.RuleWrongType)
+		r.add(wrongType(at, s), yamltree.RuleWrongType.Rule)
 	case s.Kind == yamltree.KindMapping:
 		r.mapping(at, n, s)
 	case s.Kind == yamltree.KindSequence:
 		r.list(at, n, s)
 	case s.Bits > 0 && !s.fits(n.Text()):
-		r.add(at.Finding(errtypes.WrongType, s.numberWanted(), ""), yamltree.RuleWrongType)
+		r.add(at.Finding(errtypes.WrongType, s.numberWanted(), ""), yamltree.RuleWrongType.Rule)
 	case s.Judge != nil && (n.Text() != "" || s.neverEmpty):
 		if f := s.Judge(n.Text()); f != nil {
 			f.Field = at.Path()

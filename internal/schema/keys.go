@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -31,8 +31,8 @@ type Key struct {
 	Name   string
 	Object *Shape // of the mapping that has the key
 	Cause  Cause
-	Meant  string        // the field that a mistyped key is close to
-	Added  release.Minor // the release that added a key that is too new
+	Meant  string          // the field that a mistyped key is close to
+	Added  cluster.Release // the release that added a key that is too new
 }
 
 // mostFixes bounds the fixes of one check, since each parses the file again.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -53,7 +53,7 @@ func document(t *testing.T, text string) yamltree.Place {
 	return stream.Document(0)
 }
 
-func checker(m release.Minor) schema.Checker {
+func checker(m cluster.Release) schema.Checker {
 	return schema.Checker{
 		Program: "it", Version: "v2", Release: m, Newest: 34,
 		Rules: schema.Rules{UnknownField: "unknown", RemovedField: "removed", TooNewField: "new", InvalidValue: "invalid"},
@@ -63,7 +63,7 @@ func checker(m release.Minor) schema.Checker {
 func TestCheck(t *testing.T) {
 	for _, tc := range []struct {
 		text    string
-		release release.Minor
+		release cluster.Release
 		want    string
 	}{
 		{"name: ''\nport: null\nlabels: a\ninner: {free: [1], depth: 1.5}\nyoung: 1\nretired: true", 0, ""},

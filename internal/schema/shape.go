@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/release"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -22,7 +22,7 @@ type Shape struct {
 	Bits     int    // of a whole number; 0 allows a fraction
 	Unsigned bool
 	Judge    Judge            // of a scalar
-	Life     release.Lifetime // of the field that has this shape
+	Life     cluster.Lifetime // of the field that has this shape
 	// Tag is for the package that built the shape, to know it again in a walk.
 	Tag string
 
@@ -107,14 +107,14 @@ func (s Shape) NeverNull() *Shape {
 }
 
 // AddedIn gives the first release that has the field.
-func (s Shape) AddedIn(m release.Minor) *Shape {
+func (s Shape) AddedIn(m cluster.Release) *Shape {
 	s.Life.Added = m
 	return &s
 }
 
 // RemovedIn gives the first release that no longer has the field, and a hint
 // such as "use x instead", which may be empty.
-func (s Shape) RemovedIn(m release.Minor, hint string) *Shape {
+func (s Shape) RemovedIn(m cluster.Release, hint string) *Shape {
 	s.Life.Removed, s.instead = m, hint
 	return &s
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // contextLines is the number of unchanged lines shown around a change.
@@ -61,7 +61,7 @@ type version struct {
 
 func newVersion(data []byte, numbers map[string]rune) version {
 	if src, err := source.New("", data); err == nil {
-		data = src.Text()
+		data = src.Content()
 	}
 	text := string(data)
 	v := version{raw: splitLines(text), redacted: splitLines(hide(text))}

@@ -35,7 +35,7 @@ type finder struct {
 // yamlSecrets finds the secret values in text, if that is YAML or JSON.
 func yamlSecrets(text string, nesting int) (found []redact.Span, parsed bool) {
 	stream, err := yamltree.ParseBytes("", []byte(text), yamltree.Options{Manifest: true})
-	if err != nil || string(stream.Source().Text()) != text { // Offsets must not shift, as after a byte-order mark.
+	if err != nil || string(stream.Source().Content()) != text { // Offsets must not shift, as after a byte-order mark.
 		return nil, false
 	}
 	var roots []*yamltree.Node

@@ -110,7 +110,7 @@ func (p *planner) refusal(parseErr error) error {
 			return p.leak(s.scope.place, anchor)
 		}
 	}
-	f := at.Broken(RuleUnsupportedLayout, errtypes.Unverified, "the edit cannot be written here without changing something else",
+	f := at.Broken(RuleUnsupportedLayout.Rule, errtypes.Unverified, "the edit cannot be written here without changing something else",
 		"simplify the layout around this field")
 	f.Cause = parseErr
 	return f
@@ -135,7 +135,7 @@ func (s splice) anchorTouched(anchors []*properties) *properties {
 }
 
 func (p *planner) leak(at Place, anchor *properties) error {
-	f := at.Broken(RuleSharedAnchor, errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
+	f := at.Broken(RuleSharedAnchor.Rule, errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
 	for _, offset := range anchor.aliases {
 		f.Related = append(f.Related, p.stream.source.Position(offset))
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // maxMarks bounds the memory that parsing takes, which the size of the text does
@@ -47,17 +47,17 @@ func (s buffer) mostMarks() (count int) {
 
 // TooManyValues reports whether [Parse] would refuse src for its number of
 // values. It is for a caller that parses the documents of src one by one.
-func TooManyValues(src *source.Source) bool { return Options{}.checkMarks(src) != nil }
+func TooManyValues(src *source.Text) bool { return Options{}.checkMarks(src) != nil }
 
 // checkMarks refuses text with too many marks.
-func (o Options) checkMarks(origin *source.Source) error {
+func (o Options) checkMarks(origin *source.Text) error {
 	limit := maxMarks
 	if o.Patch {
 		limit /= 4
 	}
-	if text := buffer(origin.Text()); len(text) > limit && text.mostMarks() > limit && text.countMarks() > limit {
+	if text := buffer(origin.Content()); len(text) > limit && text.mostMarks() > limit && text.countMarks() > limit {
 		return &errtypes.Finding{
-			Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: origin.At(0, 0),
+			Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: origin.At(0, 0),
 			Message: fmt.Sprintf("the input has too many values: the limit is %d, counted by the punctuation around them", limit),
 			Hint:    "split it into several files",
 		}

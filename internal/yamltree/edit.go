@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 )
 
 // Edit makes all the changes of change as one: if it returns an error, or the
@@ -138,7 +138,7 @@ func (p Place) Delete() error {
 // editable checks that value can be written at p.
 func (p Place) editable(value *Node) error {
 	if !value.seal() {
-		return p.Broken(source.RuleNotText, errtypes.InvalidValue, "the new value is missing or is not valid UTF-8", "")
+		return p.Broken(input.NotText.Rule, errtypes.InvalidValue, "the new value is missing or is not valid UTF-8", "")
 	}
 	return p.Unique()
 }
@@ -182,7 +182,7 @@ func (p Place) store(value *Node) error {
 	case p.index == holder.Len():
 		holder.replace(p.index, 0, entry{value: value})
 	default:
-		return p.Broken(RuleNotFound, errtypes.NotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
+		return p.Broken(RuleNotFound.Rule, errtypes.NotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
 	}
 	return nil
 }
@@ -213,5 +213,5 @@ func (p Place) open(kind Kind) (*Node, error) {
 }
 
 func (p Place) noItem(i int) error {
-	return p.Broken(RuleNotFound, errtypes.NotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
+	return p.Broken(RuleNotFound.Rule, errtypes.NotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
 }

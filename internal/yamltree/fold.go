@@ -138,7 +138,7 @@ func relocated(from *Node, e entry) entry {
 func (p Place) conflict(first, later *Node) error {
 	a, b := p.stream.source.Position(first.start()), p.stream.source.Position(later.start())
 	return &errtypes.Finding{
-		Reason: errtypes.Conflict, Rule: RuleDuplicateKey, Field: p.Path(), Position: b, Related: []errtypes.Position{a},
+		Reason: errtypes.Conflict, Rule: RuleDuplicateKey.Rule, Field: p.Path(), Position: b, Related: []errtypes.Position{a},
 		Message: fmt.Sprintf("lines %d and %d give different values", a.Line, b.Line),
 		Hint:    "remove the one that is wrong",
 	}

@@ -67,7 +67,7 @@ func (l *locator) coercedTwice(n *Node) error {
 		}
 		first, later := l.origin.Position(e.start), l.origin.Position(kept.start)
 		return &errtypes.Finding{
-			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Position: later, End: l.origin.Position(kept.keyEnd), Related: []errtypes.Position{first},
+			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey.Rule, Position: later, End: l.origin.Position(kept.keyEnd), Related: []errtypes.Position{first},
 			Message: fmt.Sprintf("the keys on line %d and line %d are both read as %s", first.Line, later.Line, phrase.Quote(e.key)),
 			Hint:    "remove one, or quote a key that is meant as text",
 		}
@@ -135,7 +135,7 @@ func (p Place) appendRepeats(findings errtypes.Findings, entries []entry, byMerg
 		}
 		at, before := p.stream.source.Position(e.start), p.stream.source.Position(first.start)
 		f := errtypes.Finding{
-			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey, Field: p.Key(e.key).Path(),
+			Reason: errtypes.DuplicateKey, Rule: RuleDuplicateKey.Rule, Field: p.Key(e.key).Path(),
 			Position: at, End: p.stream.source.Position(e.keyEnd), Related: []errtypes.Position{before},
 			Message: fmt.Sprintf("the key is on line %d and again on line %d", before.Line, at.Line),
 			Hint:    "only the later one is read; join the two",

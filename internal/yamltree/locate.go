@@ -5,13 +5,13 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A locator walks the text beside the YAML library's nodes, token by token, and
 // builds Nodes that know where they start and end.
 type locator struct {
-	origin  *source.Source
+	origin  *source.Text
 	src     buffer // its text
 	pos     int    // just past the last token
 	masks   []span // those not reached yet
@@ -40,13 +40,13 @@ const nodeWeight = 64
 const mostSpare = 4
 
 func (l *locator) fail(reason errtypes.Reason, offset int, message string) error {
-	return &errtypes.Finding{Reason: reason, Rule: RuleSyntax, Position: l.origin.Position(offset), Message: message}
+	return &errtypes.Finding{Reason: reason, Rule: RuleSyntax.Rule, Position: l.origin.Position(offset), Message: message}
 }
 
 // lost is the error for text that is not what the library's node led us to expect.
 func (l *locator) lost() error {
 	return &errtypes.Finding{
-		Reason: errtypes.Unsupported, Rule: RuleUnsupportedLayout, Position: l.origin.Position(min(l.pos, len(l.src))),
+		Reason: errtypes.Unsupported, Rule: RuleUnsupportedLayout.Rule, Position: l.origin.Position(min(l.pos, len(l.src))),
 		Message: "the YAML is laid out in a way that cannot be edited safely",
 	}
 }
@@ -284,7 +284,7 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 	const notScalar = "a key must be a string, a number or a boolean"
 	if len(y.Content) > 0 {
 		return &errtypes.Finding{
-			Reason: errtypes.Syntax, Rule: RuleSyntax, Position: l.origin.Position(e.start), Message: notScalar,
+			Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: l.origin.Position(e.start), Message: notScalar,
 			Hint: "is this a template that was never rendered?",
 		}
 	}

@@ -9,12 +9,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Nested returns the string at p as a source of its own, whose positions and
 // edits map into the stream's. It is valid until the stream is edited.
-func (p Place) Nested() (*source.Source, error) {
+func (p Place) Nested() (*source.Text, error) {
 	if err := p.Expect(KindString); err != nil {
 		return nil, err
 	}
@@ -22,8 +22,8 @@ func (p Place) Nested() (*source.Source, error) {
 	set := func(text string) ([]splice, error) {
 		return p.stream.preview(func() error { return p.Set(String(text)) })
 	}
-	marks := sync.OnceValue(func() []mark { return buffer(outer.Text()).marks(n) })
-	var inner *source.Source
+	marks := sync.OnceValue(func() []mark { return buffer(outer.Content()).marks(n) })
+	var inner *source.Text
 	inner, err := outer.Nest([]byte(n.Text()), source.Holder{
 		At: func(line, column int) errtypes.Position {
 			switch {
@@ -32,7 +32,7 @@ func (p Place) Nested() (*source.Source, error) {
 			case n.style == literal:
 				return literalPosition(outer, n, line, column)
 			}
-			bom := inner.Size() - len(inner.Text())
+			bom := inner.Size() - len(inner.Content())
 			return outer.Position(textOffset(buffer(n.text), marks(), bom+inner.Offset(line, column)))
 		},
 		Replace: func(data []byte) ([]byte, error) {
@@ -93,10 +93,10 @@ func (s buffer) spliceInQuotes(n *Node, marks []mark, edit errtypes.Splice) (err
 
 // literalPosition returns where a line and column of a literal block stand. Its
 // lines are those of the text, so even white space has an exact position.
-func literalPosition(outer *source.Source, n *Node, line, column int) errtypes.Position {
+func literalPosition(outer *source.Text, n *Node, line, column int) errtypes.Position {
 	header, _ := outer.LineColumn(n.body)
 	if column > 0 {
-		column += buffer(outer.Text()).blockIndent(n)
+		column += buffer(outer.Content()).blockIndent(n)
 	}
 	return outer.At(header+line, column)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // holders have the words one, two and three in the string k.
@@ -28,7 +28,7 @@ func TestNestedPositions(t *testing.T) {
 		inner, err := at(s, "k").Nested()
 		require.NoError(t, err, name)
 		for _, word := range []string{"one", "two", "three"} {
-			inside, outside := strings.Index(string(inner.Text()), word), strings.LastIndex(in, word)
+			inside, outside := strings.Index(string(inner.Content()), word), strings.LastIndex(in, word)
 			assert.Equal(t, s.source.Position(outside), inner.Position(inside), "%s: the start of %s", name, word)
 			assert.Equal(t, s.source.Position(outside+len(word)), inner.Position(inside+len(word)), "%s: the end of %s", name, word)
 			line, _ := inner.LineColumn(inside)
@@ -36,7 +36,7 @@ func TestNestedPositions(t *testing.T) {
 		}
 		assert.Equal(t, at(s, "k").Position(), inner.At(0, 0), name)
 
-		edited := strings.Replace(string(inner.Text()), "two", "2", 1)
+		edited := strings.Replace(string(inner.Content()), "two", "2", 1)
 		whole, err := inner.File(inner.With([]byte(edited)).Bytes())
 		require.NoError(t, err, name)
 		fixed, err := inner.Fix("", []byte(edited))[0].Apply([]byte(in))
@@ -52,7 +52,7 @@ func TestFixThroughTwoSources(t *testing.T) {
 	in := source.BOM + "first\nk: \"a: 1\\nb: 2\\n\"\n"
 	file, err := source.New("", []byte(in))
 	require.NoError(t, err)
-	outer, err := Parse(file.Slice(len("first\n"), len(file.Text())), Options{})
+	outer, err := Parse(file.Slice(len("first\n"), len(file.Content())), Options{})
 	require.NoError(t, err)
 	text, err := at(outer, "k").Nested()
 	require.NoError(t, err)
@@ -81,10 +81,10 @@ func FuzzNested(f *testing.F) {
 		}
 		inner, err := at(s, "k").Nested()
 		require.NoError(t, err)
-		for i, c := range inner.Text() {
+		for i, c := range inner.Content() {
 			position := inner.Position(i)
 			if found := s.text.at(s.source.Offset(position.Line, position.Column)); 'a' <= c && c <= 'z' && found != '\\' {
-				require.Equal(t, string(c), string(found), "offset %d of %q", i, inner.Text())
+				require.Equal(t, string(c), string(found), "offset %d of %q", i, inner.Content())
 			}
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A tree is parsed text.
@@ -19,25 +19,25 @@ type tree struct {
 }
 
 // parse reads a whole stream.
-func (o Options) parse(origin *source.Source) (tree, error) {
+func (o Options) parse(origin *source.Text) (tree, error) {
 	if err := o.checkMarks(origin); err != nil {
 		return tree{}, err
 	}
-	if o.Manifest && buffer(origin.Text()).startsLikeJSON() {
+	if o.Manifest && buffer(origin.Content()).startsLikeJSON() {
 		return parseManifest(origin)
 	}
 	return parse(origin, 0)
 }
 
 // parse reads origin as YAML. Its top level is nested depth levels deep in its stream.
-func parse(origin *source.Source, depth int) (tree, error) {
-	src := buffer(origin.Text())
+func parse(origin *source.Text, depth int) (tree, error) {
+	src := buffer(origin.Content())
 	if doc := readSimple(src, depth); doc != nil {
 		return tree{root: &Node{kind: KindSequence, end: len(src), entries: []entry{{value: doc}}}}, nil
 	}
 	if i := bytes.Index(src, []byte(source.BOM)); i >= 0 {
 		return tree{}, &errtypes.Finding{
-			Reason: errtypes.Syntax, Rule: RuleSyntax, Position: origin.Position(i),
+			Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: origin.Position(i),
 			Message: "there is a byte-order mark inside the file",
 			Hint:    "remove it; it is usually left by joining files",
 		}
@@ -53,8 +53,8 @@ func parse(origin *source.Source, depth int) (tree, error) {
 var errMaskLeftOver = errors.New("a masked run was not a whole value")
 
 // parseMasked reads the YAML from an offset on.
-func parseMasked(origin *source.Source, masks []span, from, depth int) (tree, error) {
-	src := buffer(origin.Text())
+func parseMasked(origin *source.Text, masks []span, from, depth int) (tree, error) {
+	src := buffer(origin.Content())
 	l := locator{origin: origin, src: src, pos: from, masks: masks, size: len(src)}
 	root := &Node{kind: KindSequence, end: len(src)}
 	decoder := yaml.NewDecoder(bytes.NewReader(applyMasks(src, masks)[from:]))

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 var longRun = strings.Repeat("QUJD", 70)
@@ -113,7 +113,7 @@ func requireListedRule(t testing.TB, err error) {
 	t.Helper()
 	for _, f := range errtypes.FindingsOf(err) {
 		listed := func(info errtypes.RuleInfo) bool { return info.Rule == f.Rule }
-		require.True(t, slices.ContainsFunc(append(Rules(), source.Rules()...), listed), "%v has the rule %q", f, f.Rule)
+		require.True(t, slices.ContainsFunc(append(Rules(), input.Rules()...), listed), "%v has the rule %q", f, f.Rule)
 	}
 }
 

@@ -135,6 +135,11 @@ func (p Place) Broken(rule errtypes.Rule, reason errtypes.Reason, message, hint 
 	return f
 }
 
+// Breaks returns an error at p that breaks the rule.
+func (p Place) Breaks(rule *errtypes.RuleInfo, message, hint string) *errtypes.Finding {
+	return p.Broken(rule.Rule, rule.Reason, message, hint)
+}
+
 // KeyFinding is like Finding, but covers the key of p instead of its value.
 func (p Place) KeyFinding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
 	start, end := p.KeyRange()
@@ -152,5 +157,5 @@ func (p Place) Expect(kind Kind) error {
 	if kind == KindString && got < KindString {
 		hint = "put it in quotes"
 	}
-	return p.Broken(RuleWrongType, errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
+	return p.Broken(RuleWrongType.Rule, errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
 }

@@ -110,7 +110,7 @@ func (p *planner) align(sc *scope, want *Node) (alignment, error) {
 		// The key "1" does not override the key 1: Kubernetes keeps one at random.
 		noOverride := p.stream.opts.Strict || now.coerced
 		if wanted == nil || noOverride && now.merged && !now.value.Equal(wanted) {
-			return alignment{}, at.Key(e.key).Broken(RuleSharedAnchor, errtypes.SharedAnchor,
+			return alignment{}, at.Key(e.key).Broken(RuleSharedAnchor.Rule, errtypes.SharedAnchor,
 				"the value comes from a << merge, and cannot be changed here alone", "write the merged mapping out, then edit it")
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Not all JSON is YAML that the YAML library reads: it refuses \/, surrogate
@@ -51,8 +51,8 @@ func leadingJSON(src buffer) (count, end int, err error) {
 }
 
 // parseManifest reads text that starts like JSON, as kubectl does.
-func parseManifest(origin *source.Source) (tree, error) {
-	src := buffer(origin.Text())
+func parseManifest(origin *source.Text) (tree, error) {
+	src := buffer(origin.Content())
 	count, end, notJSON := leadingJSON(src)
 	next := src.nextToken(end)
 	yamlFollows := count == 1 && (next == len(src) || src.startsLine(next) && !src.has(next, "..."))
@@ -92,8 +92,8 @@ func (s buffer) meantAsJSON(count int) bool {
 
 // jsonError returns the finding for text that stops being JSON somewhere after
 // start. If the JSON decoder names no place, it is the YAML library's finding.
-func jsonError(origin *source.Source, start int, err, asYAML error) error {
-	rest := origin.Text()[start:]
+func jsonError(origin *source.Text, start int, err, asYAML error) error {
+	rest := origin.Content()[start:]
 	var syntax *json.SyntaxError
 	if errors.Is(asYAML, errtypes.TooDeep) || !errors.As(err, &syntax) {
 		return asYAML
@@ -103,14 +103,14 @@ func jsonError(origin *source.Source, start int, err, asYAML error) error {
 		return asYAML
 	}
 	return &errtypes.Finding{
-		Reason: errtypes.Syntax, Rule: RuleSyntax, Position: origin.Position(start + max(int(syntax.Offset)-1, 0)),
+		Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: origin.Position(start + max(int(syntax.Offset)-1, 0)),
 		Message: "invalid JSON: " + syntax.Error(),
 	}
 }
 
 // A jsonReader builds the nodes of text that is known to be valid JSON.
 type jsonReader struct {
-	origin *source.Source
+	origin *source.Text
 	src    buffer
 	pos    int // just past the last token
 }

@@ -49,7 +49,7 @@ func (s *Stream) rewrite(splices []splice, want *Node, at Place) error {
 			return nil
 		}
 	}
-	return at.Broken(RuleUnsupportedLayout, errtypes.Unverified, "the edit cannot be written here without changing something else",
+	return at.Broken(RuleUnsupportedLayout.Rule, errtypes.Unverified, "the edit cannot be written here without changing something else",
 		"write this field without anchors, aliases and tags")
 }
 
@@ -60,7 +60,7 @@ func (s *Stream) InSteps(edits func() error) error {
 	err := edits()
 	if err != nil && s.source != before {
 		s.tree, _ = s.opts.parse(before) // It has been parsed before.
-		s.adopt(s.tree, before.Text())
+		s.adopt(s.tree, before.Content())
 		s.source = before
 	}
 	return err

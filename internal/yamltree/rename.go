@@ -15,7 +15,7 @@ func (p Place) Rename(key string) error {
 		}
 		if taken := p.parent.Key(key); taken.Node() != nil {
 			f := p.KeyFinding(errtypes.Conflict, "the key cannot be renamed, because "+phrase.Quote(key)+" is set too", "remove one of the two")
-			f.Rule, f.Related = RuleDuplicateKey, []errtypes.Position{taken.KeyPosition()}
+			f.Rule, f.Related = RuleDuplicateKey.Rule, []errtypes.Position{taken.KeyPosition()}
 			return f
 		}
 		holder, err := p.holder()

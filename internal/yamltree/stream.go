@@ -3,7 +3,7 @@ package yamltree
 import (
 	"bytes"
 
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Options describe the program that will read the stream.
@@ -27,12 +27,12 @@ type Options struct {
 type Stream struct {
 	tree
 	opts   Options
-	source *source.Source // as of the last finished edit
-	text   buffer         // of that source
-	owned  bool           // no caller and no node has the text, so an edit may change it in place
-	parsed *source.Source // before any edit
-	draft  *Node          // the root as the Edit under way wants it
-	failed error          // the first error of an Edit inside the one under way
+	source *source.Text // as of the last finished edit
+	text   buffer       // of that source
+	owned  bool         // no caller and no node has the text, so an edit may change it in place
+	parsed *source.Text // before any edit
+	draft  *Node        // the root as the Edit under way wants it
+	failed error        // the first error of an Edit inside the one under way
 
 	// What is costly to find out about a large text, once a planner has.
 	newline string
@@ -41,12 +41,15 @@ type Stream struct {
 
 // Parse reads src. It accepts duplicate keys, so that they can be reported and
 // repaired, but no edit goes through one.
-func Parse(src *source.Source, opts Options) (*Stream, error) {
+func Parse(src *source.Text, opts Options) (*Stream, error) {
+	if src == nil {
+		src = &source.Text{}
+	}
 	t, err := opts.parse(src)
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{tree: t, opts: opts, source: src, text: src.Text(), parsed: src}, nil
+	return &Stream{tree: t, opts: opts, source: src, text: src.Content(), parsed: src}, nil
 }
 
 // ParseBytes is [Parse] for the bytes of a file. The name may be empty.
@@ -59,7 +62,7 @@ func ParseBytes(name string, data []byte, opts Options) (*Stream, error) {
 }
 
 // Source returns the text as of the last finished edit.
-func (s *Stream) Source() *source.Source {
+func (s *Stream) Source() *source.Text {
 	s.owned = false
 	return s.source
 }
@@ -73,7 +76,21 @@ func (s *Stream) Bytes() []byte {
 }
 
 // Changed reports whether Bytes differs from what was parsed.
-func (s *Stream) Changed() bool { return s.source != s.parsed && !bytes.Equal(s.text, s.parsed.Text()) }
+func (s *Stream) Changed() bool {
+	return s.source != s.parsed && !bytes.Equal(s.text, s.parsed.Content())
+}
+
+// Mark returns a function that gives a new stream in the state that s has now.
+func (s *Stream) Mark() func() (*Stream, error) {
+	text, parsed := s.Source(), s.parsed
+	return func() (*Stream, error) {
+		earlier, err := Parse(text, s.opts)
+		if err == nil {
+			earlier.parsed = parsed
+		}
+		return earlier, err
+	}
+}
 
 // Documents returns the root of each document. An empty document, such as the
 // one after a final "---", is null. A file with only comments has none.

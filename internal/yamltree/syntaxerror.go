@@ -12,8 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // The YAML library reports errors only as text.
@@ -33,12 +34,12 @@ var slashComment = regexp.MustCompile(`(?m)(^|[,{\[])\s*(//|/\*)`)
 
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
-func syntaxError(origin *source.Source, err error) error {
-	src := buffer(origin.Text())
+func syntaxError(origin *source.Text, err error) error {
+	src := buffer(origin.Content())
 	parts := errorText.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	problem := parts[2]
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: RuleSyntax, Message: "invalid YAML: " + problem}
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Message: "invalid YAML: " + problem}
 	if parserProblem.MatchString(problem) {
 		line++
 		f.Hint = "check the indentation and brackets from this line on"
@@ -57,9 +58,9 @@ func syntaxError(origin *source.Source, err error) error {
 		return limits.TooDeep(f.Position)
 	case cutLine.Match(src[src.lineStart(len(src)):]):
 		f.Reason, f.Message, f.Hint = errtypes.Truncated, "the file ends in the middle of a line", "it was probably cut short"
-		f.Rule, f.Position = source.RuleTruncated, origin.Position(len(src))
+		f.Rule, f.Position = input.Truncated.Rule, origin.Position(len(src))
 	case cutShort(src, problem, line):
-		f.Reason, f.Rule, f.Message = errtypes.Truncated, source.RuleTruncated, "the file ends in the middle of a value"
+		f.Reason, f.Rule, f.Message = errtypes.Truncated, input.Truncated.Rule, "the file ends in the middle of a value"
 		f.Hint = "it was cut short, or a quote or bracket is never closed"
 	default:
 		f.Position = origin.At(explain(src, f, line, problem), 0)
@@ -99,7 +100,7 @@ func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
 
 func undefinedAlias(pos errtypes.Position) error {
 	return &errtypes.Finding{
-		Reason: errtypes.Syntax, Rule: RuleSyntax, Position: pos,
+		Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: pos,
 		Message: "the alias has no anchor in its document", Hint: "quote a value that starts with *",
 	}
 }

@@ -21,11 +21,11 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Options describes the node. If a rule depends on a field that is not set, the
@@ -128,7 +128,7 @@ var (
 		`(add|create|insert) (table|chain|rule) |include "[^"]*(\.nft|nftables[^"]*)"))`)
 )
 
-func (in *inputs) add(src *source.Source) error {
+func (in *inputs) add(src *source.Text) error {
 	if err := cmp.Or(src.Blank(), src.Binary()); err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (in *inputs) add(src *source.Source) error {
 			Message: "the output of " + command + " leaves out rules that decide what passes", Hint: hint,
 		}
 	}
-	switch text := src.Text(); {
+	switch text := src.Content(); {
 	case iptablesMark.Match(text):
 		dumps, err := readDumps(src)
 		in.dumps = append(in.dumps, dumps...)
@@ -161,7 +161,7 @@ func (in *inputs) add(src *source.Source) error {
 		return cmp.Or(netfilter.Invisible(src), wrongKind(src))
 	case pastedMark.Match(text):
 		return &errtypes.Finding{
-			Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: src.Position(0),
+			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: src.Position(0),
 			Message: "other text comes before the output of iptables-save", Hint: "remove that text, such as the shell's prompt",
 		}
 	}
@@ -178,10 +178,10 @@ const (
 )
 
 // tooMany refuses text that has more than limit of the marks, which stand between its units.
-func tooMany(src *source.Source, marks string, limit int, units string) error {
+func tooMany(src *source.Text, marks string, limit int, units string) error {
 	count := 0
 	for _, mark := range []byte(marks) {
-		count += bytes.Count(src.Text(), []byte{mark})
+		count += bytes.Count(src.Content(), []byte{mark})
 	}
 	if count <= limit {
 		return nil
@@ -189,25 +189,25 @@ func tooMany(src *source.Source, marks string, limit int, units string) error {
 	return tooLarge(src, limit, units)
 }
 
-func tooLarge(src *source.Source, limit int, units string) error {
+func tooLarge(src *source.Text, limit int, units string) error {
 	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: src.At(0, 0),
+		Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: src.At(0, 0),
 		Message: fmt.Sprintf("the file has more than %d %s", limit, units),
 	}
 }
 
-func wrongKind(src *source.Source) error {
+func wrongKind(src *source.Text) error {
 	return &errtypes.Finding{
-		Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: src.Position(0),
+		Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: src.Position(0),
 		Message: "this is not a host firewall in a known format",
 		Hint:    "give the output of nft list ruleset (without --json), iptables-save or ip6tables-save, or a firewalld zone file",
 	}
 }
 
-func syntaxError(src *source.Source, offset int, message string) error {
+func syntaxError(src *source.Text, offset int, message string) error {
 	return &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.Syntax, Position: src.Position(offset), Message: message}
 }
 
-func truncated(src *source.Source, offset int, message string) error {
-	return &errtypes.Finding{Reason: errtypes.Truncated, Rule: source.RuleTruncated, Position: src.Position(offset), Message: message}
+func truncated(src *source.Text, offset int, message string) error {
+	return &errtypes.Finding{Reason: errtypes.Truncated, Rule: input.Truncated.Rule, Position: src.Position(offset), Message: message}
 }

@@ -17,9 +17,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // The files in testdata were listed from real ufw 0.36.2, firewalld 1.3.3 and
@@ -91,7 +92,7 @@ func hook(name, policy, rules string) string {
 	return fmt.Sprintf("table inet t {\nchain %s_%s {\ntype %[1]s hook %[2]s priority 0; policy %[3]s;\n%[4]s\n}\n}\n", kind, name, policy, rules)
 }
 
-func input(policy, rules string) string { return hook("input", policy, rules) }
+func inputChain(policy, rules string) string { return hook("input", policy, rules) }
 
 func filter(policy string, rules ...string) string {
 	return "*filter\n:INPUT " + policy + " [0:0]\n:own - [0:0]\n" + strings.Join(rules, "\n") + "\nCOMMIT\n"
@@ -105,40 +106,40 @@ func TestVerdictOnPort80(t *testing.T) {
 	)
 	known := hostfw.Options{Addresses: []netip.Addr{netip.MustParseAddr("10.0.1.1")}, Interface: "ens5"}
 	for text, want := range map[string][2]sgrules.Verdict{ // without the options, and with them
-		input("drop", "iifname ens5 accept"):                                             {unknown, allowed},
-		input("drop", `iifname "en*" accept`):                                            {unknown, allowed},
-		input("drop", "iifname wg0 accept"):                                              {unknown, blocked},
-		input("drop", `iifname { cni0, docker0, flannel.1, "cali*" } accept`):            {blocked, blocked},
-		input("drop", "ip daddr 10.0.1.0/24 accept"):                                     {unknown, allowed},
-		input("accept", "ip daddr { 224.0.0.0/4, 169.254.20.10, 255.255.255.255 } drop"): {allowed, allowed},
-		input("drop", "fib daddr type local accept"):                                     {allowed, allowed},
-		input("accept", "fib saddr . iif oif missing drop; meta pkttype broadcast drop"): {allowed, allowed},
-		input("drop", "ct status dnat accept; tcp sport 53 accept"):                      {blocked, blocked},
-		input("drop", "tcp sport 5000 accept"):                                           {unknown, unknown},
-		input("accept", "tcp flags & (fin|syn|rst|ack) != syn ct state new drop"):        {allowed, allowed},
-		input("accept", "tcp flags syn / fin,syn,rst,ack drop"):                          {blocked, blocked},
-		input("accept", "tcp flags ! fin,syn,rst,ack drop"):                              {allowed, allowed},
-		input("drop", "ip saddr . tcp dport { 10.0.0.0/24 . 70-90 } accept"):             {allowed, allowed},
-		ports + input("drop", "meta l4proto . th dport vmap @m"):                         {allowed, allowed},
-		zones + input("accept", "iifname ens5 goto zone; goto zone"):                     {allowed, allowed},
-		zones + input("accept", "iifname ens5 goto zone; goto other"):                    {unknown, allowed},
-		zones + input("accept", "limit rate 1/second jump other; accept"):                {unknown, unknown},
-		zones + input("drop", "limit rate 1/second return; jump zone"):                   {unknown, unknown},
+		inputChain("drop", "iifname ens5 accept"):                                             {unknown, allowed},
+		inputChain("drop", `iifname "en*" accept`):                                            {unknown, allowed},
+		inputChain("drop", "iifname wg0 accept"):                                              {unknown, blocked},
+		inputChain("drop", `iifname { cni0, docker0, flannel.1, "cali*" } accept`):            {blocked, blocked},
+		inputChain("drop", "ip daddr 10.0.1.0/24 accept"):                                     {unknown, allowed},
+		inputChain("accept", "ip daddr { 224.0.0.0/4, 169.254.20.10, 255.255.255.255 } drop"): {allowed, allowed},
+		inputChain("drop", "fib daddr type local accept"):                                     {allowed, allowed},
+		inputChain("accept", "fib saddr . iif oif missing drop; meta pkttype broadcast drop"): {allowed, allowed},
+		inputChain("drop", "ct status dnat accept; tcp sport 53 accept"):                      {blocked, blocked},
+		inputChain("drop", "tcp sport 5000 accept"):                                           {unknown, unknown},
+		inputChain("accept", "tcp flags & (fin|syn|rst|ack) != syn ct state new drop"):        {allowed, allowed},
+		inputChain("accept", "tcp flags syn / fin,syn,rst,ack drop"):                          {blocked, blocked},
+		inputChain("accept", "tcp flags ! fin,syn,rst,ack drop"):                              {allowed, allowed},
+		inputChain("drop", "ip saddr . tcp dport { 10.0.0.0/24 . 70-90 } accept"):             {allowed, allowed},
+		ports + inputChain("drop", "meta l4proto . th dport vmap @m"):                         {allowed, allowed},
+		zones + inputChain("accept", "iifname ens5 goto zone; goto zone"):                     {allowed, allowed},
+		zones + inputChain("accept", "iifname ens5 goto zone; goto other"):                    {unknown, allowed},
+		zones + inputChain("accept", "limit rate 1/second jump other; accept"):                {unknown, unknown},
+		zones + inputChain("drop", "limit rate 1/second return; jump zone"):                   {unknown, unknown},
 
 		// Marks last from chain to chain.
-		input("drop", "meta mark 1 accept"): {blocked, blocked},
-		hook("prerouting", "accept", "tcp dport 80 meta mark set 3") + input("drop", "meta mark & 1 == 1 accept"):          {allowed, allowed},
-		hook("prerouting", "accept", "tcp dport 80 accept; meta mark set 3") + input("drop", "meta mark 3 accept"):         {blocked, blocked},
-		hook("prerouting", "accept", "meta mark set 3; meta mark set mark ^ 1") + input("drop", "meta mark 2 accept"):      {allowed, allowed},
-		hook("prerouting", "accept", "meta mark set ct mark") + input("drop", "meta mark 1 accept"):                        {unknown, unknown},
-		hook("nat", "accept", "meta mark set 1") + input("drop", "meta mark 1 accept"):                                     {unknown, unknown},
-		hook("prerouting", "accept", "iifname ens5 meta mark set 1") + input("accept", "meta mark != 0 tcp dport 80 drop"): {unknown, blocked},
+		inputChain("drop", "meta mark 1 accept"): {blocked, blocked},
+		hook("prerouting", "accept", "tcp dport 80 meta mark set 3") + inputChain("drop", "meta mark & 1 == 1 accept"):          {allowed, allowed},
+		hook("prerouting", "accept", "tcp dport 80 accept; meta mark set 3") + inputChain("drop", "meta mark 3 accept"):         {blocked, blocked},
+		hook("prerouting", "accept", "meta mark set 3; meta mark set mark ^ 1") + inputChain("drop", "meta mark 2 accept"):      {allowed, allowed},
+		hook("prerouting", "accept", "meta mark set ct mark") + inputChain("drop", "meta mark 1 accept"):                        {unknown, unknown},
+		hook("nat", "accept", "meta mark set 1") + inputChain("drop", "meta mark 1 accept"):                                     {unknown, unknown},
+		hook("prerouting", "accept", "iifname ens5 meta mark set 1") + inputChain("accept", "meta mark != 0 tcp dport 80 drop"): {unknown, blocked},
 
 		// What is translated is forwarded, unless it is for the node itself.
-		hook("nat", "accept", dnat) + input("drop", ""):                                                     {unknown, allowed},
+		hook("nat", "accept", dnat) + inputChain("drop", ""):                                                {unknown, allowed},
 		hook("nat", "accept", dnat) + hook("forward", "drop", "tcp dport 80 accept"):                        {unknown, blocked},
 		hook("nat", "accept", dnat) + hook("forward", "drop", "ip daddr 192.168.0.2 tcp dport 8080 accept"): {unknown, allowed},
-		hook("nat", "accept", "dnat ip to 10.0.1.1:81") + input("drop", "tcp dport 80 accept"):              {unknown, blocked},
+		hook("nat", "accept", "dnat ip to 10.0.1.1:81") + inputChain("drop", "tcp dport 80 accept"):         {unknown, blocked},
 
 		// iptables.
 		filter("DROP"): {blocked, blocked},
@@ -192,7 +193,7 @@ func TestPodsUseThePluginsInterfaces(t *testing.T) {
 		assert.Equal(t, want.String(), reach(t, firewall.On(sgrules.PodToPod), "10.42.0.0/16", "all").Verdict.String(), rules)
 		assert.Equal(t, allowed, reach(t, firewall.On(sgrules.PodToNode), "10.42.0.0/16", "all").Verdict, rules)
 	}
-	firewall := read(t, opts, input("drop", "iifname cni0 accept"))
+	firewall := read(t, opts, inputChain("drop", "iifname cni0 accept"))
 	assert.Equal(t, allowed, reach(t, firewall.On(sgrules.PodToNode), "10.42.0.0/16", "all").Verdict)
 	assert.Equal(t, blocked, reach(t, firewall, "10.42.0.0/16", "all").Verdict)
 }
@@ -286,7 +287,7 @@ func TestThousandsOfServices(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	known := slices.Concat(sgrules.CheckRules(), source.Rules())
+	known := slices.Concat(sgrules.CheckRules(), input.Rules())
 	for text, want := range map[string]errtypes.Reason{
 		" \n":                                     errtypes.Empty,
 		"kind: Pod\n":                             errtypes.WrongKind,
@@ -309,9 +310,9 @@ func TestRefusals(t *testing.T) {
 		filter("DROP") + "-A INPUT -j DROP\n":                              errtypes.Syntax,
 		filter("DROP", `-A INPUT --comment "x`):                            errtypes.Syntax,
 		filter("DROP", "-A INPUT -j own", "-A own -j own"):                 errtypes.Cycle,
-		input("drop", "jump missing"):                                      errtypes.NotFound,
+		inputChain("drop", "jump missing"):                                 errtypes.NotFound,
 		"<zone>" + strings.Repeat("<rule>", 300):                           errtypes.TooDeep,
-		input("drop", strings.Repeat("counter\n", 300_000)):                errtypes.TooLarge,
+		inputChain("drop", strings.Repeat("counter\n", 300_000)):           errtypes.TooLarge,
 		"<zone>" + strings.Repeat("<rule/>", 100_000):                      errtypes.TooLarge,
 		filter("DROP", strings.Repeat("\n", 1_000_000)):                    errtypes.TooLarge,
 		filter("DROP", strings.Repeat("a ", 8_000_000)):                    errtypes.TooLarge,
@@ -330,7 +331,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestWhatCopyingLeavesInAFileIsNamed(t *testing.T) {
-	for _, sound := range []string{input("drop", `tcp dport 80 accept comment "a b" # c d`), filter("DROP", `-A INPUT -m comment --comment "a b" -j ACCEPT`, "# c d")} {
+	for _, sound := range []string{inputChain("drop", `tcp dport 80 accept comment "a b" # c d`), filter("DROP", `-A INPUT -m comment --comment "a b" -j ACCEPT`, "# c d")} {
 		before, after, _ := strings.Cut(sound, "\n")
 		for odd, name := range map[string]string{"\u00A0": "no-break space", "\x1b[32m": "colour code", "\u200B": "U+200B", "\u3000": "U+3000"} {
 			_, err := hostfw.Parse([]byte(before + "\n" + odd + after))
@@ -350,8 +351,8 @@ func TestFreeTextMayHoldANoBreakSpace(t *testing.T) {
 	for _, text := range []string{
 		filter("DROP", "-A INPUT -m comment --comment rule\u00A01 -j ACCEPT"),
 		filter("DROP", "-A INPUT -j LOG --log-prefix dropped\u00A0:"),
-		input("drop", "tcp dport 80 accept comment \"C:\\\" # a\"\u00A0b"),
-		input("drop", "tcp dport 80 accept comment \"a\nb\u00A0c\""),
+		inputChain("drop", "tcp dport 80 accept comment \"C:\\\" # a\"\u00A0b"),
+		inputChain("drop", "tcp dport 80 accept comment \"a\nb\u00A0c\""),
 	} {
 		_, err := hostfw.Parse([]byte(text))
 		assert.NoError(t, err, text)

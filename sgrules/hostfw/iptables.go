@@ -9,15 +9,15 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A dump is the tables of one run of iptables-save or ip6tables-save.
 type dump struct {
-	src      *source.Source
+	src      *source.Text
 	rules    *netfilter.Ruleset
 	start    errtypes.Position
 	family   string // nft's name for it
@@ -36,7 +36,7 @@ var (
 )
 
 // readDumps reads a file that may hold the output of several runs.
-func readDumps(src *source.Source) ([]*dump, error) {
+func readDumps(src *source.Text) ([]*dump, error) {
 	if err := cmp.Or(tooMany(src, "\n", maxDumpLines, "lines"), tooMany(src, " \t\n,", maxDumpWords, "words")); err != nil {
 		return nil, err
 	}
@@ -47,11 +47,11 @@ func readDumps(src *source.Source) ([]*dump, error) {
 		return &dump{src: src, rules: netfilter.New(src), start: src.Position(offset), family: family, words: words}
 	}
 	d := start("ip", 0, 0)
-	if !dumpHeader.Match(src.Text()) && ipv6Sign.Match(src.Text()) || ipv6Name.MatchString(src.Name()) {
+	if !dumpHeader.Match(src.Content()) && ipv6Sign.Match(src.Content()) || ipv6Name.MatchString(src.Name()) {
 		d.family = "ip6"
 	}
 	dumps, offset, family := []*dump{d}, 0, d.family
-	for _, line := range strings.SplitAfter(string(src.Text()), "\n") {
+	for _, line := range strings.SplitAfter(string(src.Content()), "\n") {
 		text := strings.TrimSpace(line)
 		if m := dumpHeader.FindStringSubmatch(text); m != nil && d.table == "" {
 			// Each table has a header, so a run ends only where its family does, or a table comes again.

@@ -17,30 +17,30 @@ func TestWhatOtherReleasesAndProgramsList(t *testing.T) {
 	const counter = " counter packets 0 bytes 0"
 	for text, want := range map[string]sgrules.Verdict{
 		// A packet for the node has no outgoing interface.
-		input("drop", "oifname eth0 accept"):    blocked,
-		input("drop", "oifname != eth0 accept"): allowed,
+		inputChain("drop", "oifname eth0 accept"):    blocked,
+		inputChain("drop", "oifname != eth0 accept"): allowed,
 
-		input("drop", "log flags tcp sequence,options accept"): allowed,
-		input("drop", "log flags ip options drop; accept"):     blocked,
+		inputChain("drop", "log flags tcp sequence,options accept"): allowed,
+		inputChain("drop", "log flags ip options drop; accept"):     blocked,
 
 		// An older nft lists an extension of iptables as if it were a comment.
-		input("drop", "tcp dport 80 # match-set nodes src"+counter+" accept"):           unknown,
-		input("accept", "tcp dport 80 # ! match-set nodes src"+counter+" drop"):         unknown,
-		input("accept", "tcp dport 81 # socket --transparent"+counter+" drop"):          allowed,
-		input("accept", "tcp dport 80"+counter+" # TPROXY redirect 0.0.0.0:1 mark 0x1"): unknown,
-		input("accept", "# socket servers are below\n# tcp dport 80 counter drop"):      allowed,
+		inputChain("drop", "tcp dport 80 # match-set nodes src"+counter+" accept"):           unknown,
+		inputChain("accept", "tcp dport 80 # ! match-set nodes src"+counter+" drop"):         unknown,
+		inputChain("accept", "tcp dport 81 # socket --transparent"+counter+" drop"):          allowed,
+		inputChain("accept", "tcp dport 80"+counter+" # TPROXY redirect 0.0.0.0:1 mark 0x1"): unknown,
+		inputChain("accept", "# socket servers are below\n# tcp dport 80 counter drop"):      allowed,
 
 		// In IPVS mode, kube-proxy keeps the addresses of Services in ipsets.
-		filter("ACCEPT", "-A INPUT -m set --match-set KUBE-IPVS-IPS dst -j REJECT"):       allowed,
-		input("accept", "ct state new # match-set KUBE-IPVS-IPS dst"+counter+" reject"):   allowed,
-		filter("ACCEPT", "-A INPUT -m set ! --match-set KUBE-IPVS-IPS dst -j REJECT"):     unknown,
-		filter("ACCEPT", "-A INPUT -m set --match-set KUBE-CLUSTER-IP src,dst -j REJECT"): unknown,
-		filter("DROP", "-A INPUT -s 10.0.0.0/255.255.255.0 -j ACCEPT"):                    allowed,
-		filter("DROP", "-A INPUT -s 10.0.0.0/255.255.255.128 -j ACCEPT"):                  blocked,
-		filter("DROP", "-A INPUT -s 10.0.0.0/255.0.255.0 -j ACCEPT"):                      unknown,
+		filter("ACCEPT", "-A INPUT -m set --match-set KUBE-IPVS-IPS dst -j REJECT"):          allowed,
+		inputChain("accept", "ct state new # match-set KUBE-IPVS-IPS dst"+counter+" reject"): allowed,
+		filter("ACCEPT", "-A INPUT -m set ! --match-set KUBE-IPVS-IPS dst -j REJECT"):        unknown,
+		filter("ACCEPT", "-A INPUT -m set --match-set KUBE-CLUSTER-IP src,dst -j REJECT"):    unknown,
+		filter("DROP", "-A INPUT -s 10.0.0.0/255.255.255.0 -j ACCEPT"):                       allowed,
+		filter("DROP", "-A INPUT -s 10.0.0.0/255.255.255.128 -j ACCEPT"):                     blocked,
+		filter("DROP", "-A INPUT -s 10.0.0.0/255.0.255.0 -j ACCEPT"):                         unknown,
 
 		// A nat table that iptables did not make has lost no target.
-		"table ip nat { chain pre { type nat hook prerouting priority -100; tcp dport 80 counter; }; }\n" + input("accept", ""): allowed,
+		"table ip nat { chain pre { type nat hook prerouting priority -100; tcp dport 80 counter; }; }\n" + inputChain("accept", ""): allowed,
 	} {
 		assert.Equal(t, want.String(), reach(t, read(t, hostfw.Options{}, text), "10.0.0.0/24", "tcp 80").Verdict.String(), text)
 	}
@@ -58,9 +58,9 @@ func TestAnUnknownVerdictSaysWhy(t *testing.T) {
 		return "*nat\n-A PREROUTING -p tcp --dport 80 -j DNAT " + option + " 192.168.0.2\nCOMMIT\n" + filter("ACCEPT", "-A FORWARD -o eth1 -j DROP")
 	}
 	for text, want := range map[string]string{
-		input("drop", "tcp sport 5000 accept"): "the source port",
-		dnat("--to-destination"):               "the interface that it leaves by",
-		dnat("--to"):                           "the interface that it leaves by",
+		inputChain("drop", "tcp sport 5000 accept"): "the source port",
+		dnat("--to-destination"):                    "the interface that it leaves by",
+		dnat("--to"):                                "the interface that it leaves by",
 	} {
 		gaps := reach(t, read(t, node, text), "10.0.0.0/24", "tcp 80").Gaps
 		require.NotEmpty(t, gaps, text)
@@ -69,7 +69,7 @@ func TestAnUnknownVerdictSaysWhy(t *testing.T) {
 }
 
 func TestGapsWithOneCauseNameItOnce(t *testing.T) {
-	host := sgrules.Endpoint{Firewall: read(t, hostfw.Options{}, input("accept", "tcp dport { 30001, 30005 } tcp sport 5000 drop"))}
+	host := sgrules.Endpoint{Firewall: read(t, hostfw.Options{}, inputChain("accept", "tcp dport { 30001, 30005 } tcp sport 5000 drop"))}
 	c := sgrules.Cluster{Distro: sgrules.K3s, VPC: cidrs("10.40.0.0/16"), Clients: cidrs("192.0.2.0/24")}
 	findings := sgrules.Check(c, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{})
 	require.Len(t, findings, 1)

@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A zone is a zone file of firewalld.
 type zone struct {
-	src  *source.Source
+	src  *source.Text
 	name string
 	*element
 }
@@ -36,11 +36,11 @@ func (e *element) all(tag string) []*element {
 
 func (e *element) has(tag string) bool { return len(e.all(tag)) > 0 }
 
-func readZone(src *source.Source) (zone, error) {
+func readZone(src *source.Text) (zone, error) {
 	if err := tooMany(src, "<=", maxZoneTags, "tags and attributes"); err != nil {
 		return zone{}, err
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(src.Text()))
+	decoder := xml.NewDecoder(bytes.NewReader(src.Content()))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // The source has decoded it.
 	document := &element{}
 	for open := []*element{document}; ; {
@@ -49,7 +49,7 @@ func readZone(src *source.Source) (zone, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err != nil && int(decoder.InputOffset()) >= len(src.Text()) && !bytes.HasSuffix(bytes.TrimSpace(src.Text()), []byte("</zone>")) {
+		if err != nil && int(decoder.InputOffset()) >= len(src.Content()) && !bytes.HasSuffix(bytes.TrimSpace(src.Content()), []byte("</zone>")) {
 			return zone{}, truncated(src, open[len(open)-1].offset, "this element is never closed")
 		}
 		switch t := token.(type) {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Parse reads a script for "nft -f", or the output of "nft list ruleset", as a

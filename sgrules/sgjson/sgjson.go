@@ -8,10 +8,11 @@ import (
 	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
 	"github.com/clustercfg/clustercfg/sgrules/terraform"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Parse reads the output of "aws ec2 describe-security-groups" or "aws ec2
@@ -33,7 +34,7 @@ func Read(r io.Reader) (sgrules.Groups, error) {
 	if errors.Is(err, errtypes.WrongKind) {
 		return nil, &errtypes.Finding{
 			Reason:   errtypes.WrongKind,
-			Rule:     source.RuleWrongKind,
+			Rule:     input.WrongKind.Rule,
 			Position: errtypes.FindingsOf(err)[0].Position,
 			Message:  "this JSON holds no security groups in a known shape",
 			Hint:     "give the output of aws ec2 describe-security-groups or describe-security-group-rules, of terraform show -json, or a state file",

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // changes holds what the references of a release do not show, read from its
 // changelog and source. It is in the form of a release's file. A name with
 // "until" was removed by this release; the others are added or corrected.
-var changes = map[release.Minor]string{
+var changes = map[cluster.Release]string{
 	26: `
 [kube-apiserver kube-controller-manager kube-proxy kube-scheduler kubelet]
 flag add-dir-header bool until=1.25
@@ -135,7 +135,7 @@ var misnamedGates = map[string]string{
 	"RuntimeClassInImageCriAPI": "RuntimeClassInImageCriApi",
 }
 
-func changesOf(minor release.Minor) *kubefacts.Release {
+func changesOf(minor cluster.Release) *kubefacts.Release {
 	r, err := kubefacts.Parse(changes[minor])
 	if err != nil {
 		panic(err)

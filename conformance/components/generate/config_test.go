@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 func TestConfigFieldsAreThoseOfThePrograms(t *testing.T) {
 	for _, version := range lab.Releases() {
-		g := generator{root: "../../..", minor: release.Parse(version)}
+		g := generator{root: "../../..", minor: cluster.ReleaseOf(version)}
 		for _, config := range configTypes {
 			fields, err := g.programFields(config)
 			require.NoError(t, err)

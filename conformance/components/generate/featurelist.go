@@ -8,13 +8,13 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // fromFeatureList returns the gates in a release's versioned_feature_list.yaml,
 // with the flags and plugins of the release before it.
-func fromFeatureList(path string, minor release.Minor, before *kubefacts.Release) (*kubefacts.Release, error) {
+func fromFeatureList(path string, minor cluster.Release, before *kubefacts.Release) (*kubefacts.Release, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func fromFeatureList(path string, minor release.Minor, before *kubefacts.Release
 	for _, entry := range list {
 		var f kubefacts.Fact
 		for _, spec := range entry.VersionedSpecs {
-			if release.Parse(spec.Version) <= minor {
+			if cluster.ReleaseOf(spec.Version) <= minor {
 				f = gate(cmp.Or(misnamedGates[entry.Name], entry.Name), strings.ToLower(spec.PreRelease), spec.Default)
 				f.Locked = spec.LockToDefault
 			}

@@ -30,17 +30,17 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // archive is the release whose file stands for it and all before it.
-const archive release.Minor = 21
+const archive cluster.Release = 21
 
 type generator struct {
 	root, bin, website, commit, featureList, sources string
-	minor                                            release.Minor
+	minor                                            cluster.Release
 }
 
 func main() {
@@ -53,7 +53,7 @@ func main() {
 	flag.StringVar(&g.featureList, "feature-list", "", "the release's versioned_feature_list.yaml")
 	flag.StringVar(&g.sources, "sources", "", "the release's staging/src/k8s.io, to read only the fields of config files from")
 	flag.Parse()
-	if g.minor = release.Parse(flag.Arg(0)); g.minor == 0 || flag.NArg() != 1 {
+	if g.minor = cluster.ReleaseOf(flag.Arg(0)); g.minor == 0 || flag.NArg() != 1 {
 		log.Fatal("give one release, such as 1.34, after the flags")
 	}
 	lab.Main(g)
@@ -104,7 +104,7 @@ func (g generator) program(c kubefacts.Component) (string, error) {
 	return lab.FindTool(fmt.Sprintf("%s-%s", c, g.minor))
 }
 
-func (g generator) file(m release.Minor) string {
+func (g generator) file(m cluster.Release) string {
 	return filepath.Join(g.root, "internal", "kubefacts", "releases", m.String()+".txt")
 }
 

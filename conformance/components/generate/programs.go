@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 // A program is one real component of one release.
@@ -44,7 +44,7 @@ func (p program) run(args ...string) (string, error) {
 	return string(output), nil
 }
 
-func fromPrograms(path func(kubefacts.Component) (string, error), minor release.Minor, before *kubefacts.Release) (*kubefacts.Release, error) {
+func fromPrograms(path func(kubefacts.Component) (string, error), minor cluster.Release, before *kubefacts.Release) (*kubefacts.Release, error) {
 	programs := map[kubefacts.Component]program{}
 	for _, c := range kubefacts.Components() {
 		found, err := path(c)
@@ -61,7 +61,7 @@ func fromPrograms(path func(kubefacts.Component) (string, error), minor release.
 		return nil, err
 	}
 	version = strings.TrimSpace(strings.TrimPrefix(version, "Kubernetes"))
-	if release.Parse(version) != minor {
+	if cluster.ReleaseOf(version) != minor {
 		return nil, fmt.Errorf("the programs are %s, not %s", version, minor)
 	}
 	reported, err := programs[kubefacts.Scheduler].reportedGates()

@@ -13,8 +13,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/release"
 )
 
 const referenceDir = "content/en/docs/reference/command-line-tools-reference/"
@@ -95,9 +95,9 @@ func (w website) gatePages() ([]gatePage, error) {
 
 // at returns the last stage that the gate reached by a release, and whether it had
 // one. Until is set if the gate was removed after that stage.
-func (p gatePage) at(minor release.Minor) (f kubefacts.Fact, ok bool) {
+func (p gatePage) at(minor cluster.Release) (f kubefacts.Fact, ok bool) {
 	for i, s := range p.Stages {
-		if release.Parse(s.FromVersion) > minor {
+		if cluster.ReleaseOf(s.FromVersion) > minor {
 			break
 		}
 		f, ok = kubefacts.Fact{Kind: kubefacts.Gate, Name: p.Title, Class: strings.Replace(s.Stage, "stable", kubefacts.GA, 1)}, true
@@ -105,14 +105,14 @@ func (p gatePage) at(minor release.Minor) (f kubefacts.Fact, ok bool) {
 			f.On, f.Off = *s.DefaultValue, !*s.DefaultValue
 		}
 		if p.Removed && i == len(p.Stages)-1 {
-			f.Until = release.Parse(s.ToVersion)
+			f.Until = cluster.ReleaseOf(s.ToVersion)
 		}
 	}
 	return f, ok
 }
 
 // release returns what the pages say about a release, completed by [inherit].
-func (w website) release(minor release.Minor, before *kubefacts.Release) (*kubefacts.Release, error) {
+func (w website) release(minor cluster.Release, before *kubefacts.Release) (*kubefacts.Release, error) {
 	gates, err := w.gatePages()
 	if err != nil {
 		return nil, err
@@ -155,7 +155,7 @@ func (w website) release(minor release.Minor, before *kubefacts.Release) (*kubef
 		if ok && (f.Until == 0 || f.Until >= minor) && (f.Class == kubefacts.GA || f.Class == kubefacts.Deprecated) {
 			earlier, had := before.Lookup(kubefacts.APIServer, kubefacts.Gate, f.Name)
 			f.Until, f.Locked = 0, earlier.Locked && earlier.On == f.On
-			if had || release.Parse(page.Stages[0].FromVersion) == minor {
+			if had || cluster.ReleaseOf(page.Stages[0].FromVersion) == minor {
 				addGate(facts, before, f)
 			}
 		}

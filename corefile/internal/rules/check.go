@@ -11,8 +11,8 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 )
 
 // Options describe the CoreDNS that will read the file.
@@ -104,7 +104,7 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	switch {
 	case isManifest(text):
 		return &errtypes.Finding{
-			Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: start,
+			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: start,
 			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "give only the text under data.Corefile; on the command line, add --key Corefile",
 		}
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):

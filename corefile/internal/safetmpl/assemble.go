@@ -6,7 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // hole stands for one word of a value in the skeleton.
@@ -61,7 +61,7 @@ type assembler struct {
 	out      strings.Builder
 }
 
-func (t *Template) assemble(pieces []piece) (*source.Source, error) {
+func (t *Template) assemble(pieces []piece) (*source.Text, error) {
 	a := assembler{Template: t}
 	for i := range pieces {
 		for _, word := range pieces[i].value {

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
@@ -49,7 +50,7 @@ func (t *Template) measure(text, left, right string) error {
 
 func (t *Template) tooLarge(offset int, limit string) error {
 	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: t.position(offset),
+		Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: t.position(offset),
 		Message: "the template has more than " + limit, Hint: "use range for what repeats",
 	}
 }

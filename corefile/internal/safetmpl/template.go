@@ -21,12 +21,12 @@ import (
 	"text/template/parse"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Template is safe for concurrent use.
 type Template struct {
-	source *source.Source
+	source *source.Text
 	tmpl   *template.Template
 	own    template.FuncMap // the caller's functions
 	helm   bool
@@ -60,11 +60,11 @@ type Options struct {
 }
 
 // Parse reads a template.
-func Parse(src *source.Source, opts Options) (*Template, error) {
+func Parse(src *source.Text, opts Options) (*Template, error) {
 	if err := src.Binary(); err != nil { // NUL marks the holes.
 		return nil, err
 	}
-	t, text := &Template{source: src, own: maps.Clone(opts.Funcs), helm: opts.Helm}, string(src.Text())
+	t, text := &Template{source: src, own: maps.Clone(opts.Funcs), helm: opts.Helm}, string(src.Content())
 	if err := t.measure(text, cmp.Or(opts.Left, "{{"), cmp.Or(opts.Right, "}}")); err != nil {
 		return nil, err
 	}
@@ -149,13 +149,13 @@ func action(pos parse.Pos, command *parse.CommandNode) *parse.ActionNode {
 
 // output returns rendered text as a source whose positions are the lines of the
 // template. origins holds the template's offset for each line of text.
-func (t *Template) output(text string, origins []int) (*source.Source, error) {
+func (t *Template) output(text string, origins []int) (*source.Text, error) {
 	return t.source.Nest([]byte(text), source.Holder{
 		At: func(line, _ int) errtypes.Position {
 			if line < 1 || line > len(origins) {
 				return t.source.At(0, 0)
 			}
-			line, _ = t.source.LineColumn(min(origins[line-1], len(t.source.Text())))
+			line, _ = t.source.LineColumn(min(origins[line-1], len(t.source.Content())))
 			return t.source.At(line, 0)
 		},
 		Replace: func([]byte) ([]byte, error) { return nil, errtypes.Unsupported },
@@ -163,7 +163,7 @@ func (t *Template) output(text string, origins []int) (*source.Source, error) {
 }
 
 // Execute renders the template.
-func (t *Template) Execute(data any) (*source.Source, error) {
+func (t *Template) Execute(data any) (*source.Text, error) {
 	tmpl, err := t.tmpl.Clone()
 	if err != nil {
 		return nil, err
@@ -216,16 +216,16 @@ func (t *Template) explain(err error, reason errtypes.Reason) error {
 }
 
 func (t *Template) position(offset int) errtypes.Position {
-	return t.source.Position(min(offset, len(t.source.Text())))
+	return t.source.Position(min(offset, len(t.source.Content())))
 }
 
 // lineStart returns the offset of a line as text/template counts them.
 func (t *Template) lineStart(line int) int {
-	rest := t.source.Text()
+	rest := t.source.Content()
 	for ; line > 1 && len(rest) > 0; line-- {
 		_, rest, _ = bytes.Cut(rest, []byte("\n"))
 	}
-	return len(t.source.Text()) - len(rest)
+	return len(t.source.Content()) - len(rest)
 }
 
 // blame places a finding at a site.

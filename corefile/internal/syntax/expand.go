@@ -13,7 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Surroundings are what a Corefile may refer to outside itself.
@@ -56,7 +56,7 @@ func (s Surroundings) Read(name string) (*Source, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var origin *source.Source
+	var origin *source.Text
 	if _, ok := file.(source.Carrier); ok {
 		origin, err = source.Read(file)
 	} else {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // BOM is the byte order mark, which CoreDNS skips at the start of a file.
@@ -31,12 +31,12 @@ type Source struct {
 	Text string
 	Part Part
 	// Origin makes the positions and the fixes.
-	Origin *source.Source
+	Origin *source.Text
 }
 
 // NewSource returns the text of origin.
-func NewSource(origin *source.Source) *Source {
-	text := string(origin.Text())
+func NewSource(origin *source.Text) *Source {
+	text := string(origin.Content())
 	if origin.Size() > len(text) {
 		text = BOM + text
 	}
@@ -56,8 +56,8 @@ func (s *Source) At(line, column int) errtypes.Position { return s.Origin.At(lin
 
 // Fix returns the fix that turns s into fixed, in the offsets of the outermost file.
 func (s *Source) Fix(message string, fixed *Source) []errtypes.Fix {
-	origin, mark := s.Origin, s.Origin.Size()-len(s.Origin.Text())
-	if s.Text[mark:] != string(origin.Text()) {
+	origin, mark := s.Origin, s.Origin.Size()-len(s.Origin.Content())
+	if s.Text[mark:] != string(origin.Content()) {
 		origin = origin.With([]byte(s.Text[mark:])) // s has been edited
 	}
 	return origin.Fix(message, []byte(fixed.Text[mark:]))

@@ -6,7 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/input"
 )
 
 // A Doc is a parsed Corefile. Nothing changes it after parsing.
@@ -226,7 +226,7 @@ func (t *Token) Fault(reason errtypes.Reason, message, hint string) *errtypes.Fi
 // TooLarge returns the error for a limit that is passed at the token.
 func (t *Token) TooLarge(message, hint string) *errtypes.Finding {
 	f := t.Fault(errtypes.TooLarge, message, hint)
-	f.Rule = limits.RuleTooLarge
+	f.Rule = input.TooLarge.Rule
 	return f
 }
 

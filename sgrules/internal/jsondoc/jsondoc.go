@@ -13,9 +13,10 @@ import (
 	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // maxFaults bounds what one document reports.
@@ -23,7 +24,7 @@ const maxFaults = 100
 
 // A Doc is a well-formed JSON document.
 type Doc struct {
-	file   *source.Source
+	file   *source.Text
 	tokens []token
 	faults errtypes.Findings
 	seen   map[int]bool // the offsets that have a fault
@@ -46,7 +47,7 @@ func Parse(r io.Reader) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !json.Valid(file.Text()) {
+	if !json.Valid(file.Content()) {
 		return nil, d.syntaxError()
 	}
 	d.tokens = make([]token, 0, most) // Growing it would take several times the memory.
@@ -56,7 +57,7 @@ func Parse(r io.Reader) (*Doc, error) {
 
 // measure refuses deep nesting, and returns a bound on the number of tokens.
 func (d *Doc) measure() (tokens int, err error) {
-	text, depth := d.file.Text(), 0
+	text, depth := d.file.Content(), 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
@@ -89,7 +90,7 @@ func stringEnd(text []byte, start int) int {
 }
 
 func (d *Doc) syntaxError() error {
-	text := d.file.Text()
+	text := d.file.Content()
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(new(json.RawMessage))
 	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.MalformedJSON, Cause: err}
@@ -104,7 +105,7 @@ func (d *Doc) syntaxError() error {
 		f.Hint = "save the output of aws --output json, or of terraform show -json"
 	default:
 		f.Reason, f.Position, f.Message = errtypes.Truncated, d.file.Position(len(text)), "the JSON ends before it is complete"
-		f.Rule = source.RuleTruncated
+		f.Rule = input.Truncated.Rule
 	}
 	return f
 }
@@ -113,7 +114,7 @@ func (d *Doc) syntaxError() error {
 //
 //nolint:gosec // So its offsets fit in 32 bits.
 func (d *Doc) index() {
-	text, parent := d.file.Text(), int32(-1)
+	text, parent := d.file.Content(), int32(-1)
 	for i := 0; i < len(text); {
 		end := i + 1
 		switch text[i] {
@@ -172,11 +173,11 @@ func (v Value) Report(err error) {
 func ruleFor(reason errtypes.Reason) errtypes.Rule {
 	switch reason {
 	case errtypes.Empty:
-		return source.RuleEmpty
+		return input.Empty.Rule
 	case errtypes.Truncated:
-		return source.RuleTruncated
+		return input.Truncated.Rule
 	case errtypes.WrongKind:
-		return source.RuleWrongKind
+		return input.WrongKind.Rule
 	case errtypes.UnsupportedVersion:
 		return ruleid.UnsupportedVersion
 	case errtypes.Duplicate:

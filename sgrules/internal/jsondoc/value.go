@@ -23,7 +23,7 @@ func (v Value) offset() int { return int(v.doc.tokens[v.at].start) }
 
 func (v Value) raw() []byte {
 	t := v.doc.tokens[v.at]
-	return v.doc.file.Text()[t.start:t.end]
+	return v.doc.file.Content()[t.start:t.end]
 }
 
 // kind returns the value's first byte, which tells its type.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // invisibleOutside returns a pattern that matches, in its group, an escape or an
@@ -30,10 +30,10 @@ var (
 
 // Invisible refuses the characters that come along when the output of iptables-save
 // is copied from a web page or a terminal. iptables-restore does not load such a file.
-func Invisible(file *source.Source) error { return findInvisible(file, invisibleInDump) }
+func Invisible(file *source.Text) error { return findInvisible(file, invisibleInDump) }
 
-func findInvisible(file *source.Source, pattern func() *regexp.Regexp) error {
-	text := file.Text()
+func findInvisible(file *source.Text, pattern func() *regexp.Regexp) error {
+	text := file.Content()
 	if !slices.ContainsFunc(text, func(b byte) bool { return b == '\x1b' || b >= utf8.RuneSelf }) {
 		return nil
 	}
@@ -49,9 +49,9 @@ func findInvisible(file *source.Source, pattern func() *regexp.Regexp) error {
 	}
 }
 
-func invisibleFault(file *source.Source, offset int) error {
+func invisibleFault(file *source.Text, offset int) error {
 	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.Syntax, Position: file.Position(offset)}
-	switch r, _ := utf8.DecodeRune(file.Text()[offset:]); r {
+	switch r, _ := utf8.DecodeRune(file.Content()[offset:]); r {
 	case '\x1b':
 		f.Message, f.Hint = "this line holds a terminal's colour code", "remove it, or redirect the command's output straight to a file"
 	case '\u00A0':

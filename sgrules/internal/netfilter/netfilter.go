@@ -14,8 +14,9 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Host is what is known about the machine. Every field may be empty.
@@ -26,13 +27,13 @@ type Host struct {
 }
 
 // New returns an empty ruleset, whose position is the start of file.
-func New(file *source.Source) *Ruleset {
+func New(file *source.Text) *Ruleset {
 	return &Ruleset{start: place{file, 0}, tables: map[tableKey]*table{}, variables: map[string]statement{}}
 }
 
 // ReadScript runs an nft script. Text without any command fails with WrongKind.
-func ReadScript(file *source.Source) (*Ruleset, error) {
-	statements, err := scan(file.Text(), func(offset int) place { return place{file, offset} })
+func ReadScript(file *source.Text) (*Ruleset, error) {
+	statements, err := scan(file.Content(), func(offset int) place { return place{file, offset} })
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func ReadScript(file *source.Source) (*Ruleset, error) {
 	}
 	if !r.recognised {
 		return nil, &errtypes.Finding{
-			Reason: errtypes.WrongKind, Rule: source.RuleWrongKind, Position: file.Position(0),
+			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: file.Position(0),
 			Message: "this is not an nftables ruleset", Hint: "give the output of nft list ruleset, without --json",
 		}
 	}
@@ -55,7 +56,7 @@ func ReadScript(file *source.Source) (*Ruleset, error) {
 // Run carries out nft commands that stand for the text at an offset of file.
 // In them, `xt match "TEXT"` is a condition that has no translation, and
 // `xt target "TEXT"` is such an action. Put the file's own text in by [Quote].
-func (r *Ruleset) Run(file *source.Source, offset int, commands string) error {
+func (r *Ruleset) Run(file *source.Text, offset int, commands string) error {
 	statements, err := scan([]byte(commands), func(int) place { return place{file, offset} })
 	for _, s := range statements {
 		r.run(s)

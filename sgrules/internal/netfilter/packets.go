@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -76,7 +77,7 @@ type budget struct {
 
 func tooLarge(in place) error {
 	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: limits.RuleTooLarge, Position: in.file.At(0, 0),
+		Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: in.file.At(0, 0),
 		Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input",
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Ruleset is what the kernel would hold once it has run a script.
@@ -57,7 +57,7 @@ func (r *Ruleset) giveUp(s statement) {
 }
 
 // GiveUp leaves every verdict unknown, because of the text at an offset of file.
-func (r *Ruleset) GiveUp(file *source.Source, offset int, why string) {
+func (r *Ruleset) GiveUp(file *source.Text, offset int, why string) {
 	r.opaque = cmp.Or(r.opaque, &doubt{why, place{file, offset}})
 }
 

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A node is a word, a sign, a string with its quotes, or "{" with all up to the
@@ -21,7 +22,7 @@ type node struct {
 
 // A place is an offset in a file.
 type place struct {
-	file   *source.Source
+	file   *source.Text
 	offset int
 }
 
@@ -91,7 +92,7 @@ func scan(text []byte, placeOf func(offset int) place) ([]statement, error) {
 func (s *scanner) fault(reason errtypes.Reason, offset int, message string) error {
 	rule := ruleid.Syntax
 	if reason == errtypes.Truncated {
-		rule = source.RuleTruncated
+		rule = input.Truncated.Rule
 	}
 	return &errtypes.Finding{Reason: reason, Rule: rule, Position: s.place(offset).position(), Message: message}
 }

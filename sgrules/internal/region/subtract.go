@@ -8,7 +8,7 @@ import (
 	"go4.org/netipx"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/input"
 )
 
 // MaxBoxes bounds a result. n rules that each open one port to everybody, with
@@ -20,7 +20,7 @@ const MaxBoxes = 1 << 20
 func TooComplex() error {
 	return &errtypes.Finding{
 		Reason:  errtypes.TooLarge,
-		Rule:    limits.RuleTooLarge,
+		Rule:    input.TooLarge.Rule,
 		Message: "the rules cut the traffic into more than a million pieces",
 		Hint:    "ask about fewer ports or addresses, or merge rules",
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 func (f *flags) options(cmd *cobra.Command, paths []string) (checker.Options, error) {
@@ -60,7 +60,7 @@ func input(cmd *cobra.Command, path string) (checker.Input, error) {
 	if path == "" {
 		return checker.Input{}, cmdkit.Usagef("a path is empty")
 	}
-	if err := source.RefuseContent(path); err != nil {
+	if err := redact.RefuseContent(path); err != nil {
 		return checker.Input{}, cmdkit.Usagef("%w", err)
 	}
 	name, err := inDisk(path)

@@ -4,12 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A CheckFunc reports on a document. A rejection that it returns, such as a
 // syntax error, is reported as one more finding.
-type CheckFunc func(doc *source.Source) (errtypes.Report, error)
+type CheckFunc func(doc *source.Text) (errtypes.Report, error)
 
 // A Checker holds the flags of a command that checks documents one by one.
 type Checker struct {

@@ -20,7 +20,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func TestMain(m *testing.M)    { clitest.Main(m, newGroup) }
@@ -32,7 +32,7 @@ func newGroup() *cobra.Command {
 	check := &cobra.Command{Use: "check", Args: cobra.NoArgs, Example: "  # A comment.\n  clustercfg text check \\\n    -f FILE\n  other"}
 	checker := cmdkit.NewChecker(check)
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
-		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
 			return errtypes.Report{Findings: find(doc, "odd", errtypes.Warning)}, find(doc, "bad", errtypes.Error).Err()
 		})
 	}
@@ -45,16 +45,16 @@ func newReplace(name string, options atomicfile.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Args: cobra.ExactArgs(2)}
 	editor := cmdkit.NewEditor(cmd, options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
 			return bytes.ReplaceAll(doc.Bytes(), []byte(args[0]), []byte(args[1])), find(doc, "bad", errtypes.Error).Err()
 		})
 	}
 	return cmd
 }
 
-func find(doc *source.Source, word string, severity errtypes.Severity) errtypes.Findings {
+func find(doc *source.Text, word string, severity errtypes.Severity) errtypes.Findings {
 	var findings errtypes.Findings
-	for i, line := range strings.Split(string(doc.Text()), "\n") {
+	for i, line := range strings.Split(string(doc.Content()), "\n") {
 		if column := strings.Index(line, word); column >= 0 {
 			findings = append(findings, errtypes.Finding{
 				Severity: severity, Reason: errtypes.InvalidValue, Message: "is " + word,
@@ -111,7 +111,7 @@ func TestInterruptReleasesTheLockAndSavesNothing(t *testing.T) {
 	editor := cmdkit.NewEditor(cmd, atomicfile.Options{ClientGo: true, Create: true})
 	editor.Path, editor.Write = filepath.Join(dir, "f"), true
 
-	err := editor.Run(cmd, func(*source.Source) ([]byte, error) {
+	err := editor.Run(cmd, func(*source.Text) ([]byte, error) {
 		assert.FileExists(t, editor.Path+".lock")
 		cancel()
 		return []byte("new"), nil

@@ -12,12 +12,13 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/textdiff"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // An EditFunc returns the bytes of a document after an edit.
-type EditFunc func(doc *source.Source) ([]byte, error)
+type EditFunc func(doc *source.Text) ([]byte, error)
 
 // An Editor holds the flags of a command that edits one document. A command
 // that finds its file by other means may set Path before it calls Run.
@@ -30,7 +31,7 @@ type Editor struct {
 
 	// Entry, if it is not nil, finds the document for --key in place of
 	// [manifest.ConfigMapEntry].
-	Entry func(file *source.Source, key string) (*source.Source, error)
+	Entry func(file *source.Text, key string) (*source.Text, error)
 
 	options atomicfile.Options
 }
@@ -51,7 +52,7 @@ func NewEditor(cmd *cobra.Command, options atomicfile.Options) *Editor {
 // change is not written.
 func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
 	var before, after []byte
-	apply := func(file *source.Source) (changed []byte, err error) {
+	apply := func(file *source.Text) (changed []byte, err error) {
 		before = file.Bytes()
 		if after, err = e.apply(file, edit); err != nil || bytes.Equal(before, after) {
 			return nil, err
@@ -77,7 +78,7 @@ func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
 }
 
 // apply returns the whole file after the edit.
-func (e *Editor) apply(file *source.Source, edit EditFunc) ([]byte, error) {
+func (e *Editor) apply(file *source.Text, edit EditFunc) ([]byte, error) {
 	find := document
 	if e.Entry != nil && e.Key != "" {
 		find = e.Entry
@@ -105,7 +106,7 @@ func (e *Editor) read(cmd *cobra.Command, apply EditFunc) error {
 	// An edit that refuses an empty document has said enough.
 	if _, err = apply(file); err == nil && file.Path() == "" && file.Blank() != nil {
 		Warn(cmd, errtypes.Finding{
-			Reason: errtypes.Empty, Rule: source.RuleEmpty, Position: file.At(0, 0),
+			Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: file.At(0, 0),
 			Message: "the input is empty", Hint: "check that the command before the pipe succeeded",
 		})
 	}
@@ -122,5 +123,5 @@ func (e *Editor) save(cmd *cobra.Command, apply EditFunc) error {
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), e.LockTimeout)
 	defer cancel()
-	return atomicfile.Edit(ctx, path, e.options, apply)
+	return source.File(path).Update(e.options.With(ctx), apply)
 }

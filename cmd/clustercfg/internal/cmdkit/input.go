@@ -6,8 +6,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/pathutil"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Stdin is the path that stands for standard input.
@@ -32,7 +32,7 @@ func Name(path string) string {
 
 // Open reads a file that is named on the command line, up to the size limit.
 // "-" is standard input, and a leading "~" is expanded.
-func Open(cmd *cobra.Command, path string) (*source.Source, error) {
+func Open(cmd *cobra.Command, path string) (*source.Text, error) {
 	if path == Stdin {
 		// A second reader would find it empty, which some checks pass.
 		if cmd.Annotations[stdinRead] != "" {
@@ -42,7 +42,7 @@ func Open(cmd *cobra.Command, path string) (*source.Source, error) {
 			cmd.Annotations = map[string]string{}
 		}
 		cmd.Annotations[stdinRead] = "yes"
-		return source.Await(cmd.Context(), func() (*source.Source, error) { return source.ReadNamed(Name(path), cmd.InOrStdin()) })
+		return source.Await(cmd.Context(), func() (*source.Text, error) { return source.ReadNamed(Name(path), cmd.InOrStdin()) })
 	}
 	path, err := Expand(path)
 	if err != nil {
@@ -60,7 +60,7 @@ func Expand(path string) (string, error) {
 
 // document returns what a command works on: the file, or with a key, that entry
 // of the ConfigMap in it.
-func document(file *source.Source, key string) (*source.Source, error) {
+func document(file *source.Text, key string) (*source.Text, error) {
 	if key == "" {
 		return file, nil
 	}

@@ -7,7 +7,7 @@
 //	cmd := &cobra.Command{Use: "add-san NAME...", Args: cobra.MinimumNArgs(1)}
 //	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
 //	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-//		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) { ... })
+//		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) { ... })
 //	}
 //
 // Commands return errors and never print them. An error of class

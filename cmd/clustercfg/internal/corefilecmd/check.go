@@ -13,7 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -48,7 +48,7 @@ one that ends in .server as a list of server blocks.`,
 		if err := errors.Join(setProbes(&opts, probes), setEnv(&opts.Expand, variables)); err != nil {
 			return err
 		}
-		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
 			opts := opts
 			if err := setRoot(&opts.Expand, root, doc.Name(), checker.Key); err != nil {
 				return errtypes.Report{}, err
@@ -57,7 +57,7 @@ one that ends in .server as a list of server blocks.`,
 			if err != nil {
 				return errtypes.Report{}, err
 			}
-			return f.Evaluate(opts), nil
+			return f.Check(opts), nil
 		})
 	}
 	return cmd
@@ -78,7 +78,7 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 
 func (t *targetFlags) options() (corefile.CheckOptions, error) {
 	// An empty file has no errors, so any that it draws are about the options.
-	if faults := errtypes.FindingsOf(new(corefile.File).Check(t.opts).Err()); len(faults) > 0 {
+	if faults := errtypes.FindingsOf(new(corefile.File).Check(t.opts).Findings.Err()); len(faults) > 0 {
 		return t.opts, cmdkit.Usagef("--coredns: %s (%s)", faults[0].Message, faults[0].Hint)
 	}
 	return t.opts, nil

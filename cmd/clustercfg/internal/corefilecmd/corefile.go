@@ -15,7 +15,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // New returns the corefile command.
@@ -27,7 +27,7 @@ func New() *cobra.Command {
 
 // read reads a file, or the key of a ConfigMap. The name says whether it is a
 // whole Corefile or a part of one.
-func read(doc *source.Source, key string) (*corefile.File, error) {
+func read(doc *source.Text, key string) (*corefile.File, error) {
 	return corefile.ReadKey(cmp.Or(key, doc.Name()), doc.Reader())
 }
 
@@ -49,7 +49,7 @@ func newFmt() *cobra.Command {
 		if *check && !editor.Diff {
 			cmd.SetOut(io.Discard)
 		}
-		err := editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		err := editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
 			f, err := read(doc, editor.Key)
 			if err != nil {
 				return nil, err

@@ -10,7 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func newAddStub() *cobra.Command {
@@ -174,10 +174,10 @@ plugin or option.`,
 
 // An entryFunc finds the document under a key of a ConfigMap. Nil stands for the
 // usual way, in which the key must exist.
-type entryFunc = func(file *source.Source, key string) (*source.Source, error)
+type entryFunc = func(file *source.Text, key string) (*source.Text, error)
 
 // entryOrNew lets an edit add a key of the kind that coredns-custom holds.
-func entryOrNew(file *source.Source, key string) (*source.Source, error) {
+func entryOrNew(file *source.Text, key string) (*source.Text, error) {
 	if strings.HasSuffix(key, ".server") || strings.HasSuffix(key, ".override") {
 		return manifest.ConfigMapEntryOrNew(file, key, "coredns-custom")
 	}
@@ -194,7 +194,7 @@ func editCommand(cmd *cobra.Command, entry entryFunc, edit func(f *corefile.File
 	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
 	editor.Entry = entry
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
 			f, err := read(doc, editor.Key)
 			if err != nil {
 				return nil, err

@@ -13,7 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 const nodeLocalPrefix = "node-local-"
@@ -78,10 +78,10 @@ func (r *renderFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f, err = corefile.Read(output.Reader()); err != nil {
+	if f, err = corefile.Load(output); err != nil {
 		return err
 	}
-	findings := f.Check(opts)
+	findings := f.Check(opts).Findings
 	if err := findings.Err(); err != nil {
 		return err
 	}

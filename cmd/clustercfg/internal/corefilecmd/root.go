@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A rootFS is a directory like [os.DirFS], but findings call its files by the

@@ -40,8 +40,8 @@ func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error)
 		mergeValues(values, more)
 	}
 	_, isOwnKey := values["Values"]
-	opts.Helm = !isOwnKey && helmPattern.Match(text.Text())
-	tmpl, err := corefile.ParseTemplate(string(text.Text()), opts)
+	opts.Helm = !isOwnKey && helmPattern.Match(text.Content())
+	tmpl, err := corefile.ParseTemplate(string(text.Content()), opts)
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // parseValues reads one mapping of YAML or JSON.
-func parseValues(file *source.Source) (map[string]any, error) {
+func parseValues(file *source.Text) (map[string]any, error) {
 	stream, err := yamltree.Parse(file, yamltree.Options{})
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func valueOf(n *yamltree.Node) any {
 // misreadScalars reports the keys and values that would print as other than they
 // are written: no as false, 0123 as 83 and 1.30 as 1.3. Only their writer knows
 // which was meant. The file has been parsed once, so it is within the limits.
-func misreadScalars(file *source.Source) errtypes.Findings {
+func misreadScalars(file *source.Text) errtypes.Findings {
 	var findings errtypes.Findings
 	var walk func(n *yaml.Node)
 	walk = func(n *yaml.Node) {

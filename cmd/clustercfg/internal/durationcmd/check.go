@@ -10,8 +10,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -66,7 +66,7 @@ func checkFiles(cmd *cobra.Command, files *cmdkit.Checker, paths []string, rule 
 			return cmdkit.Usagef("--path: %w", err)
 		}
 	}
-	return files.Run(cmd, func(doc *source.Source) (all errtypes.Report, _ error) {
+	return files.Run(cmd, func(doc *source.Text) (all errtypes.Report, _ error) {
 		for _, path := range paths {
 			report, err := checker.CheckDurations(doc.Reader(), path, rule)
 			if err != nil {

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/release"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/k3scfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // New returns the k3s command.
@@ -22,14 +22,14 @@ func New() *cobra.Command {
 }
 
 // read reads a file together with the other files of its node.
-func read(doc *source.Source) (*k3scfg.File, error) {
+func read(doc *source.Text) (*k3scfg.File, error) {
 	if doc.Path() != "" {
 		return k3scfg.ReadFile(doc.Path())
 	}
 	if err := doc.Blank(); err != nil { // The command before the pipe has failed.
 		return nil, err
 	}
-	return k3scfg.Read(doc.Reader())
+	return k3scfg.Load(doc)
 }
 
 // distroFlag gives cmd the flag --rke2, and returns what it says.
@@ -55,17 +55,17 @@ are read too, and an edit that one of them would undo is refused. A running node
 must be restarted to take the change.`
 	editor, distro := cmdkit.NewEditor(cmd, atomicfile.Options{}), distroFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(doc *source.Source) ([]byte, error) {
+		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
 			f, err := read(doc)
 			if err != nil {
 				return nil, err
 			}
 			opts := k3scfg.CheckOptions{Distro: distro()}
-			before := f.Check(opts)
+			before := f.Check(opts).Findings
 			if err := edit(f, args); err != nil {
 				return nil, err
 			}
-			for _, found := range f.Check(opts) {
+			for _, found := range f.Check(opts).Findings {
 				if !slices.ContainsFunc(before, func(old errtypes.Finding) bool { return old.Rule == found.Rule && old.Field == found.Field }) {
 					found.Severity = errtypes.Warning
 					cmdkit.Warn(cmd, found)
@@ -166,17 +166,17 @@ What could not be checked is listed on standard error.`,
 	checker, distro := cmdkit.NewChecker(cmd), distroFlag(cmd)
 	version := cmd.Flags().String("kubernetes", "", "check the components' arguments for Kubernetes `VERSION`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *version != "" && release.Parse(*version) == 0 {
+		if *version != "" && cluster.ReleaseOf(*version) == 0 {
 			return cmdkit.Usagef("--kubernetes needs a version such as 1.34")
 		}
-		opts := k3scfg.CheckOptions{Distro: distro(), KubernetesVersion: *version}
+		opts := k3scfg.CheckOptions{Distro: distro(), Kubernetes: *version}
 		reported := map[string]bool{} // Two of the files may be of one node.
-		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
 			f, err := read(doc)
 			if err != nil {
 				return errtypes.Report{}, err
 			}
-			report := f.Evaluate(opts)
+			report := f.Check(opts)
 			opts.Peers = append(opts.Peers, f)
 			report.Findings = slices.DeleteFunc(report.Findings, func(found errtypes.Finding) bool {
 				again := reported[found.String()]

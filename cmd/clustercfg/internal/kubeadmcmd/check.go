@@ -5,8 +5,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -29,12 +29,12 @@ What could not be checked is listed on standard error.`,
 	cmd.Flags().StringVar(&opts.KubeadmVersion, "kubeadm-version", "",
 		"check for kubeadm and components of `VERSION` instead of the file's kubernetesVersion")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
-			k, err := kubeadmcfg.Read(doc.Reader())
+		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
+			k, err := kubeadmcfg.Load(doc)
 			if err != nil {
 				return errtypes.Report{}, err
 			}
-			report := k.Evaluate(opts)
+			report := k.Check(opts)
 			if fs := report.Findings; len(fs) == 1 && fs[0].Field == "KubeadmVersion" && fs[0].Line == 0 {
 				return errtypes.Report{}, cmdkit.Usagef("--kubeadm-version needs a version such as 1.34")
 			}

@@ -10,8 +10,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A reporter collects what a command says on standard error once it has succeeded.
@@ -95,8 +95,8 @@ func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, need
 	if e.create && e.inCluster() {
 		return cmdkit.Usagef("--create cannot be combined with --key %s, which holds one document", e.Key)
 	}
-	err := e.Run(cmd, func(doc *source.Source) ([]byte, error) {
-		k, err := kubeadmcfg.Read(doc.Reader())
+	err := e.Run(cmd, func(doc *source.Text) ([]byte, error) {
+		k, err := kubeadmcfg.Load(doc)
 		if err != nil {
 			return nil, err
 		}

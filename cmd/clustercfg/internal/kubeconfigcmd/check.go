@@ -9,8 +9,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -34,12 +34,12 @@ kubeconfig names. It contacts no server and runs no plugin.`,
 		if len(checker.Paths) == 0 && checker.Key == "" {
 			return checkList(cmd, checker.Output, opts)
 		}
-		return checker.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
-			f, err := kubeconfig.Read(doc.Reader())
+		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
+			f, err := kubeconfig.Load(doc)
 			if err != nil {
 				return errtypes.Report{}, err
 			}
-			return f.Evaluate(opts), nil
+			return f.Check(opts), nil
 		})
 	}
 	return cmd
@@ -52,7 +52,7 @@ func checkList(cmd *cobra.Command, out *cmdkit.Output, opts kubeconfig.CheckOpti
 	} else if err != nil {
 		return err
 	}
-	report := l.Evaluate(opts)
+	report := l.Check(opts)
 	if err := report.Findings.Err(); errors.Is(err, fs.ErrNotExist) {
 		return missingIsIO(err)
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/textdiff"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 type editFunc func(*kubeconfig.Config) error
@@ -28,8 +28,8 @@ func (e editor) run(cmd *cobra.Command, edit editFunc) error {
 	if e.Path == "" && e.Key == "" {
 		return e.runOnList(cmd, edit)
 	}
-	return e.Run(cmd, func(doc *source.Source) ([]byte, error) {
-		f, err := kubeconfig.Read(doc.Reader())
+	return e.Run(cmd, func(doc *source.Text) ([]byte, error) {
+		f, err := kubeconfig.Load(doc)
 		if err != nil {
 			return nil, err
 		}

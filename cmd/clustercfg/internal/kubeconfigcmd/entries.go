@@ -55,7 +55,7 @@ func readAll(cmd *cobra.Command, paths []string) ([]*kubeconfig.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files[i], err = kubeconfig.Read(src.Reader()); err != nil {
+		if files[i], err = kubeconfig.Load(src); err != nil {
 			return nil, err
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // addInputFlags gives a command that only reads the flags that [read] looks at.
@@ -47,7 +47,7 @@ func read(cmd *cobra.Command) (*kubeconfig.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := kubeconfig.Read(src.Reader())
+	f, err := kubeconfig.Load(src)
 	if err != nil {
 		return nil, err
 	}

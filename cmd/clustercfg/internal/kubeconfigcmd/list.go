@@ -14,7 +14,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
@@ -49,8 +49,8 @@ is shown. EXPIRES is the end, in UTC, of the client certificate or JSON web toke
 // warnOfGaps warns of duplicates, which hide entries from a listing. It returns
 // an error if the file is empty or missing.
 func warnOfGaps(cmd *cobra.Command, c *kubeconfig.Config) error {
-	for _, f := range c.Check() {
-		if f.Rule == source.RuleEmpty {
+	for _, f := range c.Check(kubeconfig.CheckOptions{}).Findings {
+		if f.Rule == input.Empty.Rule {
 			return missingIsIO(&f)
 		} else if f.Reason == errtypes.Duplicate || f.Reason == errtypes.DuplicateKey {
 			cmdkit.Warn(cmd, f)

@@ -9,9 +9,9 @@ import (
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/objref"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -46,7 +46,7 @@ EC2NodeClass.`,
 			if _, err := yamlpath.Parse(path); err != nil {
 				return cmdkit.Usagef("--path: %w", err)
 			}
-			return files.Run(cmd, func(doc *source.Source) (errtypes.Report, error) {
+			return files.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
 				return checker.CheckReferences(doc.Reader(), path, rule)
 			})
 		case !fromFile && len(args) == 3:

@@ -16,8 +16,8 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
 
@@ -54,8 +54,8 @@ func (in *Injector) Run(cmd *cobra.Command, schemas Schemas) error {
 	if err != nil || len(path) == 0 || slices.ContainsFunc(path, func(s yamlpath.Step) bool { return s.Kind != yamlpath.Key && s.Kind != yamlpath.Every }) {
 		return cmdkit.Usagef("--path needs the path of a field, such as spec.timeout or spec.steps[*].timeout")
 	}
-	return in.editor.Run(cmd, func(src *source.Source) ([]byte, error) {
-		f, err := yamledit.Read(src.Reader())
+	return in.editor.Run(cmd, func(src *source.Text) ([]byte, error) {
+		f, err := yamledit.Load(src)
 		if err != nil {
 			return nil, err
 		}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // hostFlags holds the flags that give host firewalls, and describe their nodes.
@@ -55,7 +55,7 @@ func (h *hostFlags) read(cmd *cobra.Command, roles map[sgrules.Role]sgrules.Endp
 	if err != nil {
 		return err
 	}
-	opened := map[string]*source.Source{} // A pipe can be read only once.
+	opened := map[string]*source.Text{} // A pipe can be read only once.
 	for _, role := range slices.Sorted(maps.Keys(paths)) {
 		opts, err := h.options(role, flows)
 		if err != nil {

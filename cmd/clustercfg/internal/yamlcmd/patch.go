@@ -11,8 +11,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
 
@@ -71,7 +71,7 @@ warning says which named items, or which of their fields, a replaced list loses.
 
 // rootOf returns a patch's only document. If there is no such document, the node is
 // nil, and applying the patch will say why.
-func rootOf(patch *source.Source) (yamltree.Place, *yamltree.Node) {
+func rootOf(patch *source.Text) (yamltree.Place, *yamltree.Node) {
 	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true})
 	if err != nil {
 		return yamltree.Place{}, nil

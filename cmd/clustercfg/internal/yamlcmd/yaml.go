@@ -9,8 +9,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/source"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
 
@@ -64,8 +64,8 @@ func newChoice(cmd *cobra.Command) *choice {
 }
 
 // open parses src, and returns the file with the chosen document.
-func (c *choice) open(src *source.Source) (*yamledit.File, *yamledit.Document, error) {
-	f, err := yamledit.Read(src.Reader())
+func (c *choice) open(src *source.Text) (*yamledit.File, *yamledit.Document, error) {
+	f, err := yamledit.Load(src)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,7 +97,7 @@ func newEditor(cmd *cobra.Command) editor {
 }
 
 func (e editor) run(cmd *cobra.Command, edit func(*yamledit.Document) error) error {
-	return e.Run(cmd, func(src *source.Source) ([]byte, error) {
+	return e.Run(cmd, func(src *source.Text) ([]byte, error) {
 		f, doc, err := e.open(src)
 		if err == nil {
 			err = edit(doc)

@@ -1,10 +1,10 @@
-// Package source holds the text that every reader works on. A [Source] knows
+// Package source holds the text that every reader works on. A [Text] knows
 // its name, its encoding, its lines, and the source that holds it, such as the
 // ConfigMap around a Corefile. Positions and edits map outward through it, so a
 // finding is made with its final file and line, and is never moved afterwards.
 //
 // The public packages take an [io.Reader] and call [Read]. To hand them a
-// Source, pass its [Source.Reader].
+// Text, pass its [Text.Reader].
 package source
 
 import (
@@ -15,21 +15,22 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
 // BOM is the byte-order mark in UTF-8.
 const BOM = "\uFEFF"
 
-// A Source is named text. It never changes, and is safe for concurrent use. The
-// zero Source is empty and has no name.
-type Source struct {
+// A Text is named text. It never changes, and is safe for concurrent use. The
+// zero Text is empty and has no name.
+type Text struct {
 	name   string
 	path   string
 	text   []byte
 	bom    string // BOM, if the stored bytes start with it
 	utf16  []byte // the stored bytes, if they are not UTF-8
-	outer  *Source
+	outer  *Text
 	holder Holder
 
 	indexOnce sync.Once
@@ -38,22 +39,22 @@ type Source struct {
 
 // New decodes data, which it copies. That is UTF-8, or UTF-16 with a byte-order
 // mark. The name may be empty.
-func New(name string, data []byte) (*Source, error) {
-	s := &Source{name: name}
+func New(name string, data []byte) (*Text, error) {
+	s := &Text{name: name}
 	if err := s.decode(data); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Source) decode(data []byte) error {
+func (s *Text) decode(data []byte) error {
 	if len(data) > limits.MaxBytes {
 		return limits.TooLarge("the input", s.At(0, 0))
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return &errtypes.Finding{
-			Reason: errtypes.Syntax, Rule: RuleNotText, Position: s.At(0, 0),
+			Reason: errtypes.Syntax, Rule: input.NotText.Rule, Position: s.At(0, 0),
 			Message: "the input is not text", Hint: "save it as UTF-8", Cause: err,
 		}
 	}
@@ -67,24 +68,24 @@ func (s *Source) decode(data []byte) error {
 }
 
 // Name returns what findings call the outermost file.
-func (s *Source) Name() string { return s.name }
+func (s *Text) Name() string { return s.name }
 
 // Path returns the regular file that s was read from. It is empty for a pipe,
 // for bytes from memory, and for a source inside another.
-func (s *Source) Path() string { return s.path }
+func (s *Text) Path() string { return s.path }
 
-// Text returns the text in UTF-8, without a byte-order mark. All offsets are
+// Content returns the text in UTF-8, without a byte-order mark. All offsets are
 // into it. The caller must not change it.
-func (s *Source) Text() []byte { return s.text }
+func (s *Text) Content() []byte { return s.text }
 
 // Size returns the length in UTF-8, with any byte-order mark.
-func (s *Source) Size() int { return len(s.bom) + len(s.text) }
+func (s *Text) Size() int { return len(s.bom) + len(s.text) }
 
 // UTF16 reports whether the stored bytes are UTF-16.
-func (s *Source) UTF16() bool { return s.utf16 != nil }
+func (s *Text) UTF16() bool { return s.utf16 != nil }
 
 // Bytes returns a copy of the bytes as they are stored.
-func (s *Source) Bytes() []byte {
+func (s *Text) Bytes() []byte {
 	if s.utf16 != nil {
 		return bytes.Clone(s.utf16)
 	}
@@ -93,28 +94,28 @@ func (s *Source) Bytes() []byte {
 
 // With returns the source after an edit, and keeps text. A UTF-8 byte-order
 // mark stays, and UTF-16 becomes UTF-8.
-func (s *Source) With(text []byte) *Source {
+func (s *Text) With(text []byte) *Text {
 	holder := s.holder
 	holder.Splice = nil // It knows only the offsets of the old text.
-	return &Source{name: s.name, path: s.path, text: text, bom: s.bom, outer: s.outer, holder: holder}
+	return &Text{name: s.name, path: s.path, text: text, bom: s.bom, outer: s.outer, holder: holder}
 }
 
 // Blank returns the refusal of a source that holds only white space, or nil.
-func (s *Source) Blank() error {
+func (s *Text) Blank() error {
 	if len(bytes.TrimSpace(s.text)) > 0 {
 		return nil
 	}
-	return &errtypes.Finding{Reason: errtypes.Empty, Rule: RuleEmpty, Position: s.At(0, 0), Message: "the input is empty"}
+	return &errtypes.Finding{Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: s.At(0, 0), Message: "the input is empty"}
 }
 
 // Binary returns the refusal of a source that holds a NUL byte, or nil.
-func (s *Source) Binary() error {
+func (s *Text) Binary() error {
 	i := bytes.IndexByte(s.text, 0)
 	if i < 0 {
 		return nil
 	}
 	return &errtypes.Finding{
-		Reason: errtypes.Syntax, Rule: RuleNotText, Position: s.Position(i),
+		Reason: errtypes.Syntax, Rule: input.NotText.Rule, Position: s.Position(i),
 		Message: "the input holds a NUL byte", Hint: "save it as UTF-8",
 	}
 }

@@ -1,10 +1,9 @@
-package source
+package redact
 
 import (
 	"os"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // RefuseContent returns an error if path names no file, and is the content of
@@ -12,7 +11,7 @@ import (
 // own error would print all of it. Like a missing file, it is of class
 // [errtypes.Unknown].
 func RefuseContent(path string) error {
-	if path == "" || !redact.IsContent(path) {
+	if path == "" || !IsContent(path) {
 		return nil
 	}
 	if _, err := os.Lstat(path); err == nil {
@@ -20,7 +19,7 @@ func RefuseContent(path string) error {
 	}
 	return errtypes.Mark(&errtypes.Finding{
 		Reason:  errtypes.InvalidValue,
-		Message: redact.NotAPath,
+		Message: NotAPath,
 		Hint:    "save it in a file, decoded if it is base64, and give the path of that file",
 	}, errtypes.Unknown)
 }

@@ -21,7 +21,7 @@ type lineIndex struct {
 }
 
 //nolint:gosec // The size limit keeps offsets far below 2^31.
-func (s *Source) lines() *lineIndex {
+func (s *Text) lines() *lineIndex {
 	s.indexOnce.Do(func() {
 		x := lineIndex{starts: make([]int32, 1, 1+bytes.Count(s.text, []byte("\n"))), counts: []int32{0}}
 		for i, c := range s.text {
@@ -38,12 +38,12 @@ func (s *Source) lines() *lineIndex {
 }
 
 // Position returns where an offset in the text stands in the outermost file.
-func (s *Source) Position(offset int) errtypes.Position {
+func (s *Text) Position(offset int) errtypes.Position {
 	return s.At(s.LineColumn(offset))
 }
 
 // LineColumn returns the line and column of an offset within this text alone.
-func (s *Source) LineColumn(offset int) (line, column int) {
+func (s *Text) LineColumn(offset int) (line, column int) {
 	x := s.lines()
 	line, _ = slices.BinarySearch(x.starts, int32(offset+1)) //nolint:gosec // See lines.
 	before := func(offset int) int {
@@ -54,7 +54,7 @@ func (s *Source) LineColumn(offset int) (line, column int) {
 
 // Offset is the reverse of LineColumn. A position that the text does not have
 // gives the nearest offset in its line, or in the text.
-func (s *Source) Offset(line, column int) int {
+func (s *Text) Offset(line, column int) int {
 	x := s.lines()
 	if line > len(x.starts) {
 		return len(s.text)
@@ -76,7 +76,7 @@ func (s *Source) Offset(line, column int) int {
 
 // At returns where a line and column of this text stand in the outermost file.
 // Either may be 0 for "not known", so At(0, 0) stands for the whole source.
-func (s *Source) At(line, column int) errtypes.Position {
+func (s *Text) At(line, column int) errtypes.Position {
 	if s.outer != nil {
 		return s.holder.At(line, column)
 	}

@@ -11,31 +11,30 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
-// A Carrier is a reader that takes a Source through a public function, so that
+// A Carrier is a reader that takes a Text through a public function, so that
 // its name and nesting are not lost. A file of an [io/fs.FS] may be one.
 type Carrier interface {
 	io.Reader
-	Source() *Source
+	Source() *Text
 }
 
 type reader struct {
 	io.Reader
-	source *Source
+	source *Text
 }
 
-func (r reader) Source() *Source { return r.source }
+func (r reader) Source() *Text { return r.source }
 
 // Reader returns the text of s as a reader, for which [Read] returns s itself.
-func (s *Source) Reader() Carrier { return reader{bytes.NewReader(s.text), s} }
+func (s *Text) Reader() Carrier { return reader{bytes.NewReader(s.text), s} }
 
 // Read reads r to its end, or to the size limit. If r has a Name method, as an
 // [os.File] does, that gives the name.
-func Read(r io.Reader) (*Source, error) {
+func Read(r io.Reader) (*Text, error) {
 	switch r := r.(type) {
-	case nil:
-		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the reader is nil"}
 	case Carrier:
 		return r.Source(), nil
 	case *os.File:
@@ -64,7 +63,10 @@ func isDescriptor(path string) bool {
 }
 
 // ReadNamed is [Read] with the given name.
-func ReadNamed(name string, r io.Reader) (*Source, error) {
+func ReadNamed(name string, r io.Reader) (*Text, error) {
+	if r == nil {
+		return nil, &errtypes.Finding{Reason: errtypes.Required, Message: "the reader is nil"}
+	}
 	data, err := io.ReadAll(io.LimitReader(r, limits.MaxBytes+1))
 	if err != nil {
 		return nil, err
@@ -74,11 +76,11 @@ func ReadNamed(name string, r io.Reader) (*Source, error) {
 
 // ReadFile reads the file at path. It stops waiting for a pipe or a terminal
 // when ctx ends.
-func ReadFile(ctx context.Context, path string) (*Source, error) {
-	if err := RefuseContent(path); err != nil {
+func ReadFile(ctx context.Context, path string) (*Text, error) {
+	if err := redact.RefuseContent(path); err != nil {
 		return nil, err
 	}
-	read := func() (*Source, error) {
+	read := func() (*Text, error) {
 		f, err := os.Open(path)
 		if err != nil {
 			return nil, err
@@ -107,7 +109,7 @@ func ReadRegular(path string) ([]byte, error) {
 }
 
 // Missing returns the empty source of a file that is yet to be saved at path.
-func Missing(path string) *Source { return &Source{name: path, path: path} }
+func Missing(path string) *Text { return &Text{name: path, path: path} }
 
 // Await returns the result of read, unless ctx ends first. A read from a pipe or
 // a terminal cannot be cancelled, so it is then left running.

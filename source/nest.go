@@ -10,7 +10,7 @@ import (
 
 // A Holder ties a source to its place in the source around it.
 type Holder struct {
-	// At is [Source.At] for the inner text.
+	// At is [Text.At] for the inner text.
 	At func(line, column int) errtypes.Position
 	// Replace returns the text of the outer source, with data as the inner bytes.
 	Replace func(data []byte) ([]byte, error)
@@ -20,8 +20,8 @@ type Holder struct {
 }
 
 // Nest returns the source for data that s holds, such as a string in YAML.
-func (s *Source) Nest(data []byte, holder Holder) (*Source, error) {
-	inner := &Source{name: s.name, outer: s, holder: holder}
+func (s *Text) Nest(data []byte, holder Holder) (*Text, error) {
+	inner := &Text{name: s.name, outer: s, holder: holder}
 	if err := inner.decode(data); err != nil {
 		return nil, err
 	}
@@ -30,8 +30,8 @@ func (s *Source) Nest(data []byte, holder Holder) (*Source, error) {
 
 // Slice returns the source for the text between two offsets, such as some of
 // the documents of a stream.
-func (s *Source) Slice(start, end int) *Source {
-	return &Source{name: s.name, text: s.text[start:end:end], outer: s, holder: Holder{
+func (s *Text) Slice(start, end int) *Text {
+	return &Text{name: s.name, text: s.text[start:end:end], outer: s, holder: Holder{
 		At: func(line, column int) errtypes.Position {
 			firstLine, firstColumn := s.LineColumn(start)
 			if line <= 1 {
@@ -44,34 +44,41 @@ func (s *Source) Slice(start, end int) *Source {
 	}}
 }
 
-// File returns the bytes of the outermost file, with data in place of the bytes
-// of s.
-func (s *Source) File(data []byte) ([]byte, error) {
+// Wrap returns the bytes of the text that holds s, with data in place of the bytes
+// of s. If nothing holds s, that is data.
+func (s *Text) Wrap(data []byte) ([]byte, error) {
 	if s.outer == nil {
 		return data, nil
 	}
 	text, err := s.holder.Replace(data)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case bytes.Equal(text, s.outer.text):
+		return s.outer.Bytes(), nil
 	}
-	outer := s.outer
-	if !bytes.Equal(text, outer.text) {
-		outer = outer.With(text)
+	return s.outer.With(text).Bytes(), nil
+}
+
+// File is like [Text.Wrap], but goes on to the outermost file.
+func (s *Text) File(data []byte) (_ []byte, err error) {
+	for ; s.outer != nil && err == nil; s = s.outer {
+		data, err = s.Wrap(data)
 	}
-	return outer.File(outer.Bytes())
+	return data, err
 }
 
 // Fix returns the fix that turns the text of s into text, in the offsets of the
 // outermost file. It returns none if that changes nothing, or if a source
 // around s cannot take the edit. A UTF-16 file gets none either, because an edit
 // changes all of its bytes.
-func (s *Source) Fix(message string, text []byte) []errtypes.Fix {
+func (s *Text) Fix(message string, text []byte) []errtypes.Fix {
 	return s.FixSplice(message, difference(s.text, text))
 }
 
 // FixSplice is like Fix, for the text that an edit of the text of s gives.
-func (s *Source) FixSplice(message string, edit errtypes.Splice) []errtypes.Fix {
-	if string(s.text[edit.Start:edit.End]) == edit.Text || s.outermost().UTF16() {
+func (s *Text) FixSplice(message string, edit errtypes.Splice) []errtypes.Fix {
+	if string(s.text[edit.Start:edit.End]) == edit.Text || s.Outermost().UTF16() {
 		return nil
 	}
 	edit = shifted(difference(s.text[edit.Start:edit.End], []byte(edit.Text)), edit.Start)
@@ -101,7 +108,8 @@ func shifted(edit errtypes.Splice, by int) errtypes.Splice {
 	return errtypes.Splice{Start: edit.Start + by, End: edit.End + by, Text: edit.Text}
 }
 
-func (s *Source) outermost() *Source {
+// Outermost returns the file that holds s, which may be s itself.
+func (s *Text) Outermost() *Text {
 	for s.outer != nil {
 		s = s.outer
 	}

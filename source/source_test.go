@@ -14,10 +14,10 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/source"
+	"github.com/clustercfg/clustercfg/source"
 )
 
-func mustNew(t require.TestingT, text string) *source.Source {
+func mustNew(t require.TestingT, text string) *source.Text {
 	s, err := source.New("f", []byte(text))
 	require.NoError(t, err)
 	return s
@@ -29,7 +29,7 @@ func TestEncodingsGiveOneTextAndKeepTheirBytes(t *testing.T) {
 	require.NoError(t, err)
 	for stored, edited := range map[string]string{text: "b", source.BOM + text: source.BOM + "b", utf16: "b"} {
 		s := mustNew(t, stored)
-		assert.Equal(t, text, string(s.Text()))
+		assert.Equal(t, text, string(s.Content()))
 		assert.Equal(t, stored, string(s.Bytes()))
 		assert.Equal(t, edited, string(s.With([]byte("b")).Bytes()))
 	}
@@ -41,7 +41,7 @@ func TestPositionsCountCharactersAndEveryKindOfLineEnd(t *testing.T) {
 	text := source.BOM + "a\nb\r\nc\r" + long + "x"
 	s := mustNew(t, text)
 	for word, want := range map[string]string{"a": "f:1:1", "b": "f:2:1", "c": "f:3:1", "x": "f:4:1001"} {
-		assert.Equal(t, want, s.Position(strings.Index(string(s.Text()), word)).String())
+		assert.Equal(t, want, s.Position(strings.Index(string(s.Content()), word)).String())
 	}
 }
 
