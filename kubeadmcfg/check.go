@@ -14,21 +14,15 @@ import (
 
 // CheckOptions are the options of [File.Check].
 type CheckOptions struct {
-	// KubeadmVersion is the release of the kubeadm that will read the file, and of
-	// the components that it will start, such as "v1.34.3" or "1.34". The default is
-	// the file's kubernetesVersion. With neither, a setting is an error only if every
-	// release since 1.22 refuses it.
-	KubeadmVersion string
-}
+	// Kubernetes is the release of the kubeadm that will read the file, and of the
+	// components that it will start. The default is the file's kubernetesVersion. With
+	// neither, a setting is an error only if every release since 1.22 refuses it.
+	Kubernetes cluster.Release
+	// Open says that something else will add to the file, as to a patch or a template.
+	// Only what is written is checked then, and nothing that is missing.
+	Open bool
 
-func (o CheckOptions) validate() error {
-	if o.KubeadmVersion == "" || releaseOf(o.KubeadmVersion) != 0 {
-		return nil
-	}
-	return &errtypes.Finding{
-		Reason: errtypes.InvalidValue, Rule: ruleInvalidValue, Field: "KubeadmVersion",
-		Message: "the kubeadm version to check against is not a version", Hint: "give one such as 1.34",
-	}
+	KubeadmVersion string // Deprecated: use Kubernetes.
 }
 
 // Check reports settings that kubeadm, or a component that kubeadm starts, would
@@ -40,19 +34,20 @@ func (o CheckOptions) validate() error {
 // to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
-	if err := cmp.Or(f.unparsed(), opts.validate()); err != nil {
+	opts.Kubernetes = cmp.Or(opts.Kubernetes, releaseOf(opts.KubeadmVersion))
+	if err := f.unparsed(); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	c := checker{target: cmp.Or(releaseOf(opts.KubeadmVersion), f.release()), most: limits.MaxFindings}
+	c := checker{target: cmp.Or(opts.Kubernetes, f.release()), most: limits.MaxFindings}
 	switch objects, clusters := f.objects(), f.kindClusters(); {
 	case objects != nil:
-		c.clusterAPI(objects, releaseOf(opts.KubeadmVersion), agreedRelease(f.stream))
+		c.clusterAPI(objects, opts.Kubernetes, agreedRelease(f.stream))
 	case clusters != nil:
 		for _, cluster := range clusters {
-			c.kindCluster(cluster, releaseOf(opts.KubeadmVersion))
+			c.kindCluster(cluster, opts.Kubernetes)
 		}
 	default:
-		c.Findings, c.anyKubeadm = f.framingFaults(), opts.KubeadmVersion == ""
+		c.Findings, c.anyKubeadm = f.framingFaults(), opts.Kubernetes == 0
 		c.documents(f.documents())
 	}
 	if c.full() {

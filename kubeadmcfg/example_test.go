@@ -104,10 +104,10 @@ apiServer:
   extraArgs:
     audit-log-maxage: "7"
 `
-	err = k.Patch([]byte("apiVersion: kubeadm.k8s.io/v1beta3\n"+body), kubeadmcfg.PatchOptions{})
+	_, err = k.Patch([]byte("apiVersion: kubeadm.k8s.io/v1beta3\n"+body), kubeadmcfg.PatchOptions{})
 	fmt.Println("a patch for v1beta3 matches nothing:", errors.Is(err, errtypes.NotFound))
 
-	if err := k.Patch([]byte(body), kubeadmcfg.PatchOptions{}); err != nil {
+	if _, err := k.Patch([]byte(body), kubeadmcfg.PatchOptions{}); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s", k.Bytes())

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -63,12 +63,17 @@ func Load(src *source.Text) (*File, error) {
 	return f, nil
 }
 
-// EditFile edits the kubeadm config at path, in which a leading "~" is expanded.
-// It locks the file, reads it, calls edit, and saves the result atomically unless
-// edit fails or changes nothing. While another writer holds the lock it waits,
-// until ctx ends.
-func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return gate.Format[File, *File]{Load: Load}.File(ctx, path, edit)
+// ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.
+func ReadFile(path string) (*File, error) {
+	path, err := pathutil.Expand(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := source.ReadFile(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	return Load(text)
 }
 
 func parseStream(src *source.Text) (*yamltree.Stream, error) {
@@ -199,8 +204,11 @@ func (f *File) addDocument(kind Kind) error {
 	if err != nil {
 		return err
 	}
-	// A final "---" has opened a document already.
-	err = stream.Document(max(docs[len(docs)-1].index+1, len(stream.Documents())-1)).Set(yamltree.Mapping(
+	index := max(0, len(stream.Documents())-1) // A final "---" has opened a document already.
+	if len(docs) > 0 {
+		index = max(index, docs[len(docs)-1].index+1)
+	}
+	err = stream.Document(index).Set(yamltree.Mapping(
 		yamltree.Field{Key: "apiVersion", Value: yamltree.String(apiVersion)},
 		yamltree.Field{Key: "kind", Value: yamltree.String(string(kind))},
 	))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -54,23 +53,8 @@ type PatchOptions struct {
 //
 // Unlike other edits, a JSON patch that appends, moves or removes does so again,
 // or fails, when it is repeated.
-func (f *File) Patch(patch []byte, opts PatchOptions) error {
+func (f *File) Patch(patch []byte, opts PatchOptions) (errtypes.Findings, error) {
 	src, err := source.New(cmp.Or(opts.Name, "patch"), patch)
-	if err == nil {
-		_, err = f.ApplyPatch(src.Reader(), opts)
-	}
-	return err
-}
-
-// ApplyPatch is like [File.Patch] for the content of r. It also returns warnings,
-// with their lines in the patch: a [ReasonDropped] for each replaced list that lost
-// arguments, volumes or environment variables, and an [errtypes.NotFound] for each
-// patch that was skipped.
-func (f *File) ApplyPatch(r io.Reader, opts PatchOptions) (errtypes.Findings, error) {
-	src, err := source.Read(r)
-	if err == nil && src.Name() == "" {
-		src, err = source.New(cmp.Or(opts.Name, "patch"), src.Content())
-	}
 	if err != nil {
 		return nil, err
 	}

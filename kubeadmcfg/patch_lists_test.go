@@ -1,7 +1,6 @@
 package kubeadmcfg_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +12,8 @@ import (
 
 func patchByName(text string) edit {
 	return func(k *kubeadmcfg.File) error {
-		return k.Patch([]byte(anyCluster+text), kubeadmcfg.PatchOptions{MergeByName: true})
+		_, err := k.Patch([]byte(anyCluster+text), kubeadmcfg.PatchOptions{})
+		return err
 	}
 }
 
@@ -53,7 +53,7 @@ func TestPatchWarnings(t *testing.T) {
 		{config, cluster3 + "clusterName: a", `the patch is skipped: it is for "kubeadm.k8s.io/v1beta3"`},
 	} {
 		k := parse(t, c.config)
-		warnings, err := k.ApplyPatch(strings.NewReader(c.patch), kubeadmcfg.PatchOptions{SkipUnmatched: true})
+		warnings, err := k.Patch([]byte(c.patch), kubeadmcfg.PatchOptions{SkipUnmatched: true})
 		require.NoError(t, err, c.patch)
 		if c.says == "" {
 			assert.Empty(t, warnings)

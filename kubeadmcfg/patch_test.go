@@ -12,7 +12,10 @@ import (
 )
 
 func patch(text string) edit {
-	return func(k *kubeadmcfg.File) error { return k.Patch([]byte(text), kubeadmcfg.PatchOptions{}) }
+	return func(k *kubeadmcfg.File) error {
+		_, err := k.Patch([]byte(text), kubeadmcfg.PatchOptions{})
+		return err
+	}
 }
 
 const anyCluster = "kind: ClusterConfiguration\n"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -126,8 +127,9 @@ func (u *upgrader) start(from cluster.Release, at yamltree.Place) error {
 // adapt makes every change of an upgrade but the migration, or lists what is in
 // the way.
 func (f *File) adapt(u *upgrader, docs []document, version string) error {
-	forTarget := CheckOptions{KubeadmVersion: version}
-	before, foreseen := f.subjects(f.Check(CheckOptions{}).Findings), f.subjects(f.Check(forTarget).Findings)
+	forTarget := CheckOptions{Kubernetes: u.target}
+	before := gate.State{Findings: f.Check(CheckOptions{}).Findings, Text: f.stream.Source().Outermost()}
+	foreseen := f.Check(forTarget).Findings
 	for _, d := range docs {
 		u.plan(d)
 	}
@@ -144,15 +146,15 @@ func (f *File) adapt(u *upgrader, docs []document, version string) error {
 	}
 
 	// What the release refuses beyond the plan is found by checking the result.
-	remaining := broughtIn(before, f.subjects(f.Check(forTarget).Findings))
-	for _, s := range f.subjects(remaining) {
+	for _, s := range gate.BroughtIn(before, gate.State{Findings: f.Check(forTarget).Findings, Text: f.stream.Source().Outermost()}) {
 		if s.Severity != errtypes.Error || s.Rule == ruleUnsupportedAPIVersion || s.Field == "encryptionAlgorithm" {
 			continue // The migration comes next, and brings that field.
 		}
 		// The edited text is discarded, so the finding needs its place in the original.
 		blocker := errtypes.Finding{Reason: s.Reason, Rule: s.Rule, Field: s.Field, Position: f.stream.Source().At(0, 0), Message: s.Message, Hint: s.Hint}
-		if i := slices.IndexFunc(foreseen, func(old subject) bool { return old.identity == s.identity }); i >= 0 {
-			blocker = foreseen[i].Finding
+		if i := slices.IndexFunc(foreseen, func(old errtypes.Finding) bool { return old.Rule == s.Rule && old.Message == s.Message }); i >= 0 {
+			blocker = foreseen[i]
+			foreseen = slices.Delete(foreseen, i, i+1)
 		}
 		if !slices.ContainsFunc(u.blockers, func(b errtypes.Finding) bool { return b.Rule == blocker.Rule && b.Position == blocker.Position }) {
 			u.blockers = append(u.blockers, blocker)

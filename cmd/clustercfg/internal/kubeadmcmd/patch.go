@@ -40,8 +40,9 @@ and volumes that this drops; --merge-by-name keeps them.`,
 		if err != nil {
 			return err
 		}
+		opts.Name = patch.Name()
 		return e.run(cmd, func(k *kubeadmcfg.File) (err error) {
-			e.warnings, err = k.ApplyPatch(patch.Reader(), opts)
+			e.warnings, err = k.Patch(patch.Bytes(), opts)
 			return err
 		}, opts.Kind)
 	}
