@@ -17,7 +17,7 @@ type CheckOptions struct {
 	// Kubernetes is the release of the kubeadm that will read the file, and of the
 	// components that it will start. The default is the file's kubernetesVersion. With
 	// neither, a setting is an error only if every release since 1.22 refuses it.
-	Kubernetes cluster.Release
+	Kubernetes string
 	// Open says that something else will add to the file, as to a patch or a template.
 	// Only what is written is checked then, and nothing that is missing.
 	Open bool
@@ -34,20 +34,20 @@ type CheckOptions struct {
 // to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
-	opts.Kubernetes = cmp.Or(opts.Kubernetes, releaseOf(opts.KubeadmVersion))
-	if err := f.unparsed(); err != nil {
+	asked, err := cluster.ParseRelease(cmp.Or(opts.Kubernetes, opts.KubeadmVersion))
+	if err := cmp.Or(f.unparsed(), err); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
-	c := checker{target: cmp.Or(opts.Kubernetes, f.release()), most: limits.MaxFindings}
+	c := checker{target: cmp.Or(asked, f.release()), most: limits.MaxFindings}
 	switch objects, clusters := f.objects(), f.kindClusters(); {
 	case objects != nil:
-		c.clusterAPI(objects, opts.Kubernetes, agreedRelease(f.stream))
+		c.clusterAPI(objects, asked, agreedRelease(f.stream))
 	case clusters != nil:
 		for _, cluster := range clusters {
-			c.kindCluster(cluster, opts.Kubernetes)
+			c.kindCluster(cluster, asked)
 		}
 	default:
-		c.Findings, c.anyKubeadm = f.framingFaults(), opts.Kubernetes == 0
+		c.Findings, c.anyKubeadm = f.framingFaults(), asked == 0
 		c.documents(f.documents())
 	}
 	if c.full() {

@@ -127,7 +127,7 @@ func (u *upgrader) start(from cluster.Release, at yamltree.Place) error {
 // adapt makes every change of an upgrade but the migration, or lists what is in
 // the way.
 func (f *File) adapt(u *upgrader, docs []document, version string) error {
-	forTarget := CheckOptions{Kubernetes: u.target}
+	forTarget := CheckOptions{Kubernetes: version}
 	before := gate.State{Findings: f.Check(CheckOptions{}).Findings, Text: f.stream.Source().Outermost()}
 	foreseen := f.Check(forTarget).Findings
 	for _, d := range docs {
