@@ -42,3 +42,9 @@ func CNIs() []CNI {
 		Flannel, FlannelWireGuard, Canal, KubeRouter, AWSVPC, NoCNI,
 	}
 }
+
+// UsesNodeRanges reports whether the plugin always gives pods addresses from the
+// range in their Node object. The others can assign addresses by themselves.
+func (c CNI) UsesNodeRanges() bool {
+	return c == Flannel || c == FlannelWireGuard || c == Canal || c == KubeRouter
+}
