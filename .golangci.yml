@@ -70,32 +70,32 @@ linters:
             - "!$test"
             - "!**/cmd/clustercfg/**"
             - "!**/internal/textdiff/*.go"
-            - "!**/checker/text.go" # It hides credentials in an excerpt as a diff does.
             - "!**/examples/**"
             - "!**/conformance/**"
           deny:
             - {pkg: github.com/spf13/, desc: only the CLI parses flags}
-            - {pkg: github.com/aymanbagabas/go-udiff, desc: only the CLI and the examples print diffs}
-            - {pkg: github.com/clustercfg/clustercfg/internal/textdiff, desc: only the CLI and the examples print diffs}
+            - {pkg: github.com/aymanbagabas/go-udiff, desc: use source.Change.Diff}
             - {pkg: log$, desc: the library does not log}
-            - {pkg: log/slog, desc: the library does not log}
         errtypes:
           files: ["**/errtypes/*.go", "!$test"]
-          allow: [$gostd]
+          allow: [$gostd, github.com/clustercfg/clustercfg/internal/printable]
         foundation:
-          files: ["**/internal/**", "**/{components,pathutil,yamledit}/**", "!$test", "!**/cmd/**", "!**/{checker,corefile,kubeadmcfg,sgrules}/**", "!**/adapters/**", "!**/conformance/**"]
+          files: ["**/internal/**", "**/{cluster,components,pathutil,pki,source,yamledit}/**", "!$test", "!**/cmd/**", "!**/{checker,corefile,kubeadmcfg,sgrules}/**", "!**/adapters/**", "!**/conformance/**"]
           list-mode: lax
           allow: &foundation
             - github.com/clustercfg/clustercfg/errtypes
             - github.com/clustercfg/clustercfg/internal/
             - github.com/clustercfg/clustercfg/components
             - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/source
+            - github.com/clustercfg/clustercfg/cluster
             - github.com/clustercfg/clustercfg/yamledit
+            - github.com/clustercfg/clustercfg/pki
           deny: &upward
-            - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal, yamledit, components and pathutil"}
+            - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal, source, cluster, pki, yamledit, components and pathutil"}
         concerns:
           files:
-            - "**/{awsnames,duration,k3scfg,kubeadmcfg,kubeconfig,objref}/*.go"
+            - "**/{awsnames,duration,k3scfg,kubeconfig,objref}/*.go"
             - "!$test"
             - "!**/examples/**"
             - "!**/adapters/**"
@@ -103,7 +103,21 @@ linters:
           list-mode: lax
           allow: *foundation
           deny: *upward
-        # These two have packages of their own below them.
+        # These have packages of their own below them.
+        kubeadmcfg:
+          files: ["**/kubeadmcfg/**", "!$test", "!**/conformance/**"]
+          list-mode: lax
+          allow:
+            - github.com/clustercfg/clustercfg/errtypes
+            - github.com/clustercfg/clustercfg/internal/
+            - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/source
+            - github.com/clustercfg/clustercfg/cluster
+            - github.com/clustercfg/clustercfg/components
+            - github.com/clustercfg/clustercfg/pki
+            - github.com/clustercfg/clustercfg/yamledit
+            - github.com/clustercfg/clustercfg/kubeadmcfg
+          deny: *upward
         corefile:
           files: ["**/corefile/**", "!$test", "!**/conformance/**"]
           list-mode: lax
@@ -111,6 +125,9 @@ linters:
             - github.com/clustercfg/clustercfg/errtypes
             - github.com/clustercfg/clustercfg/internal/
             - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/source
+            - github.com/clustercfg/clustercfg/cluster
+            - github.com/clustercfg/clustercfg/yamledit
             - github.com/clustercfg/clustercfg/corefile
           deny: *upward
         sgrules:
@@ -120,6 +137,8 @@ linters:
             - github.com/clustercfg/clustercfg/errtypes
             - github.com/clustercfg/clustercfg/internal/
             - github.com/clustercfg/clustercfg/pathutil
+            - github.com/clustercfg/clustercfg/source
+            - github.com/clustercfg/clustercfg/cluster
             - github.com/clustercfg/clustercfg/sgrules
           deny: *upward
 

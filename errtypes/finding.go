@@ -3,6 +3,8 @@ package errtypes
 import (
 	"strconv"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/printable"
 )
 
 // Severity says whether a finding stops the input from working.
@@ -31,11 +33,12 @@ type Position struct {
 	Column int    `json:"column"`
 }
 
-// String returns "file:line:column", without the parts that are not known.
+// String returns "file:line:column", without the parts that are not known. Here
+// and in the text of a finding or a skip, a control character is written as an escape.
 func (p Position) String() string {
 	parts := make([]string, 0, 3)
 	if p.File != "" {
-		parts = append(parts, p.File)
+		parts = append(parts, printable.Text(p.File))
 	}
 	if p.Line > 0 {
 		parts = append(parts, strconv.Itoa(p.Line))
@@ -97,8 +100,11 @@ func (f *Finding) format(severity string) string {
 	if f.Hint != "" {
 		b.WriteString(" (" + f.Hint + ")")
 	}
-	return b.String()
+	return printable.Text(b.String())
 }
+
+// GoString is like String, so that %#v prints neither the cause nor the fixes.
+func (f Finding) GoString() string { return "errtypes.Finding(" + strconv.Quote(f.String()) + ")" }
 
 // Is reports whether target is the finding's [Reason].
 func (f *Finding) Is(target error) bool {

@@ -1,6 +1,9 @@
 package errtypes
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // A Fix is an edit that removes a finding and changes nothing else. It applies
 // to the file of the finding's position, as that file was when it was checked.
@@ -10,6 +13,24 @@ type Fix struct {
 	Message string `json:"message"`
 	// Splices are in the order of the file, and do not overlap.
 	Splices []Splice `json:"splices"`
+	// Private says that the splices repeat text of the file that may be a credential.
+	// Such a fix can be applied, but is left out of a finding's JSON.
+	Private bool `json:"-"`
+}
+
+// String returns the message, and none of the file's text.
+func (f Fix) String() string { return f.Message }
+
+// GoString is like String.
+func (f Fix) GoString() string { return fmt.Sprintf("errtypes.Fix(%q)", f.Message) }
+
+// MarshalJSON writes the keys message and splices. A private fix has no splices.
+func (f Fix) MarshalJSON() ([]byte, error) {
+	type fields Fix
+	if f.Private {
+		f.Splices = nil
+	}
+	return json.Marshal(fields(f))
 }
 
 // A Splice replaces the bytes from offset Start up to offset End with Text.

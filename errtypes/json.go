@@ -3,6 +3,7 @@ package errtypes
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 type findingJSON struct {
@@ -20,11 +21,12 @@ type findingJSON struct {
 
 // MarshalJSON writes an object with the keys severity, reason, field, line,
 // column, message and hint, and with rule, file, end, related and fixes when
-// they are set. The cause is left out.
+// they are set. The cause and any private fix are left out.
 func (f Finding) MarshalJSON() ([]byte, error) {
 	j := findingJSON{
 		Severity: f.Severity.String(), Reason: f.Reason, Rule: f.Rule, Field: f.Field,
-		Position: f.Position, Related: f.Related, Message: f.Message, Hint: f.Hint, Fixes: f.Fixes,
+		Position: f.Position, Related: f.Related, Message: f.Message, Hint: f.Hint,
+		Fixes: slices.DeleteFunc(slices.Clone(f.Fixes), func(fix Fix) bool { return fix.Private }),
 	}
 	if f.End != (Position{}) {
 		j.End = &f.End

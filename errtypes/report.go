@@ -1,5 +1,7 @@
 package errtypes
 
+import "github.com/clustercfg/clustercfg/internal/printable"
+
 // A Report is the outcome of a check: what is wrong, and what could not be
 // checked. Any other part of the input passed the check's rules.
 type Report struct {
@@ -29,7 +31,7 @@ type Skip struct {
 
 // String returns "position: what: why".
 func (s Skip) String() string {
-	text := s.What + ": " + s.Why
+	text := printable.Text(s.What + ": " + s.Why)
 	if at := s.Position.String(); at != "" {
 		return at + ": " + text
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -82,6 +83,22 @@ func (s *Text) FixSplice(message string, edit errtypes.Splice) []errtypes.Fix {
 		return nil
 	}
 	edit = shifted(difference(s.text[edit.Start:edit.End], []byte(edit.Text)), edit.Start)
+	fixes := s.outward(message, edit)
+	for i, fix := range fixes {
+		// A holder that writes much more than the edit has encoded the text around it anew.
+		rewritten := len(fix.Splices[0].Text) > 2*len(edit.Text)+s.indentation(edit)
+		fixes[i].Private = fix.Private || rewritten || s.repeatsHidden(edit)
+	}
+	return fixes
+}
+
+// indentation bounds what a holder may add to the lines of an edit.
+func (s *Text) indentation(edit errtypes.Splice) int {
+	return 8 + s.Position(edit.Start).Column*strings.Count(edit.Text, "\n")
+}
+
+// outward turns an edit of the text of s into a fix of the outermost file.
+func (s *Text) outward(message string, edit errtypes.Splice) []errtypes.Fix {
 	switch stored := shifted(edit, len(s.bom)); {
 	case s.outer == nil:
 		return []errtypes.Fix{{Message: message, Splices: []errtypes.Splice{stored}}}

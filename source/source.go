@@ -17,6 +17,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
 // BOM is the byte-order mark in UTF-8.
@@ -35,6 +36,9 @@ type Text struct {
 
 	indexOnce sync.Once
 	index     lineIndex
+
+	screenMutex sync.Mutex
+	screen      *redact.Screen
 }
 
 // New decodes data, which it copies. That is UTF-8, or UTF-16 with a byte-order

@@ -20,8 +20,8 @@ func IsSecretName(name string) bool {
 	return slices.ContainsFunc(secretEndings, func(ending string) bool { return hasSuffixFold(name, ending) })
 }
 
-// IsSecretFlag reports whether the argument after arg is a credential.
-func IsSecretFlag(arg string) bool {
+// isSecretFlag reports whether the argument after arg is a credential.
+func isSecretFlag(arg string) bool {
 	const longest = 200 // Bounds the work on a long value that many aliases lead to.
 	if !strings.HasPrefix(arg, "-") || len(arg) > longest || strings.ContainsAny(arg, "= ") {
 		return false
@@ -30,23 +30,26 @@ func IsSecretFlag(arg string) bool {
 	return IsSecretName(name) || name == "key" || name == "pass" || name == "pwd"
 }
 
-// IsUserFlag reports whether the argument after arg may be "user:password", as
+// isUserFlag reports whether the argument after arg may be "user:password", as
 // it is for curl.
-func IsUserFlag(arg string) bool {
+func isUserFlag(arg string) bool {
 	return arg == "-u" || arg == "-U" || arg == "--user" || arg == "--proxy-user"
 }
 
-// IsAddressName reports whether a field or variable of this name holds a host
-// or a URL.
-func IsAddressName(name string) bool {
-	return name == "server" || hasSuffixFold(name, "url") || hasSuffixFold(name, "proxy") || hasSuffixFold(name, "endpoint")
-}
-
-// IsKeyPathName reports whether a field of this name holds the path of a
-// credential, where people paste the credential itself by mistake.
-func IsKeyPathName(name string) bool {
-	return slices.ContainsFunc([]string{"client-key", "keyfile", "key-file", "tokenfile", "token-file"},
-		func(ending string) bool { return hasSuffixFold(name, ending) })
+// namedValues finds the rest of a value such as "token:abc", "tokn abc" or "password: abc",
+// which a slip has made of a key and its value. After "vault-secret:" in a host, that is
+// a port, which stays.
+func namedValues(s string) []Span {
+	for w := range runs(s, inWord) {
+		colon := skip(s, w.End, func(b byte) bool { return isQuote(b) || b == '\\' })
+		value := skip(s, colon, func(b byte) bool { return b == ':' || b == ';' || isSpace(b) })
+		isPort := value == colon+1 && len(s)-value <= len("65535") && all(s[value:], isDigit)
+		isField := value > colon && !isPort && (!isSpace(s[colon]) || w.Start == 0 && !strings.HasPrefix(s[value:], "="))
+		if word := s[w.Start:w.End]; isField && (IsSecretName(word) || nearSecret(fold(word))) {
+			return []Span{{value, len(s)}}
+		}
+	}
+	return nil
 }
 
 // arguments finds the credentials that the word before them announces.
@@ -83,9 +86,9 @@ func announced(text string, w Span) Span {
 	case strings.EqualFold(word, "authorization") && text[next] == ':':
 		scheme := skip(text, skip(text, next+1, isBlank), isAlnum)
 		return argumentAt(text, skip(text, scheme, isBlank))
-	case word == "Bearer" && spaced, IsSecretFlag(word) && (assigned || spaced), assigned && IsSecretName(word):
+	case word == "Bearer" && spaced, isSecretFlag(word) && (assigned || spaced), assigned && IsSecretName(word):
 		return argumentAt(text, value)
-	case IsUserFlag(word) && (assigned || spaced):
+	case isUserFlag(word) && (assigned || spaced):
 		return password(text, argumentAt(text, value))
 	case strings.HasPrefix(word, "-u") && text[w.End] == ':':
 		return argumentAt(text, w.End+1)

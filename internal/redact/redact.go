@@ -1,10 +1,9 @@
-// Package redact is the one place that decides what is a credential. Messages,
-// source excerpts and diffs all hide what it finds.
+// Package redact is the one place that decides what may be shown of a user's file.
 //
-// It knows a credential by its shape, such as a private key or the password in
-// a URL, or by the name before it, such as "token". A short password with no
-// name near it cannot be told from other text, so never quote a value that may
-// be one.
+// Excerpts, diffs and fixes go through a [Screen], which shows a value only if it is
+// known to be harmless. A message quotes only the value of a field that its rule
+// knows, and [Value] hides whatever in that has the shape of a credential, or follows
+// the name of one.
 package redact
 
 import (
@@ -27,30 +26,26 @@ type Span struct{ Start, End int }
 // Value returns a user's value or key with its credentials hidden, for a
 // message. phrase.Quote calls it.
 func Value(s string) string {
-	found := slices.Concat(Find(s), RandomRuns(s), namedValues(s))
-	return replace(s, Merge(found), func(string) string { return Hidden })
+	return replace(s, merge(secrets(s), namedValues(s)), func(string) string { return Hidden })
+}
+
+// looksSecret reports whether [Value] would hide any of s.
+func looksSecret(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool { return r < 'A' && r != '-' && r != '.' || len(s) > 20 }) &&
+		len(merge(secrets(s), namedValues(s))) > 0
 }
 
 // Address is [Value] for text that is meant to be a host or a URL. It also
 // hides all that comes before an "@" or after a "?", which in other values may
 // be an ordinary name.
 func Address(s string) string {
-	found := slices.Concat(Find(s), RandomRuns(s), InAddress(s))
-	return replace(s, Merge(found), func(string) string { return Hidden })
-}
-
-// Line returns one line of a file of any format with its credentials hidden.
-// Text before the first of them is unchanged. It cannot know that a short line
-// continues a secret from the line above: with the whole file at hand, use
-// textdiff.SafeLines.
-func Line(line string) string {
-	return Apply(line, slices.Concat(Find(line), RandomRuns(line), Fields(line)))
+	return replace(s, merge(secrets(s), inAddress(s)), func(string) string { return Hidden })
 }
 
 // Apply returns text with [Redacted] in place of the spans, which may overlap.
 // Indentation and line ends stay, so the number of lines does not change.
 func Apply(text string, spans []Span) string {
-	return replace(text, Merge(spans), func(secret string) string {
+	return replace(text, merge(spans), func(secret string) string {
 		lines := strings.Split(secret, "\n")
 		for i, line := range lines {
 			if content := strings.TrimSpace(line); content != "" {
@@ -76,8 +71,9 @@ func replace(text string, merged []Span, with func(secret string) string) string
 	return out.String()
 }
 
-// Merge sorts spans, joins those that touch, and drops the empty ones.
-func Merge(spans []Span) []Span {
+// merge sorts spans, joins those that touch, and drops the empty ones.
+func merge(lists ...[]Span) []Span {
+	spans := slices.Concat(lists...)
 	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	var merged []Span
 	for _, s := range spans {
@@ -92,8 +88,8 @@ func Merge(spans []Span) []Span {
 	return merged
 }
 
-// Find returns the credentials that can be told in text of any format: by their
+// secrets returns the credentials that can be told in text of any format: by their
 // shape, or by the flag, variable or Corefile option before them.
-func Find(text string) []Span {
-	return slices.Concat(privateKeys(text), encodedSecrets(text), urlSecrets(text), tokens(text), arguments(text))
+func secrets(text string) []Span {
+	return slices.Concat(privateKeys(text), encodedSecrets(text), urlSecrets(text), tokens(text), randomRuns(text), arguments(text))
 }

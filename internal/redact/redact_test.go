@@ -77,28 +77,14 @@ func assertHides(t *testing.T, hide func(string) string, placeholder string, tex
 
 func TestValue(t *testing.T) {
 	assertHides(t, redact.Value, redact.Hidden, anywhere...)
-	assertHides(t, redact.Value, redact.Hidden, "token:«abc»", "password: «1234»", "as: me\ntoken: «a\nb»", "value: 1")
+	assertHides(t, redact.Value, redact.Hidden, "token:«abc»", "password: «1234»", "as: me\ntoken: «a\nb»", "value: 1",
+		"tokn «abc»", "pasword:«abc»", "«Zq7madeupXy42pw»", "MyK8sCluster01", "IPv4AndIPv6Together")
 }
 
 func TestAddress(t *testing.T) {
 	assertHides(t, redact.Address, redact.Hidden,
-		"«tok»@proxy:3128", "http://me:«a b»@proxy", "a.test?«t=1»", "[fd00::1]:6443", "https://a.test/k8s", "@")
-}
-
-func TestLine(t *testing.T) {
-	assertHides(t, redact.Line, redact.Redacted, anywhere...)
-	assertHides(t, redact.Line, redact.Redacted,
-		"    token: «abc  # old: def»",
-		"    password: «!abc»\r\n",
-		`{"as":"me","token":«"abc"}»`,
-		"  - {name: API, value: «abc}»",
-		"  proxy-url: «tok@proxy:3128»",
-		"  client-key: «MHcC»",
-		"  client-key: /etc/me.key",
-		"  server: https://10.0.0.1:6443",
-		"\t\tsecret «name. abc»",
-		"\t\tforward . 10.0.0.1",
-	)
+		"«tok»@proxy:3128", "http://me:«a b»@proxy", "a.test?«t=1»", "[fd00::1]:6443", "https://a.test/k8s", "@",
+		"http://me:«huntertwoproxy:3128»", "https://fd00::1:6443", "a.test:https", "https://a.test:6443/k8s/clusters")
 }
 
 func TestRandomBootstrapTokensAreHidden(t *testing.T) {
@@ -138,7 +124,6 @@ func FuzzRedact(f *testing.F) {
 		f.Add(unmark(text))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		require.Equal(t, strings.Count(text, "\n"), strings.Count(redact.Line(text), "\n"))
 		if !strings.Contains(text, "s3cret") {
 			require.NotContains(t, redact.Value("password: s3cret"+text), "s3cret")
 			require.NotContains(t, redact.Address("me:s3cret"+strings.ReplaceAll(text, "://", "")+"@host"), "s3cret")

@@ -32,7 +32,7 @@ func encodedSecrets(text string) []Span {
 	var found []Span
 	for run := range runs(text, inBase64) {
 		decoded, ok := decodeText(text[run.Start:run.End])
-		if ok && len(Merge(slices.Concat(privateKeys(decoded), Fields(decoded), encodedSecrets(decoded)))) > 0 {
+		if ok && len(merge(privateKeys(decoded), namedValues(decoded), encodedSecrets(decoded))) > 0 {
 			found = append(found, Span{run.Start, skip(text, run.End, func(b byte) bool { return b == '=' })})
 		}
 	}
@@ -102,16 +102,36 @@ func isHexKey(word string) bool {
 	return len(word) > 40 && all(word, isHex) && strings.ContainsAny(word, "0123456789") && !all(word, isDigit)
 }
 
-// RandomRuns finds long runs that look like base64 of any kind. Without the
+// randomRuns finds long runs that look like base64 of any kind. Without the
 // rest of a file, a line of a certificate cannot be told from a line of a key.
-func RandomRuns(text string) []Span {
+func randomRuns(text string) []Span {
 	var found []Span
 	for run := range runs(text, func(b byte) bool { return inBase64(b) || b == '-' || b == '_' }) {
 		if looksRandom(text[run.Start:run.End]) {
 			found = append(found, Span{run.Start, skip(text, run.End, func(b byte) bool { return b == '=' })})
 		}
 	}
+	for run := range runs(text, isAlnum) {
+		if looksGenerated(text[run.Start:run.End]) {
+			found = append(found, run)
+		}
+	}
 	return found
+}
+
+// looksGenerated reports whether a word is like a generated password: long, with both
+// cases of letter, and with digits in several places.
+func looksGenerated(word string) bool {
+	if len(word) < 12 || strings.ToLower(word[1:]) == word[1:] || strings.ToUpper(word) == word {
+		return false
+	}
+	numbers := 0
+	for number := range runs(word, isDigit) {
+		if around := strings.ToLower(word[max(number.Start-1, 0):min(number.End+1, len(word))]); around != "k8s" && around != "k3s" && around[0] != 'v' {
+			numbers++
+		}
+	}
+	return numbers >= 2
 }
 
 // looksRandom reports whether s switches between capitals, small letters and

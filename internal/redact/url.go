@@ -48,10 +48,10 @@ func isIdentity(beforeColon string) bool {
 	return strings.HasSuffix(beforeColon, "system") || strings.HasSuffix(beforeColon, "arn") || strings.Contains(beforeColon, "/")
 }
 
-// InAddress finds what may be a credential in text that is meant to be a host
+// inAddress finds what may be a credential in text that is meant to be a host
 // or a URL, however malformed: the user information and the query. A user's
 // name stays if a password follows it.
-func InAddress(s string) []Span {
+func inAddress(s string) []Span {
 	start := 0
 	if scheme, _, ok := strings.Cut(s, "://"); ok && all(scheme, isAlnum) {
 		start = len(scheme) + len("://")
@@ -59,6 +59,9 @@ func InAddress(s string) []Span {
 	var found []Span
 	if at := strings.LastIndexByte(s, '@'); at > start {
 		found = append(found, Span{start + strings.IndexByte(s[start:at], ':') + 1, at})
+	} else if _, port, _ := strings.Cut(s[start:], ":"); !all(port, func(b byte) bool { return isHex(b) || strings.IndexByte(":.]", b) >= 0 }) &&
+		skip(port, 0, func(b byte) bool { return b != '/' && b != ']' && b != '%' }) > len("hunter2") && !strings.Contains(s, "[") {
+		found = append(found, Span{len(s) - len(port), len(s)}) // It may be a password that has lost its "@".
 	}
 	if query := strings.IndexByte(s, '?'); query >= 0 {
 		found = append(found, Span{query + 1, len(s)})

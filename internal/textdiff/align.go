@@ -10,12 +10,40 @@ import (
 // An anchor is a line that is the same in both versions, by its index in each.
 type anchor struct{ a, b int }
 
-// changedLines returns the ranges in which a and b differ. Their lines are
-// numbers below distinct.
+// changedLines returns the ranges in which the lines of a and b differ.
+func changedLines(a, b []string) []lcs.Diff {
+	head := 0
+	for head < len(a) && head < len(b) && a[head] == b[head] {
+		head++
+	}
+	a, b = a[head:], b[head:]
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	numbers := map[string]rune{} // A diff of runes is then a diff of lines.
+	numbered := func(lines []string) []rune {
+		ids := make([]rune, len(lines))
+		for i, line := range lines {
+			if _, ok := numbers[line]; !ok {
+				numbers[line] = rune(len(numbers)) //nolint:gosec // No input has 2^31 lines.
+			}
+			ids[i] = numbers[line]
+		}
+		return ids
+	}
+	idsA, idsB := numbered(a), numbered(b)
+	changes := changedNumbers(idsA, idsB, len(numbers))
+	for i, c := range changes {
+		changes[i] = lcs.Diff{Start: head + c.Start, End: head + c.End, ReplStart: head + c.ReplStart, ReplEnd: head + c.ReplEnd}
+	}
+	return changes
+}
+
+// changedNumbers is [changedLines] for lines that are numbers below distinct.
 //
 // To stay fast, lcs gives up after about a hundred edits and calls all the rest
 // changed. So it is given only the gaps between anchors.
-func changedLines(a, b []rune, distinct int) []lcs.Diff {
+func changedNumbers(a, b []rune, distinct int) []lcs.Diff {
 	var changes []lcs.Diff
 	var from anchor
 	for _, to := range append(inOrder(uniqueLines(a, b, distinct)), anchor{len(a), len(b)}) {

@@ -4,74 +4,54 @@ package textdiff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/internal/redact"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 // contextLines is the number of unchanged lines shown around a change.
 const contextLines = 3
 
-// Unified returns the unified diff of two versions of the named file, or "" if
-// their text is the same.
+// Unified returns the unified diff of two versions of the named file, in UTF-8, or ""
+// if they are the same.
 //
-// Tokens, passwords and keys read REDACTED, in changed lines and in context
-// alike. Lines are compared before they are redacted, so a changed secret still
-// shows as a changed line. A diff that hides something cannot be applied.
-func Unified(name string, before, after []byte) string {
-	numbers := map[string]rune{}
-	a, b := newVersion(before, numbers), newVersion(after, numbers)
-	changes := changedLines(a.ids, b.ids, len(numbers))
+// A value reads REDACTED unless it is known to be harmless. A new value also shows if
+// it is part of one of the typed texts, and then so does the value that it replaces.
+// Lines are compared before they are redacted, so a changed secret still shows as a
+// changed line.
+func Unified(name string, before, after []byte, typed ...string) string {
+	old, fresh := splitLines(string(before)), splitLines(string(after))
+	changes := changedLines(old, fresh)
 	if len(changes) == 0 {
 		return ""
 	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "--- %s\n+++ %s\n", name, name)
+	p := printer{a: version{old, redact.NewScreen(old)}, b: version{fresh, redact.NewScreen(fresh)}, typed: typed}
+	fmt.Fprintf(&p.out, "--- %[1]s\n+++ %[1]s\n", printable.Text(name))
 	for len(changes) > 0 {
 		n := 1
 		for n < len(changes) && changes[n].Start-changes[n-1].End <= 2*contextLines {
 			n++
 		}
-		writeHunk(&out, a, b, changes[:n])
+		p.hunk(changes[:n])
 		changes = changes[n:]
 	}
-	return out.String()
+	return p.out.String()
 }
 
-// SafeLines returns the lines of a file of any format, without their line ends
-// and with credentials hidden, for showing a few of them. The text of a line
-// before its first credential is unchanged.
-func SafeLines(data []byte) []string {
-	lines := newVersion(data, map[string]rune{}).redacted
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(redact.Apply(line, redact.RandomRuns(line)), "\r\n")
-	}
-	return lines
-}
-
-// A version is one side of a diff, line by line.
+// A version is one side of a diff.
 type version struct {
-	ids      []rune // equal for equal lines, so that a diff of runes is a diff of lines
-	raw      []string
-	redacted []string
+	lines []string
+	*redact.Screen
 }
 
-func newVersion(data []byte, numbers map[string]rune) version {
-	if src, err := source.New("", data); err == nil {
-		data = src.Content()
-	}
-	text := string(data)
-	v := version{raw: splitLines(text), redacted: splitLines(hide(text))}
-	for _, line := range v.raw {
-		if _, ok := numbers[line]; !ok {
-			numbers[line] = rune(len(numbers)) //nolint:gosec // No input has 2^31 lines.
-		}
-		v.ids = append(v.ids, numbers[line])
-	}
-	return v
+type printer struct {
+	a, b  version
+	typed []string
+	out   strings.Builder
 }
 
 func splitLines(text string) []string {
@@ -82,39 +62,52 @@ func splitLines(text string) []string {
 	return lines
 }
 
-func writeHunk(out *strings.Builder, a, b version, changes []lcs.Diff) {
+func (p *printer) hunk(changes []lcs.Diff) {
 	first, last := changes[0], changes[len(changes)-1]
-	lead, trail := min(contextLines, first.Start), min(contextLines, len(a.raw)-last.End)
+	lead, trail := min(contextLines, first.Start), min(contextLines, len(p.a.lines)-last.End)
 	i, j := first.Start-lead, first.ReplStart-lead
-	fmt.Fprintf(out, "@@ -%s +%s @@\n", lineRange(i, last.End+trail), lineRange(j, last.ReplEnd+trail))
+	fmt.Fprintf(&p.out, "@@ -%s +%s @@\n", lineRange(i, last.End+trail), lineRange(j, last.ReplEnd+trail))
 
 	contextUpTo := func(end int) {
-		for ; i < end; i, j = i+1, j+1 {
-			writeLine(out, ' ', stricter(a.raw[i], a.redacted[i], b.redacted[j]))
+		for ; i < end; i, j = i+1, j+1 { // The versions can disagree on a line, because those above it differ.
+			p.line(' ', p.a.lines[i], slices.Concat(p.a.Hidden(i, nil), p.b.Hidden(j, nil)))
 		}
 	}
 	for _, change := range changes {
 		contextUpTo(change.Start)
-		for ; i < change.End; i++ {
-			writeLine(out, '-', a.redacted[i])
-		}
-		for ; j < change.ReplEnd; j++ {
-			writeLine(out, '+', b.redacted[j])
-		}
+		p.change(change)
+		i, j = change.End, change.ReplEnd
 	}
 	contextUpTo(last.End + trail)
 }
 
-// stricter returns an unchanged line with all hidden that either version hides.
-// The versions can disagree, because the lines around it differ.
-func stricter(raw, a, b string) string {
-	switch {
-	case a == raw:
-		return b
-	case b == raw, b == a:
-		return a
+func (p *printer) change(c lcs.Diff) {
+	asked := map[string]bool{} // for each key among the new lines, whether all its values were typed
+	isTyped := func(key, value string) bool {
+		typed := slices.ContainsFunc(p.typed, func(text string) bool { return strings.Contains(text, value) })
+		earlier, seen := asked[key]
+		asked[key] = typed && (earlier || !seen)
+		return typed
 	}
-	return redact.Apply(raw, []redact.Span{{End: len(raw)}})
+	var added [][]redact.Span
+	for j := c.ReplStart; j < c.ReplEnd; j++ {
+		added = append(added, p.b.Hidden(j, isTyped))
+	}
+	inPlace := c.End-c.Start == c.ReplEnd-c.ReplStart
+	for i := c.Start; i < c.End; i++ {
+		p.line('-', p.a.lines[i], p.a.Hidden(i, func(key, _ string) bool { return inPlace && key != "" && asked[key] }))
+	}
+	for j, hidden := range added {
+		p.line('+', p.b.lines[c.ReplStart+j], hidden)
+	}
+}
+
+func (p *printer) line(sign byte, line string, hidden []redact.Span) {
+	p.out.WriteByte(sign)
+	p.out.WriteString(printable.Line(redact.Apply(line, hidden)))
+	if !strings.HasSuffix(line, "\n") {
+		p.out.WriteString("\n\\ No newline at end of file\n")
+	}
 }
 
 func lineRange(start, end int) string {
@@ -127,10 +120,12 @@ func lineRange(start, end int) string {
 	return fmt.Sprintf("%d,%d", start+1, end-start)
 }
 
-func writeLine(out *strings.Builder, sign byte, line string) {
-	out.WriteByte(sign)
-	out.WriteString(line)
-	if !strings.HasSuffix(line, "\n") {
-		out.WriteString("\n\\ No newline at end of file\n")
+// SafeLines returns the lines of a file, redacted.
+func SafeLines(data []byte) []string {
+	lines := splitLines(string(data))
+	screen, safe := redact.NewScreen(lines), make([]string, len(lines))
+	for i := range lines {
+		safe[i] = strings.TrimRight(screen.Line(i), "\r\n")
 	}
+	return safe
 }

@@ -7,30 +7,39 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
 
 func TestUnified(t *testing.T) {
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("a: 1\ntoken: s3cret\n")
-	require.NoError(t, err)
 	for name, tc := range map[string]struct{ before, after, want string }{
-		"new file":         {"", "a\n", "@@ -0,0 +1 @@\n+a\n"},
-		"emptied":          {"a\nb\n", "", "@@ -1,2 +0,0 @@\n-a\n-b\n"},
-		"no final newline": {"a", "a\n", "@@ -1 +1 @@\n-a\n\\ No newline at end of file\n+a\n"},
+		"new file":         {"", "1\n", "@@ -0,0 +1 @@\n+1\n"},
+		"emptied":          {"1\n2\n", "", "@@ -1,2 +0,0 @@\n-1\n-2\n"},
+		"no final newline": {"1", "1\n", "@@ -1 +1 @@\n-1\n\\ No newline at end of file\n+1\n"},
 		"two hunks": {
-			"a\n1\n2\n3\n4\n5\n6\n7\nb\n", "1\n2\n3\n4\n5\n6\n7\nc\n",
-			"@@ -1,4 +1,3 @@\n-a\n 1\n 2\n 3\n@@ -6,4 +5,4 @@\n 5\n 6\n 7\n-b\n+c\n",
+			"0\n1\n2\n3\n4\n5\n6\n7\n8\n", "1\n2\n3\n4\n5\n6\n7\n9\n",
+			"@@ -1,4 +1,3 @@\n-0\n 1\n 2\n 3\n@@ -6,4 +5,4 @@\n 5\n 6\n 7\n-8\n+9\n",
 		},
 		"changed secret": {"token: a\n", "token: b\n", "@@ -1 +1 @@\n-token: REDACTED\n+token: REDACTED\n"},
-		"UTF-16":         {utf16, "a: 2\ntoken: s3cret\n", "@@ -1,2 +1,2 @@\n-a: 1\n+a: 2\n token: REDACTED\n"},
 		"secret on one side": {
-			"note:\n  s3cret\n", "token:\n  s3cret\n", "@@ -1,2 +1,2 @@\n-note:\n+token:\n   REDACTED\n",
+			"hosts:\n- s3cret\n", "tokens:\n- s3cret\n", "@@ -1,2 +1,2 @@\n-hosts:\n+tokens:\n - REDACTED\n",
 		},
 	} {
 		assert.Equal(t, "--- f\n+++ f\n"+tc.want, Unified("f", []byte(tc.before), []byte(tc.after)), name)
 	}
 	assert.Empty(t, Unified("f", []byte("a\n"), []byte("a\n")))
+}
+
+func TestTypedValuesShow(t *testing.T) {
+	for _, tc := range []struct{ before, after, typed, want string }{
+		{"colour: red\n", "colour: blue\n", "blue", "-colour: red\n+colour: blue\n"},
+		{"colour: red\n", "colour: blue\n", "green", "-colour: REDACTED\n+colour: REDACTED\n"},
+		{"{a: red, b: pw}\n", "{a: blue, b: pw}\n", "blue", "-{a: red, b: REDACTED}\n+{a: blue, b: REDACTED}\n"},
+		{"[{a: red}, {a: pw}]\n", "[{a: blue}, {a: pw}]\n", "blue", "-[{a: REDACTED}, {a: REDACTED}]\n+[{a: blue}, {a: REDACTED}]\n"},
+		{"dbPass: red\n", "dbPass: blue\n", "blue", "-dbPass: REDACTED\n+dbPass: REDACTED\n"},
+		{"a: 1\n", "a: x\x1b[31m\n", "x\x1b[31m", "-a: 1\n+a: x\\x1b[31m\n"},
+	} {
+		assert.Equal(t, "--- f\n+++ f\n@@ -1 +1 @@\n"+tc.want, Unified("f", []byte(tc.before), []byte(tc.after), tc.typed))
+	}
 }
 
 func TestManyEditsShowOnlyTheirOwnLines(t *testing.T) {
@@ -50,7 +59,7 @@ func TestManyEditsShowOnlyTheirOwnLines(t *testing.T) {
 }
 
 func TestDiffApplies(t *testing.T) {
-	common, rare := rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "d\r\n"}), rapid.StringMatching(`[e-z]\n`)
+	common, rare := rapid.SampledFrom([]string{"1\n", "2\n", "3\n", "\n", "4\r\n"}), rapid.StringMatching(`[12][0-9]\n`)
 	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(common, rare), 0, 300),
 		func(lines []string) string { return strings.Join(lines, "") })
 	rapid.Check(t, func(t *rapid.T) {

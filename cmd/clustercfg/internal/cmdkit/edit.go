@@ -70,7 +70,7 @@ func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
 	switch {
 	case err != nil:
 	case e.Diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), textdiff.Unified(Name(e.Path), before, after))
+		_, err = io.WriteString(cmd.OutOrStdout(), textdiff.Unified(Name(e.Path), before, after, Typed(cmd)...))
 	case !e.Write:
 		_, err = cmd.OutOrStdout().Write(after)
 	}

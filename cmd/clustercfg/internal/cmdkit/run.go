@@ -29,6 +29,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
@@ -182,16 +183,30 @@ func exit(cmd *cobra.Command, err error) int {
 	case err == nil:
 		return exitDone
 	case errors.As(err, new(usageError)):
-		cmd.PrintErrf("clustercfg: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		cmd.PrintErrf("clustercfg: %s\nRun '%s --help' for usage.\n", describe(err), cmd.CommandPath())
 		return exitTrouble
 	case errors.Is(err, ErrReported):
 		return exitRejected
 	case errtypes.ClassOf(err) != errtypes.Rejected:
-		cmd.PrintErrln("clustercfg:", err)
+		cmd.PrintErrln("clustercfg:", describe(err))
 		return exitTrouble
 	}
 	for _, finding := range rejections(err) {
 		cmd.PrintErrln(finding)
 	}
 	return exitRejected
+}
+
+// describe returns the text of err, with a line for each error that it joins, and
+// no other control character.
+func describe(err error) string {
+	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost join has lines of its own.
+	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
+		return printable.Text(err.Error())
+	}
+	var lines []string
+	for _, branch := range joined.Unwrap() {
+		lines = append(lines, describe(branch))
+	}
+	return strings.Join(lines, "\n")
 }

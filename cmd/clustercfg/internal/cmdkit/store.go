@@ -5,12 +5,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/internal/gate"
-	"github.com/clustercfg/clustercfg/internal/textdiff"
 	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
@@ -108,9 +109,16 @@ func (e *Edit) Print(cmd *cobra.Command, change source.Change, err error) error 
 		cmd.PrintErrln("the edit was not made, because it brings in a warning and --strict was given")
 		return ErrReported
 	case e.Diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), textdiff.Unified(change.Before.Name(), change.Before.Bytes(), change.After.Bytes()))
+		_, err = io.WriteString(cmd.OutOrStdout(), change.Diff(Typed(cmd)...))
 	case !e.Write:
 		_, err = cmd.OutOrStdout().Write(change.After.Bytes())
 	}
 	return err
+}
+
+// Typed returns the arguments and the values of the flags that cmd was given.
+func Typed(cmd *cobra.Command) []string {
+	typed := slices.Clone(cmd.Flags().Args())
+	cmd.Flags().Visit(func(flag *pflag.Flag) { typed = append(typed, flag.Value.String()) })
+	return typed
 }
