@@ -28,6 +28,7 @@ const BOM = "\uFEFF"
 type Text struct {
 	name   string
 	path   string
+	key    string
 	text   []byte
 	bom    string // BOM, if the stored bytes start with it
 	utf16  []byte // the stored bytes, if they are not UTF-8
@@ -78,6 +79,14 @@ func (s *Text) Name() string { return s.name }
 // for bytes from memory, and for a source inside another.
 func (s *Text) Path() string { return s.path }
 
+// Key returns the key under which a ConfigMap or a Secret holds s, or "".
+func (s *Text) Key() string { return s.key }
+
+// WithKey returns the same text, as the value of that key.
+func (s *Text) WithKey(key string) *Text {
+	return &Text{name: s.name, path: s.path, key: key, text: s.text, bom: s.bom, utf16: s.utf16, outer: s.outer, holder: s.holder}
+}
+
 // Content returns the text in UTF-8, without a byte-order mark. All offsets are
 // into it. The caller must not change it.
 func (s *Text) Content() []byte { return s.text }
@@ -101,7 +110,7 @@ func (s *Text) Bytes() []byte {
 func (s *Text) With(text []byte) *Text {
 	holder := s.holder
 	holder.Splice = nil // It knows only the offsets of the old text.
-	return &Text{name: s.name, path: s.path, text: text, bom: s.bom, outer: s.outer, holder: holder}
+	return &Text{name: s.name, path: s.path, key: s.key, text: text, bom: s.bom, outer: s.outer, holder: holder}
 }
 
 // Blank returns the refusal of a source that holds only white space, or nil.

@@ -191,10 +191,19 @@ func exit(cmd *cobra.Command, err error) int {
 		cmd.PrintErrln("clustercfg:", describe(err))
 		return exitTrouble
 	}
-	for _, finding := range rejections(err) {
-		cmd.PrintErrln(finding)
-	}
+	printFindings(cmd, rejections(err))
 	return exitRejected
+}
+
+// printFindings writes findings to standard error, each with its rule.
+func printFindings(cmd *cobra.Command, findings errtypes.Findings) {
+	for _, f := range findings {
+		if f.Rule == "" {
+			cmd.PrintErrln(f)
+		} else {
+			cmd.PrintErrf("%s [%s]\n", f, f.Rule)
+		}
+	}
 }
 
 // describe returns the text of err, with a line for each error that it joins, and

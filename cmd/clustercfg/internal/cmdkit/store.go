@@ -98,9 +98,7 @@ func (e *Edit) Print(cmd *cobra.Command, change source.Change, err error) error 
 	if err != nil && !refused {
 		return err
 	}
-	if err := writeLines(cmd.ErrOrStderr(), change.Findings); err != nil {
-		return err
-	}
+	printFindings(cmd, change.Findings)
 	switch {
 	case refused && change.Findings.Err() != nil:
 		cmd.PrintErrln("the edit was not made, because it brings in an error; --force makes it all the same")
