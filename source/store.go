@@ -38,7 +38,11 @@ type Change struct {
 //
 // An update locks the file. While another writer holds the lock it waits, and if
 // ctx ends first, the error is [errtypes.Transient] with the reason [errtypes.Locked].
-// The save is atomic and synced, and goes through symbolic links.
+// Where no lock can be had, it fails.
+//
+// The save is synced, goes through symbolic links, and keeps the file's mode, owner,
+// extended attributes and hard links. It renames a new file into place. Where that
+// cannot be done, it keeps a copy of the old content while it overwrites the file.
 func File(path string) Store { return fileStore(path) }
 
 type fileStore string

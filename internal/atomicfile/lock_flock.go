@@ -4,12 +4,15 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
 )
+
+var errNoLocks = errors.New("the file system gives no lock, so a parallel edit could be lost; print the result, and save it yourself")
 
 // native locks with flock(2). That makes no file, which the kubelet would take
 // for a static pod and CoreDNS for an import, and it ends with its process.
@@ -24,7 +27,10 @@ func (l *locks) native(path string, opts Options) locker {
 			case err != nil, !info.Mode().IsRegular():
 				return true, nil //nolint:nilerr // Reading or saving the file reports this better.
 			}
-			if taken, stale, err := l.flock(name, path, info); !stale {
+			taken, stale, err := l.flock(name, path, info)
+			if opts.ClientGo && errors.Is(err, errNoLocks) {
+				return true, nil // The lock file is held.
+			} else if !stale {
 				return taken, err
 			}
 		}
@@ -54,7 +60,7 @@ func (l *locks) flock(name, path string, seen fs.FileInfo) (taken, stale bool, e
 	case errors.Is(err, syscall.EWOULDBLOCK):
 		return false, false, f.Close()
 	case errors.Is(err, errors.ErrUnsupported), errors.Is(err, syscall.ENOLCK):
-		return true, false, f.Close() // A file system without locks is still one that can be saved to.
+		return false, false, errors.Join(fmt.Errorf("%w: %w", errNoLocks, err), f.Close())
 	case err != nil:
 		return false, false, errors.Join(err, f.Close())
 	}

@@ -15,3 +15,9 @@ func copyOwner(*os.File, fs.FileInfo) error { return nil }
 
 // syncDir does nothing: a directory cannot be synced.
 func syncDir(string) error { return nil }
+
+// hardLinks returns 1: a FileInfo does not count them here.
+func hardLinks(fs.FileInfo) uint64 { return 1 }
+
+// isOurs reports true: each user has a temporary folder of their own.
+func isOurs(fs.FileInfo) bool { return true }

@@ -1,6 +1,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,12 +73,17 @@ func Update(ctx context.Context, paths []string, opts Options, change func() ([]
 	if err := held.acquire(ctx, paths, opts); err != nil {
 		return err
 	}
+	for _, path := range paths {
+		if err := refuseInterrupted(path); err != nil {
+			return err
+		}
+	}
 	files, err := change()
 	if err != nil {
 		return err
 	}
 	for _, f := range files {
-		if err := held.failed[inRealDir(f.Path)]; err != nil {
+		if err := cmp.Or(held.failed[inRealDir(f.Path)], held.failed[RealPath(f.Path)]); err != nil {
 			return err
 		}
 		if _, _, err := target(f.Path); err != nil {

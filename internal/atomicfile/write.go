@@ -18,19 +18,24 @@ const maxLinks = 40
 // ErrNotRegular refuses to save to a folder, a pipe or a device.
 var ErrNotRegular = errors.New("not a regular file")
 
+var errNotReplaceable = errors.New("a new file cannot be made like the old one")
+
 // write replaces the content of the file at path, or creates it with mode 0600.
 // It writes a temporary file beside it, syncs that, renames it into place and
 // syncs the directory. Symbolic links are followed and stay, and the file keeps
-// its mode, its owner and, on Linux, its access control list. A file that the user
+// its mode, its owner and its extended attributes. A file that the user
 // may not write to is refused, although a rename could replace it.
 //
-// Where a rename cannot do the job, the file is overwritten in place, which is
-// not atomic: when it is a mount point, when its directory is not writable, and
-// when the user may not give a new file the same owner.
+// Where a rename cannot do the job, the file is overwritten in place: when it has
+// other hard links or is a mount point, when its directory is not writable, and
+// when the user may not give a new file the same owner or attributes.
 func write(path string, data []byte) error {
 	path, old, err := target(path)
 	if err != nil {
 		return err
+	}
+	if old != nil && hardLinks(old) > 1 {
+		return overwrite(path, data)
 	}
 	if err := replace(path, data, old); old == nil || !needsOverwrite(err) {
 		return err
@@ -84,10 +89,10 @@ func checkWritable(path string) error {
 	return f.Close()
 }
 
-// needsOverwrite reports whether err rules out a rename but not a write. A full
-// disk is not such an error: overwriting could then lose both versions.
+// needsOverwrite reports whether err rules out a rename but not a write.
 func needsOverwrite(err error) bool {
 	for _, cause := range []error{
+		errNotReplaceable,
 		fs.ErrPermission, // the directory, or the owner
 		syscall.EROFS,    // a writable mount in a read-only directory
 		syscall.EBUSY,    // a mount point
@@ -142,36 +147,12 @@ func fill(f *os.File, data []byte, path string, old fs.FileInfo) error {
 		if err := copyOwner(f, old); err != nil {
 			return err
 		}
-		if err := copyACL(f.Name(), path); err != nil {
+		if err := copyAttributes(f.Name(), path); err != nil {
 			return err
 		}
 		if err := f.Chmod(old.Mode()); err != nil {
 			return err
 		}
-	}
-	return f.Sync()
-}
-
-func overwrite(path string, data []byte) (err error) {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	// What the file grows by goes first, so that a full disk is met while the old content is whole.
-	shared := min(info.Size(), int64(len(data)))
-	if _, err := f.WriteAt(data[shared:], shared); err != nil {
-		return errors.Join(err, f.Truncate(info.Size()))
-	}
-	if _, err := f.WriteAt(data[:shared], 0); err != nil {
-		return err
-	}
-	if err := f.Truncate(int64(len(data))); err != nil {
-		return err
 	}
 	return f.Sync()
 }

@@ -220,6 +220,51 @@ func TestKilledWriterLeavesAWholeFile(t *testing.T) {
 	}
 }
 
+func TestKeepsHardLinks(t *testing.T) {
+	path, link := oldFile(t, 0o600), filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Link(path, link))
+	require.NoError(t, write(path, []byte("new")))
+	assert.Equal(t, "new", read(t, link))
+	assertAlone(t, path)
+
+	out, _ := child(t, "out of space", path).CombinedOutput()
+	assert.Contains(t, string(out), "file too large")
+	assert.Equal(t, "new", read(t, link))
+	assertAlone(t, path)
+}
+
+func TestAWriterKilledWhileOverwritingLeavesTheOldContent(t *testing.T) {
+	isWhole := func(text string) bool { return text == string(bigVersions[0]) || text == string(bigVersions[1]) }
+	for round := range 15 {
+		path := oldFile(t, 0o600)
+		require.NoError(t, os.Link(path, path+"-link"))
+		cmd := child(t, "forever", path)
+		stdout, err := cmd.StdoutPipe()
+		require.NoError(t, err)
+		require.NoError(t, cmd.Start())
+		require.True(t, bufio.NewScanner(stdout).Scan(), "the writer did not start")
+		time.Sleep(time.Duration(round) * 500 * time.Microsecond)
+		require.NoError(t, cmd.Process.Kill())
+		require.ErrorContains(t, cmd.Wait(), "killed")
+
+		if !isWhole(read(t, path)) {
+			require.True(t, isWhole(read(t, filepath.Join(filepath.Dir(path), ".config.clustercfg-old"))))
+		}
+	}
+}
+
+func TestAnInterruptedSaveStopsTheNext(t *testing.T) {
+	path := oldFile(t, 0o600)
+	backup := filepath.Join(filepath.Dir(path), ".config.clustercfg-old")
+	require.NoError(t, os.WriteFile(backup, []byte("older content"), 0o600))
+	require.ErrorContains(t, write(path, []byte("new")), "its old content is in")
+	assert.Equal(t, "old content", read(t, path))
+
+	require.NoError(t, os.WriteFile(path, []byte("older content"), 0o600))
+	require.NoError(t, write(path, []byte("new")))
+	assertAlone(t, path)
+}
+
 func write(path string, data []byte) error {
 	return atomicfile.Update(context.Background(), []string{path}, atomicfile.Options{}, func() ([]atomicfile.File, error) {
 		return []atomicfile.File{{Path: path, Data: data}}, nil

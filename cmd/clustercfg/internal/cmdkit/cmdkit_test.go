@@ -18,7 +18,7 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/clitest"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -27,26 +27,36 @@ func TestMain(m *testing.M)    { clitest.Main(m, newGroup) }
 func TestScripts(t *testing.T) { clitest.Run(t) }
 
 // newGroup returns commands for a format in which a line that says "bad" is an
-// error, and one that says "odd" deserves a warning.
+// error, one that says "odd" deserves a warning, and one that says "broken" cannot be read.
 func newGroup() *cobra.Command {
-	check := &cobra.Command{Use: "check", Args: cobra.NoArgs, Example: "  # A comment.\n  clustercfg text check \\\n    -f FILE\n  other"}
-	checker := cmdkit.NewChecker(check)
-	check.RunE = func(cmd *cobra.Command, _ []string) error {
-		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
-			return errtypes.Report{Findings: find(doc, "odd", errtypes.Warning)}, find(doc, "bad", errtypes.Error).Err()
-		})
-	}
-	return cmdkit.Group("text", "Edit text", check,
-		newReplace("replace", atomicfile.Options{}),
-		newReplace("replace-locked", atomicfile.Options{ClientGo: true, Create: true}))
+	replace := newReplace("replace", false)
+	replace.Example = "  # A comment.\n  clustercfg text replace a b \\\n    -f FILE\n  other"
+	return cmdkit.Group("text", "Edit text", replace, newReplace("replace-locked", true))
 }
 
-func newReplace(name string, options atomicfile.Options) *cobra.Command {
+type document struct{ *source.Text }
+
+func format(opts gate.Options, kubeconfig bool) gate.Format[document, *document] {
+	return gate.Format[document, *document]{
+		Options: opts, Kubeconfig: kubeconfig,
+		Load: func(text *source.Text) (*document, error) {
+			return &document{text}, find(text, "broken", errtypes.Error).Err()
+		},
+		Check: func(d *document) errtypes.Report {
+			return errtypes.Report{Findings: append(find(d.Text, "bad", errtypes.Error), find(d.Text, "odd", errtypes.Warning)...)}
+		},
+	}
+}
+
+func newReplace(name string, kubeconfig bool) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Args: cobra.ExactArgs(2)}
-	editor := cmdkit.NewEditor(cmd, options)
+	edit := cmdkit.NewEdit(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
-			return bytes.ReplaceAll(doc.Bytes(), []byte(args[0]), []byte(args[1])), find(doc, "bad", errtypes.Error).Err()
+		return edit.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+			return format(edit.Options, kubeconfig).In(ctx, store, func(d *document) error {
+				d.Text = d.With(bytes.ReplaceAll(d.Content(), []byte(args[0]), []byte(args[1])))
+				return nil
+			})
 		})
 	}
 	return cmd
@@ -77,6 +87,7 @@ func TestExitCodes(t *testing.T) {
 		{fmt.Errorf("wrapped: %w", finding), 1, "error: bad\n"},
 		{fmt.Errorf("x: %w", errtypes.Empty), 1, "error: x: Empty\n"},
 		{errors.Join(finding, io.EOF), 2, "clustercfg: bad\nEOF\n"},
+		{errors.New("open a\x1b\nb"), 2, "clustercfg: open a\\x1b\\nb\n"},
 		{errtypes.Mark(finding, errtypes.Transient), 2, "clustercfg: bad\n"},
 		{cmdkit.Usagef("--max: %w", finding), 2, "clustercfg: --max: bad\nRun 'clustercfg fail --help' for usage.\n"},
 	} {
@@ -94,7 +105,7 @@ func TestNoOpDoesNotWrite(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("a"), 0o600))
 	before, err := os.Stat(path)
 	require.NoError(t, err)
-	cmd := newReplace("replace", atomicfile.Options{})
+	cmd := newReplace("replace", false)
 	cmd.SetArgs([]string{"x", "y", "-w", "-f", path})
 	require.NoError(t, cmd.Execute())
 	after, err := os.Stat(path)
@@ -108,13 +119,16 @@ func TestInterruptReleasesTheLockAndSavesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := &cobra.Command{}
 	cmd.SetContext(ctx)
-	editor := cmdkit.NewEditor(cmd, atomicfile.Options{ClientGo: true, Create: true})
+	editor := cmdkit.NewEdit(cmd)
 	editor.Path, editor.Write = filepath.Join(dir, "f"), true
 
-	err := editor.Run(cmd, func(*source.Text) ([]byte, error) {
-		assert.FileExists(t, editor.Path+".lock")
-		cancel()
-		return []byte("new"), nil
+	err := editor.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		return format(gate.Options{Create: true}, true).In(ctx, store, func(d *document) error {
+			assert.FileExists(t, editor.Path+".lock")
+			cancel()
+			d.Text = d.With([]byte("new"))
+			return nil
+		})
 	})
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.NoFileExists(t, editor.Path)

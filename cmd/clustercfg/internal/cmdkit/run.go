@@ -114,11 +114,17 @@ func firstExample(cmd *cobra.Command) string {
 
 // Main runs root with the arguments of the process, and returns the exit code.
 // An interrupt cancels the command's context, so that it releases its locks. A
-// second one ends the process.
+// second one ends the process. A second SIGHUP does not, because a dropped
+// connection sends several.
 func Main(root *cobra.Command) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		var stopHangUp context.CancelFunc
+		ctx, stopHangUp = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stopHangUp()
+	}
 
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()

@@ -53,3 +53,18 @@ func TestGainsNoACLFromTheDirectory(t *testing.T) {
 	_, err := syscall.Getxattr(path, accessACL, nil)
 	assert.ErrorIs(t, err, syscall.ENODATA)
 }
+
+func TestKeepsExtendedAttributes(t *testing.T) {
+	path := oldFile(t, 0o600)
+	if err := syscall.Setxattr(path, "user.note", []byte("kept"), 0); errors.Is(err, errors.ErrUnsupported) {
+		t.Skip("this file system has no extended attributes")
+	}
+	before := lstat(t, path)
+	require.NoError(t, write(path, []byte("new")))
+
+	got := make([]byte, len("kept"))
+	_, err := syscall.Getxattr(path, "user.note", got)
+	require.NoError(t, err)
+	assert.Equal(t, "kept", string(got))
+	assert.False(t, os.SameFile(before, lstat(t, path)), "written in place")
+}
