@@ -55,7 +55,7 @@ func (f *File) Check(opts CheckOptions) errtypes.Report {
 	c.kubeconfigMode()
 	c.joinPort()
 	c.needs()
-	c.cni()
+	c.plugins()
 	c.profile()
 	c.ranges()
 	if i := slices.IndexFunc(opts.Peers, (*File).IsServer); i >= 0 && f.IsServer() {

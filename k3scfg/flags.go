@@ -114,6 +114,7 @@ const (
 	keyServices  = "service-cidr"
 	keyDNS       = "cluster-dns"
 	keyDomain    = "cluster-domain"
+	keyNodeIP    = "node-ip"
 	keyNodePorts = "service-node-port-range"
 )
 

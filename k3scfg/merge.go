@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -118,6 +119,25 @@ func (f *File) values(key string) []value {
 // given is values without those that are empty.
 func (f *File) given(key string) []value {
 	return slices.DeleteFunc(f.values(key), func(v value) bool { return v.text == "" })
+}
+
+// first returns the first of a key's given values, or the zero value.
+func (f *File) first(key string) value { return append(f.given(key), value{})[0] }
+
+// last returns the last of a key's given values, or the zero value.
+func (f *File) last(key string) value {
+	values := append([]value{{}}, f.given(key)...)
+	return values[len(values)-1]
+}
+
+func (f *File) isOn(key string) bool {
+	on, _ := strconv.ParseBool(f.last(key).text) // The check of the keys reports an error.
+	return on
+}
+
+func (f *File) isOff(key string) bool {
+	on, err := strconv.ParseBool(f.last(key).text)
+	return err == nil && !on
 }
 
 // written returns the text of the value in its file.

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -18,13 +17,6 @@ func (f *File) joinsOn(port string) bool {
 	return slices.ContainsFunc(f.given("server"), func(v value) bool {
 		u, err := url.Parse(v.text)
 		return err == nil && u.Port() == port
-	})
-}
-
-func (f *File) isOn(key string) bool {
-	return slices.ContainsFunc(f.given(key), func(v value) bool {
-		on, _ := strconv.ParseBool(v.text) // The check of the keys reports an error.
-		return on
 	})
 }
 
@@ -62,7 +54,7 @@ func (c *checker) needs() {
 	}
 }
 
-func (c *checker) cni() {
+func (c *checker) plugins() {
 	plugins, err := c.sound("cni")
 	if c.distro != RKE2 || err != nil || len(plugins) == 0 {
 		return

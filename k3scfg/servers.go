@@ -2,7 +2,6 @@ package k3scfg
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +44,8 @@ func (f *File) meaning(s shared) (string, bool) {
 		services, _ := f.ServiceSubnets()
 		return phrase.List(services.Value, len(services.Value)), true
 	case s.key == keyDNS:
-		return f.clusterDNS(values)
+		dns := f.clusterDNS()
+		return phrase.List(dns.Value, len(dns.Value)), dns.Known()
 	case s.key == "disable": // Any other packaged component may differ.
 		return strconv.FormatBool(slices.ContainsFunc(values, func(v value) bool { return strings.TrimSpace(v.text) == "servicelb" })), true
 	case len(values) == 0:
@@ -54,25 +54,6 @@ func (f *File) meaning(s shared) (string, bool) {
 		return strconv.FormatBool(f.isOn(s.key)), true
 	}
 	return joined(values), true
-}
-
-// clusterDNS returns the given addresses, or else the tenth of each service range.
-func (f *File) clusterDNS(given []value) (string, bool) {
-	var addrs []netip.Addr
-	for _, v := range given {
-		addrs = append(addrs, netip.MustParseAddr(v.text))
-	}
-	services, err := f.ServiceSubnets()
-	if len(given) == 0 {
-		for _, p := range services.Value {
-			addr := p.Addr()
-			for range 10 {
-				addr = addr.Next()
-			}
-			addrs = append(addrs, addr)
-		}
-	}
-	return phrase.List(addrs, len(addrs)), len(given) > 0 || err == nil
 }
 
 // against reports the settings on which this server and another disagree.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
@@ -15,11 +16,21 @@ func settingAt[T any](v value, x T) cluster.Setting[T] {
 }
 
 func byDefault[T any](f *File, key string, x T) cluster.Setting[T] {
-	s := cluster.Setting[T]{Value: x, Default: true, Field: key}
-	if len(f.all()) > 0 {
-		s.Position = f.streams[0].Source().Position(0)
+	return cluster.Setting[T]{Value: x, Default: true, Field: key, Position: f.start()}
+}
+
+// start returns the position of a key that no file sets: the start of the first file
+// that has any key.
+func (f *File) start() errtypes.Position {
+	for _, stream := range f.all() {
+		if stream.Document(0).Node().Len() > 0 {
+			return stream.Source().Position(0)
+		}
 	}
-	return s
+	if len(f.all()) == 0 {
+		return errtypes.Position{}
+	}
+	return f.streams[f.own].Source().Position(0)
 }
 
 // Values returns what the node has for any key, such as "tls-san", once all of
