@@ -3,12 +3,11 @@ package kubeadmcfg
 import (
 	"strings"
 
-	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/components"
 )
 
 // A Component is a program that kubeadm configures.
-type Component string
+type Component = components.Component
 
 // The components. KubeProxy has feature gates but no extra arguments, and Etcd
 // has extra arguments but none of Kubernetes' feature gates.
@@ -20,28 +19,6 @@ const (
 	Kubelet           Component = "kubelet"
 	KubeProxy         Component = "kube-proxy"
 )
-
-// argsHome returns the documents and the field that hold the component's extra
-// arguments.
-func (c Component) argsHome() (kinds []Kind, keys []string, err error) {
-	cluster := []Kind{ClusterConfiguration}
-	switch c {
-	case APIServer:
-		return cluster, []string{"apiServer", "extraArgs"}, nil
-	case ControllerManager:
-		return cluster, []string{"controllerManager", "extraArgs"}, nil
-	case Scheduler:
-		return cluster, []string{"scheduler", "extraArgs"}, nil
-	case Etcd:
-		return cluster, []string{"etcd", "local", "extraArgs"}, nil
-	case Kubelet:
-		return []Kind{InitConfiguration, JoinConfiguration}, []string{"nodeRegistration", "kubeletExtraArgs"}, nil
-	case KubeProxy:
-		return nil, nil, fault(errtypes.Unsupported, "kubeadm passes no extra arguments to kube-proxy", "patch the KubeProxyConfiguration")
-	}
-	return nil, nil, fault(errtypes.NotFound, "there is no component "+phrase.Quote(string(c)),
-		"the components are kube-apiserver, kube-controller-manager, kube-scheduler, etcd, kubelet and kube-proxy")
-}
 
 // SetArg makes value the only value of the component's flag. name has no
 // dashes before it. Each document gets the form of its API version: a mapping in
@@ -64,7 +41,7 @@ func (f *File) AppendArg(c Component, name, value string) error {
 
 // RemoveArg removes every value of the component's flag.
 func (f *File) RemoveArg(c Component, name string) error {
-	return f.edit(func() error {
+	return f.docs().edit(func() error {
 		err := f.eachArgList(c, func(_ document, args argList) error {
 			// Asking for "--v" or "v=2" must not pass for the removal of v.
 			meant, _, _ := strings.Cut(strings.TrimLeft(name, "-"), "=")
@@ -78,7 +55,7 @@ func (f *File) RemoveArg(c Component, name string) error {
 }
 
 func (f *File) writeArg(c Component, name, value string, write func(argList) error) error {
-	return f.edit(func() error {
+	return f.docs().edit(func() error {
 		return f.eachArgList(c, func(d document, args argList) error {
 			if fault := gravest(argNameRule(name), argValueFault(name, value)); fault != nil {
 				return refusal(fault, args.Place)
@@ -99,11 +76,11 @@ func (f *File) eachArgList(c Component, edit func(document, argList) error) erro
 	if err != nil {
 		return err
 	}
-	kinds, keys, err := c.argsHome()
+	kinds, keys, err := argsHome(c)
 	if err != nil {
 		return err
 	}
-	docs, err := f.editableAmong(kinds...)
+	docs, err := f.docs().editableAmong(kinds...)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,12 @@ type CheckOptions struct {
 // to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
+	return f.docs().Check(opts)
+}
+
+// Check reports settings that kubeadm, or a component that kubeadm starts, would
+// refuse, ignore or misread.
+func (f *Config) Check(opts CheckOptions) errtypes.Report {
 	asked, err := cluster.ParseRelease(cmp.Or(opts.Kubernetes, opts.KubeadmVersion))
 	if err := cmp.Or(f.unparsed(), err); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}

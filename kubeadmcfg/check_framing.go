@@ -13,7 +13,7 @@ import (
 // framingFaults reports where kubeadm would cut the file into other documents
 // than a YAML parser does. kubeadm cuts at each line that starts with "---"
 // before it parses anything, and wants a kind in every piece.
-func (f *File) framingFaults() errtypes.Findings {
+func (f *Config) framingFaults() errtypes.Findings {
 	data := f.Bytes()
 	s := splitter{source: f.stream.Source()}
 	if !utf8.Valid(data) {

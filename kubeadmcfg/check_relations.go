@@ -17,7 +17,6 @@ func (c *checker) relations(d document) {
 	case ClusterConfiguration:
 		c.kubernetesVersion(d.Key("kubernetesVersion"))
 		c.addAt(d.Key("networking", "podSubnet"), ruled(ruleNodeMask, d.nodeMaskFault()))
-		c.addAt(d.Key("networking", "podSubnet"), ruled(ruleSubnetOverlap, d.subnetOverlap()))
 		c.etcd(d.Key("etcd"))
 		for name := range d.Node().Get(gatesField).Fields() {
 			if !placeholder.In(name) {

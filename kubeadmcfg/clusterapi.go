@@ -65,7 +65,7 @@ func (o capiObject) documents() []document {
 
 // objects returns the Cluster API objects that the file is about. A file with
 // kubeadm's own documents has none.
-func (f *File) objects() []capiObject {
+func (f *Config) objects() []capiObject {
 	switch {
 	case f.unparsed() != nil || holdsOwnDocuments(f.stream):
 		return nil
@@ -78,7 +78,7 @@ func (f *File) objects() []capiObject {
 // within returns f itself, or if it holds Cluster API objects, a File whose
 // documents are those of the one to edit: the control plane, or else the only
 // object. Both share their text. The methods that work on such objects start here.
-func (f *File) within() (*File, error) {
+func (f *Config) within() (*Config, error) {
 	objects := f.objects()
 	if objects == nil {
 		return f, f.unparsed()
@@ -98,11 +98,11 @@ func (f *File) within() (*File, error) {
 	case o.apiVersion == "":
 		return nil, o.Key("apiVersion").Finding(errtypes.UnsupportedVersion, "only v1beta1 and v1beta2 of Cluster API are known", "")
 	}
-	return &File{stream: f.stream, object: &o}, nil
+	return &Config{stream: f.stream, object: &o}, nil
 }
 
 // foreign returns the refusal of a method that needs kubeadm's own documents, or nil.
-func (f *File) foreign() error {
+func (f *Config) foreign() error {
 	if objects := f.objects(); objects != nil && f.object == nil {
 		return objects[0].Key("kind").Finding(errtypes.Unsupported, "this cannot be done in a "+objects[0].kind,
 			`only its SANs, arguments, gates and version can be edited this way; for other fields, use "clustercfg yaml set"`)
@@ -203,7 +203,7 @@ func (c *checker) embedded(docs []document, key func(schema.Key, *errtypes.Findi
 }
 
 // upgradeObject is [File.Upgrade] for a File from [File.within].
-func (f *File) upgradeObject(u *upgrader, asked, full string) error {
+func (f *Config) upgradeObject(u *upgrader, asked, full string) error {
 	at, err := f.object.versionPlace()
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ func documentAt(stream *yamltree.Stream, index int) document {
 }
 
 // documents returns the documents that are not empty.
-func (f *File) documents() []document {
+func (f *Config) documents() []document {
 	if f.unparsed() != nil {
 		return nil
 	}
@@ -51,10 +51,10 @@ func documentsOf(stream *yamltree.Stream) []document {
 	return docs
 }
 
-func (f *File) has(kind Kind) bool { return slices.Contains(f.Kinds(), kind) }
+func (f *Config) has(kind Kind) bool { return slices.Contains(f.Kinds(), kind) }
 
 // find returns the one document of a kind.
-func (f *File) find(kind Kind) (document, error) {
+func (f *Config) find(kind Kind) (document, error) {
 	docs := slices.DeleteFunc(f.documents(), func(d document) bool { return d.kind != kind })
 	switch len(docs) {
 	case 0:
@@ -74,7 +74,7 @@ func repeated(reason errtypes.Reason, first, again document) *errtypes.Finding {
 }
 
 // lacks returns the error for a file that has none of the kinds.
-func (f *File) lacks(kinds ...Kind) error {
+func (f *Config) lacks(kinds ...Kind) error {
 	if err := cmp.Or(f.unparsed(), f.foreign(), f.hiddenKinds()); err != nil {
 		return err
 	}
@@ -102,13 +102,13 @@ func withoutCreateHint(err error) error {
 	return err
 }
 
-func (f *File) onlyJoins() bool {
+func (f *Config) onlyJoins() bool {
 	return f.has(JoinConfiguration) && !f.has(InitConfiguration) && !f.has(ClusterConfiguration)
 }
 
 // ignores reports whether kubeadm would pass over a document of the kind, because
 // the file is for "kubeadm join".
-func (f *File) ignores(kind Kind) bool {
+func (f *Config) ignores(kind Kind) bool {
 	return (kind == ClusterConfiguration || kind == KubeletConfiguration || kind == KubeProxyConfiguration) && f.onlyJoins()
 }
 
@@ -117,7 +117,7 @@ func ignored(kind Kind) *errtypes.Finding {
 }
 
 // hiddenKinds reports two documents that have run together for want of a "---".
-func (f *File) hiddenKinds() error {
+func (f *Config) hiddenKinds() error {
 	for _, d := range f.documents() {
 		if finding := findingIn(d.Key("kind").Unique()); finding != nil {
 			finding.Hint = missingSeparatorHint
@@ -164,7 +164,7 @@ func (d document) headerFault() *errtypes.Finding {
 }
 
 // readable returns the one document of a kind, in a version that is known.
-func (f *File) readable(kind Kind) (document, error) {
+func (f *Config) readable(kind Kind) (document, error) {
 	d, err := f.find(kind)
 	if err != nil {
 		return d, err
@@ -177,7 +177,7 @@ func (f *File) readable(kind Kind) (document, error) {
 
 // editable is like readable, but refuses a document that kubeadm would read
 // only a part of.
-func (f *File) editable(kind Kind) (document, error) {
+func (f *Config) editable(kind Kind) (document, error) {
 	d, err := f.readable(kind)
 	if err != nil {
 		return d, err
@@ -199,7 +199,7 @@ func (d document) duplicates() errtypes.Findings {
 
 // editableAmong returns the documents of those kinds that the file has, which
 // must be at least one.
-func (f *File) editableAmong(kinds ...Kind) ([]document, error) {
+func (f *Config) editableAmong(kinds ...Kind) ([]document, error) {
 	var docs []document
 	for _, kind := range kinds {
 		if !f.has(kind) {

@@ -29,21 +29,21 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 		Load: func(text *source.Text) (*File, error) {
 			if o.Create && text.Blank() != nil {
 				stream, err := parseStream(text)
-				return &File{stream: stream}, err
+				return &File{Config{stream: stream}}, err
 			}
 			return Load(text)
 		},
 		Check: func(f *File) errtypes.Report { return f.Check(o.Check) },
-		Text:  func(f *File) *source.Text { return f.stream.Source() },
+		Text:  func(f *File) *source.Text { return f.config.stream.Source() },
 		Mark:  (*File).mark,
 	}
 }
 
 // mark returns a function that gives a separate file in the state that f has now.
 func (f *File) mark() func() (*File, error) {
-	earlier, stream := *f, f.stream.Mark()
+	earlier, stream := *f, f.config.stream.Mark()
 	return func() (_ *File, err error) {
-		earlier.stream, err = stream()
+		earlier.config.stream, err = stream()
 		return &earlier, err
 	}
 }
@@ -56,7 +56,7 @@ func (f *File) mark() func() (*File, error) {
 // new error, such as a flag whose file no volume mounts. Errors that the file had
 // already block nothing.
 func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings, error) {
-	if err := f.unparsed(); err != nil {
+	if err := f.docs().unparsed(); err != nil {
 		return nil, err
 	}
 	return opts.gate().Edit(f, edit)

@@ -21,8 +21,8 @@ type SetEndpointOptions struct {
 // kubeadm puts only the current endpoint in a certificate, so the previous host
 // is added to apiServer.certSANs for the clients that still use it.
 func (f *File) SetControlPlaneEndpoint(endpoint string, opts SetEndpointOptions) error {
-	return f.edit(func() error {
-		d, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}

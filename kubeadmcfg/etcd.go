@@ -22,8 +22,8 @@ type ExternalEtcd struct {
 // of etcd.external, and removes etcd.local with all its settings, because
 // kubeadm refuses a file that has both. It moves no data.
 func (f *File) SetExternalEtcd(e ExternalEtcd) error {
-	return f.edit(func() error {
-		d, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}

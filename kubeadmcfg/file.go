@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -17,10 +18,31 @@ import (
 
 // A File is a parsed kubeadm configuration. It is not safe for concurrent use.
 // The zero File holds nothing, and its methods fail with [errtypes.Empty].
-type File struct {
+type File struct{ config Config }
+
+func (f *File) docs() *Config {
+	if f == nil {
+		return nil
+	}
+	return &f.config
+}
+
+func (f *File) within() (*File, error) {
+	inner, err := f.docs().within()
+	if err != nil || inner == f.docs() {
+		return f, err
+	}
+	return &File{*inner}, nil
+}
+
+// Facts returns what the configuration says of its cluster, with kubeadm's defaults.
+// A setting that is not valid, or holds a placeholder, is left unknown.
+func (f *File) Facts() cluster.Facts { return f.docs().facts() }
+
+// A Config is the documents of one file.
+type Config struct {
 	stream *yamltree.Stream
 	grown  bool // a document was added, for which stream was parsed anew
-	// object is set in a File from [File.within], whose documents are that object's.
 	object *capiObject
 }
 
@@ -56,8 +78,8 @@ func Load(src *source.Text) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{stream: stream}
-	if err := f.recognise(); err != nil {
+	f := &File{Config{stream: stream}}
+	if err := f.docs().recognise(); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -91,7 +113,7 @@ func holdsOwnDocuments(stream *yamltree.Stream) bool {
 	return slices.ContainsFunc(documentsOf(stream), func(d document) bool { return d.kind.known() || strings.HasPrefix(d.apiVersion, kubeadmGroup) })
 }
 
-func (f *File) recognise() error {
+func (f *Config) recognise() error {
 	docs := f.documents()
 	if len(docs) == 0 {
 		return placed(broken(input.Empty.Rule, errtypes.Empty, "the file holds no configuration",
@@ -120,6 +142,11 @@ func (f *File) recognise() error {
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.
 func (f *File) Bytes() []byte {
+	return f.docs().Bytes()
+}
+
+// Bytes returns the file with its edits.
+func (f *Config) Bytes() []byte {
 	if f == nil || f.stream == nil {
 		return nil
 	}
@@ -127,10 +154,15 @@ func (f *File) Bytes() []byte {
 }
 
 // Changed reports whether Bytes differs from what was parsed.
-func (f *File) Changed() bool { return f.unparsed() == nil && (f.grown || f.stream.Changed()) }
+func (f *File) Changed() bool {
+	return f.docs().Changed()
+}
+
+// Changed reports whether Bytes differs from what was parsed.
+func (f *Config) Changed() bool { return f.unparsed() == nil && (f.grown || f.stream.Changed()) }
 
 // edit makes all the changes of change, or none.
-func (f *File) edit(change func() error) error {
+func (f *Config) edit(change func() error) error {
 	if err := f.unparsed(); err != nil {
 		return err
 	}
@@ -138,7 +170,7 @@ func (f *File) edit(change func() error) error {
 }
 
 // unparsed returns the error for a nil or zero File.
-func (f *File) unparsed() error {
+func (f *Config) unparsed() error {
 	if f == nil || f.stream == nil {
 		return broken(input.Empty.Rule, errtypes.Empty, "there is no kubeadm configuration", "get a File from Parse or Read")
 	}
@@ -147,6 +179,11 @@ func (f *File) unparsed() error {
 
 // Kinds returns the kind of each document, in order.
 func (f *File) Kinds() []Kind {
+	return f.docs().Kinds()
+}
+
+// Kinds returns the kind of each document, in order.
+func (f *Config) Kinds() []Kind {
 	var kinds []Kind
 	for _, d := range f.documents() {
 		kinds = append(kinds, d.kind)
@@ -160,6 +197,11 @@ func (f *File) Kinds() []Kind {
 // A file that is only for joining cannot take the cluster's, the kubelet's or
 // kube-proxy's document: that fails with [ReasonIgnoredDocument].
 func (f *File) AddDocuments(kinds ...Kind) error {
+	return f.docs().AddDocuments(kinds...)
+}
+
+// AddDocuments appends an empty document of each kind that the file lacks.
+func (f *Config) AddDocuments(kinds ...Kind) error {
 	if err := f.unparsed(); err != nil {
 		return err
 	}
@@ -174,7 +216,7 @@ func (f *File) AddDocuments(kinds ...Kind) error {
 }
 
 // addDocument gives f a new stream, and leaves the old one as it is.
-func (f *File) addDocument(kind Kind) error {
+func (f *Config) addDocument(kind Kind) error {
 	if !kind.known() {
 		return unknownKind(kind)
 	}
@@ -223,6 +265,16 @@ func (f *File) addDocument(kind Kind) error {
 // Extract returns a new file with only the documents of the given kinds, as they
 // stand and in their order. A kind that the file lacks is an error.
 func (f *File) Extract(kinds ...Kind) (*File, error) {
+	data, err := f.docs().Extract(kinds...)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(data)
+}
+
+// Extract returns a new file with only the documents of the given kinds, as they
+// stand and in their order.
+func (f *Config) Extract(kinds ...Kind) ([]byte, error) {
 	if len(kinds) == 0 {
 		return nil, fault(errtypes.Required, "no kind was given", "")
 	}
@@ -252,7 +304,7 @@ func (f *File) Extract(kinds ...Kind) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(stream.Bytes())
+	return stream.Bytes(), nil
 }
 
 // FoldDuplicates repairs a file in which a mapping has a key twice, as when sed
@@ -260,8 +312,8 @@ func (f *File) Extract(kinds ...Kind) (*File, error) {
 // the key: mappings key by key, and lists item by item. Where the two disagree,
 // it fails with [errtypes.Conflict] and names both lines.
 func (f *File) FoldDuplicates() error {
-	return f.edit(func() error {
-		for _, d := range f.documents() {
+	return f.docs().edit(func() error {
+		for _, d := range f.docs().documents() {
 			if err := d.FoldDuplicates(); err != nil {
 				return err
 			}

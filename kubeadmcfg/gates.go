@@ -66,14 +66,14 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 		components = f.gatedComponents()
 	}
 	missing := f.missingForGates(components)
-	if len(missing) > 0 && !opts.AddDocuments || f.unparsed() != nil {
-		return f.lacks(missing...)
+	if len(missing) > 0 && !opts.AddDocuments || f.docs().unparsed() != nil {
+		return f.docs().lacks(missing...)
 	}
 	draft := *f // so that a failure adds no document
 	if err := draft.AddDocuments(missing...); err != nil {
 		return err
 	}
-	err = draft.edit(func() error {
+	err = draft.docs().edit(func() error {
 		for _, c := range components {
 			if err := draft.setGatesOf(c, gates); err != nil {
 				return err
@@ -89,17 +89,17 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 
 // gatedComponents returns the components whose gates the file decides.
 func (f *File) gatedComponents() []Component {
-	if f.onlyJoins() {
+	if f.docs().onlyJoins() {
 		return []Component{Kubelet}
 	}
 	all := []Component{APIServer, ControllerManager, Scheduler, Kubelet}
-	if f.object == nil && f.runsKubeProxy() {
+	if f.docs().object == nil && f.runsKubeProxy() {
 		all = append(all, KubeProxy)
 	}
-	if f.has(InitConfiguration) || f.has(ClusterConfiguration) || !f.has(KubeletConfiguration) && !f.has(KubeProxyConfiguration) {
+	if f.docs().has(InitConfiguration) || f.docs().has(ClusterConfiguration) || !f.docs().has(KubeletConfiguration) && !f.docs().has(KubeProxyConfiguration) {
 		return all
 	}
-	return slices.DeleteFunc(all, func(c Component) bool { return !f.has(gateHomes[c]) })
+	return slices.DeleteFunc(all, func(c Component) bool { return !f.docs().has(gateHomes[c]) })
 }
 
 // gateHomes are the documents that hold each component's gates.
@@ -112,7 +112,7 @@ var gateHomes = map[Component]Kind{
 func (f *File) missingForGates(components []Component) []Kind {
 	var missing []Kind
 	for _, c := range components {
-		if kind, ok := gateHomes[c]; ok && !f.has(kind) && (c != Kubelet || !f.kubeletHasOnlyFlags()) {
+		if kind, ok := gateHomes[c]; ok && !f.docs().has(kind) && (c != Kubelet || !f.kubeletHasOnlyFlags()) {
 			missing = append(missing, kind)
 		}
 	}
@@ -120,7 +120,7 @@ func (f *File) missingForGates(components []Component) []Kind {
 }
 
 // kubeletHasOnlyFlags reports whether the file has no place for a KubeletConfiguration.
-func (f *File) kubeletHasOnlyFlags() bool { return f.onlyJoins() || f.object != nil }
+func (f *File) kubeletHasOnlyFlags() bool { return f.docs().onlyJoins() || f.docs().object != nil }
 
 func gateNameFault(name string) *errtypes.Finding {
 	if !identifier.MatchString(name) {
@@ -139,7 +139,7 @@ func kubernetesGateFault(name string) *errtypes.Finding {
 }
 
 func (f *File) runsKubeProxy() bool {
-	return f.has(KubeProxyConfiguration) || !slices.ContainsFunc(f.documents(), func(d document) bool {
+	return f.docs().has(KubeProxyConfiguration) || !slices.ContainsFunc(f.docs().documents(), func(d document) bool {
 		skipped := d.Key("skipPhases")
 		return d.Node().Get("proxy", "disabled").Text() == "true" ||
 			d.kind == InitConfiguration && (holds(skipped, "addon/kube-proxy") || holds(skipped, "addon"))
@@ -159,7 +159,7 @@ func (f *File) setGatesOf(c Component, gates map[string]bool) error {
 	if err := f.setGateFields(KubeletConfiguration, gates); err != nil {
 		return err
 	}
-	if !f.has(InitConfiguration) && !f.has(JoinConfiguration) {
+	if !f.docs().has(InitConfiguration) && !f.docs().has(JoinConfiguration) {
 		return nil
 	}
 	return f.eachArgList(Kubelet, func(_ document, args argList) error {
@@ -169,7 +169,7 @@ func (f *File) setGatesOf(c Component, gates map[string]bool) error {
 }
 
 func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
-	d, err := f.editable(kind)
+	d, err := f.docs().editable(kind)
 	if err != nil {
 		return err
 	}
@@ -193,13 +193,13 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	return f.edit(func() error {
-		d, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(gates)) {
-			if fault := kubeadmGateFault(name, f.release()); fault != nil && fault.Severity == errtypes.Error {
+			if fault := kubeadmGateFault(name, f.docs().release()); fault != nil && fault.Severity == errtypes.Error {
 				return refusal(fault, d.Key(gatesField))
 			}
 		}

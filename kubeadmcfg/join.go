@@ -58,18 +58,18 @@ func NewJoin(version string, j Join) (*File, error) {
 // control-plane node is refused if the cluster has no controlPlaneEndpoint, as
 // kubeadm refuses it.
 func (f *File) JoinConfig(j Join) (*File, error) {
-	cluster, err := f.cluster()
+	cluster, err := f.docs().cluster()
 	if err != nil {
 		return nil, err
 	}
-	first, err := f.orDefaults(InitConfiguration)
+	first, err := f.docs().orDefaults(InitConfiguration)
 	if err != nil {
 		return nil, err
 	}
 	if j, err = f.completeJoin(j, first); err != nil {
 		return nil, err
 	}
-	if !f.has(ClusterConfiguration) {
+	if !f.docs().has(ClusterConfiguration) {
 		return j.file(first.apiVersion)
 	}
 	return j.file(cluster.apiVersion)
@@ -115,8 +115,8 @@ func (j Join) file(apiVersion string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := f.documents()[0]
-	if err := f.edit(func() error { return errors.Join(j.writeDiscovery(d), j.writeRole(d)) }); err != nil {
+	d := f.docs().documents()[0]
+	if err := f.docs().edit(func() error { return errors.Join(j.writeDiscovery(d), j.writeRole(d)) }); err != nil {
 		return nil, err
 	}
 	var errs []error

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
@@ -109,7 +111,7 @@ func releaseOf(version string) cluster.Release {
 }
 
 // release returns the Kubernetes release that the file asks for.
-func (f *File) release() cluster.Release {
+func (f *Config) release() cluster.Release {
 	if f.object != nil {
 		return cluster.ReleaseOf(f.object.version().Node().Text())
 	}
@@ -164,4 +166,26 @@ func apiVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
 		return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
 	}
 	return broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, migrateHint)
+}
+
+// argsHome returns the documents and the field that hold the component's extra
+// arguments.
+func argsHome(c components.Component) (kinds []Kind, keys []string, err error) {
+	cluster := []Kind{ClusterConfiguration}
+	switch c {
+	case APIServer:
+		return cluster, []string{"apiServer", "extraArgs"}, nil
+	case ControllerManager:
+		return cluster, []string{"controllerManager", "extraArgs"}, nil
+	case Scheduler:
+		return cluster, []string{"scheduler", "extraArgs"}, nil
+	case Etcd:
+		return cluster, []string{"etcd", "local", "extraArgs"}, nil
+	case Kubelet:
+		return []Kind{InitConfiguration, JoinConfiguration}, []string{"nodeRegistration", "kubeletExtraArgs"}, nil
+	case KubeProxy:
+		return nil, nil, fault(errtypes.Unsupported, "kubeadm passes no extra arguments to kube-proxy", "patch the KubeProxyConfiguration")
+	}
+	return nil, nil, fault(errtypes.NotFound, "there is no component "+phrase.Quote(string(c)),
+		"the components are kube-apiserver, kube-controller-manager, kube-scheduler, etcd, kubelet and kube-proxy")
 }

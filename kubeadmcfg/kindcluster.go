@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
@@ -19,7 +20,7 @@ const kindV1beta4 cluster.Release = 36
 
 // kindClusters returns the configs of kind, the tool that runs Kubernetes in
 // containers. A file with kubeadm's own documents has none.
-func (f *File) kindClusters() []yamltree.Place {
+func (f *Config) kindClusters() []yamltree.Place {
 	if f.unparsed() != nil || holdsOwnDocuments(f.stream) {
 		return nil
 	}
@@ -145,8 +146,8 @@ func (c *checker) kindPatch(d document) {
 // formOfArgs returns the API version that has arguments as d writes them. In a
 // patch without an apiVersion, kind takes either form.
 func (d document) formOfArgs() string {
-	for _, c := range []Component{APIServer, ControllerManager, Scheduler, Etcd, Kubelet} {
-		if _, keys, _ := c.argsHome(); d.Node().Get(keys...).Kind() == yamltree.KindMapping {
+	for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Etcd, components.Kubelet} {
+		if _, keys, _ := argsHome(c); d.Node().Get(keys...).Kind() == yamltree.KindMapping {
 			return v1beta3
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -25,6 +26,12 @@ import (
 // that v1beta3 ignores and v1beta4 would act on. It leaves kubernetesVersion as
 // it is: see [File.Upgrade].
 func (f *File) Migrate() error {
+	return f.docs().Migrate()
+}
+
+// Migrate converts each v1beta3 document to v1beta4, which kubeadm reads from
+// Kubernetes 1.31.
+func (f *Config) Migrate() error {
 	return f.inSteps(func() error {
 		old, err := f.migratable()
 		if err != nil {
@@ -36,7 +43,7 @@ func (f *File) Migrate() error {
 
 // inSteps keeps all the edits that a function makes, or none. Unlike within
 // [File.edit], each takes effect at once, and documents can be added.
-func (f *File) inSteps(edits func() error) error {
+func (f *Config) inSteps(edits func() error) error {
 	if err := f.unparsed(); err != nil {
 		return err
 	}
@@ -49,11 +56,11 @@ func (f *File) inSteps(edits func() error) error {
 }
 
 // migrate converts the documents that [File.migratable] has returned.
-func (f *File) migrate(old []document) error {
+func (f *Config) migrate(old []document) error {
 	var args []yamltree.Place
 	for _, d := range old {
-		for _, c := range []Component{APIServer, ControllerManager, Scheduler, Etcd, Kubelet} {
-			if kinds, keys, _ := c.argsHome(); slices.Contains(kinds, d.kind) {
+		for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Etcd, components.Kubelet} {
+			if kinds, keys, _ := argsHome(c); slices.Contains(kinds, d.kind) {
 				args = append(args, d.Key(keys...))
 			}
 		}
@@ -79,7 +86,7 @@ func (f *File) migrate(old []document) error {
 
 // migratable returns the documents in v1beta3, or the reason why the file cannot
 // be migrated.
-func (f *File) migratable() ([]document, error) {
+func (f *Config) migratable() ([]document, error) {
 	if err := cmp.Or(f.foreign(), f.hiddenKinds()); err != nil {
 		return nil, err
 	}
@@ -121,7 +128,7 @@ func (d document) dormantKeys() errtypes.Findings {
 	return findings
 }
 
-func (f *File) moveControlPlaneTimeout() error {
+func (f *Config) moveControlPlaneTimeout() error {
 	const kubeadmDefault = 4 * time.Minute
 	timeout := func() yamltree.Place {
 		d, _ := f.find(ClusterConfiguration)
@@ -138,7 +145,7 @@ func (f *File) moveControlPlaneTimeout() error {
 
 // moveTimeout moves a field to a key of timeouts, in those of the documents that
 // the file has. Its comments go to the first.
-func (f *File) moveTimeout(from yamltree.Place, key string, kinds ...Kind) error {
+func (f *Config) moveTimeout(from yamltree.Place, key string, kinds ...Kind) error {
 	value, heir := from.Node(), from.Key(key) // an heir that is missing
 	for _, kind := range slices.Backward(kinds) {
 		if !f.has(kind) || !isSet(from) {

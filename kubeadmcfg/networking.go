@@ -24,8 +24,8 @@ type Networking struct {
 // subnets that overlap. It takes the size of a node's subnet from the controller manager's
 // node-cidr-mask-size arguments, so set those first.
 func (f *File) SetNetworking(n Networking) error {
-	return f.edit(func() error {
-		d, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ const labelsFlag = "node-labels"
 // InitConfiguration and the JoinConfiguration. It refuses a label that stops the
 // kubelet from starting, such as one under node-role.kubernetes.io.
 func (f *File) SetNodeLabels(labels map[string]string) error {
-	return f.edit(func() error {
+	return f.docs().edit(func() error {
 		return f.eachArgList(Kubelet, func(_ document, args argList) error {
 			var errs []error
 			for _, key := range slices.Sorted(maps.Keys(labels)) {
@@ -41,7 +41,7 @@ func (f *File) SetNodeLabels(labels map[string]string) error {
 // RemoveNodeLabels removes labels from the kubelet's node-labels argument, and
 // the argument itself if that leaves it empty.
 func (f *File) RemoveNodeLabels(keys ...string) error {
-	return withoutCreateHint(f.edit(func() error {
+	return withoutCreateHint(f.docs().edit(func() error {
 		return f.eachArgList(Kubelet, func(_ document, args argList) error {
 			return args.rewriteLabels(func(key, written string) string {
 				if slices.Contains(keys, key) {
@@ -106,7 +106,7 @@ func (l argList) rewriteLabels(rewrite func(key, written string) string) error {
 
 // kubeletRefuses returns the error that the file's kubelet gives for an argument, or nil.
 func (f *File) kubeletRefuses(name, value string) *errtypes.Finding {
-	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: f.release()}
+	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: f.docs().release()}
 	return findingIn(kubelet.Check([]kubeflags.Arg{{Name: name, Value: value}}).Findings.Err())
 }
 
@@ -164,8 +164,8 @@ func (f *File) RemoveTaints(keys ...string) error {
 // editTaints edits each list of taints. implied are those that kubeadm gives the
 // node because the list is missing.
 func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error) error {
-	return f.edit(func() error {
-		docs, err := f.editableAmong(InitConfiguration, JoinConfiguration)
+	return f.docs().edit(func() error {
+		docs, err := f.docs().editableAmong(InitConfiguration, JoinConfiguration)
 		if err != nil {
 			return err
 		}
@@ -176,7 +176,7 @@ func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error)
 			}
 			var implied []Taint
 			if list.Node().Kind() == yamltree.KindNull && !d.joinsAsWorker() {
-				implied = controlPlaneTaints(f.release())
+				implied = controlPlaneTaints(f.docs().release())
 			}
 			if err := edit(list, implied); err != nil {
 				return err

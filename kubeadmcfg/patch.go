@@ -54,6 +54,11 @@ type PatchOptions struct {
 // Unlike other edits, a JSON patch that appends, moves or removes does so again,
 // or fails, when it is repeated.
 func (f *File) Patch(patch []byte, opts PatchOptions) (errtypes.Findings, error) {
+	return f.docs().Patch(patch, opts)
+}
+
+// Patch applies the patches in a YAML or JSON stream, in order and as one edit.
+func (f *Config) Patch(patch []byte, opts PatchOptions) (errtypes.Findings, error) {
 	src, err := source.New(cmp.Or(opts.Name, "patch"), patch)
 	if err != nil {
 		return nil, err
@@ -78,7 +83,7 @@ func (f *File) Patch(patch []byte, opts PatchOptions) (errtypes.Findings, error)
 
 // A patcher applies the patches of one call.
 type patcher struct {
-	file   *File
+	file   *Config
 	kinds  []Kind // that the file has
 	opts   PatchOptions
 	source *source.Text

@@ -26,7 +26,7 @@ func (f *File) Get(kind Kind, path string) (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	d, err := f.readable(kind)
+	d, err := f.docs().readable(kind)
 	if err != nil {
 		return cluster.Setting[string]{}, withoutCreateHint(err)
 	}
@@ -65,7 +65,7 @@ func (f *File) Set(kind Kind, path, value string) error {
 		if err := at.Set(n); err != nil {
 			return err
 		}
-		return d.faultsAt(at, f.release()).Err()
+		return d.faultsAt(at, f.docs().release()).Err()
 	})
 }
 
@@ -95,7 +95,7 @@ func parsePath(kind Kind, path string) (yamlpath.Path, error) {
 }
 
 func (f *File) editPath(kind Kind, path string, edit func(document, yamlpath.Path) error) error {
-	return f.edit(func() error {
+	return f.docs().edit(func() error {
 		steps, err := parsePath(kind, path)
 		if err != nil {
 			return err
@@ -104,7 +104,7 @@ func (f *File) editPath(kind Kind, path string, edit func(document, yamlpath.Pat
 			return fault(errtypes.Unsupported, "the path must name a field other than kind and apiVersion",
 				"to change the API version, migrate the file")
 		}
-		d, err := f.editable(kind)
+		d, err := f.docs().editable(kind)
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,6 @@ package kubeadmcfg
 import "github.com/clustercfg/clustercfg/errtypes"
 
 const (
-	ruleClusterDNS            errtypes.Rule = "kubeadm/cluster-dns"
-	ruleClusterDomain         errtypes.Rule = "kubeadm/cluster-domain"
 	ruleConflictingDocuments  errtypes.Rule = "kubeadm/conflicting-documents"
 	ruleContradictingArg      errtypes.Rule = "kubeadm/contradicting-arg"
 	ruleDeprecatedAPIVersion  errtypes.Rule = "kubeadm/deprecated-api-version"
@@ -29,9 +27,7 @@ const (
 	ruleReorderedArg          errtypes.Rule = "kubeadm/reordered-arg"
 	ruleReplacesDefault       errtypes.Rule = "kubeadm/replaces-default"
 	ruleRetiredRegistry       errtypes.Rule = "kubeadm/retired-registry"
-	ruleSmallPodRange         errtypes.Rule = "kubeadm/small-pod-range"
 	ruleSocketWithoutScheme   errtypes.Rule = "kubeadm/socket-without-scheme"
-	ruleSubnetOverlap         errtypes.Rule = "kubeadm/subnet-overlap"
 	ruleTooManyFindings       errtypes.Rule = "kubeadm/too-many-findings"
 	ruleUnknownField          errtypes.Rule = "kubeadm/unknown-field"
 	ruleUnknownGate           errtypes.Rule = "kubeadm/unknown-gate"
@@ -50,11 +46,6 @@ const (
 // that start with "yaml/" or "input/".
 func CheckRules() []errtypes.RuleInfo {
 	return []errtypes.RuleInfo{
-		{
-			Rule: ruleClusterDNS, Summary: "The kubelet gives pods a DNS server that is not the cluster's DNS Service.",
-			Detail: "kubeadm gives that Service the tenth address of the first service subnet.",
-		},
-		{Rule: ruleClusterDomain, Summary: "The kubelet's cluster domain is not networking.dnsDomain."},
 		{Rule: ruleConflictingDocuments, Summary: "Two documents of the file cannot work together."},
 		{
 			Rule: ruleContradictingArg, Summary: "An extra argument contradicts another field of the file, or a flag that kubeadm sets.",
@@ -94,9 +85,7 @@ func CheckRules() []errtypes.RuleInfo {
 			Detail: "An extra argument does not add to kubeadm's flag of that name. Repeat kubeadm's value beside your own.",
 		},
 		{Rule: ruleRetiredRegistry, Summary: "Images come from a registry that Kubernetes no longer publishes to."},
-		{Rule: ruleSmallPodRange, Summary: "The pod subnet has room for only one node, or gives each node fewer addresses than maxPods."},
 		{Rule: ruleSocketWithoutScheme, Summary: "A CRI socket is a path and not a URL, which is deprecated."},
-		{Rule: ruleSubnetOverlap, Summary: "The pod subnet, the service subnet and the node's address overlap."},
 		{Rule: ruleTooManyFindings, Summary: "The check stopped early, after about 10,000 findings."},
 		{
 			Rule: ruleUnknownField, Summary: "A key is not a field in this kind, API version or release.",

@@ -33,8 +33,8 @@ func (f *File) addSANs(sans []string, keys ...string) error {
 	if err != nil {
 		return err
 	}
-	return f.edit(func() error {
-		d, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
@@ -111,8 +111,8 @@ func (f *File) RemoveCertSANs(sans ...string) error {
 	if err != nil {
 		return err
 	}
-	return f.edit(func() error {
-		d, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return withoutCreateHint(err)
 		}

@@ -94,8 +94,8 @@ func CACertHashes(r io.Reader) ([]string, error) {
 // hours. A token whose ID, the part before the dot, is listed with another secret
 // is an [errtypes.Conflict].
 func (f *File) AddBootstrapToken(token string) error {
-	return f.edit(func() error {
-		d, err := f.editable(InitConfiguration)
+	return f.docs().edit(func() error {
+		d, err := f.docs().editable(InitConfiguration)
 		if err != nil {
 			return err
 		}

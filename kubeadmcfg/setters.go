@@ -17,14 +17,14 @@ func (f *File) SetKubernetesVersion(version string) error {
 	if err != nil {
 		return err
 	}
-	return f.edit(func() error {
-		cluster, err := f.editable(ClusterConfiguration)
+	return f.docs().edit(func() error {
+		cluster, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
 		at, err := cluster.field("kubernetesVersion")
-		if f.object != nil {
-			at, err = f.object.versionPlace()
+		if f.docs().object != nil {
+			at, err = f.docs().object.versionPlace()
 		}
 		if err != nil {
 			return err
@@ -32,7 +32,7 @@ func (f *File) SetKubernetesVersion(version string) error {
 		if !isFullVersion(version) {
 			return refusal(invalid("the value is not a full Kubernetes version", pinHint), at)
 		}
-		for _, d := range f.documents() {
+		for _, d := range f.docs().documents() {
 			if fault := apiVersionIn(d.apiVersion, releaseOf(version)); fault != nil && !d.embedded {
 				return placed(fault, d.Key("apiVersion"))
 			}
@@ -56,8 +56,8 @@ func (f *File) SetAdvertiseAddress(addr netip.Addr) error {
 // setOnControlPlaneNode sets a field that only a control-plane node has, or
 // refuses the value with its fault.
 func (f *File) setOnControlPlaneNode(value string, fault *errtypes.Finding, keys ...string) error {
-	return f.edit(func() error {
-		docs, err := f.editableAmong(InitConfiguration, JoinConfiguration)
+	return f.docs().edit(func() error {
+		docs, err := f.docs().editableAmong(InitConfiguration, JoinConfiguration)
 		if err != nil {
 			return err
 		}
@@ -116,8 +116,8 @@ func (f *File) SetCRISocket(socket string) error {
 	if strings.HasPrefix(socket, "/") {
 		socket = "unix://" + socket
 	}
-	return f.edit(func() error {
-		docs, err := f.editableAmong(InitConfiguration, JoinConfiguration, ResetConfiguration)
+	return f.docs().edit(func() error {
+		docs, err := f.docs().editableAmong(InitConfiguration, JoinConfiguration, ResetConfiguration)
 		if err != nil {
 			return err
 		}

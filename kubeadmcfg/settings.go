@@ -18,7 +18,7 @@ func settingAt[T any](at yamltree.Place, value T) cluster.Setting[T] {
 
 // orDefaults returns the document of a kind. For one that is missing it returns
 // an empty document, which kubeadm fills with defaults.
-func (f *File) orDefaults(kind Kind) (document, error) {
+func (f *Config) orDefaults(kind Kind) (document, error) {
 	if f.has(kind) || f.unparsed() != nil {
 		return f.readable(kind)
 	}
@@ -26,7 +26,7 @@ func (f *File) orDefaults(kind Kind) (document, error) {
 	return absent, f.hiddenKinds()
 }
 
-func (f *File) cluster() (document, error) {
+func (f *Config) cluster() (document, error) {
 	if !f.has(InitConfiguration) {
 		d, err := f.readable(ClusterConfiguration)
 		return d, withoutCreateHint(err)
@@ -35,7 +35,7 @@ func (f *File) cluster() (document, error) {
 }
 
 // node returns the document that describes this node.
-func (f *File) node() (document, error) {
+func (f *Config) node() (document, error) {
 	if f.has(JoinConfiguration) && !f.has(InitConfiguration) {
 		return f.readable(JoinConfiguration)
 	}
@@ -56,7 +56,7 @@ func (d document) read(keys ...string) (yamltree.Place, error) {
 }
 
 func (f *File) readCluster(keys ...string) (yamltree.Place, error) {
-	d, err := f.cluster()
+	d, err := f.docs().cluster()
 	if err != nil {
 		return yamltree.Place{}, err
 	}
@@ -64,7 +64,7 @@ func (f *File) readCluster(keys ...string) (yamltree.Place, error) {
 }
 
 func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
-	d, err := f.node()
+	d, err := f.docs().node()
 	switch {
 	case err != nil:
 		return yamltree.Place{}, err
@@ -81,8 +81,8 @@ func (f *File) KubernetesVersion() (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	if f.object != nil {
-		at, err := f.object.versionPlace()
+	if f.docs().object != nil {
+		at, err := f.docs().object.versionPlace()
 		return settingAt(at, at.Node().Text()), err
 	}
 	at, err := f.readCluster("kubernetesVersion")
@@ -174,7 +174,7 @@ func (f *File) readSubnets(key, fallback string) (cluster.Setting[[]netip.Prefix
 }
 
 func (f *File) readKubelet(key string) (yamltree.Place, error) {
-	d, err := f.orDefaults(KubeletConfiguration)
+	d, err := f.docs().orDefaults(KubeletConfiguration)
 	if err != nil {
 		return yamltree.Place{}, err
 	}
@@ -209,7 +209,7 @@ func (f *File) ClusterDNS() (cluster.Setting[[]netip.Addr], error) {
 		if err != nil {
 			return cluster.Setting[[]netip.Addr]{}, err
 		}
-		return settingAt(at, []netip.Addr{nthAddress(subnets.Value[0], 10)}), nil
+		return settingAt(at, []netip.Addr{cluster.NthAddress(subnets.Value[0], 10)}), nil
 	}
 	setting := cluster.Setting[[]netip.Addr]{Field: at.Path(), Position: at.Position()}
 	for _, item := range at.Items() {
@@ -217,14 +217,6 @@ func (f *File) ClusterDNS() (cluster.Setting[[]netip.Addr], error) {
 		setting.Value = append(setting.Value, addr)
 	}
 	return setting, nil
-}
-
-func nthAddress(subnet netip.Prefix, n int) netip.Addr {
-	addr := subnet.Addr()
-	for range n {
-		addr = addr.Next()
-	}
-	return addr
 }
 
 // Arg returns the values of one of a component's extra arguments, in the order
@@ -235,13 +227,13 @@ func (f *File) Arg(c Component, name string) ([]cluster.Setting[string], error) 
 	if err != nil {
 		return nil, err
 	}
-	_, keys, err := c.argsHome()
+	_, keys, err := argsHome(c)
 	if err != nil {
 		return nil, err
 	}
-	find := f.cluster
+	find := f.docs().cluster
 	if c == Kubelet {
-		find = f.node
+		find = f.docs().node
 	}
 	d, err := find()
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 
 // truncation reports a file that stops, without a line break, in a value that
 // is the beginning of a valid one. A cut that leaves a valid value cannot be seen.
-func (f *File) truncation(last document) error {
+func (f *Config) truncation(last document) error {
 	if !last.CutOff() {
 		return nil
 	}

@@ -35,6 +35,11 @@ const ReasonSkippedRelease errtypes.Reason = "SkippedRelease"
 // with [errtypes.UnsupportedVersion] if the release is newer than any that package
 // components knows.
 func (f *File) Upgrade(version string) (errtypes.Findings, error) {
+	return f.docs().Upgrade(version)
+}
+
+// Upgrade prepares the file for a later Kubernetes version, given as for [New].
+func (f *Config) Upgrade(version string) (errtypes.Findings, error) {
 	full, apiVersion, err := readVersion(version)
 	if err != nil {
 		return nil, err
@@ -51,8 +56,9 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 		if err != nil {
 			return err
 		}
-		if current, _ := f.KubernetesVersion(); !isFullVersion(version) && isFullVersion(current.Value) && cluster.ReleaseOf(current.Value) == u.target {
-			full = current.Value
+		d, _ := f.orDefaults(ClusterConfiguration)
+		if current := d.Node().Get("kubernetesVersion").Text(); !isFullVersion(version) && isFullVersion(current) && cluster.ReleaseOf(current) == u.target {
+			full = current
 		}
 		var old []document
 		if apiVersion == v1beta4 {
@@ -81,7 +87,7 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 
 // upgradable returns the documents, or the reason why the file cannot go to the
 // release of u.
-func (f *File) upgradable(u *upgrader) ([]document, error) {
+func (f *Config) upgradable(u *upgrader) ([]document, error) {
 	if err := cmp.Or(f.foreign(), f.hiddenKinds()); err != nil {
 		return nil, err
 	}
@@ -126,7 +132,7 @@ func (u *upgrader) start(from cluster.Release, at yamltree.Place) error {
 
 // adapt makes every change of an upgrade but the migration, or lists what is in
 // the way.
-func (f *File) adapt(u *upgrader, docs []document, version string) error {
+func (f *Config) adapt(u *upgrader, docs []document, version string) error {
 	forTarget := CheckOptions{Kubernetes: version}
 	before := gate.State{Findings: f.Check(CheckOptions{}).Findings, Text: f.stream.Source().Outermost()}
 	foreseen := f.Check(forTarget).Findings

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -22,8 +23,8 @@ type upgrader struct {
 }
 
 func (u *upgrader) plan(d document) {
-	for _, c := range []Component{APIServer, ControllerManager, Scheduler, Kubelet} {
-		if kinds, keys, _ := c.argsHome(); slices.Contains(kinds, d.kind) {
+	for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet} {
+		if kinds, keys, _ := argsHome(c); slices.Contains(kinds, d.kind) {
 			u.add(u.program(c).Upgrade(kubeflags.ExtraArgs(d.Key(keys...))))
 		}
 	}
@@ -34,12 +35,12 @@ func (u *upgrader) plan(d document) {
 			u.planKubeadmGate(d, name)
 		}
 	case KubeletConfiguration:
-		u.add(u.program(Kubelet).UpgradeGates(kubeflags.Gates(gates)))
+		u.add(u.program(components.Kubelet).UpgradeGates(kubeflags.Gates(gates)))
 		if at := d.Key("logging", "sanitization"); at.Node().Text() != "true" {
 			u.dropField(at, 24)
 		}
 	case KubeProxyConfiguration:
-		u.add(u.program(KubeProxy).UpgradeGates(kubeflags.Gates(gates)))
+		u.add(u.program(components.KubeProxy).UpgradeGates(kubeflags.Gates(gates)))
 		u.dropField(d.Key("udpIdleTimeout"), 26) // Only the userspace mode read it, and that went with it.
 	}
 }
@@ -53,7 +54,7 @@ func (u *upgrader) apply() error {
 	return nil
 }
 
-func (u *upgrader) program(c Component) kubeflags.Program {
+func (u *upgrader) program(c components.Component) kubeflags.Program {
 	return kubeflags.Program{Component: kubeflags.Component(c), Release: u.target}
 }
 

@@ -84,13 +84,13 @@ func (f *File) RemoveVolume(c Component, name string) error {
 }
 
 func (f *File) editVolumes(c Component, edit func(document, staticPod, yamltree.Place) error) error {
-	return f.edit(func() error {
+	return f.docs().edit(func() error {
 		pod, ok := map[Component]staticPod{APIServer: apiServerPod, ControllerManager: controllerManagerPod, Scheduler: schedulerPod}[c]
 		if !ok {
 			return fault(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
 				"only the API server, the controller manager and the scheduler have them")
 		}
-		d, err := f.editable(ClusterConfiguration)
+		d, err := f.docs().editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
