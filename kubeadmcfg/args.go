@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // A Component is a program that kubeadm configures.
@@ -28,7 +31,7 @@ const (
 // An extra argument replaces kubeadm's own flag of that name. To add a feature
 // gate to those that are set, use [File.SetFeatureGates].
 func (f *File) SetArg(c Component, name, value string) error {
-	return f.writeArg(c, name, value, func(args argList) error { return args.set(name, value) })
+	return f.writeArg(c, name, value, func(args document.ArgList) error { return args.SetArg(name, value) })
 }
 
 // AppendArg is like [File.SetArg], but keeps the flag's other values, for a flag
@@ -36,32 +39,32 @@ func (f *File) SetArg(c Component, name, value string) error {
 // with [errtypes.Unsupported]. kubeadm's default for the flag is not kept, because
 // any extra argument replaces it.
 func (f *File) AppendArg(c Component, name, value string) error {
-	return f.writeArg(c, name, value, func(args argList) error { return args.add(name, value) })
+	return f.writeArg(c, name, value, func(args document.ArgList) error { return args.Add(name, value) })
 }
 
 // RemoveArg removes every value of the component's flag.
 func (f *File) RemoveArg(c Component, name string) error {
-	return f.docs().edit(func() error {
-		err := f.eachArgList(c, func(_ document, args argList) error {
+	return f.docs().Edit(func() error {
+		err := f.eachArgList(c, func(_ document.Document, args document.ArgList) error {
 			// Asking for "--v" or "v=2" must not pass for the removal of v.
 			meant, _, _ := strings.Cut(strings.TrimLeft(name, "-"), "=")
-			if len(args.values(name)) == 0 && len(args.values(meant)) > 0 {
-				return refusal(argNameRule(name), args.Place)
+			if len(args.Values(name)) == 0 && len(args.Values(meant)) > 0 {
+				return finding.Refusal(spec.ArgNameRule(name), args.Place)
 			}
-			return args.remove(name)
+			return args.RemoveArg(name)
 		})
-		return withoutCreateHint(err)
+		return document.WithoutCreateHint(err)
 	})
 }
 
-func (f *File) writeArg(c Component, name, value string, write func(argList) error) error {
-	return f.docs().edit(func() error {
-		return f.eachArgList(c, func(d document, args argList) error {
-			if fault := gravest(argNameRule(name), argValueFault(name, value)); fault != nil {
-				return refusal(fault, args.Place)
+func (f *File) writeArg(c Component, name, value string, write func(document.ArgList) error) error {
+	return f.docs().Edit(func() error {
+		return f.eachArgList(c, func(d document.Document, args document.ArgList) error {
+			if fault := finding.Gravest(spec.ArgNameRule(name), spec.ArgValueFault(name, value)); fault != nil {
+				return finding.Refusal(fault, args.Place)
 			}
 			if c == Etcd {
-				if err := d.needLocalEtcd(); err != nil {
+				if err := d.NeedLocalEtcd(); err != nil {
 					return err
 				}
 			}
@@ -71,26 +74,26 @@ func (f *File) writeArg(c Component, name, value string, write func(argList) err
 }
 
 // eachArgList edits the component's arguments in each document that can have them.
-func (f *File) eachArgList(c Component, edit func(document, argList) error) error {
+func (f *File) eachArgList(c Component, edit func(document.Document, document.ArgList) error) error {
 	f, err := f.within()
 	if err != nil {
 		return err
 	}
-	kinds, keys, err := argsHome(c)
+	kinds, keys, err := spec.ArgsHome(c)
 	if err != nil {
 		return err
 	}
-	docs, err := f.docs().editableAmong(kinds...)
+	docs, err := f.docs().EditableAmong(kinds...)
 	if err != nil {
 		return err
 	}
 	for _, d := range docs {
-		at, err := d.field(keys...)
+		at, err := d.Field(keys...)
 		if err != nil {
 			return err
 		}
-		args := d.args(at)
-		if err := args.editable(); err != nil {
+		args := d.ArgsAt(at)
+		if err := args.Editable(); err != nil {
 			return err
 		}
 		if err := edit(d, args); err != nil {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
 // EffectiveSANs returns the names and addresses that kubeadm will put in this
@@ -18,11 +20,11 @@ import (
 // complete is false if the file leaves the node's name or its advertise address
 // for kubeadm to find on the node. The certificate will then hold those too.
 func (f *File) EffectiveSANs() (sans []cluster.Setting[string], complete bool, err error) {
-	node, err := f.docs().node()
+	node, err := f.docs().Node()
 	if err != nil {
 		return nil, false, err
 	}
-	_, nameErr := node.read("nodeRegistration", "name")
+	_, nameErr := check.Read(node, "nodeRegistration", "name")
 	_, domainErr := f.DNSDomain()
 	_, subnetsErr := f.ServiceSubnets()
 	_, addressErr := f.AdvertiseAddress()
@@ -54,7 +56,7 @@ func distinct(errs ...error) error {
 // "kubeadm init phase certs apiserver" with this configuration.
 func (f *File) MissingSANs(cert *x509.Certificate) ([]cluster.Setting[string], error) {
 	if cert == nil {
-		return nil, fault(errtypes.Required, "no certificate was given", "")
+		return nil, finding.New(errtypes.Required, "no certificate was given", "")
 	}
 	sans, _, err := f.EffectiveSANs()
 	return slices.DeleteFunc(sans, func(san cluster.Setting[string]) bool { return cert.VerifyHostname(san.Value) == nil }), err

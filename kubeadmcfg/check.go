@@ -1,15 +1,9 @@
 package kubeadmcfg
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
 // CheckOptions are the options of [File.Check].
@@ -21,6 +15,9 @@ type CheckOptions struct {
 	// Open says that something else will add to the file, as to a patch or a template.
 	// Only what is written is checked then, and nothing that is missing.
 	Open bool
+	// KubeletFlags says that the kubelet is configured by flags, as under Cluster API
+	// and kind. No finding then advises to move one to the KubeletConfiguration.
+	KubeletFlags bool
 
 	KubeadmVersion string // Deprecated: use Kubernetes.
 }
@@ -34,145 +31,76 @@ type CheckOptions struct {
 // to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
-	return f.docs().Check(opts)
+	return check.Config(f.docs(), check.Options(opts))
 }
 
-// Check reports settings that kubeadm, or a component that kubeadm starts, would
-// refuse, ignore or misread.
-func (f *Config) Check(opts CheckOptions) errtypes.Report {
-	asked, err := cluster.ParseRelease(cmp.Or(opts.Kubernetes, opts.KubeadmVersion))
-	if err := cmp.Or(f.unparsed(), err); err != nil {
-		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
+// CheckRules describes the rules of [File.Check] that start with "kubeadm/". Check
+// also reports under the rules of package components, and under the shared ones
+// that start with "yaml/" or "input/".
+func CheckRules() []errtypes.RuleInfo {
+	return []errtypes.RuleInfo{
+		{Rule: finding.RuleConflictingDocuments, Summary: "Two documents of the file cannot work together."},
+		{
+			Rule: finding.RuleContradictingArg, Summary: "An extra argument contradicts another field of the file, or a flag that kubeadm sets.",
+			Detail: "kubeadm derives flags, certificates and add-ons from its own fields, and does not read them back from extra arguments. Set the field instead.",
+		},
+		{Rule: finding.RuleDeprecatedAPIVersion, Summary: "A later kubeadm no longer reads the document's API version."},
+		{
+			Rule: finding.RuleFraming, Summary: "kubeadm does not split the file into documents as a YAML parser does.",
+			Detail: "kubeadm cuts the file at each line that starts with \"---\", and wants a kind in every piece, even one that holds only comments.",
+		},
+		{Rule: finding.RuleDoubtfulAddress, Summary: "A host, address or subnet is accepted, but is probably not read as meant."},
+		{Rule: finding.RuleDuplicateDocument, Summary: "The file has two documents of one kind."},
+		{Rule: finding.RuleEtcdAddress, Summary: "etcd's name or addresses do not fit the flags that kubeadm gives etcd and the API server."},
+		{Rule: finding.RuleExampleValue, Summary: "A placeholder from \"kubeadm config print\" is still in the file."},
+		{Rule: finding.RuleExclusiveFields, Summary: "Two fields are set, and kubeadm allows only one of them."},
+		{
+			Rule: finding.RuleFailingProbe, Summary: "An argument makes a component fail the health probes that kubeadm gives its pod.",
+			Detail: "The component starts, and the kubelet then restarts it every few minutes. Remove the argument, or change the probes with a patch.",
+		},
+		{Rule: finding.RuleIgnoredDocument, Summary: "kubeadm makes no use of a document, given the rest of the file."},
+		{
+			Rule: finding.RuleInvalidArgName, Summary: "An extra argument has no name, or one that cannot be a flag.",
+			Detail: "kubeadm writes two dashes, the name, \"=\" and the value. Give the name alone.",
+		},
+		{Rule: finding.RuleInvalidHost, Summary: "A host name, address or port is malformed, or cannot serve its purpose."},
+		{Rule: finding.RuleInvalidSubnet, Summary: "A pod or service subnet is malformed, too small or too large."},
+		{Rule: finding.RuleInvalidURL, Summary: "A URL is malformed, or has the wrong scheme."},
+		{Rule: finding.RuleInvalidValue, Summary: "A value is not one that its field allows."},
+		{Rule: finding.RuleInvalidVolume, Summary: "An extra volume is malformed, so the kubelet refuses the whole pod."},
+		{Rule: finding.RuleIPFamily, Summary: "Two settings that must be of the same IP family are not."},
+		{Rule: finding.RuleMissingField, Summary: "A field that kubeadm needs is not set."},
+		{Rule: finding.RuleNodeMask, Summary: "The pod subnet cannot be divided into node subnets of the size that is set."},
+		{Rule: finding.RulePortInUse, Summary: "etcd or another component already listens on the API server's port."},
+		{Rule: finding.RuleReorderedArg, Summary: "kubeadm may write the values of a repeated flag in another order."},
+		{
+			Rule: finding.RuleReplacesDefault, Summary: "An extra argument replaces a value of kubeadm's own that the cluster relies on.",
+			Detail: "An extra argument does not add to kubeadm's flag of that name. Repeat kubeadm's value beside your own.",
+		},
+		{Rule: finding.RuleRetiredRegistry, Summary: "Images come from a registry that Kubernetes no longer publishes to."},
+		{Rule: finding.RuleSocketWithoutScheme, Summary: "A CRI socket is a path and not a URL, which is deprecated."},
+		{Rule: finding.RuleTooManyFindings, Summary: "The check stopped early, after about 10,000 findings."},
+		{
+			Rule: finding.RuleUnknownField, Summary: "A key is not a field in this kind, API version or release.",
+			Detail: "\"kubeadm init\" prints a warning and ignores the key, so the setting has no effect.",
+		},
+		{
+			Rule: finding.RuleUnknownGate, Summary: "featureGates of the ClusterConfiguration names a gate that this kubeadm does not have.",
+			Detail: "That field is for the gates of kubeadm itself. A Kubernetes gate goes to each component.",
+		},
+		{Rule: finding.RuleUnknownKind, Summary: "A document is of a kind that kubeadm does not read."},
+		{Rule: finding.RuleUnknownPhase, Summary: "skipPhases names a phase that kubeadm does not have."},
+		{
+			Rule: finding.RuleUnmountedPath, Summary: "A flag names a file or folder that the component's pod cannot read or write.",
+			Detail: "The control plane runs in containers, which see only what is mounted. Add the path to extraVolumes of that component.",
+		},
+		{
+			Rule: finding.RuleUnpinnedVersion, Summary: "The file names no exact Kubernetes version.",
+			Detail: "kubeadm then asks the internet for one, so two runs may install different releases. Set kubernetesVersion.",
+		},
+		{Rule: finding.RuleUnsetCRISocket, Summary: "No CRI socket is set, so kubeadm fails on a node with two container runtimes."},
+		{Rule: finding.RuleUnsupportedAPIVersion, Summary: "The release of kubeadm does not read the document's API version."},
+		{Rule: finding.RuleVersionSkew, Summary: "The release of kubeadm cannot install the Kubernetes version that the file asks for."},
+		{Rule: finding.RuleVolumeClash, Summary: "An extra volume has the name or the mount path of another, or of one of kubeadm's own."},
 	}
-	c := checker{target: cmp.Or(asked, f.release()), most: limits.MaxFindings}
-	switch objects, clusters := f.objects(), f.kindClusters(); {
-	case objects != nil:
-		c.clusterAPI(objects, asked, agreedRelease(f.stream))
-	case clusters != nil:
-		for _, cluster := range clusters {
-			c.kindCluster(cluster, asked)
-		}
-	default:
-		c.Findings, c.anyKubeadm = f.framingFaults(), asked == 0
-		c.documents(f.documents())
-	}
-	if c.full() {
-		stop := broken(ruleTooManyFindings, errtypes.TooLarge, "the check stopped early, because there are too many findings", "fix these, and check again")
-		stop.Position = f.stream.Source().At(0, 0)
-		c.Findings = append(c.Findings, *stop)
-	}
-	c.Findings.Sort()
-	slices.SortStableFunc(c.Skipped, func(a, b errtypes.Skip) int { return cmp.Compare(a.Line, b.Line) })
-	return c.Report
-}
-
-// A checker collects findings.
-type checker struct {
-	errtypes.Report
-	target  cluster.Release
-	editing bool // an edit is under way: accept keys that resemble none of kubeadm's
-	literal bool // a placeholder is a value like any other
-	most    int  // how many findings are enough, or 0 for all
-	// anyKubeadm says that target is only the file's kubernetesVersion.
-	anyKubeadm bool
-	// completed is set while the documents are ones that another tool completes. It
-	// judges the keys that kubeadm does not read.
-	completed func(schema.Key, *errtypes.Finding) *errtypes.Finding
-}
-
-func (c *checker) full() bool { return c.most > 0 && len(c.Findings) >= c.most }
-
-// room returns how many more findings are wanted, or 0 for all.
-func (c *checker) room() int {
-	if c.most == 0 {
-		return 0
-	}
-	return max(1, c.most-len(c.Findings))
-}
-
-func (c *checker) add(f *errtypes.Finding) {
-	if f != nil && !c.full() {
-		c.Findings = append(c.Findings, *f)
-	}
-}
-
-func (c *checker) addAt(at yamltree.Place, f *errtypes.Finding) {
-	if f != nil {
-		c.add(placed(f, at))
-	}
-}
-
-func (c *checker) skip(at yamltree.Place, what, why string) {
-	c.Skipped = append(c.Skipped, errtypes.Skip{Position: at.Position(), What: what, Why: why})
-}
-
-// documents checks the documents of one file, each by itself and then together.
-// They may stand anywhere, also inside another object.
-func (c *checker) documents(docs []document) {
-	first, firstAt := map[Kind]document{}, map[Kind]int{}
-	for i, d := range slices.Backward(docs) {
-		first[d.kind], firstAt[d.kind] = d, i
-	}
-	s := setupOf(first)
-	for i, d := range docs {
-		if c.full() {
-			return
-		}
-		if i != firstAt[d.kind] && d.kind != "" {
-			c.add(repeated(errtypes.Duplicate, first[d.kind], d))
-		}
-		c.document(d, s)
-	}
-	c.together(s)
-}
-
-func (c *checker) document(d document, s setup) {
-	c.Findings = append(c.Findings, d.duplicates()...)
-	if !d.embedded {
-		c.Findings = append(c.Findings, d.Overrides()...)
-	}
-	if fault := d.headerFault(); fault != nil {
-		c.add(fault)
-		return
-	}
-	if !d.embedded {
-		c.addAt(d.Key("apiVersion"), c.apiVersionFault(d.apiVersion))
-	}
-	if d.Key("kind").Unique() != nil {
-		return // Documents have run together, so most fields would seem unknown.
-	}
-	if d.kind.ofComponent() {
-		c.componentConfig(d, s)
-	} else {
-		c.fields(d)
-	}
-	c.relations(d)
-}
-
-// unlessNextKubeadm makes f a warning if it is about something that the next release of
-// kubeadm added, because that one can install the file's release too.
-func (c *checker) unlessNextKubeadm(f *errtypes.Finding, added cluster.Release) *errtypes.Finding {
-	if f != nil && c.anyKubeadm && added == c.target+1 {
-		f.Severity, f.Hint = errtypes.Warning, fmt.Sprintf("use kubeadm %s, which can also install Kubernetes %s", added, c.target)
-	}
-	return f
-}
-
-func (c *checker) apiVersionFault(apiVersion string) *errtypes.Finding {
-	if f := apiVersionIn(apiVersion, c.target); f != nil {
-		return c.unlessNextKubeadm(f, apiLifetimes[apiVersion].added)
-	}
-	switch {
-	case apiVersion == v1beta3 && (c.target == 0 || c.target >= apiLifetimes[v1beta4].added):
-		return warn(ruleDeprecatedAPIVersion, ReasonDeprecated, fmt.Sprintf("%s is removed in %s", v1beta3, apiLifetimes[v1beta3].removed), migrateHint)
-	case apiVersion == v1:
-		f := broken(ruleUnsupportedAPIVersion, errtypes.UnsupportedVersion,
-			fmt.Sprintf("%s is experimental in kubeadm %s, which refuses it without --allow-experimental-api", v1, newestRelease),
-			"use "+v1beta4)
-		if c.target != newestRelease {
-			return warning(f)
-		}
-		return f
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -28,22 +29,22 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
 		Load: func(text *source.Text) (*File, error) {
 			if o.Create && text.Blank() != nil {
-				stream, err := parseStream(text)
-				return &File{Config{stream: stream}}, err
+				stream, err := document.ParseStream(text)
+				return &File{document.Config{Stream: stream}}, err
 			}
 			return Load(text)
 		},
 		Check: func(f *File) errtypes.Report { return f.Check(o.Check) },
-		Text:  func(f *File) *source.Text { return f.config.stream.Source() },
+		Text:  func(f *File) *source.Text { return f.config.Stream.Source() },
 		Mark:  (*File).mark,
 	}
 }
 
 // mark returns a function that gives a separate file in the state that f has now.
 func (f *File) mark() func() (*File, error) {
-	earlier, stream := *f, f.config.stream.Mark()
+	earlier, stream := *f, f.config.Stream.Mark()
 	return func() (_ *File, err error) {
-		earlier.config.stream, err = stream()
+		earlier.config.Stream, err = stream()
 		return &earlier, err
 	}
 }
@@ -56,7 +57,7 @@ func (f *File) mark() func() (*File, error) {
 // new error, such as a flag whose file no volume mounts. Errors that the file had
 // already block nothing.
 func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings, error) {
-	if err := f.docs().unparsed(); err != nil {
+	if err := f.docs().Unparsed(); err != nil {
 		return nil, err
 	}
 	return opts.gate().Edit(f, edit)

@@ -3,6 +3,9 @@ package kubeadmcfg
 import (
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // SetEndpointOptions are the options of [File.SetControlPlaneEndpoint].
@@ -21,31 +24,31 @@ type SetEndpointOptions struct {
 // kubeadm puts only the current endpoint in a certificate, so the previous host
 // is added to apiServer.certSANs for the clients that still use it.
 func (f *File) SetControlPlaneEndpoint(endpoint string, opts SetEndpointOptions) error {
-	return f.docs().edit(func() error {
-		d, err := f.docs().editable(ClusterConfiguration)
+	return f.docs().Edit(func() error {
+		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
-		at, err := d.field("controlPlaneEndpoint")
+		at, err := d.Field("controlPlaneEndpoint")
 		if err != nil {
 			return err
 		}
-		wanted, fault := parseEndpoint(endpoint)
+		wanted, fault := spec.ParseEndpoint(endpoint)
 		if fault != nil {
-			return refusal(fault, at)
+			return finding.Refusal(fault, at)
 		}
-		oldHost, _ := splitEndpoint(at.Node().Text())
-		oldHost, _ = readHost(oldHost, hostport.Options{})
-		if err := setScalar(at, yamltree.String(wanted.String())); err != nil {
+		oldHost, _ := spec.SplitEndpoint(at.Node().Text())
+		oldHost, _ = spec.ReadHost(oldHost, hostport.Options{})
+		if err := document.SetScalar(at, yamltree.String(wanted.String())); err != nil {
 			return err
 		}
 		if opts.DropOldHost || oldHost == "" || oldHost == wanted.Host.String() {
 			return nil
 		}
-		list, err := d.sanList("apiServer", "certSANs")
+		list, err := d.SANList("apiServer", "certSANs")
 		if err != nil {
 			return err
 		}
-		return appendSANs(list, oldHost)
+		return document.AppendSANs(list, oldHost)
 	})
 }

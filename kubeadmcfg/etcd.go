@@ -7,6 +7,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // ExternalEtcd is an etcd cluster that kubeadm does not run.
@@ -22,16 +25,16 @@ type ExternalEtcd struct {
 // of etcd.external, and removes etcd.local with all its settings, because
 // kubeadm refuses a file that has both. It moves no data.
 func (f *File) SetExternalEtcd(e ExternalEtcd) error {
-	return f.docs().edit(func() error {
-		d, err := f.docs().editable(ClusterConfiguration)
+	return f.docs().Edit(func() error {
+		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
-		at, err := d.field("etcd", "external")
+		at, err := d.Field("etcd", "external")
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(wellKeyed(at, d.shapeAt("etcd", "external")), e.refusals(at)); err != nil {
+		if err := errors.Join(document.WellKeyed(at, d.ShapeAt("etcd", "external")), e.refusals(at)); err != nil {
 			return err
 		}
 		var endpoints []*yamltree.Node
@@ -40,7 +43,7 @@ func (f *File) SetExternalEtcd(e ExternalEtcd) error {
 				endpoints = append(endpoints, yamltree.String(endpoint))
 			}
 		}
-		err = at.Set(overlaid(at.Node(),
+		err = at.Set(document.Overlaid(at.Node(),
 			yamltree.Field{Key: "endpoints", Value: yamltree.Sequence(endpoints...)},
 			yamltree.Field{Key: "caFile", Value: yamltree.String(e.CAFile)},
 			yamltree.Field{Key: "certFile", Value: yamltree.String(e.CertFile)},
@@ -57,20 +60,20 @@ func (e ExternalEtcd) refusals(at yamltree.Place) error {
 	var errs []error
 	refuse := func(f *errtypes.Finding, at yamltree.Place) {
 		if f != nil {
-			errs = append(errs, refusal(f, at))
+			errs = append(errs, finding.Refusal(f, at))
 		}
 	}
 	if len(e.Endpoints) == 0 {
-		refuse(fault(errtypes.Required, "an external etcd needs endpoints", ""), at.Key("endpoints"))
+		refuse(finding.New(errtypes.Required, "an external etcd needs endpoints", ""), at.Key("endpoints"))
 	}
 	for i, endpoint := range e.Endpoints {
 		refuse(etcdEndpointFault(endpoint, e.CAFile+e.CertFile+e.KeyFile != ""), at.Key("endpoints").Index(i))
 	}
 	for _, file := range [][2]string{{"caFile", e.CAFile}, {"certFile", e.CertFile}, {"keyFile", e.KeyFile}} {
 		if file[1] != "" {
-			refuse(absolutePathRule(file[1]), at.Key(file[0]))
+			refuse(spec.AbsolutePathRule(file[1]), at.Key(file[0]))
 		} else if e.CertFile+e.KeyFile != "" {
-			refuse(fault(errtypes.Required, "a client certificate needs all of caFile, certFile and keyFile", ""), at.Key(file[0]))
+			refuse(finding.New(errtypes.Required, "a client certificate needs all of caFile, certFile and keyFile", ""), at.Key(file[0]))
 		}
 	}
 	return errors.Join(errs...)
@@ -80,10 +83,10 @@ func etcdEndpointFault(endpoint string, secure bool) *errtypes.Finding {
 	u, err := url.Parse(endpoint)
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil:
-		return fault(errtypes.InvalidURL, "the value is not the URL of an etcd member", "write it like https://10.0.0.2:2379")
+		return finding.New(errtypes.InvalidURL, "the value is not the URL of an etcd member", "write it like https://10.0.0.2:2379")
 	case secure && u.Scheme != "https":
-		return fault(errtypes.InvalidURL, "with certificates, the URL must be https", "")
+		return finding.New(errtypes.InvalidURL, "with certificates, the URL must be https", "")
 	}
-	_, f := parseEndpoint(u.Host)
+	_, f := spec.ParseEndpoint(u.Host)
 	return f
 }

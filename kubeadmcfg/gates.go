@@ -1,33 +1,41 @@
 package kubeadmcfg
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-const (
-	gatesFlag  = "feature-gates"
-	gatesField = "featureGates"
-)
-
-// kubeadmGates are the gates of kubeadm itself, in the releases that have v1beta3 or later.
-var kubeadmGates = map[string]lifetime{
-	"ControlPlaneKubeletLocalMode":     {31, 36},
-	"EtcdLearnerMode":                  {27, 33},
-	"IPv6DualStack":                    {16, 24},
-	"NodeLocalCRISocket":               {32, 37},
-	"PublicKeysECDSA":                  {19, 37},
-	"RootlessControlPlane":             {added: 22},
-	"UnversionedKubeletConfigMap":      {22, 26},
-	"UpgradeAddonsBeforeControlPlane":  {28, 31},
-	"WaitForAllControlPlaneComponents": {30, 35},
+// ParseFeatureGates reads gates in the form of the components' own flag, such as
+// "A=true,B=false", for [File.SetFeatureGates]. Like the components, it accepts
+// spaces, empty parts, the prefix "kube:", and the values of [strconv.ParseBool].
+// Unlike them, it refuses a gate that is given as both true and false.
+func ParseFeatureGates(list string) (map[string]bool, error) {
+	settings, problem := spec.ReadGates(list)
+	if problem != nil {
+		return nil, problem
+	}
+	gates := map[string]bool{}
+	for _, g := range settings {
+		if strings.TrimSpace(g.Written) == "" {
+			continue
+		}
+		if problem := spec.GateNameFault(g.Name); problem != nil {
+			return nil, problem
+		}
+		if before, again := gates[g.Name]; again && before != g.Enabled {
+			return nil, finding.New(errtypes.Conflict, "the gate "+phrase.Quote(g.Name)+" is given as both true and false", "")
+		}
+		gates[g.Name] = g.Enabled
+	}
+	return gates, nil
 }
 
 // SetFeatureGatesOptions are the options of [File.SetFeatureGates].
@@ -66,14 +74,14 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 		components = f.gatedComponents()
 	}
 	missing := f.missingForGates(components)
-	if len(missing) > 0 && !opts.AddDocuments || f.docs().unparsed() != nil {
-		return f.docs().lacks(missing...)
+	if len(missing) > 0 && !opts.AddDocuments || f.docs().Unparsed() != nil {
+		return f.docs().Lacks(missing...)
 	}
 	draft := *f // so that a failure adds no document
 	if err := draft.AddDocuments(missing...); err != nil {
 		return err
 	}
-	err = draft.docs().edit(func() error {
+	err = draft.docs().Edit(func() error {
 		for _, c := range components {
 			if err := draft.setGatesOf(c, gates); err != nil {
 				return err
@@ -89,17 +97,17 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 
 // gatedComponents returns the components whose gates the file decides.
 func (f *File) gatedComponents() []Component {
-	if f.docs().onlyJoins() {
+	if f.docs().OnlyJoins() {
 		return []Component{Kubelet}
 	}
 	all := []Component{APIServer, ControllerManager, Scheduler, Kubelet}
-	if f.docs().object == nil && f.runsKubeProxy() {
+	if f.docs().Object == nil && f.runsKubeProxy() {
 		all = append(all, KubeProxy)
 	}
-	if f.docs().has(InitConfiguration) || f.docs().has(ClusterConfiguration) || !f.docs().has(KubeletConfiguration) && !f.docs().has(KubeProxyConfiguration) {
+	if f.docs().Has(InitConfiguration) || f.docs().Has(ClusterConfiguration) || !f.docs().Has(KubeletConfiguration) && !f.docs().Has(KubeProxyConfiguration) {
 		return all
 	}
-	return slices.DeleteFunc(all, func(c Component) bool { return !f.docs().has(gateHomes[c]) })
+	return slices.DeleteFunc(all, func(c Component) bool { return !f.docs().Has(gateHomes[c]) })
 }
 
 // gateHomes are the documents that hold each component's gates.
@@ -112,7 +120,7 @@ var gateHomes = map[Component]Kind{
 func (f *File) missingForGates(components []Component) []Kind {
 	var missing []Kind
 	for _, c := range components {
-		if kind, ok := gateHomes[c]; ok && !f.docs().has(kind) && (c != Kubelet || !f.kubeletHasOnlyFlags()) {
+		if kind, ok := gateHomes[c]; ok && !f.docs().Has(kind) && (c != Kubelet || !f.kubeletHasOnlyFlags()) {
 			missing = append(missing, kind)
 		}
 	}
@@ -120,37 +128,30 @@ func (f *File) missingForGates(components []Component) []Kind {
 }
 
 // kubeletHasOnlyFlags reports whether the file has no place for a KubeletConfiguration.
-func (f *File) kubeletHasOnlyFlags() bool { return f.docs().onlyJoins() || f.docs().object != nil }
-
-func gateNameFault(name string) *errtypes.Finding {
-	if !identifier.MatchString(name) {
-		return invalid(phrase.Quote(name)+" is not the name of a feature gate", "write it in letters and digits, like DynamicResourceAllocation")
-	}
-	return nil
-}
+func (f *File) kubeletHasOnlyFlags() bool { return f.docs().OnlyJoins() || f.docs().Object != nil }
 
 func kubernetesGateFault(name string) *errtypes.Finding {
 	// Kubernetes had an IPv6DualStack of its own.
-	if _, ours := kubeadmGates[name]; ours && name != "IPv6DualStack" {
-		return invalid(name+" is a gate of kubeadm, not of Kubernetes",
+	if _, ours := spec.KubeadmGates[name]; ours && name != "IPv6DualStack" {
+		return finding.Invalid(name+" is a gate of kubeadm, not of Kubernetes",
 			"it belongs in featureGates of the ClusterConfiguration: give --kubeadm, or in Go use SetKubeadmFeatureGates")
 	}
-	return gateNameFault(name)
+	return spec.GateNameFault(name)
 }
 
 func (f *File) runsKubeProxy() bool {
-	return f.docs().has(KubeProxyConfiguration) || !slices.ContainsFunc(f.docs().documents(), func(d document) bool {
+	return f.docs().Has(KubeProxyConfiguration) || !slices.ContainsFunc(f.docs().Documents(), func(d document.Document) bool {
 		skipped := d.Key("skipPhases")
 		return d.Node().Get("proxy", "disabled").Text() == "true" ||
-			d.kind == InitConfiguration && (holds(skipped, "addon/kube-proxy") || holds(skipped, "addon"))
+			d.Kind == InitConfiguration && (document.Holds(skipped, "addon/kube-proxy") || document.Holds(skipped, "addon"))
 	})
 }
 
 func (f *File) setGatesOf(c Component, gates map[string]bool) error {
-	merge := func(_ document, args argList) error { return args.mergeGates(gates) }
+	merge := func(_ document.Document, args document.ArgList) error { return args.MergeGates(gates) }
 	switch {
 	case c == Etcd:
-		return fault(errtypes.Unsupported, "etcd does not have Kubernetes' feature gates", "set its feature-gates argument")
+		return finding.New(errtypes.Unsupported, "etcd does not have Kubernetes' feature gates", "set its feature-gates argument")
 	case c == KubeProxy:
 		return f.setGateFields(KubeProxyConfiguration, gates)
 	case c != Kubelet || f.kubeletHasOnlyFlags():
@@ -159,26 +160,26 @@ func (f *File) setGatesOf(c Component, gates map[string]bool) error {
 	if err := f.setGateFields(KubeletConfiguration, gates); err != nil {
 		return err
 	}
-	if !f.docs().has(InitConfiguration) && !f.docs().has(JoinConfiguration) {
+	if !f.docs().Has(InitConfiguration) && !f.docs().Has(JoinConfiguration) {
 		return nil
 	}
-	return f.eachArgList(Kubelet, func(_ document, args argList) error {
-		_, err := args.updateGates(gates)
+	return f.eachArgList(Kubelet, func(_ document.Document, args document.ArgList) error {
+		_, err := args.UpdateGates(gates)
 		return err
 	})
 }
 
 func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
-	d, err := f.docs().editable(kind)
+	d, err := f.docs().Editable(kind)
 	if err != nil {
 		return err
 	}
-	at, err := d.field(gatesField)
+	at, err := d.Field(spec.GatesField)
 	if err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
-		if err := setScalar(at.Key(name), yamltree.Bool(gates[name])); err != nil {
+		if err := document.SetScalar(at.Key(name), yamltree.Bool(gates[name])); err != nil {
 			return err
 		}
 	}
@@ -193,35 +194,16 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	return f.docs().edit(func() error {
-		d, err := f.docs().editable(ClusterConfiguration)
+	return f.docs().Edit(func() error {
+		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(gates)) {
-			if fault := kubeadmGateFault(name, f.docs().release()); fault != nil && fault.Severity == errtypes.Error {
-				return refusal(fault, d.Key(gatesField))
+			if fault := spec.KubeadmGateFault(name, f.docs().Release()); fault != nil && fault.Severity == errtypes.Error {
+				return finding.Refusal(fault, d.Key(spec.GatesField))
 			}
 		}
 		return f.setGateFields(ClusterConfiguration, gates)
 	})
-}
-
-func kubeadmGateFault(name string, target cluster.Release) *errtypes.Finding {
-	if f := gateNameFault(name); f != nil {
-		return f
-	}
-	if life, ours := kubeadmGates[name]; ours {
-		if problem := life.lackedBy(target, "the gate "+name); problem != "" {
-			return invalid(problem, "")
-		}
-		return nil
-	}
-	f := invalid(redact.Value(name)+" is not a gate of kubeadm itself", `a Kubernetes gate must be set in each component, as "clustercfg kubeadm set-gate" does`)
-	if meant := phrase.Closest(name, slices.Sorted(maps.Keys(kubeadmGates))); meant != "" {
-		f.Hint = "did you mean " + meant + "?"
-	} else if target > newestRelease {
-		f.Severity, f.Message = errtypes.Warning, fmt.Sprintf("%s up to %s", f.Message, newestRelease)
-	}
-	return f
 }

@@ -9,6 +9,10 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // Join says how a node joins a cluster.
@@ -39,7 +43,7 @@ type Join struct {
 // NewJoin returns a configuration for "kubeadm join". version decides the API
 // version, as for [New]. The result holds credentials.
 func NewJoin(version string, j Join) (*File, error) {
-	_, apiVersion, err := readVersion(version)
+	_, apiVersion, err := spec.ReadVersion(version)
 	if err != nil {
 		return nil, err
 	}
@@ -58,30 +62,30 @@ func NewJoin(version string, j Join) (*File, error) {
 // control-plane node is refused if the cluster has no controlPlaneEndpoint, as
 // kubeadm refuses it.
 func (f *File) JoinConfig(j Join) (*File, error) {
-	cluster, err := f.docs().cluster()
+	cluster, err := f.docs().Cluster()
 	if err != nil {
 		return nil, err
 	}
-	first, err := f.docs().orDefaults(InitConfiguration)
+	first, err := f.docs().OrDefaults(InitConfiguration)
 	if err != nil {
 		return nil, err
 	}
 	if j, err = f.completeJoin(j, first); err != nil {
 		return nil, err
 	}
-	if !f.docs().has(ClusterConfiguration) {
-		return j.file(first.apiVersion)
+	if !f.docs().Has(ClusterConfiguration) {
+		return j.file(first.APIVersion)
 	}
-	return j.file(cluster.apiVersion)
+	return j.file(cluster.APIVersion)
 }
 
-func (f *File) completeJoin(j Join, first document) (Join, error) {
+func (f *File) completeJoin(j Join, first document.Document) (Join, error) {
 	endpoint, endpointErr := f.ControlPlaneEndpoint()
 	address, addressErr := f.AdvertiseAddress()
 	port, portErr := f.BindPort()
-	socket, socketErr := first.read(first.criSocketKeys()...)
-	key, keyErr := first.read("certificateKey")
-	tokens, tokensErr := first.read("bootstrapTokens")
+	socket, socketErr := check.Read(first, first.CRISocketKeys()...)
+	key, keyErr := check.Read(first, "certificateKey")
+	tokens, tokensErr := check.Read(first, "bootstrapTokens")
 	if err := distinct(endpointErr, addressErr, portErr, socketErr, keyErr, tokensErr); err != nil {
 		return j, err
 	}
@@ -102,7 +106,7 @@ func (f *File) completeJoin(j Join, first document) (Join, error) {
 		j.Endpoint = netip.AddrPortFrom(address.Value, port.Value).String()
 	}
 	for _, token := range tokens.Items() {
-		if usages := token.Key("usages"); usages.Node().Len() == 0 || holds(usages, "signing") && holds(usages, "authentication") {
+		if usages := token.Key("usages"); usages.Node().Len() == 0 || document.Holds(usages, "signing") && document.Holds(usages, "authentication") {
 			j.Token = cmp.Or(j.Token, token.Node().Get("token").Text())
 		}
 	}
@@ -115,8 +119,8 @@ func (j Join) file(apiVersion string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := f.docs().documents()[0]
-	if err := f.docs().edit(func() error { return errors.Join(j.writeDiscovery(d), j.writeRole(d)) }); err != nil {
+	d := f.docs().Documents()[0]
+	if err := f.docs().Edit(func() error { return errors.Join(j.writeDiscovery(d), j.writeRole(d)) }); err != nil {
 		return nil, err
 	}
 	var errs []error
@@ -135,33 +139,33 @@ func (j Join) file(apiVersion string) (*File, error) {
 	return built(f, errors.Join(errs...))
 }
 
-func (j Join) writeDiscovery(d document) error {
+func (j Join) writeDiscovery(d document.Document) error {
 	at := d.Key("discovery", "bootstrapToken")
 	var refusals []error
 	refuse := func(key string, f *errtypes.Finding) {
 		if f != nil {
-			refusals = append(refusals, refusal(f, at.Key(key)))
+			refusals = append(refusals, finding.Refusal(f, at.Key(key)))
 		}
 	}
-	endpoint, problem := parseEndpoint(j.Endpoint)
+	endpoint, problem := spec.ParseEndpoint(j.Endpoint)
 	if j.Endpoint == "" {
-		problem = fault(errtypes.Required, "no endpoint was given", "give the API server's host and port")
+		problem = finding.New(errtypes.Required, "no endpoint was given", "give the API server's host and port")
 	}
 	refuse("apiServerEndpoint", problem)
-	endpoint.Port = cmp.Or(endpoint.Port, defaultBindPort)
+	endpoint.Port = cmp.Or(endpoint.Port, spec.DefaultBindPort)
 
-	if problem = tokenRule(j.Token); j.Token == "" {
-		problem = fault(errtypes.Required, "no bootstrap token was given", `"kubeadm token create" on a control-plane node makes one`)
+	if problem = spec.TokenRule(j.Token); j.Token == "" {
+		problem = finding.New(errtypes.Required, "no bootstrap token was given", `"kubeadm token create" on a control-plane node makes one`)
 	}
 	refuse("token", problem)
 
 	var hashes []*yamltree.Node
 	for _, hash := range j.CACertHashes {
-		refuse("caCertHashes", caCertHashRule(hash))
+		refuse("caCertHashes", spec.CACertHashRule(hash))
 		hashes = append(hashes, yamltree.String(strings.ToLower(hash)))
 	}
 	if len(hashes) == 0 {
-		refuse("caCertHashes", fault(errtypes.Required, "no hash of the cluster's CA was given, so the node could not verify the cluster",
+		refuse("caCertHashes", finding.New(errtypes.Required, "no hash of the cluster's CA was given, so the node could not verify the cluster",
 			"compute it from /etc/kubernetes/pki/ca.crt of a control-plane node"))
 	}
 	if len(refusals) > 0 {
@@ -174,13 +178,13 @@ func (j Join) writeDiscovery(d document) error {
 	))
 }
 
-func (j Join) writeRole(d document) error {
+func (j Join) writeRole(d document.Document) error {
 	at := d.Key("controlPlane")
 	switch {
 	case j.ControlPlane:
 		return at.Set(yamltree.Mapping())
 	case j.CertificateKey != "" || j.AdvertiseAddress.IsValid() || j.BindPort != 0:
-		return refusal(fault(errtypes.Conflict, "a worker has no certificate key, advertise address or bind port",
+		return finding.Refusal(finding.New(errtypes.Conflict, "a worker has no certificate key, advertise address or bind port",
 			"leave them out, or join as a control-plane node"), at)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -13,27 +12,27 @@ import (
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
-
-const labelsFlag = "node-labels"
 
 // SetNodeLabels sets labels that the node gives itself when it registers, and
 // keeps the others. They go into the kubelet's node-labels argument, in the
 // InitConfiguration and the JoinConfiguration. It refuses a label that stops the
 // kubelet from starting, such as one under node-role.kubernetes.io.
 func (f *File) SetNodeLabels(labels map[string]string) error {
-	return f.docs().edit(func() error {
-		return f.eachArgList(Kubelet, func(_ document, args argList) error {
+	return f.docs().Edit(func() error {
+		return f.eachArgList(Kubelet, func(_ document.Document, args document.ArgList) error {
 			var errs []error
 			for _, key := range slices.Sorted(maps.Keys(labels)) {
-				if fault := cmp.Or(labelFault(key, labels[key]), f.kubeletRefuses(labelsFlag, key+"="+labels[key])); fault != nil {
-					errs = append(errs, refusal(fault, args.Place))
+				if fault := cmp.Or(labelFault(key, labels[key]), f.kubeletRefuses(document.LabelsFlag, key+"="+labels[key])); fault != nil {
+					errs = append(errs, finding.Refusal(fault, args.Place))
 				}
 			}
 			if len(errs) > 0 {
 				return errors.Join(errs...)
 			}
-			return args.mergeLabels(labels)
+			return args.MergeLabels(labels)
 		})
 	})
 }
@@ -41,9 +40,9 @@ func (f *File) SetNodeLabels(labels map[string]string) error {
 // RemoveNodeLabels removes labels from the kubelet's node-labels argument, and
 // the argument itself if that leaves it empty.
 func (f *File) RemoveNodeLabels(keys ...string) error {
-	return withoutCreateHint(f.docs().edit(func() error {
-		return f.eachArgList(Kubelet, func(_ document, args argList) error {
-			return args.rewriteLabels(func(key, written string) string {
+	return document.WithoutCreateHint(f.docs().Edit(func() error {
+		return f.eachArgList(Kubelet, func(_ document.Document, args document.ArgList) error {
+			return args.RewriteLabels(func(key, written string) string {
 				if slices.Contains(keys, key) {
 					return ""
 				}
@@ -53,61 +52,10 @@ func (f *File) RemoveNodeLabels(keys ...string) error {
 	}))
 }
 
-func (l argList) mergeLabels(labels map[string]string) error {
-	absent := maps.Clone(labels)
-	err := l.rewriteLabels(func(key, written string) string {
-		delete(absent, key)
-		if value, named := labels[key]; named {
-			return key + "=" + value
-		}
-		return written
-	})
-	if err != nil {
-		return err
-	}
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(absent)) {
-		parts = append(parts, key+"="+absent[key])
-	}
-	return l.extend(labelsFlag, strings.Join(parts, ","))
-}
-
-// rewriteLabels replaces each "key=value" of the node-labels arguments by what
-// rewrite returns, which is "" to remove it.
-func (l argList) rewriteLabels(rewrite func(key, written string) string) error {
-	for _, a := range slices.Backward(l.all()) {
-		if a.name != labelsFlag {
-			continue
-		}
-		if err := a.value.Expect(yamltree.KindString); err != nil {
-			return err
-		}
-		var parts []string
-		for _, written := range strings.Split(a.value.Node().Text(), ",") {
-			key, _, _ := strings.Cut(written, "=")
-			if part := rewrite(strings.TrimSpace(key), written); part != "" || written == "" {
-				parts = append(parts, part)
-			}
-		}
-		var err error
-		switch value := strings.Join(parts, ","); value {
-		case a.value.Node().Text():
-		case "":
-			err = a.whole.Delete()
-		default:
-			err = a.value.Set(yamltree.String(value))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // kubeletRefuses returns the error that the file's kubelet gives for an argument, or nil.
 func (f *File) kubeletRefuses(name, value string) *errtypes.Finding {
-	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: f.docs().release()}
-	return findingIn(kubelet.Check([]kubeflags.Arg{{Name: name, Value: value}}).Findings.Err())
+	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: f.docs().Release()}
+	return finding.In(kubelet.Check([]kubeflags.Arg{{Name: name, Value: value}}).Findings.Err())
 }
 
 // labelFault judges the key and value of a label or a taint, which have one syntax.
@@ -135,7 +83,7 @@ func (f *File) AddTaints(taints ...Taint) error {
 		}
 		for _, t := range slices.Concat(implied, taints) {
 			if fault := t.fault(); fault != nil {
-				return refusal(fault, list)
+				return finding.Refusal(fault, list)
 			}
 			if err := t.addTo(list); err != nil {
 				return err
@@ -157,26 +105,26 @@ func (f *File) RemoveTaints(keys ...string) error {
 				}
 			}
 		}
-		return deleteItems(list, func(item *yamltree.Node) bool { return slices.Contains(keys, item.Get("key").Text()) })
+		return document.DeleteItems(list, func(item *yamltree.Node) bool { return slices.Contains(keys, item.Get("key").Text()) })
 	})
 }
 
 // editTaints edits each list of taints. implied are those that kubeadm gives the
 // node because the list is missing.
 func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error) error {
-	return f.docs().edit(func() error {
-		docs, err := f.docs().editableAmong(InitConfiguration, JoinConfiguration)
+	return f.docs().Edit(func() error {
+		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, d := range docs {
-			list, err := d.objectList("nodeRegistration", "taints")
+			list, err := d.ObjectList("nodeRegistration", "taints")
 			if err != nil {
 				return err
 			}
 			var implied []Taint
-			if list.Node().Kind() == yamltree.KindNull && !d.joinsAsWorker() {
-				implied = controlPlaneTaints(f.docs().release())
+			if list.Node().Kind() == yamltree.KindNull && !d.JoinsAsWorker() {
+				implied = controlPlaneTaints(f.docs().Release())
 			}
 			if err := edit(list, implied); err != nil {
 				return err
@@ -202,14 +150,14 @@ func controlPlaneTaints(r cluster.Release) []Taint {
 
 func (t Taint) fault() *errtypes.Finding {
 	if !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, t.Effect) {
-		return invalid(phrase.Quote(t.Effect)+" is not the effect of a taint", "the effects are NoSchedule, PreferNoSchedule and NoExecute")
+		return finding.Invalid(phrase.Quote(t.Effect)+" is not the effect of a taint", "the effects are NoSchedule, PreferNoSchedule and NoExecute")
 	}
 	return labelFault(t.Key, t.Value)
 }
 
 func (t Taint) addTo(list yamltree.Place) error {
 	node := func(old *yamltree.Node) *yamltree.Node {
-		return overlaid(old,
+		return document.Overlaid(old,
 			yamltree.Field{Key: "key", Value: yamltree.String(t.Key)},
 			yamltree.Field{Key: "value", Value: yamltree.String(t.Value)},
 			yamltree.Field{Key: "effect", Value: yamltree.String(t.Effect)},

@@ -10,6 +10,10 @@ import (
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // Get returns any field of the document of a kind. A path is written as findings
@@ -26,11 +30,11 @@ func (f *File) Get(kind Kind, path string) (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	d, err := f.docs().readable(kind)
+	d, err := f.docs().Readable(kind)
 	if err != nil {
-		return cluster.Setting[string]{}, withoutCreateHint(err)
+		return cluster.Setting[string]{}, document.WithoutCreateHint(err)
 	}
-	at, _, err := d.follow(steps)
+	at, _, err := follow(d, steps)
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
@@ -53,8 +57,8 @@ func (f *File) Get(kind Kind, path string) (cluster.Setting[string], error) {
 // Kubernetes release, and a value that the field cannot have. Whether the value
 // agrees with other fields is left to [File.Check].
 func (f *File) Set(kind Kind, path, value string) error {
-	return f.editPath(kind, path, func(d document, steps yamlpath.Path) error {
-		at, s, err := d.follow(steps)
+	return f.editPath(kind, path, func(d document.Document, steps yamlpath.Path) error {
+		at, s, err := follow(d, steps)
 		if err != nil {
 			return err
 		}
@@ -65,7 +69,7 @@ func (f *File) Set(kind Kind, path, value string) error {
 		if err := at.Set(n); err != nil {
 			return err
 		}
-		return d.faultsAt(at, f.docs().release()).Err()
+		return check.FaultsAt(d, at, f.docs().Release()).Err()
 	})
 }
 
@@ -74,11 +78,11 @@ func (f *File) Set(kind Kind, path, value string) error {
 // names a field that the kind does not have, or an index that the list does not
 // have. With an index, each call removes one more item.
 func (f *File) Unset(kind Kind, path string) error {
-	return withoutCreateHint(f.editPath(kind, path, func(d document, steps yamlpath.Path) error {
+	return document.WithoutCreateHint(f.editPath(kind, path, func(d document.Document, steps yamlpath.Path) error {
 		if at, err := steps.Existing(d.Place); err == nil {
 			return at.Delete()
 		}
-		_, _, err := d.follow(steps)
+		_, _, err := follow(d, steps)
 		byValue := slices.ContainsFunc(steps, func(s yamlpath.Step) bool { return s.Kind == yamlpath.WithField || s.Kind == yamlpath.WithValue })
 		if byValue && errors.Is(err, errtypes.NotFound) {
 			return nil
@@ -88,23 +92,23 @@ func (f *File) Unset(kind Kind, path string) error {
 }
 
 func parsePath(kind Kind, path string) (yamlpath.Path, error) {
-	if !kind.known() {
-		return nil, unknownKind(kind)
+	if !spec.Known(kind) {
+		return nil, document.UnknownKind(kind)
 	}
 	return yamlpath.Parse(path)
 }
 
-func (f *File) editPath(kind Kind, path string, edit func(document, yamlpath.Path) error) error {
-	return f.docs().edit(func() error {
+func (f *File) editPath(kind Kind, path string, edit func(document.Document, yamlpath.Path) error) error {
+	return f.docs().Edit(func() error {
 		steps, err := parsePath(kind, path)
 		if err != nil {
 			return err
 		}
 		if len(steps) == 0 || steps[0].Key == "kind" || steps[0].Key == "apiVersion" {
-			return fault(errtypes.Unsupported, "the path must name a field other than kind and apiVersion",
+			return finding.New(errtypes.Unsupported, "the path must name a field other than kind and apiVersion",
 				"to change the API version, migrate the file")
 		}
-		d, err := f.docs().editable(kind)
+		d, err := f.docs().Editable(kind)
 		if err != nil {
 			return err
 		}
@@ -114,8 +118,8 @@ func (f *File) editPath(kind Kind, path string, edit func(document, yamlpath.Pat
 
 // follow returns the place and the shape of a field that kubeadm has. Like
 // [document.field], it refuses a mistyping of a key on the way.
-func (d document) follow(path yamlpath.Path) (yamltree.Place, *schema.Shape, error) {
-	at, s := d.Place, d.kind.shape()
+func follow(d document.Document, path yamlpath.Path) (yamltree.Place, *schema.Shape, error) {
+	at, s := d.Place, spec.ShapeOf(d.Kind)
 	for i, step := range path {
 		next, err := path[i : i+1].Place(at)
 		if err != nil {
@@ -125,11 +129,11 @@ func (d document) follow(path yamlpath.Path) (yamltree.Place, *schema.Shape, err
 			at, s = next, s.Item()
 			continue
 		}
-		inner, known := s.Field(step.Key, d.apiVersion)
+		inner, known := s.Field(step.Key, d.APIVersion)
 		if !known || s != nil && s.Kind != yamltree.KindNull && s.For(yamltree.KindMapping).Kind != yamltree.KindMapping {
-			return at, s, refusal(d.noField(s, step.Key), next)
+			return at, s, finding.Refusal(noField(d, s, step.Key), next)
 		}
-		if err := mistyped(at, s, step.Key); err != nil {
+		if err := document.Mistyped(at, s, step.Key); err != nil {
 			return at, s, err
 		}
 		at, s = next, inner
@@ -138,21 +142,21 @@ func (d document) follow(path yamlpath.Path) (yamltree.Place, *schema.Shape, err
 }
 
 // noField explains why a value of shape s has no such key.
-func (d document) noField(s *schema.Shape, key string) *errtypes.Finding {
+func noField(d document.Document, s *schema.Shape, key string) *errtypes.Finding {
 	var hint string
-	switch homes := d.kind.shape().HomesOf(key); {
+	switch homes := spec.ShapeOf(d.Kind).HomesOf(key); {
 	case s.Kind == yamltree.KindSequence:
 		hint = "this is a list: choose an item, as in [0] or [name=x]"
 	case s.Kind != yamltree.KindNull && s.Kind <= yamltree.KindString:
 		hint = `the path goes on past a single value; write a key with dots in brackets, as in ["memory.available"]`
 	case s.Has(key):
-		hint = "it is not in " + d.apiVersion
+		hint = "it is not in " + d.APIVersion
 	case s.Meant(key) != "":
 		hint = "did you mean " + s.Meant(key) + "?"
 	case len(homes) > 0:
 		hint = "it belongs under " + strings.Join(homes, " or ")
 	}
-	return fault(errtypes.UnknownField, "the "+string(d.kind)+" has no such field", hint)
+	return finding.New(errtypes.UnknownField, "the "+string(d.Kind)+" has no such field", hint)
 }
 
 // readValue reads a caller's text as a value of shape s.
@@ -166,23 +170,5 @@ func readValue(at yamltree.Place, s *schema.Shape, text string) (*yamltree.Node,
 			return n, nil
 		}
 	}
-	return nil, refusal(fault(errtypes.Syntax, "the value is empty, or is not one valid YAML or JSON value", `write it like 250, true, [a, b] or {a: b}`), at)
-}
-
-// faultsAt returns the errors in what has just been written at a place. They
-// have no position, because the file is not at fault.
-func (d document) faultsAt(at yamltree.Place, target cluster.Release) errtypes.Findings {
-	c := checker{target: target, literal: true}
-	c.fields(d)
-	within := func(inner, outer string) bool {
-		rest, ok := strings.CutPrefix(inner, outer)
-		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-	}
-	var faults errtypes.Findings
-	for _, f := range c.Findings {
-		if f.Severity == errtypes.Error && (within(f.Field, at.Path()) || f.Reason == errtypes.UnknownField && within(at.Path(), f.Field)) {
-			faults = append(faults, errtypes.Finding{Reason: f.Reason, Rule: f.Rule, Field: f.Field, Message: f.Message, Hint: f.Hint})
-		}
-	}
-	return faults
+	return nil, finding.Refusal(finding.New(errtypes.Syntax, "the value is empty, or is not one valid YAML or JSON value", `write it like 250, true, [a, b] or {a: b}`), at)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // Addresses are the ways to reach a cluster's first control-plane node.
@@ -60,7 +61,7 @@ type Repoint struct {
 // PlanEndpoints works out the endpoints of a new cluster. It does not use DNS or the
 // network.
 func PlanEndpoints(a Addresses) (EndpointPlan, error) {
-	port := cmp.Or(a.BindPort, defaultBindPort)
+	port := cmp.Or(a.BindPort, spec.DefaultBindPort)
 	private, privateErr := plannedAddress(a.Private, port)
 	public, publicErr := plannedEndpoint("Public", a.Public, private)
 	balancer, balancerErr := plannedEndpoint("LoadBalancer", a.LoadBalancer, private)
@@ -104,7 +105,7 @@ func plannedEndpoint(field, s string, private hostport.HostPort) (hostport.HostP
 	if s == "" {
 		return private, nil
 	}
-	endpoint, f := parseEndpoint(s)
+	endpoint, f := spec.ParseEndpoint(s)
 	if f != nil {
 		f.Severity, f.Field = errtypes.Error, field
 		return endpoint, f

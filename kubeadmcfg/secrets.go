@@ -15,6 +15,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -94,17 +96,17 @@ func CACertHashes(r io.Reader) ([]string, error) {
 // hours. A token whose ID, the part before the dot, is listed with another secret
 // is an [errtypes.Conflict].
 func (f *File) AddBootstrapToken(token string) error {
-	return f.docs().edit(func() error {
-		d, err := f.docs().editable(InitConfiguration)
+	return f.docs().Edit(func() error {
+		d, err := f.docs().Editable(InitConfiguration)
 		if err != nil {
 			return err
 		}
-		list, err := d.objectList("bootstrapTokens")
+		list, err := d.ObjectList("bootstrapTokens")
 		if err != nil {
 			return err
 		}
-		if fault := tokenRule(token); fault != nil {
-			return refusal(fault, list)
+		if fault := spec.TokenRule(token); fault != nil {
+			return finding.Refusal(fault, list)
 		}
 		id, _, _ := strings.Cut(token, ".")
 		for _, item := range list.Items() {
@@ -124,5 +126,5 @@ func (f *File) AddBootstrapToken(token string) error {
 // JoinConfiguration that has a controlPlane. It never turns a worker into a
 // control-plane node.
 func (f *File) SetCertificateKey(key string) error {
-	return f.setOnControlPlaneNode(key, certificateKeyRule(key), "certificateKey")
+	return f.setOnControlPlaneNode(key, spec.CertificateKeyRule(key), "certificateKey")
 }

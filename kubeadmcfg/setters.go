@@ -6,6 +6,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // SetKubernetesVersion pins kubernetesVersion to a full version such as
@@ -17,32 +20,32 @@ func (f *File) SetKubernetesVersion(version string) error {
 	if err != nil {
 		return err
 	}
-	return f.docs().edit(func() error {
-		cluster, err := f.docs().editable(ClusterConfiguration)
+	return f.docs().Edit(func() error {
+		cluster, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
-		at, err := cluster.field("kubernetesVersion")
-		if f.docs().object != nil {
-			at, err = f.docs().object.versionPlace()
+		at, err := cluster.Field("kubernetesVersion")
+		if f.docs().Object != nil {
+			at, err = f.docs().Object.VersionPlace()
 		}
 		if err != nil {
 			return err
 		}
-		if !isFullVersion(version) {
-			return refusal(invalid("the value is not a full Kubernetes version", pinHint), at)
+		if !spec.IsFullVersion(version) {
+			return finding.Refusal(finding.Invalid("the value is not a full Kubernetes version", spec.PinHint), at)
 		}
-		for _, d := range f.docs().documents() {
-			if fault := apiVersionIn(d.apiVersion, releaseOf(version)); fault != nil && !d.embedded {
-				return placed(fault, d.Key("apiVersion"))
+		for _, d := range f.docs().Documents() {
+			if fault := spec.APIVersionIn(d.APIVersion, spec.ReleaseOf(version)); fault != nil && !d.Embedded {
+				return finding.At(fault, d.Key("apiVersion"))
 			}
 		}
-		for name := range cluster.Node().Get(gatesField).Fields() {
-			if problem := kubeadmGates[name].lackedBy(releaseOf(version), "the gate "+name); problem != "" {
-				return cluster.Key(gatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
+		for name := range cluster.Node().Get(spec.GatesField).Fields() {
+			if problem := spec.KubeadmGates[name].LackedBy(spec.ReleaseOf(version), "the gate "+name); problem != "" {
+				return cluster.Key(spec.GatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
 			}
 		}
-		return setScalar(at, yamltree.String("v"+strings.TrimPrefix(version, "v")))
+		return document.SetScalar(at, yamltree.String("v"+strings.TrimPrefix(version, "v")))
 	})
 }
 
@@ -56,23 +59,23 @@ func (f *File) SetAdvertiseAddress(addr netip.Addr) error {
 // setOnControlPlaneNode sets a field that only a control-plane node has, or
 // refuses the value with its fault.
 func (f *File) setOnControlPlaneNode(value string, fault *errtypes.Finding, keys ...string) error {
-	return f.docs().edit(func() error {
-		docs, err := f.docs().editableAmong(InitConfiguration, JoinConfiguration)
+	return f.docs().Edit(func() error {
+		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, d := range docs {
 			keys := keys
-			if d.kind == JoinConfiguration {
+			if d.Kind == JoinConfiguration {
 				keys = append([]string{"controlPlane"}, keys...)
 			}
-			at, err := d.field(keys...)
+			at, err := d.Field(keys...)
 			switch {
 			case err != nil:
 			case fault != nil:
-				err = refusal(fault, at)
-			case !d.joinsAsWorker():
-				err = setScalar(at, yamltree.String(value))
+				err = finding.Refusal(fault, at)
+			case !d.JoinsAsWorker():
+				err = document.SetScalar(at, yamltree.String(value))
 			case len(docs) == 1:
 				err = d.Key("controlPlane").Finding(errtypes.NotFound,
 					"the node joins as a worker, which runs no API server", "for a control-plane node, add controlPlane: {}")
@@ -85,29 +88,18 @@ func (f *File) setOnControlPlaneNode(value string, fault *errtypes.Finding, keys
 	})
 }
 
-func (d document) joinsAsWorker() bool {
-	return d.kind == JoinConfiguration && d.Node().Get("controlPlane").Kind() == yamltree.KindNull
-}
-
 // nodeAddressFault judges an address that a caller gives for a node.
 func nodeAddressFault(addr netip.Addr) *errtypes.Finding {
 	switch {
 	case !addr.IsValid():
-		return fault(errtypes.Required, "no address was given", "")
+		return finding.New(errtypes.Required, "no address was given", "")
 	case addr.Zone() != "":
-		return fault(errtypes.InvalidHost, "the address has a zone", "write "+addr.WithZone("").String())
+		return finding.New(errtypes.InvalidHost, "the address has a zone", "write "+addr.WithZone("").String())
 	case !addr.IsGlobalUnicast():
-		return unreachable(addr)
+		return spec.Unreachable(addr)
 	}
 	return nil
 }
-
-// The sockets at which kubeadm looks for a container runtime on Linux.
-const (
-	ContainerdSocket = "unix:///var/run/containerd/containerd.sock"
-	CRIOSocket       = "unix:///var/run/crio/crio.sock"
-	CRIDockerdSocket = "unix:///var/run/cri-dockerd.sock"
-)
 
 // SetCRISocket names the container runtime's socket in each InitConfiguration,
 // JoinConfiguration and ResetConfiguration of the file. socket is a URL such as
@@ -116,17 +108,17 @@ func (f *File) SetCRISocket(socket string) error {
 	if strings.HasPrefix(socket, "/") {
 		socket = "unix://" + socket
 	}
-	return f.docs().edit(func() error {
-		docs, err := f.docs().editableAmong(InitConfiguration, JoinConfiguration, ResetConfiguration)
+	return f.docs().Edit(func() error {
+		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration, ResetConfiguration)
 		if err != nil {
 			return err
 		}
 		for _, d := range docs {
-			keys := d.criSocketKeys()
-			if fault := criSocketRule(socket); fault != nil {
-				return refusal(fault, d.Key(keys...))
+			keys := d.CRISocketKeys()
+			if fault := spec.CRISocketRule(socket); fault != nil {
+				return finding.Refusal(fault, d.Key(keys...))
 			}
-			if err := d.setString(socket, keys...); err != nil {
+			if err := d.SetString(socket, keys...); err != nil {
 				return err
 			}
 		}
@@ -134,9 +126,9 @@ func (f *File) SetCRISocket(socket string) error {
 	})
 }
 
-func (d document) criSocketKeys() []string {
-	if d.kind == ResetConfiguration {
-		return []string{"criSocket"}
-	}
-	return []string{"nodeRegistration", "criSocket"}
-}
+// The sockets at which kubeadm looks for a container runtime on Linux.
+const (
+	ContainerdSocket = spec.ContainerdSocket
+	CRIOSocket       = "unix:///var/run/crio/crio.sock"
+	CRIDockerdSocket = "unix:///var/run/cri-dockerd.sock"
+)

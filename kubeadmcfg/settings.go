@@ -9,69 +9,28 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-func settingAt[T any](at yamltree.Place, value T) cluster.Setting[T] {
-	n := at.Node()
-	return cluster.Setting[T]{Value: value, Default: n.Len() == 0 && n.Text() == "", Field: at.Path(), Position: at.Position()}
-}
-
-// orDefaults returns the document of a kind. For one that is missing it returns
-// an empty document, which kubeadm fills with defaults.
-func (f *Config) orDefaults(kind Kind) (document, error) {
-	if f.has(kind) || f.unparsed() != nil {
-		return f.readable(kind)
-	}
-	absent := document{Place: f.stream.Document(len(f.stream.Documents())), kind: kind, apiVersion: kind.apiVersions()[0]}
-	return absent, f.hiddenKinds()
-}
-
-func (f *Config) cluster() (document, error) {
-	if !f.has(InitConfiguration) {
-		d, err := f.readable(ClusterConfiguration)
-		return d, withoutCreateHint(err)
-	}
-	return f.orDefaults(ClusterConfiguration)
-}
-
-// node returns the document that describes this node.
-func (f *Config) node() (document, error) {
-	if f.has(JoinConfiguration) && !f.has(InitConfiguration) {
-		return f.readable(JoinConfiguration)
-	}
-	return f.orDefaults(InitConfiguration)
-}
-
-// read returns the place of a field whose value kubeadm accepts.
-func (d document) read(keys ...string) (yamltree.Place, error) {
-	at, s := d.Place, d.kind.shape()
-	for _, key := range keys {
-		if err := at.Expect(yamltree.KindMapping); err != nil {
-			return at, err
-		}
-		at = at.Key(key)
-		s, _ = s.Field(key, d.apiVersion)
-	}
-	return at, valueFaults(at, s, d.apiVersion).Err()
-}
-
 func (f *File) readCluster(keys ...string) (yamltree.Place, error) {
-	d, err := f.docs().cluster()
+	d, err := f.docs().Cluster()
 	if err != nil {
 		return yamltree.Place{}, err
 	}
-	return d.read(keys...)
+	return check.Read(d, keys...)
 }
 
 func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
-	d, err := f.docs().node()
+	d, err := f.docs().Node()
 	switch {
 	case err != nil:
 		return yamltree.Place{}, err
-	case d.kind == JoinConfiguration:
-		return d.read("controlPlane", "localAPIEndpoint", key)
+	case d.Kind == JoinConfiguration:
+		return check.Read(d, "controlPlane", "localAPIEndpoint", key)
 	}
-	return d.read("localAPIEndpoint", key)
+	return check.Read(d, "localAPIEndpoint", key)
 }
 
 // KubernetesVersion returns kubernetesVersion as it is written. The default is
@@ -81,15 +40,15 @@ func (f *File) KubernetesVersion() (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	if f.docs().object != nil {
-		at, err := f.docs().object.versionPlace()
-		return settingAt(at, at.Node().Text()), err
+	if f.docs().Object != nil {
+		at, err := f.docs().Object.VersionPlace()
+		return document.SettingAt(at, at.Node().Text()), err
 	}
 	at, err := f.readCluster("kubernetesVersion")
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	return settingAt(at, cmp.Or(at.Node().Text(), "stable-1")), nil
+	return document.SettingAt(at, cmp.Or(at.Node().Text(), "stable-1")), nil
 }
 
 // ControlPlaneEndpoint returns controlPlaneEndpoint as "host:port", with the bind
@@ -100,9 +59,9 @@ func (f *File) ControlPlaneEndpoint() (cluster.Setting[string], error) {
 		return cluster.Setting[string]{}, err
 	}
 	if at.Node().Text() == "" {
-		return settingAt(at, ""), nil
+		return document.SettingAt(at, ""), nil
 	}
-	host, port := splitEndpoint(at.Node().Text())
+	host, port := spec.SplitEndpoint(at.Node().Text())
 	number, _ := hostport.ParsePort(port)
 	if port == "" {
 		bind, err := f.BindPort()
@@ -111,10 +70,8 @@ func (f *File) ControlPlaneEndpoint() (cluster.Setting[string], error) {
 		}
 		number = bind.Value
 	}
-	return settingAt(at, net.JoinHostPort(canonicalSAN(host), strconv.Itoa(int(number)))), nil
+	return document.SettingAt(at, net.JoinHostPort(spec.CanonicalSAN(host), strconv.Itoa(int(number)))), nil
 }
-
-const defaultBindPort = 6443
 
 // BindPort returns the port on which this node's API server listens.
 func (f *File) BindPort() (cluster.Setting[uint16], error) {
@@ -123,9 +80,9 @@ func (f *File) BindPort() (cluster.Setting[uint16], error) {
 		return cluster.Setting[uint16]{}, err
 	}
 	port, err := hostport.ParsePort(at.Node().Text())
-	setting := settingAt(at, port)
+	setting := document.SettingAt(at, port)
 	if err != nil { // missing or 0
-		setting.Value, setting.Default = defaultBindPort, true
+		setting.Value, setting.Default = spec.DefaultBindPort, true
 	}
 	return setting, nil
 }
@@ -137,8 +94,8 @@ func (f *File) AdvertiseAddress() (cluster.Setting[netip.Addr], error) {
 	if err != nil {
 		return cluster.Setting[netip.Addr]{}, err
 	}
-	addr, _ := netip.ParseAddr(canonicalSAN(at.Node().Text()))
-	setting := settingAt(at, addr)
+	addr, _ := netip.ParseAddr(spec.CanonicalSAN(at.Node().Text()))
+	setting := document.SettingAt(at, addr)
 	if addr.IsUnspecified() || addr.IsLoopback() {
 		setting.Value, setting.Default = netip.Addr{}, true
 	}
@@ -151,7 +108,7 @@ func (f *File) DNSDomain() (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	return settingAt(at, cmp.Or(at.Node().Text(), "cluster.local")), nil
+	return document.SettingAt(at, cmp.Or(at.Node().Text(), "cluster.local")), nil
 }
 
 // PodSubnets returns networking.podSubnet, which has no default.
@@ -161,7 +118,7 @@ func (f *File) PodSubnets() (cluster.Setting[[]netip.Prefix], error) {
 
 // ServiceSubnets returns networking.serviceSubnet: one subnet or two.
 func (f *File) ServiceSubnets() (cluster.Setting[[]netip.Prefix], error) {
-	return f.readSubnets("serviceSubnet", defaultServiceSubnet)
+	return f.readSubnets("serviceSubnet", spec.DefaultServiceSubnet)
 }
 
 func (f *File) readSubnets(key, fallback string) (cluster.Setting[[]netip.Prefix], error) {
@@ -169,16 +126,16 @@ func (f *File) readSubnets(key, fallback string) (cluster.Setting[[]netip.Prefix
 	if err != nil {
 		return cluster.Setting[[]netip.Prefix]{}, err
 	}
-	subnets, _ := readSubnets(cmp.Or(at.Node().Text(), fallback))
-	return settingAt(at, subnets), nil
+	subnets, _ := spec.ReadSubnets(cmp.Or(at.Node().Text(), fallback))
+	return document.SettingAt(at, subnets), nil
 }
 
 func (f *File) readKubelet(key string) (yamltree.Place, error) {
-	d, err := f.docs().orDefaults(KubeletConfiguration)
+	d, err := f.docs().OrDefaults(KubeletConfiguration)
 	if err != nil {
 		return yamltree.Place{}, err
 	}
-	return d.read(key)
+	return check.Read(d, key)
 }
 
 // ClusterDomain returns clusterDomain of the KubeletConfiguration. The default
@@ -188,7 +145,7 @@ func (f *File) ClusterDomain() (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	setting := settingAt(at, at.Node().Text())
+	setting := document.SettingAt(at, at.Node().Text())
 	if !setting.Default {
 		return setting, nil
 	}
@@ -209,11 +166,11 @@ func (f *File) ClusterDNS() (cluster.Setting[[]netip.Addr], error) {
 		if err != nil {
 			return cluster.Setting[[]netip.Addr]{}, err
 		}
-		return settingAt(at, []netip.Addr{cluster.NthAddress(subnets.Value[0], 10)}), nil
+		return document.SettingAt(at, []netip.Addr{cluster.NthAddress(subnets.Value[0], 10)}), nil
 	}
 	setting := cluster.Setting[[]netip.Addr]{Field: at.Path(), Position: at.Position()}
 	for _, item := range at.Items() {
-		addr, _ := netip.ParseAddr(canonicalSAN(item.Node().Text()))
+		addr, _ := netip.ParseAddr(spec.CanonicalSAN(item.Node().Text()))
 		setting.Value = append(setting.Value, addr)
 	}
 	return setting, nil
@@ -227,24 +184,24 @@ func (f *File) Arg(c Component, name string) ([]cluster.Setting[string], error) 
 	if err != nil {
 		return nil, err
 	}
-	_, keys, err := argsHome(c)
+	_, keys, err := spec.ArgsHome(c)
 	if err != nil {
 		return nil, err
 	}
-	find := f.docs().cluster
+	find := f.docs().Cluster
 	if c == Kubelet {
-		find = f.docs().node
+		find = f.docs().Node
 	}
 	d, err := find()
 	if err != nil {
 		return nil, err
 	}
-	args := d.args(d.Key(keys...))
-	if fault := args.formFault(); fault != nil {
+	args := d.ArgsAt(d.Key(keys...))
+	if fault := args.FormFault(); fault != nil {
 		return nil, fault
 	}
 	var values []cluster.Setting[string]
-	for _, at := range args.values(name) {
+	for _, at := range args.Values(name) {
 		if err := at.Expect(yamltree.KindString); err != nil {
 			return nil, err
 		}

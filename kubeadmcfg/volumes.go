@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
 // A Volume makes a file or folder of the node visible to a control-plane
@@ -34,35 +36,27 @@ type Volume struct {
 // mount path of another, kubeadm's own included.
 func (f *File) SetVolume(c Component, v Volume) error {
 	v.MountPath = cmp.Or(v.MountPath, v.HostPath)
-	return f.editVolumes(c, func(d document, pod staticPod, list yamltree.Place) error {
+	return f.editVolumes(c, func(d document.Document, pod check.StaticPod, list yamltree.Place) error {
 		for _, p := range []string{v.HostPath, v.MountPath} {
 			if !path.IsAbs(p) {
-				return refusal(invalid(phrase.Quote(p)+" is not an absolute path", ""), list)
+				return finding.Refusal(finding.Invalid(phrase.Quote(p)+" is not an absolute path", ""), list)
 			}
 		}
-		known := map[faultKey]int{}
-		for _, fault := range d.volumeFaults(pod) {
-			known[keyOf(fault)]++
+		known := map[check.FaultKey]int{}
+		for _, fault := range check.VolumeFaults(d, pod) {
+			known[check.KeyOf(fault)]++
 		}
 		if err := v.writeTo(list); err != nil {
 			return err
 		}
 		var errs []error
-		for _, found := range d.volumeFaults(pod) {
-			if known[keyOf(found)]--; known[keyOf(found)] < 0 {
-				errs = append(errs, refusal(broken(found.Rule, found.Reason, found.Message, found.Hint), list))
+		for _, found := range check.VolumeFaults(d, pod) {
+			if known[check.KeyOf(found)]--; known[check.KeyOf(found)] < 0 {
+				errs = append(errs, finding.Refusal(finding.Broken(found.Rule, found.Reason, found.Message, found.Hint), list))
 			}
 		}
 		return errors.Join(errs...)
 	})
-}
-
-// volumeFaults returns the errors that [File.Check] finds in a pod's volumes, if
-// kubeadm writes that pod unpatched.
-func (d document) volumeFaults(pod staticPod) errtypes.Findings {
-	c := checker{literal: true}
-	c.volumes(setup{cluster: d, init: d}, pod)
-	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
 }
 
 func (v Volume) writeTo(list yamltree.Place) error {
@@ -78,23 +72,23 @@ func (v Volume) writeTo(list yamltree.Place) error {
 // RemoveVolume removes the component's extra volume with the given name, if it
 // has one.
 func (f *File) RemoveVolume(c Component, name string) error {
-	return withoutCreateHint(f.editVolumes(c, func(_ document, _ staticPod, list yamltree.Place) error {
-		return deleteItems(list, func(item *yamltree.Node) bool { return item.Get("name").Text() == name })
+	return document.WithoutCreateHint(f.editVolumes(c, func(_ document.Document, _ check.StaticPod, list yamltree.Place) error {
+		return document.DeleteItems(list, func(item *yamltree.Node) bool { return item.Get("name").Text() == name })
 	}))
 }
 
-func (f *File) editVolumes(c Component, edit func(document, staticPod, yamltree.Place) error) error {
-	return f.docs().edit(func() error {
-		pod, ok := map[Component]staticPod{APIServer: apiServerPod, ControllerManager: controllerManagerPod, Scheduler: schedulerPod}[c]
+func (f *File) editVolumes(c Component, edit func(document.Document, check.StaticPod, yamltree.Place) error) error {
+	return f.docs().Edit(func() error {
+		pod, ok := map[Component]check.StaticPod{APIServer: check.APIServerPod, ControllerManager: check.ControllerManagerPod, Scheduler: check.SchedulerPod}[c]
 		if !ok {
-			return fault(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
+			return finding.New(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
 				"only the API server, the controller manager and the scheduler have them")
 		}
-		d, err := f.docs().editable(ClusterConfiguration)
+		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
-		list, err := d.objectList(pod.field, "extraVolumes")
+		list, err := d.ObjectList(pod.Field, "extraVolumes")
 		if err != nil {
 			return err
 		}
@@ -105,7 +99,7 @@ func (f *File) editVolumes(c Component, edit func(document, staticPod, yamltree.
 // node returns the volume as an item. What old says beside the fields of a
 // Volume stays, and so does a default that it spells out.
 func (v Volume) node(old *yamltree.Node) *yamltree.Node {
-	return overlaid(old,
+	return document.Overlaid(old,
 		yamltree.Field{Key: "name", Value: yamltree.String(v.Name)},
 		yamltree.Field{Key: "hostPath", Value: yamltree.String(v.HostPath)},
 		yamltree.Field{Key: "mountPath", Value: yamltree.String(v.MountPath)},

@@ -1,0 +1,134 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+)
+
+// localEtcd checks etcd's extra arguments against the flags that kubeadm gives
+// etcd and the API server. The flags themselves go by etcd's version, which a
+// kubeadm config does not decide.
+func (c *checker) localEtcd(s document.Setup) {
+	args := s.Args("etcd", "local")
+	if args.Node().Len() == 0 || document.IsSet(s.Cluster.Key("etcd", "external")) {
+		return
+	}
+	c.skip(args.Place, "etcd's flags", "only the flags of Kubernetes' own programs are known")
+	c.etcdMember(s, args)
+	c.etcdClients(s, args)
+
+	for _, name := range []string{"listen-client-urls", "listen-peer-urls"} {
+		flag := args.Flag(name)
+		if flag.Known && slices.ContainsFunc(urlsOf(flag), func(u etcdAddress) bool { return !u.addr.IsValid() }) {
+			c.addForPod(s, etcdPod, flag.Place, finding.Broken(finding.RuleEtcdAddress, errtypes.InvalidURL,
+				"etcd exits, because it can listen only on an IP address or localhost", "write the node's address, or 0.0.0.0"))
+		}
+	}
+
+	var mounts mountTable
+	mounts.add(mount{path: document.Lookup(s.Cluster.Place, "etcd", "local", "dataDir").OrText("/var/lib/etcd").Text})
+	mounts.add(mount{path: s.CertificatesDir().Text + "/etcd"})
+	for _, name := range []string{"data-dir", "wal-dir", "cert-file", "key-file", "trusted-ca-file", "peer-cert-file", "peer-key-file", "peer-trusted-ca-file"} {
+		// etcd's image has the usual CA certificates.
+		if flag := args.Flag(name); flag.Usable() && flag.Text != "" && !strings.HasPrefix(flag.Text, "/etc/ssl/") {
+			c.mounted(s, etcdPod, &mounts, pathUse{flag.Place, name, flag.Text, strings.HasSuffix(name, "-dir"), true})
+		}
+	}
+}
+
+// etcdMember reports a name or a peer URL that differs from the list of members
+// which kubeadm writes.
+func (c *checker) etcdMember(s document.Setup, args document.ArgList) {
+	if members := args.Flag("initial-cluster"); members.IsSet || !members.Known {
+		return
+	}
+	exits := func(flag, other document.Value, what string) {
+		c.addForPod(s, etcdPod, flag.Place, document.Against(other, finding.Broken(finding.RuleEtcdAddress, errtypes.Conflict,
+			"etcd exits, because kubeadm's initial-cluster lists this member under "+what, "remove the argument, or also set initial-cluster")))
+	}
+	name, node := args.Flag("name"), document.Lookup(s.Init.Place, "nodeRegistration", "name")
+	if name.Usable() && node.Usable() && name.Text != strings.ToLower(strings.TrimSpace(node.Text)) {
+		exits(name, node, "the node's name")
+	}
+	peers, address := args.Flag("initial-advertise-peer-urls"), s.AdvertiseAddress()
+	own := etcdAddress{"https", address.Addr(), "2380"}
+	if peers.Known && own.addr.IsValid() && slices.ContainsFunc(urlsOf(peers), func(u etcdAddress) bool { return u.addr.IsValid() && u != own }) {
+		exits(peers, address, own.String())
+	}
+}
+
+// etcdClients reports an etcd that the API server cannot reach, or cannot trust.
+// kubeadm points it at advertise-client-urls if that is set, and else at loopback.
+func (c *checker) etcdClients(s document.Setup, args document.ArgList) {
+	address := s.AdvertiseAddress()
+	loopback := etcdAddress{"https", netip.AddrFrom4([4]byte{127, 0, 0, 1}), "2379"}
+	if subnets := s.ServiceSubnet().Subnets(); address.Addr().Is6() || !address.Addr().IsValid() && len(subnets) > 0 && subnets[0].Addr().Is6() {
+		loopback.addr = netip.IPv6Loopback()
+	}
+	dial, listen := s.Args("apiServer").ListFlag("etcd-servers").Or(args.Flag("advertise-client-urls")), args.Flag("listen-client-urls")
+	dialed, listening := urlsOf(dial), urlsOf(listen)
+	if !dial.IsSet {
+		dialed = []etcdAddress{loopback}
+	}
+	if !listen.IsSet {
+		listening = []etcdAddress{loopback, {"https", address.Addr(), "2379"}}
+	}
+	// An address that is not known to be this node's may be that of another member.
+	local := func(u etcdAddress) bool { return u.addr.IsLoopback() || u.addr.IsValid() && u.addr == address.Addr() }
+	unreachable := func(u etcdAddress) bool { return local(u) && !slices.ContainsFunc(listening, u.servedBy) }
+	if !dial.Known || !listen.Known || !address.Known || len(dialed) == 0 || len(listening) == 0 || slices.ContainsFunc(dialed, func(u etcdAddress) bool { return !unreachable(u) }) {
+		return
+	}
+	if listen.IsSet && slices.ContainsFunc(listening, func(u etcdAddress) bool { return !u.addr.IsValid() }) {
+		return // etcd does not start at all.
+	}
+	f := finding.Broken(finding.RuleEtcdAddress, errtypes.Conflict,
+		fmt.Sprintf("the API server looks for etcd at %s, where etcd does not listen", dialed[0]),
+		"add that URL to etcd's listen-client-urls, or set advertise-client-urls to one that is there")
+	if dial.IsSet {
+		f = finding.Warning(f) // Someone chose that address, so a proxy may listen there.
+	}
+	c.addForPod(s, etcdPod, listen.Or(dial).Place, f)
+}
+
+// An etcdAddress is one of the URLs in a flag. addr is not valid if the host is a
+// name other than localhost.
+type etcdAddress struct {
+	scheme string
+	addr   netip.Addr
+	port   string
+}
+
+// urlsOf returns the HTTP and HTTPS URLs in a flag.
+func urlsOf(flag document.Value) []etcdAddress {
+	var urls []etcdAddress
+	for _, item := range flag.Parts() {
+		u, err := url.Parse(strings.TrimSpace(item))
+		if err != nil || u.Scheme != "http" && u.Scheme != "https" {
+			continue
+		}
+		host := cmp.Or(u.Hostname(), "0.0.0.0")
+		if host == "localhost" {
+			host = "127.0.0.1"
+		}
+		urls = append(urls, etcdAddress{u.Scheme, document.Value{Text: host}.Addr(), u.Port()})
+	}
+	return urls
+}
+
+func (a etcdAddress) servedBy(listener etcdAddress) bool {
+	return a.scheme == listener.scheme && a.port == listener.port && (a.addr == listener.addr || listener.addr.IsUnspecified())
+}
+
+func (a etcdAddress) String() string {
+	return a.scheme + "://" + net.JoinHostPort(a.addr.String(), a.port)
+}

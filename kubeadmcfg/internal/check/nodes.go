@@ -1,0 +1,136 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
+)
+
+// nodeRegistration checks the settings with which a node registers itself.
+func (c *checker) nodeRegistration(d document.Document) {
+	args := d.KubeletArgs()
+	c.program(kubeflags.Kubelet, args)
+	override, name := args.Flag("hostname-override"), document.Lookup(d.Place, "nodeRegistration", "name")
+	if override.Usable() && override.Text != "" && name.Usable() && !strings.EqualFold(strings.TrimSpace(override.Text), strings.TrimSpace(name.Text)) {
+		c.addAt(override.Place, document.Against(name, finding.Warn(finding.RuleContradictingArg, errtypes.Conflict,
+			"the kubelet registers under this name, but kubeadm uses nodeRegistration.name for the node's certificate and labels",
+			"remove hostname-override; kubeadm sets it from nodeRegistration.name")))
+	}
+	endpoint, socket := args.Flag("container-runtime-endpoint"), document.Lookup(d.Place, "nodeRegistration", "criSocket")
+	if endpoint.Usable() && socket.Usable() && socketPath(endpoint.Text) != socketPath(socket.Text) {
+		c.addAt(endpoint.Place, document.Against(socket, finding.Warn(finding.RuleContradictingArg, errtypes.Conflict,
+			"the kubelet uses this container runtime, but kubeadm pulls images into the one at nodeRegistration.criSocket",
+			"remove container-runtime-endpoint; kubeadm sets it from nodeRegistration.criSocket")))
+	}
+	for _, taint := range d.Key("nodeRegistration", "taints").Items() {
+		effects := []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}
+		if effect := document.Lookup(taint, "effect"); effect.Usable() && !slices.Contains(effects, effect.Text) {
+			c.addAt(effect.Place, finding.Broken(finding.RuleInvalidValue, errtypes.InvalidValue,
+				"a node cannot have a taint with this effect", "write one of "+strings.Join(effects, ", ")))
+		}
+	}
+}
+
+// socketPath returns the path of a socket's URL. /var/run is a link to /run.
+func socketPath(socket string) string {
+	return strings.TrimPrefix(path.Clean(strings.TrimPrefix(socket, "unix://")), "/var")
+}
+
+// phases are those that skipPhases can name in any release from 1.22 on.
+var phases = map[spec.Kind]string{
+	spec.InitConfiguration: `addon addon/coredns addon/kube-proxy bootstrap-token certs certs/apiserver certs/apiserver-etcd-client
+		certs/apiserver-kubelet-client certs/ca certs/etcd-ca certs/etcd-healthcheck-client certs/etcd-peer certs/etcd-server
+		certs/front-proxy-ca certs/front-proxy-client certs/sa control-plane control-plane/apiserver control-plane/controller-manager
+		control-plane/scheduler etcd etcd/local kubeconfig kubeconfig/admin kubeconfig/controller-manager kubeconfig/kubelet
+		kubeconfig/scheduler kubeconfig/super-admin kubelet-finalize kubelet-finalize/enable-client-cert-rotation
+		kubelet-finalize/experimental-cert-rotation kubelet-start mark-control-plane preflight show-join-command upload-certs
+		upload-config upload-config/kubeadm upload-config/kubelet wait-control-plane`,
+	spec.JoinConfiguration: `check-etcd control-plane-join control-plane-join/etcd control-plane-join/mark-control-plane
+		control-plane-join/update-status control-plane-prepare control-plane-prepare/certs control-plane-prepare/control-plane
+		control-plane-prepare/download-certs control-plane-prepare/kubeconfig etcd-join kubelet-start kubelet-wait-bootstrap
+		preflight wait-control-plane`,
+}
+
+// skipPhases reports a name that is no phase. "kubeadm config validate" accepts
+// it, and the command itself then stops.
+func (c *checker) skipPhases(d document.Document) {
+	names := strings.Fields(phases[d.Kind])
+	for _, item := range d.Key("skipPhases").Items() {
+		phase := document.ValueAt(item)
+		if !phase.Usable() || slices.Contains(names, strings.TrimSuffix(phase.Text, "/all")) {
+			continue
+		}
+		f := finding.Broken(finding.RuleUnknownPhase, errtypes.InvalidValue, "kubeadm has no phase "+phrase.Quote(phase.Text)+", and stops when told to skip it",
+			`"kubeadm init --help" and "kubeadm join --help" list the phases`)
+		meant := phrase.Closest(phase.Text, names)
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "/"+phase.Text) }); i >= 0 {
+			meant = names[i]
+		}
+		if meant != "" {
+			f.Hint = "did you mean " + meant + "?"
+		} else if c.target == 0 || c.target > spec.NewestRelease {
+			f = finding.Warning(f)
+		}
+		c.addAt(item, f)
+	}
+}
+
+// documentPairs reports documents that cannot work together.
+func (c *checker) documentPairs(s document.Setup) {
+	conflict := func(at, other document.Value, message, hint string) {
+		c.addAt(at.Place, document.Against(other, finding.Warn(finding.RuleConflictingDocuments, errtypes.Conflict, message, hint)))
+	}
+	const manifests = "/etc/kubernetes/manifests"
+	pods := s.Init.KubeletArgs().Flag("pod-manifest-path").Or(document.Lookup(s.Kubelet.Place, "staticPodPath"))
+	if s.DecidesCluster && pods.Usable() && path.Clean(pods.Text) != manifests {
+		conflict(pods, document.Value{}, "kubeadm writes the control plane's pods to "+manifests+", so the kubelet will not find them here",
+			"remove the setting, unless one folder is a link to the other")
+	}
+	if s.Proxy.Present() && !s.RunsAddon("kube-proxy", "proxy") {
+		c.addAt(s.Proxy.Key("kind"), finding.Warn(finding.RuleIgnoredDocument, finding.ReasonIgnoredDocument,
+			"the file turns kube-proxy off, so this document has no effect", "remove the document"))
+	}
+	joins := document.Lookup(s.Join.Place, "controlPlane")
+	if joins.IsSet && s.Cluster.Present() && !document.IsSet(s.Cluster.Key("controlPlaneEndpoint")) {
+		conflict(joins, document.Value{}, "kubeadm adds no control-plane node to a cluster that was made without a controlPlaneEndpoint",
+			"set controlPlaneEndpoint in the ClusterConfiguration before init")
+	}
+	key, uploaded := document.Lookup(joins.Place, "certificateKey"), document.Lookup(s.Init.Place, "certificateKey")
+	if key.Usable() && uploaded.Usable() && !strings.EqualFold(key.Text, uploaded.Text) {
+		conflict(key, uploaded, "the InitConfiguration encrypts the certificates with another key, so this node cannot read them", "use the same key in both")
+	}
+}
+
+// leftovers reports values from kubeadm's examples, and from its past.
+func (c *checker) leftovers(s document.Setup) {
+	example := func(g document.Value, value, message, hint string) {
+		if g.Text == value {
+			c.addAt(g.Place, finding.Warn(finding.RuleExampleValue, errtypes.InvalidValue, message, hint))
+		}
+	}
+	example(s.AdvertiseAddress(), "1.2.3.4", `1.2.3.4 is the placeholder from "kubeadm config print", and etcd cannot listen on it`,
+		"write the node's address, or remove the field to let kubeadm find it")
+	example(document.Lookup(s.Join.Place, "discovery", "bootstrapToken", "apiServerEndpoint"), "kube-apiserver:6443",
+		`this is the placeholder from "kubeadm config print"`, "write the cluster's controlPlaneEndpoint, or the address of its first node")
+	for _, item := range s.Init.Key("bootstrapTokens").Items() {
+		example(document.Lookup(item, "token"), "abcdef.0123456789abcdef",
+			`this is the token from "kubeadm config print", so anyone who reaches the API server can join a node`, `make one with "kubeadm token generate"`)
+	}
+	for _, holder := range []yamltree.Place{s.Cluster.Place, s.Cluster.Key("dns"), s.Cluster.Key("etcd", "local")} {
+		repository := document.Lookup(holder, "imageRepository")
+		for _, retired := range []string{"k8s.gcr.io", "gcr.io/google_containers", "gcr.io/google-containers"} {
+			if strings.HasPrefix(repository.Text+"/", retired+"/") {
+				c.addAt(repository.Place, finding.Warn(finding.RuleRetiredRegistry, finding.ReasonDeprecated,
+					retired+" is retired, and gets no new images", "remove the field; from 1.25, kubeadm's default is registry.k8s.io"))
+			}
+		}
+	}
+}

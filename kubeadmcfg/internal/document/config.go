@@ -1,0 +1,296 @@
+package document
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
+	"github.com/clustercfg/clustercfg/source"
+)
+
+// Documents returns the documents that are not empty.
+func (f *Config) Documents() []Document {
+	if f.Unparsed() != nil {
+		return nil
+	}
+	if f.Object != nil {
+		return f.Object.Documents()
+	}
+	return DocumentsOf(f.Stream)
+}
+
+func DocumentsOf(stream *yamltree.Stream) []Document {
+	var docs []Document
+	for i, root := range stream.Documents() {
+		if root.Node().Kind() != yamltree.KindNull {
+			docs = append(docs, DocumentAt(stream, i))
+		}
+	}
+	return docs
+}
+
+func (f *Config) Has(kind spec.Kind) bool { return slices.Contains(f.Kinds(), kind) }
+
+// Find returns the one document of a kind.
+func (f *Config) Find(kind spec.Kind) (Document, error) {
+	docs := slices.DeleteFunc(f.Documents(), func(d Document) bool { return d.Kind != kind })
+	switch len(docs) {
+	case 0:
+		return Document{}, f.Lacks(kind)
+	case 1:
+		return docs[0], nil
+	}
+	return Document{}, Repeated(errtypes.Ambiguous, docs[0], docs[1])
+}
+
+func Repeated(reason errtypes.Reason, first, again Document) *errtypes.Finding {
+	before := first.Key("kind").Position()
+	f := again.Key("kind").Finding(reason, "", "kubeadm allows one document of each kind; join the two")
+	f.Message = fmt.Sprintf("%s is on line %d and again on line %d", spec.Shown(again.Kind), before.Line, f.Line)
+	f.Rule, f.Related = finding.RuleDuplicateDocument, []errtypes.Position{before}
+	return f
+}
+
+// Lacks returns the error for a file that has none of the kinds.
+func (f *Config) Lacks(kinds ...spec.Kind) error {
+	if err := cmp.Or(f.Unparsed(), f.Foreign(), f.HiddenKinds()); err != nil {
+		return err
+	}
+	if f.Object != nil {
+		return f.Object.Key("kind").Finding(errtypes.NotFound, fmt.Sprintf("this %s has no %s", f.Object.Kind, spec.ListKinds(kinds, " or ")), "")
+	}
+	missing := finding.New(errtypes.NotFound, fmt.Sprintf("the file has no %s, only %s", spec.ListKinds(kinds, " or "), spec.ListKinds(f.Kinds(), ", ")), joinHint)
+	missing.Position = f.Stream.Source().At(0, 0)
+	if !f.ignores(kinds[0]) {
+		missing.Hint, missing.Cause = "add the document with --create, or in Go with AddDocuments", ErrAddable
+	}
+	return missing
+}
+
+const joinHint = "a joining node gets these settings from the cluster; change them in the file for init, or in the cluster's ConfigMap"
+
+// ErrAddable is the cause of a finding about a missing document that could be added.
+var ErrAddable = errors.New("the document can be added")
+
+// WithoutCreateHint is for the callers to whom an empty document is of no use.
+func WithoutCreateHint(err error) error {
+	if errors.Is(err, ErrAddable) {
+		finding.In(err).Hint = ""
+	}
+	return err
+}
+
+func (f *Config) OnlyJoins() bool {
+	return f.Has(spec.JoinConfiguration) && !f.Has(spec.InitConfiguration) && !f.Has(spec.ClusterConfiguration)
+}
+
+// ignores reports whether kubeadm would pass over a document of the kind, because
+// the file is for "kubeadm join".
+func (f *Config) ignores(kind spec.Kind) bool {
+	return (kind == spec.ClusterConfiguration || kind == spec.KubeletConfiguration || kind == spec.KubeProxyConfiguration) && f.OnlyJoins()
+}
+
+func Ignored(kind spec.Kind) *errtypes.Finding {
+	return finding.Broken(finding.RuleIgnoredDocument, finding.ReasonIgnoredDocument, `the file is for "kubeadm join", which ignores a `+string(kind), joinHint)
+}
+
+// HiddenKinds reports two documents that have run together for want of a "---".
+func (f *Config) HiddenKinds() error {
+	for _, d := range f.Documents() {
+		if finding := finding.In(d.Key("kind").Unique()); finding != nil {
+			finding.Hint = missingSeparatorHint
+			return finding
+		}
+	}
+	return nil
+}
+
+const missingSeparatorHint = `if a new document starts here, put a "---" line before it`
+
+// Readable returns the one document of a kind, in a version that is known.
+func (f *Config) Readable(kind spec.Kind) (Document, error) {
+	d, err := f.Find(kind)
+	if err != nil {
+		return d, err
+	}
+	if fault := d.HeaderFault(); fault != nil {
+		return d, fault
+	}
+	return d, nil
+}
+
+// Editable is like readable, but refuses a document that kubeadm would read
+// only a part of.
+func (f *Config) Editable(kind spec.Kind) (Document, error) {
+	d, err := f.Readable(kind)
+	if err != nil {
+		return d, err
+	}
+	return d, d.DuplicateKeys().Err()
+}
+
+// EditableAmong returns the documents of those kinds that the file has, which
+// must be at least one.
+func (f *Config) EditableAmong(kinds ...spec.Kind) ([]Document, error) {
+	var docs []Document
+	for _, kind := range kinds {
+		if !f.Has(kind) {
+			continue
+		}
+		d, err := f.Editable(kind)
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, d)
+	}
+	if len(docs) == 0 {
+		return nil, f.Lacks(kinds...)
+	}
+	return docs, nil
+}
+
+// A Config is the documents of one file.
+type Config struct {
+	Stream *yamltree.Stream
+	grown  bool // a document was added, for which stream was parsed anew
+	Object *CAPIObject
+}
+
+func ParseStream(src *source.Text) (*yamltree.Stream, error) {
+	stream, err := yamltree.Parse(src, yamltree.Options{Strict: true})
+	if (err != nil || !holdsOwnDocuments(stream)) && bytes.Contains(src.Content(), []byte(clusterAPIGroup)) {
+		// It is kubectl that reads the objects of Cluster API.
+		if objects, err := yamltree.Parse(src, yamltree.Options{Manifest: true}); err == nil && capiObjects(objects) != nil {
+			return objects, nil
+		}
+	}
+	return stream, err
+}
+
+func holdsOwnDocuments(stream *yamltree.Stream) bool {
+	return slices.ContainsFunc(DocumentsOf(stream), func(d Document) bool { return spec.Known(d.Kind) || strings.HasPrefix(d.APIVersion, spec.KubeadmGroup) })
+}
+
+func (f *Config) Recognise() error {
+	docs := f.Documents()
+	if len(docs) == 0 {
+		return finding.At(finding.Broken(input.Empty.Rule, errtypes.Empty, "the file holds no configuration",
+			`"kubeadm config print init-defaults" prints one to start from`), f.Stream.Document(0))
+	}
+	if f.Objects() != nil || f.KindClusters() != nil {
+		return nil
+	}
+	if err := f.truncation(docs[len(docs)-1]); err != nil {
+		return err
+	}
+	if holdsOwnDocuments(f.Stream) {
+		return nil
+	}
+	message, hint := "the file is a "+spec.Shown(docs[0].Kind)+", not a kubeadm configuration", ""
+	switch docs[0].Kind {
+	case "":
+		message = "the file has no kind, so it is not a kubeadm configuration"
+	case "Config":
+		message = "the file is a kubeconfig, not a kubeadm configuration"
+	case "ConfigMap":
+		hint = "take the document from its data; on the command line, add --key ClusterConfiguration"
+	}
+	return finding.At(finding.Broken(input.WrongKind.Rule, errtypes.WrongKind, message, hint), docs[0].Key("kind"))
+}
+
+// Bytes returns the file with its edits.
+func (f *Config) Bytes() []byte {
+	if f == nil || f.Stream == nil {
+		return nil
+	}
+	return f.Stream.Bytes()
+}
+
+// Changed reports whether Bytes differs from what was parsed.
+func (f *Config) Changed() bool { return f.Unparsed() == nil && (f.grown || f.Stream.Changed()) }
+
+// Edit makes all the changes of change, or none.
+func (f *Config) Edit(change func() error) error {
+	if err := f.Unparsed(); err != nil {
+		return err
+	}
+	return f.Stream.Edit(change)
+}
+
+// Unparsed returns the error for a nil or zero File.
+func (f *Config) Unparsed() error {
+	if f == nil || f.Stream == nil {
+		return finding.Broken(input.Empty.Rule, errtypes.Empty, "there is no kubeadm configuration", "get a File from Parse or Read")
+	}
+	return nil
+}
+
+// Kinds returns the kind of each document, in order.
+func (f *Config) Kinds() []spec.Kind {
+	var kinds []spec.Kind
+	for _, d := range f.Documents() {
+		kinds = append(kinds, d.Kind)
+	}
+	return kinds
+}
+
+// Release returns the Kubernetes release that the file asks for.
+func (f *Config) Release() cluster.Release {
+	if f.Object != nil {
+		return cluster.ReleaseOf(f.Object.Version().Node().Text())
+	}
+	d, err := f.Find(spec.ClusterConfiguration)
+	if err != nil {
+		return 0
+	}
+	return d.Release()
+}
+
+// InSteps keeps all the edits that a function makes, or none. Unlike within
+// [File.edit], each takes effect at once, and documents can be added.
+func (f *Config) InSteps(edits func() error) error {
+	if err := f.Unparsed(); err != nil {
+		return err
+	}
+	before := *f
+	err := f.Stream.InSteps(edits)
+	if err != nil {
+		*f = before
+	}
+	return err
+}
+
+// OrDefaults returns the document of a kind. For one that is missing it returns
+// an empty document, which kubeadm fills with defaults.
+func (f *Config) OrDefaults(kind spec.Kind) (Document, error) {
+	if f.Has(kind) || f.Unparsed() != nil {
+		return f.Readable(kind)
+	}
+	absent := Document{Place: f.Stream.Document(len(f.Stream.Documents())), Kind: kind, APIVersion: spec.APIVersions(kind)[0]}
+	return absent, f.HiddenKinds()
+}
+
+func (f *Config) Cluster() (Document, error) {
+	if !f.Has(spec.InitConfiguration) {
+		d, err := f.Readable(spec.ClusterConfiguration)
+		return d, WithoutCreateHint(err)
+	}
+	return f.OrDefaults(spec.ClusterConfiguration)
+}
+
+// Node returns the document that describes this node.
+func (f *Config) Node() (Document, error) {
+	if f.Has(spec.JoinConfiguration) && !f.Has(spec.InitConfiguration) {
+		return f.Readable(spec.JoinConfiguration)
+	}
+	return f.OrDefaults(spec.InitConfiguration)
+}

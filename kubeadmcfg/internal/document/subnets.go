@@ -1,0 +1,65 @@
+package document
+
+import (
+	"fmt"
+	"net/netip"
+	"strconv"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
+)
+
+// subnets returns the valid subnets under a key of networking, with the default.
+func (d Document) subnets(key string) []netip.Prefix {
+	list := d.Node().Get("networking", key).Text()
+	if list == "" && key == "serviceSubnet" {
+		list = spec.DefaultServiceSubnet
+	}
+	subnets, _ := spec.ReadSubnets(list)
+	return subnets
+}
+
+// NodeMaskFault reports a pod subnet that cannot be divided among nodes.
+func (d Document) NodeMaskFault() *errtypes.Finding {
+	const mostNodeBits = 16
+	args := d.ArgsAt(Reach(d.Place, "controllerManager", "extraArgs"))
+	if allocate := args.last("allocate-node-cidrs"); allocate == "false" || placeholder.In(allocate) || args.open() {
+		return nil
+	}
+	for _, subnet := range d.subnets("podSubnet") {
+		flag, mask := "node-cidr-mask-size-ipv4", 24
+		if subnet.Addr().Is6() {
+			flag, mask = "node-cidr-mask-size-ipv6", 64
+		}
+		if value := args.last(flag); placeholder.In(value) {
+			continue
+		} else if value != "" {
+			var err error
+			if mask, err = strconv.Atoi(value); err != nil {
+				return finding.Invalid("the controller manager's "+flag+" is not a number", "")
+			}
+		}
+		hint := "change the subnet, or the controller manager's " + flag
+		if subnet.Bits() > mask {
+			return finding.New(errtypes.OutOfRange, fmt.Sprintf("%s is smaller than the /%d that each node gets", subnet, mask), hint)
+		}
+		if mask-subnet.Bits() > mostNodeBits {
+			return finding.New(errtypes.OutOfRange, fmt.Sprintf("%s would be divided into more than 65,536 node subnets of size /%d", subnet, mask), hint)
+		}
+	}
+	return nil
+}
+
+func (d Document) SubnetOverlap() *errtypes.Finding {
+	for _, pods := range d.subnets("podSubnet") {
+		for _, services := range d.subnets("serviceSubnet") {
+			if pods.Overlaps(services) {
+				return finding.Warning(finding.New(errtypes.Conflict, fmt.Sprintf("%s overlaps the service subnet %s", pods, services),
+					"a pod could get the address of a service; move one of the two"))
+			}
+		}
+	}
+	return nil
+}

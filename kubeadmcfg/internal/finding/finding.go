@@ -1,0 +1,89 @@
+package finding
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// Gravest returns the first error among the findings, or else the first warning.
+func Gravest(findings ...*errtypes.Finding) (first *errtypes.Finding) {
+	for _, f := range findings {
+		if f != nil && f.Severity == errtypes.Error {
+			return f
+		}
+		first = cmp.Or(first, f)
+	}
+	return first
+}
+
+// The reasons that package kubeadmcfg exports and describes.
+const (
+	ReasonUnpinnedVersion errtypes.Reason = "UnpinnedVersion"
+	ReasonUnsetCRISocket  errtypes.Reason = "UnsetCRISocket"
+	ReasonDeprecated      errtypes.Reason = "Deprecated"
+	ReasonReplacesDefault errtypes.Reason = "ReplacesDefault"
+	ReasonReordered       errtypes.Reason = "Reordered"
+	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument"
+	ReasonDropped         errtypes.Reason = "Dropped"
+	ReasonSkippedRelease  errtypes.Reason = "SkippedRelease"
+)
+
+// New returns an error that has no place yet.
+func New(reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: reason, Message: message, Hint: hint}
+}
+
+// Broken returns an error of a rule. It has no place yet.
+func Broken(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return Ruled(rule, New(reason, message, hint))
+}
+
+// Warn is broken for a warning.
+func Warn(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return Warning(Broken(rule, reason, message, hint))
+}
+
+// Ruled gives f, which may be nil, a rule unless it has one.
+func Ruled(rule errtypes.Rule, f *errtypes.Finding) *errtypes.Finding {
+	if f != nil && f.Rule == "" {
+		f.Rule = rule
+	}
+	return f
+}
+
+// Warning lowers the severity of f.
+func Warning(f *errtypes.Finding) *errtypes.Finding {
+	f.Severity = errtypes.Warning
+	return f
+}
+
+// At returns f with the path and position of at.
+func At(f *errtypes.Finding, at yamltree.Place) *errtypes.Finding {
+	f.Field = at.Path()
+	f.Position, f.End = at.Range()
+	return f
+}
+
+// Refusal returns the error for an argument that is not fit to be written at
+// at. It has no position, because the file is not at fault.
+func Refusal(f *errtypes.Finding, at yamltree.Place) error {
+	f.Severity, f.Field = errtypes.Error, at.Path()
+	return f
+}
+
+// In returns the finding in err, or nil.
+func In(err error) *errtypes.Finding {
+	var f *errtypes.Finding
+	errors.As(err, &f)
+	return f
+}
+
+// The rules in this file do not quote what they refuse, unless it has matched a
+// pattern that no credential does.
+
+func Invalid(message, hint string) *errtypes.Finding {
+	return New(errtypes.InvalidValue, message, hint)
+}

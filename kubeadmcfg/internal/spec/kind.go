@@ -1,0 +1,200 @@
+package spec
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/configfile"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+)
+
+// A Kind names a document. kubeadm allows one of each in a file.
+type Kind string
+
+// The kinds that kubeadm reads.
+const (
+	InitConfiguration      Kind = "InitConfiguration"
+	ClusterConfiguration   Kind = "ClusterConfiguration"
+	JoinConfiguration      Kind = "JoinConfiguration"
+	ResetConfiguration     Kind = "ResetConfiguration"
+	UpgradeConfiguration   Kind = "UpgradeConfiguration"
+	KubeletConfiguration   Kind = "KubeletConfiguration"
+	KubeProxyConfiguration Kind = "KubeProxyConfiguration"
+)
+
+const (
+	KubeadmGroup = "kubeadm.k8s.io/"
+	V1beta3      = KubeadmGroup + "v1beta3"
+	V1beta4      = KubeadmGroup + "v1beta4"
+	V1           = KubeadmGroup + "v1"
+)
+
+// APIVersions returns the API versions that have the kind, the usual one first.
+// It returns none for a kind that kubeadm does not read.
+func APIVersions(k Kind) []string {
+	switch k {
+	case InitConfiguration, ClusterConfiguration, JoinConfiguration:
+		return []string{V1beta4, V1beta3, V1}
+	case ResetConfiguration, UpgradeConfiguration:
+		return []string{V1beta4, V1}
+	case KubeletConfiguration, KubeProxyConfiguration:
+		return []string{configfile.Kind(k).APIVersion()}
+	}
+	return nil
+}
+
+// KnownKinds returns the kinds that kubeadm reads, in alphabetical order.
+func KnownKinds() []Kind {
+	return []Kind{
+		ClusterConfiguration, InitConfiguration, JoinConfiguration, KubeProxyConfiguration,
+		KubeletConfiguration, ResetConfiguration, UpgradeConfiguration,
+	}
+}
+
+func Known(k Kind) bool { return slices.Contains(KnownKinds(), k) }
+
+// OfComponent reports whether kubeadm only passes the kind on to another program.
+func OfComponent(k Kind) bool { return k == KubeletConfiguration || k == KubeProxyConfiguration }
+
+// ShapeOf returns the fields of the kind, or nil if kubeadm does not read it.
+func ShapeOf(k Kind) *schema.Shape {
+	if OfComponent(k) {
+		return configfile.Kind(k).Shape()
+	}
+	return ownShapes[k]
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
+
+// Shown returns the kind for a message. Text that cannot be a kind is left out.
+func Shown(k Kind) string {
+	if identifier.MatchString(string(k)) {
+		return redact.Value(string(k))
+	}
+	return "(no valid kind)"
+}
+
+func ListKinds(kinds []Kind, conjunction string) string {
+	const most = 10
+	var names []string
+	for _, k := range kinds {
+		if name := Shown(k); len(names) < most && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, conjunction)
+}
+
+// NewestRelease is the last release that this package's tables describe.
+const NewestRelease cluster.Release = 37
+
+var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
+
+// ReleaseOf reads "v1.34.3", "1.34" or a label such as "stable-1.34".
+func ReleaseOf(version string) cluster.Release {
+	version = ciBucket.ReplaceAllString(version, "")
+	version = strings.TrimPrefix(strings.TrimPrefix(version, "stable-"), "latest-")
+	m := versionPattern.FindStringSubmatch(version)
+	if m == nil {
+		return 0
+	}
+	minor, _ := strconv.Atoi(m[1])
+	return cluster.Release(minor)
+}
+
+// A lifetime is the releases that have something. A zero bound is open.
+type lifetime struct{ Added, Removed cluster.Release }
+
+// LackedBy says why target lacks the thing called what, or returns "".
+func (l lifetime) LackedBy(target cluster.Release, what string) string {
+	switch {
+	case target == 0:
+		return ""
+	case target < l.Added:
+		return fmt.Sprintf("kubeadm %s does not have %s, which came in %s", target, what, l.Added)
+	case l.Removed != 0 && target >= l.Removed:
+		return fmt.Sprintf("kubeadm %s does not have %s, which was removed in %s", target, what, l.Removed)
+	}
+	return ""
+}
+
+var APILifetimes = map[string]lifetime{
+	V1beta3: {22, 37},
+	V1beta4: {Added: 31},
+	V1:      {Added: 37},
+}
+
+const MigrateHint = `convert the file with "clustercfg kubeadm migrate"`
+
+// APIVersionIn reports an API version that the target release lacks.
+func APIVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
+	life := APILifetimes[apiVersion]
+	problem := life.LackedBy(target, apiVersion)
+	switch {
+	case problem == "":
+		return nil
+	case target < life.Added:
+		return finding.Broken(finding.RuleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
+	}
+	return finding.Broken(finding.RuleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, MigrateHint)
+}
+
+// ArgsHome returns the documents and the field that hold the component's extra
+// arguments.
+func ArgsHome(c components.Component) (kinds []Kind, keys []string, err error) {
+	cluster := []Kind{ClusterConfiguration}
+	switch c {
+	case components.APIServer:
+		return cluster, []string{"apiServer", "extraArgs"}, nil
+	case components.ControllerManager:
+		return cluster, []string{"controllerManager", "extraArgs"}, nil
+	case components.Scheduler:
+		return cluster, []string{"scheduler", "extraArgs"}, nil
+	case components.Etcd:
+		return cluster, []string{"etcd", "local", "extraArgs"}, nil
+	case components.Kubelet:
+		return []Kind{InitConfiguration, JoinConfiguration}, []string{"nodeRegistration", "kubeletExtraArgs"}, nil
+	case components.KubeProxy:
+		return nil, nil, finding.New(errtypes.Unsupported, "kubeadm passes no extra arguments to kube-proxy", "patch the KubeProxyConfiguration")
+	}
+	return nil, nil, finding.New(errtypes.NotFound, "there is no component "+phrase.Quote(string(c)),
+		"the components are kube-apiserver, kube-controller-manager, kube-scheduler, etcd, kubelet and kube-proxy")
+}
+
+// IsFullVersion reports whether a version has its patch number.
+func IsFullVersion(version string) bool {
+	m := versionPattern.FindStringSubmatch(version)
+	return m != nil && m[2] != ""
+}
+
+// ReadVersion returns a caller's Kubernetes version as kubeadm wants it, with the
+// API version to write for it.
+func ReadVersion(version string) (full, apiVersion string, err error) {
+	refuse := func(f *errtypes.Finding) (string, string, error) {
+		f.Field = "kubernetesVersion"
+		return "", "", f
+	}
+	if !versionPattern.MatchString(version) {
+		return refuse(finding.Invalid("the value is not a Kubernetes version", PinHint))
+	}
+	if full = "v" + strings.TrimPrefix(version, "v"); !IsFullVersion(version) {
+		full += ".0"
+	}
+	for _, apiVersion := range []string{V1beta4, V1beta3} {
+		if APIVersionIn(apiVersion, cluster.ReleaseOf(full)) == nil {
+			return full, apiVersion, nil
+		}
+	}
+	return refuse(finding.New(errtypes.UnsupportedVersion,
+		fmt.Sprintf("Kubernetes %s is too old: its kubeadm does not read v1beta3 or later", cluster.ReleaseOf(full)),
+		"use 1.22 or later"))
+}

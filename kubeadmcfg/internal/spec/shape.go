@@ -1,0 +1,50 @@
+package spec
+
+import (
+	"cmp"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+)
+
+// Short names for the tables of fields.
+type fields = schema.Fields
+
+var (
+	text     = schema.Text
+	Boolean  = schema.Bool
+	integer  = schema.Int32
+	long     = schema.Int64
+	anything *schema.Shape
+	texts    = listOf(text)
+
+	object = schema.Object
+	listOf = schema.ListOf
+	MapOf  = schema.MapOf
+)
+
+func textThat(judge schema.Judge) *schema.Shape { return text.That(withRule(judge)) }
+
+// withRule gives a judge's findings the rule that goes with their reason.
+func withRule(judge schema.Judge) schema.Judge {
+	return func(s string) *errtypes.Finding {
+		f := judge(s)
+		if f != nil {
+			f.Rule = cmp.Or(f.Rule, valueRule(f))
+		}
+		return f
+	}
+}
+
+func valueRule(f *errtypes.Finding) errtypes.Rule {
+	switch {
+	case f.Severity == errtypes.Warning:
+		return finding.RuleDoubtfulAddress
+	case f.Reason == errtypes.InvalidHost, f.Reason == errtypes.InvalidPort:
+		return finding.RuleInvalidHost
+	case f.Reason == errtypes.InvalidURL:
+		return finding.RuleInvalidURL
+	}
+	return finding.RuleInvalidValue
+}

@@ -1,0 +1,127 @@
+package spec
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/redact"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+)
+
+// ContainerdSocket is where kubeadm looks for containerd on Linux.
+const ContainerdSocket = "unix:///var/run/containerd/containerd.sock"
+
+const DefaultBindPort = 6443
+
+func oneOf(values ...string) *schema.Shape {
+	return textThat(func(s string) *errtypes.Finding {
+		if slices.Contains(values, s) {
+			return nil
+		}
+		return finding.Invalid("the value is not one of "+strings.Join(values, ", "), "")
+	})
+}
+
+func matching(pattern, message, hint string) schema.Judge {
+	re := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }) // not at program start
+	return func(s string) *errtypes.Finding {
+		if re().MatchString(s) {
+			return nil
+		}
+		return finding.Invalid(message, hint)
+	}
+}
+
+const (
+	registryLabel = `[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?`
+	registryHost  = `(` + registryLabel + `(\.` + registryLabel + `)*|\[[a-fA-F0-9:]+\])(:\d+)?`
+	imagePathPart = `[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*`
+	// absolute takes Windows' form too, because a worker may run there.
+	absolute = `^([/\\]|[A-Za-z]:[/\\])`
+)
+
+var (
+	TokenRule = matching(`^[a-z0-9]{6}\.[a-z0-9]{16}$`,
+		"a bootstrap token is 6 lower-case letters or digits, a dot, and 16 more", `make one with "kubeadm token generate"`)
+	tokenGroupRule = matching(`^system:bootstrappers:[a-z0-9:-]{0,255}[a-z0-9]$`,
+		"a token's group is system:bootstrappers: followed by lower-case letters, digits, ':' and '-'", "")
+	CertificateKeyRule = matching(`^[0-9a-fA-F]{64}$`,
+		"a certificate key is 64 hexadecimal digits", `make one with "kubeadm certs certificate-key"`)
+	CACertHashRule = matching(`^(?i)sha256:[0-9a-f]{64}$`,
+		"a CA hash is sha256: followed by 64 hexadecimal digits", `see "kubeadm token create --print-join-command"`)
+	AbsolutePathRule    = matching(absolute, "the path is not absolute", "")
+	caCertPathRule      = matching(absolute+`(?s:.*)\.crt$`, "the path must be absolute and end in .crt", "")
+	imageRepositoryRule = matching(`^(`+registryHost+`|`+imagePathPart+`)(/`+imagePathPart+`)*$`,
+		"the value is not an image repository", "write it like registry.example.com/kubernetes, without scheme, tag or final slash")
+)
+
+var (
+	ciBucket     = regexp.MustCompile(`^(ci|release)/`)
+	versionLabel = regexp.MustCompile(`^(latest|stable)(-[1-9](\.[1-9]\d?)?)?$`)
+)
+
+func VersionRule(s string) *errtypes.Finding {
+	s = ciBucket.ReplaceAllString(s, "")
+	if versionLabel.MatchString(s) {
+		return finding.Warn(finding.RuleUnpinnedVersion, finding.ReasonUnpinnedVersion, "kubeadm asks the internet what "+phrase.Quote(s)+" means at each run", PinHint)
+	}
+	if m := versionPattern.FindStringSubmatch(s); m == nil || m[2] == "" {
+		return finding.Invalid("the value is not a full Kubernetes version", PinHint)
+	}
+	return nil
+}
+
+const PinHint = "give a version such as v1.34.3"
+
+func CRISocketRule(s string) *errtypes.Finding {
+	if strings.HasPrefix(s, "/") {
+		return finding.Warn(finding.RuleSocketWithoutScheme, finding.ReasonDeprecated, "a socket without a scheme is deprecated", "put unix:// before the path")
+	}
+	if u, err := url.Parse(s); err != nil || u.Scheme != "npipe" && (u.Scheme != "unix" || u.Host != "" || u.Path == "") {
+		return finding.New(errtypes.InvalidURL, "the value is not the URL of a socket", "write it like "+ContainerdSocket)
+	}
+	return nil
+}
+
+func EtcdURLRule(s string) *errtypes.Finding {
+	if u, err := url.Parse(s); err != nil || u.Scheme == "" {
+		return finding.New(errtypes.InvalidURL, "the value is not a URL", "write it like https://10.0.0.2:2379")
+	}
+	return nil
+}
+
+func discoveryFileRule(s string) *errtypes.Finding {
+	const driveLetter = 1
+	if u, err := url.Parse(s); err != nil || len(u.Scheme) > driveLetter && u.Scheme != "https" {
+		return finding.New(errtypes.InvalidURL, "the value is neither a path nor an https URL", "")
+	}
+	return nil
+}
+
+func ArgNameRule(name string) *errtypes.Finding {
+	switch {
+	case name == "":
+		return finding.New(errtypes.Required, "the argument has no name", "")
+	case strings.ContainsFunc(name, func(r rune) bool { return r == '=' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
+		return finding.Invalid("the argument's name holds '=', white space or a control character", "give the name and the value separately")
+	case name[0] == '-':
+		return finding.Invalid("the argument's name starts with a dash, and kubeadm adds two more", fmt.Sprintf("write %.64s", redact.Value(strings.TrimLeft(name, "-"))))
+	}
+	return nil
+}
+
+func ArgValueFault(name, value string) *errtypes.Finding {
+	if name != GatesFlag {
+		return nil
+	}
+	_, f := ReadGates(value)
+	return f
+}
