@@ -1,4 +1,3 @@
-// Package clustercfgtest helps to test programs that use clustercfg.
 package clustercfgtest
 
 import (
