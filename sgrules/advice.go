@@ -15,16 +15,21 @@ const (
 	addOnFlow      = "add-ons"
 	podToPodFlow   = "pod-to-pod"
 	podForwardFlow = "pod-forward"
+	metricsFlow    = "kubelet-metrics"
 	healthFlow     = "proxy-health"
 )
 
 // recommended returns flows that the cluster starts without, but that most
 // workloads need. With the VPC CNI, pods are behind their nodes' groups.
 func (c Cluster) recommended() []Flow {
-	if c.CNI != AWSVPC {
+	switch {
+	case c.CNI == AWSVPC:
+	case c.Distro == Kubeadm || c.Distro == EKS: // The others require the port between all nodes.
+		return []Flow{flow(metricsFlow, Worker, Worker, "tcp 10250", "Kubelet API for metrics-server")}
+	default:
 		return nil
 	}
-	nodes := c.Distro.defaults().runsPods
+	nodes := defaultsOf(c.Distro).runsPods
 	flows := []Flow{
 		flow(podToPodFlow, nodes, nodes, "tcp 1-65535", "Pods to pods on other nodes"),
 		flow(podToPodFlow, nodes, nodes, "udp 1-65535", "Pods to pods on other nodes"),
@@ -64,6 +69,8 @@ func (c Cluster) advise(roles map[Role]Endpoint, opts CheckOptions) (errtypes.Fi
 	}
 	add(podToPodFlow, ruleid.PodsIsolated, "pods cannot reach every port of pods on other nodes",
 		"admit all TCP and UDP between the nodes, or omit "+podToPodFlow)
+	add(metricsFlow, ruleid.KubeletPortClosed, "metrics-server cannot reach the kubelets of other workers",
+		"admit tcp 10250 between the workers, or omit "+metricsFlow)
 	add(addOnFlow, ruleid.AddOnPortClosed, "the control plane cannot call common add-ons",
 		"metrics-server listens on 10251, and webhooks often on 443, 4443, 6443 or 8443; admit those that you run, or omit "+addOnFlow)
 	return fs, nil

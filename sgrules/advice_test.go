@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -55,25 +56,25 @@ func TestEKS(t *testing.T) {
 		"tagged twice":              {member(control), member(tagged, primary), []string{"warning sg/cluster-tag-twice"}},
 		"the least":                 {member(control, primary), member(group("sg-n", least...)), []string{"warning sg/add-on-port-closed", "warning sg/pods-isolated"}},
 	} {
-		assert.Equal(t, test.want, outcome(t, sgrules.Check(c, nodes(test.control, test.worker), sgrules.CheckOptions{})), name)
+		assert.Equal(t, test.want, outcome(t, sgrules.Check(c, nodes(test.control, test.worker), sgrules.CheckOptions{}).Findings), name)
 	}
 	assert.Empty(t, control.Unknown, "the caller's groups stay as they were")
 
 	for recommended, want := range map[bool][]string{false: {"warning sg/add-on-port-closed", "warning sg/pods-isolated"}, true: nil} {
 		groups := build(t, c, sgrules.BuildOptions{Recommended: recommended})
-		assert.Equal(t, want, outcome(t, sgrules.Check(c, nodes(member(groups[0]), member(groups[1])), sgrules.CheckOptions{})))
+		assert.Equal(t, want, outcome(t, sgrules.Check(c, nodes(member(groups[0]), member(groups[1])), sgrules.CheckOptions{}).Findings))
 	}
 	c.Omit = append(c.Omit, "add-ons", "pod-to-pod")
-	assert.Empty(t, sgrules.Check(c, nodes(member(control, primary), member(group("sg-n", least...))), sgrules.CheckOptions{}))
+	assert.Empty(t, sgrules.Check(c, nodes(member(control, primary), member(group("sg-n", least...))), sgrules.CheckOptions{}).Findings)
 }
 
 func TestAClosedHealthPort(t *testing.T) {
 	node := member(group("sg-1", "all from self", "tcp 6443 from 10.40.0.0/16", "all to 0.0.0.0/0"))
-	check := func(d sgrules.Distro, nlb *sgrules.NLB, balancer sgrules.Endpoint) []string {
+	check := func(d kube.Distro, nlb *sgrules.NLB, balancer sgrules.Endpoint) []string {
 		roles := nodes(node, node)
 		roles[sgrules.LoadBalancer] = balancer
 		c := sgrules.Cluster{Distro: d, CNI: sgrules.Flannel, VPC: cidrs("10.40.0.0/16"), NLB: nlb, Omit: []string{"nodeports"}}
-		return outcome(t, sgrules.Check(c, roles, sgrules.CheckOptions{}))
+		return outcome(t, sgrules.Check(c, roles, sgrules.CheckOptions{}).Findings)
 	}
 	nlb := &sgrules.NLB{Internal: true, IPTargets: true}
 	assert.Equal(t, []string{"warning sg/health-port-closed"}, check(sgrules.Kubeadm, nil, sgrules.Endpoint{}))
@@ -129,10 +130,10 @@ func TestFindingsHaveAListedRuleAndNameTheirFile(t *testing.T) {
 		for _, variant := range []string{text, text[:len(text)/2], strings.ReplaceAll(text, `"tcp"`, `"tpc"`), strings.ReplaceAll(text, `"tcp"`, `[]`)} {
 			src, err := source.New(path, []byte(variant))
 			require.NoError(t, err)
-			groups, err := sgjson.Read(src.Reader())
+			groups, err := sgjson.Load(src)
 			findings := errtypes.FindingsOf(err)
 			if err == nil {
-				findings = sgrules.Check(cluster(sgrules.K3s, ""), nodes(member(groups...), member(groups...)), sgrules.CheckOptions{Quota: 2})
+				findings = sgrules.Check(cluster(sgrules.K3s, ""), nodes(member(groups...), member(groups...)), sgrules.CheckOptions{Quota: 2}).Findings
 			}
 			for _, f := range findings {
 				assert.Equal(t, path, f.File, f)
@@ -140,7 +141,7 @@ func TestFindingsHaveAListedRuleAndNameTheirFile(t *testing.T) {
 			all = append(all, findings...)
 		}
 	}
-	all = append(all, sgrules.Check(sgrules.Cluster{}, nil, sgrules.CheckOptions{})...)
+	all = append(all, sgrules.Check(sgrules.Cluster{}, nil, sgrules.CheckOptions{}).Findings...)
 	assert.Subset(t, outcome(t, all), []string{
 		"error input/truncated", "error sg/flow-blocked", "error sg/invalid-cluster", "error sg/invalid-rule", "error sg/malformed-json",
 		"warning sg/over-quota",
@@ -156,10 +157,10 @@ func TestZeroValues(t *testing.T) {
 	second := func(_ any, err error) error { return err }
 	for i, err := range []error{
 		second(c.Flows()), second(c.NodePortFlag()), second(sgrules.Build(c, sgrules.BuildOptions{})), second(sgrules.BuildHost(c, sgrules.BuildHostOptions{})),
-		second(sgrules.Evaluate(c, nil, sgrules.CheckOptions{})), second(sgrules.Evaluate(cluster(sgrules.EKS, ""), nil, sgrules.CheckOptions{})),
+		sgrules.Check(c, nil, sgrules.CheckOptions{}).Err(), sgrules.Check(cluster(sgrules.EKS, ""), nil, sgrules.CheckOptions{}).Err(),
 		second(sgrules.Reach(sgrules.Endpoint{}, sgrules.Endpoint{}, sgrules.Traffic{}, sgrules.ReachOptions{})), second(sgrules.Groups(nil).Find("")),
 		g.Set(sgrules.Rule{}, ""), nothing.Set(rule("all from self"), ""), g.Validate(), sgrules.Entry{}.Validate(),
-		second(sgjson.Read(nil)), second(awsjson.Read(nil)), second(terraform.Read(nil)), second(nftables.Read(nil)), second(sgjson.Parse(nil)),
+		second(sgjson.Read(nil)), second(awsjson.Read(nil)), second(terraform.Read(nil)), second(sgjson.Load(nil)), second(sgjson.Parse(nil)),
 		second(awsjson.Render(sgrules.Groups{g})), second(terraform.Render(sgrules.Groups{g})),
 		second(nftables.Render([]sgrules.Entry{{}})), second(firewalld.Render([]sgrules.Entry{{}})), second(ufw.Render([]sgrules.Entry{{}})),
 	} {
@@ -169,7 +170,7 @@ func TestZeroValues(t *testing.T) {
 	assert.Empty(t, sgrules.DiffRules(g, g))
 	assert.Empty(t, sgrules.Report{}.LostSince(sgrules.Report{}))
 	assert.Empty(t, sgrules.Groups(nil).Aligned(nil))
-	assert.Empty(t, sgrules.Firewall(nil).On(sgrules.PodToPod).InFile(""))
+	assert.Empty(t, sgrules.Firewall(nil).On(sgrules.PodToPod))
 	assert.NoError(t, second(sgrules.DiffTraffic(sgrules.Group{Rules: []sgrules.Entry{{}}}, sgrules.Group{Unknown: []sgrules.UnknownRule{{}}}, sgrules.DiffTrafficOptions{})))
 	hollow := sgrules.Endpoint{Firewall: sgrules.Firewall{{Rules: []sgrules.Entry{{}}, Drops: []sgrules.Entry{{}}, Unknown: []sgrules.UnknownRule{{}}}}}
 	assert.NoError(t, second(sgrules.Reach(sgrules.Endpoint{}, hollow, sgrules.AllTraffic(), sgrules.ReachOptions{})))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -20,15 +21,15 @@ func crowded(seed uint64, n int) []sgrules.Entry {
 	entries := make([]sgrules.Entry, n)
 	for i := range entries {
 		first := uint16(30000 + r.IntN(2700))
-		ports := sgrules.PortRange{First: first, Last: first + uint16(r.IntN(20))}
+		ports := kube.PortRange{First: first, Last: first + uint16(r.IntN(20))}
 		addr := netip.AddrFrom4([4]byte{10, byte(r.IntN(256)), byte(r.IntN(256)), byte(r.IntN(256))})
-		rule := sgrules.Rule{Traffic: ports.TCP(), Peer: sgrules.CIDRPeer(netip.PrefixFrom(addr, 28+r.IntN(5)))}
+		rule := sgrules.Rule{Traffic: sgrules.Ports(sgrules.TCP, ports), Peer: sgrules.CIDRPeer(netip.PrefixFrom(addr, 28+r.IntN(5)))}
 		switch i % 20 {
 		case 0:
 			rule.Peer = sgrules.GroupPeer(fmt.Sprint("sg-", r.IntN(n)))
 		case 1:
 			port := uint16(r.IntN(65536))
-			rule = sgrules.Rule{Traffic: sgrules.PortRange{First: port, Last: port}.TCP(), Peer: peer("0.0.0.0/0")}
+			rule = sgrules.Rule{Traffic: sgrules.Ports(sgrules.TCP, kube.PortRange{First: port, Last: port}), Peer: peer("0.0.0.0/0")}
 		}
 		entries[i].Rule = rule
 	}
@@ -54,8 +55,10 @@ func BenchmarkCheck(b *testing.B) {
 	atEachSize(b, func(n int) func() error {
 		e := member(sgrules.Group{ID: "sg-nodes", Rules: crowded(1, n)})
 		return func() error {
-			_, err := sgrules.Evaluate(c, nodes(e, e), sgrules.CheckOptions{})
-			return err
+			if report := sgrules.Check(c, nodes(e, e), sgrules.CheckOptions{}); len(report.Flows) == 0 {
+				return report.Err()
+			}
+			return nil
 		}
 	})
 }

@@ -53,8 +53,9 @@ type BuildOptions struct {
 	// allows all outgoing traffic. That rule is written out because Terraform would
 	// otherwise remove it.
 	Egress []netip.Prefix
-	// Recommended also admits what most workloads need with the VPC CNI: TCP and
-	// UDP between pods on different nodes and, on EKS, the ports of common add-ons
+	// Recommended also admits what a cluster starts without, but most need. That is the
+	// kubelet's port between workers, for metrics-server. With the VPC CNI it is all TCP
+	// and UDP between pods on different nodes and, on EKS, the ports of common add-ons
 	// from the control plane. Without it, [Check] warns of these.
 	Recommended bool
 }
@@ -227,7 +228,7 @@ func BuildHost(c Cluster, opts BuildHostOptions) ([]Entry, error) {
 	if c.VPC == nil {
 		return nil, refuse(errtypes.Required, "vpc", "give the VPC's CIDR", "a host firewall cannot refer to security groups, so it needs the nodes' addresses")
 	}
-	hosts := cmp.Or(opts.Role, AnyNode).expand()
+	hosts := cmp.Or(opts.Role, AnyNode).Expand()
 	if roles := c.nodeRoles(flows); !slices.Contains(roles, hosts[0]) {
 		return nil, unknownRole("role", opts.Role, roles)
 	}

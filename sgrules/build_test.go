@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
-func cluster(d sgrules.Distro, cni sgrules.CNI) sgrules.Cluster {
+func cluster(d kube.Distro, cni kube.CNI) sgrules.Cluster {
 	return sgrules.Cluster{
 		Distro: d, CNI: cni, VPC: cidrs("10.40.0.0/16"), Pods: cidrs("192.168.0.0/16"),
 		Admins: cidrs("198.51.100.0/24", "2001:db8::/48"), Clients: cidrs("203.0.113.0/24"),
@@ -28,8 +29,8 @@ func build(t *testing.T, c sgrules.Cluster, opts sgrules.BuildOptions) sgrules.G
 }
 
 func TestWhatIsBuiltPassesTheCheck(t *testing.T) {
-	for _, d := range sgrules.Distros() {
-		for _, cni := range sgrules.CNIs() {
+	for _, d := range kube.Distros() {
+		for _, cni := range kube.CNIs() {
 			for _, opts := range []sgrules.BuildOptions{{}, {Self: sgrules.SelfTCPUDPICMP}, {Self: sgrules.SelfAll, Egress: cidrs("192.0.2.0/24")}} {
 				c := cluster(d, cni)
 				c.PublicAddresses = cidrs("192.0.2.7/32")
@@ -47,7 +48,7 @@ func TestWhatIsBuiltPassesTheCheck(t *testing.T) {
 }
 
 func TestEveryBuiltRuleIsNeeded(t *testing.T) {
-	for _, d := range sgrules.Distros() {
+	for _, d := range kube.Distros() {
 		c := cluster(d, sgrules.CalicoIPIP)
 		c.Omit = []string{"api-health", "proxy-health", "mke-health"} // The VPC's CIDR covers the nodes too.
 		c.Omit = slices.DeleteFunc(c.Omit, func(name string) bool { return !slices.Contains(flowNames(t, cluster(d, sgrules.CalicoIPIP)), name) })
@@ -77,8 +78,8 @@ func flowNames(t *testing.T, c sgrules.Cluster) []string {
 
 func TestPortsBetweenNodes(t *testing.T) {
 	for _, test := range []struct {
-		distro sgrules.Distro
-		cni    sgrules.CNI
+		distro kube.Distro
+		cni    kube.CNI
 		want   []string
 	}{
 		{sgrules.Kubeadm, sgrules.CalicoIPIP, []string{"protocol 4", "tcp 179", "tcp 2379-2380", "tcp 5473", "tcp 6443", "tcp 10250"}},
@@ -110,7 +111,7 @@ func TestPortsBetweenNodes(t *testing.T) {
 // The vendors' port tables, by who calls whom. c is the control plane and w the workers.
 func TestWhoCallsWhom(t *testing.T) {
 	const mesh = "cc cw wc ww"
-	for d, want := range map[sgrules.Distro]map[string]string{
+	for d, want := range map[kube.Distro]map[string]string{
 		sgrules.Kubeadm: {"tcp 6443": "cc wc", "tcp 2379-2380": "cc", "tcp 10250": "cc cw"},
 		sgrules.K3s:     {"tcp 6443": "cc wc", "tcp 2379-2380": "cc", "tcp 10250": mesh},
 		sgrules.RKE2:    {"tcp 6443": "cc wc", "tcp 9345": "cc wc", "tcp 2379-2381": "cc", "tcp 10250": mesh},
@@ -142,14 +143,14 @@ func TestSelfRulesKeepIPIP(t *testing.T) {
 }
 
 func TestOneNodePortRange(t *testing.T) {
-	c := sgrules.Cluster{Distro: sgrules.K3s, NodePorts: sgrules.PortRange{First: 100, Last: 200}, VPC: cidrs("10.0.0.0/8"), Admins: cidrs("198.51.100.0/24")}
+	c := sgrules.Cluster{Distro: sgrules.K3s, NodePorts: kube.PortRange{First: 100, Last: 200}, VPC: cidrs("10.0.0.0/8"), Admins: cidrs("198.51.100.0/24")}
 	inherited := []string{"ingress tcp 100-200 from 198.51.100.0/24", "ingress udp 100-200 from 198.51.100.0/24"}
 	assert.Subset(t, rulesOf(build(t, c, sgrules.BuildOptions{})[1].Rules), inherited)
 	host, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{})
 	require.NoError(t, err)
 	assert.Subset(t, rulesOf(host), inherited)
 
-	for d, want := range map[sgrules.Distro]string{sgrules.K3s: "--service-node-port-range=100-200", sgrules.MKE: "--nodeport-range=100-200", sgrules.EKS: ""} {
+	for d, want := range map[kube.Distro]string{sgrules.K3s: "--service-node-port-range=100-200", sgrules.MKE: "--nodeport-range=100-200", sgrules.EKS: ""} {
 		c.Distro = d
 		flag, err := c.NodePortFlag()
 		assert.Equal(t, want, flag)
@@ -191,7 +192,7 @@ func TestClusterCheck(t *testing.T) {
 		{func(c *sgrules.Cluster) { c.Distro = "kops" }, "distro", errtypes.InvalidValue},
 		{func(c *sgrules.Cluster) { c.CNI = "" }, "cni", errtypes.Required},
 		{func(c *sgrules.Cluster) { c.CNI = "calico" }, "cni", errtypes.InvalidValue},
-		{func(c *sgrules.Cluster) { c.NodePorts = sgrules.PortRange{First: 9, Last: 1} }, "nodePorts", errtypes.InvalidPort},
+		{func(c *sgrules.Cluster) { c.NodePorts = kube.PortRange{First: 9, Last: 1} }, "nodePorts", errtypes.InvalidPort},
 		{func(c *sgrules.Cluster) { c.Admins = []netip.Prefix{} }, "admins", errtypes.Empty},
 		{func(c *sgrules.Cluster) { c.VPC = []netip.Prefix{{}} }, "vpc", errtypes.InvalidValue},
 		{func(c *sgrules.Cluster) { c.VPC, c.NLB = nil, &sgrules.NLB{} }, "vpc", errtypes.Required},
@@ -228,7 +229,7 @@ func TestGroupReferenceWithPublicAddresses(t *testing.T) {
 }
 
 func TestNodesReachTheirLoadBalancer(t *testing.T) {
-	for d, ports := range map[sgrules.Distro][]string{sgrules.K3s: {"6443"}, sgrules.RKE2: {"6443", "9345"}, sgrules.K0s: {"6443", "8132", "9443"}} {
+	for d, ports := range map[kube.Distro][]string{sgrules.K3s: {"6443"}, sgrules.RKE2: {"6443", "9345"}, sgrules.K0s: {"6443", "8132", "9443"}} {
 		c := sgrules.Cluster{Distro: d, VPC: cidrs("10.40.0.0/16")}
 		opts := sgrules.BuildOptions{Egress: cidrs("192.0.2.0/24")}
 		direct := build(t, c, opts)
@@ -250,8 +251,8 @@ func TestFlowsWithoutAddressesAreListed(t *testing.T) {
 	assert.Equal(t, []string{
 		"tcp 6443 from admin to control-plane", "all traffic from pod to worker",
 		"tcp 0-65535 from pod to pod", "udp 0-65535 from pod to pod", "tcp 6443 from load-balancer to control-plane",
-	}, texts(evaluate(t, sgrules.Cluster{Distro: sgrules.K3s, Clients: cidrs("203.0.113.0/24")}, nodes(control, worker)).Skipped))
-	assert.Empty(t, evaluate(t, cluster(sgrules.K3s, ""), nodes(control, worker)).Skipped)
+	}, texts(evaluate(t, sgrules.Cluster{Distro: sgrules.K3s, Clients: cidrs("203.0.113.0/24")}, nodes(control, worker)).LeftOut))
+	assert.Empty(t, evaluate(t, cluster(sgrules.K3s, ""), nodes(control, worker)).LeftOut)
 }
 
 func TestRolesThatCannotBeJudged(t *testing.T) {
@@ -262,7 +263,7 @@ func TestRolesThatCannotBeJudged(t *testing.T) {
 		"no flow goes to the role admin":        {sgrules.ControlPlane: g, sgrules.Worker: g, sgrules.Admin: host},
 		"a group has no ID":                     nodes(member(group("", "all from self", "all to self")), member(group("", "all from self"))),
 	} {
-		_, err := sgrules.Evaluate(c, roles, sgrules.CheckOptions{})
+		err := sgrules.Check(c, roles, sgrules.CheckOptions{}).Err()
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := sgrules.Build(c, sgrules.BuildOptions{Groups: map[sgrules.Role]string{sgrules.ControlPlane: "nodes", sgrules.Worker: "Nodes"}})

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
@@ -70,7 +71,7 @@ func TestGroupingCausesNoChurn(t *testing.T) {
 
 func TestIPIPIsNotTCPUDPOrICMP(t *testing.T) {
 	g := load(t, "ipip").groups(t)[0]
-	check := func(cni sgrules.CNI) []string {
+	check := func(cni kube.CNI) []string {
 		return failing(evaluate(t, sgrules.Cluster{Distro: sgrules.Kubeadm, CNI: cni}, nodes(member(g), member(g))))
 	}
 	want := []string{
@@ -87,7 +88,7 @@ func TestIPIPIsNotTCPUDPOrICMP(t *testing.T) {
 
 func TestNarrowingLosesNodePorts(t *testing.T) {
 	in := load(t, "nodeport")
-	ports, err := sgrules.ParsePortRange(strings.Trim(string(in["nodeport_range"]), `"`))
+	ports, err := kube.ParsePortRange(strings.Trim(string(in["nodeport_range"]), `"`))
 	require.NoError(t, err)
 	c := sgrules.Cluster{Distro: sgrules.MKE, NodePorts: ports}
 	require.NoError(t, json.Unmarshal(in["clients"], &c.Clients))
@@ -106,7 +107,7 @@ func TestNarrowingLosesNodePorts(t *testing.T) {
 	assert.Equal(t, []string{"tcp 32768-35535", "udp 32768-35535"}, lost)
 
 	after.Firewall = sgrules.Firewall{host}
-	result, err := sgrules.Reach(sgrules.Endpoint{Addresses: c.Clients}, after, ports.TCP(), sgrules.ReachOptions{})
+	result, err := sgrules.Reach(sgrules.Endpoint{Addresses: c.Clients}, after, sgrules.Ports(sgrules.TCP, ports), sgrules.ReachOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		"security group ingress blocks tcp 32768-35535 from 203.0.113.0/24",
@@ -173,11 +174,11 @@ func TestSevenRuleMKE(t *testing.T) {
 		"ingress udp 32768-35535 from 203.0.113.0/24",
 		"egress all traffic to 0.0.0.0/0",
 	}, rulesOf(g.Rules))
-	assert.Empty(t, sgrules.Check(c, nodes(member(g), member(g)), sgrules.CheckOptions{}))
+	assert.Empty(t, sgrules.Check(c, nodes(member(g), member(g)), sgrules.CheckOptions{}).Findings)
 
 	g.Rules = slices.Delete(g.Rules, 7, 9)
 	assert.Equal(t, []string{
 		"error: nodeports: client to worker: security group ingress blocks tcp 32768-35535 from 203.0.113.0/24; see the group mke (needed for: NodePort Services)",
 		"error: nodeports: client to worker: security group ingress blocks udp 32768-35535 from 203.0.113.0/24; see the group mke (needed for: NodePort Services)",
-	}, texts(sgrules.Check(c, nodes(member(g), member(g)), sgrules.CheckOptions{})))
+	}, texts(sgrules.Check(c, nodes(member(g), member(g)), sgrules.CheckOptions{}).Findings))
 }

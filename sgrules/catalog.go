@@ -1,61 +1,48 @@
 package sgrules
 
-import "slices"
+import (
+	"slices"
 
-// A Distro is a Kubernetes distribution.
-type Distro string
+	"github.com/clustercfg/clustercfg/cluster"
+)
 
 // The distributions whose flows are known.
 const (
-	Kubeadm Distro = "kubeadm"
-	K3s     Distro = "k3s"
-	RKE2    Distro = "rke2"
-	K0s     Distro = "k0s"
-	EKS     Distro = "eks"
-	MKE     Distro = "mke" // Mirantis Kubernetes Engine 3
+	Kubeadm = cluster.Kubeadm
+	K3s     = cluster.K3s
+	RKE2    = cluster.RKE2
+	K0s     = cluster.K0s
+	EKS     = cluster.EKS
+	MKE     = cluster.MKE
 )
-
-// Distros returns the distributions whose flows are known.
-func Distros() []Distro { return []Distro{Kubeadm, K3s, RKE2, K0s, EKS, MKE} }
-
-// A CNI is a network plugin in one of its modes.
-type CNI string
 
 // The network plugins whose flows are known.
 const (
-	CalicoIPIP       CNI = "calico-ipip"
-	CalicoVXLAN      CNI = "calico-vxlan"
-	CalicoWireGuard  CNI = "calico-wireguard" // VXLAN, encrypted
-	Cilium           CNI = "cilium"           // VXLAN
-	CiliumGeneve     CNI = "cilium-geneve"
-	CiliumWireGuard  CNI = "cilium-wireguard" // VXLAN, encrypted
-	Flannel          CNI = "flannel"          // VXLAN
-	FlannelWireGuard CNI = "flannel-wireguard"
-	Canal            CNI = "canal"
-	KubeRouter       CNI = "kube-router"
-	AWSVPC           CNI = "aws-vpc"
-	NoCNI            CNI = "none" // for a plugin whose flows are in Cluster.Extra
+	CalicoIPIP       = cluster.CalicoIPIP
+	CalicoVXLAN      = cluster.CalicoVXLAN
+	CalicoWireGuard  = cluster.CalicoWireGuard
+	Cilium           = cluster.Cilium
+	CiliumGeneve     = cluster.CiliumGeneve
+	CiliumWireGuard  = cluster.CiliumWireGuard
+	Flannel          = cluster.Flannel
+	FlannelWireGuard = cluster.FlannelWireGuard
+	Canal            = cluster.Canal
+	KubeRouter       = cluster.KubeRouter
+	AWSVPC           = cluster.AWSVPC
+	NoCNI            = cluster.NoCNI // for a plugin whose flows are in Cluster.Extra
 )
-
-// CNIs returns the network plugins whose flows are known.
-func CNIs() []CNI {
-	return []CNI{
-		CalicoIPIP, CalicoVXLAN, CalicoWireGuard, Cilium, CiliumGeneve, CiliumWireGuard,
-		Flannel, FlannelWireGuard, Canal, KubeRouter, AWSVPC, NoCNI,
-	}
-}
 
 // defaults is what a distribution does when it is told nothing.
 type defaults struct {
-	cni          CNI
+	cni          cluster.CNI
 	apiPort      uint16
-	nodePorts    PortRange
+	nodePorts    cluster.PortRange
 	nodePortFlag string
 	runsPods     Role
 }
 
-func (d Distro) defaults() defaults {
-	def := defaults{"", 6443, PortRange{30000, 32767}, "--service-node-port-range", AnyNode}
+func defaultsOf(d cluster.Distro) defaults {
+	def := defaults{"", 6443, cluster.PortRange{First: 30000, Last: 32767}, "--service-node-port-range", AnyNode}
 	switch d {
 	case Kubeadm:
 	case K3s:
@@ -67,7 +54,7 @@ func (d Distro) defaults() defaults {
 	case EKS:
 		def.cni, def.runsPods, def.apiPort, def.nodePortFlag = AWSVPC, Worker, 443, ""
 	case MKE:
-		def.cni, def.nodePorts, def.nodePortFlag = CalicoVXLAN, PortRange{32768, 35535}, "--nodeport-range"
+		def.cni, def.nodePorts, def.nodePortFlag = CalicoVXLAN, cluster.PortRange{First: 32768, Last: 35535}, "--nodeport-range"
 	}
 	return def
 }
@@ -78,13 +65,13 @@ func flow(name string, from, to Role, traffic, reason string) Flow {
 
 // catalog returns the built-in flows of a cluster whose defaults are filled in.
 func (c Cluster) catalog() []Flow {
-	api := PortRange{c.APIPort, c.APIPort}.TCP()
+	api := tcp(c.APIPort, c.APIPort)
 	flows := []Flow{
 		{Name: "api", From: Worker, To: ControlPlane, Traffic: api, Reason: "Kubernetes API"},
 		{Name: "api-admin", From: Admin, To: ControlPlane, Traffic: api, Reason: "Kubernetes API for administrators"},
-		{Name: "nodeports", From: Client, To: Worker, Traffic: c.NodePorts.TCP(), Reason: "NodePort Services"},
-		{Name: "nodeports", From: Client, To: Worker, Traffic: c.NodePorts.UDP(), Reason: "NodePort Services"},
-		flow("pods", Pod, c.Distro.defaults().runsPods, "all", "Pods to the services of their nodes"),
+		{Name: "nodeports", From: Client, To: Worker, Traffic: Ports(TCP, c.NodePorts), Reason: "NodePort Services"},
+		{Name: "nodeports", From: Client, To: Worker, Traffic: Ports(UDP, c.NodePorts), Reason: "NodePort Services"},
+		flow("pods", Pod, defaultsOf(c.Distro).runsPods, "all", "Pods to the services of their nodes"),
 		flow(podForwardFlow, Pod, Pod, "tcp", "Pods to pods, which the nodes forward"),
 		flow(podForwardFlow, Pod, Pod, "udp", "Pods to pods, which the nodes forward"),
 	}
@@ -101,7 +88,7 @@ func (c Cluster) catalog() []Flow {
 	if c.Distro != MKE && c.Distro != K3s { // k3s binds the port to loopback.
 		flows = append(flows, flow(healthFlow, LoadBalancer, Worker, "tcp 10256", "Load balancer health checks of kube-proxy"))
 	}
-	return slices.Concat(flows, c.Distro.flows(), c.CNI.flows(c.Distro))
+	return slices.Concat(flows, distroFlows(c.Distro), cniFlows(c.CNI, c.Distro))
 }
 
 // balancedFlows returns what it takes for nodes to reach the control plane
@@ -109,13 +96,13 @@ func (c Cluster) catalog() []Flow {
 func (c Cluster) balancedFlows(api Traffic) []Flow {
 	var flows []Flow
 	listeners := []Traffic{api}
-	for _, port := range map[Distro][]uint16{RKE2: {9345}, K0s: {8132, 9443}}[c.Distro] {
-		t := PortRange{port, port}.TCP()
+	for _, port := range map[cluster.Distro][]uint16{RKE2: {9345}, K0s: {8132, 9443}}[c.Distro] {
+		t := tcp(port, port)
 		listeners = append(listeners, t)
 		flows = append(flows, Flow{Name: "join-health", From: LoadBalancer, To: ControlPlane, Traffic: t, Reason: "Load balancer and its health checks of the other listeners"})
 	}
 	if !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) > 0 {
-		for _, f := range c.Distro.flows() {
+		for _, f := range distroFlows(c.Distro) {
 			if slices.Contains(listeners[1:], f.Traffic) {
 				f.Name, f.Reason, f.Public = "join-public", f.Reason+", at its public address", true
 				flows = append(flows, f)
@@ -130,7 +117,7 @@ func (c Cluster) balancedFlows(api Traffic) []Flow {
 	return flows
 }
 
-func (d Distro) flows() []Flow {
+func distroFlows(d cluster.Distro) []Flow {
 	const cp = ControlPlane
 	kubelet := func(from, to Role) Flow {
 		return flow("kubelet", from, to, "tcp 10250", "Kubelet API for logs, exec and metrics")
@@ -184,9 +171,9 @@ func mkeFlows() []Flow {
 	}
 }
 
-// flows returns what the plugin needs, which depends on the distribution.
-func (n CNI) flows(d Distro) []Flow {
-	nodes := d.defaults().runsPods
+// cniFlows returns what the plugin needs, which depends on the distribution.
+func cniFlows(n cluster.CNI, d cluster.Distro) []Flow {
+	nodes := defaultsOf(d).runsPods
 	mesh := func(name, traffic, reason string) []Flow { return []Flow{flow(name, nodes, nodes, traffic, reason)} }
 	var (
 		bgp        = mesh("bgp", "tcp 179", "BGP between nodes")

@@ -1,17 +1,19 @@
 package sgrules
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
-// CheckOptions are the options of [Check], [Evaluate] and [Group.Check].
+// CheckOptions are the options of [Check] and [Group.Check].
 type CheckOptions struct {
 	// PrefixLists holds what is known about prefix lists, by ID.
 	PrefixLists map[string]PrefixList
@@ -20,18 +22,21 @@ type CheckOptions struct {
 	Quota int
 }
 
-// A Report is the outcome of [Evaluate].
+// A Report is the outcome of [Check].
 type Report struct {
-	// Flows holds each required flow's verdict, in the order of [Cluster.Flows].
-	Flows []FlowResult
-	// Skipped holds the flows that could not be judged, because one of their
-	// roles has no addresses.
-	Skipped []Flow
 	// Findings holds an error for each layer that blocks a flow, a warning for each
 	// layer that may block one, and the findings of [Cluster.Check] and
 	// [Group.Check]. A blocked flow that not every cluster needs is a warning with
-	// [ReasonOptionalBlocked].
-	Findings errtypes.Findings
+	// [ReasonOptionalBlocked]. Skipped names the flows of LeftOut.
+	errtypes.Report
+	// Flows holds each required flow's verdict, in the order of [Cluster.Flows]. It is
+	// empty if the cluster or its roles are not valid.
+	Flows []FlowResult `json:"flows"`
+	// LeftOut holds the flows that could not be judged, because one of their roles
+	// has no addresses.
+	LeftOut []Flow `json:"leftOut"`
+	// Skipped is to go, with Evaluate.
+	Skipped []Flow `json:"-"`
 }
 
 // A FlowResult is a flow with its verdict.
@@ -40,60 +45,71 @@ type FlowResult struct {
 	Result Result
 }
 
-// Check returns the findings of [Evaluate]. If Evaluate fails, Check returns
-// its error as findings.
-func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) errtypes.Findings {
-	report, err := Evaluate(c, roles, opts)
+// Check judges each of the cluster's flows with [Reach]. Every node role needs an
+// entry in roles, with security groups, a firewall or both; see [Groups.ByRole]. If
+// any node role has groups, each of the others needs groups or addresses. Other
+// roles, such as [LoadBalancer], may have groups too. A role without addresses takes
+// them from c.
+func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) Report {
+	report, err := c.evaluate(roles, opts)
 	if err != nil {
-		return errtypes.FindingsOf(err)
+		report.Findings = under(ruleid.InvalidCluster, err)
 	}
-	return report.Findings
+	return report
 }
 
-// Evaluate judges each of the cluster's flows with [Reach]. Every node role
-// needs an entry in roles, with security groups, a firewall or both. If any
-// node role has groups, each of the others needs groups or addresses. Other
-// roles, such as [LoadBalancer], may have groups too. A role without addresses
-// takes them from c.
-//
-// A blocked flow is a finding, not an error.
-func Evaluate(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (Report, error) {
+func (c Cluster) evaluate(roles map[Role]Endpoint, opts CheckOptions) (Report, error) {
 	flows, err := c.Flows()
 	if err != nil {
 		return Report{}, err
 	}
 	if err := c.checkRoles(flows, roles); err != nil {
-		return Report{}, under(ruleid.InvalidCluster, err).Err()
+		return Report{}, err
 	}
-	report := Report{Findings: c.Check(), Skipped: c.skipped(roles)}
-	report.Findings = append(report.Findings, c.taggedTwice(roles)...)
+	var found collect.Collector
+	found.Add(c.Check()...)
+	found.Add(c.taggedTwice(roles)...)
 	for _, id := range slices.Sorted(maps.Keys(opts.PrefixLists)) {
-		report.Findings = append(report.Findings, hostbits.Check(id, opts.PrefixLists[id].CIDRs...)...)
+		found.Add(hostbits.Check(id, opts.PrefixLists[id].CIDRs...)...)
+	}
+	report := Report{LeftOut: c.leftOut(roles)}
+	for _, f := range report.LeftOut {
+		found.Skips(c.skip(f))
 	}
 	if c.Distro == EKS {
 		roles = withPrimaryGroup(roles)
 	}
 	for _, f := range flows {
 		if err := report.judge(c, f, roles, opts); err != nil {
-			return Report{}, under(ruleid.InvalidCluster, err).Err()
+			return Report{}, err
 		}
 	}
 	advice, err := c.advise(roles, opts)
 	if err != nil {
 		return Report{}, err
 	}
-	report.Findings = append(report.Findings, advice...)
+	found.Add(slices.Concat(report.Findings, advice)...)
 	checked := map[string]bool{}
 	for _, role := range slices.Sorted(maps.Keys(roles)) {
 		for _, g := range roles[role].Groups {
 			if !checked[g.ID] {
 				checked[g.ID] = true
-				report.Findings = append(report.Findings, g.check(opts, c.withDefaults().APIPort)...)
+				found.Add(g.check(opts, c.withDefaults().APIPort)...)
 			}
 		}
 	}
-	report.Findings.Sort()
+	report.Report = found.Report()
 	return report, nil
+}
+
+// skip says why a flow is left out.
+func (c Cluster) skip(f Flow) errtypes.Skip {
+	role := f.From
+	if !c.lacksAddresses(role) {
+		role = f.To
+	}
+	needs := map[Role]string{Admin: "the admins", Client: "the clients or the admins", LoadBalancer: "the VPC", Pod: "the pod network"}[role]
+	return errtypes.Skip{Reason: ReasonNoAddresses, What: "the flow " + f.Name, Why: "needs the CIDRs of " + cmp.Or(needs, string(role))}
 }
 
 func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
@@ -118,7 +134,7 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 	return nil
 }
 
-func (c Cluster) skipped(roles map[Role]Endpoint) []Flow {
+func (c Cluster) leftOut(roles map[Role]Endpoint) []Flow {
 	return slices.DeleteFunc(c.withDefaults().allFlows(), func(f Flow) bool {
 		return !c.isLeftOut(f) || f.ofPods() && len(c.hostsOf(f, roles)) == 0
 	})
@@ -130,7 +146,7 @@ func (c Cluster) hostsOf(f Flow, roles map[Role]Endpoint) Firewall {
 		return roles[f.To].Firewall
 	}
 	var all Firewall
-	for _, role := range c.Distro.defaults().runsPods.expand() {
+	for _, role := range defaultsOf(c.Distro).runsPods.Expand() {
 		for _, chain := range roles[role].Firewall {
 			if !slices.ContainsFunc(all, func(other Chain) bool { return reflect.DeepEqual(other, chain) }) { // Roles often share one.
 				all = append(all, chain)
@@ -146,7 +162,7 @@ func (c Cluster) pathOf(f Flow) Path {
 		return PodToPod
 	case f.From == Pod:
 		return PodToNode
-	case f.From == Client && (ports.TCP().Contains(f.Traffic) || ports.UDP().Contains(f.Traffic)):
+	case f.From == Client && (Ports(TCP, ports).Contains(f.Traffic) || Ports(UDP, ports).Contains(f.Traffic)):
 		return ToNodePort
 	}
 	return ToNode

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
@@ -21,16 +22,16 @@ import (
 // role's flows out. A list that is empty but not nil is refused, because it
 // usually comes from a failed look-up.
 type Cluster struct {
-	Distro Distro
+	Distro cluster.Distro
 	// CNI defaults to the plugin that the distribution ships. kubeadm has none.
-	CNI CNI
+	CNI cluster.CNI
 	// Unwrapped says that some pod traffic crosses the VPC without an overlay,
 	// as in Calico's CrossSubnet modes. It draws a warning.
 	Unwrapped bool
 	// APIPort defaults to 6443, or 443 on EKS.
 	APIPort uint16
 	// NodePorts defaults to 30000-32767, or 32768-35535 on MKE.
-	NodePorts PortRange
+	NodePorts struct{ First, Last uint16 }
 
 	// VPC holds the CIDRs of the nodes and of load balancers' health checks.
 	VPC []netip.Prefix
@@ -74,10 +75,10 @@ func (n *NLB) preservesClientIP() bool {
 }
 
 func (c Cluster) withDefaults() Cluster {
-	def := c.Distro.defaults()
+	def := defaultsOf(c.Distro)
 	c.CNI = cmp.Or(c.CNI, def.cni)
 	c.APIPort = cmp.Or(c.APIPort, def.apiPort)
-	c.NodePorts = cmp.Or(c.NodePorts, def.nodePorts)
+	c.NodePorts = cmp.Or(cluster.PortRange(c.NodePorts), def.nodePorts)
 	return c
 }
 
@@ -88,16 +89,16 @@ func (c Cluster) NodePortFlag() (string, error) {
 	if err := c.withDefaults().faults().Err(); err != nil {
 		return "", err
 	}
-	name := c.Distro.defaults().nodePortFlag
+	name := defaultsOf(c.Distro).nodePortFlag
 	if name == "" {
 		return "", refuse(errtypes.Unsupported, "distro", "", "%s has no flag for the NodePort range", c.Distro)
 	}
-	return name + "=" + c.withDefaults().NodePorts.String(), nil
+	return name + "=" + cluster.PortRange(c.withDefaults().NodePorts).String(), nil
 }
 
 // Flows returns the connections that the cluster needs, with [AnyNode] replaced
 // by each role that it stands for. It leaves out the flows of roles that have
-// no addresses; [Report.Skipped] lists those.
+// no addresses; [Report.LeftOut] lists those.
 func (c Cluster) Flows() ([]Flow, error) {
 	c = c.withDefaults()
 	if err := c.faults().Err(); err != nil {
@@ -118,8 +119,8 @@ func spellOut(short []Flow) []Flow {
 	var flows []Flow
 	seen := map[Flow]bool{}
 	for _, f := range short {
-		for _, from := range f.From.expand() {
-			for _, to := range f.To.expand() {
+		for _, from := range f.From.Expand() {
+			for _, to := range f.To.Expand() {
 				one := f
 				if one.From, one.To = from, to; !seen[one] {
 					seen[one] = true
@@ -187,7 +188,7 @@ func (c Cluster) Check() errtypes.Findings {
 	}
 	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
 		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, "clients", "give client or admin CIDRs",
-			"no client CIDRs were given, so the NodePort range %s is left out", c.NodePorts))
+			"no client CIDRs were given, so the NodePort range %s is left out", cluster.PortRange(c.NodePorts)))
 	}
 	for i, f := range c.Extra {
 		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
@@ -239,11 +240,11 @@ func (c Cluster) faults() errtypes.Findings {
 }
 
 func (c Cluster) choiceFaults() []*errtypes.Finding {
-	faults := []*errtypes.Finding{choiceFault("distro", c.Distro, Distros())}
+	faults := []*errtypes.Finding{choiceFault("distro", c.Distro, cluster.Distros())}
 	if faults[0] == nil || c.CNI != "" {
-		faults = append(faults, choiceFault("cni", c.CNI, CNIs()))
+		faults = append(faults, choiceFault("cni", c.CNI, cluster.CNIs()))
 	}
-	if r := c.NodePorts; r.First == 0 || r.First > r.Last {
+	if r := cluster.PortRange(c.NodePorts); r.First == 0 || r.First > r.Last {
 		faults = append(faults, refuse(errtypes.InvalidPort, "nodePorts", "", "%s is not a range of ports from 1 to 65535", r))
 	}
 	return faults

@@ -2,10 +2,10 @@
 // firewall rules of a Kubernetes cluster.
 //
 // A [Cluster] gives a list of required [Flow] values, each with its reason.
-// [Build] and [BuildHost] turn that list into rules, and [Check] and [Evaluate]
-// compare existing rules with the same list. [Reach] judges a single
-// connection. [DiffRules] gives the API calls that turn one version of a group
-// into another, and [DiffTraffic] their effect on traffic.
+// [Build] and [BuildHost] turn that list into rules, and [Check]
+// compares existing rules with the same list. [Reach] judges a single
+// connection. [DiffGroups] gives the API calls that turn one version of some
+// groups into another, and their effect on traffic.
 //
 // A verdict of [Allowed] names, for every port and source, the rules that admit
 // it. If the answer depends on something that the input does not say, the

@@ -5,6 +5,7 @@ import (
 	"log"
 	"net/netip"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -46,11 +47,11 @@ func ExampleCheck() {
 		log.Fatal(err)
 	}
 
-	cluster.NodePorts = sgrules.PortRange{First: 30000, Last: 35535}
+	cluster.NodePorts = kube.PortRange{First: 30000, Last: 35535}
 	for _, finding := range sgrules.Check(cluster, map[sgrules.Role]sgrules.Endpoint{
 		sgrules.ControlPlane: {Groups: groups[:1]},
 		sgrules.Worker:       {Groups: groups[1:]},
-	}, sgrules.CheckOptions{}) {
+	}, sgrules.CheckOptions{}).Findings {
 		fmt.Println(finding.Message)
 	}
 	// Output:

@@ -50,7 +50,7 @@ const (
 )
 
 // On returns the firewall as it applies to connections on a path, for use with
-// [Reach]. [Evaluate] chooses the path of each flow itself.
+// [Reach]. [Check] chooses the path of each flow itself.
 func (f Firewall) On(path Path) Firewall {
 	var out Firewall
 	for _, c := range f {

@@ -64,7 +64,8 @@ func builtInRoles() []Role {
 	return []Role{ControlPlane, Worker, AnyNode, Admin, Client, LoadBalancer, Pod}
 }
 
-func (r Role) expand() []Role {
+// Expand returns the roles that r stands for: two for [AnyNode], and otherwise r itself.
+func (r Role) Expand() []Role {
 	if r == AnyNode {
 		return []Role{ControlPlane, Worker}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
@@ -32,7 +33,7 @@ type Group struct {
 }
 
 // String returns the group's name, or else its address or its ID.
-func (g Group) String() string { return cmp.Or(g.Name, g.Address, g.ID) }
+func (g Group) String() string { return printable.Text(cmp.Or(g.Name, g.Address, g.ID)) }
 
 // label returns the group's name with its Terraform address, for a message.
 func (g Group) label() string {

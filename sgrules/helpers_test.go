@@ -86,8 +86,8 @@ func reasons(findings errtypes.Findings) []errtypes.Reason {
 
 func evaluate(t *testing.T, c sgrules.Cluster, roles map[sgrules.Role]sgrules.Endpoint) sgrules.Report {
 	t.Helper()
-	report, err := sgrules.Evaluate(c, roles, sgrules.CheckOptions{})
-	require.NoError(t, err)
+	report := sgrules.Check(c, roles, sgrules.CheckOptions{})
+	require.NotEmpty(t, report.Flows, "%v", report.Findings)
 	return report
 }
 

@@ -57,7 +57,7 @@ func (g Group) usage(d Direction, lists map[string]PrefixList) usage {
 // that are open to the whole internet, of ICMP rules for the wrong address
 // family, and of more rules than the quota allows.
 func (g Group) Check(opts CheckOptions) errtypes.Findings {
-	fs := g.check(opts, Kubeadm.defaults().apiPort)
+	fs := g.check(opts, defaultsOf(Kubeadm).apiPort)
 	fs.Sort()
 	return fs
 }
@@ -106,18 +106,18 @@ func adminServices(t Traffic, apiPort uint16) []string {
 	var names []string
 	for _, s := range []struct {
 		name  string
-		ports PortRange
+		ports Traffic
 	}{
-		{"SSH", PortRange{22, 22}},
-		{"Docker", PortRange{2375, 2377}},
-		{"etcd", PortRange{2379, 2380}},
-		{"RDP", PortRange{3389, 3389}},
-		{"WinRM", PortRange{5985, 5986}},
-		{"the Kubernetes API", PortRange{apiPort, apiPort}},
-		{"the RKE2 supervisor", PortRange{9345, 9345}},
-		{"the kubelet", PortRange{10250, 10250}},
+		{"SSH", tcp(22, 22)},
+		{"Docker", tcp(2375, 2377)},
+		{"etcd", tcp(2379, 2380)},
+		{"RDP", tcp(3389, 3389)},
+		{"WinRM", tcp(5985, 5986)},
+		{"the Kubernetes API", tcp(apiPort, apiPort)},
+		{"the RKE2 supervisor", tcp(9345, 9345)},
+		{"the kubelet", tcp(10250, 10250)},
 	} {
-		if t.overlaps(s.ports.TCP()) {
+		if t.overlaps(s.ports) {
 			names = append(names, s.name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/printable"
 )
 
 // A Peer is the far end of a rule: a CIDR, a security group, the rule's own
@@ -106,7 +107,7 @@ func (p Peer) String() string {
 	case cidrPeer:
 		return p.cidr.String()
 	default:
-		return p.id
+		return printable.Text(p.id)
 	}
 }
 
@@ -126,6 +127,3 @@ type PrefixList struct {
 	// IPv6 says that it counts against the IPv6 quota.
 	IPv6 bool
 }
-
-// MarshalText returns the same text as [Peer.String].
-func (p Peer) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/printable"
 )
 
 // A Verdict says whether traffic gets through.
@@ -80,7 +81,7 @@ type Match struct {
 }
 
 // String returns text such as "nodes: ingress tcp 443 from 10.0.0.0/16".
-func (m Match) String() string { return m.Owner + ": " + m.Entry.Rule.String() }
+func (m Match) String() string { return printable.Text(m.Owner) + ": " + m.Entry.Rule.String() }
 
 // A Gap is traffic that one layer stops, or may stop.
 type Gap struct {

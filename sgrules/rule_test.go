@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
@@ -41,12 +42,12 @@ func TestParseTraffic(t *testing.T) {
 
 func TestParsePortRange(t *testing.T) {
 	for text, want := range map[string]string{"30000-32767": "30000-32767", "30000+2767": "30000-32767", "80": "80-80"} {
-		got, err := sgrules.ParsePortRange(text)
+		got, err := kube.ParsePortRange(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got.String())
 	}
 	for _, text := range []string{"", "0-5", "9-1", "1-65536", "65535+1", "1:2", "-5", "1-2-3", "a+b"} {
-		_, err := sgrules.ParsePortRange(text)
+		_, err := kube.ParsePortRange(text)
 		assert.ErrorIs(t, err, errtypes.InvalidPort, text)
 	}
 }

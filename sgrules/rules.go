@@ -33,6 +33,7 @@ func CheckRules() []errtypes.RuleInfo {
 			"10.1.2.3/8 means 10.0.0.0/8. Write /32 for one address."),
 		info(ruleid.InvalidCluster, "The description of the cluster, or of its roles, is incomplete or wrong.", ""),
 		info(ruleid.InvalidRule, "A security group or rule has a value that AWS refuses.", ""),
+		info(ruleid.KubeletPortClosed, "Workers cannot reach the kubelets of other workers.", ""),
 		info(ruleid.MalformedJSON, "The JSON of security groups is not well formed, lacks a key or has a value of the wrong type.", ""),
 		info(ruleid.MistypedRole, "A role in a flow looks like a misspelling of a known role.", "Any unknown name is treated as a new node role."),
 		info(ruleid.NoAddresses, "Flows are left out because one of their roles has no CIDRs.", ""),

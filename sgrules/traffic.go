@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
@@ -50,6 +51,17 @@ func NewTraffic(p Protocol, from, to int) (Traffic, error) {
 		"AWS ignores the ports %d-%d of this rule and admits %s", from, to, whole)
 }
 
+// Ports returns the traffic to a range of ports. It returns the zero Traffic unless
+// p is TCP or UDP and the range starts before it ends.
+func Ports(p Protocol, r cluster.PortRange) Traffic {
+	if !p.hasPorts() {
+		return Traffic{}
+	}
+	return Traffic(region.Ports(int(p), int(r.First), int(r.Last)))
+}
+
+func tcp(first, last uint16) Traffic { return Ports(TCP, cluster.PortRange{First: first, Last: last}) }
+
 func wholeProtocol(p Protocol) Traffic { return Traffic(region.Protocols(int(p), int(p))) }
 
 func portTraffic(p Protocol, from, to int) (Traffic, error) {
@@ -59,7 +71,7 @@ func portTraffic(p Protocol, from, to int) (Traffic, error) {
 		}
 	}
 	if from > to {
-		return Traffic{}, reversed(from, to)
+		return Traffic{}, refuse(errtypes.InvalidPort, "", fmt.Sprintf("write %d-%d", to, from), "the range %d-%d ends before it starts", from, to)
 	}
 	return Traffic(region.Ports(int(p), from, to)), nil
 }
@@ -220,6 +232,3 @@ func interval(first, last int) string {
 	}
 	return fmt.Sprintf("%d-%d", first, last)
 }
-
-// MarshalText returns the same text as [Traffic.String].
-func (t Traffic) MarshalText() ([]byte, error) { return []byte(t.String()), nil }

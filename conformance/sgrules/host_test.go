@@ -14,6 +14,7 @@ import (
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/firewalld"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
 	"github.com/clustercfg/clustercfg/sgrules/ufw"
 )
@@ -31,7 +32,7 @@ func TestNftLoadsOurScriptTwice(t *testing.T) {
 	assert.Contains(t, first, "table ip other")
 	assert.Contains(t, first, `comment "`+awkward+`"`)
 
-	firewall, err := nftables.Parse([]byte(first))
+	firewall, err := hostfw.Parse([]byte(first))
 	require.NoError(t, err)
 	assert.Empty(t, firewall[0].Unknown)
 	diff, err := sgrules.DiffTraffic(sgrules.Group{Rules: rules}, sgrules.Group{Rules: firewall[0].Rules}, sgrules.DiffTrafficOptions{})

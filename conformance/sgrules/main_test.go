@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
@@ -27,7 +28,7 @@ func cidrs(texts ...string) []netip.Prefix {
 	return out
 }
 
-func cluster(d sgrules.Distro, cni sgrules.CNI) sgrules.Cluster {
+func cluster(d kube.Distro, cni kube.CNI) sgrules.Cluster {
 	return sgrules.Cluster{
 		Distro: d, CNI: cni, VPC: cidrs("10.40.0.0/16"),
 		Admins: cidrs("198.51.100.0/24", "2001:db8::/48"), Clients: cidrs("203.0.113.0/24"),
@@ -57,8 +58,8 @@ func everyHostRule(t *testing.T) []sgrules.Entry {
 		entry("icmp", "192.0.2.0/24", ""), entry("icmp 8/0", "192.0.2.0/24", ""), entry("icmp 3", "192.0.2.0/24", ""),
 		entry("icmpv6 128", "::/0", ""), entry("icmpv6 2", "::/0", ""),
 	}}
-	for _, d := range sgrules.Distros() {
-		for _, cni := range sgrules.CNIs() {
+	for _, d := range kube.Distros() {
+		for _, cni := range kube.CNIs() {
 			all.Rules = append(all.Rules, hostRules(t, cluster(d, cni), sgrules.SelfNone)...)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/adapters/ec2"
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -104,8 +105,8 @@ func TestSync(t *testing.T) {
 	require.NoError(t, err)
 
 	t.Run("from each distribution to the next", func(t *testing.T) {
-		for i, d := range sgrules.Distros() {
-			c := cluster(d, []sgrules.CNI{sgrules.CalicoIPIP, sgrules.CiliumWireGuard}[i%2])
+		for i, d := range kube.Distros() {
+			c := cluster(d, []kube.CNI{sgrules.CalicoIPIP, sgrules.CiliumWireGuard}[i%2])
 			opts := sgrules.BuildOptions{Groups: ids, Self: sgrules.SelfRules(i % 3)}
 			if i%2 == 0 {
 				opts.Egress = cidrs("192.0.2.0/24")
@@ -121,7 +122,7 @@ func TestSync(t *testing.T) {
 					assert.Contains(t, []string{"ingress tcp 9100 from 192.0.2.0/24", "egress all traffic to 0.0.0.0/0"}, step.Entry.Rule.String(), d)
 				}
 			}
-			assert.Empty(t, sgrules.Check(c, roles, sgrules.CheckOptions{}), d)
+			assert.Empty(t, sgrules.Check(c, roles, sgrules.CheckOptions{}).Findings, d)
 		}
 	})
 

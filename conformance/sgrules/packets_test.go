@@ -13,8 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
 )
 
@@ -42,7 +44,7 @@ func (n tally) try(t *testing.T, script []byte, others ...sgrules.Endpoint) {
 	host, peer := wire(t)
 	host.run(t, "nft", "-f", writeTemp(t, "rules.nft", script))
 	for _, text := range []string{string(script), host.run(t, "nft", "list ruleset")} {
-		firewall, err := nftables.Parse([]byte(text))
+		firewall, err := hostfw.Parse([]byte(text))
 		require.NoError(t, err)
 		others = append(others, sgrules.Endpoint{Firewall: firewall})
 	}
@@ -82,8 +84,8 @@ func (n tally) requireCertain(t *testing.T) {
 
 func TestPacketsThroughBuiltRules(t *testing.T) {
 	n := tally{}
-	for i, d := range sgrules.Distros() {
-		n.tryRules(t, hostRules(t, cluster(d, []sgrules.CNI{sgrules.CalicoIPIP, sgrules.Flannel}[i%2]), sgrules.SelfRules(i%3)))
+	for i, d := range kube.Distros() {
+		n.tryRules(t, hostRules(t, cluster(d, []kube.CNI{sgrules.CalicoIPIP, sgrules.Flannel}[i%2]), sgrules.SelfRules(i%3)))
 	}
 	n.tryRules(t, everyHostRule(t))
 	n.requireCertain(t)

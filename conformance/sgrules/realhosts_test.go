@@ -198,8 +198,8 @@ func (r *trial) judge(t *testing.T, blocked ...string) {
 		firewall, err := hostfw.ReadAll(files, hostfw.Options{Pods: r.cluster.Pods})
 		require.NoError(t, err)
 		host := sgrules.Endpoint{Firewall: firewall}
-		report, err := sgrules.Evaluate(r.cluster, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{})
-		require.NoError(t, err)
+		report := sgrules.Check(r.cluster, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{})
+		require.NotEmpty(t, report.Flows, "%v", report.Findings)
 		names := map[string]bool{}
 		for _, f := range report.Flows {
 			if r.flows[f.Result.Verdict]++; f.Result.Verdict == sgrules.Unknown {

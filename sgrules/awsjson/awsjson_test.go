@@ -27,12 +27,12 @@ func ExampleParse() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, e := range groups.InFile("groups.json")[0].Rules {
+	for _, e := range groups[0].Rules {
 		fmt.Println(e.Position, e.Rule)
 	}
 	// Output:
-	// groups.json:5:5 ingress protocol 4 from self
-	// groups.json:4:5 ingress tcp 22 from 10.0.0.0/8
+	// 5:5 ingress protocol 4 from self
+	// 4:5 ingress tcp 22 from 10.0.0.0/8
 }
 
 func TestRoundTrip(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/awsrule"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Parse reads the output of "aws ec2 describe-security-groups" or "aws ec2
@@ -26,7 +27,16 @@ func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(da
 // Read is like [Parse], for the content of r. If r is an open file, positions
 // name it.
 func Read(r io.Reader) (sgrules.Groups, error) {
-	doc, err := jsondoc.Parse(r)
+	text, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	return Load(text)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(text *source.Text) (sgrules.Groups, error) {
+	doc, err := jsondoc.Parse(text)
 	if err != nil {
 		return nil, err
 	}

@@ -212,7 +212,7 @@ func TestRealListings(t *testing.T) {
 		require.NoError(t, err)
 		host := sgrules.Endpoint{Firewall: firewall}
 		var rules []errtypes.Rule
-		for _, f := range sgrules.Check(c, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{}) {
+		for _, f := range sgrules.Check(c, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{}).Findings {
 			rules = append(rules, f.Rule)
 			assert.Equal(t, file.Name(), f.File)
 			assert.Equal(t, errtypes.Warning, f.Severity)
@@ -259,7 +259,7 @@ func TestABlockedNodePortSaysIfKubeProxysRulesAreMissing(t *testing.T) {
 	cluster := sgrules.Cluster{Distro: sgrules.K3s, VPC: cidrs("10.40.0.0/16"), Clients: cidrs("192.0.2.0/24")}
 	for text, missing := range map[string]bool{closed: true, closed + proxy: false} {
 		node := sgrules.Endpoint{Firewall: read(t, hostfw.Options{}, text)}
-		findings := sgrules.Check(cluster, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: node, sgrules.Worker: node}, sgrules.CheckOptions{})
+		findings := sgrules.Check(cluster, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: node, sgrules.Worker: node}, sgrules.CheckOptions{}).Findings
 		require.True(t, slices.ContainsFunc(findings, func(f errtypes.Finding) bool { return f.Field == "nodeports" }), text)
 		for _, f := range findings {
 			assert.Equal(t, missing && f.Field == "nodeports", strings.Contains(f.Hint, "kube-proxy may forward"), f)
@@ -320,7 +320,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		src, err := source.New("rules", []byte(text))
 		require.NoError(t, err)
-		_, err = hostfw.Read(src.Reader())
+		_, err = hostfw.Load(src)
 		text = text[:min(len(text), 200)]
 		require.ErrorIs(t, err, want, text)
 		f := errtypes.FindingsOf(err)[0]

@@ -71,7 +71,7 @@ func TestAnUnknownVerdictSaysWhy(t *testing.T) {
 func TestGapsWithOneCauseNameItOnce(t *testing.T) {
 	host := sgrules.Endpoint{Firewall: read(t, hostfw.Options{}, inputChain("accept", "tcp dport { 30001, 30005 } tcp sport 5000 drop"))}
 	c := sgrules.Cluster{Distro: sgrules.K3s, VPC: cidrs("10.40.0.0/16"), Clients: cidrs("192.0.2.0/24")}
-	findings := sgrules.Check(c, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{})
+	findings := sgrules.Check(c, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{}).Findings
 	require.Len(t, findings, 1)
 	assert.Contains(t, findings[0].Message, "30005")
 	assert.Equal(t, 1, strings.Count(findings[0].Message, "source port"), findings[0].Message)

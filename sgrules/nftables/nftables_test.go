@@ -13,11 +13,12 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
 )
 
-func ExampleParse() {
-	firewall, err := nftables.Parse([]byte(`table inet filter {
+func Example_reading() {
+	firewall, err := hostfw.Parse([]byte(`table inet filter {
 	chain input {
 		type filter hook input priority 0; policy drop;
 		tcp dport 31000 drop
@@ -28,7 +29,7 @@ func ExampleParse() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	node := sgrules.Endpoint{Firewall: firewall.InFile("node.nft")}
+	node := sgrules.Endpoint{Firewall: firewall}
 	result, err := sgrules.Reach(sgrules.Endpoint{}, node, sgrules.MustParseTraffic("tcp 30000-32767"), sgrules.ReachOptions{})
 	if err != nil {
 		log.Fatal(err)
@@ -37,8 +38,8 @@ func ExampleParse() {
 		fmt.Printf("%s: %s\n", gap.Position, gap)
 	}
 	// Output:
-	// node.nft:4:3: host firewall blocks tcp 31000
-	// node.nft:6:3: host firewall may block tcp 32001-32767: a rule depends on the node's main interface, which was not given
+	// 4:3: host firewall blocks tcp 31000
+	// 6:3: host firewall may block tcp 32001-32767: a rule depends on the node's main interface, which was not given
 }
 
 func reach(t *testing.T, firewall sgrules.Firewall, source string, traffic sgrules.Traffic) sgrules.Result {
@@ -123,7 +124,7 @@ func TestVerdictOnPort80(t *testing.T) {
 		open + "table netdev u { chain c { type filter hook ingress device eth0 priority 0; drop; }; }": unknown,
 	} {
 		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
-			firewall, err := nftables.Parse([]byte(saved))
+			firewall, err := hostfw.Parse([]byte(saved))
 			require.NoError(t, err, text)
 			result := reach(t, firewall, "10.0.0.0/24", sgrules.MustParseTraffic("tcp 80"))
 			assert.Equal(t, want.String(), result.Verdict.String(), text)
@@ -142,16 +143,16 @@ func TestAChainThatLostItsHookDoesNotAdmitEverything(t *testing.T) {
 		"table inet t { chain input { policy drop; type filter hook input priority 0; }; }": sgrules.Blocked,
 		input("accept", "") + "add chain inet t input { policy drop; }":                     sgrules.Blocked,
 	} {
-		firewall, err := nftables.Parse([]byte(text))
+		firewall, err := hostfw.Parse([]byte(text))
 		require.NoError(t, err, text)
 		assert.Equal(t, want, reach(t, firewall, "10.0.0.0/24", sgrules.MustParseTraffic("tcp 80")).Verdict, text)
 	}
-	_, err := nftables.Parse([]byte(strings.Replace(input("drop", ""), "type ", "type\u00A0", 1)))
+	_, err := hostfw.Parse([]byte(strings.Replace(input("drop", ""), "type ", "type\u00A0", 1)))
 	assert.ErrorIs(t, err, errtypes.Syntax)
 }
 
 func TestAResetStopsOnlyTCP(t *testing.T) {
-	firewall, err := nftables.Parse([]byte(input("accept", "reject with tcp reset")))
+	firewall, err := hostfw.Parse([]byte(input("accept", "reject with tcp reset")))
 	require.NoError(t, err)
 	assert.Equal(t, sgrules.Allowed, reach(t, firewall, "10.0.0.0/24", sgrules.MustParseTraffic("udp 80")).Verdict)
 }
@@ -159,7 +160,7 @@ func TestAResetStopsOnlyTCP(t *testing.T) {
 func TestTypicalServer(t *testing.T) {
 	data, err := os.ReadFile("testdata/server.nft")
 	require.NoError(t, err)
-	firewall, err := nftables.Parse(data)
+	firewall, err := hostfw.Parse(data)
 	require.NoError(t, err)
 	for _, test := range []struct{ source, traffic, want string }{
 		{"10.40.1.0/24", "udp 4789", ""},
@@ -187,7 +188,7 @@ func TestALongBlocklistDoesNotMultiplyRules(t *testing.T) {
 	for port := range 50 {
 		fmt.Fprintf(&rules, "tcp dport %d accept\n", port)
 	}
-	firewall, err := nftables.Parse([]byte(input("drop", rules.String())))
+	firewall, err := hostfw.Parse([]byte(input("drop", rules.String())))
 	require.NoError(t, err)
 	assert.Len(t, firewall[0].Rules, 101)
 	gaps := reach(t, firewall, "10.0.0.0/8", sgrules.MustParseTraffic("tcp 22")).Gaps
@@ -206,7 +207,7 @@ func TestWhatIsRenderedReadsBack(t *testing.T) {
 	assert.Contains(t, string(script), `ip saddr 10.0.0.0/16 meta l4proto 4 accept comment "$x # {"`)
 	assert.Contains(t, string(script), "meta l4proto 6 accept # xxx")
 
-	firewall, err := nftables.Parse(script)
+	firewall, err := hostfw.Parse(script)
 	require.NoError(t, err)
 	assert.Empty(t, firewall[0].Unknown)
 	diff, err := sgrules.DiffTraffic(g, sgrules.Group{Rules: firewall[0].Rules}, sgrules.DiffTrafficOptions{})
@@ -221,20 +222,19 @@ func TestParseRefuses(t *testing.T) {
 		sets += fmt.Sprintf("define s%d = { $s%d, $s%[2]d }\n", i+1, i)
 	}
 	for text, reason := range map[string]errtypes.Reason{
-		"\n":                                          errtypes.Empty,
-		"*filter\n-A INPUT -j ACCEPT\nCOMMIT\n":       errtypes.WrongKind,
-		`{"nftables": []}`:                            errtypes.WrongKind,
-		"table inet t {":                              errtypes.Truncated,
-		input("drop", `accept comment "x`):            errtypes.Truncated,
-		"table inet t {\r}":                           errtypes.Syntax,
-		"table inet t }":                              errtypes.Syntax,
-		input("drop", "jump missing"):                 errtypes.NotFound,
-		input("drop", "jump input"):                   errtypes.Cycle,
-		strings.Repeat("{", 100_000):                  errtypes.TooDeep,
-		doubling + "}":                                errtypes.TooLarge,
+		"\n":                               errtypes.Empty,
+		`{"nftables": []}`:                 errtypes.WrongKind,
+		"table inet t {":                   errtypes.Truncated,
+		input("drop", `accept comment "x`): errtypes.Truncated,
+		"table inet t {\r}":                errtypes.Syntax,
+		"table inet t }":                   errtypes.Syntax,
+		input("drop", "jump missing"):      errtypes.NotFound,
+		input("drop", "jump input"):        errtypes.Cycle,
+		"table inet t " + strings.Repeat("{", 100_000): errtypes.TooDeep,
+		doubling + "}": errtypes.TooLarge,
 		sets + input("drop", "tcp dport $s60 accept"): errtypes.TooLarge,
 	} {
-		_, err := nftables.Parse([]byte(text))
+		_, err := hostfw.Parse([]byte(text))
 		assert.ErrorIs(t, err, reason, "%.60s", text)
 	}
 }
@@ -246,7 +246,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		firewall, err := nftables.Parse(data)
+		firewall, err := hostfw.Parse(data)
 		if err != nil {
 			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
 			return

@@ -12,6 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // Parse reads the output of "terraform show -json", of a plan or of the state,
@@ -19,10 +20,19 @@ import (
 // be after apply. Any other JSON fails with WrongKind.
 func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
 
-// Read is like [Parse], for the content of in. If that is an open file, positions
+// Read is like [Parse], for the content of r. If r is an open file, positions
 // name it.
-func Read(in io.Reader) (sgrules.Groups, error) {
-	doc, err := jsondoc.Parse(in)
+func Read(r io.Reader) (sgrules.Groups, error) {
+	text, err := source.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	return Load(text)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text.
+func Load(text *source.Text) (sgrules.Groups, error) {
+	doc, err := jsondoc.Parse(text)
 	if err != nil {
 		return nil, err
 	}

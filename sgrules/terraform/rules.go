@@ -188,7 +188,7 @@ func standaloneRules(res *resource, refs *references) sgrules.Group {
 func (b *block) addReference(res *resource, key string, refs *references) {
 	if !res.unknown(key) {
 		if id := b.values.Get(key).String(); id != "" {
-			b.add(sgrules.GroupPeer(id))
+			b.add(sgrules.GroupPeer(awsrule.WithoutAccount(id)))
 		}
 	} else if target := refs.origin(res, key).only(); target != "" {
 		b.add(sgrules.GroupPeer(target))

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -34,11 +33,8 @@ type Doc struct {
 type token struct{ start, end, next, parent int32 }
 
 // Parse reads a document.
-func Parse(r io.Reader) (*Doc, error) {
-	file, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
+func Parse(file *source.Text) (*Doc, error) {
+	file = cmp.Or(file, &source.Text{})
 	if err := cmp.Or(file.Blank(), file.Binary()); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ const (
 	HostBits           errtypes.Rule = "sg/host-bits"
 	InvalidCluster     errtypes.Rule = "sg/invalid-cluster"
 	InvalidRule        errtypes.Rule = "sg/invalid-rule"
+	KubeletPortClosed  errtypes.Rule = "sg/kubelet-port-closed"
 	MalformedJSON      errtypes.Rule = "sg/malformed-json"
 	MistypedRole       errtypes.Rule = "sg/mistyped-role"
 	NoAddresses        errtypes.Rule = "sg/no-addresses"

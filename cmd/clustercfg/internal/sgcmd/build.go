@@ -50,7 +50,7 @@ all outgoing traffic, as new groups do in AWS, unless --egress-cidr is given.`,
 	f.StringVar(&b.self, "self", "none", "`TRAFFIC` to admit between nodes besides the required flows: none, tcp-udp-icmp or all")
 	f.StringArrayVar(&b.roles, "role", nil, "the name or ID of a role's group, as `ROLE=GROUP`; the role node means control-plane and worker")
 	f.StringArrayVar(&b.egress, "egress-cidr", nil, "allow outgoing traffic only for the required flows and to this `CIDR`")
-	f.BoolVar(&b.recommended, "recommended", false, "with the VPC CNI, also admit traffic between pods, and on eks the ports of common add-ons")
+	f.BoolVar(&b.recommended, "recommended", false, "also admit what most clusters need: metrics-server to the kubelets and, with the VPC CNI, pods to pods and eks to common add-ons")
 	f.StringVar(&b.host, "for", "", "write the host firewall of this `ROLE` (default: one that suits any node)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := cluster.cluster(cmd)
@@ -104,7 +104,7 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range expandRole(role) {
+		for _, r := range sgrules.Role(role).Expand() {
 			if was := opts.Groups[r]; was != "" && was != group {
 				return nil, cmdkit.Usagef("--role gives %s two groups, but a role's rules can be written to only one", r)
 			}
@@ -128,7 +128,7 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 			}
 		}
 	}
-	for _, f := range sgrules.Check(c, nodes, sgrules.CheckOptions{}) {
+	for _, f := range sgrules.Check(c, nodes, sgrules.CheckOptions{}).Findings {
 		if f.Reason == sgrules.ReasonOptionalBlocked {
 			f.Hint = "add --recommended, or --omit " + f.Field
 			warnings = append(warnings, f)

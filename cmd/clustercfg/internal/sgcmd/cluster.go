@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
@@ -26,8 +27,8 @@ type clusterFlags struct {
 func newClusterFlags(cmd *cobra.Command) *clusterFlags {
 	c, f := &clusterFlags{}, cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&c.distro, "distro", "", "the `DISTRO`: "+join(sgrules.Distros(), ", "))
-	f.StringVar(&c.cni, "cni", "", "the `CNI`, if not the distribution's own: "+join(sgrules.CNIs(), ", "))
+	f.StringVar(&c.distro, "distro", "", "the `DISTRO`: "+join(cluster.Distros(), ", "))
+	f.StringVar(&c.cni, "cni", "", "the `CNI`, if not the distribution's own: "+join(cluster.CNIs(), ", "))
 	addAddressFlags(cmd, &c.vpc, &c.admins, &c.clients)
 	f.StringArrayVar(&c.pods, "pod-cidr", nil, "a `CIDR` of the pod network, for host firewalls")
 	f.StringArrayVar(&c.public, "public-cidr", nil, "a public `CIDR` of the nodes, if they call the API at a public address")
@@ -45,18 +46,18 @@ func newClusterFlags(cmd *cobra.Command) *clusterFlags {
 // cluster returns the description, or every fault in it.
 func (c *clusterFlags) cluster(cmd *cobra.Command) (sgrules.Cluster, error) {
 	if c.distro == "" {
-		return sgrules.Cluster{}, cmdkit.Usagef("--distro is needed: one of %s", join(sgrules.Distros(), ", "))
+		return sgrules.Cluster{}, cmdkit.Usagef("--distro is needed: one of %s", join(cluster.Distros(), ", "))
 	}
 	var v values
 	out := sgrules.Cluster{
-		Distro: sgrules.Distro(c.distro), CNI: sgrules.CNI(c.cni), Unwrapped: c.unwrapped, Omit: c.omit,
+		Distro: cluster.Distro(c.distro), CNI: cluster.CNI(c.cni), Unwrapped: c.unwrapped, Omit: c.omit,
 		VPC: v.cidrs("vpc-cidr", c.vpc), Admins: v.cidrs("admin-cidr", c.admins), Clients: v.cidrs("client-cidr", c.clients),
 		Pods: v.cidrs("pod-cidr", c.pods), PublicAddresses: v.cidrs("public-cidr", c.public),
 		Networks: map[sgrules.Role][]netip.Prefix{},
 	}
 	var err error
 	if cmd.Flags().Changed("nodeport-range") {
-		out.NodePorts, err = sgrules.ParsePortRange(c.nodePorts)
+		out.NodePorts, err = cluster.ParsePortRange(c.nodePorts)
 		v.note("nodeport-range", err)
 	}
 	if cmd.Flags().Changed("api-port") {

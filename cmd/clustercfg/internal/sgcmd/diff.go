@@ -1,15 +1,13 @@
 package sgcmd
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -51,30 +49,41 @@ func (d *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if len(have) == 1 && len(want) == 1 {
-		want[0].ID = have[0].ID
-	}
-	c := comparison{have: have, want: want.Aligned(have)}
-	if err := d.describe(cmd, &c); err != nil {
-		return err
-	}
-	var out bytes.Buffer
-	if err := c.write(&out, d.only); err != nil {
-		return err
-	}
-	if _, err := out.WriteTo(cmd.OutOrStdout()); err != nil || !c.differs {
-		return err
-	}
-	return cmdkit.ErrReported
-}
-
-// describe adds what the flags say to a comparison.
-func (d *diffFlags) describe(cmd *cobra.Command, c *comparison) (err error) {
-	if c.opts.PrefixLists, err = d.groups.prefixLists(); err != nil {
+	lists, err := d.groups.prefixLists()
+	if err != nil {
 		return err
 	}
 	var v values
-	c.opts.VPC = v.cidrs("vpc-cidr", d.cluster.vpc)
+	opts := sgrules.DiffTrafficOptions{PrefixLists: lists, VPC: v.cidrs("vpc-cidr", d.cluster.vpc)}
+	if err := v.faults.Err(); err != nil {
+		return err
+	}
+	diff, err := sgrules.DiffGroups(have, want, opts)
+	if err != nil {
+		return err
+	}
+	lost, err := d.lostFlows(cmd, diff, sgrules.CheckOptions{PrefixLists: lists})
+	if err != nil {
+		return err
+	}
+	chosen, err := diff.Groups().FindAll(d.only...)
+	if err != nil {
+		return err
+	}
+	lines, differs := diffLines(diff, chosen)
+	for _, line := range append(lines, flowLines(lost)...) {
+		if _, err := fmt.Fprintln(cmd.OutOrStdout(), printable.Text(line)); err != nil {
+			return err
+		}
+	}
+	if differs || len(lost) > 0 {
+		return cmdkit.ErrReported
+	}
+	return nil
+}
+
+// lostFlows returns the required flows that are lost, if the flags describe a cluster.
+func (d *diffFlags) lostFlows(cmd *cobra.Command, diff sgrules.Diff, opts sgrules.CheckOptions) ([]sgrules.FlowResult, error) {
 	others := cmd.Flags().NFlag()
 	for _, name := range []string{"group", "vpc-cidr", "prefix-list"} {
 		if cmd.Flags().Changed(name) {
@@ -82,155 +91,80 @@ func (d *diffFlags) describe(cmd *cobra.Command, c *comparison) (err error) {
 		}
 	}
 	if others == 0 { // Every other flag is about the required flows.
-		return v.faults.Err()
+		return nil, nil
 	}
 	cluster, err := d.cluster.cluster(cmd)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, w := range byFlag(cluster.Check()) {
 		cmd.PrintErrln(w)
 	}
-	flows, err := cluster.Flows()
-	if err != nil {
-		return err
-	}
-	roles, err := d.groups.endpoints(c.all(), flows)
-	if err != nil {
-		return err
-	}
-	opts := sgrules.CheckOptions{PrefixLists: c.opts.PrefixLists}
-	before, err := sgrules.Evaluate(cluster, versionOf(roles, c.have), opts)
-	if err != nil {
-		return errByFlag(err)
-	}
-	printSkipped(cmd, before)
-	after, err := sgrules.Evaluate(cluster, versionOf(roles, c.want), opts)
-	c.lostFlows = after.LostSince(before)
-	return err
-}
-
-// versionOf gives roles their groups as one file has them.
-func versionOf(roles map[sgrules.Role]sgrules.Endpoint, groups sgrules.Groups) map[sgrules.Role]sgrules.Endpoint {
-	version, index := map[sgrules.Role]sgrules.Endpoint{}, byID(groups)
-	for role, e := range roles {
-		var own sgrules.Groups
-		for _, g := range e.Groups {
-			own = append(own, index.get(g.ID))
-		}
-		version[role] = sgrules.Endpoint{Groups: own}
-	}
-	return version
-}
-
-type groupIndex map[string]sgrules.Group
-
-func byID(groups sgrules.Groups) groupIndex {
-	index := groupIndex{}
-	for _, g := range groups {
-		index[g.ID] = g
-	}
-	return index
-}
-
-// get returns a group without rules if there is none with the ID.
-func (index groupIndex) get(id string) sgrules.Group {
-	g := index[id]
-	g.ID = id
-	return g
-}
-
-type comparison struct {
-	have, want sgrules.Groups
-	opts       sgrules.DiffTrafficOptions
-	lostFlows  []sgrules.FlowResult
-	differs    bool
-}
-
-// all returns each group once, with what either file calls it.
-func (c *comparison) all() sgrules.Groups {
-	all, have, want := slices.Clone(c.have), byID(c.have), byID(c.want)
-	for i, g := range all {
-		all[i].Name, all[i].Address = cmp.Or(g.Name, want[g.ID].Name), cmp.Or(g.Address, want[g.ID].Address)
-	}
-	for _, g := range c.want {
-		if _, ok := have[g.ID]; !ok {
-			all = append(all, g)
-		}
-	}
-	return all
-}
-
-func (c *comparison) write(w io.Writer, only []string) error {
-	groups := c.all()
-	if only != nil {
-		var chosen sgrules.Groups
-		for _, ref := range only {
-			found, err := findAll(groups, ref)
-			if err != nil {
-				return err
-			}
-			chosen = append(chosen, found...)
-		}
-		groups = chosen
-	}
-	have, want := byID(c.have), byID(c.want)
-	for _, g := range groups {
-		lines, err := c.lines(have.get(g.ID), want.get(g.ID))
-		if err != nil {
-			return err
-		}
-		title := g.String()
-		if _, ok := have[g.ID]; !ok {
-			title, c.differs = title+" (only in WANT)", true
-		} else if _, ok := want[g.ID]; !ok {
-			title, c.differs = title+" (only in HAVE)", true
-		} else if len(lines) == 0 {
-			continue
-		}
-		fmt.Fprintln(w, title)
-		for _, line := range lines {
-			fmt.Fprintln(w, "  "+line)
-		}
-	}
-	for _, f := range c.lostFlows {
-		verb := "lost"
-		if f.Result.Verdict != sgrules.Blocked {
-			verb = "perhaps lost"
-		}
-		c.differs = true
-		fmt.Fprintf(w, "required flow %s: %s: %s (%s)\n", verb, f.Flow.Name, f.Flow, f.Flow.Reason)
-	}
-	return nil
-}
-
-func (c *comparison) lines(have, want sgrules.Group) ([]string, error) {
-	traffic, err := sgrules.DiffTraffic(have, want, c.opts)
+	flows, _ := cluster.Flows() // The flags have checked the cluster.
+	refs, err := d.groups.refs(flows)
 	if err != nil {
 		return nil, err
 	}
+	before, after, err := diff.Check(cluster, refs, opts)
+	for _, skip := range before.Report.Skipped {
+		cmd.PrintErrln("not checked:", skip)
+	}
+	return after.LostSince(before), errByFlag(err)
+}
+
+// diffLines describes the chosen groups, or all if none is chosen.
+func diffLines(diff sgrules.Diff, chosen sgrules.Groups) (lines []string, differs bool) {
+	for i, g := range diff.Groups() {
+		if chosen != nil && !slices.ContainsFunc(chosen, func(c sgrules.Group) bool { return c.ID == g.ID }) {
+			continue
+		}
+		item, title := diff[i], g.String()
+		details := groupLines(item)
+		switch differs = differs || item.Differs(); {
+		case item.Added:
+			title += " (only in WANT)"
+		case item.Removed:
+			title += " (only in HAVE)"
+		case len(details) == 0:
+			continue
+		}
+		lines = append(append(lines, title), details...)
+	}
+	return lines, differs
+}
+
+func groupLines(d sgrules.GroupDiff) []string {
 	var lines []string
-	for _, step := range sgrules.DiffRules(have, want) {
-		line := step.String()
+	for _, step := range d.Steps {
+		line := "  " + step.String()
 		if step.Action == sgrules.UpdateDescription {
 			line += fmt.Sprintf(": %q", step.Entry.Description)
 		}
 		lines = append(lines, line)
 	}
-	lines = slices.Concat(lines, changeLines("lost", traffic.Lost), changeLines("gained", traffic.Gained))
-	c.differs = c.differs || len(lines) > 0
-	for _, u := range slices.Concat(have.Unknown, want.Unknown) {
-		lines = append(lines, fmt.Sprintf("unknown: %s %s: %s", u.Rule.Direction, u.Rule.Traffic, u.Why))
+	for _, change := range d.Traffic.Lost {
+		lines = append(lines, "  "+perhaps(change.Unsure)+"lost: "+change.String())
 	}
-	return lines, nil
-}
-
-func changeLines(verb string, changes []sgrules.Change) []string {
-	lines := make([]string, len(changes))
-	for i, change := range changes {
-		if lines[i] = verb + ": " + change.String(); change.Unsure {
-			lines[i] = "perhaps " + lines[i]
-		}
+	for _, change := range d.Traffic.Gained {
+		lines = append(lines, "  "+perhaps(change.Unsure)+"gained: "+change.String())
+	}
+	for _, u := range slices.Concat(d.Have.Unknown, d.Want.Unknown) {
+		lines = append(lines, fmt.Sprintf("  unknown: %s %s: %s", u.Rule.Direction, u.Rule.Traffic, u.Why))
 	}
 	return lines
+}
+
+func flowLines(lost []sgrules.FlowResult) []string {
+	var lines []string
+	for _, f := range lost {
+		lines = append(lines, fmt.Sprintf("required flow %slost: %s: %s (%s)", perhaps(f.Result.Verdict != sgrules.Blocked), f.Flow.Name, f.Flow, f.Flow.Reason))
+	}
+	return lines
+}
+
+func perhaps(unsure bool) string {
+	if unsure {
+		return "perhaps "
+	}
+	return ""
 }

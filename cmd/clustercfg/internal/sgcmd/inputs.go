@@ -1,7 +1,7 @@
 package sgcmd
 
 import (
-	"slices"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -19,7 +19,7 @@ func readGroups(cmd *cobra.Command, path string) (sgrules.Groups, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sgjson.Read(src.Reader())
+	return sgjson.Load(src)
 }
 
 // groupFlags holds the flags that say how to read a file's groups.
@@ -34,27 +34,11 @@ func newGroupFlags(cmd *cobra.Command) *groupFlags {
 	return g
 }
 
-// endpoints gives each role its groups. Without --role, a file's only group
-// serves all nodes, and otherwise groups are named after their roles.
-func (g *groupFlags) endpoints(groups sgrules.Groups, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
-	assigned := g.roles
-	if assigned == nil {
-		_, noControl := groups.Find(string(sgrules.ControlPlane))
-		switch {
-		case len(groups) == 0:
-			return nil, &errtypes.Finding{Reason: errtypes.Empty, Message: "the input holds no security group"}
-		case len(groups) == 1:
-			assigned = []string{"node=" + groups[0].ID}
-		case noControl == nil:
-			assigned = []string{"control-plane=control-plane", "worker=worker"}
-		default:
-			_, err := groups.Find("") // It lists the candidates.
-			return nil, cmdkit.Usagef("say which groups the nodes have, with --role control-plane=GROUP --role worker=GROUP; %s", errtypes.FindingsOf(err)[0].Hint)
-		}
-	}
-	roles := map[sgrules.Role]sgrules.Endpoint{}
-	for _, text := range assigned {
-		role, refs, err := pair("role", "ROLE=GROUP", text)
+// refs returns the values of --role.
+func (g *groupFlags) refs(flows []sgrules.Flow) (map[sgrules.Role][]string, error) {
+	refs := map[sgrules.Role][]string{}
+	for _, text := range g.roles {
+		role, groups, err := pair("role", "ROLE=GROUP", text)
 		if err != nil {
 			return nil, err
 		}
@@ -62,32 +46,24 @@ func (g *groupFlags) endpoints(groups sgrules.Groups, flows []sgrules.Flow) (map
 		if err != nil {
 			return nil, err
 		}
-		found, err := findAll(groups, refs)
-		if err != nil {
-			return nil, err
-		}
 		for _, r := range members {
-			roles[r] = sgrules.Endpoint{Groups: slices.Concat(roles[r].Groups, found)}
+			refs[r] = append(refs[r], groups)
 		}
 	}
-	return roles, nil
+	return refs, nil
 }
 
-// findAll finds one group, or several with commas between them. A name may hold
-// a comma too.
-func findAll(groups sgrules.Groups, refs string) (sgrules.Groups, error) {
-	if g, err := groups.Find(refs); err == nil {
-		return sgrules.Groups{g}, nil
+// endpoints gives each role its groups.
+func (g *groupFlags) endpoints(groups sgrules.Groups, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
+	refs, err := g.refs(flows)
+	if err != nil {
+		return nil, err
 	}
-	var found sgrules.Groups
-	for _, ref := range strings.Split(refs, ",") {
-		g, err := groups.Find(strings.TrimSpace(ref))
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, g)
+	roles, err := groups.ByRole(refs)
+	if len(refs) == 0 && errors.Is(err, errtypes.Ambiguous) {
+		return nil, cmdkit.Usagef("say which groups the nodes have, with --role control-plane=GROUP --role worker=GROUP; %s", errtypes.FindingsOf(err)[0].Hint)
 	}
-	return found, nil
+	return roles, err
 }
 
 func (g *groupFlags) prefixLists() (map[string]sgrules.PrefixList, error) {
