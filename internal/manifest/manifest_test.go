@@ -25,7 +25,7 @@ data:
 func open(t *testing.T, text string) (*source.Text, error) {
 	file, err := source.New("cm.yaml", []byte(text))
 	require.NoError(t, err)
-	return ConfigMapEntry(file, "doc")
+	return Entry(file, "doc")
 }
 
 func TestReplace(t *testing.T) {
@@ -56,8 +56,9 @@ func TestOpenRefuses(t *testing.T) {
 		reason  errtypes.Reason
 		message string
 	}{
-		{"", errtypes.WrongKind, "no ConfigMap (it is empty)"},
-		{"kind: Secret\ndata: {doc: YQ==}\n", errtypes.WrongKind, `no ConfigMap (its kind is "Secret")`},
+		{"", errtypes.WrongKind, "no ConfigMap or Secret (it is empty)"},
+		{"kind: Pod\n", errtypes.WrongKind, `no ConfigMap or Secret (its kind is "Pod")`},
+		{"kind: Secret\ndata: {doc: 'a: b'}\n", errtypes.WrongType, "must be base64"},
 		{"kind: ConfigMap\n", errtypes.NotFound, "no data"},
 		{"kind: ConfigMap\ndata: {a: b, c: d}\n", errtypes.NotFound, `the keys are "a", "c"`},
 		{manifest + "---\n" + manifest, errtypes.Ambiguous, `"info", "info"`},

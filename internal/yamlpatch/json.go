@@ -20,6 +20,9 @@ type Target struct {
 	// Writing, if it is set, is called before an operation writes to a place.
 	// path holds the steps of the operation's JSON pointer.
 	Writing func(at, operation yamltree.Place, path []string)
+	// Vet, if it is set, may refuse a value that an operation is about to write. old is
+	// what that replaces, or nil.
+	Vet func(at, operation yamltree.Place, old, value *yamltree.Node) error
 
 	copied int // what copies and moves have cost so far, in bytes
 }
@@ -58,6 +61,8 @@ func (o operation) run() error {
 		return o.transfer(op == "move")
 	case op != "remove" && value == nil:
 		return o.fail("value", errtypes.Required, "the operation needs a value", "")
+	case op != "remove" && value.Omitted():
+		return o.Key("value").Breaks(yamltree.RuleEmptyValue, "the key has no value", "give it one, or write null")
 	case op == "add":
 		return o.add(value)
 	}
@@ -66,7 +71,7 @@ func (o operation) run() error {
 	case err != nil:
 		return err
 	case op == "replace":
-		return o.writing(at, path).Set(value)
+		return o.set(at, path, value)
 	case op == "remove" && len(path) == 0:
 		return o.fail("path", errtypes.Unsupported, "a patch cannot remove a whole document", "")
 	case op == "remove":
@@ -83,7 +88,7 @@ func (o operation) add(value *yamltree.Node) error {
 		return err
 	}
 	if len(path) == 0 {
-		return o.writing(o.target.Root, path).Set(value)
+		return o.set(o.target.Root, path, value)
 	}
 	holder, err := o.follow("path", path[:len(path)-1])
 	if err != nil {
@@ -92,12 +97,28 @@ func (o operation) add(value *yamltree.Node) error {
 	last := path[len(path)-1]
 	switch i, isIndex := ListPosition(holder, last); {
 	case holder.Node().Kind() == yamltree.KindMapping:
-		return o.writing(holder.Key(last), path).Set(value)
+		return o.set(holder.Key(last), path, value)
 	case isIndex && i <= holder.Node().Len():
-		o.writing(holder.Index(i), path)
+		if err := o.vet(o.writing(holder.Index(i), path), nil, value); err != nil {
+			return err
+		}
 		return holder.Insert(i, value)
 	}
 	return o.missing("path", holder, last)
+}
+
+func (o operation) set(at yamltree.Place, path []string, value *yamltree.Node) error {
+	if err := o.vet(o.writing(at, path), at.Node(), value); err != nil {
+		return err
+	}
+	return at.Set(value)
+}
+
+func (o operation) vet(at yamltree.Place, old, value *yamltree.Node) error {
+	if o.target.Vet == nil {
+		return nil
+	}
+	return o.target.Vet(at, o.Place, old, value)
 }
 
 // writing tells the target's owner that the operation writes to at, and returns at.
@@ -147,7 +168,11 @@ func (o operation) moveWithin(from, to []string) error {
 		return err
 	}
 	if holder.Node().Kind() == yamltree.KindMapping {
-		if err := o.writing(holder.Key(to[last]), to).Delete(); err != nil {
+		target := o.writing(holder.Key(to[last]), to)
+		if err := o.vet(target, target.Node(), holder.Node().Get(from[last])); err != nil {
+			return err
+		}
+		if err := target.Delete(); err != nil {
 			return err
 		}
 		return holder.Key(from[last]).Rename(to[last])

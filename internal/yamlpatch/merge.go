@@ -16,7 +16,7 @@ type Hook func(at, patch yamltree.Place, path []string) (done bool, err error)
 
 // Merge applies a merge patch to the value at root, as one edit: mappings are
 // merged key by key, null removes a field, and any other value replaces the old
-// one. hook may be nil.
+// one. A key with nothing after it is refused. hook may be nil.
 func Merge(root, patch yamltree.Place, hook Hook) error {
 	return root.Stream().Edit(func() error { return merge(root, patch, nil, hook) })
 }
@@ -29,6 +29,8 @@ func merge(at, patch yamltree.Place, path []string, hook Hook) error {
 	}
 	n := patch.Node()
 	switch {
+	case n.Omitted() && len(path) > 0:
+		return patch.Breaks(yamltree.RuleEmptyValue, "the key has no value", "give it one, leave the key out, or write null to remove the field")
 	case n.Kind() == yamltree.KindNull && len(path) > 0:
 		return at.Delete()
 	case n.Kind() != yamltree.KindMapping:

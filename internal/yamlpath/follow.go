@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -24,7 +23,7 @@ func (p Path) Existing(root yamltree.Place) (yamltree.Place, error) { return p.f
 
 func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) {
 	if mustExist && at.Node() == nil {
-		return at, at.Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound, "the document is empty", "")
+		return at, at.Breaks(yamltree.RuleNotFound, "the document is empty", "")
 	}
 	for i, step := range p {
 		next, err := step.one(at)
@@ -37,7 +36,7 @@ func (p Path) follow(at yamltree.Place, mustExist bool) (yamltree.Place, error) 
 		if next.Node() == nil {
 			if key := p[i:].dottedKey(at.Node()); key != "" {
 				// Not NotFound, which a caller may take to mean that the value is gone.
-				return at, at.Broken(yamltree.RuleAmbiguous.Rule, errtypes.Ambiguous, "there is no key "+phrase.Quote(step.Key),
+				return at, at.Breaks(yamltree.RuleAmbiguous, "there is no key "+phrase.Quote(step.Key),
 					"write a key with dots in brackets, as in ["+phrase.Quote(key)+"]")
 			} else if mustExist {
 				return at, noKey(at, step.Key)
@@ -123,7 +122,7 @@ func (s Step) label(item *yamltree.Node) (string, bool) {
 // one returns the only place that the step names below at.
 func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
 	if s.Kind == Every {
-		return at, at.Broken(yamltree.RuleAmbiguous.Rule, errtypes.Ambiguous, "the path has a wildcard, but must name one value", "choose a list item, as in [0] or [name=app]")
+		return at, at.Breaks(yamltree.RuleAmbiguous, "the path has a wildcard, but must name one value", "choose a list item, as in [0] or [name=app]")
 	}
 	if err := s.fits(at); err != nil {
 		return at, err
@@ -137,7 +136,7 @@ func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
 	case 1:
 		return found[0], nil
 	default:
-		f := found[1].Broken(yamltree.RuleAmbiguous.Rule, errtypes.Ambiguous, fmt.Sprintf("%d items have %s", len(found), s.condition()), "")
+		f := found[1].Breaks(yamltree.RuleAmbiguous, fmt.Sprintf("%d items have %s", len(found), s.condition()), "")
 		var paths []string
 		for _, item := range found[:min(len(found), mostListed)] {
 			paths, f.Related = append(paths, item.Path()), append(f.Related, item.Position())
@@ -165,7 +164,7 @@ func (s Step) fits(at yamltree.Place) error {
 	case yamltree.KindString:
 		hint = "a path cannot lead into the text of a string"
 	}
-	return at.Broken(yamltree.RuleWrongType.Rule, errtypes.WrongType, fmt.Sprintf("this is %s, so it has no %s", got, lacks), hint)
+	return at.Breaks(yamltree.RuleWrongType, fmt.Sprintf("this is %s, so it has no %s", got, lacks), hint)
 }
 
 func (s Step) condition() string {
@@ -177,10 +176,10 @@ func (s Step) condition() string {
 
 func (s Step) noItem(list yamltree.Place) error {
 	if list.Node() == nil {
-		return list.Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound, "there is no such list", "")
+		return list.Breaks(yamltree.RuleNotFound, "there is no such list", "")
 	}
 	if s.Kind == Index {
-		return list.Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound, "there is no item "+strconv.Itoa(s.Index), list.Node().Contents())
+		return list.Breaks(yamltree.RuleNotFound, "there is no item "+strconv.Itoa(s.Index), list.Node().Contents())
 	}
 	// Names are safe to show. Other values may be credentials.
 	hint := list.Node().Contents()
@@ -193,7 +192,7 @@ func (s Step) noItem(list yamltree.Place) error {
 	if len(names) > 0 {
 		hint = "the names are " + phrase.List(names, mostListed)
 	}
-	return list.Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound, "no item has "+s.condition(), hint)
+	return list.Breaks(yamltree.RuleNotFound, "no item has "+s.condition(), hint)
 }
 
 func noKey(holder yamltree.Place, key string) error {
@@ -203,7 +202,7 @@ func noKey(holder yamltree.Place, key string) error {
 	}
 	hint := holder.Node().Contents()
 	if closest := phrase.Closest(key, keys); closest != "" {
-		hint = "did you mean " + phrase.Quote(closest) + "?"
+		hint = "did you mean " + holder.Key(closest).QuotedKey() + "?"
 	}
-	return holder.Broken(yamltree.RuleNotFound.Rule, errtypes.NotFound, "there is no key "+phrase.Quote(key), hint)
+	return holder.Breaks(yamltree.RuleNotFound, "there is no key "+phrase.Quote(key), hint)
 }

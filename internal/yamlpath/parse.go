@@ -56,6 +56,9 @@ func Parse(text string) (Path, error) {
 	}
 	p := parser{text: text, rest: strings.TrimPrefix(text, ".")}
 	switch {
+	case isSetting(text): // The value may be a credential.
+		p.text, _, _ = CutSetting(text)
+		return nil, p.fail("has = outside brackets after it", `give the value separately, or write such a key as ["a=b"]`)
 	case text[0] == '/':
 		return nil, p.fail("starts with a slash", `separate keys with dots, as in spec.ports[0]; write such a key as ["/key"]`)
 	case strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "{."):
@@ -78,6 +81,26 @@ func Parse(text string) (Path, error) {
 			return nil, p.unexpected("a dot or [")
 		}
 	}
+}
+
+// CutSetting splits PATH=VALUE at the first "=" that is not part of the path.
+func CutSetting(text string) (path, value string, found bool) {
+	p := parser{text: text, rest: strings.TrimPrefix(text, ".")}
+	for !strings.HasPrefix(p.rest, "=") {
+		if _, err := p.step(); err != nil {
+			return text, "", false
+		}
+		p.accept(".")
+	}
+	return text[:len(text)-len(p.rest)], p.rest[1:], true
+}
+
+func isSetting(text string) bool {
+	if !strings.Contains(text, "=") {
+		return false
+	}
+	_, _, found := CutSetting(text)
+	return found
 }
 
 type parser struct {
@@ -111,9 +134,6 @@ func (p *parser) step() (Step, error) {
 		return Step{Kind: Every}, nil
 	case !p.accept("["):
 		key, err := p.word(".[]=", "a key")
-		if err == nil && strings.HasPrefix(p.rest, "=") {
-			err = p.fail("has = outside brackets", `give the value separately, or write such a key as ["a=b"]`)
-		}
 		return Step{Key: key}, err
 	case p.accept("*]"), p.accept("]"):
 		return Step{Kind: Every}, nil

@@ -41,7 +41,7 @@ func (p *planner) prepare(want *Node, keep bool) (splices []splice, commit func(
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
 	t, err := s.opts.parse(s.source.With(text))
-	if err != nil || !t.root.Equal(want) {
+	if err != nil || !t.root.Equal(want) && (!s.shared || !t.root.equalAsWritten(want)) {
 		return nil, nil, p.refusal(err)
 	}
 	return p.splices, func() { s.adopt(t, text) }, nil
@@ -59,7 +59,7 @@ func (s *Stream) planner() planner {
 
 func (s *Stream) adopt(t tree, text buffer) {
 	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, false
-	s.newline, s.isJSON = "", nil
+	s.newline, s.isJSON, s.pinned = "", nil, false
 }
 
 // drafted returns the tree that change makes, and leaves the stream as it is.
@@ -102,7 +102,7 @@ func (p *planner) refusal(parseErr error) error {
 	}
 	for _, f := range errtypes.FindingsOf(parseErr) {
 		if f.Reason == errtypes.TooDeep || f.Reason == errtypes.TooLarge {
-			return at.Broken(f.Rule, f.Reason, "after the edit, "+f.Message, "")
+			return at.Breaks(&errtypes.RuleInfo{Rule: f.Rule, Reason: f.Reason}, "after the edit, "+f.Message, "")
 		}
 	}
 	for _, s := range p.splices {
@@ -110,9 +110,14 @@ func (p *planner) refusal(parseErr error) error {
 			return p.leak(s.scope.place, anchor)
 		}
 	}
-	f := at.Broken(RuleUnsupportedLayout.Rule, errtypes.Unverified, "the edit cannot be written here without changing something else",
-		"simplify the layout around this field")
+	f := at.unverified("simplify the layout around this field")
 	f.Cause = parseErr
+	return f
+}
+
+func (p Place) unverified(hint string) *errtypes.Finding {
+	f := p.Breaks(RuleUnsupportedLayout, "the edit cannot be written here without changing something else", hint)
+	f.Reason = errtypes.Unverified
 	return f
 }
 
@@ -135,7 +140,7 @@ func (s splice) anchorTouched(anchors []*properties) *properties {
 }
 
 func (p *planner) leak(at Place, anchor *properties) error {
-	f := at.Broken(RuleSharedAnchor.Rule, errtypes.SharedAnchor, "", "write the value out where it is aliased, then edit it")
+	f := at.Breaks(RuleSharedAnchor, "", "ask for the edit to reach all that share the value, or write the value out where it is aliased")
 	for _, offset := range anchor.aliases {
 		f.Related = append(f.Related, p.stream.source.Position(offset))
 	}

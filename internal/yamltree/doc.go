@@ -19,10 +19,9 @@
 //
 // The YAML library decides what is well formed and what each scalar holds. It
 // reports no ends or byte offsets, so the locator walks the text beside its
-// nodes to find them. Three shortcuts make large files cheap: simple block YAML
-// is read without the library (readsimple.go), long base64 values in other text
-// are hidden from it (mask.go), and only the entries around a splice are parsed
-// again (window.go). Each falls back to the plain way when in doubt, and is
-// fuzzed against it. With [Options.Manifest], JSON is not given to the YAML
-// library at all (readjson.go).
+// nodes to find them. Two shortcuts make large files cheap: long base64 values
+// are hidden from the library (mask.go), and only the entries around a splice
+// are parsed again (window.go). Each falls back to the plain way when in doubt,
+// and is fuzzed against it. With [Options.Manifest], JSON is not given to the
+// YAML library at all (readjson.go).
 package yamltree

@@ -16,7 +16,12 @@ import (
 // An Edit inside another becomes part of it, as does each Set, Delete and so
 // on. If one of those fails, the outer Edit fails too, even if change
 // ignores the error.
-func (s *Stream) Edit(change func() error) error { return EditAll([]*Stream{s}, change) }
+func (s *Stream) Edit(change func() error) error {
+	if s.shared {
+		return s.InSteps(change)
+	}
+	return EditAll([]*Stream{s}, change)
+}
 
 // EditAll is one Edit across several streams: all of them change, or none.
 func EditAll(streams []*Stream, change func() error) (err error) {
@@ -62,7 +67,7 @@ func EditAll(streams []*Stream, change func() error) (err error) {
 // Set puts value at p, and turns the missing or null values above it into
 // mappings. Where the old and the new value agree, the text stays.
 func (p Place) Set(value *Node) error {
-	return p.stream.Edit(func() error {
+	return p.edit(true, func(p Place) error {
 		if err := p.editable(value); err != nil {
 			return err
 		}
@@ -79,7 +84,7 @@ func (p Place) Append(values ...*Node) error { return p.Insert(p.Node().Len(), v
 
 // Insert is like Append, but puts the values before the item with index i.
 func (p Place) Insert(i int, values ...*Node) error {
-	return p.stream.Edit(func() error {
+	return p.edit(true, func(p Place) error {
 		added := Sequence(values...)
 		if err := p.editable(added); err != nil {
 			return err
@@ -101,7 +106,7 @@ func (p Place) Insert(i int, values ...*Node) error {
 // Move moves an item of the list at p, so that it has the index to. The item
 // keeps its text and its comments.
 func (p Place) Move(from, to int) error {
-	return p.stream.Edit(func() error {
+	return p.edit(true, func(p Place) error {
 		if err := p.Unique(); err != nil {
 			return err
 		}
@@ -123,7 +128,7 @@ func (p Place) Move(from, to int) error {
 // Delete removes the field, item or document at p, if there is one. The
 // comments on its own lines go with it.
 func (p Place) Delete() error {
-	return p.stream.Edit(func() error {
+	return p.edit(false, func(p Place) error {
 		if err := p.Unique(); err != nil || p.Node() == nil {
 			return err
 		}
@@ -138,7 +143,9 @@ func (p Place) Delete() error {
 // editable checks that value can be written at p.
 func (p Place) editable(value *Node) error {
 	if !value.seal() {
-		return p.Broken(input.NotText.Rule, errtypes.InvalidValue, "the new value is missing or is not valid UTF-8", "")
+		f := p.Breaks(input.NotText, "the new value is missing or is not valid UTF-8", "")
+		f.Reason = errtypes.InvalidValue
+		return f
 	}
 	return p.Unique()
 }
@@ -182,7 +189,7 @@ func (p Place) store(value *Node) error {
 	case p.index == holder.Len():
 		holder.replace(p.index, 0, entry{value: value})
 	default:
-		return p.Broken(RuleNotFound.Rule, errtypes.NotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
+		return p.Breaks(RuleNotFound, fmt.Sprintf("there is no document %d", p.index+1), "")
 	}
 	return nil
 }
@@ -213,5 +220,5 @@ func (p Place) open(kind Kind) (*Node, error) {
 }
 
 func (p Place) noItem(i int) error {
-	return p.Broken(RuleNotFound.Rule, errtypes.NotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
+	return p.Breaks(RuleNotFound, fmt.Sprintf("the list has no item %d: its length is %d", i, p.Node().Len()), "")
 }

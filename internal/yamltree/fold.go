@@ -13,7 +13,7 @@ import (
 // one "name", are a Conflict. In block YAML no comment is lost. It cannot be
 // combined with other changes in one Edit.
 func (p Place) FoldDuplicates() error {
-	return p.stream.Edit(func() error {
+	return p.edit(true, func(p Place) error {
 		if p.Node() == nil {
 			return nil
 		}

@@ -34,7 +34,9 @@ func (n *Node) appendJSON(b []byte, sortKeys bool) []byte {
 			b = e.value.appendJSON(b, sortKeys)
 		}
 		return append(b, closing...)
-	default:
+	}
+	if sortKeys {
 		return append(b, n.text...)
 	}
+	return append(b, n.spelled(true)...)
 }

@@ -95,10 +95,13 @@ func (l *locator) node(y *yaml.Node, depth int) (*Node, error) {
 
 // read fills n, which must be zero, in from y.
 func (l *locator) read(n *Node, y *yaml.Node, depth int) error {
-	n.props = l.properties(y)
-	n.lead = l.pos
-	if !isOmitted(y) {
-		l.pos = l.src.nextToken(l.pos)
+	next := l.src.nextToken(l.pos)
+	if c := l.src.at(next); c == '&' || c == '!' {
+		n.props = l.properties(y)
+		next = l.src.nextToken(l.pos)
+	}
+	if n.lead = l.pos; !isOmitted(y) {
+		l.pos = next
 	}
 	n.body = l.pos
 	if y.Anchor == "" {

@@ -11,7 +11,7 @@ import (
 type look struct {
 	keys, values style // how strings are quoted when they need not be
 
-	flow          bool
+	flow, json    bool
 	multiline     bool // an entry to a line
 	trailingComma bool
 	step          string // the indentation of a level, when multiline
@@ -46,7 +46,7 @@ func (p *planner) documentLook(root *Node) look {
 	lk := look{multiline: true}.inBrackets()
 	if p.stream.isJSON[root.body] || json.Valid(p.src[root.body:root.end]) {
 		p.stream.isJSON[root.body] = true
-		lk.keys, lk.values = doubleQuoted, doubleQuoted
+		lk.keys, lk.values, lk.json = doubleQuoted, doubleQuoted, true
 	}
 	return p.lookOf(root, lk)
 }

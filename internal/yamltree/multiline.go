@@ -23,7 +23,7 @@ func (p *planner) rewriteLines(sc *scope, old *Node, value string) bool {
 // cannot be written without them.
 func (p *planner) literalBlock(n, model *Node, column int) string {
 	content, terminated := strings.CutSuffix(n.text, "\n")
-	if p.noLiterals || !strings.Contains(content, "\n") || model != nil && model.style.quoted() {
+	if p.noLiterals || !strings.Contains(n.text, "\n") || model != nil && model.style.quoted() {
 		return ""
 	}
 	lines := strings.Split(content, "\n")

@@ -19,9 +19,6 @@ func (p Place) Nested() (*source.Text, error) {
 		return nil, err
 	}
 	n, outer := p.Node(), p.stream.Source()
-	set := func(text string) ([]splice, error) {
-		return p.stream.preview(func() error { return p.Set(String(text)) })
-	}
 	marks := sync.OnceValue(func() []mark { return buffer(outer.Content()).marks(n) })
 	var inner *source.Text
 	inner, err := outer.Nest([]byte(n.Text()), source.Holder{
@@ -39,11 +36,10 @@ func (p Place) Nested() (*source.Text, error) {
 			if string(data) == n.Text() {
 				return p.stream.text, nil
 			}
-			splices, err := set(string(data))
-			return spliced(p.stream.text, span{0, len(p.stream.text)}, splices), err
+			return p.With(String(string(data)))
 		},
 		Splice: func(s errtypes.Splice) (errtypes.Splice, error) {
-			splices, err := set(n.Text()[:s.Start] + s.Text + n.Text()[s.End:])
+			splices, err := p.stream.preview(func() error { return p.Set(String(n.Text()[:s.Start] + s.Text + n.Text()[s.End:])) })
 			whole := p.stream.text.merged(splices)
 			if err == nil && n.style.quoted() && n.body <= whole.Start && whole.End <= n.end {
 				if local, ok := p.stream.text.spliceInQuotes(n, marks(), s); ok {
@@ -54,6 +50,12 @@ func (p Place) Nested() (*source.Text, error) {
 		},
 	})
 	return inner, err
+}
+
+// With returns the text that setting p to value would give, and leaves the stream as it is.
+func (p Place) With(value *Node) ([]byte, error) {
+	splices, err := p.stream.preview(func() error { return p.Set(value) })
+	return spliced(p.stream.text, span{0, len(p.stream.text)}, splices), err
 }
 
 // spliceInQuotes turns an edit of the value of the quoted string n into one of

@@ -3,8 +3,6 @@ package yamltree
 import (
 	"iter"
 	"strconv"
-
-	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // Kind is the JSON type of a value.
@@ -73,12 +71,14 @@ type Node struct {
 	pieces *pieces // in a mutable draft, if it is set: the entries
 }
 
-// properties are the anchor and tag before a value.
+// properties are the anchor and tag before a value, and what else few values have.
 type properties struct {
 	start   int
 	anchor  string
 	tag     string
 	aliases []int // the offsets of the aliases of the anchor
+
+	spelling string // of a number or boolean, with [Options.Verbatim]
 }
 
 // An entry is a field of a mapping, an item of a sequence or a document of a
@@ -189,24 +189,9 @@ func (n *Node) Fields() iter.Seq2[string, *Node] {
 	}
 }
 
-// Contents says what a value holds, as the hint of an error about something that
-// it lacks. It names keys, but shows no values.
-func (n *Node) Contents() string {
-	const most = 20
-	switch {
-	case n.Kind() == KindSequence:
-		return "it is a list of length " + strconv.Itoa(n.Len())
-	case n.Kind() != KindMapping:
-		return "it is " + n.Kind().String()
-	case n.Len() == 0:
-		return "it is an empty mapping"
-	}
-	keys := make([]string, n.Len())
-	for i, e := range n.all()[:min(n.Len(), most)] {
-		keys[i] = phrase.Quote(e.key)
-	}
-	return "it has " + phrase.List(keys, most)
-}
+// Omitted reports whether the value is null only because nothing is written after
+// its key or dash.
+func (n *Node) Omitted() bool { return n != nil && n.kind == KindNull && n.style.empty() }
 
 // Equal reports whether two values mean the same, whatever their layout and the
 // order of their keys.

@@ -32,9 +32,6 @@ func (o Options) parse(origin *source.Text) (tree, error) {
 // parse reads origin as YAML. Its top level is nested depth levels deep in its stream.
 func parse(origin *source.Text, depth int) (tree, error) {
 	src := buffer(origin.Content())
-	if doc := readSimple(src, depth); doc != nil {
-		return tree{root: &Node{kind: KindSequence, end: len(src), entries: []entry{{value: doc}}}}, nil
-	}
 	if i := bytes.Index(src, []byte(source.BOM)); i >= 0 {
 		return tree{}, &errtypes.Finding{
 			Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: origin.Position(i),

@@ -98,20 +98,39 @@ var bareKey = regexp.MustCompile(`^[\w<-]+$`)
 const longestPlainKey = 31
 
 // Path returns the field path within the document, such as "clusters[0].name".
+// A key that may hold a credential is hidden, as by [Place.QuotedKey].
 func (p Place) Path() string {
 	if p.parent == nil {
 		return ""
 	}
-	switch path := p.parent.Path(); {
+	switch path, key := p.parent.Path(), p.shownKey(); {
 	case !p.keyed:
 		return path + "[" + strconv.Itoa(p.index) + "]"
-	case !bareKey.MatchString(p.key), len(p.key) > longestPlainKey && redact.Value(p.key) != p.key:
-		return path + "[" + phrase.Quote(p.key) + "]"
+	case !bareKey.MatchString(key), len(key) > longestPlainKey && redact.Value(key) != key:
+		return path + "[" + phrase.Quote(key) + "]"
 	case path == "":
-		return p.key
+		return key
 	default:
-		return path + "." + p.key
+		return path + "." + key
 	}
+}
+
+// A Step leads from a collection to one of its entries.
+type Step struct {
+	Key   string
+	Index int // -1 for a key
+}
+
+// Steps returns the root of the document that p is in, and the way from there to p.
+func (p Place) Steps() (root Place, steps []Step) {
+	if p.parent == nil {
+		return p, nil
+	}
+	root, steps = p.parent.Steps()
+	if p.keyed {
+		return root, append(steps, Step{p.key, -1})
+	}
+	return root, append(steps, Step{Index: p.index})
 }
 
 // CutOff reports whether the value at p runs to the very end of a file that has
@@ -157,5 +176,5 @@ func (p Place) Expect(kind Kind) error {
 	if kind == KindString && got < KindString {
 		hint = "put it in quotes"
 	}
-	return p.Broken(RuleWrongType.Rule, errtypes.WrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
+	return p.Breaks(RuleWrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
 }

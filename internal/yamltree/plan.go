@@ -2,8 +2,6 @@ package yamltree
 
 import (
 	"slices"
-
-	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // A planner works out the splices that turn the parsed tree into a draft.
@@ -110,7 +108,7 @@ func (p *planner) align(sc *scope, want *Node) (alignment, error) {
 		// The key "1" does not override the key 1: Kubernetes keeps one at random.
 		noOverride := p.stream.opts.Strict || now.coerced
 		if wanted == nil || noOverride && now.merged && !now.value.Equal(wanted) {
-			return alignment{}, at.Key(e.key).Broken(RuleSharedAnchor.Rule, errtypes.SharedAnchor,
+			return alignment{}, at.Key(e.key).Breaks(RuleSharedAnchor,
 				"the value comes from a << merge, and cannot be changed here alone", "write the merged mapping out, then edit it")
 		}
 	}
@@ -138,7 +136,7 @@ func (p *planner) documents(old, want *Node) error {
 	return nil
 }
 
-// documentHunk removes documents, and adds others, which can only be at the end.
+// documentHunk removes documents, and adds others.
 func (p *planner) documentHunk(sc *scope, h hunk, lk look) {
 	docs, start, end := sc.holder.entries, len(p.src), len(p.src)
 	if h.from < len(docs) {
@@ -147,13 +145,20 @@ func (p *planner) documentHunk(sc *scope, h hunk, lk look) {
 	if h.to < len(docs) {
 		end = docs[h.to].start
 	}
+	if h.from == 0 && h.to > 0 {
+		start = p.src.headerEnd(start)
+	}
+	separator := "---" + p.newline
+	if p.stream.json > 0 && p.stream.json == len(docs) {
+		separator = "" // JSON values simply follow each other.
+	}
 	text := ""
 	for i, e := range h.added {
 		if i == 0 && p.src[:start].unterminated() {
 			text += p.newline
 		}
 		if h.from+i > 0 {
-			text += "---" + p.newline
+			text += separator
 		}
 		if asBlock(e.value, nil, lk) {
 			text += p.block(e.value, nil, lk, 0) + p.newline
@@ -161,5 +166,20 @@ func (p *planner) documentHunk(sc *scope, h hunk, lk look) {
 			text += p.inline(e.value, nil, lk, "") + p.newline
 		}
 	}
+	if h.to == 0 && len(docs) > 0 && !p.src.has(end, "---") {
+		text += separator
+	}
 	p.splice(sc, start, end, text)
+}
+
+// headerEnd skips the comments from i on that a blank line sets off from what follows.
+// At the top of a file, they are about the file and not about its first document.
+func (s buffer) headerEnd(i int) (end int) {
+	end = i
+	for token := s.nextToken(i); s.lineEnd(i) < token; i = s.nextLine(i) {
+		if s.atLineEnd(s.skipBlanks(i)) {
+			end = s.nextLine(i)
+		}
+	}
+	return end
 }

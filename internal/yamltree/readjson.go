@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -90,6 +91,9 @@ func (s buffer) meantAsJSON(count int) bool {
 	return count > 0 || bytes.HasPrefix(bytes.TrimLeft(s, "[{ \t\r\n"), []byte(`"`))
 }
 
+// quotedCharacter matches an error of the JSON decoder that quotes a part of a value.
+var quotedCharacter = regexp.MustCompile(`^(invalid character) '[^][{},:/]'`)
+
 // jsonError returns the finding for text that stops being JSON somewhere after
 // start. If the JSON decoder names no place, it is the YAML library's finding.
 func jsonError(origin *source.Text, start int, err, asYAML error) error {
@@ -104,7 +108,7 @@ func jsonError(origin *source.Text, start int, err, asYAML error) error {
 	}
 	return &errtypes.Finding{
 		Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: origin.Position(start + max(int(syntax.Offset)-1, 0)),
-		Message: "invalid JSON: " + syntax.Error(),
+		Message: "invalid JSON: " + quotedCharacter.ReplaceAllString(syntax.Error(), "$1"),
 	}
 }
 

@@ -2,8 +2,6 @@ package yamltree
 
 import (
 	"strings"
-
-	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // ListFields rewrites the mapping at each place as a list, in which "a: b"
@@ -49,8 +47,7 @@ func (s *Stream) rewrite(splices []splice, want *Node, at Place) error {
 			return nil
 		}
 	}
-	return at.Broken(RuleUnsupportedLayout.Rule, errtypes.Unverified, "the edit cannot be written here without changing something else",
-		"write this field without anchors, aliases and tags")
+	return at.unverified("write this field without anchors, aliases and tags")
 }
 
 // InSteps runs a function that makes several edits, each of which reads the text
@@ -82,10 +79,7 @@ func (r *relister) items(fields []entry) []*Node {
 
 // mapping plans the mapping that is the value of holder.
 func (r *relister) mapping(at Place, holder entry) {
-	root := at
-	for root.parent != nil {
-		root = *root.parent
-	}
+	root, _ := at.Steps()
 	r.doc, r.habits = root.entryUnder(r.stream.root).value, nil
 	lk := r.lookOf(holder.value, r.documentLook(r.doc))
 	if holder.value.style == block {

@@ -9,7 +9,7 @@ import (
 // of its value and its comments. If there is no such field, nothing changes. If
 // the mapping has the new key already, that is a Conflict.
 func (p Place) Rename(key string) error {
-	return p.stream.Edit(func() error {
+	return p.edit(false, func(p Place) error {
 		if err := p.editable(String(key)); err != nil || !p.keyed || p.key == key || p.Node() == nil {
 			return err
 		}

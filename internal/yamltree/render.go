@@ -100,7 +100,7 @@ func (p *planner) inline(n, model *Node, lk look, indent string) string {
 	case KindMapping, KindSequence:
 		return p.bracketed(n, model, lk, indent)
 	default:
-		return n.text
+		return n.spelled(lk.json)
 	}
 }
 

@@ -42,7 +42,7 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 	if sc.holder.style == block && (old.style == plain || old.style == omitted) && p.src.atLineEnd(old.end) {
 		text = cmp.Or(p.literalBlock(want, old, p.src.column(sc.holder.syntax()[sc.from].start)), text)
 	}
-	if old.kind == KindNumber && want.kind == KindNumber && octal.Match(p.src[old.body:old.end]) {
+	if old.kind == KindNumber && want.kind == KindNumber && !want.hasSpelling() && octal.Match(p.src[old.body:old.end]) {
 		if mode, err := strconv.ParseUint(text, 10, 32); err == nil {
 			text = fmt.Sprintf("%#o", mode)
 		}

@@ -20,6 +20,9 @@ type Options struct {
 	// Patch is for a stream that is in memory together with the file that it
 	// changes. It may have only a quarter as many values.
 	Patch bool
+	// Verbatim is for a stream that is not edited, but gives new values to another.
+	// Its numbers and booleans, such as 1.30 and 0644, are written as it spells them.
+	Verbatim bool
 }
 
 // A Stream is a YAML or JSON file of any number of documents. It is not safe
@@ -33,6 +36,8 @@ type Stream struct {
 	parsed *source.Text // before any edit
 	draft  *Node        // the root as the Edit under way wants it
 	failed error        // the first error of an Edit inside the one under way
+	pinned bool         // a Mark needs the offsets of the tree as they are
+	shared bool         // see [Stream.Shared]
 
 	// What is costly to find out about a large text, once a planner has.
 	newline string
@@ -48,6 +53,11 @@ func Parse(src *source.Text, opts Options) (*Stream, error) {
 	t, err := opts.parse(src)
 	if err != nil {
 		return nil, err
+	}
+	if opts.Verbatim {
+		for i, doc := range t.root.Items() {
+			doc.keepSpelling(src.Content(), i < t.json)
+		}
 	}
 	return &Stream{tree: t, opts: opts, source: src, text: src.Content(), parsed: src}, nil
 }
@@ -80,17 +90,35 @@ func (s *Stream) Changed() bool {
 	return s.source != s.parsed && !bytes.Equal(s.text, s.parsed.Content())
 }
 
-// Mark returns a function that gives a new stream in the state that s has now.
+// Mark returns a function that gives a new stream in the state that s has now,
+// with the changes that an Edit under way has made so far. Mark copies nothing: the
+// text is parsed only if the function is called.
 func (s *Stream) Mark() func() (*Stream, error) {
-	text, parsed := s.Source(), s.parsed
+	s.owned = false
+	if s.current() != s.root {
+		s.draft.seal()
+		s.pinned = true
+	}
+	marked := *s
 	return func() (*Stream, error) {
-		earlier, err := Parse(text, s.opts)
+		text := marked.source
+		if marked.current() != marked.root {
+			splices, _, err := marked.prepare(marked.draft, false)
+			if err != nil {
+				return nil, err
+			}
+			text = text.With(spliced(marked.text, span{0, len(marked.text)}, splices))
+		}
+		earlier, err := Parse(text, marked.opts)
 		if err == nil {
-			earlier.parsed = parsed
+			earlier.parsed, earlier.shared = marked.parsed, marked.shared
 		}
 		return earlier, err
 	}
 }
+
+// Len returns the number of documents, the empty ones included.
+func (s *Stream) Len() int { return s.current().Len() }
 
 // Documents returns the root of each document. An empty document, such as the
 // one after a final "---", is null. A file with only comments has none.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // Whole lines of a block collection, from the start of one entry up to the next
@@ -74,7 +75,7 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 	} else {
 		text = spliced(text, span{0, len(text)}, splices)
 	}
-	root.move(func(offset int) int {
+	to := func(offset int) int {
 		moved := offset
 		for _, w := range windows {
 			if offset >= w.end {
@@ -82,10 +83,17 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 			}
 		}
 		return moved
-	})
+	}
+	root.move(windows[0].start, to)
+	for _, anchor := range s.anchors {
+		anchor.start = to(anchor.start)
+		for i, offset := range anchor.aliases {
+			anchor.aliases[i] = to(offset)
+		}
+	}
 	root.lead, root.body, root.end = 0, 0, len(text)
 	isJSON := s.isJSON
-	s.adopt(tree{root: root, json: s.json}, text)
+	s.adopt(tree{root, s.anchors, s.json}, text)
 	if s.owned = true; root.Len() == 1 {
 		s.isJSON = isJSON // The document is where it was, and the edit imitates it.
 	}
@@ -96,7 +104,7 @@ func (s *Stream) windows(splices []splice, keep bool) []window {
 	hasDirective := func(doc entry) bool { return s.text.at(doc.start) == '%' }
 	switch {
 	case len(splices) > 4*maxWindows, slices.ContainsFunc(s.root.entries, hasDirective),
-		keep && len(s.anchors) > 0,                                // A graft does not keep track of them.
+		keep && s.pinned,
 		s.opts.Manifest && s.json == 0 && s.text.startsLikeJSON(): // The edit may make it JSON.
 		return nil
 	}
@@ -130,33 +138,39 @@ func (s *Stream) windows(splices []splice, keep bool) []window {
 
 // windowAround returns the smallest window of entries that holds sp and its scope.
 func (s *Stream) windowAround(sp splice) (window, bool) {
-	inmost := sp.scope
 	for sc := sp.scope; sc != nil; sc = sc.parent {
 		if sc.holder.props != nil && len(sc.holder.props.aliases) > 0 {
 			return window{}, false
 		}
-		if sc.holder.written != nil {
-			inmost = sc.parent
-		}
 	}
-	for sc := inmost; sc.parent != nil; sc = sc.parent {
+	for sc := sp.scope; sc.parent != nil; sc = sc.parent {
 		around := s.blockWindow
 		if sc.holder.style == flow {
 			around = s.flowWindow
 		}
 		if w, ok := around(sc, sp); ok {
-			return w, len(s.anchors) == 0 || !bytes.ContainsAny(s.text[w.start:w.end], "&*")
+			return w, len(s.anchors) == 0 || !s.usesAnchors(sc.holder.syntax()[w.scope.from:w.scope.to])
 		}
 	}
 	return window{}, false
 }
 
+// usesAnchors reports whether the text of the entries may have an anchor or an alias.
+func (s *Stream) usesAnchors(entries []entry) bool {
+	return slices.ContainsFunc(entries, func(e entry) bool {
+		n := e.value
+		markedKey := e.keyStyle != unwritten && strings.IndexByte("&*!?", s.text[e.start]) >= 0
+		return markedKey || n.style == alias || n.props != nil && n.props.anchor != "" || s.usesAnchors(n.syntax())
+	})
+}
+
 func (s *Stream) blockWindow(sc *scope, sp splice) (window, bool) {
-	if !s.text.startsLine(sc.holder.entries[sc.from].start) {
+	entries := sc.holder.syntax()
+	if !s.text.startsLine(entries[sc.from].start) {
 		return window{}, false
 	}
-	start := s.text.lineStart(sc.holder.entries[sc.from].start)
-	end := s.text.nextToken(sc.holder.entries[sc.to-1].value.end)
+	start := s.text.lineStart(entries[sc.from].start)
+	end := s.text.nextToken(entries[sc.to-1].value.end)
 	atEOF := end == len(s.text)
 	if !atEOF {
 		end = s.text.lineStart(end)
@@ -165,13 +179,13 @@ func (s *Stream) blockWindow(sc *scope, sp splice) (window, bool) {
 }
 
 func (s *Stream) flowWindow(sc *scope, sp splice) (window, bool) {
-	c, wide := sc.holder, *sc
+	c, entries, wide := sc.holder, sc.holder.syntax(), *sc
 	w := window{span{c.body + 1, c.end - 1}, &wide, 0}
 	if sc.from > 0 {
-		w.start = s.text.nextToken(c.entries[sc.from-1].value.end) + len(",")
+		w.start = s.text.nextToken(entries[sc.from-1].value.end) + len(",")
 	}
-	for ; wide.to < len(c.entries); wide.to++ {
-		if comma := s.text.nextToken(c.entries[wide.to-1].value.end); sp.end <= comma {
+	for ; wide.to < len(entries); wide.to++ {
+		if comma := s.text.nextToken(entries[wide.to-1].value.end); sp.end <= comma {
 			w.end = comma
 			break
 		}
@@ -207,7 +221,7 @@ func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
 		}
 		return t.root.entries
 	}
-	body := old.entries[w.scope.from].start - w.start
+	body := old.syntax()[w.scope.from].start - w.start
 	if old.style == flow {
 		opening, closing := brackets(old.kind)
 		text, body, start = slices.Concat(buffer(opening), text, buffer(closing)), 0, start-1
@@ -215,13 +229,14 @@ func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
 	n := s.parseCollection(text, w.scope)
 	switch {
 	case n.Len() == 0, n.kind != old.kind, n.style != old.style, n.written != nil, n.props != nil,
+		old.written != nil && slices.ContainsFunc(n.entries, func(e entry) bool { return e.coerced }),
 		n.body != body, text.nextToken(n.end) != len(text):
 		return nil
 	case old.style == flow && (n.end != len(text) ||
-		w.scope.to < old.Len() && text.at(text.nextToken(n.entries[n.Len()-1].value.end)) == ','):
+		w.scope.to < len(old.syntax()) && text.at(text.nextToken(n.entries[n.Len()-1].value.end)) == ','):
 		return nil // The closing bracket was not needed, or there would be two commas in a row.
 	}
-	n.move(func(offset int) int { return start + offset })
+	n.move(0, func(offset int) int { return start + offset })
 	for i := range n.entries {
 		n.entries[i].fresh = true
 	}
@@ -252,42 +267,53 @@ func (s *Stream) parseCollection(text buffer, sc *scope) *Node {
 
 // graft returns a copy of n in which the entries of sc, found along path, are replaced.
 func graft(n *Node, path []int, sc *scope, entries []entry) *Node {
-	grafted := *n
+	grafted, written := *n, n.syntax()
+	sameKeys := true
 	if len(path) == 0 {
-		grafted.entries = slices.Concat(n.entries[:sc.from], entries, n.entries[sc.to:])
-		if !slices.EqualFunc(n.entries[sc.from:sc.to], entries, func(a, b entry) bool { return a.key == b.key }) {
-			grafted.setEntries(grafted.entries)
-		}
-		return &grafted
+		sameKeys = slices.EqualFunc(written[sc.from:sc.to], entries, func(a, b entry) bool { return a.key == b.key })
+		grafted.entries = slices.Concat(written[:sc.from], entries, written[sc.to:])
+	} else {
+		grafted.entries = slices.Clone(written)
+		grafted.entries[path[0]].value = graft(written[path[0]].value, path[1:], sc, entries)
 	}
-	grafted.entries = slices.Clone(n.entries)
-	grafted.entries[path[0]].value = graft(n.entries[path[0]].value, path[1:], sc, entries)
+	if !sameKeys || n.written != nil {
+		grafted.setEntries(grafted.entries)
+	}
 	return &grafted
 }
 
-// move maps every offset at or below n, which holds no alias, except those of
-// fresh entries.
-func (n *Node) move(to func(int) int) {
+// move maps the offsets at or below n, except those of anchors and of fresh entries.
+// Nothing moves before the offset from.
+func (n *Node) move(from int, to func(int) int) {
 	n.lead, n.body, n.end = to(n.lead), to(n.body), to(n.end)
-	if n.props != nil {
+	if n.props != nil && n.props.anchor == "" {
 		n.props.start = to(n.props.start)
+	}
+	if n.kind <= KindString || n.style == alias { // An alias shares the entries of its anchor.
+		return
+	}
+	for i := 0; n.written != nil && i < len(n.entries); i++ {
+		n.entries[i].move(to)
 	}
 	entries := n.syntax()
 	for i := range entries {
-		e := &entries[i]
-		if e.fresh {
-			e.fresh = false
-			continue
+		if e := &entries[i]; e.move(to) && (i+1 == len(entries) || entries[i+1].fresh || entries[i+1].start >= from) {
+			e.value.move(from, to)
 		}
-		if e.start = to(e.start); n.kind == KindMapping {
-			e.keyEnd = to(e.keyEnd)
-		}
-		e.value.move(to)
-	}
-	if n.written != nil {
-		n.setEntries(n.written)
 	}
 	if n.style == block {
 		n.end = entries[len(entries)-1].value.end
 	}
+}
+
+// move maps the offsets of e itself, and reports whether it needed that.
+func (e *entry) move(to func(int) int) bool {
+	if e.fresh {
+		e.fresh = false
+		return false
+	}
+	if e.start = to(e.start); e.keyStyle != unwritten {
+		e.keyEnd = to(e.keyEnd)
+	}
+	return true
 }
