@@ -39,9 +39,10 @@ vet:
 tidy-check:
 	$(call each,$(MODULES),go mod tidy -diff)
 
+# Only the root module has code for other systems.
 cross:
-	$(call each,$(LIBRARIES),GOOS=windows GOARCH=amd64 go build ./...)
-	$(call each,$(LIBRARIES),GOOS=darwin GOARCH=arm64 go build ./...)
+	GOOS=windows GOARCH=amd64 go build ./...
+	GOOS=darwin GOARCH=arm64 go build ./...
 
 # The linter's cache holds absolute paths, and loses nolint comments once they are gone. So each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE = $(dir $(TOOLS))lint-cache/$(firstword $(shell pwd -P | cksum))

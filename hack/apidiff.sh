@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Compares the public API of the root and the adapters with that of a commit.
-# It prints every change, and fails if one is incompatible.
+# Holds the checkout to the promise that a program which follows the docs of a release
+# keeps working. It fails if a Go name that those docs show has changed incompatibly,
+# and CHANGELOG.md does not name it, or if a command or flag that they show is gone.
 #
 #   hack/apidiff.sh COMMIT
 set -euo pipefail
@@ -19,19 +20,14 @@ export_api() {
   (cd "$1" && "$apidiff" -m -w "$2" "$(go list -m)")
 }
 
-# compare [FLAG] leaves out apidiff's remarks on internal packages.
-compare() {
-  "$apidiff" -m "$@" "$work/old" "$work/new" 2> >(grep -v '^Ignoring internal package' >&2)
-}
-
-status=0
 for module in $(cd "$work/base" && find . -name go.mod -not -path '*/testdata/*' | sed 's|/go.mod$||' | sort); do
   [ "$module" != ./conformance ] || continue
-  echo "== $module"
   export_api "$work/base/$module" "$work/old"
   export_api "$module" "$work/new"
-  compare
-  incompatible=$(compare -incompatible)
-  [ -z "$incompatible" ] || status=1
-done
+  "$apidiff" -m -incompatible "$work/old" "$work/new" 2> >(grep -v '^Ignoring internal package' >&2)
+done >"$work/changes"
+
+status=0
+go run ./hack/breaks "$work/base" CHANGELOG.md <"$work/changes" || status=1
+CLUSTERCFG_RELEASED_DOCS=$work/base/docs go test -count 1 ./cmd/clustercfg -run TestEveryCommandAndFlagThatIsNamedExists || status=1
 exit $status

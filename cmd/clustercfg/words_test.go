@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,9 +16,10 @@ import (
 // A command is named in quotes, in backquotes, or at the start of a line of an example.
 var mention = regexp.MustCompile("(?m)(?:[\"`]|^ *|\\| )clustercfg ((?:kube|core|check|sg|ref|name|dur|yaml|k3s|rules)[^\"`|#\n]*)")
 
+// hack/apidiff.sh runs this on the docs of the last release too.
 func TestEveryCommandAndFlagThatIsNamedExists(t *testing.T) {
 	mentions := 0
-	require.NoError(t, filepath.WalkDir(filepath.Join("..", ".."), func(path string, _ fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir(cmp.Or(os.Getenv("CLUSTERCFG_RELEASED_DOCS"), filepath.Join("..", "..")), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || strings.HasSuffix(path, "_test.go") || filepath.Ext(path) != ".go" && filepath.Ext(path) != ".md" {
 			return err
 		}
