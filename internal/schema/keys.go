@@ -82,10 +82,38 @@ func UnknownKey(at yamltree.Place, program, hint string) *errtypes.Finding {
 	return f
 }
 
-// renameFix offers to rename a mistyped key, if it can be nothing else: it is
-// close to one field alone, belongs nowhere else, and has a value fit for that field.
+// harmless lists the fields that a fix may bring into effect. None of them can weaken
+// security, move data or renumber a cluster. For any other field, the near spelling
+// stays a hint, because the cluster may well depend on the key being ignored.
+var harmless = []string{
+	"certSANs", "serverCertSANs", "peerCertSANs",
+	"cacheTTL", "cacheAuthorizedTTL", "cacheUnauthorizedTTL",
+}
+
+// onlyHarmless reports whether a field is harmless, or holds only such fields.
+func onlyHarmless(name string, n *yamltree.Node) bool {
+	if slices.Contains(harmless, name) {
+		return true
+	}
+	for key, value := range n.Fields() {
+		if !onlyHarmless(key, value) {
+			return false
+		}
+	}
+	return n.Kind() == yamltree.KindMapping && n.Len() > 0
+}
+
+// switchedOff reports a key such as _certSANs or x-certSANs, whose writer does not
+// want it to be read.
+func switchedOff(key Key) bool {
+	return len(key.Name) > len(key.Meant) && strings.Contains(key.Name, key.Meant) && key.Name != key.Meant+"s"
+}
+
+// renameFix offers to rename a mistyped key, if that is harmless and it can be nothing
+// else: it is close to one field alone, belongs nowhere else, and has a value fit for
+// that field.
 func (r *run) renameFix(key Key) []errtypes.Fix {
-	if r.NoFixes || r.fixes >= mostFixes {
+	if r.NoFixes || r.fixes >= mostFixes || switchedOff(key) || !onlyHarmless(key.Meant, key.Place.Node()) {
 		return nil
 	}
 	r.fixes++

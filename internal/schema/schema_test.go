@@ -32,7 +32,7 @@ var shape = schema.Object(schema.Fields{
 	"legacy":      schema.Bool.OnlyIn("v1"),
 	"young":       schema.Any.AddedIn(32),
 	"retired":     schema.Bool.RemovedIn(31, "use young"),
-	"inner twins": schema.Object(schema.Fields{"depth": schema.Number, "free": nil}),
+	"inner twins": schema.Object(schema.Fields{"depth": schema.Number, "free": nil, "cacheTTL": schema.Text}),
 })
 
 func TestFits(t *testing.T) {
@@ -114,16 +114,19 @@ func TestPlaceholdersAreNotChecked(t *testing.T) {
 func TestRenameFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"# a\ncertSans: # b\n- x # c\n": "# a\ncertSANs: # b\n- x # c\n",
-		`{"inner": {"dept": 1}}`:        `{"inner": {"depth": 1}}`,
-		"\uFEFF'Port': 1\r\n":           "\uFEFF'port': 1\r\n",
+		`{"inner": {"cacheTtl": "a"}}`:  `{"inner": {"cacheTTL": "a"}}`,
+		"\uFEFF'CertSANs': [a]\r\n":     "\uFEFF'certSANs': [a]\r\n",
+		"Inner: {cacheTTL: a}":          "inner: {cacheTTL: a}",
 
-		"portz: 1":                        "", // port or ports
-		"certSans: [a]\ncertSANs: [b]":    "",
-		"certSans: 1":                     "",
-		"Legacy: true":                    "",
-		"Retired: true":                   "",
-		"inner: &a {dept: 1}\ntwins: *a":  "",
-		"inner: {<<: {dept: 1}, free: 1}": "",
+		"Port: 1":                             "", // would take effect
+		"Inner: {cacheTTL: a, depth: 1}":      "",
+		"Inner: {}":                           "",
+		"_certSANs: [a]":                      "",
+		"certSANs_: [a]":                      "",
+		"certSans: [a]\ncertSANs: [b]":        "",
+		"certSans: 1":                         "",
+		"inner: &a {cacheTtl: a}\ntwins: *a":  "",
+		"inner: {<<: {cacheTtl: a}, free: 1}": "",
 	} {
 		findings := checker(34).Check(document(t, text), shape).Findings
 		require.NotEmpty(t, findings, text)
