@@ -7,16 +7,17 @@ import (
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
-	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// A Component is the name of a Kubernetes program.
+// A Component is the name of a program that a cluster runs.
 type Component string
 
-// The components.
+// The components. The arguments of Etcd and CloudControllerManager can be read and
+// edited, but which flags they have is not known.
 const (
 	APIServer              Component = "kube-apiserver"
 	ControllerManager      Component = "kube-controller-manager"
@@ -27,19 +28,20 @@ const (
 	CloudControllerManager Component = "kube-cloud-controller-manager"
 )
 
-// A Program is a component in one Kubernetes release. It is safe for concurrent
-// use. The zero Program lists all flags and gates as not checked, and fails to
-// check a config.
+// A Program is a component in one Kubernetes release. The zero Program lists all flags
+// and gates as not checked.
 type Program struct {
-	flags kubeflags.Program
+	Component Component
+	// Release may be zero. A setting is then an error only if every known release refuses it.
+	Release cluster.Release
 }
 
 // New returns the Program for a component and a Kubernetes version, such as "1.34"
-// or "v1.34.3+k3s1". The patch number is ignored. If the version is empty, a
-// setting is an error only if every known release refuses it.
+// or "v1.34.3+k3s1". The patch number is ignored, and the version may be empty. It
+// fails for a component whose flags are not known.
 func New(component Component, version string) (Program, error) {
-	p := kubeflags.Program{Component: kubeflags.Component(component), Release: cluster.ReleaseOf(version)}
-	if all := kubefacts.Components(); !slices.Contains(all, p.Component) {
+	p := Program{component, cluster.ReleaseOf(version)}
+	if all := kubefacts.Components(); !slices.Contains(all, p.flags().Component) {
 		return Program{}, &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Field: "component",
 			Message: fmt.Sprintf("%s is not a known component", phrase.Quote(string(component))),
@@ -53,43 +55,50 @@ func New(component Component, version string) (Program, error) {
 			Hint:    "write it like 1.34 or v1.34.3",
 		}
 	}
-	return Program{p}, nil
+	return p, nil
+}
+
+func (p Program) flags() kubeflags.Program {
+	return kubeflags.Program{Component: kubeflags.Component(p.Component), Release: p.Release}
 }
 
 // String returns a name such as "kubelet 1.34".
-func (p Program) String() string { return p.flags.String() }
+func (p Program) String() string { return p.flags().String() }
 
 // An Arg is the argument --Name=Value.
 type Arg struct {
 	Name, Value string
 }
 
-// CheckArgs checks arguments: their names, their values, the feature gates and
-// admission plugins that they list, and how they go together. The field of a
-// finding is the flag, such as "--feature-gates".
+// CheckArgs is [Args.Check] for names and values. The field of a finding is the flag,
+// such as "--feature-gates".
 func (p Program) CheckArgs(args []Arg) errtypes.Report {
-	read := make([]kubeflags.Arg, len(args))
-	for i, a := range args {
-		read[i] = kubeflags.Plain(a.Name, a.Value)
-	}
-	return p.flags.Check(read)
+	return (&Args{program: p}).check(entriesOf(args))
 }
 
-// CheckCommandLine is [Program.CheckArgs] for the words that follow the program's
-// name, such as "--v=2", or "--v" and then "2".
+// CheckCommandLine is [Args.Check] for the words that follow the program's name, such
+// as "--v=2", or "--v" and then "2".
 func (p Program) CheckCommandLine(words []string) errtypes.Report {
-	return p.flags.Check(kubeflags.Words(words))
+	return p.CommandLine(words).Check()
 }
 
 // CheckGates checks feature gates, such as the featureGates of a config file. The
 // field of a finding is the gate's name.
 func (p Program) CheckGates(gates map[string]bool) errtypes.Report {
-	var read []kubeflags.Arg
-	for _, name := range slices.Sorted(maps.Keys(gates)) {
-		read = append(read, kubeflags.Arg{Name: name, Value: strconv.FormatBool(gates[name]), Field: name})
-	}
-	return p.flags.CheckGates(read)
+	return p.Args(Holder{Form: GateMap}).check(entriesOf(gateArgs(gates)))
 }
+
+// gateArgs returns gates as names and values, in the order of their names.
+func gateArgs(gates map[string]bool) []Arg {
+	var args []Arg
+	for _, name := range slices.Sorted(maps.Keys(gates)) {
+		args = append(args, Arg{name, strconv.FormatBool(gates[name])})
+	}
+	return args
+}
+
+// Validate returns an error if the program refuses the argument whatever the others are.
+func (p Program) Validate(arg Arg) error { return (&Args{program: p}).refusal(nil, []Arg{arg}) }
 
 // A Release is a Kubernetes release whose flags, feature gates and admission
 // plugins this package knows.

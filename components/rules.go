@@ -1,14 +1,19 @@
 package components
 
 import (
+	"github.com/clustercfg/clustercfg/components/internal/configfile"
+	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/configfile"
-	"github.com/clustercfg/clustercfg/internal/kubeflags"
 )
 
-// ReasonDeprecated is the reason of a flag, gate or field that still works, and is
-// due to be removed.
-const ReasonDeprecated errtypes.Reason = "Deprecated"
+const (
+	// ReasonDeprecated is the reason of a flag, gate or field that still works, and is
+	// due to be removed.
+	ReasonDeprecated errtypes.Reason = kubeflags.ReasonDeprecated
+	// ReasonReplacesDefault is the reason of an argument that takes the place of one of
+	// the distribution's own, which the cluster relies on.
+	ReasonReplacesDefault errtypes.Reason = kubeflags.ReasonReplacesDefault
+)
 
 // CheckRules describes the rules of this package's findings.
 func CheckRules() []errtypes.RuleInfo { return append(kubeflags.Rules(), configfile.Rules()...) }

@@ -161,34 +161,3 @@ func TracingEndpoint(text string) *errtypes.Finding {
 	}
 	return nil
 }
-
-var (
-	labelPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`)
-	})
-	domainPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
-	})
-)
-
-const labelHint = `use at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`
-
-// LabelKey judges the key of a label or a taint.
-func LabelKey(text string) *errtypes.Finding {
-	domain, name, qualified := strings.Cut(text, "/")
-	if !qualified {
-		name = text
-	}
-	if !labelPattern().MatchString(name) || qualified && (len(domain) > 253 || !domainPattern().MatchString(domain)) {
-		return IsNot(text, "a valid key", labelHint+`; a lower-case domain and "/" may come first`)
-	}
-	return nil
-}
-
-// LabelValue judges the value of a label or a taint.
-func LabelValue(text string) *errtypes.Finding {
-	if text != "" && !labelPattern().MatchString(text) {
-		return IsNot(text, "a valid value", labelHint)
-	}
-	return nil
-}

@@ -1,0 +1,187 @@
+package configfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+const lenient = `The kubelet and kube-proxy log such a key and go on without it, so in a file of their own this is a warning. ` +
+	`In a kubeadm file it is an error, because "kubeadm config validate" refuses it.`
+
+var (
+	ruleUnknownField = rules.Add(errtypes.RuleInfo{
+		Rule: "components/unknown-field", Reason: errtypes.UnknownField,
+		Summary: "A kubelet or kube-proxy config has a key that no known release reads.",
+		Detail:  lenient,
+		Bad:     kubeletWith("maxPod: 200"),
+		Good:    kubeletWith("maxPods: 200"),
+	})
+	ruleRemovedField = rules.Add(errtypes.RuleInfo{
+		Rule: "components/removed-field", Reason: errtypes.UnknownField,
+		Summary: "A kubelet or kube-proxy config has a field that this release no longer has.",
+		Detail:  lenient,
+		Bad:     proxyWith("mode: ipvs\nudpIdleTimeout: 250ms"),
+		Good:    proxyWith("mode: ipvs"),
+	})
+	ruleTooNewField = rules.Add(errtypes.RuleInfo{
+		Rule: "components/field-too-new", Reason: errtypes.UnknownField,
+		Summary: "A kubelet or kube-proxy config has a field that only a later release has.",
+		Detail:  lenient,
+		Bad:     kubeletWith("maxPods: 200\nsingleProcessOOMKill: true"),
+		Good:    kubeletWith("maxPods: 200"),
+	})
+)
+
+// Options say who reads a config, and what else that reader is given.
+type Options struct {
+	// Release is the program's release. With 0, only what no release accepts is an error.
+	Release cluster.Release
+	// Kubeadm is for a document that kubeadm reads first and then writes out for
+	// the program. kubeadm refuses the keys that the program only logs.
+	Kubeadm bool
+	// Partial is for a document that is merged with others, such as a patch or a
+	// drop-in file. A field that it leaves out is then not known to have its default.
+	Partial bool
+	// Flags are the program's flags. A flag overrides the field that it stands for.
+	Flags []kubeflags.Arg
+	// Unused is for a document that kubeadm reads, but gives to no program. Only
+	// its names and types then matter.
+	Unused bool
+	// Key, if set, sees each finding about a key that the program does not read.
+	Key func(schema.Key, *errtypes.Finding) *errtypes.Finding
+}
+
+// Check judges the document at a place as one of the given kind. The caller checks
+// its apiVersion and kind, its duplicate keys, and the names of its feature gates.
+func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
+	c := &check{Options: opts, format: kind.format(), root: at}
+	c.readFlags()
+	known := c.facts()
+	if c.shape = known.anyRelease(); opts.Release != 0 {
+		c.shape = known.shapeIn(opts.Release)
+	}
+	fields := schema.Checker{
+		Program: string(c.component), Release: opts.Release, Newest: known.newest(), Key: c.unread,
+		Rules: schema.Rules{UnknownField: ruleUnknownField.Rule, RemovedField: ruleRemovedField.Rule, TooNewField: ruleTooNewField.Rule, InvalidValue: ruleInvalidField.Rule},
+	}
+	c.found.Merge(fields.Check(at, c.shape))
+	if at.Node().Kind() == yamltree.KindMapping && !opts.Unused {
+		c.values()
+	}
+	return c.found.Report()
+}
+
+// A check is one call of Check.
+type check struct {
+	Options
+	format
+	found collect.Collector
+	root  yamltree.Place
+	shape *schema.Shape
+	fixes int // how many were tried
+
+	overridden map[string]bool    // the paths of the fields that flags override
+	flagGates  map[string]setting // what --feature-gates sets; nil if that is not known
+}
+
+// mostFixes bounds the fixes of one check, since each parses the file again.
+const mostFixes = 50
+
+func (c *check) fix(at yamltree.Place, message string, change func() error) []errtypes.Fix {
+	if c.fixes++; c.fixes > mostFixes {
+		return nil
+	}
+	return at.Fix(message, change)
+}
+
+// unread gives a finding about a key the severity that its reader gives it.
+func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
+	dated := key.Cause == schema.Removed || key.Cause == schema.TooNew
+	proven := dated || c.Release == 0 || slices.Contains(c.facts().measured, c.Release)
+	if !c.Kubeadm || !proven {
+		f.Severity = errtypes.Warning
+	}
+	switch {
+	case key.Cause == schema.Removed:
+		f.Fixes = c.fix(key.Place, "remove the field", key.Place.Delete)
+	case f.Hint != "":
+	case c.Kubeadm:
+		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
+	default:
+		f.Hint = "the program logs a warning and ignores it"
+	}
+	if c.Key != nil {
+		return c.Key(key, f)
+	}
+	return f
+}
+
+// values runs the rules of the kind.
+func (c *check) values() {
+	known := c.facts()
+	releases := []cluster.Release{c.Release}
+	switch {
+	case c.Release == 0:
+		releases = known.releases
+	case c.Release < known.oldest():
+		c.found.Skip(c.root.Position(), "the values in the config of "+c.program, fmt.Sprintf("the rules of releases before %s are not known", known.oldest()))
+		return
+	}
+	runs := make([]*run, len(releases))
+	for i, m := range releases {
+		runs[i] = &run{check: c, release: m, found: map[faultID]*fault{}}
+		c.rules(runs[i])
+	}
+	c.found.Skips(runs[len(runs)-1].skipped...)
+	seen := map[faultID]bool{}
+	for _, r := range slices.Backward(runs) {
+		for _, f := range r.faults {
+			switch {
+			case seen[f.id()]:
+			case f.inAll(runs):
+				c.report(f)
+			case f.severity == errtypes.Error:
+				c.found.Skip(f.at.place.Position(), "a value that only some releases accept", "the Kubernetes version is not known")
+			}
+			seen[f.id()] = true
+		}
+	}
+}
+
+// inAll reports whether every release that reads the field finds the fault. If
+// any of them only warns, f becomes a warning.
+func (f *fault) inAll(runs []*run) bool {
+	for _, r := range runs {
+		if other := r.found[f.id()]; other != nil {
+			f.severity = max(f.severity, other.severity)
+		} else if f.at.life.Has(r.release) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *check) report(f *fault) {
+	finding := f.at.place.Finding
+	if f.onKey {
+		finding = f.at.place.KeyFinding
+	}
+	made := finding(cmp.Or(f.reason, errtypes.InvalidValue), f.message, f.hint)
+	for _, other := range f.related {
+		if other.given() {
+			made.Related = append(made.Related, other.place.Position())
+		}
+	}
+	if f.change != nil && f.severity == errtypes.Error { // A program that starts would behave differently.
+		made.Fixes = c.fix(f.at.place, f.fix, f.change)
+	}
+	c.found.Record(f.rule, f.severity, made)
+}

@@ -1,0 +1,146 @@
+// Package kubeflags judges the arguments, feature gates and admission plugins of a
+// Kubernetes program. It does not know how they are written: package components
+// reads them, gives each problem its place, and carries out the remedies.
+package kubeflags
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+)
+
+// A Component is the name of a program.
+type Component = kubefacts.Component
+
+// The programs that can be judged. Of etcd's flags, only some paths and lists are known.
+const (
+	APIServer                   = kubefacts.APIServer
+	ControllerManager           = kubefacts.ControllerManager
+	Scheduler                   = kubefacts.Scheduler
+	Kubelet                     = kubefacts.Kubelet
+	Proxy                       = kubefacts.Proxy
+	Etcd              Component = "etcd"
+)
+
+// A Program is a component in one release. If the release is 0, only what no
+// release accepts is an error.
+type Program struct {
+	Component Component
+	Release   cluster.Release
+}
+
+// String returns a name such as "kubelet 1.34".
+func (p Program) String() string {
+	if p.Release == 0 {
+		return string(p.Component)
+	}
+	return fmt.Sprintf("%s %s", p.Component, p.Release)
+}
+
+// Options say where arguments come from. The fields without a comment are those of
+// components.Holder.
+type Options struct {
+	Distro                        cluster.Distro
+	Defaults                      []Arg
+	Consumed                      []string
+	Open, Complete, FlagsAreUsual bool
+	// GateMap says that the arguments are the entries of a featureGates map.
+	GateMap bool
+	// Singly judges each argument by itself, and not how they go together.
+	Singly bool
+}
+
+// NoArg is the index of no argument. A problem or skip that has it is about the whole list.
+const NoArg = -1
+
+// A Problem is a finding before it has its place.
+type Problem struct {
+	Arg  int // the index of the argument
+	Rule *errtypes.RuleInfo
+	// Reason is empty if it is the rule's.
+	Reason        errtypes.Reason
+	Severity      errtypes.Severity
+	Message, Hint string
+	// OfName is true if the argument's name is at fault, and not its value.
+	OfName bool
+	// Related holds the index of the other argument of a conflict.
+	Related []int
+	// Remedy is nil unless there is one that keeps the behaviour.
+	Remedy *Remedy
+}
+
+// A Skip says what was not judged about an argument.
+type Skip struct {
+	Arg       int
+	What, Why string
+}
+
+// Judge returns what is wrong with the arguments, in their order.
+func (p Program) Judge(args []Arg, opts Options) ([]Problem, []Skip) {
+	if len(args) == 0 && !opts.Complete {
+		return nil, nil
+	}
+	j := &judge{Program: p, Options: opts, args: args}
+	switch {
+	case !j.hasFacts():
+		j.syntaxOnly()
+	case opts.GateMap:
+		j.gateMap()
+	default:
+		j.flags()
+	}
+	slices.SortStableFunc(j.problems, func(a, b Problem) int { return a.Arg - b.Arg })
+	return j.problems, j.skipped
+}
+
+// A judge gathers what is wrong with one list of arguments.
+type judge struct {
+	Program
+	Options
+	args     []Arg
+	problems []Problem
+	skipped  []Skip
+	// given holds the index of the last use of each flag.
+	given map[string]int
+	// gates holds the last setting of each gate in the arguments. It is nil if
+	// they cannot be told.
+	gates map[string]bool
+	// contested holds the gates that are set both ways.
+	contested map[string]bool
+}
+
+// hasFacts reports whether the program's flags are known, and notes what is not.
+func (j *judge) hasFacts() bool {
+	minors := kubefacts.Minors()
+	oldest, newest := minors[1], minors[len(minors)-1]
+	what, first := fmt.Sprintf("%s's flags and feature gates", j.Component), min(0, len(j.args)-1)
+	switch {
+	case j.Component == "":
+		j.skip(first, "flags and feature gates", "the program is not a known Kubernetes component")
+		return false
+	case !slices.Contains(kubefacts.Components(), j.Component):
+		j.skip(first, fmt.Sprintf("%s's flags", j.Component), "clustercfg has no list of them")
+		return false
+	case j.Release == 0:
+		j.skip(first, "whether the cluster's release of "+string(j.Component)+" has these flags and feature gates", "no Kubernetes version was given")
+	case j.Release < oldest:
+		j.skip(first, what, fmt.Sprintf("releases before %s are not known", oldest))
+		return false
+	case j.Release > newest:
+		j.skip(first, "what has changed in "+what, fmt.Sprintf("releases after %s are not known", newest))
+	}
+	return true
+}
+
+func (j *judge) add(p Problem) {
+	if j.Open && p.Rule.Whole {
+		j.skip(p.Arg, "a flag that depends on others", "something else adds to the arguments")
+		return
+	}
+	j.problems = append(j.problems, p)
+}
+
+func (j *judge) skip(arg int, what, why string) { j.skipped = append(j.skipped, Skip{arg, what, why}) }
