@@ -52,8 +52,7 @@ func distinct(errs ...error) error {
 // cert is not valid.
 //
 // kubeadm does not add them to an existing certificate, even when it renews it.
-// To get them, move apiserver.crt and apiserver.key away, and run
-// "kubeadm init phase certs apiserver" with this configuration.
+// [File.RenewCertificate] does.
 func (f *File) MissingSANs(cert *x509.Certificate) ([]cluster.Setting[string], error) {
 	if cert == nil {
 		return nil, finding.New(errtypes.Required, "no certificate was given", "")

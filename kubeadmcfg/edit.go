@@ -3,6 +3,7 @@ package kubeadmcfg
 import (
 	"context"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -40,6 +41,23 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 	}
 }
 
+// around returns edit, such that the setters which it calls know the options.
+func (o EditOptions) around(edit func(*File) error) func(*File) error {
+	if edit == nil {
+		return nil
+	}
+	return func(f *File) error {
+		asked, err := cluster.ParseRelease(o.Check.Kubernetes)
+		if err != nil {
+			return err
+		}
+		outer := f.config.Editing
+		defer func() { f.config.Editing = outer }()
+		f.config.Editing = document.Editing{Gated: true, Force: o.Force, Asked: asked}
+		return edit(f)
+	}
+}
+
 // mark returns a function that gives a separate file in the state that f has now.
 func (f *File) mark() func() (*File, error) {
 	earlier, stream := *f, f.config.Stream.Mark()
@@ -60,16 +78,16 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 	if err := f.docs().Unparsed(); err != nil {
 		return nil, err
 	}
-	return opts.gate().Edit(f, edit)
+	return opts.gate().Edit(f, opts.around(edit))
 }
 
 // EditIn is [File.Edit] for the configuration in a store. It saves the result, unless
 // the edit fails, is refused or changes nothing.
 func EditIn(ctx context.Context, store source.Store, opts EditOptions, edit func(*File) error) (source.Change, error) {
-	return opts.gate().In(ctx, store, edit)
+	return opts.gate().In(ctx, store, opts.around(edit))
 }
 
 // EditFile is [EditIn] for [source.File], with no options.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return EditOptions{}.gate().File(ctx, path, edit)
+	return EditOptions{}.gate().File(ctx, path, EditOptions{}.around(edit))
 }

@@ -1,6 +1,8 @@
 package kubeadmcfg
 
 import (
+	"cmp"
+
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -17,9 +19,9 @@ type SetEndpointOptions struct {
 }
 
 // SetControlPlaneEndpoint sets controlPlaneEndpoint to "host" or "host:port".
-// Without a port, kubeadm uses the API server's bind port. The host is written
-// in lower case, because kubeadm refuses the capitals that load balancers' names
-// often have.
+// A host alone keeps the port that the endpoint has; if it has none, kubeadm uses the
+// API server's bind port. The host is written in lower case, because kubeadm refuses
+// the capitals that load balancers' names often have.
 //
 // kubeadm puts only the current endpoint in a certificate, so the previous host
 // is added to apiServer.certSANs for the clients that still use it.
@@ -37,7 +39,10 @@ func (f *File) SetControlPlaneEndpoint(endpoint string, opts SetEndpointOptions)
 		if fault != nil {
 			return finding.Refusal(fault, at)
 		}
-		oldHost, _ := spec.SplitEndpoint(at.Node().Text())
+		oldHost, oldPort := spec.SplitEndpoint(at.Node().Text())
+		if port, err := hostport.ParsePort(oldPort); err == nil {
+			wanted.Port = cmp.Or(wanted.Port, port)
+		}
 		oldHost, _ = spec.ReadHost(oldHost, hostport.Options{})
 		if err := document.SetScalar(at, yamltree.String(wanted.String())); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -21,8 +22,8 @@ type ExternalEtcd struct {
 	CAFile, CertFile, KeyFile string
 }
 
-// SetExternalEtcd makes the cluster use e. It replaces the endpoints and files
-// of etcd.external, and removes etcd.local with all its settings, because
+// SetExternalEtcd makes the cluster use e. It replaces the endpoints of
+// etcd.external, and those of its files that e names. It removes etcd.local with all its settings, because
 // kubeadm refuses a file that has both. It moves no data.
 func (f *File) SetExternalEtcd(e ExternalEtcd) error {
 	return f.docs().Edit(func() error {
@@ -34,6 +35,9 @@ func (f *File) SetExternalEtcd(e ExternalEtcd) error {
 		if err != nil {
 			return err
 		}
+		e.CAFile = cmp.Or(e.CAFile, at.Node().Get("caFile").Text())
+		e.CertFile = cmp.Or(e.CertFile, at.Node().Get("certFile").Text())
+		e.KeyFile = cmp.Or(e.KeyFile, at.Node().Get("keyFile").Text())
 		if err := errors.Join(document.WellKeyed(at, d.ShapeAt("etcd", "external")), e.refusals(at)); err != nil {
 			return err
 		}

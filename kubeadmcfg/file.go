@@ -3,10 +3,12 @@ package kubeadmcfg
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -134,3 +136,13 @@ func (f *File) FoldDuplicates() error {
 		return nil
 	})
 }
+
+// Format prints the kinds of the file's documents, and nothing that they hold,
+// whatever the verb.
+func (f File) Format(s fmt.State, _ rune) {
+	fmt.Fprintf(s, "kubeadmcfg.File(%s)", spec.ListKinds(f.Kinds(), ", "))
+}
+
+// ErrNoDocument is the cause of an [errtypes.NotFound] error about a document that
+// [File.AddDocuments] could add.
+var ErrNoDocument = document.ErrAddable

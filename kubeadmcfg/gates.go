@@ -134,7 +134,7 @@ func kubernetesGateFault(name string) *errtypes.Finding {
 	// Kubernetes had an IPv6DualStack of its own.
 	if _, ours := spec.KubeadmGates[name]; ours && name != "IPv6DualStack" {
 		return finding.Invalid(name+" is a gate of kubeadm, not of Kubernetes",
-			"it belongs in featureGates of the ClusterConfiguration: give --kubeadm, or in Go use SetKubeadmFeatureGates")
+			"set it as one of kubeadm's own, in featureGates of the ClusterConfiguration")
 	}
 	return spec.GateNameFault(name)
 }

@@ -3,8 +3,10 @@ package kubeadmcfg
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/netip"
-	"strconv"
+	"reflect"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -24,6 +26,10 @@ type Join struct {
 	// CACertHashes let the node verify the cluster. At least one is required: see
 	// [CACertHashes].
 	CACertHashes []string
+	// UnsafeSkipCAVerification allows a configuration without CACertHashes, as for a
+	// node whose files are written before the cluster's CA exists. The node then trusts
+	// any server that knows the token, and so any other node can pose as the cluster.
+	UnsafeSkipCAVerification bool
 	// CRISocket is as for [File.SetCRISocket]. Without it, kubeadm looks for one.
 	CRISocket string
 
@@ -39,6 +45,27 @@ type Join struct {
 	// BindPort is the port of the node's API server. The default is 6443.
 	BindPort uint16
 }
+
+// Format prints j without its token and its certificate key, whatever the verb.
+func (j Join) Format(s fmt.State, _ rune) { fmt.Fprintf(s, "%+v", j.hidden()) }
+
+// LogValue gives package slog j without its token and its certificate key.
+func (j Join) LogValue() slog.Value { return slog.AnyValue(j.hidden()) }
+
+// A plainJoin is a Join without its methods.
+type plainJoin Join
+
+func (j Join) hidden() plainJoin {
+	for _, secret := range []*string{&j.Token, &j.CertificateKey} {
+		if *secret != "" {
+			*secret = "REDACTED"
+		}
+	}
+	return plainJoin(j)
+}
+
+// Equal reports whether j and other have the same fields.
+func (j Join) Equal(other Join) bool { return reflect.DeepEqual(j, other) }
 
 // NewJoin returns a configuration for "kubeadm join". version decides the API
 // version, as for [New]. The result holds credentials.
@@ -58,7 +85,7 @@ func NewJoin(version string, j Join) (*File, error) {
 //   - CRISocket is that of the first node.
 //   - For a control-plane node, CertificateKey and BindPort are the first node's too.
 //
-// The CA is made by "kubeadm init", so CACertHashes must always be given. A
+// The CA is made by "kubeadm init", so CACertHashes never come from f. A
 // control-plane node is refused if the cluster has no controlPlaneEndpoint, as
 // kubeadm refuses it.
 func (f *File) JoinConfig(j Join) (*File, error) {
@@ -131,7 +158,7 @@ func (j Join) file(apiVersion string) (*File, error) {
 		errs = append(errs, f.SetAdvertiseAddress(j.AdvertiseAddress))
 	}
 	if j.BindPort != 0 {
-		errs = append(errs, f.Set(JoinConfiguration, "controlPlane.localAPIEndpoint.bindPort", strconv.Itoa(int(j.BindPort))))
+		errs = append(errs, f.Set(JoinConfiguration, "controlPlane.localAPIEndpoint.bindPort", j.BindPort))
 	}
 	if j.CRISocket != "" {
 		errs = append(errs, f.SetCRISocket(j.CRISocket))
@@ -164,17 +191,21 @@ func (j Join) writeDiscovery(d document.Document) error {
 		refuse("caCertHashes", spec.CACertHashRule(hash))
 		hashes = append(hashes, yamltree.String(strings.ToLower(hash)))
 	}
-	if len(hashes) == 0 {
+	if len(hashes) == 0 && !j.UnsafeSkipCAVerification {
 		refuse("caCertHashes", finding.New(errtypes.Required, "no hash of the cluster's CA was given, so the node could not verify the cluster",
 			"compute it from /etc/kubernetes/pki/ca.crt of a control-plane node"))
 	}
 	if len(refusals) > 0 {
 		return errors.Join(refusals...)
 	}
+	trust := yamltree.Field{Key: "caCertHashes", Value: yamltree.Sequence(hashes...)}
+	if len(hashes) == 0 {
+		trust = yamltree.Field{Key: "unsafeSkipCAVerification", Value: yamltree.Bool(true)}
+	}
 	return at.Set(yamltree.Mapping(
 		yamltree.Field{Key: "apiServerEndpoint", Value: yamltree.String(endpoint.String())},
 		yamltree.Field{Key: "token", Value: yamltree.String(j.Token)},
-		yamltree.Field{Key: "caCertHashes", Value: yamltree.Sequence(hashes...)},
+		trust,
 	))
 }
 

@@ -2,6 +2,7 @@ package kubeadmcfg
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -15,6 +16,11 @@ type Networking struct {
 	PodSubnets     []netip.Prefix
 	ServiceSubnets []netip.Prefix
 	DNSDomain      string
+}
+
+// Equal reports whether n and other have the same subnets and domain.
+func (n Networking) Equal(other Networking) bool {
+	return slices.Equal(n.PodSubnets, other.PodSubnets) && slices.Equal(n.ServiceSubnets, other.ServiceSubnets) && n.DNSDomain == other.DNSDomain
 }
 
 // SetNetworking sets the fields of networking that are not empty in n. It
@@ -44,6 +50,9 @@ func (f *File) SetNetworking(n Networking) error {
 			if err := d.SetString(field.value, "networking", field.key); err != nil {
 				return err
 			}
+		}
+		if f.config.Force {
+			return nil
 		}
 		at := d.Key("networking", "podSubnet")
 		if fault := d.NodeMaskFault(); fault != nil && len(n.PodSubnets) > 0 {

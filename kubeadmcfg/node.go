@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
@@ -14,6 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // SetNodeLabels sets labels that the node gives itself when it registers, and
@@ -77,15 +77,12 @@ type Taint struct {
 // kubeadm gives a control-plane node its default taint only if the file lists no
 // taints. So that the node keeps that taint, AddTaints writes it into the list too.
 func (f *File) AddTaints(taints ...Taint) error {
-	return f.editTaints(func(list yamltree.Place, implied []Taint) error {
-		if len(taints) == 0 {
-			return nil
-		}
-		for _, t := range slices.Concat(implied, taints) {
+	return f.editTaints(func(d document.Document, list yamltree.Place) error {
+		for _, t := range taints {
 			if fault := t.fault(); fault != nil {
 				return finding.Refusal(fault, list)
 			}
-			if err := t.addTo(list); err != nil {
+			if err := cmp.Or(d.WriteDefaultTaints(list, f.config.Target()), t.addTo(list)); err != nil {
 				return err
 			}
 		}
@@ -97,21 +94,18 @@ func (f *File) AddTaints(taints ...Taint) error {
 // "node-role.kubernetes.io/control-plane" writes an empty list, which lets
 // ordinary pods run on a control-plane node.
 func (f *File) RemoveTaints(keys ...string) error {
-	return f.editTaints(func(list yamltree.Place, implied []Taint) error {
-		if slices.ContainsFunc(implied, func(t Taint) bool { return slices.Contains(keys, t.Key) }) {
-			for _, t := range implied {
-				if err := t.addTo(list); err != nil {
-					return err
-				}
+	named := func(key string) bool { return slices.Contains(keys, key) }
+	return f.editTaints(func(d document.Document, list yamltree.Place) error {
+		if slices.ContainsFunc(spec.DefaultTaints(f.config.Target()), named) {
+			if err := d.WriteDefaultTaints(list, f.config.Target()); err != nil {
+				return err
 			}
 		}
-		return document.DeleteItems(list, func(item *yamltree.Node) bool { return slices.Contains(keys, item.Get("key").Text()) })
+		return document.DeleteItems(list, func(item *yamltree.Node) bool { return named(item.Get("key").Text()) })
 	})
 }
 
-// editTaints edits each list of taints. implied are those that kubeadm gives the
-// node because the list is missing.
-func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error) error {
+func (f *File) editTaints(edit func(d document.Document, list yamltree.Place) error) error {
 	return f.docs().Edit(func() error {
 		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration)
 		if err != nil {
@@ -122,30 +116,12 @@ func (f *File) editTaints(edit func(list yamltree.Place, implied []Taint) error)
 			if err != nil {
 				return err
 			}
-			var implied []Taint
-			if list.Node().Kind() == yamltree.KindNull && !d.JoinsAsWorker() {
-				implied = controlPlaneTaints(f.docs().Release())
-			}
-			if err := edit(list, implied); err != nil {
+			if err := edit(d, list); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-// controlPlaneTaints returns the taints that the kubeadm of a release gives a
-// control-plane node.
-func controlPlaneTaints(r cluster.Release) []Taint {
-	const both = 24 // the release between the old name and the new
-	var taints []Taint
-	if r != 0 && r <= both {
-		taints = append(taints, Taint{Key: "node-role.kubernetes.io/master", Effect: "NoSchedule"})
-	}
-	if r == 0 || r >= both {
-		taints = append(taints, Taint{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"})
-	}
-	return taints
 }
 
 func (t Taint) fault() *errtypes.Finding {

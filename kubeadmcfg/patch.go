@@ -5,21 +5,23 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/patch"
 )
 
-// PatchOptions are the options of [File.Patch] and [File.ApplyPatch].
+// PatchOptions are the options of [File.Patch].
 type PatchOptions struct {
 	// Kind is the target of a patch that names none, such as a bare list of
 	// operations. It can be left out if the file has only one document.
 	Kind Kind
-	// Name is the file name in errors about the patch itself, which tells them from
-	// errors about the config. The default is "patch". A patch that is read from an
-	// open file has the file's name instead.
+	// Name is the file name in findings about the patch itself, which tells them from
+	// those about the config. The default is "patch".
 	Name string
-	// MergeByName merges a merge patch's list of extra arguments, volumes or
-	// environment variables into the file's, instead of replacing it. The patch's
-	// items replace those of the same name, and the others stay.
+	// ReplaceLists makes a list in a merge patch take the place of the whole list, as
+	// RFC 7386 has it, and a value of feature-gates that of all gates. It also lets the
+	// operation "add" overwrite what is there. Warnings say what was dropped.
+	ReplaceLists bool
+	// MergeByName exempts extra arguments, volumes and environment variables from
+	// ReplaceLists.
 	MergeByName bool
 	// SkipUnmatched passes over a patch for a kind or an API version that the file
-	// does not have, instead of failing.
+	// does not have, with a warning, instead of failing.
 	SkipUnmatched bool
 }
 
@@ -27,7 +29,7 @@ type PatchOptions struct {
 // Each document of the stream is one of:
 //
 //   - A merge patch (RFC 7386): a part of a document with its kind. null removes
-//     a field, and a list replaces the whole list.
+//     a field.
 //   - A JSON patch (RFC 6902): a list of operations.
 //   - A JSON patch with its target, as kind and kinder write it: a mapping of
 //     "kind", optionally "group" and "version", and "patch", which holds the
@@ -39,8 +41,13 @@ type PatchOptions struct {
 // hold. Whether fields agree with one another is left to [File.Check], because it
 // may take several patches to make them agree.
 //
-// In a merge patch with no apiVersion, extra arguments are converted to the form
-// of the target. A mapping then sets each flag that it names, and keeps the others.
+// A merge patch keeps what it does not name. Extra arguments, volumes, environment
+// variables, SANs, taints, phases and preflight errors are merged item by item, and
+// feature-gates, node-labels and runtime-config pair by pair. A patch that would drop
+// items of any other list fails with [ReasonDropped]. Without an apiVersion, extra
+// arguments may have either form, and are converted.
+//
+// The findings are warnings, with their lines in the patch.
 //
 // Unlike other edits, a JSON patch that appends, moves or removes does so again,
 // or fails, when it is repeated.

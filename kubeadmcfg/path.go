@@ -49,27 +49,28 @@ func (f *File) Get(kind Kind, path string) (cluster.Setting[string], error) {
 // Set writes any field of the document of a kind, with the mappings above it. The
 // path is as for [File.Get], and a list item in it must exist.
 //
-// The field's type says how value is read. For a string it is the text itself, so
-// "1.10" and "true" stay strings. For any other type it is YAML or JSON, such as
-// "250", "true" or "[a, b]", and replaces the whole field.
+// value is any Go value that marshals as JSON, or a [time.Duration], and replaces the
+// whole field. A Go string is read by the field's type. For a string it is the text
+// itself, so "1.10" and "true" stay strings. For any other type it is YAML or JSON,
+// such as "250" or "[a, b]", and an item of a list of strings needs no quotes.
 //
 // Set refuses a field that the kind does not have in the file's API version and
 // Kubernetes release, and a value that the field cannot have. Whether the value
 // agrees with other fields is left to [File.Check].
-func (f *File) Set(kind Kind, path, value string) error {
+func (f *File) Set(kind Kind, path string, value any) error {
 	return f.editPath(kind, path, func(d document.Document, steps yamlpath.Path) error {
 		at, s, err := follow(d, steps)
 		if err != nil {
 			return err
 		}
-		n, err := readValue(at, s, value)
+		n, err := nodeOf(value, at, s, d.APIVersion)
 		if err != nil {
 			return err
 		}
-		if err := at.Set(n); err != nil {
+		if err := at.Set(n); err != nil || f.config.Force {
 			return err
 		}
-		return check.FaultsAt(d, at, f.docs().Release()).Err()
+		return check.FaultsAt(d, at, f.config.Target()).Err()
 	})
 }
 
@@ -157,18 +158,4 @@ func noField(d document.Document, s *schema.Shape, key string) *errtypes.Finding
 		hint = "it belongs under " + strings.Join(homes, " or ")
 	}
 	return finding.New(errtypes.UnknownField, "the "+string(d.Kind)+" has no such field", hint)
-}
-
-// readValue reads a caller's text as a value of shape s.
-func readValue(at yamltree.Place, s *schema.Shape, text string) (*yamltree.Node, error) {
-	if s != nil && s.Kind == yamltree.KindString {
-		return yamltree.String(text), nil
-	}
-	stream, err := yamltree.ParseBytes("", []byte(text), yamltree.Options{})
-	if err == nil && len(stream.Documents()) == 1 && len(stream.Document(0).Duplicates()) == 0 {
-		if n := stream.Document(0).Node(); n.Kind() != yamltree.KindNull {
-			return n, nil
-		}
-	}
-	return nil, finding.Refusal(finding.New(errtypes.Syntax, "the value is empty, or is not one valid YAML or JSON value", `write it like 250, true, [a, b] or {a: b}`), at)
 }

@@ -26,6 +26,9 @@ type Addresses struct {
 	BindPort uint16
 }
 
+// Equal reports whether a and other have the same fields.
+func (a Addresses) Equal(other Addresses) bool { return a == other }
+
 // An EndpointPlan says which address to use at each stage of creating a cluster.
 type EndpointPlan struct {
 	// Init is the controlPlaneEndpoint for "kubeadm init". It is the private

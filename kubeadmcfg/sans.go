@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/clustercfg/clustercfg/internal/hostport"
@@ -14,7 +15,7 @@ import (
 // to apiServer.certSANs. It writes them in canonical form, and skips those that
 // are listed already, in whatever spelling.
 //
-// This does not change a certificate that exists already: see [File.MissingSANs].
+// This does not change a certificate that exists already: see [File.RenewCertificate].
 func (f *File) AddCertSANs(sans ...string) error { return f.addSANs(sans, "apiServer", "certSANs") }
 
 // AddEtcdServerSANs is like [File.AddCertSANs] for etcd.local.serverCertSANs.
@@ -47,18 +48,49 @@ func (f *File) addSANs(sans []string, keys ...string) error {
 				return err
 			}
 		}
-		hosts := make([]string, len(sans))
-		var refusals []error
-		for i, san := range sans {
-			host, err := hostport.ParseHost(san, spec.SANSyntax)
-			if hosts[i] = host.String(); err != nil {
-				refusals = append(refusals, finding.Refusal(finding.In(err), list))
-			}
-		}
-		if len(refusals) > 0 {
-			return errors.Join(refusals...)
+		hosts, err := parseSANs(sans, list)
+		if err != nil {
+			return err
 		}
 		return document.AppendSANs(list, hosts...)
+	})
+}
+
+// parseSANs returns the SANs in canonical form, or their refusal for a list.
+func parseSANs(sans []string, list yamltree.Place) ([]string, error) {
+	hosts := make([]string, len(sans))
+	var refusals []error
+	for i, san := range sans {
+		host, err := hostport.ParseHost(san, spec.SANSyntax)
+		if hosts[i] = host.String(); err != nil {
+			refusals = append(refusals, finding.Refusal(finding.In(err), list))
+		}
+	}
+	return hosts, errors.Join(refusals...)
+}
+
+// SetCertSANs makes apiServer.certSANs hold the given SANs and no others. Those that
+// are listed already keep their place, spelling and comments.
+func (f *File) SetCertSANs(sans ...string) error {
+	return f.docs().Edit(func() error {
+		d, err := f.docs().Editable(ClusterConfiguration)
+		if err != nil {
+			return err
+		}
+		list, err := d.SANList("apiServer", "certSANs")
+		if err != nil {
+			return err
+		}
+		hosts, err := parseSANs(sans, list)
+		if err != nil {
+			return err
+		}
+		wanted := map[string]bool{}
+		for _, host := range hosts {
+			wanted[host] = true
+		}
+		err = document.DeleteItems(list, func(item *yamltree.Node) bool { return !wanted[spec.CanonicalSAN(item.Text())] })
+		return cmp.Or(err, document.AppendSANs(list, hosts...))
 	})
 }
 

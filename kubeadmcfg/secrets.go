@@ -1,22 +1,18 @@
 package kubeadmcfg
 
 import (
-	"bytes"
 	"crypto/rand"
-	"crypto/sha256"
-	"crypto/x509"
 	"encoding/hex"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
+	"github.com/clustercfg/clustercfg/pki"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -57,38 +53,11 @@ func CACertHashes(r io.Reader) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	refuse := func(at errtypes.Position, reason errtypes.Reason, message string) error {
-		return &errtypes.Finding{
-			Reason: reason, Position: at, Message: message, Hint: "give /etc/kubernetes/pki/ca.crt of a control-plane node",
-		}
+	certificates, err := pki.Load(src)
+	if err != nil {
+		return nil, err
 	}
-	const begin = "-----BEGIN CERTIFICATE-----"
-	var hashes []string
-	hasCA := false
-	pieces := bytes.Split(src.Content(), []byte(begin))
-	offset := len(pieces[0])
-	for _, piece := range pieces[1:] {
-		block, _ := pem.Decode(append([]byte(begin), piece...))
-		if block == nil || block.Type != "CERTIFICATE" {
-			return nil, refuse(src.Position(offset), errtypes.Syntax, "the certificate's PEM text is damaged or cut short")
-		}
-		cert, err := x509.ParseCertificate(block.Bytes)
-		if err != nil {
-			return nil, refuse(src.Position(offset), errtypes.InvalidValue, "the PEM block does not hold a valid certificate")
-		}
-		hasCA = hasCA || cert.IsCA || cert.Version < 3 // Before version 3, a certificate cannot say.
-		if hash := fmt.Sprintf("sha256:%x", sha256.Sum256(cert.RawSubjectPublicKeyInfo)); !slices.Contains(hashes, hash) {
-			hashes = append(hashes, hash)
-		}
-		offset += len(begin) + len(piece)
-	}
-	switch {
-	case len(hashes) == 0:
-		return nil, refuse(src.At(0, 0), errtypes.WrongKind, "the file holds no certificate in PEM")
-	case !hasCA:
-		return nil, refuse(src.At(0, 0), errtypes.WrongKind, "the certificate is not that of a CA")
-	}
-	return hashes, nil
+	return certificates.CAHashes()
 }
 
 // AddBootstrapToken adds a token to bootstrapTokens of the InitConfiguration, so

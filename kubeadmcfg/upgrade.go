@@ -13,12 +13,14 @@ import (
 //   - discovery.timeout becomes timeouts.discovery.
 //   - apiServer.timeoutForControlPlane becomes
 //     timeouts.controlPlaneComponentHealthCheck of the InitConfiguration and the
-//     JoinConfiguration. If the file has no InitConfiguration, one is added for
-//     it, unless the value is kubeadm's default of 4 minutes.
+//     JoinConfiguration. If there is no InitConfiguration, one is added for it,
+//     unless the value is kubeadm's default of 4 minutes. A lone ClusterConfiguration
+//     that was not read from a file may be a ConfigMap's, which holds one document.
+//     That is refused instead.
 //
 // It refuses v1beta2 and older, a v1beta3 document of an unknown kind, and a key
 // that v1beta3 ignores and v1beta4 would act on. It leaves kubernetesVersion as
-// it is: see [File.Upgrade].
+// it is, and so refuses a file for 1.29 or earlier: see [File.Upgrade].
 func (f *File) Migrate() error {
 	return upgrade.Migrate(f.docs())
 }

@@ -21,9 +21,12 @@ type Volume struct {
 	Name string
 	// HostPath is the absolute path on the node.
 	HostPath string
-	// MountPath is the absolute path in the container. The default is HostPath.
+	// MountPath is the absolute path in the container. The default for a new volume
+	// is HostPath.
 	MountPath string
-	ReadOnly  bool
+	// ReadOnly mounts the volume read-only, and Writable lifts that from a volume
+	// which exists. A new volume is writable by default.
+	ReadOnly, Writable bool
 	// PathType is what the kubelet requires HostPath to be: Directory,
 	// DirectoryOrCreate, File, FileOrCreate, Socket, CharDevice or BlockDevice.
 	// By default it checks nothing.
@@ -31,42 +34,59 @@ type Volume struct {
 }
 
 // SetVolume adds v to the extraVolumes of the API server, the controller manager
-// or the scheduler, or replaces the volume that has its name. Other volumes stay.
+// or the scheduler, or changes the volume that has its name. That one keeps what v
+// leaves empty, and the other volumes stay.
+//
 // It refuses a volume with which the component would not start, such as one at the
 // mount path of another, kubeadm's own included.
 func (f *File) SetVolume(c Component, v Volume) error {
-	v.MountPath = cmp.Or(v.MountPath, v.HostPath)
-	return f.editVolumes(c, func(d document.Document, pod check.StaticPod, list yamltree.Place) error {
+	return f.editVolumes(c, func(d document.Document, pod check.StaticPod, list yamltree.Place) (err error) {
+		if v.ReadOnly && v.Writable {
+			return finding.Refusal(finding.New(errtypes.Conflict, "a volume cannot be both read-only and writable", ""), list)
+		}
+		item := volumeNamed(list, v.Name)
+		v := v.over(item.Node())
 		for _, p := range []string{v.HostPath, v.MountPath} {
 			if !path.IsAbs(p) {
 				return finding.Refusal(finding.Invalid(phrase.Quote(p)+" is not an absolute path", ""), list)
 			}
 		}
-		known := map[check.FaultKey]int{}
-		for _, fault := range check.VolumeFaults(d, pod) {
-			known[check.KeyOf(fault)]++
+		before := check.VolumeFaults(d, pod)
+		if item.Node() == nil {
+			err = list.Append(v.node(nil))
+		} else {
+			err = item.Set(v.node(item.Node()))
 		}
-		if err := v.writeTo(list); err != nil {
+		if err != nil || f.config.Force {
 			return err
 		}
 		var errs []error
-		for _, found := range check.VolumeFaults(d, pod) {
-			if known[check.KeyOf(found)]--; known[check.KeyOf(found)] < 0 {
-				errs = append(errs, finding.Refusal(finding.Broken(found.Rule, found.Reason, found.Message, found.Hint), list))
-			}
+		for _, found := range check.BroughtIn(before, check.VolumeFaults(d, pod)) {
+			errs = append(errs, &errtypes.Finding{Rule: found.Rule, Reason: found.Reason, Field: list.Path(), Message: found.Message, Hint: found.Hint})
 		}
 		return errors.Join(errs...)
 	})
 }
 
-func (v Volume) writeTo(list yamltree.Place) error {
-	// Of two volumes with one name, kubeadm uses the later.
-	for i := list.Node().Len() - 1; i >= 0; i-- {
-		if item := list.Index(i); item.Node().Get("name").Text() == v.Name {
-			return item.Set(v.node(item.Node()))
+// volumeNamed returns the item that counts for a name, which is the last. If there is
+// none, it returns the place after the end of the list.
+func volumeNamed(list yamltree.Place, name string) yamltree.Place {
+	found := list.Node().Len()
+	for i, item := range list.Node().Items() {
+		if item.Get("name").Text() == name {
+			found = i
 		}
 	}
-	return list.Append(v.node(nil))
+	return list.Index(found)
+}
+
+// over fills in what v leaves empty from the old item, which may be nil.
+func (v Volume) over(old *yamltree.Node) Volume {
+	v.HostPath = cmp.Or(v.HostPath, old.Get("hostPath").Text())
+	v.MountPath = cmp.Or(v.MountPath, old.Get("mountPath").Text(), v.HostPath)
+	v.PathType = cmp.Or(v.PathType, old.Get("pathType").Text())
+	v.ReadOnly = v.ReadOnly || !v.Writable && old.Get("readOnly").Text() == "true"
+	return v
 }
 
 // RemoveVolume removes the component's extra volume with the given name, if it

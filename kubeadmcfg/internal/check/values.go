@@ -1,12 +1,12 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
@@ -18,19 +18,6 @@ func FieldFaults(d document.Document) errtypes.Findings {
 	c := checker{editing: true}
 	c.fields(d)
 	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
-}
-
-var listIndex = regexp.MustCompile(`\[\d+\]`)
-
-// A FaultKey is the same for a fault before and after its list has shifted.
-type FaultKey struct {
-	field  string
-	rule   errtypes.Rule
-	reason errtypes.Reason
-}
-
-func KeyOf(f errtypes.Finding) FaultKey {
-	return FaultKey{listIndex.ReplaceAllString(f.Field, "[]"), f.Rule, f.Reason}
 }
 
 // FaultsAt returns the errors in what has just been written at a place. They
@@ -70,4 +57,9 @@ func VolumeFaults(d document.Document, pod StaticPod) errtypes.Findings {
 	c := checker{literal: true}
 	c.volumes(document.Setup{Cluster: d, Init: d}, pod)
 	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+}
+
+// BroughtIn returns the findings that an edit which is still under way has added.
+func BroughtIn(before, after errtypes.Findings) errtypes.Findings {
+	return gate.BroughtIn(gate.State{Findings: before}, gate.State{Findings: after})
 }

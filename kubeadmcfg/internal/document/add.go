@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -67,6 +68,11 @@ func (f *Config) addDocument(kind spec.Kind) error {
 	}
 	if err := cmp.Or(f.Foreign(), f.HiddenKinds()); err != nil {
 		return err
+	}
+	if key := f.Stream.Source().Key(); len(f.Documents()) > 0 && slices.Contains(singleDocumentKeys, key) {
+		missing := finding.New(errtypes.Unsupported, fmt.Sprintf("a %s cannot be added, because the entry %s of a ConfigMap holds one document", kind, key), "")
+		missing.Position = f.Stream.Source().At(0, 0)
+		return missing
 	}
 	if f.ignores(kind) {
 		return Ignored(kind)
@@ -135,3 +141,7 @@ func (f *Config) Extract(kinds ...spec.Kind) ([]byte, error) {
 	}
 	return stream.Bytes(), nil
 }
+
+// singleDocumentKeys are the entries of the ConfigMaps kubeadm-config, kubelet-config
+// and kube-proxy.
+var singleDocumentKeys = []string{"ClusterConfiguration", "kubelet", "config.conf"}

@@ -71,7 +71,7 @@ func (f *Config) Lacks(kinds ...spec.Kind) error {
 	missing := finding.New(errtypes.NotFound, fmt.Sprintf("the file has no %s, only %s", spec.ListKinds(kinds, " or "), spec.ListKinds(f.Kinds(), ", ")), joinHint)
 	missing.Position = f.Stream.Source().At(0, 0)
 	if !f.ignores(kinds[0]) {
-		missing.Hint, missing.Cause = "add the document with --create, or in Go with AddDocuments", ErrAddable
+		missing.Hint, missing.Cause = "add the document first", ErrAddable
 	}
 	return missing
 }
@@ -160,6 +160,7 @@ func (f *Config) EditableAmong(kinds ...spec.Kind) ([]Document, error) {
 
 // A Config is the documents of one file.
 type Config struct {
+	Editing
 	Stream *yamltree.Stream
 	grown  bool // a document was added, for which stream was parsed anew
 	Object *CAPIObject
@@ -202,7 +203,7 @@ func (f *Config) Recognise() error {
 	case "Config":
 		message = "the file is a kubeconfig, not a kubeadm configuration"
 	case "ConfigMap":
-		hint = "take the document from its data; on the command line, add --key ClusterConfiguration"
+		hint = "the configuration is the entry ClusterConfiguration of its data"
 	}
 	return finding.At(finding.Broken(input.WrongKind.Rule, errtypes.WrongKind, message, hint), docs[0].Key("kind"))
 }
@@ -294,3 +295,13 @@ func (f *Config) Node() (Document, error) {
 	}
 	return f.OrDefaults(spec.InitConfiguration)
 }
+
+// Editing describes the Edit that is under way. It is zero outside one.
+type Editing struct {
+	Gated bool            // the result will be checked
+	Force bool            // setters also write what a check calls an error
+	Asked cluster.Release // that the result is checked for, if the caller named one
+}
+
+// Target returns the release that edits are judged for.
+func (f *Config) Target() cluster.Release { return cmp.Or(f.Asked, f.Release()) }

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
@@ -60,4 +61,20 @@ func Overlaid(old *yamltree.Node, fields ...yamltree.Field) *yamltree.Node {
 		}
 	}
 	return yamltree.Mapping(all...)
+}
+
+// WriteDefaultTaints spells out the taints that kubeadm gives the node because the
+// list is missing, so that it keeps them when the list gains an item.
+func (d Document) WriteDefaultTaints(list yamltree.Place, release cluster.Release) error {
+	if list.Node().Kind() != yamltree.KindNull || d.JoinsAsWorker() {
+		return nil
+	}
+	var taints []*yamltree.Node
+	for _, key := range spec.DefaultTaints(release) {
+		taints = append(taints, yamltree.Mapping(
+			yamltree.Field{Key: "key", Value: yamltree.String(key)},
+			yamltree.Field{Key: "effect", Value: yamltree.String("NoSchedule")},
+		))
+	}
+	return list.Append(taints...)
 }

@@ -21,13 +21,14 @@ func (p *patcher) newFaults() error {
 				Message: "the patch would change the kind of the " + string(t.Kind) + ", or give it an API version that kubeadm does not have",
 			}
 		}
-		for _, f := range check.FieldFaults(d) {
-			if t.faults[check.KeyOf(f)]--; t.faults[check.KeyOf(f)] < 0 {
-				added = append(added, errtypes.Finding{
-					Reason: f.Reason, Rule: f.Rule, Field: f.Field, Position: t.origin(f.Field),
-					Message: "after the patch: " + f.Message, Hint: f.Hint,
-				})
-			}
+		if p.file.Force {
+			continue
+		}
+		for _, f := range check.BroughtIn(t.faults, check.FieldFaults(d)) {
+			added = append(added, errtypes.Finding{
+				Reason: f.Reason, Rule: f.Rule, Field: f.Field, Position: t.origin(f.Field),
+				Message: "after the patch: " + f.Message, Hint: f.Hint,
+			})
 		}
 		if err := mistypedAlong(d, t.written); err != nil && len(added) == 0 {
 			return err

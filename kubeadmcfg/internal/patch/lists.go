@@ -1,105 +1,101 @@
 package patch
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
-	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-// namedItems returns what the items at a path are called, if they go by name.
-func namedItems(d document.Document, path []string) string {
-	if len(path) == 0 || d.ShapeAt(path...) == nil {
+// A keyedList is a list whose items have names, and can therefore be merged.
+type keyedList struct {
+	items string // what they are called
+	name  func(item *yamltree.Node) string
+	// combine returns an old item with what a patch says of it. Without it, the
+	// patch's item takes the old one's place.
+	combine func(old, patch *yamltree.Node) *yamltree.Node
+	byName  bool // the items have a field "name"
+}
+
+var (
+	flags     = keyedList{items: "flags", name: func(n *yamltree.Node) string { return flagName(nameField(n)) }, byName: true}
+	variables = keyedList{items: "variables", name: nameField, byName: true}
+	volumes   = keyedList{items: "volumes", name: nameField, combine: overlay, byName: true}
+	taints    = keyedList{items: "taints", name: taintName}
+	sans      = keyedList{items: "SANs", name: func(n *yamltree.Node) string { return spec.CanonicalSAN(n.Text()) }, combine: keepOld}
+	names     = keyedList{items: "names", name: (*yamltree.Node).Text}
+)
+
+// keyedLists holds them by their field.
+var keyedLists = map[string]keyedList{
+	"extraArgs": flags, "kubeletExtraArgs": flags, "extraEnvs": variables, "extraVolumes": volumes,
+	"certSANs": sans, "serverCertSANs": sans, "peerCertSANs": sans,
+	"taints": taints, "registerWithTaints": taints,
+	"skipPhases": names, "ignorePreflightErrors": names,
+}
+
+func nameField(item *yamltree.Node) string { return item.Get("name").Text() }
+
+// flagName returns a flag's name as the components read it.
+func flagName(written string) string { return strings.ReplaceAll(written, "_", "-") }
+
+func taintName(item *yamltree.Node) string {
+	if item.Get("key").Text() == "" {
 		return ""
 	}
-	switch path[len(path)-1] {
-	case "extraArgs", "kubeletExtraArgs":
-		return "flags"
-	case "extraVolumes":
-		return "volumes"
-	case "extraEnvs":
-		return "variables"
-	}
-	return ""
+	return item.Get("key").Text() + ":" + item.Get("effect").Text()
 }
 
-// namesIn returns the names of a list's items, or the keys of a mapping, in order.
-func namesIn(n *yamltree.Node) (names []string, has map[string]bool) {
-	has = map[string]bool{}
-	add := func(name string) {
-		if !has[name] {
-			names, has[name] = append(names, name), true
+func keepOld(old, _ *yamltree.Node) *yamltree.Node { return old }
+
+// overlay returns old with the fields of patch, and without those that are null there.
+func overlay(old, patch *yamltree.Node) *yamltree.Node {
+	var fields []yamltree.Field
+	for key, value := range old.Fields() {
+		if patch.Get(key) == nil {
+			fields = append(fields, yamltree.Field{Key: key, Value: value})
 		}
 	}
-	for name := range n.Fields() {
-		add(name)
-	}
-	for _, item := range n.Items() {
-		add(item.Get("name").Text())
-	}
-	return names, has
-}
-
-// A replacedList is a list of named items that a patch wrote over.
-type replacedList struct {
-	at    yamltree.Place
-	items string            // what they are called
-	lost  []string          // the names that the new list lacked
-	by    errtypes.Position // in the patch
-}
-
-// noteReplaced records that the value at a place is about to become that of patch.
-func (t *patched) noteReplaced(at, patch yamltree.Place, path []string) {
-	if items := namedItems(t.Document, path); items != "" {
-		old, _ := namesIn(at.Node())
-		_, kept := namesIn(patch.Node())
-		lost := slices.DeleteFunc(old, func(name string) bool { return kept[name] })
-		t.replaced = append(t.replaced, replacedList{at, items, lost, patch.KeyPosition()})
-	}
-}
-
-// dropped warns of the lost items that no later patch brought back.
-func (t *patched) dropped() errtypes.Findings {
-	const mostListed = 50
-	var warnings errtypes.Findings
-	for _, list := range t.replaced {
-		_, has := namesIn(list.at.Node())
-		var names []string
-		for _, name := range list.lost {
-			if !has[name] {
-				names = append(names, phrase.Quote(name))
-			}
-		}
-		if len(names) > 0 {
-			warnings = append(warnings, errtypes.Finding{
-				Severity: errtypes.Warning, Reason: finding.ReasonDropped, Field: list.at.Path(), Position: list.by,
-				Message: "the patch replaces the whole list, and so drops these " + list.items + ": " + phrase.List(names, mostListed),
-				Hint:    "to keep them, use a merge patch and merge by name: --merge-by-name on the command line",
-			})
+	for key, value := range patch.Fields() {
+		if value.Kind() != yamltree.KindNull {
+			fields = append(fields, yamltree.Field{Key: key, Value: value})
 		}
 	}
-	return warnings
+	return yamltree.Mapping(fields...)
 }
 
-// mergeByName makes the items of patch the only ones with their names in the
-// list at a place. Each takes the place of an old one, or else goes last.
-func (t *patched) mergeByName(at, patch yamltree.Place) error {
+// An item is a value for a list, with the place in the patch that it comes from.
+type item struct {
+	value *yamltree.Node
+	from  yamltree.Place
+}
+
+func itemsOf(list yamltree.Place) []item {
+	var items []item
+	for _, at := range list.Items() {
+		items = append(items, item{at.Node(), at})
+	}
+	return items
+}
+
+// mergeItems makes the items the only ones with their names in the list at a place.
+// Each takes the place of an old one, or else goes last.
+func (t *patched) mergeItems(at yamltree.Place, list keyedList, items []item) error {
 	if err := at.Expect(yamltree.KindSequence); err != nil {
 		return err
 	}
 	wanted := map[string]int{}
-	for _, item := range patch.Items() {
-		name := item.Node().Get("name").Text()
+	for _, item := range items {
+		name := list.name(item.value)
 		if name == "" {
-			return item.Finding(errtypes.Required, "the item has no name, so it cannot be merged by name", "")
+			return item.from.Finding(errtypes.Required, "the item has no name, so it cannot be merged into the "+list.items, "")
 		}
 		wanted[name]++
 	}
-	err := document.DeleteItems(at, func(item *yamltree.Node) bool {
-		name := item.Get("name").Text()
+	err := document.DeleteItems(at, func(old *yamltree.Node) bool {
+		name := list.name(old)
 		room, named := wanted[name]
 		if named {
 			wanted[name]--
@@ -110,22 +106,24 @@ func (t *patched) mergeByName(at, patch yamltree.Place) error {
 		return err
 	}
 	slots := map[string][]int{}
-	for i, item := range at.Node().Items() {
-		name := item.Get("name").Text()
-		slots[name] = append(slots[name], i)
+	for i, old := range at.Node().Items() {
+		slots[list.name(old)] = append(slots[list.name(old)], i)
 	}
-	for _, item := range patch.Items() {
-		name, i := item.Node().Get("name").Text(), at.Node().Len()
-		if free := slots[name]; len(free) > 0 {
-			i, slots[name] = free[0], free[1:]
-			err = at.Index(i).Set(item.Node())
+	for _, item := range items {
+		name, i := list.name(item.value), at.Node().Len()
+		if free := slots[name]; len(free) == 0 {
+			err = at.Append(item.value)
 		} else {
-			err = at.Append(item.Node())
+			i, slots[name] = free[0], free[1:]
+			if list.combine != nil {
+				item.value = list.combine(at.Index(i).Node(), item.value)
+			}
+			err = at.Index(i).Set(item.value)
 		}
 		if err != nil {
 			return err
 		}
-		t.origins[at.Index(i).Path()] = item.Position()
+		t.origins[at.Index(i).Path()] = item.from.Position()
 	}
 	return nil
 }

@@ -1,6 +1,11 @@
 package patch
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -11,7 +16,7 @@ import (
 
 // applyMerge applies a merge patch. It records where in the patch each field
 // comes from, and converts extra arguments if the patch has no API version.
-func (t *patched) applyMerge(whole yamltree.Place, byName bool) error {
+func (t *patched) applyMerge(whole yamltree.Place, opts Options, release cluster.Release) error {
 	convertArgs := !document.IsSet(whole.Key("apiVersion"))
 	return yamlpatch.Merge(t.Place, whole, func(at, patch yamltree.Place, path []string) (done bool, err error) {
 		kind := patch.Node().Kind()
@@ -23,16 +28,19 @@ func (t *patched) applyMerge(whole yamltree.Place, byName bool) error {
 		if s != nil { // Only a field that kubeadm has can be mistyped.
 			t.written = append(t.written, path)
 		}
-		if !byName && kind == yamltree.KindSequence {
-			t.noteReplaced(at, patch, path)
+		list, keyed := keyedLists[path[len(path)-1]]
+		merges := s != nil && keyed && patch.Node().Len() > 0 && (!opts.ReplaceLists || opts.MergeByName && list.byName)
+		if kind == yamltree.KindSequence && !merges {
+			t.noteReplaced(replacement{at: at, by: patch.KeyPosition(), asked: opts.ReplaceLists}, at.Node(), patch.Node())
 		}
-		switch {
-		case convertArgs && s == spec.ExtraArgs && kind == yamltree.KindMapping:
-			return true, mappingIntoList(t.ArgsAt(at), patch)
-		case convertArgs && s == spec.ArgMapping && kind == yamltree.KindSequence:
-			return true, listIntoMapping(at, patch, byName)
-		case byName && kind == yamltree.KindSequence && namedItems(t.Document, path) != "":
-			return true, t.mergeByName(at, patch)
+		switch isArgs := s == spec.ExtraArgs || s == spec.ArgMapping; {
+		case isArgs && kind > yamltree.KindString && (convertArgs || kind == s.Kind):
+			return true, t.mergeArgs(at, patch, merges)
+		case merges && kind == yamltree.KindSequence:
+			if path[len(path)-1] == "taints" {
+				err = t.WriteDefaultTaints(at, release)
+			}
+			return true, cmp.Or(err, t.mergeItems(at, list, itemsOf(patch)))
 		}
 		for i, item := range patch.Items() {
 			t.origins[at.Index(i).Path()] = item.Position()
@@ -41,38 +49,120 @@ func (t *patched) applyMerge(whole yamltree.Place, byName bool) error {
 	})
 }
 
-// mappingIntoList gives a mapping the effect on a list that it has on a mapping.
-func mappingIntoList(args document.ArgList, patch yamltree.Place) error {
-	if err := args.Editable(); err != nil {
-		return err
+// An arg is an extra argument of a patch. A null value removes the flag.
+type arg struct {
+	name string
+	item // in the form of a list
+}
+
+// argsOf reads the extra arguments of a patch, in either form.
+func argsOf(patch yamltree.Place) (args []arg, removed map[string]bool, err error) {
+	removed = map[string]bool{}
+	for name, value := range patch.Node().Fields() {
+		at := patch.Key(name)
+		switch err := at.Expect(yamltree.KindString); {
+		case err != nil:
+			return nil, nil, err
+		case value.Omitted():
+			return nil, nil, at.Breaks(yamltree.RuleEmptyValue, "the flag has no value", `write null to remove it, or "" for an empty value`)
+		case value.Kind() == yamltree.KindNull:
+			removed[flagName(name)] = true
+		default:
+			listed := yamltree.Mapping(yamltree.Field{Key: "name", Value: yamltree.String(name)}, yamltree.Field{Key: "value", Value: value})
+			args = append(args, arg{name, item{listed, at}})
+		}
 	}
-	for name := range patch.Node().Fields() {
-		if err := patch.Key(name).Expect(yamltree.KindString); err != nil {
+	for _, item := range itemsOf(patch) {
+		args = append(args, arg{nameField(item.value), item})
+	}
+	return args, removed, nil
+}
+
+// mergeArgs sets the flags that a patch names, in the form of the document. Unless
+// merge is set, a list takes the place of all flags, and a value that of all gates.
+func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
+	asMapping := t.APIVersion == spec.V1beta3
+	if patch.Node().Kind() == yamltree.KindSequence && asMapping {
+		if err := check.ValueFaults(patch, spec.ExtraArgs, spec.V1beta4).Err(); err != nil {
 			return err
 		}
 	}
-	return args.UpdateList(patch.Node())
-}
-
-// listIntoMapping replaces a mapping by the arguments of a list, or with keep
-// adds them to it.
-func listIntoMapping(at, patch yamltree.Place, keep bool) error {
-	if err := check.ValueFaults(patch, spec.ExtraArgs, spec.V1beta4).Err(); err != nil {
+	args, removed, err := argsOf(patch)
+	if err != nil {
 		return err
 	}
-	var fields []yamltree.Field
-	for name, value := range at.Node().Fields() {
-		if keep {
-			fields = append(fields, yamltree.Field{Key: name, Value: value})
+	if merge {
+		keepPairs(args, t.ArgsAt(at))
+	} else if patch.Node().Kind() == yamltree.KindSequence {
+		if !asMapping {
+			return at.Set(patch.Node())
+		}
+		if err := at.Set(yamltree.Mapping()); err != nil {
+			return err
 		}
 	}
-	seen := map[string]bool{}
-	for _, a := range (document.ArgList{Place: patch}).All() {
-		if seen[a.Name] {
-			return a.Whole.Finding(errtypes.Unsupported, "the flag is given twice, and the file is in v1beta3, which allows one value", spec.MigrateHint)
-		}
-		seen[a.Name] = true
-		fields = append(fields, yamltree.Field{Key: a.Name, Value: yamltree.String(a.Value.Node().Text())})
+	if err := t.ArgsAt(at).Editable(); err != nil {
+		return err
 	}
-	return at.Set(yamltree.Mapping(fields...))
+	if asMapping {
+		return mergeArgMapping(at, args, removed)
+	}
+	items := make([]item, len(args))
+	for i, a := range args {
+		items[i] = a.item
+	}
+	err = document.DeleteItems(at, func(old *yamltree.Node) bool { return removed[flags.name(old)] })
+	return cmp.Or(err, t.mergeItems(at, flags, items))
+}
+
+func mergeArgMapping(at yamltree.Place, args []arg, removed map[string]bool) error {
+	spelling, seen := map[string]string{}, map[string]bool{}
+	for name := range at.Snapshot().Fields() {
+		spelling[flagName(name)] = name
+		if removed[flagName(name)] {
+			if err := at.Key(name).Delete(); err != nil {
+				return err
+			}
+		}
+	}
+	for _, a := range args {
+		name := flagName(a.name)
+		if seen[name] {
+			return a.from.Finding(errtypes.Unsupported, "the flag is given twice, and the file is in v1beta3, which allows one value", spec.MigrateHint)
+		}
+		seen[name] = true
+		if err := at.Key(cmp.Or(spelling[name], a.name)).Set(yamltree.String(a.value.Get("value").Text())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keepPairs gives each flag that holds "key=value" pairs the old ones that the patch
+// does not name.
+func keepPairs(args []arg, old document.ArgList) {
+	for _, name := range []string{"feature-gates", "node-labels", "runtime-config"} {
+		named, first := map[string]bool{}, -1
+		for i, a := range slices.Backward(args) {
+			if value := a.value.Get("value"); flagName(a.name) == name && value.Kind() == yamltree.KindString {
+				first = i
+				for _, pair := range strings.Split(value.Text(), ",") {
+					named[pairKey(pair)] = true
+				}
+			}
+		}
+		if first < 0 {
+			continue
+		}
+		kept := slices.DeleteFunc(old.ListFlag(name).Parts(), func(pair string) bool { return pairKey(pair) == "" || named[pairKey(pair)] })
+		if a := &args[first]; len(kept) > 0 {
+			value := strings.TrimSuffix(strings.Join(append(kept, a.value.Get("value").Text()), ","), ",")
+			a.value = overlay(a.value, yamltree.Mapping(yamltree.Field{Key: "value", Value: yamltree.String(value)}))
+		}
+	}
+}
+
+func pairKey(pair string) string {
+	key, _, _ := strings.Cut(pair, "=")
+	return strings.TrimPrefix(strings.TrimSpace(key), "kube:")
 }

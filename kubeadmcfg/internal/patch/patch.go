@@ -2,7 +2,6 @@ package patch
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,22 +17,11 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// Options are the options of [File.Patch] and [File.ApplyPatch].
+// Options are kubeadmcfg.PatchOptions.
 type Options struct {
-	// Kind is the target of a patch that names none, such as a bare list of
-	// operations. It can be left out if the file has only one document.
-	Kind spec.Kind
-	// Name is the file name in errors about the patch itself, which tells them from
-	// errors about the config. The default is "patch". A patch that is read from an
-	// open file has the file's name instead.
-	Name string
-	// MergeByName merges a merge patch's list of extra arguments, volumes or
-	// environment variables into the file's, instead of replacing it. The patch's
-	// items replace those of the same name, and the others stay.
-	MergeByName bool
-	// SkipUnmatched passes over a patch for a kind or an API version that the file
-	// does not have, instead of failing.
-	SkipUnmatched bool
+	Kind                                     spec.Kind
+	Name                                     string
+	ReplaceLists, MergeByName, SkipUnmatched bool
 }
 
 // Apply applies the patches in a YAML or JSON stream, in order and as one edit.
@@ -48,13 +36,13 @@ func Apply(f *document.Config, patch []byte, opts Options) (errtypes.Findings, e
 		if err := p.eachDocument(src, p.apply); err != nil {
 			return err
 		}
-		return p.newFaults()
+		for _, t := range p.targets {
+			p.warnings = append(p.warnings, t.dropped()...)
+		}
+		return cmp.Or(p.newFaults(), p.warnings.Err())
 	})
 	if err != nil {
 		return nil, err
-	}
-	for _, t := range p.targets {
-		p.warnings = append(p.warnings, t.dropped()...)
 	}
 	p.warnings.Sort()
 	return p.warnings, nil
@@ -75,22 +63,19 @@ type patcher struct {
 type patched struct {
 	document.Document
 	operations yamlpatch.Target
-	faults     map[check.FaultKey]int       // those that it had before
+	faults     errtypes.Findings            // those that it had before
 	written    [][]string                   // the paths that were written to
 	origins    map[string]errtypes.Position // where in the patch each written field comes from
-	replaced   []replacedList
+	replaced   []replacement
 }
 
 // noteOperation records which operation of a JSON patch wrote a field.
 func (t *patched) noteOperation(at, operation yamltree.Place, path []string) {
 	t.origins[at.Path()], t.written = operation.Position(), append(t.written, path)
-	if value := operation.Key("value"); value.Node() != nil {
-		t.noteReplaced(at, value, path)
-	}
 }
 
 func (p *patcher) eachDocument(patch *source.Text, apply func(yamltree.Place) error) error {
-	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true})
+	stream, err := yamltree.Parse(patch, yamltree.Options{Manifest: true, Patch: true, Verbatim: true})
 	if err != nil {
 		return err
 	}
@@ -129,7 +114,7 @@ func (p *patcher) apply(patch yamltree.Place) error {
 	case target == nil:
 		return err
 	case n.Kind() == yamltree.KindMapping:
-		return target.applyMerge(patch, p.opts.MergeByName)
+		return target.applyMerge(patch, p.opts, p.file.Release())
 	}
 	return target.operations.Apply(patch)
 }
@@ -167,7 +152,7 @@ func (p *patcher) target(header yamltree.Place) (*patched, error) {
 	}
 	if kind == "" {
 		return nil, at.Finding(errtypes.Ambiguous, "the patch names no kind, and the file has "+spec.ListKinds(p.kinds, ", "),
-			"name the kind in the patch, or give it as an option: --kind on the command line")
+			"name the kind in the patch, or give it as an option")
 	}
 	if !spec.Known(kind) || !slices.Contains(p.kinds, kind) {
 		if err := p.file.HiddenKinds(); err != nil {
@@ -195,10 +180,12 @@ func (p *patcher) open(kind spec.Kind) (*patched, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &patched{Document: d, faults: map[check.FaultKey]int{}, origins: map[string]errtypes.Position{"": p.source.At(0, 0)}}
+	t := &patched{Document: d, faults: check.FieldFaults(d), origins: map[string]errtypes.Position{"": p.source.At(0, 0)}}
 	t.operations = yamlpatch.Target{Root: d.Place, Name: "the " + string(kind), Writing: t.noteOperation}
-	for _, f := range check.FieldFaults(d) {
-		t.faults[check.KeyOf(f)]++
+	t.operations.Vet = func(at, operation yamltree.Place, old, value *yamltree.Node) error {
+		asked := p.opts.ReplaceLists || operation.Node().Get("op").Text() == "replace"
+		t.noteReplaced(replacement{at: at, by: operation.Position(), asked: asked}, old, value)
+		return nil
 	}
 	p.targets = append(p.targets, t)
 	return t, nil
@@ -209,11 +196,7 @@ func (p *patcher) missing(kind spec.Kind) *errtypes.Finding {
 	if !spec.Known(kind) {
 		return document.UnknownKind(kind)
 	}
-	f := finding.In(p.file.Lacks(kind))
-	if errors.Is(f, document.ErrAddable) {
-		f.Hint = "add the document first; on the command line, give --create --kind " + string(kind)
-	}
-	return f
+	return finding.In(p.file.Lacks(kind))
 }
 
 // unmatched returns the error for a patch that matches nothing, or records that

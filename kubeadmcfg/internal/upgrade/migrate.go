@@ -21,6 +21,10 @@ func Migrate(f *document.Config) error {
 		if err != nil {
 			return err
 		}
+		if release := f.Release(); len(old) > 0 && !f.Gated && release != 0 && release+1 < spec.APILifetimes[spec.V1beta4].Added {
+			return old[0].Key("apiVersion").Finding(errtypes.UnsupportedVersion,
+				"no kubeadm that installs Kubernetes "+release.String()+" reads v1beta4", "upgrade the file instead")
+		}
 		return migrateDocuments(f, old)
 	})
 }
@@ -107,6 +111,10 @@ func moveControlPlaneTimeout(f *document.Config) error {
 	heirs := []spec.Kind{spec.InitConfiguration, spec.JoinConfiguration}
 	if d, _ := time.ParseDuration(timeout().Node().Text()); d == kubeadmDefault || !document.IsSet(timeout()) {
 		heirs = heirs[:1]
+	} else if len(f.Documents()) == 1 && f.Stream.Source().Path() == "" {
+		// The text may be a ConfigMap's, of which kubeadm reads one document.
+		return timeout().Finding(errtypes.Unsupported, "v1beta4 has this timeout in the InitConfiguration, and the text holds only a ClusterConfiguration",
+			"remove it here, and set timeouts.controlPlaneComponentHealthCheck in the files for init and join")
 	} else if err := f.AddDocuments(spec.InitConfiguration); err != nil {
 		return err
 	}
