@@ -12,8 +12,8 @@ import (
 )
 
 const componentHelp = `COMPONENT is apiserver, controller-manager, scheduler, etcd or kubelet.
-NAME is the flag without its dashes. A flag in the file replaces kubeadm's own
-flag of that name.`
+NAME is the flag without its dashes. Give flags that need each other in one
+command.`
 
 // parseComponent takes a program's name, with or without "kube-", or its key in
 // the file.
@@ -35,35 +35,34 @@ func parseComponent(name string) (kubeadmcfg.Component, error) {
 
 func newSetArg() *cobra.Command {
 	return writesArg((*kubeadmcfg.File).SetArg, &cobra.Command{
-		Use:   "set-arg COMPONENT NAME=VALUE",
-		Short: "Set a component's flag, replacing its values",
+		Use:   "set-arg COMPONENT NAME=VALUE...",
+		Short: "Set flags of a component, replacing their values",
 		Example: `  clustercfg kubeadm set-arg apiserver max-requests-inflight=1200 -f kubeadm.yaml -w
-  clustercfg kubeadm set-arg kubelet node-ip=10.0.0.2 -f kubeadm.yaml --diff`,
+  clustercfg kubeadm set-arg apiserver oidc-issuer-url=https://id.example.com oidc-client-id=k8s -f kubeadm.yaml --diff`,
 	})
 }
 
 func newAppendArg() *cobra.Command {
 	return writesArg((*kubeadmcfg.File).AppendArg, &cobra.Command{
-		Use:     "append-arg COMPONENT NAME=VALUE",
-		Short:   "Add a value to a component's flag that can be repeated",
+		Use:     "append-arg COMPONENT NAME=VALUE...",
+		Short:   "Add values to flags of a component, and keep kubeadm's own",
 		Example: "  clustercfg kubeadm append-arg apiserver service-account-issuer=https://old.example.com -f kubeadm.yaml -w",
 	})
 }
 
 func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, value string) error, cmd *cobra.Command) *cobra.Command {
-	cmd.Long, cmd.Args = cmd.Short+".\n\n"+componentHelp, cobra.ExactArgs(2)
-	e := newCreatingEditor(cmd)
+	cmd.Long, cmd.Args = cmd.Short+".\n\n"+componentHelp, cobra.MinimumNArgs(2)
+	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := parseComponent(args[0])
 		if err != nil {
 			return err
 		}
-		name, value, ok := strings.Cut(args[1], "=")
-		if !ok {
-			return cmdkit.Usagef("give the flag as NAME=VALUE, such as profiling=false")
+		if slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.Contains(arg, "=") }) {
+			return cmdkit.Usagef("give each flag as NAME=VALUE, such as profiling=false")
 		}
 		return e.run(cmd, func(k *kubeadmcfg.File) error {
-			if e.create {
+			if e.Create {
 				if err := k.AddDocuments(argsKind(k, c)); err != nil {
 					return err
 				}
@@ -71,7 +70,19 @@ func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, valu
 			if c == kubeadmcfg.Kubelet {
 				e.noteWorkers(k)
 			}
-			return write(k, c, name, value)
+			written := map[string]bool{}
+			for _, arg := range args[1:] {
+				name, value, _ := strings.Cut(arg, "=")
+				write := write
+				if written[name] {
+					write = (*kubeadmcfg.File).AppendArg
+				}
+				written[name] = true
+				if err := write(k, c, name, value); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 	}
 	return cmd
@@ -90,11 +101,11 @@ func argsKind(k *kubeadmcfg.File, c kubeadmcfg.Component) kubeadmcfg.Kind {
 
 func newRemoveArg() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "remove-arg COMPONENT NAME",
+		Use:     "remove-arg COMPONENT NAME...",
 		Short:   "Remove every value of a component's flag",
 		Long:    "Remove every value of a component's flag.\n\n" + componentHelp,
 		Example: "  clustercfg kubeadm remove-arg scheduler profiling -f kubeadm.yaml -w",
-		Args:    cobra.ExactArgs(2),
+		Args:    cobra.MinimumNArgs(2),
 	}
 	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -106,7 +117,12 @@ func newRemoveArg() *cobra.Command {
 			if c == kubeadmcfg.Kubelet {
 				e.noteWorkers(k)
 			}
-			return k.RemoveArg(c, args[1])
+			for _, name := range args[1:] {
+				if err := k.RemoveArg(c, name); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 	}
 	return cmd

@@ -1,6 +1,8 @@
 package kubeadmcmd
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,67 +11,76 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// A reporter collects what a command says on standard error once it has succeeded.
-type reporter struct {
-	strict    bool
-	warnings  errtypes.Findings // about what the edit did
-	broughtIn errtypes.Findings // that a check finds after the edit, and not before
-	notes     []string
-}
-
-func newReporter(cmd *cobra.Command) *reporter {
-	r := &reporter{}
-	cmd.Flags().BoolVar(&r.strict, "strict", false, `refuse the change if it causes a new finding of "check", even a warning`)
-	return r
-}
-
-// edit makes a change, and records the findings that it brings in.
-func (r *reporter) edit(k *kubeadmcfg.File, change func(*kubeadmcfg.File) error) (err error) {
-	r.broughtIn, err = k.Edit(kubeadmcfg.EditOptions{Strict: r.strict}, change)
-	return err
-}
-
-func (r *reporter) notef(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-}
-
-func (r *reporter) print(cmd *cobra.Command) {
-	for _, f := range append(r.warnings, r.broughtIn...) {
-		cmdkit.Warn(cmd, f)
-	}
-	if r.broughtIn.Err() != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), `note: the change was made, but the result fails "clustercfg kubeadm check"; --strict refuses such a change`)
-	}
-	for _, note := range r.notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
-}
-
-// An editor runs an edit of a kubeadm file.
+// An editor runs an edit of a kubeadm file, and holds what the command says on
+// standard error once that has succeeded.
 type editor struct {
-	*cmdkit.Editor
-	*reporter
-	create bool
+	*cmdkit.Edit
+	warnings errtypes.Findings // about what the edit did
+	notes    []string
 }
 
 func newEditor(cmd *cobra.Command) *editor {
-	return &editor{Editor: cmdkit.NewEditor(cmd, atomicfile.Options{}), reporter: newReporter(cmd)}
+	e := &editor{Edit: cmdkit.NewEdit(cmd)}
+	cmd.Flags().Lookup("create").Usage = "add the document to be edited if the file lacks it, or start the file"
+	return e
 }
 
-// newCreatingEditor also gives cmd the flag --create.
-func newCreatingEditor(cmd *cobra.Command) *editor {
-	e := newEditor(cmd)
-	cmd.Flags().BoolVar(&e.create, "create", false, "add the document to be edited if the file lacks it")
-	return e
+func (e *editor) notef(format string, args ...any) {
+	e.notes = append(e.notes, fmt.Sprintf(format, args...))
 }
 
 // inCluster reports whether the input is the cluster's kubeadm-config ConfigMap.
 func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterConfiguration) }
+
+// run edits the file. With --create, it first adds the documents that are needed.
+func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
+	return e.finish(cmd, e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		return e.editKubeadm(ctx, store, edit, needed)
+	}))
+}
+
+func (e *editor) editKubeadm(ctx context.Context, store source.Store, edit func(*kubeadmcfg.File) error, needed []kubeadmcfg.Kind) (source.Change, error) {
+	opts := kubeadmcfg.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create}
+	return kubeadmcfg.EditIn(ctx, store, opts, func(k *kubeadmcfg.File) error {
+		if e.Create {
+			if err := k.AddDocuments(needed...); err != nil {
+				return err
+			}
+		}
+		return edit(k)
+	})
+}
+
+// finish prints the warnings and notes of an edit that was made. To a refusal it adds
+// the flag that overrides it.
+func (e *editor) finish(cmd *cobra.Command, err error) error {
+	if err != nil {
+		findings := errtypes.FindingsOf(err)
+		if len(findings) == 0 {
+			return err
+		}
+		for i, f := range findings {
+			switch {
+			case errors.Is(&f, kubeadmcfg.ErrNoDocument) && f.Hint != "":
+				findings[i].Hint = "--create adds the document"
+			case f.Reason == kubeadmcfg.ReasonDropped:
+				findings[i].Hint = "repeat in the patch what is to stay, or give --replace-lists"
+			}
+		}
+		return findings.Err()
+	}
+	for _, f := range e.warnings {
+		cmdkit.Warn(cmd, f)
+	}
+	for _, note := range e.notes {
+		cmd.PrintErrln("note:", note)
+	}
+	return nil
+}
 
 // isClusterAPI reports whether a file that took an edit holds Cluster API's
 // objects, and not kubeadm's own documents.
@@ -88,30 +99,4 @@ func (e *editor) noteWorkers(k *kubeadmcfg.File) {
 	if has("KubeadmControlPlane") && has("KubeadmConfig") {
 		e.notef("only the control plane was edited. Workers take their settings from the file's KubeadmConfigTemplate or KubeadmConfig, which is unchanged")
 	}
-}
-
-// run edits the file. With --create, it first adds the documents that are needed.
-func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
-	if e.create && e.inCluster() {
-		return cmdkit.Usagef("--create cannot be combined with --key %s, which holds one document", e.Key)
-	}
-	err := e.Run(cmd, func(doc *source.Text) ([]byte, error) {
-		k, err := kubeadmcfg.Load(doc)
-		if err != nil {
-			return nil, err
-		}
-		err = e.edit(k, func(k *kubeadmcfg.File) error {
-			if e.create {
-				if err := k.AddDocuments(needed...); err != nil {
-					return err
-				}
-			}
-			return edit(k)
-		})
-		return k.Bytes(), err
-	})
-	if err == nil {
-		e.print(cmd)
-	}
-	return err
 }

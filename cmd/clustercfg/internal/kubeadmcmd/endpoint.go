@@ -25,6 +25,9 @@ var certificates = map[string]certificate{
 
 // reissue says how a running cluster gets a certificate with the file's SANs.
 func reissue(name string) string {
+	if name == "apiserver" {
+		return `on each control-plane node, run "clustercfg kubeadm renew-cert --pki /etc/kubernetes/pki -f FILE" with that node's config`
+	}
 	return fmt.Sprintf(`on each control-plane node, move %[1]s.crt and %[1]s.key out of the certificates folder, `+
 		`and run "kubeadm init phase certs %[2]s --config FILE" with that node's config`, certificates[name].file, name)
 }
@@ -40,6 +43,9 @@ func (e *editor) editSANs(cmd *cobra.Command, name string, edit func(*kubeadmcfg
 			return nil
 		}
 		steps := "\n  - " + reissue(name)
+		if cmd.Name() == "remove-san" {
+			steps += ", and with --drop-other-sans"
+		}
 		if !e.inCluster() {
 			steps += "\n  - make the same change in the ConfigMap kube-system/kubeadm-config, which joining nodes read"
 		}
@@ -61,7 +67,7 @@ cluster the new certificate.`,
   clustercfg kubeadm add-san api.example.com -f kubeadm-config.yaml --key ClusterConfiguration`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	e := newCreatingEditor(cmd)
+	e := newEditor(cmd)
 	name := cmd.Flags().String("cert", "apiserver", "the certificate's `NAME`: apiserver, etcd-server or etcd-peer")
 	cmd.RunE = func(cmd *cobra.Command, sans []string) error {
 		cert, ok := certificates[*name]
@@ -97,13 +103,13 @@ func newSetEndpoint() *cobra.Command {
 		Short: "Set controlPlaneEndpoint, and keep the old host as a SAN",
 		Long: `Set controlPlaneEndpoint, and keep the old host as a SAN.
 
-Without a port, kubeadm uses the API server's bind port. This changes only the
-file. A note on standard error says what a running cluster still needs.`,
+A host alone keeps the endpoint's port. This changes only the file.
+A note on standard error says what a running cluster still needs.`,
 		Example: `  clustercfg kubeadm set-endpoint lb.example.com:6443 -f kubeadm.yaml -w
   clustercfg kubeadm set-endpoint '[fd00::1]:6443' --drop-old-host -f kubeadm.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
-	e := newCreatingEditor(cmd)
+	e := newEditor(cmd)
 	var opts kubeadmcfg.SetEndpointOptions
 	cmd.Flags().BoolVar(&opts.DropOldHost, "drop-old-host", false, "do not add the previous host to certSANs")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -113,7 +119,7 @@ file. A note on standard error says what a running cluster still needs.`,
 				return err
 			}
 			after, _ := k.ControlPlaneEndpoint()
-			e.noteEndpoint(args[0], before.Value, after.Value)
+			e.noteEndpoint(before.Value, after.Value)
 			return nil
 		}, kubeadmcfg.ClusterConfiguration)
 	}
@@ -121,12 +127,9 @@ file. A note on standard error says what a running cluster still needs.`,
 }
 
 // noteEndpoint says what follows from a change of the endpoint that kubeadm uses.
-func (e *editor) noteEndpoint(given, before, after string) {
-	oldHost, oldPort, _ := net.SplitHostPort(before)
-	host, port, _ := net.SplitHostPort(after)
-	if _, givenPort, _ := net.SplitHostPort(given); givenPort == "" && oldPort != "" && port != "" && port != oldPort {
-		e.notef("the port %s was dropped, so kubeadm uses the bind port, %s. To keep it, give %s", oldPort, port, net.JoinHostPort(host, oldPort))
-	}
+func (e *editor) noteEndpoint(before, after string) {
+	oldHost, _, _ := net.SplitHostPort(before)
+	host, _, _ := net.SplitHostPort(after)
 	if before == after {
 		return
 	}

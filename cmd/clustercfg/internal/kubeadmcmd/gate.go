@@ -20,7 +20,7 @@ func newSetGate() *cobra.Command {
 
 The gates go to the API server, the controller manager, the scheduler, the
 kubelet and kube-proxy. The last two have documents of their own. If the file
-lacks those, they are left out with a warning; --create adds them.
+lacks those, they are left out with a warning, or --strict refuses; --create adds them.
 
 In a file that is only for joining, the gates go to the kubelet.`,
 		Example: `  clustercfg kubeadm set-gate DynamicResourceAllocation=true --create -f kubeadm.yaml -w
@@ -28,7 +28,7 @@ In a file that is only for joining, the gates go to the kubelet.`,
   clustercfg kubeadm set-gate RootlessControlPlane=true --kubeadm -f kubeadm.yaml`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	e := newCreatingEditor(cmd)
+	e := newEditor(cmd)
 	own := cmd.Flags().Bool("kubeadm", false, "set gates of kubeadm itself")
 	names := cmd.Flags().StringSlice("component", nil, "set the gates only in `COMPONENT`; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -45,7 +45,7 @@ In a file that is only for joining, the gates go to the kubelet.`,
 		if *own {
 			return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetKubeadmFeatureGates(gates) }, kubeadmcfg.ClusterConfiguration)
 		}
-		opts := kubeadmcfg.SetFeatureGatesOptions{AddDocuments: e.create}
+		opts := kubeadmcfg.SetFeatureGatesOptions{AddDocuments: e.Create}
 		for _, name := range *names {
 			c, err := parseComponent(name)
 			if err != nil {
@@ -58,7 +58,7 @@ In a file that is only for joining, the gates go to the kubelet.`,
 				e.noteWorkers(k)
 			}
 			err := k.SetFeatureGates(gates, opts)
-			if errors.Is(err, errtypes.NotFound) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
+			if errors.Is(err, kubeadmcfg.ErrNoDocument) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
 				return e.setGatesInPart(k, gates, errtypes.FindingsOf(err)[0])
 			}
 			return err
@@ -84,6 +84,10 @@ func (e *editor) setGatesInPart(k *kubeadmcfg.File, gates map[string]bool, missi
 	missing.Hint = "give --create to add what is missing, or --component to choose"
 	if e.inCluster() {
 		missing.Hint = "set them also in the ConfigMaps kubelet-config, with --key kubelet, and kube-proxy, with --key config.conf"
+	}
+	if e.Strict {
+		missing.Cause = nil
+		return &missing
 	}
 	e.warnings = append(e.warnings, missing)
 	return nil

@@ -13,7 +13,7 @@ func New() *cobra.Command {
 	return cmdkit.Group("kubeadm", "Create, edit and check kubeadm configuration files",
 		newNew(), newJoinConfig(), newMigrate(), newUpgrade(), newSetVersion(),
 		newAddSAN(), newRemoveSAN(), newSetEndpoint(), newSetGate(), newSetArg(), newAppendArg(), newRemoveArg(),
-		newSetVolume(), newSet(), newPatch(), newRepair(), newCheck())
+		newSetVolume(), newSet(), newPatch(), newRepair(), newRenewCert(), newCheck())
 }
 
 func newRepair() *cobra.Command {

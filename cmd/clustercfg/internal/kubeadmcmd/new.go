@@ -3,7 +3,6 @@ package kubeadmcmd
 import (
 	"cmp"
 	"errors"
-	"io"
 	"net/netip"
 	"slices"
 	"strings"
@@ -11,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/pki"
 )
 
 // nodeFlags are the flags that the files for init and for join share.
@@ -60,7 +61,9 @@ from Kubernetes 1.31, and v1beta3 before. Add more with the other commands.`,
 	node.addTo(cmd)
 	pods := cmd.Flags().StringSlice("pod-cidr", nil, "the pods' `SUBNET`; give one of each IP family for dual-stack")
 	services := cmd.Flags().StringSlice("service-cidr", nil, "the services' `SUBNET`; give one of each IP family for dual-stack")
-	r := newReporter(cmd)
+	var opts kubeadmcfg.EditOptions
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "print the file even if it has an error")
+	cmd.Flags().BoolVar(&opts.Strict, "strict", false, "refuse the settings even if they bring in only a warning")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if node.version == "" {
 			return cmdkit.Usagef("give the Kubernetes version with --kubernetes, such as v1.34.3")
@@ -75,7 +78,8 @@ from Kubernetes 1.31, and v1beta3 before. Add more with the other commands.`,
 		if err != nil {
 			return err
 		}
-		err = r.edit(k, func(k *kubeadmcfg.File) error {
+		var e editor
+		e.warnings, err = k.Edit(opts, func(k *kubeadmcfg.File) error {
 			var errs []error
 			if address.IsValid() {
 				errs = append(errs, k.SetAdvertiseAddress(address))
@@ -91,10 +95,9 @@ from Kubernetes 1.31, and v1beta3 before. Add more with the other commands.`,
 		if err != nil {
 			return err
 		}
-		r.noteVersion(k, node.version)
-		r.print(cmd)
+		e.noteVersion(k, node.version)
 		_, err = cmd.OutOrStdout().Write(k.Bytes())
-		return err
+		return e.finish(cmd, err)
 	}
 	return cmd
 }
@@ -121,6 +124,7 @@ The output holds the token. Keep it as you would a password.`,
 	from := cmd.Flags().StringP("file", "f", "", "take defaults from the cluster's kubeadm configuration in `FILE`")
 	caFiles := cmd.Flags().StringArray("ca-cert", nil, "trust the cluster's CA certificate in `FILE`; may be repeated")
 	cmd.Flags().StringSliceVar(&j.CACertHashes, "ca-cert-hash", nil, "trust the CA with this `HASH`, written sha256:...; may be repeated")
+	cmd.Flags().BoolVar(&j.UnsafeSkipCAVerification, "unsafe-skip-ca-verification", false, "give no CA, so that the node trusts any server that knows the token")
 	cmd.Flags().StringVar(&j.Token, "token", "", "the bootstrap `TOKEN`")
 	cmd.Flags().BoolVar(&j.ControlPlane, "control-plane", false, "join as a control-plane node instead of a worker")
 	cmd.Flags().StringVar(&j.CertificateKey, "certificate-key", "", "the `SECRET` that decrypts the certificates which init uploaded")
@@ -128,7 +132,7 @@ The output holds the token. Keep it as you would a password.`,
 		switch {
 		case (node.version == "") == (*from == ""):
 			return cmdkit.Usagef("give either --kubernetes VERSION or the cluster's configuration with -f FILE")
-		case len(*caFiles)+len(j.CACertHashes) == 0:
+		case len(*caFiles)+len(j.CACertHashes) == 0 && !j.UnsafeSkipCAVerification:
 			return cmdkit.Usagef("give the cluster's CA with --ca-cert FILE, or its hash with --ca-cert-hash")
 		case *from == "" && (node.endpoint == "" || j.Token == ""):
 			return cmdkit.Usagef("without -f, both --endpoint and --token are needed")
@@ -140,7 +144,7 @@ The output holds the token. Keep it as you would a password.`,
 			return err
 		}
 		for _, path := range *caFiles {
-			hashes, err := readFile(cmd, path, kubeadmcfg.CACertHashes)
+			hashes, err := readHashes(cmd, path)
 			if err != nil {
 				return err
 			}
@@ -159,17 +163,33 @@ func joinConfig(cmd *cobra.Command, from, version string, j kubeadmcfg.Join) (*k
 	if from == "" {
 		return kubeadmcfg.NewJoin(version, j)
 	}
-	cluster, err := readFile(cmd, from, kubeadmcfg.Read)
+	cluster, err := readConfig(cmd, from, "")
 	if err != nil {
 		return nil, err
 	}
 	return cluster.JoinConfig(j)
 }
 
-func readFile[T any](cmd *cobra.Command, path string, read func(io.Reader) (T, error)) (result T, err error) {
-	src, err := cmdkit.Open(cmd, path)
+func readHashes(cmd *cobra.Command, path string) ([]string, error) {
+	text, err := cmdkit.Open(cmd, path)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
-	return read(src.Reader())
+	certificates, err := pki.Load(text)
+	if err != nil {
+		return nil, err
+	}
+	return certificates.CAHashes()
+}
+
+// readConfig reads a file, or if key is given, that entry of the ConfigMap in it.
+func readConfig(cmd *cobra.Command, path, key string) (*kubeadmcfg.File, error) {
+	text, err := cmdkit.Open(cmd, path)
+	if err == nil && key != "" {
+		text, err = manifest.Entry(text, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return kubeadmcfg.Load(text)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
@@ -21,7 +20,7 @@ newer release as well, use "clustercfg kubeadm upgrade".`,
 		Example: "  clustercfg kubeadm set-version v1.34.3 -f kubeadm.yaml -w",
 		Args:    cobra.ExactArgs(1),
 	}
-	e := newCreatingEditor(cmd)
+	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetKubernetesVersion(args[0]) }, kubeadmcfg.ClusterConfiguration)
 	}
@@ -36,12 +35,14 @@ func newMigrate() *cobra.Command {
 
 kubeadm reads v1beta4 from Kubernetes 1.31. Unlike "kubeadm config migrate", this
 keeps the order of the fields and all other documents, and adds no default.
-kubernetesVersion stays as it is.`,
+kubernetesVersion stays as it is, so a file for 1.29 or earlier needs "upgrade".`,
 		Example: "  clustercfg kubeadm migrate -f kubeadm.yaml --diff",
 		Args:    cobra.NoArgs,
 	}
 	e := newEditor(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return e.runMigration(cmd, (*kubeadmcfg.File).Migrate) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return e.runMigration(cmd, (*kubeadmcfg.File).Migrate, kubeadmcfg.InitConfiguration)
+	}
 	return cmd
 }
 
@@ -66,7 +67,6 @@ minor release at a time.`,
 	}
 	e := newEditor(cmd)
 	to := cmd.Flags().String("to", "", "the Kubernetes `VERSION`, such as v1.34.3")
-	cmd.Flags().BoolVar(&e.create, "create", false, "add a ClusterConfiguration for the version if the file lacks one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *to == "" {
 			return cmdkit.Usagef("give the Kubernetes version with --to, such as v1.34.3")
@@ -91,25 +91,17 @@ minor release at a time.`,
 func (e *editor) runMigration(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
 	return e.run(cmd, func(k *kubeadmcfg.File) error {
 		documents := len(k.Kinds())
-		timeout, _ := k.Get(kubeadmcfg.ClusterConfiguration, "apiServer.timeoutForControlPlane")
-		switch err := edit(k); {
-		case err != nil || len(k.Kinds()) == documents:
+		if err := edit(k); err != nil || len(k.Kinds()) == documents {
 			return err
-		case e.inCluster():
-			return &errtypes.Finding{
-				Reason: errtypes.Unsupported, Field: timeout.Field, Position: timeout.Position,
-				Message: "v1beta4 has this timeout in the InitConfiguration, which the ConfigMap cannot hold",
-				Hint:    "remove it here, and set timeouts.controlPlaneComponentHealthCheck in the files for init and join",
-			}
 		}
-		e.notef("an InitConfiguration was added, because v1beta4 has %s there", timeout.Field)
+		e.notef("an InitConfiguration was added, because v1beta4 has apiServer.timeoutForControlPlane there")
 		return nil
 	}, needed...)
 }
 
 // noteVersion says which version was written for a release such as "1.34".
-func (r *reporter) noteVersion(k *kubeadmcfg.File, given string) {
+func (e *editor) noteVersion(k *kubeadmcfg.File, given string) {
 	if written, err := k.KubernetesVersion(); err == nil && written.Value != "v"+strings.TrimPrefix(given, "v") {
-		r.notef("the version was written as %s. For a later patch release, give the full version", written.Value)
+		e.notef("the version was written as %s. For a later patch release, give the full version", written.Value)
 	}
 }
