@@ -1,27 +1,22 @@
 package k3scfg
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubeflags"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// CheckOptions are the options of [File.Check] and [File.Check]. Every field is
-// optional.
+// CheckOptions are the options of [File.Check]. Every field is optional.
 type CheckOptions struct {
 	// Distro is the program that reads the file. By default it is inferred from
 	// rancher/k3s or rancher/rke2 in the file's path, or else from the keys.
@@ -30,240 +25,242 @@ type CheckOptions struct {
 	// the components' arguments are checked. Without it, an argument is an error only
 	// if every known release refuses it.
 	Kubernetes string
-	// Peers are the configs of other nodes of the same cluster. A server is
-	// compared with the first of them that is a server too.
+	// Peers are the configs of other nodes of the same cluster. The node is compared
+	// with the first of them that is a server.
 	Peers []*File
+	// Open says that something else will add to the config, as to a template. Nothing
+	// is then reported that rests on a default or on a missing key.
+	Open bool
+}
+
+func (o CheckOptions) fault() *errtypes.Finding {
+	if o.Distro != "" && o.Distro != K3s && o.Distro != RKE2 {
+		return inField("Distro", kubevalue.IsNot(string(o.Distro), "k3s or rke2", ""))
+	}
+	if _, err := cluster.ParseRelease(o.Kubernetes); err != nil {
+		return inField("Kubernetes", &errtypes.FindingsOf(err)[0])
+	}
+	return nil
+}
+
+func (f *File) release() cluster.Release { return cluster.ReleaseOf(f.opts.Check.Kubernetes) }
+
+var rules collect.Rules
+
+// CheckRules describes the rules of this package. They start with "k3s/", and apply
+// to RKE2 too. A finding about a component's argument has a rule of package
+// components, and one about address ranges a rule of package cluster.
+func CheckRules() []errtypes.RuleInfo { return rules.All() }
+
+func onK3s(config string) errtypes.Example {
+	return errtypes.Example{"rancher/k3s/config.yaml": config}
+}
+func onRKE2(config string) errtypes.Example {
+	return errtypes.Example{"rancher/rke2/config.yaml": config}
 }
 
 // Check reports what the node would refuse, ignore or misread, and what could
 // not be checked. A value that a later file replaces is not checked.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
-	c := checker{File: f, distro: cmp.Or(opts.Distro, f.distroByPath()), release: cluster.ReleaseOf(opts.Kubernetes), tally: limits.Tally{}}
-	if c.distro != "" && c.distro != K3s && c.distro != RKE2 {
-		return badOption("Distro", kubevalue.IsNot(string(c.distro), "k3s or rke2", ""))
+	c := checker{File: &File{opts: EditOptions{Check: opts}}, Collector: collect.Collector{Open: opts.Open}}
+	if c.Error(ruleBadValue, opts.fault()); opts.fault() != nil || len(f.all()) == 0 {
+		return c.Report()
 	}
-	if opts.Kubernetes != "" && c.release == 0 {
-		return badOption("Kubernetes", kubevalue.IsNot(opts.Kubernetes, "a Kubernetes version", "give one such as 1.34"))
-	}
-	if c.guessed = c.distro == ""; c.guessed {
-		c.distro = f.distroByKeys()
-	}
+	c.streams, c.own = f.streams, f.own
+	c.program, c.sure = c.distro()
+	c.opts.Check.Distro = c.program
+
 	c.layout()
 	c.keys()
+	c.kubeconfigMode()
 	c.arguments()
 	c.labelsAndTaints()
-	c.kubeconfigMode()
-	c.joinPort()
-	c.needs()
+	c.joins()
+	c.missingKeys()
+	c.conflictingKeys()
 	c.plugins()
 	c.profile()
-	c.ranges()
-	if i := slices.IndexFunc(opts.Peers, (*File).IsServer); i >= 0 && f.IsServer() {
-		c.against(opts.Peers[i])
-	}
-	c.report.Findings.Sort()
-	limits.NoteFullRule(&c.report)
-	return c.report
-}
 
-func badOption(name string, f *errtypes.Finding) errtypes.Report {
-	f.Rule, f.Field = ruleBadValue, name
-	return errtypes.Report{Findings: errtypes.Findings{*f}}
+	facts := c.Facts()
+	if opts.Open {
+		facts = facts.Written()
+	}
+	c.Merge(facts.Check())
+	c.families()
+	if i := slices.IndexFunc(opts.Peers, (*File).IsServer); i >= 0 && c.IsServer() {
+		c.against(opts.Peers[i])
+	} else if i >= 0 {
+		c.nodeFamilies(opts.Peers[i])
+	}
+	return c.Report()
 }
 
 type checker struct {
 	*File
-	distro  Distro // empty if it is not known
-	guessed bool   // nothing but the keys tells the distro
-	release cluster.Release
-	report  errtypes.Report
-	tally   limits.Tally
+	collect.Collector
+	program Distro // empty if it is not known
+	sure    bool   // more than the keys tells the program
 }
 
-func (c *checker) add(f *errtypes.Finding) {
-	if !c.tally.Full(f.Rule) {
-		c.tally[f.Rule]++
-		c.report.Findings = append(c.report.Findings, *f)
-	}
-}
+var ruleIgnoredDocument = rules.Add(errtypes.RuleInfo{
+	Rule: "k3s/ignored-document", Reason: errtypes.Unsupported,
+	Summary: "A k3s or RKE2 config has a second YAML document, which is not read.",
+	Detail:  "Source: pkg/configfilearg/parser.go of k3s.",
+	Bad:     onK3s("node-name: first\n---\ntls-san: [api.example.com]\n"),
+	Good:    onK3s("node-name: first\ntls-san: [api.example.com]\n"),
+})
 
-func (c *checker) warn(f *errtypes.Finding) {
-	f.Severity = errtypes.Warning
-	c.add(f)
-}
-
-func (c *checker) skip(v value, what, why string) {
-	c.report.Skipped = append(c.report.Skipped, errtypes.Skip{Position: v.position(), What: what, Why: why})
-}
-
-func (c *checker) reads(key string) bool {
-	flag, known := flags()[key]
-	return known && (flag.only == "" || c.distro == "" || flag.only == c.distro)
-}
-
-func (f *File) distroByPath() Distro {
-	for _, stream := range f.all() {
-		for _, d := range []Distro{K3s, RKE2} {
-			if strings.Contains(filepath.ToSlash(stream.Source().Name()), "rancher/"+string(d)+"/config.yaml") {
-				return d
-			}
-		}
-	}
-	return ""
-}
-
-// distroByKeys returns the only program that the keys and values point to.
-func (f *File) distroByKeys() Distro {
-	signs := map[Distro]bool{}
-	for e := range f.entries() {
-		signs[flags()[e.key].only] = true
-	}
-	signs[RKE2] = signs[RKE2] || f.joinsOn("9345") ||
-		slices.ContainsFunc(f.values("disable"), func(v value) bool { return strings.HasPrefix(v.text, "rke2-") })
-	switch {
-	case signs[K3s] == signs[RKE2]:
-		return ""
-	case signs[K3s]:
-		return K3s
-	}
-	return RKE2
-}
+var ruleRepeatedKey = rules.Add(errtypes.RuleInfo{
+	Rule: "k3s/repeated-key", Reason: errtypes.DuplicateKey,
+	Summary: "One file of a k3s or RKE2 config has a key twice, and the first value is lost.",
+	Detail:  `A key whose name ends in "+" appends instead. Source: pkg/configfilearg/parser.go of k3s.`,
+	Bad:     onK3s("tls-san: [api.example.com]\ntls-san: [lb.example.com]\n"),
+	Good:    onK3s("tls-san: [api.example.com, lb.example.com]\n"),
+})
 
 // layout reports text that the node does not read.
 func (c *checker) layout() {
 	for _, stream := range c.all() {
 		for i, doc := range stream.Documents() {
 			if i > 0 && doc.Node().Kind() != yamltree.KindNull {
-				c.warn(doc.Broken(ruleIgnoredDocument, errtypes.Unsupported, "only the first YAML document of the file is read", `remove the "---" above this one`))
+				c.Warn(ruleIgnoredDocument, doc.Breaks(ruleIgnoredDocument, "only the first YAML document of the file is read", `remove the "---" above this one`))
 			}
 		}
 	}
 	earlier := map[string]value{}
 	for e := range c.entries() {
-		if old, ok := earlier[e.key]; ok && !e.appends && !old.node.Equal(e.value.node) {
-			c.replaced(e, old)
+		// Between files, replacing a key is the purpose of a drop-in.
+		if old, ok := earlier[e.key]; ok && old.file == e.value.file && !e.appends && !old.node.Equal(e.value.node) {
+			hint := "remove one of the two"
+			if flags()[e.key].form != single {
+				hint = "join the two lists, or write " + e.key + "+ here to append"
+			}
+			c.Warn(ruleRepeatedKey, e.value.finding(fmt.Sprintf("this replaces the key's value at line %d", old.position().Line), hint, old))
 		}
 		earlier[e.key] = e.value
 	}
 }
 
-// replaced reports a key that replaces one of its own file. Between files that is
-// the purpose of a drop-in.
-func (c *checker) replaced(e entry, old value) {
-	if old.file != e.value.file {
-		return
-	}
-	hint := "remove one of the two"
-	if flags()[e.key].form != single {
-		hint = "join the two lists, or write " + e.key + "+ here to append"
-	}
-	c.warn(e.value.blame(ruleRepeatedKey, &errtypes.Finding{
-		Reason: errtypes.DuplicateKey, Related: []errtypes.Position{old.position()}, Hint: hint,
-		Message: fmt.Sprintf("this replaces the key's value at line %d", old.position().Line),
-	}))
-}
+var ruleBadValue = rules.Add(errtypes.RuleInfo{
+	Rule: "k3s/bad-value", Reason: errtypes.InvalidValue,
+	Summary: "A key of a k3s or RKE2 config has a value that the node refuses or misreads.",
+	Detail: "Source: pkg/cli/cmds/server.go and pkg/cli/server/server.go of k3s; " +
+		"pkg/cli/cmds/server.go, pkg/cli/cmds/profile_linux.go and pkg/podtemplate/config.go of RKE2.",
+	Bad:  onK3s("cluster-cidr: 10.60.0.0\n"),
+	Good: onK3s("cluster-cidr: 10.60.0.0/16\n"),
+})
 
 func (c *checker) keys() {
-	seen := map[string]bool{}
+	seen, mayFix := map[string]bool{}, !c.Open && len(c.inEffect(keySANs)) == 0
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(flags())), func(name string) bool { return len(name) == 1 || !c.has(name) })
 	for e := range c.entries() {
 		switch {
 		case placeholder.In(e.key):
-			c.skip(e.value, "a key", placeholder.Why)
-		case !c.reads(e.key):
-			if !e.value.hidden && !c.tally.Full(ruleUnknownKey) {
-				c.unknown(e)
+			c.Skip(e.value.position(), "a key", placeholder.Why)
+		case !c.has(e.key):
+			if !e.value.hidden && c.Wants(ruleUnknownKey, errtypes.Warning) {
+				f := c.unknown(e, names, mayFix)
+				mayFix = mayFix && f.Fixes == nil // A second key of that name would replace the first.
+				c.Warn(ruleUnknownKey, f)
 			}
 		case !seen[e.key]:
 			seen[e.key] = true
 			for _, v := range c.values(e.key) {
 				if v.isTemplate() {
-					c.skip(v, "a value", placeholder.Why)
+					c.Skip(v.position(), "the value of "+e.key, placeholder.Why)
 				} else if fault := v.fault(flags()[e.key].judge); fault != nil {
-					c.add(fault)
+					c.Add(*fault)
 				}
 			}
 		}
 	}
+}
+
+// has is [File.reads], for a program that has been inferred already.
+func (c *checker) has(key string) bool {
+	flag, known := flags()[key]
+	return known && (flag.only == "" || c.program == "" || flag.only == c.program)
 }
 
 func (v value) fault(judge judge) *errtypes.Finding {
 	if kind := v.node.Kind(); kind == yamltree.KindMapping || kind == yamltree.KindSequence {
-		return v.blame(yamltree.RuleWrongType.Rule, &errtypes.Finding{
-			Reason: errtypes.WrongType, Message: "must be a plain value or a list of them, but this is " + kind.String(),
-			Hint: `write an argument or a label as "name=value", and put quotes around a value with a colon`,
-		})
+		return v.place(yamltree.RuleWrongType.Finding("must be a plain value or a list of them, but this is "+kind.String(),
+			`write an argument or a label as "name=value", and put quotes around a value with a colon`))
 	}
 	if judge == nil {
 		return nil
 	}
-	if f := judge(v.text); f != nil {
-		return v.blame(ruleBadValue, f)
+	f := judge(v.text)
+	if f == nil {
+		return nil
 	}
-	return nil
+	f.Rule = ruleBadValue.Rule
+	return v.place(f)
 }
 
-// unknown reports a key that the node logs and skips.
-func (c *checker) unknown(e entry) {
+var ruleUnknownKey = rules.Add(errtypes.RuleInfo{
+	Rule: "k3s/unknown-key", Reason: errtypes.UnknownField,
+	Summary: "A k3s or RKE2 config has a key that the program does not read.",
+	Detail:  "The node logs a warning and starts without the setting. Source: pkg/configfilearg/parser.go of k3s.",
+	Bad:     onK3s("node-lable: [zone=a]\n"),
+	Good:    onK3s("node-label: [zone=a]\n"),
+})
+
+// unknown describes a key that is not among the names.
+func (c *checker) unknown(e entry, names []string, mayFix bool) *errtypes.Finding {
 	f := e.value.at.KeyFinding(errtypes.UnknownField, "this key is not known, so the node logs a warning and ignores it", "remove it, unless a newer release has it")
-	f.Rule = ruleUnknownKey
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(flags())), func(name string) bool { return len(name) == 1 || !c.reads(name) })
-	meant := phrase.Closest(strings.TrimLeft(e.key, "-"), names)
 	successors := map[string]string{"no-deploy": "disable", "no-flannel": "flannel-backend: none", "cluster-secret": "token"}
+	slipOf := phrase.Closest(strings.TrimLeft(e.key, "-"), names)
 	switch flag, known := flags()[e.key]; {
 	case known:
-		f.Message, f.Hint = fmt.Sprintf("only %s has this key, so %s logs a warning and ignores it", flag.only, c.distro), "remove it"
+		f.Message, f.Hint = fmt.Sprintf("only %s has this key, so %s logs a warning and ignores it", flag.only, c.program), "remove it"
 	case successors[e.key] != "":
 		f.Message, f.Hint = "only old releases have this key; others log a warning and ignore it", "use "+successors[e.key]
-	case slices.Contains([]string{"disable-servicelb", "disable-traefik"}, e.key):
+	case e.key == "disable-servicelb" || e.key == "disable-traefik":
 		f.Hint = "list " + strings.TrimPrefix(e.key, "disable-") + " under disable"
-	case meant != "":
-		f.Hint = "did you mean " + meant + "?"
+	case slipOf != "":
+		f.Hint = "did you mean " + slipOf + "?"
 		// Bringing any other key into effect could break a running node.
-		if meant == keySANs && len(c.inEffect(meant)) == 0 {
+		if slipOf == keySANs && mayFix && holdsPlainValues(e.value.node) {
 			if e.appends {
-				meant += "+"
+				slipOf += "+"
 			}
-			f.Fixes = e.value.at.RenameFix("rename the key to "+meant, meant)
+			f.Fixes = e.value.at.RenameFix("rename the key to "+slipOf, slipOf)
+		}
+	default:
+		if near := nearKey(e.key, names); near != "" {
+			f.Hint = "did you mean " + near + "?"
 		}
 	}
-	c.warn(f)
+	return f
 }
 
-func (c *checker) arguments() {
-	unlisted := []Component{CloudControllerManager, Etcd, "helm-controller"}
-	for _, component := range append([]Component{APIServer, ControllerManager, Scheduler, Kubelet, KubeProxy}, unlisted...) {
-		items := c.given(component.key())
-		switch {
-		case len(items) == 0:
-		case slices.Contains(unlisted, component):
-			c.skip(items[0], string(component)+"'s flags", "clustercfg has no list of them")
-		case slices.ContainsFunc(items, func(v value) bool { return v.hidden }):
-			c.skip(items[0], string(component)+"'s flags", "one file has their key twice; join the two lists")
-		default:
-			var places []yamltree.Place
-			for _, item := range items {
-				places = append(places, item.at)
-			}
-			report := kubeflags.Program{Component: kubeflags.Component(component), Release: c.release}.Check(kubeflags.Pairs(places...))
-			// Both programs tell their users to set the kubelet up with flags.
-			report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool { return f.Rule == "components/flag-belongs-in-config" })
-			c.report.Add(report)
+func holdsPlainValues(n *yamltree.Node) bool {
+	for _, item := range n.Items() {
+		if kind := item.Kind(); kind == yamltree.KindMapping || kind == yamltree.KindSequence {
+			return false
 		}
 	}
+	return n.Kind() != yamltree.KindMapping
 }
 
-// labelsAndTaints judges the keys that become flags of the kubelet.
-func (c *checker) labelsAndTaints() {
-	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: c.release}
-	for _, becomes := range [][2]string{{"node-label", "node-labels"}, {"node-taint", "register-with-taints"}} {
-		for _, v := range slices.DeleteFunc(c.given(becomes[0]), value.isTemplate) {
-			for _, f := range kubelet.Check([]kubeflags.Arg{kubeflags.Plain(becomes[1], v.text)}).Findings {
-				if f.Severity == errtypes.Error { // The warnings are about the flag, which the node chose.
-					c.add(v.blame(f.Rule, &f))
-				}
-			}
+// nearKey returns the only name that has all the words of key in a row, or else the
+// longest whose words key has in a row. It returns "" if there is none.
+func nearKey(key string, names []string) string {
+	key = "-" + strings.ReplaceAll(strings.ToLower(key), "_", "-") + "-"
+	var shorter string
+	var longer []string
+	for _, name := range names {
+		if strings.Contains("-"+name+"-", key) {
+			longer = append(longer, name)
+		} else if strings.Contains(key, "-"+name+"-") && len(name) > len(shorter) {
+			shorter = name
 		}
 	}
+	if len(longer) == 1 {
+		return longer[0]
+	}
+	return shorter
 }
 
 // kubeconfigMode reports a mode that YAML converts to decimal before the node
@@ -274,12 +271,10 @@ func (c *checker) kubeconfigMode() {
 		switch written := v.written(); {
 		case v.isTemplate():
 		case v.node.Kind() == yamltree.KindNumber && written != v.text && strings.HasPrefix(written, "0"):
-			c.warn(v.blame(ruleBadValue, &errtypes.Finding{
-				Reason: errtypes.InvalidValue, Message: fmt.Sprintf("YAML reads %s as the number %s, so the kubeconfig does not get that mode", redact.Value(written), v.text),
-				Hint: `put the mode in quotes, as in "0640"`,
-			}))
+			c.Warn(ruleBadValue, v.finding(fmt.Sprintf("YAML reads %s as the number %s, so the kubeconfig does not get that mode", phrase.Quote(written), v.text),
+				`put the mode in quotes, as in "0640"`))
 		case err != nil:
-			c.warn(v.blame(ruleBadValue, kubevalue.IsNot(v.text, "a file mode", `write it like "0640"`)))
+			c.Warn(ruleBadValue, v.place(kubevalue.IsNot(v.text, "a file mode", `write it like "0640"`)))
 		}
 	}
 }

@@ -14,17 +14,17 @@ import (
 )
 
 // edit makes a change to a key of the own file, and keeps it only if done then
-// reports that the node has what was asked. Otherwise it blames one of the
-// obstacles, or an entry of the key in another file.
-func (f *File) edit(key string, done func() bool, change func() error, obstacles func() []value) error {
+// reports that the node has what was asked. Otherwise the error points at one of the
+// obstacles, or at an entry of the key, that the change could not reach.
+func (f *File) edit(key string, done func() bool, change func() error, obstacles func() []cluster.Setting[string]) error {
 	if len(f.all()) == 0 {
-		return &errtypes.Finding{Reason: errtypes.Required, Message: "no config has been read", Hint: "start with Parse, which takes an empty file too"}
+		return nothingRead()
 	}
 	if done() {
 		return nil
 	}
 	stream := f.streams[f.own]
-	for _, written := range []string{key, key + "+"} {
+	for _, written := range []string{key, key + "+", otherNames()[key], otherNames()[key] + "+"} {
 		if err := stream.Document(0).Key(written).Unique(); err != nil {
 			return err
 		}
@@ -33,33 +33,47 @@ func (f *File) edit(key string, done func() bool, change func() error, obstacles
 		if err := stream.Edit(change); err != nil || done() {
 			return err
 		}
-		others := obstacles()
-		for _, e := range f.inEffect(key) {
-			others = append(others, e.value)
-		}
-		if i := slices.IndexFunc(others, func(v value) bool { return v.file != f.own || !strings.HasPrefix(v.field, key) }); i >= 0 {
-			return others[i].blame("", &errtypes.Finding{Reason: errtypes.Conflict, Message: "this value would undo the edit", Hint: "make the edit here instead"})
+		if at := f.outOfReach(key, obstacles()); at.Known() {
+			return &errtypes.Finding{
+				Reason: errtypes.Conflict, Field: at.Field, Position: at.Position, Message: "this value would undo the edit", Hint: "make the edit here instead",
+			}
 		}
 		return stream.Document(0).Key(key).Finding(errtypes.Unverified, "the edit would not have the effect that was asked for", "edit the file by hand")
 	})
 }
 
-// lastEntry returns the place of the own file's last entry for a key, if it has one.
-func (f *File) lastEntry(key string) (yamltree.Place, bool) {
-	for _, e := range slices.Backward(slices.Collect(f.entriesOf(key))) {
-		if e.value.file == f.own {
-			return e.value.at, true
+// outOfReach returns an obstacle that an edit of the key has left, or else an entry of
+// the key in another file.
+func (f *File) outOfReach(key string, obstacles []cluster.Setting[string]) cluster.Setting[string] {
+	for _, s := range obstacles {
+		if s.Position.File != f.text().Name() || !strings.HasPrefix(s.Field, key) {
+			return s
 		}
 	}
-	return f.streams[f.own].Document(0).Key(key), false
+	for _, e := range slices.Backward(f.inEffect(key)) {
+		if e.value.file != f.own {
+			return settingAt(e.value, "")
+		}
+	}
+	return cluster.Setting[string]{}
+}
+
+// home returns the place where the own file takes new items for a key.
+func (f *File) home(key string) yamltree.Place {
+	for _, e := range slices.Backward(slices.Collect(f.entriesOf(key))) {
+		if e.value.file == f.own {
+			return e.value.at
+		}
+	}
+	if f.own > 0 || isDropIn(f.text().Name()) { // It must not replace what the files before it have.
+		key += "+"
+	}
+	return f.streams[f.own].Document(0).Key(key)
 }
 
 // add appends to the list of a key. A single value becomes a list.
 func (f *File) add(key string, texts ...string) error {
-	at, exists := f.lastEntry(key)
-	if !exists && f.own > 0 { // A drop-in must not replace what the files before it have.
-		at = at.Stream().Document(0).Key(key + "+")
-	}
+	at := f.home(key)
 	var nodes []*yamltree.Node
 	for _, text := range texts {
 		nodes = append(nodes, yamltree.String(text))
@@ -90,23 +104,22 @@ func (f *File) drop(values []value) error {
 }
 
 func parseSANs(names []string) ([]hostport.Host, error) {
-	var hosts []hostport.Host
-	for _, name := range names {
-		host, err := hostport.ParseHost(name, hostport.Options{Wildcard: true})
-		if err != nil {
+	hosts := make([]hostport.Host, len(names))
+	for i, name := range names {
+		var err error
+		if hosts[i], err = hostport.ParseHost(name, hostport.Options{Wildcard: true}); err != nil {
 			return nil, err
-		}
-		if !slices.Contains(hosts, host) {
-			hosts = append(hosts, host)
 		}
 	}
 	return hosts, nil
 }
 
-func sameSAN(a, b string) bool {
-	x, errX := parseSAN(a)
-	y, errY := parseSAN(b)
-	return a == b || errX == nil && errY == nil && x == y
+// canonicalSAN returns a text that all spellings of a name share.
+func canonicalSAN(text string) string {
+	if host, err := parseSAN(text); err == nil {
+		return host.String()
+	}
+	return text
 }
 
 // AddSANs adds DNS names and IP addresses to tls-san, unless one of the node's
@@ -117,10 +130,13 @@ func (f *File) AddSANs(names ...string) error {
 		return err
 	}
 	missing := func() (texts []string) {
-		have := f.values(keySANs)
+		have := map[string]bool{}
+		for _, v := range f.values(keySANs) {
+			have[canonicalSAN(v.text)] = true
+		}
 		for _, host := range hosts {
-			if !slices.ContainsFunc(have, func(v value) bool { return sameSAN(v.text, host.String()) }) {
-				texts = append(texts, host.String())
+			if name := host.String(); !have[name] {
+				texts, have[name] = append(texts, name), true
 			}
 		}
 		return texts
@@ -128,15 +144,17 @@ func (f *File) AddSANs(names ...string) error {
 	return f.edit(keySANs, func() bool { return len(missing()) == 0 }, func() error { return f.add(keySANs, missing()...) }, none)
 }
 
-func none() []value { return nil }
+func none() []cluster.Setting[string] { return nil }
 
 // RemoveSANs removes names from tls-san. One that is not there is no error.
 func (f *File) RemoveSANs(names ...string) error {
-	unwanted := func(text string) bool {
-		return text != "" && slices.ContainsFunc(names, func(name string) bool { return sameSAN(name, strings.TrimSpace(text)) })
+	gone := map[string]bool{}
+	for _, name := range names {
+		gone[canonicalSAN(name)] = true
 	}
-	left := func() []value {
-		return slices.DeleteFunc(f.values(keySANs), func(v value) bool { return !unwanted(v.text) })
+	unwanted := func(text string) bool { return text != "" && gone[canonicalSAN(strings.TrimSpace(text))] }
+	left := func() []cluster.Setting[string] {
+		return slices.DeleteFunc(f.Values(keySANs), func(s cluster.Setting[string]) bool { return !unwanted(s.Value) })
 	}
 	return f.edit(keySANs, func() bool { return len(left()) == 0 }, func() error {
 		var emptied []value
@@ -157,7 +175,7 @@ func (f *File) RemoveSANs(names ...string) error {
 
 // set gives a key one value, which may hold several with commas between them. A
 // list stays a list.
-func (f *File) set(key string, texts []string, done func() bool, obstacles func() []value) error {
+func (f *File) set(key string, texts []string, done func() bool, obstacles func() []cluster.Setting[string]) error {
 	return f.edit(key, done, func() error {
 		root := f.streams[f.own].Document(0)
 		at, appending := root.Key(key), root.Key(key+"+")
@@ -194,11 +212,11 @@ func (f *File) setSubnets(key string, subnets []netip.Prefix, get func() (cluste
 	var texts []string
 	for _, p := range subnets {
 		if texts = append(texts, p.String()); p != p.Masked() && p.IsValid() {
-			return refused(key, kubevalue.IsNot(p.String(), "the start of a range", "write "+p.Masked().String()))
+			return inField(key, kubevalue.IsNot(p.String(), "the start of a range", "write "+p.Masked().String()))
 		}
 	}
 	if fault := kubevalue.DualStack(strings.Join(texts, ",")); fault != nil {
-		return refused(key, fault)
+		return inField(key, fault)
 	}
 	return f.set(key, texts, func() bool {
 		got, err := get()
@@ -209,7 +227,7 @@ func (f *File) setSubnets(key string, subnets []netip.Prefix, get func() (cluste
 // SetDNSDomain sets cluster-domain.
 func (f *File) SetDNSDomain(name string) error {
 	if fault := domain(name); fault != nil {
-		return refused(keyDomain, fault)
+		return inField(keyDomain, fault)
 	}
 	return f.set(keyDomain, []string{name}, holds(f.DNSDomain, name), none)
 }
@@ -218,9 +236,9 @@ func (f *File) SetDNSDomain(name string) error {
 func (f *File) SetNodePorts(ports cluster.PortRange) error {
 	text := fmt.Sprintf("%d-%d", ports.First, ports.Last)
 	if ports.First == 0 || ports.First > ports.Last {
-		return refused(keyNodePorts, kubevalue.IsNot(text, "a range of ports", "give one such as 30000-32767"))
+		return inField(keyNodePorts, kubevalue.IsNot(text, "a range of ports", "give one such as 30000-32767"))
 	}
-	return f.set(keyNodePorts, []string{text}, holds(f.NodePorts, ports), func() []value { return f.arg(APIServer, keyNodePorts) })
+	return f.set(keyNodePorts, []string{text}, holds(f.NodePorts, ports), func() []cluster.Setting[string] { return f.Arg(APIServer, keyNodePorts) })
 }
 
 func holds[T comparable](get func() (cluster.Setting[T], error), want T) func() bool {
@@ -230,7 +248,7 @@ func holds[T comparable](get func() (cluster.Setting[T], error), want T) func() 
 	}
 }
 
-func refused(key string, f *errtypes.Finding) error {
+func inField(key string, f *errtypes.Finding) *errtypes.Finding {
 	f.Field = key
 	return f
 }

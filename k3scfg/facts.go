@@ -14,16 +14,13 @@ import (
 // known to be a server, that is only its addresses and its kubelet's settings. The
 // files do not tell the release.
 func (f *File) Facts() cluster.Facts {
-	return f.facts(cmp.Or(f.distroByPath(), f.distroByKeys()))
-}
-
-func (f *File) facts(distro Distro) cluster.Facts {
 	if len(f.all()) == 0 {
 		return cluster.Facts{}
 	}
+	distro, _ := f.distro()
 	const restart = "restart k3s or RKE2 on each server"
 	facts := cluster.Facts{
-		Distro: cluster.Distro(distro), Position: f.start(), Partial: true,
+		Distro: distro, Kubernetes: f.release(), Position: f.start(), Partial: true,
 		Words: cluster.Words{
 			Config: "config.yaml", Stale: "a server reads tls-san only when it starts", Reissue: restart, Renew: restart + ", which renews it",
 			Advertise: "put the node's private address in node-ip, and the public one in node-external-ip or tls-san",
@@ -37,11 +34,8 @@ func (f *File) facts(distro Distro) cluster.Facts {
 	if f.IsServer() {
 		f.serverFacts(&facts, distro)
 	}
-	flagsOf := func(c Component) cluster.Flags {
-		return func(name string) []cluster.Setting[string] { return f.Arg(c, name) }
-	}
 	listens := facts.APIPort
-	facts.ApplyFlags(flagsOf(APIServer), flagsOf(ControllerManager), flagsOf(Kubelet))
+	facts.ApplyFlags(f.args(APIServer).Get, f.args(ControllerManager).Get, f.args(Kubelet).Get)
 	if distro != RKE2 {
 		facts.APIPort = listens // k3s itself listens there, and passes requests on to secure-port.
 	}

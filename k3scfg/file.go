@@ -6,24 +6,26 @@
 //
 // An edit changes only the bytes of its target, in one file. An edit that fails,
 // or is repeated, changes nothing. If another file of the node would undo it, it
-// is refused with [errtypes.Conflict].
+// is refused with [errtypes.Conflict]. [File.Edit], [EditIn] and [EditFile] also
+// refuse a result that has a new error.
 //
-// The rules follow the two programs' documentation and source. Neither was run
-// to test them. Flags on a node's command line or in its environment are not seen.
+// The rules follow the two programs' source, and each names its file there. Neither
+// program was run to test them. Flags on a node's command line or in its environment
+// are not seen.
 package k3scfg
 
 import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/pathutil"
@@ -36,12 +38,16 @@ import (
 type File struct {
 	streams []*yamltree.Stream // in the order in which the node reads them
 	own     int                // the one that edits change
+	opts    EditOptions        // of the edit or the check under way
 }
+
+// Format prints the file's name, and none of its content, which holds tokens.
+func (f File) Format(s fmt.State, _ rune) { _, _ = fmt.Fprintf(s, "k3scfg.File(%q)", f.text().Name()) }
 
 // Parse reads one config file, and copies data. An empty file is valid.
 func Parse(data []byte) (*File, error) { return Read(bytes.NewReader(data)) }
 
-// Read is like [Parse]. If r has a Name method, findings carry that name.
+// Read is like [Parse], for the bytes of r.
 func Read(r io.Reader) (*File, error) {
 	src, err := source.Read(r)
 	if err != nil {
@@ -79,14 +85,6 @@ func ReadFile(path string) (*File, error) {
 	return readNode(src, path)
 }
 
-// EditFile locks the file at path, reads it as [ReadFile] does, calls edit, and
-// saves the result atomically unless edit fails or changes nothing. While another
-// writer holds the lock it waits, until ctx ends.
-func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	load := func(src *source.Text) (*File, error) { return readNode(src, src.Path()) }
-	return gate.Format[File, *File]{Load: load}.File(ctx, path, edit)
-}
-
 // Merge combines files into the config of one node, which reads them in the order
 // given. Its edits change the first of them. Nil files are left out.
 func Merge(files ...*File) *File {
@@ -111,6 +109,14 @@ func (f *File) Bytes() []byte {
 // Changed reports whether [File.Bytes] differs from what was read.
 func (f *File) Changed() bool { return len(f.all()) > 0 && f.streams[f.own].Changed() }
 
+// text returns the own file's text. That of the zero File is empty.
+func (f *File) text() *source.Text {
+	if len(f.all()) == 0 {
+		return source.Missing("")
+	}
+	return f.streams[f.own].Source()
+}
+
 func (f *File) all() []*yamltree.Stream {
 	if f == nil {
 		return nil
@@ -126,9 +132,9 @@ func parse(src *source.Text) (*yamltree.Stream, error) {
 	root := stream.Document(0)
 	switch n := root.Node(); {
 	case n.Kind() != yamltree.KindMapping && n.Kind() != yamltree.KindNull:
-		return nil, root.Broken(input.WrongKind.Rule, errtypes.WrongKind, "this is not a config.yaml of k3s or RKE2", "write each flag as a key, such as \"node-name: a\"")
+		return nil, root.Breaks(input.WrongKind, "this is not a config.yaml of k3s or RKE2", "write each flag as a key, such as \"node-name: a\"")
 	case n.Get("apiVersion") != nil && n.Get("kind") != nil:
-		return nil, root.Key("kind").Broken(input.WrongKind.Rule, errtypes.WrongKind,
+		return nil, root.Key("kind").Breaks(input.WrongKind,
 			"this is a Kubernetes object or a kubeconfig, not a config.yaml of k3s or RKE2", "give the node's config, such as /etc/rancher/k3s/config.yaml")
 	}
 	return stream, nil
@@ -177,20 +183,29 @@ func absolute(path string) string {
 // nodePaths returns the main file and the drop-ins of the node that reads path.
 func nodePaths(path string) ([]string, error) {
 	main := path
-	if folder := filepath.Dir(absolute(path)); isYAML(path) && strings.HasSuffix(folder, ".d") && isYAML(strings.TrimSuffix(folder, ".d")) {
-		main = filepath.Join(filepath.Dir(path), "..", strings.TrimSuffix(filepath.Base(folder), ".d"))
+	if whole := absolute(path); isDropIn(whole) {
+		main = filepath.Join(filepath.Dir(path), "..", strings.TrimSuffix(filepath.Base(filepath.Dir(whole)), ".d"))
 	}
 	entries, err := os.ReadDir(main + ".d")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	paths := []string{main}
+	var dropIns []string
 	for _, e := range entries {
 		if !e.IsDir() && isYAML(e.Name()) {
-			paths = append(paths, filepath.Join(main+".d", e.Name()))
+			dropIns = append(dropIns, filepath.Join(main+".d", e.Name()))
 		}
 	}
-	return paths, nil
+	if main != path { // It may be about to be created.
+		dropIns = append(dropIns, filepath.Join(main+".d", filepath.Base(path)))
+		slices.Sort(dropIns)
+	}
+	return append([]string{main}, slices.Compact(dropIns)...), nil
+}
+
+func isDropIn(path string) bool {
+	main, ok := strings.CutSuffix(filepath.Dir(path), ".d")
+	return ok && isYAML(main) && isYAML(path)
 }
 
 func isYAML(name string) bool {

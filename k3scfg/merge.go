@@ -34,8 +34,8 @@ type value struct {
 // entries yields the keys of all files in the order in which the node reads them.
 func (f *File) entries() iter.Seq[entry] { return f.entriesWhere(func(string) bool { return true }) }
 
-func (f *File) entriesOf(key string) iter.Seq[entry] {
-	return f.entriesWhere(func(k string) bool { return k == key })
+func (f *File) entriesOf(keys ...string) iter.Seq[entry] {
+	return f.entriesWhere(func(k string) bool { return slices.Contains(keys, k) })
 }
 
 func (f *File) entriesWhere(wanted func(key string) bool) iter.Seq[entry] {
@@ -61,15 +61,18 @@ func (f *File) entriesWhere(wanted func(key string) bool) iter.Seq[entry] {
 	}
 }
 
-// inEffect returns the entries of a key that no later one replaces.
+// inEffect returns the entries of a key, under any of its names, that no later one
+// replaces.
 func (f *File) inEffect(key string) []entry {
 	var found []entry
-	for e := range f.entriesOf(key) {
-		if e.appends {
-			found = append(found, e)
-		} else {
-			found = []entry{e}
+	for e := range f.entriesOf(key, otherNames()[key]) {
+		if e.key != key && (e.key == "" || !f.reads(e.key)) {
+			continue
 		}
+		if !e.appends {
+			found = slices.DeleteFunc(found, func(old entry) bool { return old.key == e.key })
+		}
+		found = append(found, e)
 	}
 	return found
 }
@@ -156,9 +159,18 @@ func (v value) position() errtypes.Position {
 	return v.at.Position()
 }
 
-// blame gives a finding the rule, and the place of v.
-func (v value) blame(rule errtypes.Rule, f *errtypes.Finding) *errtypes.Finding {
-	f.Rule, f.Field, f.Position = rule, v.field, v.position()
+// finding returns a finding at v, which has no rule yet.
+func (v value) finding(message, hint string, others ...value) *errtypes.Finding {
+	f := v.place(&errtypes.Finding{Message: message, Hint: hint})
+	for _, other := range others {
+		f.Related = append(f.Related, other.position())
+	}
+	return f
+}
+
+// place gives a finding the place of v.
+func (v value) place(f *errtypes.Finding) *errtypes.Finding {
+	f.Field, f.Position = v.field, v.position()
 	if !v.hidden {
 		_, f.End = v.at.Range()
 	}

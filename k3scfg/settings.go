@@ -3,12 +3,10 @@ package k3scfg
 import (
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
 func settingAt[T any](v value, x T) cluster.Setting[T] {
@@ -85,7 +83,7 @@ func (f *File) subnets(key, usual, usual6 string) (cluster.Setting[[]netip.Prefi
 		return cluster.Setting[[]netip.Prefix]{}, err
 	}
 	if len(values) == 0 {
-		if own := f.given("node-ip"); len(own) > 0 && address(own[0].text) == nil && strings.Contains(own[0].text, ":") {
+		if own := f.given(keyNodeIP); len(own) > 0 && address(own[0].text) == nil && strings.Contains(own[0].text, ":") {
 			usual = usual6
 		}
 		return byDefault(f, key, []netip.Prefix{netip.MustParsePrefix(usual)}), nil
@@ -116,20 +114,18 @@ func (f *File) NodePorts() (cluster.Setting[cluster.PortRange], error) {
 	if err != nil {
 		return cluster.Setting[cluster.PortRange]{}, err
 	}
-	if values = append(values, f.arg(APIServer, keyNodePorts)...); len(values) == 0 || values[len(values)-1].text == "" {
+	all := f.Arg(APIServer, keyNodePorts)
+	if len(all) == 0 && len(values) > 0 {
+		all = f.Values(keyNodePorts)
+	}
+	if len(all) == 0 || all[len(all)-1].Value == "" {
 		return byDefault(f, keyNodePorts, cluster.PortRange{First: 30000, Last: 32767}), nil
 	}
-	v := values[len(values)-1]
-	if fault := v.fault(kubevalue.PortRange); fault != nil {
-		return cluster.Setting[cluster.PortRange]{}, fault
+	last := all[len(all)-1]
+	ports, err := cluster.ParsePortRange(last.Value)
+	if faults := errtypes.FindingsOf(err); len(faults) > 0 {
+		faults[0].Field, faults[0].Position = last.Field, last.Position
+		return cluster.Setting[cluster.PortRange]{}, &faults[0]
 	}
-	number := func(text string) uint16 {
-		n, _ := strconv.ParseUint(strings.TrimSpace(text), 10, 16) // It has just been judged.
-		return uint16(n)
-	}
-	if first, last, ok := strings.Cut(v.text, "-"); ok {
-		return settingAt(v, cluster.PortRange{First: number(first), Last: number(last)}), nil
-	}
-	first, more, _ := strings.Cut(v.text, "+")
-	return settingAt(v, cluster.PortRange{First: number(first), Last: number(first) + number(more)}), nil
+	return cluster.Setting[cluster.PortRange]{Value: ports, Field: last.Field, Position: last.Position}, nil
 }

@@ -1,26 +1,24 @@
 package k3scfg
 
 import (
-	"net/netip"
-	"net/url"
+	"cmp"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// A Distro is the program that reads a config: k3s or RKE2.
-type Distro string
+// A Distro is the program that reads a config: [K3s] or [RKE2].
+type Distro = cluster.Distro
 
 // The programs.
 const (
-	K3s  Distro = "k3s"
-	RKE2 Distro = "rke2"
+	K3s  = cluster.K3s
+	RKE2 = cluster.RKE2
 )
 
 // A flag is a key that at least one release of the programs reads.
@@ -42,6 +40,15 @@ const (
 // A judge returns nil, or a finding that has no rule or place yet.
 type judge func(text string) *errtypes.Finding
 
+// otherNames gives the short or former name under which a key is read too.
+var otherNames = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"config": "c", "data-dir": "d", "log": "l", "token": "t", "server": "s", keyNodeIP: "i", "write-kubeconfig": "o",
+		"kube-controller-manager-arg": "kube-controller-arg", "kube-cloud-controller-manager-arg": "kube-cloud-controller-arg",
+	}
+})
+
+// flags follows pkg/cli/cmds/server.go and agent.go of both programs, and root.go of RKE2.
 var flags = sync.OnceValue(func() map[string]flag {
 	all := map[string]flag{}
 	add := func(only Distro, server bool) func(form, judge, string) {
@@ -52,11 +59,11 @@ var flags = sync.OnceValue(func() map[string]flag {
 		}
 	}
 	node, server := add("", false), add("", true)
-	node(single, nil, `config c data-dir d vmodule log l token t token-file s i node-name image-credential-provider-bin-dir
+	node(single, nil, `config data-dir vmodule log token token-file node-name image-credential-provider-bin-dir
 		image-credential-provider-config container-runtime-endpoint default-runtime snapshotter private-registry pause-image resolv-conf
 		system-default-registry bind-address`)
 	node(single, boolean, `debug alsologtostderr with-node-id selinux protect-kernel-defaults disable-default-registry-endpoint
-		nonroot-devices enable-pprof disable-apiserver-lb`)
+		nonroot-devices enable-pprof`)
 	node(single, integer, "v")
 	node(single, port, "lb-server-port")
 	node(single, optional(joinURL), "server")
@@ -64,7 +71,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 	node(commaList, optional(address), "node-ip node-external-ip")
 	node(commaList, nil, "node-internal-dns node-external-dns")
 
-	server(single, nil, `write-kubeconfig o write-kubeconfig-group write-kubeconfig-name agent-token agent-token-file cluster-reset-restore-path helm-job-image
+	server(single, nil, `write-kubeconfig write-kubeconfig-group write-kubeconfig-name agent-token agent-token-file cluster-reset-restore-path helm-job-image
 		servicelb-namespace datastore-endpoint datastore-cafile datastore-certfile datastore-keyfile secrets-encryption-provider
 		etcd-snapshot-name etcd-snapshot-dir etcd-snapshot-schedule-cron etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-access-key
 		etcd-s3-secret-key etcd-s3-session-token etcd-s3-bucket etcd-s3-bucket-lookup-type etcd-s3-region etcd-s3-folder etcd-s3-proxy
@@ -86,7 +93,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 
 	node, server = add(K3s, false), add(K3s, true)
 	node(single, nil, "flannel-iface flannel-conf flannel-cni-conf vpn-auth vpn-auth-file image-service-endpoint")
-	node(single, boolean, "docker rootless prefer-bundled-bin")
+	node(single, boolean, "docker rootless prefer-bundled-bin disable-apiserver-lb")
 	server(single, nil, "default-local-storage-path apiserver-bind-address")
 	server(single, boolean, "cluster-init flannel-ipv6-masq flannel-external-ip disable-network-policy disable-helm-controller kine-tls")
 	server(single, port, "https-listen-port advertise-port supervisor-port apiserver-port")
@@ -97,14 +104,21 @@ var flags = sync.OnceValue(func() map[string]flag {
 	node(single, nil, `profile audit-policy-file pod-security-admission-config-file cloud-provider-name cloud-provider-config kubelet-path
 		runtime-image`)
 	node(single, boolean, "node-name-from-cloud-provider-metadata")
-	node(list, nil, "control-plane-resource-requests control-plane-resource-limits control-plane-probe-configuration")
-	for _, pod := range strings.Fields("kube-apiserver kube-controller-manager kube-scheduler kube-proxy cloud-controller-manager etcd") {
+	node(commaList, optional(podResource), "control-plane-resource-requests control-plane-resource-limits")
+	node(commaList, optional(podProbe), "control-plane-probe-configuration")
+	for _, pod := range staticPods() {
 		node(single, nil, pod+"-image")
 		node(list, nil, pod+"-extra-mount "+pod+"-extra-env")
 	}
 	server(single, boolean, "enable-servicelb prime")
 	server(commaList, oneOf("canal", "calico", "cilium", "flannel", "multus", "none"), "cni")
-	server(commaList, nil, "ingress-controller")
+	server(commaList, optional(ingressController), "ingress-controller")
+
+	for key, name := range otherNames() {
+		if len(name) == 1 {
+			all[name] = all[key]
+		}
+	}
 	return all
 })
 
@@ -118,100 +132,52 @@ const (
 	keyNodePorts = "service-node-port-range"
 )
 
-func optional(j judge) judge {
-	return func(text string) *errtypes.Finding {
-		if text == "" {
-			return nil
-		}
-		return j(text)
+// distro returns the program that reads the files, or "" if nothing tells. sure is false
+// if only the keys suggest it.
+func (f *File) distro() (d Distro, sure bool) {
+	if len(f.all()) == 0 {
+		return "", false
 	}
-}
-
-func oneOf(names ...string) judge {
-	return func(text string) *errtypes.Finding {
-		if slices.Contains(names, text) {
-			return nil
-		}
-		return kubevalue.IsNot(text, "a known value", "use one of "+strings.Join(names, ", "))
+	if d := cmp.Or(f.opts.Check.Distro, f.distroByPath()); d != "" {
+		return d, true
 	}
+	return f.distroByKeys(), false
 }
 
-func boolean(text string) *errtypes.Finding {
-	if _, err := strconv.ParseBool(text); err != nil {
-		return kubevalue.IsNot(text, "a boolean", "write true or false")
-	}
-	return nil
-}
-
-func integer(text string) *errtypes.Finding {
-	if _, err := strconv.ParseInt(text, 0, 64); err != nil {
-		return kubevalue.IsNot(text, "a whole number", "")
-	}
-	return nil
-}
-
-// port allows 0, which stands for the default.
-func port(text string) *errtypes.Finding {
-	if _, err := strconv.ParseUint(text, 0, 16); err != nil {
-		return &errtypes.Finding{Reason: errtypes.InvalidPort, Message: phrase.Quote(text) + " is not a port", Hint: "give a number up to 65535"}
-	}
-	return nil
-}
-
-func address(text string) *errtypes.Finding {
-	if _, err := netip.ParseAddr(text); err != nil {
-		return kubevalue.IsNot(text, "an IP address", "write it like 10.0.0.2 or fd00::2, without spaces")
-	}
-	return nil
-}
-
-func cidr(text string) *errtypes.Finding {
-	if _, err := netip.ParsePrefix(text); err != nil {
-		return kubevalue.IsNot(text, "an address range", "write it like 10.42.0.0/16 or fd00:42::/56, without spaces")
-	}
-	return nil
-}
-
-func parseSAN(text string) (hostport.Host, error) {
-	return hostport.ParseHost(text, hostport.Options{Wildcard: true, Resolvable: true})
-}
-
-// san gives a warning, because the programs start with any name.
-func san(text string) *errtypes.Finding {
-	if _, err := parseSAN(text); err != nil {
-		f := errtypes.FindingsOf(err)[0]
-		f.Severity = errtypes.Warning
-		return &f
-	}
-	return nil
-}
-
-func domain(text string) *errtypes.Finding {
-	if host, err := hostport.ParseHost(text, hostport.Options{Resolvable: true}); err != nil || host.Addr().IsValid() {
-		return kubevalue.IsNot(text, "a DNS name", "write it like cluster.local")
-	}
-	return nil
-}
-
-func flannelBackend(text string) *errtypes.Finding {
-	name, _, _ := strings.Cut(text, "=") // Older releases take options after it.
-	if name == "ipsec" || name == "wireguard" {
-		return &errtypes.Finding{
-			Severity: errtypes.Warning, Reason: errtypes.InvalidValue, Message: "only old releases of k3s have the backend " + name, Hint: "use wireguard-native",
+func (f *File) distroByPath() Distro {
+	for _, stream := range f.all() {
+		for _, d := range []Distro{K3s, RKE2} {
+			if strings.Contains(filepath.ToSlash(stream.Source().Name()), "rancher/"+string(d)+"/config.yaml") {
+				return d
+			}
 		}
 	}
-	if name == "tailscale" { // It is chosen through vpn-auth.
-		return nil
-	}
-	return oneOf("vxlan", "host-gw", "wireguard-native", "none")(name)
+	return ""
 }
 
-func joinURL(text string) *errtypes.Finding {
-	if u, err := url.Parse(text); err != nil || u.Scheme != "https" || u.Hostname() == "" {
-		return &errtypes.Finding{
-			Reason: errtypes.InvalidURL, Message: phrase.QuoteAddress(text) + " is not an https URL",
-			Hint: "write it like https://HOST:6443 for k3s, or https://HOST:9345 for RKE2",
-		}
+// distroByKeys returns the only program that the keys and values point to.
+func (f *File) distroByKeys() Distro {
+	signs := map[Distro]bool{}
+	for e := range f.entries() {
+		signs[flags()[e.key].only] = true
 	}
-	return nil
+	signs[RKE2] = signs[RKE2] || f.joinPort() == rke2JoinPort ||
+		slices.ContainsFunc(f.values("disable"), func(v value) bool { return strings.HasPrefix(v.text, "rke2-") })
+	switch {
+	case signs[K3s] == signs[RKE2]:
+		return ""
+	case signs[K3s]:
+		return K3s
+	}
+	return RKE2
+}
+
+// reads reports whether the program has a key, or may have.
+func (f *File) reads(key string) bool {
+	flag, known := flags()[key]
+	if !known || flag.only == "" {
+		return known
+	}
+	d, _ := f.distro()
+	return d == "" || d == flag.only
 }
