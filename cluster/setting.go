@@ -1,6 +1,10 @@
 package cluster
 
-import "github.com/clustercfg/clustercfg/errtypes"
+import (
+	"reflect"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+)
 
 // A Setting is a value with the place that it comes from. The zero Setting stands
 // for a value that is not known.
@@ -18,6 +22,10 @@ type Setting[T any] struct {
 
 // Known reports whether the setting has a value, from a file or by default.
 func (s Setting[T]) Known() bool { return s.Field != "" }
+
+// Equal reports whether two settings have the same value and place. It lets go-cmp
+// compare settings, and so [Facts], that hold addresses.
+func (s Setting[T]) Equal(other Setting[T]) bool { return reflect.DeepEqual(s, other) }
 
 func (s Setting[T]) isWritten() bool { return s.Known() && !s.Default }
 
