@@ -111,16 +111,28 @@ func (f *File) ownFlags(c Component, distro Distro, written *components.Args) []
 // Arg returns each value of a component's flag, in order. The name has no
 // dashes before it. A flag without a value is "true".
 func (f *File) Arg(c Component, name string) []cluster.Setting[string] {
-	if len(f.all()) == 0 {
-		return nil
+	program := components.Program{Component: c}
+	var values []cluster.Setting[string]
+	for _, item := range f.items(argsKey(c)) {
+		args := program.Args(components.Holder{Form: components.Pairs}, item.at)
+		if item.hidden { // No place leads to it.
+			args = program.CommandLine([]string{"--" + strings.TrimPrefix(item.text, "--")})
+		}
+		for _, s := range args.Get(name) {
+			values = append(values, settingAt(item, s.Value))
+		}
 	}
-	return f.args(c).Get(name)
+	return values
+}
+
+func (f *File) flagsOf(c Component) cluster.Flags {
+	return func(name string) []cluster.Setting[string] { return f.Arg(c, name) }
 }
 
 // SetArg gives a component's flag one value, in place of any that the file has. One
 // that is written with "+=" keeps that, and so the program's own value. SetArg refuses
-// a flag or a value that the component would, and a value that would drop what the
-// program itself passes, such as the admission plugin NodeRestriction.
+// a flag or a value that the component would. [File.Edit] also refuses a value that
+// drops one which the program passes itself, such as the plugin NodeRestriction.
 func (f *File) SetArg(c Component, name, value string) error {
 	return f.editArg(c, name, func(have []cluster.Setting[string]) bool { return len(have) == 1 && have[0].Value == value },
 		func(args *components.Args) error { return args.Set(name, value) })
@@ -139,8 +151,14 @@ func (f *File) AppendArg(c Component, name, value string) error {
 // underscores, or it stands under a former key such as kube-controller-arg. A flag
 // that is not there is no error.
 func (f *File) RemoveArg(c Component, name string) error {
-	return f.editArg(c, name, func(have []cluster.Setting[string]) bool { return len(have) == 0 },
-		func(args *components.Args) error { return args.Remove(name) })
+	// A slip in the name, such as a dash before it, must not pass for a flag that is gone.
+	bare := func(name string) string {
+		name, _, _ = strings.Cut(name, "=")
+		return strings.ReplaceAll(strings.Trim(name, "-+"), "_", "-")
+	}
+	return f.editArg(c, name, func(have []cluster.Setting[string]) bool {
+		return len(have) == 0 && !slices.ContainsFunc(f.args(c).All(), func(a components.Arg) bool { return bare(a.Name) == bare(name) })
+	}, func(args *components.Args) error { return args.Remove(name) })
 }
 
 func (f *File) editArg(c Component, name string, done func(have []cluster.Setting[string]) bool, change func(*components.Args) error) error {
@@ -149,6 +167,22 @@ func (f *File) editArg(c Component, name string, done func(have []cluster.Settin
 	}
 	have := func() []cluster.Setting[string] { return f.Arg(c, name) }
 	return f.edit(argsKey(c), func() bool { return done(have()) }, func() error { return change(f.ownArgs(c)) }, have)
+}
+
+// judgeEdit is [File.Check] for the result of an edit. Whoever sets one of these lists
+// has not asked to drop the program's own items from it, so that counts as an error.
+func (f *File) judgeEdit(opts CheckOptions) errtypes.Report {
+	report := f.Check(opts)
+	for i, found := range report.Findings {
+		if found.Reason != components.ReasonReplacesDefault {
+			continue
+		}
+		lists := slices.Concat(f.Arg(APIServer, "enable-admission-plugins"), f.Arg(APIServer, "authorization-mode"), f.Arg(APIServer, "service-account-key-file"))
+		if slices.ContainsFunc(lists, func(s cluster.Setting[string]) bool { return s.Field == found.Field }) {
+			report.Findings[i].Severity = errtypes.Error
+		}
+	}
+	return report
 }
 
 func (c *checker) arguments() {

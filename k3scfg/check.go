@@ -68,7 +68,7 @@ func (f *File) Check(opts CheckOptions) errtypes.Report {
 	}
 	c.streams, c.own = f.streams, f.own
 	c.program, c.sure = c.distro()
-	c.opts.Check.Distro = c.program
+	c.opts.Check.Distro, c.inferred = c.program, true
 
 	c.layout()
 	c.keys()
@@ -152,12 +152,12 @@ var ruleBadValue = rules.Add(errtypes.RuleInfo{
 
 func (c *checker) keys() {
 	seen, mayFix := map[string]bool{}, !c.Open && len(c.inEffect(keySANs)) == 0
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(flags())), func(name string) bool { return len(name) == 1 || !c.has(name) })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(flags())), func(name string) bool { return len(name) == 1 || !c.reads(name) })
 	for e := range c.entries() {
 		switch {
 		case placeholder.In(e.key):
 			c.Skip(e.value.position(), "a key", placeholder.Why)
-		case !c.has(e.key):
+		case !c.reads(e.key):
 			if !e.value.hidden && c.Wants(ruleUnknownKey, errtypes.Warning) {
 				f := c.unknown(e, names, mayFix)
 				mayFix = mayFix && f.Fixes == nil // A second key of that name would replace the first.
@@ -174,12 +174,6 @@ func (c *checker) keys() {
 			}
 		}
 	}
-}
-
-// has is [File.reads], for a program that has been inferred already.
-func (c *checker) has(key string) bool {
-	flag, known := flags()[key]
-	return known && (flag.only == "" || c.program == "" || flag.only == c.program)
 }
 
 func (v value) fault(judge judge) *errtypes.Finding {

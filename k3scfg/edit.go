@@ -1,6 +1,7 @@
 package k3scfg
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -24,8 +25,8 @@ func (f *File) edit(key string, done func() bool, change func() error, obstacles
 		return nil
 	}
 	stream := f.streams[f.own]
-	for _, written := range []string{key, key + "+", otherNames()[key], otherNames()[key] + "+"} {
-		if err := stream.Document(0).Key(written).Unique(); err != nil {
+	for _, name := range f.namesOf(key) {
+		if err := cmp.Or(stream.Document(0).Key(name).Unique(), stream.Document(0).Key(name+"+").Unique()); err != nil {
 			return err
 		}
 	}

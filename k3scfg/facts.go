@@ -35,7 +35,7 @@ func (f *File) Facts() cluster.Facts {
 		f.serverFacts(&facts, distro)
 	}
 	listens := facts.APIPort
-	facts.ApplyFlags(f.args(APIServer).Get, f.args(ControllerManager).Get, f.args(Kubelet).Get)
+	facts.ApplyFlags(f.flagsOf(APIServer), f.flagsOf(ControllerManager), f.flagsOf(Kubelet))
 	if distro != RKE2 {
 		facts.APIPort = listens // k3s itself listens there, and passes requests on to secure-port.
 	}

@@ -36,9 +36,10 @@ import (
 // [ReadFile] or [Merge] added. Getters and checks see all of them. Edits and
 // [File.Bytes] concern only the one file. A File is not safe for concurrent use.
 type File struct {
-	streams []*yamltree.Stream // in the order in which the node reads them
-	own     int                // the one that edits change
-	opts    EditOptions        // of the edit or the check under way
+	streams  []*yamltree.Stream // in the order in which the node reads them
+	own      int                // the one that edits change
+	opts     EditOptions        // of the edit or the check under way
+	inferred bool               // opts has the program, as far as anything tells it
 }
 
 // Format prints the file's name, and none of its content, which holds tokens.

@@ -59,6 +59,8 @@ func TestValues(t *testing.T) {
 	} {
 		assert.Equal(t, want, strings.Join(values(node(t, files), "tls-san"), " "), files)
 	}
+	assert.Equal(t, []string{"10.0.0.2"}, values(node(t, "i: 10.0.0.2"), "node-ip"))
+	assert.Len(t, node(t, "kubelet-arg+: [v=1]\nkubelet-arg+: [--v=2]|kubelet-arg+: v").Arg(k3scfg.Kubelet, "v"), 3)
 	assert.Equal(t, []string{"b"}, values(node(t, "node-name: [a, b]"), "node-name"))
 	assert.Equal(t, []string{"a=b,c"}, values(node(t, "kubelet-arg: a=b,c"), "kubelet-arg"))
 }
@@ -148,6 +150,7 @@ var editCases = []struct {
 	{edit: "arg", before: "kubelet-arg: [a=b]\n|kubelet-arg+: v=1", err: errtypes.Conflict},
 	{edit: "unarg", before: "kubelet-arg: [v=1, a=b, v]\n", after: "kubelet-arg: [a=b]\n"},
 	{edit: "unarg", before: "kubelet-arg: v=1\n", after: "kubelet-arg: []\n"},
+	{edit: "unarg", before: "kubelet-arg: [-v=1, a=b]\n", after: "kubelet-arg: [a=b]\n"},
 	{edit: "append", before: "", after: "kube-apiserver-arg:\n- enable-admission-plugins+=AlwaysPullImages\n"},
 	{edit: "append", before: "kube-apiserver-arg: [v=2]\n|kube-apiserver-arg: [v=3]", err: errtypes.Conflict},
 	{edit: "unbind", before: "kube-controller-arg: [bind_address=0.0.0.0, v=2]\n", after: "kube-controller-arg: [v=2]\n"},
@@ -174,7 +177,7 @@ func TestBadArguments(t *testing.T) {
 	for i, err := range []error{
 		f.AddSANs("a", "https://b"), f.SetArg("api", "v", "1"), f.SetArg(k3scfg.Etcd, "--v", "1"), f.SetArg(k3scfg.Etcd, "a=b", "1"),
 		f.SetPodSubnets(), f.SetPodSubnets(netip.Prefix{}), f.SetPodSubnets(ten, ten), f.SetServiceSubnets(netip.MustParsePrefix("10.9.0.1/16")),
-		f.SetDNSDomain(""), f.SetArg(k3scfg.Kubelet, "max-pods", "many"), f.RemoveArg(k3scfg.Kubelet, "--v"),
+		f.SetDNSDomain(""), f.SetArg(k3scfg.Kubelet, "max-pods", "many"), node(t, "kubelet-arg: v=2").RemoveArg(k3scfg.Kubelet, "--v"),
 		f.SetNodePorts(cluster.PortRange{}),
 	} {
 		assert.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), i)
@@ -218,17 +221,18 @@ func TestTheGate(t *testing.T) {
 		brings  string
 		refused bool
 	}{
-		"an old error blocks nothing": {edit: setPods("10.8.0.0/16")},
-		"an error with a drop-in":     {edit: setPods("10.9.0.0/16"), brings: "0:4 error cluster/subnet-overlap", refused: true},
-		"forced":                      {opts: k3scfg.EditOptions{Force: true}, edit: setPods("10.9.0.0/16"), brings: "0:4 error cluster/subnet-overlap"},
-		"a warning":                   {edit: setPods("10.8.0.0/24"), brings: "0:4 warning cluster/small-pod-range"},
-		"strict":                      {opts: k3scfg.EditOptions{Strict: true}, edit: setPods("10.8.0.0/24"), brings: "0:4 warning cluster/small-pod-range", refused: true},
-		"dry run":                     {opts: k3scfg.EditOptions{DryRun: true}, edit: setPods("10.8.0.0/16")},
-		"a bad value beside an old":   {edit: setArg(k3scfg.Kubelet, "max-pods", "many"), refused: true},
-		"only the new one is told":    {opts: k3scfg.EditOptions{Force: true}, edit: setArg(k3scfg.Kubelet, "max-pods", "many"), brings: "0:1 error components/flag-value"},
-		"NodeRestriction would go":    {edit: plugins, refused: true},
-		"RKE2 keeps it":               {opts: k3scfg.EditOptions{Check: k3scfg.CheckOptions{Distro: k3scfg.RKE2}}, edit: plugins},
-		"no such release":             {opts: k3scfg.EditOptions{Check: k3scfg.CheckOptions{Kubernetes: "new"}}, edit: setPods("10.8.0.0/16"), refused: true},
+		"an old error blocks nothing":     {edit: setPods("10.8.0.0/16")},
+		"an error with a drop-in":         {edit: setPods("10.9.0.0/16"), brings: "0:4 error cluster/subnet-overlap", refused: true},
+		"forced":                          {opts: k3scfg.EditOptions{Force: true}, edit: setPods("10.9.0.0/16"), brings: "0:4 error cluster/subnet-overlap"},
+		"a warning":                       {edit: setPods("10.8.0.0/24"), brings: "0:4 warning cluster/small-pod-range"},
+		"strict":                          {opts: k3scfg.EditOptions{Strict: true}, edit: setPods("10.8.0.0/24"), brings: "0:4 warning cluster/small-pod-range", refused: true},
+		"dry run":                         {opts: k3scfg.EditOptions{DryRun: true}, edit: setPods("10.8.0.0/16")},
+		"a bad value beside an old":       {edit: setArg(k3scfg.Kubelet, "max-pods", "many"), refused: true},
+		"only the new one is told":        {opts: k3scfg.EditOptions{Force: true}, edit: setArg(k3scfg.Kubelet, "max-pods", "many"), brings: "0:1 error components/flag-value"},
+		"NodeRestriction would go":        {edit: plugins, brings: "0:3 error components/replaces-default", refused: true},
+		"a switch is turned off as asked": {edit: setArg(k3scfg.APIServer, "allow-privileged", "false"), brings: "0:3 warning components/replaces-default"},
+		"RKE2 keeps it":                   {opts: k3scfg.EditOptions{Check: k3scfg.CheckOptions{Distro: k3scfg.RKE2}}, edit: plugins},
+		"no such release":                 {opts: k3scfg.EditOptions{Check: k3scfg.CheckOptions{Kubernetes: "new"}}, edit: setPods("10.8.0.0/16"), refused: true},
 	} {
 		f := node(t, old)
 		findings, err := f.Edit(c.opts, c.edit)

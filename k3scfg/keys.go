@@ -138,6 +138,9 @@ func (f *File) distro() (d Distro, sure bool) {
 	if len(f.all()) == 0 {
 		return "", false
 	}
+	if f.inferred {
+		return f.opts.Check.Distro, false
+	}
 	if d := cmp.Or(f.opts.Check.Distro, f.distroByPath()); d != "" {
 		return d, true
 	}

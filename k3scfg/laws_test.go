@@ -97,9 +97,9 @@ func keepsLaws(t *testing.T, main, dropIn string) {
 
 func TestFixesOnRandomNodes(t *testing.T) {
 	var fixes int
-	for main, dropIn := range randomNodes {
-		before, err := parserWith(dropIn)([]byte(main))
-		if err != nil || dropIn != "" { // Unnamed files cannot be told apart.
+	for main := range randomNodes {
+		before, err := k3scfg.Parse([]byte(main))
+		if err != nil {
 			continue
 		}
 		for _, found := range before.Check(k3scfg.CheckOptions{}).Findings {
@@ -109,7 +109,7 @@ func TestFixesOnRandomNodes(t *testing.T) {
 				require.NoError(t, err)
 				after, err := k3scfg.Parse(fixed)
 				require.NoError(t, err)
-				key, _, _ := strings.Cut(strings.ReplaceAll(found.Field, "+", ""), "[")
+				key, _, _ := strings.Cut(strings.NewReplacer("+", "", `["`, "", `"]`, "").Replace(found.Field), "[")
 				require.Subset(t, brokenRules(before), brokenRules(after), "%q", fixed)
 				require.Subset(t, values(after, "tls-san"), values(before, "tls-san"), "%q", fixed)
 				require.Equal(t, otherKeys(t, []byte(main), key, "tls-san"), otherKeys(t, fixed, key, "tls-san"), "%q", fixed)

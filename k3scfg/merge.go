@@ -61,14 +61,19 @@ func (f *File) entriesWhere(wanted func(key string) bool) iter.Seq[entry] {
 	}
 }
 
+// namesOf returns the key, and any other name under which the program reads it.
+func (f *File) namesOf(key string) []string {
+	if other := otherNames()[key]; other != "" && f.reads(other) {
+		return []string{key, other}
+	}
+	return []string{key}
+}
+
 // inEffect returns the entries of a key, under any of its names, that no later one
 // replaces.
 func (f *File) inEffect(key string) []entry {
 	var found []entry
-	for e := range f.entriesOf(key, otherNames()[key]) {
-		if e.key != key && (e.key == "" || !f.reads(e.key)) {
-			continue
-		}
+	for e := range f.entriesOf(f.namesOf(key)...) {
 		if !e.appends {
 			found = slices.DeleteFunc(found, func(old entry) bool { return old.key == e.key })
 		}

@@ -95,7 +95,7 @@ func (c *checker) missingKeys() {
 // isSet reports whether the program reads a key, and it has a value that is not false.
 func (c *checker) isSet(key string) bool {
 	v := c.last(key)
-	return c.has(key) && v.text != "" && !c.isOff(key)
+	return c.reads(key) && v.text != "" && !c.isOff(key)
 }
 
 var ruleConflictingKeys = rules.Add(errtypes.RuleInfo{
@@ -129,7 +129,7 @@ func (c *checker) conflictingKeys() {
 			c.Error(ruleConflictingKeys, v.finding(fmt.Sprintf("the node does not start with both %s and %s", pair.key, pair.other), pair.hint, other))
 		}
 	}
-	if profile := c.last("profile"); c.has("profile") && profile.text == "cis" && c.isOff("protect-kernel-defaults") {
+	if profile := c.last("profile"); c.reads("profile") && profile.text == "cis" && c.isOff("protect-kernel-defaults") {
 		c.Error(ruleConflictingKeys, c.last("protect-kernel-defaults").finding(
 			"RKE2 does not start with the profile cis and this key off", "remove the key, since the profile turns it on", profile))
 	}
@@ -155,7 +155,7 @@ func (c *checker) profile() {
 	v, release := c.last("profile"), c.release()
 	removed := map[string]cluster.Release{"cis-1.5": 25, "cis-1.6": 25, "cis-1.23": 30}[v.text]
 	switch f := oneOf("", "cis", "etcd")(v.text); {
-	case f == nil || !c.has("profile") || v.isTemplate() || release != 0 && release < removed:
+	case f == nil || !c.reads("profile") || v.isTemplate() || release != 0 && release < removed:
 	case removed != 0:
 		c.Record(ruleBadValue, errorIf(release != 0), v.finding(fmt.Sprintf("RKE2 %s and later do not start with the profile %s", removed, v.text), "write cis"))
 	default:
