@@ -17,3 +17,11 @@ func DefaultTaints(r cluster.Release) []string {
 	}
 	return keys
 }
+
+// The values of fields that are not set.
+const (
+	DefaultBindPort        = 6443
+	DefaultCertificatesDir = "/etc/kubernetes/pki"
+	DefaultDNSDomain       = "cluster.local"
+	DefaultServiceSubnet   = "10.96.0.0/12"
+)

@@ -17,8 +17,6 @@ func JoinSubnets(subnets []netip.Prefix) string {
 	return strings.Join(parts, ",")
 }
 
-const DefaultServiceSubnet = "10.96.0.0/12"
-
 // ReadSubnets returns the subnets that kubeadm makes of a list. Like readHost,
 // it may return a warning with them.
 func ReadSubnets(list string) ([]netip.Prefix, *errtypes.Finding) {

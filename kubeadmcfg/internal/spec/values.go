@@ -19,8 +19,6 @@ import (
 // ContainerdSocket is where kubeadm looks for containerd on Linux.
 const ContainerdSocket = "unix:///var/run/containerd/containerd.sock"
 
-const DefaultBindPort = 6443
-
 func oneOf(values ...string) *schema.Shape {
 	return textThat(func(s string) *errtypes.Finding {
 		if slices.Contains(values, s) {
