@@ -148,7 +148,7 @@ func TestCoreDNSReadmes(t *testing.T) {
 			tagged++
 			findings := f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"}).Findings
 			assert.NoError(t, findings.Err(), row[0])
-			for _, finding := range findings.InFile(row[0]) {
+			for _, finding := range findings {
 				t.Log(finding)
 			}
 		}

@@ -7,7 +7,9 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -25,6 +27,9 @@ type CheckOptions struct {
 	// UnknownBuild says that CoreDNS may be a custom build whose plugins are not
 	// known. An unknown plugin is then a warning, unless it looks like a mistake.
 	UnknownBuild bool
+	// CustomBuild says that CoreDNS is a custom build whose plugins are not known. An
+	// unknown plugin is then not checked.
+	CustomBuild bool
 	// NodeCache says that the file is for node-cache, the program of NodeLocal
 	// DNSCache. That has fewer plugins than CoreDNS, and replaces placeholders such
 	// as __PILLAR__CLUSTER__DNS__ when it starts.
@@ -35,6 +40,8 @@ type CheckOptions struct {
 	// Expand supplies the environment variables and the files that the Corefile
 	// refers to. Those that it does not supply are reported as not checked.
 	Expand ExpandOptions
+	// Open says that something else will add to the file, so that nothing is reported as missing.
+	Open bool
 }
 
 // Check predicts what CoreDNS does with the file. An error means that CoreDNS
@@ -42,7 +49,9 @@ type CheckOptions struct {
 // probably does not do what was meant. The report also lists what was not
 // checked, such as an external plugin or a file that was not given. CoreDNS may
 // still fail because of those, or because a port is in use.
-func (f *File) Check(opts CheckOptions) errtypes.Report {
+func (f *File) Check(opts CheckOptions) errtypes.Report { return f.check(opts, rules.Checking) }
+
+func (f *File) check(opts CheckOptions, purpose rules.Purpose) errtypes.Report {
 	src := f.source()
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	if err != nil {
@@ -50,36 +59,57 @@ func (f *File) Check(opts CheckOptions) errtypes.Report {
 		report.Findings[0].Position = src.At(0, 0)
 		return report
 	}
-	var report errtypes.Report
+	var found collect.Collector
 	if f.isUTF16() {
-		report.Findings = errtypes.Findings{*syntax.UTF16Fault(src)}
+		found.Add(*syntax.UTF16Fault(src))
 	}
-	report.Findings = append(report.Findings, f.checkSuffix()...)
+	found.Warn(rules.RuleIgnored, suffixFault(src))
 	if version == 0 && opts.CoreDNSVersion != "" {
-		report.Skipped = []errtypes.Skip{{Position: src.At(0, 0), What: "whether this release of CoreDNS has each plugin and option", Why: "the image's tag does not name a CoreDNS release"}}
+		found.Skip(src.At(0, 0), "whether this release of CoreDNS has each plugin and option", "the image's tag does not name a CoreDNS release")
 	}
 	c := evaluation{main: src, around: f.surroundings(opts.Expand), opts: rules.Options{
-		Version: version, ExtraPlugins: opts.ExtraPlugins, UnknownBuild: opts.UnknownBuild, NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts,
+		Version: version, ExtraPlugins: opts.ExtraPlugins, UnknownBuild: opts.UnknownBuild, CustomBuild: opts.CustomBuild,
+		NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts, Open: opts.Open, Purpose: purpose,
 	}}
-	result, err := c.run()
-	c.addFixes(result.Notes)
-	report.Add(errtypes.Report{Findings: append(errtypes.FindingsOf(err), result.Findings()...), Skipped: result.Skipped})
-	return report
+	result := c.run()
+	if purpose == rules.Checking {
+		c.addFixes(result)
+	}
+	found.Merge(result.Report)
+	return found.Report()
+}
+
+// ValidateVersion returns why no Corefile can be checked for a [CheckOptions.CoreDNSVersion],
+// or nil. A release that is too old fails with UnsupportedVersion.
+func ValidateVersion(version string) error {
+	_, err := rules.ParseVersion(version)
+	return err
 }
 
 // CheckRules describes each value that the Rule of a finding from this package can
 // have, except the "input/" rules, which all formats share.
-func CheckRules() []errtypes.RuleInfo { return faults.Rules() }
+func CheckRules() []errtypes.RuleInfo { return faults.Rules.All() }
 
-// checkSuffix warns of a key such as log.OVERRIDE.
-func (f *File) checkSuffix() errtypes.Findings {
-	if f.source().Part == syntax.Whole || f.suffix == strings.ToLower(f.suffix) {
+// suffixFault describes a key such as log.OVERRIDE, or returns nil.
+func suffixFault(src *syntax.Source) *errtypes.Finding {
+	suffix := suffixOf(src.Origin)
+	want := strings.ToLower(suffix)
+	if src.Part == syntax.Whole || suffix == want {
 		return nil
 	}
-	want := strings.ToLower(f.suffix)
-	fault := faults.New(faults.Ignored, f.source().At(0, 0), "the name ends in "+f.suffix+", so an import of *"+want+" does not match it", "write "+want+" in lower case")
-	fault.Severity = errtypes.Warning
-	return errtypes.Findings{*fault}
+	return faults.New(rules.RuleIgnored, src.At(0, 0), "the name ends in "+suffix+", so an import of *"+want+" does not match it", "write "+want+" in lower case")
+}
+
+// NotImported returns the warning for a key of the ConfigMap coredns-custom that ends
+// in neither .server nor .override. f is its content. The warning has no position.
+func NotImported(key string, f *File) errtypes.Finding {
+	suffix := ".server"
+	if f.source().Part == syntax.Inside {
+		suffix = ".override"
+	}
+	warning := rules.RuleIgnored.Finding("k3s and AKS do not import the key "+phrase.Quote(key)+", so it has no effect", "end its name in "+suffix)
+	warning.Severity = errtypes.Warning
+	return *warning
 }
 
 // An evaluation holds what a check needs, so that it can be repeated on a fixed text.
@@ -90,14 +120,14 @@ type evaluation struct {
 	size   int // of the last run's text, with its imports
 }
 
-func (c *evaluation) run() (rules.Result, error) {
+func (c *evaluation) run() rules.Result {
 	c.around.Placeholders = true
 	doc, err := syntax.Expand(c.main, c.around)
 	if err != nil {
-		return rules.Result{}, err
+		return rules.Result{Report: errtypes.Report{Findings: errtypes.FindingsOf(err)}}
 	}
 	c.size, c.opts.Around = doc.Size, c.around
-	return rules.Check(doc, c.opts), nil
+	return rules.Check(doc, c.opts)
 }
 
 // isVariable reports whether something will replace a part of the word.
@@ -118,11 +148,7 @@ func checked(origin *source.Text, opts CheckOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := f.Check(opts).Findings
-	for i := range findings {
-		findings[i].Fixes = nil // They would apply to a text that the caller does not get.
-	}
-	if err := findings.Err(); err != nil {
+	if err := f.check(opts, rules.Rendering).Err(); err != nil {
 		return nil, err
 	}
 	f.parsed.Origin = new(source.Text).With(origin.Content()) // Later findings are placed in the file itself.

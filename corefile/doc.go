@@ -11,11 +11,10 @@
 // it is returned.
 //
 // To change a file, [Parse] it and call the methods of [File]. An edit changes only
-// the bytes of its target, and does not reformat the file; [Format] does that. The
-// edited text is parsed and checked before it takes effect, and an edit that adds
-// an error is refused. Unknown plugins and options are allowed, because an edit
-// does not know which build of CoreDNS you run. An edit that fails, or that was
-// already made, changes nothing.
+// the bytes of its target, and does not reformat the file; [Format] does that. An
+// edit that brings in an error is refused; see [File.Edit]. One that fails, or that
+// was already made, changes nothing. [EditIn] edits a Corefile where it lives, and
+// [File.Apply] keeps one owner's blocks and hosts beside those of others.
 //
 // To check a file, call [File.Check] with the version that will run it. To
 // prepare it for a newer version, call [File.Migrate].

@@ -49,8 +49,9 @@ func (f *File) SetUpstreams(block, zone string, upstreams ...string) error {
 //
 // If the zone has a server block, only the upstreams on its forward line change.
 // Otherwise a block with the plugins errors, cache and forward is added at the end
-// of the file. The new block copies the port and the bind lines of the root zone's
-// block, so that it listens where the queries arrive.
+// of the file. The new block takes the port and the bind lines of the root zone's
+// block, so that it listens where the queries arrive. It also takes the acl and the
+// view of the block that got those queries so far, so that it answers no other clients.
 func (f *File) SetStubZone(zone string, upstreams ...string) error {
 	return f.edit(func(e *editor) error {
 		a, err := validateForward(zone, upstreams)
@@ -88,7 +89,7 @@ func (f *File) RemoveStubZone(zone string) error {
 		if b == nil {
 			return err
 		}
-		for _, n := range slices.Concat(b.children(), e.importedBy(b)) {
+		for _, n := range e.expanded(b) {
 			if slices.Contains([]string{"kubernetes", "hosts", "file", "auto", "secondary", "etcd", "health", "ready"}, n.words[0]) {
 				return n.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" does more than forward: it has "+n.words[0], "remove that plugin first")
 			}
@@ -106,8 +107,8 @@ func (e *editor) findStub(zone string) (*node, error) {
 	if a, _ := syntax.ParseAddress(zone); a.Zones[0] == "." {
 		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: "the root zone is not a stub zone", Hint: "set the upstreams of its server block instead"}
 	}
-	b, err := atMostOne(e.root.filter(func(n *node) bool { return isServer(n) && n.keyIndex(zone) >= 0 }), zone, "add the port to the zone")
-	if b != nil && !slices.ContainsFunc(slices.Concat(b.children(), e.importedBy(b)), forwardsAbove(zone)) {
+	b, err := atMostOne(e.serversWith(zone), zone, "add the port to the zone")
+	if b != nil && !slices.ContainsFunc(e.expanded(b), forwardsAbove(zone)) {
 		return nil, b.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" is not a stub zone: it does not forward the zone", "edit its plugins instead")
 	}
 	return b, err
@@ -120,64 +121,15 @@ func (e *editor) addStub(key string, a syntax.Address, upstreams []string) error
 			Hint: "put " + a.Transport + ":// before the upstreams instead",
 		}
 	}
-	plugins := []Directive{directive("errors"), directive("cache", "30")}
-	root, suffix, err := e.findRoot(a)
+	b, err := e.fitted(Block{Keys: []string{key}}, "")
 	if err != nil {
 		return err
 	}
-	if root != nil {
-		plugins = append(plugins, viewOf(slices.Concat(root.children(), e.importedBy(root)), "bind")...)
+	if b.Keys[0] == key && !a.HasPort && !strings.Contains(key, "://") && !slices.ContainsFunc(e.serversWith("."), func(n *node) bool { return slices.Contains(n.words, ".") }) {
+		b.Keys[0] += ":53"
 	}
-	if !a.HasPort && !strings.Contains(key, "://") {
-		key += suffix
-	}
-	e.copied = map[string]bool{key: true}
-	for _, plugin := range plugins {
-		for _, arg := range plugin.Args {
-			e.copied[arg] = true
-		}
-	}
-	plugins = append(plugins, directive("forward", slices.Concat([]string{"."}, upstreams)...))
-	return e.appendBlock(Block{Keys: []string{key}, Directives: plugins})
-}
-
-// findRoot returns the block that gets the queries for a so far, or nil, and the
-// ":port" of its key. Without a port in a, the default one goes before any other.
-func (e *editor) findRoot(a syntax.Address) (root *node, suffix string, err error) {
-	selector := fmt.Sprintf("%s://.:%d", a.Transport, a.Port)
-	isRoot := func(n *node) bool { return isServer(n) && n.keyIndex(selector) >= 0 }
-	onePort := a.HasPort || slices.ContainsFunc(e.root.children(), isRoot)
-	if !onePort {
-		selector = a.Transport + "://."
-	}
-	roots := e.root.filter(isRoot)
-	if len(roots) == 0 {
-		return nil, ":" + strconv.Itoa(a.Port), nil
-	}
-	suffixOf := func(n *node) string {
-		_, key, _ := syntax.CutTransport(n.words[n.keyIndex(selector)])
-		return strings.TrimPrefix(key, ".")
-	}
-	root, suffix = roots[0], suffixOf(roots[0])
-	binds := root.filter(startingWith("bind"))
-	for _, other := range roots[1:] {
-		if !onePort && suffixOf(other) != suffix || !slices.EqualFunc(other.filter(startingWith("bind")), binds, (*node).equal) {
-			return nil, "", targetFault(errtypes.Ambiguous, "the root zone is served on several ports or addresses, so it is not clear where the stub zone should listen", roots,
-				"add the port to the zone, or set the upstreams for the zone in one block")
-		}
-	}
-	return root, suffix, nil
-}
-
-// viewOf returns the nodes with the given name as directives.
-func viewOf(nodes []*node, name string) []Directive {
-	var directives []Directive
-	for _, n := range nodes {
-		if name == "" || n.words[0] == name {
-			directives = append(directives, directive(n.words[0], n.words[1:]...).with(viewOf(n.children(), "")...))
-		}
-	}
-	return directives
+	b.Directives = slices.Concat([]Directive{directive("errors"), directive("cache", "30")}, b.Directives, []Directive{directive("forward", slices.Concat([]string{"."}, upstreams)...)})
+	return e.appendBlock(b, "")
 }
 
 // removeKey takes one of several keys from a block, with the separator that it needed.

@@ -20,28 +20,94 @@ import (
 // zones of the block or of the plugin, or one whose queries go to another block,
 // such as that of a stub zone.
 func (f *File) AddHost(block string, addr netip.Addr, names ...string) error {
-	return f.editUnless(ReasonShadowed, func(e *editor) error {
-		var in inputs
-		addr, names := in.addr("addr", addr), in.hostNames(names)
-		if err := in.faults.Err(); err != nil {
-			return err
-		}
-		b, hosts, err := e.findHosts(block)
+	return f.edit(addHost(Host{block, addr, names}))
+}
+
+func addHost(want Host) func(*editor) error {
+	return func(e *editor) error {
+		h, err := e.findHost(want)
 		if err != nil {
 			return err
 		}
-		if err := validateServed(b, hosts, names); err != nil {
+		if h.plugin != nil {
+			return e.mergeHost(h.plugin, h.Addr, h.Names)
+		}
+		return e.addHosts(h.block, "", directive(h.Addr.String(), h.Names...))
+	}
+}
+
+// SetHost is like [File.AddHost], but the names lose their other addresses of the same
+// family. It refuses a name that an owner has; see [File.Apply].
+func (f *File) SetHost(block string, addr netip.Addr, names ...string) error {
+	forget := func(e *editor) error {
+		h, err := e.findHost(Host{block, addr, names})
+		if err != nil || h.plugin == nil {
 			return err
 		}
-		if hosts != nil {
-			return e.mergeHost(hosts, addr, names)
+		named := nameSet(h.Names)
+		isNamed := func(name string) bool { return named[syntax.Canonical(name)] }
+		isStale := func(n *node) bool {
+			old, ok := addrOf(n)
+			return ok && old != h.Addr && old.Is4() == h.Addr.Is4() && slices.ContainsFunc(n.words[1:], isNamed)
 		}
-		index := slices.IndexFunc(b.children(), startingWith("forward"))
-		if index < 0 {
-			index = len(b.children())
+		if err := e.refuseImported(h.plugin, "the entry", isStale); err != nil {
+			return err
 		}
-		return e.insert(b, index, directive("hosts").with(directive(addr.String(), names...), directive("fallthrough")))
-	})
+		stale := h.plugin.filter(isStale)
+		if i := slices.IndexFunc(stale, func(n *node) bool { return e.ownerOf(n) != "" }); i >= 0 {
+			return e.notYours(stale[i], "this entry")
+		}
+		isNew := !slices.ContainsFunc(h.plugin.children(), func(n *node) bool { return isAddr(n, h.Addr) })
+		if isNew && len(stale) > 0 && !slices.ContainsFunc(stale[0].words[1:], func(name string) bool { return !isNamed(name) }) {
+			e.setName(stale[0], h.Addr.String()) // The line keeps its place and its comment.
+			stale = stale[1:]
+		}
+		e.removeNames(stale, isNamed)
+		return nil
+	}
+	return f.edit(forget, addHost(Host{block, addr, names}))
+}
+
+// A Host is an entry of the hosts plugin.
+type Host struct {
+	// Block names the server block, as for [File.AddHost].
+	Block string
+	Addr  netip.Addr
+	Names []string
+}
+
+// Equal reports whether all fields are the same.
+func (h Host) Equal(other Host) bool {
+	return h.Block == other.Block && h.Addr == other.Addr && slices.Equal(h.Names, other.Names)
+}
+
+// A placedHost is a valid Host, with its block and any hosts plugin of that.
+type placedHost struct {
+	Host
+	block, plugin *node
+}
+
+func (e *editor) findHost(want Host) (h placedHost, err error) {
+	var in inputs
+	h.Addr, h.Names = in.addr("addr", want.Addr), in.hostNames(want.Names)
+	if err := in.faults.Err(); err != nil {
+		return h, err
+	}
+	if h.block, h.plugin, err = e.findHosts(want.Block); err != nil {
+		return h, err
+	}
+	return h, validateServed(h.block, h.plugin, h.Names)
+}
+
+// addHosts gives a block the hosts plugin, with the entries and fallthrough.
+func (e *editor) addHosts(b *node, comment string, entries ...Directive) error {
+	index := slices.IndexFunc(b.children(), startingWith("forward"))
+	if index < 0 {
+		index = len(b.children())
+	}
+	hosts := directive("hosts").with(append(entries, directive("fallthrough"))...)
+	hosts.comment = comment
+	return e.insert(b, index, hosts)
 }
 
 // RemoveHost removes names from the entries of a block's hosts plugin, and the
@@ -55,23 +121,28 @@ func (f *File) RemoveHost(block string, names ...string) error {
 		unwanted := nameSet(names)
 		isUnwanted := func(name string) bool { return unwanted[syntax.Canonical(name)] }
 		holdsUnwanted := func(n *node) bool {
-			_, err := netip.ParseAddr(n.words[0])
-			return err == nil && slices.ContainsFunc(n.words[1:], isUnwanted)
+			_, ok := addrOf(n)
+			return ok && slices.ContainsFunc(n.words[1:], isUnwanted)
 		}
 		if err := e.refuseImported(hosts, "the entry", holdsUnwanted); err != nil {
 			return err
 		}
-		var emptied []*node
-		for _, entry := range hosts.filter(holdsUnwanted) {
-			if len(slices.DeleteFunc(slices.Clone(entry.words[1:]), isUnwanted)) == 0 {
-				emptied = append(emptied, entry)
-			} else {
-				e.removeArgs(entry, isUnwanted)
-			}
-		}
-		e.remove(emptied...)
+		e.removeNames(hosts.filter(holdsUnwanted), isUnwanted)
 		return nil
 	})
+}
+
+// removeNames takes names from entries, and removes the entries that are left without one.
+func (e *editor) removeNames(entries []*node, unwanted func(string) bool) {
+	var emptied []*node
+	for _, entry := range entries {
+		if len(slices.DeleteFunc(slices.Clone(entry.words[1:]), unwanted)) == 0 {
+			emptied = append(emptied, entry)
+		} else {
+			e.removeArgs(entry, unwanted)
+		}
+	}
+	e.remove(emptied...)
 }
 
 func (e *editor) removeArgs(n *node, unwanted func(string) bool) {
@@ -95,8 +166,10 @@ func (e *editor) findHosts(block string) (b, hosts *node, err error) {
 func (e *editor) mergeHost(hosts *node, addr netip.Addr, names []string) error {
 	var entry *node
 	var present []string
-	for _, n := range hosts.filter(func(n *node) bool { return isAddr(n.words[0], addr) }) {
-		entry, present = n, append(present, n.words[1:]...)
+	for _, n := range hosts.filter(func(n *node) bool { return isAddr(n, addr) }) {
+		if present = append(present, n.words[1:]...); e.ownerOf(n) == "" { // An owner would drop the new names again.
+			entry = n
+		}
 	}
 	have := nameSet(present)
 	missing := slices.DeleteFunc(names, func(name string) bool { return have[syntax.Canonical(name)] })
@@ -152,7 +225,13 @@ func validateServed(b, hosts *node, names []string) error {
 	return nil
 }
 
-func isAddr(word string, addr netip.Addr) bool {
-	parsed, err := netip.ParseAddr(word)
-	return err == nil && parsed.Unmap() == addr
+// addrOf returns the address of a line of hosts, if that is an entry.
+func addrOf(n *node) (netip.Addr, bool) {
+	addr, err := netip.ParseAddr(n.words[0])
+	return addr.Unmap(), err == nil
+}
+
+func isAddr(n *node, addr netip.Addr) bool {
+	own, ok := addrOf(n)
+	return ok && own == addr
 }

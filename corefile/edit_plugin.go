@@ -35,7 +35,7 @@ func (f *File) AddPlugin(block string, plugin Directive) error {
 		if p.lines([]Directive{plugin}, ""); p.faults != nil {
 			return p.faults.Err()
 		}
-		if want := nodesOf([]Directive{plugin})[0]; slices.ContainsFunc(slices.Concat(b.children(), e.importedBy(b)), want.equal) {
+		if want := nodesOf([]Directive{plugin})[0]; slices.ContainsFunc(e.expanded(b), want.equal) {
 			return nil
 		}
 		return e.addLine(b, plugin)
@@ -98,7 +98,7 @@ func (e *editor) setLine(parent *node, field, selector string, args []string) er
 
 // addLine puts a new line where its order is right: a forward before those for
 // wider zones, a line of hosts before fallthrough, and any other at the end.
-func (e *editor) addLine(parent *node, d Directive) error {
+func (e *editor) addLine(parent *node, d Directive, more ...Directive) error {
 	before := -1
 	if parent.block != nil && d.Name == "forward" && len(d.Args) > 0 {
 		before = slices.IndexFunc(parent.children(), e.orImporting(parent, forwardsAbove(d.Args[0])))
@@ -108,7 +108,7 @@ func (e *editor) addLine(parent *node, d Directive) error {
 	if before < 0 {
 		before = len(parent.children())
 	}
-	return e.insert(parent, before, d)
+	return e.insert(parent, before, append([]Directive{d}, more...)...)
 }
 
 // orImporting widens match to the imports of parent, if a snippet brings in a match.

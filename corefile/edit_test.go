@@ -31,6 +31,20 @@ func addHost(addr string, names ...string) edit {
 	return func(f *corefile.File) error { return f.AddHost("", ip, names...) }
 }
 
+func setHost(addr string, names ...string) edit {
+	return func(f *corefile.File) error { return f.SetHost("", netip.MustParseAddr(addr), names...) }
+}
+
+func setBlock(key, plugin string) edit {
+	return func(f *corefile.File) error {
+		return f.SetBlock(corefile.Block{Keys: []string{key}, Directives: []corefile.Directive{{Name: plugin}}})
+	}
+}
+
+func removeBlock(block string) edit {
+	return func(f *corefile.File) error { return f.RemoveBlock(block) }
+}
+
 func removeHost(names ...string) edit {
 	return func(f *corefile.File) error { return f.RemoveHost("", names...) }
 }
@@ -74,7 +88,13 @@ var editTests = map[string]struct {
 	edit edit
 	text string
 }{
-	"stub in an empty file": {setStub("a.test", "10.0.0.2"), "«→a.test:53 {\n    errors\n    cache 30\n    forward . 10.0.0.2\n}\n»"},
+	"first stub": {setStub("a.test", "10.0.0.2"), "# none\n«→\na.test:53 {\n    errors\n    cache 30\n    forward . 10.0.0.2\n}\n»"},
+	"stub takes the acl": {setStub("a.test", "10.0.0.2"),
+		"(s) {\n acl {\n  allow net {$NET}\n  block\n }\n}\n. {\n import s\n}\n«→\na.test {\n errors\n cache 30\n acl {\n  allow net {$NET}\n  block\n }\n forward . 10.0.0.2\n}\n»"},
+	"stub takes the nearest acl": {setStub("a.test", "10.0.0.2"),
+		".:53 {\n log\n}\ntest {\n acl {\n  drop\n }\n}\n«→a.test:53 {\n errors\n cache 30\n acl {\n  drop\n }\n forward . 10.0.0.2\n}\n»"},
+	"stub takes the only view": {setStub("a.test", "10.0.0.2"),
+		". {\n view in {\n  expr true\n }\n}\n«→\na.test {\n errors\n cache 30\n view in {\n  expr true\n }\n forward . 10.0.0.2\n}\n»"},
 	"stub takes port and bind": {setStub("a.test", "10.0.0.2", "[fd00::2]:5353"),
 		"(s) {\n\tbind {$IP} ::1\n}\n.:5353 {\n\timport s\n}\n«→\na.test:5353 {\n\terrors\n\tcache 30\n\tbind {$IP} ::1\n\tforward . 10.0.0.2 [fd00::2]:5353\n}\n»"},
 	"stub takes a variable port": {setStub("10.0.0.0/8", "10.0.0.2"), ".:{$PORT} {\n  log\n} # end«→\n\n10.0.0.0/8:{$PORT} {\n  errors\n  cache 30\n  forward . 10.0.0.2\n}»"},
@@ -102,6 +122,17 @@ var editTests = map[string]struct {
 	"remove hosts":       {removeHost("A.test", "x.test"), ". {\n hosts {\n  10.0.0.7« a.test→»  b.test\n«  10.0.0.8 a.test.\n  10.0.0.9 x.test\n→»  fallthrough a.test\n }\n}\n"},
 	"comment on a name":  {removeHost("b.test"), ". {\n hosts {\n  10.0.0.7 a.test#why« b.test→»\n }\n}\n"},
 	"remove no host":     {removeHost("a.test"), ". {\n}\n"},
+
+	"host moves":                {setHost("10.0.0.8", "a.test"), ". {\n hosts {\n  «10.0.0.7→10.0.0.8» a.test # why\n  fd00::7 a.test\n }\n}\n"},
+	"host leaves a shared line": {setHost("10.0.0.8", "a.test"), ". {\n hosts {\n  10.0.0.7« a.test→» b.test\n«→  10.0.0.8 a.test\n» }\n}\n"},
+	"host joins its address":    {setHost("10.0.0.8", "a.test"), ". {\n hosts {\n«  10.0.0.7 a.test\n→»  10.0.0.8 b.test«→ a.test»\n }\n}\n"},
+	"host beside an owner's":    {addHost("10.0.0.7", "b.test"), ". {\n hosts {\n  10.0.0.7 a.test # clustercfg/owner: x\n«→  10.0.0.7 b.test\n» }\n}\n"},
+
+	"new block":       {setBlock("a.test", "whoami"), ".:54 {\n bind ::2\n}\n«→\na.test:54 {\n bind ::2\n whoami\n}\n»"},
+	"replace a block": {setBlock("A.test", "whoami"), "# stays\n«a.test:53 {\n log # goes\n}→A.test {\n whoami\n}»\n. {\n}\n"},
+	"the same block":  {setBlock("a.test", "whoami"), "a.test {\n whoami # stays\n}\n"},
+	"remove a block":  {removeBlock("b"), ". {\n}\n«\na b {\n kubernetes\n}\n→»"},
+	"remove no block": {removeBlock("b"), ". {\n}\n"},
 
 	"set arguments":     {setPlugin("", "cache", "60"), "a.test {\n cache   «30→60»   {\n  keepttl\n }\n}\n"},
 	"keep quotes":       {setPlugin("", "log", "a.test", "{name}"), ". {\n log «.→a.test» «\"{remote}\"→\"{name}\"»\n}\n"},
@@ -208,6 +239,19 @@ func TestEditsRefused(t *testing.T) {
 		"misread as a zone":    {plain, setPlugin("", "cache", "30s"), corefile.ReasonSuspiciousZone, "without a unit"},
 		"range as upstream":    {plain, setStub("a.test", "10.0.0.2/33"), errtypes.InvalidHost, "single address"},
 		"transport on a zone":  {plain, setStub("tls://a.test", "10.0.0.2"), errtypes.Unsupported, "before the upstreams"},
+		"empty input":          {" ", setStub("a.test", "::2"), errtypes.Empty, "empty"},
+		"mistyped plugin":      {plain, setPlugin("", "cahce"), corefile.ReasonUnknownPlugin, "cahce"},
+		"mistyped option":      {plain, setOption("forward", "max_concurent", "5"), errtypes.UnknownField, "max_concurrent"},
+		"option as plugin":     {plain, setPlugin("", "force_tcp"), corefile.ReasonUnknownPlugin, "option"},
+		"mistyped snippet":     {plain, addPlugin(corefile.Directive{Name: "import", Args: []string{"common"}}), corefile.ReasonUnresolved, "snippet"},
+		"snippet in use":       {"(s) { ; log ; } ; . { ; import s ; }", removeBlock("(s)"), corefile.ReasonUnresolved, "snippet"},
+		"takes the domain":     {". { ; kubernetes cluster.local ; }", setStub("local", "::2"), corefile.ReasonShadowed, "cluster.local"},
+		"takes a host":         {". { ; hosts { ; ::7 x.a.test ; } ; }", setStub("a.test", "::2"), corefile.ReasonShadowed, "x.a.test"},
+		"two acls":             {". { ; view a ; acl ; } ; . { ; whoami ; }", setStub("a.test", "::2"), errtypes.Ambiguous, "acl"},
+		"some of the keys":     {"a b { ; whoami ; }", setBlock("a", "whoami"), errtypes.Conflict, "keys"},
+		"an owner's block":     {"a { # clustercfg/owner: x ; log ; }", setBlock("a", "whoami"), errtypes.Conflict, `belongs to "x"`},
+		"an owner's host":      {". { ; hosts { ; ::7 a # clustercfg/owner: x ; } ; }", setHost("::8", "a"), errtypes.Conflict, `belongs to "x"`},
+		"no block named":       {plain, removeBlock(""), errtypes.Required, "empty"},
 		"outside hosts":        {". { ; hosts f a.test ; }", addHost("10.0.0.7", "b.test"), errtypes.InvalidValue, "never be answered"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,7 +1,6 @@
 package corefile
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -20,36 +19,9 @@ type editor struct {
 	splices []syntax.Splice
 	// copied holds words from the file itself, whose references to variables are meant.
 	copied map[string]bool
-}
-
-// edit runs change, and keeps its result only if that is verified and brings in
-// no error.
-func (f *File) edit(change func(*editor) error) error { return f.editUnless("", change) }
-
-// editUnless is [File.edit] for a change that a new warning with the given reason
-// shows to have no effect.
-func (f *File) editUnless(defeat errtypes.Reason, change func(*editor) error) error {
-	if f == nil {
-		return nilFileFault()
-	}
-	before := f.source()
-	after, err := withEditor(before, change)
-	if err != nil || after == before {
-		return err
-	}
-	refused := addedFindings(before, after, editOptions(before), func(f errtypes.Finding) bool { return f.Reason == defeat || refuses(f) })
-	for i := range refused {
-		refused[i].Severity = errtypes.Error
-	}
-	if len(refused) == 0 {
-		f.current = after
-	}
-	return refused.Err()
-}
-
-// editOptions describe the CoreDNS that an edit is judged by: the newest one.
-func editOptions(src *syntax.Source) rules.Options {
-	return rules.Options{NodeCache: syntax.ForNodeCache(src.Text)}
+	// byZone and snippets index the top level, once they are needed.
+	byZone   map[string][]*node
+	snippets map[string]*node
 }
 
 func nilFileFault() error {
@@ -110,26 +82,6 @@ func (e *editor) isInside(n *node) bool {
 	return e.doc.Source.Part == syntax.Inside && n.parent == e.root
 }
 
-// refuses reports whether the edit may not bring in such a finding. A plugin may
-// be unknown, since an edit does not know the build of CoreDNS. An argument that
-// would be misread as a zone, as in cache 30s, is refused although CoreDNS starts.
-func refuses(f errtypes.Finding) bool {
-	if f.Severity == errtypes.Error {
-		return f.Reason != ReasonUnknownPlugin
-	}
-	return f.Reason == ReasonSuspiciousZone && f.Field != ""
-}
-
-// EditWarnings returns the warnings that the edits since parsing have caused, for
-// example that a new stub zone hides a hosts entry. They have no positions.
-func (f *File) EditWarnings() errtypes.Findings {
-	if !f.Changed() {
-		return nil
-	}
-	before := cmp.Or(f.parsed, f.current.With(""))
-	return addedFindings(before, f.current, editOptions(before), func(f errtypes.Finding) bool { return f.Severity == errtypes.Warning })
-}
-
 func (e *editor) replace(start, end int, text string) {
 	e.splices = append(e.splices, syntax.Splice{Start: start, End: end, Text: text})
 }
@@ -165,6 +117,12 @@ func (e *editor) setArgs(n *node, args []string) error {
 	}
 	n.words = append(n.words[:1], args...)
 	return nil
+}
+
+// setName replaces the name of a line by one or more plain words.
+func (e *editor) setName(n *node, words ...string) {
+	e.replace(n.first().Start(), n.first().End(), strings.Join(words, " "))
+	n.words = slices.Concat(words, n.words[1:])
 }
 
 func inField(field string, err error) error {
@@ -226,38 +184,42 @@ func (e *editor) prepend(parent *node, lines, eol string) {
 	e.replace(at, at, lines)
 }
 
-// appendBlock adds a server block at the end of the file.
-func (e *editor) appendBlock(b Block) error {
+// appendBlock adds a server block at the end of the file, with any comment after its brace.
+func (e *editor) appendBlock(b Block, comment string) error {
 	if e.doc.Source.Part == syntax.Inside {
 		return &errtypes.Finding{
 			Reason: errtypes.Unsupported, Position: e.doc.Source.At(0, 0), Message: "an .override file is imported into a server block, so it cannot hold another block",
 			Hint: "use a file or key whose name ends in .server",
 		}
 	}
-	for _, n := range e.root.children() {
-		if n.block.Unclosed() {
-			return syntax.UnclosedFault(n.block.Open)
-		}
-		if n.kind() == syntax.Server && n.block.Close == nil {
-			return n.first().Fault(errtypes.Unsupported, "this block has no braces, so a block added after it would be read as its plugins", "put braces around its plugins")
+	if blocks := e.doc.Blocks; len(blocks) > 0 { // Only the last block can lack a brace.
+		switch last := &blocks[len(blocks)-1]; {
+		case last.Unclosed():
+			return syntax.UnclosedFault(last.Open)
+		case last.Kind == syntax.Server && last.Close == nil:
+			return last.Tokens[0].Fault(errtypes.Unsupported, "this block has no braces, so a block added after it would be read as its plugins", "put braces around its plugins")
 		}
 	}
 	p := e.printer()
-	p.block(b)
+	p.block(b, comment)
 	text, err := p.result()
 	if err != nil {
 		return err
 	}
+	gap := p.eol // Removing the block takes a blank line along, so an owner's always gets one.
+	if comment == "" {
+		gap = e.blockGap(p.eol)
+	}
 	switch body := strings.TrimPrefix(e.text, syntax.BOM); {
-	case body == "":
+	case body == "" && len(e.splices) == 0:
 		text += p.eol
-	case !strings.HasSuffix(body, "\n"):
-		text = p.eol + e.blockGap(p.eol) + text
+	case body != "" && !strings.HasSuffix(body, "\n"):
+		text = p.eol + gap + text
 	default:
-		text = e.blockGap(p.eol) + text + p.eol
+		text = gap + text + p.eol
 	}
 	e.replace(len(e.text), len(e.text), text)
-	e.root.setChildren(append(e.root.children(), &node{words: b.Keys, below: nodesOf(b.Directives)}))
+	e.root.setChildren(append(e.root.children(), nodeOf(b)))
 	return nil
 }
 

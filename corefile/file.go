@@ -9,7 +9,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
-	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -21,8 +20,10 @@ type File struct {
 	// many times the memory of the text, and an edit would otherwise hold several.
 	current *syntax.Source
 	parsed  *syntax.Source // the text before any edit
-	dir     string         // where relative imports start by default
-	suffix  string         // of the key that was given to ReadKey
+	// recoded says that a file in UTF-16 has been formatted, which makes it UTF-8.
+	recoded bool
+	// editing says that an Edit is under way, which will judge the result.
+	editing bool
 }
 
 // Parse reads a Corefile, and reports only errors of syntax. To learn whether
@@ -36,7 +37,7 @@ func Parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(syntax.NewSource(src))
+	return Load(src)
 }
 
 // Read is like [Parse], for the content of r. If r is an open file, the positions
@@ -46,57 +47,39 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(syntax.NewSource(src))
+	return Load(src)
 }
 
-// Load is like [Parse], for text that has a name or lies inside other text.
-func Load(src *source.Text) (*File, error) {
-	return parseSource(syntax.NewSource(cmp.Or(src, &source.Text{})))
-}
-
-// ReadKey is like [Read], for the value of a key in a ConfigMap of CoreDNS. The
-// key says what the text is:
-//
-//   - NAME.override holds plugins, which the main Corefile imports into a server block;
-//   - NAME.server holds server blocks, which the main Corefile imports;
-//   - any other key is a whole Corefile.
-//
-// The first two are the keys of the coredns-custom ConfigMap of k3s and AKS.
-// Unless [ExpandOptions.Dir] is set, their relative imports start at
-// /etc/coredns/custom, and those of a whole Corefile at /etc/coredns.
-//
-// The suffix is recognised in any case. A check warns unless it is in lower case,
-// because k3s and AKS do not import the key otherwise.
-func ReadKey(key string, r io.Reader) (*File, error) {
-	origin, err := source.Read(r)
+// ReadFile is like [Load], for the file at path.
+func ReadFile(path string) (*File, error) {
+	src, err := source.ReadFile(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}
-	src, dir := syntax.NewSource(origin), "etc/coredns/custom"
-	switch strings.ToLower(path.Ext(key)) {
+	return Load(src)
+}
+
+// Load is like [Parse], for text that has a name or lies inside other text. Its key
+// in a ConfigMap, or else its name, says what the text is:
+//
+//   - NAME.override holds plugins, which the main Corefile imports into a server block;
+//   - NAME.server holds server blocks, which the main Corefile imports;
+//   - anything else is a whole Corefile.
+//
+// The first two are the keys of the coredns-custom ConfigMap of k3s and AKS. The
+// suffix is recognised in any case, but a check warns unless it is in lower case.
+func Load(text *source.Text) (*File, error) {
+	src := syntax.NewSource(cmp.Or(text, &source.Text{}))
+	switch strings.ToLower(suffixOf(src.Origin)) {
 	case ".override":
 		src.Part = syntax.Inside
 	case ".server":
 		src.Part = syntax.Servers
-	default:
-		dir = "etc/coredns"
 	}
-	f, err := parseSource(src)
-	if err != nil {
-		return nil, err
-	}
-	f.dir, f.suffix = dir, path.Ext(key)
-	return f, nil
+	return parseSource(src)
 }
 
-// EditFile edits the Corefile at path, in which a leading "~" is expanded. It
-// locks the file, reads it, calls edit, and saves the result atomically unless
-// edit fails or changes nothing. If another writer holds the lock, EditFile waits
-// for it until ctx ends. It creates no lock file, which a pattern such as
-// "import *" could match.
-func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return gate.Format[File, *File]{Load: Load}.File(ctx, path, edit)
-}
+func suffixOf(text *source.Text) string { return path.Ext(cmp.Or(text.Key(), text.Name())) }
 
 func parseSource(src *syntax.Source) (*File, error) {
 	if _, err := syntax.Parse(src); err != nil {
@@ -141,7 +124,7 @@ func (f *File) Changed() bool {
 	if f == nil || f.parsed == nil {
 		return f.text() != ""
 	}
-	return f.text() != f.parsed.Text
+	return f.recoded || f.text() != f.parsed.Text
 }
 
 // Format returns a Corefile with four spaces for each level, one space between
@@ -154,18 +137,37 @@ func Format(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.Formatted()
+	if err := f.Format(); err != nil {
+		return nil, err
+	}
+	return f.Bytes(), nil
 }
 
-// Formatted returns the file as [Format] would. It does not change f.
-func (f *File) Formatted() ([]byte, error) {
+// Format lays the file out as the function [Format] does.
+func (f *File) Format() error {
+	if f == nil {
+		return nilFileFault()
+	}
 	src := f.source()
 	if fault := rules.WrongKind(src); fault != nil {
-		return nil, fault
+		return fault
 	}
 	text, err := syntax.Format(src)
 	if err != nil {
+		return err
+	}
+	f.current, f.recoded = src.With(text), src.Origin.UTF16()
+	return nil
+}
+
+// Formatted is to go.
+func (f *File) Formatted() ([]byte, error) { return Format(f.Bytes()) }
+
+// ReadKey is to go.
+func ReadKey(key string, r io.Reader) (*File, error) {
+	text, err := source.Read(r)
+	if err != nil {
 		return nil, err
 	}
-	return []byte(text), nil
+	return Load(text.WithKey(key))
 }

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 )
 
 // Migrate rewrites the old plugins and options listed below, if the given release
@@ -153,29 +153,27 @@ func (m *migration) take(s step, blocks []bool) error {
 // refusalsOf returns why the migrated text will not do. Faults of other kinds
 // that the file had before do not count.
 func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Findings {
-	opts := rules.Options{Version: target, NodeCache: syntax.ForNodeCache(before.Text)}
-	isVersionFault := func(f errtypes.Finding) bool {
-		return f.Severity == errtypes.Error && f.Reason == errtypes.UnsupportedVersion
-	}
-	refused := addedFindings(before, after, opts, func(f errtypes.Finding) bool {
-		return f.Severity == errtypes.Error || f.Rule == faults.Unreachable && f.Field == "forward"
-	})
-	for i := range refused {
-		refused[i].Severity, refused[i].Message = errtypes.Error, "after the migration, "+refused[i].Message
+	c := evaluation{main: before, opts: rules.Options{Version: target, UnknownBuild: true, NodeCache: syntax.ForNodeCache(before.Text)}}
+	was, is := c.state(before), c.state(after)
+	var refused errtypes.Findings
+	for _, f := range gate.BroughtIn(was, is) {
+		if isHarm(f) { // Its position is in a text that nobody will see.
+			refused = append(refused, errtypes.Finding{Reason: f.Reason, Rule: f.Rule, Field: f.Field, Message: "after the migration, " + f.Message, Hint: f.Hint})
+		}
 	}
 	if len(refused) > 0 {
 		return refused
 	}
-	left := countFaults(checkAlone(after, opts, isVersionFault).Notes)
+	left := map[string]bool{}
+	for _, f := range is.Findings {
+		if f.Severity == errtypes.Error && f.Reason == errtypes.UnsupportedVersion {
+			left[f.Message] = true
+		}
+	}
 	if len(left) == 0 {
 		return nil
 	}
-	for _, n := range checkAlone(before, opts, isVersionFault).Notes {
-		if left[idOf(n)] > 0 {
-			refused = append(refused, n.Finding())
-		}
-	}
-	return refused
+	return slices.DeleteFunc(c.run().Findings, func(f errtypes.Finding) bool { return !left[f.Message] })
 }
 
 // migrationOf returns the source of a finding with the finding's block migrated,
@@ -226,12 +224,6 @@ func (m *migration) dropOption(n *node) error {
 		m.replace(start, closing.End(), "")
 	}
 	return nil
-}
-
-// setName replaces the name of a line by one or more plain words.
-func (m *migration) setName(n *node, words ...string) {
-	m.replace(n.first().Start(), n.first().End(), strings.Join(words, " "))
-	n.words = slices.Concat(words, n.words[1:])
 }
 
 func (m *migration) noReload(n *node) error {

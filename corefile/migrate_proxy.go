@@ -20,7 +20,14 @@ func (m *migration) orderProxies(n *node) error {
 		return nil
 	}
 	m.last = b
-	slots := b.filter(func(n *node) bool { return n.words[0] == "proxy" || n.words[0] == "forward" })
+	slots := b.filter(isRoute)
+	for _, user := range m.usersOf(b) {
+		routes := slices.DeleteFunc(m.expanded(user), func(n *node) bool { return !isRoute(n) })
+		if len(routes) > len(slots) && !inOrder(routes) {
+			return n.first().Fault(errtypes.Unsupported, "this proxy overlaps a proxy or forward on the other side of an import, so the lines cannot be put in order",
+				"change proxy to forward yourself, and put the more specific zones first")
+		}
+	}
 	if len(slots) > 1 && m.target < rules.V(1, 9, 4) {
 		return n.first().Fault(errtypes.Unsupported, "this block would get several forward lines, which needs CoreDNS 1.9.4",
 			"migrate to 1.9.4 or later, or give each zone a server block of its own")
@@ -50,6 +57,8 @@ func (m *migration) orderProxies(n *node) error {
 	}
 	return nil
 }
+
+func isRoute(n *node) bool { return n.words[0] == "proxy" || n.words[0] == "forward" }
 
 // zoneOf returns the canonical zone of a line of proxy or forward.
 func zoneOf(n *node) string {

@@ -120,7 +120,7 @@ func TestEditsOfAnOverride(t *testing.T) {
 		{"# all\nforward . ::2\n", setUpstreams("", "a.test", "::3"), "forward a.test ::3\n# all\nforward . ::2\n"},
 		{"cache\n", removePlugin("cache"), ""},
 	} {
-		f, err := corefile.ReadKey("a.override", strings.NewReader(tt.text))
+		f, err := corefile.Load(read(t, "a.override", tt.text))
 		require.NoError(t, err)
 		require.NoError(t, tt.edit(f), tt.text)
 		assert.Equal(t, tt.want, string(f.Bytes()))
@@ -139,7 +139,7 @@ func FuzzMigrateAndFix(f *testing.F) {
 	f.Add(". {\n cahce 30s\n forward . ${UP} # c\n {\n force_tpc {{ x }}\n }\n}", false)
 	f.Fuzz(func(t *testing.T, text string, inside bool) {
 		key := map[bool]string{true: "a.override"}[inside]
-		file, err := corefile.ReadKey(key, strings.NewReader(text))
+		file, err := corefile.Load(read(t, key, text))
 		if err != nil || !utf8.ValidString(text) {
 			t.Skip()
 		}

@@ -24,19 +24,13 @@ func (m *migration) transferPlugin(n *node) error {
 	if m.receivers == nil {
 		m.receivers = map[*node][]string{}
 	}
-	others := b.filter(func(n *node) bool {
-		return n.tokens != nil && (n.words[0] == "transfer" || slices.Contains(strings.Fields(zonePlugins), n.words[0]))
-	})
-	if len(others) > maxMigrated {
-		return n.first().TooLarge(fmt.Sprintf("the block has more than %d plugins with zones", maxMigrated), "split it into several server blocks")
-	}
 	to, zones := m.receiversOf(plugin), transferredZones(plugin)
-	for _, other := range others {
-		if other != plugin && overlap(zones, transferredZones(other), b) && !slices.Equal(m.receiversOf(other), to) {
-			fault := n.first().Fault(errtypes.Conflict, "the transfer plugin would also apply to the zones of "+other.label()+", which has other rules for transfers",
-				"write the transfer plugin yourself, or give each zone a server block of its own")
-			fault.Related = []errtypes.Position{other.first().Position()}
-			return fault
+	if len(zones) == 0 && m.isInside(b) {
+		return n.first().Fault(errtypes.Unsupported, "the transfer plugin would apply to all zones of the block that imports these lines", transferHint)
+	}
+	for _, user := range m.usersOf(b) {
+		if err := m.refuseWiderTransfer(n, user); err != nil {
+			return err
 		}
 	}
 	for _, line := range plugin.filter(isTransferTo) {
@@ -47,8 +41,37 @@ func (m *migration) transferPlugin(n *node) error {
 	if len(to) == 0 {
 		return nil
 	}
-	m.copied = wordSet(slices.Concat(zones, to))
+	m.copy(slices.Concat(zones, to)...)
 	return m.insert(b, slices.Index(b.children(), plugin)+1, directive("transfer", zones...).with(directive("to", to...)))
+}
+
+const transferHint = "write the transfer plugin yourself, or give each zone a server block of its own"
+
+// refuseWiderTransfer fails if the transfer plugin for the line would also apply to
+// the zones of another plugin that the block b has or imports.
+func (m *migration) refuseWiderTransfer(line, b *node) error {
+	others := slices.DeleteFunc(m.expanded(b), func(n *node) bool {
+		return n.tokens == nil || n.words[0] != "transfer" && n.words[0] != "import" && !slices.Contains(strings.Fields(zonePlugins), n.words[0])
+	})
+	if len(others) > maxMigrated {
+		return line.first().TooLarge(fmt.Sprintf("the block has more than %d plugins with zones", maxMigrated), "split it into several server blocks")
+	}
+	plugin := line.parent
+	for _, other := range others {
+		var message string
+		switch {
+		case other.words[0] == "import":
+			message = "the transfer plugin might also apply to zones that " + other.label() + " brings in"
+		case other != plugin && overlap(transferredZones(plugin), transferredZones(other), b) && !slices.Equal(m.receiversOf(other), m.receiversOf(plugin)):
+			message = "the transfer plugin would also apply to the zones of " + other.label() + ", which has other rules for transfers"
+		default:
+			continue
+		}
+		fault := line.first().Fault(errtypes.Conflict, message, transferHint)
+		fault.Related = []errtypes.Position{other.first().Position()}
+		return fault
+	}
+	return nil
 }
 
 func isTransferTo(n *node) bool { return startingWith("transfer", "to")(n) }

@@ -88,6 +88,9 @@ func (n *node) braces() (open, closing *syntax.Token) {
 	return open, closing
 }
 
+// nodeOf returns the node for a block that has been printed.
+func nodeOf(b Block) *node { return &node{words: slices.Clone(b.Keys), below: nodesOf(b.Directives)} }
+
 // nodesOf returns the nodes for directives that have been printed.
 func nodesOf(directives []Directive) []*node {
 	var nodes []*node

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -14,15 +15,12 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-// A Distro is a Kubernetes distribution whose default Corefile is known.
-type Distro string
-
 // The distributions that [RenderCluster] knows.
 const (
-	Kubeadm Distro = "kubeadm"
-	K3s     Distro = "k3s"
-	RKE2    Distro = "rke2"
-	EKS     Distro = "eks"
+	Kubeadm = cluster.Kubeadm
+	K3s     = cluster.K3s
+	RKE2    = cluster.RKE2
+	EKS     = cluster.EKS
 )
 
 const (
@@ -47,13 +45,13 @@ type RenderClusterOptions struct {
 }
 
 // RenderCluster returns the Corefile that a distribution gives to the cluster's CoreDNS.
-func RenderCluster(distro Distro, opts RenderClusterOptions) (*File, error) {
+func RenderCluster(distro cluster.Distro, opts RenderClusterOptions) (*File, error) {
 	var in inputs
 	domain := in.domain("Domain", cmp.Or(opts.Domain, defaultDomain))
 	upstreams, bind := in.upstreams(opts.Upstreams, resolvConf), in.addrs("Bind", opts.Bind)
 	version, err := rules.ParseVersion(opts.CoreDNSVersion)
 	in.note("CoreDNSVersion", err)
-	if !slices.Contains([]Distro{Kubeadm, K3s, RKE2, EKS}, distro) {
+	if !slices.Contains([]cluster.Distro{Kubeadm, K3s, RKE2, EKS}, distro) {
 		in.fail("distro", errtypes.InvalidValue, phrase.Quote(string(distro))+" is not a known distribution", "use kubeadm, k3s, rke2 or eks")
 	}
 	if err := in.faults.Err(); err != nil {
@@ -73,7 +71,7 @@ func RenderCluster(distro Distro, opts RenderClusterOptions) (*File, error) {
 	return checkedText(text, CheckOptions{CoreDNSVersion: opts.CoreDNSVersion})
 }
 
-func clusterPlugins(distro Distro, domain string, upstreams []string, version rules.Version) []Directive {
+func clusterPlugins(distro cluster.Distro, domain string, upstreams []string, version rules.Version) []Directive {
 	var (
 		health     = directive("health").with(directive("lameduck", "5s"))
 		kubernetes = directive("kubernetes", domain, "in-addr.arpa", "ip6.arpa").with(
@@ -101,7 +99,7 @@ func clusterPlugins(distro Distro, domain string, upstreams []string, version ru
 		health = health.with(directive("lameduck", "10s"))
 		kubernetes.Options = append(kubernetes.Options, directive("ttl", "30"))
 		prometheus = directive("prometheus", "0.0.0.0:9153")
-	case EKS:
+	default:
 	}
 	head := slices.Concat([]Directive{directive("errors"), health, directive("ready"), kubernetes}, hosts, []Directive{prometheus})
 	tail := []Directive{cache, directive("loop"), directive("reload"), directive("loadbalance")}

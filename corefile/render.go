@@ -22,7 +22,8 @@ func Quote(value string) (string, error) { return syntax.Quote(value, syntax.Arg
 // through [Quote], and checks it. The error lists every value that cannot be written
 // or, if there is none, every error that [File.Check] finds.
 //
-// A directive named "import" with one argument is written as an import.
+// A directive named "import" with one argument is written as an import. Render writes no
+// snippets, so the argument must be a path or a pattern, such as "./extra".
 func Render(blocks []Block, opts CheckOptions) (*File, error) {
 	text, err := renderBlocks(blocks)
 	if err != nil {
@@ -37,7 +38,7 @@ func renderBlocks(blocks []Block) (string, error) {
 		if i > 0 {
 			p.out.WriteString(p.eol)
 		}
-		p.block(b)
+		p.block(b, "")
 		p.out.WriteString(p.eol)
 	}
 	return p.result()
@@ -76,7 +77,8 @@ func (p *printer) word(value string, role syntax.Role, part string, index int) {
 	p.out.WriteString(word)
 }
 
-func (p *printer) block(b Block) {
+// block writes a server block, with any comment after its opening brace.
+func (p *printer) block(b Block, comment string) {
 	if len(b.Keys) == 0 {
 		p.fault("keys", &errtypes.Finding{Reason: errtypes.Required, Message: "a server block has no key", Hint: "give a zone, such as .:53"})
 	}
@@ -85,6 +87,7 @@ func (p *printer) block(b Block) {
 		p.out.WriteByte(' ')
 	}
 	p.out.WriteByte('{')
+	p.comment(comment)
 	p.lines(b.Directives, p.unit)
 	p.out.WriteString(p.eol + "}")
 }
@@ -120,10 +123,19 @@ func (p *printer) rest(d Directive, indent string) {
 		p.out.WriteByte(' ')
 		p.word(arg, syntax.Arg, "args", i)
 	}
-	if len(d.Options) > 0 {
-		p.out.WriteString(" {")
-		p.lines(d.Options, indent+p.unit)
-		p.out.WriteString(p.eol + indent + "}")
+	if len(d.Options) == 0 {
+		p.comment(d.comment)
+		return
+	}
+	p.out.WriteString(" {")
+	p.comment(d.comment)
+	p.lines(d.Options, indent+p.unit)
+	p.out.WriteString(p.eol + indent + "}")
+}
+
+func (p *printer) comment(text string) {
+	if text != "" {
+		p.out.WriteString(" " + text)
 	}
 }
 

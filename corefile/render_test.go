@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -62,7 +63,7 @@ func TestRenderCluster(t *testing.T) {
 		kubernetes = "kubernetes|cluster.local|in-addr.arpa|ip6.arpa{pods|insecure;fallthrough|in-addr.arpa|ip6.arpa"
 		forward    = "forward|.|/etc/resolv.conf"
 	)
-	for distro, want := range map[corefile.Distro]string{
+	for distro, want := range map[cluster.Distro]string{
 		corefile.Kubeadm: "health{lameduck|5s};ready;" + kubernetes + ";ttl|30};prometheus|:9153;" + forward +
 			"{max_concurrent|1000};cache|30{disable|success|cluster.local;disable|denial|cluster.local};loop;reload;loadbalance",
 		corefile.K3s: "health;ready;" + kubernetes + "};hosts|/etc/coredns/NodeHosts{ttl|60;reload|15s;fallthrough};prometheus|:9153;" +

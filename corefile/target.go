@@ -17,7 +17,6 @@ const (
 
 // findBlock returns the block that a selector names.
 func (e *editor) findBlock(selector string) (*node, error) {
-	all := e.root.filter(func(n *node) bool { return len(n.words) > 0 })
 	words := strings.Fields(selector)
 	if len(words) == 0 {
 		if servers := e.root.filter(isServer); len(servers) == 1 {
@@ -25,11 +24,47 @@ func (e *editor) findBlock(selector string) (*node, error) {
 		}
 		words = []string{"."}
 	}
-	matches := e.root.filter(func(n *node) bool { return n.keyIndex(words[0]) >= 0 && n.isQualifiedBy(words[1:]) })
+	matches := slices.DeleteFunc(e.withKey(words[0]), func(n *node) bool { return !n.isQualifiedBy(words[1:]) })
 	if len(matches) == 0 {
+		all := e.root.filter(func(n *node) bool { return len(n.words) > 0 })
 		return nil, targetFault(errtypes.NotFound, "no server block matches "+phrase.Quote(strings.Join(words, " ")), all, blockHint)
 	}
 	return atMostOne(matches, strings.Join(words, " "), blockHint)
+}
+
+// withKey returns the blocks and snippets for which [node.keyIndex] finds key.
+func (e *editor) withKey(key string) []*node {
+	if e.byZone == nil {
+		e.byZone = map[string][]*node{}
+		for _, n := range e.root.children() {
+			e.index(n)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(e.byZone[zoneOfKey(key)]), func(n *node) bool { return n.keyIndex(key) < 0 })
+}
+
+func (e *editor) index(n *node) {
+	for _, key := range n.words {
+		zone := zoneOfKey(key)
+		if same := e.byZone[zone]; len(same) == 0 || same[len(same)-1] != n {
+			e.byZone[zone] = append(same, n)
+		}
+	}
+}
+
+// zoneOfKey returns the first canonical zone of a key, or else the key itself.
+func zoneOfKey(key string) string {
+	if a, ok := syntax.ParseAddress(withoutVariablePort(key)); ok {
+		return a.Zones[0]
+	}
+	return key
+}
+
+func withoutVariablePort(key string) string {
+	if colon := strings.LastIndex(key, ":{"); colon > 0 && syntax.HasReference(key[colon:]) {
+		return key[:colon]
+	}
+	return key
 }
 
 func isServer(n *node) bool { return n.kind() == syntax.Server && len(n.words) > 0 }
@@ -42,8 +77,8 @@ func (n *node) keyIndex(key string) int {
 		if word == key {
 			return true
 		}
-		if colon := strings.LastIndex(word, ":{"); colon > 0 && !want.HasPort && syntax.HasReference(word[colon:]) {
-			word = word[:colon] // the port is a variable
+		if !want.HasPort {
+			word = withoutVariablePort(word)
 		}
 		have, _ := syntax.ParseAddress(word)
 		return ok && slices.Equal(have.Zones, want.Zones) &&
@@ -102,23 +137,50 @@ func (e *editor) refuseImported(parent *node, what string, match func(*node) boo
 
 // importedBy returns the lines that reach n from snippets.
 func (e *editor) importedBy(n *node) []*node {
-	snippets := map[string]*node{}
-	for _, b := range e.root.children() {
-		if b.kind() == syntax.Snippet {
-			snippets[b.words[0]] = b
-		}
-	}
+	return slices.DeleteFunc(e.expanded(n), func(line *node) bool { return line.parent == nil || line.parent == n })
+}
+
+// expanded returns the lines of n in order, with those of a snippet in place of its import.
+func (e *editor) expanded(n *node) []*node {
 	var lines []*node
-	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
-		for _, line := range queue[0].filter(startingWith("import")) {
-			name := "(" + line.words[len(line.words)-1] + ")"
-			if snippet := snippets[name]; snippet != nil {
-				delete(snippets, name)
-				lines, queue = append(lines, snippet.children()...), append(queue, snippet)
+	seen := map[*node]bool{n: true}
+	var expand func(n *node)
+	expand = func(n *node) {
+		for _, line := range n.children() {
+			if snippet := e.snippetOf(line); snippet == nil {
+				lines = append(lines, line)
+			} else if !seen[snippet] {
+				seen[snippet] = true
+				expand(snippet)
 			}
 		}
 	}
+	expand(n)
 	return lines
+}
+
+// snippetOf returns the snippet that a line imports, or nil.
+func (e *editor) snippetOf(line *node) *node {
+	if line.words[0] != "import" {
+		return nil
+	}
+	if e.snippets == nil {
+		e.snippets = map[string]*node{}
+		for _, b := range e.root.filter(func(n *node) bool { return n.kind() == syntax.Snippet }) {
+			e.snippets[b.words[0]] = b
+		}
+	}
+	return e.snippets["("+line.words[len(line.words)-1]+")"]
+}
+
+// usersOf returns b and, for a snippet, the server blocks that import it.
+func (e *editor) usersOf(b *node) []*node {
+	if b.kind() != syntax.Snippet {
+		return []*node{b}
+	}
+	return append(e.root.filter(func(n *node) bool {
+		return isServer(n) && slices.ContainsFunc(e.expanded(n), func(line *node) bool { return line.parent == b })
+	}), b)
 }
 
 func selectorWords(field, selector string) ([]string, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // A Block is a server block. The blocks that a [File] returns are copies, so
@@ -29,13 +30,24 @@ type Directive struct {
 	// Position is where the directive starts, if it comes from a file.
 	Position errtypes.Position
 
-	tokens []syntax.Token
+	tokens  []syntax.Token
+	comment string // to write at the end of its first line
 }
 
 // A Token is a word of a Corefile, without its quotes, and its position.
 type Token struct {
 	Text     string
 	Position errtypes.Position
+}
+
+// Equal reports whether the blocks have the same words, wherever they stand.
+func (b Block) Equal(other Block) bool {
+	return slices.Equal(b.Keys, other.Keys) && slices.EqualFunc(b.Directives, other.Directives, Directive.Equal)
+}
+
+// Equal reports whether the directives have the same words, wherever they stand.
+func (d Directive) Equal(other Directive) bool {
+	return d.Name == other.Name && slices.Equal(d.Args, other.Args) && slices.EqualFunc(d.Options, other.Options, Directive.Equal)
 }
 
 // Find returns the block's directives that have the given name, in order.
@@ -74,13 +86,21 @@ type ExpandOptions struct {
 	// root stands for / in an absolute path. If it is nil, no file is read.
 	FS fs.FS
 	// Dir is the directory in FS where relative imports start, such as "etc/coredns",
-	// or "." for the root. The default is the root, unless the file came from [ReadKey].
+	// or "." for the root. The default is etc/coredns/custom for a .server or .override
+	// file, etc/coredns for any other key of a ConfigMap, and otherwise the root.
 	Dir string
 	// Covers is for an FS that holds only some of the files that CoreDNS will see.
 	// It reports whether FS is complete for a name or pattern, such as
 	// "etc/coredns/custom/*.server". If not, the import is reported as not checked
 	// instead of as missing. If Covers is nil, FS is taken to be complete.
 	Covers func(name string) bool
+}
+
+// A TextFS is a file system whose files have names of their own, or lie inside other
+// text. If [ExpandOptions.FS] is one, findings and fixes are placed in those texts.
+type TextFS interface {
+	fs.FS
+	ReadText(name string) (*source.Text, error)
 }
 
 // Expand returns the server blocks as CoreDNS reads them, with imports and
@@ -99,20 +119,32 @@ func (f *File) expand(opts ExpandOptions) (*syntax.Doc, error) {
 }
 
 func (f *File) surroundings(opts ExpandOptions) syntax.Surroundings {
-	if f != nil && opts.Dir == "" {
-		opts.Dir = f.dir
+	around := syntax.Surroundings{Env: opts.Env, FS: opts.FS, Dir: opts.Dir, Covers: opts.Covers}
+	if texts, ok := opts.FS.(TextFS); ok {
+		around.ReadText = texts.ReadText
 	}
-	return syntax.Surroundings{Env: opts.Env, FS: opts.FS, Dir: opts.Dir, Covers: opts.Covers}
+	switch src := f.source(); {
+	case opts.Dir != "":
+	case src.Part != syntax.Whole:
+		around.Dir = "etc/coredns/custom"
+	case src.Origin.Key() != "":
+		around.Dir = "etc/coredns"
+	}
+	return around
 }
 
 func viewBlocks(doc *syntax.Doc) []Block {
 	var blocks []Block
 	for i := range doc.Blocks {
 		if b := &doc.Blocks[i]; b.Kind == syntax.Server && len(b.Keys) > 0 {
-			blocks = append(blocks, Block{syntax.Texts(b.Keys), viewDirectives(b.Directives, 1), b.Keys[0].Position()})
+			blocks = append(blocks, viewBlock(b))
 		}
 	}
 	return blocks
+}
+
+func viewBlock(b *syntax.Block) Block {
+	return Block{syntax.Texts(b.Keys), viewDirectives(b.Directives, 1), b.Keys[0].Position()}
 }
 
 func viewDirectives(directives []syntax.Directive, depth int) []Directive {
@@ -121,7 +153,7 @@ func viewDirectives(directives []syntax.Directive, depth int) []Directive {
 	}
 	views := make([]Directive, len(directives))
 	for i, d := range directives {
-		views[i] = Directive{d.Name, syntax.Texts(d.Args()), viewDirectives(d.Options(), depth+1), d.Tokens[0].Position(), d.Tokens}
+		views[i] = Directive{Name: d.Name, Args: syntax.Texts(d.Args()), Options: viewDirectives(d.Options(), depth+1), Position: d.Tokens[0].Position(), tokens: d.Tokens}
 	}
 	return views
 }

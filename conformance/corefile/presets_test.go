@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/corefile"
 )
@@ -25,7 +26,7 @@ func addrs(texts ...string) []netip.Addr {
 func TestClusterPresets(t *testing.T) {
 	n := newNode(t)
 	via6 := []netip.AddrPort{netip.MustParseAddrPort(upstream6)}
-	for _, distro := range []corefile.Distro{corefile.Kubeadm, corefile.K3s, corefile.RKE2, corefile.EKS} {
+	for _, distro := range []cluster.Distro{corefile.Kubeadm, corefile.K3s, corefile.RKE2, corefile.EKS} {
 		for family, tt := range map[string]struct {
 			opts           corefile.RenderClusterOptions
 			server, answer string

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // A server is a server block, with what has been learnt about it.
@@ -78,7 +79,7 @@ func (c *checker) newServer(b *syntax.Block) *server {
 
 // checkKeyless judges a block without a zone, which CoreDNS drops.
 func (c *checker) checkKeyless(b *syntax.Block) {
-	c.warn("", &b.Tokens[0], faults.Ignored, "this block has no zone, so it is ignored", "put a zone before {")
+	c.warn("", &b.Tokens[0], RuleIgnored, "this block has no zone, so it is ignored", "put a zone before {")
 	for _, d := range b.Directives {
 		c.lookUp(d) // CoreDNS's parser still insists on names that it knows.
 	}
@@ -89,13 +90,13 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += "; CoreDNS accepts that only as long as nothing follows the block"
 	}
 	if c.source.Part == syntax.Inside && b.Close != nil {
-		c.warn("", b.Close, faults.MisplacedBrace, "this } closes the server block that imports these lines", "remove it; whole server blocks belong in a .server file")
+		c.warn("", b.Close, ruleMisplacedBrace, "this } closes the server block that imports these lines", "remove it; whole server blocks belong in a .server file")
 		c.skip(b.Close, "the rest of the file", "it follows a } that closes the importing server block")
 	}
 	s := c.newServer(b)
 	c.checkKeys(s)
 	done := map[string]bool{}
-	for i := 0; i < len(b.Directives) && !c.GaveUp; i++ {
+	for i := range b.Directives {
 		name := b.Directives[i].Name
 		switch {
 		case done[name]:
@@ -107,8 +108,25 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 		done[name] = true
 	}
 	if !s.answers && s.first.token != nil && !s.has("acl") {
-		c.warn("", &b.Keys[0], faults.NoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
+		c.warn("", &b.Keys[0], ruleNoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
 	}
 	c.checkShadowedForwards(s)
 	return s
 }
+
+var (
+	// RuleIgnored is also reported by package corefile.
+	RuleIgnored = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/ignored-text", Reason: faults.ReasonIgnored,
+		Summary: "CoreDNS accepts a word, line or block, but it has no effect.",
+		Bad:     faults.Example(".:53 {\n    hosts {\n        git.example 10.0.0.7\n        fallthrough\n    }\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    hosts {\n        10.0.0.7 git.example\n        fallthrough\n    }\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleNoAnswer = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/no-answer", Reason: faults.ReasonNoAnswer, Whole: true,
+		Summary: "No plugin in a server block answers queries.",
+		Detail:  "Every query to the block gets SERVFAIL.",
+		Bad:     faults.Example(".:53 {\n    cache 30\n}\n"),
+		Good:    faults.Example(".:53 {\n    cache 30\n    forward . 10.0.0.2\n}\n"),
+	})
+)

@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
@@ -20,12 +21,13 @@ type Options struct {
 	Version      Version
 	ExtraPlugins []string
 	UnknownBuild bool
+	CustomBuild  bool
 	NodeCache    bool
+	Open         bool
 	ProbePorts   []uint16
 	// Around gives the files that plugins read.
-	Around syntax.Surroundings
-	// NoSkips leaves out the list of what was not checked.
-	NoSkips bool
+	Around  syntax.Surroundings
+	Purpose Purpose
 }
 
 // notGiven is why a file is not checked.
@@ -34,35 +36,36 @@ const notGiven = "the file was not given"
 type checker struct {
 	Options
 	*book
-	Result
+	found       collect.Collector
+	last        *Note // not yet in found
+	repairable  []*Note
+	lax         *grammar // of the plugin being read, if this release ignores its faults
 	source      *syntax.Source
 	resolvConfs map[string][]nameServer // by path; nil if the file is not known
-	full        bool                    // maxFindings was passed
 	suggestions int                     // searches for a near name so far
-	skipped     map[place]bool
-	unreplaced  []*syntax.Token // placeholders
+	unreplaced  []*syntax.Token         // placeholders
+	stops       map[place]bool          // for each of those, whether it stops CoreDNS
 }
 
 // Check judges an expanded document. It marks placeholders in doc as opaque.
 func Check(doc *syntax.Doc, opts Options) Result {
-	c := &checker{Options: opts, book: theBook(), source: doc.Source}
+	c := &checker{Options: opts, book: theBook(), source: doc.Source, found: collect.Collector{Open: opts.Open}, stops: map[place]bool{}}
 	if fault := WrongKind(doc.Source); fault != nil {
 		c.add(fault, nil)
-		return c.Result
+		return c.result()
 	}
 	if doc.Statement != nil {
 		c.skip(doc.Statement, "the Corefile", "it is a template whose conditions or loops decide which lines it has")
-		return c.Result
+		return c.result()
 	}
 	if at := tooManyLabels(doc); at != nil {
 		c.add(at.TooLarge(fmt.Sprintf("the names and address ranges of the Corefile have more than %d labels", maxLabels), "serve fewer zones"), at)
-		return c.Result
+		return c.result()
 	}
 	c.checkDocument(doc)
 	c.checkServers(doc)
 	c.reportPlaceholders()
-	c.tidy()
-	return c.Result
+	return c.result()
 }
 
 // checkServers reads the blocks twice: first for where each one listens, and then
@@ -70,7 +73,7 @@ func Check(doc *syntax.Doc, opts Options) Result {
 func (c *checker) checkServers(doc *syntax.Doc) {
 	all, served := c.findListeners(doc), false
 	http := &httpPorts{first: map[string]httpUse{}, served: map[string]bool{}}
-	for i := 0; i < len(doc.Blocks) && !c.GaveUp; i++ {
+	for i := range doc.Blocks {
 		switch b := &doc.Blocks[i]; {
 		case b.Kind != syntax.Server:
 		case len(b.Keys) == 0:
@@ -82,11 +85,8 @@ func (c *checker) checkServers(doc *syntax.Doc) {
 			served = true
 		}
 	}
-	if c.GaveUp {
-		return
-	}
 	if !served && len(doc.Unread) == 0 && doc.Source.Part == syntax.Whole {
-		c.add(faults.New(faults.NoServerBlock, doc.Source.At(0, 0), "there is no server block", "add one, such as .:53 { ... }"), nil).warnIf(true)
+		c.warnOfFile(doc.Source.At(0, 0), ruleNoServerBlock, "there is no server block", "add one, such as .:53 { ... }")
 	}
 	c.checkProbes(http)
 }
@@ -105,11 +105,11 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	case isManifest(text):
 		return &errtypes.Finding{
 			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: start,
-			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "give only the text under data.Corefile; on the command line, add --key Corefile",
+			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "name the key of the ConfigMap that holds the Corefile, or give only its text",
 		}
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
 		return &errtypes.Finding{
-			Reason: errtypes.Syntax, Rule: faults.LineEndings, Position: start,
+			Reason: errtypes.Syntax, Rule: ruleLineEndings.Rule, Position: start,
 			Message: "the lines end in carriage returns only, so CoreDNS reads the file as one line", Hint: "save the file with LF or CRLF line endings",
 		}
 	}
@@ -137,7 +137,7 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 	}
 	for i := range doc.Unset {
 		t := &doc.Unset[i]
-		c.warn("", t, faults.UnsetVariable, phrase.Quote(t.Raw())+" refers to a variable that is not set",
+		c.warn("", t, ruleUnsetVariable, phrase.Quote(t.Raw())+" refers to a variable that is not set",
 			"set it; CoreDNS has no default values, and passes an empty argument instead")
 	}
 	for i := range doc.Unread {
@@ -148,8 +148,33 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 		}
 		c.skip(t, "an imported file", notGiven)
 		if c.Around.FS == nil && doc.Source.Part == syntax.Whole && !syntax.IsPattern(t.Text) {
-			c.warn("import", t, faults.UnresolvedImport, t.Show()+" is not a snippet defined above, and no files were given to look in",
-				"CoreDNS will not start without that file; to check it too, supply its directory, such as with --root")
+			c.warn("import", t, ruleUnresolvedImport, t.Show()+" is not a snippet defined above, and no files were given to look in",
+				"CoreDNS will not start without that file; define the snippet, or write a path such as ./NAME and supply its directory")
 		}
 	}
 }
+
+var (
+	ruleLineEndings = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/line-endings", Reason: errtypes.Syntax,
+		Summary: "The lines end in carriage returns only.",
+		Detail:  "CoreDNS reads such a file as one line. Save it with LF or CRLF.",
+		Bad:     faults.Example(".:53 {\r    forward . 10.0.0.2\r}\r"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleNoServerBlock = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/no-server-block", Reason: errtypes.Empty, Whole: true,
+		Summary: "The file has no server block.",
+		Bad:     faults.Example("(common) {\n    errors\n}\n"),
+		Good:    faults.Example("(common) {\n    errors\n}\n.:53 {\n    import common\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleUnresolvedImport = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/unresolved-import", Reason: faults.ReasonUnresolved, Whole: true,
+		Summary: "An import names no snippet, and no files were given to look in.",
+	})
+	ruleUnsetVariable = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/unset-variable", Reason: faults.ReasonUnresolved,
+		Summary: "An environment variable that the file uses is not set.",
+		Detail:  "CoreDNS has no default values. The empty result still counts as an argument.",
+	})
+)

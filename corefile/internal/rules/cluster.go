@@ -27,21 +27,21 @@ func checkCache(c *checker, l *line) {
 	if len(zones) > 0 {
 		if ttl, err := strconv.Atoi(zones[0].Text); err == nil {
 			if ttl <= 0 {
-				c.fail(l.field, &zones[0], faults.InvalidArgument, "the TTL must be at least 1", "to cache nothing, remove cache").because(errtypes.OutOfRange)
+				c.fail(l.field, &zones[0], ruleInvalidArgument, "the TTL must be at least 1", "to cache nothing, remove cache").because(errtypes.OutOfRange)
 			}
 			zones = zones[1:]
 		}
 	}
 	for i := range zones {
-		before := len(c.Notes)
+		before := c.last
 		c.checkReachable(l, &zones[i])
 		ttl, err := time.ParseDuration(zones[i].Text)
-		if i == 0 && len(zones) == len(l.args) && len(c.Notes) > before && err == nil && ttl > 0 && ttl%time.Second == 0 {
-			c.Notes[before].replaceBy(strconv.Itoa(int(ttl / time.Second)))
+		if i == 0 && len(zones) == len(l.args) && c.last != before && err == nil && ttl > 0 && ttl%time.Second == 0 {
+			c.last.replaceBy(strconv.Itoa(int(ttl / time.Second)))
 		}
 	}
 	if policy := l.find("serve_stale_policy"); policy != nil && l.find("serve_stale") == nil {
-		c.fail(policy.field, policy.word, faults.MissingOption, "serve_stale_policy needs serve_stale", "add serve_stale")
+		c.fail(policy.field, policy.word, ruleMissingOption, "serve_stale_policy needs serve_stale", "add serve_stale")
 	}
 }
 
@@ -58,7 +58,7 @@ func checkServeStale(c *checker, l *line) {
 	}
 	if c.judge(l.as("serve_stale [TIMEOUT [UP-TO-5M]]", rest)) && len(rest) > 0 {
 		if ttl, _ := time.ParseDuration(rest[0].Text); ttl%time.Second != 0 || ttl/time.Second > math.MaxUint32 {
-			c.fail(l.field, &rest[0], faults.InvalidArgument, rest[0].Show()+" is not a TTL", "give whole seconds, such as 30s")
+			c.fail(l.field, &rest[0], ruleInvalidArgument, rest[0].Show()+" is not a TTL", "give whole seconds, such as 30s")
 		}
 	}
 }
@@ -66,7 +66,7 @@ func checkServeStale(c *checker, l *line) {
 func checkKubernetes(c *checker, l *line) {
 	zones, known := zonesOrKeys(l, l.args)
 	if known && !slices.ContainsFunc(zones, func(zone string) bool { return !syntax.IsReverse(zone) }) {
-		f := c.fail(l.field, l.word, faults.MissingArgument, "kubernetes has no cluster domain, only reverse zones", "put the domain first, as in kubernetes cluster.local in-addr.arpa ip6.arpa")
+		f := c.fail(l.field, l.word, ruleMissingArgument, "kubernetes has no cluster domain, only reverse zones", "put the domain first, as in kubernetes cluster.local in-addr.arpa ip6.arpa")
 		// CoreDNS does not count the roots of the reverse trees as reverse zones.
 		if slices.Contains(zones, "in-addr.arpa.") || slices.Contains(zones, "ip6.arpa.") {
 			f.Severity = errtypes.Warning
@@ -74,7 +74,7 @@ func checkKubernetes(c *checker, l *line) {
 	}
 	for _, pair := range [][2]string{{"namespaces", "namespace_labels"}, {"noendpoints", "zonal"}} {
 		if a, b := l.find(pair[0]), l.find(pair[1]); a != nil && b != nil {
-			c.fail(b.field, b.word, faults.Conflict, b.name+" cannot be combined with "+a.name, "keep one of them").relate(a.word)
+			c.fail(b.field, b.word, ruleConflict, b.name+" cannot be combined with "+a.name, "keep one of them").relate(a.word)
 		}
 	}
 	if multi := l.find("multicluster"); multi != nil && known {
@@ -82,7 +82,7 @@ func checkKubernetes(c *checker, l *line) {
 		for i := range multi.args {
 			t := &multi.args[i]
 			if !t.Opaque && slices.ContainsFunc(syntax.ZonesOf(multi.args[i:i+1]), func(zone string) bool { return !served.holds(zone) }) {
-				c.fail(multi.field, t, faults.InvalidArgument, t.Show()+" is not one of the zones of kubernetes", "add it to the kubernetes line")
+				c.fail(multi.field, t, ruleInvalidArgument, t.Show()+" is not one of the zones of kubernetes", "add it to the kubernetes line")
 			}
 		}
 	}
@@ -90,7 +90,7 @@ func checkKubernetes(c *checker, l *line) {
 
 func checkEndpoints(c *checker, l *line) {
 	if len(l.args) > 1 && !anyOpaque(l.args) && !c.Version.Before(V(1, 4, 0)) {
-		c.warn(l.field, &l.args[1], faults.Ignored, "only the first endpoint is used", "remove the others").Outdated = true
+		c.warn(l.field, &l.args[1], RuleIgnored, "only the first endpoint is used", "remove the others").Outdated = true
 	}
 }
 
@@ -113,13 +113,13 @@ var selectorPattern = func() *regexp.Regexp {
 
 func checkSelector(c *checker, l *line) {
 	if !anyOpaque(l.args) && !selectorPattern.MatchString(strings.Join(syntax.Texts(l.args), " ")) {
-		c.fail(l.field, &l.args[0], faults.InvalidArgument, "this is not a label selector that CoreDNS accepts", "write it like app=web, tier in (a, b); for != use notin")
+		c.fail(l.field, &l.args[0], ruleInvalidArgument, "this is not a label selector that CoreDNS accepts", "write it like app=web, tier in (a, b); for != use notin")
 	}
 }
 
 func checkExternal(c *checker, l *line) {
 	if !l.server.has("kubernetes") && !l.server.Partial {
-		f := c.fail(l.field, l.word, faults.MissingPlugin, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
+		f := c.fail(l.field, l.word, ruleMissingPlugin, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
 		if c.Version.Before(V(1, 11, 0)) {
 			f.Severity = errtypes.Warning
 		}
@@ -138,11 +138,11 @@ func checkAutopath(c *checker, l *line) {
 	case !isPlugin && isFile(source.Text):
 		c.skipFile(source)
 	case !isPlugin:
-		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" is read as the name of a file", hint)
+		c.fail(l.field, source, ruleInvalidArgument, source.Show()+" is read as the name of a file", hint)
 	case isPlugin && !l.server.has(plugin) && !l.server.Partial && !slices.Contains(c.ExtraPlugins, plugin):
-		c.warn(l.field, source, faults.Ignored, "autopath does nothing, because this block lacks "+source.Show(), hint)
+		c.warn(l.field, source, RuleIgnored, "autopath does nothing, because this block lacks "+source.Show(), hint)
 	case isPlugin && c.plugins[plugin] != nil && l.server.has(plugin) && plugin != "kubernetes" && plugin != "erratic":
-		c.fail(l.field, source, faults.InvalidArgument, source.Show()+" cannot supply a search path to autopath", hint)
+		c.fail(l.field, source, ruleInvalidArgument, source.Show()+" cannot supply a search path to autopath", hint)
 	}
 }
 
@@ -151,7 +151,7 @@ const behindHosts = "route53 azure clouddns k8s_external kubernetes file auto se
 
 func checkHosts(c *checker, l *line) {
 	if len(l.args) > 0 && !l.args[0].Opaque && (isIP(l.args[0].Text) || l.args[0].Text == "fallthrough") {
-		c.warn(l.field, &l.args[0], faults.Ignored, l.args[0].Show()+" is read as the name of a hosts file", "put entries and options between braces")
+		c.warn(l.field, &l.args[0], RuleIgnored, l.args[0].Show()+" is read as the name of a hosts file", "put entries and options between braces")
 	}
 	var fall *line
 	for _, option := range l.options {
@@ -160,7 +160,7 @@ func checkHosts(c *checker, l *line) {
 			fall = option
 		case option.name != entry:
 		case fall != nil:
-			c.fail(l.field, option.word, faults.AfterFallthrough, "an entry cannot follow fallthrough", "move fallthrough to the end").relate(fall.word)
+			c.fail(l.field, option.word, ruleAfterFallthrough, "an entry cannot follow fallthrough", "move fallthrough to the end").relate(fall.word)
 		default:
 			c.checkHostsEntry(l, option)
 		}
@@ -169,24 +169,58 @@ func checkHosts(c *checker, l *line) {
 		return
 	}
 	if option := l.find("fallthrough_unsupported"); option != nil {
-		c.fail(option.field, option.word, faults.MissingOption, "fallthrough_unsupported needs fallthrough", "add fallthrough")
+		c.fail(option.field, option.word, ruleMissingOption, "fallthrough_unsupported needs fallthrough", "add fallthrough")
 	}
 	narrowed := len(l.args) > 1 && !slices.Contains(syntax.ZonesOf(l.args[1:]), ".")
 	if !narrowed && slices.ContainsFunc(strings.Fields(behindHosts), func(name string) bool { return l.server.has(name) }) {
-		c.warn(l.field, l.word, faults.MissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
+		c.warn(l.field, l.word, ruleMissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
 	}
 }
 
 func (c *checker) checkHostsEntry(hosts, l *line) {
 	const hint = "write IP NAME..., with the address first"
 	if _, err := netip.ParseAddr(l.word.Text); err != nil {
-		c.warn(hosts.field, l.word, faults.Ignored, l.word.Show()+" is neither an IP address nor an option, so the line is ignored", hint)
+		c.warn(hosts.field, l.word, RuleIgnored, l.word.Show()+" is neither an IP address nor an option, so the line is ignored", hint)
 	} else if len(l.args) == 0 {
-		c.warn(hosts.field, l.word, faults.Ignored, l.word.Show()+" has no name, so the line is ignored", hint)
+		c.warn(hosts.field, l.word, RuleIgnored, l.word.Show()+" has no name, so the line is ignored", hint)
 	}
 	for i := range l.args {
 		if name := &l.args[i]; isIP(name.Text) || name.Text == "fallthrough" || strings.ContainsAny(name.Text, ",*") {
-			c.warn(hosts.field, name, faults.InvalidHostName, name.Show()+" is read as one host name", "separate names by spaces, and entries and options by lines")
+			c.warn(hosts.field, name, ruleInvalidHostName, name.Show()+" is read as one host name", "separate names by spaces, and entries and options by lines")
 		}
 	}
 }
+
+var (
+	ruleConflict = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/conflicting-options", Reason: errtypes.Conflict,
+		Summary: "Two settings of a plugin cannot be used together.",
+		Bad:     faults.Example(".:53 {\n    kubernetes cluster.local {\n        namespaces default\n        namespace_labels team=a\n    }\n}\n"),
+		Good:    faults.Example(".:53 {\n    kubernetes cluster.local {\n        namespaces default\n    }\n}\n"),
+	})
+	ruleAfterFallthrough = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/entry-after-fallthrough", Reason: faults.ReasonAfterFallthrough,
+		Summary: "A hosts entry follows fallthrough.",
+		Detail:  "CoreDNS refuses to start. Move fallthrough to the end of the hosts block.",
+		Bad:     faults.Example(".:53 {\n    hosts {\n        fallthrough\n        10.0.0.7 git.example\n    }\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    hosts {\n        10.0.0.7 git.example\n        fallthrough\n    }\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleInvalidHostName = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/invalid-host-name", Reason: errtypes.InvalidHost,
+		Summary: "A name in a hosts entry is not one host name.",
+		Bad:     faults.Example(".:53 {\n    hosts {\n        10.0.0.7 a.example,b.example\n    }\n}\n"),
+		Good:    faults.Example(".:53 {\n    hosts {\n        10.0.0.7 a.example b.example\n    }\n}\n"),
+	})
+	ruleMissingFallthrough = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/missing-fallthrough", Reason: faults.ReasonMissingFallthrough, Whole: true,
+		Summary: "The hosts plugin has no fallthrough, so names that it does not list fail.",
+		Bad:     faults.Example(".:53 {\n    hosts {\n        10.0.0.7 git.example\n    }\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    hosts {\n        10.0.0.7 git.example\n        fallthrough\n    }\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleMissingPlugin = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/missing-plugin", Reason: errtypes.Required, Whole: true,
+		Summary: "A plugin needs another plugin that its server block lacks.",
+		Bad:     faults.Example(".:53 {\n    k8s_external example.org\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    kubernetes cluster.local\n    k8s_external example.org\n    forward . 10.0.0.2\n}\n"),
+	})
+)

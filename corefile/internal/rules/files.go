@@ -5,7 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -73,10 +72,10 @@ func (c *checker) checkUpstreamFiles(l *line, to []syntax.Token) {
 	switch {
 	case file == nil || !complete:
 	case count == 0:
-		c.fail(l.field, file, faults.InvalidUpstream, file.Show()+" lists no name server, so forward has no upstream", "add a nameserver line to it, or give the upstreams here").
+		c.fail(l.field, file, ruleInvalidUpstream, file.Show()+" lists no name server, so forward has no upstream", "add a nameserver line to it, or give the upstreams here").
 			because(errtypes.Required).warnIf(c.Version.Before(V(1, 6, 8)))
 	case count > maxUpstreams && len(to) <= maxUpstreams && c.Version.Before(V(1, 14, 4)):
-		c.fail(l.field, file, faults.InvalidUpstream, fmt.Sprintf("with the name servers in %s, there are more than %d upstreams", file.Show(), maxUpstreams), "list fewer").
+		c.fail(l.field, file, ruleInvalidUpstream, fmt.Sprintf("with the name servers in %s, there are more than %d upstreams", file.Show(), maxUpstreams), "list fewer").
 			because(errtypes.OutOfRange)
 	}
 }

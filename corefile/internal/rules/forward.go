@@ -55,7 +55,7 @@ func checkForward(c *checker, l *line) {
 	from, to := &l.args[0], l.args[1:]
 	c.checkReachable(l, from)
 	if a, _ := syntax.ParseAddress(from.Text); len(a.Zones) > 1 {
-		c.warn(l.field, from, faults.Ignored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
+		c.warn(l.field, from, RuleIgnored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
 			"give the range a server block of its own, and use forward . in that block")
 	}
 	c.checkUpstreamCount(l, to)
@@ -67,12 +67,12 @@ func checkForward(c *checker, l *line) {
 		}
 	}
 	if option := l.find("tls_servername"); option != nil && !slices.ContainsFunc(to, mayBeEncrypted) {
-		c.warn(option.field, option.word, faults.Ignored, "no upstream uses TLS, so tls_servername is ignored and queries are not encrypted", "write tls:// before each upstream")
+		c.warn(option.field, option.word, RuleIgnored, "no upstream uses TLS, so tls_servername is ignored and queries are not encrypted", "write tls:// before each upstream")
 	}
 	if maxAge := l.find("max_age"); maxAge != nil && !l.incomplete {
 		age, expire := durationOf(maxAge, 0), durationOf(l.find("expire"), defaultExpire)
 		if age > 0 && age < expire {
-			c.fail(maxAge.field, maxAge.word, faults.InvalidArgument, fmt.Sprintf("max_age is less than expire, which is %s", expire), "raise it, or lower expire").because(errtypes.OutOfRange)
+			c.fail(maxAge.field, maxAge.word, ruleInvalidArgument, fmt.Sprintf("max_age is less than expire, which is %s", expire), "raise it, or lower expire").because(errtypes.OutOfRange)
 		}
 	}
 }
@@ -81,7 +81,7 @@ func mayBeEncrypted(t syntax.Token) bool { return t.Opaque || parseUpstream(t.Te
 
 func (c *checker) checkUpstreamCount(l *line, to []syntax.Token) {
 	if len(to) > maxUpstreams {
-		c.fail(l.field, &to[maxUpstreams], faults.InvalidUpstream, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams)).because(errtypes.OutOfRange)
+		c.fail(l.field, &to[maxUpstreams], ruleInvalidUpstream, fmt.Sprintf("there are %d upstreams", len(to)), fmt.Sprintf("give at most %d", maxUpstreams)).because(errtypes.OutOfRange)
 	}
 }
 
@@ -100,33 +100,33 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 	since, known := map[string]Version{"dns": 0, "tls": 0, "https": V(1, 14, 5), "quic": V(1, 15, 0)}[u.transport]
 	switch {
 	case strings.ContainsAny(t.Text, ", \t\n"):
-		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is read as one upstream", "give each upstream as a word of its own; a variable always stays one word")
+		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is read as one upstream", "give each upstream as a word of its own; a variable always stays one word")
 	case !known || strings.Contains(u.host, "://") || strings.HasPrefix(u.port, "//"):
-		c.fail(l.field, t, faults.InvalidUpstream, "forward cannot use the protocol of "+t.ShowAddress(), "use dns://, tls://, https:// or quic://").because(errtypes.InvalidURL)
+		c.fail(l.field, t, ruleInvalidUpstream, "forward cannot use the protocol of "+t.ShowAddress(), "use dns://, tls://, https:// or quic://").because(errtypes.InvalidURL)
 	case !c.needs(l.field, t, u.transport+"://", since):
 	case strings.Contains(u.host, "/") || u.transport == "https" && strings.Contains(u.port, "/"):
-		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is not a single address", "remove the path or prefix length")
+		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is not a single address", "remove the path or prefix length")
 	case !u.addr.IsValid():
 		c.checkUpstreamName(l, t, u.host)
 	case u.bareBrackets && c.Version.Before(V(1, 14, 2)):
 		c.needs(l.field, t, "an address in brackets without a port", V(1, 14, 2))
 	case named && u.serverName != "" && (u.transport == "tls" || u.transport == "quic"):
-		c.fail(l.field, t, faults.Conflict, t.ShowAddress()+" names a server, and so does tls_servername", "keep one of them")
+		c.fail(l.field, t, ruleConflict, t.ShowAddress()+" names a server, and so does tls_servername", "keep one of them")
 	case !integer(1, math.MaxUint16)(u.port):
-		c.warn(l.field, t, faults.InvalidUpstream, "the port of "+t.ShowAddress()+" is not a number from 1 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
+		c.warn(l.field, t, ruleInvalidUpstream, "the port of "+t.ShowAddress()+" is not a number from 1 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
 	}
 }
 
 func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
 	switch {
 	case t.Text == "." && len(l.args) > 2:
-		c.warn(l.field, t, faults.Ignored, "this second . is read as the name of a file, and adds no upstream", "give the zone once, before the upstreams")
+		c.warn(l.field, t, RuleIgnored, "this second . is read as the name of a file, and adds no upstream", "give the zone once, before the upstreams")
 	case c.isPluginName(host) || l.byName[host] != nil:
-		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
+		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
 	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):
-		c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
+		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
 	case c.needs(l.field, t, "a host name as an upstream", V(1, 14, 4)):
-		c.warn(l.field, t, faults.NeedsLookup, "CoreDNS looks up "+t.ShowAddress()+" once, at its start, and exits if that fails", "give an IP address, as releases before 1.14.4 require; if this is a file, start its name with / or ./")
+		c.warn(l.field, t, ruleNeedsLookup, "CoreDNS looks up "+t.ShowAddress()+" once, at its start, and exits if that fails", "give an IP address, as releases before 1.14.4 require; if this is a file, start its name with / or ./")
 	}
 }
 
@@ -141,7 +141,7 @@ func checkHealthCheck(c *checker, l *line) {
 			c.needs(l.field, flag, flag.Text, V(1, 9, 2))
 			i++
 		default:
-			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" is not a valid argument here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
+			c.fail(l.field, flag, ruleInvalidArgument, flag.Show()+" is not a valid argument here", "write health_check TIMEOUT [no_rec] [domain NAME] on a line of its own")
 			return
 		}
 	}
@@ -173,7 +173,7 @@ func (c *checker) checkShadowedForwards(s *server) {
 		}
 		for _, above := range syntax.Enclosing(zone) {
 			if first, ok := earlier[above]; ok && !first.except.overlaps(zone) {
-				c.warn(l.field, l.word, faults.Unreachable, "this forward is never reached: an earlier one already matches every name in "+above, "put the more specific zone first").relate(first.word)
+				c.warn(l.field, l.word, RuleUnreachable, "this forward is never reached: an earlier one already matches every name in "+above, "put the more specific zone first").relate(first.word)
 				break
 			}
 		}
@@ -193,3 +193,18 @@ func exceptions(l *line) zoneSet {
 	}
 	return newZoneSet(zones)
 }
+
+var (
+	ruleInvalidUpstream = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/invalid-upstream", Reason: errtypes.InvalidHost,
+		Summary: "An upstream is not an address, a host name or a file that lists name servers.",
+		Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2,10.0.0.3\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2 10.0.0.3\n}\n"),
+	})
+	ruleNeedsLookup = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/upstream-needs-lookup", Reason: faults.ReasonNeedsLookup,
+		Summary: "An upstream is a host name, so CoreDNS starts only if that name resolves.",
+		Bad:     faults.Example(".:53 {\n    forward . dns.example\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+)

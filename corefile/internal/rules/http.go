@@ -44,7 +44,7 @@ func (c *checker) checkHTTPPorts(ports *httpPorts, s *server) {
 			if first, taken := ports.first[address]; !taken {
 				ports.first[address] = httpUse{l.name, l.word}
 			} else if first.plugin != l.name || l.name == "health" {
-				c.warn(l.field, l.word, faults.SharedPort, l.name+" listens on the same address as an earlier "+first.plugin+", and each gets only some of the requests",
+				c.warn(l.field, l.word, ruleSharedPort, l.name+" listens on the same address as an earlier "+first.plugin+", and each gets only some of the requests",
 					"give it another port, or remove one").relate(first.word)
 			}
 		}
@@ -58,9 +58,48 @@ func (c *checker) checkProbes(ports *httpPorts) {
 		case ports.served[strconv.Itoa(int(port))] || c.source.Part != syntax.Whole:
 		case !ports.opaque:
 			message := fmt.Sprintf("nothing in the file serves HTTP on port %d, so its probe will fail", port)
-			c.add(faults.New(faults.ProbeNotServed, at, message, "add health (port 8080) or ready (port 8181)"), nil).warnIf(true)
+			c.warnOfFile(at, ruleProbeNotServed, message, "add health (port 8080) or ready (port 8181)")
 		default:
-			c.Skipped = append(c.Skipped, errtypes.Skip{Position: at, What: fmt.Sprintf("the probe of port %d", port), Why: "the address of an HTTP plugin is not known"})
+			c.found.Skips(errtypes.Skip{Position: at, What: fmt.Sprintf("the probe of port %d", port), Why: "the address of an HTTP plugin is not known"})
 		}
 	}
 }
+
+var (
+	ruleProbeNotServed = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/probe-not-served", Reason: errtypes.Required, Whole: true,
+		Summary: "A liveness or readiness probe uses a port on which no plugin listens.",
+		Detail:  "The pod is then restarted, or never becomes ready. Add the health or ready plugin.",
+		Bad:     errtypes.Example{"coredns.yaml": fmt.Sprintf(probedExample, "errors")},
+		Good:    errtypes.Example{"coredns.yaml": fmt.Sprintf(probedExample, "health")},
+	})
+	ruleSharedPort = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/shared-port", Reason: faults.ReasonSharedPort,
+		Summary: "Two HTTP endpoints listen on one address.",
+		Detail:  "Both start, and each gets only some of the requests, so probes fail at random.",
+		Bad:     faults.Example(".:53 {\n    health :8080\n    ready :8080\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    health :8080\n    ready :8181\n    forward . 10.0.0.2\n}\n"),
+	})
+)
+
+const probedExample = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: coredns}
+data:
+  Corefile: |
+    .:53 {
+        %s
+        forward . 10.0.0.2
+    }
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: coredns}
+spec:
+  containers:
+  - name: coredns
+    image: coredns/coredns:1.11.4
+    livenessProbe: {httpGet: {path: /health, port: 8080}}
+    volumeMounts: [{name: config, mountPath: /etc/coredns}]
+  volumes: [{name: config, configMap: {name: coredns}}]
+`

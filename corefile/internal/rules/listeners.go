@@ -9,6 +9,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 )
 
 // maxListeners bounds zones times addresses, which a small file can make huge.
@@ -104,7 +106,7 @@ func (c *checker) findListeners(doc *syntax.Doc) *listeners {
 	for _, b := range blocks {
 		s := c.newServer(b)
 		if s.has("bind") {
-			quiet.Result = Result{}
+			quiet.found = collect.Collector{}
 			quiet.checkPlugin(s, b.Find("bind"))
 		}
 		to, hosts := &route{Block: b, view: s.has("view"), kubernetes: s.has("kubernetes")}, s.hosts()
@@ -139,7 +141,7 @@ func (all *listeners) addRoute(k key, host *syntax.Token, to *route) {
 
 // checkListeners judges how a block fits with the others.
 func (c *checker) checkListeners(all *listeners, s *server) {
-	if all == nil || c.GaveUp {
+	if all == nil {
 		return
 	}
 	hosts := s.hosts()
@@ -158,7 +160,7 @@ func (c *checker) checkListeners(all *listeners, s *server) {
 	c.checkLoops(all, s)
 	c.checkTaken(all, s)
 	if s.first.token != nil && !s.has("bind") && !s.Partial && all.boundPorts[s.first.Port] != nil {
-		c.warn("", s.first.token, faults.Unreachable, "another block binds an address on this port and this block has no bind, so queries to that address never reach it",
+		c.warn("", s.first.token, RuleUnreachable, "another block binds an address on this port and this block has no bind, so queries to that address never reach it",
 			"give all blocks on a port the same bind").relate(all.boundPorts[s.first.Port])
 	}
 }
@@ -192,9 +194,9 @@ func (c *checker) claim(all *listeners, at socket, zone string, by *server, key 
 	}
 	switch {
 	case first == key:
-		c.fail("bind", key, faults.DuplicateZone, key.Show()+" is bound to one address twice", "name each address once")
+		c.fail("bind", key, ruleDuplicateZone, key.Show()+" is bound to one address twice", "name each address once")
 	case first != nil:
-		c.fail("", key, faults.DuplicateZone, key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first)
+		c.fail("", key, ruleDuplicateZone, key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first)
 	case by.has("view") || by.Partial:
 	case at == unbound:
 		all.update(at, zone, func(entry *service) { entry.claim, entry.anywhere = key, key })
@@ -233,9 +235,9 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 func (c *checker) loop(l *line, t *syntax.Token, what string, certain bool, hint string) *Note {
 	// After a rewrite, or with a view, the second visit may take another path.
 	if !certain || l.server.has("rewrite") || l.server.has("view") {
-		return c.warn(l.field, t, faults.ForwardLoop, what+" may be this server block itself, so queries may loop", hint)
+		return c.warn(l.field, t, ruleForwardLoop, what+" may be this server block itself, so queries may loop", hint)
 	}
-	return c.fail(l.field, t, faults.ForwardLoop, what+" is this server block itself, so queries loop", hint)
+	return c.fail(l.field, t, ruleForwardLoop, what+" is this server block itself, so queries loop", hint)
 }
 
 // serverAt returns the block that gets a query for zone that is sent to u. A
@@ -261,3 +263,19 @@ func (all *listeners) serverAt(u upstream, zone string) (b *syntax.Block, certai
 	}
 	return nil, false
 }
+
+var (
+	ruleDuplicateZone = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/duplicate-zone", Reason: errtypes.Duplicate,
+		Summary: "A zone is served twice on one address and port.",
+		Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n.:53 {\n    forward . 10.0.0.3\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\ncorp.example:53 {\n    forward . 10.0.0.3\n}\n"),
+	})
+	ruleForwardLoop = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/forward-loop", Reason: faults.ReasonForwardLoop,
+		Summary: "A server block forwards queries to itself.",
+		Detail:  "With the loop plugin, CoreDNS exits soon after it starts. Without it, queries time out. A common cause is a resolv.conf that names the node's local resolver, such as 127.0.0.53.",
+		Bad:     faults.Example(".:53 {\n    forward . 127.0.0.1\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+)

@@ -1,17 +1,12 @@
 package rules
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
-// maxFindings bounds the memory and the time that a file full of faults takes.
-const maxFindings = 100_000
+// maxRepairs bounds the repairs of one check, since each is proved by another check.
+const maxRepairs = 64
 
 // A Note is a finding, together with the word that it is about.
 type Note struct {
@@ -22,41 +17,31 @@ type Note struct {
 	Repair *Repair
 	// Outdated says that a migration may remove the finding.
 	Outdated bool
+
+	rule *errtypes.RuleInfo // nil if the finding came with its rule
+	// slip says that the word is surely a mistake, even where the finding is a warning.
+	slip bool
 }
 
 // finding has the fields of a Finding, but not the method that makes it an error.
 type finding errtypes.Finding
 
-// NewNote returns a note about a word, which may be nil.
-func NewNote(f *errtypes.Finding, at *syntax.Token) *Note { return &Note{finding: finding(*f), At: at} }
-
-// Finding returns the note's finding.
-func (n *Note) Finding() errtypes.Finding { return errtypes.Finding(n.finding) }
+// Is reports whether f is the note's finding.
+func (n *Note) Is(f errtypes.Finding) bool {
+	return f.Position == n.Position && f.Rule == n.Rule && f.Message == n.Message
+}
 
 // A Repair is an edit of the source that holds a note's word.
 type Repair struct {
 	Message string
 	Splices []syntax.Splice
-	// Certain says that the edit is right even if it uncovers other errors.
-	// Otherwise, a new error shows that it was the wrong guess.
-	Certain bool
 }
 
 // A Result is the outcome of a check.
 type Result struct {
-	Notes   []*Note
-	Skipped []errtypes.Skip
-	// GaveUp says that there were too many findings, and errors may be missing.
-	GaveUp bool
-}
-
-// Findings returns the findings of the notes.
-func (r Result) Findings() errtypes.Findings {
-	var findings errtypes.Findings
-	for _, n := range r.Notes {
-		findings = append(findings, n.Finding())
-	}
-	return findings
+	errtypes.Report
+	// Repairable holds the first notes that have a repair or are outdated.
+	Repairable []*Note
 }
 
 // A place identifies a word. A position does not: all words of a quoted YAML
@@ -73,35 +58,79 @@ func placeOf(t *syntax.Token) place {
 	return place{t.Source.Name, t.Start()}
 }
 
-func (c *checker) fail(field string, at *syntax.Token, rule errtypes.Rule, message, hint string) *Note {
+func (c *checker) fail(field string, at *syntax.Token, rule *errtypes.RuleInfo, message, hint string) *Note {
 	n := c.add(at.Finding(rule, message, hint), at)
-	n.Field, n.Outdated = field, rule == faults.Removed
+	n.rule, n.Field, n.Outdated = rule, field, rule == ruleRemoved
 	return n
 }
 
-func (c *checker) warn(field string, at *syntax.Token, rule errtypes.Rule, message, hint string) *Note {
+func (c *checker) warn(field string, at *syntax.Token, rule *errtypes.RuleInfo, message, hint string) *Note {
 	return c.fail(field, at, rule, message, hint).warnIf(true)
 }
 
-// add records a finding. Once there are maxFindings, each new one replaces the
-// last until that is an error, so warnings never hide that CoreDNS will not start.
-// Callers set the severity afterwards.
+// warnOfFile is warn for a finding that is about no word.
+func (c *checker) warnOfFile(at errtypes.Position, rule *errtypes.RuleInfo, message, hint string) {
+	n := c.add(rule.Finding(message, hint), nil).warnIf(true)
+	n.rule, n.Position = rule, at
+}
+
+// add starts a note, which the caller may change until the next one is added.
 func (c *checker) add(f *errtypes.Finding, at *syntax.Token) *Note {
-	n := NewNote(f, at)
-	if len(c.Notes) < maxFindings {
-		c.Notes = append(c.Notes, n)
-		return n
+	c.settle()
+	c.last = &Note{finding: finding(*f), At: at}
+	return c.last
+}
+
+// settle gives the last note its final severity, and hands it to the collector.
+func (c *checker) settle() {
+	n := c.last
+	if c.last = nil; n == nil {
+		return
 	}
-	if !c.full {
-		c.full = true
-		c.Skipped = append(c.Skipped, errtypes.Skip{Position: f.Position, What: "the rest of the Corefile", Why: fmt.Sprintf("there are more than %d findings", maxFindings)})
+	if g := c.lax; g != nil && (!g.is(strictValues) || n.rule != ruleInvalidArgument && n.rule != ruleMissingArgument) {
+		n.Severity = errtypes.Warning
+		if n.rule != ruleSuspiciousZone {
+			n.Repair = nil // It would bring into effect what this release ignores.
+		}
 	}
-	if last := &c.Notes[maxFindings-1]; (*last).Severity == errtypes.Error {
-		c.GaveUp = true
-	} else {
-		*last = n
+	if c.blamePlaceholder(n) {
+		return
 	}
-	return n
+	if c.Purpose.refuses(n) {
+		n.Severity = errtypes.Error
+	}
+	if n.rule == nil || c.found.Wants(n.rule, n.Severity) {
+		c.found.Add(errtypes.Finding(n.finding))
+		if (n.Repair != nil || n.Outdated) && len(c.repairable) < maxRepairs {
+			c.repairable = append(c.repairable, n)
+		}
+	}
+}
+
+func (c *checker) result() Result {
+	c.settle()
+	return Result{c.found.Report(), c.repairable}
+}
+
+// A Purpose says what a check is for.
+type Purpose uint8
+
+// The purposes.
+const (
+	Checking Purpose = iota
+	Rendering
+	Editing
+)
+
+// refuses reports whether a note is an error for this purpose, although CoreDNS may start.
+func (p Purpose) refuses(n *Note) bool {
+	switch n.rule {
+	case ruleUnresolvedImport:
+		return p != Checking && syntax.MayBeSnippet(n.At.Text)
+	case ruleSuspiciousZone:
+		return p == Editing && n.Field != ""
+	}
+	return p == Editing && (n.slip || n.rule == RuleUnreachable)
 }
 
 func (n *Note) warnIf(starts bool) *Note {
@@ -123,50 +152,16 @@ func (n *Note) relate(other *syntax.Token) {
 
 // replaceBy offers to write word in place of the note's own.
 func (n *Note) replaceBy(word string) {
-	if !n.At.Expanded {
+	if n.slip = true; !n.At.Expanded {
 		n.Repair = &Repair{Message: "change " + n.At.Show() + " to " + word, Splices: []syntax.Splice{{Start: n.At.Start(), End: n.At.End(), Text: word}}}
 	}
 }
 
-func (c *checker) failed() bool {
-	return slices.ContainsFunc(c.Notes, func(n *Note) bool { return n.Severity == errtypes.Error })
-}
+func (c *checker) failed() bool { return c.result().Err() != nil }
 
-// skip records that something was not checked, once for each place.
+// skip records that something was not checked.
 func (c *checker) skip(at *syntax.Token, what, why string) {
-	if c.NoSkips {
-		return
+	if c.Purpose == Checking {
+		c.found.Skip(at.Position(), what, why)
 	}
-	if c.skipped == nil {
-		c.skipped = map[place]bool{}
-	}
-	if !c.skipped[placeOf(at)] {
-		c.skipped[placeOf(at)] = true
-		c.Skipped = append(c.Skipped, errtypes.Skip{Position: at.Position(), What: what, Why: why})
-	}
-}
-
-// tidy sorts the result, and drops the copies that come from importing one
-// snippet many times.
-func (c *checker) tidy() {
-	byPosition := func(a, b errtypes.Position) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-	}
-	slices.SortStableFunc(c.Skipped, func(a, b errtypes.Skip) int { return byPosition(a.Position, b.Position) })
-	slices.SortStableFunc(c.Notes, func(a, b *Note) int {
-		return cmp.Or(byPosition(a.Position, b.Position), cmp.Compare(placeOf(a.At).offset, placeOf(b.At).offset))
-	})
-	type identity struct {
-		place
-		rule     errtypes.Rule
-		field    string
-		severity errtypes.Severity
-	}
-	seen := make(map[identity]bool, len(c.Notes))
-	c.Notes = slices.DeleteFunc(c.Notes, func(n *Note) bool {
-		id := identity{placeOf(n.At), n.Rule, n.Field, n.Severity}
-		again := seen[id] && n.At != nil
-		seen[id] = true
-		return again
-	})
 }

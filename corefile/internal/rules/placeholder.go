@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
@@ -55,30 +54,37 @@ func (c *checker) markPlaceholders(tokens []syntax.Token) {
 		if c.NodeCache && !syntax.ForNodeCache(rest) {
 			t.Opaque = true
 		} else {
-			c.unreplaced = append(c.unreplaced, t)
+			c.unreplaced, c.stops[placeOf(t)] = append(c.unreplaced, t), false
 		}
 	}
+}
+
+// blamePlaceholder reports whether a note is only the effect of a placeholder.
+func (c *checker) blamePlaceholder(n *Note) bool {
+	stops, drawn := c.stops[placeOf(n.At)]
+	if drawn = drawn && n.rule != rulePlaceholder; drawn {
+		c.stops[placeOf(n.At)] = stops || n.Severity == errtypes.Error || n.rule == ruleNeedsLookup
+	}
+	return drawn
 }
 
 // reportPlaceholders names the cause in place of whatever else a placeholder drew.
 // It is an error only where it stops CoreDNS.
 func (c *checker) reportPlaceholders() {
-	severities := map[place]errtypes.Severity{}
-	for _, t := range c.unreplaced {
-		severities[placeOf(t)] = errtypes.Warning
-	}
-	c.Notes = slices.DeleteFunc(c.Notes, func(f *Note) bool {
-		_, drawn := severities[placeOf(f.At)]
-		if drawn && (f.Severity == errtypes.Error || f.Rule == faults.NeedsLookup) {
-			severities[placeOf(f.At)] = errtypes.Error
-		}
-		return drawn
-	})
-	message, hint := " is a placeholder that was never replaced", "replace it; if this file is for NodeLocal DNSCache, which does that itself, use corefile check --node-cache or the option NodeCache"
+	c.settle()
+	message, hint := " is a placeholder that was never replaced", "replace it; if this file is for NodeLocal DNSCache, which does that itself, check it as a file for node-cache"
 	if c.NodeCache {
 		message, hint = " is not a placeholder that node-cache replaces", "replace it before deploying"
 	}
 	for _, t := range c.unreplaced {
-		c.fail("", t, faults.Placeholder, t.Show()+message, hint).Severity = severities[placeOf(t)]
+		c.fail("", t, rulePlaceholder, t.Show()+message, hint).warnIf(!c.stops[placeOf(t)])
 	}
 }
+
+var rulePlaceholder = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/unreplaced-placeholder", Reason: faults.ReasonPlaceholder,
+	Summary: "Nothing will replace a placeholder such as __PILLAR__CLUSTER__DNS__.",
+	Detail:  "Only node-cache replaces these words, and only a few of them. Replace the others before you deploy the file.",
+	Bad:     faults.Example(".:53 {\n    bind __PILLAR__LOCAL__DNS__\n    forward . 10.0.0.2\n}\n"),
+	Good:    faults.Example(".:53 {\n    bind 169.254.20.10\n    forward . 10.0.0.2\n}\n"),
+})

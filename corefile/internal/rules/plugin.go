@@ -15,15 +15,17 @@ import (
 // nodeCachePlugins are those that node-cache 1.26 is built with.
 const nodeCachePlugins = "bind bufsize cache debug dns64 errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template timeouts trace whoami"
 
-const extraPluginHint = "if your build of CoreDNS has it, declare it as an extra plugin, such as with --plugin"
+const extraPluginHint = "if your build of CoreDNS has it, declare it as an extra plugin"
 
 // lookUp returns the grammar of a plugin, or nil if it is external or missing.
 func (c *checker) lookUp(d syntax.Directive) *grammar {
 	g, word := c.plugins[d.Name], &d.Tokens[0]
 	switch {
-	case word.Opaque || c.GaveUp:
+	case word.Opaque:
 	case slices.Contains(c.ExtraPlugins, d.Name) && (g == nil || g.until != 0):
 		c.skip(word, "the arguments of "+phrase.Quote(d.Name), "it is an external plugin")
+	case g == nil && c.CustomBuild:
+		c.skip(word, "an unknown plugin", "the image is a custom build of CoreDNS")
 	case g == nil:
 		c.unknownPlugin(word, d.Name)
 	case c.available(d.Name, word, g):
@@ -42,20 +44,18 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 	}
 	s.answers = s.answers || g.is(answers)
 	if c.NodeCache && !slices.Contains(strings.Fields(nodeCachePlugins), name) && !slices.Contains(c.ExtraPlugins, name) {
-		c.warn(name, word, faults.NodeCachePlugin, "node-cache is built without "+name, extraPluginHint)
+		c.warn(name, word, ruleNodeCachePlugin, "node-cache is built without "+name, extraPluginHint)
 	}
 	if uses = c.withoutRepeats(g, uses); g.is(unchecked) {
 		c.skip(word, "the arguments of "+name, "there are no rules for this plugin")
 		return
 	}
-	before := len(c.Notes)
+	if c.settle(); c.Version.Before(g.laxUntil) {
+		c.lax = g
+	}
 	c.readUses(s, g, uses)
-	if !c.Version.Before(g.laxUntil) {
-		return
-	}
-	for _, n := range c.Notes[before:] {
-		n.warnIf(!g.is(strictValues) || n.Rule != faults.InvalidArgument && n.Rule != faults.MissingArgument)
-	}
+	c.settle()
+	c.lax = nil
 }
 
 func (c *checker) unknownPlugin(word *syntax.Token, name string) {
@@ -78,7 +78,7 @@ func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 	default:
 		hint, external = extraPluginHint, isIdentifier(strings.ReplaceAll(name, "-", "_"))
 	}
-	n := c.fail("", word, faults.UnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint).warnIf(c.Version > newest || external && c.UnknownBuild)
+	n := c.fail("", word, ruleUnknownPlugin, word.Show()+" is not a plugin of CoreDNS", hint).warnIf(c.Version > newest || external && c.UnknownBuild)
 	if only != "" {
 		n.replaceBy(only)
 	}
@@ -98,15 +98,12 @@ func (c *checker) ownersOf(option string) (owners []string) {
 // read, and returns the uses that remain to be judged.
 func (c *checker) withoutRepeats(g *grammar, uses []syntax.Directive) []syntax.Directive {
 	for _, again := range uses[1:] {
-		if c.GaveUp {
-			break
-		}
 		at := &again.Tokens[0]
 		switch {
 		case g.is(once):
-			c.fail(g.name, at, faults.DuplicatePlugin, g.name+" can be used only once in a server block", "merge the two").relate(&uses[0].Tokens[0])
+			c.fail(g.name, at, ruleDuplicatePlugin, g.name+" can be used only once in a server block", "merge the two").relate(&uses[0].Tokens[0])
 		case c.readsOnlyFirst(g):
-			c.warn(g.name, at, faults.Ignored, "only the first "+g.name+" of a server block is read", "merge the two").relate(&uses[0].Tokens[0])
+			c.warn(g.name, at, RuleIgnored, "only the first "+g.name+" of a server block is read", "merge the two").relate(&uses[0].Tokens[0])
 		case g.name == "forward":
 			c.needs(g.name, at, "a second forward in a server block", V(1, 9, 4))
 		}
@@ -129,7 +126,7 @@ func (c *checker) readUses(s *server, g *grammar, uses []syntax.Directive) {
 		cur.tokens = s.TokensOf(g.name)
 	}
 	for _, use := range uses {
-		if end += len(use.Tokens); cur.at+1 >= end || c.GaveUp || !cur.next() {
+		if end += len(use.Tokens); cur.at+1 >= end || !cur.next() {
 			continue // the use before this one ran on into it
 		}
 		s.keep(c.readUse(s, g, cur))
@@ -159,11 +156,12 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 		severity = errtypes.Error
 	}
 	if first.Text == "{" && !ownLine && len(g.options) > 0 && !c.hasOptions(g) {
-		c.fail(g.name, first, faults.NeedsNewer, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).Severity = severity
+		c.fail(g.name, first, ruleNeedsNewer, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).Severity = severity
 		return
 	}
 	n := c.stray(g.name, first, severity, ownLine)
-	if first.Text == "{" && ownLine && !last.IsBrace() && (c.hasOptions(g) || g.is(flat)) {
+	// Where CoreDNS starts, the options are ignored, and a fix would bring them into effect.
+	if severity == errtypes.Error && first.Text == "{" && ownLine && !last.IsBrace() && (c.hasOptions(g) || g.is(flat)) {
 		n.Repair = joinBrace(last, first)
 	}
 }
@@ -176,7 +174,7 @@ func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Sever
 	case at.Text == "{":
 		message, hint = plugin+" takes no block here", "remove the braces and what is in them"
 	}
-	return c.fail(plugin, at, faults.MisplacedBrace, message, hint).warnIf(severity == errtypes.Warning)
+	return c.fail(plugin, at, ruleMisplacedBrace, message, hint).warnIf(severity == errtypes.Warning)
 }
 
 func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
@@ -196,7 +194,7 @@ func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {
 			continue
 		}
 		if option.is(once) && seen[option.name] {
-			c.fail(option.field, option.word, faults.DuplicateOption, option.name+" can be set only once", "remove one")
+			c.fail(option.field, option.word, ruleDuplicateOption, option.name+" can be set only once", "remove one")
 		}
 		seen[option.name], l.options = true, append(l.options, option)
 	}
@@ -239,7 +237,7 @@ func (c *checker) readOption(plugin *line, cur *cursor) *line {
 		return nil
 	}
 	if n := len(l.args); n > 0 && l.args[n-1].Text == "}" {
-		c.warn(l.field, &l.args[n-1], faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+		c.warn(l.field, &l.args[n-1], ruleMisplacedBrace, "} is read as an argument of "+l.name, braceHint)
 	}
 	return l
 }
@@ -259,11 +257,11 @@ func skipOption(cur *cursor) {
 }
 
 func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) {
-	if word.Opaque || c.GaveUp {
+	if word.Opaque {
 		return
 	}
 	if midLine {
-		c.fail(plugin.field, word, faults.InvalidArgument, "this word is one argument too many", "remove it")
+		c.fail(plugin.field, word, ruleInvalidArgument, "this word is one argument too many", "remove it")
 		return
 	}
 	hint, only := c.suggest(word.Text, plugin.byName)
@@ -275,8 +273,51 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 		message += " up to CoreDNS " + newest.String()
 	}
 	hint = cmp.Or(hint, "use "+plugin.choices)
-	n := c.fail(plugin.field, word, faults.UnknownOption, message, hint).warnIf(!c.Version.known())
+	n := c.fail(plugin.field, word, ruleUnknownOption, message, hint).warnIf(!c.Version.known())
 	if only != "" {
 		n.replaceBy(only)
 	}
 }
+
+var (
+	ruleDuplicateOption = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/duplicate-option", Reason: errtypes.Duplicate,
+		Summary: "An option that may be set once is set twice.",
+		Bad:     faults.Example(".:53 {\n    tsig {\n        secret key. c2VjcmV0\n        secret key. b3RoZXI=\n    }\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    tsig {\n        secret key. c2VjcmV0\n    }\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleDuplicatePlugin = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/duplicate-plugin", Reason: errtypes.Duplicate,
+		Summary: "A plugin that may be used once in a server block is used twice.",
+		Detail:  "Imported lines count too. Merge the two uses.",
+		Bad:     faults.Example(".:53 {\n    cache 30\n    cache 60\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    cache 60\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleMisplacedBrace = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/misplaced-brace", Reason: faults.ReasonMisplacedBrace,
+		Summary: "A brace is not where the plugin expects it.",
+		Detail:  "An opening brace belongs on its plugin's line, and a closing one on a line of its own. In a template, the usual cause is a value that ends in a line break.",
+		Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2\n    {\n        force_tcp\n    }\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2 {\n        force_tcp\n    }\n}\n"),
+	})
+	ruleNodeCachePlugin = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/not-in-node-cache", Reason: faults.ReasonUnknownPlugin,
+		Summary: "The file is for node-cache, which is built without this plugin.",
+		Bad:     faults.Example(".:53 {\n    ready\n    forward . __PILLAR__UPSTREAM__SERVERS__\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . __PILLAR__UPSTREAM__SERVERS__\n}\n"),
+	})
+	ruleUnknownOption = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/unknown-option", Reason: errtypes.UnknownField,
+		Summary: "A plugin has no option of that name.",
+		Detail:  "This is a warning if the CoreDNS version is not stated or is newer than the known releases.",
+		Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2 {\n        force-tcp\n    }\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2 {\n        force_tcp\n    }\n}\n"),
+	})
+	ruleUnknownPlugin = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/unknown-plugin", Reason: faults.ReasonUnknownPlugin,
+		Summary: "CoreDNS has no plugin of that name.",
+		Detail:  "If your build of CoreDNS has it, declare it as an extra plugin.",
+		Bad:     faults.Example(".:53 {\n    forwrd . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+)

@@ -44,7 +44,7 @@ func joinBrace(word, brace *syntax.Token) *Repair {
 	}
 	text := word.Source.Text
 	gap := text[word.End():brace.Start()]
-	repair := &Repair{Message: "move { to the end of the line before it", Certain: true}
+	repair := &Repair{Message: "move { to the end of the line before it"}
 	if strings.TrimSpace(gap) == "" {
 		repair.Splices = []syntax.Splice{{Start: word.End(), End: brace.Start(), Text: " "}}
 		return repair

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 const (
@@ -29,7 +30,7 @@ func checkRewrite(c *checker, l *line) {
 	}
 	g := c.rewrites[strings.ToLower(args[0].Text)]
 	if g == nil {
-		c.fail(l.field, &args[0], faults.InvalidArgument, args[0].Show()+" is not something that can be rewritten",
+		c.fail(l.field, &args[0], ruleInvalidArgument, args[0].Show()+" is not something that can be rewritten",
 			"write rewrite [continue|stop] and then "+joinOr(slices.Sorted(maps.Keys(c.rewrites))))
 		return
 	}
@@ -49,7 +50,7 @@ func checkRewrite(c *checker, l *line) {
 // fitsMatchType judges the first two arguments as a way to match and a pattern.
 func (c *checker) fitsMatchType(l *line) bool {
 	if !isMatchType(&l.args[0]) {
-		c.fail(l.field, &l.args[0], faults.InvalidArgument, l.args[0].Show()+" is not a match type", "use "+joinOr(strings.Split(matchTypes, "|")))
+		c.fail(l.field, &l.args[0], ruleInvalidArgument, l.args[0].Show()+" is not a match type", "use "+joinOr(strings.Split(matchTypes, "|")))
 		return false
 	}
 	return !strings.EqualFold(l.args[0].Text, "regex") || c.fitsKind(l, &l.args[1], "REGEXP")
@@ -58,7 +59,7 @@ func (c *checker) fitsMatchType(l *line) bool {
 func checkRewriteName(c *checker, l *line) {
 	if len(l.args) == 2 {
 		if isMatchType(&l.args[0]) {
-			c.warn(l.field, &l.args[0], faults.MissingArgument, l.args[0].Show()+" is read as the name to rewrite, because one argument is missing", "write rewrite name ["+matchTypes+"] FROM TO")
+			c.warn(l.field, &l.args[0], ruleMissingArgument, l.args[0].Show()+" is read as the name to rewrite, because one argument is missing", "write rewrite name ["+matchTypes+"] FROM TO")
 		}
 		return
 	}
@@ -95,7 +96,7 @@ func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
 			}
 			seen[what], args = true, args[3:]
 		default:
-			c.fail(l.field, at, faults.InvalidArgument, at.Show()+" is not the start of a complete answer rule", hint)
+			c.fail(l.field, at, ruleInvalidArgument, at.Show()+" is not the start of a complete answer rule", hint)
 			return
 		}
 	}
@@ -104,10 +105,10 @@ func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
 		if c.Version.Before(V(1, 8, 4)) {
 			remedy = "use a regex rule with answer name FROM TO, or upgrade CoreDNS and add answer auto"
 		}
-		c.warn(l.field, l.word, faults.RewriteKeepsName, "answers keep the rewritten name, so clients that compare it with their question drop them", remedy)
+		c.warn(l.field, l.word, ruleRewriteKeepsName, "answers keep the rewritten name, so clients that compare it with their question drop them", remedy)
 	}
 	if seen["auto"] && seen["name"] {
-		c.fail(l.field, l.word, faults.Conflict, "answer auto cannot be combined with answer name", "keep one of them")
+		c.fail(l.field, l.word, ruleConflict, "answer auto cannot be combined with answer name", "keep one of them")
 	}
 }
 
@@ -120,7 +121,7 @@ func (c *checker) checkReplacement(l *line, pattern, replacement *syntax.Token) 
 		}
 	}
 	if used > compile(pattern.Text).NumSubexp() {
-		c.fail(l.field, replacement, faults.InvalidArgument, replacement.Show()+" uses more groups than its pattern has", "put a pair of parentheses in the pattern for each {N}")
+		c.fail(l.field, replacement, ruleInvalidArgument, replacement.Show()+" uses more groups than its pattern has", "put a pair of parentheses in the pattern for each {N}")
 	}
 }
 
@@ -136,3 +137,11 @@ func checkEDNS0(c *checker, l *line) {
 	form.usage = strings.Replace(usage, option, "edns0 "+option+" "+strings.ToLower(l.args[1].Text), 1)
 	c.judge(form)
 }
+
+var ruleRewriteKeepsName = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/rewrite-without-answer", Reason: errtypes.Required,
+	Summary: "A rewrite changes the name in the query, but not in the answer.",
+	Detail:  "Clients such as glibc drop an answer for a name that they did not ask for. Add answer auto to the rule.",
+	Bad:     faults.Example(".:53 {\n    rewrite name suffix .old.example .new.example\n    forward . 10.0.0.2\n}\n"),
+	Good:    faults.Example(".:53 {\n    rewrite name suffix .old.example .new.example answer auto\n    forward . 10.0.0.2\n}\n"),
+})

@@ -3,21 +3,20 @@ package rules
 import (
 	"strings"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 )
 
 func checkShed(c *checker, l *line) {
 	for k := range l.server.keys {
 		if k.Transport != "dns" {
-			c.fail(l.field, l.word, faults.Conflict, "shed works only for plain DNS, but this block serves "+k.Transport+"://", "move that zone to a server block of its own").relate(k.token)
+			c.fail(l.field, l.word, ruleConflict, "shed works only for plain DNS, but this block serves "+k.Transport+"://", "move that zone to a server block of its own").relate(k.token)
 		}
 	}
 }
 
 func checkTimeouts(c *checker, l *line) {
 	if !l.hasBlock && !l.incomplete {
-		c.fail(l.field, l.word, faults.MissingOption, "timeouts sets no timeout", "give it a block with a line such as read 10s")
+		c.fail(l.field, l.word, ruleMissingOption, "timeouts sets no timeout", "give it a block with a line such as read 10s")
 	}
 }
 
@@ -31,7 +30,7 @@ func checkDnstap(c *checker, l *line) {
 		c.judge(l.as(usage, args))
 	}
 	if option := l.find("tls"); option != nil && !listens && !args[0].Opaque {
-		c.fail(option.field, option.word, faults.Conflict, "tls can be used only with dnstap listen", "write dnstap listen ENDPOINT, or remove tls")
+		c.fail(option.field, option.word, ruleConflict, "tls can be used only with dnstap listen", "write dnstap listen ENDPOINT, or remove tls")
 	}
 }
 
@@ -57,7 +56,7 @@ func checkTLS(c *checker, l *line) {
 	}
 	for _, option := range l.options {
 		if forFiles := option.name == "client_auth" || option.name == "keylog"; forFiles == acme {
-			c.fail(option.field, option.word, faults.Conflict, option.name+" does not go with this form of tls",
+			c.fail(option.field, option.word, ruleConflict, option.name+" does not go with this form of tls",
 				"client_auth and keylog need a certificate and a key on the tls line; the other options need acme")
 		}
 	}
@@ -80,9 +79,9 @@ func checkTemplateVariables(c *checker, l *line) {
 		}
 		name := &option.args[0]
 		if first := seen[name.Text]; first != nil {
-			c.fail(option.field, name, faults.DuplicateOption, "the variable "+name.Show()+" is defined twice", "rename or remove one").relate(first)
+			c.fail(option.field, name, ruleDuplicateOption, "the variable "+name.Show()+" is defined twice", "rename or remove one").relate(first)
 		} else if oneOf(reservedNames)(name.Text) {
-			c.fail(option.field, name, faults.InvalidArgument, name.Show()+" is a function or keyword of the expression language", "give the variable another name")
+			c.fail(option.field, name, ruleInvalidArgument, name.Show()+" is a function or keyword of the expression language", "give the variable another name")
 		}
 		seen[name.Text] = name
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 )
 
@@ -15,7 +14,7 @@ func checkBind(c *checker, l *line) {
 		switch t := &l.args[i]; {
 		case t.Opaque || isIP(t.Text):
 		case c.isPluginName(t.Text):
-			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is read as the name of an interface", "it is a plugin: start a new line before it")
+			c.fail(l.field, t, ruleInvalidArgument, t.Show()+" is read as the name of an interface", "it is a plugin: start a new line before it")
 		default:
 			if c.needs(l.field, t, "the name of an interface", V(1, 8, 4)) && t.Text != "lo" {
 				c.skip(t, "a network interface", "it exists only where CoreDNS runs")
@@ -39,11 +38,11 @@ func checkEndpoint(c *checker, l *line) {
 	named := isIdentifier(strings.ReplaceAll(port, "-", "_")) && port[0] != '-'
 	switch {
 	case !named && port != "" && !unsigned(10, math.MaxUint16)(port), strings.ContainsAny(host, ",_"), !isIP(host) && isNumeric(host):
-		c.fail(l.field, t, faults.InvalidArgument, l.name+" cannot listen on "+t.Show(), "give one address and a port up to 65535").warnIf(starts)
+		c.fail(l.field, t, ruleInvalidArgument, l.name+" cannot listen on "+t.Show(), "give one address and a port up to 65535").warnIf(starts)
 	case named && l.name == "health" && !c.Version.Before(V(1, 11, 0)):
-		c.fail(l.field, t, faults.InvalidArgument, "the port of "+t.Show()+" is not a number, which health needs from CoreDNS 1.11.0", numberHint)
+		c.fail(l.field, t, ruleInvalidArgument, "the port of "+t.Show()+" is not a number, which health needs from CoreDNS 1.11.0", numberHint)
 	case named && !oneOf(builtInServices)(strings.ToLower(port)):
-		c.warn(l.field, t, faults.InvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services lists a port of that name", numberHint)
+		c.warn(l.field, t, ruleInvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services lists a port of that name", numberHint)
 	case host != "" && host != "localhost" && !isIP(host):
 		c.skip(t, "the host name that "+l.name+" listens on", "it is looked up where CoreDNS runs")
 	}
@@ -59,7 +58,7 @@ func checkConsolidate(c *checker, l *line) {
 		if flag := &flags[i]; flag.Text == "show_first" {
 			c.needs(l.field, flag, flag.Text, V(1, 14, 0))
 		} else if !flag.Opaque {
-			c.fail(l.field, flag, faults.InvalidArgument, flag.Show()+" is not a valid argument here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
+			c.fail(l.field, flag, ruleInvalidArgument, flag.Show()+" is not a valid argument here", "write consolidate DURATION REGEXP [warning|error|info|debug] [show_first]")
 		}
 	}
 }
@@ -68,7 +67,7 @@ func checkLog(c *checker, l *line) {
 	names := l.args
 	if n := len(names); n > 0 && !names[n-1].Opaque && strings.Contains(names[n-1].Text, "{") {
 		if n == 1 {
-			c.warn(l.field, &names[0], faults.SuspiciousZone, "the log format is read as the zone to log, so nothing is logged", "put a zone before it, or . for all")
+			c.warn(l.field, &names[0], ruleSuspiciousZone, "the log format is read as the zone to log, so nothing is logged", "put a zone before it, or . for all")
 		}
 		names = names[:n-1]
 	}
@@ -98,13 +97,13 @@ func checkLoadbalance(c *checker, l *line) {
 	}
 	c.judge(l.as(usage, l.args))
 	if option := l.find(foreign); option != nil {
-		c.fail(option.field, option.word, faults.Conflict, option.name+" does not go with this policy", "reload is for weighted, and prefer for round_robin")
+		c.fail(option.field, option.word, ruleConflict, option.name+" does not go with this policy", "reload is for weighted, and prefer for round_robin")
 	}
 }
 
 func checkDNS64(c *checker, l *line) {
 	if len(l.args) > 0 && len(l.options) > 0 {
-		c.warn(l.field, &l.args[0], faults.MisplacedBrace, "dns64 does not read its block when the prefix is on its line", "move the prefix into the block, as prefix PREFIX")
+		c.warn(l.field, &l.args[0], ruleMisplacedBrace, "dns64 does not read its block when the prefix is on its line", "move the prefix into the block, as prefix PREFIX")
 		// The brace and each option are then read as further uses of dns64.
 		for _, option := range l.options {
 			c.judge(l.as("dns64 [PREFIX]", option.args))
@@ -114,7 +113,7 @@ func checkDNS64(c *checker, l *line) {
 
 func checkHeader(c *checker, l *line) {
 	if !l.hasBlock && !l.incomplete {
-		c.fail(l.field, l.word, faults.MissingOption, "header sets no flag", "give it a block with a line such as response set ra")
+		c.fail(l.field, l.word, ruleMissingOption, "header sets no flag", "give it a block with a line such as response set ra")
 	}
 }
 
@@ -130,16 +129,16 @@ func checkACL(c *checker, l *line) {
 	for i := range l.args {
 		switch t := &l.args[i]; {
 		case startsSection(t) && (i+1 == len(l.args) || startsSection(&l.args[i+1])):
-			c.fail(l.field, t, faults.MissingArgument, t.Show()+" needs at least one value", hint)
+			c.fail(l.field, t, ruleMissingArgument, t.Show()+" needs at least one value", hint)
 		case startsSection(t):
 			param, wildcard = sections[strings.ToLower(t.Text)], false
 		case param == "":
-			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is not type or net", hint)
+			c.fail(l.field, t, ruleInvalidArgument, t.Show()+" is not type or net", hint)
 			return
 		case t.Text == "*" || wildcard:
 			wildcard = true
 		case !c.kinds[param].fits(t.Text):
-			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is not "+c.kinds[param].what, hint)
+			c.fail(l.field, t, ruleInvalidArgument, t.Show()+" is not "+c.kinds[param].what, hint)
 		}
 	}
 }

@@ -14,7 +14,7 @@ func requires(options ...string) func(*checker, *line) {
 	return func(c *checker, l *line) {
 		for _, option := range options {
 			if l.find(option) == nil && !l.incomplete {
-				c.fail(l.field, l.word, faults.MissingOption, l.name+" needs the option "+strings.Join(options, " and the option "), "add the line "+l.byName[option].usage+" in its braces")
+				c.fail(l.field, l.word, ruleMissingOption, l.name+" needs the option "+strings.Join(options, " and the option "), "add the line "+l.byName[option].usage+" in its braces")
 			}
 		}
 	}
@@ -27,11 +27,11 @@ func checkAutoDirectory(c *checker, l *line) {
 	const hint = "write directory DIR [REGEXP TEMPLATE]"
 	switch {
 	case compile(l.args[1].Text).NumSubexp() == 0:
-		c.fail(l.field, &l.args[1], faults.InvalidArgument, "the pattern has no group", "put parentheses around the part of the file name that gives the zone")
+		c.fail(l.field, &l.args[1], ruleInvalidArgument, "the pattern has no group", "put parentheses around the part of the file name that gives the zone")
 	case len(l.args) == 2 && !c.Version.Before(V(1, 5, 1)):
-		c.fail(l.field, l.word, faults.MissingArgument, "the pattern needs a template after it, such as {1}", hint)
+		c.fail(l.field, l.word, ruleMissingArgument, "the pattern needs a template after it, such as {1}", hint)
 	case len(l.args) == 4 && !c.Version.Before(V(1, 5, 0)):
-		c.fail(l.field, &l.args[3], faults.Removed, "the fourth argument of directory was removed in CoreDNS 1.5.0", "use the option reload")
+		c.fail(l.field, &l.args[3], ruleRemoved, "the fourth argument of directory was removed in CoreDNS 1.5.0", "use the option reload")
 	}
 }
 
@@ -56,7 +56,7 @@ func checkSecondaryTransfer(c *checker, l *line) {
 	}
 	for i := range l.args[1:] {
 		if t := &l.args[i+1]; t.Text == "*" {
-			c.fail(l.field, t, faults.InvalidArgument, "a zone cannot be transferred from *", "give the address of the primary server")
+			c.fail(l.field, t, ruleInvalidArgument, "a zone cannot be transferred from *", "give the address of the primary server")
 		}
 	}
 }
@@ -71,7 +71,7 @@ func checkAddressesOrFiles(c *checker, l *line) {
 		case isFile(t.Text):
 			c.skipFile(t)
 		default:
-			c.fail(l.field, t, faults.InvalidUpstream, t.ShowAddress()+" is not an IP address or a file", "write it like 10.0.0.2:443; start the name of a file with / or ./")
+			c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is not an IP address or a file", "write it like 10.0.0.2:443; start the name of a file with / or ./")
 		}
 	}
 }
@@ -82,7 +82,7 @@ func checkCloud(c *checker, l *line) {
 	for i := range l.args {
 		t := &l.args[i]
 		if first := seen[t.Text]; first != nil {
-			c.fail(l.field, t, faults.InvalidArgument, t.Show()+" is given twice", "remove one").because(errtypes.Duplicate).relate(first)
+			c.fail(l.field, t, ruleInvalidArgument, t.Show()+" is given twice", "remove one").because(errtypes.Duplicate).relate(first)
 		}
 		seen[t.Text] = t
 	}
@@ -106,7 +106,7 @@ func checkTSIG(c *checker, l *line) {
 		}
 		name := &option.args[0]
 		if first := seen[syntax.Canonical(name.Text)]; first != nil {
-			c.fail(option.field, name, faults.DuplicateOption, "two secrets have this name", "rename or remove one").relate(first)
+			c.fail(option.field, name, ruleDuplicateOption, "two secrets have this name", "rename or remove one").relate(first)
 		}
 		seen[syntax.Canonical(name.Text)] = name
 	}
@@ -120,3 +120,10 @@ func allNoneOr(kind string) func(*checker, *line) {
 		}
 	}
 }
+
+var ruleMissingOption = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/missing-option", Reason: errtypes.Required, Whole: true,
+	Summary: "A plugin lacks an option that it needs.",
+	Bad:     faults.Example(".:53 {\n    timeouts\n    forward . 10.0.0.2\n}\n"),
+	Good:    faults.Example(".:53 {\n    timeouts {\n        read 10s\n    }\n    forward . 10.0.0.2\n}\n"),
+})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // maxSockets keeps names times sockets linear. A block with more is not judged.
@@ -25,7 +26,7 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 				continue
 			}
 			if other := all.taker(s, sockets, name); other != nil && !other.repeats(l) {
-				c.warn(l.field, t, faults.Unreachable, "queries for "+t.Show()+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
+				c.warn(l.field, t, RuleUnreachable, "queries for "+t.Show()+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
 					"put it in that block, or remove that block").relate(&other.Keys[0])
 			}
 		}
@@ -85,3 +86,11 @@ func (all *listeners) taker(s *server, sockets []socket, name string) (other *ro
 	}
 	return other
 }
+
+// RuleUnreachable is also reported by package corefile.
+var RuleUnreachable = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/unreachable", Reason: faults.ReasonShadowed,
+	Summary: "Queries never reach a plugin, a server block or a host name.",
+	Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2\n    forward corp.example 10.0.0.3\n}\n"),
+	Good:    faults.Example(".:53 {\n    forward corp.example 10.0.0.3\n    forward . 10.0.0.2\n}\n"),
+})

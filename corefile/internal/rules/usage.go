@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
 )
 
 // A grammar is a rule with its usage line taken apart.
@@ -118,7 +119,7 @@ func (l *line) show(arg *syntax.Token) string {
 func (c *checker) fitsCount(l *line) bool {
 	hint := "write " + l.usage
 	if len(l.args) < l.required {
-		c.fail(l.field, l.word, faults.MissingArgument, l.name+" needs more arguments", hint)
+		c.fail(l.field, l.word, ruleMissingArgument, l.name+" needs more arguments", hint)
 		return false
 	}
 	if len(l.args) <= len(l.params) || l.repeats {
@@ -128,13 +129,13 @@ func (c *checker) fitsCount(l *line) bool {
 	switch {
 	case extra.Text == "}" && l.is(lax):
 	case extra.Text == "}":
-		c.fail(l.field, extra, faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+		c.fail(l.field, extra, ruleMisplacedBrace, "} is read as an argument of "+l.name, braceHint)
 	case extra.Opaque && extra.Text == placeholderNothing:
 		return true
 	case l.is(lax):
-		c.warn(l.field, extra, faults.Ignored, extra.Show()+" is ignored", hint)
+		c.warn(l.field, extra, RuleIgnored, extra.Show()+" is ignored", hint)
 	default:
-		c.fail(l.field, extra, faults.InvalidArgument, l.show(extra)+" is one argument too many", hint)
+		c.fail(l.field, extra, ruleInvalidArgument, l.show(extra)+" is one argument too many", hint)
 	}
 	return l.is(lax)
 }
@@ -173,11 +174,11 @@ func (c *checker) fitsKind(l *line, arg *syntax.Token, param string) bool {
 	case k.fits(text), l.is(anyCase) && k.fits(strings.ToUpper(text)):
 		return true
 	case arg.Text == "}":
-		c.fail(l.field, arg, faults.MisplacedBrace, "} is read as an argument of "+l.name, braceHint)
+		c.fail(l.field, arg, ruleMisplacedBrace, "} is read as an argument of "+l.name, braceHint)
 	case param == "RECORD":
-		c.fail(l.field, arg, faults.InvalidArgument, arg.Show()+" is not "+k.what, "close each {{, and call only Go's built-in functions and parseInt")
+		c.fail(l.field, arg, ruleInvalidArgument, arg.Show()+" is not "+k.what, "close each {{, and call only Go's built-in functions and parseInt")
 	default:
-		c.fail(l.field, arg, faults.InvalidArgument, arg.Show()+" is not "+k.what, "write "+l.usage)
+		c.fail(l.field, arg, ruleInvalidArgument, arg.Show()+" is not "+k.what, "write "+l.usage)
 	}
 	return false
 }
@@ -196,7 +197,7 @@ func (c *checker) available(field string, at *syntax.Token, g *grammar) bool {
 		if g.instead != "" {
 			hint = "use " + g.instead
 		}
-		c.fail(field, at, faults.Removed, fmt.Sprintf("%s was removed in CoreDNS %s", g.name, g.until), hint)
+		c.fail(field, at, ruleRemoved, fmt.Sprintf("%s was removed in CoreDNS %s", g.name, g.until), hint)
 		return false
 	}
 	return c.needs(field, at, g.name, g.since)
@@ -207,6 +208,33 @@ func (c *checker) needs(field string, at *syntax.Token, what string, since Versi
 	if !c.Version.Before(since) {
 		return true
 	}
-	c.fail(field, at, faults.NeedsNewer, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), upgradeHint)
+	c.fail(field, at, ruleNeedsNewer, fmt.Sprintf("%s needs CoreDNS %s, not %s", what, since, c.Version), upgradeHint)
 	return false
 }
+
+var (
+	ruleInvalidArgument = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/invalid-argument", Reason: errtypes.InvalidValue,
+		Summary: "A plugin or an option has an argument that it does not accept.",
+		Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2 {\n        expire 10\n    }\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2 {\n        expire 10s\n    }\n}\n"),
+	})
+	ruleMissingArgument = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/missing-argument", Reason: errtypes.Required,
+		Summary: "A plugin or an option has too few arguments.",
+		Bad:     faults.Example(".:53 {\n    forward .\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleNeedsNewer = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/needs-newer-release", Reason: errtypes.UnsupportedVersion,
+		Summary: "A plugin, option or argument is newer than the CoreDNS release.",
+		Bad:     faults.Example(".:53 {\n    cache 30 {\n        keepttl\n    }\n    forward . 10.0.0.2\n}\n", "coredns: 1.9.3"),
+		Good:    faults.Example(".:53 {\n    cache 30\n    forward . 10.0.0.2\n}\n", "coredns: 1.9.3"),
+	})
+	ruleRemoved = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/removed", Reason: errtypes.UnsupportedVersion,
+		Summary: "A plugin or an option was removed from CoreDNS.",
+		Bad:     faults.Example(".:53 {\n    proxy . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+)

@@ -45,7 +45,7 @@ func ParseVersion(s string) (Version, error) {
 	match := versionPattern.FindStringSubmatch(tag)
 	if match == nil {
 		return 0, &errtypes.Finding{
-			Reason: errtypes.InvalidValue, Rule: faults.InvalidVersion, Field: "CoreDNSVersion",
+			Reason: errtypes.InvalidValue, Rule: ruleInvalidVersion.Rule, Field: "CoreDNSVersion",
 			Message: phrase.Quote(s) + " is not a CoreDNS version", Hint: "write it like 1.11.4 or v1.11.4-eksbuild.2, or give the image",
 		}
 	}
@@ -56,7 +56,7 @@ func ParseVersion(s string) (Version, error) {
 	v := V(parts[0], parts[1], parts[2])
 	if v < oldest {
 		return 0, &errtypes.Finding{
-			Reason: errtypes.UnsupportedVersion, Rule: faults.InvalidVersion, Field: "CoreDNSVersion",
+			Reason: errtypes.UnsupportedVersion, Rule: ruleInvalidVersion.Rule, Field: "CoreDNSVersion",
 			Message: fmt.Sprintf("CoreDNS %s is too old to be checked", v), Hint: fmt.Sprintf("give %s or later", oldest),
 		}
 	}
@@ -75,3 +75,8 @@ func (v Version) OrNewest() Version { return cmp.Or(v, newest) }
 
 // known reports whether the table lists every option that v has.
 func (v Version) known() bool { return v != 0 && v <= newest }
+
+var ruleInvalidVersion = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/invalid-version", Reason: errtypes.InvalidValue,
+	Summary: "The CoreDNS version to check against is malformed or too old.",
+})

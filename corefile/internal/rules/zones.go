@@ -62,7 +62,7 @@ func endsInBrace(word string) bool {
 
 func (c *checker) checkKeys(s *server) {
 	zones := make([]string, 0, len(s.Keys))
-	for i := 0; i < len(s.Keys) && !c.GaveUp; i++ {
+	for i := range s.Keys {
 		t := &s.Keys[i]
 		switch k, ok := parseKey(t); {
 		case ok:
@@ -74,14 +74,14 @@ func (c *checker) checkKeys(s *server) {
 		case t.Opaque:
 			zones = append(zones, ".")
 		case t.Text == "}":
-			c.warn("", t, faults.MisplacedBrace, "this } closes nothing, so CoreDNS reads it as a zone, and the next block as that zone's plugins", "remove it")
+			c.warn("", t, ruleMisplacedBrace, "this } closes nothing, so CoreDNS reads it as a zone, and the next block as that zone's plugins", "remove it")
 		case endsInBrace(t.Text):
-			c.fail("", t, faults.MisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace").
+			c.fail("", t, ruleMisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace").
 				warnIf(t.Text == "{}")
 		case !isAddress(t.Text):
-			c.fail("", t, faults.InvalidZone, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
+			c.fail("", t, ruleInvalidZone, t.Show()+" is not a zone", "write [dns://]ZONE[:PORT], such as example.com:53")
 		default:
-			c.fail("", t, faults.InvalidZone, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
+			c.fail("", t, ruleInvalidZone, "the port of "+t.Show()+" is not a number from 0 to 65535", "DNS is on port 53").because(errtypes.InvalidPort)
 		}
 	}
 	if len(zones) == 0 {
@@ -128,7 +128,7 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	default:
 		return true
 	}
-	c.warn(field, t, faults.SuspiciousZone, t.Show()+" "+problem, hint)
+	c.warn(field, t, ruleSuspiciousZone, t.Show()+" "+problem, hint)
 	return false
 }
 
@@ -153,7 +153,7 @@ func (c *checker) checkReachable(l *line, zone *syntax.Token) {
 	}
 	a, _ := syntax.ParseAddress(zone.Text)
 	if !slices.ContainsFunc(a.Zones, l.server.zones.overlaps) {
-		c.warn(l.field, zone, faults.Unreachable, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the zones before the block's {, or correct it")
+		c.warn(l.field, zone, RuleUnreachable, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the zones before the block's {, or correct it")
 	}
 }
 
@@ -186,3 +186,19 @@ func tooManyLabels(doc *syntax.Doc) *syntax.Token {
 	}
 	return nil
 }
+
+var (
+	ruleInvalidZone = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/invalid-zone", Reason: errtypes.InvalidHost,
+		Summary: "The key of a server block is not a zone with an optional port.",
+		Bad:     faults.Example(".:99999 {\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleSuspiciousZone = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/suspicious-zone", Reason: faults.ReasonSuspiciousZone,
+		Summary: "A word is read as a zone, but was probably not meant as one.",
+		Detail:  "For example, cache 30s caches only the zone named 30s, which is nothing. Write cache 30.",
+		Bad:     faults.Example(".:53 {\n    cache 30s\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    cache 30\n    forward . 10.0.0.2\n}\n"),
+	})
+)

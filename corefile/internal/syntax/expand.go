@@ -22,6 +22,8 @@ type Surroundings struct {
 	Env func(name string) (string, bool)
 	// FS holds the files to import. If it is nil, they are left unread.
 	FS fs.FS
+	// ReadText, if it is not nil, reads the files of FS.
+	ReadText func(name string) (*source.Text, error)
 	// Dir is the directory of the main file in FS.
 	Dir string
 	// Covers reports whether FS knows about a name or pattern. Nil means all.
@@ -47,6 +49,19 @@ func (s Surroundings) Read(name string) (*Source, error) {
 	if s.Replaced != nil && s.Replaced.Name == name {
 		return s.Replaced, nil
 	}
+	origin, err := s.readText(name)
+	if err != nil {
+		return nil, err
+	}
+	src := NewSource(cmp.Or(origin, &source.Text{}))
+	src.Name = name
+	return src, nil
+}
+
+func (s Surroundings) readText(name string) (*source.Text, error) {
+	if s.ReadText != nil {
+		return s.ReadText(name)
+	}
 	// Opening a pipe could wait for ever.
 	if info, err := fs.Stat(s.FS, name); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
 		return nil, fs.ErrInvalid
@@ -56,18 +71,7 @@ func (s Surroundings) Read(name string) (*Source, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var origin *source.Text
-	if _, ok := file.(source.Carrier); ok {
-		origin, err = source.Read(file)
-	} else {
-		origin, err = source.ReadNamed(name, file)
-	}
-	if err != nil {
-		return nil, err
-	}
-	src := NewSource(origin)
-	src.Name = name
-	return src, nil
+	return source.ReadNamed(name, file)
 }
 
 // CoreDNS gives up after this many imports.
@@ -120,7 +124,7 @@ func (o *origin) enter(name string, at *Token) (*origin, error) {
 }
 
 func cycleFault(at *Token) error {
-	return at.Finding(faults.Cycle, at.Show()+" imports itself", "remove this import")
+	return at.Finding(ruleCycle, at.Show()+" imports itself", "remove this import")
 }
 
 // grow counts n more bytes toward the size limit.
@@ -156,7 +160,7 @@ func (p *parser) push(arg *Token, from *origin) error {
 	}
 	pattern, known := x.Resolve(dir, arg.Text)
 	// In a part, a bare word may name a snippet of the file that imports it.
-	if !known || p.doc.Source.Part != Whole && !strings.ContainsAny(arg.Text, "./*?") {
+	if !known || p.doc.Source.Part != Whole && MayBeSnippet(arg.Text) {
 		p.doc.Unread = append(p.doc.Unread, *arg)
 		return nil
 	}
@@ -203,6 +207,9 @@ func (p *parser) pushTokens(name string, tokens []Token, arg *Token, from *origi
 	return p.expander.grow(size, arg)
 }
 
+// MayBeSnippet reports whether the argument of an import is a bare word, and not a path.
+func MayBeSnippet(name string) bool { return !strings.ContainsAny(name, "./*?") }
+
 // IsPattern reports whether an import may match no file without being an error.
 func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[]") }
 
@@ -210,7 +217,7 @@ func validatePattern(arg *Token) error {
 	s := path.Clean(arg.Text)
 	_, err := path.Match(s, "")
 	if err != nil || strings.Count(s, "*") > 1 || strings.Count(s, "?") > 1 || strings.Contains(s, "[") && strings.Contains(s, "]") {
-		return arg.Finding(faults.InvalidImport, arg.Show()+" is not a valid pattern for import", "use at most one * and one ?, and no brackets")
+		return arg.Finding(ruleInvalidImport, arg.Show()+" is not a valid pattern for import", "use at most one * and one ?, and no brackets")
 	}
 	return nil
 }
@@ -219,7 +226,7 @@ func validatePattern(arg *Token) error {
 func (x *expander) glob(pattern string, arg *Token) ([]string, error) {
 	names, err := fs.Glob(x.FS, pattern)
 	if err != nil || len(names) == 0 && !IsPattern(arg.Text) {
-		fault := arg.Finding(faults.MissingImport, arg.Show()+" is neither a file nor a snippet defined above",
+		fault := arg.Finding(ruleMissingImport, arg.Show()+" is neither a file nor a snippet defined above",
 			"correct the name, or use a pattern with * for a file that may be absent")
 		fault.Cause = err
 		return nil, fault
@@ -233,7 +240,7 @@ func (x *expander) read(name string, arg *Token) (*Source, error) {
 	case errors.Is(err, errtypes.TooLarge):
 		return nil, x.grow(limits.MaxBytes+1, arg)
 	case err != nil:
-		fault := arg.Finding(faults.InvalidImport, "cannot read the imported file "+phrase.Quote(name), "import only regular files that CoreDNS may read")
+		fault := arg.Finding(ruleInvalidImport, "cannot read the imported file "+phrase.Quote(name), "import only regular files that CoreDNS may read")
 		fault.Cause = err
 		return nil, fault
 	case src.Origin.UTF16():
@@ -291,7 +298,7 @@ func (p *parser) expanded(t *Token) (Token, error) {
 		for reference, name := form.first(out.Text); reference != ""; reference, name = form.first(out.Text) {
 			value, ok := x.Env(name)
 			if rounds[reference]++; rounds[reference] > limits.MaxDepth || strings.Contains(value, reference) {
-				return out, t.Finding(faults.Cycle, out.Show()+" refers to itself", "change the variable: CoreDNS would never finish starting")
+				return out, t.Finding(ruleCycle, out.Show()+" refers to itself", "change the variable: CoreDNS would never finish starting")
 			}
 			unset = unset || !ok
 			if err := x.grow(len(out.Text)+strings.Count(out.Text, reference)*len(value), t); err != nil {
@@ -305,3 +312,24 @@ func (p *parser) expanded(t *Token) (Token, error) {
 	}
 	return out, nil
 }
+
+var (
+	ruleCycle = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/cycle", Reason: errtypes.Cycle,
+		Summary: "A snippet, file or variable includes itself.",
+		Bad:     faults.Example("(common) {\n    errors\n    import common\n}\n.:53 {\n    import common\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example("(common) {\n    errors\n}\n.:53 {\n    import common\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleInvalidImport = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/invalid-import", Reason: errtypes.InvalidValue,
+		Summary: "An import has an invalid pattern, or names something that cannot be read.",
+		Bad:     faults.Example(".:53 {\n    import */*.override\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example(".:53 {\n    import custom/*.override\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleMissingImport = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/missing-import", Reason: errtypes.NotFound,
+		Summary: "An import names neither a snippet nor a file.",
+		Bad:     faults.Example(".:53 {\n    import common\n    forward . 10.0.0.2\n}\n", "root: ."),
+		Good:    faults.Example("(common) {\n    errors\n}\n.:53 {\n    import common\n    forward . 10.0.0.2\n}\n", "root: ."),
+	})
+)

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
@@ -40,7 +39,7 @@ func Format(src *Source) (string, error) {
 	for _, mark := range []string{BOM, "\xff\xfe", "\xfe\xff"} {
 		if offset == 0 && strings.HasPrefix(strings.TrimSpace(src.Text), mark) {
 			return "", &errtypes.Finding{
-				Reason: errtypes.Syntax, Rule: faults.Syntax, Position: src.At(1, 0),
+				Reason: errtypes.Syntax, Rule: ruleSyntax.Rule, Position: src.At(1, 0),
 				Message: "there is white space before the byte order mark", Hint: "remove the mark, or the space",
 			}
 		}

@@ -207,7 +207,7 @@ func (p *parser) keys(b *Block) error {
 			p.taken = p.taken[:len(p.taken)-1]
 			continue
 		case key.Text == "{" && comma:
-			return next.Finding(faults.Syntax, "the last zone before { ends in a comma", "remove the comma before {")
+			return next.Finding(ruleSyntax, "the last zone before { ends in a comma", "remove the comma before {")
 		case key.Text == "{":
 			return nil
 		case key.Text != "":
@@ -220,7 +220,7 @@ func (p *parser) keys(b *Block) error {
 		}
 	}
 	if comma {
-		return p.last().Finding(faults.Unclosed, "the file ends after a comma", "add the next zone, or remove the comma")
+		return p.last().Finding(ruleUnclosed, "the file ends after a comma", "add the next zone, or remove the comma")
 	}
 	return nil
 }
@@ -291,7 +291,7 @@ func (p *parser) arguments() error {
 			if last := p.last(); last.line == next.line && last.Position().Line != next.Position().Line {
 				hint = "YAML joins the lines of this value; write | after its key"
 			}
-			return next.Finding(faults.Syntax, "the } of a server block shares a line with a plugin", hint)
+			return next.Finding(ruleSyntax, "the } of a server block shares a line with a plugin", hint)
 		case next.Text == "}":
 			open = open[:len(open)-1]
 		case next.Text == "import" && p.startsLine(next):
@@ -316,12 +316,12 @@ func (p *parser) arguments() error {
 func (p *parser) snippet(b *Block, name string) error {
 	key := &b.Keys[0]
 	if first, ok := p.snippets[name]; ok {
-		fault := key.Finding(faults.DuplicateSnippet, "snippet "+key.Show()+" is defined twice", "rename or remove one")
+		fault := key.Finding(ruleDuplicateSnippet, "snippet "+key.Show()+" is defined twice", "rename or remove one")
 		fault.Related = []errtypes.Position{first.Keys[0].Position()}
 		return fault
 	}
 	if b.Open == nil {
-		return key.Finding(faults.Syntax, "snippet "+key.Show()+" has no braces", "write (name) { ... }")
+		return key.Finding(ruleSyntax, "snippet "+key.Show()+" has no braces", "write (name) { ... }")
 	}
 	start := len(p.taken)
 	for depth := 1; depth > 0; {
@@ -362,17 +362,17 @@ func (p *parser) importLine() error {
 	from := p.pending[len(p.pending)-1].origin
 	keyword := *p.take()
 	if next := p.peek(); next == nil || !SameLine(&keyword, next) {
-		return keyword.Finding(faults.Syntax, "import names nothing", hint)
+		return keyword.Finding(ruleSyntax, "import names nothing", hint)
 	}
 	arg, err := p.expanded(p.take())
 	if err != nil {
 		return err
 	}
 	if arg.Text == "" {
-		return arg.Finding(faults.Syntax, "import names nothing", hint)
+		return arg.Finding(ruleSyntax, "import names nothing", hint)
 	}
 	if next := p.peek(); next != nil && SameLine(p.last(), next) {
-		return next.Finding(faults.Syntax, "import takes only one argument", hint)
+		return next.Finding(ruleSyntax, "import takes only one argument", hint)
 	}
 	if p.expander == nil {
 		return nil
@@ -380,3 +380,18 @@ func (p *parser) importLine() error {
 	p.taken = p.taken[:len(p.taken)-2]
 	return p.push(&arg, from)
 }
+
+var (
+	ruleDuplicateSnippet = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/duplicate-snippet", Reason: errtypes.Duplicate,
+		Summary: "Two snippets have the same name.",
+		Bad:     faults.Example("(common) {\n    errors\n}\n(common) {\n    log\n}\n.:53 {\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example("(common) {\n    errors\n    log\n}\n.:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+	ruleSyntax = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "corefile/syntax", Reason: errtypes.Syntax,
+		Summary: "CoreDNS cannot parse the file.",
+		Bad:     faults.Example(".:53 { forward . 10.0.0.2 }\n"),
+		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+	})
+)

@@ -54,18 +54,27 @@ func (s *Source) With(text string) *Source {
 // for the whole file.
 func (s *Source) At(line, column int) errtypes.Position { return s.Origin.At(line, column) }
 
+// Current returns the origin with the text that s has now.
+func (s *Source) Current() *source.Text {
+	if text := s.content(s); text != string(s.Origin.Content()) {
+		return s.Origin.With([]byte(text))
+	}
+	return s.Origin
+}
+
+// content returns the text of a version of s, without the origin's byte order mark.
+func (s *Source) content(version *Source) string {
+	return version.Text[s.Origin.Size()-len(s.Origin.Content()):]
+}
+
 // Fix returns the fix that turns s into fixed, in the offsets of the outermost file.
 func (s *Source) Fix(message string, fixed *Source) []errtypes.Fix {
-	origin, mark := s.Origin, s.Origin.Size()-len(s.Origin.Content())
-	if s.Text[mark:] != string(origin.Content()) {
-		origin = origin.With([]byte(s.Text[mark:])) // s has been edited
-	}
-	return origin.Fix(message, []byte(fixed.Text[mark:]))
+	return s.Current().Fix(message, []byte(s.content(fixed)))
 }
 
 // UTF16Fault describes a file in UTF-16.
 func UTF16Fault(s *Source) *errtypes.Finding {
-	return faults.New(faults.UTF16, s.At(1, 1), "the file is UTF-16, which CoreDNS cannot read", "save it as UTF-8, or format it")
+	return faults.New(ruleUTF16, s.At(1, 1), "the file is UTF-16, which CoreDNS cannot read", "save it as UTF-8, or format it")
 }
 
 // A Splice replaces the text between two offsets.
@@ -88,3 +97,10 @@ func Apply(text string, splices []Splice) string {
 	out.WriteString(text[offset:])
 	return out.String()
 }
+
+var ruleUTF16 = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/utf-16", Reason: errtypes.Unsupported,
+	Summary: "The file is UTF-16, which CoreDNS cannot read.",
+	Bad:     faults.Example("\xff\xfe" + strings.Join(strings.Split(".:53 {\n    whoami\n}\n", ""), "\x00") + "\x00"),
+	Good:    faults.Example(".:53 {\n    whoami\n}\n"),
+})

@@ -211,8 +211,8 @@ func SnippetName(key string) (name string, ok bool) {
 	return key[1 : len(key)-1], true
 }
 
-// Finding returns an error at the token that breaks a rule of package faults.
-func (t *Token) Finding(rule errtypes.Rule, message, hint string) *errtypes.Finding {
+// Finding returns an error at the token that breaks a rule.
+func (t *Token) Finding(rule *errtypes.RuleInfo, message, hint string) *errtypes.Finding {
 	f := faults.New(rule, t.Position(), message, hint)
 	f.End = t.endPosition()
 	return f
@@ -232,10 +232,17 @@ func (t *Token) TooLarge(message, hint string) *errtypes.Finding {
 
 // OpenQuoteFault describes a quote that is never closed.
 func OpenQuoteFault(quote *Token) *errtypes.Finding {
-	return quote.Finding(faults.Unclosed, "this quote is never closed, so the rest of the file is read as one word", `add the closing "`)
+	return quote.Finding(ruleUnclosed, "this quote is never closed, so the rest of the file is read as one word", `add the closing "`)
 }
 
 // UnclosedFault describes a brace that is never closed.
 func UnclosedFault(open *Token) *errtypes.Finding {
-	return open.Finding(faults.Unclosed, "this block is never closed", "add } on a line of its own")
+	return open.Finding(ruleUnclosed, "this block is never closed", "add } on a line of its own")
 }
+
+var ruleUnclosed = faults.Rules.Add(errtypes.RuleInfo{
+	Rule: "corefile/unclosed", Reason: errtypes.Truncated,
+	Summary: "A block or a quote is never closed.",
+	Bad:     faults.Example(".:53 {\n    forward . 10.0.0.2\n"),
+	Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
+})

@@ -2,8 +2,6 @@
 package corefilecmd
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"net/netip"
@@ -13,22 +11,22 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 // New returns the corefile command.
 func New() *cobra.Command {
 	return cmdkit.Group("corefile", "Render, edit and check CoreDNS Corefiles",
-		newRender(), newFmt(), newAddStub(), newRemoveStub(), newAddHost(), newRemoveHost(), newSetUpstream(),
+		newRender(), newFmt(), newAddStub(), newRemoveStub(), newAddHost(), newSetHost(), newRemoveHost(), newSetUpstream(),
 		newSetPlugin(), newRemovePlugin(), newSetOption(), newRemoveOption(), newMigrate(), newCheck())
 }
 
 // read reads a file, or the key of a ConfigMap. The name says whether it is a
 // whole Corefile or a part of one.
 func read(doc *source.Text, key string) (*corefile.File, error) {
-	return corefile.ReadKey(cmp.Or(key, doc.Name()), doc.Reader())
+	return corefile.Load(doc.WithKey(key))
 }
 
 func newFmt() *cobra.Command {
@@ -39,34 +37,43 @@ func newFmt() *cobra.Command {
   clustercfg corefile fmt -f coredns.yaml --key Corefile --check --diff`,
 		Args: cobra.NoArgs,
 	}
-	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
+	edit := cmdkit.NewEdit(cmd)
 	check := cmd.Flags().Bool("check", false, "change nothing, and exit with 1 if the file is not formatted")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *check && editor.Write {
+		if *check && edit.Write {
 			return cmdkit.Usagef("--check changes nothing, so it cannot be used with -w")
 		}
 		out, unformatted := cmd.OutOrStdout(), false
-		if *check && !editor.Diff {
+		if *check && !edit.Diff {
 			cmd.SetOut(io.Discard)
 		}
-		err := editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
-			f, err := read(doc, editor.Key)
-			if err != nil {
-				return nil, err
-			}
-			formatted, err := f.Formatted()
-			unformatted = !bytes.Equal(formatted, f.Bytes())
-			return formatted, err
+		err := runEdit(cmd, edit, corefile.CheckOptions{}, func(f *corefile.File) error {
+			err := f.Format()
+			unformatted = f.Changed()
+			return err
 		})
 		if err != nil || !*check || !unformatted {
 			return err
 		}
-		if !editor.Diff {
-			fmt.Fprintf(out, "%s: not formatted\n", cmdkit.Name(editor.Path))
+		if !edit.Diff {
+			fmt.Fprintf(out, "%s: not formatted\n", printable.Text(cmdkit.Name(edit.Path)))
 		}
 		return cmdkit.ErrReported
 	}
 	return cmd
+}
+
+// addBuildFlags gives cmd the flags that describe the CoreDNS that will read the file.
+func addBuildFlags(cmd *cobra.Command, opts *corefile.CheckOptions) {
+	cmd.Flags().StringVar(&opts.CoreDNSVersion, "coredns", "", "the `VERSION`, image tag or image of CoreDNS (default: the newest known)")
+	cmd.Flags().StringSliceVar(&opts.ExtraPlugins, "plugin", nil, "allow the external plugin `NAME`; may be repeated")
+}
+
+func validateVersion(flag, version string) error {
+	if faults := errtypes.FindingsOf(corefile.ValidateVersion(version)); len(faults) > 0 {
+		return cmdkit.Usagef("%s: %s (%s)", flag, faults[0].Message, faults[0].Hint)
+	}
+	return nil
 }
 
 func parseAddr(field, text string) (netip.Addr, error) {

@@ -1,15 +1,16 @@
 package corefilecmd
 
 import (
-	"strings"
+	"context"
+	"errors"
+	"net/netip"
+	"path"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -20,7 +21,7 @@ func newAddStub() *cobra.Command {
 		Long: `Send the queries for a zone to other servers.
 
 If the zone has a server block, its upstreams are replaced. Otherwise a block is
-added, which listens on the same port and addresses as the root zone's block.
+added, which takes the port, bind, acl and view of the root zone's block.
 
 On k3s and AKS, edit the coredns-custom ConfigMap with --key NAME.server. The
 key is added if it is missing.`,
@@ -29,7 +30,7 @@ key is added if it is missing.`,
   kubectl -n kube-system get configmap coredns -o yaml |
     clustercfg corefile add-stub consul 10.150.0.1:8600 -f - --key Corefile --diff`,
 		Args: cobra.MinimumNArgs(2),
-	}, entryOrNew, func(f *corefile.File, args []string) error { return f.SetStubZone(args[0], args[1:]...) })
+	}, adds, func(f *corefile.File, args []string) error { return f.SetStubZone(args[0], args[1:]...) })
 }
 
 func newRemoveStub() *cobra.Command {
@@ -42,7 +43,7 @@ If the block has other zones too, only this zone's key is removed. A block that
 does more than forward, such as one with kubernetes or hosts, is refused.`,
 		Example: `  clustercfg corefile remove-stub corp.example -f Corefile -w`,
 		Args:    cobra.ExactArgs(1),
-	}, nil, func(f *corefile.File, args []string) error { return f.RemoveStubZone(args[0]) })
+	}, changes, func(f *corefile.File, args []string) error { return f.RemoveStubZone(args[0]) })
 }
 
 func newAddHost() *cobra.Command {
@@ -55,13 +56,30 @@ The names are merged into the hosts plugin, before its fallthrough. A block that
 has no hosts plugin gets one.`,
 		Example: `  clustercfg corefile add-host 10.0.0.7 git.example -f coredns.yaml --key Corefile -w`,
 		Args:    cobra.MinimumNArgs(2),
-	}, entryOrNew, func(f *corefile.File, block string, args []string) error {
+	}, adds, withAddr((*corefile.File).AddHost))
+}
+
+func newSetHost() *cobra.Command {
+	return blockCommand(&cobra.Command{
+		Use:   "set-host IP NAME...",
+		Short: "Give names a fixed address, in place of their old one",
+		Long: `Give names a fixed address, in place of their old one.
+
+This is add-host, but the names lose their other addresses of the same family.`,
+		Example: `  clustercfg corefile set-host 10.0.0.8 git.example -f coredns.yaml --key Corefile -w`,
+		Args:    cobra.MinimumNArgs(2),
+	}, adds, withAddr((*corefile.File).SetHost))
+}
+
+// withAddr adapts an edit to the arguments IP NAME...
+func withAddr(edit func(*corefile.File, string, netip.Addr, ...string) error) func(*corefile.File, string, []string) error {
+	return func(f *corefile.File, block string, args []string) error {
 		addr, err := parseAddr("IP", args[0])
 		if err != nil {
 			return err
 		}
-		return f.AddHost(block, addr, args[1:]...)
-	})
+		return edit(f, block, addr, args[1:]...)
+	}
 }
 
 func newRemoveHost() *cobra.Command {
@@ -70,7 +88,7 @@ func newRemoveHost() *cobra.Command {
 		Short:   "Remove names from the hosts plugin",
 		Example: `  clustercfg corefile remove-host git.example -f Corefile -w`,
 		Args:    cobra.MinimumNArgs(1),
-	}, nil, func(f *corefile.File, block string, args []string) error { return f.RemoveHost(block, args...) })
+	}, changes, func(f *corefile.File, block string, args []string) error { return f.RemoveHost(block, args...) })
 }
 
 func newSetUpstream() *cobra.Command {
@@ -83,7 +101,7 @@ The options of an existing forward stay. A second forward in a block needs
 CoreDNS 1.9.4; add-stub works with any release.`,
 		Example: `  clustercfg corefile set-upstream . 10.0.0.2 10.0.0.3 -f Corefile -w`,
 		Args:    cobra.MinimumNArgs(2),
-	}, entryOrNew, func(f *corefile.File, block string, args []string) error {
+	}, adds, func(f *corefile.File, block string, args []string) error {
 		return f.SetUpstreams(block, args[0], args[1:]...)
 	})
 }
@@ -103,7 +121,7 @@ func newSetPlugin() *cobra.Command {
   clustercfg corefile set-plugin 'rewrite name old.example' new.example -f Corefile -w
   clustercfg corefile set-plugin log -f coredns-custom.yaml --key log.override -w`,
 		Args: cobra.MinimumNArgs(1),
-	}, entryOrNew, func(f *corefile.File, block string, args []string) error {
+	}, adds, func(f *corefile.File, block string, args []string) error {
 		return f.SetPlugin(block, args[0], args[1:]...)
 	})
 }
@@ -115,7 +133,7 @@ func newRemovePlugin() *cobra.Command {
 		Long:    "Remove a plugin with its options." + selectorHelp,
 		Example: `  clustercfg corefile remove-plugin log -f Corefile -w`,
 		Args:    cobra.ExactArgs(1),
-	}, nil, func(f *corefile.File, block string, args []string) error { return f.RemovePlugin(block, args[0]) })
+	}, changes, func(f *corefile.File, block string, args []string) error { return f.RemovePlugin(block, args[0]) })
 }
 
 func newSetOption() *cobra.Command {
@@ -126,7 +144,7 @@ func newSetOption() *cobra.Command {
 		Example: `  clustercfg corefile set-option forward max_concurrent 2000 -f Corefile -w
   clustercfg corefile set-option cache 'disable denial' cluster.local -f Corefile -w`,
 		Args: cobra.MinimumNArgs(2),
-	}, nil, func(f *corefile.File, block string, args []string) error {
+	}, changes, func(f *corefile.File, block string, args []string) error {
 		return f.SetOption(block, args[0], args[1], args[2:]...)
 	})
 }
@@ -138,7 +156,7 @@ func newRemoveOption() *cobra.Command {
 		Long:    "Remove an option from a plugin." + selectorHelp,
 		Example: `  clustercfg corefile remove-option forward force_tcp -f Corefile -w`,
 		Args:    cobra.ExactArgs(2),
-	}, nil, func(f *corefile.File, block string, args []string) error {
+	}, changes, func(f *corefile.File, block string, args []string) error {
 		return f.RemoveOption(block, args[0], args[1])
 	})
 }
@@ -155,6 +173,7 @@ changed if a line cannot keep its meaning, or if the release would still refuse 
 plugin or option.`,
 		Example: `  clustercfg corefile migrate --to 1.11.4 -f coredns.yaml --key Corefile --diff`,
 	}
+	edit := cmdkit.NewEdit(cmd)
 	to := cmd.Flags().String("to", "", "the `VERSION`, image tag or image of CoreDNS to migrate to")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if _, err := new(corefile.File).Migrate(*to); err != nil {
@@ -163,50 +182,58 @@ plugin or option.`,
 		}
 		return cobra.NoArgs(cmd, args)
 	}
-	return editCommand(cmd, nil, func(f *corefile.File, _ []string) error {
-		warnings, err := f.Migrate(*to)
-		for _, warning := range warnings {
-			cmdkit.Warn(cmd, warning)
-		}
-		return err
-	})
-}
-
-// An entryFunc finds the document under a key of a ConfigMap. Nil stands for the
-// usual way, in which the key must exist.
-type entryFunc = func(file *source.Text, key string) (*source.Text, error)
-
-// entryOrNew lets an edit add a key of the kind that coredns-custom holds.
-func entryOrNew(file *source.Text, key string) (*source.Text, error) {
-	if strings.HasSuffix(key, ".server") || strings.HasSuffix(key, ".override") {
-		return manifest.ConfigMapEntryOrNew(file, key, "coredns-custom")
-	}
-	return manifest.ConfigMapEntry(file, key)
-}
-
-// blockCommand is [editCommand] for an edit of one server block.
-func blockCommand(cmd *cobra.Command, entry entryFunc, edit func(f *corefile.File, block string, args []string) error) *cobra.Command {
-	block := cmd.Flags().String("block", "", "edit the server block with this `KEY`, such as .:53 (default: the only block, or the root zone)")
-	return editCommand(cmd, entry, func(f *corefile.File, args []string) error { return edit(f, *block, args) })
-}
-
-func editCommand(cmd *cobra.Command, entry entryFunc, edit func(f *corefile.File, args []string) error) *cobra.Command {
-	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
-	editor.Entry = entry
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) {
-			f, err := read(doc, editor.Key)
-			if err != nil {
-				return nil, err
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return runEdit(cmd, edit, corefile.CheckOptions{CoreDNSVersion: *to}, func(f *corefile.File) error {
+			warnings, err := f.Migrate(*to)
+			if edit.Strict && len(warnings) > 0 {
+				return edit.Refusal(warnings)
 			}
-			if err := edit(f, args); err != nil {
-				return nil, err
+			for _, warning := range warnings {
+				cmd.PrintErrln(warning)
 			}
-			for _, warning := range f.EditWarnings() {
-				cmdkit.Warn(cmd, warning)
-			}
-			return f.Bytes(), nil
+			return err
 		})
 	}
 	return cmd
+}
+
+// An effect says whether an edit may start a new key of the ConfigMap coredns-custom.
+type effect bool
+
+const (
+	adds    effect = true
+	changes effect = false
+)
+
+// blockCommand is [editCommand] for an edit of one server block.
+func blockCommand(cmd *cobra.Command, effect effect, edit func(f *corefile.File, block string, args []string) error) *cobra.Command {
+	block := cmd.Flags().String("block", "", "edit the server block with this `KEY`, such as .:53 (default: the only block, or the root zone)")
+	return editCommand(cmd, effect, func(f *corefile.File, args []string) error { return edit(f, *block, args) })
+}
+
+func editCommand(cmd *cobra.Command, effect effect, edit func(f *corefile.File, args []string) error) *cobra.Command {
+	flags := cmdkit.NewEdit(cmd)
+	var check corefile.CheckOptions
+	addBuildFlags(cmd, &check)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := validateVersion("--coredns", check.CoreDNSVersion); err != nil {
+			return err
+		}
+		if suffix := path.Ext(flags.Key); effect == adds && (suffix == ".server" || suffix == ".override") {
+			flags.Create = true
+		}
+		return runEdit(cmd, flags, check, func(f *corefile.File) error { return edit(f, args) })
+	}
+	return cmd
+}
+
+func runEdit(cmd *cobra.Command, flags *cmdkit.Edit, check corefile.CheckOptions, edit func(*corefile.File) error) error {
+	opts := corefile.EditOptions{Force: flags.Force, Strict: flags.Strict, Create: flags.Create, Check: check}
+	return flags.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		change, err := corefile.EditIn(ctx, store, opts, edit)
+		if fault := new(errtypes.Finding); flags.Key == "" && errors.As(err, &fault) && fault.Reason == errtypes.WrongKind {
+			fault.Hint = "add --key Corefile"
+		}
+		return change, err
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -21,7 +22,7 @@ const nodeLocalPrefix = "node-local-"
 var presets = []string{"kubeadm", "k3s", "rke2", "eks", "node-local-iptables", "node-local-ipvs", "node-local-cilium"}
 
 type renderFlags struct {
-	*targetFlags
+	opts                                                  corefile.CheckOptions
 	template                                              string
 	values                                                []string
 	delimiters                                            []string
@@ -50,8 +51,9 @@ is read as a part of a Helm chart.`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: presets,
 	}
-	r := &renderFlags{targetFlags: addTargetFlags(cmd)}
-	flags := cmd.Flags()
+	r, flags := &renderFlags{}, cmd.Flags()
+	addBuildFlags(cmd, &r.opts)
+	flags.BoolVar(&r.opts.NodeCache, "node-cache", false, "the file is for NodeLocal DNSCache, which replaces __PILLAR__ placeholders")
 	flags.StringVar(&r.template, "template", "", "render the template in `FILE`, or on standard input if it is -")
 	flags.StringArrayVar(&r.values, "values", nil, "take the template's data from the YAML or JSON in `FILE`; may be repeated, and later files win")
 	flags.StringSliceVar(&r.delimiters, "delims", nil, "the template's delimiters, as `LEFT,RIGHT`")
@@ -66,8 +68,7 @@ is read as a part of a Helm chart.`,
 }
 
 func (r *renderFlags) run(cmd *cobra.Command, args []string) error {
-	opts, err := r.options()
-	if err != nil {
+	if err := validateVersion("--coredns", r.opts.CoreDNSVersion); err != nil {
 		return err
 	}
 	f, err := r.render(cmd, args)
@@ -81,7 +82,7 @@ func (r *renderFlags) run(cmd *cobra.Command, args []string) error {
 	if f, err = corefile.Load(output); err != nil {
 		return err
 	}
-	findings := f.Check(opts).Findings
+	findings := f.Check(r.opts).Findings
 	if err := findings.Err(); err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func (r *renderFlags) renderCluster(distro string) (*corefile.File, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	f, err := corefile.RenderCluster(corefile.Distro(distro), opts)
+	f, err := corefile.RenderCluster(cluster.Distro(distro), opts)
 	return f, withFlagNames(err)
 }
 

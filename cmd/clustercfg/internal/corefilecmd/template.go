@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // helmPattern matches a use of .Values, but not a mention of it in a # comment.
@@ -27,17 +28,15 @@ func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error)
 	if err != nil {
 		return nil, err
 	}
-	values := map[string]any{}
-	for _, path := range r.values {
-		file, err := cmdkit.Open(cmd, path)
-		if err != nil {
+	files := make([]*source.Text, len(r.values))
+	for i, path := range r.values {
+		if files[i], err = cmdkit.Open(cmd, path); err != nil {
 			return nil, err
 		}
-		more, err := parseValues(file)
-		if err != nil {
-			return nil, err
-		}
-		mergeValues(values, more)
+	}
+	values, err := corefile.LoadValues(files...)
+	if err != nil {
+		return nil, err
 	}
 	_, isOwnKey := values["Values"]
 	opts.Helm = !isOwnKey && helmPattern.Match(text.Content())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ func read(t testing.TB, name, text string) *source.Text {
 }
 
 func evaluate(src *source.Text, key string, opts corefile.CheckOptions) errtypes.Report {
-	f, err := corefile.ReadKey(key, src.Reader())
+	f, err := corefile.Load(src.WithKey(key))
 	if err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
@@ -95,6 +94,7 @@ func TestFixes(t *testing.T) {
 		"forward . ::2 { ; force-tcp # c ; }":    "forward . ::2 { ; force_tcp # c ; }",
 		"forward . ::2 ;    { ; force_tcp ; }":   "forward . ::2 { ; force_tcp ; }",
 		"forward . ::2 # c ;  { ; force_tpc ; }": "forward . ::2 { # c ; force_tcp ; }",
+		"forward . ::2 ; { ; expire 10 ; }":      "", // It would bring in an error.
 		// No fix is certain.
 		"cache 1.5s":           "",
 		"cache 30 30s":         "",
@@ -122,20 +122,8 @@ type configMapFS struct {
 	manifest *source.Text
 }
 
-type carriedFile struct {
-	fs.File
-	source *source.Text
-}
-
-func (f carriedFile) Source() *source.Text { return f.source }
-
-func (c configMapFS) Open(name string) (fs.File, error) {
-	file, err := c.MapFS.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := manifest.ConfigMapEntry(c.manifest, path.Base(name))
-	return carriedFile{file, entry}, err
+func (c configMapFS) ReadText(name string) (*source.Text, error) {
+	return manifest.Entry(c.manifest, path.Base(name))
 }
 
 func TestFindingsAndFixesInsideAConfigMap(t *testing.T) {
@@ -156,7 +144,7 @@ data:
 `
 	run := func(text string) errtypes.Report {
 		file := read(t, "dns.yaml", text)
-		entry, err := manifest.ConfigMapEntry(file, "Corefile")
+		entry, err := manifest.Entry(file, "Corefile")
 		require.NoError(t, err)
 		return evaluate(entry, "Corefile", corefile.CheckOptions{Expand: corefile.ExpandOptions{
 			FS:     configMapFS{fstest.MapFS{"etc/coredns/custom/a.override": {}}, file},
@@ -172,7 +160,7 @@ data:
 }
 
 func TestWordsOfAQuotedStringAreToldApart(t *testing.T) {
-	entry, err := manifest.ConfigMapEntry(read(t, "dns.json", `{"kind":"ConfigMap","data":{"Corefile":". {\nnsid __PILLAR__X__\nshiny\n}\na {\nshiny\n}"}}`), "Corefile")
+	entry, err := manifest.Entry(read(t, "dns.json", `{"kind":"ConfigMap","data":{"Corefile":". {\nnsid __PILLAR__X__\nshiny\n}\na {\nglossy\n}"}}`), "Corefile")
 	require.NoError(t, err)
 	assert.Len(t, evaluate(entry, "", corefile.CheckOptions{}).Findings, 3)
 }
@@ -259,19 +247,14 @@ func TestZeroValuesAndNil(t *testing.T) {
 		assert.False(t, f.Changed())
 		assert.Empty(t, f.Blocks())
 		assert.Empty(t, f.ClusterDomains())
-		assert.Empty(t, f.EditWarnings())
 		assert.Equal(t, "W Empty", gravest(f.Check(corefile.CheckOptions{}).Findings))
-		_, err := f.Formatted()
-		require.NoError(t, err)
-		_, err = f.Expand(corefile.ExpandOptions{})
+		_, err := f.Expand(corefile.ExpandOptions{})
 		require.NoError(t, err)
 		for _, l := range laws("")[3:] {
 			require.Error(t, l.edit(f))
 		}
 	}
 	_, err := corefile.Read(nil)
-	require.Error(t, err)
-	_, err = corefile.ReadKey("", nil)
 	require.Error(t, err)
 	_, err = (*corefile.Template)(nil).Render(nil, corefile.CheckOptions{})
 	require.Error(t, err)

@@ -1,19 +1,35 @@
-package corefilecmd
+package corefile
 
 import (
-	"slices"
+	"bytes"
+	"cmp"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// parseValues reads one mapping of YAML or JSON.
-func parseValues(file *source.Text) (map[string]any, error) {
+// LoadValues reads the data for a [Template] from mappings of YAML or JSON. It merges
+// them as Helm does: mappings key by key, while any other value in a later text, a list
+// or null included, replaces the earlier one.
+//
+// It refuses a bare scalar that would not print as it is written, such as no, 0123 or
+// 1.30, because only its writer knows which was meant.
+func LoadValues(texts ...*source.Text) (map[string]any, error) {
+	values := map[string]any{}
+	for _, text := range texts {
+		more, err := loadValues(cmp.Or(text, &source.Text{}))
+		if err != nil {
+			return nil, err
+		}
+		mergeValues(values, more)
+	}
+	return values, nil
+}
+
+func loadValues(file *source.Text) (map[string]any, error) {
 	stream, err := yamltree.Parse(file, yamltree.Options{})
 	if err != nil {
 		return nil, err
@@ -32,13 +48,14 @@ func parseValues(file *source.Text) (map[string]any, error) {
 		if duplicates := doc.Duplicates(); len(duplicates) > 0 {
 			return nil, &duplicates[0]
 		}
+		if err := misread(stream, doc.Node()).Err(); err != nil {
+			return nil, err
+		}
 		values = mappingOf(doc.Node())
 	}
-	return values, misreadScalars(file).Err()
+	return values, nil
 }
 
-// mergeValues lays over on top of values, as Helm does: mappings are merged key
-// by key, and any other value, a list or null included, replaces the old one.
 func mergeValues(values, over map[string]any) {
 	for key, value := range over {
 		inner, isMapping := value.(map[string]any)
@@ -83,41 +100,33 @@ func valueOf(n *yamltree.Node) any {
 	}
 }
 
-// misreadScalars reports the keys and values that would print as other than they
-// are written: no as false, 0123 as 83 and 1.30 as 1.3. Only their writer knows
-// which was meant. The file has been parsed once, so it is within the limits.
-func misreadScalars(file *source.Text) errtypes.Findings {
+// misread reports the keys and values in n that would print as other than they are
+// written: no as false, 0123 as 83 and 1.30 as 1.3.
+func misread(stream *yamltree.Stream, n *yamltree.Node) errtypes.Findings {
 	var findings errtypes.Findings
-	var walk func(n *yaml.Node)
-	walk = func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && n.Style == 0 && !printsAsWritten(n) {
+	text := stream.Source().Content()
+	compare := func(read string, start, end int) {
+		if !strings.EqualFold(read, string(text[start:end])) {
 			findings = append(findings, errtypes.Finding{
-				Reason: errtypes.Ambiguous, Position: file.At(n.Line, n.Column),
+				Reason: errtypes.Ambiguous, Position: stream.Source().Position(start),
 				Message: "YAML reads this as a boolean or a number, which would not print as it is written",
 				Hint:    "put it in quotes, or write true, false or a plain decimal number",
 			})
 		}
-		for _, child := range n.Content {
-			walk(child)
+	}
+	for key, value := range n.Written() {
+		at := stream.Extent(value)
+		if _, err := strconv.ParseFloat(key, 64); err == nil || key == "true" || key == "false" {
+			before := bytes.TrimRight(text[:at.Before], ": \t\"'")
+			compare(key, bytes.LastIndexAny(before, " \t\n{,\"'")+1, len(before))
+		}
+		switch kind := value.Kind(); {
+		case at.Alias || kind == yamltree.KindNull || kind == yamltree.KindString:
+		case kind == yamltree.KindMapping || kind == yamltree.KindSequence:
+			findings = append(findings, misread(stream, value)...)
+		default:
+			compare(value.Text(), at.Start, at.End)
 		}
 	}
-	for decoder := yaml.NewDecoder(file.Reader()); ; {
-		var doc yaml.Node
-		if decoder.Decode(&doc) != nil {
-			return findings
-		}
-		walk(&doc)
-	}
-}
-
-func printsAsWritten(n *yaml.Node) bool {
-	switch n.ShortTag() {
-	case "!!int":
-		whole, err := strconv.Atoi(n.Value)
-		return err == nil && strconv.Itoa(whole) == n.Value
-	case "!!float":
-		number, err := strconv.ParseFloat(n.Value, 64)
-		return err == nil && strconv.FormatFloat(number, 'f', -1, 64) == n.Value
-	}
-	return !slices.Contains(strings.Fields("y Y yes Yes YES n N no No NO on On ON off Off OFF"), n.Value)
+	return findings
 }

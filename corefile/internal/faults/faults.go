@@ -1,6 +1,31 @@
+// Package faults holds what the rules for Corefiles share.
 package faults
 
-import "github.com/clustercfg/clustercfg/errtypes"
+import (
+	"strings"
+
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
+)
+
+// Rules gathers the rules, each of which is declared beside its code.
+var Rules collect.Rules
+
+// New returns an error that breaks a rule.
+func New(rule *errtypes.RuleInfo, at errtypes.Position, message, hint string) *errtypes.Finding {
+	f := rule.Finding(message, hint)
+	f.Position = at
+	return f
+}
+
+// Example returns the example for a rule: a Corefile, and any lines of .clustercfg.yaml.
+func Example(corefile string, settings ...string) errtypes.Example {
+	example := errtypes.Example{"Corefile": corefile}
+	if len(settings) > 0 {
+		example[".clustercfg.yaml"] = "version: 1\n" + strings.Join(settings, "\n") + "\n"
+	}
+	return example
+}
 
 // The reasons that only Corefiles have. Package corefile exports and documents them.
 const (

@@ -1,0 +1,109 @@
+package corefile
+
+import (
+	"context"
+
+	"github.com/clustercfg/clustercfg/corefile/internal/rules"
+	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/source"
+)
+
+// EditOptions adjust [File.Edit] and [EditIn].
+type EditOptions struct {
+	// Force keeps an edit that brings in an error.
+	Force bool
+	// Strict refuses an edit that brings in a warning too.
+	Strict bool
+	// DryRun judges the edit, and keeps nothing.
+	DryRun bool
+	// Create accepts a document that is empty or missing.
+	Create bool
+	// Check describes the CoreDNS that judges the result. Unless it lists ExtraPlugins,
+	// the build counts as unknown, so that a custom plugin draws only a warning.
+	Check CheckOptions
+}
+
+// Edit calls edit with f, and keeps all of its changes or none. It returns the findings
+// that they brought in, and refuses them if one is an error.
+//
+// Three mistakes that [File.Check] only warns of are errors here: a mistyped option or
+// snippet, an argument that is read as a zone, as in "cache 30s", and anything that
+// takes the queries away from a plugin, a block or a host name.
+//
+// A method that is called outside an Edit is judged by itself, with no options.
+func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings, error) {
+	if f == nil {
+		return nil, nilFileFault()
+	}
+	if err := ValidateVersion(opts.Check.CoreDNSVersion); err != nil {
+		return nil, err
+	}
+	return opts.gate().Edit(f, together(edit))
+}
+
+// EditIn is [File.Edit] for the Corefile in a store.
+func EditIn(ctx context.Context, store source.Store, opts EditOptions, edit func(*File) error) (source.Change, error) {
+	if err := ValidateVersion(opts.Check.CoreDNSVersion); err != nil {
+		return source.Change{}, err
+	}
+	return opts.gate().In(ctx, store, together(edit))
+}
+
+// EditFile is [EditIn] for the file at path, with no options. It makes no lock file,
+// which a pattern such as "import *" could match.
+func EditFile(ctx context.Context, path string, edit func(*File) error) error {
+	return EditOptions{}.gate().File(ctx, path, together(edit))
+}
+
+func (o EditOptions) gate() gate.Format[File, *File] {
+	return gate.Format[File, *File]{
+		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
+		Load:    Load,
+		Check: func(f *File) errtypes.Report {
+			opts := o.Check
+			opts.UnknownBuild = opts.UnknownBuild || len(opts.ExtraPlugins) == 0
+			opts.NodeCache = opts.NodeCache || f.parsed != nil && syntax.ForNodeCache(f.parsed.Text)
+			return f.check(opts, rules.Editing)
+		},
+		Text: func(f *File) *source.Text { return f.source().Current() },
+		Mark: func(f *File) func() (*File, error) {
+			earlier := *f
+			return func() (*File, error) { return &earlier, nil }
+		},
+	}
+}
+
+// together returns an edit whose steps are not judged one by one.
+func together(edit func(*File) error) func(*File) error {
+	if edit == nil {
+		return nil
+	}
+	return func(f *File) error {
+		defer func(was bool) { f.editing = was }(f.editing)
+		f.editing = true
+		return edit(f)
+	}
+}
+
+// edit makes the changes in turn, each on the result of the one before, and keeps all or none.
+func (f *File) edit(changes ...func(*editor) error) (err error) {
+	if f == nil {
+		return nilFileFault()
+	}
+	if !f.editing {
+		// A File that was never parsed is being created, and a part may be empty.
+		opts := EditOptions{Create: f.parsed == nil || f.parsed.Part != syntax.Whole || f.Changed()}
+		_, err := f.Edit(opts, func(f *File) error { return f.edit(changes...) })
+		return err
+	}
+	src := f.source()
+	for _, change := range changes {
+		if src, err = withEditor(src, change); err != nil {
+			return err
+		}
+	}
+	f.current = src
+	return nil
+}
