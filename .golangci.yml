@@ -95,7 +95,7 @@ linters:
             - {pkg: github.com/clustercfg/clustercfg/, desc: "this layer may import only errtypes, internal, source, cluster, pki, yamledit, components and pathutil"}
         concerns:
           files:
-            - "**/{awsnames,duration,k3scfg,kubeconfig,objref}/*.go"
+            - "**/{awsnames,containerdcfg,duration,k3scfg,kubeconfig,objref}/*.go"
             - "!$test"
             - "!**/examples/**"
             - "!**/adapters/**"

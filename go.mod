@@ -4,6 +4,7 @@ go 1.23.0
 
 require (
 	github.com/aymanbagabas/go-udiff v0.3.1
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.14.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9

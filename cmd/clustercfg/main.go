@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkcmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/containerdcmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/corefilecmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/durationcmd"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/k3scmd"
@@ -28,6 +29,7 @@ func root() *cobra.Command {
 	return cmdkit.Root(
 		checkcmd.New(),
 		checkcmd.NewRules(),
+		containerdcmd.New(),
 		corefilecmd.New(),
 		durationcmd.New(),
 		k3scmd.New(),

@@ -14,7 +14,7 @@ import (
 )
 
 // A command is named in quotes, in backquotes, or at the start of a line of an example.
-var mention = regexp.MustCompile("(?m)(?:[\"`]|^ *|\\| )clustercfg ((?:kube|core|check|sg|ref|name|dur|yaml|k3s|rules)[^\"`|#\n]*)")
+var mention = regexp.MustCompile("(?m)(?:[\"`]|^ *|\\| )clustercfg ((?:kube|core|containerd|schema|check|sg|ref|name|dur|yaml|k3s|rules)[^\"`|#\n]*)")
 
 // hack/apidiff.sh runs this on the docs of the last release too.
 func TestEveryCommandAndFlagThatIsNamedExists(t *testing.T) {

@@ -26,9 +26,18 @@ func (r *lineReader) read() {
 	switch {
 	case r.sealed:
 		r.hide(i, end)
-	case i == end, r.text[i:] == "---":
+	case i == end, r.text[i:] == "---", tomlHeader().MatchString(r.text[i:]) && !looksSecret(r.text[i:]):
 	case isQuote(r.text[i]), value < end && (r.text[value] == '{' || r.text[value] == '['):
 		r.flow(i)
+	case key == "" && tomlKey().MatchString(r.text[i:]):
+		name, _, _ := strings.Cut(r.text[i:], " =")
+		r.key(name, i)
+		if value = skip(r.text, i+len(name)+len(" ="), isBlank); value < end && r.text[value] == '[' {
+			r.parent.key = name
+			r.flow(value)
+		} else {
+			r.scalar(name, value)
+		}
 	case key != "":
 		r.key(key, i)
 		r.scalar(r.nameFor(key, r.parent.key), value)
@@ -42,6 +51,11 @@ func (r *lineReader) read() {
 		r.comment(comment)
 	}
 }
+
+var (
+	tomlKey    = pattern(`[\w.-]+ =( .*)?`)
+	tomlHeader = pattern(`\[plugins[\w."':*-]*\]`)
+)
 
 // key hides a key, which starts at i or after a quote there, that is no name.
 func (r *lineReader) key(key string, i int) {

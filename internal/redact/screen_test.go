@@ -97,6 +97,7 @@ maxPods: -1
     custom «word» 30s
 }
 `,
+	"TOML":     "version = 2\ndisabled_plugins = [\"cri\"]\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.\"a.test:5000\".auth]\n  auth = \"«a»\"\n  SystemdCgroup = true\n",
 	"firewall": "-A INPUT -p tcp --dport 6443 -j ACCEPT\ntcp dport 22 accept\n",
 	"script":   "k3s server --disable traefik --token «1234» K3S_TOKEN=«a» --node-ip=10.0.0.1\n",
 }

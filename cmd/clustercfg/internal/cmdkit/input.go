@@ -17,7 +17,7 @@ const Stdin = "-"
 const stdinRead = "stdin-read"
 
 func addKeyFlag(cmd *cobra.Command, key *string) {
-	cmd.Flags().StringVar(key, "key", "", "work on the document under data.`KEY` of a ConfigMap manifest")
+	cmd.Flags().StringVar(key, "key", "", "work on the document under `KEY` of a ConfigMap or Secret manifest")
 }
 
 func noInput() error { return Usagef("name the input with -f FILE, or -f - for standard input") }
