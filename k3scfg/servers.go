@@ -42,7 +42,7 @@ func sharedKeys() []sharedKey {
 		{"disable-cloud-controller", "false", ""}, {"egress-selector-mode", "agent", ""}, {"disable-kube-proxy", "false", RKE2},
 		{"disable-helm-controller", "false", K3s}, {"disable-network-policy", "false", K3s}, {"disable", "false", K3s},
 		{"embedded-registry", "false", ""}, {"supervisor-metrics", "false", ""}, {"flannel-backend", "vxlan", K3s}, {"flannel-external-ip", "false", K3s},
-		{"flannel-ipv6-masq", "false", K3s}, {"secrets-encryption", "false", K3s}, {"secrets-encryption-provider", "aescbc", K3s},
+		{"flannel-ipv6-masq", "false", K3s}, {"secrets-encryption", "false", K3s}, {"secrets-encryption-provider", "aescbc", ""},
 	}
 }
 
