@@ -3,7 +3,8 @@
 //
 // Two names that are simply cut to fit can become equal, and two clusters then
 // share a load balancer. [Generate] leaves a valid name alone, and adds a hash
-// of the whole input to any name that it has to cut or clean. [Validate] checks
+// of the whole input to any name that it has to cut or clean. [GenerateFrom]
+// makes one name of several parts. [Validate] checks
 // one name against AWS's documented rule, and [Check] finds the collisions in a
 // set.
 //

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,7 +65,27 @@ func Generate(kind Kind, base string, options GenerateOptions) (string, error) {
 			return name, nil
 		}
 	}
-	return d.hashed(kind, digest(base, strings.TrimPrefix(options.Suffix, "-")))
+	return d.hashed(kind, digest(strings.TrimPrefix(options.Suffix, "-"), base))
+}
+
+// GenerateFrom is like [Generate] for a name of several parts, such as a team and an
+// environment. It joins them with hyphens and always adds a hash of the separate parts, so
+// that "team-a" and "dev" get another name than "team" and "a-dev". No part may be empty.
+func GenerateFrom(kind Kind, parts []string, options GenerateOptions) (string, error) {
+	s, err := lookUp(kind)
+	if err != nil {
+		return "", err
+	}
+	if i := slices.Index(parts, ""); i >= 0 {
+		return "", &errtypes.Finding{Reason: errtypes.Required, Field: fmt.Sprintf("parts[%d]", i), Message: "must not be empty"}
+	}
+	base := strings.Join(parts, "-")
+	if err := validateInput(base, options); err != nil {
+		return "", err
+	}
+	d := draft{rule: &s.strictest}
+	d.split(base, options)
+	return d.hashed(kind, digest(strings.TrimPrefix(options.Suffix, "-"), parts...))
 }
 
 func validateInput(base string, options GenerateOptions) error {
@@ -192,10 +213,14 @@ func (r *rule) appendStem(name []byte, lead, text string, room int) []byte {
 	return name
 }
 
-// digest hashes the fields as netstrings, so that no two pairs have the same
-// input, and returns the start of the sum.
-func digest(base, suffix string) uint64 {
-	sum := sha256.Sum256(appendNetstring(appendNetstring(make([]byte, 0, 192), base), suffix))
+// digest hashes the parts and then the suffix as netstrings, so that no two lists have
+// the same input, and returns the start of the sum.
+func digest(suffix string, parts ...string) uint64 {
+	input := make([]byte, 0, 192)
+	for _, part := range parts {
+		input = appendNetstring(input, part)
+	}
+	sum := sha256.Sum256(appendNetstring(input, suffix))
 	return binary.BigEndian.Uint64(sum[:])
 }
 

@@ -180,5 +180,5 @@ func (r *rule) explain(kind Kind, name string, f fault) *errtypes.Finding {
 	case reservedWhole:
 		reason, wrong = ReasonReserved, "is reserved"
 	}
-	return &errtypes.Finding{Reason: reason, Rule: ruleInvalid, Message: fmt.Sprintf("%s %s %s", kind, phrase.Quote(name), wrong), Hint: hint}
+	return &errtypes.Finding{Reason: reason, Rule: ruleInvalid.Rule, Message: fmt.Sprintf("%s %s %s", kind, phrase.Quote(name), wrong), Hint: hint}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -21,20 +22,31 @@ func Validate(kind Kind, name string) error {
 	return nil
 }
 
-const (
-	ruleCollision   errtypes.Rule = "name/collision"
-	ruleInvalid     errtypes.Rule = "name/invalid"
-	ruleNotPortable errtypes.Rule = "name/not-portable"
-)
+var rules collect.Rules
 
 // CheckRules describes the checks that this package's findings name.
-func CheckRules() []errtypes.RuleInfo {
-	return []errtypes.RuleInfo{
-		{Rule: ruleCollision, Summary: "Two AWS resources of one kind would have the same name."},
-		{Rule: ruleInvalid, Summary: "AWS refuses the name for this kind of resource."},
-		{Rule: ruleNotPortable, Summary: "AWS documents the name as valid, but one of its services or tools refuses it."},
-	}
-}
+func CheckRules() []errtypes.RuleInfo { return rules.All() }
+
+var (
+	ruleCollision = rules.Add(errtypes.RuleInfo{
+		Rule: "name/collision", Reason: ReasonCollision,
+		Summary: "Two AWS resources of one kind would have the same name.",
+		Bad:     errtypes.Example{"example.go": `awsnames.Check("iam-role", []string{"Nodes", "nodes"})`},
+		Good:    errtypes.Example{"example.go": `awsnames.Check("iam-role", []string{"edge-nodes", "nodes"})`},
+	})
+	ruleInvalid = rules.Add(errtypes.RuleInfo{
+		Rule: "name/invalid", Reason: errtypes.InvalidValue,
+		Summary: "AWS refuses the name for this kind of resource.",
+		Bad:     errtypes.Example{"example.go": `awsnames.Check("s3-bucket", []string{"My_Bucket"})`},
+		Good:    errtypes.Example{"example.go": `awsnames.Check("s3-bucket", []string{"my-bucket"})`},
+	})
+	ruleNotPortable = rules.Add(errtypes.RuleInfo{
+		Rule: "name/not-portable", Reason: ReasonNotPortable,
+		Summary: "AWS documents the name as valid, but one of its services or tools refuses it.",
+		Bad:     errtypes.Example{"example.go": `awsnames.Check("target-group", []string{"web--blue"})`},
+		Good:    errtypes.Example{"example.go": `awsnames.Check("target-group", []string{"web-blue"})`},
+	})
+)
 
 // Check reports on names that are meant for different resources of one kind.
 // Findings are in the order of the names, with fields such as "names[2]".
@@ -49,12 +61,12 @@ func Check(kind Kind, names []string) errtypes.Findings {
 	if err != nil {
 		return errtypes.FindingsOf(err)
 	}
-	var findings errtypes.Findings
+	var c collect.Collector
 	exact, folded := firstUses{}, firstUses{}
 	for i, name := range names {
 		report := func(f *errtypes.Finding) {
 			f.Field = fmt.Sprintf("names[%d]", i)
-			findings = append(findings, *f)
+			c.Add(*f)
 		}
 		if f := s.check(kind, name); f != nil {
 			report(f)
@@ -73,7 +85,7 @@ func Check(kind Kind, names []string) errtypes.Findings {
 			report(f)
 		}
 	}
-	return findings
+	return c.Report().Findings
 }
 
 func (s *spec) check(kind Kind, name string) *errtypes.Finding {
@@ -82,7 +94,7 @@ func (s *spec) check(kind Kind, name string) *errtypes.Finding {
 	}
 	if f := s.strictest.judge(name); f.problem != none {
 		finding := s.strictest.explain(kind, name, f)
-		finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonNotPortable, ruleNotPortable
+		finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ruleNotPortable.Reason, ruleNotPortable.Rule
 		finding.Hint = "the documented rule allows this, but some AWS guides or tools do not"
 		return finding
 	}
@@ -101,10 +113,5 @@ func (u firstUses) note(name string, i int) (first int) {
 }
 
 func collision(name, relation string, first int) *errtypes.Finding {
-	return &errtypes.Finding{
-		Reason:  ReasonCollision,
-		Rule:    ruleCollision,
-		Message: fmt.Sprintf("%s %s names[%d]", phrase.Quote(name), relation, first),
-		Hint:    "rename one, or generate both with AlwaysHash",
-	}
+	return ruleCollision.Finding(fmt.Sprintf("%s %s names[%d]", phrase.Quote(name), relation, first), "rename one, or generate both with AlwaysHash")
 }

@@ -18,12 +18,12 @@ var goSyntax = regexp.MustCompile(`^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))
 // laws returns a function that holds one value against time.ParseDuration, for
 // several rules and their patterns.
 func laws(tb testing.TB) func(testing.TB, string) {
-	patterns := map[duration.Rule]*regexp.Regexp{}
+	patterns := map[*regexp.Regexp]duration.Rule{}
 	for _, rule := range []duration.Rule{plain, positive, bounded, optional} {
-		patterns[rule] = regexp.MustCompile(decode(tb, rule.JSONSchema()).Pattern)
+		patterns[regexp.MustCompile(decode(tb, rule.JSONSchema()).Pattern)] = rule
 	}
 	return func(tb testing.TB, value string) {
-		for rule, pattern := range patterns {
+		for pattern, rule := range patterns {
 			want, reason := reference(rule, value)
 			got, err := rule.Parse("d", value)
 			if got != want || (err == nil) != (reason == "") || (err != nil && !errors.Is(err, reason)) {

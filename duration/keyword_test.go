@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +32,8 @@ func TestKeywords(t *testing.T) {
 	plain := duration.Rule{Positive: true, Max: time.Hour}
 	const odd = "1 a.`\"|\n"
 	rule := plain.WithKeyword("Off", 1).WithKeyword(odd, -1).WithKeyword("Off", 0)
-	assert.True(t, plain.WithKeyword("", 1) == plain && rule == plain.WithKeyword(odd, -1).WithKeyword("Off", 0), "rules are comparable")
+	assert.Equal(t, plain, plain.WithKeyword("", 1))
+	assert.Equal(t, []duration.Keyword{{Word: odd, Duration: -1}, {Word: "Off"}}, rule.Keywords)
 
 	var schema struct{ Pattern string }
 	require.NoError(t, json.Unmarshal(rule.JSONSchema(), &schema))
@@ -49,4 +51,15 @@ func TestKeywords(t *testing.T) {
 	}
 	assert.NotContains(t, strings.Join(rule.Markers(), ""), "\n")
 	assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = rule.Parse("", "Off") }))
+}
+
+func TestRuleExampleInGo(t *testing.T) {
+	all := duration.CheckRules()
+	rule := all[slices.IndexFunc(all, func(r errtypes.RuleInfo) bool { return r.Bad["example.go"] != "" })]
+	run := func(example errtypes.Example) errtypes.Findings {
+		text := strings.Split(example["example.go"], `"`) // Its strings have the odd indexes.
+		return duration.Rules{text[1]: {Optional: true}}.Check(text[3], map[string]string{text[5]: text[7]})
+	}
+	assert.Equal(t, rule.Rule, run(rule.Bad)[0].Rule)
+	assert.Empty(t, run(rule.Good))
 }

@@ -6,40 +6,53 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
-const (
-	ruleMissing    errtypes.Rule = "duration/missing"
-	ruleOutOfRange errtypes.Rule = "duration/out-of-range"
-	ruleSyntax     errtypes.Rule = "duration/syntax"
-	ruleUnknownKey errtypes.Rule = "duration/unknown-key"
-)
+var rules collect.Rules
 
 // CheckRules describes the checks that this package's findings name.
-func CheckRules() []errtypes.RuleInfo {
-	return []errtypes.RuleInfo{
-		{Rule: ruleMissing, Summary: "A duration that is required is empty."},
-		{Rule: ruleOutOfRange, Summary: "A duration is negative, or shorter or longer than its field allows."},
-		{Rule: ruleSyntax, Summary: "A value is not a duration that Go can read, such as 90s or 1h30m.", Detail: "Go has no unit for days, and a number needs a unit."},
-		{Rule: ruleUnknownKey, Summary: "An object of durations has a key that no rule describes."},
-	}
-}
+func CheckRules() []errtypes.RuleInfo { return rules.All() }
+
+const exampleConfig = "version: 1\ndurations:\n- {field: timeout, max: 72h}\n"
+
+var (
+	ruleMissing = rules.Add(errtypes.RuleInfo{
+		Rule: "duration/missing", Reason: errtypes.Required,
+		Summary: "A duration that is required is empty.",
+		Bad:     errtypes.Example{".clustercfg.yaml": exampleConfig, "values.yaml": "timeout: ''\n"},
+		Good:    errtypes.Example{".clustercfg.yaml": exampleConfig, "values.yaml": "timeout: 30s\n"},
+	})
+	ruleOutOfRange = rules.Add(errtypes.RuleInfo{
+		Rule: "duration/out-of-range", Reason: errtypes.OutOfRange,
+		Summary: "A duration is negative, or shorter or longer than its field allows.",
+		Bad:     errtypes.Example{".clustercfg.yaml": exampleConfig, "values.yaml": "timeout: 96h\n"},
+		Good:    errtypes.Example{".clustercfg.yaml": exampleConfig, "values.yaml": "timeout: 72h\n"},
+	})
+	ruleSyntax = rules.Add(errtypes.RuleInfo{
+		Rule: "duration/syntax", Reason: errtypes.Syntax,
+		Summary: "A value is not a duration that Go can read, such as 90s or 1h30m.",
+		Detail:  "Go has no unit for days, and a number needs a unit.",
+		Bad:     errtypes.Example{".clustercfg.yaml": exampleConfig, "values.yaml": "timeout: 2d\n"},
+		Good:    errtypes.Example{".clustercfg.yaml": exampleConfig, "values.yaml": "timeout: 48h\n"},
+	})
+)
 
 // maxStudied bounds the length of a value that a hint tries to mend.
 const maxStudied = 48
 
 // refuse says why the rule does not accept value.
 func (r Rule) refuse(field, value string) *errtypes.Finding {
-	f := &errtypes.Finding{Reason: errtypes.OutOfRange, Rule: ruleOutOfRange, Field: field, Hint: "give " + r.String()}
+	f := &errtypes.Finding{Reason: ruleOutOfRange.Reason, Rule: ruleOutOfRange.Rule, Field: field, Hint: "give " + r.String()}
 	d, err := time.ParseDuration(value)
 	var problem string
 	switch {
 	case value == "":
-		f.Reason, f.Rule, f.Message = errtypes.Required, ruleMissing, "a value is required"
+		f.Reason, f.Rule, f.Message = ruleMissing.Reason, ruleMissing.Rule, "a value is required"
 		return f
 	case err != nil && !wellFormed(value):
-		f.Reason, f.Rule, problem, f.Hint = errtypes.Syntax, ruleSyntax, "is not a duration", r.syntaxHint(value)
+		f.Reason, f.Rule, problem, f.Hint = ruleSyntax.Reason, ruleSyntax.Rule, "is not a duration", r.syntaxHint(value)
 	case value[0] == '-':
 		f.Reason, problem = ReasonNegative, "is negative"
 	case err != nil:
@@ -103,11 +116,11 @@ func isUnit(s string) bool {
 // syntaxHint says how to mend a malformed value. It spells out a replacement
 // only if the meaning is beyond doubt, and advises only one that the rule accepts.
 func (r Rule) syntaxHint(value string) string {
-	general := "write numbers with the units ns, us, ms, s, m or h, as in 1h30m" + r.keywords.alternatives()
+	general := "write numbers with the units ns, us, ms, s, m or h, as in 1h30m" + r.alternatives()
 	if len(value) > maxStudied {
 		return general
 	}
-	if meant := phrase.Closest(value, r.keywords.spelled(strings.Clone)); meant != "" {
+	if meant := phrase.Closest(value, r.words(strings.Clone)); meant != "" {
 		return "did you mean " + meant + "?"
 	}
 	value = strings.TrimPrefix(strings.Trim(value, " \t\r\n\"'\ufeff\u00a0"), "+")

@@ -1,6 +1,7 @@
 package duration
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +24,8 @@ type Rule struct {
 	// Default is what a missing or empty value stands for if the rule is
 	// Optional. The bounds do not apply to it, so zero can mean "not set".
 	Default time.Duration
-
-	keywords keywords
+	// Keywords are accepted too. The bounds do not apply to them.
+	Keywords []Keyword
 }
 
 // Parse returns the duration that value spells, if the rule accepts it. field is
@@ -34,8 +35,10 @@ func (r Rule) Parse(field, value string) (time.Duration, error) {
 	if value == "" && r.Optional {
 		return r.Default, nil
 	}
-	if d, ok := r.keywords.lookup(func(word string, _ time.Duration) bool { return word == value }); ok {
-		return d, nil
+	for _, k := range r.Keywords {
+		if k.Word == value {
+			return k.Duration, nil
+		}
 	}
 	d, err := time.ParseDuration(value)
 	if err != nil || value[0] == '-' || !r.allows(d) {
@@ -48,7 +51,7 @@ func (r Rule) Parse(field, value string) (time.Duration, error) {
 // metav1.Duration. Such a value is never missing, so Optional has no effect.
 // The duration of a keyword is accepted.
 func (r Rule) Validate(field string, d time.Duration) error {
-	if _, ok := r.keywords.lookup(func(_ string, value time.Duration) bool { return value == d }); ok || r.allows(d) {
+	if r.allows(d) || slices.ContainsFunc(r.Keywords, func(k Keyword) bool { return k.Duration == d }) {
 		return nil
 	}
 	return r.refuse(field, format(d))
@@ -56,7 +59,7 @@ func (r Rule) Validate(field string, d time.Duration) error {
 
 // String says what the rule accepts, such as "a duration from 1s to 5m".
 func (r Rule) String() string {
-	return "a duration " + r.bounds() + r.keywords.alternatives()
+	return "a duration " + r.bounds() + r.alternatives()
 }
 
 func (r Rule) allows(d time.Duration) bool {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -25,10 +26,19 @@ func (rs Rules) Parse(parent string, values map[string]string) (map[string]time.
 	return parsed, nil
 }
 
+var ruleUnknownKey = rules.Add(errtypes.RuleInfo{
+	Rule: "duration/unknown-key", Reason: errtypes.UnknownField,
+	Summary: "An object of durations has a key that no rule describes.",
+	Bad:     errtypes.Example{"example.go": `duration.Rules{"timeout": {Optional: true}}.Check("data", map[string]string{"timeuot": "30s"})`},
+	Good:    errtypes.Example{"example.go": `duration.Rules{"timeout": {Optional: true}}.Check("data", map[string]string{"timeout": "30s"})`},
+})
+
 // Check reports the errors that [Rules.Parse] would, and then a warning for each
 // key that has no rule. Each group is in the order of its keys.
 func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings {
+	var c collect.Collector
 	_, findings := rs.parse(parent, values)
+	c.Add(findings...)
 	known := sortedKeys(rs)
 	listing := "the known keys are " + strings.Join(known, ", ")
 	for _, key := range sortedKeys(values) {
@@ -39,16 +49,9 @@ func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings
 		if meant := phrase.Closest(key, known); meant != "" {
 			hint = "did you mean " + meant + "?"
 		}
-		findings = append(findings, errtypes.Finding{
-			Severity: errtypes.Warning,
-			Reason:   errtypes.UnknownField,
-			Rule:     ruleUnknownKey,
-			Field:    phrase.Field(parent, key),
-			Message:  "unknown key",
-			Hint:     hint,
-		})
+		c.Warn(ruleUnknownKey, &errtypes.Finding{Field: phrase.Field(parent, key), Message: "unknown key", Hint: hint})
 	}
-	return findings
+	return c.Report().Findings
 }
 
 func (rs Rules) parse(parent string, values map[string]string) (map[string]time.Duration, errtypes.Findings) {

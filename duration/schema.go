@@ -122,7 +122,7 @@ func (r Rule) crdSchema() schema {
 }
 
 func (r Rule) stringSchema() schema {
-	description := "A duration " + r.bounds() + ", in the units ns, us, ms, s, m or h" + r.keywords.alternatives() + "."
+	description := "A duration " + r.bounds() + ", in the units ns, us, ms, s, m or h" + r.alternatives() + "."
 	if r.Optional && r.Default != 0 {
 		description += " The default is " + format(r.Default) + "."
 	}
@@ -137,7 +137,7 @@ func (r Rule) pattern() string {
 	if r.Optional {
 		pattern = "^$|" + pattern
 	}
-	return either("|", r.keywords.spelled(literal), pattern)
+	return either("|", r.words(literal), pattern)
 }
 
 // validation returns the bounds in CEL. The lower one is there even if it is
@@ -150,6 +150,6 @@ func (r Rule) validation() validation {
 	if r.Optional {
 		rule = "self == '' || (" + rule + ")"
 	}
-	rule = either(" || ", r.keywords.spelled(func(word string) string { return "self == " + strconv.Quote(word) }), rule)
+	rule = either(" || ", r.words(func(word string) string { return "self == " + strconv.Quote(word) }), rule)
 	return validation{Rule: rule, Message: "must be " + r.String()}
 }

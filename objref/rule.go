@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -20,33 +21,34 @@ const (
 	ReasonImmutable         errtypes.Reason = "Immutable"         // changed by an update
 )
 
-const (
-	ruleMalformed   errtypes.Rule = "ref/malformed"
-	ruleUnknownKind errtypes.Rule = "ref/unknown-kind"
-	ruleImmutable   errtypes.Rule = "ref/immutable"
-)
+var rules collect.Rules
 
 // CheckRules describes the checks that this package's findings name.
-func CheckRules() []errtypes.RuleInfo {
-	return []errtypes.RuleInfo{
-		{Rule: ruleImmutable, Summary: "An update changes a part of a reference that may not change."},
-		{Rule: ruleMalformed, Summary: "The group, kind or name of a reference is missing or malformed."},
-		{Rule: ruleUnknownKind, Summary: "A reference names a kind that is not among those allowed.", Detail: "A controller ignores such a reference, usually in silence."},
-	}
-}
+func CheckRules() []errtypes.RuleInfo { return rules.All() }
 
-// A Ref refers to an object. It has one of Group, APIGroup and APIVersion, and the
-// [Rule] says which. An empty group is the core group, unless the rule has a default.
-type Ref struct {
-	APIVersion string `json:"apiVersion,omitempty"`
-	Group      string `json:"group,omitempty"`
-	APIGroup   string `json:"apiGroup,omitempty"`
-	Kind       string `json:"kind"`
-	Name       string `json:"name"`
-	// EmptyGroup says that the group is not left out, but written as "". That is
-	// the core group even if the rule has a DefaultGroup.
-	EmptyGroup bool `json:"-"`
-}
+const exampleConfig = "version: 1\nreferences:\n- {field: nodeClassRef, kinds: [EC2NodeClass.karpenter.k8s.aws]}\n"
+
+var (
+	ruleMalformed = rules.Add(errtypes.RuleInfo{
+		Rule: "ref/malformed", Reason: errtypes.InvalidValue,
+		Summary: "The group, kind or name of a reference is missing or malformed.",
+		Bad:     errtypes.Example{".clustercfg.yaml": exampleConfig, "pool.yaml": "nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: Default_1}\n"},
+		Good:    errtypes.Example{".clustercfg.yaml": exampleConfig, "pool.yaml": "nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}\n"},
+	})
+	ruleUnknownKind = rules.Add(errtypes.RuleInfo{
+		Rule: "ref/unknown-kind", Reason: ReasonUnknownKind,
+		Summary: "A reference names a kind that is not among those allowed.",
+		Detail:  "A controller ignores such a reference, usually in silence.",
+		Bad:     errtypes.Example{".clustercfg.yaml": exampleConfig, "pool.yaml": "nodeClassRef: {group: karpenter.k8s.aws, kind: Ec2NodeClass, name: default}\n"},
+		Good:    errtypes.Example{".clustercfg.yaml": exampleConfig, "pool.yaml": "nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}\n"},
+	})
+	ruleImmutable = rules.Add(errtypes.RuleInfo{
+		Rule: "ref/immutable", Reason: ReasonImmutable,
+		Summary: "An update changes a part of a reference that may not change.",
+		Bad:     errtypes.Example{"example.go": `objref.Rule{Immutability: objref.Immutable}.ValidateUpdate("ref", objref.Ref{Kind: "Secret", Name: "other"}, objref.Ref{Kind: "Secret", Name: "tls"})`},
+		Good:    errtypes.Example{"example.go": `objref.Rule{Immutability: objref.Immutable}.ValidateUpdate("ref", objref.Ref{Kind: "Secret", Name: "tls"}, objref.Ref{Kind: "Secret", Name: "tls"})`},
+	})
+)
 
 // A GroupKind names a kind of object. Group is empty for the core group.
 type GroupKind struct {
@@ -125,12 +127,11 @@ func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
 	if ref, old = r.withDefaults(ref), r.withDefaults(old); ref == old {
 		return nil
 	}
-	findings := r.check(field, ref)
+	var c collect.Collector
+	c.Add(r.check(field, ref)...)
 	fixed := func(key, what, now, was string) {
 		if now != was {
-			findings = append(findings, errtypes.Finding{
-				Reason:  ReasonImmutable,
-				Rule:    ruleImmutable,
+			c.Error(ruleImmutable, &errtypes.Finding{
 				Field:   phrase.Field(field, key),
 				Message: "the " + what + " cannot change from " + phrase.Quote(was),
 				Hint:    "create a new object instead",
@@ -144,7 +145,7 @@ func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
 	if r.Immutability >= Immutable {
 		fixed("name", "name", ref.Name, old.Name)
 	}
-	return findings.Err()
+	return c.Report().Findings.Err()
 }
 
 func (r Rule) withDefaults(ref Ref) Ref {
@@ -166,7 +167,7 @@ func (r Rule) check(field string, ref Ref) errtypes.Findings {
 	}
 	findings := appendFound(nil, r.checkForm(ref), group, kind, r.checkName(ref.Name))
 	for i := range findings {
-		findings[i].Field, findings[i].Rule = phrase.Field(field, findings[i].Field), cmp.Or(findings[i].Rule, ruleMalformed)
+		findings[i].Field, findings[i].Rule = phrase.Field(field, findings[i].Field), cmp.Or(findings[i].Rule, ruleMalformed.Rule)
 	}
 	return findings
 }
@@ -221,7 +222,7 @@ func (r Rule) checkListed(ref Ref) *errtypes.Finding {
 	}
 	f := &errtypes.Finding{
 		Reason:  ReasonUnknownKind,
-		Rule:    ruleUnknownKind,
+		Rule:    ruleUnknownKind.Rule,
 		Field:   "kind",
 		Message: gk.String() + " is not a known kind",
 		Hint:    "the known kinds are " + listKinds(r.Kinds),

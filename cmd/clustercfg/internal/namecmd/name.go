@@ -17,7 +17,7 @@ import (
 func New() *cobra.Command {
 	var options awsnames.GenerateOptions
 	cmd := &cobra.Command{
-		Use:   "name KIND BASE",
+		Use:   "name KIND BASE...",
 		Short: "Print a valid, stable name for an AWS resource",
 		Long: `Print a valid, stable name for an AWS resource.
 
@@ -25,17 +25,23 @@ A name that is already valid is printed as it is. One that has to be cut or
 cleaned gets a hash of BASE and the suffix, so that different inputs keep
 different names. The same arguments give the same name in every release.
 
+Several BASEs are joined with hyphens and always get a hash, so that "team-a dev"
+and "team a-dev" differ.
+
 KIND is one of:
   ` + strings.Join(kindNames(), "\n  "),
 		Example: `  clustercfg name load-balancer orchard-staging-inference-pool-east --suffix nlb
   clustercfg name iam-role "$CLUSTER" --suffix nodes --max 38`,
-		Args:              cobra.ExactArgs(2),
+		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completeKind,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.MaxLength < 1 && cmd.Flags().Changed("max") {
 				return cmdkit.Usagef("--max must be at least 1")
 			}
 			name, err := awsnames.Generate(awsnames.Kind(args[0]), args[1], options)
+			if len(args) > 2 {
+				name, err = awsnames.GenerateFrom(awsnames.Kind(args[0]), args[1:], options)
+			}
 			if errors.Is(err, errtypes.NotFound) {
 				return cmdkit.Usagef("%w", err)
 			}
