@@ -44,7 +44,7 @@ func BenchmarkManyEdits(b *testing.B) {
 					in := collections(format, n)
 					timed(b, func() {
 						f, doc := only(in)
-						require.NoError(b, f.Edit(func() (err error) {
+						require.NoError(b, together(f, func() (err error) {
 							for i := 0; i < n && err == nil; i++ {
 								err = tc.edit(i, n)(doc)
 							}

@@ -19,6 +19,9 @@
 //     candidates. An edit that would reach other fields through an anchor, or
 //     that goes through a duplicated key, is an error too.
 //
+// A field of a Kubernetes object never gets a type that the API server refuses, and a
+// patch never drops what it does not name, unless [EditOptions.Force] asks for that.
+//
 // Errors are [errtypes.Finding] values, with the field and the line.
 //
 // # Paths

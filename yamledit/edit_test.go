@@ -39,6 +39,11 @@ func operate(operations string) edit {
 	return func(d *yamledit.Document) error { return d.JSONPatch(strings.NewReader("[" + operations + "]")) }
 }
 
+func together(f *yamledit.File, edits func() error) error {
+	_, err := f.Edit(yamledit.EditOptions{}, func(*yamledit.File) error { return edits() })
+	return err
+}
+
 const commented = "l:\n- a # about a\n- b # about b\n"
 
 var edits = []struct {
@@ -53,6 +58,10 @@ var edits = []struct {
 	}{1, []string{"<x>"}}), "a: b\nc:\n  z: 1\n  a:\n  - \"<x>\"\n"},
 	{"nil", "a: b\n", set("a", nil), "a: null\n"},
 	{"large numbers", "a: []\n", set("a", []any{uint64(math.MaxUint64), 1e21}), "a:\n- 18446744073709551615\n- 1e+21\n"},
+	{"raw keeps its spelling", "a: b\n", set("a", yamledit.Raw("[1.30, 0644, yes]")), "a:\n- 1.30\n- 0644\n- yes\n"},
+	{"JSON keeps the spelling that it can", `{"a":1}`, merge("a: [1.30, 0644, yes]"), `{"a":[1.30,420,true]}`},
+	{"a mode stays octal", "a: 0644\n", set("a", 0o600), "a: 0600\n"},
+	{"delete several", "l: [a, b, c, [d, e]]\n", func(d *yamledit.Document) error { return d.Delete("l[0]", "l[3][0]", "l[1]", "l[=a]") }, "l: [c, [e]]\n"},
 	{"raw inside a map", "{}", set("a", map[string]any{"b": yamledit.Raw("on")}), "{\n  \"a\": {\n    \"b\": true\n  }\n}"},
 	{"raw null", "a: b\n", set("a", yamledit.Raw("~")), "a: null\n"},
 	{"text that looks like an escape", "a: b\n", set("a", []string{`\ufffd`, "\uFFFD"}), "a:\n- \\ufffd\n- \uFFFD\n"},
@@ -66,7 +75,8 @@ var edits = []struct {
 	{"delete by value", commented, remove("l[=a]"), "l:\n- b # about b\n"},
 	{"merge", "a: {b: 1, c: 2} # d\ne: f\n", merge("{a: {b: null, x: {z: null}}, e: {g: h}}"), "a: {c: 2, x: {}} # d\ne:\n  g: h\n"},
 	{"merge reorders", commented, merge("l: [b, a]"), "l:\n- b # about b\n- a # about a\n"},
-	{"merge replaces", commented, merge("l: [c]"), "l:\n- c\n"},
+	{"merge changes an item", "l:\n- {name: a, v: 1} # a\n", merge("l: [{name: b}, {v: 2, name: a}]"), "l:\n- {name: b}\n- {name: a, v: 2} # a\n"},
+	{"a list is replaced", commented, operate("{op: replace, path: /l, value: [c]}"), "l:\n- c\n"},
 	{"merge removes a directive", "$patch: x\na: b\n", merge("$patch: null"), "a: b\n"},
 	{"move an item", commented, operate(`{op: move, from: /l/0, path: /l/-}`), "l:\n- b # about b\n- a # about a\n"},
 	{"move a key", "a: 0x1 # c\nb: 2\nz: 3\n", operate(`{op: move, from: /a, path: /b}`), "b: 0x1 # c\nz: 3\n"},
@@ -110,6 +120,14 @@ func TestRefusals(t *testing.T) {
 		{merge("[]"), errtypes.WrongType, "patch:1:1: a merge patch is a mapping"},
 		{merge("e: 1\n---\nf: 2"), errtypes.Ambiguous, "patch:3:1"},
 		{merge("l: [" + strings.Repeat("a,", 250_000) + "]"), errtypes.TooLarge, "too many values"},
+		{set("e", yamledit.Raw("---")), errtypes.Empty, "the value is empty"},
+		{set("e", yamledit.Input("{a: }")), errtypes.Required, "the key has no value"},
+		{merge("l:\n  # - 2\n"), errtypes.Required, "patch:1:1: l: the key has no value"},
+		{operate("{op: replace, path: /l, value: }"), errtypes.Required, "the key has no value"},
+		{merge("l: [2]"), errtypes.Conflict, "drops l[0]"},
+		{merge("l: []"), errtypes.Conflict, "drops l[0]"},
+		{merge("l: {a: b}"), errtypes.Conflict, "drops l[0]"},
+		{operate("{op: add, path: /l, value: [2]}"), errtypes.Conflict, "drops l[0]"},
 		{merge("# nothing"), errtypes.Empty, "the patch is empty"},
 		{merge("l:\n- $patch: delete"), errtypes.Unsupported, "patch:2:3"},
 		{merge("{e: 1, twice: 3}"), errtypes.DuplicateKey, "line 4"},
@@ -123,7 +141,7 @@ func TestRefusals(t *testing.T) {
 		assert.ErrorContains(t, err, tc.message)
 		assert.False(t, f.Changed(), tc.message)
 
-		err = f.Edit(func() error {
+		err = together(f, func() error {
 			require.NoError(t, doc.Set("new", 1))
 			_ = tc.edit(doc)
 			return nil
@@ -135,7 +153,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAppendSeesEarlierEdits(t *testing.T) {
 	f, doc := only("l: [[a]]\nm: [x]\n")
-	require.NoError(t, f.Edit(func() error {
+	require.NoError(t, together(f, func() error {
 		for _, e := range []edit{add("l", "b"), add("l", "b"), add("l[0]", "c"), add("l", []string{"a", "c"}), add("m", "w"), set("m[0]", "z"), add("m", "z")} {
 			require.NoError(t, e(doc))
 		}
@@ -152,7 +170,7 @@ func TestValue(t *testing.T) {
 		return value
 	}
 	assert.Equal(t, "z: \"on\"\na:\n- true\n- 16\n- null", get("k").String())
-	assert.Equal(t, "on true null", fmt.Sprint(get("m.z"), get("m.a[0]"), get("m.a[-1]")))
+	assert.Equal(t, "on true null", fmt.Sprintf("%s %s %s", get("m.z"), get("m.a[0]"), get("m.a[-1]")))
 	assert.Equal(t, "m.a[1]", get("m.a[=16]").Field)
 	assert.EqualError(t, get("m.z").Decode(new(int)), "1:11: m.z: the value is a string, and cannot be decoded into *int")
 	assert.ErrorContains(t, get("m").Decode(new(struct{ Z bool })), "cannot be decoded into bool")
@@ -162,7 +180,7 @@ func TestValue(t *testing.T) {
 	_, err := empty.Get(".")
 	assert.ErrorIs(t, err, errtypes.NotFound)
 
-	require.NoError(t, f.Edit(func() error {
+	require.NoError(t, together(f, func() error {
 		require.NoError(t, doc.Set("x.a", 1))
 		before := get("x")
 		require.NoError(t, doc.Set("x.b", 2))
@@ -210,6 +228,9 @@ func TestZeroValues(t *testing.T) {
 		v := reflect.ValueOf(receiver)
 		for i := range v.NumMethod() {
 			method := v.Method(i)
+			if name := v.Type().Method(i).Name; name == "Format" || name == "Equal" {
+				continue
+			}
 			var args []reflect.Value
 			for j := range method.Type().NumIn() {
 				if !method.Type().IsVariadic() || j < method.Type().NumIn()-1 {

@@ -99,7 +99,7 @@ func ExampleDocument_Get() {
 
 func ExampleFile_Edit() {
 	f, doc := only("tag: old # the chart's default\ndebug: true\n")
-	err := f.Edit(func() error {
+	_, err := f.Edit(yamledit.EditOptions{}, func(*yamledit.File) error {
 		return errors.Join(
 			doc.Set("tag", "1.30"),
 			doc.Set("limits", yamledit.Raw("{cpu: 500m}")),

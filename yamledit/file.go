@@ -2,56 +2,60 @@ package yamledit
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// A File is YAML or JSON text of any number of documents. Make one with [Parse]
-// or [Read]. It is not safe for concurrent use.
+// A File is YAML or JSON text of any number of documents. Make one with [Parse],
+// [Read], [ReadFile] or [Load]. It is not safe for concurrent use.
 type File struct {
-	stream   *yamltree.Stream
-	appended itemSets // during an Edit; else nil
+	stream *yamltree.Stream
+
+	// A Document stays the same one when others are removed, so each has a number of its own.
+	ids    []int // rising; a file with no document has one for its first
+	nextID int
+
+	objects objectIndex // nil until it is needed, and after an edit that may have outdated it
+	run     run
 }
 
 // Parse reads YAML or JSON, and keeps no reference to data. Empty input is a
 // file with no documents.
-func Parse(data []byte) (*File, error) {
-	src, err := source.New("", data)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Parse(data []byte) (*File, error) { return load(source.New("", data)) }
 
 // Read is like [Parse], for the content of r. If r is an open file, errors name it.
-func Read(r io.Reader) (*File, error) {
-	src, err := source.Read(r)
+func Read(r io.Reader) (*File, error) { return load(source.Read(r)) }
+
+// ReadFile is like [Parse], for the file at path.
+func ReadFile(path string) (*File, error) { return load(source.ReadFile(context.Background(), path)) }
+
+func load(text *source.Text, err error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Load(src)
+	return Load(text)
 }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
-func Load(src *source.Text) (*File, error) {
-	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true, Literals: true})
+func Load(text *source.Text) (*File, error) {
+	stream, err := yamltree.Parse(text, yamltree.Options{Manifest: true, Literals: true})
 	if err != nil {
 		return nil, err
 	}
-	return &File{stream: stream}, nil
+	f := &File{stream: stream}
+	f.numberDocuments()
+	return f, nil
 }
 
-// EditFile edits the file at path, in which a leading "~" is expanded. It locks
-// the file, reads it, calls edit, and saves the result atomically unless edit
-// fails or changes nothing. While another writer holds the lock it waits, until
-// ctx ends.
-func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return gate.Format[File, *File]{Load: Load}.File(ctx, path, edit)
+// numberDocuments gives an id to each document that has none.
+func (f *File) numberDocuments() {
+	for ; len(f.ids) < max(f.stream.Len(), 1); f.nextID++ {
+		f.ids = append(f.ids, f.nextID)
+	}
 }
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.
@@ -66,23 +70,13 @@ func (f *File) Bytes() []byte {
 // Changed reports whether Bytes differs from what was parsed.
 func (f *File) Changed() bool { return f.parsed() == nil && f.stream.Changed() }
 
-// Edit makes all the edits that the function makes to f, or none. If one of them
-// fails, Edit fails, even if the function ignores the error.
-//
-// The text is rewritten and verified once, at the end, so this is also the fast
-// way to make many edits. Until then, Get sees the edits and Bytes does not.
-func (f *File) Edit(edits func() error) error {
-	if err := f.parsed(); err != nil {
-		return err
+// Format prints the name of the file under every verb. Its text may hold credentials.
+func (f File) Format(w fmt.State, _ rune) {
+	name := ""
+	if f.stream != nil {
+		name = f.stream.Source().Name()
 	}
-	if edits == nil {
-		return atomicfile.NoEdit()
-	}
-	if f.appended == nil {
-		f.appended = itemSets{}
-		defer func() { f.appended = nil }()
-	}
-	return f.stream.Edit(edits)
+	fmt.Fprintf(w, "yamledit.File(%q)", name)
 }
 
 func (f *File) parsed() error {

@@ -9,8 +9,10 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// Key returns the store for one entry of the ConfigMap in a manifest. The manifest
-// may hold other objects too, but only one of them may have the key.
+// Key returns the store for one entry of the ConfigMap or Secret in a manifest. The
+// manifest may hold other objects too, but only one of them may have the key. An entry of a
+// Secret's data is decoded from base64 and encoded again. An edit with the option Create adds
+// a key that is missing.
 func Key(manifest source.Store, key string) source.Store { return keyStore{manifest, key} }
 
 type keyStore struct {
@@ -37,7 +39,7 @@ func (s keyStore) Update(ctx context.Context, change func(*source.Text) ([]byte,
 
 func (s keyStore) entry(outer *source.Text, create bool) (*source.Text, error) {
 	if create {
-		return manifest.ConfigMapEntryOrNew(outer, s.key, "")
+		return manifest.EntryOrNew(outer, s.key)
 	}
-	return manifest.ConfigMapEntry(outer, s.key)
+	return manifest.Entry(outer, s.key)
 }

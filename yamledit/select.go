@@ -2,6 +2,8 @@ package yamledit
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -24,9 +26,9 @@ func (f *File) Documents() []*Document {
 		return nil
 	}
 	var docs []*Document
-	for _, root := range f.stream.Documents() {
+	for i, root := range f.stream.Documents() {
 		if root.Node().Kind() != yamltree.KindNull {
-			docs = append(docs, &Document{f, root})
+			docs = append(docs, &Document{file: f, id: f.ids[i]})
 		}
 	}
 	return docs
@@ -37,59 +39,109 @@ func (f *File) Documents() []*Document {
 //
 // The zero Selector picks the file's only document. If the file is empty, the first
 // edit creates that document. Any other Selector also looks at the items of a List,
-// as "kubectl get" prints one. Such an item is remembered by its index, so select
-// it again after removing or adding items.
+// as "kubectl get" prints one.
 func (f *File) Document(s Selector) (*Document, error) {
 	if err := f.parsed(); err != nil {
 		return nil, err
 	}
-	var candidates, found []yamltree.Place
-	for _, doc := range f.Documents() {
-		candidates = append(candidates, doc.root)
-	}
-	if s != (Selector{}) {
-		for object := range manifest.Objects(f.stream) {
-			if object.Path() != "" {
-				candidates = append(candidates, object)
-			}
-		}
-	}
-	for _, root := range candidates {
-		if s.matches(identify(root)) {
-			found = append(found, root)
-		}
-	}
-	whole := f.stream.Source().At(0, 0)
-	switch {
+	switch found := f.matching(s); {
 	case len(found) == 1:
-		return &Document{f, found[0]}, nil
+		return found[0], nil
 	case len(found) > 1:
-		return nil, &errtypes.Finding{
-			Reason: errtypes.Ambiguous, Rule: yamltree.RuleAmbiguous.Rule, Position: whole, Hint: "choose one of: " + list(found),
-			Message: strings.TrimSuffix(fmt.Sprintf("there are %d documents with %s", len(found), s.describe()), " with "),
-		}
+		message := strings.TrimSuffix(fmt.Sprintf("there are %d documents with %s", len(found), s.describe()), " with ")
+		return nil, f.finding(yamltree.RuleAmbiguous, message, "choose one of: "+list(found))
 	case s == Selector{}:
-		return &Document{f, f.stream.Document(0)}, nil
+		return &Document{file: f, id: f.ids[0]}, nil
 	}
 	hint := "the file is empty"
-	if len(candidates) > 0 {
-		hint = "the file has: " + list(candidates)
+	if all := f.allObjects(); len(all) > 0 {
+		hint = "the file has: " + list(all)
 	}
-	return nil, &errtypes.Finding{
-		Reason: errtypes.NotFound, Rule: yamltree.RuleNotFound.Rule, Position: whole,
-		Message: "there is no document with " + s.describe(), Hint: hint,
+	return nil, f.finding(yamltree.RuleNotFound, "there is no document with "+s.describe(), hint)
+}
+
+// finding returns an error about the whole file.
+func (f *File) finding(rule *errtypes.RuleInfo, message, hint string) *errtypes.Finding {
+	finding := rule.Finding(message, hint)
+	finding.Position = f.stream.Source().At(0, 0)
+	return finding
+}
+
+func (f *File) matching(s Selector) []*Document {
+	if s == (Selector{}) {
+		return f.Documents()
+	}
+	if f.objects == nil {
+		f.objects = objectIndex{}
+	}
+	fields := s.fields()
+	if f.objects[fields] == nil {
+		f.objects[fields] = map[Selector][]*Document{}
+		objectIndex{fields: f.objects[fields]}.add(f.allObjects())
+	}
+	var found []*Document
+	for _, doc := range f.objects[fields][s] {
+		if _, inFile := slices.BinarySearch(f.ids, doc.id); inFile {
+			own := *doc
+			found = append(found, &own)
+		}
+	}
+	return found
+}
+
+func (f *File) allObjects() (all []*Document) {
+	for i := range f.stream.Len() {
+		all = append(all, f.objectsIn(i)...)
+	}
+	return all
+}
+
+// objectsIn returns the document with index i unless it is empty, and the items of a List.
+func (f *File) objectsIn(i int) []*Document {
+	n := f.stream.Document(i).Node()
+	if n.Kind() == yamltree.KindNull {
+		return nil
+	}
+	objects := []*Document{{file: f, id: f.ids[i], object: identify(n)}}
+	if manifest.IsList(n) {
+		for item, object := range n.Get("items").Items() {
+			objects = append(objects, &Document{f, f.ids[i], true, item, identify(object)})
+		}
+	}
+	return objects
+}
+
+// An objectIndex holds what each Selector matches, for the sets of fields that have been asked for.
+type objectIndex map[fieldSet]map[Selector][]*Document
+
+// A fieldSet says which fields of a Selector are set.
+type fieldSet struct{ kind, name, namespace bool }
+
+func (s Selector) fields() fieldSet { return fieldSet{s.Kind != "", s.Name != "", s.Namespace != ""} }
+
+func (x objectIndex) add(docs []*Document) {
+	only := func(set bool, text string) string {
+		if !set {
+			return ""
+		}
+		return text
+	}
+	for fields, matches := range x {
+		for _, doc := range docs {
+			s := Selector{only(fields.kind, doc.object.Kind), only(fields.name, doc.object.Name), only(fields.namespace, doc.object.Namespace)}
+			matches[s] = append(matches[s], doc)
+		}
 	}
 }
 
-func identify(root yamltree.Place) Selector {
-	n := root.Node()
+func identify(n *yamltree.Node) Selector {
 	return Selector{n.Get("kind").Text(), n.Get("metadata", "name").Text(), n.Get("metadata", "namespace").Text()}
 }
 
-func (s Selector) matches(object Selector) bool {
-	return (s.Kind == "" || s.Kind == object.Kind) &&
-		(s.Name == "" || s.Name == object.Name) &&
-		(s.Namespace == "" || s.Namespace == object.Namespace)
+// groupOf returns the API group of an object, which is empty for the core group.
+func groupOf(object *yamltree.Node) string {
+	group, _ := path.Split(object.Get("apiVersion").Text())
+	return group
 }
 
 // describe returns the fields that are set, as in `kind "Pod", name "a"`.
@@ -103,18 +155,19 @@ func (s Selector) describe() string {
 	return strings.Join(parts, ", ")
 }
 
-func list(roots []yamltree.Place) string {
+func list(docs []*Document) string {
 	const most = 10
 	var texts []string
-	for _, root := range roots[:min(len(roots), most)] {
-		text := identify(root).describe()
+	for _, doc := range docs[:min(len(docs), most)] {
+		root, _ := doc.root() // It has just been found.
+		text := identify(root.Node()).describe()
 		if text == "" {
 			text = "a document"
 		}
 		texts = append(texts, fmt.Sprintf("%s on line %d", text, root.Position().Line))
 	}
-	if len(roots) > most {
-		texts = append(texts, fmt.Sprintf("and %d more", len(roots)-most))
+	if len(docs) > most {
+		texts = append(texts, fmt.Sprintf("and %d more", len(docs)-most))
 	}
 	return strings.Join(texts, "; ")
 }

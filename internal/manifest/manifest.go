@@ -13,7 +13,7 @@ import (
 func Objects(stream *yamltree.Stream) iter.Seq[yamltree.Place] {
 	return func(yield func(yamltree.Place) bool) {
 		for _, doc := range stream.Documents() {
-			if !isList(doc.Node()) {
+			if !IsList(doc.Node()) {
 				if !yield(doc) {
 					return
 				}
@@ -28,7 +28,7 @@ func Objects(stream *yamltree.Stream) iter.Seq[yamltree.Place] {
 	}
 }
 
-// isList reports whether doc is what "kubectl get" prints for several objects.
-func isList(doc *yamltree.Node) bool {
+// IsList reports whether doc is what "kubectl get" prints for several objects.
+func IsList(doc *yamltree.Node) bool {
 	return strings.HasSuffix(doc.Get("kind").Text(), "List") && doc.Get("items").Kind() == yamltree.KindSequence
 }

@@ -43,11 +43,12 @@ func (n *Node) shownKey(i int) string {
 	end := strings.IndexFunc(e.key, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
 	})
-	switch alone := e.value != nil && e.value.style == keyOnly; {
-	case alone && (i > 0 || end == 0), e.keyStyle == plain && strings.Contains(e.key, ", "): // It may start with a value.
-		return redact.Hidden
-	case end > 0 && (alone || e.keyStyle == plain && strings.IndexByte(":= \t", e.key[end]) >= 0 && redact.IsSecretName(e.key[:end])):
+	alone, unquoted := e.value != nil && e.value.style == keyOnly, e.keyStyle == plain
+	switch {
+	case end > 0 && (alone || unquoted && strings.IndexByte(":= \t", e.key[end]) >= 0) && redact.IsSecretName(e.key[:end]):
 		return e.key[:end] + " " + redact.Hidden
+	case alone, unquoted && strings.Contains(e.key, ", "): // It may be a value that has lost its key.
+		return redact.Hidden
 	}
 	return e.key
 }

@@ -111,7 +111,7 @@ func (s *Stream) Mark() func() (*Stream, error) {
 		}
 		earlier, err := Parse(text, marked.opts)
 		if err == nil {
-			earlier.parsed, earlier.shared = marked.parsed, marked.shared
+			earlier.parsed = marked.parsed
 		}
 		return earlier, err
 	}

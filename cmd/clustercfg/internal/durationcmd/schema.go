@@ -10,6 +10,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
 	"github.com/clustercfg/clustercfg/duration"
+	"github.com/clustercfg/clustercfg/schemaedit"
+	"github.com/clustercfg/clustercfg/yamledit"
 )
 
 func newSchema() *cobra.Command {
@@ -44,9 +46,7 @@ The field keeps its description, its default and the CEL rules of others.`,
 			if *format == "markers" {
 				return cmdkit.Usagef("markers cannot be put into a file; leave out --format")
 			}
-			return into.Run(cmd, schemakit.Schemas{Helm: rule.JSONSchema(), CRD: rule.CRDSchema(), Ours: func(rule, message string) bool {
-				return strings.Contains(rule, "duration(self) >=") && strings.HasPrefix(message, "must be a duration ")
-			}})
+			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetDuration(f, field, rule) })
 		}
 		text, err := render(rule, *format)
 		if err != nil {

@@ -12,6 +12,8 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
 	"github.com/clustercfg/clustercfg/objref"
+	"github.com/clustercfg/clustercfg/schemaedit"
+	"github.com/clustercfg/clustercfg/yamledit"
 )
 
 // New returns the ref command.
@@ -41,16 +43,11 @@ func newSchema() *cobra.Command {
 			return err
 		}
 		if into.Asked(cmd) {
-			return into.Run(cmd, schemakit.Schemas{CRD: schema, Ours: isOwnValidation})
+			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetReference(f, field, rule) })
 		}
 		return printYAML(cmd, schema)
 	}
 	return cmd
-}
-
-// isOwnValidation recognises the CEL rules that an earlier run has put into a CRD.
-func isOwnValidation(_, message string) bool {
-	return strings.HasPrefix(message, "the kind must be one of ") || strings.HasPrefix(message, "the ") && strings.HasSuffix(message, " is immutable")
 }
 
 // ruleFlags holds the flags that describe a rule.

@@ -1,242 +1,46 @@
-// Package schemakit puts the schema of one field into a chart's
-// values.schema.json or into a CustomResourceDefinition, for the duration and
-// ref commands.
+// Package schemakit holds the flags with which the duration and ref commands put a schema
+// into a file.
 package schemakit
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/schemaedit"
 	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
 
-// Schemas are the forms of one field's schema.
-type Schemas struct {
-	Helm, CRD json.RawMessage // Helm may be nil
-	// Ours recognises a CEL rule of an earlier run, which is replaced. Others stay.
-	Ours func(rule, message string) bool
-}
-
 // An Injector holds the flags that say where a schema goes.
 type Injector struct {
-	editor             *cmdkit.Editor
-	path, crd, version string
+	edit  *cmdkit.Edit
+	field schemaedit.Field
 }
 
 // NewInjector gives cmd the flags of an edit, and --path, --crd and --crd-version.
 func NewInjector(cmd *cobra.Command) *Injector {
-	in := &Injector{editor: cmdkit.NewEditor(cmd, atomicfile.Options{})}
-	cmd.Flags().StringVar(&in.path, "path", "", "with -f, the `PATH` of the field in the values or the custom resource, such as spec.timeout")
-	cmd.Flags().StringVar(&in.crd, "crd", "", "the `NAME` of the CRD, if the file has several")
-	cmd.Flags().StringVar(&in.version, "crd-version", "", "change only this `VERSION` of the CRD (default: each that has the field's parent)")
+	in := &Injector{edit: cmdkit.NewEdit(cmd)}
+	cmd.Flags().StringVar(&in.field.Path, "path", "", "with -f, the `PATH` of the field in the values or the custom resource, such as spec.timeout")
+	cmd.Flags().StringVar(&in.field.CRD, "crd", "", "the `NAME` of the CRD, if the file has several")
+	cmd.Flags().StringVar(&in.field.Version, "crd-version", "", "change only this `VERSION` of the CRD (default: each that has the field's parent)")
 	return in
 }
 
 // Asked reports whether the schema is to go into a file.
 func (in *Injector) Asked(cmd *cobra.Command) bool {
-	return slices.ContainsFunc([]string{"file", "key", "write", "diff", "path", "crd", "crd-version"}, cmd.Flags().Changed)
+	return slices.ContainsFunc([]string{"file", "key", "write", "diff", "create", "path", "crd", "crd-version"}, cmd.Flags().Changed)
 }
 
-// Run edits the file.
-func (in *Injector) Run(cmd *cobra.Command, schemas Schemas) error {
-	path, err := yamlpath.Parse(in.path)
-	if err != nil || len(path) == 0 || slices.ContainsFunc(path, func(s yamlpath.Step) bool { return s.Kind != yamlpath.Key && s.Kind != yamlpath.Every }) {
+// Run edits the file with set.
+func (in *Injector) Run(cmd *cobra.Command, set func(*yamledit.File, schemaedit.Field) error) error {
+	if err := in.field.Validate(); err != nil {
 		return cmdkit.Usagef("--path needs the path of a field, such as spec.timeout or spec.steps[*].timeout")
 	}
-	return in.editor.Run(cmd, func(src *source.Text) ([]byte, error) {
-		f, err := yamledit.Load(src)
-		if err != nil {
-			return nil, err
-		}
-		isObject := slices.ContainsFunc(f.Documents(), func(d *yamledit.Document) bool { return schemaIn{doc: d}.has(".", "kind") })
-		selector := yamledit.Selector{}
-		if isObject || schemas.Helm == nil {
-			selector = yamledit.Selector{Kind: "CustomResourceDefinition", Name: in.crd}
-		}
-		doc, err := f.Document(selector)
-		if err != nil {
-			return nil, err
-		}
-		err = f.Edit(func() error {
-			if selector.Kind != "" {
-				return in.intoCRD(schemaIn{doc, schemas.Ours, true}, path, schemas.CRD)
-			}
-			s := schemaIn{doc: doc}
-			at, err := s.field(".", path)
-			if err != nil {
-				return err
-			}
-			return s.merge(at, schemas.Helm)
-		})
-		return f.Bytes(), err
+	return in.edit.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		opts := yamledit.EditOptions{Force: in.edit.Force, Strict: in.edit.Strict, Create: in.edit.Create}
+		return yamledit.EditIn(ctx, store, opts, func(f *yamledit.File) error { return set(f, in.field) })
 	})
-}
-
-func (in *Injector) intoCRD(s schemaIn, path yamlpath.Path, schema json.RawMessage) error {
-	list, err := s.doc.Get("spec.versions")
-	var versions []struct{ Name string }
-	if err == nil {
-		err = list.Decode(&versions)
-	}
-	if err != nil {
-		return err
-	}
-	var missing error = &errtypes.Finding{Reason: errtypes.NotFound, Field: list.Field, Position: list.Position, Message: "the CRD has no such version"}
-	for i, version := range versions {
-		if in.version != "" && in.version != version.Name {
-			continue
-		}
-		at, err := s.field(fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i), path)
-		switch {
-		case errors.Is(err, errtypes.NotFound) && missing != nil:
-			missing = err
-		case errors.Is(err, errtypes.NotFound):
-		case err != nil:
-			return err
-		default:
-			if missing = s.merge(at, schema); missing != nil {
-				return missing
-			}
-		}
-	}
-	return missing
-}
-
-// A schemaIn is a document that holds schemas. Its methods take their paths.
-type schemaIn struct {
-	doc  *yamledit.Document
-	ours func(rule, message string) bool
-	crd  bool
-}
-
-func below(at string, keys ...string) string {
-	for _, key := range keys {
-		quoted, _ := json.Marshal(key) // A string always encodes.
-		at += "[" + string(quoted) + "]"
-	}
-	return at
-}
-
-func (s schemaIn) has(at string, keys ...string) bool {
-	_, err := s.doc.Get(below(at, keys...))
-	return err == nil
-}
-
-func (s schemaIn) isObject(at string) bool {
-	kind, err := s.doc.Get(below(at, "type"))
-	return err == nil && kind.String() == "object"
-}
-
-// field returns the path of the schema for the field at path. In a chart's schema
-// the objects above it may be missing. In a CRD that would be a mistyped path.
-func (s schemaIn) field(at string, path yamlpath.Path) (string, error) {
-	for i := 0; ; i++ {
-		if ref, err := s.doc.Get(below(at, "$ref")); err == nil {
-			return "", &errtypes.Finding{
-				Reason: errtypes.Unsupported, Field: ref.Field, Position: ref.Position,
-				Message: "the schema here is " + phrase.Quote(ref.String()) + ", which other fields may share", Hint: `change that with "clustercfg yaml set"`,
-			}
-		}
-		if i == len(path) {
-			return at, nil
-		}
-		if _, err := s.doc.Get(at); err != nil && s.crd {
-			return "", err
-		}
-		switch isList := s.has(at, "items"); {
-		case path[i].Kind == yamlpath.Every && !isList && s.has(at, "properties"):
-			named, _ := s.doc.Get(below(at, "properties"))
-			return "", &errtypes.Finding{
-				Reason: errtypes.Unsupported, Field: named.Field, Position: named.Position,
-				Message: "each key here has a schema of its own, so * cannot stand for them", Hint: "name one key in --path, and repeat that for the others",
-			}
-		case path[i].Kind == yamlpath.Every && !isList && (s.has(at, "additionalProperties") || s.isObject(at)):
-			at = below(at, "additionalProperties")
-		case path[i].Kind == yamlpath.Every:
-			at = below(at, "items")
-		case isList: // As in a check, a path leads through a list by itself.
-			at, i = below(at, "items"), i-1
-		default:
-			at = below(at, "properties", path[i].Key)
-		}
-	}
-}
-
-// merge writes a schema at a path. Of what is there, it keeps all that does not
-// say what form the value has.
-func (s schemaIn) merge(at string, schema json.RawMessage) error {
-	var keywords map[string]json.RawMessage
-	var parts struct{ Properties map[string]json.RawMessage }
-	if err := errors.Join(json.Unmarshal(schema, &keywords), json.Unmarshal(schema, &parts)); err != nil || !s.has(at) {
-		return errors.Join(err, s.doc.Set(at, schema))
-	}
-	var errs []error
-	for _, key := range slices.Sorted(maps.Keys(keywords)) {
-		switch value := keywords[key]; {
-		case key == "properties":
-			for _, name := range slices.Sorted(maps.Keys(parts.Properties)) {
-				errs = append(errs, s.merge(below(at, key, name), parts.Properties[name]))
-			}
-		case key == "required", key == validationsKey:
-		case s.has(at, key) && (key == "description" || key == "default" && string(value) == `""`):
-		default:
-			errs = append(errs, s.doc.Set(below(at, key), value))
-		}
-	}
-	// "format: duration" admits or demands another syntax than Go's.
-	for _, key := range []string{"format", "not"} {
-		if keywords["pattern"] != nil && keywords[key] == nil && s.has(at, key) {
-			errs = append(errs, s.doc.Delete(below(at, key)))
-		}
-	}
-	return errors.Join(append(errs,
-		s.mergeList(below(at, "required"), keywords["required"], func(item json.RawMessage) bool {
-			var name string
-			return json.Unmarshal(item, &name) == nil && parts.Properties[name] != nil
-		}),
-		s.mergeList(below(at, validationsKey), keywords[validationsKey], func(item json.RawMessage) bool {
-			var v struct{ Rule, Message string }
-			return s.ours != nil && json.Unmarshal(item, &v) == nil && s.ours(v.Rule, v.Message)
-		}),
-	)...)
-}
-
-const validationsKey = "x-kubernetes-validations"
-
-// mergeList puts the items of list, which may be nil, in place of those that are ours.
-func (s schemaIn) mergeList(at string, list json.RawMessage, ours func(json.RawMessage) bool) error {
-	var items, added []json.RawMessage
-	old, absent := s.doc.Get(at)
-	if absent == nil {
-		if err := old.Decode(&items); err != nil {
-			return err
-		}
-	}
-	if list != nil {
-		if err := json.Unmarshal(list, &added); err != nil {
-			return err
-		}
-	}
-	first := slices.IndexFunc(items, ours)
-	if first < 0 && added == nil {
-		return nil
-	}
-	if items = slices.DeleteFunc(items, ours); first < 0 {
-		first = len(items)
-	}
-	if items = slices.Insert(items, first, added...); len(items) == 0 {
-		return s.doc.Delete(at)
-	}
-	return s.doc.Set(at, items)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/manifest"
+	"github.com/clustercfg/clustercfg/yamledit"
 )
 
 func newGet() *cobra.Command {
@@ -19,10 +20,10 @@ A string is printed without quotes, and any other value as YAML. Credentials are
 not hidden. If there is no such value, the command exits with 1.` + pathHelp,
 		Example: `  clustercfg yaml get 'spec.containers[name=app].image' -f pod.yaml
   clustercfg yaml get metadata.labels --kind Service --json -f all.yaml`,
-		Args: pathAnd(cobra.ExactArgs(1)),
+		Args: cobra.MatchAll(cobra.ExactArgs(1), paths),
 	}
 	file := cmd.Flags().StringP("file", "f", "", "read `FILE`, or standard input if it is -")
-	key := cmd.Flags().String("key", "", "work on the document under data.`KEY` of a ConfigMap manifest")
+	key := cmd.Flags().String("key", "", "work on the document under `KEY` of a ConfigMap or Secret manifest")
 	asJSON := cmd.Flags().Bool("json", false, "print the value as JSON")
 	chosen := newChoice(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -31,12 +32,16 @@ not hidden. If there is no such value, the command exits with 1.` + pathHelp,
 		}
 		src, err := cmdkit.Open(cmd, *file)
 		if err == nil && *key != "" {
-			src, err = manifest.ConfigMapEntry(src, *key)
+			src, err = manifest.Entry(src, *key)
 		}
 		if err != nil {
 			return err
 		}
-		_, doc, err := chosen.open(src)
+		f, err := yamledit.Load(src)
+		if err != nil {
+			return err
+		}
+		doc, err := chosen.document(f)
 		if err != nil {
 			return err
 		}
@@ -46,7 +51,8 @@ not hidden. If there is no such value, the command exits with 1.` + pathHelp,
 		}
 		text := value.String()
 		if *asJSON {
-			text = jsonOf(value)
+			data, _ := value.MarshalJSON() // Every value has a form in JSON.
+			text = string(data)
 		}
 		if text == "" || text[len(text)-1] != '\n' {
 			text += "\n"

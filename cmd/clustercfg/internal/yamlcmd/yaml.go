@@ -2,14 +2,15 @@
 package yamlcmd
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
@@ -28,15 +29,17 @@ Put a path with brackets in single quotes, to keep it from the shell.`
 // New returns the yaml command.
 func New() *cobra.Command {
 	return cmdkit.Group("yaml", "Read and edit any YAML or JSON file by path",
-		newGet(), newSet(), newAppend(), newDelete(), newPatch())
+		newGet(), newSet(), newAppend(), newDelete(), newPatch(), newAddDocument(), newRemoveDocument())
 }
 
-// pathAnd accepts the arguments that count accepts, if the first is a path.
-func pathAnd(count cobra.PositionalArgs) cobra.PositionalArgs {
-	return cobra.MatchAll(count, func(_ *cobra.Command, args []string) error {
-		_, err := yamlpath.Parse(args[0])
-		return err
-	})
+// paths accepts the arguments if each is a path.
+func paths(_ *cobra.Command, args []string) error {
+	for _, path := range args {
+		if _, err := yamlpath.Parse(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A choice holds the flags that pick a document.
@@ -63,45 +66,59 @@ func newChoice(cmd *cobra.Command) *choice {
 	return c
 }
 
-// open parses src, and returns the file with the chosen document.
-func (c *choice) open(src *source.Text) (*yamledit.File, *yamledit.Document, error) {
-	f, err := yamledit.Load(src)
-	if err != nil {
-		return nil, nil, err
+// document returns the chosen document of f.
+func (c *choice) document(f *yamledit.File) (*yamledit.Document, error) {
+	if c.number == 0 {
+		doc, err := f.Document(c.Selector)
+		return doc, withFlags(err)
 	}
-	switch docs := f.Documents(); {
-	case c.number > len(docs):
-		return nil, nil, &errtypes.Finding{
-			Reason: errtypes.NotFound, Position: src.At(0, 0),
-			Message: fmt.Sprintf("there is no document %d: the file has %d", c.number, len(docs)),
-		}
-	case c.number > 0:
-		return f, docs[c.number-1], nil
+	docs := f.Documents()
+	if c.number > len(docs) {
+		return nil, yamltree.RuleNotFound.Finding(fmt.Sprintf("there is no document %d: the file has %d", c.number, len(docs)), "")
 	}
-	doc, err := f.Document(c.Selector)
-	if found := errtypes.FindingsOf(err); len(found) == 1 && found[0].Reason == errtypes.Ambiguous {
-		found[0].Message += "; pick one with --kind, --name, --namespace or --document"
-		err = found.Err()
-	}
-	return f, doc, err
+	return docs[c.number-1], nil
 }
 
-// An editor holds the flags of a command that edits one document.
+// withFlags names the flags in the error for a file with several documents that match.
+func withFlags(err error) error {
+	found := errtypes.FindingsOf(err)
+	if len(found) != 1 || found[0].Reason != errtypes.Ambiguous || found[0].Line > 0 {
+		return err
+	}
+	found[0].Message += "; pick one with --kind, --name, --namespace or --document"
+	return found.Err()
+}
+
+// An editor holds the flags of a command that edits a file.
 type editor struct {
-	*cmdkit.Editor
+	*cmdkit.Edit
+	shared bool
+}
+
+func (e *editor) run(cmd *cobra.Command, edit func(*yamledit.File) error) error {
+	return e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		return yamledit.EditIn(ctx, store, yamledit.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create, Shared: e.shared}, edit)
+	})
+}
+
+// A documentEditor holds the flags of a command that edits the values of one document.
+type documentEditor struct {
+	editor
 	*choice
 }
 
-func newEditor(cmd *cobra.Command) editor {
-	return editor{cmdkit.NewEditor(cmd, atomicfile.Options{}), newChoice(cmd)}
+func newDocumentEditor(cmd *cobra.Command) *documentEditor {
+	e := &documentEditor{editor{Edit: cmdkit.NewEdit(cmd)}, newChoice(cmd)}
+	cmd.Flags().BoolVar(&e.shared, "shared", false, "change an anchored value for all that use it")
+	return e
 }
 
-func (e editor) run(cmd *cobra.Command, edit func(*yamledit.Document) error) error {
-	return e.Run(cmd, func(src *source.Text) ([]byte, error) {
-		f, doc, err := e.open(src)
-		if err == nil {
-			err = edit(doc)
+func (e *documentEditor) edit(cmd *cobra.Command, edit func(*yamledit.Document) error) error {
+	return e.run(cmd, func(f *yamledit.File) error {
+		doc, err := e.document(f)
+		if err != nil {
+			return err
 		}
-		return f.Bytes(), err
+		return edit(doc)
 	})
 }
