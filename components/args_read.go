@@ -200,7 +200,7 @@ func (a *Args) listPlace() Place {
 // flagAt describes an entry's value and its place.
 func (a *Args) flagAt(e entry) Flag {
 	f := Flag{Name: e.Flag(), Value: e.Text(), Set: true, Known: e.Final() && !placeholder.In(e.Name)}
-	name, _, _ := strings.Cut(strings.TrimLeft(e.Name, "-"), "=")
+	name := kubeflags.Shown(strings.TrimLeft(e.Name, "-"))
 	switch {
 	case e.inYAML():
 		f.Field = e.value.Path()

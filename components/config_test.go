@@ -70,7 +70,7 @@ func TestCheckConfigOfAFile(t *testing.T) {
 }
 
 func TestCheckConfigRefuses(t *testing.T) {
-	_, err := components.Program{}.CheckConfig(strings.NewReader(kubeletHeader), components.ConfigOptions{})
+	_, err := components.Program{Component: components.Etcd}.CheckConfig(strings.NewReader(kubeletHeader), components.ConfigOptions{})
 	assert.ErrorIs(t, err, errtypes.Unsupported)
 
 	proxy, err := components.New(components.KubeProxy, "1.34")

@@ -1,6 +1,7 @@
 package components_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 
@@ -52,4 +53,23 @@ func ExampleProgram_CheckGates() {
 	// Output:
 	// 1.32 <nil>
 	// 1.33 SidecarContainers: kube-scheduler 1.33 refuses SidecarContainers=false: the feature gate is locked to true since 1.33 (make sure that the cluster works with the gate on, and then remove it)
+}
+
+// The words could be the Command of a corev1.Container.
+func ExampleProgram_CommandLine() {
+	apiServer := components.Program{Component: components.APIServer, Release: 34}
+	args := apiServer.CommandLine([]string{"kube-apiserver", "--v", "4", "--anonymous_auth=false", "--feature-gates=ImageVolume=true"})
+	err := errors.Join(
+		args.Set("v", "2"),
+		args.Remove("anonymous-auth"),
+		args.SetGates(map[string]bool{"MutatingAdmissionPolicy": true}),
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(args.Words())
+	fmt.Println(args.Set("audit-log-max-age", "30"))
+	// Output:
+	// [kube-apiserver --v 2 --feature-gates=ImageVolume=true,MutatingAdmissionPolicy=true]
+	// --audit-log-max-age: kube-apiserver 1.34 has no flag "audit-log-max-age" (did you mean audit-log-maxage?)
 }

@@ -49,7 +49,7 @@ func gateNameFault(name string) *errtypes.Finding {
 		return nil
 	}
 	return &errtypes.Finding{
-		Reason: errtypes.InvalidValue, Message: phrase.Quote(name) + " is not the name of a feature gate",
+		Reason: errtypes.InvalidValue, Message: phrase.Quote(kubeflags.Shown(name)) + " is not the name of a feature gate",
 		Hint: "write it in letters and digits, like DynamicResourceAllocation",
 	}
 }

@@ -101,7 +101,8 @@ func (c container) args(release cluster.Release, open bool) *components.Args {
 	if command := texts(c.Key("command")); len(command) > 0 && path.Base(command[0]) == string(components.Etcd) {
 		program = components.Program{Component: components.Etcd}
 	}
-	holder := components.Holder{Form: components.Words, Open: open, Complete: !open && !c.mayBePatch()}
+	open = open || c.mayBePatch()
+	holder := components.Holder{Form: components.Words, Open: open, Complete: !open}
 	return program.Args(holder, c.Key("command"), c.Key("args"))
 }
 

@@ -106,6 +106,8 @@ func NameFault(name string) *errtypes.Finding {
 		return f
 	case strings.ContainsFunc(name, func(r rune) bool { return r == '=' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
 		return ruleFlagName.Finding("the argument's name holds '=', white space or a control character", "give the name and the value separately")
+	case strings.TrimRight(name, "+") != name:
+		return ruleFlagName.Finding(`the argument's name ends in "+"`, "write the name alone")
 	case name[0] == '-':
 		return ruleFlagName.Finding("the argument's name starts with a dash, and two more are put before it", "write "+quoteName(strings.TrimLeft(name, "-")))
 	}

@@ -16,7 +16,7 @@ const (
 
 var (
 	ruleUnknownFlag = rules.Add(errtypes.RuleInfo{
-		Rule:    "components/unknown-flag",
+		Rule: "components/unknown-flag", Reason: errtypes.UnknownField,
 		Summary: "The program has no such flag.",
 		Detail:  unproven,
 		Bad:     apiServerWith("audit-log-max-age=30"),
@@ -105,7 +105,7 @@ const maxSuggested = 200
 // differs from one that it has only by case or dashes, that one is returned too.
 func (j *judge) absent(arg int, kind kubefacts.Kind, name string, h history) (p Problem, meant string) {
 	n, owners := nouns[kind], j.owners(kind, name)
-	p = Problem{Arg: arg, Rule: n.unknown, Reason: errtypes.UnknownField}
+	p = Problem{Arg: arg, Rule: n.unknown}
 	switch h.status {
 	case removed:
 		p.Rule = n.removed
@@ -151,12 +151,14 @@ func fold(name string) string {
 	return strings.ToLower(strings.NewReplacer("-", "", "_", "", " ", "").Replace(name))
 }
 
-// quoteName quotes a name up to the first character that no name has. What follows
+// Shown returns a name up to the first character that no name has. What follows
 // may be a value that a slip has joined to it, and so a credential.
-func quoteName(name string) string {
+func Shown(name string) string {
 	rest := strings.TrimLeft(strings.TrimLeft(name, " "), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.")
 	if len(rest) > 1 {
 		name = name[:len(name)-len(rest)] + "..."
 	}
-	return phrase.Quote(name)
+	return name
 }
+
+func quoteName(name string) string { return phrase.Quote(Shown(name)) }

@@ -1,0 +1,24 @@
+package configfile
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
+)
+
+func TestEachFlagOfTheConfigOverridesAField(t *testing.T) {
+	flags := []string{"v", "vmodule", "log-flush-frequency"}
+	for _, name := range kubefacts.Of(34).Names(kubefacts.Kubelet, kubefacts.Flag) {
+		if fact, _ := kubefacts.Of(34).Lookup(kubefacts.Kubelet, kubefacts.Flag, name); fact.InConfig {
+			flags = append(flags, name)
+		}
+	}
+	require.Greater(t, len(flags), 50)
+	for _, flag := range flags {
+		_, exists := kubeletFacts().types[flagField(flag)]
+		assert.True(t, exists, flag)
+	}
+}
