@@ -93,7 +93,7 @@ func TestEdits(t *testing.T) {
 		{"unique: [{name: v, value: '1'}]\nother: 1\n", setAll(), "other: 1\n"},
 
 		// Appending keeps the distribution's own value.
-		{"args: {v: '1'}\n", add(plugins, "Priority"), "args: {v: '1', enable-admission-plugins: 'NodeRestriction,Priority'}\n"},
+		{"args: {v: '1'}\n", add(plugins, "Priority"), "args: {v: '1', enable-admission-plugins: \"NodeRestriction,Priority\"}\n"},
 		{"args: {v: '1'}\n", add(plugins, "NodeRestriction"), "args: {v: '1'}\n"},
 		{"pairs: [v=1]\n", add(plugins, "Priority"), "pairs: [v=1, enable-admission-plugins+=Priority]\n"},
 		{"list:\n", add(keyFile, "/b"), "list:\n- name: service-account-key-file\n  value: /pki/sa.pub\n- name: service-account-key-file\n  value: /b\n"},
