@@ -6,7 +6,7 @@
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
-# moto, tofu, sarif and firewalls.
+# kind, cluster-api, moto, tofu, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
@@ -66,6 +66,20 @@ from_npm() {
 from_go() {
   GOBIN=$prefix/bin go install "$1"
 }
+
+# crds_of MODULE@VERSION FOLDER... writes the CRDs of the Go types in those folders
+# of a module, without descriptions.
+crds_of() (
+  local module=$1 folder packages=()
+  for folder in "${@:2}"; do packages+=("${module%@*}/$folder/..."); done
+  mkdir -p "$prefix/crds"
+  cd "$prefix"
+  export GOWORK=off GOFLAGS=-mod=mod
+  go mod init crds
+  go get "$module"
+  go list -deps "${packages[@]}" >/dev/null
+  "$cache/bin/controller-gen" crd:maxDescLen=0 "${packages[@]/#/paths=}" output:crd:dir=crds
+)
 
 # expose PATH [NAME] links PATH, which is inside $prefix, into the bin folder.
 expose() {
@@ -127,7 +141,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns moto tofu sarif firewalls; do provide $name; done
+    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns kind cluster-api moto tofu sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -163,6 +177,15 @@ provide() {
   coredns-old)
     once coredns-old from_conda coredns=1.8.4
     expose bin/coredns coredns-1.8.4
+    ;;
+  kind)
+    once kind from_go sigs.k8s.io/kind@v0.33.0
+    expose bin/kind
+    ;;
+  cluster-api)
+    provide controller-gen
+    once cluster-api crds_of sigs.k8s.io/cluster-api/api@v1.14.2 controlplane/kubeadm bootstrap/kubeadm
+    expose crds cluster-api-crds
     ;;
   moto)
     once moto from_conda moto=5.1.22 flask=3.1.3 flask-cors=6.0.2
