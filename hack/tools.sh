@@ -6,7 +6,7 @@
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
-# kind, cluster-api, moto, tofu, sarif and firewalls.
+# kind, cluster-api, yq, moto, tofu, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
@@ -141,7 +141,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns kind cluster-api moto tofu sarif firewalls; do provide $name; done
+    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns kind cluster-api yq moto tofu sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -186,6 +186,10 @@ provide() {
     provide controller-gen
     once cluster-api crds_of sigs.k8s.io/cluster-api/api@v1.14.2 controlplane/kubeadm bootstrap/kubeadm
     expose crds cluster-api-crds
+    ;;
+  yq)
+    once yq from_conda go-yq=4.53.2
+    expose bin/yq
     ;;
   moto)
     once moto from_conda moto=5.1.22 flask=3.1.3 flask-cors=6.0.2

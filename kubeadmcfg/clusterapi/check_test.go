@@ -1,0 +1,20 @@
+package clusterapi_test
+
+import (
+	"testing"
+
+	"github.com/clustercfg/clustercfg/clustercfgtest"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/clusterapi"
+	"github.com/clustercfg/clustercfg/source"
+)
+
+func TestCheck(t *testing.T) {
+	clustercfgtest.WantFiles(t, "testdata/*.yaml", func(text *source.Text) (errtypes.Report, error) {
+		f, err := clusterapi.Load(text)
+		if err != nil {
+			return errtypes.Report{}, err
+		}
+		return f.Check(clusterapi.CheckOptions{}), nil
+	})
+}
