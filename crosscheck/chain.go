@@ -1,6 +1,7 @@
 package crosscheck
 
 import (
+	"cmp"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -9,6 +10,14 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
+
+var ruleUntrusted = rules.Add(errtypes.RuleInfo{
+	Rule: "cluster/untrusted-certificate", Reason: ReasonUntrusted,
+	Summary: "A kubeconfig's CA does not vouch for the serving certificate at this time.",
+	Detail:  "Either a certificate of the chain is out of date, or the kubeconfig is from before the cluster was rebuilt.",
+	Bad:     errtypes.Example{"apiserver.crt": exampleServing, "ca.crt": exampleOtherCA, "admin.conf": exampleKubeconfig("api.example.com:6443")},
+	Good:    errtypes.Example{"apiserver.crt": exampleServing, "ca.crt": exampleCA, "admin.conf": exampleKubeconfig("api.example.com:6443")},
+})
 
 // againstCA verifies the serving certificate as a client of the kubeconfig does.
 func (c *checker) againstCA(name verifiedName) {
@@ -31,19 +40,17 @@ func (c *checker) againstCA(name verifiedName) {
 	if err == nil {
 		return
 	}
-	f := errtypes.Finding{
-		Reason: ReasonUntrusted, Rule: ruleUntrusted, Cause: err,
-		Message: fmt.Sprintf("this CA did not sign %s", c.certificate()),
-		Hint:    "if the cluster was rebuilt, fetch its kubeconfig again",
-	}
+	message, hint := fmt.Sprintf("this CA did not sign %s", c.certificate()), "if the cluster was rebuilt, fetch its kubeconfig again"
 	if invalid := new(x509.CertificateInvalidError); errors.As(err, invalid) {
-		f.Message, f.Hint = c.invalid(*invalid)
+		message, hint = c.invalid(*invalid)
 	}
 	key := "certificate-authority"
 	if len(cluster.CertificateAuthorityData) > 0 {
 		key += "-data"
 	}
-	c.add(c.clusterField(cluster, key), c.certificate(), f)
+	f := c.clusterField(cluster, key).finding(c.certificate(), message, hint)
+	f.Cause = err
+	c.Error(ruleUntrusted, f)
 }
 
 func (c *checker) invalid(err x509.CertificateInvalidError) (message, hint string) {
@@ -53,11 +60,11 @@ func (c *checker) invalid(err x509.CertificateInvalidError) (message, hint strin
 	}
 	date := func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 	switch {
-	case err.Reason == x509.Expired && c.Now.Before(err.Cert.NotBefore):
+	case err.Reason == x509.Expired && cmp.Or(c.Now, time.Now()).Before(err.Cert.NotBefore):
 		return "a client will refuse " + subject + ", which is not valid until " + date(err.Cert.NotBefore), "check the clocks of this machine and of the node"
 	case err.Reason == x509.Expired && err.Cert.Equal(c.Certificate):
 		return "a client will refuse " + subject + ", which expired on " + date(err.Cert.NotAfter),
-			c.config.renew
+			cmp.Or(c.Facts.Words.Renew, "renew it, and restart the API server")
 	case err.Reason == x509.Expired:
 		return "a client will refuse " + subject + ", which expired on " + date(err.Cert.NotAfter), "replace the CA, and all that it signed"
 	case err.Reason == x509.IncompatibleUsage:

@@ -1,13 +1,12 @@
 // Package crosscheck finds the faults that show only between files: each of a
-// kubeadm, k3s or RKE2 config, a kubeconfig, a serving certificate, a Corefile,
-// security groups and a host firewall can be valid alone while the cluster is
-// broken.
+// cluster's config, a kubeconfig, a serving certificate, a Corefile, security groups
+// and a host firewall can be valid alone while the cluster is broken.
 //
 // [Check] accepts any subset of them. Each finding points into one file, names
 // the place in the other, and has a hint. The report also lists what could not be
 // checked for lack of input, so that silence is never mistaken for a pass.
 //
-// It does not replace each file's own Check, so call that too.
+// It repeats nothing that a file's own Check finds, so call that too.
 package crosscheck
 
 import (
@@ -21,54 +20,64 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/k3scfg"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
-// The reasons that only this package reports. A port that the rules stop, or may
+// The reasons of this package's findings. A port that the rules stop, or may
 // stop, has [sgrules.ReasonFlowBlocked] or [sgrules.ReasonFlowUnknown].
 const (
 	ReasonNameNotCovered   errtypes.Reason = "NameNotCovered"   // the SANs or the certificate lack the name that a client verifies
 	ReasonStaleCertificate errtypes.Reason = "StaleCertificate" // the certificate lacks a SAN of the cluster's config
-	ReasonDomainMismatch   errtypes.Reason = "DomainMismatch"   // a cluster domain is not dnsDomain
-	ReasonOutsideSubnet    errtypes.Reason = "OutsideSubnet"    // a cluster DNS address is outside the service subnet
-	ReasonWrongFamily      errtypes.Reason = "WrongFamily"      // a cluster DNS address is of another IP family than the Services
-	ReasonOverlap          errtypes.Reason = "Overlap"          // pod, service or node addresses overlap
 	ReasonPortMismatch     errtypes.Reason = "PortMismatch"     // a kubeconfig has another port than the cluster's endpoint
 	ReasonOutsideVPC       errtypes.Reason = "OutsideVPC"       // a node's address is not in the VPC
 	ReasonUntrusted        errtypes.Reason = "Untrusted"        // a kubeconfig's CA does not vouch for the serving certificate
+
+	ReasonDomainMismatch = cluster.ReasonDomainMismatch
+	ReasonOutsideSubnet  = cluster.ReasonOutsideSubnet
+	ReasonWrongFamily    = cluster.ReasonWrongFamily
+	ReasonOverlap        = cluster.ReasonOverlap
 )
+
+// A Config is a cluster's config in any format, such as a File of kubeadmcfg or k3scfg.
+type Config interface{ Facts() cluster.Facts }
 
 // Input describes one cluster. Any field may be left out.
 type Input struct {
-	Kubeadm *kubeadmcfg.File
-	// K3s is the config of a k3s or RKE2 server. Give it in place of Kubeadm.
-	K3s        *k3scfg.File
+	// Facts are those of the cluster's config, in whichever format.
+	Facts cluster.Facts
+	// Kubeadm or K3s is a config to take the facts from. Give only one of the three.
+	Kubeadm, K3s Config
+
 	Kubeconfig *kubeconfig.File
 	// Cluster chooses the cluster in the kubeconfig. The default is the current one.
 	Cluster kubeconfig.Selector
-	// Certificate is the API server's serving certificate.
-	Certificate *x509.Certificate
+	// Certificate is the API server's serving certificate, and CertificateAt is
+	// where findings say that it is.
+	Certificate   *x509.Certificate
+	CertificateAt errtypes.Position
 	// Intermediates are the certificates that the server sends after it.
 	Intermediates []*x509.Certificate
 	// ReadFile reads the CA that the kubeconfig names, as it does for
 	// [kubeconfig.CheckOptions]. An embedded CA does not need it.
 	ReadFile func(path string) ([]byte, error)
-	// Now is the time at which a client connects. If it is set, the certificate's
-	// chain and dates are verified against the kubeconfig's CA.
+	// Now is the time at which a client connects, for the dates of the certificate's
+	// chain. The zero time means the present.
 	Now time.Time
 	// Corefile is that of the cluster's DNS, or of the node-local cache.
 	Corefile *corefile.File
 	// NodeLocalCorefile is the node-local cache's Corefile, if Corefile holds that of
 	// the cluster's DNS.
 	NodeLocalCorefile *corefile.File
-	// CNI is the cluster's network plugin.
-	CNI sgrules.CNI
+	// CNI is the cluster's network plugin. The default is that of the facts.
+	CNI cluster.CNI
 	// Nodes holds the security groups and the host firewall of
 	// [sgrules.ControlPlane] and of [sgrules.Worker]. Any other role is an error.
 	Nodes map[sgrules.Role]sgrules.Endpoint
+	// NoPorts leaves the ports to the caller, who has [sgrules.Check] judge them with
+	// all the other flows of the cluster.
+	NoPorts bool
 	// PrefixLists holds what is known about the prefix lists in the groups, by ID.
 	PrefixLists map[string]sgrules.PrefixList
 
@@ -78,59 +87,53 @@ type Input struct {
 	// Admins. Without them, a port passes if it is open to anything outside the
 	// cluster.
 	Admins, Clients []netip.Prefix
-
-	Names FileNames
 }
 
-// FileNames are what findings call the files. The default for each is the name
-// that it was read under, or else its kind. Groups, firewalls and the files of
-// k3s keep the name that they were read under.
-type FileNames struct {
-	Kubeadm, Kubeconfig, Certificate, Corefile string
-}
+var rules collect.Rules
 
-// A Report is the outcome of [Check].
-type Report struct {
-	Findings errtypes.Findings
-	Skipped  []Skip
-}
+// CheckRules describes the rules of this package. Its findings about a DNS address
+// or a domain have rules of package cluster.
+func CheckRules() []errtypes.RuleInfo { return rules.All() }
 
-// A Skip is a check that could not be made. Its texts are for people.
-type Skip struct {
-	Check string // such as "the kubeconfig's server against the certificate"
-	Needs string // such as "a certificate"
-}
+var ruleBadInput = rules.Add(errtypes.RuleInfo{
+	Rule: "cluster/bad-description", Reason: errtypes.InvalidValue,
+	Summary: "A context, role or CIDR that was given for the cluster does not exist or is not valid.",
+	Bad:     errtypes.Example{settingsFile: described("context: prod"), "admin.conf": exampleKubeconfig("api.example.com:6443")},
+	Good:    errtypes.Example{settingsFile: described("context: lab"), "admin.conf": exampleKubeconfig("api.example.com:6443")},
+})
 
-// String returns "CHECK: needs NEEDS".
-func (s Skip) String() string { return s.Check + ": needs " + s.Needs }
-
-// Check compares the files of in with each other. It changes none of them.
-func Check(in Input) Report {
+// Check compares the files of in with each other. It changes none of them. A skip
+// that more input would remove has the reason [errtypes.Required].
+func Check(in Input) errtypes.Report {
 	if in.Corefile == nil {
 		in.Corefile, in.NodeLocalCorefile = in.NodeLocalCorefile, nil
 	}
-	c := checker{Input: in, seen: map[string]bool{}}
-	if c.config = c.kubeadmConfig(); in.K3s != nil && in.Kubeadm == nil {
-		c.config = c.k3sConfig()
-	} else if in.K3s != nil {
-		c.add(place{field: "k3s"}, place{}, errtypes.Finding{
-			Reason: errtypes.Conflict, Rule: ruleBadInput, Message: "a cluster has a kubeadm config or one of k3s, not both", Hint: "leave one out",
-		})
+	c := checker{Input: in}
+	for _, config := range []Config{in.Kubeadm, in.K3s} {
+		if config == nil {
+			continue
+		}
+		if facts := config.Facts(); !isGiven(c.Facts) {
+			c.Facts = facts
+		} else if isGiven(facts) {
+			c.Error(ruleBadInput, &errtypes.Finding{Reason: errtypes.Conflict, Message: "more than one config was given for the cluster", Hint: "give one"})
+		}
 	}
 	c.names()
-	c.ports()
+	if !in.NoPorts {
+		c.ports()
+	}
 	c.dns()
 	c.ranges()
-	c.report.Findings.Sort()
-	return c.report
+	return c.Report()
 }
+
+func isGiven(f cluster.Facts) bool { return f.Distro != "" || f.Words != cluster.Words{} }
 
 type checker struct {
 	Input
-	config config
-	report Report
-	check  string          // the one under way
-	seen   map[string]bool // the text of each skip, and of each finding that several checks can meet
+	collect.Collector
+	check string // the comparison under way
 }
 
 // A need is an input, with whether it was given.
@@ -139,11 +142,23 @@ type need struct {
 	given bool
 }
 
-func (c *checker) needConfig() need { return need{"a " + c.config.noun, c.config.settings != nil} }
+func (c *checker) needConfig() need { return need{"the cluster's config", isGiven(c.Facts)} }
 
-// begin starts a check, or notes why it cannot be made.
+// needFact is the need for a setting that a config may not tell: it may have a
+// placeholder or an error there, or describe only a joining node.
+func needFact[T any](what string, s cluster.Setting[T]) need {
+	return need{"a config that gives " + what, s.Known()}
+}
+
+// begin starts a comparison, or notes why it cannot be made.
 func (c *checker) begin(check string, needs ...need) bool {
 	c.check = check
+	return c.has(needs...)
+}
+
+// has reports whether the needs are met. If not, it notes that the comparison
+// under way cannot be made.
+func (c *checker) has(needs ...need) bool {
 	var missing []string
 	for _, n := range needs {
 		if !n.given {
@@ -156,40 +171,8 @@ func (c *checker) begin(check string, needs ...need) bool {
 	return missing == nil
 }
 
-// skip notes that the check under way could not be made.
 func (c *checker) skip(needs string) {
-	if s := (Skip{c.check, needs}); !c.seen[s.String()] {
-		c.seen[s.String()] = true
-		c.report.Skipped = append(c.report.Skipped, s)
-	}
-}
-
-// usable reports whether the cluster's config gave the settings that the check
-// under way asked for. If not, it records why.
-func (c *checker) usable(errs ...error) bool {
-	usable := true
-	for _, err := range errs {
-		for _, f := range errtypes.FindingsOf(err) {
-			usable = false
-			if f.Reason == errtypes.NotFound {
-				c.skip(c.config.whole)
-				continue
-			}
-			c.skip("a " + c.config.noun + " without errors or placeholders")
-			f.Position = c.inConfig(f.Position)
-			c.addOnce(f)
-		}
-	}
-	return usable
-}
-
-func (c *checker) addOnce(findings ...errtypes.Finding) {
-	for _, f := range findings {
-		if !c.seen[f.String()] {
-			c.seen[f.String()] = true
-			c.report.Findings = append(c.report.Findings, f)
-		}
-	}
+	c.Skips(errtypes.Skip{Reason: errtypes.Required, What: c.check, Why: "needs " + needs})
 }
 
 // A place is a field in one of the files.
@@ -209,30 +192,21 @@ func (p place) String() string {
 	return fmt.Sprintf("%s at %s", p.field, p.Position)
 }
 
-// named gives a position the name that the caller chose for its file. A file
-// that was parsed from bytes has none of its own, and is called by its kind.
-func named(pos errtypes.Position, chosen, kind string) errtypes.Position {
-	pos.File = cmp.Or(chosen, pos.File, kind)
+// named calls a file by its kind if it has no name, as when it was parsed from bytes.
+func named(pos errtypes.Position, kind string) errtypes.Position {
+	pos.File = cmp.Or(pos.File, kind)
 	return pos
 }
 
-func (c *checker) inConfig(pos errtypes.Position) errtypes.Position {
-	return named(pos, c.config.file, c.config.unnamed)
-}
-
-func (c *checker) inKubeconfig(pos errtypes.Position) errtypes.Position {
-	return named(pos, c.Names.Kubeconfig, "kubeconfig")
-}
-
 func placeOf[T any](c *checker, s cluster.Setting[T]) place {
-	return place{s.Field, c.inConfig(s.Position), s.Default}
+	return place{s.Field, named(s.Position, cmp.Or(c.Facts.Position.File, string(c.Facts.Distro), "config")), s.Default}
 }
 
-// add records f as standing at one place and involving another, which may be zero.
-func (c *checker) add(at, other place, f errtypes.Finding) {
-	f.Field, f.Position = at.field, at.Position
+// finding returns a finding that stands at p and involves another place, which may be zero.
+func (p place) finding(other place, message, hint string) *errtypes.Finding {
+	f := &errtypes.Finding{Field: p.field, Position: p.Position, Message: message, Hint: hint}
 	if other != (place{}) {
 		f.Related = []errtypes.Position{other.Position}
 	}
-	c.report.Findings = append(c.report.Findings, f)
+	return f
 }

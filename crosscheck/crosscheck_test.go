@@ -14,11 +14,12 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/k3scfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
-	"github.com/clustercfg/clustercfg/sgrules/nftables"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
 // healthy is the files of a cluster with no fault, separated by "=====".
@@ -72,12 +73,12 @@ in-addr.arpa {
 
 // cluster returns the healthy cluster with each old text replaced by the new one after it.
 func cluster(t *testing.T, oldNew ...string) crosscheck.Input {
-	text := healthy
+	all := healthy
 	for i := 0; i < len(oldNew); i += 2 {
-		require.Contains(t, text, oldNew[i])
-		text = strings.ReplaceAll(text, oldNew[i], oldNew[i+1])
+		require.Contains(t, all, oldNew[i])
+		all = strings.ReplaceAll(all, oldNew[i], oldNew[i+1])
 	}
-	files := strings.Split(text, "=====")
+	files := strings.Split(all, "=====")
 	in := crosscheck.Input{
 		VPC: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/16")}, Admins: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")},
 		Certificate: &x509.Certificate{
@@ -92,11 +93,11 @@ func cluster(t *testing.T, oldNew ...string) crosscheck.Input {
 	require.NoError(t, err)
 	in.Corefile, err = corefile.Parse([]byte(files[2]))
 	require.NoError(t, err)
-	groups, err := awsjson.Parse([]byte(files[3]))
+	groups, err := awsjson.Load(text("sg", files[3]))
 	require.NoError(t, err)
-	firewall, err := nftables.Parse([]byte(files[4]))
+	firewall, err := hostfw.Load(text("nft", files[4]))
 	require.NoError(t, err)
-	node := sgrules.Endpoint{Groups: groups.InFile("sg"), Firewall: firewall.InFile("nft")}
+	node := sgrules.Endpoint{Groups: groups, Firewall: firewall}
 	in.Nodes = map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: node, sgrules.Worker: node}
 	return in
 }
@@ -117,7 +118,29 @@ func summary(t *testing.T, in crosscheck.Input) string {
 }
 
 func TestHealthyCluster(t *testing.T) {
-	assert.Equal(t, crosscheck.Report{}, crosscheck.Check(cluster(t)))
+	report := crosscheck.Check(cluster(t))
+	assert.Empty(t, report.Findings)
+	assert.Equal(t, "[the certificate against the kubeconfig's CA: needs a kubeconfig with a CA that can be read]", fmt.Sprint(report.Skipped))
+}
+
+// One fault must not get two verdicts, one from the file's check and one from here.
+func TestNothingOfOneFileIsRepeated(t *testing.T) {
+	for _, change := range [][]string{
+		{"clusterDNS:", "clusterDomain: cluster.local\nclusterDNS:"},
+		{"[169.254.20.10]", "[127.0.0.53]"},
+		{"[169.254.20.10]", `["fd00:96::a"]`},
+		{"{name: cp1}", "{name: cp1, kubeletExtraArgs: [{name: cluster-dns, value: 10.43.0.10}]}"},
+		{"podSubnet: 10.244.0.0/16", "podSubnet: 10.96.0.0/16"},
+		{"10.96.0.0/16,", "nonsense,"},
+		{"31000-31999", "9-1"},
+	} {
+		in := cluster(t, change...)
+		assert.Empty(t, summary(t, in), change)
+		own := func(in crosscheck.Input) int {
+			return len(in.Kubeadm.(*kubeadmcfg.File).Check(kubeadmcfg.CheckOptions{}).Findings)
+		}
+		assert.Greater(t, own(in), own(cluster(t)), change)
+	}
 }
 
 func TestACertificateThatIsNotTheServersDrawsOneError(t *testing.T) {
@@ -181,13 +204,13 @@ func TestFaults(t *testing.T) {
 		"perhaps the node":    {[]string{server, "https://10.0.0.9", noNode, "\n"}, noCertificate, "warning NameNotCovered kubeconfig:4 kubeadm:9"},
 		"hardly the node":     {[]string{server, "https://203.0.113.7", noNode, "\n"}, noCertificate, uncovered},
 		"SAN added too late":  {[]string{`"*.api.test"`, "new.test", server, "https://new.test"}, nil, "warning StaleCertificate kubeadm:9 certificate:0; " + notCertified},
-		"SAN lost to sed":     {[]string{"networking:", "apiServer: {}\nnetworking:"}, noCertificate, "error NameNotCovered kubeconfig:4 kubeadm:3"},
-		"no host":             {[]string{server, "lb.api.test:6443"}, nil, "error InvalidURL kubeconfig:4"},
+		"SAN lost to sed":     {[]string{"networking:", "apiServer: {}\nnetworking:"}, noCertificate, "error NameNotCovered kubeconfig:4 kubeadm:11"},
+		"no host":             {[]string{server, "lb.api.test:6443"}, nil, ""},
 		"no such cluster":     {nil, func(in *crosscheck.Input) { in.Cluster = kubeconfig.Cluster("b") }, "error NotFound kubeconfig:1"},
 		"API port":            {[]string{"bindPort: 6443", "bindPort: 8443"}, nil, "error FlowBlocked kubeadm:4 sg:2; error FlowBlocked kubeadm:4 nft:2"},
 		"API shut to workers": {[]string{"tcp dport 6443", "ip saddr 192.0.2.0/24 tcp dport 6443"}, nil, "error FlowBlocked kubeadm:4 nft:2"},
 		"UDP NodePorts":       {[]string{"udp dport 30000-32767", "udp dport 30000-31500"}, nil, "error FlowBlocked kubeadm:10 nft:2"},
-		"default NodePorts":   {[]string{"service-node-port-range", "v", "tcp dport 30000", "tcp dport 31000"}, nil, "error FlowBlocked kubeadm:0 nft:2"},
+		"default NodePorts":   {[]string{"service-node-port-range", "v", "tcp dport 30000", "tcp dport 31000"}, nil, "error FlowBlocked kubeadm:6 nft:2"},
 		"other clients": {
 			nil, func(in *crosscheck.Input) { in.Clients = []netip.Prefix{netip.MustParsePrefix("192.0.2.0/23")} },
 			"error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 sg:2",
@@ -197,16 +220,11 @@ func TestFaults(t *testing.T) {
 			[]string{"31000-31999", "40000-40999"}, noAddresses,
 			strings.TrimPrefix(strings.Repeat("; error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 nft:2", 2), "; "),
 		},
-		"rule not understood": {[]string{"udp dport 30000-32767", "ip ttl 64 udp dport 30000-32767"}, nil, "warning FlowUnknown kubeadm:10 nft:8"},
-		"Corefile domain":     {[]string{"K8s.test.:53", "cluster.local"}, nil, "error DomainMismatch Corefile:1 kubeadm:12"},
-		"kubelet domain":      {[]string{"clusterDNS:", "clusterDomain: cluster.local\nclusterDNS:"}, nil, "error DomainMismatch kubeadm:18 kubeadm:12"},
-		"forward":             {[]string{"10.96.0.11", "10.43.0.10:53"}, nil, "error OutsideSubnet Corefile:3 kubeadm:14"},
-		"bind":                {[]string{"10.96.0.10", "10.43.0.10"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
-		"kubelet DNS":         {[]string{"[169.254.20.10]", "[169.254.25.10]"}, nil, "error OutsideSubnet kubeadm:18 kubeadm:14"},
-		"second family":       {[]string{"[169.254.20.10]", `["fd00:96::a"]`}, nil, "warning WrongFamily kubeadm:18 kubeadm:14"},
-		"missing family": {
-			[]string{"[169.254.20.10]", `["fd00:96::a"]`, ",fd00:96::/112", "", ",fd00:244::/56", ""}, nil, "error WrongFamily kubeadm:18 kubeadm:14",
-		},
+		"rule not understood":                    {[]string{"udp dport 30000-32767", "ip ttl 64 udp dport 30000-32767"}, nil, "warning FlowUnknown kubeadm:10 nft:8"},
+		"Corefile domain":                        {[]string{"K8s.test.:53", "cluster.local"}, nil, "error DomainMismatch Corefile:1 kubeadm:12"},
+		"forward":                                {[]string{"10.96.0.11", "10.43.0.10:53"}, nil, "error OutsideSubnet Corefile:3 kubeadm:14"},
+		"bind":                                   {[]string{"10.96.0.10", "10.43.0.10"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
+		"kubelet DNS":                            {[]string{"[169.254.20.10]", "[169.254.25.10]"}, nil, "error OutsideSubnet kubeadm:18 Corefile:2"},
 		"a cache with an address in each family": {[]string{"10.96.0.10", "fd00:1::a", "[169.254.20.10]", `[169.254.20.10, "fd00:1::a"]`}, nil, ""},
 		"one of two Services taken over":         {[]string{"10.96.0.10", "fd00:1::a 10.96.0.10 fd00:43::a"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
 		"the Service bound first":                {[]string{"169.254.20.10 10.96.0.10", "10.43.0.10 169.254.20.10"}, nil, "error OutsideSubnet Corefile:2 kubeadm:14"},
@@ -216,28 +234,22 @@ func TestFaults(t *testing.T) {
 			"error OutsideSubnet Corefile:2 kubeadm:14",
 		},
 		"the cluster's own DNS is no cache": {[]string{"bind 169.254.20.10 10.96.0.10", "bind 10.0.0.5", "forward . 10.96.0.11", "kubernetes k8s.test"}, nil, ""},
-		"kubelet DNS on loopback":           {[]string{"[169.254.20.10]", "[127.0.0.53]"}, nil, "error OutsideSubnet kubeadm:18 kubeadm:14"},
-		"kubelet flags": {
-			[]string{"{name: cp1}", "{name: cp1, kubeletExtraArgs: [{name: cluster-dns, value: 10.43.0.10}, {name: cluster-domain, value: x}]}"}, nil,
-			"error OutsideSubnet kubeadm:3 kubeadm:14; error DomainMismatch kubeadm:3 kubeadm:12",
-		},
-		"secure-port":                    {[]string{"extraArgs: [", `extraArgs: [{name: secure-port, value: "443"}, `}, nil, "error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 nft:2"},
-		"bad NodePorts":                  {[]string{"31000-31999", "9-1"}, nil, "error InvalidPort kubeadm:10"},
-		"mistyped role":                  {nil, func(in *crosscheck.Input) { in.Nodes["workers"] = in.Nodes[sgrules.Worker] }, "error NotFound :0"},
-		"invalid VPC":                    {nil, func(in *crosscheck.Input) { in.VPC = []netip.Prefix{{}} }, "error InvalidValue :0"},
-		"not understood, from somebody":  {[]string{"udp dport 30000-32767", "ip ttl 64 udp dport 30000-32767"}, noAddresses, "warning FlowUnknown kubeadm:10 nft:8"},
-		"not understood, and not needed": {[]string{"ct state established,related", "ip saddr 192.0.3.0/24 meta mark 1"}, noAddresses, ""},
-		"open only to the host":          {[]string{"udp dport 30000-32767", "ip saddr 127.0.0.1"}, noAddresses, "error FlowBlocked kubeadm:10 nft:2"},
+		"secure-port":                       {[]string{"extraArgs: [", `extraArgs: [{name: secure-port, value: "443"}, `}, nil, "error FlowBlocked kubeadm:10 sg:2; error FlowBlocked kubeadm:10 nft:2"},
+		"mistyped role":                     {nil, func(in *crosscheck.Input) { in.Nodes["workers"] = in.Nodes[sgrules.Worker] }, "error NotFound :0"},
+		"invalid VPC":                       {nil, func(in *crosscheck.Input) { in.VPC = []netip.Prefix{{}} }, "error InvalidValue :0"},
+		"not understood, from somebody":     {[]string{"udp dport 30000-32767", "ip ttl 64 udp dport 30000-32767"}, noAddresses, "warning FlowUnknown kubeadm:10 nft:8"},
+		"not understood, and not needed":    {[]string{"ct state established,related", "ip saddr 192.0.3.0/24 meta mark 1"}, noAddresses, ""},
+		"open only to the host":             {[]string{"udp dport 30000-32767", "ip saddr 127.0.0.1"}, noAddresses, "error FlowBlocked kubeadm:10 nft:2"},
 		"IPv6 only": {
 			[]string{"10.244.0.0/16,", "", "10.96.0.0/16,", "", "192.0.2.0/24", "2001:db8::/48", "0.0.0.0/0", "::/0"},
 			func(in *crosscheck.Input) { in.Admins, in.VPC, in.Certificate, in.Corefile = nil, nil, nil, nil }, "",
 		},
 		"an IPv4 API in a dual-stack VPC": {nil, func(in *crosscheck.Input) { in.VPC = append(in.VPC, netip.MustParsePrefix("2001:db8::/56")) }, ""},
-		"pods and services":               {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.96.0.0/16"}, nil, "error Overlap kubeadm:13 kubeadm:14"},
-		"services inside the pods":        {[]string{"fd00:244::/56", "fd00:96::/56"}, nil, "warning Overlap kubeadm:13 kubeadm:14"},
 		"pods and VPC":                    {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.128.0/17"}, nil, "error Overlap kubeadm:13"},
-		"pods and node":                   {[]string{"podSubnet: 10.244.0.0/16", "podSubnet: 10.0.0.0/16"}, func(in *crosscheck.Input) { in.VPC, in.Nodes = nil, nil }, "error Overlap kubeadm:13 kubeadm:4"},
-		"bad setting, once":               {[]string{"10.96.0.0/16,", "nonsense,"}, nil, "error InvalidValue kubeadm:14"},
+		"ports left to the caller":        {[]string{"bindPort: 6443", "bindPort: 8443"}, func(in *crosscheck.Input) { in.NoPorts = true }, ""},
+		"a flag with underscores":         {[]string{"service-node-port-range", "service_node_port_range", "tcp dport 30000", "tcp dport 31000"}, nil, ""},
+		"two configs":                     {nil, func(in *crosscheck.Input) { in.K3s = in.Kubeadm }, "error Conflict :0"},
+		"a nil config":                    {nil, func(in *crosscheck.Input) { in.K3s = (*k3scfg.File)(nil) }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := cluster(t, tc.change...)
@@ -251,10 +263,10 @@ func TestFaults(t *testing.T) {
 
 func TestEveryMissingInputIsNamed(t *testing.T) {
 	for needs, in := range map[string]func(*crosscheck.Input){
-		"a kubeadm config":          func(in *crosscheck.Input) { in.Kubeadm = nil },
+		"the cluster's config":      func(in *crosscheck.Input) { in.Kubeadm = nil },
 		"a kubeconfig":              func(in *crosscheck.Input) { in.Kubeconfig = nil },
 		"a certificate":             func(in *crosscheck.Input) { in.Certificate = nil },
-		"the node-local Corefile":   func(in *crosscheck.Input) { in.Corefile = nil },
+		"a Corefile":                func(in *crosscheck.Input) { in.Corefile = nil },
 		"security groups":           func(in *crosscheck.Input) { in.Nodes = nil },
 		"those of the worker nodes": func(in *crosscheck.Input) { delete(in.Nodes, sgrules.Worker) },
 		"those of the control-plane nodes": func(in *crosscheck.Input) {
@@ -269,7 +281,7 @@ func TestEveryMissingInputIsNamed(t *testing.T) {
 			*in = cluster(t, "server: https://LB", "insecure-skip-tls-verify: true\n    server: https://x.y")
 		},
 		"networking.podSubnet": func(in *crosscheck.Input) { *in = cluster(t, "podSubnet:", "#") },
-		"the kubeadm config that the cluster was made with": func(in *crosscheck.Input) {
+		"a config that gives the domain": func(in *crosscheck.Input) {
 			in.Kubeadm, _ = kubeadmcfg.Parse([]byte("apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n"))
 		},
 	} {
@@ -279,5 +291,5 @@ func TestEveryMissingInputIsNamed(t *testing.T) {
 		assert.Empty(t, report.Findings, needs)
 		assert.Contains(t, fmt.Sprint(report.Skipped), ": needs "+needs)
 	}
-	assert.Len(t, crosscheck.Check(crosscheck.Input{}).Skipped, 10)
+	assert.Len(t, crosscheck.Check(crosscheck.Input{}).Skipped, 8)
 }

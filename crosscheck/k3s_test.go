@@ -31,6 +31,8 @@ func TestK3s(t *testing.T) {
 	require.NoError(t, err)
 	guarded := crosscheck.Input{Nodes: map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: {Firewall: firewall}}}
 
+	inVPC := crosscheck.Input{VPC: []netip.Prefix{netip.MustParsePrefix("10.42.0.0/20")}}
+
 	const san = "tls-san: [a.test]\n"
 	for _, c := range []struct {
 		config     string
@@ -48,9 +50,11 @@ func TestK3s(t *testing.T) {
 		{"server: https://b.test:6443", calling("b.test"), "", ""},
 		{san, crosscheck.Input{Certificate: &x509.Certificate{DNSNames: []string{"localhost"}}}, "warning cluster/stale-certificate", "restart"},
 		{san, crosscheck.Input{Corefile: dns}, "", ""},
-		{"cluster-domain: a.test", crosscheck.Input{Corefile: dns}, "error cluster/domain-mismatch", "a.test"},
-		{san + "kubelet-arg: cluster-dns=10.96.0.10", crosscheck.Input{}, "error cluster/dns-address", "10.43.0.10"},
-		{san, crosscheck.Input{VPC: []netip.Prefix{netip.MustParsePrefix("10.42.0.0/20")}}, "error cluster/vpc-overlap", "pod subnet"},
+		{"cluster-domain: a.test", crosscheck.Input{Corefile: dns}, "error cluster/domain-mismatch", "equal"},
+		{san + "kubelet-arg: cluster-dns=10.96.0.10", crosscheck.Input{}, "", ""}, // The file's own check reports it.
+		{san, inVPC, "warning cluster/vpc-overlap", "pod subnet"},                 // The command line may give another range.
+		{"cluster-cidr: 10.42.0.0/16", inVPC, "error cluster/vpc-overlap", "pod subnet"},
+		{"kube-apiserver-arg: [secure-port=7443]", guarded, "", ""}, // k3s listens in front of that port.
 		{san, guarded, "", ""},
 		{"https-listen-port: 7443", guarded, "error cluster/port-blocked", "config.yaml"},
 	} {

@@ -11,7 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -37,6 +36,7 @@ func (c *checker) names() {
 		c.dropWrongCertificate(names)
 	}
 	needKubeconfig, needCertificate := need{"a kubeconfig", c.Kubeconfig != nil}, need{"a certificate", c.Certificate != nil}
+	needSANs := needFact("all the SANs", c.Facts.SANs)
 	each := func(check func(verifiedName)) {
 		if lack != "" {
 			c.skip(lack)
@@ -46,19 +46,19 @@ func (c *checker) names() {
 		}
 	}
 	if c.begin("the kubeconfig's server against the SANs and the endpoint", needKubeconfig, c.needConfig()) {
-		each(c.againstSANs)
+		if c.has(needSANs) {
+			each(c.againstSANs)
+		}
 		for _, s := range servers {
 			c.serverPort(s)
 		}
 	}
 	if c.begin("the kubeconfig's server against the certificate", needKubeconfig, needCertificate) {
 		each(c.againstCertificate)
-		if !c.Now.IsZero() {
-			c.check = "the certificate against the kubeconfig's CA"
-			each(c.againstCA)
-		}
+		c.check = "the certificate against the kubeconfig's CA"
+		each(c.againstCA)
 	}
-	if c.begin("the SANs against the certificate", c.needConfig(), needCertificate) {
+	if c.begin("the SANs against the certificate", c.needConfig(), needCertificate) && c.has(needSANs) {
 		c.staleCertificate()
 	}
 }
@@ -72,11 +72,10 @@ func (c *checker) servers() (servers []server, names []verifiedName, lack string
 	const sound = "a kubeconfig without errors or placeholders"
 	clusters, err := c.Kubeconfig.Select(c.Cluster)
 	for _, f := range errtypes.FindingsOf(err) {
-		f.Position, lack = c.inKubeconfig(f.Position), sound
-		if c.Cluster != (kubeconfig.Selector{}) {
-			f.Rule = ruleBadInput
+		f.Position, lack = named(f.Position, "kubeconfig"), sound
+		if c.Cluster != (kubeconfig.Selector{}) { // Otherwise the fault is the file's own.
+			c.Error(ruleBadInput, &f)
 		}
-		c.report.Findings = append(c.report.Findings, f)
 	}
 	for _, cluster := range clusters {
 		s, scheme, ok := c.serverOf(cluster)
@@ -87,13 +86,7 @@ func (c *checker) servers() (servers []server, names []verifiedName, lack string
 			ok = err == nil
 		}
 		switch {
-		case placeholder.In(cluster.Server) || placeholder.In(cluster.TLSServerName):
-			lack = sound
-			continue
-		case !ok:
-			c.add(name.at, place{}, errtypes.Finding{
-				Reason: errtypes.InvalidURL, Message: "there is no valid host here", Hint: `"clustercfg kubeconfig check" gives the cause`,
-			})
+		case !ok || placeholder.In(cluster.Server) || placeholder.In(cluster.TLSServerName):
 			lack = sound
 			continue
 		case cluster.InsecureSkipTLSVerify || scheme != "https":
@@ -123,41 +116,36 @@ func (c *checker) serverOf(cluster kubeconfig.ClusterEntry) (s server, scheme st
 
 func (c *checker) clusterField(cluster kubeconfig.ClusterEntry, key string) place {
 	field, pos := c.Kubeconfig.Locate(cluster.Name, key)
-	return place{field: field, Position: c.inKubeconfig(pos)}
+	return place{field: field, Position: named(pos, "kubeconfig")}
 }
 
+var ruleNameNotInSANs = rules.Add(errtypes.RuleInfo{
+	Rule: "cluster/name-not-in-sans", Reason: ReasonNameNotCovered,
+	Summary: "The host that a kubeconfig calls is not among the API server's SANs.",
+	Detail:  "It is a warning if the present certificate has the name, or the server may add it by itself, as it does its node's own.",
+	Bad:     errtypes.Example{k3sFile: "tls-san: [lb.example.com]\n", "admin.conf": exampleKubeconfig("api.example.com:6443")},
+	Good:    errtypes.Example{k3sFile: "tls-san: [api.example.com]\n", "admin.conf": exampleKubeconfig("api.example.com:6443")},
+})
+
 func (c *checker) againstSANs(name verifiedName) {
-	sans, complete, err := c.config.EffectiveSANs()
-	if !c.usable(err) || certificateFor(sans).VerifyHostname(name.String()) == nil {
+	sans := c.Facts.SANs
+	if certificateFor(sans.Value).VerifyHostname(name.String()) == nil {
 		return
 	}
-	if slices.ContainsFunc(sans, func(s cluster.Setting[string]) bool { return placeholder.In(s.Value) }) {
+	if slices.ContainsFunc(sans.Value, func(s cluster.Setting[string]) bool { return placeholder.In(s.Value) }) {
 		c.skip("SANs without placeholders")
 		return
 	}
-	// Point at the list that the name belongs in, or else at the file.
-	home := place{Position: c.inConfig(errtypes.Position{})}
-	for _, field := range c.config.sanFields {
-		if i := slices.IndexFunc(sans, func(s cluster.Setting[string]) bool {
-			return s.Position.Line > 0 && strings.HasPrefix(s.Field, field)
-		}); i >= 0 {
-			home.Position = placeOf(c, sans[i]).Position
-			break
-		}
-	}
-	f := errtypes.Finding{
-		Reason:  ReasonNameNotCovered,
-		Rule:    ruleNameNotInSANs,
-		Message: fmt.Sprintf("%s is not among the API server's SANs in %s", name, home),
-		Hint:    "add it to " + c.config.sanKey + ", or set tls-server-name to kubernetes",
-	}
-	switch excuse := c.config.excuse(name.Host); {
+	home := place{Position: placeOf(c, sans).Position}
+	f := name.at.finding(home, fmt.Sprintf("%s is not among the API server's SANs in %s", name, home),
+		"add it to "+sans.Field+", or set tls-server-name to kubernetes")
+	switch excuse := c.excuse(name.Host); {
 	case c.Certificate != nil && c.Certificate.VerifyHostname(name.String()) == nil:
 		f.Severity, f.Message = errtypes.Warning, f.Message+", so only the present certificate is known to cover it"
-	case !complete && c.Certificate == nil && excuse != "":
+	case c.Certificate == nil && excuse != "":
 		f.Severity, f.Message = errtypes.Warning, f.Message+", unless "+excuse
 	}
-	c.add(name.at, home, f)
+	c.Record(ruleNameNotInSANs, f.Severity, f)
 }
 
 // certificateFor returns as much of a certificate as VerifyHostname reads, so
@@ -174,88 +162,24 @@ func certificateFor(sans []cluster.Setting[string]) *x509.Certificate {
 	return &cert
 }
 
-// mayBeTheNode reports whether host looks like the name or address that kubeadm
-// finds on a node when its config gives none.
-func (c *checker) mayBeTheNode(host hostport.Host) bool {
-	if addr := host.Addr(); addr.IsValid() {
-		advertised, _ := c.config.AdvertiseAddress() // EffectiveSANs has read it without error
-		inVPC := contains(c.VPC, addr)
-		return !advertised.Value.IsValid() && (inVPC || len(c.VPC) == 0 && addr.IsPrivate())
-	}
-	name := host.String()
-	return name != "localhost" && (!strings.Contains(name, ".") || strings.HasSuffix(name, ".internal") || strings.HasSuffix(name, ".local"))
-}
-
-func (c *checker) certificate() place {
-	return place{Position: named(errtypes.Position{}, c.Names.Certificate, "certificate")}
-}
-
-// dropWrongCertificate reports a CA's or a client's certificate once, and keeps it
-// from the comparisons, which would all fail.
-func (c *checker) dropWrongCertificate(called []verifiedName) {
-	cert, usages := c.Certificate, c.Certificate.ExtKeyUsage
-	// kubeadm gives a CA its common name as a SAN. A self-signed server's certificate may be a CA's too.
-	hasHost := len(cert.IPAddresses) > 0 || slices.ContainsFunc(cert.DNSNames, func(name string) bool {
-		return name != cert.Subject.CommonName || name == "localhost" || strings.Contains(name, ".")
-	}) || slices.ContainsFunc(called, func(name verifiedName) bool { return cert.VerifyHostname(name.String()) == nil })
-	serves := slices.Contains(usages, x509.ExtKeyUsageServerAuth) || slices.Contains(usages, x509.ExtKeyUsageAny)
-	var whose string
+// excuse returns a clause that says how the server may have a SAN that its config
+// lacks, or "" if it cannot.
+func (c *checker) excuse(host hostport.Host) string {
+	more, addr, name := c.Facts.MoreSANs, host.Addr(), host.String()
+	var mayBeNode bool
 	switch {
-	case cert.IsCA && !hasHost && !serves:
-		whose = "a CA's"
-	case slices.Contains(usages, x509.ExtKeyUsageClientAuth) && !serves:
-		whose = "a client's"
+	case more.Any != "":
+		return more.Any
+	case !addr.IsValid():
+		mayBeNode = more.NodeNames && name != "localhost" &&
+			(!strings.Contains(name, ".") || strings.HasSuffix(name, ".internal") || strings.HasSuffix(name, ".local"))
+	case len(c.VPC) > 0:
+		mayBeNode = more.NodeAddresses && contains(c.VPC, addr)
 	default:
-		return
+		mayBeNode = more.NodeAddresses && addr.IsPrivate() || more.PublicAddresses
 	}
-	c.add(c.certificate(), place{}, errtypes.Finding{
-		Reason: ReasonNameNotCovered, Rule: ruleNotServing,
-		Message: "this is " + whose + " certificate, not the API server's", Hint: "give the serving certificate, such as apiserver.crt",
-	})
-	c.Certificate = nil
-}
-
-func (c *checker) againstCertificate(name verifiedName) {
-	if c.Certificate.VerifyHostname(name.String()) == nil {
-		return
+	if mayBeNode {
+		return "it is a node's own name or address"
 	}
-	var valid []string
-	for _, name := range c.Certificate.DNSNames {
-		valid = append(valid, phrase.Quote(name))
-	}
-	for _, ip := range c.Certificate.IPAddresses {
-		valid = append(valid, ip.String())
-	}
-	f := errtypes.Finding{
-		Reason:  ReasonNameNotCovered,
-		Rule:    ruleNameNotCertified,
-		Message: fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 16)),
-		Hint:    "make sure that " + c.config.sanKey + " has the name; then, " + c.config.reissue,
-	}
-	if len(valid) == 0 {
-		f.Message = fmt.Sprintf("%s is not valid for %s, or any other name", c.certificate(), name)
-	}
-	c.add(name.at, c.certificate(), f)
-}
-
-func (c *checker) staleCertificate() {
-	sans, _, err := c.config.EffectiveSANs()
-	if !c.usable(err) {
-		return
-	}
-	for _, san := range sans {
-		// Which names k3s adds by itself depends on its release and on the certificate.
-		if c.Certificate.VerifyHostname(san.Value) == nil || san.Default && c.Kubeadm == nil {
-			continue
-		}
-		if placeholder.In(san.Value) {
-			c.skip("SANs without placeholders")
-			continue
-		}
-		c.add(placeOf(c, san), c.certificate(), errtypes.Finding{
-			Severity: errtypes.Warning, Reason: ReasonStaleCertificate, Rule: ruleStaleCertificate,
-			Message: fmt.Sprintf("%s is not valid for %s, and %s", c.certificate(), san.Value, c.config.stale),
-			Hint:    c.config.reissue,
-		})
-	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package crosscheck
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -9,8 +10,22 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/sgrules"
+)
+
+var (
+	rulePortBlocked = rules.Add(errtypes.RuleInfo{
+		Rule: "cluster/port-blocked", Reason: sgrules.ReasonFlowBlocked,
+		Summary: "A security group or host firewall blocks the API port or the NodePorts.",
+		Bad:     errtypes.Example{"kubeadm.yaml": kubeadmHead, "firewall.nft": exampleFirewall("tcp dport 443 accept")},
+		Good:    errtypes.Example{"kubeadm.yaml": kubeadmHead, "firewall.nft": exampleFirewall("tcp dport 6443 accept")},
+	})
+	rulePortUnknown = rules.Add(errtypes.RuleInfo{
+		Rule: "cluster/port-undecided", Reason: sgrules.ReasonFlowUnknown,
+		Summary: "A security group or host firewall may block the API port or the NodePorts.",
+		Bad:     errtypes.Example{"kubeadm.yaml": kubeadmHead, "firewall.nft": exampleFirewall("ip ttl 64 tcp dport 6443 accept")},
+		Good:    errtypes.Example{"kubeadm.yaml": kubeadmHead, "firewall.nft": exampleFirewall("tcp dport 6443 accept")},
+	})
 )
 
 // A flow is traffic that the cluster's config calls for.
@@ -24,23 +39,23 @@ type flow struct {
 func (c *checker) ports() {
 	for _, role := range slices.Sorted(maps.Keys(c.Nodes)) {
 		if role != sgrules.ControlPlane && role != sgrules.Worker {
-			c.add(place{field: "nodes"}, place{}, errtypes.Finding{
-				Reason: errtypes.NotFound, Rule: ruleBadInput, Message: "the cluster has no role " + phrase.Quote(string(role)), Hint: "the roles are: control-plane, worker",
+			c.Error(ruleBadInput, &errtypes.Finding{
+				Reason: errtypes.NotFound, Field: "nodes", Message: "the cluster has no role " + phrase.Quote(string(role)), Hint: "the roles are: control-plane, worker",
 			})
 		}
 	}
-	for _, f := range (sgrules.Cluster{Distro: sgrules.K3s, VPC: c.VPC, Admins: c.Admins, Clients: c.Clients}).Check() {
+	for _, f := range (sgrules.Cluster{Distro: cluster.K3s, VPC: c.VPC, Admins: c.Admins, Clients: c.Clients}).Check() {
 		if f.Reason == sgrules.ReasonHostBits { // It does not depend on the distribution.
-			c.addOnce(f)
+			c.Add(f)
 		}
 	}
 	control, worker := c.Nodes[sgrules.ControlPlane], c.Nodes[sgrules.Worker]
 	c.needLayer("security groups", len(control.Groups) > 0, len(worker.Groups) > 0)
 	c.needLayer("host firewall rules", len(control.Firewall) > 0, len(worker.Firewall) > 0)
-	if c.config.settings != nil && len(control.Groups)+len(control.Firewall) > 0 {
+	if isGiven(c.Facts) && len(control.Groups)+len(control.Firewall) > 0 {
 		c.apiPort()
 	}
-	if c.config.settings != nil && len(worker.Groups)+len(worker.Firewall) > 0 {
+	if isGiven(c.Facts) && len(worker.Groups)+len(worker.Firewall) > 0 {
 		c.nodePorts()
 	}
 }
@@ -53,28 +68,12 @@ func (c *checker) needLayer(layer string, control, worker bool) {
 	}
 }
 
-// override replaces a setting with the last value of an extra argument, if the
-// config has one.
-func override[T any](setting cluster.Setting[T], args []cluster.Setting[string], parse func(string) (T, error)) (cluster.Setting[T], error) {
-	if len(args) == 0 {
-		return setting, nil
-	}
-	last := args[len(args)-1]
-	value, err := parse(last.Value)
-	faults := errtypes.FindingsOf(err)
-	for i := range faults {
-		faults[i].Field, faults[i].Position = last.Field, last.Position
-	}
-	return cluster.Setting[T]{Value: value, Field: last.Field, Position: last.Position}, faults.Err()
-}
-
 func (c *checker) apiPort() {
-	c.check = "the API port against the rules"
-	port, err := c.bindPort()
-	if !c.usable(err) {
+	port := c.Facts.APIPort
+	if !c.begin("the API port against the rules", needFact("the API port", port)) {
 		return
 	}
-	f := flow{"the API port", placeOf(c, port), sgrules.PortRange{First: port.Value, Last: port.Value}.TCP(), sgrules.ControlPlane}
+	f := flow{"the API port", placeOf(c, port), sgrules.Ports(sgrules.TCP, cluster.PortRange{First: port.Value, Last: port.Value}), sgrules.ControlPlane}
 	// One finding for each layer is enough, and a port that is shut is shut to nodes too.
 	if c.fromOutside(f, c.Admins, "the admins") == sgrules.Blocked {
 		return
@@ -92,21 +91,16 @@ func (c *checker) apiPort() {
 	}
 }
 
-const nodePortFlag = "service-node-port-range"
-
 func (c *checker) nodePorts() {
-	c.check = "the NodePorts against the rules"
-	ports := cluster.Setting[sgrules.PortRange]{Value: sgrules.PortRange{First: 30000, Last: 32767}, Field: nodePortFlag, Default: true}
-	args, argsErr := c.config.Arg(kubeadmcfg.APIServer, nodePortFlag)
-	ports, err := override(ports, args, sgrules.ParsePortRange)
-	if !c.usable(argsErr, err) {
+	ports := c.Facts.NodePorts
+	if !c.begin("the NodePorts against the rules", needFact("the NodePort range", ports)) {
 		return
 	}
 	clients := c.Clients
 	if clients == nil {
 		clients = c.Admins
 	}
-	for _, traffic := range []sgrules.Traffic{ports.Value.TCP(), ports.Value.UDP()} {
+	for _, traffic := range []sgrules.Traffic{sgrules.Ports(sgrules.TCP, ports.Value), sgrules.Ports(sgrules.UDP, ports.Value)} {
 		c.fromOutside(flow{"the NodePort range", placeOf(c, ports), traffic, sgrules.Worker}, clients, "the clients")
 	}
 }
@@ -114,7 +108,7 @@ func (c *checker) nodePorts() {
 // family returns all addresses of the cluster's first IP family. That is the
 // API server's, and a Service's unless it asks for the other.
 func (c *checker) family() netip.Prefix {
-	if services, err := c.config.ServiceSubnets(); err == nil && services.Value[0].Addr().Is6() {
+	if services := c.Facts.Services.Value; len(services) > 0 && services[0].Addr().Is6() {
 		return netip.PrefixFrom(netip.IPv6Unspecified(), 0)
 	}
 	return netip.PrefixFrom(netip.IPv4Unspecified(), 0)
@@ -149,7 +143,8 @@ func (c *checker) fromOutside(f flow, addresses []netip.Prefix, who string) sgru
 	}
 	to = withRules(to, func(rules []sgrules.Entry, _ string) []sgrules.Entry {
 		for i, e := range rules {
-			if _, isCIDR := e.Rule.Peer.CIDR(); !isCIDR { // Its members are somebody.
+			// Treat a rule for a group or prefix list as admitting some outside client.
+			if _, isCIDR := e.Rule.Peer.CIDR(); !isCIDR {
 				rules[i].Rule.Peer = sgrules.CIDRPeer(family)
 			}
 		}
@@ -175,9 +170,8 @@ func withRules(node sgrules.Endpoint, edit ruleEdit) sgrules.Endpoint {
 
 // withoutInternal removes the rules that admit only nodes, pods or the host itself.
 func (c *checker) withoutInternal() ruleEdit {
-	pods, _ := c.config.PodSubnets() // the check of the ranges reports an error
 	host := []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"), netip.MustParsePrefix("fe80::/10")}
-	inside := slices.Concat(pods.Value, host)
+	inside := slices.Concat(c.Facts.Pods.Value, host)
 	nodeGroups := slices.Concat(c.Nodes[sgrules.ControlPlane].Groups, c.Nodes[sgrules.Worker].Groups)
 	return func(rules []sgrules.Entry, own string) []sgrules.Entry {
 		return slices.DeleteFunc(rules, func(e sgrules.Entry) bool {
@@ -213,7 +207,7 @@ func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.En
 		atWorst, err = sgrules.Reach(withoutUnknown(from), withoutUnknown(to), f.traffic, opts)
 	}
 	if err != nil {
-		c.addOnce(errtypes.FindingsOf(err)...)
+		c.Add(errtypes.FindingsOf(err)...)
 		return sgrules.Blocked
 	}
 	for _, layer := range []sgrules.Layer{sgrules.GroupEgress, sgrules.GroupIngress, sgrules.HostFirewall} {
@@ -221,24 +215,24 @@ func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.En
 			return slices.DeleteFunc(slices.Clone(r.Gaps), func(g sgrules.Gap) bool { return g.Layer != layer || g.Verdict != verdict })
 		}
 		if blocked := gaps(result, sgrules.Blocked); len(blocked) > 0 {
-			c.addGaps(f, who, blocked, errtypes.Finding{Reason: sgrules.ReasonFlowBlocked, Rule: rulePortBlocked})
+			c.Error(rulePortBlocked, c.gapFinding(f, who, blocked))
 		} else if unknown := gaps(result, sgrules.Unknown); len(unknown) > 0 && (addressesKnown || len(gaps(atWorst, sgrules.Blocked)) > 0) {
-			c.addGaps(f, who, unknown, errtypes.Finding{Reason: sgrules.ReasonFlowUnknown, Rule: rulePortUnknown, Severity: errtypes.Warning})
+			c.Warn(rulePortUnknown, c.gapFinding(f, who, unknown))
 		}
 	}
 	return result.Verdict
 }
 
-// addGaps completes and records a finding about the gaps of one layer.
-func (c *checker) addGaps(f flow, who string, gaps []sgrules.Gap, finding errtypes.Finding) {
-	rules := place{Position: gaps[0].Position}
-	finding.Message = fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, phrase.List(gaps, 3))
-	if rules != (place{}) {
-		finding.Message += ", at " + rules.String()
+// gapFinding describes the gaps of one layer.
+func (c *checker) gapFinding(f flow, who string, gaps []sgrules.Gap) *errtypes.Finding {
+	layer := place{Position: gaps[0].Position}
+	message := fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, phrase.List(gaps, 3))
+	if layer != (place{}) {
+		message += ", at " + layer.String()
 	}
 	if gaps[0].Owner != "" {
-		finding.Message += "; see " + gaps[0].Owner
+		message += "; see " + gaps[0].Owner
 	}
-	finding.Hint = fmt.Sprintf("admit %s there, or change the %s to an allowed port", f.traffic, c.config.noun)
-	c.add(f.declared, rules, finding)
+	return f.declared.finding(layer, message,
+		fmt.Sprintf("admit %s there, or change the %s to an allowed port", f.traffic, cmp.Or(c.Facts.Words.Config, "cluster's config")))
 }

@@ -1,104 +1,96 @@
 package crosscheck
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
-	"github.com/clustercfg/clustercfg/sgrules"
 )
-
-// A network is the addresses of one kind of thing.
-type network struct {
-	name     string
-	prefixes []netip.Prefix
-	at       place // zero if it does not come from a file
-}
-
-const serviceSubnet = "the service subnet"
 
 func (c *checker) ranges() {
 	if slices.ContainsFunc(c.VPC, func(p netip.Prefix) bool { return !p.IsValid() }) {
-		c.add(place{field: "vpc"}, place{}, errtypes.Finding{Reason: errtypes.InvalidValue, Rule: ruleBadInput, Message: "a CIDR is not valid"})
+		c.Error(ruleBadInput, &errtypes.Finding{Field: "vpc", Message: "a CIDR is not valid"})
 	}
-	if c.begin("the subnets and the advertise address against the VPC", c.needConfig(), need{"the VPC's CIDRs", len(c.VPC) > 0}) {
-		c.advertiseAddress()
+	if c.begin("the subnets and the node's address against the VPC", c.needConfig(), need{"the VPC's CIDRs", len(c.VPC) > 0}) {
+		c.nodeAddress()
+		c.overlaps("the pod subnet", c.Facts.Pods)
+		c.overlaps("the service subnet", c.Facts.Services)
 	}
-	if !c.begin("the pod subnet against the other ranges", c.needConfig()) {
-		return
-	}
-	podSubnets, podErr := c.config.PodSubnets()
-	serviceSubnets, serviceErr := c.config.ServiceSubnets()
-	if !c.usable(podErr, serviceErr) {
-		return
-	}
-	if len(podSubnets.Value) == 0 {
-		c.skip("networking.podSubnet")
-		c.podSubnetForCNI(placeOf(c, podSubnets))
-	}
-	pods := network{"the pod subnet", podSubnets.Value, placeOf(c, podSubnets)}
-	services := network{serviceSubnet, serviceSubnets.Value, placeOf(c, serviceSubnets)}
-
-	nodes := network{name: "the VPC", prefixes: c.VPC}
-	if c.Kubeadm != nil { // The own check of a k3s config reports these.
-		if addr, err := c.config.AdvertiseAddress(); err == nil && addr.Value.IsValid() && len(c.VPC) == 0 {
-			nodes = network{"the node's address", []netip.Prefix{netip.PrefixFrom(addr.Value, addr.Value.BitLen())}, placeOf(c, addr)}
-		}
-		c.overlaps(pods, services)
-	}
-	c.overlaps(pods, nodes)
-	c.overlaps(services, nodes)
+	c.podSubnetForCNI()
 }
 
-func (c *checker) advertiseAddress() {
-	addr, err := c.config.AdvertiseAddress()
-	if err != nil || !addr.Value.IsGlobalUnicast() || !hasFamily(c.VPC, addr.Value) || contains(c.VPC, addr.Value) {
+var ruleOutsideVPC = rules.Add(errtypes.RuleInfo{
+	Rule: "cluster/address-outside-vpc", Reason: ReasonOutsideVPC,
+	Summary: "The address that a config gives as the node's own is outside the VPC.",
+	Detail:  "etcd listens on that address, so the node must have it on an interface. A cloud machine does not have its public address on one.",
+	Bad:     errtypes.Example{k3sFile: "cluster-init: true\nnode-ip: 203.0.113.7\n", settingsFile: described("vpcCIDRs: [10.40.0.0/16]")},
+	Good:    errtypes.Example{k3sFile: "cluster-init: true\nnode-ip: 10.40.1.10\n", settingsFile: described("vpcCIDRs: [10.40.0.0/16]")},
+})
+
+func (c *checker) nodeAddress() {
+	if len(c.Facts.NodeAddresses) == 0 {
 		return
 	}
-	c.add(placeOf(c, addr), place{}, errtypes.Finding{
-		Severity: errtypes.Warning, Reason: ReasonOutsideVPC, Rule: ruleOutsideVPC,
-		Message: fmt.Sprintf("%s is outside the VPC %s, so the node probably does not have it on an interface, and etcd cannot listen on it", addr.Value, phrase.List(c.VPC, 3)),
-		Hint:    c.config.advertise,
-	})
-}
-
-// podSubnetForCNI reports a CNI that gets no pod range for its nodes.
-func (c *checker) podSubnetForCNI(at place) {
-	needing := []sgrules.CNI{sgrules.Flannel, sgrules.FlannelWireGuard, sgrules.Canal, sgrules.KubeRouter}
-	byFlag, _ := c.config.Arg(kubeadmcfg.ControllerManager, "cluster-cidr") // PodSubnets has read the document without error.
-	if slices.Contains(needing, c.CNI) && len(byFlag) == 0 {
-		c.add(at, place{}, errtypes.Finding{
-			Reason: errtypes.Required, Rule: ruleNoPodSubnet,
-			Message: fmt.Sprintf("%s needs a pod range for each node, and without a pod subnet no node gets one", c.CNI),
-			Hint:    "set networking.podSubnet to the network in the CNI's own config, which is usually 10.244.0.0/16",
-		})
+	own := c.Facts.NodeAddresses[0] // etcd listens on the first.
+	if addr := own.Value; addr.IsGlobalUnicast() && hasFamily(c.VPC, addr) && !contains(c.VPC, addr) {
+		c.Warn(ruleOutsideVPC, placeOf(c, own).finding(place{},
+			fmt.Sprintf("%s is outside the VPC %s, so the node probably does not have it on an interface, and etcd cannot listen on it", addr, phrase.List(c.VPC, 3)),
+			cmp.Or(c.Facts.Words.Advertise, "give the node's private address")))
 	}
 }
 
-func (c *checker) overlaps(a, b network) {
-	for _, p := range a.prefixes {
-		for _, q := range b.prefixes {
-			if !p.Overlaps(q) {
-				continue
-			}
-			message := fmt.Sprintf("%s %s overlaps %s %s", a.name, p, b.name, q)
-			rule := ruleVPCOverlap
-			if b.at != (place{}) {
-				message, rule = message+", from "+b.at.String(), ruleKubeadmOverlap
-			}
-			at, other := a.at, b.at
-			if at.Line == 0 && other.Line > 0 { // The subnet is a default, in a document that is missing.
-				at, other = other, place{}
-			}
-			f := errtypes.Finding{Reason: ReasonOverlap, Rule: rule, Message: message, Hint: "move " + a.name + " to a range that nothing else uses"}
-			// The controller manager gives nodes the rest of the pod subnet. A CNI with its own allocator may not.
-			if b.name == serviceSubnet && p.Bits() < q.Bits() {
-				f.Severity = errtypes.Warning
-			}
-			c.add(at, other, f)
+var ruleVPCOverlap = rules.Add(errtypes.RuleInfo{
+	Rule: "cluster/vpc-overlap", Reason: ReasonOverlap,
+	Summary: "The pod or service subnet overlaps the VPC.",
+	Bad:     errtypes.Example{k3sFile: "cluster-cidr: 10.40.0.0/16\n", settingsFile: described("vpcCIDRs: [10.40.0.0/16]")},
+	Good:    errtypes.Example{k3sFile: "cluster-cidr: 10.60.0.0/16\n", settingsFile: described("vpcCIDRs: [10.40.0.0/16]")},
+})
+
+func (c *checker) overlaps(name string, subnets cluster.Setting[[]netip.Prefix]) {
+	if !c.has(needFact(name, subnets)) {
+		return
+	}
+	severity := errtypes.Error
+	if subnets.Default && c.Facts.Partial {
+		severity = errtypes.Warning
+	}
+	for _, subnet := range subnets.Value {
+		if i := slices.IndexFunc(c.VPC, subnet.Overlaps); i >= 0 {
+			c.Record(ruleVPCOverlap, severity, placeOf(c, subnets).finding(place{},
+				fmt.Sprintf("%s %s overlaps the VPC %s", name, subnet, c.VPC[i]), "move "+name+" to a range that nothing else uses"))
 		}
 	}
+}
+
+var ruleNoPodSubnet = rules.Add(errtypes.RuleInfo{
+	Rule: "cluster/no-pod-subnet", Reason: errtypes.Required,
+	Summary: "The CNI needs a pod subnet, and the cluster has none.",
+	Detail:  "Flannel, Canal and kube-router take each node's range from its Node object. The controller manager fills that in only when there is a pod subnet.",
+	Bad:     errtypes.Example{"kubeadm.yaml": kubeadmHead, settingsFile: described("cni: flannel")},
+	Good:    errtypes.Example{"kubeadm.yaml": kubeadmHead + "networking: {podSubnet: 10.244.0.0/16}\n", settingsFile: described("cni: flannel")},
+})
+
+func (c *checker) podSubnetForCNI() {
+	pods, cni := c.Facts.Pods, cmp.Or(c.CNI, c.Facts.CNI)
+	switch {
+	case !pods.Known() || len(pods.Value) > 0:
+	case cni.UsesNodeRanges():
+		c.Error(ruleNoPodSubnet, placeOf(c, pods).finding(place{},
+			fmt.Sprintf("%s needs a pod range for each node, and without a pod subnet no node gets one", cni),
+			"set "+pods.Field+" to the network in the CNI's own config, which is usually 10.244.0.0/16"))
+	default:
+		c.begin("the pod subnet against the other ranges", need{pods.Field, false})
+	}
+}
+
+func contains(prefixes []netip.Prefix, addr netip.Addr) bool {
+	return slices.ContainsFunc(prefixes, func(p netip.Prefix) bool { return p.Contains(addr) })
+}
+
+func hasFamily(prefixes []netip.Prefix, addr netip.Addr) bool {
+	return slices.ContainsFunc(prefixes, func(p netip.Prefix) bool { return p.Addr().Is4() == addr.Is4() })
 }

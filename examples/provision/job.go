@@ -6,17 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"slices"
 
 	"github.com/clustercfg/clustercfg/awsnames"
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
+	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 	"github.com/clustercfg/clustercfg/sgrules/nftables"
 	"github.com/clustercfg/clustercfg/sgrules/terraform"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 //go:embed samples/admin.conf
@@ -31,7 +34,7 @@ var (
 		ServiceSubnets: []netip.Prefix{netip.MustParsePrefix("10.96.0.0/16"), netip.MustParsePrefix("fd00:96::/112")},
 		DNSDomain:      "cluster.local",
 	}
-	nodePorts = sgrules.PortRange{First: 31000, Last: 32999}
+	nodePorts = cluster.PortRange{First: 31000, Last: 32999}
 	draGates  = map[string]bool{"DRAExtendedResource": true}
 	sockets   = map[string]string{"containerd": kubeadmcfg.ContainerdSocket, "crio": kubeadmcfg.CRIOSocket, "docker": kubeadmcfg.CRIDockerdSocket}
 )
@@ -87,7 +90,7 @@ func (j *job) names() error {
 
 // rules are the security groups and the host firewall, from one list of flows.
 func (j *job) rules() error {
-	cluster := sgrules.Cluster{
+	description := sgrules.Cluster{
 		Distro: sgrules.Kubeadm, CNI: sgrules.CalicoVXLAN, NodePorts: nodePorts,
 		VPC: j.vpc[:], Admins: []netip.Prefix{j.admins}, Pods: network.PodSubnets,
 		Extra: []sgrules.Flow{{Name: "ssh", From: sgrules.Admin, To: sgrules.AnyNode, Traffic: sgrules.MustParseTraffic("tcp 22"), Reason: "SSH"}},
@@ -96,10 +99,10 @@ func (j *job) rules() error {
 		NLB: &sgrules.NLB{Internal: true, PreserveClientIP: new(bool)},
 	}
 	if j.fault == "nodeports" {
-		cluster.NodePorts = sgrules.PortRange{} // the default range, which kubeadm is not given
+		description.NodePorts = cluster.PortRange{} // the default range, which kubeadm is not given
 	}
-	groups, groupsErr := sgrules.Build(cluster, sgrules.BuildOptions{Groups: j.groups})
-	host, hostErr := sgrules.BuildHost(cluster, sgrules.BuildHostOptions{})
+	groups, groupsErr := sgrules.Build(description, sgrules.BuildOptions{Groups: j.groups})
+	host, hostErr := sgrules.BuildHost(description, sgrules.BuildHostOptions{})
 	if err := errors.Join(groupsErr, hostErr); err != nil {
 		return err
 	}
@@ -208,24 +211,33 @@ func (j *job) joinConfigs() error {
 }
 
 // check reads the files back, as their consumers will, and compares them.
-func (j *job) check() (crosscheck.Report, error) {
-	in := crosscheck.Input{VPC: j.vpc[:], Admins: []netip.Prefix{j.admins}, Names: crosscheck.FileNames{Kubeadm: "kubeadm.yaml"}}
-	var errs [3]error
-	in.Kubeadm, errs[0] = kubeadmcfg.Parse(j.files["kubeadm.yaml"])
-	in.Kubeconfig, errs[1] = kubeconfig.Parse(j.files["kubeconfig"])
-	in.Corefile, errs[2] = corefile.Parse(j.files["Corefile"])
-	groups, groupsErr := awsjson.Parse(j.files["groups.json"])
-	firewall, firewallErr := nftables.Parse(j.files["firewall.nft"])
-	if err := errors.Join(slices.Concat(errs[:], []error{groupsErr, firewallErr})...); err != nil {
-		return crosscheck.Report{}, err
+func (j *job) check() (errtypes.Report, error) {
+	config, configErr := load(j, "kubeadm.yaml", kubeadmcfg.Load)
+	admin, adminErr := load(j, "kubeconfig", kubeconfig.Load)
+	cache, cacheErr := load(j, "Corefile", corefile.Load)
+	groups, groupsErr := load(j, "groups.json", awsjson.Load)
+	firewall, firewallErr := load(j, "firewall.nft", hostfw.Load)
+	if err := errors.Join(configErr, adminErr, cacheErr, groupsErr, firewallErr); err != nil {
+		return errtypes.Report{}, err
 	}
-	in.Nodes = map[sgrules.Role]sgrules.Endpoint{}
+	nodes := map[sgrules.Role]sgrules.Endpoint{}
 	for role, name := range j.groups {
-		group, err := groups.InFile("groups.json").Find(name)
+		group, err := groups.Find(name)
 		if err != nil {
-			return crosscheck.Report{}, err
+			return errtypes.Report{}, err
 		}
-		in.Nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{group}, Firewall: firewall.InFile("firewall.nft")}
+		nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{group}, Firewall: firewall}
 	}
-	return crosscheck.Check(in), nil
+	return crosscheck.Check(crosscheck.Input{
+		Facts: config.Facts(), Kubeconfig: admin, Corefile: cache, Nodes: nodes, VPC: j.vpc[:], Admins: []netip.Prefix{j.admins},
+	}), nil
+}
+
+// load reads one of the job's files under its name, which findings then carry.
+func load[F any](j *job, name string, read func(*source.Text) (F, error)) (file F, err error) {
+	text, err := source.New(name, j.files[name])
+	if err != nil {
+		return file, err
+	}
+	return read(text)
 }

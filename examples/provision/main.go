@@ -19,7 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/clustercfg/clustercfg/internal/textdiff"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 var faults = []string{"san", "nodeports", "domain", "dns", "overlap"}
@@ -66,9 +66,16 @@ func run(args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(stdout, textdiff.Unified("kubeadm.yaml", j.initFile, j.files["kubeadm.yaml"]))
-	fmt.Fprintln(stdout, textdiff.Unified("join-control-plane.yaml", nil, j.files["join-control-plane.yaml"]))
-	fmt.Fprintln(stdout, textdiff.Unified("kubeconfig", j.adminConf, j.files["kubeconfig"]))
+	before := map[string][]byte{"kubeadm.yaml": j.initFile, "kubeconfig": j.adminConf}
+	for _, name := range []string{"kubeadm.yaml", "join-control-plane.yaml", "kubeconfig"} {
+		var change source.Change
+		change.Before, errs[0] = source.New(name, before[name])
+		change.After, errs[1] = source.New(name, j.files[name])
+		if err := errors.Join(errs[:]...); err != nil {
+			return err
+		}
+		fmt.Fprintln(stdout, change.Diff())
+	}
 	fmt.Fprintf(stdout, "%s\n%s\nWrote %v to %s\n\n", j.files["names.txt"], j.files["steps.txt"], slices.Sorted(maps.Keys(j.files)), dir)
 
 	report, err := j.check()
