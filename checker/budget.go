@@ -3,20 +3,21 @@ package checker
 import (
 	"bytes"
 
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 // Each reader limits one document. A run has all its documents in memory at once,
-// and a ConfigMap with aliases can hold many large ones, so it has limits of its
-// own. What passes one is listed as not checked.
+// and a ConfigMap with aliases can hold many large ones, so it has limits of its own.
 const (
 	maxFileBytes = 256 << 20 // of the files that may hold a document
 	maxValues    = 2_000_000 // of the documents in them
 	maxFindings  = 200_000   // of all documents together
+	maxNesting   = 8         // of texts in containers
 
-	tooMuchHeld = "the run holds too many files or documents already; check fewer folders at a time"
+	bytesPerValue = 128 // Text takes room too.
 )
 
 // A budget is how much of a limit is used.
@@ -31,16 +32,37 @@ func (b *budget) take(n, limit int) bool {
 	return true
 }
 
-// hold reports whether the run has room for a part of a file, or of a ConfigMap's
-// value. If not, it lists the whole as not checked.
-func (r *run) hold(whole *document, part *source.Text, values int) bool {
-	const bytesPerValue = 128 // Text takes room too.
-	ok := r.values.take(values+part.Size()/bytesPerValue, maxValues)
-	if !ok {
-		r.refused, r.cutShort = whole.file, true
-		r.skip(whole.src.At(0, 0), "a file", tooMuchHeld)
+func noRoom(at errtypes.Position) error {
+	f := input.TooLarge.Finding("the run holds too many files or documents already", "check fewer folders at a time")
+	f.Position = at
+	return f
+}
+
+// hold returns the documents that were found in src, if the run has room for them.
+// If not, it returns them with that error.
+func (r *run) hold(found []*document, src *source.Text, values int) []*document {
+	if len(found) == 0 || r.values.take(values+src.Size()/bytesPerValue, maxValues) {
+		return found
 	}
-	return ok
+	r.cutShort = true
+	for i, d := range found {
+		found[i] = &document{file: d.file, src: d.file.src, position: d.position, name: d.name, outer: d.outer, format: d.format, err: noRoom(d.position)}
+	}
+	return found
+}
+
+// enter returns why a text inside another cannot be searched, or nil.
+func (r *run) enter(d *document) error {
+	if d.depth > maxNesting {
+		f := input.TooDeep.Finding("documents are nested in each other too deeply", "")
+		f.Position = d.position
+		return f
+	}
+	if !r.values.take(d.src.Size()/bytesPerValue, maxValues) {
+		r.cutShort = true
+		return noRoom(d.position)
+	}
+	return nil
 }
 
 // valuesOf counts n and the values in it.
@@ -60,12 +82,14 @@ func valuesOfText(text []byte) int {
 	return (bytes.Count(text, []byte(" ")) + bytes.Count(text, []byte("\t")) + bytes.Count(text, []byte("\n"))) / 4
 }
 
-// tooManyFindings reports whether d is left unchecked for that reason, and notes it.
+// tooManyFindings reports whether d is left unchecked for that reason. Warnings alone
+// may have filled the run, so that is an error.
 func (r *run) tooManyFindings(d *document) bool {
-	full := len(r.report.Findings) >= maxFindings
-	if full {
-		r.cutShort = true
-		r.report.Skipped = append(r.report.Skipped, limits.Stopped("a document", d.position))
+	full := r.findings >= maxFindings
+	if full && d.isRead() && !d.isContext() {
+		f := input.TooLarge.Finding("the document was not checked, because there are too many findings already", "fix those, and check again")
+		f.Position = d.position
+		r.cutShort, d.err = true, f
 	}
 	return full
 }

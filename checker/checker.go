@@ -1,13 +1,14 @@
 package checker
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
-	"slices"
 	"time"
 
+	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/objref"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
@@ -22,9 +23,13 @@ type Input struct {
 	// Data, unless nil, makes the input a stream with this content, such as the
 	// output of "helm template".
 	Data []byte
-	// Format, if set, is the format that the file must have, itself or inside a
-	// ConfigMap. Anything else is a finding.
+	// Format, if set, is the format that the file must have or hold. It is an error
+	// if it does not, and its other documents are not checked.
 	Format Format
+	// Key limits an input that has a Format to that entry of the ConfigMap or Secret in it.
+	Key string
+	// Role says which nodes have an input of the format [Firewall]. The default is all.
+	Role sgrules.Role
 }
 
 // Options are the options of [Check] and [Fix].
@@ -36,25 +41,62 @@ type Options struct {
 	// OneCluster says that all inputs belong to one cluster. Otherwise each folder or
 	// stream is a cluster of its own.
 	OneCluster bool
-	// Nodes holds security groups and host firewalls that the caller has read and
-	// given to roles. They are used in place of those that are found.
-	Nodes map[sgrules.Role]sgrules.Endpoint
-	// Hosts holds what is known about each role's nodes, for the firewalls that are found.
-	Hosts map[sgrules.Role]hostfw.Options
-	// PrefixLists holds what is known about the groups' prefix lists, by ID.
-	PrefixLists map[string]sgrules.PrefixList
-	// Now is the time at which certificates must be valid. If it is zero, their
-	// dates are not checked.
+	// Rules are the caller's own. They are suppressed and printed like the others.
+	Rules []Rule
+	// Now is the time at which certificates must be valid. The default is the present.
 	Now time.Time
+
+	// Kubeconfigs, DNS, Network and Fields each concern the documents of one format.
+	Kubeconfigs KubeconfigOptions
+	DNS         DNSOptions
+	Network     NetworkOptions
+	Fields      FieldOptions
+}
+
+// KubeconfigOptions say how kubeconfigs are read.
+type KubeconfigOptions struct {
+	// List reads those of a cluster as one, as kubectl reads the files of KUBECONFIG.
+	List bool
+	// OnlyContext limits their check to [Settings.Context], with its cluster and user.
+	OnlyContext bool
+}
+
+// DNSOptions describe the CoreDNS that reads the Corefiles, where no workload does.
+type DNSOptions struct {
+	// NodeCache says that it is the program of NodeLocal DNSCache.
+	NodeCache bool
+	// ProbePorts are the ports on which it must serve HTTP.
+	ProbePorts []uint16
+	// Env looks up its environment variables, as [os.LookupEnv] does. If it is nil,
+	// what depends on one is not checked.
+	Env func(name string) (value string, ok bool)
+}
+
+// NetworkOptions say more about security groups and host firewalls than [Settings] do.
+type NetworkOptions struct {
+	// Cluster describes the traffic that they must admit. What it leaves out is taken
+	// from the settings, and from the cluster's config.
+	Cluster sgrules.Cluster
+	// Hosts holds what is known about each role's nodes.
+	Hosts map[sgrules.Role]hostfw.Options
+	sgrules.CheckOptions
+}
+
+// FieldOptions name the values to check in each input of the format [Fields]. The
+// keys are paths, as for [CheckDurations].
+type FieldOptions struct {
+	Durations  map[string]duration.Rule
+	References map[string]objref.Rule
 }
 
 // Check finds the documents of the inputs, and checks them. A fault in one of them
 // is a finding of the result, and so is one in a .clustercfg.yaml. Check returns an
 // error only if an option is wrong, an input cannot be read, or ctx ends.
 //
-// fsys may be nil if every input is a stream.
+// fsys may be nil if every input is a stream. If its folders are those of the
+// operating system, as with [os.DirFS], Check runs git to learn which files to pass over.
 func Check(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
-	t, err := search(ctx, fsys, opts)
+	t, err := readTree(ctx, fsys, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -66,64 +108,71 @@ type run struct {
 	*tree
 	opts      Options
 	documents []*document
-	values    budget
-	refused   *file // the last for which that had no room
-	report    errtypes.Report
-	matched   map[*configField]bool // the listed fields that some file has
-	k3sPaths  map[string]bool       // the main files of the nodes that have a telling key
+	// out gathers the skips, and the findings about configs and containers. Those of
+	// documents are gathered by file, so that a flood of one rule, which may be
+	// suppressed, hides nothing in another file.
+	out      collect.Collector
+	byFile   map[string]*collect.Collector
+	findings budget
+	values   budget
+	// cutShort says that a limit has left something unchecked.
+	cutShort bool
+	presumed map[*file]*format
+	matched  map[*configField]bool // the listed fields that some file has
+	networks []sgrules.Report
 }
 
 func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
-	r := &run{tree: t, opts: opts, matched: map[*configField]bool{}}
-	r.report.Add(t.report)
-	r.k3sPaths = toldK3sPaths(t.files)
+	if opts.Now.IsZero() {
+		opts.Now = time.Now()
+	}
+	r := &run{tree: t, opts: opts, byFile: map[string]*collect.Collector{}, presumed: map[*file]*format{}, matched: map[*configField]bool{}}
+	r.out.Merge(t.report)
+	for _, f := range formats() {
+		if f.presume != nil {
+			for _, file := range f.presume(r) {
+				r.presumed[file] = f
+			}
+		}
+	}
 	for _, f := range t.files {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		r.find(f)
+		r.documents = append(r.documents, r.find(f)...)
 	}
 	r.reportUnmatchedFields()
-	for _, c := range r.clusters() {
+	for _, g := range r.groups() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		c.check()
+		g.check()
 	}
+	return r.result(), nil
+}
 
-	result := &Result{Strict: opts.Strict, files: map[string]*file{}, documents: r.documents}
-	for _, f := range t.files {
-		result.files[f.name] = f
+// add records the outcome of checking d. What it skips makes d partly checked.
+func (r *run) add(d *document, report errtypes.Report) {
+	if len(report.Skipped) > 0 && d.partly == "" {
+		d.partly = report.Skipped[0].What + ": " + report.Skipped[0].Why
 	}
-	if t.first != nil {
-		result.Strict, result.OutputFormat = opts.Strict || t.first.Strict, t.first.format
-	}
-	for _, d := range r.documents {
-		if d.format.name != "" {
-			result.Documents = append(result.Documents, Document{d.format.name, d.position})
+	r.merge(report)
+}
+
+func (r *run) merge(report errtypes.Report) {
+	r.findings += budget(len(report.Findings))
+	r.out.Skips(report.Skipped...)
+	for _, f := range report.Findings {
+		if r.byFile[f.File] == nil {
+			r.byFile[f.File] = new(collect.Collector)
 		}
+		r.byFile[f.File].Add(f)
 	}
-	result.Findings, result.Suppressed = r.suppress(distinct(r.report.Findings))
-	result.Findings.Sort()
-	result.Skipped = r.report.Skipped
-	slices.SortStableFunc(result.Skipped, func(a, b errtypes.Skip) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.String(), b.String()))
-	})
-	result.Skipped = slices.Compact(result.Skipped)
-	return result, nil
 }
 
-// distinct drops the findings that repeat an earlier one, as those of a file
-// that is checked alone and again where it is imported.
-func distinct(findings errtypes.Findings) errtypes.Findings {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(findings, func(f errtypes.Finding) bool {
-		repeated := seen[f.String()]
-		seen[f.String()] = true
-		return repeated
-	})
+// skip records that a part of d was not checked.
+func (r *run) skip(d *document, what, why string) {
+	r.add(d, errtypes.Report{Skipped: []errtypes.Skip{{Position: d.position, What: what, Why: why}}})
 }
 
-func (r *run) skip(at errtypes.Position, what, why string) {
-	r.report.Skipped = append(r.report.Skipped, errtypes.Skip{Position: at, What: what, Why: why})
-}
+func reportOf(err error) errtypes.Report { return errtypes.Report{Findings: errtypes.FindingsOf(err)} }

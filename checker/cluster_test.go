@@ -121,7 +121,7 @@ func TestAFoundFirewallIsJudgedForTheNodesThatWereDescribed(t *testing.T) {
 	tree := files{"k": cluster, "rules.v4": "*filter\n:INPUT DROP [0:0]\n-A INPUT -i eth1 -j ACCEPT\nCOMMIT\n"}
 	for name, blocked := range map[string]bool{"eth0": true, "eth1": false} {
 		host := hostfw.Options{Interface: name}
-		result := check(t, tree, checker.Options{Hosts: map[sgrules.Role]hostfw.Options{sgrules.ControlPlane: host, sgrules.Worker: host}})
+		result := check(t, tree, checker.Options{Network: checker.NetworkOptions{Hosts: map[sgrules.Role]hostfw.Options{sgrules.ControlPlane: host, sgrules.Worker: host}}})
 		assert.Equal(t, blocked, result.Failed(), result.Findings)
 		assert.Equal(t, blocked, len(result.Findings) > 0, result.Findings)
 	}

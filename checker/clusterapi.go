@@ -1,7 +1,6 @@
 package checker
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -20,14 +19,15 @@ func clusterAPIFormat() *format {
 			return (kind == "KubeadmControlPlane" || kind == "KubeadmConfig") && strings.Contains(n.Get("apiVersion").Text(), "cluster.x-k8s.io/")
 		},
 		headers: []string{header("kind", "KubeadmControlPlane|KubeadmConfig")},
-		read: func(c *group, d *document) (func() errtypes.Report, error) {
+		read: func(g *group, d *document) (func() errtypes.Report, error) {
 			own := manifest.ClusterAPIRelease(d.object.Node())
-			c.tellRelease(d, own)
+			g.tellRelease(d, own)
 			// One reading covers all the items of a List.
-			if first := slices.IndexFunc(c.documents, func(o *document) bool { return o.src == d.src && o.format == d.format }); c.documents[first] != d {
+			if g.loaded[d.src] {
 				return nil, nil
 			}
-			return c.readEmbedded(d, own)
+			g.loaded[d.src] = true
+			return g.readEmbedded(d, own)
 		},
 	}
 }
@@ -37,8 +37,8 @@ func machinesFormat() *format {
 	return &format{
 		marks:    []string{"cluster.x-k8s.io/"},
 		isObject: func(n *yamltree.Node) bool { return manifest.ClusterAPIRelease(n) != 0 },
-		read: func(c *group, d *document) (func() errtypes.Report, error) {
-			c.tellRelease(d, manifest.ClusterAPIRelease(d.object.Node()))
+		read: func(g *group, d *document) (func() errtypes.Report, error) {
+			g.tellRelease(d, manifest.ClusterAPIRelease(d.object.Node()))
 			return nil, nil
 		},
 	}
@@ -52,11 +52,11 @@ func kindFormat() *format {
 			return n.Get("kind").Text() == "Cluster" && strings.HasPrefix(n.Get("apiVersion").Text(), "kind.x-k8s.io/")
 		},
 		headers: []string{header("apiVersion", `kind\.x-k8s\.io/`)},
-		read: func(c *group, d *document) (func() errtypes.Report, error) {
+		read: func(g *group, d *document) (func() errtypes.Report, error) {
 			f, err := kubeadmcfg.Load(d.src)
 			return func() errtypes.Report {
-				report := f.Check(kubeadmcfg.CheckOptions{KubeadmVersion: c.Kubernetes})
-				if c.Kubernetes != "" {
+				report := f.Check(kubeadmcfg.CheckOptions{Kubernetes: g.Kubernetes})
+				if g.Kubernetes != "" {
 					return withoutFixes(report)
 				}
 				return report
@@ -65,13 +65,13 @@ func kindFormat() *format {
 	}
 }
 
-func (c *group) readEmbedded(d *document, own cluster.Release) (func() errtypes.Report, error) {
+func (g *group) readEmbedded(d *document, own cluster.Release) (func() errtypes.Report, error) {
 	f, err := kubeadmcfg.Load(d.src)
 	return func() errtypes.Report {
 		// A control plane without a version has a placeholder for it, or is a patch.
-		if own == 0 && c.Kubernetes == "" && d.object.Node().Get("kind").Text() == "KubeadmControlPlane" {
+		if own == 0 && g.Kubernetes == "" && d.object.Node().Get("kind").Text() == "KubeadmControlPlane" {
 			return f.Check(kubeadmcfg.CheckOptions{})
 		}
-		return c.evaluateKubeadm(f, d, own)
+		return g.forRelease(d, own, func(k string) errtypes.Report { return f.Check(kubeadmcfg.CheckOptions{Kubernetes: k}) })
 	}, err
 }

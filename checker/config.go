@@ -6,6 +6,7 @@ import (
 	"path"
 	"sync"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gitignore"
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -15,6 +16,14 @@ import (
 )
 
 const configName = ".clustercfg.yaml"
+
+var ruleBadConfig = rules.Add(errtypes.RuleInfo{
+	Rule: "clustercfg/bad-config", Reason: errtypes.InvalidValue,
+	Summary: "A " + configName + " has an unknown key or a wrong value.",
+	Detail:  "A config with an error is not used at all, and nothing below it is fixed.",
+	Bad:     errtypes.Example{configName: "kubernets: \"1.34\"\n", "Corefile": exampleCorefile},
+	Good:    errtypes.Example{configName: "kubernetes: \"1.34\"\n", "Corefile": exampleCorefile},
+})
 
 // A config is a .clustercfg.yaml. Its paths are .gitignore patterns that start
 // at its folder.
@@ -53,8 +62,8 @@ var configShape = sync.OnceValue(func() *schema.Shape {
 		"kubernetes":                      text.That(judgeKubernetes),
 		"coredns":                         text.That(judgeCoreDNS),
 		"plugins":                         texts,
-		"distro":                          text.That(oneOf(sgrules.Distros()...)),
-		"cni":                             text.That(oneOf(sgrules.CNIs()...)),
+		"distro":                          text.That(oneOf(cluster.Distros()...)),
+		"cni":                             text.That(oneOf(cluster.CNIs()...)),
 		"context root":                    text,
 		"vpcCIDRs adminCIDRs clientCIDRs": cidrs,
 		"roles":                           schema.Object(schema.Fields{"control-plane worker node": texts}),
@@ -89,13 +98,11 @@ func (t *tree) readConfig(src *source.Text, dir *folder) *config {
 	}
 	root := stream.Document(0)
 	faults := schema.Checker{
-		Program: "clustercfg", Rules: schema.Rules{UnknownField: ruleBadConfig, InvalidValue: ruleBadConfig}, Literal: true, NoFixes: true,
+		Program: "clustercfg", Rules: schema.Rules{UnknownField: ruleBadConfig.Rule, InvalidValue: ruleBadConfig.Rule}, Literal: true, NoFixes: true,
 	}.Check(root, configShape()).Findings
 	faults = append(faults, root.Duplicates()...)
 	refuse := func(at yamltree.Place, message, hint string) {
-		f := at.Finding(errtypes.InvalidValue, message, hint)
-		f.Rule = ruleBadConfig
-		faults = append(faults, *f)
+		faults = append(faults, *at.Breaks(ruleBadConfig, message, hint))
 	}
 	for i, doc := range stream.Documents() {
 		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
@@ -117,11 +124,11 @@ func (t *tree) readConfig(src *source.Text, dir *folder) *config {
 		c.ignores = append(c.ignores, configIgnore{errtypes.Rule(item.Node().Get("rule").Text()), patterns(item.Node().Get("paths")), item.Key("rule").Position()})
 	}
 	for _, item := range root.Key("clusters").Items() {
-		cluster := &configCluster{settings(item), patterns(item.Node().Get("paths")), item.Position()}
-		if cluster.paths == nil {
+		entry := &configCluster{settings(item), patterns(item.Node().Get("paths")), item.Position()}
+		if entry.paths == nil {
 			refuse(item, "the cluster has no paths", "list its folders and files under paths")
 		}
-		c.clusters = append(c.clusters, cluster)
+		c.clusters = append(c.clusters, entry)
 	}
 	if faults.Err() == nil {
 		c.fields = readFieldEntries(root, refuse)
@@ -143,7 +150,7 @@ func (t *tree) isDir(name string) bool {
 func settingsOf(n *yamltree.Node) Settings {
 	s := Settings{
 		Kubernetes: n.Get("kubernetes").Text(), CoreDNS: n.Get("coredns").Text(), Plugins: texts(n.Get("plugins")),
-		Distro: sgrules.Distro(n.Get("distro").Text()), CNI: sgrules.CNI(n.Get("cni").Text()), Context: n.Get("context").Text(),
+		Distro: cluster.Distro(n.Get("distro").Text()), CNI: cluster.CNI(n.Get("cni").Text()), Context: n.Get("context").Text(),
 		VPC: cidrs(n.Get("vpcCIDRs")), Admins: cidrs(n.Get("adminCIDRs")), Clients: cidrs(n.Get("clientCIDRs")),
 		Strict: n.Get("strict").Text() == "true",
 	}

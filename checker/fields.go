@@ -2,13 +2,14 @@ package checker
 
 import (
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -18,10 +19,45 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
-const (
-	ruleNoSuchField errtypes.Rule = "clustercfg/no-such-field"
-	ruleStrayRefKey errtypes.Rule = "ref/mistyped-key"
+var (
+	ruleNoSuchField = rules.Add(errtypes.RuleInfo{
+		Rule: "clustercfg/no-such-field", Reason: errtypes.NotFound,
+		Summary: "No document has the duration or reference that was to be checked.",
+		Bad:     errtypes.Example{configName: "durations:\n- {field: timout, paths: [values.yaml]}\n", "values.yaml": "timeout: 30s\n"},
+		Good:    errtypes.Example{configName: "durations:\n- {field: timeout, paths: [values.yaml]}\n", "values.yaml": "timeout: 30s\n"},
+	})
+	ruleMistypedKey = rules.Add(errtypes.RuleInfo{
+		Rule: "ref/mistyped-key", Reason: errtypes.UnknownField,
+		Summary: "A key of a reference is close to group, kind or name, but is not read as that.",
+		Bad:     errtypes.Example{configName: "references:\n- field: target\n", "values.yaml": "target: {gruop: apps, kind: Deployment, name: web}\n"},
+		Good:    errtypes.Example{configName: "references:\n- field: target\n", "values.yaml": "target: {group: apps, kind: Deployment, name: web}\n"},
+	})
 )
+
+// fieldsFormat is the files with durations or references to check. Nothing recognises
+// it: the caller demands it, or [run.checkListedFields] makes its documents.
+func fieldsFormat() *format {
+	return &format{
+		name: Fields, noun: "listed-field file",
+		read:  readFields,
+		rules: slices.Concat(duration.CheckRules(), objref.CheckRules()),
+	}
+}
+
+func readFields(g *group, d *document) (func() errtypes.Report, error) {
+	if !d.isDemanded() {
+		return nil, nil
+	}
+	var checks []fieldCheck
+	for _, path := range slices.Sorted(maps.Keys(g.opts.Fields.Durations)) {
+		checks = append(checks, durationCheck(path, g.opts.Fields.Durations[path]))
+	}
+	for _, path := range slices.Sorted(maps.Keys(g.opts.Fields.References)) {
+		checks = append(checks, referenceCheck(path, g.opts.Fields.References[path]))
+	}
+	report, err := checkFields(d.src, checks...)
+	return func() errtypes.Report { return report }, err
+}
 
 // CheckDurations checks each value at path in YAML or JSON, such as a chart's
 // values or a stream of manifests. The path has the syntax of package yamledit,
@@ -30,63 +66,76 @@ const (
 //
 // The error is for a wrong path, and for input that cannot be read or parsed.
 func CheckDurations(r io.Reader, path string, rule duration.Rule) (errtypes.Report, error) {
-	return checkFile(r, path, durationCheck(rule))
+	return checkFile(r, durationCheck(path, rule))
 }
 
 // CheckReferences is like [CheckDurations], for references to objects. With the
 // path ".", each whole document is a reference.
 func CheckReferences(r io.Reader, path string, rule objref.Rule) (errtypes.Report, error) {
-	return checkFile(r, path, referenceCheck(rule))
+	return checkFile(r, referenceCheck(path, rule))
 }
 
 // A fieldCheck judges the values of one field.
 type fieldCheck struct {
+	field    string // its path
 	noun     string
 	optional bool
 	judge    func(yamltree.Place) errtypes.Report
 }
 
-func checkFile(r io.Reader, text string, check fieldCheck) (errtypes.Report, error) {
-	var report errtypes.Report
-	path, err := yamlpath.Parse(text)
-	if err != nil {
-		return report, err
-	}
+func checkFile(r io.Reader, check fieldCheck) (errtypes.Report, error) {
 	src, err := source.Read(r)
 	if err != nil {
-		return report, err
+		return errtypes.Report{}, err
 	}
+	return checkFields(src, check)
+}
+
+func checkFields(src *source.Text, checks ...fieldCheck) (errtypes.Report, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{Manifest: true})
 	if err != nil {
-		return report, err
+		return errtypes.Report{}, err
 	}
-	values, empty := collector{seen: map[visit]bool{}}, true
+	var out collect.Collector
+	empty := true
+	for _, doc := range stream.Documents() {
+		empty = empty && doc.Node().Kind() == yamltree.KindNull
+		out.Add(doc.Duplicates()...) // A duplicated key hides what stands under its first use.
+	}
+	if empty {
+		f := input.Empty.Finding("the file is empty", "")
+		f.Position = src.At(0, 0)
+		return errtypes.Report{}, f
+	}
+	for _, check := range checks {
+		path, err := yamlpath.Parse(check.field)
+		if err != nil {
+			return errtypes.Report{}, err
+		}
+		values := valuesAt(stream, path, "")
+		for _, at := range values {
+			out.Merge(check.value(at))
+		}
+		switch missing := "no document has " + check.noun + " to check"; {
+		case len(values) > 0:
+		case check.optional:
+			out.Skip(src.At(0, 0), check.field, missing)
+		default:
+			out.Error(ruleNoSuchField, &errtypes.Finding{Position: src.At(0, 0), Field: strings.TrimPrefix(check.field, "."), Message: missing, Hint: "check the path"})
+		}
+	}
+	return out.Report(), nil
+}
+
+// valuesAt returns the values at a path in the objects of a kind, or of any if that is "".
+func valuesAt(stream *yamltree.Stream, path yamlpath.Path, kind string) []yamltree.Place {
+	values := pathWalk{seen: map[visit]bool{}}
 	for object := range manifest.Objects(stream) {
-		if object.Node().Kind() != yamltree.KindNull {
+		if n := object.Node(); n.Kind() != yamltree.KindNull && (kind == "" || kind == n.Get("kind").Text()) {
 			values.collect(object, path)
 		}
 	}
-	for _, doc := range stream.Documents() {
-		empty = empty && doc.Node().Kind() == yamltree.KindNull
-		report.Findings = append(report.Findings, doc.Duplicates()...) // A duplicated key hides what stands under its first use.
-	}
-	if empty {
-		return report, &errtypes.Finding{Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: src.At(0, 0), Message: "the file is empty"}
-	}
-	limits.NoteFullRule(&report)
-	for _, at := range values.found {
-		report.Add(check.value(at))
-	}
-	switch missing := "no document has " + check.noun + " to check"; {
-	case len(values.found) > 0:
-	case check.optional:
-		report.Skipped = append(report.Skipped, errtypes.Skip{Position: src.At(0, 0), What: text, Why: missing})
-	default:
-		report.Findings = append(report.Findings, errtypes.Finding{
-			Reason: errtypes.NotFound, Rule: ruleNoSuchField, Position: src.At(0, 0), Field: strings.TrimPrefix(text, "."), Message: missing, Hint: "check --path",
-		})
-	}
-	return report, nil
+	return values.found
 }
 
 func (c fieldCheck) value(at yamltree.Place) errtypes.Report {
@@ -96,9 +145,9 @@ func (c fieldCheck) value(at yamltree.Place) errtypes.Report {
 	return c.judge(at)
 }
 
-// A collector finds the values at a path. It takes each place in the text once,
+// A pathWalk finds the values at a path. It takes each place in the text once,
 // so that aliases of aliases cannot multiply the findings.
-type collector struct {
+type pathWalk struct {
 	found []yamltree.Place
 	seen  map[visit]bool
 }
@@ -108,7 +157,7 @@ type visit struct {
 	stepsLeft int
 }
 
-func (c *collector) collect(at yamltree.Place, path yamlpath.Path) {
+func (c *pathWalk) collect(at yamltree.Place, path yamlpath.Path) {
 	node := at.Node()
 	if node == nil || c.seen[visit{node, len(path)}] {
 		return
@@ -128,31 +177,36 @@ func (c *collector) collect(at yamltree.Place, path yamlpath.Path) {
 	}
 }
 
-func durationCheck(rule duration.Rule) fieldCheck {
-	return fieldCheck{noun: "a duration", optional: rule.Optional, judge: func(at yamltree.Place) errtypes.Report {
+// placed returns the finding about a bare value as one about the value at a place.
+func placed(f errtypes.Finding, at yamltree.Place) *errtypes.Finding {
+	f.Field = at.Path()
+	f.Position, f.End = at.Range()
+	return &f
+}
+
+func durationCheck(field string, rule duration.Rule) fieldCheck {
+	return fieldCheck{field: field, noun: "a duration", optional: rule.Optional, judge: func(at yamltree.Place) errtypes.Report {
 		wrongType := at.Expect(yamltree.KindString)
 		// For a number, "add a unit" helps more than "put it in quotes".
 		_, err := rule.Parse("", at.Node().Text())
 		if err == nil || wrongType != nil && at.Node().Kind() != yamltree.KindNumber {
-			return errtypes.Report{Findings: errtypes.FindingsOf(wrongType)}
+			return reportOf(wrongType)
 		}
-		f := errtypes.FindingsOf(err)[0]
-		return errtypes.Report{Findings: errtypes.Findings{*at.Broken(f.Rule, f.Reason, f.Message, f.Hint)}}
+		return reportOf(placed(errtypes.FindingsOf(err)[0], at))
 	}}
 }
 
-func referenceCheck(rule objref.Rule) fieldCheck {
-	return fieldCheck{noun: "a reference", judge: func(at yamltree.Place) errtypes.Report { return checkReference(rule, at) }}
+func referenceCheck(field string, rule objref.Rule) fieldCheck {
+	return fieldCheck{field: field, noun: "a reference", judge: func(at yamltree.Place) errtypes.Report { return checkReference(rule, at) }}
 }
 
 func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report) {
 	n := at.Node()
 	if err := at.Expect(yamltree.KindMapping); err != nil {
-		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
+		return reportOf(err)
 	}
 	if isObject := n.Get("metadata") != nil || n.Get("spec") != nil; isObject && n.Get("name") == nil {
-		return errtypes.Report{Findings: errtypes.Findings{*at.Broken(input.WrongKind.Rule, errtypes.WrongKind, "this is a whole object, not a reference",
-			"say where its reference is with --path, as in --path spec.nodeClassRef")}}
+		return reportOf(at.Breaks(input.WrongKind, "this is a whole object, not a reference", "give the path of its reference, such as spec.nodeClassRef"))
 	}
 	keys, groupKey := []string{"apiVersion", "group", "kind", "name"}, "group"
 	ref := objref.Ref{APIVersion: n.Get("apiVersion").Text(), Group: n.Get("group").Text(), Kind: n.Get("kind").Text(), Name: n.Get("name").Text()}
@@ -174,7 +228,7 @@ func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report
 		} else if i >= 0 && schema.Unfilled(part.Node()) {
 			report.Skipped = append(report.Skipped, schema.Skip(part))
 		} else if i >= 0 {
-			report.Findings = append(report.Findings, *part.Broken(refusals[i].Rule, refusals[i].Reason, refusals[i].Message, refusals[i].Hint))
+			report.Findings = append(report.Findings, *placed(refusals[i], part))
 		}
 	}
 	return report
@@ -192,7 +246,7 @@ func mistypedKeys(at yamltree.Place, parts []string) errtypes.Findings {
 		}
 		if want != "" && !slices.Contains(parts, key) {
 			f := at.Key(key).KeyFinding(errtypes.UnknownField, "this key is not checked", "did you mean "+want+"?")
-			f.Severity, f.Rule = errtypes.Warning, ruleStrayRefKey
+			f.Severity, f.Rule = errtypes.Warning, ruleMistypedKey.Rule
 			findings = append(findings, *f)
 		}
 	}

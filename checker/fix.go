@@ -5,12 +5,16 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"io/fs"
+	"log/slog"
+	"path/filepath"
 	"slices"
 	"sort"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -27,92 +31,211 @@ type Change struct {
 	kubeconfig bool
 }
 
-// Fix is like [Check], but first makes every fix that its findings offer, in
-// memory. A suppressed finding is not fixed, nor is a file whose
-// .clustercfg.yaml has an error. The result is that of the fixed files, and
-// fixing those again changes nothing.
+// Format prints the name and the number of fixes under every verb, and none of the
+// text, which may hold credentials.
+func (c Change) Format(f fmt.State, _ rune) {
+	fmt.Fprintf(f, "checker.Change(%q, %d fixed)", c.Name, len(c.Fixed))
+}
+
+// LogValue is like Format, for package slog.
+func (c Change) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(c)) }
+
+// Diff returns the change as a unified diff that is safe to log, as [source.Change.Diff] does.
+func (c Change) Diff() string {
+	before, _ := source.New(c.Name, c.Before) // Without both texts, the diff is empty.
+	after, _ := source.New(c.Name, c.After)
+	return source.Change{Before: before, After: after}.Diff()
+}
+
+// Fix is like [Check], but first makes the fixes that its findings offer, in memory.
+// The result is that of the fixed files, and fixing those again changes nothing.
+//
+// A fix that would bring in an error, in any file, is not made. Nor is one for a
+// suppressed finding, under a .clustercfg.yaml that has an error, or in a file that
+// a symbolic link leads to outside the folder that was named.
 //
 // Each document gets one fix at a time, and then everything is checked again. So
 // the time is that of one Check for each fix of the document that has the most.
 func Fix(ctx context.Context, fsys fs.FS, opts Options) (*Result, []Change, error) {
-	t, err := search(ctx, fsys, opts)
+	t, err := readTree(ctx, fsys, opts)
 	if err != nil {
 		return nil, nil, err
 	}
-	changes := map[*file]*Change{}
-	tried := map[attempt]bool{}
-	for {
-		result, err := t.check(ctx, opts)
-		if err != nil {
-			return nil, nil, err
-		}
-		progress := false
-		for f, findings := range result.nextFixes() {
-			change := cmp.Or(changes[f], &Change{Name: f.name, Path: f.path, Before: f.src.Bytes(), kubeconfig: result.isKubeconfig(f)})
-			if f.fix(findings, tried) {
-				change.After, change.Fixed = f.src.Bytes(), append(change.Fixed, findings...)
-				changes[f], progress = change, true
-			}
-		}
-		if !progress {
-			var list []Change
-			for _, f := range t.files {
-				if change := changes[f]; change != nil {
-					list = append(list, *change)
-				}
-			}
-			return result, list, nil
+	x := &fixer{tree: t, opts: opts, changes: map[*file]*Change{}, refused: map[fixID]bool{}, had: map[version]bool{}, fixable: map[string]*file{}}
+	for _, f := range t.files {
+		if !f.folder.badConfig && !t.leadsOut(f) {
+			x.fixable[f.name] = f
 		}
 	}
+	if x.result, err = t.check(ctx, opts); err != nil {
+		return nil, nil, err
+	}
+	for batch := x.nextFixes(); len(batch) > 0; batch = x.nextFixes() {
+		if err := x.try(ctx, batch); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i, f := range x.result.Findings {
+		if x.fixable[f.File] != nil { // The fixes that are left were refused.
+			x.result.Findings[i].Fixes = nil
+		}
+	}
+	var changes []Change
+	for _, f := range t.files {
+		if change := x.changes[f]; change != nil {
+			change.After = f.src.Bytes()
+			changes = append(changes, *change)
+		}
+	}
+	return x.result, changes, nil
 }
 
-// An attempt is a text that a file has had. Fixes that undo each other would
-// otherwise go on for ever.
-type attempt struct {
+// leadsOut reports whether a file that was not named lies outside the folder in which
+// it was found. If the file system cannot tell where a link leads, it may.
+func (t *tree) leadsOut(f *file) bool {
+	if f.named {
+		return false
+	}
+	resolve := func(name string) (string, bool) {
+		onDisk, ok := osPath(t.fsys, name)
+		if !ok {
+			return "", false
+		}
+		resolved, err := filepath.EvalSymlinks(onDisk)
+		resolved, absErr := filepath.Abs(resolved)
+		return resolved, err == nil && absErr == nil
+	}
+	top, topOK := resolve(f.top)
+	target, targetOK := resolve(f.path)
+	if !topOK || !targetOK {
+		return f.link
+	}
+	inside, err := filepath.Rel(top, target)
+	return err != nil || !filepath.IsLocal(inside)
+}
+
+// A fixer is the state of one [Fix].
+type fixer struct {
+	*tree
+	opts    Options
+	result  *Result // of the files as they are now
+	fixable map[string]*file
+	changes map[*file]*Change
+	refused map[fixID]bool
+	// had holds the texts that each file has had. Fixes that undo each other would
+	// otherwise go on for ever.
+	had map[version]bool
+}
+
+type version struct {
 	file *file
 	sum  [sha256.Size]byte
 }
 
-// nextFixes returns the findings to fix in one round: in each file, the first of
-// each document. A fix is proven only for the document as it was checked, and two
-// in one document might clash, as when both rename a key to the same name.
-func (r *Result) nextFixes() map[*file]errtypes.Findings {
+// A documentID names a document while fixes move its lines.
+type documentID struct {
+	file  string
+	index int
+}
+
+// A fixID does the same for a finding.
+type fixID struct {
+	documentID
+	rule           errtypes.Rule
+	field, message string
+}
+
+// A pending is a finding whose first fix is to be made.
+type pending struct {
+	errtypes.Finding
+	id fixID
+}
+
+// locator returns a function that finds the document of a position.
+func (r *Result) locator() func(errtypes.Position) documentID {
+	starts := map[string][]errtypes.Position{}
+	for _, d := range r.Documents {
+		starts[d.File] = append(starts[d.File], d.Position)
+	}
 	byPlace := func(a, b errtypes.Position) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-	}
-	starts := map[*file][]errtypes.Position{}
-	for _, d := range r.documents {
-		starts[d.file] = append(starts[d.file], d.position)
 	}
 	for _, positions := range starts {
 		slices.SortFunc(positions, byPlace)
 	}
-	type progress struct{ document, end int }
-	next, last := map[*file]errtypes.Findings{}, map[*file]progress{}
-	for _, finding := range r.Findings {
-		f := r.files[finding.File]
-		if f == nil || f.folder.badConfig || len(finding.Fixes) == 0 {
-			continue
-		}
-		splices := finding.Fixes[0].Splices
-		document := sort.Search(len(starts[f]), func(i int) bool { return byPlace(starts[f][i], finding.Position) > 0 })
-		if before, ok := last[f]; !ok || before.document != document && before.end < splices[0].Start {
-			next[f], last[f] = append(next[f], finding), progress{document, splices[len(splices)-1].End}
-		}
+	return func(at errtypes.Position) documentID {
+		return documentID{at.File, sort.Search(len(starts[at.File]), func(i int) bool { return byPlace(starts[at.File][i], at) > 0 })}
 	}
-	return next
 }
 
-// fix makes the first fix of each finding, and reports whether that gave a new text.
-func (f *file) fix(findings errtypes.Findings, tried map[attempt]bool) bool {
+// nextFixes returns the findings to fix in one round: the first of each document. A fix
+// is proven only for the document as it was checked, and two in one document might
+// clash, as when both rename a key to the same name.
+func (x *fixer) nextFixes() (batch []pending) {
+	locate := x.result.locator()
+	for _, f := range x.result.Findings {
+		id := fixID{locate(f.Position), f.Rule, f.Field, f.Message}
+		if x.fixable[f.File] == nil || len(f.Fixes) == 0 || len(f.Fixes[0].Splices) == 0 || x.refused[id] {
+			continue
+		}
+		if n := len(batch); n > 0 && batch[n-1].File == f.File {
+			earlier := batch[n-1].Fixes[0].Splices
+			if batch[n-1].id.documentID == id.documentID || earlier[len(earlier)-1].End >= f.Fixes[0].Splices[0].Start {
+				continue
+			}
+		}
+		batch = append(batch, pending{f, id})
+	}
+	return batch
+}
+
+// try keeps some fixes of the batch, or refuses some.
+func (x *fixer) try(ctx context.Context, batch []pending) error {
+	byFile := map[*file]errtypes.Findings{}
+	for _, p := range batch {
+		byFile[x.fixable[p.File]] = append(byFile[x.fixable[p.File]], p.Finding)
+	}
+	before, harmed := map[*file]*source.Text{}, map[documentID]bool{}
+	for f, findings := range byFile {
+		if before[f] = f.src; !x.apply(f, findings) {
+			harmed[documentID{f.name, -1}] = true
+		}
+	}
+	after, err := x.check(ctx, x.opts)
+	if err != nil {
+		return err
+	}
+	locate := after.locator()
+	for _, f := range newErrors(x.result, after, batch) {
+		harmed[locate(f.Position)] = true
+	}
+	if len(harmed) == 0 {
+		x.keep(after, byFile, before)
+		return nil
+	}
+	for f, src := range before {
+		f.src = src
+	}
+	guilty := where(batch, func(p pending) bool { return len(batch) == 1 || harmed[p.id.documentID] })
+	if guilty == nil { // The harm shows in another document, so find its cause by halves.
+		return x.try(ctx, batch[:len(batch)/2])
+	}
+	for _, p := range guilty {
+		x.refused[p.id] = true
+	}
+	return nil
+}
+
+// apply makes the first fix of each finding, and reports whether that gave a new text.
+func (x *fixer) apply(f *file, findings errtypes.Findings) bool {
 	var all errtypes.Fix
 	for _, finding := range findings {
 		all.Splices = append(all.Splices, finding.Fixes[0].Splices...)
 	}
 	before := f.src.Bytes()
-	tried[attempt{f, sha256.Sum256(before)}] = true
+	x.had[version{f, sha256.Sum256(before)}] = true
 	after, err := all.Apply(before)
-	if err != nil || tried[attempt{f, sha256.Sum256(after)}] {
+	if err != nil || x.had[version{f, sha256.Sum256(after)}] {
 		return false
 	}
 	src, err := source.New(f.name, after)
@@ -122,8 +245,45 @@ func (f *file) fix(findings errtypes.Findings, tried map[attempt]bool) bool {
 	return err == nil
 }
 
-func (r *Result) isKubeconfig(f *file) bool {
-	return slices.ContainsFunc(r.documents, func(d *document) bool { return d.file == f && d.key == "" && d.format.name == Kubeconfig })
+func (x *fixer) keep(after *Result, fixed map[*file]errtypes.Findings, before map[*file]*source.Text) {
+	for f, findings := range fixed {
+		if x.changes[f] == nil {
+			x.changes[f] = &Change{Name: f.name, Path: f.path, Before: before[f].Bytes()}
+		}
+		x.changes[f].Fixed = append(x.changes[f].Fixed, findings...)
+	}
+	for _, d := range after.found {
+		if change := x.changes[d.file]; change != nil && d.isFile() && d.format != nil && d.format.name == Kubeconfig {
+			change.kubeconfig = true
+		}
+	}
+	x.result = after
+}
+
+// newErrors returns the errors that the batch has brought in, suppressed or not.
+func newErrors(before, after *Result, batch []pending) (errs errtypes.Findings) {
+	type identity struct {
+		at   errtypes.Position
+		rule errtypes.Rule
+	}
+	states := func(r *Result, leaveOut []pending) map[string]gate.State {
+		gone := map[identity]string{}
+		for _, p := range leaveOut {
+			gone[identity{p.Position, p.Rule}] = p.Message
+		}
+		byFile := map[string]gate.State{}
+		for _, f := range slices.Concat(r.Findings, r.Suppressed) {
+			if f.Severity == errtypes.Error && gone[identity{f.Position, f.Rule}] != f.Message {
+				byFile[f.File] = gate.State{Findings: append(byFile[f.File].Findings, f), Text: r.texts[f.File]}
+			}
+		}
+		return byFile
+	}
+	old := states(before, batch) // An error that was fixed excuses no new one in its place.
+	for name, now := range states(after, nil) {
+		errs = append(errs, gate.BroughtIn(old[name], now)...)
+	}
+	return errs
 }
 
 // Save writes the change to the file at path, which is a path of the operating

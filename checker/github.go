@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/printable"
 )
 
 // WriteGitHub writes each finding as a workflow command of GitHub Actions, which
@@ -15,12 +17,12 @@ func (r *Result) WriteGitHub(w io.Writer) error {
 		return errNoWriter()
 	}
 	message := strings.NewReplacer("%", "%25")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	out := bufio.NewWriter(w)
 	for _, f := range r.Findings {
 		var properties []string
 		if f.File != "" {
-			properties = append(properties, "file="+property.Replace(strings.TrimPrefix(f.File, "./")))
+			properties = append(properties, "file="+property.Replace(printable.Text(strings.TrimPrefix(f.File, "./"))))
 		}
 		number := func(name string, n int) {
 			if n > 0 {
@@ -34,7 +36,7 @@ func (r *Result) WriteGitHub(w io.Writer) error {
 			number("endColumn", f.End.Column)
 		}
 		properties = append(properties, "title="+property.Replace(string(ruleOf(f))))
-		fmt.Fprintf(out, "::%s %s::%s\n", f.Severity, strings.Join(properties, ","), message.Replace(printable(describe(f))))
+		fmt.Fprintf(out, "::%s %s::%s\n", f.Severity, strings.Join(properties, ","), message.Replace(describe(f)))
 	}
 	return out.Flush()
 }

@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/k3scfg"
-	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -29,34 +28,70 @@ func k3sKeys() []string {
 func k3sFormat() *format {
 	return &format{
 		name: K3s, noun: "k3s or RKE2 config",
-		marks:  append(k3sKeys(), ":9345\n", ":9345\r", `:9345"`),
-		named:  func(name string) bool { return path.Base(k3sMain(name)) == "config.yaml" },
-		isText: func(d *document) bool { return d.k3s || tellsK3s(d.src) },
-		read: func(c *group, d *document) (func() errtypes.Report, error) {
-			f, err := k3scfg.Load(d.src)
-			if err == nil {
-				c.k3sFiles = append(c.k3sFiles, held[*k3scfg.File]{f, d})
-			} else if !errors.Is(err, errtypes.WrongKind) {
-				if err = faultBesidePlaceholders(d.src, err); err == nil {
-					c.skip(d.position, "a template", unrendered)
-				}
+		marks: append(k3sKeys(), ":9345\n", ":9345\r", `:9345"`),
+		named: func(name string) bool { return path.Base(k3sMain(name)) == "config.yaml" },
+		isText: func(d *document) bool {
+			if d.presumed != nil && d.presumed.name == K3s || distroOfPath(d.name) != "" {
+				_, err := yamltree.Parse(d.src, yamltree.Options{Manifest: true})
+				return err == nil
 			}
-			return nil, err // Its node is checked as a whole.
+			return tellsK3s(d.src)
 		},
-		rules: k3scfg.CheckRules,
+		headers:  []string{`(?m)^(` + strings.Join(k3sKeys(), "|") + `)[a-z-]*\+?:`},
+		ownsName: func(name string) bool { return distroOfPath(name) != "" },
+		presume:  presumedK3s,
+		partners: k3sPartners,
+		read: func(g *group, d *document) (func() errtypes.Report, error) {
+			f, err := load(d, k3scfg.Load)
+			if err == nil {
+				keep(g, d, f)
+			}
+			return nil, err
+		},
+		finish: checkK3sNodes,
+		rules:  k3scfg.CheckRules(),
 	}
 }
 
-// k3sMain returns the config.yaml that a drop-in belongs to, or else name itself.
+func isK3sName(name string) bool {
+	return hasYAMLName(name) && !strings.EqualFold(path.Ext(name), ".json")
+}
+
+// k3sMain returns the config that a drop-in belongs to, or else name itself.
 func k3sMain(name string) string {
-	if ext := strings.ToLower(path.Ext(name)); path.Base(path.Dir(name)) == "config.yaml.d" && (ext == ".yaml" || ext == ".yml") {
-		return strings.TrimSuffix(path.Dir(name), ".d")
+	if main, ok := strings.CutSuffix(path.Dir(name), ".d"); ok && isK3sName(main) && isK3sName(name) {
+		return main
 	}
 	return name
 }
 
-func distroOfPath(name string) k3scfg.Distro {
-	for _, d := range []k3scfg.Distro{k3scfg.K3s, k3scfg.RKE2} {
+// k3sPartners returns the other files of a node: its config, and the drop-ins of that.
+func k3sPartners(fsys fs.FS, name string, demanded bool) (partners []string) {
+	main := k3sMain(name)
+	exists := func(name string) bool {
+		info, err := fs.Stat(fsys, name)
+		return err == nil && info.Mode().IsRegular()
+	}
+	if !demanded && path.Base(main) != "config.yaml" || name != main && !exists(name) {
+		return nil
+	}
+	if name != main && exists(main) {
+		partners = append(partners, main)
+	}
+	entries, err := fs.ReadDir(fsys, main+".d")
+	if errors.Is(err, fs.ErrPermission) {
+		partners = append(partners, main+".d") // Reading it gives that error.
+	}
+	for _, e := range entries {
+		if dropIn := path.Join(main+".d", e.Name()); dropIn != name && isK3sName(dropIn) && exists(dropIn) {
+			partners = append(partners, dropIn)
+		}
+	}
+	return partners
+}
+
+func distroOfPath(name string) cluster.Distro {
+	for _, d := range []cluster.Distro{cluster.K3s, cluster.RKE2} {
 		if strings.HasSuffix("/"+k3sMain(name), "/rancher/"+string(d)+"/config.yaml") {
 			return d
 		}
@@ -64,7 +99,8 @@ func distroOfPath(name string) k3scfg.Distro {
 	return ""
 }
 
-// tellsK3s reports whether a line starts with a telling key, and the other keys fit.
+// tellsK3s reports whether the text has a key that only k3s uses, and most of its other
+// keys are flags of k3s.
 func tellsK3s(src *source.Text) bool {
 	text := src.Content()
 	starts := func(key string) bool {
@@ -104,27 +140,30 @@ func surveyK3s(src *source.Text) (telling, fits bool) {
 	return telling, 2*own > root.Node().Len()
 }
 
-// toldK3sPaths returns the config.yaml of each node that has a file with a telling key.
-func toldK3sPaths(files []*file) map[string]bool {
+// presumedK3s returns the files that their path, the settings or another file of their
+// node show to be configs of k3s or RKE2.
+func presumedK3s(r *run) []*file {
 	told := map[string]bool{}
-	for _, f := range files {
+	for _, f := range r.files {
 		if main := k3sMain(f.path); path.Base(main) == "config.yaml" && !told[main] {
-			told[main] = tellsK3s(f.src)
+			told[main] = distroOfPath(main) != "" || tellsK3s(f.src)
 		}
 	}
-	return told
+	return where(r.files, func(f *file) bool {
+		main := k3sMain(f.path)
+		if told[main] || f.path != "" && path.Base(main) != "config.yaml" {
+			return told[main]
+		}
+		if k3sDistro(r.distroOf(f)) == "" {
+			return false
+		}
+		_, fits := surveyK3s(f.src)
+		return fits
+	})
 }
 
-// presumesK3s reports whether something other than its own keys shows a file to
-// be a config of k3s or RKE2.
-func (r *run) presumesK3s(f *file) bool {
-	main := k3sMain(f.path)
-	if distroOfPath(f.path) != "" || r.k3sPaths[main] {
-		return true
-	}
-	if f.path != "" && path.Base(main) != "config.yaml" {
-		return false
-	}
+// distroOf returns the distribution that the settings give for a file.
+func (r *run) distroOf(f *file) cluster.Distro {
 	config := cmp.Or(f.folder.config, new(config))
 	distro := config.Distro
 	for _, c := range config.clusters {
@@ -132,95 +171,77 @@ func (r *run) presumesK3s(f *file) bool {
 			distro = cmp.Or(c.Distro, distro)
 		}
 	}
-	if asK3s(cmp.Or(r.opts.Distro, distro)) == "" {
-		return false
+	return cmp.Or(r.opts.Distro, distro)
+}
+
+func k3sDistro(d cluster.Distro) cluster.Distro {
+	if d == cluster.K3s || d == cluster.RKE2 {
+		return d
 	}
-	_, fits := surveyK3s(f.src)
-	return fits
+	return ""
 }
 
-// isOthersConfig reports a file that has nothing but its name in common with a
-// config of k3s, as many charts' templates do.
-func isOthersConfig(f *file, presumed bool) bool {
-	return !presumed && path.Base(k3sMain(f.path)) == "config.yaml" && !allMarks().in(f.src.Content()) && f.listedFields(f.src.Content()) == nil
-}
-
-func asK3s(d sgrules.Distro) k3scfg.Distro {
-	return map[sgrules.Distro]k3scfg.Distro{sgrules.K3s: k3scfg.K3s, sgrules.RKE2: k3scfg.RKE2}[d]
-}
-
-// A k3sNode is a config.yaml with its drop-ins, and the first of their documents.
-type k3sNode = held[*k3scfg.File]
+// A k3sNode is a config with its drop-ins, and the first of their documents.
+type k3sNode = parsed[*k3scfg.File]
 
 func k3sNodeName(d *document) string {
-	if d.holder != nil || d.file.path == "" {
+	if !d.isFile() {
 		return d.position.String()
 	}
 	return k3sMain(d.file.path)
 }
 
-// checkK3s merges the files of each node, and checks the nodes.
-func (c *group) checkK3s() {
-	slices.SortStableFunc(c.k3sFiles, func(a, b k3sNode) int { return cmp.Compare(a.file.path, b.file.path) })
-	unread := map[string]int{}
-	for _, d := range c.documents {
-		if d.format.name == K3s {
-			unread[k3sNodeName(d)]++
+// k3sNodes merges the files of each node. It leaves out a node with a file that was not read.
+func (g *group) k3sNodes() (nodes []k3sNode) {
+	unread := map[string]bool{}
+	for _, d := range g.documents {
+		if !d.isRead() {
+			unread[k3sNodeName(d)] = true
 		}
 	}
-	index := map[string]int{}
-	for _, f := range c.k3sFiles {
+	var names []string
+	byName := map[string][]k3sNode{}
+	for _, f := range kept[*k3scfg.File](g) {
 		name := k3sNodeName(f.document)
-		unread[name]--
-		if i, ok := index[name]; ok {
-			c.k3sNodes[i].value = k3scfg.Merge(c.k3sNodes[i].value, f.value)
-		} else {
-			index[name], c.k3sNodes = len(c.k3sNodes), append(c.k3sNodes, f)
+		if unread[name] {
+			g.skip(f.document, "a node of k3s or RKE2", "one of its files cannot be read")
+		} else if byName[name] = append(byName[name], f); len(byName[name]) == 1 {
+			names = append(names, name)
 		}
 	}
-	c.k3sNodes = where(c.k3sNodes, func(n k3sNode) bool {
-		if unread[k3sNodeName(n.document)] > 0 {
-			c.skip(n.position, "a node of k3s or RKE2", "one of its files cannot be read")
+	for _, name := range names {
+		slices.SortFunc(byName[name], func(a, b k3sNode) int { return cmp.Compare(a.file.path, b.file.path) })
+		var files []*k3scfg.File
+		for _, f := range byName[name] {
+			files = append(files, f.value)
 		}
-		return unread[k3sNodeName(n.document)] == 0
-	})
+		nodes = append(nodes, k3sNode{k3scfg.Merge(files...), byName[name][0].document})
+	}
+	return nodes
+}
 
-	first, together := c.k3sServer()
-	if !together && first.value != nil {
-		c.skip(first.position, comparison, "the configs of several clusters are in one folder or stream"+sayWhich)
+func checkK3sNodes(g *group) {
+	nodes := g.k3sNodes()
+	// The server that joins no other stands for the cluster, or else the first.
+	servers := where(nodes, func(n k3sNode) bool { return n.value.IsServer() })
+	founders := where(servers, func(n k3sNode) bool { return len(n.value.Values("server")) == 0 })
+	var first k3sNode
+	switch {
+	case len(servers) == 0:
+	case g.stated || len(servers) == 1 || len(founders) == 1:
+		first = orElse(founders, servers)[0]
+		g.tellFacts(first.document, first.value.Facts(), true)
+	default:
+		g.out.Skip(servers[0].position, comparison, severalClusters)
 	}
-	for _, n := range c.k3sNodes {
-		opts := k3scfg.CheckOptions{Distro: cmp.Or(distroOfPath(n.file.path), asK3s(c.Distro))}
-		if together && n != first {
+	for _, n := range nodes {
+		opts := k3scfg.CheckOptions{Distro: cmp.Or(k3sDistro(g.opts.Distro), distroOfPath(n.name), k3sDistro(g.Distro)), Open: n.open}
+		if first.value != nil && n != first {
 			opts.Peers = []*k3scfg.File{first.value}
 		}
-		c.report.Add(c.forRelease(n.document, 0, func(target cluster.Release) errtypes.Report {
-			if target != 0 {
-				opts.Kubernetes = target.String()
-			}
+		g.add(n.document, g.forRelease(n.document, 0, func(kubernetes string) errtypes.Report {
+			opts.Kubernetes = kubernetes
 			return n.value.Check(opts)
 		}))
-	}
-}
-
-// k3sServer returns the server that stands for the cluster: the one that joins no
-// other, or else the first. It is false if there is none, or if the servers may
-// be those of several clusters.
-func (c *group) k3sServer() (k3sNode, bool) {
-	servers := where(c.k3sNodes, func(n k3sNode) bool { return n.value.IsServer() })
-	if len(servers) == 0 {
-		return k3sNode{}, false
-	}
-	founders := where(servers, func(n k3sNode) bool { return len(n.value.Values("server")) == 0 })
-	return orElse(founders, servers)[0], c.stated || len(servers) == 1 || len(founders) == 1
-}
-
-// describeWithK3s is [describeWith] for the config of a k3s or RKE2 server.
-func describeWithK3s(description *sgrules.Cluster, f *k3scfg.File) {
-	pods, _ := f.PodSubnets()
-	ports, _ := f.NodePorts()
-	description.Pods, description.NodePorts = pods.Value, sgrules.PortRange(ports.Value)
-	for _, port := range f.Values("https-listen-port") {
-		description.APIPort, _ = hostport.ParsePort(port.Value)
 	}
 }

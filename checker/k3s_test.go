@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/clustercfg/clustercfg/checker"
+	facts "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
@@ -17,7 +18,7 @@ func TestK3s(t *testing.T) {
 	outside := kubeconfigFor("https://api.example.test:6443", "")
 	for name, c := range map[string]struct {
 		files     files
-		distro    sgrules.Distro
+		distro    facts.Distro
 		documents int
 		want      string
 	}{

@@ -24,8 +24,15 @@ func kubeconfigFormat() *format {
 		headers:  []string{header("clusters", ""), header("kind", `Config\b`) + "|" + header("current-context", "") + `|(?m)^ *- cluster:\s*\n +(server|certificate-)`},
 		ownsFile: true,
 		read:     readKubeconfig,
-		rules:    kubeconfig.CheckRules,
+		rules:    kubeconfig.CheckRules(),
+		ownsName: isKubeconfigName,
 	}
+}
+
+// isKubeconfigName takes the names that kubectl and kubeadm use, and the usual one.
+func isKubeconfigName(name string) bool {
+	return strings.HasSuffix("/"+name, "/.kube/config") || baseMatches("kubeconfig", "*.kubeconfig")(name) ||
+		path.Base(path.Dir(name)) == "kubernetes" && baseMatches("*admin.conf", "kubelet.conf", "controller-manager.conf", "scheduler.conf")(name)
 }
 
 func isKubeconfig(n *yamltree.Node) bool {
@@ -46,15 +53,15 @@ func isKubeconfig(n *yamltree.Node) bool {
 	return false
 }
 
-func readKubeconfig(c *group, d *document) (func() errtypes.Report, error) {
-	f, err := kubeconfig.Load(d.src)
+func readKubeconfig(g *group, d *document) (func() errtypes.Report, error) {
+	f, err := load(d, kubeconfig.Load)
 	if err != nil {
-		c.report.Add(sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)}))
+		g.add(d, sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)}))
 		return nil, nil
 	}
-	c.kubeconfigs = append(c.kubeconfigs, held[*kubeconfig.File]{f, d})
+	keep(g, d, f)
 	return func() errtypes.Report {
-		report := sparingPlaceholders(d, f.Check(kubeconfig.CheckOptions{Now: c.opts.Now, ReadFile: c.filesNamedBy(d)}))
+		report := sparingPlaceholders(d, f.Check(kubeconfig.CheckOptions{Now: g.opts.Now, ReadFile: g.filesNamedBy(d)}))
 		report.Findings = append(report.Findings, checkWebhook(f)...)
 		return report
 	}, nil
@@ -93,21 +100,20 @@ func sparingPlaceholders(d *document, report errtypes.Report) errtypes.Report {
 
 // filesNamedBy returns the way to read the files that a kubeconfig names. An
 // absolute path starts at the root, or else at the top of the file system.
-func (c *group) filesNamedBy(d *document) func(string) ([]byte, error) {
+func (g *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 	return func(name string) ([]byte, error) {
-		isFile := d.holder == nil && d.file.path != ""
 		switch {
-		case c.fsys == nil, !isFile && (c.Root == "" || !path.IsAbs(name)), d.holder != nil:
+		case g.fsys == nil, !d.isFile() && (g.Root == "" || !path.IsAbs(name)), d.outer != nil:
 			return nil, errors.ErrUnsupported // A pod has files of its own.
 		case path.IsAbs(name):
-			name = path.Join(cmp.Or(c.Root, "."), path.Clean(name))
+			name = path.Join(cmp.Or(g.Root, "."), path.Clean(name))
 		default:
 			name = path.Join(d.file.folder.path, name)
 		}
 		if strings.HasPrefix(name, "../") {
 			return nil, errors.ErrUnsupported
 		}
-		src, err := readSource(c.fsys, name, name)
+		src, err := readSource(g.fsys, name, name)
 		if err != nil {
 			return nil, err
 		}
@@ -116,22 +122,22 @@ func (c *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 }
 
 // comparableKubeconfigs returns those with which a client calls this cluster.
-func (c *group) comparableKubeconfigs(belongs func(*document) bool) []held[*kubeconfig.File] {
-	return where(c.kubeconfigs, func(k held[*kubeconfig.File]) bool {
+func (g *group) comparableKubeconfigs(belongs func(*document) bool) []parsed[*kubeconfig.File] {
+	return where(kept[*kubeconfig.File](g), func(k parsed[*kubeconfig.File]) bool {
 		if !belongs(k.document) {
 			return false
 		}
 		clusters := k.value.Clusters()
 		switch {
-		case k.file.format == Kubeconfig:
-			return true
-		case c.Context != "":
-			has := func(k held[*kubeconfig.File]) bool {
-				return slices.ContainsFunc(k.value.Contexts(), func(e kubeconfig.ContextEntry) bool { return e.Name == c.Context })
+		case k.isDemanded():
+			return !g.opts.Kubeconfigs.List && !g.opts.Kubeconfigs.OnlyContext
+		case g.Context != "":
+			has := func(k parsed[*kubeconfig.File]) bool {
+				return slices.ContainsFunc(k.value.Contexts(), func(e kubeconfig.ContextEntry) bool { return e.Name == g.Context })
 			}
-			return has(k) || !slices.ContainsFunc(c.kubeconfigs, has) // If none has it, that is an error.
-		case len(clusters) > 1 && !c.stated:
-			c.skip(k.position, comparison, "the kubeconfig has several clusters; name the context of this one")
+			return has(k) || !slices.ContainsFunc(kept[*kubeconfig.File](g), has) // If none has it, that is an error.
+		case len(clusters) > 1 && !g.stated:
+			g.out.Skip(k.position, comparison, "the kubeconfig has several clusters; name the context of this one")
 			return false
 		}
 		return len(clusters) > 0 && !isWebhook(k.value)

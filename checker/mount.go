@@ -1,12 +1,12 @@
 package checker
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -59,13 +59,14 @@ type configMapKey struct {
 
 // filesAround returns what the Corefile of d can import. Without a workload, it
 // assumes the folders of CoreDNS's usual manifests.
-func (c *group) filesAround(d *document, server dnsServer) corefile.ExpandOptions {
-	files := &podFS{group: c, from: d, files: map[string]configMapKey{}}
-	opts := corefile.ExpandOptions{FS: files, Covers: files.covers}
-	if d.holder == nil {
-		if c.Root != "" {
+func (g *group) filesAround(d *document, server dnsServer) corefile.ExpandOptions {
+	files := &podFS{group: g, from: d, files: map[string]configMapKey{}}
+	opts := corefile.ExpandOptions{FS: files, Covers: files.covers, Env: g.opts.DNS.Env}
+	holder := d.configMap()
+	if holder == nil {
+		if g.Root != "" && d.outer == nil {
 			opts.Dir = "etc/coredns"
-			if dir := relativePath(c.Root, d.file.folder.path); d.file.path != "" && fs.ValidPath(dir) {
+			if dir := relativePath(g.Root, d.file.folder.path); d.file.path != "" && fs.ValidPath(dir) {
 				opts.Dir = dir
 			}
 		}
@@ -76,10 +77,10 @@ func (c *group) filesAround(d *document, server dnsServer) corefile.ExpandOption
 		mounts = []mount{{configMap: customConfigMap, dir: "etc/coredns/custom"}}
 	}
 	for _, m := range mounts {
-		if m.configMap == nameOf(d.holder.object) {
+		if m.configMap == nameOf(holder.object) {
 			opts.Dir = m.dir
 		}
-		maps := where(c.configMaps[m.configMap], func(other held[*document]) bool { return sameNamespace(other.document, d.holder) })
+		maps := where(g.configMaps[m.configMap], func(other parsed[*document]) bool { return sameNamespace(other.document, holder) })
 		if maps = near(maps, d); len(maps) == 1 && m.dir != "" {
 			files.add(m, maps[0].value)
 		}
@@ -125,16 +126,13 @@ func (p *podFS) Glob(pattern string) ([]string, error) {
 	return names, nil
 }
 
-// Open implements [fs.FS].
+// Open implements [fs.FS]. Files are read through ReadText.
 func (p *podFS) Open(name string) (fs.File, error) {
-	src, err := p.source(name)
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
-	}
-	return sourceFile{src.Reader(), path.Base(name)}, nil
+	return nil, &fs.PathError{Op: "open", Path: name, Err: errors.ErrUnsupported}
 }
 
-func (p *podFS) source(name string) (*source.Text, error) {
+// ReadText implements [corefile.TextFS].
+func (p *podFS) ReadText(name string) (*source.Text, error) {
 	if at, ok := p.files[name]; ok {
 		p.imported[at] = true
 		return at.configMap.object.Key("data", at.key).Nested()
@@ -143,7 +141,7 @@ func (p *podFS) source(name string) (*source.Text, error) {
 		return nil, fs.ErrNotExist
 	}
 	full, dir := path.Join(p.Root, name), p.from.file.folder
-	if f := p.kept[full]; f != nil { // It may have been fixed by now.
+	if f := p.kept[full]; f != nil && f.err == nil { // It may have been fixed by now.
 		return f.src, nil
 	}
 	return readSource(p.fsys, full, path.Join(dir.name, relativePath(dir.path, full)))
@@ -154,18 +152,3 @@ func relativePath(from, to string) string {
 	rel, _ := filepath.Rel(filepath.FromSlash("/"+from), filepath.FromSlash("/"+to)) // Both start at one root.
 	return filepath.ToSlash(rel)
 }
-
-// A sourceFile is a source as a file, and as the description of that file.
-type sourceFile struct {
-	source.Carrier
-	name string
-}
-
-func (f sourceFile) Stat() (fs.FileInfo, error) { return f, nil }
-func (f sourceFile) Close() error               { return nil }
-func (f sourceFile) Name() string               { return f.name }
-func (f sourceFile) Size() int64                { return int64(f.Source().Size()) }
-func (f sourceFile) Mode() fs.FileMode          { return 0o444 }
-func (f sourceFile) ModTime() time.Time         { return time.Time{} }
-func (f sourceFile) IsDir() bool                { return false }
-func (f sourceFile) Sys() any                   { return nil }

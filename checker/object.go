@@ -4,26 +4,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
-
-// configMapFormat is the ConfigMaps whose values are searched for documents. One
-// that holds a document has that document's marks, so these are only for fragments.
-func configMapFormat() *format {
-	return &format{
-		marks:    []string{".override", ".server:", `.server"`},
-		isObject: isConfigMap,
-		read: func(c *group, d *document) (func() errtypes.Report, error) {
-			name := nameOf(d.object)
-			c.configMaps[name] = append(c.configMaps[name], held[*document]{d, d})
-			return nil, nil
-		},
-	}
-}
-
-func isConfigMap(n *yamltree.Node) bool { return n.Get("kind").Text() == "ConfigMap" }
 
 func nameOf(object yamltree.Place) string { return object.Node().Get("metadata", "name").Text() }
 

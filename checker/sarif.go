@@ -5,11 +5,12 @@ import (
 	"io"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/jsonlist"
+	"github.com/clustercfg/clustercfg/internal/printable"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // These are the parts of SARIF 2.1.0 that a result needs.
@@ -91,8 +92,12 @@ func (r *Result) WriteSARIF(w io.Writer) error {
 	}
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Invocations: []sarifInvocation{{Successful: true}}, Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Rules = "clustercfg", []sarifRule{}
-	for _, info := range Rules() {
-		if slices.ContainsFunc(r.Findings, func(f errtypes.Finding) bool { return f.Rule == info.Rule }) {
+	broken := map[errtypes.Rule]bool{}
+	for _, f := range r.Findings {
+		broken[f.Rule] = true
+	}
+	for _, info := range allRules(r.rules) {
+		if broken[info.Rule] {
 			full := sarifMessage(strings.TrimSpace(info.Summary + " " + info.Detail))
 			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{string(info.Rule), sarifMessage(info.Summary), full, full})
 		}
@@ -110,9 +115,9 @@ func (r *Result) WriteSARIF(w io.Writer) error {
 				result.Related = append(result.Related, location)
 			}
 		}
-		if file := r.files[f.File]; file != nil {
-			for _, fix := range f.Fixes {
-				result.Fixes = append(result.Fixes, sarifFixOf(file, fix))
+		for _, fix := range f.Fixes {
+			if src := r.texts[f.File]; src != nil && !fix.Private {
+				result.Fixes = append(result.Fixes, sarifFixOf(src, fix))
 			}
 		}
 		return result
@@ -124,7 +129,7 @@ func ruleOf(f errtypes.Finding) errtypes.Rule { return cmp.Or(f.Rule, errtypes.R
 
 // sarifMessage escapes what SARIF would read as a placeholder or a link.
 func sarifMessage(text string) sarifText {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "{", "{{"), "}", "}}")
+	text = strings.ReplaceAll(strings.ReplaceAll(printable.Text(text), "{", "{{"), "}", "}}")
 	if strings.Contains(text, "](") {
 		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
 	}
@@ -151,11 +156,11 @@ func sarifLocations(start, end errtypes.Position) []sarifLocation {
 	return []sarifLocation{l}
 }
 
-func sarifFixOf(file *file, fix errtypes.Fix) sarifFix {
-	change := sarifChange{Artifact: sarifURI(file.name)}
-	bom := file.src.Size() - len(file.src.Content())
+func sarifFixOf(src *source.Text, fix errtypes.Fix) sarifFix {
+	change := sarifChange{Artifact: sarifURI(src.Name())}
+	bom := src.Size() - len(src.Content())
 	for _, s := range fix.Splices {
-		start, end := file.src.Position(s.Start-bom), file.src.Position(s.End-bom)
+		start, end := src.Position(s.Start-bom), src.Position(s.End-bom)
 		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{start.Line, start.Column, end.Line, end.Column}, sarifText{s.Text}})
 	}
 	return sarifFix{sarifMessage(fix.Message), []sarifChange{change}}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -23,8 +24,8 @@ type Settings struct {
 	// Plugins names the external plugins of a custom CoreDNS build.
 	Plugins []string
 	// Distro and CNI say which traffic the security groups and firewalls must admit.
-	Distro sgrules.Distro
-	CNI    sgrules.CNI
+	Distro cluster.Distro
+	CNI    cluster.CNI
 	// Context is the kubeconfig context of the cluster. The default is the current one.
 	Context string
 	// VPC is where the nodes are. Admins must reach the API, and Clients the
@@ -37,7 +38,7 @@ type Settings struct {
 	// Root is the folder of the file system that stands for "/" on the machine that
 	// reads the documents. With it, the files that a Corefile names are checked too.
 	Root string
-	// Strict makes warnings count for [Result.Failed].
+	// Strict makes warnings, and configs that were not read, count for [Result.Failed].
 	Strict bool
 }
 
@@ -69,20 +70,14 @@ func (s Settings) validate() error {
 	}{
 		{"kubernetes", s.Kubernetes, judgeKubernetes},
 		{"coredns", s.CoreDNS, judgeCoreDNS},
-		{"distro", string(s.Distro), oneOf(sgrules.Distros()...)},
-		{"cni", string(s.CNI), oneOf(sgrules.CNIs()...)},
+		{"distro", string(s.Distro), oneOf(cluster.Distros()...)},
+		{"cni", string(s.CNI), oneOf(cluster.CNIs()...)},
 	} {
 		if setting.value == "" {
 			continue
 		}
 		if f := setting.judge(setting.value); f != nil {
 			f.Field = setting.name
-			faults = append(faults, *f)
-		}
-	}
-	for role := range s.Roles {
-		if f := oneOf(sgrules.ControlPlane, sgrules.Worker, sgrules.AnyNode)(string(role)); f != nil {
-			f.Field = "role"
 			faults = append(faults, *f)
 		}
 	}
@@ -99,7 +94,7 @@ func judgeKubernetes(version string) *errtypes.Finding {
 }
 
 func judgeCoreDNS(version string) *errtypes.Finding {
-	if versionFault(version) == nil {
+	if corefile.ValidateVersion(version) == nil {
 		return nil
 	}
 	return &errtypes.Finding{

@@ -3,10 +3,12 @@ package checker
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
+	"strings"
 	"sync"
 )
 
-// A sniffer tells in one pass whether a text holds any of the formats' marks.
+// A sniffer tells in one pass whether a text holds any mark of a format or a container.
 // Most files of a repository hold none, and are never parsed.
 //
 // Every mark has at least shortestMark bytes, so it is enough to look at four
@@ -32,6 +34,9 @@ var allMarks = sync.OnceValue(func() *sniffer {
 	for _, f := range formats() {
 		marks = append(marks, f.marks...)
 	}
+	for _, c := range containers() {
+		marks = append(marks, c.marks...)
+	}
 	for _, mark := range marks {
 		for offset := range step {
 			at := slot([]byte(mark[offset:]))
@@ -50,4 +55,38 @@ func (s *sniffer) in(text []byte) bool {
 		}
 	}
 	return false
+}
+
+func containsAny(text []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+}
+
+// lines yields the lines of text that are neither blank nor comments, trimmed.
+func lines(text []byte) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		for len(text) > 0 {
+			end := bytes.IndexAny(text, "\r\n")
+			if end < 0 {
+				end = len(text) - 1
+			}
+			line := bytes.TrimSpace(text[:end+1])
+			if text = text[end+1:]; len(line) > 0 && line[0] != '#' && !yield(string(line)) {
+				return
+			}
+		}
+	}
+}
+
+func firstLine(text []byte) string {
+	for line := range lines(text) {
+		if !strings.HasPrefix(line, "---") || strings.HasPrefix(line, "----") {
+			return line
+		}
+	}
+	return ""
+}
+
+func firstWord(text []byte) string {
+	word, _, _ := strings.Cut(firstLine(text), " ")
+	return word
 }

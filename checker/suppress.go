@@ -9,8 +9,25 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/source"
+)
+
+var (
+	ruleUnknownSuppression = rules.Add(errtypes.RuleInfo{
+		Rule: "clustercfg/unknown-rule", Reason: errtypes.NotFound,
+		Summary: "A suppression names no rule, or one that does not exist.",
+		Bad:     errtypes.Example{"Corefile": ".:53 {\n    shiny # " + directive + " unknown-plugin\n}\n"},
+		Good:    errtypes.Example{"Corefile": ".:53 {\n    shiny # " + directive + " corefile/unknown-plugin\n}\n"},
+	})
+	ruleUnusedSuppression = rules.Add(errtypes.RuleInfo{
+		Rule: "clustercfg/unused-suppression", Reason: errtypes.NotFound,
+		Summary: "A suppression hides no finding.",
+		Detail:  "An entry of " + configName + " is reported only when that file's whole folder is checked.",
+		Bad:     errtypes.Example{"Corefile": "# " + directive + " corefile/unknown-plugin\n" + exampleCorefile},
+		Good:    errtypes.Example{"Corefile": exampleCorefile},
+	})
 )
 
 // A suppression hides the findings of one rule.
@@ -19,9 +36,9 @@ type suppression struct {
 	at   errtypes.Position
 	// covers reports whether it is meant for a position.
 	covers func(errtypes.Position) bool
-	// inSight says that everything it covers was checked, so that it is a fault
+	// fullyChecked says that everything it covers was checked, so that it is a fault
 	// if it hides nothing.
-	inSight, used bool
+	fullyChecked, used bool
 }
 
 const directive = "clustercfg:ignore"
@@ -34,9 +51,20 @@ var directivePattern = sync.OnceValue(func() *regexp.Regexp {
 // that does nothing, and those that were hidden.
 func (r *run) suppress(findings errtypes.Findings) (kept, hidden errtypes.Findings) {
 	comments, entries := r.commentSuppressions(), r.configSuppressions()
+	if len(comments)+len(entries) == 0 {
+		return findings, nil
+	}
+	var current []string
+	former, known := map[errtypes.Rule][]errtypes.Rule{}, map[errtypes.Rule]bool{}
+	for _, info := range allRules(r.opts.Rules) {
+		current, former[info.Rule], known[info.Rule] = append(current, string(info.Rule)), info.Former, true
+		for _, name := range info.Former {
+			known[name] = true
+		}
+	}
 	sift := func(findings errtypes.Findings) {
 		for _, f := range findings {
-			if hide(comments[f.File], f) || hide(entries, f) {
+			if inFile, inConfig := hide(comments[f.File], f, former[f.Rule]), hide(entries, f, former[f.Rule]); inFile || inConfig {
 				hidden = append(hidden, f)
 			} else {
 				kept = append(kept, f)
@@ -49,50 +77,50 @@ func (r *run) suppress(findings errtypes.Findings) (kept, hidden errtypes.Findin
 	for _, inFile := range comments {
 		all = append(all, inFile...)
 	}
-	var idle errtypes.Findings
-	names := sync.OnceValue(ruleNames)
+	var idle collect.Collector
 	for _, s := range all {
-		if f := s.fault(names()); f != nil {
-			idle = append(idle, *f)
-		}
+		s.report(&idle, known[s.rule], current)
 	}
-	sift(idle)
+	sift(idle.Report().Findings)
 	return kept, hidden
 }
 
-func hide(suppressions []*suppression, f errtypes.Finding) (hidden bool) {
+// hide reports whether a suppression covers f, under the name of its rule or a former one.
+func hide(suppressions []*suppression, f errtypes.Finding, former []errtypes.Rule) (hidden bool) {
 	for _, s := range suppressions {
-		if s.rule == f.Rule && s.rule != "" && s.covers(f.Position) {
+		if s.rule != "" && (s.rule == f.Rule || slices.Contains(former, s.rule)) && s.covers(f.Position) {
 			s.used, hidden = true, true
 		}
 	}
 	return hidden
 }
 
-func (s *suppression) fault(rules []string) *errtypes.Finding {
-	f := &errtypes.Finding{Severity: errtypes.Warning, Reason: errtypes.NotFound, Rule: ruleUnknownSuppression, Position: s.at}
-	f.Hint = `"clustercfg rules" lists the rules`
+// report warns if the suppression does nothing. known says that its rule exists, or once did.
+func (s *suppression) report(out *collect.Collector, known bool, rules []string) {
+	const hint = "look the name up in the list of rules"
 	switch {
 	case s.rule == "":
-		f.Reason, f.Message = errtypes.Required, "the suppression names no rule"
-	case !slices.Contains(rules, string(s.rule)):
-		f.Message = "the suppression names " + phrase.Quote(string(s.rule)) + ", which is not a rule"
+		out.Warn(ruleUnknownSuppression, &errtypes.Finding{Reason: errtypes.Required, Position: s.at, Message: "the suppression names no rule", Hint: hint})
+	case !known:
+		f := &errtypes.Finding{Position: s.at, Message: "the suppression names " + phrase.Quote(string(s.rule)) + ", which is not a rule", Hint: hint}
 		if meant := phrase.Closest(string(s.rule), rules); meant != "" {
 			f.Hint = "did you mean " + meant + "?"
 		}
-	case s.inSight && !s.used && s.rule != ruleUnusedSuppression:
-		f.Rule, f.Message, f.Hint = ruleUnusedSuppression, "the suppression of "+string(s.rule)+" hides no finding", "remove it"
-	default:
-		return nil
+		out.Warn(ruleUnknownSuppression, f)
+	case s.fullyChecked && !s.used && s.rule != ruleUnusedSuppression.Rule:
+		out.Warn(ruleUnusedSuppression, &errtypes.Finding{Position: s.at, Message: "the suppression of " + string(s.rule) + " hides no finding", Hint: "remove it"})
 	}
-	return f
 }
 
 // commentSuppressions returns those of each file that has a document.
 func (r *run) commentSuppressions() map[string][]*suppression {
 	byFile := map[string][]*suppression{}
 	seen, scanned := map[errtypes.Position]bool{}, map[*source.Text]bool{}
-	scan := func(src *source.Text) {
+	partial := map[*file]bool{} // A suppression in these may be for a part that was not checked.
+	for _, d := range r.documents {
+		partial[d.file] = partial[d.file] || !d.isRead() || d.isDemanded() && (d.src != d.file.src || d.format.name == Fields)
+	}
+	scan := func(f *file, src *source.Text) {
 		if scanned[src] {
 			return
 		}
@@ -101,7 +129,7 @@ func (r *run) commentSuppressions() map[string][]*suppression {
 			if !seen[at] {
 				seen[at] = true
 				for _, s := range inComment {
-					s.inSight = !r.cutShort
+					s.fullyChecked = !r.cutShort && !partial[f]
 				}
 				byFile[at.File] = append(byFile[at.File], inComment...)
 			}
@@ -109,13 +137,13 @@ func (r *run) commentSuppressions() map[string][]*suppression {
 	}
 	// A document in a quoted string has lines that its file has not, so it goes first.
 	for _, d := range r.documents {
-		if d.key != "" {
-			scan(d.src)
+		if d.outer != nil {
+			scan(d.file, d.src)
 		}
 	}
 	for _, d := range r.documents {
-		if d.format.name != "" {
-			scan(d.file.src)
+		if !d.isContext() {
+			scan(d.file, d.file.src)
 		}
 	}
 	return byFile
@@ -173,7 +201,7 @@ func (r *run) configSuppressions() []*suppression {
 	var all []*suppression
 	for _, c := range r.configs {
 		for _, entry := range c.ignores {
-			all = append(all, &suppression{rule: entry.rule, at: entry.at, inSight: r.walkedWhole(c.folder), covers: func(p errtypes.Position) bool {
+			all = append(all, &suppression{rule: entry.rule, at: entry.at, fullyChecked: r.walkedWhole(c.folder), covers: func(p errtypes.Position) bool {
 				f := files[p.File]
 				if f == nil { // such as the config itself, or a file below the root
 					return entry.paths == nil && (c == r.first || p.File == entry.at.File)
@@ -187,6 +215,6 @@ func (r *run) configSuppressions() []*suppression {
 
 // walkedWhole reports whether a folder is an input, or lies in one, and no limit
 // of the run may have left a part of it out.
-func (t *tree) walkedWhole(dir *folder) bool {
-	return !t.cutShort && slices.ContainsFunc(t.walked, func(top string) bool { return top == "." || strings.HasPrefix(dir.path+"/", top+"/") })
+func (r *run) walkedWhole(dir *folder) bool {
+	return !r.cutShort && slices.ContainsFunc(r.walked, func(top string) bool { return top == "." || strings.HasPrefix(dir.path+"/", top+"/") })
 }

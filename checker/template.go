@@ -2,44 +2,69 @@ package checker
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"path"
 	"regexp"
 	"strings"
 	"sync"
 
-	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 const unrendered = "it is not rendered yet; check the output of its tool instead"
 
-func isTemplate(f *file) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(f.path, ".yaml"), ".yml")
-	switch path.Ext(name) {
-	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb", ".sed", ".in":
-		return true
+// templateContainer is the text that a tool has yet to fill in. It is told by its name,
+// or by placeholders that keep it from parsing, and is listed as not read.
+func templateContainer() container {
+	return container{
+		inText: func(r *run, d *document) ([]*document, bool) {
+			name, ok := renderedName(d)
+			if !ok {
+				return nil, false
+			}
+			rendered := *d
+			rendered.name = name
+			f := cmp.Or(formatOwning(name), rendered.apparentFormat(), formatWhere(func(f *format) bool { return f.isText != nil && f.isText(&rendered) }))
+			return r.unreadTemplate(d, f), true
+		},
+		inMalformed: func(r *run, d *document) ([]*document, bool) {
+			if errors.Is(d.err, errtypes.TooLarge) {
+				return nil, false
+			}
+			if d.err = faultBesidePlaceholders(d.src, d.err); d.err != nil {
+				return nil, false
+			}
+			return r.unreadTemplate(d, d.format), true
+		},
 	}
-	has := func(text string) bool { return bytes.Contains(f.src.Content(), []byte(text)) }
-	return strings.Contains("/"+f.path, "/templates/") && has("{{") && (has(".Values") || has(".Release") || has("{{ include") || has("{{- include"))
 }
 
-// standIn returns why a file with a telling name, such as apiserver.crt, does not
-// hold what its name says, or "".
-func standIn(f *file) string {
-	if !isNamedLikeOurs(f.path) {
-		return ""
+// unreadTemplate lists a template of the format f. If f is nil, it may be of anything,
+// and gets only a note.
+func (r *run) unreadTemplate(d *document, f *format) []*document {
+	found := d.notRead(f, "a template", unrendered)
+	if f != nil {
+		return found
 	}
-	switch first := firstLine(f.src.Content()); {
-	case strings.HasPrefix(first, "$ANSIBLE_VAULT;"), first == "-----BEGIN AGE ENCRYPTED FILE-----", first == "-----BEGIN PGP MESSAGE-----",
-		strings.HasPrefix(first, "{") && bytes.Contains(f.src.Content(), []byte(`"ENC[`)): // sops
-		return "it is encrypted"
-	case strings.HasPrefix(first, "version https://git-lfs."):
-		return "it is only a pointer of Git LFS"
-	case path.Ext(f.path) == ".crt" && placeholder.In(first):
-		return unrendered
+	if allMarks().in(d.src.Content()) || d.file.listedFields(d.src.Content()) != nil {
+		r.out.Skips(*found[0].unread)
 	}
-	return ""
+	return nil
+}
+
+// renderedName reports whether the name or place of d makes it a template, and returns
+// the name of its output.
+func renderedName(d *document) (string, bool) {
+	name := strings.TrimSuffix(strings.TrimSuffix(d.name, ".yaml"), ".yml")
+	switch ext := path.Ext(name); ext {
+	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb", ".sed", ".in":
+		return strings.TrimSuffix(name, ext) + d.name[len(name):], true
+	}
+	text := d.src.Content()
+	return d.name, strings.Contains("/"+d.name, "/templates/") && containsAny(text, "{{") && containsAny(text, ".Values", ".Release", "{{ include", "{{- include")
 }
 
 var (

@@ -6,15 +6,15 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/textdiff"
+	"github.com/clustercfg/clustercfg/internal/printable"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // TextOptions are the options of [Result.WriteText].
 type TextOptions struct {
-	// Excerpts adds the line of the file under each finding, with its credentials hidden.
+	// Excerpts adds the line of the file under each finding, without the values that may be credentials.
 	Excerpts bool
 	// Color adds the escape codes of a terminal.
 	Color bool
@@ -48,22 +48,22 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 		if f.Severity == errtypes.Warning {
 			color = yellow
 		}
-		if at := printable(f.Position.String()); at != "" {
+		if at := f.Position.String(); at != "" {
 			// GitHub Actions takes a line that starts with "::" for a command.
 			if strings.HasPrefix(strings.TrimSpace(at), "::") {
 				at = "./" + at
 			}
 			fmt.Fprint(out, paint(bold, at+":"), " ")
 		}
-		fmt.Fprint(out, paint(color, f.Severity.String()+":"), " ", printable(describe(f)))
+		fmt.Fprint(out, paint(color, f.Severity.String()+":"), " ", describe(f))
 		if f.Rule != "" {
 			fmt.Fprint(out, " ", paint(faint, "["+string(f.Rule)+"]"))
 		}
 		fmt.Fprintln(out)
 
-		if file := r.files[f.File]; opts.Excerpts && file != nil && f.Line > 0 {
-			if file != shown.file {
-				shown = excerpts{file: file, lines: textdiff.SafeLines(file.src.Bytes())}
+		if src := r.texts[f.File]; opts.Excerpts && src != nil && f.Line > 0 {
+			if src != shown.src {
+				shown = excerpts{src: src}
 			}
 			if text, marks := shown.around(f); text != "" {
 				fmt.Fprintln(out, paint(faint, fmt.Sprintf("%5d |", f.Line)), text)
@@ -85,8 +85,7 @@ func describe(f errtypes.Finding) string {
 // excerpts quotes the lines of one file. It keeps the line that it quoted last,
 // because compact JSON has all its findings on one.
 type excerpts struct {
-	file  *file
-	lines []string // with their credentials hidden
+	src *source.Text
 
 	number int
 	line   []rune
@@ -97,11 +96,8 @@ type excerpts struct {
 // under that.
 func (e *excerpts) around(f errtypes.Finding) (text, marks string) {
 	const before, width = 60, 140
-	if last, _ := e.file.src.LineColumn(len(e.file.src.Content())); f.Line > len(e.lines) || len(e.lines) < last-1 {
-		return "", "" // The lines were counted in another way.
-	}
 	if f.Line != e.number {
-		whole := strings.TrimRight(e.lines[f.Line-1], "\r\n")
+		whole := e.src.Excerpt(f.Line)
 		intact, _, _ := strings.Cut(whole, "REDACTED")
 		e.number, e.line, e.exact = f.Line, []rune(whole), len([]rune(intact))
 	}
@@ -114,7 +110,9 @@ func (e *excerpts) around(f errtypes.Finding) (text, marks string) {
 		start = max(column-before, 0)
 		end = min(start+width, end)
 	}
-	show := func(from, to int) string { return printable(strings.ReplaceAll(string(line[from:to]), "\t", "    ")) }
+	show := func(from, to int) string {
+		return printable.Text(strings.ReplaceAll(string(line[from:to]), "\t", "    "))
+	}
 	lead := ""
 	if start > 0 {
 		lead = "..."
@@ -130,17 +128,4 @@ func (e *excerpts) around(f errtypes.Finding) (text, marks string) {
 		length = max(len([]rune(show(column, min(f.End.Column-1, end)))), 1)
 	}
 	return text, strings.Repeat(" ", len([]rune(lead+show(start, column)))) + strings.Repeat("^", length)
-}
-
-// printable writes each character that is not a visible one or a space as an escape.
-func printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
 }

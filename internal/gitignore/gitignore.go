@@ -1,4 +1,5 @@
-// Package gitignore matches paths against the patterns of gitignore(5).
+// Package gitignore matches paths against patterns in the syntax of gitignore(5), which
+// .clustercfg.yaml uses. Which files git itself ignores is for git to say.
 package gitignore
 
 import (
@@ -40,29 +41,24 @@ func Parse(lines []string) List {
 }
 
 // Match reports whether the list ignores the file or folder name, a path with
-// slashes from the list's folder. If no pattern speaks of it, decided is false.
-// The folders above name are not looked at.
-func (l List) Match(name string, isDir bool) (ignored, decided bool) {
+// slashes from the list's folder. The folders above name are not looked at.
+func (l List) Match(name string, isDir bool) bool {
 	for _, p := range slices.Backward(l) {
 		if (isDir || !p.dirOnly) && p.matches(name) {
-			return !p.negated, true
+			return !p.negated
 		}
 	}
-	return false, false
+	return false
 }
 
 // Covers reports whether the list ignores the file name, or a folder above it.
 func (l List) Covers(name string) bool {
 	for i := range len(name) {
-		if name[i] != '/' {
-			continue
-		}
-		if ignored, _ := l.Match(name[:i], true); ignored {
+		if name[i] == '/' && l.Match(name[:i], true) {
 			return true
 		}
 	}
-	ignored, _ := l.Match(name, false)
-	return ignored
+	return l.Match(name, false)
 }
 
 func (p pattern) matches(name string) bool {

@@ -24,10 +24,14 @@ var (
 	Empty = rules.Add(errtypes.RuleInfo{
 		Rule: "input/empty", Reason: errtypes.Empty,
 		Summary: "The input holds nothing.",
+		Bad:     errtypes.Example{"command": "kubeadm check -f kubeadm.yaml", "kubeadm.yaml": ""},
+		Good:    errtypes.Example{"command": "kubeadm check -f kubeadm.yaml", "kubeadm.yaml": header},
 	})
 	NotText = rules.Add(errtypes.RuleInfo{
 		Rule: "input/not-text", Reason: errtypes.Syntax,
 		Summary: "The input is not text in UTF-8 or UTF-16.",
+		Bad:     errtypes.Example{"Corefile": ".:53 {\n    whoami\x00\n}\n"},
+		Good:    errtypes.Example{"Corefile": ".:53 {\n    whoami\n}\n"},
 	})
 	TooDeep = rules.Add(errtypes.RuleInfo{
 		Rule: "input/too-deep", Reason: errtypes.TooDeep,
@@ -52,8 +56,17 @@ e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]
 		Bad:     errtypes.Example{"kubeconfig": kubeconfig + `    server: "https://10.0`},
 		Good:    errtypes.Example{"kubeconfig": kubeconfig + server},
 	})
+	Unreadable = rules.Add(errtypes.RuleInfo{
+		Rule: "input/unreadable", Reason: errtypes.Unsupported,
+		Summary: "A file whose name shows it to be a cluster's config, or a .clustercfg.yaml, cannot be read.",
+		Detail:  "Usually the user who runs the check has no permission to read it.",
+		Bad:     errtypes.Example{".clustercfg.yaml/settings": "strict: true\n", "kubeadm.yaml": header},
+		Good:    errtypes.Example{".clustercfg.yaml": "strict: true\n", "kubeadm.yaml": header},
+	})
 	WrongKind = rules.Add(errtypes.RuleInfo{
 		Rule: "input/wrong-kind", Reason: errtypes.WrongKind,
 		Summary: "The input is another kind of file than the one asked for.",
+		Bad:     errtypes.Example{"command": "kubeadm check -f admin.conf", "admin.conf": kubeconfig + server},
+		Good:    errtypes.Example{"command": "kubeconfig check -f admin.conf", "admin.conf": kubeconfig + server},
 	})
 )

@@ -39,8 +39,11 @@ func NewRules() *cobra.Command {
 			encoder := json.NewEncoder(cmd.OutOrStdout())
 			encoder.SetIndent("", "  ")
 			return encoder.Encode(rules)
-		case len(args) == 1 && string(rules[0].Rule) == args[0]:
-			return explain(cmd.OutOrStdout(), rules[0])
+		}
+		for _, info := range rules {
+			if len(args) == 1 && (string(info.Rule) == args[0] || len(rules) == 1 && slices.Contains(info.Former, errtypes.Rule(args[0]))) {
+				return explain(cmd.OutOrStdout(), info)
+			}
 		}
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		for _, info := range rules {
@@ -51,13 +54,14 @@ func NewRules() *cobra.Command {
 	return cmd
 }
 
-// chosen returns all rules, or those that the argument names: one, or a group.
+// chosen returns all rules, or those that the argument names: one, a group, or those
+// that once had this name.
 func chosen(args []string) ([]errtypes.RuleInfo, error) {
 	if len(args) == 0 {
 		return checker.Rules(), nil
 	}
 	rules := slices.DeleteFunc(checker.Rules(), func(info errtypes.RuleInfo) bool {
-		return !strings.HasPrefix(string(info.Rule)+"/", strings.TrimSuffix(args[0], "/")+"/")
+		return !strings.HasPrefix(string(info.Rule)+"/", strings.TrimSuffix(args[0], "/")+"/") && !slices.Contains(info.Former, errtypes.Rule(args[0]))
 	})
 	if len(rules) > 0 {
 		return rules, nil

@@ -2,18 +2,15 @@ package corefilecmd
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/corefile"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -34,57 +31,25 @@ one that ends in .server as a list of server blocks.`,
   clustercfg corefile check -f /etc/coredns/Corefile --root / --env UPSTREAM=10.0.0.2`,
 		Args: cobra.NoArgs,
 	}
-	checker, target := cmdkit.NewChecker(cmd), addTargetFlags(cmd)
-	var root string
+	c, f := checkkit.New(cmd).WithFiles(cmd).WithFixes(cmd), cmd.Flags()
+	var build corefile.CheckOptions
 	var probes, variables []string
-	cmd.Flags().StringSliceVar(&probes, "probe-port", nil, "warn unless the file serves HTTP on `PORT`; may be repeated")
-	cmd.Flags().StringArrayVar(&variables, "env", nil, "expand the variable `NAME=VALUE`, and take all others as unset; may be repeated")
-	cmd.Flags().StringVar(&root, "root", "", "read imported files and resolv.conf from `DIR`, as if it were /")
+	addBuildFlags(cmd, &build)
+	f.BoolVar(&c.DNS.NodeCache, "node-cache", false, "the file is for NodeLocal DNSCache, which replaces __PILLAR__ placeholders")
+	f.StringSliceVar(&probes, "probe-port", nil, "warn unless the file serves HTTP on `PORT`; may be repeated")
+	f.StringArrayVar(&variables, "env", nil, "expand the variable `NAME=VALUE`, and take all others as unset; may be repeated")
+	f.StringVar(&c.Root, "root", "", "read imported files and resolv.conf from `DIR`, as if it were /")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		opts, err := target.options()
-		if err != nil {
+		c.CoreDNS, c.Plugins = build.CoreDNSVersion, build.ExtraPlugins
+		if err := errors.Join(setProbes(&c.DNS, probes), setEnv(&c.DNS, variables)); err != nil {
 			return err
 		}
-		if err := errors.Join(setProbes(&opts, probes), setEnv(&opts.Expand, variables)); err != nil {
-			return err
-		}
-		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
-			opts := opts
-			if err := setRoot(&opts.Expand, root, doc.Name(), checker.Key); err != nil {
-				return errtypes.Report{}, err
-			}
-			f, err := read(doc, checker.Key)
-			if err != nil {
-				return errtypes.Report{}, err
-			}
-			return f.Check(opts), nil
-		})
+		return c.RunFiles(cmd, checker.Corefile)
 	}
 	return cmd
 }
 
-// targetFlags describe the CoreDNS that will read the file.
-type targetFlags struct {
-	opts corefile.CheckOptions
-}
-
-func addTargetFlags(cmd *cobra.Command) *targetFlags {
-	t := &targetFlags{}
-	cmd.Flags().StringVar(&t.opts.CoreDNSVersion, "coredns", "", "the `VERSION`, image tag or image of CoreDNS (default: the newest known)")
-	cmd.Flags().StringSliceVar(&t.opts.ExtraPlugins, "plugin", nil, "allow the external plugin `NAME`; may be repeated")
-	cmd.Flags().BoolVar(&t.opts.NodeCache, "node-cache", false, "the file is for NodeLocal DNSCache, which replaces __PILLAR__ placeholders")
-	return t
-}
-
-func (t *targetFlags) options() (corefile.CheckOptions, error) {
-	// An empty file has no errors, so any that it draws are about the options.
-	if faults := errtypes.FindingsOf(new(corefile.File).Check(t.opts).Findings.Err()); len(faults) > 0 {
-		return t.opts, cmdkit.Usagef("--coredns: %s (%s)", faults[0].Message, faults[0].Hint)
-	}
-	return t.opts, nil
-}
-
-func setProbes(opts *corefile.CheckOptions, probes []string) error {
+func setProbes(opts *checker.DNSOptions, probes []string) error {
 	for _, text := range probes {
 		port, err := hostport.ParsePort(text)
 		if err != nil {
@@ -95,7 +60,7 @@ func setProbes(opts *corefile.CheckOptions, probes []string) error {
 	return nil
 }
 
-func setEnv(opts *corefile.ExpandOptions, variables []string) error {
+func setEnv(opts *checker.DNSOptions, variables []string) error {
 	values := map[string]string{}
 	for _, variable := range variables {
 		name, value, ok := strings.Cut(variable, "=")
@@ -109,35 +74,6 @@ func setEnv(opts *corefile.ExpandOptions, variables []string) error {
 			value, ok := values[name]
 			return value, ok
 		}
-	}
-	return nil
-}
-
-// setRoot lets relative imports start at the file if that lies below root, and
-// otherwise at root itself. For the key of a ConfigMap, the library knows where.
-func setRoot(opts *corefile.ExpandOptions, root, file, key string) error {
-	if root == "" {
-		return nil
-	}
-	dir, err := cmdkit.Expand(root)
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return cmdkit.Usagef("--root %s is not a directory", strconv.Quote(root))
-	}
-	if opts.FS = rootFS(filepath.Clean(dir)); key != "" {
-		return nil
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return err
-	}
-	if file, err = filepath.Abs(file); err != nil {
-		return err
-	}
-	opts.Dir = "."
-	if inner, err := filepath.Rel(dir, filepath.Dir(file)); err == nil && filepath.IsLocal(inner) {
-		opts.Dir = filepath.ToSlash(inner)
 	}
 	return nil
 }

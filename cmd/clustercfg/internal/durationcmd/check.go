@@ -7,11 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/duration"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -32,7 +31,7 @@ an error if no document has it.`,
 	}
 	flags := addRuleFlags(cmd)
 	field := cmd.Flags().String("field", "", "call the value `NAME` in findings")
-	out := cmdkit.NewChecker(cmd)
+	out := checkkit.New(cmd).WithFiles(cmd)
 	paths := cmd.Flags().StringArray("path", nil, "check the values at `PATH` in each document; may be repeated")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -55,27 +54,20 @@ an error if no document has it.`,
 			return cmdkit.Usagef("give one value to check, not %d", len(values))
 		}
 		_, err = rule.Parse(*field, values[0])
-		return out.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(err)})
+		return out.Report(cmd, err)
 	}
 	return cmd
 }
 
-func checkFiles(cmd *cobra.Command, files *cmdkit.Checker, paths []string, rule duration.Rule) error {
+func checkFiles(cmd *cobra.Command, c *checkkit.Check, paths []string, rule duration.Rule) error {
+	c.Fields.Durations = map[string]duration.Rule{}
 	for _, path := range paths {
 		if _, err := yamlpath.Parse(path); err != nil {
 			return cmdkit.Usagef("--path: %w", err)
 		}
+		c.Fields.Durations[path] = rule
 	}
-	return files.Run(cmd, func(doc *source.Text) (all errtypes.Report, _ error) {
-		for _, path := range paths {
-			report, err := checker.CheckDurations(doc.Reader(), path, rule)
-			if err != nil {
-				return all, err
-			}
-			all.Add(report)
-		}
-		return all, nil
-	})
+	return c.RunFiles(cmd, checker.Fields)
 }
 
 // parseFlags parses the flags in args and returns the other arguments, among

@@ -3,14 +3,15 @@ package kubeconfigcmd
 import (
 	"errors"
 	"io/fs"
-	"time"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeconfig"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -26,35 +27,29 @@ kubeconfig names. It contacts no server and runs no plugin.`,
   clustercfg kubeconfig check --context lab`,
 		Args: cobra.NoArgs,
 	}
-	checker := cmdkit.NewChecker(cmd)
-	context := cmd.Flags().String("context", "", "check only `CONTEXT`, with its cluster and user")
+	c := checkkit.New(cmd).WithFiles(cmd).WithFixes(cmd)
+	cmd.Flags().StringVar(&c.Context, "context", "", "check only `CONTEXT`, with its cluster and user")
 	completeFlags(cmd, contextKind)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		opts := kubeconfig.CheckOptions{Now: time.Now(), ReadFile: namedFiles(cmd), Context: *context}
-		if len(checker.Paths) == 0 && checker.Key == "" {
-			return checkList(cmd, checker.Output, opts)
+		c.Kubeconfigs.OnlyContext = c.Context != ""
+		if len(c.Paths) == 0 && c.Key == "" {
+			c.Paths, c.Kubeconfigs.List, c.OneCluster = existing(kubeconfig.Paths(os.Getenv("KUBECONFIG"))), true, true
 		}
-		return checker.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
-			f, err := kubeconfig.Load(doc)
-			if err != nil {
-				return errtypes.Report{}, err
-			}
-			return f.Check(opts), nil
-		})
+		return c.RunFiles(cmd, checker.Kubeconfig)
 	}
 	return cmd
 }
 
-func checkList(cmd *cobra.Command, out *cmdkit.Output, opts kubeconfig.CheckOptions) error {
-	l, err := readList(cmd)
-	if errtypes.ClassOf(err) == errtypes.Rejected {
-		return out.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(err)})
-	} else if err != nil {
-		return err
+// existing leaves out the files that kubectl passes over because they are missing,
+// unless all are.
+func existing(paths []string) []string {
+	found := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		path, _ = cmdkit.Expand(path) // A path that cannot be expanded names no file.
+		_, err := os.Stat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	})
+	if len(found) == 0 {
+		return paths
 	}
-	report := l.Check(opts)
-	if err := report.Findings.Err(); errors.Is(err, fs.ErrNotExist) {
-		return missingIsIO(err)
-	}
-	return out.Print(cmd, report)
+	return found
 }

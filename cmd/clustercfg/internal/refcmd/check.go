@@ -7,11 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/objref"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 func newCheck() *cobra.Command {
@@ -31,7 +30,7 @@ EC2NodeClass.`,
     --default-group gateway.networking.k8s.io --default-kind Gateway`,
 	}
 	flags := addRuleFlags(cmd)
-	files := cmdkit.NewChecker(cmd)
+	files := checkkit.New(cmd).WithFiles(cmd)
 	path := cmd.Flags().String("path", "", "the `PATH` of the reference in each document (default: the document itself)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,9 +45,8 @@ EC2NodeClass.`,
 			if _, err := yamlpath.Parse(path); err != nil {
 				return cmdkit.Usagef("--path: %w", err)
 			}
-			return files.Run(cmd, func(doc *source.Text) (errtypes.Report, error) {
-				return checker.CheckReferences(doc.Reader(), path, rule)
-			})
+			files.Fields.References = map[string]objref.Rule{path: rule}
+			return files.RunFiles(cmd, checker.Fields)
 		case !fromFile && len(args) == 3:
 			ref := objref.Ref{Group: args[0], Kind: args[1], Name: args[2]}
 			if rule.Versioned {
@@ -56,7 +54,7 @@ EC2NodeClass.`,
 			} else if rule.APIGroupKey {
 				ref.APIGroup, ref.Group = ref.Group, ""
 			}
-			return files.Print(cmd, errtypes.Report{Findings: errtypes.FindingsOf(rule.Validate("", ref))})
+			return files.Report(cmd, rule.Validate("", ref))
 		}
 		return cmdkit.Usagef("give either GROUP KIND NAME or -f FILE")
 	}

@@ -1,26 +1,25 @@
 package sgcmd
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/sgrules"
 )
 
 type checkFlags struct {
 	cluster *clusterFlags
-	groups  *groupFlags
-	path    string
-	hosts   *hostFlags
-	quota   int
-	out     *cmdkit.Output
+	network Network
+	*checkkit.Check
 }
 
 func newCheck() *cobra.Command {
@@ -42,9 +41,8 @@ interface is assumed not to be lo, nor that of a network plugin or container
 runtime.
 
 A blocked flow is an error, or a warning if not every cluster needs it. A flow
-whose verdict is unknown is a warning, or with --strict an error; other warnings
-never fail this command. Flows that cannot be judged for lack of CIDRs are listed
-on standard error.`,
+whose verdict is unknown is a warning. Flows that cannot be judged for lack of
+CIDRs are listed on standard error.`,
 		Example: `  clustercfg sg check -f groups.json --distro kubeadm --cni calico-ipip --vpc-cidr 10.40.0.0/16 \
       --admin-cidr 198.51.100.0/24 --role control-plane=demo-cp --role worker=demo-node
 
@@ -55,93 +53,54 @@ on standard error.`,
 	}
 	c := &checkFlags{}
 	f := cmd.Flags()
-	f.StringVarP(&c.path, "file", "f", "", "read the groups from `FILE`, or standard input if it is -")
-	c.cluster, c.groups = newClusterFlags(cmd), newGroupFlags(cmd)
-	f.StringArrayVar(&c.groups.sizes, "prefix-list-size", nil, "the maximum size of a prefix list, as `ID=NUMBER`")
-	c.hosts = newHostFlags(cmd)
-	f.IntVar(&c.quota, "quota", 60, "the `NUMBER` of rules that a group may have for one direction and family")
-	c.out = cmdkit.NewOutput(cmd)
-	f.Lookup("strict").Usage = "count an unknown verdict as an error"
-	cmd.RunE = c.run
+	f.StringArrayVarP(&c.network.files, "file", "f", nil, "read the groups from `FILE`, or standard input if it is -; may be repeated")
+	c.cluster, c.network.groups, c.network.hosts = newClusterFlags(cmd), newGroupFlags(cmd), newHostFlags(cmd)
+	f.StringArrayVar(&c.network.groups.sizes, "prefix-list-size", nil, "the maximum size of a prefix list, as `ID=NUMBER`")
+	c.Check = checkkit.New(cmd)
+	f.IntVar(&c.Network.Quota, "quota", 60, "the `NUMBER` of rules that a group may have for one direction and family")
+	c.OneCluster, c.Preface = true, writeTable
+	c.Reword = func(result *checker.Result) { result.Findings = byFlag(result.Findings) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := c.read(cmd); err != nil {
+			return c.Report(cmd, err)
+		}
+		return c.Run(cmd)
+	}
 	return cmd
 }
 
-func (c *checkFlags) run(cmd *cobra.Command, _ []string) error {
-	if c.path == "" && c.hosts.files == nil {
+func (c *checkFlags) read(cmd *cobra.Command) (err error) {
+	switch {
+	case c.network.files == nil && c.network.hosts.files == nil:
 		return cmdkit.Usagef("name the groups with -f FILE, or a host firewall with --firewall FILE")
-	}
-	if c.quota < 1 {
+	case c.network.files == nil && c.network.groups.roles != nil:
+		return cmdkit.Usagef("--role needs a file of security groups")
+	case c.Network.Quota < 1:
 		return cmdkit.Usagef("--quota must be at least 1")
 	}
-	report, err := c.evaluate(cmd)
-	if errtypes.ClassOf(err) == errtypes.Rejected {
-		report.Findings = errtypes.FindingsOf(err)
-	} else if err != nil {
+	if c.Network.Cluster, err = c.cluster.cluster(cmd); err != nil {
 		return err
 	}
-	for i, f := range report.Findings {
-		if c.out.Strict && f.Reason == sgrules.ReasonFlowUnknown {
-			report.Findings[i].Severity = errtypes.Error
-		}
+	if c.network.flows, err = c.Network.Cluster.Flows(); err != nil {
+		return errByFlag(err)
 	}
-	printSkipped(cmd, report)
-	if !c.out.JSON && len(report.Flows) > 0 {
-		if err := writeTable(cmd.OutOrStdout(), report); err != nil {
-			return err
-		}
-	}
-	out := cmdkit.Output{JSON: c.out.JSON} // Here --strict is about unknown verdicts alone.
-	return out.Print(cmd, errtypes.Report{Findings: byFlag(report.Findings)})
+	return c.network.AddTo(cmd, c.Check)
 }
 
-func (c *checkFlags) evaluate(cmd *cobra.Command) (sgrules.Report, error) {
-	cluster, err := c.cluster.cluster(cmd)
-	if err != nil {
-		return sgrules.Report{}, err
+func writeTable(w io.Writer, result *checker.Result) error {
+	if len(result.Networks) == 0 || len(result.Networks[0].Flows) == 0 {
+		return nil
 	}
-	lists, err := c.groups.prefixLists()
-	if err != nil {
-		return sgrules.Report{}, err
-	}
-	var files []string
-	if c.path != "" {
-		files = []string{c.path}
-	}
-	flows, err := cluster.Flows()
-	if err != nil {
-		return sgrules.Report{}, err
-	}
-	roles, err := readNodes(cmd, c.groups, files, flows)
-	if err == nil {
-		err = c.hosts.read(cmd, roles, flows, cluster.Pods)
-	}
-	if err != nil {
-		return sgrules.Report{}, err
-	}
-	return sgrules.Evaluate(cluster, roles, sgrules.CheckOptions{PrefixLists: lists, Quota: c.quota})
-}
-
-// printSkipped names, once each, the flows that were left out for lack of CIDRs.
-func printSkipped(cmd *cobra.Command, report sgrules.Report) {
-	flags := map[sgrules.Role]string{
-		sgrules.Admin: "--admin-cidr", sgrules.Client: "--client-cidr or --admin-cidr", sgrules.LoadBalancer: "--vpc-cidr", sgrules.Pod: "--pod-cidr",
-	}
-	seen := map[string]bool{}
-	for _, f := range report.Skipped {
-		if !seen[f.Name] {
-			seen[f.Name] = true
-			cmd.PrintErrf("not checked: %s: needs %s\n", f.Name, cmp.Or(flags[f.From], flags[f.To], "--network"))
-		}
-	}
-}
-
-func writeTable(w io.Writer, report sgrules.Report) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "FLOW\tFROM\tTO\tTRAFFIC\tVERDICT\tBY")
-	for _, f := range report.Flows {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", f.Flow.Name, f.Flow.From, f.Flow.To, f.Flow.Traffic, f.Result.Verdict, evidence(f.Result))
+	for _, f := range result.Networks[0].Flows {
+		var cells []string
+		for _, cell := range []string{f.Flow.Name, string(f.Flow.From), string(f.Flow.To), f.Flow.Traffic.String(), f.Result.Verdict.String(), evidence(f.Result)} {
+			cells = append(cells, printable.Text(cell))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	if len(report.Findings) > 0 {
+	if len(result.Findings) > 0 {
 		fmt.Fprintln(table)
 	}
 	return table.Flush()

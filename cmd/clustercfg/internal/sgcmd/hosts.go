@@ -1,7 +1,6 @@
 package sgcmd
 
 import (
-	"io"
 	"maps"
 	"net/netip"
 	"regexp"
@@ -10,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 // hostFlags holds the flags that give host firewalls, and describe their nodes.
@@ -49,33 +49,24 @@ func byRole(flag string, texts []string, flows []sgrules.Flow) (map[sgrules.Role
 	return values, nil
 }
 
-// read gives each role its firewall, which is all of its files together.
-func (h *hostFlags) read(cmd *cobra.Command, roles map[sgrules.Role]sgrules.Endpoint, flows []sgrules.Flow, pods []netip.Prefix) error {
+// addTo gives a check each role's files as inputs, and describes the nodes of each role.
+func (h *hostFlags) addTo(cmd *cobra.Command, c *checkkit.Check, flows []sgrules.Flow) error {
 	paths, err := byRole("firewall", h.files, flows)
 	if err != nil {
 		return err
 	}
-	opened := map[string]*source.Text{} // A pipe can be read only once.
 	for _, role := range slices.Sorted(maps.Keys(paths)) {
-		opts, err := h.options(role, flows)
-		if err != nil {
-			return err
-		}
-		var files []io.Reader
 		for _, path := range paths[role] {
-			if opened[path] == nil {
-				if opened[path], err = cmdkit.Open(cmd, path); err != nil {
-					return err
-				}
+			if err := c.Add(cmd, path, checker.Input{Format: checker.Firewall, Role: role}); err != nil {
+				return err
 			}
-			files = append(files, opened[path].Reader())
 		}
-		e := roles[role]
-		opts.Pods = pods
-		if e.Firewall, err = hostfw.ReadAll(files, opts); err != nil {
+	}
+	c.Network.Hosts = map[sgrules.Role]hostfw.Options{}
+	for _, role := range slices.AppendSeq(sgrules.AnyNode.Expand(), maps.Keys(paths)) {
+		if c.Network.Hosts[role], err = h.options(role, flows); err != nil {
 			return err
 		}
-		roles[role] = e
 	}
 	return nil
 }

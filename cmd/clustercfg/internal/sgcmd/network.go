@@ -2,17 +2,15 @@ package sgcmd
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/crosscheck"
+	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
-	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 )
 
 // A Network holds the flags that give "clustercfg check" its security groups,
@@ -22,6 +20,7 @@ type Network struct {
 	hosts                *hostFlags
 	groups               *groupFlags
 	vpc, admins, clients []string
+	flows                []sgrules.Flow // those of the cluster, if they may have roles of their own
 }
 
 // NewNetwork gives cmd those flags.
@@ -34,23 +33,24 @@ func NewNetwork(cmd *cobra.Command) *Network {
 	return n
 }
 
-// Read reads the files and addresses into in.
-func (n *Network) Read(cmd *cobra.Command, in *crosscheck.Input) error {
+// AddTo gives a check the files as inputs, and the other flags as options.
+func (n *Network) AddTo(cmd *cobra.Command, c *checkkit.Check) (err error) {
 	var v values
-	in.VPC, in.Admins, in.Clients = v.cidrs("vpc-cidr", n.vpc), v.cidrs("admin-cidr", n.admins), v.cidrs("client-cidr", n.clients)
-	var listsErr, nodesErr error
-	in.PrefixLists, listsErr = n.groups.prefixLists()
-	in.Nodes, nodesErr = readNodes(cmd, n.groups, n.files, nil)
-	if nodesErr == nil {
-		nodesErr = n.hosts.read(cmd, in.Nodes, nil, nil)
+	c.VPC, c.Admins, c.Clients = v.cidrs("vpc-cidr", n.vpc), v.cidrs("admin-cidr", n.admins), v.cidrs("client-cidr", n.clients)
+	if c.Network.PrefixLists, err = n.groups.prefixLists(); err != nil || v.faults != nil {
+		return errors.Join(v.faults.Err(), err)
 	}
-	return errors.Join(v.faults.Err(), listsErr, nodesErr)
-}
-
-// HostOptions returns the address and interface that the flags give for a
-// role's nodes. It is for firewalls found in a folder, not named by --firewall.
-func (n *Network) HostOptions(role sgrules.Role) (hostfw.Options, error) {
-	return n.hosts.options(role, nil)
+	if n.groups.roles != nil {
+		if c.Roles, err = n.groups.refs(n.flows); err != nil {
+			return err
+		}
+	}
+	for _, path := range n.files {
+		if err := c.Add(cmd, path, checker.Input{Format: checker.SecurityGroups}); err != nil {
+			return err
+		}
+	}
+	return n.hosts.addTo(cmd, c, n.flows)
 }
 
 func addAddressFlags(cmd *cobra.Command, vpc, admins, clients *[]string) {
@@ -58,32 +58,6 @@ func addAddressFlags(cmd *cobra.Command, vpc, admins, clients *[]string) {
 	f.StringArrayVar(vpc, "vpc-cidr", nil, "a `CIDR` of the VPC, where nodes are and health checks come from")
 	f.StringArrayVar(admins, "admin-cidr", nil, "a `CIDR` that may use the API")
 	f.StringArrayVar(clients, "client-cidr", nil, "a `CIDR` that may use NodePort Services (default: the admin CIDRs)")
-}
-
-// readNodes gives each role its groups from files. Besides the two built-in
-// kinds of node, it takes the roles of flows, if there are any.
-func readNodes(cmd *cobra.Command, flags *groupFlags, files []string, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
-	var groups sgrules.Groups
-	for _, path := range files {
-		more, err := readGroups(cmd, path)
-		if err != nil {
-			return nil, err
-		}
-		groups = append(groups, more...)
-	}
-	roles := map[sgrules.Role]sgrules.Endpoint{}
-	if len(files) > 0 {
-		var err error
-		if roles, err = flags.endpoints(groups, flows); err != nil {
-			return nil, err
-		}
-		if err := repeated(roles, groups); err != nil {
-			return nil, err
-		}
-	} else if flags.roles != nil {
-		return nil, cmdkit.Usagef("--role needs a file of security groups")
-	}
-	return roles, nil
 }
 
 // findRoles returns the roles that a flag means by name.
@@ -105,26 +79,5 @@ func findRoles(flag, name string, flows []sgrules.Flow) ([]sgrules.Role, error) 
 			Message: "the cluster has no role " + phrase.Quote(name), Hint: "the roles are: " + join(known, ", "),
 		}
 	}
-	return expandRole(name), nil
-}
-
-// repeated refuses a role's group that two files hold. They could be two
-// versions of it, two parts, or two groups that have one Terraform address.
-func repeated(roles map[sgrules.Role]sgrules.Endpoint, groups sgrules.Groups) error {
-	used := map[string]errtypes.Position{}
-	for _, e := range roles {
-		for _, g := range e.Groups {
-			used[g.ID] = g.Position
-		}
-	}
-	var faults errtypes.Findings
-	for _, g := range groups {
-		if at, ok := used[g.ID]; ok && at != g.Position {
-			faults = append(faults, errtypes.Finding{
-				Reason: errtypes.Duplicate, Position: g.Position, Related: []errtypes.Position{at},
-				Message: fmt.Sprintf("the group %s is also at %s", phrase.Quote(g.ID), at), Hint: "give each group in one file",
-			})
-		}
-	}
-	return faults.Err()
+	return sgrules.Role(name).Expand(), nil
 }

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gitignore"
-	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -26,21 +24,6 @@ type configField struct {
 	paths gitignore.List // nil for all YAML and JSON
 	kind  string         // of the objects that have it, or "" for any document
 	at    errtypes.Position
-}
-
-// fieldsFormat is the files with such fields. Its documents are made by
-// [run.checkListedFields], beside those of any other format in the same file.
-func fieldsFormat() *format {
-	return &format{
-		name: Fields, noun: "listed-field file",
-		read: func(*group, *document) (func() errtypes.Report, error) { return nil, nil },
-		rules: func() []errtypes.RuleInfo {
-			return slices.Concat(duration.CheckRules(), objref.CheckRules(), []errtypes.RuleInfo{
-				{Rule: ruleNoSuchField, Summary: "No document has the duration or reference that was to be checked."},
-				{Rule: ruleStrayRefKey, Summary: "A key of a reference is close to group, kind or name, but is not read as that."},
-			})
-		},
-	}
 }
 
 func fieldEntryShape(own schema.Fields) *schema.Shape {
@@ -74,7 +57,7 @@ func readFieldEntries(root yamltree.Place, refuse func(at yamltree.Place, messag
 	add := func(entry yamltree.Place, check fieldCheck) {
 		n := entry.Node()
 		f := &configField{fieldCheck: check, paths: patterns(n.Get("paths")), kind: n.Get("kind").Text(), at: entry.Key("field").Position()}
-		f.path, _ = yamlpath.Parse(n.Get("field").Text()) // A wrong path is an empty one.
+		f.path, _ = yamlpath.Parse(check.field) // A wrong path is an empty one.
 		for _, step := range f.path {
 			if step.Kind == yamlpath.Key {
 				f.mark = []byte(step.Key)
@@ -93,7 +76,7 @@ func readFieldEntries(root yamltree.Place, refuse func(at yamltree.Place, messag
 		for _, word := range texts(n.Get("keywords")) {
 			rule = rule.WithKeyword(word, duration.Forever)
 		}
-		add(entry, durationCheck(rule))
+		add(entry, durationCheck(n.Get("field").Text(), rule))
 	}
 	for _, entry := range root.Key("references").Items() {
 		rule := referenceRuleOf(entry.Node())
@@ -101,7 +84,7 @@ func readFieldEntries(root yamltree.Place, refuse func(at yamltree.Place, messag
 		for _, f := range errtypes.FindingsOf(err) {
 			refuse(entry, f.Field+": "+f.Message, f.Hint)
 		}
-		add(entry, referenceCheck(rule))
+		add(entry, referenceCheck(entry.Node().Get("field").Text(), rule))
 	}
 	return fields
 }
@@ -126,7 +109,7 @@ func (f *file) listedFields(text []byte) []*configField {
 	}
 	var fields []*configField
 	for _, field := range c.fields {
-		applies := field.paths == nil && (f.path == "" || slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(f.path))) ||
+		applies := field.paths == nil && (f.path == "" || hasYAMLName(f.path)) ||
 			f.path != "" && field.paths.Covers(c.folder.relative(f.path))
 		if applies && bytes.Contains(text, field.mark) {
 			fields = append(fields, field)
@@ -135,11 +118,13 @@ func (f *file) listedFields(text []byte) []*configField {
 	return fields
 }
 
-func (r *run) checkListedFields(whole *document) {
+// checkListedFields checks the fields that the config lists, and returns the file as a
+// document if it has any.
+func (r *run) checkListedFields(whole *document) (found []*document) {
 	if whole.file.listedFields(whole.src.Content()) == nil {
-		return
+		return nil
 	}
-	found := false
+	d, has := whole.as(formatNamed(Fields)), false
 	for _, p := range split(whole.src) {
 		fields := whole.file.listedFields(p.src.Content())
 		if fields == nil {
@@ -147,32 +132,21 @@ func (r *run) checkListedFields(whole *document) {
 		}
 		stream, err := yamltree.Parse(p.src, yamltree.Options{Manifest: true})
 		if err != nil {
-			r.skip(p.src.Position(0), "a document that may have a listed field", "it is a template, or is not well-formed YAML")
+			found = append(found, d.part(p.src).notRead(d.format, "a document that may have a listed field", "it is a template, or is not well-formed YAML")...)
 			continue
 		}
 		for _, field := range fields {
-			found = r.checkField(stream, field) || found
+			for _, at := range valuesAt(stream, field.path, field.kind) {
+				r.matched[field], has = true, true
+				r.add(d, reportOf(at.Unique()))
+				r.add(d, field.value(at))
+			}
 		}
 	}
-	if found {
-		r.documents = append(r.documents, whole.as(formatNamed(Fields), whole.src))
+	if has {
+		found = append(found, d)
 	}
-}
-
-// checkField reports whether the stream has the field.
-func (r *run) checkField(stream *yamltree.Stream, field *configField) bool {
-	values := collector{seen: map[visit]bool{}}
-	for object := range manifest.Objects(stream) {
-		if field.kind == "" || field.kind == object.Node().Get("kind").Text() {
-			values.collect(object, field.path)
-		}
-	}
-	for _, at := range values.found {
-		r.matched[field] = true
-		r.report.Findings = append(r.report.Findings, errtypes.FindingsOf(at.Unique())...)
-		r.report.Add(field.value(at))
-	}
-	return len(values.found) > 0
+	return found
 }
 
 // reportUnmatchedFields warns of an entry that checks nothing, which is usually
@@ -183,11 +157,10 @@ func (r *run) reportUnmatchedFields() {
 			switch {
 			case r.matched[field] || !r.walkedWhole(c.folder):
 			case field.optional || field.paths == nil:
-				r.skip(field.at, "a listed field", "no document has it")
+				r.out.Skip(field.at, "a listed field", "no document has it")
 			default:
-				r.report.Findings = append(r.report.Findings, errtypes.Finding{
-					Severity: errtypes.Warning, Reason: errtypes.NotFound, Rule: ruleNoSuchField, Position: field.at,
-					Message: "no document in these paths has this field", Hint: "correct the entry, or remove it",
+				r.out.Warn(ruleNoSuchField, &errtypes.Finding{
+					Position: field.at, Message: "no document in these paths has this field", Hint: "correct the entry, or remove it",
 				})
 			}
 		}
