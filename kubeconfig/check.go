@@ -3,92 +3,137 @@ package kubeconfig
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // CheckOptions give [Config.Check] what the kubeconfig's text does not hold.
-// What it cannot check without them, it lists as skipped.
 type CheckOptions struct {
-	// Now is the time at which certificates and tokens must be valid. If it is
-	// zero, dates are not checked.
+	// Now is the time at which certificates and tokens must be valid. Zero means now.
 	Now time.Time
 	// ReadFile reads the certificate, key and token files that the kubeconfig
 	// names, as [os.ReadFile] does. A relative path is first joined to the
 	// directory of [File.Path], if there is one. If ReadFile is nil, or returns
-	// [errors.ErrUnsupported], the file is not checked.
+	// [errors.ErrUnsupported], the file is listed as not checked.
 	ReadFile func(path string) ([]byte, error)
 	// Context, if not empty, limits the check to that context, its cluster and
 	// user, and the faults that stop kubectl from loading the file.
 	Context string
+	// Open says that something else will add to the kubeconfig, so that nothing is
+	// reported as missing or unused.
+	Open bool
+	// AnyAuthProvider accepts auth providers that kubectl lacks. It is for a program
+	// that registers its own.
+	AnyAuthProvider bool
 }
 
 // Check reports what kubectl would refuse or misread: duplicate keys and names,
 // references to entries that do not exist, bad URLs, broken certificates and
 // keys, and settings that exclude each other. It contacts no server and runs no
-// command. In a [List], entries that an earlier file shadows are not judged.
+// command. A value with a placeholder, such as ${HOST}, is listed as not checked.
+// In a [List], entries that an earlier file shadows are not judged.
 func (c *Config) Check(opts CheckOptions) errtypes.Report {
+	k := newChecker(c, opts)
 	if err := c.emptiness(); err != nil {
-		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
+		if !opts.Open {
+			k.Add(errtypes.FindingsOf(err)...)
+		}
+		return k.Report()
 	}
-	k := checker{config: c, credentials: newCredentials(opts.ReadFile), now: opts.Now}
 	for _, file := range c.files {
-		k.Findings = slices.Concat(k.Findings, file.duplicateNames, file.duplicateExtensions())
+		k.Add(slices.Concat(file.duplicateNames, file.duplicateExtensions())...)
 	}
 	if opts.Context == "" {
 		k.everything()
 	} else {
 		k.oneContext(opts.Context)
 	}
-	k.Findings.Sort()
-	return k.Report
+	return k.Report()
 }
 
 type checker struct {
-	errtypes.Report
+	collect.Collector
 	config      *Config
 	credentials *credentials
-	now         time.Time
+	opts        CheckOptions
+	literal     bool // a placeholder is judged like any other text
+	fixes       int  // how many were made
+	noted       map[[2]string]bool
 
 	// Made when first needed.
-	defined         map[*section]map[string]item
-	candidates      map[*section]string
+	known           map[*section]*knownNames
 	withCredentials map[string]bool // by the cluster's name
 }
 
-func (k *checker) add(f *errtypes.Finding) { k.Findings = append(k.Findings, *f) }
-
-func (k *checker) warn(f *errtypes.Finding) {
-	f.Severity = errtypes.Warning
-	k.add(f)
+func newChecker(c *Config, opts CheckOptions) *checker {
+	if opts.Now.IsZero() {
+		opts.Now = time.Now()
+	}
+	k := &checker{config: c, credentials: newCredentials(opts.ReadFile), opts: opts, noted: map[[2]string]bool{}, known: map[*section]*knownNames{}}
+	k.Open = opts.Open || slices.ContainsFunc(c.files, func(file *document) bool { return file.open })
+	return k
 }
 
-// skip notes what is not checked. Of equal notes, only the first is kept.
-func (k *checker) skip(at yamltree.Place, what, why string) {
-	if !slices.ContainsFunc(k.Skipped, func(s errtypes.Skip) bool { return s.What == what && s.Why == why }) {
-		k.Skipped = append(k.Skipped, errtypes.Skip{Position: at.Position(), What: what, Why: why})
+// report records the one finding in err, which is about the value at a place.
+func (k *checker) report(at yamltree.Place, rule *errtypes.RuleInfo, severity errtypes.Severity, err error) {
+	if k.Wants(rule, severity) {
+		f := about(at, rule, err)
+		f.Severity = severity
+		k.fault(at, f)
 	}
 }
+
+// fault records f, unless it is nil. It has its rule already, and is about the value at a place.
+func (k *checker) fault(at yamltree.Place, f *errtypes.Finding) {
+	if f != nil && !k.literal && schema.Unfilled(at.Node()) {
+		k.Skips(schema.Skip(at))
+	} else if f != nil {
+		k.Add(*f)
+	}
+}
+
+func (k *checker) fail(at yamltree.Place, rule *errtypes.RuleInfo, message, hint string) {
+	k.report(at, rule, errtypes.Error, rule.Finding(message, hint))
+}
+
+func (k *checker) warn(at yamltree.Place, rule *errtypes.RuleInfo, message, hint string) {
+	k.report(at, rule, errtypes.Warning, rule.Finding(message, hint))
+}
+
+// skipOnce notes what is not checked, at the first place where that is so.
+func (k *checker) skipOnce(at yamltree.Place, what, why string) {
+	if note := [2]string{what, why}; !k.noted[note] {
+		k.noted[note] = true
+		k.Skip(at.Position(), what, why)
+	}
+}
+
+var ruleUnusedEntry = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/unused-entry", Reason: ReasonUnused, Whole: true,
+	Summary: "No context uses a cluster or user.",
+	Detail:  "Pruning removes such entries. A file with no contexts at all is not reported.",
+	Bad:     example("users:\n", "users:\n- {name: old, user: {}}\n"),
+	Good:    example(),
+})
 
 func (k *checker) everything() {
 	c := k.config
-	for _, file := range c.files {
-		k.keys(file.root(), fileShape)
-		for _, f := range file.ignoredDocuments() {
-			k.warn(&f)
-		}
-	}
+	k.unreadParts()
 	if c.CurrentContext() != "" {
 		k.reference(c.current(), contexts)
 	}
-	named, overTLS := map[reference]bool{}, map[string]bool{}
+	k.webhook()
+	named, overTLS, unfilled := map[reference]bool{}, map[string]bool{}, map[*section]bool{}
 	for context := range c.all(contexts) {
-		named[context.refersTo(clusters)], named[context.refersTo(users)] = true, true
+		for _, sec := range referred {
+			named[context.refersTo(sec)] = true
+			unfilled[sec] = unfilled[sec] || schema.Unfilled(context.get(sec.noun))
+		}
 		cluster, ok := k.lookup(context.refersTo(clusters))
 		user := context.refersTo(users).name
 		overTLS[user] = overTLS[user] || !ok || !cluster.plainHTTP()
@@ -101,8 +146,8 @@ func (k *checker) everything() {
 				k.secrets(it)
 			}
 			// A file with no contexts is a part, such as cluster-info or a webhook's users.
-			if sec != contexts && !used && len(named) > 0 {
-				k.warn(fault(it.place().Key("name"), ruleUnusedEntry, ReasonUnused, "no context uses "+it.String(), "remove it, or add a context for it"))
+			if sec != contexts && !used && len(named) > 0 && !unfilled[sec] && !it.forAdmission() {
+				k.warn(it.place().Key("name"), ruleUnusedEntry, "no context uses "+it.String(), "remove it, or add a context for it")
 			}
 		}
 	}
@@ -111,7 +156,7 @@ func (k *checker) everything() {
 func (k *checker) oneContext(name string) {
 	context, ok := k.lookup(reference{contexts, name})
 	if !ok {
-		k.add(k.missing(k.config.home().root().Key(contexts.list), reference{contexts, name}))
+		k.Add(*about(k.config.home().root().Key(contexts.list), ruleMissingEntry, k.missing(reference{contexts, name})))
 		return
 	}
 	items := []item{context}
@@ -131,47 +176,100 @@ func (k *checker) oneContext(name string) {
 	}
 }
 
+// unreadParts reports the keys and documents that never reach client-go.
+func (k *checker) unreadParts() {
+	for _, file := range k.config.files {
+		k.keys(file.root(), fileShape)
+		for _, f := range file.ignoredDocuments() {
+			k.Warn(ruleIgnoredDocument, &f)
+		}
+	}
+}
+
+var ruleUnknownField = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/unknown-field", Reason: errtypes.UnknownField,
+	Summary: "A key is misspelled or indented too little, so kubectl ignores it.",
+	Detail:  "Only a misspelled server has a fix. Any other key would change whom kubectl trusts, or what it sends where.",
+	Bad:     example("current-context", "currentContext"),
+	Good:    example(),
+})
+
 // keys reports the keys at or below a place that never reach client-go. Tools
 // add keys of their own, so an unknown key is reported only if it resembles a field.
 func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
-	k.Findings = append(k.Findings, at.Duplicates()...)
-	k.Add(schema.Checker{
-		Program: "kubectl", Rules: schema.Rules{UnknownField: ruleUnknownField}, Literal: true, Most: limits.MaxFindings,
+	k.Add(at.Duplicates()...)
+	k.Merge(schema.Checker{
+		Program: "kubectl", NoFixes: true,
 		Key: func(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 			inner := slices.IndexFunc(key.Object.Names(), func(name string) bool { return below(key.Object, name).Has(key.Name) })
 			switch {
 			case inner >= 0:
-				f.Hint, f.Fixes = "indent it under "+key.Object.Names()[inner], nil
+				f.Hint = "indent it under " + key.Object.Names()[inner]
 			case key.Cause != schema.Mistyped:
 				return nil
+			case key.Object == clusters.body && key.Meant == "server" && len(key.Name) <= len(key.Meant): // not one like _server, which is off on purpose
+				f.Fixes = k.serverFix(key.Place)
 			}
-			f.Severity, f.Message = errtypes.Warning, "kubectl ignores this key"
-			return f
+			f.Message = "kubectl ignores this key"
+			k.Warn(ruleUnknownField, f)
+			return nil
 		},
 	}.Check(at, shape))
-	limits.NoteFullRule(&k.Report)
+}
+
+// serverFix renames a misspelled server, without which its cluster cannot be used at all.
+func (k *checker) serverFix(at yamltree.Place) []errtypes.Fix {
+	const most = 50 // Each parses the file again.
+	if url := at.Node().Text(); k.fixes >= most || !strings.HasPrefix(url, "https://") || validateServer(url) != nil {
+		return nil
+	}
+	k.fixes++
+	return at.RenameFix("rename the key to server", "server")
+}
+
+// knownNames indexes the entries of a section.
+type knownNames struct {
+	items      map[string]item
+	candidates string // the hint for a name that is not among them
+	unfilled   bool   // a name holds a placeholder, so it may turn out to be any
+}
+
+func (k *checker) names(sec *section) *knownNames {
+	if k.known[sec] == nil {
+		n := &knownNames{items: k.config.byName(sec), candidates: k.config.candidates(sec)}
+		for _, it := range n.items {
+			n.unfilled = n.unfilled || schema.Unfilled(it.node.Get("name"))
+		}
+		k.known[sec] = n
+	}
+	return k.known[sec]
 }
 
 // lookup is [Config.lookup] with an index.
 func (k *checker) lookup(ref reference) (item, bool) {
-	if k.defined == nil {
-		k.defined, k.candidates = map[*section]map[string]item{}, map[*section]string{}
-	}
-	if k.defined[ref.section] == nil {
-		k.defined[ref.section], k.candidates[ref.section] = k.config.byName(ref.section), k.config.candidates(ref.section)
-	}
-	it, ok := k.defined[ref.section][ref.name]
+	it, ok := k.names(ref.section).items[ref.name]
 	return it, ok
 }
+
+var ruleMissingEntry = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/missing-entry", Reason: errtypes.NotFound, Whole: true,
+	Summary: "A reference names a cluster, context or user that is not defined.",
+	Bad:     example("user: me", "user: admin"),
+	Good:    example(),
+})
 
 // reference reports a name, at a place, that no entry of sec has.
 func (k *checker) reference(at yamltree.Place, sec *section) {
 	ref := reference{sec, at.Node().Text()}
-	if _, ok := k.lookup(ref); !ok {
-		k.add(k.missing(at, ref))
+	switch _, ok := k.lookup(ref); {
+	case ok:
+	case k.names(sec).unfilled && !k.literal:
+		k.Skips(schema.Skip(at))
+	default:
+		k.report(at, ruleMissingEntry, errtypes.Error, k.missing(ref))
 	}
 }
 
-func (k *checker) missing(at yamltree.Place, ref reference) *errtypes.Finding {
-	return fault(at, ruleMissingEntry, errtypes.NotFound, fmt.Sprintf("there is no %s %s", ref.noun, phrase.Quote(ref.name)), k.candidates[ref.section])
+func (k *checker) missing(ref reference) error {
+	return ruleMissingEntry.Finding(fmt.Sprintf("there is no %s %s", ref.noun, quoteName(ref.name)), k.names(ref.section).candidates)
 }

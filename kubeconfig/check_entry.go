@@ -3,14 +3,15 @@ package kubeconfig
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/pki"
 )
 
 // entry checks the fields of an entry, but does not look inside its
@@ -21,12 +22,12 @@ func (k *checker) entry(it item) {
 	}
 	for _, key := range it.body.Names() {
 		if f := it.damaged(key); f != nil {
-			k.add(f)
+			k.fault(it.at(key), f)
 		}
 	}
 	for _, keys := range it.paths {
 		if f := it.badPath(keys...); f != nil {
-			k.add(f)
+			k.fault(it.at(keys...), f)
 		}
 	}
 	switch it.section {
@@ -35,39 +36,63 @@ func (k *checker) entry(it item) {
 	case users:
 		k.user(it)
 	default:
-		k.context(it)
+		k.references(it)
+		k.namespace(it)
 	}
 }
+
+var ruleRedacted = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/redacted-value", Reason: errtypes.InvalidValue,
+	Summary: "A value is REDACTED or DATA+OMITTED.",
+	Detail:  `"kubectl config view" prints these in place of credentials, unless it is asked for the raw data.`,
+	Bad:     userExample("token: REDACTED"),
+	Good:    example(),
+})
+
+var ruleEncodedTwice = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/encoded-twice", Reason: errtypes.InvalidValue,
+	Summary: "A certificate, key or token has one layer of base64 too many.",
+	Detail: "A field that ends in -data holds PEM that is encoded once. A named file holds plain PEM, and a token is not encoded at all. " +
+		"Values that are copied from a Secret are already encoded.",
+	Bad:  userExample("token: ZXlKaGJHY2lPaUp1YjI1bEluMC5lMzAu"),
+	Good: userExample("token: eyJhbGciOiJub25lIn0.e30."),
+})
 
 // damaged returns the fault of a value that was spoiled while it was copied, or nil.
 func (it item) damaged(key string) *errtypes.Finding {
 	value, isData := it.get(key), below(it.body, key) == encoded
 	if text := value.Text(); text == "DATA+OMITTED" || text == redact.Redacted && (isData || key == "token" || key == "password") {
-		return fault(it.at(key), ruleRedacted, errtypes.InvalidValue, `the value is a placeholder from "kubectl config view"`, "run that again with --raw")
+		return it.at(key).Breaks(ruleRedacted, `the value is a placeholder from "kubectl config view"`, "run that again with --raw")
 	}
 	if !isData {
 		return nil
 	}
-	data := decodeBase64(value)
-	if unfinishedPEM(data) {
-		return fault(it.at(key), input.Truncated.Rule, errtypes.Truncated, "the PEM data has no END line", "it was probably cut short; fetch it again")
-	}
-	if isEncodedPEM(data) {
-		return fault(it.at(key), ruleEncodedTwice, errtypes.InvalidValue, "the PEM data is encoded with base64 twice", "decode it once")
+	switch pki.Spoiled(decodeBase64(value)) {
+	case errtypes.Truncated:
+		return it.at(key).Breaks(input.Truncated, "the PEM data has no END line", "it was probably cut short; fetch it again")
+	case pki.ReasonEncoded:
+		return it.at(key).Breaks(ruleEncodedTwice, "the PEM data is encoded with base64 twice", "decode it once")
 	}
 	return nil
 }
+
+var ruleInvalidPath = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/invalid-path", Reason: errtypes.InvalidValue,
+	Summary: "A path starts with ~, which kubectl does not expand, or is the content of a file.",
+	Bad:     userExample("tokenFile: ~/token"),
+	Good:    userExample("tokenFile: /home/me/token"),
+})
 
 // badPath returns the fault of a field that names a file, or nil.
 func (it item) badPath(keys ...string) *errtypes.Finding {
 	switch path := it.get(keys...).Text(); {
 	case strings.HasPrefix(path, "~/"):
-		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "kubectl does not expand ~", "write the whole path")
-	case slices.Contains(it.embeddable, keys[0]) && (strings.Contains(path, pemBegin) || isEncodedPEM([]byte(path))):
-		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "the field must name a file, but holds the content of one",
+		return it.at(keys...).Breaks(ruleInvalidPath, "kubectl does not expand ~", "write the whole path")
+	case slices.Contains(it.embeddable, keys[0]) && (strings.Contains(path, "-----BEGIN ") || pki.Spoiled([]byte(path)) == pki.ReasonEncoded):
+		return it.at(keys...).Breaks(ruleInvalidPath, "the field must name a file, but holds the content of one",
 			"put the content in "+keys[0]+dataSuffix+", encoded with base64")
 	case keys[0] == "tokenFile" && strings.HasPrefix(path, "eyJ") && strings.Count(path, ".") == 2:
-		return fault(it.at(keys...), ruleInvalidPath, errtypes.InvalidValue, "the field must name a file, but holds a token", "rename the key to token")
+		return it.at(keys...).Breaks(ruleInvalidPath, "the field must name a file, but holds a token", "rename the key to token")
 	}
 	return nil
 }
@@ -77,22 +102,37 @@ func (it item) has(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return !unset(below(it.body, key), it.get(key)) })
 }
 
+var ruleConflictingFields = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/conflicting-fields", Reason: errtypes.Conflict,
+	Summary: "An entry sets two fields that exclude each other.",
+	Bad:     userExample("token: made-up", "username: me"),
+	Good:    example(),
+})
+
 // exclusive reports the first of others that is set together with key.
 func (k *checker) exclusive(it item, key string, others ...string) {
 	if i := slices.IndexFunc(others, func(other string) bool { return it.has(other) }); i >= 0 && it.has(key) {
-		k.add(bothSet(it, key, others[i]))
+		k.fault(it.at(key), bothSet(it, key, others[i]))
 	}
 }
 
 func bothSet(it item, key, other string) *errtypes.Finding {
-	f := fault(it.at(key), ruleConflictingFields, errtypes.Conflict, fmt.Sprintf("%s sets both %s and %s", it, key, other), "kubectl refuses that; remove one")
+	f := it.at(key).Breaks(ruleConflictingFields, fmt.Sprintf("%s sets both %s and %s", it, key, other), "kubectl refuses that; remove one")
 	f.Related = []errtypes.Position{it.at(other).Position()}
 	return f
 }
 
+var ruleMissingField = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/missing-field", Reason: errtypes.Required, Whole: true,
+	Summary: "A field that kubectl needs is missing or empty.",
+	Detail:  "It is a warning if the file looks like that of a webhook and no context is current, since the API server reads no other.",
+	Bad:     example("https://10.0.0.5:6443", `""`),
+	Good:    example(),
+})
+
 func (k *checker) require(at yamltree.Place, hint string) {
 	if at.Node().Text() == "" {
-		k.add(fault(at, ruleMissingField, errtypes.Required, "the field is missing or empty", hint))
+		k.fail(at, ruleMissingField, "the field is missing or empty", hint)
 	}
 }
 
@@ -103,26 +143,40 @@ func (it item) plainHTTP() bool {
 	return strings.EqualFold(scheme, "http")
 }
 
+var ruleInvalidAddress = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/invalid-address", Reason: errtypes.InvalidURL,
+	Summary: "A server URL, proxy URL or TLS server name is malformed, or a server URL holds a password.",
+	Bad:     example("https://", ""),
+	Good:    example(),
+})
+
+var rulePlainHTTP = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/plain-http", Reason: ReasonPlainHTTP,
+	Summary: "A server is dialled without TLS, although it has credentials, a CA or a port such as 6443.",
+	Bad:     example("https://", "http://"),
+	Good:    example(),
+})
+
 func (k *checker) cluster(it item) {
 	server := it.get("server").Text()
 	switch f := validateServer(server); {
 	case server == "":
 		k.require(it.at("server"), "a cluster needs a server")
 	case f != nil && worksWithPassword(server):
-		k.warn(about(it.at("server"), ruleInvalidAddress, f))
+		k.report(it.at("server"), ruleInvalidAddress, errtypes.Warning, f)
 	case f != nil:
-		k.add(about(it.at("server"), ruleInvalidAddress, f))
+		k.report(it.at("server"), ruleInvalidAddress, errtypes.Error, f)
 	case it.plainHTTP() && k.expectsTLS(it):
-		k.warn(fault(it.at("server"), rulePlainHTTP, ReasonPlainHTTP, "the server is dialled without TLS, so no credentials are sent to it and no CA is used",
-			"start it with https://, or remove the credentials and the CA if the server has no TLS"))
+		k.warn(it.at("server"), rulePlainHTTP, "the server is dialled without TLS, so no credentials are sent to it and no CA is used",
+			"start it with https://, or remove the credentials and the CA if the server has no TLS")
 	}
 	if !it.plainHTTP() {
 		k.tls(it)
 	}
 	if proxy := it.get("proxy-url").Text(); proxy != "" {
 		if u, err := url.Parse(proxy); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
-			k.add(fault(it.at("proxy-url"), ruleInvalidAddress, errtypes.InvalidURL, "the proxy URL is malformed",
-				"start it with http://, https:// or socks5://, and escape special characters in a password, as in %2F"))
+			k.fail(it.at("proxy-url"), ruleInvalidAddress, "the proxy URL is malformed",
+				"start it with http://, https:// or socks5://, and escape special characters in a password, as in %2F")
 		}
 	}
 }
@@ -147,7 +201,7 @@ func (k *checker) tls(cluster item) {
 	k.exclusive(cluster, "insecure-skip-tls-verify", caKey, caKey+dataSuffix)
 	if name := cluster.get("tls-server-name").Text(); name != "" {
 		if _, err := parseHost(name); err != nil {
-			k.add(about(cluster.at("tls-server-name"), ruleInvalidAddress, err))
+			k.report(cluster.at("tls-server-name"), ruleInvalidAddress, errtypes.Error, err)
 		}
 	}
 }
@@ -185,19 +239,27 @@ func (k *checker) exec(it item) {
 			k.require(mode, modes)
 		}
 	default:
-		k.add(fault(mode, ruleInvalidValue, errtypes.InvalidValue, "kubectl does not know this mode", modes))
+		k.fail(mode, ruleInvalidValue, "kubectl does not know this mode", modes)
 	}
 }
 
-var namespaceName = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$`)
+var ruleInvalidValue = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/invalid-value", Reason: errtypes.InvalidValue,
+	Summary: "A namespace or an exec setting has a value that kubectl refuses.",
+	Bad:     example("user: me", "user: me, namespace: Team_A"),
+	Good:    example("user: me", "user: me, namespace: team-a"),
+})
 
-func (k *checker) context(it item) {
-	k.reference(it.at("cluster"), clusters)
-	if it.has("user") { // without one, requests are anonymous
-		k.reference(it.at("user"), users)
+func (k *checker) references(context item) {
+	k.reference(context.at("cluster"), clusters)
+	if context.has("user") { // without one, requests are anonymous
+		k.reference(context.at("user"), users)
 	}
-	if !namespaceName.MatchString(it.get("namespace").Text()) {
-		k.add(fault(it.at("namespace"), ruleInvalidValue, errtypes.InvalidValue, "the namespace is not a DNS label",
-			"use at most 63 lower-case letters, digits and inner hyphens"))
+}
+
+func (k *checker) namespace(it item) {
+	if name := it.get("namespace").Text(); name != "" && kubevalue.DNSLabel(name) != nil {
+		k.fail(it.at("namespace"), ruleInvalidValue, "the namespace is not a DNS label",
+			"use at most 63 lower-case letters, digits and inner hyphens")
 	}
 }

@@ -170,7 +170,7 @@ func appendMeaning(out []byte, s *schema.Shape, n *yamltree.Node) []byte {
 		out = append(append(strconv.AppendInt(out, int64(len(text)), 10), ':'), text...)
 	}
 	out = append(out, byte(n.Kind()))
-	if s == encoded {
+	if s == encoded && !schema.Unfilled(n) {
 		appendText(string(decodeBase64(n)))
 	} else {
 		appendText(n.Text())

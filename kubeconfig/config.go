@@ -24,6 +24,40 @@ func (c *Config) Users() []UserEntry { return entries[UserEntry](c.effective(use
 // Contexts returns the contexts, in the order of the file.
 func (c *Config) Contexts() []ContextEntry { return entries[ContextEntry](c.effective(contexts)) }
 
+// Cluster returns the cluster with this name. If there is none, the error has reason
+// [errtypes.NotFound].
+func (c *Config) Cluster(name string) (ClusterEntry, error) {
+	return entry[ClusterEntry](c.find(clusters, name))
+}
+
+// User is [Config.Cluster] for a user.
+func (c *Config) User(name string) (UserEntry, error) { return entry[UserEntry](c.find(users, name)) }
+
+// Context is [Config.Cluster] for a context. "" stands for the current one.
+func (c *Config) Context(name string) (ContextEntry, error) {
+	return entry[ContextEntry](c.context(name))
+}
+
+func (c *Config) context(name string) (item, error) {
+	if name != "" {
+		return c.find(contexts, name)
+	}
+	if c.CurrentContext() != "" {
+		return c.follow(c.current(), contexts)
+	}
+	if err := c.hidden(contexts); err != nil {
+		return item{}, err
+	}
+	return item{}, c.current().Finding(errtypes.NotFound, "no context was named, and none is current", c.candidates(contexts))
+}
+
+func entry[T ClusterEntry | UserEntry | ContextEntry](it item, err error) (none T, _ error) {
+	if err != nil {
+		return none, err
+	}
+	return entries[T]([]item{it})[0], nil
+}
+
 func entries[T ClusterEntry | UserEntry | ContextEntry](items []item) []T {
 	all := make([]T, len(items))
 	for i, it := range items {
@@ -53,7 +87,7 @@ func (c *Config) currentFile() *document {
 // home returns the file that kubectl adds to: the first that exists, or else the last.
 func (c *Config) home() *document {
 	if len(c.files) == 0 {
-		empty, _ := parseDocument(&source.Text{}, "") // Empty text always parses.
+		empty, _ := parseDocument(&source.Text{}) // Empty text always parses.
 		c.files = []*document{empty}
 	}
 	for _, file := range c.files {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/pki"
 )
 
 // The fields that name a PEM file. With dataSuffix, each holds the content instead.
@@ -36,9 +37,9 @@ func (c *Config) Authorities(cluster string, opts CheckOptions) ([]*x509.Certifi
 	if err != nil {
 		return nil, fmt.Errorf("read the CA of %s: %w", it, withoutPath(err))
 	}
-	certs, f := parseAuthorities(data)
-	if f != nil {
-		return nil, about(at, f.Rule, f)
+	certs, err := pki.ParseAuthorities(data)
+	if err != nil {
+		return nil, pemFault(at, err)
 	}
 	return certs, nil
 }
@@ -77,7 +78,7 @@ func (r *credentials) file(it item, key string) ([]byte, error) {
 	if r.readFile == nil || path == "" {
 		return nil, errors.ErrUnsupported
 	}
-	if base := it.file.base; base != "" && !filepath.IsAbs(path) {
+	if base := it.file.path; base != "" && !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(base), path)
 	}
 	content, ok := r.files[path]
@@ -91,7 +92,7 @@ func (r *credentials) file(it item, key string) ([]byte, error) {
 // caExpiry returns when the last of a cluster's CAs expires, or the zero time.
 func (r *credentials) caExpiry(cluster item) time.Time {
 	data, _, _ := r.pem(cluster, caKey)
-	if certs, f := parseAuthorities(data); f == nil && !cluster.plainHTTP() {
+	if certs, err := pki.ParseAuthorities(data); err == nil && !cluster.plainHTTP() {
 		return longestLived(certs).NotAfter
 	}
 	return time.Time{}
@@ -100,7 +101,7 @@ func (r *credentials) caExpiry(cluster item) time.Time {
 // certificateExpiry returns when a user's client certificate expires, or the zero time.
 func (r *credentials) certificateExpiry(user item) time.Time {
 	data, _, _ := r.pem(user, certificateKey)
-	if chain, f := parseChain(data); f == nil {
+	if chain, err := pki.ParseChain(data); err == nil {
 		return chain[0].NotAfter
 	}
 	return time.Time{}

@@ -76,7 +76,7 @@ func TestCredentials(t *testing.T) {
 		assert.Equal(t, findings, f.Check(inContext).Findings, name)
 	}
 	for name, message := range map[string]string{
-		"certificate expired":       `client-certificate-data: the client certificate ("admin") expired on 2030-06-14 at 12:00 UTC`,
+		"certificate expired":       `client-certificate-data: the certificate ("admin") expired on 2030-06-14 at 12:00 UTC`,
 		"CA not yet valid":          `the CA ("kubernetes") is not valid until 2030-06-16 at 12:00 UTC`,
 		"CA beside an expired one":  "one of the 2 CAs",
 		"CA is a key":               "the CA holds a private key, not a certificate",
@@ -101,10 +101,9 @@ func TestWhatIsNotCheckedIsListed(t *testing.T) {
 		}
 		return whats
 	}
-	const dates, named = "the dates of certificates and tokens", "the files that the kubeconfig names"
+	const named = "the files that the kubeconfig names"
 	refuse := func(string) ([]byte, error) { return nil, errors.ErrUnsupported }
 	assert.Empty(t, skipped(files["CA in a file"], onDisk))
-	assert.Equal(t, []string{dates}, skipped(files["certificate expired"], kubeconfig.CheckOptions{}))
 	assert.Equal(t, []string{named}, skipped(files["CA expired, in a file"], kubeconfig.CheckOptions{Now: now}))
 	assert.Equal(t, []string{named}, skipped(files["token expired, with a new one in a file"], kubeconfig.CheckOptions{Now: now, ReadFile: refuse}))
 	assert.Equal(t, []string{"the credentials of exec plugins"}, skipped(files["exec plugin"], onDisk))

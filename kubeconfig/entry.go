@@ -15,7 +15,7 @@ type ClusterEntry struct {
 	DisableCompression       bool   `key:"disable-compression"`
 }
 
-// A UserEntry holds credentials. Do not log it.
+// A UserEntry holds credentials. fmt and slog hide them; encoding/json does not.
 type UserEntry struct {
 	Name                  string
 	ClientCertificate     string              `key:"client-certificate"`      // a path

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/pki"
 )
 
 const downloaded = `apiVersion: v1
@@ -87,7 +88,7 @@ func ExampleEditFile() {
 }
 
 func ExampleConfig_Check() {
-	f, err := kubeconfig.ParseFile("admin.conf", []byte(`current-context: prod
+	f, err := kubeconfig.Parse([]byte(`current-context: prod
 clusters:
 - name: prod
   cluster: {server: "api.example.com:6443"}
@@ -99,12 +100,12 @@ clusters:
 		fmt.Println(finding)
 	}
 	// Output:
-	// admin.conf:1:18: error: current-context: there is no context "prod" (there are no contexts)
-	// admin.conf:4:21: error: clusters[0].cluster.server: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
+	// 1:18: error: current-context: there is no context "prod" (there are no contexts)
+	// 4:21: error: clusters[0].cluster.server: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
 }
 
 func ExampleConfig_Check_expiry() {
-	f, err := kubeconfig.ParseFile("admin.conf", []byte(`clusters:
+	f, err := kubeconfig.Parse([]byte(`clusters:
 - name: prod
   cluster: {server: "https://api.example.com:6443", certificate-authority: absent/ca.crt}
 contexts:
@@ -117,7 +118,7 @@ users:
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range f.Check(kubeconfig.CheckOptions{Now: time.Now(), ReadFile: os.ReadFile}).Findings {
+	for _, finding := range f.Check(kubeconfig.CheckOptions{ReadFile: os.ReadFile}).Findings {
 		fmt.Printf("line %d: %s: %s\n", finding.Line, finding.Rule, finding.Message)
 	}
 	// Output:
@@ -143,4 +144,18 @@ contexts:
 	// - {name: prod, cluster: {server: "https://prod.example.com"}} # ours
 	// contexts:
 	// - {name: prod, context: {cluster: prod}}
+}
+
+func ExampleIssue() {
+	ca, err := pki.NewCA(pki.CAOptions{Algorithm: pki.ECDSAP256}) // or pki.ReadCA("ca.crt", "ca.key")
+	if err != nil {
+		log.Fatal(err)
+	}
+	f, err := kubeconfig.Issue("https://api.example.com:6443", ca, pki.Client("maria", "ops"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	summary := f.Summaries(kubeconfig.SummaryOptions{})[0]
+	fmt.Println(summary.Name, summary.Server, summary.Credential)
+	// Output: maria@kubernetes https://api.example.com:6443 certificate
 }

@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -8,10 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
-	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -25,24 +24,16 @@ type File struct{ Config }
 // Empty data is an empty kubeconfig, which can be added to or merged into; an
 // edit that needs an entry then fails with reason [errtypes.Empty]. Duplicate
 // keys and names are left for [Config.Check] and the edits to report.
-func Parse(data []byte) (*File, error) { return ParseFile("", data) }
-
-// ParseFile is like [Parse], for data that was read from path or will be saved
-// there. Findings name that path, and relative paths in the kubeconfig start
-// from its directory.
-func ParseFile(path string, data []byte) (*File, error) {
-	if err := redact.RefuseContent(path); err != nil {
-		return nil, err
-	}
-	src, err := source.New(path, data)
+func Parse(data []byte) (*File, error) {
+	src, err := source.New("", data)
 	if err != nil {
 		return nil, err
 	}
-	return parseFile(src, path)
+	return Load(src)
 }
 
 // Read is like [Parse], for the content of r. If r is an open file, it is like
-// [ParseFile].
+// [ReadFile].
 func Read(r io.Reader) (*File, error) {
 	src, err := source.Read(r)
 	if err != nil {
@@ -51,14 +42,10 @@ func Read(r io.Reader) (*File, error) {
 	return Load(src)
 }
 
-// Load is like [Parse], for text that has a name or lies inside other text.
+// Load is like [Parse], for text that has a name or lies inside other text. Relative
+// paths start from the directory of [source.Text.Path], or else the working directory.
 func Load(src *source.Text) (*File, error) {
-	src = cmp.Or(src, &source.Text{})
-	return parseFile(src, src.Path())
-}
-
-func parseFile(src *source.Text, path string) (*File, error) {
-	s, err := parseDocument(src, path)
+	s, err := parseDocument(cmp.Or(src, &source.Text{}))
 	if err != nil {
 		return nil, err
 	}
@@ -75,24 +62,35 @@ func (f *File) Changed() bool { return f.home().stream.Changed() }
 // Path returns the path of the file, or "" if it came from [Parse] or a pipe.
 func (f *File) Path() string { return f.home().path }
 
+// FromDisk reports whether all of the kubeconfig comes from files on this machine.
+// That is so for one from [ReadFile], and for what is extracted from it, until an
+// entry of another kubeconfig, one that came as bytes, is merged in.
+func (f *File) FromDisk() bool { return f.home().fromDisk }
+
+// Equal reports whether both have the same bytes.
+func (f *File) Equal(other *File) bool {
+	return f == other || f != nil && other != nil && bytes.Equal(f.Bytes(), other.Bytes())
+}
+
 // A document is the text of one file.
 type document struct {
-	stream  *yamltree.Stream
-	path    string
-	base    string // the path that relative paths start from; "" for a pipe
-	missing bool   // there is no file at path
+	stream   *yamltree.Stream
+	path     string // which relative paths start from; "" for bytes or a pipe
+	missing  bool   // there is no file at path
+	fromDisk bool
+	open     bool // a placeholder stands for a list or a mapping
 
 	// duplicateNames is computed once, because edits cannot change it: they refuse
 	// a file that has duplicate names, and never add any.
 	duplicateNames errtypes.Findings
 }
 
-func parseDocument(src *source.Text, path string) (*document, error) {
+func parseDocument(src *source.Text) (*document, error) {
 	stream, err := yamltree.Parse(src, yamltree.Options{})
 	if err != nil {
 		return nil, err
 	}
-	s := &document{stream: stream, path: path, base: path}
+	s := &document{stream: stream, path: src.Path(), fromDisk: src.Path() != ""}
 	if err := s.recognise(); err != nil {
 		return nil, err
 	}
@@ -105,12 +103,22 @@ func parseDocument(src *source.Text, path string) (*document, error) {
 
 func (s *document) asFile() *File { return &File{Config{files: []*document{s}}} }
 
+// mark returns a function that gives a separate document in the state that s has now.
+func (s *document) mark() func() (*document, error) {
+	state, stream := *s, s.stream.Mark()
+	return func() (_ *document, err error) {
+		earlier := state
+		earlier.stream, err = stream()
+		return &earlier, err
+	}
+}
+
 // root returns the first document. client-go reads no other.
 func (s *document) root() yamltree.Place { return s.stream.Document(0) }
 
 // dir returns the absolute directory that the file's relative paths start from.
 // For a file with no path that is the working directory, as in client-go.
-func (s *document) dir() (string, error) { return filepath.Abs(filepath.Dir(s.base)) }
+func (s *document) dir() (string, error) { return filepath.Abs(filepath.Dir(s.path)) }
 
 // start gives an empty file the fields that say what it is.
 func (s *document) start() error {
@@ -125,25 +133,32 @@ func (s *document) start() error {
 
 func (s *document) emptiness() error {
 	if s.missing {
-		f := fault(s.root(), input.Empty.Rule, errtypes.NotFound, "the kubeconfig does not exist", "")
-		f.Cause = fs.ErrNotExist
+		f := s.root().Breaks(input.Empty, "the kubeconfig does not exist", "")
+		f.Reason, f.Cause = errtypes.NotFound, fs.ErrNotExist
 		return f
 	}
 	for _, doc := range s.stream.Documents() {
 		if doc.Node().Len() > 0 {
-			return fault(s.root(), input.Empty.Rule, errtypes.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
+			return s.root().Breaks(input.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
 				fmt.Sprintf("leave only one --- above line %d", doc.Position().Line))
 		}
 	}
-	return fault(s.root(), input.Empty.Rule, errtypes.Empty, "the kubeconfig is empty", "check that the command that wrote it succeeded")
+	return s.root().Breaks(input.Empty, "the kubeconfig is empty", "check that the command that wrote it succeeded")
 }
+
+var ruleIgnoredDocument = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/ignored-document", Reason: ReasonIgnoredDocument,
+	Summary: "The file has more than one YAML document, and kubectl reads only the first.",
+	Bad:     example("users:", "---\nusers:"),
+	Good:    example(),
+})
 
 // ignoredDocuments reports each document after the first that holds anything.
 func (s *document) ignoredDocuments() errtypes.Findings {
 	var findings errtypes.Findings
 	for i, doc := range s.stream.Documents() {
 		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
-			findings = append(findings, *fault(doc, ruleIgnoredDocument, ReasonIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
+			findings = append(findings, *doc.Breaks(ruleIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
 		}
 	}
 	return findings
@@ -175,6 +190,14 @@ func (s *document) duplicateExtensions() errtypes.Findings {
 	return findings
 }
 
+var ruleDuplicateName = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/duplicate-name", Reason: errtypes.Duplicate,
+	Summary: "Two clusters, contexts, users or extensions in one list have the same name.",
+	Detail:  "kubectl refuses the whole file.",
+	Bad:     example("users:\n", "users:\n- {name: me, user: {}}\n"),
+	Good:    example(),
+})
+
 // duplicateNames reports each item of a list that has the name of an earlier one.
 func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
 	if list.Node().Len() < 2 {
@@ -183,7 +206,7 @@ func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
 	var findings errtypes.Findings
 	seen := make(map[string]int, list.Node().Len())
 	for i, node := range list.Node().Items() {
-		if len(findings) == limits.MaxFindings {
+		if len(findings) == collect.Cap {
 			break
 		}
 		name := node.Get("name").Text()
@@ -196,10 +219,19 @@ func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
 			continue
 		}
 		before := list.Index(first).Key("name").Position()
-		f := fault(list.Index(i).Key("name"), ruleDuplicateName, errtypes.Duplicate, "", "kubectl refuses the whole file; rename or remove one")
-		f.Message = fmt.Sprintf("%s %s is defined on line %d and again on line %d", noun, phrase.Quote(name), before.Line, f.Line)
+		f := list.Index(i).Key("name").Breaks(ruleDuplicateName, "", "kubectl refuses the whole file; rename or remove one")
+		f.Message = fmt.Sprintf("%s %s is defined on line %d and again on line %d", noun, quoteName(name), before.Line, f.Line)
 		f.Related = []errtypes.Position{before}
 		findings = append(findings, *f)
 	}
 	return findings
+}
+
+// ParseFile is to go: use [Load].
+func ParseFile(path string, data []byte) (*File, error) {
+	src, err := source.New(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return Load(src)
 }

@@ -23,6 +23,24 @@ import (
 // the last if none does.
 type List struct{ Config }
 
+// NewList returns the list of files that are read already. An edit of the list
+// changes them.
+func NewList(files ...*File) *List {
+	var l List
+	seen := map[*document]bool{}
+	for _, f := range files {
+		if f != nil && !seen[f.home()] {
+			seen[f.home()], l.files = true, append(l.files, f.home())
+		}
+	}
+	return &l
+}
+
+// Equal reports whether both have files with the same bytes.
+func (l *List) Equal(other *List) bool {
+	return l == other || l != nil && other != nil && slices.EqualFunc(l.Files(), other.Files(), (*File).Equal)
+}
+
 // Files returns the files of the list, in order. One that does not exist is empty.
 func (l *List) Files() []*File {
 	files := make([]*File, len(l.files))
@@ -54,7 +72,7 @@ func ReadFile(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseFile(src, src.Path())
+	return Load(src)
 }
 
 // ReadList reads the kubeconfigs at paths, such as those of [Paths], expanding a
@@ -108,11 +126,11 @@ func readList(ctx context.Context, paths []string) (*List, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		s, err := parseDocument(src, path)
+		s, err := parseDocument(src)
 		if err != nil {
 			return nil, err
 		}
-		s.missing, s.base = missing, src.Path()
+		s.missing = missing
 		l.files = append(l.files, s)
 	}
 	return &l, nil

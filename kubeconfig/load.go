@@ -10,9 +10,9 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
-	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/pki"
 )
 
 // This file holds what Parse refuses: input that client-go could not load, or
@@ -40,6 +40,13 @@ func namedList(key string, body *schema.Shape) *schema.Shape {
 // kindName matches what is safe to show of a kind.
 var kindName = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 
+var ruleUnsupportedVersion = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/unsupported-version", Reason: errtypes.UnsupportedVersion,
+	Summary: "The file or an exec plugin has an API version that kubectl refuses.",
+	Bad:     example("apiVersion: v1", "apiVersion: v2"),
+	Good:    example(),
+})
+
 // recognise returns an error if the file is something other than a kubeconfig.
 func (s *document) recognise() error {
 	root := s.root()
@@ -56,17 +63,17 @@ func (s *document) recognise() error {
 		if _, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(doc.Text(), " ", "")); err == nil && doc.Text() != "" {
 			hint = "it looks like base64; decode it first"
 		}
-		return fault(root, input.WrongKind.Rule, errtypes.WrongKind, fmt.Sprintf("the input is %s, not a kubeconfig", doc.Kind()), hint)
+		return root.Breaks(input.WrongKind, fmt.Sprintf("the input is %s, not a kubeconfig", doc.Kind()), hint)
 	case kind == "Secret", kind == "ConfigMap":
-		return fault(root.Key("kind"), input.WrongKind.Rule, errtypes.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
+		return root.Key("kind").Breaks(input.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
 			"if it holds one, take that from its data")
 	case kind != "" && kind != "Config":
 		if !kindName.MatchString(kind) {
 			kind = "something else"
 		}
-		return fault(root.Key("kind"), input.WrongKind.Rule, errtypes.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
+		return root.Key("kind").Breaks(input.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
 	case version != "" && version != "v1":
-		return fault(root.Key("apiVersion"), ruleUnsupportedVersion, errtypes.UnsupportedVersion, "a kubeconfig's apiVersion must be v1", "")
+		return root.Key("apiVersion").Breaks(ruleUnsupportedVersion, "a kubeconfig's apiVersion must be v1", "")
 	}
 	for key := range doc.Fields() {
 		if fileShape.Has(key) && key != extensionsKey { // many formats have that one
@@ -74,13 +81,13 @@ func (s *document) recognise() error {
 		}
 	}
 	if doc.Len() > 0 {
-		return fault(root, input.WrongKind.Rule, errtypes.WrongKind, "the input is not a kubeconfig: it has no kind, clusters, contexts or users", "")
+		return root.Breaks(input.WrongKind, "the input is not a kubeconfig: it has no kind, clusters, contexts or users", "")
 	}
 	return nil
 }
 
 func truncated(at yamltree.Place) *errtypes.Finding {
-	return fault(at, input.Truncated.Rule, errtypes.Truncated, "the file ends in the middle of this value",
+	return at.Breaks(input.Truncated, "the file ends in the middle of this value",
 		"it was probably cut short, so fetch it again; if it is whole, end it with a line break")
 }
 
@@ -92,7 +99,7 @@ func (s *document) checkTypes(text []byte) errtypes.Findings {
 		if bytes.HasSuffix(text, []byte("\n")) { // Then no value was cut, and none needs decoding.
 			return n.IsBase64()
 		}
-		return data.read(n) && !unfinishedPEM(data.decoded)
+		return data.read(n) && !data.unfinished()
 	}
 	if !fileShape.Fits(s.root().Node(), "", whole) {
 		if findings := s.misfits(); len(findings) > 0 {
@@ -108,7 +115,14 @@ func (s *document) checkTypes(text []byte) errtypes.Findings {
 	return nil
 }
 
-// misfits explains the values that do not fit their shape.
+var ruleInvalidBase64 = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/invalid-base64", Reason: errtypes.InvalidValue,
+	Summary: "A field that ends in -data is not base64.",
+	Bad:     example("6443", "6443\n    certificate-authority-data: ca.crt"),
+	Good:    example("6443", "6443\n    certificate-authority: ca.crt"),
+})
+
+// misfits explains the values that do not fit their shape. A placeholder fits any.
 func (s *document) misfits() errtypes.Findings {
 	var findings errtypes.Findings
 	var data base64Reader
@@ -117,20 +131,22 @@ func (s *document) misfits() errtypes.Findings {
 		isData := shape == encoded && n.Kind() == yamltree.KindString
 		invalid := isData && !data.read(n)
 		// Whether a longer text could have been right.
-		partial := invalid || isData && unfinishedPEM(data.decoded) ||
+		partial := invalid || isData && data.unfinished() ||
 			n.Kind() != shape.Kind && (shape == encoded || shape.Kind != yamltree.KindString && n.Text() != "")
 		switch {
+		case schema.Unfilled(n):
+			s.open = s.open || shape.Kind == yamltree.KindMapping || shape.Kind == yamltree.KindSequence
 		case partial && at.CutOff():
 			findings = append(findings, *truncated(at))
 		case invalid:
-			findings = append(findings, *fault(at, ruleInvalidBase64, errtypes.InvalidValue, "the value is not base64", "it must be the whole PEM file, encoded with base64"))
+			findings = append(findings, *at.Breaks(ruleInvalidBase64, "the value is not base64", "it must be the whole PEM file, encoded with base64"))
 		default:
 			return true
 		}
 		return false
 	}
 	anyKey := func(schema.Key, *errtypes.Finding) *errtypes.Finding { return nil }
-	wrongTypes := schema.Checker{Literal: true, NoFixes: true, Most: limits.MaxFindings, Visit: visit, Key: anyKey}.Check(s.root(), fileShape).Findings
+	wrongTypes := schema.Checker{Literal: true, NoFixes: true, Visit: visit, Key: anyKey}.Check(s.root(), fileShape).Findings
 	findings = append(findings, wrongTypes...)
 	findings.Sort()
 	return findings
@@ -145,6 +161,9 @@ func (r *base64Reader) read(n *yamltree.Node) bool {
 	r.decoded, err = base64.StdEncoding.AppendDecode(r.decoded[:0], r.encoded)
 	return err == nil
 }
+
+// unfinished reports whether the last value is PEM that stops too early.
+func (r *base64Reader) unfinished() bool { return pki.Spoiled(r.decoded) == errtypes.Truncated }
 
 // unfinishedEntry reports whether the entry that text ends with lacks its name,
 // its body or its PEM data, in a way that a cut explains. A null that is written

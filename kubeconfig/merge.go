@@ -29,6 +29,9 @@ type MergeOptions struct {
 	// SwitchContext makes the incoming current context the current one. Without
 	// it that happens only if none is current.
 	SwitchContext bool
+	// Force lets the merge move a context that the incoming file does not have, and
+	// pair a server of one file with a credential of the other.
+	Force bool
 }
 
 // Merge adds the clusters, contexts and users of other, which it does not
@@ -36,6 +39,10 @@ type MergeOptions struct {
 // Entries keep their unknown fields, but take the layout of their new file and
 // lose their comments. If other has duplicates or a second YAML document, it is
 // refused, because their content would be lost.
+//
+// Whatever the policy, a merge is refused with reason [errtypes.Conflict] if it would
+// send a credential to a server that no context paired it with, or move a context
+// that other does not have.
 //
 // Relative paths are rewritten so that they still name the same files. In a file
 // that came from [Parse] or a pipe, they start from the working directory.
@@ -55,8 +62,9 @@ func (c *Config) MergeAll(others []*File, opts MergeOptions) error {
 			return err
 		}
 	}
-	return c.edit(func() error {
-		m := newMerger(c, opts.OnConflict)
+	var fromBytes []*document // those that took an entry which is not from disk
+	err := c.edit(func() error {
+		m := newMerger(c, opts)
 		current := c.CurrentContext()
 		for _, other := range others {
 			names, err := m.file(other)
@@ -70,11 +78,19 @@ func (c *Config) MergeAll(others []*File, opts MergeOptions) error {
 				return other.current().Finding(errtypes.NotFound, "the incoming file has no current context to switch to", other.candidates(contexts))
 			}
 		}
+		fromBytes = m.fromBytes
 		if err := m.conflicts.Err(); err != nil || current == c.CurrentContext() {
 			return err
 		}
 		return c.setCurrent(current)
 	})
+	if err != nil {
+		return err
+	}
+	for _, file := range fromBytes {
+		file.fromDisk = false
+	}
+	return nil
 }
 
 func mergeable(other *File) error {
@@ -96,6 +112,10 @@ type merger struct {
 	families  map[reference]*family
 	dirs      map[*document]string
 	conflicts errtypes.Findings
+	force     bool
+	fromBytes []*document
+	usedBy    map[reference]map[string]bool // the contexts that use, or have used, a cluster or user
+	displaced map[reference]*heldEntry      // by the current file's clusters and users; nil for one that is new
 }
 
 // A heldEntry is an entry of the result.
@@ -113,9 +133,9 @@ type family struct {
 	byMeaning map[string][]string
 }
 
-func newMerger(c *Config, policy ConflictPolicy) *merger {
+func newMerger(c *Config, opts MergeOptions) *merger {
 	m := &merger{
-		config: c, home: c.home(), policy: policy,
+		config: c, home: c.home(), policy: opts.OnConflict, force: opts.Force, usedBy: map[reference]map[string]bool{},
 		held: map[reference]*heldEntry{}, families: map[reference]*family{}, dirs: map[*document]string{},
 	}
 	for _, sec := range sections {
@@ -123,13 +143,22 @@ func newMerger(c *Config, policy ConflictPolicy) *merger {
 			m.held[reference{sec, it.name()}] = &heldEntry{item: it, origin: it}
 		}
 	}
+	for _, context := range c.effective(contexts) {
+		m.noteContext(context.name(), context)
+	}
 	return m
 }
 
 // file merges the entries of other, and returns what each is called now.
 func (m *merger) file(other *File) (map[reference]string, error) {
 	names := map[reference]string{}
+	m.displaced = map[reference]*heldEntry{}
 	for _, sec := range []*section{clusters, users, contexts} { // Contexts refer to the other two.
+		if sec == contexts && !m.force && len(m.conflicts) == 0 {
+			if err := m.mispairings(other, names).Err(); err != nil {
+				return nil, err
+			}
+		}
 		theirs := other.byName(sec)
 		for _, it := range other.effective(sec) {
 			incoming := &heldEntry{origin: retargeted(it, names)}
@@ -244,7 +273,7 @@ func (m *merger) put(ref reference, incoming *heldEntry) error {
 			return err
 		}
 		incoming.item = item{section: it.section, file: m.home, index: m.home.root().Node().Get(it.list).Len()}
-		m.held[ref] = incoming
+		m.hold(ref, incoming)
 		return m.config.add(it.section, with(with(it.node, yamltree.String(ref.name), "name"), body, it.noun))
 	}
 	ours, ourErr := m.meaning(existing)
@@ -263,9 +292,23 @@ func (m *merger) put(ref reference, incoming *heldEntry) error {
 	if err != nil {
 		return err
 	}
-	incoming.item, m.held[ref] = existing.item, incoming
+	incoming.item = existing.item
+	m.hold(ref, incoming)
 	if body == nil {
 		return existing.at().Delete()
 	}
 	return existing.at().Set(body)
+}
+
+// hold makes incoming the entry of the result that has this name.
+func (m *merger) hold(ref reference, incoming *heldEntry) {
+	if ref.section == contexts {
+		m.noteContext(ref.name, incoming.origin)
+	} else {
+		m.displaced[ref] = m.held[ref]
+	}
+	if !incoming.origin.file.fromDisk {
+		m.fromBytes = append(m.fromBytes, incoming.file)
+	}
+	m.held[ref] = incoming
 }

@@ -1,6 +1,7 @@
 package kubeconfig_test
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"testing"
@@ -9,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/credentialtest"
+	"github.com/clustercfg/clustercfg/internal/pemsample"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func TestMerge(t *testing.T) {
@@ -67,7 +71,7 @@ users:
 
 func TestMergeRebasesPaths(t *testing.T) {
 	root := t.TempDir()
-	incoming, err := kubeconfig.ParseFile(filepath.Join(root, "a", "config"), []byte(withPaths))
+	incoming, err := kubeconfig.ReadFile(write(t, filepath.Join(root, "a", "config"), withPaths))
 	require.NoError(t, err)
 	for into, want := range map[string][2]string{
 		filepath.Join(root, "a", "other"):  {"./pki/ca.crt", "../login"},
@@ -75,7 +79,7 @@ func TestMergeRebasesPaths(t *testing.T) {
 		filepath.Join(root, "b", "config"): {root + "/a/pki/ca.crt", root + "/login"},
 		"":                                 {root + "/a/pki/ca.crt", root + "/login"},
 	} {
-		f, err := kubeconfig.ParseFile(into, nil)
+		f, err := kubeconfig.Load(source.Missing(into))
 		require.NoError(t, err)
 		for range 2 { // the second time, the entries must be recognised as the same
 			require.NoError(t, f.Merge(incoming, kubeconfig.MergeOptions{}))
@@ -84,7 +88,7 @@ func TestMergeRebasesPaths(t *testing.T) {
 		assert.Equal(t, "aws", f.Users()[1].Exec.Command)
 	}
 
-	elsewhere, err := kubeconfig.ParseFile(filepath.Join(root, "b", "config"), []byte(withPaths))
+	elsewhere, err := kubeconfig.ReadFile(write(t, filepath.Join(root, "b", "config"), withPaths))
 	require.NoError(t, err)
 	require.ErrorIs(t, elsewhere.Merge(incoming, kubeconfig.MergeOptions{}), errtypes.Conflict, "the same text names other files")
 }
@@ -100,15 +104,23 @@ func TestExtract(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, filepath.Join(dir, "pki", "ca.crt"), kept.Clusters()[0].CertificateAuthority)
 
-	for _, name := range []string{"ca.crt", "u.crt", "u.key"} {
-		write(t, filepath.Join(dir, "pki", name), name)
+	otherKey := credentialtest.NewCA(t, now).KeyPEM(t)
+	files := map[string]string{"ca.crt": "notes\n" + otherKey + pemsample.CA, "u.crt": pemsample.Client + otherKey, "u.key": pemsample.Key + otherKey}
+	for name, text := range files {
+		write(t, filepath.Join(dir, "pki", name), text)
+	}
+	for _, wrong := range [][2]string{{"ca.crt", secret}, {"ca.crt", otherKey}, {"u.crt", otherKey}, {"u.key", secret}, {"u.key", otherKey}} {
+		write(t, filepath.Join(dir, "pki", wrong[0]), wrong[1])
+		_, err = f.Extract("x", kubeconfig.ExtractOptions{})
+		assert.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), wrong)
+		write(t, filepath.Join(dir, "pki", wrong[0]), files[wrong[0]])
 	}
 	out, err := f.Extract("x", kubeconfig.ExtractOptions{})
 	require.NoError(t, err)
-	assert.Equal(t, []kubeconfig.ClusterEntry{{Name: "c", Server: "https://c", CertificateAuthorityData: []byte("ca.crt")}}, out.Clusters())
+	assert.Equal(t, []kubeconfig.ClusterEntry{{Name: "c", Server: "https://c", CertificateAuthorityData: []byte(pemsample.CA)}}, out.Clusters())
 	assert.Equal(t, []kubeconfig.ContextEntry{{Name: "x", Cluster: "c", User: "u"}}, out.Contexts())
 	assert.Equal(t, []kubeconfig.UserEntry{{
-		Name: "u", ClientCertificateData: []byte("u.crt"), ClientKeyData: []byte("u.key"),
+		Name: "u", ClientCertificateData: []byte(pemsample.Client), ClientKeyData: []byte(pemsample.Key),
 		TokenFile: filepath.Join(dir, "token"), Exec: &kubeconfig.Exec{Command: filepath.Join(dir, "..", "login")},
 	}}, out.Users())
 	assert.Equal(t, "x", out.CurrentContext())
@@ -138,4 +150,46 @@ func TestMergeAllIsMergeOneByOne(t *testing.T) {
 	f := parse(t, twoClusters)
 	require.ErrorIs(t, f.MergeAll(files[:2], kubeconfig.MergeOptions{}), errtypes.Conflict)
 	assert.False(t, f.Changed())
+}
+
+func TestAMergeKeepsServersAndCredentialsTogether(t *testing.T) {
+	const (
+		prod    = "clusters: [{name: k, cluster: {server: 'https://prod'}}]\n"
+		lab     = "clusters: [{name: k, cluster: {server: 'https://lab'}}]\n"
+		other   = "clusters: [{name: o, cluster: {server: 'https://other'}}]\n"
+		admin   = "users: [{name: admin, user: {token: s3cret}}]\n"
+		renewed = "users: [{name: admin, user: {token: new}}]\n"
+	)
+	context := func(name, cluster, user string) string {
+		return fmt.Sprintf("contexts: [{name: %s, context: {cluster: %s, user: '%s'}}]\n", name, cluster, user)
+	}
+	ours := prod + admin + context("prod", "k", "admin")
+	for name, tc := range map[string]struct{ ours, theirs, refusal string }{
+		"their server, our user":    {ours, other + context("x", "o", "admin"), `names user "admin", which its file does not define`},
+		"our server, their user":    {ours, "users: [{name: u, user: {token: t}}]\n" + context("x", "k", "u"), `names cluster "k"`},
+		"our context, their server": {ours, lab + context("prod", "k", "admin"), `names user "admin"`},
+		"the user with no name":     {"users: [{name: '', user: {token: s3cret}}]\n", other + context("x", "o", ""), `names user ""`},
+		"our context is moved":      {ours, lab + renewed + context("lab", "k", "admin"), "move it to another server"},
+		"it is given a proxy":       {ours, replaced(prod, "}}", ", proxy-url: 'http://p'}}"), "move it to another server"},
+		"it is given their user":    {ours, other + renewed + context("x", "o", "admin"), "the credential of another server"},
+		"they fill in our user":     {prod + context("prod", "k", "admin"), other + admin + context("x", "o", "admin"), "the credential of another server"},
+		"they fill in our cluster":  {admin + context("prod", "k", "admin"), lab, "receive its credential"},
+
+		"one more context for a pair":   {ours, context("x", "k", "admin"), ""},
+		"a new credential, same server": {ours, prod + renewed + context("x", "k", "admin"), ""},
+		"only a new credential":         {ours, renewed, ""},
+		"an anonymous context":          {ours, context("x", "k", ""), ""},
+		"the context itself is moved":   {ours, lab + renewed + context("prod", "k", "admin"), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, opts := parse(t, tc.ours), kubeconfig.MergeOptions{OnConflict: kubeconfig.ConflictReplace}
+			if tc.refusal != "" {
+				assertRefusal(t, f.Merge(parse(t, tc.theirs), opts), errtypes.Conflict, tc.refusal)
+				assert.False(t, f.Changed())
+				opts.Force = true
+			}
+			require.NoError(t, f.Merge(parse(t, tc.theirs), opts))
+			assert.True(t, f.Changed())
+		})
+	}
 }

@@ -64,7 +64,6 @@ func TestContentIsNotAPath(t *testing.T) {
 		ignore := func(_ any, err error) error { return err }
 		for _, err := range []error{
 			ignore(kubeconfig.ReadFile(content)),
-			ignore(kubeconfig.ParseFile(content, []byte("["))),
 			ignore(kubeconfig.ReadList(kubeconfig.Paths(content))),
 			ignore(kubeconfig.ReadList(filepath.SplitList(content))),
 			kubeconfig.EditFile(context.Background(), content, prune),

@@ -39,12 +39,12 @@ func (it item) rebased(body *yamltree.Node, to *document) (*yamltree.Node, error
 		return nil, err
 	}
 	toDir, err := to.dir()
-	if err != nil || fromDir == toDir && (to.base != "" || it.file.base == "") {
+	if err != nil || fromDir == toDir && (to.path != "" || it.file.path == "") {
 		return body, err
 	}
 	return it.mapPaths(body, func(path string) string {
 		path = filepath.Join(fromDir, path)
-		if rel, err := filepath.Rel(toDir, path); err == nil && to.base != "" && filepath.IsLocal(rel) {
+		if rel, err := filepath.Rel(toDir, path); err == nil && to.path != "" && filepath.IsLocal(rel) {
 			return rel
 		}
 		return path

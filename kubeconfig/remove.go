@@ -1,8 +1,8 @@
 package kubeconfig
 
 import (
+	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -46,128 +46,102 @@ type RemoveOptions struct {
 	// IgnoreMissing passes over names that are not defined, and accepts an empty
 	// or missing file. Use it in a teardown that may run twice.
 	IgnoreMissing bool
+	// Everywhere removes the names from every file of a [List], even where they
+	// stand for another server or credential.
+	Everywhere bool
 }
 
 // Remove removes several entries, all or none, as [Config.RemoveContext],
 // [Config.RemoveCluster] and [Config.RemoveUser] do. The contexts go first. It
 // returns all that it removed, in the order of the file.
+//
+// In a [List], copies in later files go too: contexts and clusters with the same
+// name and server, and users with the same name and credential.
 func (c *Config) Remove(names Names, opts RemoveOptions) (Names, error) {
 	return c.remove(func(doomed removal) error {
-		named := map[*section][]item{}
+		ix, named := c.index(), map[*section][]item{}
 		for _, sec := range sections {
 			var err error
-			if named[sec], err = c.findAll(sec, *names.of(sec), opts); err != nil {
+			if named[sec], err = c.findAll(ix, sec, *names.of(sec), opts); err != nil {
 				return err
 			}
 			for _, it := range named[sec] {
 				doomed[it.id()] = true
 			}
 		}
-		for _, sec := range referred {
-			if err := c.markUnused(doomed, named[sec], named[contexts], sec); err != nil {
-				return err
+		usedBy := c.usedBy(ix, doomed)
+		for _, it := range slices.Concat(named[clusters], named[users]) {
+			if by := usedBy[it.id()]; by != nil {
+				return inUse(it, by)
+			}
+		}
+		mentions := c.mentions()
+		for _, context := range named[contexts] {
+			for _, it := range slices.Concat(ix.targets(context, clusters), ix.targets(context, users)) {
+				if _, mentioned := mentions[it.name()]; usedBy[it.id()] == nil && !mentioned {
+					doomed[it.id()] = true
+				}
 			}
 		}
 		return nil
 	})
 }
 
-// markUnused marks the entries of sec that only the removed contexts use. It
-// returns an error if another context uses one of those that were named.
-func (c *Config) markUnused(doomed removal, named, removedContexts []item, sec *section) error {
-	usedBy := map[string][]string{}
+// usedBy returns, for each cluster and user, the names of the remaining contexts that use it.
+func (c *Config) usedBy(ix index, doomed removal) map[itemID][]string {
+	usedBy := map[itemID][]string{}
 	for context := range c.all(contexts) {
-		if name := context.refersTo(sec).name; !doomed[context.id()] {
-			usedBy[name] = append(usedBy[name], context.name())
+		if doomed[context.id()] {
+			continue
+		}
+		for _, it := range slices.Concat(ix.targets(context, clusters), ix.targets(context, users)) {
+			usedBy[it.id()] = append(usedBy[it.id()], context.name())
 		}
 	}
-	for _, it := range named {
-		if by := usedBy[it.name()]; by != nil {
-			return inUse(it, by)
-		}
-	}
-	defined := c.byName(sec)
-	for _, context := range removedContexts {
-		if it, ok := defined[context.refersTo(sec).name]; ok && usedBy[it.name()] == nil {
-			doomed[it.id()] = true
-		}
-	}
-	return nil
+	return usedBy
 }
 
-// findAll is [Config.find] for several names.
-func (c *Config) findAll(sec *section, names []string, opts RemoveOptions) ([]item, error) {
-	var items []item
-	defined := c.byName(sec)
+// findAll is [Config.find] for several names, and also returns the copies of the entries.
+func (c *Config) findAll(ix index, sec *section, names []string, opts RemoveOptions) ([]item, error) {
+	wanted := map[string]bool{}
 	for _, name := range names {
-		if it, ok := defined[name]; ok {
-			items = append(items, it)
+		if _, wanted[name] = ix[nil][reference{sec, name}]; wanted[name] {
+			continue
 		} else if !opts.IgnoreMissing {
 			return nil, c.notFound(sec, c.home().root().Key(sec.list), name)
 		} else if err := c.uniqueLists(sec); err != nil {
 			return nil, err
 		}
 	}
+	var items []item
+	for it := range c.all(sec) {
+		if wanted[it.name()] && (opts.Everywhere || ix.identity(it) == ix.identity(ix[nil][reference{sec, it.name()}])) {
+			items = append(items, it)
+		}
+	}
 	return items, nil
+}
+
+// identity returns what the copies of an entry have in common, besides their name.
+func (ix index) identity(it item) string {
+	switch it.section {
+	case clusters:
+		return canonical(it.get("server").Text())
+	case users:
+		return string(appendMeaning(nil, it.body, it.absolute(it.get(), filepath.Dir(it.file.path))))
+	}
+	if its := ix.targets(it, clusters); len(its) > 0 {
+		return ix.identity(its[0])
+	}
+	return ""
 }
 
 func inUse(it item, by []string) error {
 	for i := range by {
-		by[i] = phrase.Quote(by[i])
+		by[i] = quoteName(by[i])
 	}
 	return it.place().Key("name").Finding(errtypes.Conflict, it.String()+" is still in use",
 		"first remove the contexts that use it: "+phrase.List(by, mostListed))
-}
-
-// PruneOptions adjust [Config.Prune].
-type PruneOptions struct {
-	// ExpiredAt, if not zero, also removes each context whose client certificate,
-	// or every one of whose CAs, has expired by that time. A context stays if only
-	// its token has expired, or if its user has a token besides the certificate.
-	ExpiredAt time.Time
-	// ReadFile is as in [CheckOptions]. A certificate that cannot be read does
-	// not count as expired.
-	ReadFile func(path string) ([]byte, error)
-}
-
-// Prune removes the clusters and users that no context uses, and returns all
-// that it removed, in the order of the file. In a [List], an entry stays as long
-// as a context of its own file names it, even if an earlier file shadows it.
-func (c *Config) Prune(opts PruneOptions) (Names, error) {
-	return c.remove(func(doomed removal) error {
-		if err := c.emptiness(); err != nil {
-			return err
-		}
-		r, ix, used := newCredentials(opts.ReadFile), c.index(), map[itemID]bool{}
-		for context := range c.all(contexts) {
-			if !opts.ExpiredAt.IsZero() && r.expired(ix, context, opts.ExpiredAt) {
-				doomed[context.id()] = true
-				continue
-			}
-			for _, it := range slices.Concat(ix.targets(context, clusters), ix.targets(context, users)) {
-				used[it.id()] = true
-			}
-		}
-		for _, sec := range referred {
-			for it := range c.all(sec) {
-				doomed[it.id()] = !used[it.id()]
-			}
-		}
-		return nil
-	})
-}
-
-// expired reports whether a context cannot work because of a certificate's end
-// date, whichever of its possible clusters and users it means.
-func (r *credentials) expired(ix index, context item, now time.Time) bool {
-	allEnded := func(items []item, expiry func(item) time.Time) bool {
-		return len(items) > 0 && !slices.ContainsFunc(items, func(it item) bool {
-			end := expiry(it)
-			return end.IsZero() || !now.After(end) || it.section == users && it.hasFallback()
-		})
-	}
-	its := ix.targets(context, clusters)
-	return !slices.ContainsFunc(its, item.plainHTTP) && (allEnded(its, r.caExpiry) || allEnded(ix.targets(context, users), r.certificateExpiry))
 }
 
 // An index finds an entry in one file or, under a nil file, the one that kubectl uses.

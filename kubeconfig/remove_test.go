@@ -64,3 +64,51 @@ func TestTeardownNeedsNoFile(t *testing.T) {
 	require.NoError(t, kubeconfig.EditFile(context.Background(), path, remove(kubeconfig.Names{Contexts: []string{"lab"}}, true)))
 	assert.NoFileExists(t, path)
 }
+
+func TestPruneRefusesWhatItMayHaveMisread(t *testing.T) {
+	const sound = "current-context: a\nclusters: [{name: c, cluster: {server: 'https://c'}}]\nusers: [{name: admin, user: {token: s3cret}}]\n" +
+		"contexts:\n- name: a\n  context:\n    cluster: c\n    user: admin\n"
+	for name, in := range map[string]string{
+		"key in capitals":     replaced(sound, "user: admin", "User: admin"),
+		"key of another name": replaced(sound, "user: admin", "auth-info: admin"),
+		"key not indented":    replaced(sound, "    user: admin", "  user: admin"),
+		"list misspelled":     replaced(sound, "contexts:", "context:"),
+		"name misspelled":     replaced(sound, "user: admin", "user: admn"),
+		"placeholder":         replaced(sound, "user: admin", "user: ${USER}"),
+		"second document":     replaced(sound, "    user: admin\n", "---\ncontexts: [{name: b, context: {user: admin}}]\n"),
+		"no contexts":         "users: [{name: admin, user: {token: s3cret}}]\n",
+	} {
+		f := parse(t, in)
+		assert.ErrorContains(t, prune(f), "nothing was pruned", name)
+		assert.False(t, f.Changed(), name)
+		removed, err := f.Prune(kubeconfig.PruneOptions{Force: true})
+		require.NoError(t, err, name)
+		assert.Equal(t, []string{"admin"}, removed.Users, name)
+	}
+	l := kubeconfig.NewList(parse(t, twoClusters+"- {name: '*.hooks.svc', user: {}}\n"), parse(t, "users:\n"+spareUser))
+	removed, err := l.Prune(kubeconfig.PruneOptions{})
+	require.NoError(t, err)
+	assert.Zero(t, removed)
+}
+
+func TestRemoveKeepsWhatAMisreadContextNames(t *testing.T) {
+	f := parse(t, replaced(twoClusters, "prod, user:", "prod, User:"))
+	require.NoError(t, f.RemoveContext("admin@dev"))
+	assert.Len(t, f.Users(), 1)
+}
+
+func TestRemoveFromEveryFile(t *testing.T) {
+	const lab = "clusters: [{name: k, cluster: {server: 'https://lab'}}]\nusers: [{name: u, user: {token: s3cret}}]\n" +
+		"contexts: [{name: x, context: {cluster: k, user: u}}]\n"
+	elsewhere := replaced(lab, "lab", "prod", secret, "prod")
+	for _, names := range []kubeconfig.Names{{Contexts: []string{"x"}}, {Contexts: []string{"x"}, Clusters: []string{"k"}, Users: []string{"u"}}} {
+		for _, everywhere := range []bool{false, true} {
+			files := []*kubeconfig.File{parse(t, lab), parse(t, elsewhere), parse(t, replaced(lab, secret, "older"))}
+			_, err := kubeconfig.NewList(files...).Remove(names, kubeconfig.RemoveOptions{Everywhere: everywhere})
+			require.NoError(t, err)
+			assert.NotContains(t, string(files[0].Bytes())+string(files[2].Bytes()), "name")
+			assert.Equal(t, everywhere, files[1].Changed(), "another cluster that has the same names")
+			assert.Equal(t, everywhere, len(files[1].Users()) == 0)
+		}
+	}
+}

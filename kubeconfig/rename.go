@@ -17,6 +17,26 @@ func (c *Config) RenameUser(from, to string) error { return c.rename(users, from
 // The new name must be free and not empty.
 func (c *Config) RenameContext(from, to string) error { return c.rename(contexts, from, to) }
 
+// RenameAll gives a context, its cluster and its user the same new name, as one edit.
+// That makes kubeadm's admin.conf fit for a merge. from may be "" for the current context.
+func (c *Config) RenameAll(from, to string) error {
+	return c.edit(func() error {
+		context, err := c.context(from)
+		if err != nil {
+			return err
+		}
+		for _, sec := range referred {
+			if sec == users && !context.has(users.noun) {
+				continue
+			}
+			if err := c.rename(sec, context.refersTo(sec).name, to); err != nil {
+				return err
+			}
+		}
+		return c.rename(contexts, context.name(), to)
+	})
+}
+
 func (c *Config) rename(sec *section, from, to string) error {
 	return c.edit(func() error {
 		it, err := c.find(sec, from)

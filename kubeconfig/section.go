@@ -60,7 +60,18 @@ func (it item) name() string          { return it.node.Get("name").Text() }
 func (it item) place() yamltree.Place { return it.file.root().Key(it.list).Index(it.index) }
 
 // String names the entry for a message, as in: cluster "prod".
-func (it item) String() string { return it.noun + " " + phrase.Quote(it.name()) }
+func (it item) String() string { return reference{it.section, it.name()}.String() }
+
+func (r reference) String() string { return r.noun + " " + quoteName(r.name) }
+
+// quoteName quotes a name for a message. A slip can make YAML join the next line
+// to it, as in "admin token:abc", and that part is left out.
+func quoteName(name string) string {
+	if first, rest, _ := strings.Cut(name, " "); strings.ContainsAny(rest, ":=") {
+		return phrase.Quote(first) + "..."
+	}
+	return phrase.Quote(name)
+}
 
 // refersTo returns a context's reference to an entry of sec.
 func (it item) refersTo(sec *section) reference { return reference{sec, it.get(sec.noun).Text()} }
@@ -148,7 +159,7 @@ func (c *Config) notFound(sec *section, at yamltree.Place, name string) error {
 	if err := c.hidden(sec); err != nil {
 		return err
 	}
-	return at.Finding(errtypes.NotFound, fmt.Sprintf("there is no %s %s", sec.noun, phrase.Quote(name)), c.candidates(sec))
+	return at.Finding(errtypes.NotFound, fmt.Sprintf("there is no %s %s", sec.noun, quoteName(name)), c.candidates(sec))
 }
 
 // hidden returns a better explanation for a missing entry than that it is
@@ -172,7 +183,7 @@ func (c *Config) uniqueLists(sec *section) error {
 }
 
 func (c *Config) candidates(sec *section) string {
-	return listOf(sec, c.effective(sec), func(it item) string { return phrase.Quote(it.name()) })
+	return listOf(sec, c.effective(sec), func(it item) string { return quoteName(it.name()) })
 }
 
 // listOf describes the first few of items, for a hint.

@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -41,6 +42,17 @@ func FromServer(url string) Selector { return Selector{byServer, url} }
 
 // All selects every cluster.
 func All() Selector { return Selector{by: byAll} }
+
+// Equal reports whether both choose in the same way.
+func (s Selector) Equal(other Selector) bool { return s == other }
+
+// Format prints what is chosen, without any password in a URL.
+func (s Selector) Format(state fmt.State, _ rune) {
+	show(state, 's', [...]string{
+		byCurrent: "the current cluster", byCluster: "cluster " + quoteName(s.value), byContext: "the cluster of context " + quoteName(s.value),
+		byServer: "the clusters at " + phrase.QuoteAddress(s.value), byAll: "all clusters",
+	}[s.by])
+}
 
 // Select returns the clusters that sel chooses. To choose none is an error.
 func (c *Config) Select(sel Selector) ([]ClusterEntry, error) {
@@ -115,6 +127,6 @@ func serving(server string, all []item, list yamltree.Place) ([]item, error) {
 		return matches, nil
 	}
 	return nil, list.Finding(errtypes.NotFound, "no cluster has the server "+phrase.QuoteAddress(server), listOf(clusters, all, func(it item) string {
-		return phrase.Quote(it.name()) + " at " + phrase.QuoteAddress(it.get("server").Text())
+		return quoteName(it.name()) + " at " + phrase.QuoteAddress(it.get("server").Text())
 	}))
 }

@@ -34,10 +34,7 @@ func (c *Config) set(sec *section, name string, entry reflect.Value) error {
 		if exists {
 			err = it.at().Set(body)
 		} else {
-			err = c.add(sec, yamltree.Mapping(
-				yamltree.Field{Key: "name", Value: yamltree.String(name)},
-				yamltree.Field{Key: sec.noun, Value: body},
-			))
+			err = c.add(sec, namedEntry(name, sec.noun, body))
 		}
 		if err == nil {
 			it, err = c.find(sec, name)
@@ -45,9 +42,38 @@ func (c *Config) set(sec *section, name string, entry reflect.Value) error {
 		if err != nil {
 			return err
 		}
-		k := checker{config: c}
-		k.entry(it)
-		return k.Findings.Err()
+		return c.refusal(it, (*checker).entry)
+	})
+}
+
+// refusal returns the errors that check finds in an entry that has just been written.
+func (c *Config) refusal(it item, check func(*checker, item)) error {
+	k := newChecker(c, CheckOptions{})
+	k.literal = true
+	check(k, it)
+	return k.Report().Err()
+}
+
+func namedEntry(name, key string, body *yamltree.Node) *yamltree.Node {
+	return yamltree.Mapping(yamltree.Field{Key: "name", Value: yamltree.String(name)}, yamltree.Field{Key: key, Value: body})
+}
+
+// SetNamespace sets the namespace of the named context, or of the current one for
+// "". An empty namespace removes the setting.
+func (c *Config) SetNamespace(context, namespace string) error {
+	return c.edit(func() error {
+		it, err := c.context(context)
+		switch {
+		case err != nil || it.get("namespace").Text() == namespace:
+			return err
+		case namespace == "":
+			return it.at("namespace").Delete()
+		}
+		if err := it.at("namespace").Set(yamltree.String(namespace)); err != nil {
+			return err
+		}
+		it.node = it.place().Node()
+		return c.refusal(it, (*checker).namespace)
 	})
 }
 

@@ -28,7 +28,6 @@ var ruleOutOfDate = rules.Add(errtypes.RuleInfo{
 var ruleExpiresSoon = rules.Add(errtypes.RuleInfo{
 	Rule: "certificate/expires-soon", Reason: ReasonExpiresSoon,
 	Summary: "A certificate of the cluster expires within 30 days.",
-	Detail:  "One that lives for less than 90 days is reported in the last third of its life.",
 	Bad:     errtypes.Example{"admin.crt": pemsample.Expiring},
 	Good:    errtypes.Example{"admin.crt": pemsample.Client},
 })
@@ -36,8 +35,7 @@ var ruleExpiresSoon = rules.Add(errtypes.RuleInfo{
 const day = 24 * time.Hour
 
 // CheckDates returns an error if cert is not valid at now, a warning if it expires
-// soon, and otherwise nil. Soon is within 30 days, and in the last third of its life.
-// The hint says how to renew it. A zero time means now.
+// within 30 days, and otherwise nil. The hint says how to renew it. A zero time means now.
 func CheckDates(cert *x509.Certificate, now time.Time) *errtypes.Finding {
 	if cert == nil {
 		return noCertificate()
@@ -56,7 +54,7 @@ func CheckDates(cert *x509.Certificate, now time.Time) *errtypes.Finding {
 		f := ruleOutOfDate.Finding(subject+" is not valid until "+date(cert.NotBefore), "check the clocks of this machine and of the one that made the certificate")
 		f.Reason = ReasonNotYetValid
 		return f
-	case cert.NotAfter.Sub(now) < min(30*day, (cert.NotAfter.Sub(cert.NotBefore)-backdating)/3):
+	case cert.NotAfter.Sub(now) < 30*day:
 		f := ruleExpiresSoon.Finding(subject+" expires on "+date(cert.NotAfter), renewalHint(cert))
 		f.Severity = errtypes.Warning
 		return f

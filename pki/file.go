@@ -72,6 +72,11 @@ func damagedAt(at errtypes.Position, err error) *errtypes.Finding {
 // Certificates returns those that can be read, in the order of the file.
 func (f *File) Certificates() []*x509.Certificate { return slices.Clone(f.certs) }
 
+// Equal reports whether both hold the same certificates.
+func (f File) Equal(other File) bool {
+	return slices.EqualFunc(f.certs, other.certs, (*x509.Certificate).Equal)
+}
+
 // CheckOptions adjust [File.Check].
 type CheckOptions struct {
 	// Now is the time at which the certificate must be valid. Zero means now.

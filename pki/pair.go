@@ -96,13 +96,7 @@ func parsePair(certName string, certPEM []byte, keyName string, keyPEM []byte) (
 func (p *Pair) Certificate() *x509.Certificate { return p.cert }
 
 // CertificatePEM returns the certificate, with any others that its file held.
-func (p *Pair) CertificatePEM() []byte {
-	var data []byte
-	for _, cert := range p.all {
-		data = append(data, pem.EncodeToMemory(&pem.Block{Type: certificateLabel, Bytes: cert.Raw})...)
-	}
-	return data
-}
+func (p *Pair) CertificatePEM() []byte { return EncodeCertificates(p.all...) }
 
 // Key returns the private key.
 func (p *Pair) Key() crypto.Signer {

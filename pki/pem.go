@@ -120,6 +120,27 @@ func ParseKey(data []byte) (crypto.Signer, error) {
 	return nil, unreadable(data, "the key", "private key", nil)
 }
 
+// KeyBlock returns the block that [ParseKey] reads, without the rest of data, or nil.
+func KeyBlock(data []byte) []byte {
+	for _, b := range blocksOf(data) {
+		if b.isKey() {
+			return pem.EncodeToMemory(&pem.Block{Type: b.Type, Bytes: b.Bytes})
+		}
+	}
+	return nil
+}
+
+// EncodeCertificates returns the certificates in PEM.
+func EncodeCertificates(certs ...*x509.Certificate) []byte {
+	var data []byte
+	for _, cert := range certs {
+		if cert != nil {
+			data = append(data, pem.EncodeToMemory(&pem.Block{Type: certificateLabel, Bytes: cert.Raw})...)
+		}
+	}
+	return data
+}
+
 // Matches reports whether key is the private half of the certificate's key.
 func Matches(key crypto.Signer, cert *x509.Certificate) bool {
 	if key == nil || cert == nil {

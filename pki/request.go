@@ -112,7 +112,8 @@ const (
 
 // Outdated says why cert must be issued again to satisfy req: one finding for each
 // cause, and none if it may stay. A finding is a warning if the certificate still
-// works: it expires soon, or has a SAN too many. The error is for a bad request.
+// works: it expires soon, or has a SAN too many. Soon is within 30 days, and in the
+// last third of its life. The error is for a bad request.
 func (ca *CA) Outdated(cert *x509.Certificate, req Request) (errtypes.Findings, error) {
 	want, err := ca.template(req)
 	if err != nil {
@@ -125,7 +126,8 @@ func (ca *CA) Outdated(cert *x509.Certificate, req Request) (errtypes.Findings, 
 	add := func(severity errtypes.Severity, reason errtypes.Reason, message string) {
 		causes = append(causes, errtypes.Finding{Severity: severity, Reason: reason, Message: message})
 	}
-	if f := CheckDates(cert, req.Now); f != nil {
+	young := cert.NotAfter.Sub(orNow(req.Now)) > (cert.NotAfter.Sub(cert.NotBefore)-backdating)/3
+	if f := CheckDates(cert, req.Now); f != nil && (f.Reason != ReasonExpiresSoon || !young) {
 		add(f.Severity, f.Reason, f.Message)
 	}
 	if !bytes.Equal(cert.RawIssuer, ca.cert.RawSubject) || cert.CheckSignatureFrom(ca.cert) != nil {

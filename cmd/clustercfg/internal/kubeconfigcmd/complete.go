@@ -21,6 +21,7 @@ const (
 	clusterKind = "cluster"
 	userKind    = "user"
 	contextKind = "context"
+	allKinds    = "all" // a context with its cluster and user
 )
 
 // names completes the name of an entry of one kind, from the kubeconfig that the

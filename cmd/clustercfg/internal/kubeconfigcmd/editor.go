@@ -1,15 +1,14 @@
 package kubeconfigcmd
 
 import (
-	"cmp"
 	"context"
-	"io"
+	"errors"
+	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/textdiff"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -17,64 +16,45 @@ import (
 type editFunc func(*kubeconfig.Config) error
 
 // An editor edits the file of -f, or else the files that kubectl would.
-type editor struct{ *cmdkit.Editor }
+type editor struct{ *cmdkit.Edit }
 
-// newEditor gives cmd the flags of an edit. With create, the file may be missing.
-func newEditor(cmd *cobra.Command, create bool) editor {
-	return editor{cmdkit.NewEditor(cmd, atomicfile.Options{ClientGo: true, Create: create})}
-}
+func newEditor(cmd *cobra.Command) editor { return editor{cmdkit.NewEdit(cmd)} }
 
 func (e editor) run(cmd *cobra.Command, edit editFunc) error {
+	opts := kubeconfig.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create, Check: kubeconfig.CheckOptions{ReadFile: namedFiles(cmd)}}
 	if e.Path == "" && e.Key == "" {
-		return e.runOnList(cmd, edit)
+		return e.runOnList(cmd, opts, edit)
 	}
-	return e.Run(cmd, func(doc *source.Text) ([]byte, error) {
-		f, err := kubeconfig.Load(doc)
-		if err != nil {
-			return nil, err
-		}
-		err = edit(&f.Config)
-		return f.Bytes(), err
+	return e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		return kubeconfig.EditIn(ctx, store, opts, func(f *kubeconfig.File) error { return edit(&f.Config) })
 	})
 }
 
-func (e editor) runOnList(cmd *cobra.Command, edit editFunc) error {
-	if !e.Write && !e.Diff {
+func (e editor) runOnList(cmd *cobra.Command, opts kubeconfig.EditOptions, edit editFunc) error {
+	ctx := cmd.Context()
+	switch opts.DryRun = !e.Write; {
+	case e.Force && e.Strict:
+		return cmdkit.Usagef("--force and --strict exclude each other")
+	case !e.Write && !e.Diff:
 		return cmdkit.Usagef("without -f, give -w to save the change or --diff to see it")
-	}
-	diff := ""
-	editAndDiff := func(l *kubeconfig.List) error {
-		var shown []*kubeconfig.File
-		if e.Diff {
-			shown = l.Files()
-		}
-		var before [][]byte
-		for _, f := range shown {
-			before = append(before, f.Bytes())
-		}
-		err := edit(&l.Config)
-		for i, f := range shown {
-			if f.Changed() {
-				diff += textdiff.Unified(f.Path(), before[i], f.Bytes())
-			}
-		}
-		return cmp.Or(err, cmd.Context().Err()) // after an interrupt, save nothing
-	}
-
-	var err error
-	if e.Write {
-		ctx, cancel := context.WithTimeout(cmd.Context(), e.LockTimeout)
+	case e.Write:
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, e.LockTimeout)
 		defer cancel()
-		err = kubeconfig.EditList(ctx, listPaths(), editAndDiff)
-	} else {
-		var l *kubeconfig.List
-		if l, err = readList(cmd); err == nil {
-			err = editAndDiff(l)
-		}
 	}
-	if err != nil {
-		return missingIsIO(err)
+	change, err := kubeconfig.EditListIn(ctx, listPaths(), opts, func(l *kubeconfig.List) error { return edit(&l.Config) })
+	err = e.Print(cmd, source.Change{Findings: change.Findings}, missingIsIO(err))
+	for i := 0; i < len(change.Files) && err == nil; i++ {
+		err = e.Print(cmd, change.Files[i], nil)
 	}
-	_, err = io.WriteString(cmd.OutOrStdout(), diff)
 	return err
+}
+
+// missing reports whether -f names a kubeconfig that does not exist.
+func (e editor) missing() bool {
+	path, err := cmdkit.Expand(e.Path)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	return e.Path != "" && e.Path != cmdkit.Stdin && e.Key == "" && errors.Is(err, fs.ErrNotExist)
 }

@@ -17,7 +17,7 @@ import (
 // addInputFlags gives a command that only reads the flags that [read] looks at.
 func addInputFlags(cmd *cobra.Command) {
 	cmd.Flags().StringP("file", "f", "", "read `FILE`, or standard input if it is -")
-	cmd.Flags().String("key", "", "work on the document under data.`KEY` of a ConfigMap manifest")
+	cmd.Flags().String("key", "", "work on the document under `KEY` of a ConfigMap or Secret manifest")
 }
 
 func flagValue(cmd *cobra.Command, name string) string {
@@ -42,7 +42,7 @@ func read(cmd *cobra.Command) (*kubeconfig.Config, error) {
 	}
 	src, err := cmdkit.Open(cmd, path)
 	if err == nil && key != "" {
-		src, err = manifest.ConfigMapEntry(src, key)
+		src, err = manifest.Entry(src, key)
 	}
 	if err != nil {
 		return nil, err

@@ -9,9 +9,10 @@ import (
 
 // New returns the group.
 func New() *cobra.Command {
-	group := cmdkit.Group("kubeconfig", "Edit, list, merge and check kubeconfigs",
-		newSetServer(), newSetHost(), newMerge(), newRename(), newRemove(), newPrune(), newUse(), newList(), newExtract(), newCheck())
-	group.Long = `Edit, list, merge and check kubeconfigs. An edit changes only what it is asked to.
+	group := cmdkit.Group("kubeconfig", "Edit, list, merge, issue and check kubeconfigs",
+		newSetServer(), newSetHost(), newMerge(), newRename(), newRemove(), newPrune(), newUse(), newSetNamespace(),
+		newList(), newExtract(), newIssue(), newCheck())
+	group.Long = `Edit, list, merge, issue and check kubeconfigs. An edit changes only what it is asked to.
 
 Without -f, the commands read the files in KUBECONFIG, or ~/.kube/config, as
 kubectl does. An edit then needs -w or --diff.`

@@ -131,8 +131,8 @@ func newExtract() *cobra.Command {
 		Short: "Print one context as a kubeconfig of its own",
 		Long: `Print one context, with its cluster and user, as a kubeconfig of its own.
 
-Certificate and key files are embedded. A token file and a plugin stay paths,
-made absolute. The output holds the credentials.`,
+The certificates and the client's key are embedded, and nothing else of their files.
+A token file and a plugin stay paths, made absolute. The output holds the credentials.`,
 		Example:           "  clustercfg kubeconfig extract lab > lab.conf",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: oneContext,
@@ -145,6 +145,10 @@ made absolute. The output holds the credentials.`,
 		if err != nil {
 			return err
 		}
+		if args[0] == "" { // as from a variable that is not set
+			return cmdkit.Usagef("the name of the context is empty")
+		}
+		opts.KeepPaths = opts.KeepPaths || namedFiles(cmd) == nil
 		only, err := c.Extract(args[0], opts)
 		if err != nil {
 			return missingIsIO(err)

@@ -32,7 +32,7 @@ func newSetHost() *cobra.Command {
 
 // withSelector completes a command that applies set to the clusters that its flags choose.
 func withSelector(set func(*kubeconfig.Config, kubeconfig.Selector, string) error, cmd *cobra.Command) *cobra.Command {
-	e := newEditor(cmd, false)
+	e := newEditor(cmd)
 	flags := cmd.Flags()
 	cluster := flags.String("cluster", "", "choose the cluster `NAME`; --cluster= chooses one whose name is empty")
 	context := flags.String("context", "", "choose the cluster that `CONTEXT` uses")

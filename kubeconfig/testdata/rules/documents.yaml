@@ -1,0 +1,4 @@
+kind: Config
+---
+---
+kind: Config # want warning kubeconfig/ignored-document

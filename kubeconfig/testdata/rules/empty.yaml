@@ -1,0 +1,1 @@
+# want error input/empty
