@@ -8,11 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clustercfg/clustercfg/kubeconfig"
-	"github.com/clustercfg/clustercfg/internal/credentialtest"
 	"github.com/clustercfg/clustercfg/clustercfgtest"
-	"github.com/clustercfg/clustercfg/source"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/credentialtest"
+	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func TestRules(t *testing.T) {
@@ -50,7 +50,6 @@ func TestPlainHTTP(t *testing.T) {
 		assert.Equal(t, c.want, verdict(parse(t, in).Check(kubeconfig.CheckOptions{}).Findings), in)
 	}
 }
-
 
 func TestOnlyAMisspelledServerIsFixed(t *testing.T) {
 	fixes := func(text string) (all []errtypes.Fix) {

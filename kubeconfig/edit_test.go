@@ -141,15 +141,21 @@ func TestNoDefaultEditOrFixDoesHarm(t *testing.T) {
 			apply func(*kubeconfig.File) error
 			named named
 		}{
-			"prune": {prune, nothing},
-			"use":   {func(f *kubeconfig.File) error { return f.SetCurrentContext(name) }, nothing},
+			"prune":  {prune, nothing},
+			"use":    {func(f *kubeconfig.File) error { return f.SetCurrentContext(name) }, nothing},
 			"rename": {func(f *kubeconfig.File) error { return f.RenameUser(name, "z") }, nothing},
 			"remove": {func(f *kubeconfig.File) error { return f.RemoveContext(name) },
 				func(context string, was, is call) call { return choose(context == name, was, is) }},
 			"namespace": {func(f *kubeconfig.File) error { return f.SetNamespace(name, "n") },
-				func(context string, _, is call) call { is.namespace = choose(context == name, "", is.namespace); return is }},
+				func(context string, _, is call) call {
+					is.namespace = choose(context == name, "", is.namespace)
+					return is
+				}},
 			"server": {func(f *kubeconfig.File) error { return f.SetHost(kubeconfig.Cluster(name), "new.test") },
-				func(context string, was, is call) call { is.server = choose(clusterOf(context) == name, was.server, is.server); return is }},
+				func(context string, was, is call) call {
+					is.server = choose(clusterOf(context) == name, was.server, is.server)
+					return is
+				}},
 			"merge, rename": {merge(kubeconfig.ConflictRename), filledIn},
 			"merge, replace": {merge(kubeconfig.ConflictReplace), func(context string, was, is call) call {
 				_, incoming := theirs[context]

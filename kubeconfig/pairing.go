@@ -97,6 +97,9 @@ func (m *merger) mispairings(other *File, names map[reference]string) errtypes.F
 
 // wasSent reports whether a context already takes the user's credential along a route.
 func (m *merger) wasSent(user reference, to route) bool {
+	if _, isNew := m.displaced[user]; isNew {
+		return false
+	}
 	for name := range m.usedBy[user] {
 		context := m.held[reference{contexts, name}].origin
 		if context.refersTo(users) == user && routeOf(m.earlier(context.refersTo(clusters))) == to {

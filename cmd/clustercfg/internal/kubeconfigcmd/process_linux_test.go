@@ -85,8 +85,8 @@ func TestMergeFromAPipe(t *testing.T) {
 		assert.Contains(t, out, "is empty")
 
 		out, err = run("", "", "merge", "lab", "-f", pipe)
-		assert.NoError(t, err)
-		assert.Contains(t, out, "warning: the input is empty")
+		assert.Error(t, err)
+		assert.Contains(t, out, "error: the input is empty")
 	}
 	out, err := run(lab, "/dev/fd/0", "extract", "lab", "--keep-paths")
 	require.NoError(t, err, out)
