@@ -29,11 +29,8 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 	return gate.Format[File, *File]{
 		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
 		Load: func(text *source.Text) (*File, error) {
-			if o.Create && text.Blank() != nil {
-				stream, err := document.ParseStream(text)
-				return &File{document.Config{Stream: stream}}, err
-			}
-			return Load(text)
+			config, err := document.Load(text, o.Create)
+			return &File{config}, err
 		},
 		Check: func(f *File) errtypes.Report { return f.Check(o.Check) },
 		Text:  func(f *File) *source.Text { return f.config.Stream.Source() },

@@ -24,26 +24,21 @@ func (f *File) docs() *document.Config {
 	return &f.config
 }
 
-func (f *File) within() (*File, error) {
-	inner, err := f.docs().Within()
-	if err != nil || inner == f.docs() {
-		return f, err
-	}
-	return &File{*inner}, nil
-}
-
 // Facts returns what the configuration says of its cluster, with kubeadm's defaults.
 // A setting that is not valid, or holds a placeholder, is left unknown.
-func (f *File) Facts() cluster.Facts { return f.docs().Facts() }
+func (f *File) Facts() cluster.Facts {
+	if f.docs().Unparsed() != nil {
+		return cluster.Facts{}
+	}
+	return f.config.Setup().Facts()
+}
 
 // Parse reads a kubeadm configuration in YAML or JSON, and keeps no reference
 // to data. It refuses what is malformed, empty, cut short or another kind of
 // file altogether. For all other faults, see [File.Check].
 //
-// It also reads manifests with Cluster API's KubeadmControlPlane or KubeadmConfig,
-// or their templates. These can be checked and upgraded, and their SANs, arguments,
-// gates and version can be edited. The Cluster config of the tool kind can only be
-// checked.
+// The objects of Cluster API and the config of kind have their own packages,
+// clusterapi and kind.
 func Parse(data []byte) (*File, error) {
 	src, err := source.New("", data)
 	if err != nil {
@@ -64,15 +59,11 @@ func Read(r io.Reader) (*File, error) {
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(src *source.Text) (*File, error) {
-	stream, err := document.ParseStream(cmp.Or(src, &source.Text{}))
+	config, err := document.Load(cmp.Or(src, &source.Text{}), false)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{document.Config{Stream: stream}}
-	if err := f.docs().Recognise(); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return &File{config}, nil
 }
 
 // ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.

@@ -3,10 +3,9 @@ package kubeadmcfg
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -17,26 +16,7 @@ import (
 // "A=true,B=false", for [File.SetFeatureGates]. Like the components, it accepts
 // spaces, empty parts, the prefix "kube:", and the values of [strconv.ParseBool].
 // Unlike them, it refuses a gate that is given as both true and false.
-func ParseFeatureGates(list string) (map[string]bool, error) {
-	settings, problem := spec.ReadGates(list)
-	if problem != nil {
-		return nil, problem
-	}
-	gates := map[string]bool{}
-	for _, g := range settings {
-		if strings.TrimSpace(g.Written) == "" {
-			continue
-		}
-		if problem := spec.GateNameFault(g.Name); problem != nil {
-			return nil, problem
-		}
-		if before, again := gates[g.Name]; again && before != g.Enabled {
-			return nil, finding.New(errtypes.Conflict, "the gate "+phrase.Quote(g.Name)+" is given as both true and false", "")
-		}
-		gates[g.Name] = g.Enabled
-	}
-	return gates, nil
-}
+func ParseFeatureGates(list string) (map[string]bool, error) { return components.ParseGates(list) }
 
 // SetFeatureGatesOptions are the options of [File.SetFeatureGates].
 type SetFeatureGatesOptions struct {
@@ -60,8 +40,7 @@ type SetFeatureGatesOptions struct {
 // a gate cannot reach only some components unnoticed. Set AddDocuments, or name
 // the components.
 func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOptions) error {
-	f, err := f.within()
-	if err != nil {
+	if err := f.docs().Unparsed(); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
@@ -69,20 +48,20 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 			return fault
 		}
 	}
-	components := opts.Components
-	if len(components) == 0 {
-		components = f.gatedComponents()
+	gated := opts.Components
+	if len(gated) == 0 {
+		gated = f.gatedComponents()
 	}
-	missing := f.missingForGates(components)
-	if len(missing) > 0 && !opts.AddDocuments || f.docs().Unparsed() != nil {
+	missing := f.missingForGates(gated)
+	if len(missing) > 0 && !opts.AddDocuments {
 		return f.docs().Lacks(missing...)
 	}
 	draft := *f // so that a failure adds no document
 	if err := draft.AddDocuments(missing...); err != nil {
 		return err
 	}
-	err = draft.docs().Edit(func() error {
-		for _, c := range components {
+	err := draft.docs().Edit(func() error {
+		for _, c := range gated {
 			if err := draft.setGatesOf(c, gates); err != nil {
 				return err
 			}
@@ -101,7 +80,7 @@ func (f *File) gatedComponents() []Component {
 		return []Component{Kubelet}
 	}
 	all := []Component{APIServer, ControllerManager, Scheduler, Kubelet}
-	if f.docs().Object == nil && f.runsKubeProxy() {
+	if f.runsKubeProxy() {
 		all = append(all, KubeProxy)
 	}
 	if f.docs().Has(InitConfiguration) || f.docs().Has(ClusterConfiguration) || !f.docs().Has(KubeletConfiguration) && !f.docs().Has(KubeProxyConfiguration) {
@@ -117,18 +96,15 @@ var gateHomes = map[Component]Kind{
 }
 
 // missingForGates returns the documents that the components' gates need and the file lacks.
-func (f *File) missingForGates(components []Component) []Kind {
+func (f *File) missingForGates(gated []Component) []Kind {
 	var missing []Kind
-	for _, c := range components {
-		if kind, ok := gateHomes[c]; ok && !f.docs().Has(kind) && (c != Kubelet || !f.kubeletHasOnlyFlags()) {
+	for _, c := range gated {
+		if kind, ok := gateHomes[c]; ok && !f.docs().Has(kind) && (c != Kubelet || !f.docs().OnlyJoins()) {
 			missing = append(missing, kind)
 		}
 	}
 	return missing
 }
-
-// kubeletHasOnlyFlags reports whether the file has no place for a KubeletConfiguration.
-func (f *File) kubeletHasOnlyFlags() bool { return f.docs().OnlyJoins() || f.docs().Object != nil }
 
 func kubernetesGateFault(name string) *errtypes.Finding {
 	// Kubernetes had an IPv6DualStack of its own.
@@ -136,7 +112,7 @@ func kubernetesGateFault(name string) *errtypes.Finding {
 		return finding.Invalid(name+" is a gate of kubeadm, not of Kubernetes",
 			"set it as one of kubeadm's own, in featureGates of the ClusterConfiguration")
 	}
-	return spec.GateNameFault(name)
+	return nil
 }
 
 func (f *File) runsKubeProxy() bool {
@@ -148,29 +124,33 @@ func (f *File) runsKubeProxy() bool {
 }
 
 func (f *File) setGatesOf(c Component, gates map[string]bool) error {
-	merge := func(_ document.Document, args document.ArgList) error { return args.MergeGates(gates) }
 	switch {
 	case c == Etcd:
 		return finding.New(errtypes.Unsupported, "etcd does not have Kubernetes' feature gates", "set its feature-gates argument")
 	case c == KubeProxy:
-		return f.setGateFields(KubeProxyConfiguration, gates)
-	case c != Kubelet || f.kubeletHasOnlyFlags():
-		return f.eachArgList(c, merge)
+		return f.setGateFields(c, gates)
+	case c != Kubelet || f.config.OnlyJoins():
+		return f.writeArgs(c, func(args *components.Args) error { return args.SetGates(gates) })
 	}
-	if err := f.setGateFields(KubeletConfiguration, gates); err != nil {
+	if err := f.setGateFields(c, gates); err != nil || !f.config.Has(InitConfiguration) && !f.config.Has(JoinConfiguration) {
 		return err
 	}
-	if !f.docs().Has(InitConfiguration) && !f.docs().Has(JoinConfiguration) {
-		return nil
-	}
-	return f.eachArgList(Kubelet, func(_ document.Document, args document.ArgList) error {
-		_, err := args.UpdateGates(gates)
-		return err
+	return f.writeArgs(c, func(args *components.Args) error {
+		overriding, err := args.Gates()
+		maps.DeleteFunc(overriding, func(name string, _ bool) bool { _, named := gates[name]; return !named })
+		for name := range overriding {
+			overriding[name] = gates[name]
+		}
+		if err != nil || len(overriding) == 0 {
+			return err
+		}
+		return args.SetGates(overriding)
 	})
 }
 
-func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
-	d, err := f.docs().Editable(kind)
+// setGateFields sets gates in the component's own document.
+func (f *File) setGateFields(c Component, gates map[string]bool) error {
+	d, err := f.config.Editable(gateHomes[c])
 	if err != nil {
 		return err
 	}
@@ -178,32 +158,32 @@ func (f *File) setGateFields(kind Kind, gates map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(gates)) {
-		if err := document.SetScalar(at.Key(name), yamltree.Bool(gates[name])); err != nil {
-			return err
-		}
-	}
-	return nil
+	fields := components.Program{Component: c, Release: f.config.Target()}.Args(components.Holder{Form: components.GateMap}, at)
+	fields.Force = f.config.Force
+	return fields.SetGates(gates)
 }
 
 // SetKubeadmFeatureGates sets the gates of kubeadm itself, in featureGates of
 // the ClusterConfiguration. It refuses a gate that the kubeadm of the file's
 // Kubernetes version does not have.
 func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
-	f, err := f.within()
-	if err != nil {
-		return err
-	}
 	return f.docs().Edit(func() error {
 		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
+		at, err := d.Field(spec.GatesField)
+		if err != nil {
+			return err
+		}
 		for _, name := range slices.Sorted(maps.Keys(gates)) {
-			if fault := spec.KubeadmGateFault(name, f.docs().Release()); fault != nil && fault.Severity == errtypes.Error {
-				return finding.Refusal(fault, d.Key(spec.GatesField))
+			if fault := spec.KubeadmGateFault(name, f.config.Target()); fault != nil && fault.Severity == errtypes.Error && !f.config.Force {
+				return finding.Refusal(fault, at)
+			}
+			if err := document.SetScalar(at.Key(name), yamltree.Bool(gates[name])); err != nil {
+				return err
 			}
 		}
-		return f.setGateFields(ClusterConfiguration, gates)
+		return nil
 	})
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -21,41 +21,74 @@ import (
 // InitConfiguration and the JoinConfiguration. It refuses a label that stops the
 // kubelet from starting, such as one under node-role.kubernetes.io.
 func (f *File) SetNodeLabels(labels map[string]string) error {
-	return f.docs().Edit(func() error {
-		return f.eachArgList(Kubelet, func(_ document.Document, args document.ArgList) error {
-			var errs []error
-			for _, key := range slices.Sorted(maps.Keys(labels)) {
-				if fault := cmp.Or(labelFault(key, labels[key]), f.kubeletRefuses(document.LabelsFlag, key+"="+labels[key])); fault != nil {
-					errs = append(errs, finding.Refusal(fault, args.Place))
-				}
+	return f.docs().EditArgs(Kubelet, func(_ document.Document, args document.Args) error {
+		var errs []error
+		for _, key := range slices.Sorted(maps.Keys(labels)) {
+			fault := labelFault(key, labels[key])
+			if fault == nil && !args.Force {
+				fault = finding.In(args.Program().Validate(components.Arg{Name: labelsFlag, Value: key + "=" + labels[key]}))
 			}
-			if len(errs) > 0 {
-				return errors.Join(errs...)
+			if fault != nil {
+				errs = append(errs, finding.Refusal(fault, args.List))
 			}
-			return args.MergeLabels(labels)
-		})
+		}
+		if len(errs) > 0 {
+			return errors.Join(errs...)
+		}
+		return editLabels(args, labels, nil)
 	})
 }
 
 // RemoveNodeLabels removes labels from the kubelet's node-labels argument, and
 // the argument itself if that leaves it empty.
 func (f *File) RemoveNodeLabels(keys ...string) error {
-	return document.WithoutCreateHint(f.docs().Edit(func() error {
-		return f.eachArgList(Kubelet, func(_ document.Document, args document.ArgList) error {
-			return args.RewriteLabels(func(key, written string) string {
-				if slices.Contains(keys, key) {
-					return ""
-				}
-				return written
-			})
-		})
+	return document.WithoutCreateHint(f.docs().EditArgs(Kubelet, func(_ document.Document, args document.Args) error {
+		return editLabels(args, nil, keys)
 	}))
 }
 
-// kubeletRefuses returns the error that the file's kubelet gives for an argument, or nil.
-func (f *File) kubeletRefuses(name, value string) *errtypes.Finding {
-	kubelet := kubeflags.Program{Component: kubeflags.Kubelet, Release: f.docs().Release()}
-	return finding.In(kubelet.Check([]kubeflags.Arg{{Name: name, Value: value}}).Findings.Err())
+const labelsFlag = "node-labels"
+
+// editLabels sets and removes "key=value" pairs of the node-labels arguments. A new pair
+// goes into the last, and an argument that is left with none is removed.
+func editLabels(args document.Args, set map[string]string, remove []string) error {
+	if err := args.PlaceOf(labelsFlag).Expect(yamltree.KindString); err != nil && args.Lookup(labelsFlag).Set {
+		return err
+	}
+	var values [][]string
+	absent := maps.Clone(set)
+	for _, written := range args.Get(labelsFlag) {
+		var pairs []string
+		for _, pair := range strings.Split(written.Value, ",") {
+			key, _, _ := strings.Cut(pair, "=")
+			key = strings.TrimSpace(key)
+			if value, named := set[key]; named {
+				pair = key + "=" + value
+			}
+			if delete(absent, key); !slices.Contains(remove, key) {
+				pairs = append(pairs, pair)
+			}
+		}
+		values = append(values, pairs)
+	}
+	if len(values) == 0 {
+		values = [][]string{nil}
+	}
+	last := &values[len(values)-1]
+	for _, key := range slices.Sorted(maps.Keys(absent)) {
+		*last = append(slices.DeleteFunc(*last, func(pair string) bool { return strings.TrimSpace(pair) == "" }), key+"="+absent[key])
+	}
+	var kept []components.Arg
+	for _, pairs := range values {
+		if len(pairs) > 0 {
+			kept = append(kept, components.Arg{Name: labelsFlag, Value: strings.Join(pairs, ",")})
+		}
+	}
+	if len(kept) == 0 {
+		return args.Remove(labelsFlag)
+	}
+	args.Force = true // The new labels are judged, and a fault in the others must not block them.
+	return args.Merge(kept)
 }
 
 // labelFault judges the key and value of a label or a taint, which have one syntax.
@@ -125,10 +158,7 @@ func (f *File) editTaints(edit func(d document.Document, list yamltree.Place) er
 }
 
 func (t Taint) fault() *errtypes.Finding {
-	if !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, t.Effect) {
-		return finding.Invalid(phrase.Quote(t.Effect)+" is not the effect of a taint", "the effects are NoSchedule, PreferNoSchedule and NoExecute")
-	}
-	return labelFault(t.Key, t.Value)
+	return cmp.Or(kubevalue.TaintEffect(t.Effect), labelFault(t.Key, t.Value))
 }
 
 func (t Taint) addTo(list yamltree.Place) error {

@@ -30,10 +30,6 @@ func (f *File) AddEtcdPeerSANs(sans ...string) error {
 }
 
 func (f *File) addSANs(sans []string, keys ...string) error {
-	f, err := f.within()
-	if err != nil {
-		return err
-	}
 	return f.docs().Edit(func() error {
 		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
@@ -98,10 +94,6 @@ func (f *File) SetCertSANs(sans ...string) error {
 // apiServer.certSANs. An entry that is not valid is removed by its exact text.
 // The SANs that kubeadm adds by itself stay: see [File.EffectiveSANs].
 func (f *File) RemoveCertSANs(sans ...string) error {
-	f, err := f.within()
-	if err != nil {
-		return err
-	}
 	return f.docs().Edit(func() error {
 		d, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {

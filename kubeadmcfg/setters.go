@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -16,36 +17,33 @@ import (
 // as "stable", and a release that lacks an API version or a gate of kubeadm which
 // the file uses.
 func (f *File) SetKubernetesVersion(version string) error {
-	f, err := f.within()
-	if err != nil {
-		return err
-	}
 	return f.docs().Edit(func() error {
-		cluster, err := f.docs().Editable(ClusterConfiguration)
+		config, err := f.docs().Editable(ClusterConfiguration)
 		if err != nil {
 			return err
 		}
-		at, err := cluster.Field("kubernetesVersion")
-		if f.docs().Object != nil {
-			at, err = f.docs().Object.VersionPlace()
-		}
+		at, err := config.Field("kubernetesVersion")
 		if err != nil {
 			return err
 		}
 		if !spec.IsFullVersion(version) {
 			return finding.Refusal(finding.Invalid("the value is not a full Kubernetes version", spec.PinHint), at)
 		}
+		pinned := yamltree.String("v" + strings.TrimPrefix(version, "v"))
+		if f.config.Gated { // A later step of the edit may yet adapt the file.
+			return document.SetScalar(at, pinned)
+		}
 		for _, d := range f.docs().Documents() {
-			if fault := spec.APIVersionIn(d.APIVersion, spec.ReleaseOf(version)); fault != nil && !d.Embedded {
+			if fault := spec.APIVersionIn(d.APIVersion, cluster.ReleaseOf(version)); fault != nil {
 				return finding.At(fault, d.Key("apiVersion"))
 			}
 		}
-		for name := range cluster.Node().Get(spec.GatesField).Fields() {
-			if problem := spec.KubeadmGates[name].LackedBy(spec.ReleaseOf(version), "the gate "+name); problem != "" {
-				return cluster.Key(spec.GatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
+		for name := range config.Node().Get(spec.GatesField).Fields() {
+			if problem := spec.Lacks(cluster.ReleaseOf(version), "the gate "+name, spec.KubeadmGates[name]); problem != "" {
+				return config.Key(spec.GatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
 			}
 		}
-		return document.SetScalar(at, yamltree.String("v"+strings.TrimPrefix(version, "v")))
+		return document.SetScalar(at, pinned)
 	})
 }
 

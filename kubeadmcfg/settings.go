@@ -36,14 +36,6 @@ func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
 // KubernetesVersion returns kubernetesVersion as it is written. The default is
 // the label "stable-1".
 func (f *File) KubernetesVersion() (cluster.Setting[string], error) {
-	f, err := f.within()
-	if err != nil {
-		return cluster.Setting[string]{}, err
-	}
-	if f.docs().Object != nil {
-		at, err := f.docs().Object.VersionPlace()
-		return document.SettingAt(at, at.Node().Text()), err
-	}
 	at, err := f.readCluster("kubernetesVersion")
 	if err != nil {
 		return cluster.Setting[string]{}, err
@@ -108,7 +100,7 @@ func (f *File) DNSDomain() (cluster.Setting[string], error) {
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	return document.SettingAt(at, cmp.Or(at.Node().Text(), "cluster.local")), nil
+	return document.SettingAt(at, cmp.Or(at.Node().Text(), spec.DefaultDNSDomain)), nil
 }
 
 // PodSubnets returns networking.podSubnet, which has no default.
@@ -180,10 +172,6 @@ func (f *File) ClusterDNS() (cluster.Setting[[]netip.Addr], error) {
 // of the file, and none if it is not set. It does not know kubeadm's own flags.
 // The kubelet's are those of the InitConfiguration, or else the JoinConfiguration.
 func (f *File) Arg(c Component, name string) ([]cluster.Setting[string], error) {
-	f, err := f.within()
-	if err != nil {
-		return nil, err
-	}
 	_, keys, err := spec.ArgsHome(c)
 	if err != nil {
 		return nil, err
@@ -196,16 +184,14 @@ func (f *File) Arg(c Component, name string) ([]cluster.Setting[string], error) 
 	if err != nil {
 		return nil, err
 	}
-	args := d.ArgsAt(d.Key(keys...))
-	if fault := args.FormFault(); fault != nil {
+	if fault := document.FormFault(d.Key(keys...), d.APIVersion); fault != nil {
 		return nil, fault
 	}
-	var values []cluster.Setting[string]
-	for _, at := range args.Values(name) {
-		if err := at.Expect(yamltree.KindString); err != nil {
+	args := d.Args(c, 0)
+	if flag := args.Flag(name); flag.IsSet {
+		if err := flag.Expect(yamltree.KindString); err != nil {
 			return nil, err
 		}
-		values = append(values, cluster.Setting[string]{Value: at.Node().Text(), Field: at.Path(), Position: at.Position()})
 	}
-	return values, nil
+	return args.Get(name), nil
 }

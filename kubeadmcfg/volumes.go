@@ -40,7 +40,7 @@ type Volume struct {
 // It refuses a volume with which the component would not start, such as one at the
 // mount path of another, kubeadm's own included.
 func (f *File) SetVolume(c Component, v Volume) error {
-	return f.editVolumes(c, func(d document.Document, pod check.StaticPod, list yamltree.Place) (err error) {
+	return f.editVolumes(c, func(d document.Document, list yamltree.Place) (err error) {
 		if v.ReadOnly && v.Writable {
 			return finding.Refusal(finding.New(errtypes.Conflict, "a volume cannot be both read-only and writable", ""), list)
 		}
@@ -51,7 +51,7 @@ func (f *File) SetVolume(c Component, v Volume) error {
 				return finding.Refusal(finding.Invalid(phrase.Quote(p)+" is not an absolute path", ""), list)
 			}
 		}
-		before := check.VolumeFaults(d, pod)
+		before := check.VolumeFaults(d, c)
 		if item.Node() == nil {
 			err = list.Append(v.node(nil))
 		} else {
@@ -61,7 +61,7 @@ func (f *File) SetVolume(c Component, v Volume) error {
 			return err
 		}
 		var errs []error
-		for _, found := range check.BroughtIn(before, check.VolumeFaults(d, pod)) {
+		for _, found := range check.BroughtIn(before, check.VolumeFaults(d, c)) {
 			errs = append(errs, &errtypes.Finding{Rule: found.Rule, Reason: found.Reason, Field: list.Path(), Message: found.Message, Hint: found.Hint})
 		}
 		return errors.Join(errs...)
@@ -92,14 +92,14 @@ func (v Volume) over(old *yamltree.Node) Volume {
 // RemoveVolume removes the component's extra volume with the given name, if it
 // has one.
 func (f *File) RemoveVolume(c Component, name string) error {
-	return document.WithoutCreateHint(f.editVolumes(c, func(_ document.Document, _ check.StaticPod, list yamltree.Place) error {
+	return document.WithoutCreateHint(f.editVolumes(c, func(_ document.Document, list yamltree.Place) error {
 		return document.DeleteItems(list, func(item *yamltree.Node) bool { return item.Get("name").Text() == name })
 	}))
 }
 
-func (f *File) editVolumes(c Component, edit func(document.Document, check.StaticPod, yamltree.Place) error) error {
+func (f *File) editVolumes(c Component, edit func(document.Document, yamltree.Place) error) error {
 	return f.docs().Edit(func() error {
-		pod, ok := map[Component]check.StaticPod{APIServer: check.APIServerPod, ControllerManager: check.ControllerManagerPod, Scheduler: check.SchedulerPod}[c]
+		field, ok := map[Component]string{APIServer: "apiServer", ControllerManager: "controllerManager", Scheduler: "scheduler"}[c]
 		if !ok {
 			return finding.New(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
 				"only the API server, the controller manager and the scheduler have them")
@@ -108,11 +108,11 @@ func (f *File) editVolumes(c Component, edit func(document.Document, check.Stati
 		if err != nil {
 			return err
 		}
-		list, err := d.ObjectList(pod.Field, "extraVolumes")
+		list, err := d.ObjectList(field, "extraVolumes")
 		if err != nil {
 			return err
 		}
-		return edit(d, pod, list)
+		return edit(d, list)
 	})
 }
 

@@ -9,50 +9,93 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
+var (
+	ruleEtcdAddress = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/etcd-address", Reason: errtypes.Conflict, Whole: true,
+		Summary: "etcd's name or addresses do not fit the flags that kubeadm gives etcd and the API server.",
+		Bad:     finding.InCluster("etcd:\n  local:\n    extraArgs:\n    - {name: listen-client-urls, value: \"https://10.0.0.5:2379\"}"),
+		Good:    finding.InCluster("etcd:\n  local:\n    extraArgs:\n    - {name: listen-client-urls, value: \"https://127.0.0.1:2379,https://10.0.0.5:2379\"}"),
+	})
+	ruleEtcdRemovedFlag = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/etcd-removed-flag", Reason: errtypes.UnsupportedVersion,
+		Summary: "etcd is given a flag that the version which kubeadm installs no longer has.",
+		Detail:  "Kubernetes 1.37 ships etcd 3.7, which has no flag that starts with experimental-.",
+		Bad:     finding.Example(finding.Cluster + "kubernetesVersion: v1.37.1\netcd:\n  local:\n    extraArgs:\n    - {name: experimental-compaction-batch-limit, value: \"500\"}\n"),
+		Good:    finding.Example(finding.Cluster + "kubernetesVersion: v1.37.1\netcd:\n  local:\n    extraArgs:\n    - {name: compaction-batch-limit, value: \"500\"}\n"),
+	})
+)
+
 // localEtcd checks etcd's extra arguments against the flags that kubeadm gives
-// etcd and the API server. The flags themselves go by etcd's version, which a
-// kubeadm config does not decide.
+// etcd and the API server.
 func (c *checker) localEtcd(s document.Setup) {
-	args := s.Args("etcd", "local")
-	if args.Node().Len() == 0 || document.IsSet(s.Cluster.Key("etcd", "external")) {
+	args := s.Args(components.Etcd)
+	if args.List.Node().Len() == 0 || document.IsSet(s.Cluster.Key("etcd", "external")) {
 		return
 	}
-	c.skip(args.Place, "etcd's flags", "only the flags of Kubernetes' own programs are known")
+	c.args(s.Cluster, args)
+	c.etcdRemovedFlags(s, args)
 	c.etcdMember(s, args)
 	c.etcdClients(s, args)
 
 	for _, name := range []string{"listen-client-urls", "listen-peer-urls"} {
 		flag := args.Flag(name)
 		if flag.Known && slices.ContainsFunc(urlsOf(flag), func(u etcdAddress) bool { return !u.addr.IsValid() }) {
-			c.addForPod(s, etcdPod, flag.Place, finding.Broken(finding.RuleEtcdAddress, errtypes.InvalidURL,
-				"etcd exits, because it can listen only on an IP address or localhost", "write the node's address, or 0.0.0.0"))
+			c.failPod(etcdPod, ruleEtcdAddress, finding.Because(errtypes.InvalidURL, flag.Breaks(ruleEtcdAddress,
+				"etcd exits, because it can listen only on an IP address or localhost", "write the node's address, or 0.0.0.0")))
 		}
 	}
 
-	var mounts mountTable
-	mounts.add(mount{path: document.Lookup(s.Cluster.Place, "etcd", "local", "dataDir").OrText("/var/lib/etcd").Text})
-	mounts.add(mount{path: s.CertificatesDir().Text + "/etcd"})
-	for _, name := range []string{"data-dir", "wal-dir", "cert-file", "key-file", "trusted-ca-file", "peer-cert-file", "peer-key-file", "peer-trusted-ca-file"} {
-		// etcd's image has the usual CA certificates.
-		if flag := args.Flag(name); flag.Usable() && flag.Text != "" && !strings.HasPrefix(flag.Text, "/etc/ssl/") {
-			c.mounted(s, etcdPod, &mounts, pathUse{flag.Place, name, flag.Text, strings.HasSuffix(name, "-dir"), true})
-		}
+	c.pod(etcdPod, pods.Generated{
+		Args: args.Args,
+		Mounts: []pods.Mount{
+			{Path: document.Lookup(s.Cluster.Place, "etcd", "local", "dataDir").OrText("/var/lib/etcd").Text},
+			{Path: s.CertificatesDir().Text + "/etcd"},
+		},
+		MountHint: "etcd's pod mounts only etcd.local.dataDir, and the folder etcd in certificatesDir",
+	})
+}
+
+// etcdRemovedFlags reports the experimental flags, all of which etcd 3.7 has lost.
+func (c *checker) etcdRemovedFlags(s document.Setup, args document.Args) {
+	const shipsEtcd37 = 37
+	tag := document.Lookup(s.Cluster.Place, "etcd", "local", "imageTag")
+	if c.target < shipsEtcd37 || tag.IsSet || !tag.Known {
+		return
+	}
+	names := args.List.Node()
+	for i, item := range names.Items() {
+		c.etcdRemovedFlag(args.List.Index(i).Key("name"), item.Get("name").Text())
+	}
+	for name := range names.Fields() {
+		c.etcdRemovedFlag(args.List.Key(name), name)
+	}
+}
+
+func (c *checker) etcdRemovedFlag(at yamltree.Place, name string) {
+	if strings.HasPrefix(name, "experimental-") {
+		c.fail(ruleEtcdRemovedFlag, at,
+			fmt.Sprintf("kubeadm %s installs etcd 3.7, which exits when given %s", c.target, phrase.Quote(name)),
+			"etcd 3.6 and later have most such flags without the prefix, or as one of their feature-gates")
 	}
 }
 
 // etcdMember reports a name or a peer URL that differs from the list of members
 // which kubeadm writes.
-func (c *checker) etcdMember(s document.Setup, args document.ArgList) {
+func (c *checker) etcdMember(s document.Setup, args document.Args) {
 	if members := args.Flag("initial-cluster"); members.IsSet || !members.Known {
 		return
 	}
 	exits := func(flag, other document.Value, what string) {
-		c.addForPod(s, etcdPod, flag.Place, document.Against(other, finding.Broken(finding.RuleEtcdAddress, errtypes.Conflict,
+		c.failPod(etcdPod, ruleEtcdAddress, document.Against(other, flag.Breaks(ruleEtcdAddress,
 			"etcd exits, because kubeadm's initial-cluster lists this member under "+what, "remove the argument, or also set initial-cluster")))
 	}
 	name, node := args.Flag("name"), document.Lookup(s.Init.Place, "nodeRegistration", "name")
@@ -68,13 +111,13 @@ func (c *checker) etcdMember(s document.Setup, args document.ArgList) {
 
 // etcdClients reports an etcd that the API server cannot reach, or cannot trust.
 // kubeadm points it at advertise-client-urls if that is set, and else at loopback.
-func (c *checker) etcdClients(s document.Setup, args document.ArgList) {
+func (c *checker) etcdClients(s document.Setup, args document.Args) {
 	address := s.AdvertiseAddress()
 	loopback := etcdAddress{"https", netip.AddrFrom4([4]byte{127, 0, 0, 1}), "2379"}
 	if subnets := s.ServiceSubnet().Subnets(); address.Addr().Is6() || !address.Addr().IsValid() && len(subnets) > 0 && subnets[0].Addr().Is6() {
 		loopback.addr = netip.IPv6Loopback()
 	}
-	dial, listen := s.Args("apiServer").ListFlag("etcd-servers").Or(args.Flag("advertise-client-urls")), args.Flag("listen-client-urls")
+	dial, listen := s.Args(components.APIServer).Flag("etcd-servers").Or(args.Flag("advertise-client-urls")), args.Flag("listen-client-urls")
 	dialed, listening := urlsOf(dial), urlsOf(listen)
 	if !dial.IsSet {
 		dialed = []etcdAddress{loopback}
@@ -91,13 +134,13 @@ func (c *checker) etcdClients(s document.Setup, args document.ArgList) {
 	if listen.IsSet && slices.ContainsFunc(listening, func(u etcdAddress) bool { return !u.addr.IsValid() }) {
 		return // etcd does not start at all.
 	}
-	f := finding.Broken(finding.RuleEtcdAddress, errtypes.Conflict,
+	f := listen.Or(dial).Breaks(ruleEtcdAddress,
 		fmt.Sprintf("the API server looks for etcd at %s, where etcd does not listen", dialed[0]),
 		"add that URL to etcd's listen-client-urls, or set advertise-client-urls to one that is there")
 	if dial.IsSet {
 		f = finding.Warning(f) // Someone chose that address, so a proxy may listen there.
 	}
-	c.addForPod(s, etcdPod, listen.Or(dial).Place, f)
+	c.failPod(etcdPod, ruleEtcdAddress, f)
 }
 
 // An etcdAddress is one of the URLs in a flag. addr is not valid if the host is a

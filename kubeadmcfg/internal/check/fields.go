@@ -2,13 +2,19 @@ package check
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
+
+var ruleReorderedArg = finding.Rules.Add(errtypes.RuleInfo{
+	Rule: "kubeadm/reordered-arg", Reason: finding.ReasonReordered,
+	Summary: "kubeadm may write the values of a repeated flag in another order.",
+	Bad:     finding.InCluster("scheduler:\n  extraArgs:\n  - {name: v, value: \"4\"}\n  - {name: v, value: \"10\"}"),
+	Good:    finding.InCluster("scheduler:\n  extraArgs:\n  - {name: v, value: \"10\"}"),
+})
 
 // fields checks each field of a document by itself: its name, type and value.
 func (c *checker) fields(d document.Document) { c.value(d.Place, spec.ShapeOf(d.Kind), d.APIVersion) }
@@ -17,26 +23,23 @@ func (c *checker) fields(d document.Document) { c.value(d.Place, spec.ShapeOf(d.
 func ValueFaults(at yamltree.Place, s *schema.Shape, apiVersion string) errtypes.Findings {
 	c := checker{literal: true}
 	c.value(at, s, apiVersion)
-	return c.Findings
+	return c.Report().Findings
 }
 
 func (c *checker) value(at yamltree.Place, s *schema.Shape, apiVersion string) {
 	engine := schema.Checker{
 		Program: "kubeadm", Version: apiVersion, Release: c.target, Newest: spec.NewestRelease,
-		Rules:   schema.Rules{UnknownField: finding.RuleUnknownField, InvalidValue: finding.RuleInvalidValue},
-		Literal: c.literal, NoFixes: c.editing || c.literal, Most: c.room(), Key: c.unread,
+		Rules:   schema.Rules{UnknownField: document.RuleUnknownField.Rule, InvalidValue: spec.RuleInvalidValue.Rule},
+		Literal: c.literal, NoFixes: c.editing || c.literal, Key: c.unread,
 		Visit: func(at yamltree.Place, s *schema.Shape) bool {
-			return s != spec.ExtraArgs && s != spec.ArgMapping || c.argList(document.ArgList{at, s == spec.ArgMapping})
+			return s != spec.ExtraArgs && s != spec.ArgMapping || c.argList(at, apiVersion)
 		},
 	}
-	c.Add(engine.Check(at, s))
+	c.Merge(engine.Check(at, s))
 }
 
 // unread explains a key that resembles no field of its document.
 func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
-	if c.completed != nil {
-		return c.completed(key, f)
-	}
 	if key.Cause == schema.TooNew {
 		return c.unlessNextKubeadm(f, key.Added)
 	}
@@ -64,31 +67,26 @@ func belongsElsewhere(key schema.Key, f *errtypes.Finding) bool {
 	return false
 }
 
-// argList checks what holds for the arguments of any component, and reports
-// whether they are in the form of their API version.
-func (c *checker) argList(args document.ArgList) bool {
-	if f := args.FormFault(); f != nil {
-		c.add(f)
+// argList reports whether arguments are in the form of their API version. It also
+// checks what kubeadm does to them, whichever component they are for.
+func (c *checker) argList(list yamltree.Place, apiVersion string) bool {
+	if f := document.FormFault(list, apiVersion); f != nil {
+		c.Add(*f)
 		return false
 	}
 	previous := map[string]string{}
-	for _, a := range args.All() {
-		if c.full() {
-			break
+	for _, item := range list.Items() {
+		name, value := item.Node().Get("name").Text(), item.Node().Get("value").Text()
+		if item.Node().Kind() == yamltree.KindMapping && !document.IsSet(item.Key("name")) {
+			c.fail(document.RuleMissingField, item, "the argument has no name", "")
 		}
-		if (args.Mapping || a.Whole.Expect(yamltree.KindMapping) == nil) && !placeholder.In(a.Name) {
-			c.addAt(a.Whole, finding.Ruled(finding.RuleInvalidArgName, spec.ArgNameRule(a.Name)))
-		}
-		value := a.Value.Node()
-		if before, again := previous[a.Name]; again && value.Text() < before && a.Name != spec.GatesFlag {
-			c.addAt(a.Value, finding.Warn(finding.RuleReorderedArg, finding.ReasonReordered,
+		// Among keys that are all trusted, and among gates, the order does not matter.
+		if before, again := previous[name]; again && value < before && name != spec.GatesFlag && name != "service-account-key-file" {
+			c.warn(ruleReorderedArg, item.Key("value"), alone,
 				"some kubeadm releases, 1.34.3 among them, sort a repeated flag by value and so put this one earlier",
-				"if it is meant to override the other, remove that one"))
+				"if it is meant to override the other, remove that one")
 		}
-		previous[a.Name] = value.Text()
-		if value.Kind() == yamltree.KindString && !schema.Unfilled(value) {
-			c.addAt(a.Value, finding.Ruled(finding.RuleInvalidValue, spec.ArgValueFault(a.Name, value.Text())))
-		}
+		previous[name] = value
 	}
 	return true
 }

@@ -10,6 +10,14 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
+var ruleFraming = finding.Rules.Add(errtypes.RuleInfo{
+	Rule: "kubeadm/document-framing", Reason: errtypes.Syntax,
+	Summary: "kubeadm does not split the file into documents as a YAML parser does.",
+	Detail:  "kubeadm cuts the file at each line that starts with \"---\", and wants a kind in every piece, even one that holds only comments.",
+	Bad:     finding.Example("# The lab cluster.\n---\n" + finding.Cluster + finding.Version),
+	Good:    finding.Example("# The lab cluster.\n" + finding.Cluster + finding.Version),
+})
+
 // framingFaults reports where kubeadm would cut the file into other documents
 // than a YAML parser does. kubeadm cuts at each line that starts with "---"
 // before it parses anything, and wants a kind in every piece.
@@ -88,7 +96,7 @@ func (s *splitter) endPiece() {
 
 func (s *splitter) report(line int, reason errtypes.Reason, message, hint string) {
 	s.findings = append(s.findings, errtypes.Finding{
-		Reason: reason, Rule: finding.RuleFraming, Position: s.source.At(line, 1), Message: message, Hint: hint,
+		Reason: reason, Rule: ruleFraming.Rule, Position: s.source.At(line, 1), Message: message, Hint: hint,
 	})
 }
 

@@ -6,9 +6,32 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+)
+
+var (
+	ruleNodeMask = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/node-mask", Reason: errtypes.OutOfRange, Whole: true,
+		Summary: "kubeadm refuses a pod subnet that cannot be divided into node subnets of the size that is set.",
+		Bad:     finding.InCluster("networking:\n  podSubnet: 10.244.0.0/25"),
+		Good:    finding.InCluster("networking:\n  podSubnet: 10.244.0.0/16"),
+	})
+	ruleIPFamily = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/ip-family", Reason: errtypes.Conflict,
+		Summary: "Two settings that must be of the same IP family are not.",
+		Bad:     finding.InInit("localAPIEndpoint:\n  advertiseAddress: fd00::5"),
+		Good:    finding.InInit("localAPIEndpoint:\n  advertiseAddress: 10.0.0.5"),
+	})
+	ruleContradictingArg = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/contradicting-arg", Reason: errtypes.Conflict,
+		Summary: "An extra argument contradicts another field of the file.",
+		Detail:  "kubeadm derives flags, certificates and add-ons from its own fields, and does not read them back from extra arguments. Set the field instead.",
+		Bad:     finding.InCluster("apiServer:\n  extraArgs:\n  - {name: service-cluster-ip-range, value: \"10.32.0.0/16\"}"),
+		Good:    finding.InCluster("networking:\n  serviceSubnet: 10.32.0.0/16"),
+	})
 )
 
 // network checks that the address ranges, the node's address and the cluster's
@@ -16,18 +39,22 @@ import (
 func (c *checker) network(s document.Setup) {
 	c.families(s)
 	c.rangeArgs(s)
-	facts := s.Facts(c.target)
-	if s.Cluster.NodeMaskFault() != nil || document.Lookup(s.Node().Place, "patches", "directory").IsSet || s.Skips(ControllerManagerPod.phase) {
+	facts, refusal := s.Facts(), s.Cluster.NodeMaskFault()
+	c.record(ruleNodeMask, s.Cluster.Key("networking", "podSubnet"), refusal)
+	if refusal != nil || c.mayChange(controllerManagerPod) != "" {
 		facts.NodeRanges = cluster.NodeRanges{}
 	}
-	facts.NodeRanges.Unsure = !s.Init.Present()
-	c.Add(facts.Check())
+	facts.NodeRanges.Unsure = c.mayBePatched()
+	if c.Open {
+		facts = facts.Written()
+	}
+	c.Merge(facts.Check())
 }
 
 func sameFamily(a, b netip.Addr) bool { return a.Is4() == b.Is4() }
 
 func (c *checker) families(s document.Setup) {
-	args := s.Args("apiServer")
+	args := s.Args(components.APIServer)
 	services := args.Flag("service-cluster-ip-range").Or(s.ServiceSubnet())
 	subnets := services.Subnets()
 	if len(subnets) == 0 || !services.Known {
@@ -35,14 +62,14 @@ func (c *checker) families(s document.Setup) {
 	}
 	address, reconciler := args.Flag("advertise-address").Or(s.AdvertiseAddress()), args.Flag("endpoint-reconciler-type")
 	if address.Addr().IsValid() && !sameFamily(address.Addr(), subnets[0].Addr()) && reconciler.Known && reconciler.Text != "none" {
-		c.addForPod(s, APIServerPod, address.Place, document.Against(services, finding.Broken(finding.RuleIPFamily, errtypes.Conflict,
+		c.failPod(apiServerPod, ruleIPFamily, document.Against(services, address.Breaks(ruleIPFamily,
 			fmt.Sprintf("the API server exits unless this address is in the IP family of the first service subnet, %s", subnets[0]),
 			"change the address, or networking.serviceSubnet")))
 	}
 	if pods := s.PodSubnet(); len(pods.Subnets()) == 1 && !sameFamily(pods.Subnets()[0].Addr(), subnets[0].Addr()) {
-		c.addAt(pods.Place, document.Against(services, finding.Warn(finding.RuleIPFamily, errtypes.Conflict,
+		c.warn(ruleIPFamily, pods.Place, services,
 			fmt.Sprintf("pods get no address in the IP family of the first service subnet, %s, so they cannot reach Services", subnets[0]),
-			"give podSubnet and serviceSubnet the same IP families")))
+			"give podSubnet and serviceSubnet the same IP families")
 	}
 }
 
@@ -53,23 +80,23 @@ func (c *checker) rangeArgs(s document.Setup) {
 		copy, original document.Value
 		field, effect  string
 	}{
-		{s.Args("apiServer").Flag("service-cluster-ip-range"), services, "serviceSubnet", "kubeadm takes the addresses of the DNS Service and of the API server's certificate from"},
-		{s.Args("controllerManager").Flag("cluster-cidr"), pods, "podSubnet", "kubeadm configures kube-proxy from"},
+		{s.Args(components.APIServer).Flag("service-cluster-ip-range"), services, "serviceSubnet", "kubeadm takes the addresses of the DNS Service and of the API server's certificate from"},
+		{s.Args(components.ControllerManager).Flag("cluster-cidr"), pods, "podSubnet", "kubeadm configures kube-proxy from"},
 	} {
 		copied, original := twice.copy.Subnets(), twice.original.Subnets()
 		if len(copied) > 0 && len(original) > 0 && copied[0] != original[0] {
-			c.addAt(twice.copy.Place, document.Against(twice.original, finding.Warn(finding.RuleContradictingArg, errtypes.Conflict,
+			c.warn(ruleContradictingArg, twice.copy.Place, twice.original,
 				fmt.Sprintf("the range is %s here, but %s networking.%s, which is %s", copied[0], twice.effect, twice.field, original[0]),
-				"remove the argument, and set networking."+twice.field)))
+				"remove the argument, and set networking."+twice.field)
 		}
 	}
 	proxied := document.Lookup(s.Proxy.Place, "clusterCIDR")
-	for _, subnet := range s.Args("controllerManager").Flag("cluster-cidr").Or(pods).Subnets() {
+	for _, subnet := range s.Args(components.ControllerManager).Flag("cluster-cidr").Or(pods).Subnets() {
 		covers := func(p netip.Prefix) bool { return p.Overlaps(subnet) && p.Bits() <= subnet.Bits() }
 		if len(proxied.Subnets()) > 0 && !slices.ContainsFunc(proxied.Subnets(), covers) {
-			c.addAt(proxied.Place, document.Against(pods, finding.Warn(finding.RuleConflictingDocuments, errtypes.Conflict,
+			c.warn(ruleConflictingDocuments, proxied.Place, pods,
 				fmt.Sprintf("this does not cover the pod subnet %s, so kube-proxy treats traffic from pods as coming from outside", subnet),
-				"remove clusterCIDR; kubeadm sets it from networking.podSubnet")))
+				"remove clusterCIDR; kubeadm sets it from networking.podSubnet")
 		}
 	}
 }

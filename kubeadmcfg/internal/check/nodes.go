@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -14,28 +13,48 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
+var (
+	ruleExampleValue = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/example-value", Reason: errtypes.InvalidValue,
+		Summary: "A placeholder from \"kubeadm config print\" is still in the file.",
+		Bad:     finding.InInit("localAPIEndpoint:\n  advertiseAddress: 1.2.3.4"),
+		Good:    finding.InInit("localAPIEndpoint:\n  advertiseAddress: 10.0.0.5"),
+	})
+	ruleRetiredRegistry = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/retired-registry", Reason: finding.ReasonDeprecated,
+		Summary: "Images come from a registry that Kubernetes no longer publishes to.",
+		Bad:     finding.InCluster("imageRepository: k8s.gcr.io"),
+		Good:    finding.Example(finding.Cluster + finding.Version),
+	})
+	ruleUnknownPhase = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/unknown-phase", Reason: errtypes.InvalidValue,
+		Summary: "skipPhases names a phase that kubeadm does not have.",
+		Bad:     finding.InInit("skipPhases: [kube-proxy]"),
+		Good:    finding.InInit("skipPhases: [addon/kube-proxy]"),
+	})
+	ruleConflictingDocuments = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/conflicting-documents", Reason: errtypes.Conflict, Whole: true,
+		Summary: "Two documents of the file cannot work together.",
+		Bad:     finding.InCluster("networking: {podSubnet: 10.244.0.0/16}\n---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\nclusterCIDR: 10.32.0.0/16"),
+		Good:    finding.InCluster("networking: {podSubnet: 10.244.0.0/16}\n---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration"),
+	})
+)
+
 // nodeRegistration checks the settings with which a node registers itself.
 func (c *checker) nodeRegistration(d document.Document) {
-	args := d.KubeletArgs()
-	c.program(kubeflags.Kubelet, args)
+	args := c.setup.KubeletArgs(d)
+	c.args(d, args)
 	override, name := args.Flag("hostname-override"), document.Lookup(d.Place, "nodeRegistration", "name")
 	if override.Usable() && override.Text != "" && name.Usable() && !strings.EqualFold(strings.TrimSpace(override.Text), strings.TrimSpace(name.Text)) {
-		c.addAt(override.Place, document.Against(name, finding.Warn(finding.RuleContradictingArg, errtypes.Conflict,
+		c.warn(ruleContradictingArg, override.Place, name,
 			"the kubelet registers under this name, but kubeadm uses nodeRegistration.name for the node's certificate and labels",
-			"remove hostname-override; kubeadm sets it from nodeRegistration.name")))
+			"remove hostname-override; kubeadm sets it from nodeRegistration.name")
 	}
 	endpoint, socket := args.Flag("container-runtime-endpoint"), document.Lookup(d.Place, "nodeRegistration", "criSocket")
 	if endpoint.Usable() && socket.Usable() && socketPath(endpoint.Text) != socketPath(socket.Text) {
-		c.addAt(endpoint.Place, document.Against(socket, finding.Warn(finding.RuleContradictingArg, errtypes.Conflict,
+		c.warn(ruleContradictingArg, endpoint.Place, socket,
 			"the kubelet uses this container runtime, but kubeadm pulls images into the one at nodeRegistration.criSocket",
-			"remove container-runtime-endpoint; kubeadm sets it from nodeRegistration.criSocket")))
-	}
-	for _, taint := range d.Key("nodeRegistration", "taints").Items() {
-		effects := []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}
-		if effect := document.Lookup(taint, "effect"); effect.Usable() && !slices.Contains(effects, effect.Text) {
-			c.addAt(effect.Place, finding.Broken(finding.RuleInvalidValue, errtypes.InvalidValue,
-				"a node cannot have a taint with this effect", "write one of "+strings.Join(effects, ", ")))
-		}
+			"remove container-runtime-endpoint; kubeadm sets it from nodeRegistration.criSocket")
 	}
 }
 
@@ -68,7 +87,7 @@ func (c *checker) skipPhases(d document.Document) {
 		if !phase.Usable() || slices.Contains(names, strings.TrimSuffix(phase.Text, "/all")) {
 			continue
 		}
-		f := finding.Broken(finding.RuleUnknownPhase, errtypes.InvalidValue, "kubeadm has no phase "+phrase.Quote(phase.Text)+", and stops when told to skip it",
+		f := ruleUnknownPhase.Finding("kubeadm has no phase "+phrase.Quote(phase.Text)+", and stops when told to skip it",
 			`"kubeadm init --help" and "kubeadm join --help" list the phases`)
 		meant := phrase.Closest(phase.Text, names)
 		if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "/"+phase.Text) }); i >= 0 {
@@ -79,28 +98,28 @@ func (c *checker) skipPhases(d document.Document) {
 		} else if c.target == 0 || c.target > spec.NewestRelease {
 			f = finding.Warning(f)
 		}
-		c.addAt(item, f)
+		c.record(ruleUnknownPhase, item, f)
 	}
 }
 
 // documentPairs reports documents that cannot work together.
 func (c *checker) documentPairs(s document.Setup) {
 	conflict := func(at, other document.Value, message, hint string) {
-		c.addAt(at.Place, document.Against(other, finding.Warn(finding.RuleConflictingDocuments, errtypes.Conflict, message, hint)))
+		c.warn(ruleConflictingDocuments, at.Place, other, message, hint)
 	}
 	const manifests = "/etc/kubernetes/manifests"
-	pods := s.Init.KubeletArgs().Flag("pod-manifest-path").Or(document.Lookup(s.Kubelet.Place, "staticPodPath"))
+	pods := s.KubeletArgs(s.Init).Flag("pod-manifest-path").Or(document.Lookup(s.Kubelet.Place, "staticPodPath"))
 	if s.DecidesCluster && pods.Usable() && path.Clean(pods.Text) != manifests {
-		conflict(pods, document.Value{}, "kubeadm writes the control plane's pods to "+manifests+", so the kubelet will not find them here",
+		conflict(pods, alone, "kubeadm writes the control plane's pods to "+manifests+", so the kubelet will not find them here",
 			"remove the setting, unless one folder is a link to the other")
 	}
 	if s.Proxy.Present() && !s.RunsAddon("kube-proxy", "proxy") {
-		c.addAt(s.Proxy.Key("kind"), finding.Warn(finding.RuleIgnoredDocument, finding.ReasonIgnoredDocument,
-			"the file turns kube-proxy off, so this document has no effect", "remove the document"))
+		c.warn(document.RuleIgnoredDocument, s.Proxy.Key("kind"), alone,
+			"the file turns kube-proxy off, so this document has no effect", "remove the document")
 	}
 	joins := document.Lookup(s.Join.Place, "controlPlane")
 	if joins.IsSet && s.Cluster.Present() && !document.IsSet(s.Cluster.Key("controlPlaneEndpoint")) {
-		conflict(joins, document.Value{}, "kubeadm adds no control-plane node to a cluster that was made without a controlPlaneEndpoint",
+		conflict(joins, alone, "kubeadm adds no control-plane node to a cluster that was made without a controlPlaneEndpoint",
 			"set controlPlaneEndpoint in the ClusterConfiguration before init")
 	}
 	key, uploaded := document.Lookup(joins.Place, "certificateKey"), document.Lookup(s.Init.Place, "certificateKey")
@@ -113,7 +132,7 @@ func (c *checker) documentPairs(s document.Setup) {
 func (c *checker) leftovers(s document.Setup) {
 	example := func(g document.Value, value, message, hint string) {
 		if g.Text == value {
-			c.addAt(g.Place, finding.Warn(finding.RuleExampleValue, errtypes.InvalidValue, message, hint))
+			c.warn(ruleExampleValue, g.Place, alone, message, hint)
 		}
 	}
 	example(s.AdvertiseAddress(), "1.2.3.4", `1.2.3.4 is the placeholder from "kubeadm config print", and etcd cannot listen on it`,
@@ -128,8 +147,8 @@ func (c *checker) leftovers(s document.Setup) {
 		repository := document.Lookup(holder, "imageRepository")
 		for _, retired := range []string{"k8s.gcr.io", "gcr.io/google_containers", "gcr.io/google-containers"} {
 			if strings.HasPrefix(repository.Text+"/", retired+"/") {
-				c.addAt(repository.Place, finding.Warn(finding.RuleRetiredRegistry, finding.ReasonDeprecated,
-					retired+" is retired, and gets no new images", "remove the field; from 1.25, kubeadm's default is registry.k8s.io"))
+				c.warn(ruleRetiredRegistry, repository.Place, alone,
+					retired+" is retired, and gets no new images", "remove the field; from 1.25, kubeadm's default is registry.k8s.io")
 			}
 		}
 	}

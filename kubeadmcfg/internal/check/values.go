@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -17,7 +18,7 @@ import (
 func FieldFaults(d document.Document) errtypes.Findings {
 	c := checker{editing: true}
 	c.fields(d)
-	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+	return slices.DeleteFunc(c.Report().Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
 }
 
 // FaultsAt returns the errors in what has just been written at a place. They
@@ -30,7 +31,7 @@ func FaultsAt(d document.Document, at yamltree.Place, target cluster.Release) er
 		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 	}
 	var faults errtypes.Findings
-	for _, f := range c.Findings {
+	for _, f := range c.Report().Findings {
 		if f.Severity == errtypes.Error && (within(f.Field, at.Path()) || f.Reason == errtypes.UnknownField && within(at.Path(), f.Field)) {
 			faults = append(faults, errtypes.Finding{Reason: f.Reason, Rule: f.Rule, Field: f.Field, Message: f.Message, Hint: f.Hint})
 		}
@@ -51,12 +52,12 @@ func Read(d document.Document, keys ...string) (yamltree.Place, error) {
 	return at, ValueFaults(at, s, d.APIVersion).Err()
 }
 
-// VolumeFaults returns the errors that [File.Check] finds in a pod's volumes, if
-// kubeadm writes that pod unpatched.
-func VolumeFaults(d document.Document, pod StaticPod) errtypes.Findings {
-	c := checker{literal: true}
-	c.volumes(document.Setup{Cluster: d, Init: d}, pod)
-	return slices.DeleteFunc(c.Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+// VolumeFaults returns the errors in the volumes of a component's pod, if kubeadm
+// writes that pod unpatched.
+func VolumeFaults(d document.Document, component components.Component) errtypes.Findings {
+	c := checker{setup: document.Setup{Cluster: d, Init: d}}
+	c.Merge(c.volumes(c.setup, staticPods[component]).Check())
+	return slices.DeleteFunc(c.Report().Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
 }
 
 // BroughtIn returns the findings that an edit which is still under way has added.

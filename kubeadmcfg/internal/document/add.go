@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -60,13 +59,10 @@ func (f *Config) addDocument(kind spec.Kind) error {
 	if !spec.Known(kind) {
 		return UnknownKind(kind)
 	}
-	if inner, err := f.Within(); err != nil || inner.Has(kind) {
-		return err
+	if f.Has(kind) {
+		return nil
 	}
-	if f.Object != nil {
-		return f.Lacks(kind)
-	}
-	if err := cmp.Or(f.Foreign(), f.HiddenKinds()); err != nil {
+	if err := f.HiddenKinds(); err != nil {
 		return err
 	}
 	if key := f.Stream.Source().Key(); len(f.Documents()) > 0 && slices.Contains(singleDocumentKeys, key) {
@@ -87,7 +83,7 @@ func (f *Config) addDocument(kind spec.Kind) error {
 	if i := slices.IndexFunc(docs, func(d Document) bool { return slices.Contains(versions, d.APIVersion) }); i >= 0 {
 		apiVersion = docs[i].APIVersion
 	}
-	stream, err := ParseStream(f.Stream.Source())
+	stream, err := parseStream(f.Stream.Source())
 	if err != nil {
 		return err
 	}
@@ -102,7 +98,7 @@ func (f *Config) addDocument(kind spec.Kind) error {
 	if err != nil {
 		return err
 	}
-	f.Stream, err = ParseStream(stream.Source().With(reframeLast(stream.Source().Content())))
+	f.Stream, err = parseStream(stream.Source().With(reframeLast(stream.Source().Content())))
 	f.grown = true
 	return err
 }
@@ -121,7 +117,7 @@ func (f *Config) Extract(kinds ...spec.Kind) ([]byte, error) {
 		}
 		keep[d.Number] = true
 	}
-	stream, err := ParseStream(f.Stream.Source())
+	stream, err := parseStream(f.Stream.Source())
 	if err != nil {
 		return nil, err
 	}

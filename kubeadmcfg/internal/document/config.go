@@ -1,12 +1,10 @@
 package document
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -14,7 +12,22 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
-	"github.com/clustercfg/clustercfg/source"
+)
+
+// The rules of this file.
+var (
+	RuleDuplicateDocument = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/duplicate-document", Reason: errtypes.Duplicate,
+		Summary: "The file has two documents of one kind.",
+		Bad:     finding.Example(finding.Cluster + finding.Version + "---\n" + finding.Cluster + "clusterName: lab\n"),
+		Good:    finding.InCluster("clusterName: lab"),
+	})
+	RuleIgnoredDocument = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/ignored-document", Reason: finding.ReasonIgnoredDocument, Whole: true,
+		Summary: "kubeadm makes no use of a document, given the rest of the file.",
+		Bad:     finding.InCluster("proxy: {disabled: true}\n---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration"),
+		Good:    finding.InCluster("proxy: {disabled: true}"),
+	})
 )
 
 // Documents returns the documents that are not empty.
@@ -22,12 +35,10 @@ func (f *Config) Documents() []Document {
 	if f.Unparsed() != nil {
 		return nil
 	}
-	if f.Object != nil {
-		return f.Object.Documents()
-	}
 	return DocumentsOf(f.Stream)
 }
 
+// DocumentsOf returns the documents of a stream that are not empty.
 func DocumentsOf(stream *yamltree.Stream) []Document {
 	var docs []Document
 	for i, root := range stream.Documents() {
@@ -38,6 +49,7 @@ func DocumentsOf(stream *yamltree.Stream) []Document {
 	return docs
 }
 
+// Has reports whether the file has a document of the kind.
 func (f *Config) Has(kind spec.Kind) bool { return slices.Contains(f.Kinds(), kind) }
 
 // Find returns the one document of a kind.
@@ -52,21 +64,19 @@ func (f *Config) Find(kind spec.Kind) (Document, error) {
 	return Document{}, Repeated(errtypes.Ambiguous, docs[0], docs[1])
 }
 
+// Repeated reports two documents of one kind.
 func Repeated(reason errtypes.Reason, first, again Document) *errtypes.Finding {
 	before := first.Key("kind").Position()
 	f := again.Key("kind").Finding(reason, "", "kubeadm allows one document of each kind; join the two")
 	f.Message = fmt.Sprintf("%s is on line %d and again on line %d", spec.Shown(again.Kind), before.Line, f.Line)
-	f.Rule, f.Related = finding.RuleDuplicateDocument, []errtypes.Position{before}
+	f.Rule, f.Related = RuleDuplicateDocument.Rule, []errtypes.Position{before}
 	return f
 }
 
 // Lacks returns the error for a file that has none of the kinds.
 func (f *Config) Lacks(kinds ...spec.Kind) error {
-	if err := cmp.Or(f.Unparsed(), f.Foreign(), f.HiddenKinds()); err != nil {
+	if err := cmp.Or(f.Unparsed(), f.HiddenKinds()); err != nil {
 		return err
-	}
-	if f.Object != nil {
-		return f.Object.Key("kind").Finding(errtypes.NotFound, fmt.Sprintf("this %s has no %s", f.Object.Kind, spec.ListKinds(kinds, " or ")), "")
 	}
 	missing := finding.New(errtypes.NotFound, fmt.Sprintf("the file has no %s, only %s", spec.ListKinds(kinds, " or "), spec.ListKinds(f.Kinds(), ", ")), joinHint)
 	missing.Position = f.Stream.Source().At(0, 0)
@@ -89,6 +99,7 @@ func WithoutCreateHint(err error) error {
 	return err
 }
 
+// OnlyJoins reports whether the file is for "kubeadm join" alone.
 func (f *Config) OnlyJoins() bool {
 	return f.Has(spec.JoinConfiguration) && !f.Has(spec.InitConfiguration) && !f.Has(spec.ClusterConfiguration)
 }
@@ -99,8 +110,9 @@ func (f *Config) ignores(kind spec.Kind) bool {
 	return (kind == spec.ClusterConfiguration || kind == spec.KubeletConfiguration || kind == spec.KubeProxyConfiguration) && f.OnlyJoins()
 }
 
+// Ignored reports a document that "kubeadm join" does not read.
 func Ignored(kind spec.Kind) *errtypes.Finding {
-	return finding.Broken(finding.RuleIgnoredDocument, finding.ReasonIgnoredDocument, `the file is for "kubeadm join", which ignores a `+string(kind), joinHint)
+	return RuleIgnoredDocument.Finding(`the file is for "kubeadm join", which ignores a `+string(kind), joinHint)
 }
 
 // HiddenKinds reports two documents that have run together for want of a "---".
@@ -128,7 +140,7 @@ func (f *Config) Readable(kind spec.Kind) (Document, error) {
 	return d, nil
 }
 
-// Editable is like readable, but refuses a document that kubeadm would read
+// Editable is like Readable, but refuses a document that kubeadm would read
 // only a part of.
 func (f *Config) Editable(kind spec.Kind) (Document, error) {
 	d, err := f.Readable(kind)
@@ -163,49 +175,6 @@ type Config struct {
 	Editing
 	Stream *yamltree.Stream
 	grown  bool // a document was added, for which stream was parsed anew
-	Object *CAPIObject
-}
-
-func ParseStream(src *source.Text) (*yamltree.Stream, error) {
-	stream, err := yamltree.Parse(src, yamltree.Options{Strict: true})
-	if (err != nil || !holdsOwnDocuments(stream)) && bytes.Contains(src.Content(), []byte(clusterAPIGroup)) {
-		// It is kubectl that reads the objects of Cluster API.
-		if objects, err := yamltree.Parse(src, yamltree.Options{Manifest: true}); err == nil && capiObjects(objects) != nil {
-			return objects, nil
-		}
-	}
-	return stream, err
-}
-
-func holdsOwnDocuments(stream *yamltree.Stream) bool {
-	return slices.ContainsFunc(DocumentsOf(stream), func(d Document) bool { return spec.Known(d.Kind) || strings.HasPrefix(d.APIVersion, spec.KubeadmGroup) })
-}
-
-func (f *Config) Recognise() error {
-	docs := f.Documents()
-	if len(docs) == 0 {
-		return finding.At(finding.Broken(input.Empty.Rule, errtypes.Empty, "the file holds no configuration",
-			`"kubeadm config print init-defaults" prints one to start from`), f.Stream.Document(0))
-	}
-	if f.Objects() != nil || f.KindClusters() != nil {
-		return nil
-	}
-	if err := f.truncation(docs[len(docs)-1]); err != nil {
-		return err
-	}
-	if holdsOwnDocuments(f.Stream) {
-		return nil
-	}
-	message, hint := "the file is a "+spec.Shown(docs[0].Kind)+", not a kubeadm configuration", ""
-	switch docs[0].Kind {
-	case "":
-		message = "the file has no kind, so it is not a kubeadm configuration"
-	case "Config":
-		message = "the file is a kubeconfig, not a kubeadm configuration"
-	case "ConfigMap":
-		hint = "the configuration is the entry ClusterConfiguration of its data"
-	}
-	return finding.At(finding.Broken(input.WrongKind.Rule, errtypes.WrongKind, message, hint), docs[0].Key("kind"))
 }
 
 // Bytes returns the file with its edits.
@@ -230,7 +199,7 @@ func (f *Config) Edit(change func() error) error {
 // Unparsed returns the error for a nil or zero File.
 func (f *Config) Unparsed() error {
 	if f == nil || f.Stream == nil {
-		return finding.Broken(input.Empty.Rule, errtypes.Empty, "there is no kubeadm configuration", "get a File from Parse or Read")
+		return input.Empty.Finding("there is no kubeadm configuration", "get a File from Parse or Read")
 	}
 	return nil
 }
@@ -246,9 +215,6 @@ func (f *Config) Kinds() []spec.Kind {
 
 // Release returns the Kubernetes release that the file asks for.
 func (f *Config) Release() cluster.Release {
-	if f.Object != nil {
-		return cluster.ReleaseOf(f.Object.Version().Node().Text())
-	}
 	d, err := f.Find(spec.ClusterConfiguration)
 	if err != nil {
 		return 0
@@ -257,7 +223,7 @@ func (f *Config) Release() cluster.Release {
 }
 
 // InSteps keeps all the edits that a function makes, or none. Unlike within
-// [File.edit], each takes effect at once, and documents can be added.
+// [Config.Edit], each takes effect at once, and documents can be added.
 func (f *Config) InSteps(edits func() error) error {
 	if err := f.Unparsed(); err != nil {
 		return err
@@ -280,6 +246,7 @@ func (f *Config) OrDefaults(kind spec.Kind) (Document, error) {
 	return absent, f.HiddenKinds()
 }
 
+// Cluster returns the document that describes the cluster.
 func (f *Config) Cluster() (Document, error) {
 	if !f.Has(spec.InitConfiguration) {
 		d, err := f.Readable(spec.ClusterConfiguration)

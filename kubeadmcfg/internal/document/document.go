@@ -14,6 +14,29 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
+// The rules of this file.
+var (
+	RuleUnknownKind = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/unknown-kind", Reason: errtypes.WrongKind,
+		Summary: "A document is of a kind that kubeadm does not read.",
+		Bad:     finding.InCluster("---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: UpgradeConfig"),
+		Good:    finding.InCluster("---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: UpgradeConfiguration"),
+	})
+	RuleMissingField = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/missing-field", Reason: errtypes.Required, Whole: true,
+		Summary: "A field that kubeadm needs is not set.",
+		Bad:     finding.Example(finding.Join + finding.Socket),
+		Good:    finding.Example(finding.Join + finding.Socket + "discovery:\n  file: {kubeConfigPath: /etc/kubernetes/discovery.conf}\n"),
+	})
+	RuleUnknownField = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/unknown-field", Reason: errtypes.UnknownField,
+		Summary: "A key is not a field in this kind, API version or release.",
+		Detail:  "\"kubeadm init\" prints a warning and ignores the key, so the setting has no effect.",
+		Bad:     finding.InCluster("apiServer:\n  certSans: [api.example.com]"),
+		Good:    finding.InCluster("apiServer:\n  certSANs: [api.example.com]"),
+	})
+)
+
 // IsSet reports whether something other than null or "" stands at a place.
 func IsSet(at yamltree.Place) bool {
 	n := at.Node()
@@ -36,17 +59,16 @@ type Document struct {
 	Number     int // in the stream
 	Kind       spec.Kind
 	APIVersion string
-	// Embedded says that it is part of another tool's config, which supplies its
-	// Kind and API version, and completes it.
-	Embedded bool
 }
 
+// DocumentAt returns the document with an index.
 func DocumentAt(stream *yamltree.Stream, index int) Document {
 	root := stream.Document(index)
 	n := root.Node()
 	return Document{Place: root, Number: index, Kind: spec.Kind(n.Get("kind").Text()), APIVersion: n.Get("apiVersion").Text()}
 }
 
+// UnknownKind reports a kind that kubeadm does not read.
 func UnknownKind(kind spec.Kind) *errtypes.Finding {
 	var names []string
 	for _, known := range spec.KnownKinds() {
@@ -56,31 +78,32 @@ func UnknownKind(kind spec.Kind) *errtypes.Finding {
 	if meant := phrase.Closest(string(kind), names); meant != "" {
 		hint = "did you mean " + meant + "?"
 	}
-	return finding.Broken(finding.RuleUnknownKind, errtypes.WrongKind, "kubeadm does not read the kind "+spec.Shown(kind), hint)
+	return RuleUnknownKind.Finding("kubeadm does not read the kind "+spec.Shown(kind), hint)
 }
 
 // HeaderFault reports a kind or an API version whose fields are not known.
 func (d Document) HeaderFault() *errtypes.Finding {
-	if d.Embedded || d.Node().Kind() != yamltree.KindMapping {
+	if d.Node().Kind() != yamltree.KindMapping {
 		return finding.In(d.Expect(yamltree.KindMapping))
 	}
 	versions := spec.APIVersions(d.Kind)
 	switch at := d.Key("apiVersion"); {
 	case d.Kind == "":
-		return finding.At(finding.Broken(finding.RuleMissingField, errtypes.Required, "the document has no kind", ""), d.Key("kind"))
+		return finding.At(RuleMissingField.Finding("the document has no kind", ""), d.Key("kind"))
 	case versions == nil:
 		return finding.At(UnknownKind(d.Kind), d.Key("kind"))
 	case d.APIVersion == "":
-		return finding.At(finding.Broken(finding.RuleMissingField, errtypes.Required, "the document has no apiVersion", "write "+versions[0]), at)
+		return finding.At(RuleMissingField.Finding("the document has no apiVersion", "write "+versions[0]), at)
 	case slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2"}, strings.TrimPrefix(d.APIVersion, spec.KubeadmGroup)):
-		return finding.At(finding.Broken(finding.RuleUnsupportedAPIVersion, errtypes.UnsupportedVersion, d.APIVersion+" is too old", `convert the file with "kubeadm config migrate" of the release that wrote it`), at)
+		return finding.At(spec.RuleUnsupportedAPIVersion.Finding(d.APIVersion+" is too old", `convert the file with "kubeadm config migrate" of the release that wrote it`), at)
 	case !slices.Contains(versions, d.APIVersion):
-		return finding.At(finding.Broken(finding.RuleUnsupportedAPIVersion, errtypes.UnsupportedVersion, fmt.Sprintf("there is no %s in %s", d.Kind, phrase.Quote(d.APIVersion)),
+		return finding.At(spec.RuleUnsupportedAPIVersion.Finding(fmt.Sprintf("there is no %s in %s", d.Kind, phrase.Quote(d.APIVersion)),
 			"it is in "+strings.Join(versions, ", ")), at)
 	}
 	return nil
 }
 
+// DuplicateKeys reports each key that its mapping has twice.
 func (d Document) DuplicateKeys() errtypes.Findings {
 	findings := d.Duplicates()
 	for i := range findings {
@@ -124,7 +147,9 @@ func Mistyped(holder yamltree.Place, s *schema.Shape, key string) error {
 }
 
 func unknownField(at yamltree.Place, hint string) *errtypes.Finding {
-	return finding.Ruled(finding.RuleUnknownField, schema.UnknownKey(at, "kubeadm", hint))
+	f := schema.UnknownKey(at, "kubeadm", hint)
+	f.Rule = RuleUnknownField.Rule
+	return f
 }
 
 // SetString writes a string field.
@@ -150,9 +175,10 @@ func (d Document) Release() cluster.Release {
 	if fault := spec.VersionRule(version); fault != nil && fault.Severity == errtypes.Error {
 		return 0
 	}
-	return spec.ReleaseOf(version)
+	return cluster.ReleaseOf(version)
 }
 
+// NeedLocalEtcd refuses a cluster whose etcd is external.
 func (d Document) NeedLocalEtcd() error {
 	if external := d.Key("etcd", "external"); external.Node().Kind() != yamltree.KindNull {
 		return external.Finding(errtypes.Conflict, "etcd is external, so kubeadm neither runs it nor issues its certificates", "")
@@ -176,10 +202,12 @@ func DeleteItems(list yamltree.Place, match func(*yamltree.Node) bool) error {
 	return nil
 }
 
+// JoinsAsWorker reports whether d is for a node without a control plane.
 func (d Document) JoinsAsWorker() bool {
 	return d.Kind == spec.JoinConfiguration && d.Node().Get("controlPlane").Kind() == yamltree.KindNull
 }
 
+// CRISocketKeys returns the path of the container runtime's socket.
 func (d Document) CRISocketKeys() []string {
 	if d.Kind == spec.ResetConfiguration {
 		return []string{"criSocket"}
@@ -187,6 +215,7 @@ func (d Document) CRISocketKeys() []string {
 	return []string{"nodeRegistration", "criSocket"}
 }
 
+// SettingAt returns a value with the place that it comes from.
 func SettingAt[T any](at yamltree.Place, value T) cluster.Setting[T] {
 	n := at.Node()
 	return cluster.Setting[T]{Value: value, Default: n.Len() == 0 && n.Text() == "", Field: at.Path(), Position: at.Position()}

@@ -6,25 +6,13 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
-
-// Facts returns what the configuration says of its cluster, with kubeadm's defaults.
-// A setting that is not valid, or holds a placeholder, is left unknown.
-func (f *Config) Facts() cluster.Facts {
-	if f.Unparsed() != nil {
-		return cluster.Facts{}
-	}
-	first := map[spec.Kind]Document{}
-	for _, d := range slices.Backward(f.Documents()) {
-		first[d.Kind] = d
-	}
-	return SetupOf(first).Facts(f.Release())
-}
 
 var words = cluster.Words{
 	Config: "kubeadm config",
@@ -36,8 +24,8 @@ var words = cluster.Words{
 }
 
 // Facts returns what the documents say of their cluster, with kubeadm's defaults.
-func (s Setup) Facts(release cluster.Release) cluster.Facts {
-	facts := cluster.Facts{Distro: cluster.Kubeadm, Kubernetes: release, Position: s.position(), Words: words}
+func (s Setup) Facts() cluster.Facts {
+	facts := cluster.Facts{Distro: cluster.Kubeadm, Kubernetes: s.Release, Position: s.position(), Words: words}
 	if address := s.AdvertiseAddress(); address.Addr().IsValid() {
 		facts.NodeAddresses = append(facts.NodeAddresses, SettingAt(address.Place, address.Addr()))
 	}
@@ -53,8 +41,9 @@ func (s Setup) Facts(release cluster.Release) cluster.Facts {
 	if !s.OnlyJoins { // A joining node downloads the cluster's KubeletConfiguration.
 		facts.Kubelet = s.kubeletFacts()
 	}
-	facts.ApplyFlags(flagsOf(s.Args("apiServer")), flagsOf(s.Args("controllerManager")), flagsOf(s.Node().KubeletArgs()))
-	if s.Args("controllerManager").open() {
+	manager := s.Args(components.ControllerManager)
+	facts.ApplyFlags(s.Args(components.APIServer).Get, manager.Get, s.Args(components.Kubelet).Get)
+	if !manager.Lookup("allocate-node-cidrs").Known { // A placeholder may stand for any flag.
 		facts.NodeRanges = cluster.NodeRanges{}
 	}
 	for _, absent := range []*errtypes.Position{
@@ -101,7 +90,7 @@ func (s Setup) addClusterFacts(facts *cluster.Facts) {
 		}
 	}
 	facts.Pods, facts.Services = factOf(s.PodSubnet(), subnets), factOf(s.ServiceSubnet(), subnets)
-	facts.Domain = factOf(Lookup(s.Cluster.Place, "networking", "dnsDomain").OrText("cluster.local"), valid(spec.DNSNameRule))
+	facts.Domain = factOf(Lookup(s.Cluster.Place, "networking", "dnsDomain").OrText(spec.DefaultDNSDomain), valid(spec.DNSNameRule))
 	facts.Endpoint = factOf(Lookup(s.Cluster.Place, "controlPlaneEndpoint"), valid(spec.EndpointRule))
 	if services := facts.Services; services.Known() && s.RunsAddon("coredns", "dns") {
 		address := []netip.Addr{cluster.NthAddress(services.Value[0], 10)}
@@ -162,13 +151,4 @@ func (s Setup) kubeletFacts() cluster.Kubelet {
 		kubelet.DNS = SettingAt(s.Kubelet.Key("clusterDNS"), servers)
 	}
 	return kubelet
-}
-
-func flagsOf(l ArgList) cluster.Flags {
-	return func(name string) (values []cluster.Setting[string]) {
-		for _, g := range l.FlagValues(name) {
-			values = append(values, cluster.Setting[string]{Value: g.Text, Field: g.Path(), Position: g.Position()})
-		}
-		return values
-	}
 }

@@ -36,6 +36,7 @@ func WellKeyed(at yamltree.Place, s *schema.Shape) error {
 	return at.Expect(yamltree.KindMapping)
 }
 
+// ShapeAt returns the shape of the field that keys lead to.
 func (d Document) ShapeAt(keys ...string) *schema.Shape {
 	s := spec.ShapeOf(d.Kind)
 	for _, key := range keys {

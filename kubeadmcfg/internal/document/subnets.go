@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"strconv"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
@@ -24,8 +24,8 @@ func (d Document) subnets(key string) []netip.Prefix {
 // NodeMaskFault reports a pod subnet that cannot be divided among nodes.
 func (d Document) NodeMaskFault() *errtypes.Finding {
 	const mostNodeBits = 16
-	args := d.ArgsAt(Reach(d.Place, "controllerManager", "extraArgs"))
-	if allocate := args.last("allocate-node-cidrs"); allocate == "false" || placeholder.In(allocate) || args.open() {
+	args := d.Args(components.ControllerManager, 0)
+	if allocate := args.Flag("allocate-node-cidrs"); allocate.Text == "false" || !allocate.Known {
 		return nil
 	}
 	for _, subnet := range d.subnets("podSubnet") {
@@ -33,11 +33,11 @@ func (d Document) NodeMaskFault() *errtypes.Finding {
 		if subnet.Addr().Is6() {
 			flag, mask = "node-cidr-mask-size-ipv6", 64
 		}
-		if value := args.last(flag); placeholder.In(value) {
+		if value := args.Flag(flag); !value.Known {
 			continue
-		} else if value != "" {
+		} else if value.Text != "" {
 			var err error
-			if mask, err = strconv.Atoi(value); err != nil {
+			if mask, err = strconv.Atoi(value.Text); err != nil {
 				return finding.Invalid("the controller manager's "+flag+" is not a number", "")
 			}
 		}
@@ -52,6 +52,7 @@ func (d Document) NodeMaskFault() *errtypes.Finding {
 	return nil
 }
 
+// SubnetOverlap reports a pod subnet that overlaps a service subnet.
 func (d Document) SubnetOverlap() *errtypes.Finding {
 	for _, pods := range d.subnets("podSubnet") {
 		for _, services := range d.subnets("serviceSubnet") {

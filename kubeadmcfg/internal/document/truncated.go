@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -26,7 +25,7 @@ func (f *Config) truncation(last Document) error {
 	if !at.CutOff() || !last.cutInHeader(at) && (!bare || !begunBy(s, value.Text())) {
 		return nil
 	}
-	return finding.At(finding.Broken(input.Truncated.Rule, errtypes.Truncated, "the file ends in the middle of a value",
+	return finding.At(input.Truncated.Finding("the file ends in the middle of a value",
 		"it was probably cut short; if it is whole, end it with a line break"), at)
 }
 

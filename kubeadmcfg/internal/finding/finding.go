@@ -1,3 +1,4 @@
+// Package finding makes the findings and refusals of kubeadmcfg, and lists its rules.
 package finding
 
 import (
@@ -36,24 +37,6 @@ func New(reason errtypes.Reason, message, hint string) *errtypes.Finding {
 	return &errtypes.Finding{Reason: reason, Message: message, Hint: hint}
 }
 
-// Broken returns an error of a rule. It has no place yet.
-func Broken(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
-	return Ruled(rule, New(reason, message, hint))
-}
-
-// Warn is broken for a warning.
-func Warn(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
-	return Warning(Broken(rule, reason, message, hint))
-}
-
-// Ruled gives f, which may be nil, a rule unless it has one.
-func Ruled(rule errtypes.Rule, f *errtypes.Finding) *errtypes.Finding {
-	if f != nil && f.Rule == "" {
-		f.Rule = rule
-	}
-	return f
-}
-
 // Warning lowers the severity of f.
 func Warning(f *errtypes.Finding) *errtypes.Finding {
 	f.Severity = errtypes.Warning
@@ -86,4 +69,10 @@ func In(err error) *errtypes.Finding {
 
 func Invalid(message, hint string) *errtypes.Finding {
 	return New(errtypes.InvalidValue, message, hint)
+}
+
+// Because gives f a more exact reason than that of its rule.
+func Because(reason errtypes.Reason, f *errtypes.Finding) *errtypes.Finding {
+	f.Reason = reason
+	return f
 }

@@ -2,43 +2,28 @@ package finding
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 )
 
+// Rules are those that start with "kubeadm/". Each is declared beside its code.
+var Rules collect.Rules
+
+// The first lines of documents, for the examples of rules.
 const (
-	RuleConflictingDocuments  errtypes.Rule = "kubeadm/conflicting-documents"
-	RuleContradictingArg      errtypes.Rule = "kubeadm/contradicting-arg"
-	RuleDeprecatedAPIVersion  errtypes.Rule = "kubeadm/deprecated-api-version"
-	RuleFraming               errtypes.Rule = "kubeadm/document-framing"
-	RuleDoubtfulAddress       errtypes.Rule = "kubeadm/doubtful-address"
-	RuleDuplicateDocument     errtypes.Rule = "kubeadm/duplicate-document"
-	RuleEtcdAddress           errtypes.Rule = "kubeadm/etcd-address"
-	RuleExampleValue          errtypes.Rule = "kubeadm/example-value"
-	RuleExclusiveFields       errtypes.Rule = "kubeadm/exclusive-fields"
-	RuleFailingProbe          errtypes.Rule = "kubeadm/failing-probe"
-	RuleIgnoredDocument       errtypes.Rule = "kubeadm/ignored-document"
-	RuleInvalidArgName        errtypes.Rule = "kubeadm/invalid-arg-name"
-	RuleInvalidHost           errtypes.Rule = "kubeadm/invalid-host"
-	RuleInvalidSubnet         errtypes.Rule = "kubeadm/invalid-subnet"
-	RuleInvalidURL            errtypes.Rule = "kubeadm/invalid-url"
-	RuleInvalidValue          errtypes.Rule = "kubeadm/invalid-value"
-	RuleInvalidVolume         errtypes.Rule = "kubeadm/invalid-volume"
-	RuleIPFamily              errtypes.Rule = "kubeadm/ip-family"
-	RuleMissingField          errtypes.Rule = "kubeadm/missing-field"
-	RuleNodeMask              errtypes.Rule = "kubeadm/node-mask"
-	RulePortInUse             errtypes.Rule = "kubeadm/port-in-use"
-	RuleReorderedArg          errtypes.Rule = "kubeadm/reordered-arg"
-	RuleReplacesDefault       errtypes.Rule = "kubeadm/replaces-default"
-	RuleRetiredRegistry       errtypes.Rule = "kubeadm/retired-registry"
-	RuleSocketWithoutScheme   errtypes.Rule = "kubeadm/socket-without-scheme"
-	RuleTooManyFindings       errtypes.Rule = "kubeadm/too-many-findings"
-	RuleUnknownField          errtypes.Rule = "kubeadm/unknown-field"
-	RuleUnknownGate           errtypes.Rule = "kubeadm/unknown-gate"
-	RuleUnknownKind           errtypes.Rule = "kubeadm/unknown-kind"
-	RuleUnknownPhase          errtypes.Rule = "kubeadm/unknown-phase"
-	RuleUnmountedPath         errtypes.Rule = "kubeadm/unmounted-path"
-	RuleUnpinnedVersion       errtypes.Rule = "kubeadm/unpinned-version"
-	RuleUnsetCRISocket        errtypes.Rule = "kubeadm/unset-cri-socket"
-	RuleUnsupportedAPIVersion errtypes.Rule = "kubeadm/unsupported-api-version"
-	RuleVersionSkew           errtypes.Rule = "kubeadm/version-skew"
-	RuleVolumeClash           errtypes.Rule = "kubeadm/volume-clash"
+	Version = "kubernetesVersion: v1.34.3\n"
+	Cluster = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
+	Init    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"
+	Join    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n"
+	Socket  = "nodeRegistration:\n  criSocket: unix:///run/containerd/containerd.sock\n"
 )
+
+// Example returns a kubeadm configuration as the example of a rule.
+func Example(text string) errtypes.Example { return errtypes.Example{"kubeadm.yaml": text} }
+
+// InCluster returns an example with the lines in its ClusterConfiguration.
+func InCluster(lines string) errtypes.Example { return Example(Cluster + Version + lines + "\n") }
+
+// InInit returns an example with the lines in its InitConfiguration.
+func InInit(lines string) errtypes.Example {
+	return Example(Cluster + Version + "---\n" + Init + Socket + lines + "\n")
+}

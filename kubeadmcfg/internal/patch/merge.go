@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -92,7 +93,7 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 		return err
 	}
 	if merge {
-		keepPairs(args, t.ArgsAt(at))
+		keepPairs(args, components.Program{}.Args(components.Holder{Form: components.NameValues}, at))
 	} else if patch.Node().Kind() == yamltree.KindSequence {
 		if !asMapping {
 			return at.Set(patch.Node())
@@ -101,8 +102,8 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 			return err
 		}
 	}
-	if err := t.ArgsAt(at).Editable(); err != nil {
-		return err
+	if f := document.FormFault(at, t.APIVersion); f != nil {
+		return f
 	}
 	if asMapping {
 		return mergeArgMapping(at, args, removed)
@@ -140,7 +141,7 @@ func mergeArgMapping(at yamltree.Place, args []arg, removed map[string]bool) err
 
 // keepPairs gives each flag that holds "key=value" pairs the old ones that the patch
 // does not name.
-func keepPairs(args []arg, old document.ArgList) {
+func keepPairs(args []arg, old *components.Args) {
 	for _, name := range []string{"feature-gates", "node-labels", "runtime-config"} {
 		named, first := map[string]bool{}, -1
 		for i, a := range slices.Backward(args) {
@@ -154,7 +155,11 @@ func keepPairs(args []arg, old document.ArgList) {
 		if first < 0 {
 			continue
 		}
-		kept := slices.DeleteFunc(old.ListFlag(name).Parts(), func(pair string) bool { return pairKey(pair) == "" || named[pairKey(pair)] })
+		var kept []string
+		for _, value := range old.Get(name) {
+			kept = append(kept, strings.Split(value.Value, ",")...)
+		}
+		kept = slices.DeleteFunc(kept, func(pair string) bool { return pairKey(pair) == "" || named[pairKey(pair)] })
 		if a := &args[first]; len(kept) > 0 {
 			value := strings.TrimSuffix(strings.Join(append(kept, a.value.Get("value").Text()), ","), ",")
 			a.value = overlay(a.value, yamltree.Mapping(yamltree.Field{Key: "value", Value: yamltree.String(value)}))

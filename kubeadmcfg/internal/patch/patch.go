@@ -1,3 +1,4 @@
+// Package patch applies merge patches and JSON patches to a kubeadm configuration.
 package patch
 
 import (

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -14,33 +12,14 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
-// A gateSetting is one comma-separated part of a feature-gates argument.
-type gateSetting struct {
-	Written string
-	Name    string // without the prefix
-	Prefix  string // "kube:", which must be on all gates or on none
-	Enabled bool
-}
-
-func ReadGates(value string) ([]gateSetting, *errtypes.Finding) {
-	var settings []gateSetting
-	for _, written := range strings.Split(value, ",") {
-		g := gateSetting{Written: written}
-		if strings.TrimSpace(written) != "" {
-			name, state, _ := strings.Cut(written, "=")
-			var err error
-			if g.Enabled, err = strconv.ParseBool(strings.TrimSpace(state)); err != nil {
-				return nil, finding.Invalid("the value is not a list of feature gates", "write it like A=true,B=false")
-			}
-			g.Name = strings.TrimSpace(name)
-			if bare, ok := strings.CutPrefix(g.Name, "kube:"); ok {
-				g.Name, g.Prefix = bare, "kube:"
-			}
-		}
-		settings = append(settings, g)
-	}
-	return settings, nil
-}
+// RuleUnknownGate is the rule of this file.
+var RuleUnknownGate = finding.Rules.Add(errtypes.RuleInfo{
+	Rule: "kubeadm/unknown-gate", Reason: errtypes.InvalidValue,
+	Summary: "featureGates of the ClusterConfiguration names a gate that this kubeadm does not have.",
+	Detail:  "That field is for the gates of kubeadm itself. A Kubernetes gate goes to each component.",
+	Bad:     finding.InCluster("featureGates:\n  ImageVolume: true"),
+	Good:    finding.InCluster("apiServer:\n  extraArgs:\n  - {name: feature-gates, value: \"ImageVolume=true\"}"),
+})
 
 const (
 	GatesFlag  = "feature-gates"
@@ -48,36 +27,29 @@ const (
 )
 
 // KubeadmGates are the gates of kubeadm itself, in the releases that have v1beta3 or later.
-var KubeadmGates = map[string]lifetime{
-	"ControlPlaneKubeletLocalMode":     {31, 36},
-	"EtcdLearnerMode":                  {27, 33},
-	"IPv6DualStack":                    {16, 24},
-	"NodeLocalCRISocket":               {32, 37},
-	"PublicKeysECDSA":                  {19, 37},
+var KubeadmGates = map[string]cluster.Lifetime{
+	"ControlPlaneKubeletLocalMode":     {Added: 31, Removed: 36},
+	"EtcdLearnerMode":                  {Added: 27, Removed: 33},
+	"IPv6DualStack":                    {Added: 16, Removed: 24},
+	"NodeLocalCRISocket":               {Added: 32, Removed: 37},
+	"PublicKeysECDSA":                  {Added: 19, Removed: 37},
 	"RootlessControlPlane":             {Added: 22},
-	"UnversionedKubeletConfigMap":      {22, 26},
-	"UpgradeAddonsBeforeControlPlane":  {28, 31},
-	"WaitForAllControlPlaneComponents": {30, 35},
-}
-
-func GateNameFault(name string) *errtypes.Finding {
-	if !identifier.MatchString(name) {
-		return finding.Invalid(phrase.Quote(name)+" is not the name of a feature gate", "write it in letters and digits, like DynamicResourceAllocation")
-	}
-	return nil
+	"UnversionedKubeletConfigMap":      {Added: 22, Removed: 26},
+	"UpgradeAddonsBeforeControlPlane":  {Added: 28, Removed: 31},
+	"WaitForAllControlPlaneComponents": {Added: 30, Removed: 35},
 }
 
 func KubeadmGateFault(name string, target cluster.Release) *errtypes.Finding {
-	if f := GateNameFault(name); f != nil {
-		return f
+	if !identifier.MatchString(name) {
+		return RuleUnknownGate.Finding("the key is not the name of a feature gate", "write it in letters and digits, like RootlessControlPlane")
 	}
 	if life, ours := KubeadmGates[name]; ours {
-		if problem := life.LackedBy(target, "the gate "+name); problem != "" {
-			return finding.Invalid(problem, "")
+		if problem := Lacks(target, "the gate "+name, life); problem != "" {
+			return RuleUnknownGate.Finding(problem, "")
 		}
 		return nil
 	}
-	f := finding.Invalid(redact.Value(name)+" is not a gate of kubeadm itself", `a Kubernetes gate must be set in each component, as "clustercfg kubeadm set-gate" does`)
+	f := RuleUnknownGate.Finding(redact.Value(name)+" is not a gate of kubeadm itself", `a Kubernetes gate must be set in each component, as "clustercfg kubeadm set-gate" does`)
 	if meant := phrase.Closest(name, slices.Sorted(maps.Keys(KubeadmGates))); meant != "" {
 		f.Hint = "did you mean " + meant + "?"
 	} else if target > NewestRelease {

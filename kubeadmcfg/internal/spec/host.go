@@ -16,6 +16,22 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
+// The rules of this file.
+var (
+	RuleInvalidHost = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/invalid-host", Reason: errtypes.InvalidHost,
+		Summary: "A host name, address or port is malformed, or cannot serve its purpose.",
+		Bad:     finding.InCluster("controlPlaneEndpoint: https://lb.example.com"),
+		Good:    finding.InCluster("controlPlaneEndpoint: lb.example.com:443"),
+	})
+	RuleDoubtfulAddress = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/doubtful-address", Reason: errtypes.InvalidHost,
+		Summary: "A host, address or subnet is accepted, but is probably not read as meant.",
+		Bad:     finding.InCluster("controlPlaneEndpoint: fd00::1:6443"),
+		Good:    finding.InCluster("controlPlaneEndpoint: \"[fd00::1]:6443\""),
+	})
+)
+
 var (
 	SANSyntax    = hostport.Options{Wildcard: true}
 	digitsAndDot = regexp.MustCompile(`^\d+(\.\d+)+$`)

@@ -1,21 +1,29 @@
+// Package spec describes what kubeadm accepts: its kinds, API versions, fields, values
+// and gates, by release.
 package spec
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/configfile"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
+
+// RuleUnsupportedAPIVersion is the rule of this file.
+var RuleUnsupportedAPIVersion = finding.Rules.Add(errtypes.RuleInfo{
+	Rule: "kubeadm/unsupported-api-version", Reason: errtypes.UnsupportedVersion,
+	Summary: "The release of kubeadm does not read the document's API version.",
+	Bad:     finding.Example("apiVersion: kubeadm.k8s.io/v1beta3\nkind: ClusterConfiguration\nkubernetesVersion: v1.37.1\n"),
+	Good:    finding.Example(finding.Cluster + "kubernetesVersion: v1.37.1\n"),
+})
 
 // A Kind names a document. kubeadm allows one of each in a file.
 type Kind string
@@ -47,7 +55,11 @@ func APIVersions(k Kind) []string {
 	case ResetConfiguration, UpgradeConfiguration:
 		return []string{V1beta4, V1}
 	case KubeletConfiguration, KubeProxyConfiguration:
-		return []string{configfile.Kind(k).APIVersion()}
+		for _, config := range components.ConfigKinds() {
+			if config.Kind == string(k) {
+				return []string{config.APIVersion}
+			}
+		}
 	}
 	return nil
 }
@@ -62,13 +74,15 @@ func KnownKinds() []Kind {
 
 func Known(k Kind) bool { return slices.Contains(KnownKinds(), k) }
 
-// OfComponent reports whether kubeadm only passes the kind on to another program.
-func OfComponent(k Kind) bool { return k == KubeletConfiguration || k == KubeProxyConfiguration }
+// ComponentOf returns the program to which kubeadm only passes the kind on, or "".
+func ComponentOf(k Kind) components.Component {
+	return map[Kind]components.Component{KubeletConfiguration: components.Kubelet, KubeProxyConfiguration: components.KubeProxy}[k]
+}
 
 // ShapeOf returns the fields of the kind, or nil if kubeadm does not read it.
 func ShapeOf(k Kind) *schema.Shape {
-	if OfComponent(k) {
-		return configfile.Kind(k).Shape()
+	if ComponentOf(k) != "" {
+		return components.ConfigDocument{Program: components.Program{Component: ComponentOf(k)}}.Shape()
 	}
 	return ownShapes[k]
 }
@@ -99,36 +113,8 @@ const NewestRelease cluster.Release = 37
 
 var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
 
-// ReleaseOf reads "v1.34.3", "1.34" or a label such as "stable-1.34".
-func ReleaseOf(version string) cluster.Release {
-	version = ciBucket.ReplaceAllString(version, "")
-	version = strings.TrimPrefix(strings.TrimPrefix(version, "stable-"), "latest-")
-	m := versionPattern.FindStringSubmatch(version)
-	if m == nil {
-		return 0
-	}
-	minor, _ := strconv.Atoi(m[1])
-	return cluster.Release(minor)
-}
-
-// A lifetime is the releases that have something. A zero bound is open.
-type lifetime struct{ Added, Removed cluster.Release }
-
-// LackedBy says why target lacks the thing called what, or returns "".
-func (l lifetime) LackedBy(target cluster.Release, what string) string {
-	switch {
-	case target == 0:
-		return ""
-	case target < l.Added:
-		return fmt.Sprintf("kubeadm %s does not have %s, which came in %s", target, what, l.Added)
-	case l.Removed != 0 && target >= l.Removed:
-		return fmt.Sprintf("kubeadm %s does not have %s, which was removed in %s", target, what, l.Removed)
-	}
-	return ""
-}
-
-var APILifetimes = map[string]lifetime{
-	V1beta3: {22, 37},
+var APILifetimes = map[string]cluster.Lifetime{
+	V1beta3: {Added: 22, Removed: 37},
 	V1beta4: {Added: 31},
 	V1:      {Added: 37},
 }
@@ -138,14 +124,14 @@ const MigrateHint = `convert the file with "clustercfg kubeadm migrate"`
 // APIVersionIn reports an API version that the target release lacks.
 func APIVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
 	life := APILifetimes[apiVersion]
-	problem := life.LackedBy(target, apiVersion)
+	problem := Lacks(target, apiVersion, life)
 	switch {
 	case problem == "":
 		return nil
 	case target < life.Added:
-		return finding.Broken(finding.RuleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, "use an older API version, or a newer Kubernetes")
+		return RuleUnsupportedAPIVersion.Finding(problem, "use an older API version, or a newer Kubernetes")
 	}
-	return finding.Broken(finding.RuleUnsupportedAPIVersion, errtypes.UnsupportedVersion, problem, MigrateHint)
+	return RuleUnsupportedAPIVersion.Finding(problem, MigrateHint)
 }
 
 // ArgsHome returns the documents and the field that hold the component's extra
@@ -197,4 +183,16 @@ func ReadVersion(version string) (full, apiVersion string, err error) {
 	return refuse(finding.New(errtypes.UnsupportedVersion,
 		fmt.Sprintf("Kubernetes %s is too old: its kubeadm does not read v1beta3 or later", cluster.ReleaseOf(full)),
 		"use 1.22 or later"))
+}
+
+// Lacks says why the kubeadm of a release lacks the thing called what, which has that
+// lifetime, or returns "".
+func Lacks(release cluster.Release, what string, life cluster.Lifetime) string {
+	switch {
+	case life.Has(release):
+		return ""
+	case release < life.Added:
+		return fmt.Sprintf("kubeadm %s does not have %s, which came in %s", release, what, life.Added)
+	}
+	return fmt.Sprintf("kubeadm %s does not have %s, which was removed in %s", release, what, life.Removed)
 }

@@ -146,7 +146,7 @@ var (
 	duration          = textThat(kubevalue.Duration).NeverEmpty()
 	token             = textThat(TokenRule).Tagged(`^[a-z0-9]{1,6}(\.[a-z0-9]{0,15})?$`)
 	pullPolicy        = oneOf("Always", "IfNotPresent", "Never")
-	taints            = listOf(object(fields{"key value effect timeAdded": text}))
+	taints            = listOf(object(fields{"key value timeAdded": text, "effect": textThat(kubevalue.TaintEffect)}))
 
 	ExtraArgs = listOf(object(fields{
 		"name value":  text,

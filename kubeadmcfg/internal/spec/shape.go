@@ -5,7 +5,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
 // Short names for the tables of fields.
@@ -40,11 +39,11 @@ func withRule(judge schema.Judge) schema.Judge {
 func valueRule(f *errtypes.Finding) errtypes.Rule {
 	switch {
 	case f.Severity == errtypes.Warning:
-		return finding.RuleDoubtfulAddress
+		return RuleDoubtfulAddress.Rule
 	case f.Reason == errtypes.InvalidHost, f.Reason == errtypes.InvalidPort:
-		return finding.RuleInvalidHost
+		return RuleInvalidHost.Rule
 	case f.Reason == errtypes.InvalidURL:
-		return finding.RuleInvalidURL
+		return RuleInvalidURL.Rule
 	}
-	return finding.RuleInvalidValue
+	return RuleInvalidValue.Rule
 }

@@ -1,19 +1,45 @@
 package spec
 
 import (
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+)
+
+// The rules of this file.
+var (
+	RuleInvalidURL = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/invalid-url", Reason: errtypes.InvalidURL,
+		Summary: "A URL is malformed, or has the wrong scheme.",
+		Bad:     finding.InCluster("etcd:\n  external:\n    endpoints: [10.0.0.2]"),
+		Good:    finding.InCluster("etcd:\n  external:\n    endpoints: [\"https://10.0.0.2:2379\"]"),
+	})
+	RuleInvalidValue = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/invalid-value", Reason: errtypes.InvalidValue,
+		Summary: "A value is not one that its field allows.",
+		Bad:     finding.InCluster("certificateValidityPeriod: 90d"),
+		Good:    finding.InCluster("certificateValidityPeriod: 2160h"),
+	})
+	RuleUnpinnedVersion = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/unpinned-version", Reason: finding.ReasonUnpinnedVersion,
+		Summary: "The file names no exact Kubernetes version.",
+		Detail:  "kubeadm then asks the internet for one, so two runs may install different releases. Set kubernetesVersion.",
+		Bad:     finding.Example(finding.Cluster + "kubernetesVersion: stable\n"),
+		Good:    finding.Example(finding.Cluster + finding.Version),
+	})
+	RuleSocketWithoutScheme = finding.Rules.Add(errtypes.RuleInfo{
+		Rule: "kubeadm/socket-without-scheme", Reason: finding.ReasonDeprecated,
+		Summary: "A CRI socket is a path and not a URL, which is deprecated.",
+		Bad:     finding.Example(finding.Init + "nodeRegistration:\n  criSocket: /run/containerd/containerd.sock\n"),
+		Good:    finding.Example(finding.Init + finding.Socket),
+	})
 )
 
 // ContainerdSocket is where kubeadm looks for containerd on Linux.
@@ -69,7 +95,7 @@ var (
 func VersionRule(s string) *errtypes.Finding {
 	s = ciBucket.ReplaceAllString(s, "")
 	if versionLabel.MatchString(s) {
-		return finding.Warn(finding.RuleUnpinnedVersion, finding.ReasonUnpinnedVersion, "kubeadm asks the internet what "+phrase.Quote(s)+" means at each run", PinHint)
+		return finding.Warning(RuleUnpinnedVersion.Finding("kubeadm asks the internet what "+phrase.Quote(s)+" means at each run", PinHint))
 	}
 	if m := versionPattern.FindStringSubmatch(s); m == nil || m[2] == "" {
 		return finding.Invalid("the value is not a full Kubernetes version", PinHint)
@@ -81,7 +107,7 @@ const PinHint = "give a version such as v1.34.3"
 
 func CRISocketRule(s string) *errtypes.Finding {
 	if strings.HasPrefix(s, "/") {
-		return finding.Warn(finding.RuleSocketWithoutScheme, finding.ReasonDeprecated, "a socket without a scheme is deprecated", "put unix:// before the path")
+		return finding.Warning(RuleSocketWithoutScheme.Finding("a socket without a scheme is deprecated", "put unix:// before the path"))
 	}
 	if u, err := url.Parse(s); err != nil || u.Scheme != "npipe" && (u.Scheme != "unix" || u.Host != "" || u.Path == "") {
 		return finding.New(errtypes.InvalidURL, "the value is not the URL of a socket", "write it like "+ContainerdSocket)
@@ -102,24 +128,4 @@ func discoveryFileRule(s string) *errtypes.Finding {
 		return finding.New(errtypes.InvalidURL, "the value is neither a path nor an https URL", "")
 	}
 	return nil
-}
-
-func ArgNameRule(name string) *errtypes.Finding {
-	switch {
-	case name == "":
-		return finding.New(errtypes.Required, "the argument has no name", "")
-	case strings.ContainsFunc(name, func(r rune) bool { return r == '=' || unicode.IsSpace(r) || !unicode.IsPrint(r) }):
-		return finding.Invalid("the argument's name holds '=', white space or a control character", "give the name and the value separately")
-	case name[0] == '-':
-		return finding.Invalid("the argument's name starts with a dash, and kubeadm adds two more", fmt.Sprintf("write %.64s", redact.Value(strings.TrimLeft(name, "-"))))
-	}
-	return nil
-}
-
-func ArgValueFault(name, value string) *errtypes.Finding {
-	if name != GatesFlag {
-		return nil
-	}
-	_, f := ReadGates(value)
-	return f
 }

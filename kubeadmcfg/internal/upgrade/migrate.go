@@ -1,7 +1,6 @@
 package upgrade
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -61,7 +60,7 @@ func migrateDocuments(f *document.Config, old []document.Document) error {
 // migratable returns the documents in v1beta3, or the reason why the file cannot
 // be migrated.
 func migratable(f *document.Config) ([]document.Document, error) {
-	if err := cmp.Or(f.Foreign(), f.HiddenKinds()); err != nil {
+	if err := f.HiddenKinds(); err != nil {
 		return nil, err
 	}
 	var old []document.Document

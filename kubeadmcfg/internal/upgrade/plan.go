@@ -2,21 +2,19 @@ package upgrade
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-// An upgrader collects what documents need for a release. The documents may be
-// anywhere in a stream. Plan all of them, and then apply the plan in one edit.
+// An upgrader collects what documents need for a release.
+// Plan all of them, and then apply the plan in one edit.
 type upgrader struct {
 	target   cluster.Release
 	changes  errtypes.Findings // warnings that say what apply does
@@ -26,24 +24,17 @@ type upgrader struct {
 
 func (u *upgrader) plan(d document.Document) {
 	for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet} {
-		if kinds, keys, _ := spec.ArgsHome(c); slices.Contains(kinds, d.Kind) {
-			u.add(u.program(c).Upgrade(kubeflags.ExtraArgs(d.Key(keys...))))
+		if kinds, _, _ := spec.ArgsHome(c); slices.Contains(kinds, d.Kind) {
+			u.add(d.Args(c, u.target).Upgrade())
 		}
 	}
-	gates := d.Key(spec.GatesField)
-	switch d.Kind { //nolint:exhaustive // The other kinds have no gates.
-	case spec.ClusterConfiguration:
-		for name := range gates.Node().Fields() {
+	if c := spec.ComponentOf(d.Kind); c != "" {
+		u.add(components.ConfigDocument{Program: components.Program{Component: c, Release: u.target}, At: d.Place, Kubeadm: true}.Upgrade())
+	}
+	if d.Kind == spec.ClusterConfiguration {
+		for name := range d.Node().Get(spec.GatesField).Fields() {
 			u.planKubeadmGate(d, name)
 		}
-	case spec.KubeletConfiguration:
-		u.add(u.program(components.Kubelet).UpgradeGates(kubeflags.Gates(gates)))
-		if at := d.Key("logging", "sanitization"); at.Node().Text() != "true" {
-			u.dropField(at, 24)
-		}
-	case spec.KubeProxyConfiguration:
-		u.add(u.program(components.KubeProxy).UpgradeGates(kubeflags.Gates(gates)))
-		u.dropField(d.Key("udpIdleTimeout"), 26) // Only the userspace mode read it, and that went with it.
 	}
 }
 
@@ -56,11 +47,7 @@ func (u *upgrader) apply() error {
 	return nil
 }
 
-func (u *upgrader) program(c components.Component) kubeflags.Program {
-	return kubeflags.Program{Component: kubeflags.Component(c), Release: u.target}
-}
-
-func (u *upgrader) add(plan kubeflags.Plan) {
+func (u *upgrader) add(plan components.Upgrade) {
 	u.blockers = append(u.blockers, plan.Blockers...)
 	u.change(plan.Apply, plan.Changes...)
 }
@@ -74,21 +61,14 @@ func (u *upgrader) change(edit func() error, findings ...errtypes.Finding) {
 	}
 }
 
-// dropField plans to remove a field that had no effect when it was removed.
-func (u *upgrader) dropField(at yamltree.Place, removed cluster.Release) {
-	if at.Node() != nil && u.target >= removed {
-		u.change(at.Delete, *at.KeyFinding(errtypes.UnknownField, fmt.Sprintf("the field was removed in %s", removed), "remove it"))
-	}
-}
-
 // planKubeadmGate plans for one of kubeadm's own gates, if the release has lost it.
 func (u *upgrader) planKubeadmGate(d document.Document, name string) {
 	life, at := spec.KubeadmGates[name], d.Key(spec.GatesField, name)
 	if life.Removed == 0 || u.target < life.Removed {
 		return
 	}
-	f := at.KeyFinding(errtypes.UnsupportedVersion, life.LackedBy(u.target, "the gate "+name), "remove "+name)
-	f.Rule = spec.KubeadmGateFault(name, u.target).Rule
+	f := at.KeyFinding(errtypes.UnsupportedVersion, spec.Lacks(u.target, "the gate "+name, life), "remove "+name)
+	f.Rule = spec.RuleUnknownGate.Rule
 	// Each became the only behaviour, except the one that brought back an old order.
 	always, given := strconv.FormatBool(name != "UpgradeAddonsBeforeControlPlane"), at.Node().Text()
 	switch algorithm := d.Key("encryptionAlgorithm"); {

@@ -1,14 +1,15 @@
+// Package upgrade takes a kubeadm configuration to a later API version and a later
+// release of Kubernetes.
 package upgrade
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -16,20 +17,14 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-// Config prepares the file for a later Kubernetes version, given as for [New].
+// Config prepares the file for a later Kubernetes version.
 func Config(f *document.Config, version string) (errtypes.Findings, error) {
 	full, apiVersion, err := spec.ReadVersion(version)
 	if err != nil {
 		return nil, err
 	}
-	if f, err = f.Within(); err != nil {
-		return nil, err
-	}
 	u := upgrader{target: cluster.ReleaseOf(full)}
 	err = f.InSteps(func() error {
-		if f.Object != nil {
-			return upgradeObject(f, &u, version, full)
-		}
 		docs, err := upgradable(f, &u)
 		if err != nil {
 			return err
@@ -52,7 +47,7 @@ func Config(f *document.Config, version string) (errtypes.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if newest := slices.Max(kubefacts.Minors()); u.target > newest {
+	if newest := newestKnown(); u.target > newest {
 		u.changes = append(u.changes, errtypes.Finding{
 			Severity: errtypes.Warning, Reason: errtypes.UnsupportedVersion, Position: f.Stream.Source().At(0, 0),
 			Message: fmt.Sprintf("the flags and feature gates that were removed after %s are not known, so the file may still have some that %s refuses", newest, u.target),
@@ -66,7 +61,7 @@ func Config(f *document.Config, version string) (errtypes.Findings, error) {
 // upgradable returns the documents, or the reason why the file cannot go to the
 // release of u.
 func upgradable(f *document.Config, u *upgrader) ([]document.Document, error) {
-	if err := cmp.Or(f.Foreign(), f.HiddenKinds()); err != nil {
+	if err := f.HiddenKinds(); err != nil {
 		return nil, err
 	}
 	if f.Has(spec.InitConfiguration) && !f.Has(spec.ClusterConfiguration) {
@@ -131,7 +126,7 @@ func adapt(f *document.Config, u *upgrader, docs []document.Document, version st
 
 	// What the release refuses beyond the plan is found by checking the result.
 	for _, s := range gate.BroughtIn(before, gate.State{Findings: check.Config(f, forTarget).Findings, Text: f.Stream.Source().Outermost()}) {
-		if s.Severity != errtypes.Error || s.Rule == finding.RuleUnsupportedAPIVersion || s.Field == "encryptionAlgorithm" {
+		if s.Severity != errtypes.Error || s.Rule == spec.RuleUnsupportedAPIVersion.Rule || s.Field == "encryptionAlgorithm" {
 			continue // The migration comes next, and brings that field.
 		}
 		// The edited text is discarded, so the finding needs its place in the original.
@@ -149,7 +144,7 @@ func adapt(f *document.Config, u *upgrader, docs []document.Document, version st
 }
 
 func setVersions(d document.Document, version string) error {
-	if d.Kind == spec.ClusterConfiguration && (!d.Embedded || document.IsSet(d.Key("kubernetesVersion"))) {
+	if d.Kind == spec.ClusterConfiguration {
 		return d.SetString(version, "kubernetesVersion")
 	}
 	for _, step := range []string{"apply", "plan", "diff"} {
@@ -160,4 +155,9 @@ func setVersions(d document.Document, version string) error {
 		}
 	}
 	return nil
+}
+
+func newestKnown() cluster.Release {
+	releases := components.Releases()
+	return cluster.ReleaseOf(releases[len(releases)-1].Version)
 }

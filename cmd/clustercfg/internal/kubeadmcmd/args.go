@@ -34,7 +34,7 @@ func parseComponent(name string) (kubeadmcfg.Component, error) {
 }
 
 func newSetArg() *cobra.Command {
-	return writesArg((*kubeadmcfg.File).SetArg, &cobra.Command{
+	return writesArg(config.SetArg, &cobra.Command{
 		Use:   "set-arg COMPONENT NAME=VALUE...",
 		Short: "Set flags of a component, replacing their values",
 		Example: `  clustercfg kubeadm set-arg apiserver max-requests-inflight=1200 -f kubeadm.yaml -w
@@ -43,14 +43,14 @@ func newSetArg() *cobra.Command {
 }
 
 func newAppendArg() *cobra.Command {
-	return writesArg((*kubeadmcfg.File).AppendArg, &cobra.Command{
+	return writesArg(config.AppendArg, &cobra.Command{
 		Use:     "append-arg COMPONENT NAME=VALUE...",
 		Short:   "Add values to flags of a component, and keep kubeadm's own",
 		Example: "  clustercfg kubeadm append-arg apiserver service-account-issuer=https://old.example.com -f kubeadm.yaml -w",
 	})
 }
 
-func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, value string) error, cmd *cobra.Command) *cobra.Command {
+func writesArg(write func(k config, c kubeadmcfg.Component, name, value string) error, cmd *cobra.Command) *cobra.Command {
 	cmd.Long, cmd.Args = cmd.Short+".\n\n"+componentHelp, cobra.MinimumNArgs(2)
 	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -61,9 +61,9 @@ func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, valu
 		if slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.Contains(arg, "=") }) {
 			return cmdkit.Usagef("give each flag as NAME=VALUE, such as profiling=false")
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error {
-			if e.Create {
-				if err := k.AddDocuments(argsKind(k, c)); err != nil {
+		return e.runEither(cmd, func(k config) error {
+			if own, ok := k.(*kubeadmcfg.File); ok && e.Create {
+				if err := own.AddDocuments(argsKind(own, c)); err != nil {
 					return err
 				}
 			}
@@ -75,7 +75,7 @@ func writesArg(write func(k *kubeadmcfg.File, c kubeadmcfg.Component, name, valu
 				name, value, _ := strings.Cut(arg, "=")
 				write := write
 				if written[name] {
-					write = (*kubeadmcfg.File).AppendArg
+					write = config.AppendArg
 				}
 				written[name] = true
 				if err := write(k, c, name, value); err != nil {
@@ -113,7 +113,7 @@ func newRemoveArg() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error {
+		return e.runEither(cmd, func(k config) error {
 			if c == kubeadmcfg.Kubelet {
 				e.noteWorkers(k)
 			}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +37,13 @@ func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterCon
 // run edits the file. With --create, it first adds the documents that are needed.
 func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
 	return e.finish(cmd, e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
-		return e.editKubeadm(ctx, store, edit, needed)
+		watched := &watchedStore{Store: store}
+		change, err := e.editKubeadm(ctx, watched, edit, needed)
+		if findings := errtypes.FindingsOf(err); len(findings) > 0 && watched.holdsClusterAPI() {
+			findings[0].Hint = `only its SANs, arguments, gates, volumes and version are edited this way; for other fields, use "clustercfg yaml set"`
+			err = &findings[0]
+		}
+		return change, err
 	}))
 }
 
@@ -80,23 +84,4 @@ func (e *editor) finish(cmd *cobra.Command, err error) error {
 		cmd.PrintErrln("note:", note)
 	}
 	return nil
-}
-
-// isClusterAPI reports whether a file that took an edit holds Cluster API's
-// objects, and not kubeadm's own documents.
-func isClusterAPI(k *kubeadmcfg.File) bool {
-	return slices.ContainsFunc(k.Kinds(), func(kind kubeadmcfg.Kind) bool {
-		return strings.HasPrefix(string(kind), "KubeadmCon") || strings.HasSuffix(string(kind), "List")
-	})
-}
-
-// noteWorkers says that an edit for the kubelet has left out the workers' config.
-func (e *editor) noteWorkers(k *kubeadmcfg.File) {
-	kinds := k.Kinds()
-	has := func(kind kubeadmcfg.Kind) bool {
-		return slices.Contains(kinds, kind) || slices.Contains(kinds, kind+"Template")
-	}
-	if has("KubeadmControlPlane") && has("KubeadmConfig") {
-		e.notef("only the control plane was edited. Workers take their settings from the file's KubeadmConfigTemplate or KubeadmConfig, which is unchanged")
-	}
 }

@@ -13,14 +13,14 @@ import (
 
 // A certificate is one whose SANs the file lists.
 type certificate struct {
-	add  func(*kubeadmcfg.File, ...string) error
+	add  func(config, ...string) error
 	file string // in the certificates folder, without its extension
 }
 
 var certificates = map[string]certificate{
-	"apiserver":   {(*kubeadmcfg.File).AddCertSANs, "apiserver"},
-	"etcd-server": {(*kubeadmcfg.File).AddEtcdServerSANs, "etcd/server"},
-	"etcd-peer":   {(*kubeadmcfg.File).AddEtcdPeerSANs, "etcd/peer"},
+	"apiserver":   {config.AddCertSANs, "apiserver"},
+	"etcd-server": {config.AddEtcdServerSANs, "etcd/server"},
+	"etcd-peer":   {config.AddEtcdPeerSANs, "etcd/peer"},
 }
 
 // reissue says how a running cluster gets a certificate with the file's SANs.
@@ -33,8 +33,8 @@ func reissue(name string) string {
 }
 
 // editSANs runs an edit of a certificate's SANs, and says what else it takes.
-func (e *editor) editSANs(cmd *cobra.Command, name string, edit func(*kubeadmcfg.File) error) error {
-	return e.run(cmd, func(k *kubeadmcfg.File) error {
+func (e *editor) editSANs(cmd *cobra.Command, name string, edit func(config) error) error {
+	return e.runEither(cmd, func(k config) error {
 		if err := edit(k); err != nil || !k.Changed() {
 			return err
 		}
@@ -74,7 +74,7 @@ cluster the new certificate.`,
 		if !ok {
 			return cmdkit.Usagef("unknown certificate %s: use apiserver, etcd-server or etcd-peer", phrase.Quote(*name))
 		}
-		return e.editSANs(cmd, *name, func(k *kubeadmcfg.File) error { return cert.add(k, sans...) })
+		return e.editSANs(cmd, *name, func(k config) error { return cert.add(k, sans...) })
 	}
 	return cmd
 }
@@ -92,7 +92,7 @@ host of controlPlaneEndpoint, stay in the certificate.`,
 	}
 	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, sans []string) error {
-		return e.editSANs(cmd, "apiserver", func(k *kubeadmcfg.File) error { return k.RemoveCertSANs(sans...) })
+		return e.editSANs(cmd, "apiserver", func(k config) error { return k.RemoveCertSANs(sans...) })
 	}
 	return cmd
 }

@@ -43,7 +43,7 @@ In a file that is only for joining, the gates go to the kubelet.`,
 			return cmdkit.Usagef("--kubeadm and --component cannot be combined")
 		}
 		if *own {
-			return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetKubeadmFeatureGates(gates) }, kubeadmcfg.ClusterConfiguration)
+			return e.runEither(cmd, func(k config) error { return k.SetKubeadmFeatureGates(gates) }, kubeadmcfg.ClusterConfiguration)
 		}
 		opts := kubeadmcfg.SetFeatureGatesOptions{AddDocuments: e.Create}
 		for _, name := range *names {
@@ -53,13 +53,14 @@ In a file that is only for joining, the gates go to the kubelet.`,
 			}
 			opts.Components = append(opts.Components, c)
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error {
+		return e.runEither(cmd, func(k config) error {
 			if len(*names) == 0 || slices.Contains(opts.Components, kubeadmcfg.Kubelet) {
 				e.noteWorkers(k)
 			}
 			err := k.SetFeatureGates(gates, opts)
-			if errors.Is(err, kubeadmcfg.ErrNoDocument) && len(*names) == 0 && slices.Contains(k.Kinds(), kubeadmcfg.ClusterConfiguration) {
-				return e.setGatesInPart(k, gates, errtypes.FindingsOf(err)[0])
+			own, _ := k.(*kubeadmcfg.File)
+			if errors.Is(err, kubeadmcfg.ErrNoDocument) && len(*names) == 0 && slices.Contains(own.Kinds(), kubeadmcfg.ClusterConfiguration) {
+				return e.setGatesInPart(own, gates, errtypes.FindingsOf(err)[0])
 			}
 			return err
 		})

@@ -69,7 +69,7 @@ NAME keeps what is not given. For a new one, MOUNTPATH is HOSTPATH by default.`,
 		if v.HostPath, v.MountPath, _ = strings.Cut(args[2], ":"); strings.Contains(v.MountPath, ":") {
 			return cmdkit.Usagef("give the paths as HOSTPATH[:MOUNTPATH]; for a read-only volume, add --read-only")
 		}
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetVolume(c, v) }, kubeadmcfg.ClusterConfiguration)
+		return e.runEither(cmd, func(k config) error { return k.SetVolume(c, v) }, kubeadmcfg.ClusterConfiguration)
 	}
 	return cmd
 }

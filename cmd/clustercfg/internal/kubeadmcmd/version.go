@@ -22,7 +22,7 @@ newer release as well, use "clustercfg kubeadm upgrade".`,
 	}
 	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return e.run(cmd, func(k *kubeadmcfg.File) error { return k.SetKubernetesVersion(args[0]) }, kubeadmcfg.ClusterConfiguration)
+		return e.runEither(cmd, func(k config) error { return k.SetKubernetesVersion(args[0]) }, kubeadmcfg.ClusterConfiguration)
 	}
 	return cmd
 }
@@ -41,7 +41,7 @@ kubernetesVersion stays as it is, so a file for 1.29 or earlier needs "upgrade".
 	}
 	e := newEditor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return e.runMigration(cmd, (*kubeadmcfg.File).Migrate, kubeadmcfg.InitConfiguration)
+		return e.run(cmd, func(k *kubeadmcfg.File) error { return e.migrating(k, k.Migrate) })
 	}
 	return cmd
 }
@@ -71,32 +71,36 @@ minor release at a time.`,
 		if *to == "" {
 			return cmdkit.Usagef("give the Kubernetes version with --to, such as v1.34.3")
 		}
-		return e.runMigration(cmd, func(k *kubeadmcfg.File) (err error) {
-			if e.warnings, err = k.Upgrade(*to); err == nil && k.Changed() {
-				e.noteVersion(k, *to)
-				e.noteWorkers(k)
-				how := `with "kubeadm upgrade"`
-				if isClusterAPI(k) {
-					how = "by applying it"
-				}
-				e.notef("this changes only the file. Upgrade a running cluster %s, one minor release at a time", how)
+		return e.runEither(cmd, func(k config) error {
+			upgrade := func() (err error) {
+				e.warnings, err = k.Upgrade(*to)
+				return err
 			}
-			return err
+			own, _ := k.(*kubeadmcfg.File) // A nil File has no documents and no version.
+			if err := e.migrating(own, upgrade); err != nil || !k.Changed() {
+				return err
+			}
+			e.noteVersion(own, *to)
+			e.noteWorkers(k)
+			how := `with "kubeadm upgrade"`
+			if isClusterAPI(k) {
+				how = "by applying it"
+			}
+			e.notef("this changes only the file. Upgrade a running cluster %s, one minor release at a time", how)
+			return nil
 		}, kubeadmcfg.ClusterConfiguration)
 	}
 	return cmd
 }
 
-// runMigration runs an edit that may add an InitConfiguration to hold a timeout.
-func (e *editor) runMigration(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
-	return e.run(cmd, func(k *kubeadmcfg.File) error {
-		documents := len(k.Kinds())
-		if err := edit(k); err != nil || len(k.Kinds()) == documents {
-			return err
-		}
-		e.notef("an InitConfiguration was added, because v1beta4 has apiServer.timeoutForControlPlane there")
-		return nil
-	}, needed...)
+// migrating runs an edit that may add an InitConfiguration to hold a timeout.
+func (e *editor) migrating(k *kubeadmcfg.File, edit func() error) error {
+	documents := len(k.Kinds())
+	if err := edit(); err != nil || len(k.Kinds()) == documents {
+		return err
+	}
+	e.notef("an InitConfiguration was added, because v1beta4 has apiServer.timeoutForControlPlane there")
+	return nil
 }
 
 // noteVersion says which version was written for a release such as "1.34".
