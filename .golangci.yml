@@ -103,6 +103,17 @@ linters:
           list-mode: lax
           allow: *foundation
           deny: *upward
+        schemaedit:
+          files: ["**/schemaedit/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/clustercfg/clustercfg/errtypes
+            - github.com/clustercfg/clustercfg/internal/
+            - github.com/clustercfg/clustercfg/source
+            - github.com/clustercfg/clustercfg/yamledit
+            - github.com/clustercfg/clustercfg/duration
+            - github.com/clustercfg/clustercfg/objref
+          deny: *upward
         # These have packages of their own below them.
         kubeadmcfg:
           files: ["**/kubeadmcfg/**", "!$test", "!**/conformance/**"]

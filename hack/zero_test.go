@@ -41,8 +41,20 @@ func call(name string, f reflect.Value) {
 	f.Call(args)
 }
 
+// discard is the State that fmt always gives a Format method.
+type discard struct{ fmt.State }
+
+func (discard) Write(p []byte) (int, error) { return len(p), nil }
+func (discard) Flag(int) bool               { return false }
+func (discard) Width() (int, bool)          { return 0, false }
+func (discard) Precision() (int, bool)      { return 0, false }
+
 func methods[T any](name string) {
 	for i := range reflect.TypeFor[*T]().NumMethod() {
+		if reflect.TypeFor[*T]().Method(i).Name == "Format" && reflect.TypeFor[*T]().Implements(reflect.TypeFor[fmt.Formatter]()) {
+			call(name+".Format", reflect.ValueOf(func() { any(new(T)).(fmt.Formatter).Format(discard{}, 'v') }))
+			continue
+		}
 		call(name+"."+reflect.TypeFor[*T]().Method(i).Name, reflect.ValueOf(new(T)).Method(i))
 	}
 }
