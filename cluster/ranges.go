@@ -64,7 +64,8 @@ func (c *checker) overlap(a, b network, proved bool) {
 	if a.Default && !b.Default {
 		a, b = b, a
 	}
-	c.Record(ruleOverlap, errorIf(proved && !(c.Partial && b.Default)),
+	mayBeReplaced := c.Partial && b.Default
+	c.Record(ruleOverlap, errorIf(proved && !mayBeReplaced),
 		conflict(a.Setting, b.Setting, fmt.Sprintf("%s overlaps %s", a, b), "give pods, Services and nodes ranges of their own"))
 }
 
