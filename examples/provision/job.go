@@ -101,7 +101,7 @@ func (j *job) rules() error {
 	if j.fault == "nodeports" {
 		description.NodePorts = cluster.PortRange{} // the default range, which kubeadm is not given
 	}
-	groups, groupsErr := sgrules.Build(description, sgrules.BuildOptions{Groups: j.groups})
+	groups, groupsErr := sgrules.Build(description, sgrules.BuildOptions{Groups: j.groups, Recommended: true})
 	host, hostErr := sgrules.BuildHost(description, sgrules.BuildHostOptions{})
 	if err := errors.Join(groupsErr, hostErr); err != nil {
 		return err

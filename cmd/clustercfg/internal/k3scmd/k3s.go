@@ -20,17 +20,6 @@ func New() *cobra.Command {
 	return cmdkit.Group("k3s", "Edit and check the config.yaml of k3s and RKE2", newAddSAN(), newRemoveSAN(), newSetArg(), newAppendArg(), newRemoveArg(), newCheck())
 }
 
-// read reads a file together with the other files of its node.
-func read(doc *source.Text) (*k3scfg.File, error) {
-	if doc.Path() != "" {
-		return k3scfg.ReadFile(doc.Path())
-	}
-	if err := doc.Blank(); err != nil { // The command before the pipe has failed.
-		return nil, err
-	}
-	return k3scfg.Load(doc)
-}
-
 // distroFlag gives cmd the flag --rke2, and returns what it says.
 func distroFlag(cmd *cobra.Command) func() k3scfg.Distro {
 	rke2 := cmd.Flags().Bool("rke2", false, "read the file as RKE2 does; --rke2=false reads it as k3s does (default: inferred from its path or keys)")
