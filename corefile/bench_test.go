@@ -77,3 +77,32 @@ func BenchmarkGrowth(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkEdits compares one edit of a file with 100 that are made in one Edit.
+func BenchmarkEdits(b *testing.B) {
+	text := []byte(".:53 {\n    kubernetes cluster.local\n    forward . 10.0.0.1\n}\n")
+	for i := range 2_000 {
+		text = fmt.Appendf(text, "\nzone%d.example:53 { # géré à la main\n    errors\n    cache 30\n    forward . 10.0.0.1 10.0.0.2\n}\n", i)
+	}
+	f := parse(b, string(text))
+	for name, nth := range map[string]func(i int) edit{
+		"add-stub":    func(i int) edit { return setStub(fmt.Sprint("new", i, ".example"), "10.0.0.3") },
+		"change-stub": func(i int) edit { return setStub(fmt.Sprint("zone", i, ".example"), "10.0.0.3") },
+		"remove-stub": func(i int) edit { return removeStub(fmt.Sprint("zone", i, ".example")) },
+		"add-host":    func(i int) edit { return addHost(fmt.Sprint("10.0.1.", i), fmt.Sprint("host", i, ".test")) },
+	} {
+		for _, n := range []int{1, 100} {
+			b.Run(fmt.Sprintf("%s=%d", name, n), func(b *testing.B) {
+				for range b.N {
+					_, err := f.Edit(corefile.EditOptions{DryRun: true}, func(f *corefile.File) (err error) {
+						for i := 0; i < n && err == nil; i++ {
+							err = nth(i)(f)
+						}
+						return err
+					})
+					require.NoError(b, err)
+				}
+			})
+		}
+	}
+}

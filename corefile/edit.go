@@ -1,6 +1,7 @@
 package corefile
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
@@ -75,27 +76,72 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 	}
 }
 
+// A session is the state of one Edit.
+type session struct {
+	edited bool   // there has been an edit, so more may well follow
+	draft  *draft // holds the latest edits, if it is not nil
+	err    error  // of a draft that was not verified
+}
+
 // together returns an edit whose steps are not judged one by one.
 func together(edit func(*File) error) func(*File) error {
 	if edit == nil {
 		return nil
 	}
 	return func(f *File) error {
-		defer func(was bool) { f.editing = was }(f.editing)
-		f.editing = true
-		return edit(f)
+		defer func(outer *session) { f.editing = outer }(f.editing)
+		s := &session{}
+		f.editing = s
+		err := edit(f)
+		f.endDraft()
+		return cmp.Or(err, s.err)
 	}
 }
 
-// edit makes the changes in turn, each on the result of the one before, and keeps all or none.
-func (f *File) edit(changes ...func(*editor) error) (err error) {
+// endDraft brings the edits of any draft into the file's text.
+func (f *File) endDraft() {
+	s := f.editing
+	if s == nil || s.draft == nil {
+		return
+	}
+	d := s.draft
+	s.draft = nil
+	if src, err := d.result(); err != nil {
+		s.err = err
+	} else {
+		f.current = src
+	}
+}
+
+// edit is [File.editWhole] for changes that edit, add or remove one block, which
+// they get from [editor.focus].
+func (f *File) edit(changes ...func(*editor) error) error {
+	if f != nil && f.editing != nil && f.editing.edited {
+		s := f.editing
+		if s.draft == nil {
+			e, err := newEditor(f.source())
+			if err != nil {
+				return err
+			}
+			e.draft = &draft{e: e, touched: map[*node]*patch{}}
+			s.draft = e.draft
+		}
+		if s.draft.try(changes) {
+			return nil
+		}
+	}
+	return f.editWhole(changes...)
+}
+
+// editWhole makes the changes in turn, each on the result of the one before, and keeps all or none.
+func (f *File) editWhole(changes ...func(*editor) error) (err error) {
 	if f == nil {
 		return nilFileFault()
 	}
-	if !f.editing {
+	if f.editing == nil {
 		// A File that was never parsed is being created, and a part may be empty.
 		opts := EditOptions{Create: f.parsed == nil || f.parsed.Part != syntax.Whole || f.Changed()}
-		_, err := f.Edit(opts, func(f *File) error { return f.edit(changes...) })
+		_, err := f.Edit(opts, func(f *File) error { return f.editWhole(changes...) })
 		return err
 	}
 	src := f.source()
@@ -104,6 +150,6 @@ func (f *File) edit(changes ...func(*editor) error) (err error) {
 			return err
 		}
 	}
-	f.current = src
+	f.current, f.editing.edited = src, true
 	return nil
 }

@@ -28,7 +28,7 @@ func (f *File) SetBlock(b Block) error {
 		if len(matches) > 1 {
 			matches = slices.DeleteFunc(matches, func(n *node) bool { return !e.agree(n, want, "bind") })
 		}
-		old, err := atMostOne(matches, b.Keys[0], "give the block the view or the bind of the one to replace")
+		old, err := e.focus(atMostOne(matches, b.Keys[0], "give the block the view or the bind of the one to replace"))
 		switch {
 		case err != nil:
 			return err

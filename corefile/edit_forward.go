@@ -107,7 +107,7 @@ func (e *editor) findStub(zone string) (*node, error) {
 	if a, _ := syntax.ParseAddress(zone); a.Zones[0] == "." {
 		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Field: "zone", Message: "the root zone is not a stub zone", Hint: "set the upstreams of its server block instead"}
 	}
-	b, err := atMostOne(e.serversWith(zone), zone, "add the port to the zone")
+	b, err := e.focus(atMostOne(e.serversWith(zone), zone, "add the port to the zone"))
 	if b != nil && !slices.ContainsFunc(e.expanded(b), forwardsAbove(zone)) {
 		return nil, b.first().Fault(errtypes.Conflict, "the block of "+phrase.QuoteAddress(zone)+" is not a stub zone: it does not forward the zone", "edit its plugins instead")
 	}

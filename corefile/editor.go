@@ -18,7 +18,10 @@ type editor struct {
 	root    *node
 	splices []syntax.Splice
 	// copied holds words from the file itself, whose references to variables are meant.
-	copied map[string]bool
+	copied   map[string]bool
+	style    style
+	appended bool   // a block has been added at the end
+	draft    *draft // nil unless the editor outlasts one edit
 	// byZone and snippets index the top level, once they are needed.
 	byZone   map[string][]*node
 	snippets map[string]*node
@@ -29,16 +32,24 @@ func nilFileFault() error {
 }
 
 // withEditor returns src after a change that is verified, or src itself if the
-// change did nothing. The old tree is let go before the new one is built.
+// change did nothing.
 func withEditor(src *syntax.Source, change func(*editor) error) (*syntax.Source, error) {
 	e, err := newEditor(src)
 	if err != nil {
 		return nil, err
 	}
-	if err := change(e); err != nil || len(e.splices) == 0 {
+	if err := change(e); err != nil {
 		return src, err
 	}
-	edited, want, refusal := src.With(syntax.Apply(e.text, e.splices)), e.root.digest(), e.unverified()
+	return e.result()
+}
+
+// result makes the splices, and verifies them. The old tree is let go before the new one is built.
+func (e *editor) result() (*syntax.Source, error) {
+	if len(e.splices) == 0 {
+		return e.doc.Source, nil
+	}
+	edited, want, refusal := e.doc.Source.With(syntax.Apply(e.text, e.splices)), e.root.digest(), e.unverified()
 	doc, err := syntax.Parse(edited)
 	switch {
 	case errors.Is(err, errtypes.TooLarge):
@@ -63,7 +74,9 @@ func newEditor(src *syntax.Source) (*editor, error) {
 	case src.Part == syntax.Inside && doc.Blocks[0].Close != nil:
 		return nil, doc.Blocks[0].Close.Fault(errtypes.Unsupported, "this } closes the server block that imports these lines, so they cannot be edited", "remove it")
 	}
-	return &editor{text: src.Text, doc: doc, root: treeOf(doc)}, nil
+	e := &editor{text: src.Text, doc: doc, root: treeOf(doc)}
+	e.style = e.findStyle()
+	return e, nil
 }
 
 // unverified returns the refusal for an edit that does not read back as intended.
@@ -207,11 +220,11 @@ func (e *editor) appendBlock(b Block, comment string) error {
 		return err
 	}
 	gap := p.eol // Removing the block takes a blank line along, so an owner's always gets one.
-	if comment == "" {
-		gap = e.blockGap(p.eol)
+	if comment == "" && (e.style.tight || !e.appended && strings.HasSuffix(e.text, p.eol+p.eol)) {
+		gap = ""
 	}
 	switch body := strings.TrimPrefix(e.text, syntax.BOM); {
-	case body == "" && len(e.splices) == 0:
+	case body == "" && !e.appended:
 		text += p.eol
 	case body != "" && !strings.HasSuffix(body, "\n"):
 		text = p.eol + gap + text
@@ -220,6 +233,7 @@ func (e *editor) appendBlock(b Block, comment string) error {
 	}
 	e.replace(len(e.text), len(e.text), text)
 	e.root.setChildren(append(e.root.children(), nodeOf(b)))
+	e.appended = true
 	return nil
 }
 

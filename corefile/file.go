@@ -22,8 +22,8 @@ type File struct {
 	parsed  *syntax.Source // the text before any edit
 	// recoded says that a file in UTF-16 has been formatted, which makes it UTF-8.
 	recoded bool
-	// editing says that an Edit is under way, which will judge the result.
-	editing bool
+	// editing is the Edit that is under way, and will judge the result, or nil.
+	editing *session
 }
 
 // Parse reads a Corefile, and reports only errors of syntax. To learn whether
@@ -93,6 +93,9 @@ func parseSource(src *syntax.Source) (*File, error) {
 
 // source lets a nil or zero File stand for an empty one.
 func (f *File) source() *syntax.Source {
+	if f != nil && f.editing != nil {
+		f.endDraft()
+	}
 	if f == nil || f.current == nil {
 		return &syntax.Source{Origin: new(source.Text)}
 	}

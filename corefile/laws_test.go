@@ -3,12 +3,14 @@ package corefile_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -39,6 +41,7 @@ func laws(value string) []law {
 		{setUpstreams("", value, value), "forward", nil},
 		{addHost("10.0.0.7", "a.test", "b.test"), "hosts", someUse(func(d corefile.Directive) bool { return len(d.Options) > 0 })},
 		{addHost("10.0.0.8", value), "hosts", nil},
+		{setHost("10.0.0.9", "a.test"), "hosts", nil},
 		{removeHost("a.test"), "hosts", nil},
 		{setPlugin("", "nsid", value, "x"), "nsid", hasArgs(value, "x")},
 		{setPlugin("", "cache"), "cache", hasArgs()},
@@ -66,6 +69,8 @@ func requireLaws(t *testing.T, f *corefile.File, l law) bool {
 	t.Helper()
 	before := string(f.Bytes())
 	_, restBefore := l.split(f)
+	errorsBefore := errorsOf(f)
+	clustercfgtest.Laws(t, f.Bytes(), corefile.Parse, l.edit)
 	if err := l.edit(f); err != nil {
 		require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), "%v", err)
 		require.Equal(t, before, string(f.Bytes()), "a failed edit changes nothing")
@@ -75,15 +80,25 @@ func requireLaws(t *testing.T, f *corefile.File, l law) bool {
 		return false
 	}
 	after := string(f.Bytes())
+	for rule, n := range errorsOf(f) {
+		require.LessOrEqual(t, n, errorsBefore[rule], "the edit brings in %s:\n%s\n%s", rule, before, after)
+	}
 	uses, restAfter := l.split(parse(t, after))
 	require.Equal(t, restBefore, restAfter, "only the target changes:\n%s\n%s", before, after)
 	if l.holds != nil && after != before {
 		require.True(t, l.holds(uses), "the target changes as asked:\n%s", after)
 	}
-	again := parse(t, after)
-	require.NoError(t, l.edit(again), "the edit can be repeated:\n%s\n%s", before, after)
-	require.False(t, again.Changed(), "a repeated edit changes nothing:\n%s\n%s", after, again.Bytes())
+	require.NoError(t, l.edit(parse(t, after)), "the edit can be repeated:\n%s\n%s", before, after)
 	return after != before
+}
+
+// errorsOf counts the errors of each rule.
+func errorsOf(f *corefile.File) map[errtypes.Rule]int {
+	counts := map[errtypes.Rule]int{}
+	for _, finding := range errtypes.FindingsOf(f.Check(corefile.CheckOptions{UnknownBuild: true}).Err()) {
+		counts[finding.Rule]++
+	}
+	return counts
 }
 
 func FuzzEdit(f *testing.F) {
@@ -172,4 +187,67 @@ func TestEditsKeepTheOtherBytes(t *testing.T) {
 		}
 	}
 	require.Greater(t, changes, 500)
+}
+
+func TestManyEditsInOneGiveWhatTheyGiveOneByOne(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	force := corefile.EditOptions{Force: true}
+	edits := []edit{setStub("b.test", "::2"), removeStub("b.test"), setBlock("b.test", "log"), setBlock("other.test", "log"), setPlugin("b.test", "log"), removeBlock("other.test")}
+	for _, l := range laws("c.test") {
+		edits = append(edits, l.edit)
+	}
+	words := func(f *corefile.File) []string {
+		return slices.DeleteFunc(strings.Split(string(f.Bytes()), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	}
+	for range 120 {
+		text, _ := messyCorefile(r)
+		apart, together := parse(t, text), parse(t, text)
+		_, err := together.Edit(force, func(f *corefile.File) error {
+			for range 12 {
+				next := edits[r.IntN(len(edits))]
+				_, want := apart.Edit(force, next)
+				require.Equal(t, fmt.Sprint(want != nil), fmt.Sprint(next(f) != nil))
+			}
+			return nil
+		})
+		require.NoError(t, err)
+		require.Equal(t, words(apart), words(together))
+	}
+}
+
+// TestFixesDoNoHarm makes one slip in a sound file, and then applies every fix.
+func TestFixesDoNoHarm(t *testing.T) {
+	sound, err := os.ReadFile("testdata/cases/ok-cluster-full.Corefile")
+	require.NoError(t, err)
+	r, fixes := rand.New(rand.NewPCG(9, 10)), 0
+	for range 600 {
+		at := r.IntN(len(sound))
+		text := string(sound[:at]) + []string{"", "s" + string(sound[at]), "\n"}[r.IntN(3)] + string(sound[at+1:])
+		f, err := corefile.Parse([]byte(text))
+		if err != nil {
+			continue
+		}
+		for _, finding := range f.Check(corefile.CheckOptions{CoreDNSVersion: "1.15.0"}).Findings {
+			for _, fix := range finding.Fixes {
+				data, err := fix.Apply([]byte(text))
+				require.NoError(t, err)
+				for rule, n := range errorsOf(parse(t, string(data))) {
+					require.LessOrEqual(t, n, errorsOf(f)[rule], "%s", data)
+				}
+				if finding.Reason == corefile.ReasonIgnored {
+					continue // The fix removes words that have no effect.
+				}
+				require.True(t, finding.Severity == errtypes.Error || finding.Field == "cache", "only a cache's TTL may come into effect: %v", finding)
+				before, after := strings.Fields(text), strings.Fields(string(data))
+				require.Len(t, after, len(before))
+				for i := range before {
+					if before[i] != after[i] {
+						require.Equal(t, before[i+1:], after[i+1:], "one word changes")
+					}
+				}
+				fixes++
+			}
+		}
+	}
+	require.Greater(t, fixes, 80)
 }

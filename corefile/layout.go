@@ -1,24 +1,35 @@
 package corefile
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 )
 
-// printer returns a printer with the file's line ending and unit of indentation.
-func (e *editor) printer() *printer {
-	p := &printer{eol: syntax.LineEnding(e.text), unit: syntax.Indent, copied: e.copied}
+// A style is the layout that new text imitates.
+type style struct {
+	eol, unit string
+	tight     bool // server blocks follow each other without a blank line
+}
+
+func (e *editor) findStyle() style {
+	s := style{eol: syntax.LineEnding(e.text), unit: syntax.Indent}
 	for _, b := range e.root.children() {
-		if b.block != nil && b.block.Open != nil && len(b.children()) > 0 {
-			if unit := strings.TrimPrefix(e.childIndent(b, p.unit), e.indentAt(b.first().Start())); unit != "" {
-				p.unit = unit
-			}
+		if b.block.Open != nil && len(b.children()) > 0 {
+			s.unit = cmp.Or(strings.TrimPrefix(e.childIndent(b, s.unit), e.indentAt(b.first().Start())), s.unit)
 			break
 		}
 	}
-	return p
+	if blocks := e.root.filter(isServer); len(blocks) > 1 {
+		s.tight = strings.Count(e.text[blocks[0].last().End():blocks[1].first().Start()], "\n") == 1
+	}
+	return s
+}
+
+func (e *editor) printer() *printer {
+	return &printer{eol: e.style.eol, unit: e.style.unit, copied: e.copied}
 }
 
 // indentAt returns the indentation of the line that holds offset.
@@ -41,20 +52,6 @@ func (e *editor) childIndent(n *node, unit string) string {
 		return ""
 	}
 	return e.indentAt(n.first().Start()) + unit
-}
-
-// blockGap returns the blank line to put before a new last block. There is none if
-// the file ends in one, or if its blocks follow each other without.
-func (e *editor) blockGap(eol string) string {
-	if strings.HasSuffix(e.text, eol+eol) {
-		return ""
-	}
-	if blocks := e.root.filter(isServer); len(blocks) > 1 {
-		if between := e.text[blocks[0].last().End():blocks[1].first().Start()]; strings.Count(between, "\n") == 1 {
-			return ""
-		}
-	}
-	return eol
 }
 
 // lineStart returns where the white space before t starts, and whether that is

@@ -165,3 +165,21 @@ func FuzzMigrateAndFix(f *testing.F) {
 		require.Equal(t, migrated, string(file.Bytes()))
 	})
 }
+
+func TestMigrateSeesWhatSnippetsBringIn(t *testing.T) {
+	const transfer = "file db a.test { ; transfer to * ; }"
+	for text, reason := range map[string]errtypes.Reason{
+		"(s) { ; file db2 secret.a.test ; } ; . { ; import s ; " + transfer + " ; }":                        errtypes.Conflict,
+		"(s) { ; " + transfer + " ; } ; . { ; import s ; file db2 secret.a.test ; }":                        errtypes.Conflict,
+		"(s) { ; " + transfer + " ; } ; (t) { ; file db2 secret.a.test ; } ; . { ; import s ; import t ; }": errtypes.Conflict,
+		". { ; import zones/* ; " + transfer + " ; }":                                                       errtypes.Conflict,
+		"(s) { ; forward . ::2 ; } ; . { ; proxy a.test ::3 ; import s ; }":                                 errtypes.Unsupported,
+		"(s) { ; file db2 b.test ; } ; . { ; import s ; " + transfer + " ; }":                               "",
+	} {
+		f := parse(t, lines(text))
+		_, err := f.Migrate("1.15.0")
+		if assert.Equal(t, reason == "", f.Changed(), text); reason != "" {
+			assert.ErrorIs(t, err, reason, text)
+		}
+	}
+}

@@ -41,7 +41,7 @@ func (f *File) Apply(owner string, want Owned) error {
 		}
 	}
 	a := &applier{owner: owner, want: want}
-	return f.edit(a.setBlocks, a.removeBlocks, a.setHosts, a.removeHosts)
+	return f.editWhole(a.setBlocks, a.removeBlocks, a.setHosts, a.removeHosts)
 }
 
 // OwnedBy returns what has the mark of an owner; see [File.Apply].

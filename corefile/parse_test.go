@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
@@ -199,22 +200,22 @@ func TestLimitsOnWordsLabelsAndFindings(t *testing.T) {
 
 	assert.ErrorIs(t, check(". {\n nsid"+strings.Repeat(" "+strings.Repeat(".", 1000), 2001)+"\n}", corefile.CheckOptions{}).Err(), errtypes.TooLarge)
 
-	report := parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", 100_002)+"}").Check(corefile.CheckOptions{})
-	assert.Len(t, report.Findings, 100_000)
+	report := parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", collect.Cap+2)+"}").Check(corefile.CheckOptions{})
+	assert.Equal(t, collect.Cap, len(report.Findings))
 	assert.Len(t, report.Skipped, 1)
 }
 
 func TestManyFindingsHideNoError(t *testing.T) {
-	warned := ". {\n hosts {\n" + strings.Repeat("a\n", 100_010) + "}\n}\n"
+	warned := ". {\n hosts {\n" + strings.Repeat("a\n", collect.Cap+10) + "}\n}\n"
 	findings := check(warned+"b {\n cache 0\n whoami\n}\n", corefile.CheckOptions{})
-	require.Len(t, findings, 100_000)
+	require.Equal(t, collect.Cap+1, len(findings))
 	assert.ErrorIs(t, findings.Err(), errtypes.OutOfRange)
 
 	f := parse(t, warned)
 	assert.ErrorIs(t, f.SetPlugin("", "cache", "0"), errtypes.OutOfRange)
 	require.NoError(t, f.SetPlugin("", "cache", "30"))
 
-	f = parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", 100_002)+"}")
-	assert.ErrorIs(t, f.SetPlugin("", "cache", "0"), errtypes.TooLarge)
+	f = parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", collect.Cap+2)+"}")
+	assert.ErrorIs(t, f.SetPlugin("", "cache", "0"), errtypes.OutOfRange)
 	assert.NoError(t, f.RemovePlugin("", "loop"))
 }

@@ -3,6 +3,7 @@ package corefile_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -262,4 +264,35 @@ func TestZeroValuesAndNil(t *testing.T) {
 	require.Error(t, err)
 	require.Error(t, corefile.EditFile(context.Background(), "testdata/cases/ok-cluster-full.Corefile", nil))
 	assert.Empty(t, corefile.Directive{}.Tokens())
+}
+
+func TestWant(t *testing.T) {
+	clustercfgtest.WantFiles(t, "testdata/want/*", func(text *source.Text) (errtypes.Report, error) {
+		f, err := corefile.Load(text)
+		return f.Check(corefile.CheckOptions{}), err
+	})
+}
+
+func TestNothingIsMissingFromAnOpenFile(t *testing.T) {
+	f, err := corefile.ReadFile("testdata/want/missing.Corefile")
+	require.NoError(t, err)
+	assert.Empty(t, f.Check(corefile.CheckOptions{Open: true, ProbePorts: []uint16{8080}}).Findings)
+	assert.ErrorIs(t, check(lines(". { ; cache 0 ; }"), corefile.CheckOptions{Open: true}).Err(), errtypes.OutOfRange)
+}
+
+func TestRenderRefusesASnippetThatItDoesNotWrite(t *testing.T) {
+	for name, refused := range map[string]bool{"common": true, "./common": false, "*.override": false} {
+		_, err := corefile.Render([]corefile.Block{{Keys: []string{"."}, Directives: []corefile.Directive{{Name: "import", Args: []string{name}}}}}, corefile.CheckOptions{})
+		assert.Equal(t, refused, errors.Is(err, corefile.ReasonUnresolved), "%s: %v", name, err)
+	}
+}
+
+func TestLoadValues(t *testing.T) {
+	values, err := corefile.LoadValues(read(t, "a", "a: {b: 1, c: [x]}\n'no': \"1.30\"\n53: 1.5"), read(t, "b", `{"a": {"c": ["y"], "d": true}}`))
+	require.NoError(t, err)
+	assert.Equal(t, map[string]any{"a": map[string]any{"b": 1, "c": []any{"y"}, "d": true}, "no": "1.30", "53": "1.5"}, values)
+	for _, text := range []string{"a: no", "a: [0123]", "a: {b: 1.30}", "a: 1e3", "no: a", "a: {007: b}"} {
+		_, err := corefile.LoadValues(read(t, "a", text))
+		assert.ErrorIs(t, err, errtypes.Ambiguous, text)
+	}
 }

@@ -20,7 +20,7 @@ func (e *editor) findBlock(selector string) (*node, error) {
 	words := strings.Fields(selector)
 	if len(words) == 0 {
 		if servers := e.root.filter(isServer); len(servers) == 1 {
-			return servers[0], nil
+			return e.focus(servers[0], nil)
 		}
 		words = []string{"."}
 	}
@@ -29,7 +29,7 @@ func (e *editor) findBlock(selector string) (*node, error) {
 		all := e.root.filter(func(n *node) bool { return len(n.words) > 0 })
 		return nil, targetFault(errtypes.NotFound, "no server block matches "+phrase.Quote(strings.Join(words, " ")), all, blockHint)
 	}
-	return atMostOne(matches, strings.Join(words, " "), blockHint)
+	return e.focus(atMostOne(matches, strings.Join(words, " "), blockHint))
 }
 
 // withKey returns the blocks and snippets for which [node.keyIndex] finds key.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
 
 // The names of the flows whose loss is a warning.
@@ -60,18 +60,18 @@ func (c Cluster) advise(roles map[Role]Endpoint, opts CheckOptions) (errtypes.Fi
 		}
 	}
 	var fs errtypes.Findings
-	add := func(name string, rule errtypes.Rule, what, hint string) {
+	add := func(name string, rule *errtypes.RuleInfo, what, hint string) {
 		if gaps := blocked[name]; len(gaps) > 0 {
-			f := warn(rule, ReasonOptionalBlocked, name, hint, "%s: %s", what, describeGaps(gaps))
+			f := warn(rule, name, hint, "%s: %s", what, describeGaps(gaps))
 			f.Position = gaps[0].Position
 			fs = append(fs, f)
 		}
 	}
-	add(podToPodFlow, ruleid.PodsIsolated, "pods cannot reach every port of pods on other nodes",
+	add(podToPodFlow, rulePodsIsolated, "pods cannot reach every port of pods on other nodes",
 		"admit all TCP and UDP between the nodes, or omit "+podToPodFlow)
-	add(metricsFlow, ruleid.KubeletPortClosed, "metrics-server cannot reach the kubelets of other workers",
+	add(metricsFlow, ruleKubeletPortClosed, "metrics-server cannot reach the kubelets of other workers",
 		"admit tcp 10250 between the workers, or omit "+metricsFlow)
-	add(addOnFlow, ruleid.AddOnPortClosed, "the control plane cannot call common add-ons",
+	add(addOnFlow, ruleAddOnPortClosed, "the control plane cannot call common add-ons",
 		"metrics-server listens on 10251, and webhooks often on 443, 4443, 6443 or 8443; admit those that you run, or omit "+addOnFlow)
 	return fs, nil
 }
@@ -119,7 +119,7 @@ func (c Cluster) taggedTwice(roles map[Role]Endpoint) errtypes.Findings {
 					tagged[key] = g
 				} else if pair := [2]string{first.ID, g.ID}; twice && first.ID != g.ID && !reported[pair] {
 					reported[pair] = true
-					f := warn(ruleid.ClusterTagTwice, errtypes.Ambiguous, g.String(), "keep the tag on one of them",
+					f := warn(ruleClusterTagTwice, g.String(), "keep the tag on one of them",
 						"the %s groups %s and %s both have the tag %s, so load balancers for Services cannot be set up", role, first.label(), g.label(), phrase.Quote(key))
 					f.Position, f.Related = g.Position, []errtypes.Position{first.Position}
 					fs = append(fs, f)
@@ -138,13 +138,80 @@ func (c Cluster) soften(f Flow, roles map[Role]Endpoint, finding *errtypes.Findi
 	}
 	switch {
 	case f.isForwarded():
-		finding.Rule = ruleid.ForwardBlocked
+		finding.Rule = ruleForwardBlocked.Rule
 		finding.Hint = "forward the pod network, as with ufw route allow from CIDR, or firewall-cmd --zone=trusted --add-source=CIDR; " +
 			"if the network plugin adds such rules, check the ruleset of a running node"
 	case f.Name == healthFlow && c.NLB == nil && roles[LoadBalancer].anybody() && !slices.Contains(c.Omit, f.Name):
-		finding.Rule, finding.Hint = ruleid.HealthPortClosed, "only a load balancer needs this port; if there is none, omit "+healthFlow
+		finding.Rule, finding.Hint = ruleHealthPortClosed.Rule, "only a load balancer needs this port; if there is none, omit "+healthFlow
 	default:
 		return
 	}
 	finding.Severity, finding.Reason = errtypes.Warning, ReasonOptionalBlocked
+}
+
+var (
+	ruleAddOnPortClosed = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/add-on-port-closed", Reason: ReasonOptionalBlocked,
+		Summary: "The EKS control plane cannot reach a port that common add-ons listen on.",
+		Detail:  "The API server calls metrics-server and admission webhooks at their pods' addresses. Ignore this if you run no such add-on.",
+		Bad:     faults.Groups(faults.Permission("tcp", 443, 443, "sg-1")+",\n"+faults.Permission("tcp", 9443, 10250, "sg-1")+",\n"+faults.Permission("tcp", 53, 53, "sg-1")+",\n"+faults.Permission("udp", 53, 53, "sg-1"), "distro: eks"),
+		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: eks"),
+	})
+	rulePodsIsolated = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/pods-isolated", Reason: ReasonOptionalBlocked,
+		Summary: "With the VPC CNI, the security groups stop some traffic between pods on different nodes.",
+		Detail:  "Such pods use their node's groups, so a request works or times out depending on where the two pods run.",
+		Bad:     faults.Groups(faults.Permission("tcp", 443, 443, "sg-1")+",\n"+faults.Permission("tcp", 9443, 10250, "sg-1")+",\n"+faults.Permission("tcp", 53, 53, "sg-1")+",\n"+faults.Permission("udp", 53, 53, "sg-1"), "distro: eks"),
+		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: eks"),
+	})
+	ruleKubeletPortClosed = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/kubelet-port-closed", Reason: ReasonOptionalBlocked,
+		Summary: "Workers cannot reach the kubelets of other workers.",
+		Detail:  "The cluster works, but metrics-server runs on a worker and reads every kubelet. Without it, kubectl top and autoscaling fail.",
+		Bad:     kubeletExample("sg-1"),
+		Good:    kubeletExample("sg-2"),
+	})
+	ruleHealthPortClosed = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/health-port-closed", Reason: ReasonOptionalBlocked,
+		Summary: "kube-proxy's health port, 10256, is closed to load balancers.",
+		Detail:  "Only a load balancer in front of the nodes needs it. When one is declared, this is sg/flow-blocked instead.",
+		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "sg-1")+",\n"+faults.Permission("tcp", 6443, 6443, "10.0.0.0/16"), "distro: kubeadm", "cni: flannel", "vpcCIDRs: [10.0.0.0/16]"),
+		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1")+",\n"+faults.Permission("tcp", 6443, 10256, "10.0.0.0/16"), "distro: kubeadm", "cni: flannel", "vpcCIDRs: [10.0.0.0/16]"),
+	})
+	ruleForwardBlocked = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "firewall/forward-blocked", Reason: ReasonOptionalBlocked,
+		Summary: "A host firewall does not forward traffic between pods.",
+		Detail:  "Pod traffic passes the forward hook, so open ports in the input chain do not help. This is a warning because a network plugin may add rules of its own when it starts, or bypass the hook.",
+		Bad:     forwardExample("drop"),
+		Good:    forwardExample("accept"),
+	})
+	ruleClusterTagTwice = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/cluster-tag-twice", Reason: errtypes.Ambiguous,
+		Summary: "Two security groups of one node carry the cluster's tag.",
+		Detail:  "The AWS load balancer controllers need exactly one group with the tag kubernetes.io/cluster/NAME on a node, and otherwise fail to set up load balancers.",
+		Bad:     tagExample("kubernetes.io/cluster/lab"),
+		Good:    tagExample("team"),
+	})
+)
+
+func kubeletExample(workersAdmit string) errtypes.Example {
+	from := func(id string) string { return faults.Permission("-1", -1, -1, id) }
+	workers := from("sg-1") + ",\n" + faults.Permission("tcp", 10250, 10250, workersAdmit)
+	return faults.Files([]string{faults.Group("sg-1", from("sg-1")+",\n"+from("sg-2")), faults.Group("sg-2", workers)},
+		"distro: kubeadm", "cni: none", "roles: {control-plane: [sg-1], worker: [sg-2]}")
+}
+
+func forwardExample(policy string) errtypes.Example {
+	return errtypes.Example{
+		".clustercfg.yaml": "version: 1\ndistro: kubeadm\ncni: flannel\n",
+		"kubeadm.yaml":     "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nnetworking: {podSubnet: 10.244.0.0/16}\n",
+		"node.nft":         "table inet filter {\n  chain forward {\n    type filter hook forward priority 0; policy " + policy + ";\n  }\n}\n",
+	}
+}
+
+func tagExample(secondTag string) errtypes.Example {
+	tagged := func(id, tag string) string {
+		return strings.Replace(faults.Group(id, faults.Permission("-1", -1, -1, id)), "{", `{"Tags": [{"Key": "`+tag+`", "Value": "owned"}], `, 1)
+	}
+	return faults.Files([]string{tagged("sg-1", "kubernetes.io/cluster/lab"), tagged("sg-2", secondTag)}, "distro: k3s", "roles: {node: [sg-1, sg-2]}")
 }

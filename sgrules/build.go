@@ -9,7 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
 )
 
@@ -97,7 +97,7 @@ func Build(c Cluster, opts BuildOptions) (Groups, error) {
 			return nil, refuse(errtypes.Duplicate, "groups", "use the same spelling for roles that share a group", "%s differs from another group's name only in case, which AWS ignores", phrase.Quote(g.Name))
 		}
 	}
-	groups[0].Warnings = hostbits.Check("egress", opts.Egress...)
+	groups[0].Warnings = faults.CheckHostBits("egress", opts.Egress...)
 	return groups, nil
 }
 
@@ -209,6 +209,8 @@ func withoutCovered(entries []Entry) []Entry {
 	return kept
 }
 
+const sshFlow = "ssh"
+
 // BuildHostOptions are the options of [BuildHost].
 type BuildHostOptions struct {
 	// Role is the kind of node. The default, [AnyNode], gives rules that suit
@@ -220,6 +222,9 @@ type BuildHostOptions struct {
 // BuildHost returns the ingress rules that a node's own firewall needs. A host
 // cannot see security groups, so it knows other nodes by [Cluster.VPC], which
 // must be set.
+//
+// So that the rules lock nobody out, they admit SSH from the admins, or else from the
+// VPC. They do not if a flow names the port already, or if [Cluster.Omit] has "ssh".
 func BuildHost(c Cluster, opts BuildHostOptions) ([]Entry, error) {
 	flows, err := c.flowsWith(opts.Self)
 	if err != nil {
@@ -244,6 +249,14 @@ func BuildHost(c Cluster, opts BuildHostOptions) ([]Entry, error) {
 			}
 		}
 		rules = appendEntries(rules, Ingress, f, cidrPeers(carriers(f.Traffic, sources)))
+	}
+	ssh := Flow{Traffic: tcp(22, 22), Reason: "SSH"}
+	if !slices.Contains(c.Omit, sshFlow) && !slices.ContainsFunc(flows, func(f Flow) bool { return f.Traffic == ssh.Traffic && slices.Contains(hosts, f.To) }) {
+		sources := c.Admins
+		if sources == nil {
+			sources = c.VPC
+		}
+		rules = appendEntries(rules, Ingress, ssh, cidrPeers(sources))
 	}
 	return Group{Rules: withoutCovered(rules)}.Normalized().Rules, nil
 }

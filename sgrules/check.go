@@ -8,9 +8,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
-	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // CheckOptions are the options of [Check] and [Group.Check].
@@ -53,7 +52,7 @@ type FlowResult struct {
 func Check(c Cluster, roles map[Role]Endpoint, opts CheckOptions) Report {
 	report, err := c.evaluate(roles, opts)
 	if err != nil {
-		report.Findings = under(ruleid.InvalidCluster, err)
+		report.Findings = under(ruleInvalidCluster, err)
 	}
 	return report
 }
@@ -70,7 +69,7 @@ func (c Cluster) evaluate(roles map[Role]Endpoint, opts CheckOptions) (Report, e
 	found.Add(c.Check()...)
 	found.Add(c.taggedTwice(roles)...)
 	for _, id := range slices.Sorted(maps.Keys(opts.PrefixLists)) {
-		found.Add(hostbits.Check(id, opts.PrefixLists[id].CIDRs...)...)
+		found.Add(faults.CheckHostBits(id, opts.PrefixLists[id].CIDRs...)...)
 	}
 	report := Report{LeftOut: c.leftOut(roles)}
 	for _, f := range report.LeftOut {
@@ -228,7 +227,7 @@ func flowFindings(f Flow, result Result, hostHint string) errtypes.Findings {
 			n++
 		}
 		finding := errtypes.Finding{
-			Reason: ReasonFlowBlocked, Rule: ruleid.FlowBlocked, Field: f.Name, Position: first.Position,
+			Reason: ReasonFlowBlocked, Rule: ruleFlowBlocked.Rule, Field: f.Name, Position: first.Position,
 			Message: string(f.From) + " to " + string(f.To) + ": " + describeGaps(gaps[:n]),
 		}
 		if f.Reason != "" {
@@ -238,7 +237,7 @@ func flowFindings(f Flow, result Result, hostHint string) errtypes.Findings {
 			finding.Hint += hostHint
 		}
 		if first.Verdict == Unknown {
-			finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonFlowUnknown, ruleid.FlowUnknown
+			finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonFlowUnknown, ruleFlowUnknown.Rule
 		}
 		fs, gaps = append(fs, finding), gaps[n:]
 	}
@@ -253,7 +252,7 @@ func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
 		for _, e := range g.Rules {
 			id, isGroup := e.Rule.Peer.Group(g.ID)
 			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.overlaps(f.Traffic) && from.hasGroup(id) {
-				w := warn(ruleid.PublicAddress, ReasonPublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
+				w := warn(rulePublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
 					"%s does not admit %s at a public address, because group references match only private ones", e.label(), f.From)
 				w.Position = e.Position
 				fs = append(fs, w)
@@ -305,3 +304,24 @@ func (r Result) blocked(layer Layer) []region.Box {
 	}
 	return boxes
 }
+
+var (
+	ruleFlowBlocked = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/flow-blocked", Reason: ReasonFlowBlocked,
+		Summary: "The rules block a connection that the cluster needs.",
+		Bad:     faults.Groups(faults.Permission("tcp", 0, 65535, "sg-1"), "distro: k3s"),
+		Good:    faults.Groups(faults.Permission("tcp", 0, 65535, "sg-1")+",\n"+faults.Permission("udp", 8472, 8472, "sg-1"), "distro: k3s"),
+	})
+	ruleFlowUnknown = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/flow-unknown", Reason: ReasonFlowUnknown,
+		Summary: "The rules may or may not admit a connection that the cluster needs.",
+		Detail:  "The finding says what is not known.",
+		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "pl-1"), "distro: k3s"),
+		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s"),
+	})
+	rulePublicAddress = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/public-address", Reason: ReasonPublicAddress,
+		Summary: "A group reference is relied on for traffic between public addresses.",
+		Detail:  "Group references match only private addresses.",
+	})
+)

@@ -11,8 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
 
 // A Cluster describes a cluster and who connects to it. [Build], [BuildHost]
@@ -181,29 +180,29 @@ func (c Cluster) Check() errtypes.Findings {
 	if fs := c.faults(); len(fs) > 0 {
 		return fs
 	}
-	fs := slices.Concat(hostbits.Check("vpc", c.VPC...), hostbits.Check("admins", c.Admins...), hostbits.Check("clients", c.Clients...),
-		hostbits.Check("pods", c.Pods...), hostbits.Check("publicAddresses", c.PublicAddresses...))
+	fs := slices.Concat(faults.CheckHostBits("vpc", c.VPC...), faults.CheckHostBits("admins", c.Admins...), faults.CheckHostBits("clients", c.Clients...),
+		faults.CheckHostBits("pods", c.Pods...), faults.CheckHostBits("publicAddresses", c.PublicAddresses...))
 	for _, role := range slices.Sorted(maps.Keys(c.Networks)) {
-		fs = append(fs, hostbits.Check("networks."+string(role), c.Networks[role]...)...)
+		fs = append(fs, faults.CheckHostBits("networks."+string(role), c.Networks[role]...)...)
 	}
 	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
-		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, "clients", "give client or admin CIDRs",
+		fs = append(fs, warn(ruleNoAddresses, "clients", "give client or admin CIDRs",
 			"no client CIDRs were given, so the NodePort range %s is left out", cluster.PortRange(c.NodePorts)))
 	}
 	for i, f := range c.Extra {
 		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
 	}
 	if c.Unwrapped || c.CNI == KubeRouter {
-		fs = append(fs, warn(ruleid.UnwrappedPods, ReasonUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
+		fs = append(fs, warn(ruleUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
 			"packets between nodes of one subnet carry pod addresses, which group references may not match"))
 	}
 	switch {
 	case c.NLB == nil:
 	case c.NLB.Internal && c.NLB.preservesClientIP():
-		fs = append(fs, warn(ruleid.Hairpin, ReasonHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call their own API server",
+		fs = append(fs, warn(ruleHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call their own API server",
 			"hairpin: a control-plane node times out when the internal NLB sends its connection back to itself, and no rule fixes this"))
 	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
-		fs = append(fs, warn(ruleid.PublicAddress, ReasonPublicAddress, "nlb", "give the nodes' public addresses",
+		fs = append(fs, warn(rulePublicAddress, "nlb", "give the nodes' public addresses",
 			"nodes reach an internet-facing NLB from public addresses, which group references do not match"))
 	}
 	return fs
@@ -214,7 +213,7 @@ func (c Cluster) Check() errtypes.Findings {
 func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
 	var fs errtypes.Findings
 	if c.isLeftOut(f) {
-		fs = append(fs, warn(ruleid.NoAddresses, ReasonNoAddresses, field, "", "%s is left out, because one of its roles has no CIDRs", f))
+		fs = append(fs, warn(ruleNoAddresses, field, "", "%s is left out, because one of its roles has no CIDRs", f))
 	}
 	var known []string
 	for _, role := range append(builtInRoles(), slices.Sorted(maps.Keys(c.Networks))...) {
@@ -222,7 +221,7 @@ func (c Cluster) flowWarnings(field string, f Flow) errtypes.Findings {
 	}
 	for _, role := range slices.Compact([]string{string(f.From), string(f.To)}) {
 		if meant := phrase.Closest(role, known); meant != "" && !slices.Contains(known, role) {
-			fs = append(fs, warn(ruleid.MistypedRole, errtypes.NotFound, field, "did you mean "+meant+"?", "%s is not a known role, so it is treated as a new node role", phrase.Quote(role)))
+			fs = append(fs, warn(ruleMistypedRole, field, "did you mean "+meant+"?", "%s is not a known role, so it is treated as a new node role", phrase.Quote(role)))
 		}
 	}
 	return fs
@@ -233,21 +232,21 @@ func (c Cluster) faults() errtypes.Findings {
 	var fs errtypes.Findings
 	for _, f := range slices.Concat(c.choiceFaults(), c.addressFaults(), c.flowFaults()) {
 		if f != nil {
-			fs = append(fs, under(ruleid.InvalidCluster, f)...)
+			fs = append(fs, under(ruleInvalidCluster, f)...)
 		}
 	}
 	return fs
 }
 
 func (c Cluster) choiceFaults() []*errtypes.Finding {
-	faults := []*errtypes.Finding{choiceFault("distro", c.Distro, cluster.Distros())}
-	if faults[0] == nil || c.CNI != "" {
-		faults = append(faults, choiceFault("cni", c.CNI, cluster.CNIs()))
+	found := []*errtypes.Finding{choiceFault("distro", c.Distro, cluster.Distros())}
+	if found[0] == nil || c.CNI != "" {
+		found = append(found, choiceFault("cni", c.CNI, cluster.CNIs()))
 	}
 	if r := cluster.PortRange(c.NodePorts); r.First == 0 || r.First > r.Last {
-		faults = append(faults, refuse(errtypes.InvalidPort, "nodePorts", "", "%s is not a range of ports from 1 to 65535", r))
+		found = append(found, refuse(errtypes.InvalidPort, "nodePorts", "", "%s is not a range of ports from 1 to 65535", r))
 	}
-	return faults
+	return found
 }
 
 func choiceFault[T ~string](field string, value T, choices []T) *errtypes.Finding {
@@ -261,21 +260,21 @@ func choiceFault[T ~string](field string, value T, choices []T) *errtypes.Findin
 }
 
 func (c Cluster) addressFaults() []*errtypes.Finding {
-	faults := []*errtypes.Finding{
+	found := []*errtypes.Finding{
 		listFault("vpc", c.VPC), listFault("admins", c.Admins), listFault("clients", c.Clients),
 		listFault("pods", c.Pods), listFault("publicAddresses", c.PublicAddresses),
 	}
 	for _, role := range slices.Sorted(maps.Keys(c.Networks)) {
 		field := "networks." + string(role)
-		faults = append(faults, listFault(field, c.Networks[role]))
+		found = append(found, listFault(field, c.Networks[role]))
 		if slices.Contains(builtInRoles(), role) {
-			faults = append(faults, refuse(errtypes.Conflict, field, "choose another name", "%s is a built-in role", role))
+			found = append(found, refuse(errtypes.Conflict, field, "choose another name", "%s is a built-in role", role))
 		}
 	}
 	if c.NLB != nil && c.VPC == nil {
-		faults = append(faults, refuse(errtypes.Required, "vpc", "", "the load balancer's health checks need the VPC's CIDR"))
+		found = append(found, refuse(errtypes.Required, "vpc", "", "the load balancer's health checks need the VPC's CIDR"))
 	}
-	return faults
+	return found
 }
 
 func listFault(field string, cidrs []netip.Prefix) *errtypes.Finding {
@@ -286,18 +285,18 @@ func listFault(field string, cidrs []netip.Prefix) *errtypes.Finding {
 }
 
 func (c Cluster) flowFaults() []*errtypes.Finding {
-	var faults []*errtypes.Finding
+	var found []*errtypes.Finding
 	for i, f := range c.Extra {
 		field := fmt.Sprintf("extra[%d]", i)
-		faults = append(faults, f.fault(field))
+		found = append(found, f.fault(field))
 		if !c.isNode(f.From) && !c.isNode(f.To) {
-			faults = append(faults, refuse(errtypes.InvalidValue, field, "", "neither end of %s is a node", f))
+			found = append(found, refuse(errtypes.InvalidValue, field, "", "neither end of %s is a node", f))
 		}
 		if f.Public && c.isNode(f.From) && c.PublicAddresses == nil {
-			faults = append(faults, refuse(errtypes.Required, "publicAddresses", "", "the public flow %s needs the nodes' public addresses", f))
+			found = append(found, refuse(errtypes.Required, "publicAddresses", "", "the public flow %s needs the nodes' public addresses", f))
 		}
 	}
-	var names []string
+	names := []string{sshFlow}
 	for _, f := range slices.Concat(c.catalog(), c.recommended()) {
 		names = append(names, f.Name)
 	}
@@ -305,8 +304,38 @@ func (c Cluster) flowFaults() []*errtypes.Finding {
 	names = slices.Compact(names)
 	for _, name := range c.Omit {
 		if !slices.Contains(names, name) && (name != healthFlow || c.Distro != K3s) { // Scripts for k3s may still omit it.
-			faults = append(faults, refuse(errtypes.NotFound, "omit", "the flows are: "+strings.Join(names, ", "), "there is no flow %s", phrase.Quote(name)))
+			found = append(found, refuse(errtypes.NotFound, "omit", "the flows are: "+strings.Join(names, ", "), "there is no flow %s", phrase.Quote(name)))
 		}
 	}
-	return faults
+	return found
 }
+
+var (
+	ruleInvalidCluster = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/invalid-cluster", Reason: errtypes.InvalidValue,
+		Summary: "The description of the cluster, or of its roles, is incomplete or wrong.",
+	})
+	ruleHairpin = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/hairpin", Reason: ReasonHairpin,
+		Summary: "An internal load balancer preserves client addresses, so a node cannot call itself through it.",
+		Detail:  "No rule fixes this. Turn off preserve_client_ip, or let control-plane nodes call their own API server.",
+	})
+	ruleMistypedRole = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/mistyped-role", Reason: errtypes.NotFound,
+		Summary: "A role in a flow looks like a misspelling of a known role.",
+		Detail:  "Any unknown name is treated as a new node role.",
+	})
+	ruleNoAddresses = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/no-addresses", Reason: ReasonNoAddresses,
+		Summary: "Flows are left out because one of their roles has no CIDRs.",
+		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s"),
+		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1")+",\n"+faults.Permission("-1", -1, -1, "192.0.2.0/24"), "distro: k3s", "adminCIDRs: [192.0.2.0/24]"),
+	})
+	ruleUnwrappedPods = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/unwrapped-pods", Reason: ReasonUnwrappedPods,
+		Summary: "Packets between nodes carry pod addresses, which group references may not match.",
+		Detail:  "Admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay.",
+		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s", "cni: kube-router"),
+		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s", "cni: flannel"),
+	})
+)

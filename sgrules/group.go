@@ -8,7 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/printable"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
 
 // A Group is a security group.
@@ -100,7 +100,7 @@ func (g Group) Validate() error {
 		fs = append(fs, *refuse(errtypes.InvalidValue, "name", "", "AWS refuses a name that starts with sg-"))
 	}
 	for i := range fs {
-		fs[i].Position, fs[i].Rule = g.Position, ruleid.InvalidRule
+		fs[i].Position, fs[i].Rule = g.Position, faults.InvalidRule.Rule
 	}
 	for _, e := range g.Rules {
 		fs = append(fs, errtypes.FindingsOf(e.Validate())...)

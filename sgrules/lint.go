@@ -2,10 +2,12 @@ package sgrules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
 
 const (
@@ -69,8 +71,8 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 			fs[i].Message += "; see the group " + g.label()
 		}
 	}
-	add := func(at errtypes.Position, rule errtypes.Rule, reason errtypes.Reason, hint, format string, args ...any) {
-		f := warn(rule, reason, g.String(), hint, format, args...)
+	add := func(at errtypes.Position, rule *errtypes.RuleInfo, hint, format string, args ...any) {
+		f := warn(rule, g.String(), hint, format, args...)
 		f.Position = at
 		fs = append(fs, f)
 	}
@@ -80,21 +82,21 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 			continue
 		}
 		if wrongFamily(e.Rule.Traffic, cidr) {
-			add(e.Position, ruleid.WrongFamily, ReasonWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.label())
+			add(e.Position, ruleWrongFamily, "use icmp with IPv4 and icmpv6 with IPv6", "%s matches nothing", e.label())
 		}
 		if e.Rule.Direction == Ingress && cidr.Bits() <= worldBits {
 			if open := adminServices(e.Rule.Traffic, apiPort); len(open) > 0 {
-				add(e.Position, ruleid.OpenToWorld, ReasonOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.label(), list(open))
+				add(e.Position, ruleOpenToWorld, "admit only the administrators' CIDRs", "%s opens %s to the world", e.label(), list(open))
 			}
 		}
 	}
 	quota := cmp.Or(opts.Quota, defaultQuota)
 	for _, d := range []Direction{Ingress, Egress} {
 		if u := g.usage(d, opts.PrefixLists); max(u.ipv4, u.ipv6) > quota {
-			add(g.Position, ruleid.OverQuota, ReasonOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
+			add(g.Position, ruleOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
 				"the %s rules of %s count as %d for IPv4 and %d for IPv6, and the quota is %d", d, g.label(), u.ipv4, u.ipv6, quota)
 		} else if len(u.unsized) > 0 {
-			add(g.Position, ruleid.QuotaUnknown, ReasonQuotaUnknown, "give the maximum size of each prefix list",
+			add(g.Position, ruleQuotaUnknown, "give the maximum size of each prefix list",
 				"whether the %s rules of %s fit the quota of %d depends on the size of %s", d, g.label(), quota, list(u.unsized))
 		}
 	}
@@ -122,4 +124,41 @@ func adminServices(t Traffic, apiPort uint16) []string {
 		}
 	}
 	return names
+}
+
+var (
+	ruleOpenToWorld = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/open-to-world", Reason: ReasonOpenToWorld,
+		Summary: "An administrative port is open to the whole internet.",
+		Bad:     faults.Groups(faults.Permission("tcp", 22, 22, "0.0.0.0/0")),
+		Good:    faults.Groups(faults.Permission("tcp", 22, 22, "192.0.2.0/24")),
+	})
+	ruleOverQuota = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/over-quota", Reason: ReasonOverQuota,
+		Summary: "A security group has more rules than the quota allows.",
+		Detail:  "A prefix list counts as its maximum size.",
+		Bad:     quotaExample(defaultQuota + 1),
+		Good:    quotaExample(1),
+	})
+	ruleQuotaUnknown = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/quota-unknown", Reason: ReasonQuotaUnknown,
+		Summary: "Whether a group fits the quota depends on the size of a prefix list.",
+		Bad:     faults.Groups(faults.Permission("tcp", 443, 443, "pl-1")),
+		Good:    faults.Groups(faults.Permission("tcp", 443, 443, "192.0.2.0/24")),
+	})
+	ruleWrongFamily = faults.Rules.Add(errtypes.RuleInfo{
+		Rule: "sg/wrong-family", Reason: ReasonWrongFamily,
+		Summary: "An ICMP rule is for the other address family, and matches nothing.",
+		Detail:  "Use icmp with IPv4, and icmpv6 with IPv6.",
+		Bad:     faults.Groups(faults.Permission("icmpv6", -1, -1, "10.0.0.0/16")),
+		Good:    faults.Groups(faults.Permission("icmp", -1, -1, "10.0.0.0/16")),
+	})
+)
+
+func quotaExample(peers int) errtypes.Example {
+	ranges := make([]string, peers)
+	for i := range ranges {
+		ranges[i] = fmt.Sprintf(`{"CidrIp": "192.0.2.%d/32"}`, i)
+	}
+	return faults.Groups(`    {"IpProtocol": "tcp", "FromPort": 443, "ToPort": 443, "IpRanges": [` + strings.Join(ranges, ", ") + "]}")
 }

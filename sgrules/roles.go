@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
 
 // ByRole gives each role its groups, as [Check] takes them. refs names the groups of
@@ -72,13 +72,13 @@ func (gs Groups) FindAll(refs ...string) (Groups, error) {
 // refuseCopies refuses a used group that also stands in another place. The two could be
 // two versions of it, two parts, or two groups that have one Terraform address.
 func (gs Groups) refuseCopies(used map[string]errtypes.Position) error {
-	var faults errtypes.Findings
+	var found errtypes.Findings
 	for _, g := range gs {
 		if at, ok := used[g.ID]; ok && at != g.Position {
 			f := refuse(errtypes.Duplicate, "", "give each group in one file", "the group %s is also at %s", phrase.Quote(g.ID), at)
-			f.Rule, f.Position, f.Related = ruleid.DuplicateGroup, g.Position, []errtypes.Position{at}
-			faults = append(faults, *f)
+			f.Rule, f.Position, f.Related = faults.DuplicateGroup.Rule, g.Position, []errtypes.Position{at}
+			found = append(found, *f)
 		}
 	}
-	return faults.Err()
+	return found.Err()
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
 
 // A Direction says whether a rule applies to incoming or outgoing traffic.
@@ -79,7 +79,7 @@ func (e Entry) Validate() error {
 	if f == nil {
 		return nil
 	}
-	f.Position, f.Rule = e.Position, ruleid.InvalidRule
+	f.Position, f.Rule = e.Position, faults.InvalidRule.Rule
 	return f
 }
 

@@ -79,7 +79,8 @@ func TestSyncLeavesOtherOwnersAlone(t *testing.T) {
 	assert.Len(t, synced(t, client, after, "demo").Foreign, 2)
 	assert.Equal(t, []string{"authorize ingress", "authorize egress"}, client.writes)
 
-	synced(t, client, sgrules.Group{ID: "sg-1"}, "demo")
+	_, err := ec2.Sync(t.Context(), client, sgrules.Group{ID: "sg-1"}, "demo", ec2.SyncOptions{AllowEmpty: true})
+	require.NoError(t, err)
 	groups, err := ec2.FromRules(client.rules)
 	require.NoError(t, err)
 	assert.Equal(t, sgrules.Groups{before.Normalized()}, groups)
@@ -212,4 +213,21 @@ func TestClassify(t *testing.T) {
 		assert.ErrorIs(t, ec2.Classify(err), err)
 	}
 	assert.NoError(t, ec2.Classify(nil))
+}
+
+func TestSyncRevokesEverythingOnlyWhenAsked(t *testing.T) {
+	before, _ := versions()
+	client, empty := &fake{}, sgrules.Group{ID: before.ID}
+	synced(t, client, empty, "demo") // There is nothing to lose yet.
+	synced(t, client, before, "demo")
+
+	client.writes = nil
+	_, err := ec2.Sync(t.Context(), client, empty, "demo", ec2.SyncOptions{})
+	require.ErrorIs(t, err, errtypes.Empty)
+	assert.Empty(t, client.writes)
+
+	result, err := ec2.Sync(t.Context(), client, empty, "demo", ec2.SyncOptions{AllowEmpty: true})
+	require.NoError(t, err)
+	assert.Len(t, result.Steps, len(before.Rules))
+	assert.Empty(t, client.rules)
 }

@@ -35,6 +35,9 @@ var _ Client = (*ec2.Client)(nil)
 type SyncOptions struct {
 	// DryRun returns the steps without changing anything.
 	DryRun bool
+	// AllowEmpty lets a group without rules revoke all of the owner's. Otherwise that is
+	// refused with Empty, because such a group usually comes from a failed look-up.
+	AllowEmpty bool
 }
 
 // A SyncResult says what [Sync] did.
@@ -76,6 +79,12 @@ func Sync(ctx context.Context, client Client, want sgrules.Group, owner string, 
 			steps = append(steps, step)
 		} else if step.Action == sgrules.Revoke {
 			result.Foreign = append(result.Foreign, step.Entry)
+		}
+	}
+	if len(want.Rules) == 0 && len(steps) > 0 && !opts.AllowEmpty {
+		return result, &errtypes.Finding{
+			Reason: errtypes.Empty, Field: "rules", Hint: "to remove them all, set AllowEmpty",
+			Message: fmt.Sprintf("no rule is wanted, so all %d of the owner's rules in %s would be revoked", len(steps), want.ID),
 		}
 	}
 	for len(steps) > 0 {

@@ -22,8 +22,8 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/sgrules/internal/netfilter"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -133,7 +133,7 @@ func (in *inputs) add(src *source.Text) error {
 	}
 	summary := func(command, hint string) error {
 		return &errtypes.Finding{
-			Reason: errtypes.Unsupported, Rule: ruleid.Summary, Position: src.Position(0),
+			Reason: errtypes.Unsupported, Rule: faults.Summary.Rule, Position: src.Position(0),
 			Message: "the output of " + command + " leaves out rules that decide what passes", Hint: hint,
 		}
 	}
@@ -204,7 +204,7 @@ func wrongKind(src *source.Text) error {
 }
 
 func syntaxError(src *source.Text, offset int, message string) error {
-	return &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.Syntax, Position: src.Position(offset), Message: message}
+	return &errtypes.Finding{Reason: errtypes.Syntax, Rule: faults.Syntax.Rule, Position: src.Position(offset), Message: message}
 }
 
 func truncated(src *source.Text, offset int, message string) error {

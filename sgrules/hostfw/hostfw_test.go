@@ -312,7 +312,7 @@ func TestRefusals(t *testing.T) {
 		filter("DROP", "-A INPUT -j own", "-A own -j own"):                 errtypes.Cycle,
 		inputChain("drop", "jump missing"):                                 errtypes.NotFound,
 		"<zone>" + strings.Repeat("<rule>", 300):                           errtypes.TooDeep,
-		inputChain("drop", strings.Repeat("counter\n", 300_000)):           errtypes.TooLarge,
+		inputChain("drop", strings.Repeat("counter\n", 1_100_000)):         errtypes.TooLarge,
 		"<zone>" + strings.Repeat("<rule/>", 100_000):                      errtypes.TooLarge,
 		filter("DROP", strings.Repeat("\n", 1_000_000)):                    errtypes.TooLarge,
 		filter("DROP", strings.Repeat("a ", 8_000_000)):                    errtypes.TooLarge,

@@ -1,16 +1,22 @@
 package hostfw_test
 
 import (
+	"bytes"
+	"fmt"
 	"net/netip"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func TestWhatOtherReleasesAndProgramsList(t *testing.T) {
@@ -81,4 +87,99 @@ func TestAPromptBeforeTheRulesIsNamed(t *testing.T) {
 	_, err := hostfw.Parse([]byte("$ sudo iptables-save\n" + filter("DROP")))
 	require.ErrorIs(t, err, errtypes.WrongKind)
 	assert.ErrorContains(t, err, "the shell's prompt")
+}
+
+// banStyles are ways to ban addresses on a node that has ufw and kube-proxy. The bans go
+// before the mark, which is the first of its kind in the filter table.
+var banStyles = map[string]struct{ file, table, mark, head, each, tail string }{
+	"fail2ban":  {"iptables", "*filter", "-A INPUT ", ":f2b - [0:0]\n-A INPUT -j f2b\n-A FORWARD -j f2b\n", "-A f2b -s %s/32 -j REJECT --reject-with icmp-port-unreachable\n", "-A f2b -j RETURN\n"},
+	"ufw deny":  {"iptables", "*filter", "-A ufw-user-input ", "", "-A ufw-user-input -s %s/32 -j DROP\n", ""},
+	"nft rules": {"nft", "table ip filter", "\t\tcounter packets", "", "\t\tip saddr %s drop\n", ""},
+	"nft set":   {"nft", "table ip filter", "\t\tcounter packets", "\t\tip saddr { ", "%s, ", "100.0.0.1 } drop\n"},
+}
+
+func withBans(t testing.TB, name string, n int) []byte {
+	t.Helper()
+	style := banStyles[name]
+	listing, err := os.ReadFile("testdata/ufw-and-proxy." + style.file)
+	require.NoError(t, err)
+	at := bytes.Index(listing, []byte(style.table))
+	if style.file == "nft" {
+		at += bytes.Index(listing[at:], []byte("hook input"))
+	}
+	at += bytes.Index(listing[at:], []byte(style.mark))
+	bans := []byte(style.head)
+	for i := range n {
+		bans = fmt.Appendf(bans, style.each, fmt.Sprintf("100.%d.%d.%d", 64+i%61, i/61%256, i/(61*256)*2+1))
+	}
+	return slices.Concat(listing[:at], bans, []byte(style.tail), listing[at:])
+}
+
+func checkNode(firewall sgrules.Firewall) sgrules.Report {
+	c := sgrules.Cluster{Distro: sgrules.K3s, VPC: cidrs("10.40.0.0/16"), Admins: cidrs("198.51.100.0/24"), Pods: cidrs("10.42.0.0/16")}
+	host := sgrules.Endpoint{Firewall: firewall}
+	return sgrules.Check(c, map[sgrules.Role]sgrules.Endpoint{sgrules.ControlPlane: host, sgrules.Worker: host}, sgrules.CheckOptions{})
+}
+
+func TestBannedAddressesChangeNoOtherVerdict(t *testing.T) {
+	verdicts := func(firewall sgrules.Firewall) (all []string) {
+		for _, f := range checkNode(firewall).Flows {
+			all = append(all, fmt.Sprint(f.Flow, f.Result.Verdict))
+		}
+		return all
+	}
+	for name := range banStyles {
+		t.Run(name, func(t *testing.T) {
+			firewall := read(t, hostfw.Options{}, string(withBans(t, name, 10_000)))
+			assert.Equal(t, verdicts(read(t, hostfw.Options{}, string(withBans(t, name, 0)))), verdicts(firewall))
+			assert.Equal(t, blocked, reach(t, firewall, "100.65.0.1/32", "tcp 6443").Verdict)
+		})
+	}
+}
+
+// BenchmarkBans reports the time for each banned address, which stays level if the cost is linear.
+func BenchmarkBans(b *testing.B) {
+	for name := range banStyles {
+		for _, n := range []int{2_500, 10_000, 40_000} {
+			listing := withBans(b, name, n)
+			b.Run(fmt.Sprintf("%s=%d", name, n), func(b *testing.B) {
+				for range b.N {
+					firewall, err := hostfw.Parse(listing)
+					require.NoError(b, err)
+					checkNode(firewall)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/ban")
+			})
+		}
+	}
+}
+
+func TestRecognize(t *testing.T) {
+	for text, want := range map[string]bool{
+		inputChain("drop", ""):                                     true,
+		"#!/usr/sbin/nft -f\ninclude \"a.nft\"\ndefine a = 1\n":    true,
+		"# saved\n" + filter("DROP"):                               true,
+		"<?xml version=\"1.0\"?>\n<zone><short>a</short></zone>":   true,
+		"Status: active\n":                                         true,
+		"<zone name=\"eu\"></zone>":                                false,
+		"cat > a.nft <<END\n" + inputChain("drop", "") + "\nEND\n": false,
+		"": false,
+	} {
+		src, err := source.New("", []byte(text))
+		require.NoError(t, err)
+		assert.Equal(t, want, hostfw.Recognize(src), text)
+		if _, err := hostfw.Load(src); want {
+			assert.NotErrorIs(t, err, errtypes.WrongKind, text)
+		}
+	}
+}
+
+func TestWant(t *testing.T) {
+	clustercfgtest.WantFiles(t, "testdata/want/*", func(text *source.Text) (errtypes.Report, error) {
+		firewall, err := hostfw.Load(text)
+		if err != nil {
+			return errtypes.Report{}, err
+		}
+		return checkNode(firewall).Report, nil
+	})
 }

@@ -130,7 +130,7 @@ func (p Purpose) refuses(n *Note) bool {
 	case ruleSuspiciousZone:
 		return p == Editing && n.Field != ""
 	}
-	return p == Editing && (n.slip || n.rule == RuleUnreachable)
+	return p == Editing && (n.slip || n.rule == RuleUnreachable || n.rule == ruleMissingFallthrough)
 }
 
 func (n *Note) warnIf(starts bool) *Note {

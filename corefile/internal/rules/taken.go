@@ -14,8 +14,8 @@ const maxSockets = 8
 // checkTaken warns of host names and cluster domains whose queries go to a block
 // with a narrower zone, such as a stub zone.
 func (c *checker) checkTaken(all *listeners, s *server) {
-	if !s.has("hosts") && !s.has("kubernetes") || s.rewrites() {
-		return
+	if !s.has("hosts") && !s.has("kubernetes") || s.rewrites() && c.Purpose != Editing {
+		return // An edit must not take the names away, even if a rewrite may still lead to them.
 	}
 	sockets := s.sockets()
 	judge := func(l *line, names []syntax.Token) {

@@ -9,9 +9,8 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
-	"github.com/clustercfg/clustercfg/sgrules/internal/hostbits"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // Traffic reads the protocol and ports of a rule as AWS applies them. Ports
@@ -32,7 +31,7 @@ func Traffic(rule jsondoc.Value, protocolKey, fromKey, toKey string) (sgrules.Tr
 	if errors.Is(err, sgrules.ReasonPortsIgnored) {
 		warnings := errtypes.FindingsOf(err)
 		warnings[0].Severity, warnings[0].Field, warnings[0].Position = errtypes.Warning, fromKey, from.Position()
-		warnings[0].Rule = ruleid.PortsIgnored
+		warnings[0].Rule = faults.PortsIgnored.Rule
 		traffic, _ = sgrules.NewTraffic(protocol, -1, -1) // It cannot fail without ports.
 		return traffic, warnings
 	}
@@ -54,7 +53,7 @@ func CIDR(v jsondoc.Value) sgrules.Peer {
 // HostBits warns if a peer is a CIDR whose host bits are dropped.
 func HostBits(v jsondoc.Value, key string) errtypes.Findings {
 	cidr, _ := netip.ParsePrefix(v.String()) // Other peers give no warning.
-	warnings := hostbits.Check(key, cidr)
+	warnings := faults.CheckHostBits(key, cidr)
 	for i := range warnings {
 		warnings[i].Position = v.Position()
 	}

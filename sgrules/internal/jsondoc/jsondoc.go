@@ -12,21 +12,27 @@ import (
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/source"
 )
-
-// maxFaults bounds what one document reports.
-const maxFaults = 100
 
 // A Doc is a well-formed JSON document.
 type Doc struct {
 	file   *source.Text
 	tokens []token
-	faults errtypes.Findings
+	found  collect.Collector
+	full   bool         // a rule has all the faults that it may report
 	seen   map[int]bool // the offsets that have a fault
+	// counted holds, for an array, the last item whose index was worked out.
+	counted map[int32]item
+}
+
+type item struct {
+	at    int32
+	index int
 }
 
 // A token is a value or a key. Its descendants are the tokens before next.
@@ -38,7 +44,7 @@ func Parse(file *source.Text) (*Doc, error) {
 	if err := cmp.Or(file.Blank(), file.Binary()); err != nil {
 		return nil, err
 	}
-	d := &Doc{file: file, seen: map[int]bool{}}
+	d := &Doc{file: file, seen: map[int]bool{}, counted: map[int32]item{}}
 	most, err := d.measure()
 	if err != nil {
 		return nil, err
@@ -89,7 +95,7 @@ func (d *Doc) syntaxError() error {
 	text := d.file.Content()
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(new(json.RawMessage))
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.MalformedJSON, Cause: err}
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: faults.MalformedJSON.Rule, Cause: err}
 	var syntax *json.SyntaxError
 	switch {
 	case err == nil:
@@ -139,10 +145,7 @@ func (d *Doc) index() {
 func (d *Doc) Root() Value { return Value{doc: d} }
 
 // Err returns the faults recorded so far, in order.
-func (d *Doc) Err() error {
-	d.faults.Sort()
-	return d.faults.Err()
-}
+func (d *Doc) Err() error { return d.found.Report().Err() }
 
 // Fail records a fault at v.
 func (v Value) Fail(reason errtypes.Reason, hint, format string, args ...any) {
@@ -152,35 +155,38 @@ func (v Value) Fail(reason errtypes.Reason, hint, format string, args ...any) {
 // Report records the findings of err at v. A value gets one report at most.
 func (v Value) Report(err error) {
 	d := v.doc
-	if d.seen[v.offset()] || len(d.faults) >= maxFaults {
+	if d.seen[v.offset()] {
 		return
 	}
-	d.seen[v.offset()] = true
 	for _, f := range errtypes.FindingsOf(err) {
-		f.Field, f.Position, f.Rule = v.path(), v.Position(), ruleFor(f.Reason)
+		rule := ruleFor(f.Reason)
+		if d.full = d.full || !d.found.Wants(rule, errtypes.Error); d.full {
+			return
+		}
+		d.seen[v.offset()], f.Field, f.Position = true, v.path(), v.Position()
 		if address := v.resource(); address != "" {
 			f.Message += " (" + address + ")"
 		}
-		d.faults = append(d.faults, f)
+		d.found.Error(rule, &f)
 	}
 }
 
 // ruleFor returns the rule for a fault in a document of security groups.
-func ruleFor(reason errtypes.Reason) errtypes.Rule {
+func ruleFor(reason errtypes.Reason) *errtypes.RuleInfo {
 	switch reason {
 	case errtypes.Empty:
-		return input.Empty.Rule
+		return input.Empty
 	case errtypes.Truncated:
-		return input.Truncated.Rule
+		return input.Truncated
 	case errtypes.WrongKind:
-		return input.WrongKind.Rule
+		return input.WrongKind
 	case errtypes.UnsupportedVersion:
-		return ruleid.UnsupportedVersion
+		return faults.UnsupportedVersion
 	case errtypes.Duplicate:
-		return ruleid.DuplicateGroup
+		return faults.DuplicateGroup
 	case errtypes.Required, errtypes.WrongType, errtypes.DuplicateKey:
-		return ruleid.MalformedJSON
+		return faults.MalformedJSON
 	default:
-		return ruleid.InvalidRule
+		return faults.InvalidRule
 	}
 }

@@ -68,7 +68,7 @@ func (v Value) Items() iter.Seq[Value] {
 			return
 		}
 		tokens := v.doc.tokens
-		for i := v.at + 1; i < tokens[v.at].next && len(v.doc.faults) < maxFaults; i = tokens[i].next {
+		for i := v.at + 1; i < tokens[v.at].next && !v.doc.full; i = tokens[i].next {
 			if !yield(Value{doc: v.doc, at: i}) {
 				return
 			}
@@ -179,11 +179,15 @@ func (v Value) path() string {
 			path = "." + Value{doc: v.doc, at: at - 1}.String() + path
 			continue
 		}
-		index := 0
-		for i := parent.at + 1; i < at; i = v.doc.tokens[i].next {
-			index++
+		last := v.doc.counted[parent.at]
+		if last.at == 0 || last.at > at {
+			last = item{at: parent.at + 1}
 		}
-		path = "[" + strconv.Itoa(index) + "]" + path
+		for last.at < at {
+			last = item{v.doc.tokens[last.at].next, last.index + 1}
+		}
+		v.doc.counted[parent.at] = last
+		path = "[" + strconv.Itoa(last.index) + "]" + path
 	}
 	return strings.TrimPrefix(path, ".")
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
 )
 
 // A pass is the way of one trip's packets through a base chain, either the first
@@ -32,8 +32,13 @@ type frame struct {
 	entering packets
 	// These packets have had a verdict by now, if they entered the chain.
 	accepted, dropped []region.Box
-	returned          packets
+	// dropping holds what the latest drops in a row will add to dropped. One drop need
+	// not look at those before it, and a long blocklist would take quadratic time.
+	dropping []region.Box
+	returned packets
 }
+
+func (f *frame) endDrops() { f.dropped, f.dropping = append(f.dropped, f.dropping...), nil }
 
 func (p *pass) top() *frame { return p.stack[len(p.stack)-1] }
 
@@ -70,6 +75,7 @@ func (e *evaluator) walk(c *chain, entering packets) *frame {
 	}
 	e.stack = append(e.stack, f)
 	defer func() { e.stack = e.stack[:len(e.stack)-1] }()
+	defer f.endDrops()
 	for i := range len(c.inserted) + len(c.rules) {
 		rule := c.rule(i)
 		if !e.spend(costOfRule + len(rule)) {
@@ -93,6 +99,9 @@ func (e *evaluator) walk(c *chain, entering packets) *frame {
 // take gives a branch's verdict to the packets that reach it.
 func (e *evaluator) take(b branch, rule statement) {
 	f := e.top()
+	if b.verdict != "drop" {
+		f.endDrops()
+	}
 	local := e.without(b.packets, f.returned) // those that take the branch, if they entered the chain
 	p := e.both(local, f.entering)
 	for _, outer := range e.stack {
@@ -117,9 +126,10 @@ func (e *evaluator) take(b branch, rule statement) {
 			e.refusals = append(e.refusals, record{exactly(p.sure), rule[0].at, rule.comment()})
 		}
 		if !p.isExact() {
-			e.drops = append(e.drops, record{packets{maybe: e.minus(p.maybe, p.sure), doubt: p.doubt}, rule[0].at, rule.comment()})
+			doubtful := e.minus(p.maybe, p.sure)
+			e.drops = append(e.drops, record{packets{maybe: doubtful, doubt: p.doubt}, rule[0].at, rule.comment()})
+			f.dropping = append(f.dropping, e.intersect(doubtful, local.sure)...)
 		}
-		f.dropped = append(f.dropped, e.minus(local.sure, p.sure)...)
 	case "mark":
 		e.setMark(e.undecided(p), b.mark)
 	case "jump", "goto":
@@ -163,12 +173,12 @@ func (e *evaluator) jump(target node, p packets) *frame {
 	switch c := e.base.table.chains[target.unquoted()]; {
 	case c == nil:
 		e.fail(&errtypes.Finding{
-			Reason: errtypes.NotFound, Rule: ruleid.MissingChain, Position: target.at.position(),
+			Reason: errtypes.NotFound, Rule: faults.MissingChain.Rule, Position: target.at.position(),
 			Message: "the table has no chain " + phrase.Quote(target.unquoted()),
 		})
 	case slices.ContainsFunc(e.stack, func(f *frame) bool { return f.chain == c }):
 		e.fail(&errtypes.Finding{
-			Reason: errtypes.Cycle, Rule: ruleid.ChainLoop, Position: target.at.position(),
+			Reason: errtypes.Cycle, Rule: faults.ChainLoop.Rule, Position: target.at.position(),
 			Message: "the chain " + phrase.Quote(c.name) + " leads back to itself",
 		})
 	case len(e.stack) >= limits.MaxDepth:

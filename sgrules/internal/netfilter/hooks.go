@@ -61,6 +61,7 @@ func (c *chain) order() int {
 // follow returns what each of the chains does to packets that start on a trip.
 func follow(host Host, chains []*chain, path sgrules.Path, start trip) (sgrules.Firewall, error) {
 	e := evaluator{host: host, path: path}
+	e.work = -workPerRule * min(countRules(chains), creditedRules)
 	start.packets = exactly(everything())
 	trips := []trip{start}
 	reduced := map[*chain]sgrules.Chain{}
@@ -75,6 +76,21 @@ func follow(host Host, chains []*chain, path sgrules.Path, start trip) (sgrules.
 		firewall[i] = reduced[c]
 	}
 	return firewall, e.err
+}
+
+// countRules counts the rules in the tables of some base chains.
+func countRules(chains []*chain) (n int) {
+	counted := map[*table]bool{}
+	for _, base := range chains {
+		if counted[base.table] {
+			continue
+		}
+		counted[base.table] = true
+		for _, c := range base.table.chains {
+			n += len(c.inserted) + len(c.rules)
+		}
+	}
+	return n
 }
 
 // seenBy returns the packets of a trip that pass a base chain.

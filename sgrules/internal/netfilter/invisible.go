@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -50,7 +50,7 @@ func findInvisible(file *source.Text, pattern func() *regexp.Regexp) error {
 }
 
 func invisibleFault(file *source.Text, offset int) error {
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: ruleid.Syntax, Position: file.Position(offset)}
+	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: faults.Syntax.Rule, Position: file.Position(offset)}
 	switch r, _ := utf8.DecodeRune(file.Content()[offset:]); r {
 	case '\x1b':
 		f.Message, f.Hint = "this line holds a terminal's colour code", "remove it, or redirect the command's output straight to a file"

@@ -52,11 +52,11 @@ func operand(s statement) (operator string, values, rest statement) {
 
 // match returns the packets that pass one comparison, which is all of s.
 func (e *evaluator) match(s statement, key []selector, operator string, operand statement) packets {
-	unsure := packets{maybe: e.reach(key), doubt: notUnderstood(s)}
+	reach := e.reach(key)
 	elements, ok := e.elements(operand, 0)
 	// "!=" compares with all flags at once, of which a status has several. Only flags take "!".
 	if !ok || operator == "!=" && (operand.mentions(",") || s.word(1) == "status" && e.trip.translated) || operator == "!" && s.word(0) != "ct" {
-		return unsure
+		return packets{maybe: reach, doubt: notUnderstood(s)}
 	}
 	negated := strings.HasPrefix(operator, "!")
 	if negated {
@@ -65,7 +65,7 @@ func (e *evaluator) match(s statement, key []selector, operator string, operand 
 	var p packets
 	for _, element := range elements {
 		if p.add(e.matchOne(s, key, operator, element)); !e.spend(costOfValue) {
-			return unsure
+			return packets{}
 		}
 	}
 	domain := everything()
@@ -75,7 +75,7 @@ func (e *evaluator) match(s statement, key []selector, operator string, operand 
 	if negated {
 		p = e.without(exactly(domain), p)
 	}
-	if others := e.minus(unsure.maybe, domain); len(others) > 0 && (negated || len(p.maybe) > 0) {
+	if others := e.minus(reach, domain); len(others) > 0 && (negated || len(p.maybe) > 0) {
 		p = packets{slices.Clip(p.sure), slices.Clip(p.maybe), p.doubt}
 		p.add(packets{maybe: e.others(s, key, elements, others, negated), doubt: doubt{"only tcp and udp ports are understood", s[0].at}})
 	}

@@ -60,6 +60,12 @@ func protocols(numbers ...sgrules.Protocol) []region.Box {
 // multiply and chains can jump to one another twice over at every level.
 const maxWork = limits.MaxBytes
 
+// Each rule, up to a number, adds to that bound, so that a long blocklist fits.
+const (
+	workPerRule   = 4096
+	creditedRules = 50_000
+)
+
 // The costs of the operations that take longer than comparing two boxes.
 const (
 	costOfRule  = 256

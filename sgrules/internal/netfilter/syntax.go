@@ -8,7 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
-	"github.com/clustercfg/clustercfg/sgrules/internal/ruleid"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -90,7 +90,7 @@ func scan(text []byte, placeOf func(offset int) place) ([]statement, error) {
 }
 
 func (s *scanner) fault(reason errtypes.Reason, offset int, message string) error {
-	rule := ruleid.Syntax
+	rule := faults.Syntax.Rule
 	if reason == errtypes.Truncated {
 		rule = input.Truncated.Rule
 	}

@@ -35,7 +35,8 @@ and ufw give a node's own firewall, and need --vpc-cidr. nodeport-flag gives the
 flag that makes the cluster use the NodePort range that the rules open.
 
 Nothing is admitted from the internet unless you give such a CIDR. Groups allow
-all outgoing traffic, as new groups do in AWS, unless --egress-cidr is given.`,
+all outgoing traffic, as new groups do in AWS, unless --egress-cidr is given. A
+node's firewall admits SSH from the admins, or else the VPC, unless --omit ssh is given.`,
 		Example: `  clustercfg sg build --distro kubeadm --cni calico-ipip --vpc-cidr 10.40.0.0/16 \
       --admin-cidr 198.51.100.0/24 --format terraform
 
@@ -150,9 +151,6 @@ func (b *buildFlags) firewall(cmd *cobra.Command, c sgrules.Cluster, self sgrule
 	}
 	for _, w := range byFlag(c.Check()) {
 		cmd.PrintErrln(w)
-	}
-	if ssh := sgrules.MustParseTraffic("tcp 22"); !slices.ContainsFunc(rules, func(e sgrules.Entry) bool { return e.Rule.Traffic.Contains(ssh) }) {
-		cmd.PrintErrln("note: these rules do not admit SSH (add --flow ssh=admin,node,22/tcp)")
 	}
 	if c.Pods == nil && !slices.Contains(c.Omit, "pods") {
 		cmd.PrintErrln("note: these rules do not admit pods to their own nodes (add --pod-cidr, or --omit pods)")
