@@ -162,15 +162,3 @@ func (f *File) Format() error {
 	f.current, f.recoded = src.With(text), src.Origin.UTF16()
 	return nil
 }
-
-// Formatted is to go.
-func (f *File) Formatted() ([]byte, error) { return Format(f.Bytes()) }
-
-// ReadKey is to go.
-func ReadKey(key string, r io.Reader) (*File, error) {
-	text, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(text.WithKey(key))
-}

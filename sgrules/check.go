@@ -34,8 +34,6 @@ type Report struct {
 	// LeftOut holds the flows that could not be judged, because one of their roles
 	// has no addresses.
 	LeftOut []Flow `json:"leftOut"`
-	// Skipped is to go, with Evaluate.
-	Skipped []Flow `json:"-"`
 }
 
 // A FlowResult is a flow with its verdict.

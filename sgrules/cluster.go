@@ -30,7 +30,7 @@ type Cluster struct {
 	// APIPort defaults to 6443, or 443 on EKS.
 	APIPort uint16
 	// NodePorts defaults to 30000-32767, or 32768-35535 on MKE.
-	NodePorts struct{ First, Last uint16 }
+	NodePorts cluster.PortRange
 
 	// VPC holds the CIDRs of the nodes and of load balancers' health checks.
 	VPC []netip.Prefix
@@ -77,7 +77,7 @@ func (c Cluster) withDefaults() Cluster {
 	def := defaultsOf(c.Distro)
 	c.CNI = cmp.Or(c.CNI, def.cni)
 	c.APIPort = cmp.Or(c.APIPort, def.apiPort)
-	c.NodePorts = cmp.Or(cluster.PortRange(c.NodePorts), def.nodePorts)
+	c.NodePorts = cmp.Or(c.NodePorts, def.nodePorts)
 	return c
 }
 
@@ -92,7 +92,7 @@ func (c Cluster) NodePortFlag() (string, error) {
 	if name == "" {
 		return "", refuse(errtypes.Unsupported, "distro", "", "%s has no flag for the NodePort range", c.Distro)
 	}
-	return name + "=" + cluster.PortRange(c.withDefaults().NodePorts).String(), nil
+	return name + "=" + c.withDefaults().NodePorts.String(), nil
 }
 
 // Flows returns the connections that the cluster needs, with [AnyNode] replaced
@@ -187,7 +187,7 @@ func (c Cluster) Check() errtypes.Findings {
 	}
 	if c.lacksAddresses(Client) && !slices.Contains(c.Omit, "nodeports") {
 		fs = append(fs, warn(ruleNoAddresses, "clients", "give client or admin CIDRs",
-			"no client CIDRs were given, so the NodePort range %s is left out", cluster.PortRange(c.NodePorts)))
+			"no client CIDRs were given, so the NodePort range %s is left out", c.NodePorts))
 	}
 	for i, f := range c.Extra {
 		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
@@ -243,7 +243,7 @@ func (c Cluster) choiceFaults() []*errtypes.Finding {
 	if found[0] == nil || c.CNI != "" {
 		found = append(found, choiceFault("cni", c.CNI, cluster.CNIs()))
 	}
-	if r := cluster.PortRange(c.NodePorts); r.First == 0 || r.First > r.Last {
+	if r := c.NodePorts; r.First == 0 || r.First > r.Last {
 		found = append(found, refuse(errtypes.InvalidPort, "nodePorts", "", "%s is not a range of ports from 1 to 65535", r))
 	}
 	return found

@@ -1,7 +1,6 @@
 package sgrules
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -66,19 +65,4 @@ func (f Firewall) On(path Path) Firewall {
 // hasPath reports whether any chain treats the path in a way of its own.
 func (f Firewall) hasPath(path Path) bool {
 	return slices.ContainsFunc(f, func(c Chain) bool { return c.Paths[path] != nil })
-}
-
-// InFile returns a copy in which every position names this file.
-func (f Firewall) InFile(name string) Firewall {
-	out := slices.Clone(f)
-	for i := range out {
-		c := &out[i]
-		c.Position.File = name
-		c.Rules, c.Drops = entriesInFile(c.Rules, name), entriesInFile(c.Drops, name)
-		c.Unknown, c.Paths = unknownInFile(c.Unknown, name), maps.Clone(c.Paths)
-		for path, chains := range c.Paths {
-			c.Paths[path] = chains.InFile(name)
-		}
-	}
-	return out
 }

@@ -199,31 +199,3 @@ func (gs Groups) uniqueBy(key func(Group) string) map[string]string {
 	}
 	return ids
 }
-
-// InFile returns a copy in which every position names this file.
-func (gs Groups) InFile(name string) Groups {
-	out := slices.Clone(gs)
-	for i := range out {
-		g := &out[i]
-		g.Position.File = name
-		g.Rules, g.Unknown = entriesInFile(g.Rules, name), unknownInFile(g.Unknown, name)
-		g.Warnings = g.Warnings.InFile(name)
-	}
-	return out
-}
-
-func entriesInFile(entries []Entry, name string) []Entry {
-	entries = slices.Clone(entries)
-	for i := range entries {
-		entries[i].Position.File = name
-	}
-	return entries
-}
-
-func unknownInFile(rules []UnknownRule, name string) []UnknownRule {
-	rules = slices.Clone(rules)
-	for i := range rules {
-		rules[i].Position.File = name
-	}
-	return rules
-}

@@ -13,7 +13,6 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/printable"
-	"github.com/clustercfg/clustercfg/source"
 )
 
 // New returns the corefile command.
@@ -21,12 +20,6 @@ func New() *cobra.Command {
 	return cmdkit.Group("corefile", "Render, edit and check CoreDNS Corefiles",
 		newRender(), newFmt(), newAddStub(), newRemoveStub(), newAddHost(), newSetHost(), newRemoveHost(), newSetUpstream(),
 		newSetPlugin(), newRemovePlugin(), newSetOption(), newRemoveOption(), newMigrate(), newCheck())
-}
-
-// read reads a file, or the key of a ConfigMap. The name says whether it is a
-// whole Corefile or a part of one.
-func read(doc *source.Text, key string) (*corefile.File, error) {
-	return corefile.Load(doc.WithKey(key))
 }
 
 func newFmt() *cobra.Command {

@@ -163,10 +163,3 @@ func (b *buildFlags) firewall(cmd *cobra.Command, c sgrules.Cluster, self sgrule
 	}
 	return render(rules)
 }
-
-func expandRole(role string) []sgrules.Role {
-	if sgrules.Role(role) == sgrules.AnyNode {
-		return []sgrules.Role{sgrules.ControlPlane, sgrules.Worker}
-	}
-	return []sgrules.Role{sgrules.Role(role)}
-}

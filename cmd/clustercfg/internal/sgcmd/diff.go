@@ -106,7 +106,7 @@ func (d *diffFlags) lostFlows(cmd *cobra.Command, diff sgrules.Diff, opts sgrule
 		return nil, err
 	}
 	before, after, err := diff.Check(cluster, refs, opts)
-	for _, skip := range before.Report.Skipped {
+	for _, skip := range before.Skipped {
 		cmd.PrintErrln("not checked:", skip)
 	}
 	return after.LostSince(before), errByFlag(err)

@@ -1,14 +1,12 @@
 package sgcmd
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/sgjson"
@@ -51,19 +49,6 @@ func (g *groupFlags) refs(flows []sgrules.Flow) (map[sgrules.Role][]string, erro
 		}
 	}
 	return refs, nil
-}
-
-// endpoints gives each role its groups.
-func (g *groupFlags) endpoints(groups sgrules.Groups, flows []sgrules.Flow) (map[sgrules.Role]sgrules.Endpoint, error) {
-	refs, err := g.refs(flows)
-	if err != nil {
-		return nil, err
-	}
-	roles, err := groups.ByRole(refs)
-	if len(refs) == 0 && errors.Is(err, errtypes.Ambiguous) {
-		return nil, cmdkit.Usagef("say which groups the nodes have, with --role control-plane=GROUP --role worker=GROUP; %s", errtypes.FindingsOf(err)[0].Hint)
-	}
-	return roles, err
 }
 
 func (g *groupFlags) prefixLists() (map[string]sgrules.PrefixList, error) {
