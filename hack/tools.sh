@@ -6,7 +6,7 @@
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
-# kind, cluster-api, yq, moto, tofu, sarif and firewalls.
+# containerd, kind, cluster-api, yq, moto, tofu, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
@@ -125,6 +125,17 @@ from_apt() {
     apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "${missing[@]}" >&2
 }
 
+# from_deb PACKAGE unpacks a package without installing it, so that no service starts.
+from_deb() (
+  command -v apt-get >/dev/null || die "apt-get is needed to fetch $1"
+  mkdir -p "$prefix"
+  cd "$prefix"
+  locked apt as_root apt-get -qq update >&2
+  apt-get -qq download "$1" >&2
+  dpkg -x ./*.deb .
+  rm ./*.deb
+)
+
 provide() {
   local name
   case $1 in
@@ -141,7 +152,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns kind cluster-api yq moto tofu sarif firewalls; do provide $name; done
+    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns containerd kind cluster-api yq moto tofu sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -177,6 +188,12 @@ provide() {
   coredns-old)
     once coredns-old from_conda coredns=1.8.4
     expose bin/coredns coredns-1.8.4
+    ;;
+  containerd)
+    once containerd from_go github.com/containerd/containerd/v2/cmd/containerd@v2.4.2
+    expose bin/containerd containerd-2.4
+    once containerd-old from_deb containerd # Debian 12 has 1.6.20.
+    expose usr/bin/containerd containerd-1.6
     ;;
   kind)
     once kind from_go sigs.k8s.io/kind@v0.33.0

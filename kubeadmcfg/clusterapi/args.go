@@ -40,7 +40,7 @@ func (f *File) SetArg(c kubeadmcfg.Component, name, value string) error {
 // own among them. Cluster API cannot repeat a flag, so the values are joined by commas.
 // A flag that cannot be written that way fails with [errtypes.Unsupported].
 func (f *File) AppendArg(c kubeadmcfg.Component, name, value string) error {
-	return f.editArgs(func(args *components.Args) error { return args.Append(name, value) }, c)
+	return f.editArgs(func(args *components.Args) error { return document.AppendArg(args, name, value) }, c)
 }
 
 // RemoveArg removes a component's flag.

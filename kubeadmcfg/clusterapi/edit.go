@@ -18,6 +18,11 @@ func (f *File) AddCertSANs(sans ...string) error {
 	return f.editCluster(func(k *kubeadmcfg.File) error { return k.AddCertSANs(sans...) }, "apiServer", "certSANs")
 }
 
+// SetCertSANs is [kubeadmcfg.File.SetCertSANs] for the control plane.
+func (f *File) SetCertSANs(sans ...string) error {
+	return f.editCluster(func(k *kubeadmcfg.File) error { return k.SetCertSANs(sans...) }, "apiServer", "certSANs")
+}
+
 // RemoveCertSANs is [kubeadmcfg.File.RemoveCertSANs] for the control plane.
 func (f *File) RemoveCertSANs(sans ...string) error {
 	return f.editCluster(func(k *kubeadmcfg.File) error { return k.RemoveCertSANs(sans...) }, "apiServer", "certSANs")

@@ -125,7 +125,7 @@ var (
 	})
 	ruleRepeatedItem = rules.Add(errtypes.RuleInfo{
 		Rule: "clusterapi/repeated-item", Reason: errtypes.Duplicate, Former: []errtypes.Rule{"kubeadm/reordered-arg"},
-		Summary: "A list has two arguments, files or other items of one name.",
+		Summary: "A list has two arguments, or other items, of one name.",
 		Detail:  "Unlike kubeadm, Cluster API cannot repeat a flag. If the flag takes a list, join the values with commas.",
 		Bad:     configExample("clusterConfiguration: {scheduler: {extraArgs: [{name: v, value: '2'}, {name: v, value: '4'}]}}"),
 		Good:    configExample("clusterConfiguration: {scheduler: {extraArgs: [{name: v, value: '4'}]}}"),
@@ -175,7 +175,7 @@ func (c *checker) limits(at yamltree.Place, p *property) {
 		c.mapping(at, p)
 	case yamltree.KindSequence:
 		c.length(at, p, n.Len(), "items")
-		c.unique(at, p.uniqueBy...)
+		c.unique(ruleRepeatedItem, at, p.uniqueBy...)
 		for _, item := range at.Items() {
 			if item.Node().Kind() == yamltree.KindNull {
 				c.Error(ruleInvalidValue, item.Breaks(ruleInvalidValue, "the item is empty", "remove it"))
@@ -264,7 +264,7 @@ func (c *checker) length(at yamltree.Place, p *property, size int, unit string) 
 }
 
 // unique reports each item of a list that agrees with an earlier one in all the keys.
-func (c *checker) unique(list yamltree.Place, keys ...string) {
+func (c *checker) unique(rule *errtypes.RuleInfo, list yamltree.Place, keys ...string) {
 	first := map[string]yamltree.Place{}
 	for _, item := range list.Items() {
 		var identity string
@@ -276,9 +276,9 @@ func (c *checker) unique(list yamltree.Place, keys ...string) {
 		}
 		at := item.Key(keys[0])
 		if earlier, again := first[identity]; again {
-			f := at.Breaks(ruleRepeatedItem, fmt.Sprintf("Cluster API refuses a second item with the %s %s", keys[0], derived.QuoteName(at.Node().Text())), "keep one of the two")
+			f := at.Breaks(rule, fmt.Sprintf("Cluster API refuses a second item with the %s %s", keys[0], derived.QuoteName(at.Node().Text())), "keep one of the two")
 			f.Related = []errtypes.Position{earlier.Position()}
-			c.Error(ruleRepeatedItem, f)
+			c.Error(rule, f)
 		} else {
 			first[identity] = at
 		}

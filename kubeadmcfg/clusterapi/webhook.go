@@ -29,6 +29,12 @@ var (
 		Bad:     controlPlaneExample("version: v1.34.3", "replicas: 2"),
 		Good:    controlPlaneExample("version: v1.34.3", "replicas: 3"),
 	})
+	ruleRefusedValue = rules.Add(errtypes.RuleInfo{
+		Rule: "clusterapi/refused-value", Reason: errtypes.InvalidValue, Former: []errtypes.Rule{"kubeadm/invalid-value"},
+		Summary: "Cluster API's webhook refuses a value that its schema allows.",
+		Bad:     configExample("clusterConfiguration: {dns: {imageTag: latest}}"),
+		Good:    configExample("clusterConfiguration: {dns: {imageTag: v1.12.1}}"),
+	})
 	ruleConflict = rules.Add(errtypes.RuleInfo{
 		Rule: "clusterapi/conflicting-fields", Reason: errtypes.Conflict,
 		Summary: "Cluster API's webhook refuses two settings together.",
@@ -83,15 +89,15 @@ func (c *checker) webhook(o object) {
 	for _, at := range []yamltree.Place{spec.Key("machineNaming", "template"), spec.Key("machineNamingStrategy", "template")} {
 		// The template has {{ }} of its own, so only clusterctl's variables count as placeholders.
 		if text := at.Node().Text(); text != "" && !strings.Contains(text, "{{ .random }}") && !strings.Contains(text, "$") {
-			c.refuse(at, "must contain {{ .random }}")
+			c.reject(at, "must contain {{ .random }}")
 		}
 	}
 	etcdTag, dnsTag := config.Key("clusterConfiguration", "etcd", "local", "imageTag"), config.Key("clusterConfiguration", "dns", "imageTag")
 	if !imageTag.MatchString(literal(etcdTag)) {
-		c.refuse(etcdTag, "must have only letters, digits, '.', '-' and '_'")
+		c.reject(etcdTag, "must have only letters, digits, '.', '-' and '_'")
 	}
 	if tag := literal(dnsTag); tag != "" && (!imageTag.MatchString(tag) || !versionTag.MatchString(tag)) {
-		c.refuse(dnsTag, "must be a version of CoreDNS, such as v1.12.1")
+		c.reject(dnsTag, "must be a version of CoreDNS, such as v1.12.1")
 	}
 }
 
@@ -100,7 +106,7 @@ func (c *checker) replicas(spec, config yamltree.Place) {
 	switch replicas, known := number(at); {
 	case !known:
 	case replicas < 1:
-		c.refuse(at, "must be at least 1")
+		c.reject(at, "must be at least 1")
 	case replicas%2 == 0 && !isSet(etcd.Key("external")) && !schema.Unfilled(etcd.Node()):
 		c.Error(ruleReplicas, at.Breaks(ruleReplicas, "Cluster API refuses an even number of replicas unless etcd is external", "use 1, 3 or 5"))
 	}
@@ -113,7 +119,7 @@ func (c *checker) rollout(spec, cluster yamltree.Place) {
 		replicas, counted := number(spec.Key("replicas"))
 		switch {
 		case known && surge != 0 && surge != 1:
-			c.refuse(at, "must be 0 or 1")
+			c.reject(at, "must be 0 or 1")
 		case known && surge == 0 && counted && replicas < 3:
 			c.conflict(at, "a maxSurge of 0 needs at least 3 replicas", spec.Key("replicas"))
 		}
@@ -146,7 +152,7 @@ func (c *checker) healthTimeouts(config yamltree.Place) {
 
 // bootstrap checks a KubeadmConfigSpec.
 func (c *checker) bootstrap(config yamltree.Place) {
-	c.unique(config.Key("files"), "path")
+	c.unique(ruleConflict, config.Key("files"), "path")
 	for _, file := range config.Key("files").Items() {
 		c.exclusive(file, "content", "contentFrom")
 	}
@@ -164,7 +170,7 @@ func (c *checker) bootstrap(config yamltree.Place) {
 			sum += share
 		}
 		if sum > 100 {
-			c.refuse(partition.Key("diskLayout"), fmt.Sprintf("the percentages add up to %d, which is over 100", sum))
+			c.reject(partition.Key("diskLayout"), fmt.Sprintf("the percentages add up to %d, which is over 100", sum))
 		}
 	}
 	if format := config.Key("format"); literal(format) == "ignition" {
@@ -202,9 +208,13 @@ func (c *checker) ignition(config yamltree.Place) {
 func (c *checker) durations(holder yamltree.Place, keys ...string) {
 	for _, key := range keys {
 		if _, err := time.ParseDuration(cmp.Or(literal(holder.Key(key)), "0")); err != nil {
-			c.refuse(holder.Key(key), "must be a duration such as 90s or 20m")
+			c.reject(holder.Key(key), "must be a duration such as 90s or 20m")
 		}
 	}
+}
+
+func (c *checker) reject(at yamltree.Place, message string) {
+	c.Error(ruleRefusedValue, at.Breaks(ruleRefusedValue, message, ""))
 }
 
 func (c *checker) exclusive(holder yamltree.Place, a, b string) {

@@ -4,7 +4,7 @@ metadata: {name: lab}
 spec:
   version: v1.34 # want error clusterapi/partial-version
   replicas: 2 # want error clusterapi/even-replicas
-  machineNaming: {template: "{{ .cluster.name }}"} # want error clusterapi/invalid-value "random"
+  machineNaming: {template: "{{ .cluster.name }}"} # want error clusterapi/refused-value "random"
   rollout:
     before: {certificatesExpiryDays: 90} # want error clusterapi/conflicting-fields
     strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 0}} # want error clusterapi/conflicting-fields "3 replicas"
@@ -14,12 +14,12 @@ spec:
     clusterConfiguration:
       certificateValidityPeriodDays: 60 # want error clusterapi/conflicting-fields "outlast"
       caCertificateValidityPeriodDays: 30
-      dns: {imageTag: latest} # want error clusterapi/invalid-value
+      dns: {imageTag: latest} # want error clusterapi/refused-value
     joinConfiguration:
       timeouts: {controlPlaneComponentHealthCheckSeconds: 400} # want error clusterapi/unmatched-field
     files:
     - {path: /a, content: x, encoding: gzip} # want error clusterapi/conflicting-fields
-    - {path: /a, content: y2} # want error clusterapi/repeated-item
+    - {path: /a, content: y2} # want error clusterapi/conflicting-fields
     users:
     - {name: a, passwd: x, passwdFrom: {secret: {name: a, key: b}}} # want error clusterapi/conflicting-fields
 ---
@@ -31,7 +31,7 @@ spec:
   replicas: 2
   machineTemplate:
     infrastructureRef: {kind: DockerMachineTemplate, name: lab}
-    nodeDrainTimeout: 5 minutes # want error clusterapi/invalid-value
+    nodeDrainTimeout: 5 minutes # want error clusterapi/refused-value
   kubeadmConfigSpec:
     ignition: {containerLinuxConfig: {strict: true}} # want error clusterapi/unmatched-field
     clusterConfiguration:
