@@ -41,7 +41,7 @@ var (
 			"apiServer: {certSANs: [api.example.com, localhost]}", "apiServer: {certSANs: [a_b.example.com]}", "apiServer: {certSANs: api.example.com}",
 			"apiServer: {certSans: [api.example.com]}", "apiServer: {timeoutForControlPlane: 8m}", "encryptionAlgorithm: ECDSA-P256", "metadata: {name: config}",
 			"networking: {dnsDomain: lab.internal}", "networking: {serviceSubnet: nonsense}", "networking: null", "etcd: {local: {dataDir: /tmp/etcd}}",
-			"etcd: {local: {extraArgs: {snapshot-count: '5000'}}}", "etcd: {external: {endpoints: []}}", "featureGates: {NoSuchGate: true}", "apiServer: none",
+			"etcd: {local: {extraArgs: {snapshot-count: '5000'}}}", "etcd: {external: {endpoints: [no-scheme]}}", "featureGates: {NoSuchGate: true}", "apiServer: none",
 		},
 		"InitConfiguration": {
 			"nodeRegistration: {kubeletExtraArgs: {node-labels: ingress-ready=true}}", "nodeRegistration: {kubeletExtraArgs: [{name: v, value: '2'}]}",

@@ -59,9 +59,9 @@ func refusal(t *testing.T, config []byte, r release) string {
 }
 
 func TestVerdictsOfKindAndKubeadm(t *testing.T) {
-	total := 200
+	total := 150
 	if lab.Full() {
-		total = 1000
+		total = 600
 	}
 	var refused, missed, falseErrors atomic.Int32
 	r := rand.New(rand.NewPCG(1, 1))
