@@ -106,13 +106,13 @@ func TestAClustersDocumentsAreCompared(t *testing.T) {
 			files: files{"x/k": endpoint, "x/l": cluster, "y/b": wrong, ".clustercfg.yaml": "clusters:\n- paths: [x/k, y/]\n- paths: [gone]\n"},
 			want:  ".clustercfg.yaml:3 clustercfg/bad-config; y/b:7 cluster/name-not-in-sans",
 		},
-		"found once":           {files: files{"k": cluster + "networking: {podSubnet: 10.96.0.0/16}\n"}, want: "k:4 kubeadm/subnet-overlap"},
+		"found once":           {files: files{"k": cluster + "networking: {podSubnet: 10.96.0.0/16}\n"}, want: "k:4 cluster/subnet-overlap"},
 		"outside the VPC":      {files: files{"k": initAt}, settings: vpc("10.40.0.0/16"), want: "k:3 cluster/address-outside-vpc"},
 		"inside the VPC":       {files: files{"k": initAt}, settings: vpc("203.0.113.0/24")},
 		"flannel needs pods":   {files: files{"k": cluster}, settings: checker.Settings{CNI: sgrules.Flannel}, want: "k:1 cluster/no-pod-subnet"},
 		"cilium has its own":   {files: files{"k": cluster}, settings: checker.Settings{CNI: sgrules.Cilium}},
-		"a firewall":           {files: files{"k": cluster, "rules.nft": noAPI}, want: "k:0 cluster/port-blocked", skipped: "--distro"},
-		"groups without roles": {files: files{"k": cluster, "g.json": group}, skipped: "--role"},
+		"a firewall":           {files: files{"k": cluster, "rules.nft": noAPI}, want: "k:0 cluster/port-blocked", skipped: "needs the cluster's distro"},
+		"groups without roles": {files: files{"k": cluster, "g.json": group}, skipped: "the groups of each role"},
 		"groups with roles":    {files: files{"k": cluster, "g.json": group, ".clustercfg.yaml": "roles: {control-plane: [sg-1]}\n"}, want: "k:0 cluster/port-blocked"},
 	})
 }
@@ -144,6 +144,6 @@ func TestCertificates(t *testing.T) {
 		"no CA":            {files: files{"admin.conf": kubeconfigFor("https://api.test", ""), "s.crt": serving(90)}, skipped: "a CA that can be read"},
 		"expired":          {files: files{"admin.conf": trusting(ca), "s.crt": serving(-1)}, want: "admin.conf:8 cluster/untrusted-certificate; s.crt:1 certificate/out-of-date"},
 		"expires soon":     {files: files{"s.crt": serving(29)}, want: "s.crt:1 certificate/expires-soon"},
-		"damaged, by name": {files: files{"apiserver.crt": serving(90)[:200]}, want: "apiserver.crt:0 certificate/damaged"},
+		"damaged, by name": {files: files{"apiserver.crt": serving(90)[:200]}, want: "apiserver.crt:1 certificate/damaged"},
 	})
 }

@@ -1,13 +1,12 @@
 package checker
 
 import (
-	"strings"
+	"slices"
 
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/clusterapi"
 )
 
 func clusterAPIFormat() *format {
@@ -15,24 +14,50 @@ func clusterAPIFormat() *format {
 		name: ClusterAPI, noun: "Cluster API object",
 		marks: []string{"KubeadmControlPlane", "KubeadmConfig"},
 		isObject: func(n *yamltree.Node) bool {
-			kind := strings.TrimSuffix(n.Get("kind").Text(), "Template")
-			return (kind == "KubeadmControlPlane" || kind == "KubeadmConfig") && strings.Contains(n.Get("apiVersion").Text(), "cluster.x-k8s.io/")
+			return clusterapi.Recognize(n.Get("apiVersion").Text(), n.Get("kind").Text())
 		},
 		headers: []string{header("kind", "KubeadmControlPlane|KubeadmConfig")},
-		read: func(g *group, d *document) (func() errtypes.Report, error) {
-			own := manifest.ClusterAPIRelease(d.object.Node())
-			g.tellRelease(d, own)
-			// One reading covers all the items of a List.
-			if g.loaded[d.src] {
-				return nil, nil
-			}
-			g.loaded[d.src] = true
-			return g.readEmbedded(d, own)
-		},
+		read:    readClusterAPI,
+		rules:   clusterapi.CheckRules(),
 	}
 }
 
-// machinesFormat is the objects that give the release for a template of Cluster API.
+// readClusterAPI reads all objects of a text with the first, since they refer to each
+// other. If another document keeps the text from parsing, each is read alone.
+func readClusterAPI(g *group, d *document) (func() errtypes.Report, error) {
+	var f *clusterapi.File
+	var err error
+	loaded, tried := g.loaded[d.whole]
+	if loaded {
+		return nil, nil
+	}
+	if !tried {
+		f, err = clusterapi.Load(d.whole)
+		g.loaded[d.whole] = err == nil
+	}
+	if !g.loaded[d.whole] {
+		if f, err = load(d, clusterapi.Load); err != nil {
+			return nil, err
+		}
+	}
+	g.tellRelease(d, f.Release())
+	if g.stated { // A kubeconfig that was only found beside it may be the management cluster's.
+		g.tellFacts(d, f.Facts(), slices.Contains(f.Kinds(), "KubeadmControlPlane"))
+	}
+	check := func(kubernetes string) errtypes.Report {
+		return f.Check(clusterapi.CheckOptions{Kubernetes: kubernetes, Open: d.open})
+	}
+	return func() errtypes.Report {
+		// A control plane without a version has a placeholder for it, or is a patch.
+		if f.Release() == 0 && g.Kubernetes == "" && slices.Contains(f.Kinds(), "KubeadmControlPlane") {
+			return check("")
+		}
+		return g.forRelease(d, f.Release(), check)
+	}, nil
+}
+
+// machinesFormat is the objects that give the release for a template of Cluster API
+// in another file.
 func machinesFormat() *format {
 	return &format{
 		marks:    []string{"cluster.x-k8s.io/"},
@@ -42,36 +67,4 @@ func machinesFormat() *format {
 			return nil, nil
 		},
 	}
-}
-
-func kindFormat() *format {
-	return &format{
-		name: KindCluster, noun: "kind config",
-		marks: []string{"kind.x-k8s.io/"},
-		isObject: func(n *yamltree.Node) bool {
-			return n.Get("kind").Text() == "Cluster" && strings.HasPrefix(n.Get("apiVersion").Text(), "kind.x-k8s.io/")
-		},
-		headers: []string{header("apiVersion", `kind\.x-k8s\.io/`)},
-		read: func(g *group, d *document) (func() errtypes.Report, error) {
-			f, err := kubeadmcfg.Load(d.src)
-			return func() errtypes.Report {
-				report := f.Check(kubeadmcfg.CheckOptions{Kubernetes: g.Kubernetes})
-				if g.Kubernetes != "" {
-					return withoutFixes(report)
-				}
-				return report
-			}, err
-		},
-	}
-}
-
-func (g *group) readEmbedded(d *document, own cluster.Release) (func() errtypes.Report, error) {
-	f, err := kubeadmcfg.Load(d.src)
-	return func() errtypes.Report {
-		// A control plane without a version has a placeholder for it, or is a patch.
-		if own == 0 && g.Kubernetes == "" && d.object.Node().Get("kind").Text() == "KubeadmControlPlane" {
-			return f.Check(kubeadmcfg.CheckOptions{})
-		}
-		return g.forRelease(d, own, func(k string) errtypes.Report { return f.Check(kubeadmcfg.CheckOptions{Kubernetes: k}) })
-	}, err
 }

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -36,8 +37,17 @@ func isComponentConfig(n *yamltree.Node) bool {
 	})
 }
 
+// hasSeveralKinds reports whether a text has several objects, and so is no program's own file.
+func hasSeveralKinds(text []byte) bool {
+	_, rest, found := bytes.Cut(text, []byte("kind:"))
+	return !found || bytes.Contains(rest, []byte("kind:"))
+}
+
 func readComponentConfig(g *group, d *document) (func() errtypes.Report, error) {
 	text, err := d.text()
+	if d.object.Path() == "" && !hasSeveralKinds(d.whole.Content()) { // The program is given all of it.
+		text = d.whole
+	}
 	// A drop-in, or a patch for kubeadm, has only some of the fields.
 	open := d.open || strings.HasSuffix(path.Dir(d.name), ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")
 	return func() errtypes.Report {

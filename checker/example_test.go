@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"testing/fstest"
 
 	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func ExampleCheck() {
@@ -54,4 +58,29 @@ data:
 	//         cache 30  # keep it short
 	//         forward . 10.0.0.2
 	//     }
+}
+
+func ExampleRule() {
+	needsEndpoint := checker.Rule{
+		RuleInfo: errtypes.RuleInfo{Rule: "acme/needs-endpoint", Summary: "A cluster has no controlPlaneEndpoint.", Whole: true},
+		Format:   checker.Kubeadm,
+		Check: func(text *source.Text) (report errtypes.Report) {
+			f, _ := kubeadmcfg.Load(text) // A rule is given only documents that load.
+			if endpoint := f.Facts().Endpoint; endpoint.Known() && endpoint.Value == "" {
+				report.Findings = errtypes.Findings{{Position: endpoint.Position, Message: "every cluster needs a load balancer"}}
+			}
+			return report
+		},
+	}
+	repository := fstest.MapFS{"kubeadm.yaml": {Data: []byte("apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n")}}
+
+	result, err := checker.Check(context.Background(), repository, checker.Options{Rules: []checker.Rule{needsEndpoint}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := result.WriteText(os.Stdout, checker.TextOptions{}); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// kubeadm.yaml:1:1: error: every cluster needs a load balancer [acme/needs-endpoint]
 }

@@ -14,20 +14,25 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
+var exampleTime = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+
 func TestRuleExamples(t *testing.T) {
 	check := func(t *testing.T, example errtypes.Example) *checker.Result {
 		fsys := fstest.MapFS{}
 		for name, text := range example {
 			fsys[name] = &fstest.MapFile{Data: []byte(text)}
 		}
-		result, err := checker.Check(context.Background(), fsys, checker.Options{Now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)})
+		result, err := checker.Check(context.Background(), fsys, checker.Options{Now: exampleTime})
 		require.NoError(t, err)
 		return result
 	}
 	for _, rule := range checker.Rules() {
 		t.Run(string(rule.Rule), func(t *testing.T) {
-			if rule.Bad == nil {
-				t.Skip("the rule has no example")
+			require.NotEmpty(t, rule.Bad, "the rule has no bad example")
+			require.NotEmpty(t, rule.Good, "the rule has no good example")
+			require.NotEqual(t, rule.Bad, rule.Good)
+			if rule.Bad["command"] != "" || rule.Bad["example.go"] != "" {
+				return // The command's tests run the one, and those of the rule's package cover the other.
 			}
 			breaks := func(f errtypes.Finding) bool { return f.Rule == rule.Rule }
 			bad, good := check(t, rule.Bad), check(t, rule.Good)

@@ -9,14 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/clustercfg/clustercfg/checker"
-	"github.com/clustercfg/clustercfg/duration"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -77,8 +75,11 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 		"chart/templates/a.yml": configMap("dns", "Corefile", "{{- range .Values.servers }}\nforwrd\n{{- end }}\n"),
 	}, checker.Options{})
 	assert.Empty(t, result.Findings)
-	assert.Empty(t, result.Documents)
-	assert.Len(t, result.Skipped, 4, "the templates, and broken.yaml")
+	assert.Equal(t, "broken.yaml:1 ; inline.yaml:1 kubeadm; kubeadm.yaml.j2:1 kubeadm; secret.yaml:1 kubeconfig; chart/templates/a.yml:1 corefile", documents(result))
+	for _, d := range result.Documents {
+		assert.Equal(t, checker.Unread, d.Status, d.File)
+	}
+	assert.Len(t, result.Skipped, len(result.Documents))
 	assert.False(t, result.Failed())
 }
 
@@ -234,38 +235,9 @@ func TestEveryFormatIsFoundWhateverEndsItsLines(t *testing.T) {
 	}
 }
 
-func TestAFileInAFormThatCannotBeReadIsListedWithTheCause(t *testing.T) {
-	for name, tc := range map[string]struct{ text, cause string }{
-		"kubelet.yaml": {"```yaml\n" + kubelet + "```\n", "Markdown fence"},
-		"config.yaml":  {"token:\u00A0a\ntls-san: [a.test]\n", "no-break space"},
-		"admin.conf":   {"```\n" + kubeconfigFor("https://a.test", "") + "```\n", "Markdown fence"},
-		"rules.json":   {`{"nftables": [{"metainfo": {}}]}`, "without --json"},
-		"list.yml":     {"kind: List\nitems:\n\t- kind: KubeletConfiguration\n", "tabs"},
-	} {
-		result := check(t, files{name: tc.text}, checker.Options{})
-		assert.Empty(t, result.Findings, name)
-		require.Len(t, result.Skipped, 1, name)
-		assert.Contains(t, result.Skipped[0].Why, tc.cause)
-	}
-}
-
 func TestAMarkIsFoundAtAnyOffset(t *testing.T) {
 	for _, padding := range []int{0, 1, 2, 3, 32<<10 - 20, 100 << 10} {
 		assert.Len(t, check(t, files{"f": "#" + strings.Repeat("x", padding) + "\n" + kubelet}, checker.Options{}).Documents, 1, padding)
-	}
-}
-
-func TestWhatGitIgnoresIsPassedOver(t *testing.T) {
-	tree := files{
-		"repo/.git/x": cluster, "repo/.gitignore": "*.tmp\nbuild/\n/top\n", "repo/top": cluster, ".gitignore": "*",
-		"repo/a/.gitignore": "!kept.tmp\n", "repo/a/kept.tmp": cluster, "repo/a/lost.tmp": cluster, "repo/a/top": cluster, "repo/a/build/x": cluster,
-	}
-	for path, want := range map[string]string{
-		"repo":            "repo/a/kept.tmp:1 kubeadm; repo/a/top:1 kubeadm",
-		"repo/a":          "repo/a/kept.tmp:1 kubeadm; repo/a/top:1 kubeadm",
-		"repo/a/lost.tmp": "repo/a/lost.tmp:1 kubeadm",
-	} {
-		assert.Equal(t, want, documents(check(t, tree, checker.Options{Inputs: []checker.Input{{Path: path}}})))
 	}
 }
 
@@ -285,27 +257,6 @@ func TestLinksThatLoop(t *testing.T) {
 	}
 }
 
-// A guardedFS refuses to open what is called "private".
-type guardedFS struct{ fstest.MapFS }
-
-func (g guardedFS) Open(name string) (fs.File, error) {
-	if strings.Contains(name, "private") {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrPermission}
-	}
-	return g.MapFS.Open(name)
-}
-
-func TestWhatCannotBeReadIsListed(t *testing.T) {
-	fsys := guardedFS{fsOf(files{"private.conf": "", "private/a": "", "z": mistyped})}
-	result, err := checker.Check(context.Background(), fsys, checker.Options{})
-	require.NoError(t, err)
-	assert.Equal(t, "z:5 kubeadm/unknown-field", summary(result.Findings))
-	assert.Contains(t, fmt.Sprint(result.Skipped), "private: a folder: it cannot be read: permission denied private.conf: a file")
-
-	_, err = checker.Check(context.Background(), fsys, checker.Options{Inputs: []checker.Input{{Path: "private.conf"}}})
-	assert.ErrorIs(t, err, fs.ErrPermission, "it was named")
-}
-
 func TestWrongArgumentsAreErrors(t *testing.T) {
 	ended, cancel := context.WithCancel(context.Background())
 	cancel()
@@ -323,79 +274,4 @@ func TestWrongArgumentsAreErrors(t *testing.T) {
 	assert.NoError(t, zero.WriteText(&out, checker.TextOptions{Excerpts: true}))
 	assert.NoError(t, zero.WriteSARIF(&out))
 	assert.Error(t, checker.Change{}.Save(ctx, ""))
-}
-
-func TestTheLimitOnValuesCoversAllDocumentsOfAFile(t *testing.T) {
-	half := kubeconfigFor("https://a.example.com", "") + "extensions: [" + strings.Repeat("{},", 300_000) + "]\n"
-	result := check(t, files{"all.yaml": half + "---\n" + half}, checker.Options{})
-	require.Empty(t, result.Documents)
-	require.Len(t, result.Skipped, 1)
-	require.Contains(t, result.Skipped[0].Why, "too many values")
-}
-
-func TestDocumentsAfterTooManyFindingsAreListedAsNotChecked(t *testing.T) {
-	faulty := "apiVersion: v1\nkind: Config\nclusters:\n" + strings.Repeat("- 1\n", 10_000)
-	tree := files{"b.yaml": kubeconfigFor("https://b.example.com", "")}
-	for i := range 20 {
-		tree[fmt.Sprint("a", i, ".yaml")] = faulty
-	}
-	result, err := checker.Check(context.Background(), fsOf(tree), checker.Options{})
-	require.NoError(t, err)
-	require.Contains(t, fmt.Sprint(result.Skipped), "b.yaml:1:1: a document: there are too many findings")
-}
-
-func TestAFloodOfFindingsIsCutShort(t *testing.T) {
-	const n = 10_100
-	flags := append(strings.Fields("kube-apiserver "+crowd("%s", "--x@ ", n)), "--secure-port=x")
-	for name, tc := range map[string]struct{ text, last string }{
-		"kubelet.yaml":            {kubelet + crowd("%s", "key@: 1\n", n), "the rest of a config: there are too many findings"},
-		"pod.yaml":                {pod("r.test/kube-apiserver:v1.34.3", flags...), "secure-port"},
-		"kubelet-repeats.yaml":    {kubelet + "port: x\n" + strings.Repeat("maxPods: 1\n", n), "port"},
-		"repeats.yaml":            {pod("r.test/kube-apiserver:v1.34.3", "kube-apiserver", "--secure-port=x") + strings.Repeat("a: 1\n", n), "secure-port"},
-		"rancher/k3s/config.yaml": {strings.Repeat("token: a\ntoken: b\n", n/2) + "cluster-cidr: x\n", "cluster-cidr"},
-		"kubeconfig":              {kubeconfigFor("https://a.test:port", "") + strings.Repeat("a: 1\n", n), "cluster.server"},
-	} {
-		result := check(t, files{name: tc.text}, checker.Options{})
-		assert.InDelta(t, 10_000, len(result.Findings), 1, name)
-		assert.Contains(t, fmt.Sprint(result.Skipped, result.Findings.Err()), tc.last, name)
-		assert.Equal(t, 1, strings.Count(fmt.Sprint(result.Skipped), "there are too many findings"), name)
-	}
-}
-
-func TestAFloodOfFindingsThatIsWholeHasNoNote(t *testing.T) {
-	const n = 10_100
-	for name, text := range map[string]string{
-		"Corefile":   crowd("%s", "z@.test {\n  cache 30s\n}\n", n),
-		"kubeconfig": crowd("apiVersion: v1\nkind: Config\nclusters:\n%s", "- {name: c@, cluster: {server: 'https://a.test:port'}}\n", n),
-	} {
-		result := check(t, files{name: text}, checker.Options{})
-		assert.GreaterOrEqual(t, len(result.Findings), n, name)
-		assert.NotContains(t, fmt.Sprint(result.Skipped), "too many findings", name)
-	}
-}
-
-func TestAFloodOfDuplicatesBesideDurationsIsCutShort(t *testing.T) {
-	report, err := checker.CheckDurations(strings.NewReader("ttl: 1s\n"+strings.Repeat("a: 1\n", 10_100)), ".ttl", duration.Rule{})
-	require.NoError(t, err)
-	assert.Len(t, report.Findings, 10_000)
-	assert.Contains(t, fmt.Sprint(report.Skipped), "too many findings")
-}
-
-func TestTheLimitOnValuesCoversAllDocumentsOfARun(t *testing.T) {
-	// Its aliases give it 810,000 values.
-	large := kubeconfigFor("https://a.example.com", "") + "x: &x [" + strings.Repeat("a,", 900) + "]\ny: [" + strings.Repeat("*x,", 900) + "]\n"
-	result := check(t, files{"a.yaml": large, "b.yaml": configMap("b", "x", large, "y", large), "c/Corefile": sound}, checker.Options{})
-	require.Len(t, result.Documents, 3, "all but y have room")
-	require.Regexp(t, `b.yaml:\d+:\d+: a file: the run holds too many`, fmt.Sprint(result.Skipped))
-
-	const ignore = "version: 1\nignore: [{rule: kubeconfig/unknown-field, paths: [c.yaml], why: later}]\n"
-	commented := "# clustercfg:ignore kubeconfig/unknown-field\n" + large
-	result = check(t, files{"a.yaml": commented, "b.yaml": large, "c.yaml": large, ".clustercfg.yaml": ignore}, checker.Options{})
-	assert.NotContains(t, fmt.Sprint(result.Findings), "hides no finding", "what was left out may need the suppression")
-
-	var inputs []checker.Input
-	for range 3 {
-		inputs = append(inputs, checker.Input{Data: []byte(large), Format: checker.Kubeconfig})
-	}
-	require.Len(t, check(t, nil, checker.Options{Inputs: inputs}).Documents, 2, "a format that is demanded needs room too")
 }

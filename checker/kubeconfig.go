@@ -9,9 +9,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/placeholder"
-	"github.com/clustercfg/clustercfg/internal/schema"
-	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -24,6 +21,7 @@ func kubeconfigFormat() *format {
 		headers:  []string{header("clusters", ""), header("kind", `Config\b`) + "|" + header("current-context", "") + `|(?m)^ *- cluster:\s*\n +(server|certificate-)`},
 		ownsFile: true,
 		read:     readKubeconfig,
+		finish:   checkKubeconfigList,
 		rules:    kubeconfig.CheckRules(),
 		ownsName: isKubeconfigName,
 	}
@@ -56,46 +54,36 @@ func isKubeconfig(n *yamltree.Node) bool {
 func readKubeconfig(g *group, d *document) (func() errtypes.Report, error) {
 	f, err := load(d, kubeconfig.Load)
 	if err != nil {
-		g.add(d, sparingPlaceholders(d, errtypes.Report{Findings: errtypes.FindingsOf(err)}))
+		return nil, err
+	}
+	if keep(g, d, f); g.opts.Kubeconfigs.List {
 		return nil, nil
 	}
-	keep(g, d, f)
-	return func() errtypes.Report {
-		report := sparingPlaceholders(d, f.Check(kubeconfig.CheckOptions{Now: g.opts.Now, ReadFile: g.filesNamedBy(d)}))
-		report.Findings = append(report.Findings, checkWebhook(f)...)
-		return report
-	}, nil
+	return func() errtypes.Report { return f.Check(g.kubeconfigOptions(d)) }, nil
 }
 
-// sparingPlaceholders turns the findings about a value with a placeholder into
-// skips. A kubeconfig's own check takes the file for one that kubectl reads as it is.
-func sparingPlaceholders(d *document, report errtypes.Report) errtypes.Report {
-	if len(report.Findings) == 0 || !placeholder.In(string(d.src.Content())) {
-		return report
+func (g *group) kubeconfigOptions(d *document) kubeconfig.CheckOptions {
+	opts := kubeconfig.CheckOptions{Now: g.opts.Now, ReadFile: g.filesNamedBy(d), Open: d.open}
+	if g.opts.Kubeconfigs.OnlyContext {
+		opts.Context = g.Context
 	}
-	stream, err := yamltree.Parse(d.src, yamltree.Options{})
-	if err != nil {
-		return report
+	return opts
+}
+
+// checkKubeconfigList checks the kubeconfigs as one, if that was asked for. As for
+// kubectl, there is no list if one of them cannot be read.
+func checkKubeconfigList(g *group) {
+	all := kept[*kubeconfig.File](g)
+	if !g.opts.Kubeconfigs.List || len(all) == 0 || slices.ContainsFunc(g.documents, func(d *document) bool { return d.err != nil }) {
+		return
 	}
-	namesOpen := false // An entry whose name is not filled in may be the one that another names.
-	for _, list := range []string{"clusters", "contexts", "users"} {
-		for _, entry := range stream.Document(0).Node().Get(list).Items() {
-			namesOpen = namesOpen || schema.Unfilled(entry.Get("name"))
-		}
+	// A relative path starts at the folder of the file that has it, which the list's
+	// reader knows only from that file's own path.
+	var files []*kubeconfig.File
+	for _, k := range all {
+		files = append(files, k.value)
 	}
-	report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool {
-		path, err := yamlpath.Parse(f.Field)
-		if err != nil {
-			return false
-		}
-		at, err := path.Existing(stream.Document(0))
-		if err != nil || !schema.Unfilled(at.Node()) && (!namesOpen || f.Rule != "kubeconfig/missing-entry") {
-			return false
-		}
-		report.Skipped = append(report.Skipped, schema.Skip(at))
-		return true
-	})
-	return report
+	g.add(all[0].document, kubeconfig.NewList(files...).Check(g.kubeconfigOptions(all[0].document)))
 }
 
 // filesNamedBy returns the way to read the files that a kubeconfig names. An
@@ -140,30 +128,6 @@ func (g *group) comparableKubeconfigs(belongs func(*document) bool) []parsed[*ku
 			g.out.Skip(k.position, comparison, "the kubeconfig has several clusters; name the context of this one")
 			return false
 		}
-		return len(clusters) > 0 && !isWebhook(k.value)
+		return len(clusters) > 0 && !k.value.IsWebhook()
 	})
-}
-
-// isWebhook reports whether a kubeconfig, which must have a cluster, looks like one
-// from which the API server reads the address of a webhook.
-func isWebhook(f *kubeconfig.File) bool {
-	_, rest, _ := strings.Cut(f.Clusters()[0].Server, "://")
-	users := f.Users()
-	return strings.Contains(strings.TrimSuffix(rest, "/"), "/") || strings.Contains(rest, ".svc") || f.CurrentContext() == "webhook" ||
-		len(users) == 1 && strings.HasSuffix(strings.ReplaceAll(users[0].Name, "-", ""), "apiserver")
-}
-
-// checkWebhook reports a webhook that the API server cannot find, because it reads
-// only the current context. It is a warning, since the file may be for kubectl.
-func checkWebhook(f *kubeconfig.File) errtypes.Findings {
-	clusters := f.Clusters()
-	if len(clusters) != 1 || clusters[0].Name == "" || f.CurrentContext() != "" || !isWebhook(f) {
-		return nil
-	}
-	field, at := f.Locate(clusters[0].Name, "server")
-	return errtypes.Findings{{
-		Severity: errtypes.Warning, Reason: errtypes.Required, Rule: "kubeconfig/missing-field", Field: field, Position: at,
-		Message: "no context is current, so an API server that is given this file for a webhook does not start",
-		Hint:    "set current-context to a context that names this cluster",
-	}}
 }

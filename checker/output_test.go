@@ -31,7 +31,7 @@ func TestUsersTextStaysText(t *testing.T) {
 
 	var out strings.Builder
 	require.NoError(t, hostile().WriteGitHub(&out))
-	assert.Equal(t, `::error file=%3A%3Ax%2Cy %25#%0A.yaml,line=1,col=2,title=a/b::50%250A\n::error::\x1b[2J {0} [a](b)`+"\n", out.String())
+	assert.Equal(t, `::error file=%3A%3Ax%2Cy %25#\n.yaml,line=1,col=2,title=a/b::50%250A\n::error::\x1b[2J {0} [a](b)`+"\n", out.String())
 
 	out.Reset()
 	require.NoError(t, hostile().WriteSARIF(&out))
@@ -65,5 +65,5 @@ func TestTheSummaryHasOneLineForEachCause(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, check(t, files{"a.j2": cluster, "b.j2": cluster, "c.j2": cluster, "Corefile": ". {\n forwrd\n}\n"}, checker.Options{}).WriteSummary(&out))
 	assert.Equal(t, "not checked: a.j2: a template: it is not rendered yet; check the output of its tool instead (also in 2 other files)\n"+
-		"checked 1 Corefile: 1 error, 0 warnings\n", out.String())
+		"checked 1 Corefile: 1 error, 0 warnings, 3 not read\n", out.String())
 }

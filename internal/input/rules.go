@@ -30,8 +30,8 @@ var (
 	NotText = rules.Add(errtypes.RuleInfo{
 		Rule: "input/not-text", Reason: errtypes.Syntax,
 		Summary: "The input is not text in UTF-8 or UTF-16.",
-		Bad:     errtypes.Example{"Corefile": ".:53 {\n    whoami\x00\n}\n"},
-		Good:    errtypes.Example{"Corefile": ".:53 {\n    whoami\n}\n"},
+		Bad:     errtypes.Example{"kubeadm.yaml": header + "clusterName: lab\x00\n"},
+		Good:    errtypes.Example{"kubeadm.yaml": header + "clusterName: lab\n"},
 	})
 	TooDeep = rules.Add(errtypes.RuleInfo{
 		Rule: "input/too-deep", Reason: errtypes.TooDeep,
