@@ -9,8 +9,10 @@ import (
 	"github.com/clustercfg/clustercfg/pki"
 )
 
+const apiServerCertificate = "apiserver.crt"
+
 func certificateFormat() *format {
-	isAPIServers := baseMatches("apiserver.crt")
+	isAPIServers := baseMatches(apiServerCertificate)
 	return &format{
 		name: Certificate, noun: "certificate",
 		marks:    []string{"BEGIN CERTIFICATE"},
@@ -51,7 +53,7 @@ func readCertificate(g *group, d *document) (func() errtypes.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if chain := f.Certificates(); servesAPI(chain[0]) || d.isDemanded() {
+	if chain := f.Certificates(); servesAPI(chain[0]) || d.isDemanded() || d.base() == apiServerCertificate {
 		keep(g, d, servingChain(chain))
 	}
 	return func() errtypes.Report { return f.Check(pki.CheckOptions{Now: g.opts.Now}) }, nil

@@ -106,16 +106,25 @@ func slip(random *rand.Rand, text string) string {
 	return text[:at[0]] + slips[random.IntN(len(slips))] + text[at[1]:]
 }
 
-// The inputs are the bad examples of all rules, so every format is among them. Each is
-// also tried with slips, and inside a ConfigMap.
+// The inputs include the bad examples of all rules, so every format is among them. Each
+// is also tried with slips, and inside a ConfigMap.
 func TestNoFixAddsAnErrorOrChangesWhatItDidNotName(t *testing.T) {
 	random := rand.New(rand.NewPCG(20, 21))
 	fixedFormats := map[checker.Format]bool{}
+	examples := []errtypes.Example{
+		{"k.yaml": mistyped + "---\n" + kubelet + "authentication:\n  webhook: {cacheTtl: 1m}\n"},
+		{"capi.yaml": "apiVersion: controlplane.cluster.x-k8s.io/v1beta1\nkind: KubeadmControlPlane\nmetadata: {name: a}\nspec:\n  version: v1.32.3\n" +
+			"  kubeadmConfigSpec:\n    clusterConfiguration:\n      apiServer:\n        certSans: [api.test]\n        extraArgs:\n          v: \"2\"\n          insecure-port: \"0\"\n"},
+		{"pod.yaml": strings.Replace(staticPod, "--v=1", "--insecure-port=0", 1)},
+	}
 	for _, rule := range checker.Rules() {
+		examples = append(examples, rule.Bad)
+	}
+	for _, example := range examples {
 		for round := range 6 {
 			tree := files{}
-			for _, name := range slices.Sorted(maps.Keys(rule.Bad)) {
-				if tree[name] = rule.Bad[name]; round > 1 {
+			for _, name := range slices.Sorted(maps.Keys(example)) {
+				if tree[name] = example[name]; round > 1 {
 					tree[name] = slip(random, tree[name])
 				}
 				if round%2 == 1 && name != ".clustercfg.yaml" {
@@ -127,7 +136,7 @@ func TestNoFixAddsAnErrorOrChangesWhatItDidNotName(t *testing.T) {
 			}
 		}
 	}
-	for _, format := range []checker.Format{checker.Kubeadm, checker.ClusterAPI, checker.K3s, checker.ComponentConfig, checker.Kubeconfig, checker.Corefile} {
+	for _, format := range []checker.Format{checker.Kubeadm, checker.ClusterAPI, checker.K3s, checker.ComponentConfig, checker.ComponentPod, checker.Kubeconfig, checker.Corefile} {
 		assert.True(t, fixedFormats[format], "no %s was fixed", format)
 	}
 }

@@ -92,6 +92,7 @@ func init() {
 			corefileFormat(),
 			dnsWorkloadFormat(),
 			configMapFormat(),
+			containerdFormat(),
 			securityGroupsFormat(),
 			firewallFormat(),
 			k3sFormat(),

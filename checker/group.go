@@ -115,6 +115,7 @@ func (g *group) check() {
 	for i, d := range g.documents {
 		if d.isRead() && !g.tooManyFindings(d) {
 			checks[i], d.err = d.format.read(g, d)
+			g.findings += budget(len(errtypes.FindingsOf(d.err)))
 		}
 	}
 	for i, d := range g.documents {

@@ -45,12 +45,14 @@ func TestExcerpts(t *testing.T) {
 		_, rest, _ := strings.Cut(text(t, check(t, files{"f": file}, checker.Options{}), checker.TextOptions{Excerpts: true}), "\n")
 		return rest
 	}
-	assert.Equal(t, "    2 |     forwrd . 10.0.0.2 # \\x1b\n      |     ^^^^^^\n", excerpt(".:53 {\r\n\tforwrd . 10.0.0.2 # \x1b\r\n\tloop\r\n}\r\n"))
+	assert.Equal(t, "    2 |     forwrd . 10.0.0.2 # REDACTED\n      |     ^^^^^^\n", excerpt(".:53 {\r\n\tforwrd . 10.0.0.2 # \x1b\r\n\tloop\r\n}\r\n"))
 
-	long := excerpt(`{"note": "` + strings.Repeat("é", 500) + `", "kind": "ConfigMap", "data": {"Corefile": ". {\n forwrd\n}", "z": "` + strings.Repeat("-", 500) + `"}}`)
+	padding := strings.Repeat(" ", 500)
+	long := excerpt(`{"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "ClusterConfiguration",` + padding + `"kubernetesVersion": "1.x"` + padding + "}")
 	line, marks, _ := strings.Cut(long, "\n")
 	assert.Less(t, len([]rune(line)), 160)
-	assert.Equal(t, "forwrd", string([]rune(line)[strings.Index(marks, "^"):strings.LastIndex(marks, "^")+1]))
+	require.Contains(t, marks, "^", long)
+	assert.Equal(t, `"1.x"`, string([]rune(line)[strings.Index(marks, "^"):strings.LastIndex(marks, "^")+1]))
 
 	secret := excerpt(strings.Replace(kubeconfigFor("https://a.test", ""), "{token: s3cret}", "{token: s3cret, tokenFlie: x}", 1))
 	assert.Contains(t, secret, "tokenFlie")

@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/containerdcfg"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/k3scfg"
@@ -86,6 +87,7 @@ var ways = map[checker.Format]way{
 	checker.K3s:         {"k3s check -f", "", library(k3scfg.Load, k3scfg.CheckOptions{})},
 	checker.Kubeconfig:  {"kubeconfig check -f", "--kubeconfig", library(kubeconfig.Load, kubeconfig.CheckOptions{ReadFile: source.ReadRegular})},
 	checker.Corefile:    {"corefile check -f", "--corefile", library(corefile.Load, corefile.CheckOptions{UnknownBuild: true})},
+	checker.Containerd:  {"containerd check -f", "", library(containerdcfg.Load, containerdcfg.CheckOptions{})},
 	checker.Certificate: {"", "--cert", library(pki.Load, pki.CheckOptions{})},
 	checker.SecurityGroups: {"", "--sg", func(text *source.Text) (report errtypes.Report, _ error) {
 		groups, err := sgjson.Load(text)

@@ -30,8 +30,8 @@ var (
 	NotText = rules.Add(errtypes.RuleInfo{
 		Rule: "input/not-text", Reason: errtypes.Syntax,
 		Summary: "The input is not text in UTF-8 or UTF-16.",
-		Bad:     errtypes.Example{"kubeadm.yaml": header + "clusterName: lab\x00\n"},
-		Good:    errtypes.Example{"kubeadm.yaml": header + "clusterName: lab\n"},
+		Bad:     errtypes.Example{"command": "check --firewall rules.nft", "rules.nft": "flush ruleset\n\x00\x00"},
+		Good:    errtypes.Example{"command": "check --firewall rules.nft", "rules.nft": "flush ruleset\n"},
 	})
 	TooDeep = rules.Add(errtypes.RuleInfo{
 		Rule: "input/too-deep", Reason: errtypes.TooDeep,
@@ -40,7 +40,7 @@ var (
 		Good:    errtypes.Example{"kubeadm.yaml": header + "clusterName: lab\n"},
 	})
 	TooLarge = rules.Add(errtypes.RuleInfo{
-		Rule: "input/too-large", Reason: errtypes.TooLarge,
+		Rule: "input/too-large", Reason: errtypes.TooLarge, Former: []errtypes.Rule{"kubeadm/too-many-findings"},
 		Summary: "The input, or what it expands to, is larger than the limit.",
 		Bad: errtypes.Example{"kubeadm.yaml": header + `a: &a [x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x]
 b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]

@@ -13,7 +13,7 @@ import (
 
 // New returns the command "containerd".
 func New() *cobra.Command {
-	return cmdkit.Group("containerd", "Edit and check containerd's config.toml", newSetCgroupDriver())
+	return cmdkit.Group("containerd", "Edit and check containerd's config.toml", newSetCgroupDriver(), newCheck())
 }
 
 func newSetCgroupDriver() *cobra.Command {
