@@ -136,6 +136,12 @@ var kubeletRows = []row{
 		"missing-field registerWithTaints[0], field-value registerWithTaints[0].effect, field-value registerWithTaints[1].timeAdded"},
 	{34, "shutdownGracePeriodCriticalPods: 10s", "conflicting-fields shutdownGracePeriodCriticalPods"},
 	{34, "allowedUnsafeSysctls: [net.*, kernel.shm*, vm.max_map_count]", "field-value allowedUnsafeSysctls[2]"},
+	{36, "allowedUnsafeSysctls: [user.*]", "field-value allowedUnsafeSysctls[0]"},
+	{37, "allowedUnsafeSysctls: [user.*, kernel.domainname, vm.swappiness]", "field-value allowedUnsafeSysctls[2]"},
+	{37, "defaultPodSysctls: {net.core.somaxconn: '1024'}", "field-needs-gate defaultPodSysctls"},
+	{37, "memoryThrottlingFactor: 0.8", ""},
+	{37, "memoryThrottlingFactor: 0.8 ; featureGates: {MemoryQoS: false}", "field-needs-gate memoryThrottlingFactor"},
+	{37, "memoryThrottlingFactor: 0.9 ; featureGates: {MemoryQoS: false}", ""},
 	{34, "cpuCFSQuotaPeriod: 50ms", "field-needs-gate cpuCFSQuotaPeriod"},
 	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true}", ""},
 	{34, "cpuCFSQuotaPeriod: 50ms ; featureGates: {AllAlpha: true, CustomCPUCFSQuotaPeriod: false}", "field-needs-gate cpuCFSQuotaPeriod"},
@@ -181,6 +187,8 @@ func TestKubeletUnderKubeadm(t *testing.T) {
 
 func TestProxy(t *testing.T) {
 	expect(t, proxyConfig, reader{}, []row{
+		{37, "mode: ipvs", ""},
+		{37, "mode: ipvs ; featureGates: {KubeProxyIPVS: false}", "field-needs-gate mode, ~deprecated-gate featureGates.KubeProxyIPVS"},
 		{34, "mode: IPVS", "field-value mode"},
 		{25, "mode: userspace ; udpIdleTimeout: 1s", ""},
 		{26, "mode: userspace ; udpIdleTimeout: 1s", "field-value mode, ~removed-field udpIdleTimeout"},

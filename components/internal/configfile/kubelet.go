@@ -250,16 +250,21 @@ func sysctlFault(text string, m cluster.Release) *errtypes.Finding {
 		"kernel.msg", "kernel.msgmax", "kernel.msgmnb", "kernel.msgmni":
 		return nil
 	}
-	prefixes := []string{"net.", "fs.mqueue."}
-	if m < 29 {
+	prefixes, also := []string{"net.", "fs.mqueue."}, ""
+	switch {
+	case m < 29:
 		prefixes = append(prefixes, "kernel.shm", "kernel.msg")
+	case m >= 37 && name == "kernel.domainname":
+		return nil
+	case m >= 37:
+		prefixes, also = append(prefixes, "user."), "user.*, kernel.domainname, "
 	}
 	for _, prefix := range prefixes {
 		if strings.HasPrefix(name, prefix) {
 			return nil
 		}
 	}
-	f := kubevalue.IsNot(text, "a namespaced sysctl", "only net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg* are namespaced; set others on the node")
+	f := kubevalue.IsNot(text, "a namespaced sysctl", "only net.*, fs.mqueue.*, "+also+"kernel.sem, kernel.shm* and kernel.msg* are namespaced; set others on the node")
 	if m > newestRead {
 		f.Severity = errtypes.Warning
 	}
@@ -267,7 +272,7 @@ func sysctlFault(text string, m cluster.Release) *errtypes.Finding {
 }
 
 // newestRead is the last release whose lists of sysctls and policy options are known.
-const newestRead cluster.Release = 36
+const newestRead cluster.Release = 37
 
 // gatedFields judges the features that have a gate and little else.
 func (r *run) gatedFields() {

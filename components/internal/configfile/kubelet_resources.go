@@ -25,6 +25,8 @@ func (r *run) memory() {
 	factor := r.field("memoryThrottlingFactor")
 	if n, err := strconv.ParseFloat(factor.text(), 64); err == nil && (n <= 0 || n > 1) {
 		factor.report(ruleInvalidField, errtypes.OutOfRange, "must be more than 0 and at most 1, but is "+factor.text(), "")
+	} else if err == nil && r.release >= 37 {
+		factor.needsGate(n != 0.9, "MemoryQoS") // The old default is let through.
 	}
 	policy := r.field("memoryReservationPolicy")
 	policy.oneOf("None", "TieredReservation")

@@ -59,6 +59,7 @@ func (r *run) proxyMode(mode value) {
 	case r.release >= 29:
 		mode.oneOf("iptables", "ipvs", "nftables")
 		mode.needsGate(name == "nftables", "NFTablesProxyMode")
+		mode.needsGate(name == "ipvs" && r.release >= 37, "KubeProxyIPVS")
 	case name == "nftables":
 		mode.invalid("the nftables mode was added in 1.29", "use iptables, or a later release")
 	default:

@@ -175,7 +175,7 @@ func (j *judge) deprecation(arg int, f kubefacts.Fact) {
 		p.Rule = ruleFlagInConfig
 		p.Message = fmt.Sprintf("%s's flag --%s is deprecated in favour of the config file", j.Component, f.Name)
 		p.Hint = fmt.Sprintf("set %s in the KubeletConfiguration", ConfigField(f.Name))
-	case f.Deprecated:
+	case f.Deprecated && !j.reprieved(f.Name):
 		p.Rule = ruleDeprecatedFlag
 		p.Message = fmt.Sprintf("%s's flag --%s is deprecated", j.Component, f.Name)
 		p.Hint = retirementOf(j.Component, f.Name).advice()

@@ -208,7 +208,7 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 		if j.Release != 0 || !slices.ContainsFunc(j.variants(kubefacts.Gate, s.Name), unlocked) {
 			p.Severity = errtypes.Error
 		}
-	case g.Class == kubefacts.GA && flipped && j.facts().Source != kubefacts.Programs:
+	case g.Class == kubefacts.GA && flipped && !j.knowsLocks():
 		p.Rule = ruleLockedGate
 		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s refuses %s=%t if it is locked", s.Name, j.Program, s.Name, s.On)
 	case g.Class == kubefacts.GA:
@@ -222,6 +222,15 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 		p.Hint, p.Remedy = "remove it: that changes nothing", dropping(s.Name)
 	}
 	return p, true
+}
+
+// firstFeatureList is the first release without programs whose source lists every lock.
+const firstFeatureList cluster.Release = 35
+
+// knowsLocks reports whether a gate that the facts do not call locked is certain not to be.
+func (j *judge) knowsLocks() bool {
+	facts := j.facts()
+	return facts.Minor == j.Release && (facts.Source == kubefacts.Programs || facts.Minor >= firstFeatureList)
 }
 
 // gateEnd says when a gate that the release still has goes.

@@ -99,6 +99,12 @@ func (p Program) lockedSince(name string) cluster.Release {
 	return since
 }
 
+// reprieved reports whether the newest release has a flag and does not call it deprecated.
+func (p Program) reprieved(flag string) bool {
+	f, ok := Program{}.facts().Lookup(p.Component, kubefacts.Flag, flag)
+	return ok && !f.Deprecated && !f.InConfig
+}
+
 // owners returns the other programs of the release that have a name.
 func (p Program) owners(kind kubefacts.Kind, name string) []Component {
 	return slices.DeleteFunc(kubefacts.Components(), func(c Component) bool {

@@ -123,6 +123,13 @@ func nodePortAddresses(value string) *fault {
 	return each(judged(kubevalue.CIDR))(value)
 }
 
+func nodePortKeyword(item string) *fault {
+	if item == "primary" || item == "localhost" || item == "all" {
+		return nil
+	}
+	return adopt(kubevalue.CIDR(item))
+}
+
 func authorizationModes(value string) *fault {
 	modes := items(value)
 	for i, mode := range modes {

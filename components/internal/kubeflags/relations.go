@@ -72,6 +72,7 @@ var relations = []relation{
 	{component: Kubelet, settings: "kube-reserved-cgroup system-reserved-cgroup", excludes: "reserved-cpus"},
 	{component: Kubelet, settings: "exit-on-lock-contention", needs: "lock-file"},
 	{component: Proxy, settings: "proxy-mode=nftables", gate: "NFTablesProxyMode"},
+	{component: Proxy, settings: "proxy-mode=ipvs", gate: "KubeProxyIPVS", during: since(37)},
 	{component: Proxy, settings: "detect-local-mode=BridgeInterface", needs: "pod-bridge-interface"},
 	{component: Proxy, settings: "detect-local-mode=InterfaceNamePrefix", needs: "pod-interface-name-prefix"},
 	{settings: "vmodule", excludes: "logging-format=json", during: since(23)},

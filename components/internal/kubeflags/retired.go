@@ -23,6 +23,7 @@ const (
 	useLogRunner = "read the log from standard error, or run the program under kube-log-runner"
 	useRuntime   = "use a CRI runtime such as containerd, and set this in its configuration"
 	useSecure    = "use --secure-port and --bind-address"
+	useCadvisor  = "remove it: from 1.37, the kubelet's cAdvisor has no such setting"
 	useScheduler = "set this in a KubeSchedulerConfiguration, and name that in --config"
 )
 
@@ -60,6 +61,7 @@ var retirements = []retirement{
 		flags: "address deleting-pods-burst deleting-pods-qps register-retry-count deployment-controller-sync-period " +
 			"horizontal-pod-autoscaler-downscale-delay horizontal-pod-autoscaler-upscale-delay",
 	},
+	{component: ControllerManager, flags: "concurrent-service-syncs", instead: "give it to the cloud-controller-manager", idle: "*"},
 
 	{component: Scheduler, flags: "port", instead: useSecure, idle: "0"},
 	{component: Scheduler, flags: "address", idle: "*"},
@@ -89,6 +91,19 @@ var retirements = []retirement{
 	{component: Kubelet, flags: "allow-privileged", instead: "restrict privileged pods with the PodSecurity admission plugin", idle: "true"},
 	{component: Kubelet, flags: "iptables-drop-bit iptables-masquerade-bit", idle: "*"},
 	{component: Kubelet, flags: "maximum-dead-containers maximum-dead-containers-per-container minimum-container-ttl-duration", instead: "use evictionHard or evictionSoft in the KubeletConfiguration"},
+	{component: Kubelet, flags: "containerd", instead: useCadvisor, idle: "/run/containerd/containerd.sock"},
+	{component: Kubelet, flags: "containerd-namespace", instead: useCadvisor, idle: "k8s.io"},
+	{component: Kubelet, flags: "enable-load-reader log-cadvisor-usage", instead: useCadvisor, idle: "false"},
+	{
+		component: Kubelet, instead: useCadvisor,
+		flags: "application-metrics-count-limit boot-id-file container-hints event-storage-age-limit event-storage-event-limit " +
+			"global-housekeeping-interval machine-id-file",
+	},
+	{
+		component: Kubelet, idle: "*",
+		flags: "storage-driver-buffer-duration storage-driver-db storage-driver-host storage-driver-password storage-driver-secure " +
+			"storage-driver-table storage-driver-user",
+	},
 
 	{component: Proxy, flags: "proxy-port-range udp-timeout", idle: "*"},
 	{component: Proxy, flags: "healthz-port", instead: "put the port in --healthz-bind-address"},

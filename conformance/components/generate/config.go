@@ -88,7 +88,7 @@ func (g generator) configFromSources() error {
 }
 
 func (g generator) configTable(t configType) string {
-	return filepath.Join(g.root, "internal", "configfile", "facts", string(t.program)+".txt")
+	return filepath.Join(g.root, "components", "internal", "configfile", "facts", string(t.program)+".txt")
 }
 
 // writeConfigFields replaces what the tables of config fields say of the release.

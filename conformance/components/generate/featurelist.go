@@ -29,7 +29,7 @@ func fromFeatureList(path string, minor cluster.Release, before *kubefacts.Relea
 	if err := yaml.Unmarshal(text, &list); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	facts := &kubefacts.Release{Minor: minor, Source: kubefacts.References, Detail: "versioned_feature_list.yaml and changes.go"}
+	facts := &kubefacts.Release{Minor: minor, Source: kubefacts.References, Detail: "versioned_feature_list.yaml and the source"}
 	applyChanges(facts)
 	for _, entry := range list {
 		var f kubefacts.Fact

@@ -9,9 +9,13 @@
 //	go run ./components/generate -website DIR -commit COMMIT 1.27
 //
 // From test/compatibility_lifecycle/reference/versioned_feature_list.yaml of the
-// release's source, with the flags of the release before and those in changes.go:
+// release's source, with the flags of the release before and those in changes/:
 //
 //	go run ./components/generate -feature-list FILE 1.35
+//
+// From the release before and the release's file in changes/ alone:
+//
+//	go run ./components/generate -changes 1.37
 //
 // The programs also give the fields of the kubelet's and kube-proxy's config files.
 // For a release without programs, take those from the Kubernetes source:
@@ -40,6 +44,7 @@ const archive cluster.Release = 21
 
 type generator struct {
 	root, bin, website, commit, featureList, sources string
+	onlyChanges                                      bool
 	minor                                            cluster.Release
 }
 
@@ -52,6 +57,7 @@ func main() {
 	flag.StringVar(&g.commit, "commit", "HEAD", "the commit of the website that documents the release")
 	flag.StringVar(&g.featureList, "feature-list", "", "the release's versioned_feature_list.yaml")
 	flag.StringVar(&g.sources, "sources", "", "the release's staging/src/k8s.io, to read only the fields of config files from")
+	flag.BoolVar(&g.onlyChanges, "changes", false, "take the release before, with the changes in changes/")
 	flag.Parse()
 	if g.minor = cluster.ReleaseOf(flag.Arg(0)); g.minor == 0 || flag.NArg() != 1 {
 		log.Fatal("give one release, such as 1.34, after the flags")
@@ -82,6 +88,8 @@ func (g generator) generate() error {
 		facts, err = website{g.website, g.commit}.archive()
 	case g.website != "":
 		facts, err = website{g.website, g.commit}.release(g.minor, before)
+	case g.onlyChanges:
+		facts, err = fromChanges(g.minor, before)
 	case g.featureList != "":
 		facts, err = fromFeatureList(g.featureList, g.minor, before)
 	default:
