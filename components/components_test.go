@@ -78,7 +78,7 @@ var commandLines = []struct {
 	{api, "", "--audit-log-max-age=1", "error unknown-flag", ""},
 	{api, "", "--audit-log-maxage=30d", "error flag-value", ""},
 	{api, "", "--feature-gates=BlockVolume=true,NodeSwap=false", "warning removed-gate, warning locked-gate", ""},
-	{api, "", "--feature-gates=ImageVolumes=true", "error unknown-gate", "did you mean SidecarContainers?"},
+	{api, "", "--feature-gates=ImageVolumes=true", "error unknown-gate", "did you mean ImageVolume?"},
 	{api, "", "--feature-gates=OfSomeFutureRelease=true", "warning unknown-gate", ""},
 	{api, "", "--enable-admission-plugins=PodSecurityPolicy", "warning removed-plugin", ""},
 	{api, "", "--authentication-config=f", "", ""},
