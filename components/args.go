@@ -8,6 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // Args are the arguments of one program. They are read, checked and edited in the same
@@ -21,8 +22,8 @@ type Args struct {
 
 	program Program
 	holder  Holder
-	places  []Place  // in YAML
-	words   []string // if there are no places
+	places  []yamltree.Place // in YAML
+	words   []string         // if there are no places
 }
 
 // CommandLine returns the arguments among the words of a command line, such as the
@@ -133,7 +134,7 @@ func (a *Args) Lookup(name string) Flag {
 }
 
 // PlaceOf returns where the last value of a flag is written, or else the list.
-func (a *Args) PlaceOf(name string) Place {
+func (a *Args) PlaceOf(name string) yamltree.Place {
 	if own := named(a.entries(), name); len(own) > 0 {
 		return own[len(own)-1].value
 	}

@@ -22,7 +22,7 @@ import (
 var holders = map[string]components.Holder{
 	"args":    {Form: components.Mapping, Distro: cluster.Kubeadm},
 	"list":    {Form: components.NameValues, Distro: cluster.Kubeadm},
-	"unique":  {Form: components.NameValues, Distro: cluster.Kubeadm, UniqueNames: true, FlagsAreUsual: true, Emptied: components.Place.Delete},
+	"unique":  {Form: components.NameValues, Distro: cluster.Kubeadm, UniqueNames: true, FlagsAreUsual: true, Emptied: yamltree.Place.Delete},
 	"pairs":   {Form: components.Pairs, Distro: cluster.K3s, FlagsAreUsual: true, Consumed: []string{"log-file"}},
 	"command": {Form: components.Words},
 	"gates":   {Form: components.GateMap},

@@ -1,8 +1,11 @@
 package components_test
 
 import (
+	"encoding/json"
 	"maps"
 	"math/rand"
+	"net/netip"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -85,6 +89,7 @@ func TestEdits(t *testing.T) {
 		{"pairs: [anonymous-auth=false, v=1, --anonymous_auth]\n", remove("anonymous_auth"), "pairs: [v=1]\n"},
 
 		{"command: [--v, '1', --profiling, -v2]\n", remove("v"), "command: [--profiling]\n"},
+		{"command: [--profiling, $(MORE)]\n", remove("profiling"), "command: [$(MORE)]\n"},
 		{"args: {--v: '1', profiling: 'false'}\n", remove("--v"), "args: {profiling: 'false'}\n"},
 		{"pairs: v=1\n", remove("v"), "pairs: []\n"},
 		{"unique:\n- {name: v, value: '1'}\nother: 1\n", remove("v"), "other: 1\n"},
@@ -152,11 +157,12 @@ func TestRefusedEdits(t *testing.T) {
 	}
 }
 
-func TestTheNextWordOfAnUnknownProgramIsNotTakenForAValue(t *testing.T) {
-	args := components.Program{}.CommandLine([]string{"server", "--verbose", "serve", "--port=1"})
+func TestAnUnknownProgram(t *testing.T) {
+	args := components.Program{}.CommandLine([]string{"server", "--verbose", "serve", "-port=1", "-version"})
 	assert.ErrorIs(t, args.Remove("verbose"), errtypes.Ambiguous)
 	require.NoError(t, args.Set("port", "2"))
-	assert.Equal(t, []string{"server", "--verbose", "serve", "--port=2"}, args.Words())
+	require.NoError(t, args.Remove("v"))
+	assert.Equal(t, []string{"server", "--verbose", "serve", "-port=2", "-version"}, args.Words())
 }
 
 func TestLookup(t *testing.T) {
@@ -224,6 +230,25 @@ func TestParseGates(t *testing.T) {
 	for list, want := range map[string]errtypes.Reason{"A": errtypes.InvalidValue, "A-B=true": errtypes.InvalidValue, "A=true,A=false": errtypes.Conflict} {
 		_, err := components.ParseGates(list)
 		assert.ErrorIs(t, err, want, list)
+	}
+}
+
+// go-cmp panics on an unexported field, unless the type has an Equal method.
+func TestValuesCompareAndUnmarshal(t *testing.T) {
+	_, args := read(t, apiServer34, "args: {audit-policy-file: /a, cloud-provider: external, v: x}")
+	for _, value := range []any{
+		apiServer34, args.All(), args.Get("v"), args.Lookup("v"), args.Paths(), components.Releases(), components.ConfigKinds(),
+		pods.Mount{Path: "/a"}, pods.Probe{Host: netip.IPv6Loopback()}, args.Upgrade(),
+	} {
+		data, err := json.Marshal(value)
+		require.NoError(t, err)
+		back := reflect.New(reflect.TypeOf(value))
+		require.NoError(t, json.Unmarshal(data, back.Interface()))
+		if equal := reflect.ValueOf(value).MethodByName("Equal"); equal.IsValid() {
+			assert.True(t, equal.Call([]reflect.Value{back.Elem()})[0].Bool(), "%T", value)
+		} else {
+			assert.Equal(t, value, back.Elem().Interface()) // An unexported field would have been lost.
+		}
 	}
 }
 

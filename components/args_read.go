@@ -3,6 +3,7 @@ package components
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
@@ -21,7 +22,7 @@ type entry struct {
 	// word is the index of the argument's first word, in the form Words.
 	word int
 	// whole holds the argument, and value its value. They are zero outside YAML.
-	whole, value Place
+	whole, value yamltree.Place
 }
 
 func (e entry) inYAML() bool { return e.value.Stream() != nil }
@@ -58,15 +59,15 @@ func (a *Args) entries() []entry {
 	return entries
 }
 
-func isScalar(at Place) bool { return at.Node().Kind() <= yamltree.KindString }
+func isScalar(at yamltree.Place) bool { return at.Node().Kind() <= yamltree.KindString }
 
 // readFields reads a mapping, or a list of names and values, whichever is there.
-func readFields(at Place, form Form) []entry {
+func readFields(at yamltree.Place, form Form) []entry {
 	if schema.Unfilled(at.Node()) {
 		return []entry{unfilled(at)}
 	}
 	var entries []entry
-	add := func(name string, form Form, whole, value Place, adds bool) {
+	add := func(name string, form Form, whole, value yamltree.Place, adds bool) {
 		arg := kubeflags.Arg{Name: name, Value: value.Node().Text(), Adds: adds, Malformed: name == "" || !isScalar(value)}
 		entries = append(entries, entry{Arg: arg, form: form, whole: whole, value: value})
 	}
@@ -86,14 +87,14 @@ func readFields(at Place, form Form) []entry {
 }
 
 // unfilled returns the entry for a placeholder that stands for any number of arguments.
-func unfilled(at Place) entry {
+func unfilled(at yamltree.Place) entry {
 	return entry{Arg: kubeflags.Arg{Name: at.Node().Text(), Malformed: true}, whole: at, value: at}
 }
 
 // readPairs reads a "name=value" string of k3s and RKE2, or a list of them. As there,
 // two dashes before the name do not count, a name alone is true, and "+=" and "-=" add
 // to a default.
-func readPairs(at Place) []entry {
+func readPairs(at yamltree.Place) []entry {
 	var entries []entry
 	if text := at.Node().Text(); text != "" {
 		pair := strings.TrimPrefix(text, "--")
@@ -116,7 +117,7 @@ func readPairs(at Place) []entry {
 }
 
 // commandLine returns the words of the form Words, and their places if they have any.
-func (a *Args) commandLine() (words []string, places []Place) {
+func (a *Args) commandLine() (words []string, places []yamltree.Place) {
 	if len(a.places) == 0 {
 		return a.words, nil
 	}
@@ -143,7 +144,8 @@ func (a *Args) readWords() []entry {
 	var entries []entry
 	words, places := a.commandLine()
 	for i, flagsEnded := a.firstArgument(words), false; i < len(words); i++ {
-		e := entry{Arg: readWord(words[i]), prefix: "--", operator: "=", word: i}
+		e := a.readWord(words[i])
+		e.word = i
 		switch {
 		case words[i] == "":
 			continue
@@ -154,7 +156,7 @@ func (a *Args) readWords() []entry {
 			continue
 		case e.Bare && i+1 < len(words) && kubeflags.LooksLikeFlag(words[i+1]):
 			e.Next = words[i+1]
-		case e.Bare && i+1 < len(words):
+		case e.Bare && i+1 < len(words) && a.meantAsValue(e, words[i+1]):
 			i++
 			e.Value, e.Bare, e.TwoWords = words[i], false, true
 		}
@@ -166,33 +168,46 @@ func (a *Args) readWords() []entry {
 	return entries
 }
 
-func readWord(word string) kubeflags.Arg {
+// meantAsValue reports whether the word after a bare flag was written as its value. A
+// switch takes none, but people write "--profiling false" all the same.
+func (a *Args) meantAsValue(flag entry, word string) bool {
+	_, err := strconv.ParseBool(word)
+	return err == nil || a.program.flags().Arity(flag.Flag()) != kubeflags.Switch
+}
+
+func (a *Args) readWord(word string) entry {
+	e := entry{prefix: "--", operator: "="}
+	level, isLevel := strings.CutPrefix(word, "-v") // The only short flag, besides -h.
 	switch {
 	case strings.HasPrefix(word, "--"):
 		word = word[2:]
-	case strings.HasPrefix(word, "-v"): // The only short flag, besides -h.
-		if word = word[1:]; len(word) > 1 && word[1] != '=' {
-			word = "v=" + word[1:]
-		}
+	case isLevel && level != "" && strings.Trim(level, "0123456789") == "":
+		word = "v=" + level
 	case word == "-h":
 		word = "help"
+	case isLevel && (level == "" || level[0] == '='), kubeflags.LooksLikeFlag(word) && a.program.mayTakeOneDash():
+		e.prefix, word = "-", word[1:]
 	default:
-		return kubeflags.Arg{Stray: true, Value: word}
+		return entry{Arg: kubeflags.Arg{Stray: true, Value: word}}
 	}
 	name, value, hasValue := strings.Cut(word, "=")
-	return kubeflags.Arg{Name: name, Value: value, Bare: !hasValue}
+	e.Arg = kubeflags.Arg{Name: name, Value: value, Bare: !hasValue}
+	return e
 }
+
+// mayTakeOneDash reports whether the program may read -name as --name, as Go's flag package does.
+func (p Program) mayTakeOneDash() bool { return p.Component == "" || p.Component == Etcd }
 
 // listPlace returns the list that new arguments go to: the last that has any, or else
 // the last. It is zero outside YAML.
-func (a *Args) listPlace() Place {
+func (a *Args) listPlace() yamltree.Place {
 	for _, at := range slices.Backward(a.places) {
 		if at.Node().Len() > 0 {
 			return at
 		}
 	}
 	if len(a.places) == 0 {
-		return Place{}
+		return yamltree.Place{}
 	}
 	return a.places[len(a.places)-1]
 }

@@ -59,7 +59,7 @@ func (a *Args) startEdit() (*changes, error) {
 	return newChanges(a.entries()), nil
 }
 
-func formFault(at Place, form Form) error {
+func formFault(at yamltree.Place, form Form) error {
 	kind, hint := yamltree.KindSequence, ""
 	switch form {
 	case Mapping:
@@ -92,7 +92,7 @@ func formFault(at Place, form Form) error {
 }
 
 // itemFault reports an item of names and values that an edit could misread.
-func itemFault(item Place) error {
+func itemFault(item yamltree.Place) error {
 	for key := range item.Node().Fields() {
 		if meant := phrase.Closest(key, []string{"name", "value"}); meant != "" && item.Node().Get(meant) == nil {
 			return item.Key(key).KeyFinding(errtypes.UnknownField, "the key of this argument is mistyped", "write "+meant)
@@ -200,7 +200,7 @@ func (a *Args) writeYAML(c *changes) error {
 	return nil
 }
 
-func isEmpty(list Place) bool { return list.Node().Len() == 0 && list.Node().Text() == "" }
+func isEmpty(list yamltree.Place) bool { return list.Node().Len() == 0 && list.Node().Text() == "" }
 
 func (a *Args) drop(e entry) error {
 	switch {
@@ -251,7 +251,7 @@ func (a *Args) scalar(value string) *yamltree.Node {
 	return yamltree.String(value)
 }
 
-func (a *Args) add(list Place, args []Arg) error {
+func (a *Args) add(list yamltree.Place, args []Arg) error {
 	var items []*yamltree.Node
 	for _, arg := range args {
 		switch value := a.scalar(arg.Value); a.holder.Form {
@@ -281,7 +281,7 @@ func (a *Args) add(list Place, args []Arg) error {
 }
 
 // addWords adds to the list, unless a "--" ends the flags before that.
-func (a *Args) addWords(list Place, items []*yamltree.Node) error {
+func (a *Args) addWords(list yamltree.Place, items []*yamltree.Node) error {
 	words, _ := a.commandLine()
 	end := a.endOfFlags(words)
 	for _, at := range a.places {

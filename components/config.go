@@ -7,6 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -89,7 +90,7 @@ const onlySomeConfigs = "only the config files of the kubelet and of kube-proxy 
 // kubeadm's. That format checks its apiVersion, its kind and its duplicate keys.
 type ConfigDocument struct {
 	Program Program
-	At      Place
+	At      yamltree.Place
 	// Kubeadm says that kubeadm reads the document first, and then writes it out for the
 	// program. kubeadm refuses the keys that the program only logs.
 	Kubeadm bool

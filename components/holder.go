@@ -5,11 +5,6 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// A Place is a field of a parsed YAML document. The packages of this module that read a
-// format, such as kubeadmcfg, k3scfg and pods, hand in theirs. Other programs get [Args]
-// from those packages, or from [Program.CommandLine].
-type Place = yamltree.Place
-
 // A Form is a way to write a list of arguments.
 type Form int
 
@@ -46,15 +41,16 @@ type Holder struct {
 	UniqueNames bool
 	// Emptied, if it is set, is called in the edit or fix that removes the last argument
 	// of a list, for a holder that refuses an empty one.
-	Emptied func(list Place) error
+	Emptied func(list yamltree.Place) error
 }
 
 // Args returns the program's arguments that a document holds. Nothing needs to be at
-// the places yet.
+// the places yet. It is for the packages of this module that read a format, such as
+// kubeadmcfg, k3scfg and pods. Other programs go through those, or use [Program.CommandLine].
 //
 // The form Words takes a container's command and then its args. Pairs takes any number
 // of strings and lists of them. The other forms take one place.
-func (p Program) Args(h Holder, places ...Place) *Args {
+func (p Program) Args(h Holder, places ...yamltree.Place) *Args {
 	a := &Args{program: p, holder: h}
 	for _, at := range places {
 		if at.Stream() != nil {

@@ -42,7 +42,7 @@ func identify(image string, command, args []string) (components.Component, start
 		}
 	}
 	isShell := func(word string) bool {
-		return slices.Contains([]string{"sh", "bash", "ash", "dash", "zsh"}, path.Base(word))
+		return !strings.Contains(word, "=") && slices.Contains([]string{"sh", "bash", "ash", "dash", "zsh"}, path.Base(word))
 	}
 	if slices.ContainsFunc(words, isShell) || slices.Contains(words, "-c") && len(command) == 0 {
 		return "", byScript

@@ -21,7 +21,7 @@ type Generated struct {
 	// MountHint says how the user adds a mount.
 	MountHint string
 	// ExtraVolumes, if it is set, is a list of volumes in kubeadm's form.
-	ExtraVolumes components.Place
+	ExtraVolumes yamltree.Place
 	// Probe is the pod's anonymous HTTPS probe, if it has one.
 	Probe Probe
 	// Uncertain says that something may yet change the pod, so that all findings are warnings.

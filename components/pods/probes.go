@@ -38,6 +38,9 @@ type Probe struct {
 	PortHint string
 }
 
+// Equal reports whether two probes are the same.
+func (p Probe) Equal(other Probe) bool { return p == other }
+
 // A probeFailure says why a probe cannot pass.
 type probeFailure struct {
 	// field is the probe's field at fault, "port" or "host". It is empty if the request is refused.

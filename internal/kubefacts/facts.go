@@ -1,6 +1,7 @@
 // Package kubefacts holds which flags, feature gates and admission plugins the
 // programs of each Kubernetes release have. The files in releases/ are written by
 // conformance/components/generate, and each is read when it is first asked for.
+// That generator must import this package, which is why it is not under components.
 package kubefacts
 
 import (
