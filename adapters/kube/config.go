@@ -2,7 +2,6 @@ package kube
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -16,7 +15,8 @@ import (
 
 // ToAPIConfig returns f as clientcmd loads it. If f has a path, the relative
 // paths in it are made absolute. Its errors never show a token, although
-// clientcmd's can.
+// clientcmd's can. It keeps plugins and paths whoever wrote them: to make a client
+// from another party's kubeconfig, use [ToRESTConfig].
 func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 	if f == nil {
 		return nil, isNil("the kubeconfig")
@@ -41,25 +41,38 @@ func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 	return config, nil
 }
 
+// An Allow is something that a kubeconfig may use although it is not from disk.
+type Allow errtypes.Reason
+
+// What [ToRESTConfig] can allow. Whoever wrote the kubeconfig then has that access.
+const (
+	AllowExec         = Allow(kubeconfig.ReasonExecPlugin)   // run any command
+	AllowAuthProvider = Allow(kubeconfig.ReasonAuthProvider) // use the auth providers that the program has registered
+	AllowFiles        = Allow(kubeconfig.ReasonLocalFile)    // read any file, and send it to the server as a token
+)
+
 // ToRESTConfig returns the client configuration of the named context, or of the
 // current one for "". It uses nothing but f: no environment variable, no
-// in-cluster fallback and no default server.
-func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
+// in-cluster fallback and no default server. It refuses a context in which
+// [kubeconfig.Config.Check] finds an error that would stop client-go.
+//
+// Trust follows the source. Unless f is [kubeconfig.File.FromDisk], it may be anybody's,
+// as one from a tenant's Secret is. It is then refused if the context has an exec
+// plugin, an auth provider or a file that allow does not list.
+func ToRESTConfig(f *kubeconfig.File, context string, allow ...Allow) (*rest.Config, error) {
 	if f == nil {
 		return nil, isNil("the kubeconfig")
 	}
-	context = cmp.Or(context, f.CurrentContext())
 	// Extract explains a context, cluster or user that is missing.
 	only, err := f.Extract(context, kubeconfig.ExtractOptions{KeepPaths: true})
-	if context == "" && errors.Is(err, errtypes.NotFound) {
-		missing := errtypes.FindingsOf(err)[0]
-		missing.Message = "no context was named, and none is current"
-		return nil, &missing
-	}
 	if err != nil {
 		return nil, err
 	}
-	if err := refusals(f.Check(kubeconfig.CheckOptions{Context: context}).Findings).Err(); err != nil {
+	context = only.CurrentContext()
+	if err := distrust(f, context, allow); err != nil {
+		return nil, err
+	}
+	if err := refusals(f.Check(kubeconfig.CheckOptions{Context: context, AnyAuthProvider: true}).Findings).Err(); err != nil {
 		return nil, err
 	}
 	config, err := ToAPIConfig(only)
@@ -73,12 +86,24 @@ func ToRESTConfig(f *kubeconfig.File, context string) (*rest.Config, error) {
 	return restConfig, nil
 }
 
+// distrust refuses what a kubeconfig that is not from disk may not use.
+func distrust(f *kubeconfig.File, context string, allow []Allow) error {
+	access, err := f.LocalAccess(context)
+	if err != nil || f.FromDisk() {
+		return err
+	}
+	access = slices.DeleteFunc(access, func(use errtypes.Finding) bool { return slices.Contains(allow, Allow(use.Reason)) })
+	for i := range access {
+		access[i].Hint = "the kubeconfig is not a file of this machine, so it must hold its credentials itself, unless the program allows more"
+	}
+	return access.Err()
+}
+
 // refusals drops the findings that do not stop client-go: it takes the later of
-// two equal keys, and a program may register auth providers that kubectl lacks.
+// two equal keys, and leaves dates to the handshake.
 func refusals(findings errtypes.Findings) errtypes.Findings {
 	return slices.DeleteFunc(findings, func(f errtypes.Finding) bool {
-		return f.Reason == errtypes.DuplicateKey ||
-			f.Rule == "kubeconfig/removed-auth-provider" || f.Rule == "kubeconfig/invalid-auth-provider"
+		return f.Reason == errtypes.DuplicateKey || f.Reason == kubeconfig.ReasonExpired || f.Reason == kubeconfig.ReasonNotYetValid
 	})
 }
 

@@ -4,20 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // MoveEndpointOptions adjust [MoveEndpoint].
@@ -50,113 +47,51 @@ func MoveEndpoint(ctx context.Context, client corev1client.ConfigMapsGetter, end
 			Message: "the endpoint is not a host with a port", Hint: "write it like lb.example.com:6443 or [fd00::1]:6443",
 		}
 	}
-	setEndpoint := func(r io.Reader) ([]byte, error) {
-		k, err := kubeadmcfg.Read(r)
-		if err != nil {
-			return nil, err
-		}
-		err = k.SetControlPlaneEndpoint(endpoint, kubeadmcfg.SetEndpointOptions{DropOldHost: opts.DropOldHost})
-		return k.Bytes(), err
+	setEndpoint := func(store source.Store, dryRun bool) (source.Change, error) {
+		return kubeadmcfg.EditIn(ctx, store, kubeadmcfg.EditOptions{DryRun: dryRun}, func(f *kubeadmcfg.File) error {
+			return f.SetControlPlaneEndpoint(endpoint, kubeadmcfg.SetEndpointOptions{DropOldHost: opts.DropOldHost})
+		})
 	}
-	setServer := func(r io.Reader) ([]byte, error) {
-		f, err := kubeconfig.Read(r)
-		if err != nil {
-			return nil, err
-		}
-		err = f.SetServer(kubeconfig.Current(), "https://"+strings.ToLower(endpoint))
-		return f.Bytes(), err
+	setServer := func(store source.Store, dryRun bool) (source.Change, error) {
+		return kubeconfig.EditIn(ctx, store, kubeconfig.EditOptions{DryRun: dryRun}, func(f *kubeconfig.File) error {
+			return f.SetServer(kubeconfig.Current(), "https://"+strings.ToLower(endpoint))
+		})
 	}
-
-	var pending []document
-	for _, d := range []document{
+	documents := []document{
 		{namespace: metav1.NamespaceSystem, name: "kubeadm-config", key: "ClusterConfiguration", edit: setEndpoint},
 		{namespace: metav1.NamespacePublic, name: "cluster-info", key: "kubeconfig", edit: setServer},
 		{namespace: metav1.NamespaceSystem, name: "kube-proxy", key: "kubeconfig.conf", edit: setServer, optional: true},
-	} {
-		edited, err := d.edited(ctx, client)
-		if err != nil {
-			return nil, err
-		}
-		if edited != nil {
-			pending = append(pending, d)
-		}
 	}
-	for _, d := range pending {
-		if !opts.DryRun {
-			if err := d.update(ctx, client); err != nil {
-				return changed, err
-			}
-		}
-		changed = append(changed, d.String())
+	pending, err := editAll(client, documents, true)
+	if err != nil {
+		return nil, err
 	}
-	return changed, nil
+	if opts.DryRun || len(pending) == 0 {
+		return pending, nil
+	}
+	return editAll(client, documents, false)
 }
 
 // A document is one key of a ConfigMap, with the edit to make to it.
 type document struct {
 	namespace, name, key string
-	edit                 func(io.Reader) ([]byte, error)
+	edit                 func(store source.Store, dryRun bool) (source.Change, error)
 	optional             bool // the ConfigMap need not exist
 }
 
-func (d document) String() string { return d.namespace + "/" + d.name }
-
-// A namedReader gives the findings about a document the name of its ConfigMap.
-type namedReader struct {
-	io.Reader
-	name string
-}
-
-func (r namedReader) Name() string { return r.name }
-
-// edited reads the ConfigMap and returns it with the edit made, or nil if there
-// is nothing to change.
-func (d document) edited(ctx context.Context, client corev1client.ConfigMapsGetter) (*corev1.ConfigMap, error) {
-	cm, err := client.ConfigMaps(d.namespace).Get(ctx, d.name, metav1.GetOptions{})
-	if d.optional && apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, d.apiError(err)
-	}
-	before, ok := cm.Data[d.key]
-	if !ok {
-		return nil, &errtypes.Finding{Reason: errtypes.NotFound, Position: errtypes.Position{File: d.String()}, Message: "the ConfigMap has no key " + d.key}
-	}
-	after, err := d.edit(namedReader{strings.NewReader(before), d.String()})
-	if f, ok := errors.AsType[*errtypes.Finding](err); ok && f.File == "" { // The new endpoint is at fault, not the text.
-		return nil, fmt.Errorf("ConfigMap %s: %w", d, err)
-	} else if err != nil {
-		return nil, err
-	}
-	if string(after) == before {
-		return nil, nil
-	}
-	cm.Data[d.key] = string(after)
-	return cm, nil
-}
-
-func (d document) update(ctx context.Context, client corev1client.ConfigMapsGetter) error {
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		cm, err := d.edited(ctx, client)
-		if cm == nil {
-			return err
+// editAll edits the documents in order, up to the first failure, and names those that changed.
+func editAll(client corev1client.ConfigMapsGetter, documents []document, dryRun bool) (changed []string, err error) {
+	for _, d := range documents {
+		name := d.namespace + "/" + d.name
+		change, err := d.edit(ConfigMapKey(client, d.namespace, d.name, d.key), dryRun)
+		if f, ok := errors.AsType[*errtypes.Finding](err); ok && f.File == "" { // The new endpoint is at fault, not the text.
+			return changed, fmt.Errorf("ConfigMap %s: %w", name, err)
+		} else if err != nil && (!d.optional || !apierrors.IsNotFound(err)) {
+			return changed, err
 		}
-		if _, err := client.ConfigMaps(d.namespace).Update(ctx, cm, metav1.UpdateOptions{}); err != nil {
-			return d.apiError(err)
+		if change.Changed {
+			changed = append(changed, name)
 		}
-		return nil
-	})
-}
-
-// apiError names the ConfigMap in err, and marks it Transient if waiting may help.
-func (d document) apiError(err error) error {
-	err = fmt.Errorf("ConfigMap %s: %w", d, err)
-	var network net.Error
-	switch {
-	case apierrors.IsConflict(err), apierrors.IsTooManyRequests(err), apierrors.IsServiceUnavailable(err),
-		apierrors.IsServerTimeout(err), apierrors.IsTimeout(err), apierrors.IsInternalError(err),
-		utilnet.IsConnectionRefused(err), utilnet.IsConnectionReset(err), errors.As(err, &network) && network.Timeout():
-		return errtypes.Mark(err, errtypes.Transient)
 	}
-	return err
+	return changed, nil
 }

@@ -16,7 +16,19 @@ type Agent struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	Spec   AgentSpec   `json:"spec,omitzero"`
 	Status AgentStatus `json:"status,omitzero"`
+}
+
+// AgentSpec lists the zones that the cluster's DNS is to forward.
+type AgentSpec struct {
+	Zones []Zone `json:"zones,omitempty"`
+}
+
+// A Zone is a DNS zone with the addresses of its servers.
+type Zone struct {
+	Name    string   `json:"name"`
+	Servers []string `json:"servers"`
 }
 
 // AgentStatus is written only after a valid config was applied.
@@ -34,7 +46,11 @@ type AgentList struct {
 }
 
 func (a *Agent) clone() *Agent {
-	return &Agent{a.TypeMeta, *a.DeepCopy(), AgentStatus{maps.Clone(a.Status.Timeouts), slices.Clone(a.Status.Conditions)}}
+	var spec AgentSpec
+	for _, zone := range a.Spec.Zones {
+		spec.Zones = append(spec.Zones, Zone{zone.Name, slices.Clone(zone.Servers)})
+	}
+	return &Agent{a.TypeMeta, *a.DeepCopy(), spec, AgentStatus{maps.Clone(a.Status.Timeouts), slices.Clone(a.Status.Conditions)}}
 }
 
 // DeepCopyObject implements runtime.Object.

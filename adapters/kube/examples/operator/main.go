@@ -4,6 +4,8 @@
 // status of an Agent. If a value is rejected, it logs the field, keeps the last
 // good config, leaves the status alone and stays up until the value is fixed.
 //
+// It also keeps the Agent's DNS zones in the cluster's Corefile: see zones.go.
+//
 //	operator --kubeconfig FILE --namespace default --name demo
 package main
 
@@ -35,8 +37,8 @@ import (
 )
 
 type options struct {
-	kubeconfig, namespace, name, metricsAddress string
-	inCluster, failFast, printValuesSchema      bool
+	kubeconfig, namespace, name, metricsAddress       string
+	inCluster, failFast, printValuesSchema, uninstall bool
 }
 
 func main() {
@@ -49,6 +51,7 @@ func main() {
 	flags.StringVar(&opts.metricsAddress, "metrics-address", "", "serve metrics at this `address`; by default no port is opened")
 	flags.BoolVar(&opts.failFast, "fail-fast", false, "exit if the config is rejected and there is no good one to keep")
 	flags.BoolVar(&opts.printValuesSchema, "print-values-schema", false, "print the chart's values.schema.json and exit")
+	flags.BoolVar(&opts.uninstall, "uninstall", false, "delete the Agent, wait until its zones are gone, and exit")
 	_ = flags.Parse(os.Args[1:]) // It exits on an error.
 
 	log.SetLogger(logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, nil)))
@@ -67,6 +70,9 @@ func run(ctx context.Context, opts options) error {
 	if err != nil {
 		return err
 	}
+	if opts.uninstall {
+		return uninstall(ctx, mgr.GetClient(), opts)
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
@@ -82,6 +88,10 @@ func run(ctx context.Context, opts options) error {
 		For(&Agent{}).
 		Watches(&corev1.ConfigMap{}, &handler.EnqueueRequestForObject{}).
 		Complete(outcome.Wrap(r, stop))
+	if err != nil {
+		return err
+	}
+	err = builder.ControllerManagedBy(mgr).Named("zones").For(&Agent{}).Complete(outcome.Wrap(zoneKeeper{mgr.GetClient()}, stop))
 	if err != nil {
 		return err
 	}

@@ -12,3 +12,10 @@ timeouts:
   # requestTimeout: 30s
   # startupTimeout: 5m
   # syncInterval: 1m
+
+# If enabled, the operator may edit the ConfigMap kube-system/coredns, and keeps these
+# zones in it. Empty the list before you disable it.
+coreDNS:
+  enabled: false
+  zones: []
+  # - {name: corp.example, servers: [10.0.0.2]}

@@ -18,6 +18,17 @@ spec:
         openAPIV3Schema:
           type: object
           properties:
+            spec:
+              type: object
+              properties:
+                zones:
+                  type: array
+                  items:
+                    type: object
+                    required: [name, servers]
+                    properties:
+                      name: {type: string, minLength: 1}
+                      servers: {type: array, minItems: 1, items: {type: string}}
             status:
               type: object
               properties:

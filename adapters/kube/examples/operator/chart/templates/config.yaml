@@ -13,3 +13,7 @@ kind: Agent
 metadata:
   name: {{ .Release.Name | quote }}
   namespace: {{ .Release.Namespace | quote }}
+{{- if .Values.coreDNS.enabled }}
+spec:
+  zones: {{ toJson .Values.coreDNS.zones }}
+{{- end }}

@@ -17,7 +17,7 @@ rules:
   - apiGroups: [operator.example.com]
     resources: [agents]
     resourceNames: [{{ .Release.Name | quote }}]
-    verbs: [list, watch]
+    verbs: [list, watch{{ if .Values.coreDNS.enabled }}, patch, delete{{ end }}]
   - apiGroups: [operator.example.com]
     resources: [agents/status]
     resourceNames: [{{ .Release.Name | quote }}]
