@@ -1,7 +1,9 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"reflect"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -13,6 +15,12 @@ import (
 // kubeconfig.
 type Config struct {
 	files []*document // in order of precedence
+}
+
+// Equal reports whether both have files with the same bytes.
+func (c *Config) Equal(other *Config) bool {
+	same := func(a, b *document) bool { return bytes.Equal(a.stream.Bytes(), b.stream.Bytes()) }
+	return c == other || c != nil && other != nil && slices.EqualFunc(c.files, other.files, same)
 }
 
 // Clusters returns the clusters, in the order of the file.

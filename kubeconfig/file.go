@@ -226,12 +226,3 @@ func duplicateNames(list yamltree.Place, noun string) errtypes.Findings {
 	}
 	return findings
 }
-
-// ParseFile is to go: use [Load].
-func ParseFile(path string, data []byte) (*File, error) {
-	src, err := source.New(path, data)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -33,49 +34,51 @@ func FuzzContract(f *testing.F) {
 		f.Add(text, "admin@prod", "a: b")
 	}
 	f.Fuzz(func(t *testing.T, text, name, other string) {
-		in := []byte(text)
-		file, err := kubeconfig.Parse(in)
+		file, err := kubeconfig.Parse([]byte(text))
 		if err != nil {
 			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
 			return
 		}
-		clear(in)
-		require.Equal(t, text, string(file.Bytes()))
 		for _, finding := range file.Check(kubeconfig.CheckOptions{}).Findings {
 			require.NotEmpty(t, finding.Rule, finding)
 		}
 		checkSetServer(t, text, name)
 
-		for _, edit := range []func() error{
-			func() error { return file.SetHost(kubeconfig.All(), other) },
-			func() error { return file.SetTLSServerName(kubeconfig.Current(), other) },
-			func() error { return file.SetUser(kubeconfig.UserEntry{Name: name, Token: other}) },
-			func() error { return file.SetCluster(kubeconfig.ClusterEntry{Name: other, Server: "https://c"}) },
-			func() error { return file.SetContext(kubeconfig.ContextEntry{Name: other, Cluster: other, User: name}) },
-			func() error { return file.SetCurrentContext(other) },
-			func() error { return file.RenameCluster(name, other+"x") },
-			func() error {
-				return file.Merge(parse(t, twoClusters), kubeconfig.MergeOptions{OnConflict: kubeconfig.ConflictRename})
+		data := []byte(text)
+		for _, edit := range []func(*kubeconfig.File) error{
+			func(f *kubeconfig.File) error { return f.SetHost(kubeconfig.All(), other) },
+			func(f *kubeconfig.File) error { return f.SetTLSServerName(kubeconfig.Current(), other) },
+			func(f *kubeconfig.File) error { return f.SetUser(kubeconfig.UserEntry{Name: name, Token: other}) },
+			func(f *kubeconfig.File) error {
+				return f.SetCluster(kubeconfig.ClusterEntry{Name: other, Server: "https://c"})
 			},
-			func() error { return file.RemoveContext(name) },
-			func() error { return file.RemoveUser(name) },
-			func() error { return file.RemoveCluster(name + "x") },
-			func() error { return remove(kubeconfig.Names{Contexts: []string{other, "admin@dev"}}, true)(file) },
-			func() error { return prune(file) },
+			func(f *kubeconfig.File) error {
+				return f.SetContext(kubeconfig.ContextEntry{Name: other, Cluster: other, User: name})
+			},
+			func(f *kubeconfig.File) error { return f.SetCurrentContext(other) },
+			func(f *kubeconfig.File) error { return f.SetNamespace(name, other) },
+			func(f *kubeconfig.File) error {
+				return f.SetExtension(kubeconfig.OfCluster(name), other, map[string]string{name: other})
+			},
+			func(f *kubeconfig.File) error { return f.RemoveExtension(kubeconfig.OfCluster(name), other) },
+			func(f *kubeconfig.File) error { return f.RenameCluster(name, other+"x") },
+			func(f *kubeconfig.File) error { return f.RenameAll(name, other+"y") },
+			func(f *kubeconfig.File) error {
+				return f.Merge(parse(t, twoClusters), kubeconfig.MergeOptions{OnConflict: kubeconfig.ConflictRename})
+			},
+			func(f *kubeconfig.File) error { return f.RemoveContext(name) },
+			func(f *kubeconfig.File) error { return f.RemoveUser(name) },
+			func(f *kubeconfig.File) error { return f.RemoveCluster(name + "x") },
+			remove(kubeconfig.Names{Contexts: []string{other, "admin@dev"}}, true),
+			prune,
 		} {
-			before := string(file.Bytes())
-			if err := edit(); err != nil {
-				require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
-				require.Equal(t, before, string(file.Bytes()), "a failed edit changed the file")
-				continue
+			rejects := func(f *kubeconfig.File) error {
+				err := edit(f)
+				require.True(t, err == nil || errtypes.ClassOf(err) == errtypes.Rejected, err)
+				return err
 			}
-			after := string(file.Bytes())
-			require.Equal(t, after != text, file.Changed())
-			_ = edit()
-			require.Equal(t, after, string(file.Bytes()), "a repeat changed the file")
-			if _, err := kubeconfig.Parse(file.Bytes()); err != nil {
-				// Removing the last entry can expose one that looks cut short.
-				require.ErrorIs(t, err, errtypes.Truncated, "%q became %q", before, after)
+			if result, ok := clustercfgtest.Laws(t, data, kubeconfig.Parse, rejects); ok {
+				data = result.Bytes()
 			}
 		}
 	})

@@ -183,7 +183,7 @@ func TestFromRESTConfig(t *testing.T) {
 	want := &rest.Config{
 		Host: c.Server + "/k8s", BearerToken: "s3cret", DisableCompression: true,
 		TLSClientConfig: rest.TLSClientConfig{ServerName: "kubernetes", CAData: c.CA.CertificatePEM(), CertData: c.Admin.CertificatePEM(), KeyData: c.Admin.KeyPEM()},
-		Impersonate:     rest.ImpersonationConfig{UserName: "maria", Groups: []string{"ops"}},
+		Impersonate:     rest.ImpersonationConfig{UserName: "maria", Groups: []string{"ops"}, Extra: map[string][]string{"a": {"b"}}},
 		ExecProvider: &api.ExecConfig{
 			APIVersion: "client.authentication.k8s.io/v1", Command: "login", InteractiveMode: api.NeverExecInteractiveMode,
 			Env: []api.ExecEnvVar{{Name: "A", Value: "1"}}, Config: &runtime.Unknown{Raw: []byte(`{"audience":"a"}`), ContentType: runtime.ContentTypeJSON},
