@@ -84,7 +84,21 @@ func (s *Text) Key() string { return s.key }
 
 // WithKey returns the same text, as the value of that key.
 func (s *Text) WithKey(key string) *Text {
-	return &Text{name: s.name, path: s.path, key: key, text: s.text, bom: s.bom, utf16: s.utf16, outer: s.outer, holder: s.holder}
+	same := s.clone()
+	same.key = key
+	return same
+}
+
+// WithPath returns the same text, as the content of the file at path. Relative paths in
+// it then start at that file's folder.
+func (s *Text) WithPath(path string) *Text {
+	same := s.clone()
+	same.path = path
+	return same
+}
+
+func (s *Text) clone() *Text {
+	return &Text{name: s.name, path: s.path, key: s.key, text: s.text, bom: s.bom, utf16: s.utf16, outer: s.outer, holder: s.holder}
 }
 
 // Content returns the text in UTF-8, without a byte-order mark. All offsets are

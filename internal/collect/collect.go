@@ -118,3 +118,11 @@ func (c *Collector) Report() errtypes.Report {
 	})
 	return c.report
 }
+
+// ErrorIf returns the severity of a fault: an error if it is certain, and else a warning.
+func ErrorIf(certain bool) errtypes.Severity {
+	if certain {
+		return errtypes.Error
+	}
+	return errtypes.Warning
+}
