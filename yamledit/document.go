@@ -33,6 +33,9 @@ func (d *Document) Get(path string) (Value, error) {
 	if err == nil {
 		err = at.Duplicates().Err()
 	}
+	if at.Stream() != nil {
+		err = cmp.Or(at.Stream().Err(), err)
+	}
 	if err != nil {
 		return Value{}, err
 	}

@@ -42,7 +42,7 @@ func load(text *source.Text, err error) (*File, error) {
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (*File, error) {
-	stream, err := yamltree.Parse(text, yamltree.Options{Manifest: true, Literals: true})
+	stream, err := yamltree.Parse(text, yamltree.Options{Manifest: true, Literals: true, Lazy: true})
 	if err != nil {
 		return nil, err
 	}

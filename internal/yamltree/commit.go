@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,9 +18,9 @@ func (s *Stream) prepare(want *Node, keep bool) (splices []splice, commit func()
 	if splices, commit, err = p.prepare(want, keep); err != nil && p.wroteLiteral {
 		p = s.planner()
 		p.noLiterals = true
-		return p.prepare(want, keep)
+		splices, commit, err = p.prepare(want, keep)
 	}
-	return splices, commit, err
+	return splices, commit, cmp.Or(s.Err(), err)
 }
 
 func (p *planner) prepare(want *Node, keep bool) (splices []splice, commit func(), err error) {

@@ -19,9 +19,10 @@
 //
 // The YAML library decides what is well formed and what each scalar holds. It
 // reports no ends or byte offsets, so the locator walks the text beside its
-// nodes to find them. Two shortcuts make large files cheap: long base64 values
-// are hidden from the library (mask.go), and only the entries around a splice
-// are parsed again (window.go). Each falls back to the plain way when in doubt,
+// nodes to find them. Three shortcuts make large files cheap: long base64 values
+// are hidden from the library (mask.go), a collection can be located only when it is
+// read (lazy.go), and only the entries around a splice are parsed again (window.go).
+// Each falls back to the plain way when in doubt,
 // and is fuzzed against it. With [Options.Manifest], JSON is not given to the
 // YAML library at all (readjson.go).
 package yamltree

@@ -59,16 +59,16 @@ func (p *pieces) replace(i, removed int, added []entry) {
 
 // Len returns the number of items or fields.
 func (n *Node) Len() int {
-	switch {
-	case n == nil:
+	if n == nil {
 		return 0
-	case n.pieces != nil:
+	}
+	if n.locate(); n.pieces != nil {
 		return n.pieces.len()
 	}
 	return len(n.entries)
 }
 
-// at returns the entry with index i.
+// at returns the entry with index i, which Len or find has shown to exist.
 func (n *Node) at(i int) *entry {
 	if n.pieces == nil {
 		return &n.entries[i]
@@ -79,7 +79,7 @@ func (n *Node) at(i int) *entry {
 
 // all returns the entries, which it first joins if they are in pieces.
 func (n *Node) all() []entry {
-	if n.pieces != nil {
+	if n.locate(); n.pieces != nil {
 		n.entries, n.pieces = slices.Concat(n.pieces.parts...), nil
 	}
 	return n.entries
@@ -111,7 +111,7 @@ func (n *Node) find(key string) int {
 	if n.Kind() != KindMapping {
 		return -1
 	}
-	if n.index != nil {
+	if n.locate(); n.index != nil {
 		rank, ok := n.index[key]
 		switch {
 		case !ok:
@@ -191,6 +191,7 @@ func (n *Node) draft() *Node {
 	if n.mutable {
 		return n
 	}
+	n.locate()
 	d := *n
 	d.mutable, d.sharedIndex, d.entries = true, true, slices.Clone(n.entries)
 	if d.origin == nil {

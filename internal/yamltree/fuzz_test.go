@@ -44,13 +44,14 @@ func requireJudgeAgrees(t testing.TB, s *Stream) {
 // offsets, is what parsing the whole text without masks gives.
 func requireFreshTree(t testing.TB, s *Stream) {
 	t.Helper()
-	fresh, err := parseMasked(s.source, nil, 0, 0)
+	fresh, err := parseMasked(s.source, nil, 0, 0, nil)
 	if s.opts.Manifest {
 		fresh, err = s.opts.parse(s.source)
 	}
 	require.NoError(t, err, "%q", s.text)
 	forgetMasks(t, s.root)
 	forgetMasks(t, fresh.root)
+	require.NoError(t, s.Err(), "%q", s.text)
 	if !reflect.DeepEqual(fresh, s.tree) {
 		require.Equal(t, fresh, s.tree, "%q", s.text)
 	}
@@ -100,7 +101,7 @@ func (r scribbler) edit(t testing.TB, p Place, meaning any) (want any, again fun
 	case map[string]any:
 		key := r.text()
 		if n := p.Node(); n.Len() > 0 && r.IntN(4) > 0 {
-			key = n.entries[r.IntN(n.Len())].key
+			key = n.all()[r.IntN(n.Len())].key
 		}
 		switch _, has := old[key]; {
 		case r.IntN(12) == 0:
@@ -225,6 +226,36 @@ func samples() []string {
 	all = append(all, "a: &x [b]\nc: *x\nd: [e, f]\n---\ng: h\n", "{\"a\": [1, {\"b\": []}, \"c\"]}\n---\nd: e\n", "a: [b: c, {d: , e}, [f],\n  g, ]\n")
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// FuzzLazy holds a stream that locates its values late, after edits have moved them, to one
+// that locates them at once.
+func FuzzLazy(f *testing.F) {
+	const nested = "a:\n  b:\n  - c: |\n      é\n\n    d: [e, {f: g}] # h\n  - - i\n      j\n  ? k\n  : - 'l\n      m'\nn1:\n  o:\n  p:\n    q:\n---\n- r: 1\n  r: 2\n- ! s\n"
+	for i, in := range append(samples(), withAnchors, nested, strings.ReplaceAll(nested, "\n", "\r\n"), "a:\n  b: .inf\n", "a:\n  ~: b\n", "a:\n  1: b\n  '1': c\n") {
+		for seed := range 8 {
+			f.Add(in, uint64(8*i+seed))
+		}
+	}
+	f.Fuzz(func(t *testing.T, in string, seed uint64) {
+		eager, wantErr := ParseBytes("", []byte(in), Options{})
+		lazy, err := ParseBytes("", []byte(in), Options{Lazy: true})
+		if wantErr != nil {
+			require.True(t, err != nil || errors.Is(wantErr, errtypes.Unsupported), "%q is not refused", in)
+			return
+		}
+		require.NoError(t, err)
+		for round := range seed % 4 {
+			edit := func(s *Stream) error {
+				meaning := decoded(t, eager.Document(0).Node())
+				_, _, err := scribbler{rand.New(rand.NewPCG(seed, round)), "word"}.edit(t, s.Document(0), meaning)
+				return err
+			}
+			require.Equal(t, fmt.Sprint(edit(lazy)), fmt.Sprint(edit(eager)))
+			require.Equal(t, string(eager.Bytes()), string(lazy.Bytes()))
+		}
+		requireFreshTree(t, lazy)
+	})
 }
 
 func FuzzEdit(f *testing.F) {

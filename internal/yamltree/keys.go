@@ -44,10 +44,10 @@ func assignments(written []entry) []entry {
 		}
 		sources := []entry{e}
 		if e.value.kind == KindSequence {
-			sources = e.value.entries
+			sources = e.value.all()
 		}
 		for _, buffer := range slices.Backward(sources) { // the first in a list wins
-			for _, field := range buffer.value.entries {
+			for _, field := range buffer.value.all() {
 				field.merged = true
 				all = append(all, field)
 			}
@@ -79,7 +79,7 @@ func mergeable(n *Node) bool {
 	if n.kind != KindSequence || n.style == alias {
 		return n.kind == KindMapping
 	}
-	return !slices.ContainsFunc(n.entries, func(e entry) bool { return e.value.kind != KindMapping })
+	return !slices.ContainsFunc(n.all(), func(e entry) bool { return e.value.kind != KindMapping })
 }
 
 // Duplicates reports every key at or below p that its mapping has twice, with
@@ -108,7 +108,7 @@ func (p Place) walkIrregular(n *Node, visit func(Place, *Node)) {
 	if n == nil || n.style == alias {
 		return
 	}
-	if n.written != nil {
+	if n.locate(); n.written != nil {
 		visit(p, n)
 	}
 	for i, e := range n.syntax() {

@@ -18,6 +18,11 @@ type locator struct {
 	spare   []Node // allocated in one batch, and not used yet
 	lastKey Node   // Only the text of a key is kept, so one Node serves for all.
 
+	lazy      *lazyText // nil unless collections may be passed over
+	ordinary  bool      // all that is left to read is known to be [ordinary]
+	keep      bool      // the library's nodes will be read again
+	inAnchors int       // how many anchored values are being read
+
 	anchors  []*properties
 	anchored map[*yaml.Node]anchored // in this document; the node is nil while it is being read
 	size     int                     // of the text with its aliases expanded
@@ -118,7 +123,9 @@ func (l *locator) read(n *Node, y *yaml.Node, depth int) error {
 	l.anchors = append(l.anchors, n.props)
 	weight, deepest := l.weight, l.deepest
 	l.deepest = depth
+	l.inAnchors++
 	err := l.content(n, y, depth)
+	l.inAnchors--
 	l.anchored[y] = anchored{n, l.weight - weight, l.deepest - depth}
 	l.deepest = max(l.deepest, deepest)
 	return err
@@ -132,7 +139,9 @@ func (l *locator) content(n *Node, y *yaml.Node, depth int) error {
 	case yaml.ScalarNode:
 		err = l.scalar(n, y)
 	default:
-		err = l.collection(n, y, depth+1)
+		if !l.passOver(n, y, depth) {
+			err = l.collection(n, y, depth+1)
+		}
 	}
 	n.end = l.pos
 	l.weight += nodeWeight + len(n.text)
@@ -231,7 +240,9 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 			return err
 		}
 		entries = append(entries, e)
-		clear(y.Content[i : i+stride]) // The two trees need not both be whole in memory.
+		if !l.keep {
+			clear(y.Content[i : i+stride]) // The two trees need not both be whole in memory.
+		}
 		if n.style == flow {
 			l.accept(',')
 		}

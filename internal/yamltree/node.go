@@ -67,6 +67,8 @@ type Node struct {
 	lead, body, end int
 	props           *properties
 
+	deferred *deferred // if it is set, entries, written and index are not there yet: see [Node.locate]
+
 	origin *Node   // the node that this one is a draft of
 	pieces *pieces // in a mutable draft, if it is set: the entries
 }
@@ -218,7 +220,7 @@ func (n *Node) Equal(other *Node) bool {
 
 // syntax returns the entries as the text has them.
 func (n *Node) syntax() []entry {
-	if n.written != nil {
+	if n.locate(); n.written != nil {
 		return n.written
 	}
 	return n.all()

@@ -19,18 +19,21 @@ type tree struct {
 }
 
 // parse reads a whole stream.
-func (o Options) parse(origin *source.Text) (tree, error) {
+func (o Options) parse(origin *source.Text) (tree, error) { return o.parseLazily(origin, nil) }
+
+// parseLazily is like parse, but may put off locating collections unless lazy is nil.
+func (o Options) parseLazily(origin *source.Text, lazy *lazyText) (tree, error) {
 	if err := o.checkMarks(origin); err != nil {
 		return tree{}, err
 	}
 	if o.Manifest && buffer(origin.Content()).startsLikeJSON() {
 		return parseManifest(origin)
 	}
-	return parse(origin, 0)
+	return parse(origin, 0, lazy)
 }
 
 // parse reads origin as YAML. Its top level is nested depth levels deep in its stream.
-func parse(origin *source.Text, depth int) (tree, error) {
+func parse(origin *source.Text, depth int, lazy *lazyText) (tree, error) {
 	src := buffer(origin.Content())
 	if i := bytes.Index(src, []byte(source.BOM)); i >= 0 {
 		return tree{}, &errtypes.Finding{
@@ -40,19 +43,19 @@ func parse(origin *source.Text, depth int) (tree, error) {
 		}
 	}
 	if masks := findMasks(src); len(masks) > 0 {
-		if t, err := parseMasked(origin, masks, 0, depth); err == nil {
+		if t, err := parseMasked(origin, masks, 0, depth, lazy); err == nil {
 			return t, nil
 		}
 	}
-	return parseMasked(origin, nil, 0, depth)
+	return parseMasked(origin, nil, 0, depth, lazy)
 }
 
 var errMaskLeftOver = errors.New("a masked run was not a whole value")
 
 // parseMasked reads the YAML from an offset on.
-func parseMasked(origin *source.Text, masks []span, from, depth int) (tree, error) {
+func parseMasked(origin *source.Text, masks []span, from, depth int, lazy *lazyText) (tree, error) {
 	src := buffer(origin.Content())
-	l := locator{origin: origin, src: src, pos: from, masks: masks, size: len(src)}
+	l := locator{origin: origin, src: src, pos: from, masks: masks, size: len(src), lazy: lazy}
 	root := &Node{kind: KindSequence, end: len(src)}
 	decoder := yaml.NewDecoder(bytes.NewReader(applyMasks(src, masks)[from:]))
 	for {

@@ -38,6 +38,7 @@ func (p *planner) value(sc *scope, old, want *Node, around look) error {
 }
 
 func (p *planner) collection(outer *scope, old, want *Node, lk look) error {
+	want.locate()
 	entries := old.syntax()
 	whole := &scope{outer, old, 0, len(entries), outer.place}
 	a, err := p.align(whole, want)

@@ -58,7 +58,7 @@ func parseManifest(origin *source.Text) (tree, error) {
 	next := src.nextToken(end)
 	yamlFollows := count == 1 && (next == len(src) || src.startsLine(next) && !src.has(next, "..."))
 	if !utf8.Valid(src) || notJSON != nil && !yamlFollows {
-		t, err := parse(origin, 0)
+		t, err := parse(origin, 0, nil)
 		if err != nil && notJSON != nil && src.meantAsJSON(count) {
 			err = jsonError(origin, end, notJSON, err)
 		}
@@ -77,7 +77,7 @@ func parseManifest(origin *source.Text) (tree, error) {
 	if notJSON == nil {
 		return t, nil
 	}
-	rest, err := parseMasked(origin, nil, r.pos, 0)
+	rest, err := parseMasked(origin, nil, r.pos, 0, nil)
 	if err != nil {
 		return tree{}, err
 	}

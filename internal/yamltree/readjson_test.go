@@ -78,7 +78,7 @@ func FuzzJSON(f *testing.F) {
 			return
 		}
 		require.Equal(t, want, decoded(t, s.Document(0).Node()))
-		if asYAML, err := parse(s.source, 0); err == nil && !bytes.ContainsAny(s.text, "\u0085\u2028\u2029") && asYAML.root.Equal(s.root) {
+		if asYAML, err := parse(s.source, 0, nil); err == nil && !bytes.ContainsAny(s.text, "\u0085\u2028\u2029") && asYAML.root.Equal(s.root) {
 			require.True(t, reflect.DeepEqual(asYAML.root, s.root) || strings.ContainsAny(in, "Ee"), in)
 		}
 	})

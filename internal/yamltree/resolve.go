@@ -23,18 +23,28 @@ func (n *Node) resolvePlain(s string) bool {
 		n.kind, n.text = KindBool, "true"
 	case "n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
 		n.kind, n.text = KindBool, "false"
-	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN":
-		return false
 	default:
 		if strings.IndexByte("+-.0123456789", s[0]) >= 0 {
 			n.resolveNumber(s)
+			return !isInfinityOrNaN(s)
 		}
 	}
 	return true
 }
 
+func isInfinityOrNaN(s string) bool {
+	switch s {
+	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN":
+		return true
+	}
+	return false
+}
+
 // resolveNumber makes n a number if s is one.
 func (n *Node) resolveNumber(s string) {
+	if strings.Trim(s, "0123456789abcdefABCDEFoOxX_+-.") != "" { // such as 500m, for which the errors below are costly
+		return
+	}
 	if s[0] != '.' {
 		s = strings.ReplaceAll(s, "_", "")
 		if text, ok := parseInteger(s); ok {

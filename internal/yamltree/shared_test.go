@@ -146,3 +146,12 @@ func TestNoSlipShowsAValue(t *testing.T) {
 		}
 	}
 }
+
+func TestLazyLocatesOnlyWhatIsRead(t *testing.T) {
+	s, err := ParseBytes("", []byte("a:\n  b:\n    c: d\ne:\n  f: g\nh:\n- i\nj: k\n"), Options{Lazy: true})
+	require.NoError(t, err)
+	require.NoError(t, at(s, "e/f").Set(String("longer")))
+	assert.True(t, at(s, "a").Node().deferred != nil && at(s, "h").Node().deferred != nil)
+	assert.Equal(t, "7:3", at(s, "h/0").Position().String())
+	requireFreshTree(t, s)
+}

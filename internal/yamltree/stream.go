@@ -23,6 +23,9 @@ type Options struct {
 	// Verbatim is for a stream that is not edited, but gives new values to another.
 	// Its numbers and booleans, such as 1.30 and 0644, are written as it spells them.
 	Verbatim bool
+	// Lazy is for a caller that reads only a few values, and asks [Stream.Err] after that.
+	// Reading a value then changes the tree, so not even that may be done concurrently.
+	Lazy bool
 }
 
 // A Stream is a YAML or JSON file of any number of documents. It is not safe
@@ -34,6 +37,7 @@ type Stream struct {
 	text   buffer       // of that source
 	owned  bool         // no caller and no node has the text, so an edit may change it in place
 	parsed *source.Text // before any edit
+	lazy   *lazyText    // of that source, with [Options.Lazy]
 	draft  *Node        // the root as the Edit under way wants it
 	failed error        // the first error of an Edit inside the one under way
 	pinned bool         // a Mark needs the offsets of the tree as they are
@@ -50,7 +54,11 @@ func Parse(src *source.Text, opts Options) (*Stream, error) {
 	if src == nil {
 		src = &source.Text{}
 	}
-	t, err := opts.parse(src)
+	var lazy *lazyText
+	if opts.Lazy {
+		lazy = newLazyText(src)
+	}
+	t, err := opts.parseLazily(src, lazy)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +67,7 @@ func Parse(src *source.Text, opts Options) (*Stream, error) {
 			doc.keepSpelling(src.Content(), i < t.json)
 		}
 	}
-	return &Stream{tree: t, opts: opts, source: src, text: src.Content(), parsed: src}, nil
+	return &Stream{tree: t, opts: opts, source: src, text: src.Content(), parsed: src, lazy: lazy}, nil
 }
 
 // ParseBytes is [Parse] for the bytes of a file. The name may be empty.

@@ -160,7 +160,7 @@ func (s *Stream) usesAnchors(entries []entry) bool {
 	return slices.ContainsFunc(entries, func(e entry) bool {
 		n := e.value
 		markedKey := e.keyStyle != unwritten && strings.IndexByte("&*!?", s.text[e.start]) >= 0
-		return markedKey || n.style == alias || n.props != nil && n.props.anchor != "" || s.usesAnchors(n.syntax())
+		return markedKey || n.style == alias || n.props != nil && n.props.anchor != "" || n.deferred == nil && s.usesAnchors(n.syntax())
 	})
 }
 
@@ -215,7 +215,7 @@ func (s *Stream) documentAround(sp splice) (window, bool) {
 func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
 	text, old := spliced(s.text, w.span, splices), w.scope.holder
 	if w.scope.parent == nil {
-		t, err := parse(s.source.With(text), 0)
+		t, err := parse(s.source.With(text), 0, nil)
 		if err != nil || t.root.Len() != 1 {
 			return nil
 		}
@@ -258,7 +258,7 @@ func (s *Stream) parseCollection(text buffer, sc *scope) *Node {
 	if sc.holder.style == flow && s.root.entries[path[0]].value.style != flow && bytes.IndexByte(text, '\t') >= 0 {
 		return nil
 	}
-	t, err := parse(s.source.With(text), len(path)-1)
+	t, err := parse(s.source.With(text), len(path)-1, nil)
 	if err != nil || t.root.Len() != 1 || len(t.anchors) > 0 {
 		return nil
 	}
@@ -289,7 +289,7 @@ func (n *Node) move(from int, to func(int) int) {
 	if n.props != nil && n.props.anchor == "" {
 		n.props.start = to(n.props.start)
 	}
-	if n.kind <= KindString || n.style == alias { // An alias shares the entries of its anchor.
+	if n.kind <= KindString || n.style == alias || n.deferred != nil { // An alias shares the entries of its anchor.
 		return
 	}
 	for i := 0; n.written != nil && i < len(n.entries); i++ {
