@@ -4,6 +4,7 @@ package yamledit_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -112,5 +113,35 @@ func ratios(b *testing.B, repeats int, base func(), others map[string]func()) {
 	b.ReportMetric(total/float64(b.N*repeats), "base-cpu-ns")
 	for name, sum := range totals {
 		b.ReportMetric(sum/total, name)
+	}
+}
+
+// BenchmarkEachDocument selects each of n documents, and edits it. Ten times as many
+// should take about ten times as long.
+func BenchmarkEachDocument(b *testing.B) {
+	for name, work := range map[string]edit{
+		"get":    func(doc *yamledit.Document) error { _, err := doc.Get("data.a"); return err },
+		"set":    set("data.a", "c"),
+		"remove": (*yamledit.Document).Remove,
+	} {
+		for _, n := range []int{1_000, 10_000} {
+			var in []byte
+			for i := range n {
+				in = fmt.Appendf(in, "---\n# Größe\nkind: ConfigMap\nmetadata: {name: app, namespace: &n team%d}\ndata:\n  a: |\n    b\n  team: *n\n", i)
+			}
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				timed(b, func() {
+					f, err := yamledit.Parse(in)
+					require.NoError(b, err)
+					require.NoError(b, together(f, func() error {
+						for i := range n {
+							doc, err := f.Document(yamledit.Selector{Name: "app", Namespace: fmt.Sprint("team", i)})
+							require.NoError(b, errors.Join(err, work(doc)))
+						}
+						return nil
+					}))
+				})
+			})
+		}
 	}
 }

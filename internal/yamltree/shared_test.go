@@ -3,6 +3,7 @@ package yamltree
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -154,4 +155,37 @@ func TestLazyLocatesOnlyWhatIsRead(t *testing.T) {
 	assert.True(t, at(s, "a").Node().deferred != nil && at(s, "h").Node().deferred != nil)
 	assert.Equal(t, "7:3", at(s, "h/0").Position().String())
 	requireFreshTree(t, s)
+}
+
+// TestLazyOnRandomText joins lines from parts that make the end of a collection hard to find.
+func TestLazyOnRandomText(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	pick := func(parts string) string {
+		all := strings.Split(parts, "~")
+		return all[min(r.IntN(len(all)), r.IntN(len(all)))]
+	}
+	deferred := 0
+	for range 25_000 {
+		var in string
+		for range 1 + r.IntN(6) {
+			in += pick("~~  ~ ~    ") + pick("a:~- ~b:~- a:~x~~-~- - ~é:~? a~: ~? ~'q':~! c:~---") +
+				pick("~ x~ x y~ |~ >-~ |+~ ''~ {é: [a]}~ [b: c,~ ]~ \"#~ \"~ !~ ! x~ &k~ *k~ 1~ "+longRun) +
+				pick("~~~ # é~ ~\t") + pick("\n~\n~\n~\r\n~\n\n~\n #\n~")
+		}
+		_, wantErr := ParseBytes("", []byte(in), Options{})
+		s, err := ParseBytes("", []byte(in), Options{Lazy: true})
+		if errors.Is(wantErr, errtypes.Unsupported) && err == nil {
+			s.root.JSON()
+			require.Error(t, s.Err(), "%q", in)
+			continue
+		}
+		require.Equal(t, fmt.Sprint(wantErr), fmt.Sprint(err), "%q", in)
+		if err == nil && s.Len() > 0 {
+			if s.root.entries[0].value.deferred != nil {
+				deferred++
+			}
+			requireFreshTree(t, s)
+		}
+	}
+	assert.Greater(t, deferred, 2_000)
 }
