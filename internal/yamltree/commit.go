@@ -141,7 +141,7 @@ func (s splice) anchorTouched(anchors []*properties) *properties {
 }
 
 func (p *planner) leak(at Place, anchor *properties) error {
-	f := at.Breaks(RuleSharedAnchor, "", "ask for the edit to reach all that share the value, or write the value out where it is aliased")
+	f := at.Breaks(RuleSharedAnchor, "", "write the value out where it is aliased, then edit it")
 	for _, offset := range anchor.aliases {
 		f.Related = append(f.Related, p.stream.source.Position(offset))
 	}

@@ -215,6 +215,23 @@ func checkLaws(t testing.TB, in, word string, seed uint64) error {
 	return nil
 }
 
+func TestTaggedScalars(t *testing.T) {
+	for _, tag := range []string{"null", "bool", "int", "float", "binary", "timestamp", "str", "other"} {
+		for _, text := range []string{
+			"", "~", "null", "on", "False", "0", "-0", "-0.0", "0x1F", "0o17", "0b11", "1_000", "1.5", "1e3", ".5", ".inf", "9007199254740993",
+			"18446744073709551615", "99999999999999999999", "YQ==", "/w==", "4pw=", "YQ", "2001-12-14", "2001-12-14T21:59:43.10-05:00", "2001-13-14", " 1",
+		} {
+			in := fmt.Sprintf("k: !!%s %q\n", tag, text)
+			_, wantErr := judge([]byte(in))
+			s, err := ParseBytes("", []byte(in), Options{})
+			require.Equal(t, wantErr == nil, err == nil, in)
+			if err == nil {
+				requireJudgeAgrees(t, s)
+			}
+		}
+	}
+}
+
 func samples() []string {
 	var all []string
 	for _, tc := range edits {

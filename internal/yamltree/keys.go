@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -119,11 +119,12 @@ func (p Place) walkIrregular(n *Node, visit func(Place, *Node)) {
 }
 
 // appendRepeats reports the entries whose key an earlier one has: those that
-// involve a merge, or those that do not. It stops at [limits.MaxFindings].
+// involve a merge, or those that do not. It stops just past [collect.Cap], so that a
+// collector says that there are more.
 func (p Place) appendRepeats(findings errtypes.Findings, entries []entry, byMerge bool) errtypes.Findings {
 	seen := map[string]entry{}
 	for _, e := range entries {
-		if e.merge || len(findings) == limits.MaxFindings {
+		if e.merge || len(findings) > collect.Cap {
 			continue
 		}
 		first, repeated := seen[e.key]

@@ -1,13 +1,15 @@
 package yamltree
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
-	k8syaml "sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 var floatSyntax = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
@@ -79,25 +81,34 @@ func parseInteger(s string) (string, bool) {
 	return strconv.FormatUint(u, 10), err == nil
 }
 
-// resolveTagged gives n the meaning of the scalar s under an explicit tag. Such
-// tags are rare enough to leave to Kubernetes' own reader.
+// resolveTagged gives n the meaning that Kubernetes gives the scalar s under an explicit
+// tag. It returns false if s is not of that type.
 func (n *Node) resolveTagged(tag, s string) bool {
 	n.kind, n.text = KindString, s
 	switch tag {
-	case "!!null", "!!bool", "!!int", "!!float", "!!binary", "!!timestamp":
-	default:
-		return true
+	case "!!null":
+		return n.resolvePlain(s) && n.kind == KindNull
+	case "!!bool":
+		return n.resolvePlain(s) && n.kind == KindBool
+	case "!!int":
+		return n.resolvePlain(s) && n.kind == KindNumber && !n.float
+	case "!!float":
+		if !n.resolvePlain(s) || n.kind != KindNumber {
+			return false
+		}
+		if !n.float {
+			_, err := strconv.ParseInt(n.text, 10, 64)
+			n.resolveNumber(n.text + ".0")
+			return err == nil
+		}
+	case "!!binary":
+		data, err := base64.StdEncoding.DecodeString(s)
+		n.text = string([]rune(string(data))) // In JSON, each byte that is not UTF-8 becomes U+FFFD.
+		return err == nil
+	case "!!timestamp":
+		return s != "" && (&yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: s}).Decode(new(time.Time)) == nil
 	}
-	text, err := k8syaml.YAMLToJSON([]byte(tag + " " + doubleQuote(s)))
-	if err != nil {
-		return false
-	}
-	if text[0] == '"' {
-		return json.Unmarshal(text, &n.text) == nil
-	}
-	ok := n.resolvePlain(string(text))
-	n.float, n.minusZero = tag == "!!float", string(text) == "-0"
-	return ok
+	return true
 }
 
 // asKey returns the string that Kubernetes makes of the scalar n as a key.

@@ -2,10 +2,10 @@ package durationcmd
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
@@ -48,25 +48,22 @@ The field keeps its description, its default and the CEL rules of others.`,
 			}
 			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetDuration(f, field, rule) })
 		}
-		text, err := render(rule, *format)
-		if err != nil {
-			return err
-		}
-		_, err = cmd.OutOrStdout().Write(text)
-		return err
+		return printSchema(cmd, rule, *format)
 	}
 	return cmd
 }
 
-func render(rule duration.Rule, format string) ([]byte, error) {
+func printSchema(cmd *cobra.Command, rule duration.Rule, format string) (err error) {
 	switch format {
 	case "helm":
-		text, err := json.MarshalIndent(rule.JSONSchema(), "", "  ")
-		return append(text, '\n'), err
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(rule.JSONSchema())
 	case "crd":
-		return yaml.JSONToYAML(rule.CRDSchema())
+		return schemakit.PrintYAML(cmd, rule.CRDSchema())
 	case "markers":
-		return []byte("// " + strings.Join(rule.Markers(), "\n// ") + "\n"), nil
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), "// "+strings.Join(rule.Markers(), "\n// "))
+		return err
 	}
-	return nil, cmdkit.Usagef("unknown format %q: want helm, crd or markers", format)
+	return cmdkit.Usagef("unknown format %q: want helm, crd or markers", format)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
 	"github.com/clustercfg/clustercfg/objref"
 )
 
@@ -39,7 +40,7 @@ func newCRD() *cobra.Command {
 		if err != nil {
 			return cmdkit.Usagef("%w", err)
 		}
-		return printYAML(cmd, crd)
+		return schemakit.PrintYAML(cmd, crd)
 	}
 	return cmd
 }
@@ -60,7 +61,7 @@ or withdraws the entries of that field manager.`,
 		if err != nil {
 			return cmdkit.Usagef("%w", err)
 		}
-		return printYAML(cmd, registration)
+		return schemakit.PrintYAML(cmd, registration)
 	}
 	return cmd
 }
@@ -88,7 +89,7 @@ Apply them only when the registry exists and its CRD is at least 35 seconds old.
 		if err != nil {
 			return cmdkit.Usagef("%w", err)
 		}
-		return printYAML(cmd, policy, binding)
+		return schemakit.PrintYAML(cmd, policy, binding)
 	}
 	return cmd
 }

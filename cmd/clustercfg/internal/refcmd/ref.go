@@ -2,12 +2,9 @@
 package refcmd
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/schemakit"
@@ -45,7 +42,7 @@ func newSchema() *cobra.Command {
 		if into.Asked(cmd) {
 			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetReference(f, field, rule) })
 		}
-		return printYAML(cmd, schema)
+		return schemakit.PrintYAML(cmd, schema)
 	}
 	return cmd
 }
@@ -103,17 +100,4 @@ func groupKinds(names []string) []objref.GroupKind {
 		kinds[i].Kind, kinds[i].Group, _ = strings.Cut(name, ".")
 	}
 	return kinds
-}
-
-func printYAML(cmd *cobra.Command, documents ...json.RawMessage) error {
-	texts := make([][]byte, len(documents))
-	for i, document := range documents {
-		text, err := yaml.JSONToYAML(document)
-		if err != nil {
-			return err
-		}
-		texts[i] = text
-	}
-	_, err := cmd.OutOrStdout().Write(bytes.Join(texts, []byte("---\n")))
-	return err
 }

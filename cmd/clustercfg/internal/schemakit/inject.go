@@ -1,9 +1,10 @@
-// Package schemakit holds the flags with which the duration and ref commands put a schema
-// into a file.
+// Package schemakit holds what the duration and ref commands share to print a schema, or to put
+// it into a file.
 package schemakit
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -43,4 +44,16 @@ func (in *Injector) Run(cmd *cobra.Command, set func(*yamledit.File, schemaedit.
 		opts := yamledit.EditOptions{Force: in.edit.Force, Strict: in.edit.Strict, Create: in.edit.Create}
 		return yamledit.EditIn(ctx, store, opts, func(f *yamledit.File) error { return set(f, in.field) })
 	})
+}
+
+// PrintYAML prints a schema, or several manifests.
+func PrintYAML(cmd *cobra.Command, documents ...json.RawMessage) error {
+	f, err := yamledit.Parse(nil)
+	for i := 0; err == nil && i < len(documents); i++ {
+		_, err = f.AddDocument(documents[i])
+	}
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(f.Bytes())
+	}
+	return err
 }

@@ -79,13 +79,19 @@ func (c *choice) document(f *yamledit.File) (*yamledit.Document, error) {
 	return docs[c.number-1], nil
 }
 
-// withFlags names the flags in the error for a file with several documents that match.
+// withFlags names the flags that get past an error, if there are any.
 func withFlags(err error) error {
 	found := errtypes.FindingsOf(err)
-	if len(found) != 1 || found[0].Reason != errtypes.Ambiguous || found[0].Line > 0 {
+	switch {
+	case len(found) != 1:
+		return err
+	case found[0].Reason == errtypes.Ambiguous && found[0].Line == 0:
+		found[0].Message += "; pick one with --kind, --name, --namespace or --document"
+	case found[0].Reason == errtypes.SharedAnchor && len(found[0].Related) > 0:
+		found[0].Hint = "give --shared to change the value for all that use it, or write it out where it is aliased"
+	default:
 		return err
 	}
-	found[0].Message += "; pick one with --kind, --name, --namespace or --document"
 	return found.Err()
 }
 
@@ -119,6 +125,6 @@ func (e *documentEditor) edit(cmd *cobra.Command, edit func(*yamledit.Document) 
 		if err != nil {
 			return err
 		}
-		return edit(doc)
+		return withFlags(edit(doc))
 	})
 }
