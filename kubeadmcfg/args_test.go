@@ -3,6 +3,7 @@ package kubeadmcfg_test
 import (
 	"testing"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -26,52 +27,88 @@ const (
 
 func item(name, value string) string { return "  - name: " + name + "\n    value: " + value + "\n" }
 
+func forceArg(c kubeadmcfg.Component, name, value string) edit { return forced(setArg(c, name, value)) }
+
+func forceAppend(c kubeadmcfg.Component, name, value string) edit {
+	return forced(appendArg(c, name, value))
+}
+
 func TestArgs(t *testing.T) {
 	list, mapping := clusterDoc+apiArgs, cluster3+apiArgs
 	testChanges(t, []change{
 		{
 			"override and repeat", testdata(t, "cases/arg-override/input.yaml"),
-			all(setArg(api, "max-requests-inflight", "1200"), appendArg(api, "service-account-issuer", "https://old.example.test")),
+			all(forceArg(api, "max-requests-inflight", "1200"), forceAppend(api, "service-account-issuer", "https://old.example.test")),
 			testdata(t, "cases/arg-override/want.yaml"),
 		},
-		{"new list", clusterDoc, setArg(api, "v", "2"), list + item("v", `"2"`)},
-		{"new mapping", cluster3, setArg(api, "v", "on"), mapping + "    v: \"on\"\n"},
-		{"set leaves one", list + item("a", "x") + item("b", "x") + item("a", "z"), setArg(api, "a", "w"), list + item("a", "w") + item("b", "x")},
-		{"set adds quotes", list + item("v", "2"), setArg(api, "v", "2"), list + item("v", `"2"`)},
-		{"set drops mergeMethod", cluster1 + apiArgs + item("a", "x") + "    mergeMethod: append\n", setArg(api, "a", "x"), cluster1 + apiArgs + item("a", "x")},
-		{"text stays text", clusterDoc, setArg(api, "a", "x\nkind: Secret"), list + item("a", `"x\nkind: Secret"`)},
-		{"append the first to a mapping", cluster3, appendArg(kubeadmcfg.Scheduler, "a", "x"), cluster3 + "scheduler:\n  extraArgs:\n    a: x\n"},
-		{"append one that is there", list + item("a", "x") + item("a", "z"), appendArg(api, "a", "x"), ""},
+		{"new list", clusterDoc, forceArg(api, "v", "2"), list + item("v", `"2"`)},
+		{"new mapping", cluster3, forceArg(api, "v", "on"), mapping + "    v: \"on\"\n"},
+		{"set leaves one", list + item("a", "x") + item("b", "x") + item("a", "z"), forceArg(api, "a", "w"), list + item("a", "w") + item("b", "x")},
+		{"set adds quotes", list + item("v", "2"), forceArg(api, "v", "2"), list + item("v", `"2"`)},
+		{"set keeps mergeMethod", cluster1 + apiArgs + item("a", "x") + "    mergeMethod: append\n", forceArg(api, "a", "x"), ""},
+		{"text stays text", clusterDoc, forceArg(api, "a", "x\nkind: Secret"), list + item("a", `"x\nkind: Secret"`)},
+		{"append the first to a mapping", cluster3, forceAppend(kubeadmcfg.Scheduler, "a", "x"), cluster3 + "scheduler:\n  extraArgs:\n    a: x\n"},
+		{"append one that is there", list + item("a", "x") + item("a", "z"), forceAppend(api, "a", "x"), ""},
 		{"remove all", list + item("a", "x") + item("b", "x") + item("a", "z"), removeArg(api, "a"), list + item("b", "x")},
 		{"remove from a mapping", mapping + "    a: x\n    b: x\n", removeArg(api, "a"), mapping + "    b: x\n"},
 		{"remove a bad name", list + item("--a", "x") + item("b", "x"), removeArg(api, "--a"), list + item("b", "x")},
 		{"remove what is absent", clusterDoc, removeArg(kubeadmcfg.Etcd, "a"), ""},
 		{
 			"each component", cluster3,
-			all(setArg(kubeadmcfg.ControllerManager, "a", "x"), setArg(kubeadmcfg.Scheduler, "b", "x"), setArg(kubeadmcfg.Etcd, "c", "x")),
+			all(forceArg(kubeadmcfg.ControllerManager, "a", "x"), forceArg(kubeadmcfg.Scheduler, "b", "x"), forceArg(kubeadmcfg.Etcd, "c", "x")),
 			cluster3 + "controllerManager:\n  extraArgs:\n    a: x\nscheduler:\n  extraArgs:\n    b: x\netcd:\n  local:\n    extraArgs:\n      c: x\n",
 		},
 		{
-			"document by document", init3 + next + join, setArg(kubeadmcfg.Kubelet, "a", "x"),
+			"document by document", init3 + next + join, forceArg(kubeadmcfg.Kubelet, "a", "x"),
 			init3 + "nodeRegistration:\n  kubeletExtraArgs:\n    a: x\n" + next + join + "nodeRegistration:\n  kubeletExtraArgs:\n" + item("a", "x"),
 		},
 	})
 	testRefusals(t, []refusal{
-		{"dashes", clusterDoc, setArg(api, "--v", "2"), errtypes.InvalidValue, "write v"},
-		{"dashes in a removal", list + item("v", "x"), removeArg(api, "--v"), errtypes.InvalidValue, "write v"},
-		{"a value in the name", clusterDoc, setArg(api, "--password=hunter2", ""), errtypes.InvalidValue, "separately"},
-		{"no name", clusterDoc, appendArg(api, "", "x"), errtypes.Required, "no name"},
+		{"dashes", clusterDoc, forceArg(api, "--v", "2"), errtypes.InvalidValue, `write "v"`},
+		{"dashes in a removal", list + item("v", "x"), removeArg(api, "--v"), errtypes.InvalidValue, `write "v"`},
+		{"a value in the name", clusterDoc, forceArg(api, "--password=hunter2", ""), errtypes.InvalidValue, "separately"},
+		{"no name", clusterDoc, forceAppend(api, "", "x"), errtypes.Required, "no name"},
 		{"bad gates", clusterDoc, setArg(api, "feature-gates", "A"), errtypes.InvalidValue, "A=true"},
-		{"a second value in v1beta3", mapping + "    a: hunter2\n", appendArg(api, "a", "x"), errtypes.Unsupported, "5:8"},
-		{"a mapping in v1beta4", list + "    a: x\n", setArg(api, "a", "z"), errtypes.WrongType, "from v1beta4"},
-		{"a list in v1beta3", mapping + item("a", "x"), removeArg(api, "a"), errtypes.WrongType, "in v1beta3"},
-		{"a bare item", list + "  - a=hunter2\n", setArg(api, "a", "z"), errtypes.WrongType, "extraArgs[0]"},
-		{"vaue", list + "  - {name: a, vaue: x}\n", setArg(api, "a", "z"), errtypes.UnknownField, "did you mean value?"},
-		{"external etcd", clusterDoc + "etcd: {external: {}}\n", setArg(kubeadmcfg.Etcd, "a", "x"), errtypes.Conflict, "external"},
-		{"kube-proxy", clusterDoc, setArg(kubeadmcfg.KubeProxy, "a", "x"), errtypes.Unsupported, "KubeProxyConfiguration"},
-		{"no such component", clusterDoc, setArg("api", "a", "x"), errtypes.NotFound, "kube-apiserver"},
-		{"no node", clusterDoc, setArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.NotFound, "InitConfiguration or JoinConfiguration"},
-		{"the second document fails", initDoc + next + join + "nodeRegistration: a\n", setArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.WrongType, "6:19"},
+		{"a second value in v1beta3", mapping + "    a: hunter2\n", forceAppend(api, "a", "x"), errtypes.Unsupported, "migrate"},
+		{"a mapping in v1beta4", list + "    a: x\n", forceArg(api, "a", "z"), errtypes.WrongType, `"name:" and "value:"`},
+		{"a list in v1beta3", mapping + item("a", "x"), removeArg(api, "a"), errtypes.WrongType, `"name: value"`},
+		{"a bare item", list + "  - a=hunter2\n", forceArg(api, "a", "z"), errtypes.WrongType, "extraArgs[0]"},
+		{"vaue", list + "  - {name: a, vaue: x}\n", forceArg(api, "a", "z"), errtypes.UnknownField, "write value"},
+		{"external etcd", clusterDoc + "etcd: {external: {}}\n", forceArg(kubeadmcfg.Etcd, "a", "x"), errtypes.Conflict, "external"},
+		{"kube-proxy", clusterDoc, forceArg(kubeadmcfg.KubeProxy, "a", "x"), errtypes.Unsupported, "KubeProxyConfiguration"},
+		{"no such component", clusterDoc, forceArg("api", "a", "x"), errtypes.NotFound, "kube-apiserver"},
+		{"no node", clusterDoc, forceArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.NotFound, "InitConfiguration or JoinConfiguration"},
+		{"the second document fails", initDoc + next + join + "nodeRegistration: a\n", forceArg(kubeadmcfg.Kubelet, "a", "x"), errtypes.WrongType, "6:19"},
+	})
+}
+
+func TestArgsOfARelease(t *testing.T) {
+	const keyFile, plugins, etcdArgs = "service-account-key-file", "enable-admission-plugins", "etcd:\n  local:\n    extraArgs:\n"
+	list := pinned + apiArgs
+	setAll := func(k *kubeadmcfg.File) error {
+		return k.SetArgs(api, []components.Arg{{Name: "profiling", Value: "false"}, {Name: "v", Value: "4"}})
+	}
+	testChanges(t, []change{
+		{
+			"kubeadm's key stays", pinned + "certificatesDir: /pki\n", appendArg(api, keyFile, "/pki/old.pub"),
+			pinned + "certificatesDir: /pki\n" + apiArgs + item(keyFile, "/pki/sa.pub") + item(keyFile, "/pki/old.pub"),
+		},
+		{"kubeadm's plugin stays", cluster3, appendArg(api, plugins, "AlwaysPullImages"), cluster3 + apiArgs + "    " + plugins + ": NodeRestriction,AlwaysPullImages\n"},
+		{"kubeadm's own value", pinned, appendArg(api, plugins, "NodeRestriction"), ""},
+		{
+			"etcd takes commas", cluster3 + etcdArgs + "      listen-metrics-urls: http://a\n", appendArg(kubeadmcfg.Etcd, "listen-metrics-urls", "http://b"),
+			cluster3 + etcdArgs + "      listen-metrics-urls: http://a,http://b\n",
+		},
+		{"set finds an underscore", list + item("anonymous_auth", `"false"`), setArg(api, "anonymous-auth", "true"), list + item("anonymous_auth", `"true"`)},
+		{"remove finds an underscore", list + item("anonymous_auth", `"false"`) + item("v", `"2"`), removeArg(api, "anonymous-auth"), list + item("v", `"2"`)},
+		{"all at once", list + item("v", `"2" # loud`) + item("a", "b"), setAll, list + item("v", `"4" # loud`) + item("profiling", `"false"`)},
+	})
+	testRefusals(t, []refusal{
+		{"no such flag", pinned, setArg(api, "audit-log-max-age", "1"), errtypes.UnknownField, "audit-log-maxage"},
+		{"a bad value", pinned, setArg(api, "profiling", "maybe"), errtypes.WrongType, "profiling"},
+		{"a flag of kubeadm with one value", pinned, appendArg(api, "client-ca-file", "/a"), errtypes.Conflict, "of its own"},
+		{"one that depends on the node", pinned, appendArg(kubeadmcfg.Etcd, "listen-client-urls", "https://10.0.0.9:2379"), errtypes.Conflict, "of its own"},
+		{"a second key in v1beta3", cluster3, appendArg(api, keyFile, "/a"), errtypes.Unsupported, "migrate"},
 	})
 }
 
@@ -134,10 +171,10 @@ func TestFeatureGates(t *testing.T) {
 		{"a failure adds no document", list + flag("A"), setGatesAdding(a), errtypes.InvalidValue, "A=true"},
 		{"the API server of a joining node", join, setGates(a, api), errtypes.NotFound, "gets these settings from the cluster"},
 		{"a document that join would ignore", join, setGatesAdding(a, api), kubeadmcfg.ReasonIgnoredDocument, "ignores a ClusterConfiguration"},
-		{"a name that would be two gates", clusterDoc, setGates(map[string]bool{"A=true,B": true}, api), errtypes.InvalidValue, `"A=true,B" is not the name`},
+		{"a name that would be two gates", clusterDoc, setGates(map[string]bool{"A=true,B": true}, api), errtypes.InvalidValue, "is not the name"},
 		{"a malformed flag", list + flag("A"), setGates(a, api), errtypes.InvalidValue, "6:12"},
 		{"etcd", clusterDoc, setGates(a, kubeadmcfg.Etcd), errtypes.Unsupported, "etcd"},
-		{"kubeadm's gate for Kubernetes", clusterDoc, setGates(map[string]bool{"PublicKeysECDSA": true}), errtypes.InvalidValue, "SetKubeadmFeatureGates"},
+		{"kubeadm's gate for Kubernetes", clusterDoc, setGates(map[string]bool{"PublicKeysECDSA": true}), errtypes.InvalidValue, "one of kubeadm's own"},
 		{"Kubernetes' gate for kubeadm", clusterDoc, setOwnGate("DynamicResourceAllocation"), errtypes.InvalidValue, "set in each component"},
 		{"a mistyped gate", clusterDoc, setOwnGate("RootlessControlplane"), errtypes.InvalidValue, "did you mean RootlessControlPlane?"},
 		{"a removed gate", clusterDoc + "kubernetesVersion: v1.34.3\n", setOwnGate("EtcdLearnerMode"), errtypes.InvalidValue, "removed in 1.33"},

@@ -18,8 +18,6 @@ type CheckOptions struct {
 	// KubeletFlags says that the kubelet is configured by flags, as under Cluster API
 	// and kind. No finding then advises to move one to the KubeletConfiguration.
 	KubeletFlags bool
-
-	KubeadmVersion string // Deprecated: use Kubernetes.
 }
 
 // Check reports settings that kubeadm, or a component that kubeadm starts, would

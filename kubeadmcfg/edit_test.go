@@ -26,26 +26,26 @@ func TestEditReturnsWhatItBringsIn(t *testing.T) {
 	}{
 		{"a sound edit", sound, set("profiling", "false"), ""},
 		{"no change", faulty, set("v", "2"), ""},
-		{"an error", sound, set("anonymous-auth", "false"), "kubeadm/failing-probe"},
-		{"a warning", sound, set("authorization-mode", "RBAC"), "kubeadm/replaces-default"},
+		{"an error", sound, set("anonymous-auth", "false"), "pod/failing-probe"},
+		{"a warning", sound, set("authorization-mode", "RBAC"), "components/replaces-default"},
 		{"an old fault that moves up its list", faulty, remove("v"), ""},
 		{"an old fault that moves down the file", faulty, func(k *kubeadmcfg.File) error { return k.SetArg(kubeadmcfg.Kubelet, "v", "2") }, ""},
-		{"a second fault of the same rule", faulty, set("anonymous-auth", "false"), "kubeadm/failing-probe"},
-		{"one fault for another of its rule", faulty, all(remove("secure-port"), set("anonymous-auth", "false")), "kubeadm/failing-probe"},
-		{"one bad value for another", faulty, set("secure-port", "444"), "kubeadm/failing-probe"},
+		{"a second fault of the same rule", faulty, set("anonymous-auth", "false"), "pod/failing-probe"},
+		{"one fault for another of its rule", faulty, all(remove("secure-port"), set("anonymous-auth", "false")), "pod/failing-probe"},
+		{"one bad value for another", faulty, set("secure-port", "444"), "pod/failing-probe"},
 		{"a faulty list that grows", control("", withArgs("apiServer", "authorization-mode=RBAC")), set("authorization-mode", "RBAC,AlwaysDeny"), ""},
 		{
-			"a fault at a line that did not change", control("", pods+withArgs("controllerManager", "node-cidr-mask-size=25")),
+			"a fault at a line that did not change", control("", podSubnet+withArgs("controllerManager", "node-cidr-mask-size=25")),
 			func(k *kubeadmcfg.File) error {
 				return k.SetNetworking(kubeadmcfg.Networking{PodSubnets: []netip.Prefix{netip.MustParsePrefix("10.244.0.0/16"), netip.MustParsePrefix("fd00:10::/56")}})
 			},
-			"kubeadm/node-mask",
+			"cluster/node-mask",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			plain, lenient, strict := parse(t, c.before), parse(t, c.before), parse(t, c.before)
 			require.NoError(t, c.edit(plain))
-			findings, err := lenient.Edit(kubeadmcfg.EditOptions{}, c.edit)
+			findings, err := lenient.Edit(kubeadmcfg.EditOptions{Force: true}, c.edit)
 			require.NoError(t, err)
 			assert.Equal(t, string(plain.Bytes()), string(lenient.Bytes()))
 			assert.Equal(t, plain.Changed(), lenient.Changed())
@@ -62,6 +62,11 @@ func TestEditReturnsWhatItBringsIn(t *testing.T) {
 			assert.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
 			assert.Equal(t, c.before, string(strict.Bytes()))
 			assert.False(t, strict.Changed())
+
+			usual := parse(t, c.before)
+			_, err = usual.Edit(kubeadmcfg.EditOptions{}, c.edit)
+			assert.Equal(t, findings[0].Severity == errtypes.Error, err != nil, "only an error is refused by default")
+			assert.Equal(t, err == nil, usual.Changed())
 		})
 	}
 }
@@ -71,7 +76,7 @@ func TestEditIsAllOrNothing(t *testing.T) {
 	addSAN := func(name string) edit { return func(k *kubeadmcfg.File) error { return k.AddCertSANs(name) } }
 	_, err := k.Edit(kubeadmcfg.EditOptions{}, all(addSAN("a.test"), addSAN("not a host")))
 	require.ErrorIs(t, err, errtypes.InvalidHost)
-	_, err = k.Edit(kubeadmcfg.EditOptions{Check: kubeadmcfg.CheckOptions{KubeadmVersion: "new"}}, addSAN("a.test"))
+	_, err = k.Edit(kubeadmcfg.EditOptions{Check: kubeadmcfg.CheckOptions{Kubernetes: "new"}}, addSAN("a.test"))
 	require.ErrorIs(t, err, errtypes.InvalidValue)
 	assert.Equal(t, pinned, string(k.Bytes()))
 
@@ -92,7 +97,7 @@ func TestEditCoversTheFileThatAClosureHolds(t *testing.T) {
 	require.Error(t, err)
 	assert.Equal(t, before, string(k.Bytes()))
 
-	findings, err := k.Edit(kubeadmcfg.EditOptions{}, both)
+	findings, err := k.Edit(kubeadmcfg.EditOptions{Force: true}, both)
 	require.NoError(t, err)
 	assert.Len(t, findings, 1)
 	assert.Contains(t, string(k.Bytes()), "a.test")

@@ -27,7 +27,7 @@ func TestParseRefuses(t *testing.T) {
 		{"comments", "# soon\n---\n", errtypes.Empty, "holds no configuration"},
 		{"a Secret", "apiVersion: v1\nkind: Secret\nstringData: {token: " + token + "}\n", errtypes.WrongKind, "2:7: kind: the file is a Secret"},
 		{"a kubeconfig", "kind: Config\nusers: [{user: {token: hunter2}}]\n", errtypes.WrongKind, "is a kubeconfig"},
-		{"a ConfigMap", "apiVersion: v1\nkind: ConfigMap\n", errtypes.WrongKind, "--key"},
+		{"a ConfigMap", "apiVersion: v1\nkind: ConfigMap\n", errtypes.WrongKind, "the entry ClusterConfiguration"},
 		{"a token file", token + "\n", errtypes.WrongKind, "has no kind"},
 		{"a token for a kind", "kind: " + token + "\n", errtypes.WrongKind, "no valid kind"},
 		{"tabs", clusterDoc + "apiServer:\n\tcertSANs: []\n", errtypes.Syntax, "tabs"},

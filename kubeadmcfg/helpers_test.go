@@ -115,3 +115,11 @@ func all(edits ...edit) edit {
 		return nil
 	}
 }
+
+// forced lets an edit write flags and gates that no release has, which keeps cases short.
+func forced(e edit) edit {
+	return func(k *kubeadmcfg.File) error {
+		_, err := k.Edit(kubeadmcfg.EditOptions{Force: true}, e)
+		return err
+	}
+}

@@ -1,16 +1,17 @@
 package kubeadmcfg_test
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -85,11 +86,11 @@ func lawfulEdits(text string) []lawfulEdit {
 		{addEtcdPeer, []string{"etcd.local.peerCertSANs"}, func(docs documents) bool { return len(docs.listed("etcd.local.peerCertSANs")) > 0 }},
 		{setEndpoint("[FD00::]:443", kubeadmcfg.SetEndpointOptions{}), []string{"controlPlaneEndpoint", sans}, is("controlPlaneEndpoint", "[fd00::]:443")},
 		{setEndpoint(text, kubeadmcfg.SetEndpointOptions{DropOldHost: true}), []string{"controlPlaneEndpoint"}, func(docs documents) bool { return len(docs.at("controlPlaneEndpoint")) > 0 }},
-		{setArg(api, "profiling", text), []string{args}, func(docs documents) bool { return slices.Equal(docs.flag("profiling"), []any{text}) }},
-		{appendArg(api, "profiling", text), []string{args}, func(docs documents) bool { return slices.Contains(docs.flag("profiling"), any(text)) }},
+		{forceArg(api, "profiling", text), []string{args}, func(docs documents) bool { return slices.Equal(docs.flag("profiling"), []any{text}) }},
+		{forceAppend(api, "repeated", text), []string{args}, func(docs documents) bool { return slices.Contains(docs.flag("repeated"), any(text)) }},
 		{removeArg(api, "profiling"), []string{args}, func(docs documents) bool { return len(docs.flag("profiling")) == 0 }},
 		{
-			setGates(map[string]bool{"On": true}),
+			forced(setGates(map[string]bool{"On": true})),
 			[]string{args, "controllerManager.extraArgs", "scheduler.extraArgs", "nodeRegistration.kubeletExtraArgs", "featureGates.On"},
 			is("featureGates.On", true),
 		},
@@ -99,7 +100,7 @@ func lawfulEdits(text string) []lawfulEdit {
 			return is("criSocket", "unix:///a b")(docs) || is("nodeRegistration.criSocket", "unix:///a b")(docs)
 		}},
 		{patch(anyCluster + "dns: {imageTag: \"1.10\"}"), []string{"dns"}, is("dns.imageTag", "1.10")},
-		{patchByName("apiServer: {extraArgs: [{name: v, value: '2'}]}"), []string{args}, func(docs documents) bool { return slices.Equal(docs.flag("v"), []any{"2"}) }},
+		{patch(anyCluster + "apiServer: {extraArgs: [{name: v, value: '2'}]}"), []string{args}, func(docs documents) bool { return slices.Equal(docs.flag("v"), []any{"2"}) }},
 		{setInCluster("dns.imageTag", text), []string{"dns.imageTag"}, is("dns.imageTag", text)},
 		{setPath(kubeadmcfg.InitConfiguration, "nodeRegistration.ignorePreflightErrors", "['no', "+text+"]"), []string{"nodeRegistration.ignorePreflightErrors"}, func(docs documents) bool {
 			return slices.Contains(docs.listed("nodeRegistration.ignorePreflightErrors"), any("no"))
@@ -157,7 +158,7 @@ func read(config []byte) (documents, bool) {
 		}
 		docs = append(docs, doc)
 	}
-	return docs, true
+	return docs, utf8.Valid(config)
 }
 
 // without removes a dotted path, and the mappings that this leaves empty.
@@ -186,7 +187,7 @@ func assertLaws(t require.TestingT, k *kubeadmcfg.File, e lawfulEdit) (done bool
 	require.NoError(t, e.edit(k))
 	require.Equal(t, string(after), string(k.Bytes()), "a repeated edit changes nothing")
 	if wasValid {
-		// A setter takes any flag or gate. It is for File.Edit to ask the components.
+		// Some of these edits force a flag or gate that no component has.
 		findings := slices.DeleteFunc(k.Check(kubeadmcfg.CheckOptions{}).Findings, func(f errtypes.Finding) bool {
 			return strings.HasPrefix(string(f.Rule), "components/")
 		})
@@ -280,25 +281,25 @@ func TestEditsKeepOtherLines(t *testing.T) {
 func FuzzEdits(f *testing.F) {
 	seeds := append(layouts(f), clusterDoc+"apiServer: &a {certSANs: [no]}\nscheduler: {<<: *a}\n", testdata(f, "cases/duplicate-apiserver/broken.yaml"))
 	for i := range lawfulEdits("") {
-		f.Add([]byte(seeds[i%len(seeds)]), uint8(i), "a.test")
+		saved := clustercfgtest.Seeds([]byte(seeds[i%len(seeds)]))
+		f.Add(saved[0], uint8(i), "a.test")
+		f.Add(saved[i%len(saved)], uint8(i), "a.test")
 	}
 	f.Fuzz(func(t *testing.T, data []byte, which uint8, text string) {
-		input := bytes.Clone(data)
-		k, err := kubeadmcfg.Parse(input)
+		edits := lawfulEdits(text)
+		e := edits[int(which)%len(edits)]
+		clustercfgtest.Laws(t, data, kubeadmcfg.Parse, e.edit)
+		k, err := kubeadmcfg.Parse(data)
 		if err != nil {
 			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
 			return
 		}
-		clear(input)
-		require.Equal(t, string(data), string(k.Bytes()))
-
 		sans, _, err := k.EffectiveSANs()
 		require.True(t, err != nil || len(sans) >= 5)
 		if _, err := k.ClusterDNS(); err != nil {
 			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
 		}
-		edits := lawfulEdits(text)
-		assertLaws(t, k, edits[int(which)%len(edits)])
+		assertLaws(t, k, e)
 	})
 }
 

@@ -38,7 +38,7 @@ func TestMigrate(t *testing.T) {
 			cluster3 + "apiServer:\n  # slow disks\n  timeoutForControlPlane: 9m # measured\n" + next + init3 + next + join3, migrate,
 			clusterDoc + "apiServer: {}\n" + next + initDoc + "timeouts:\n  # slow disks\n  controlPlaneComponentHealthCheck: 9m # measured\n" + next + join + health + "9m\n",
 		},
-		{"a document is added for the timeout", cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, clusterDoc + "apiServer: {}\n" + next + initDoc + health + "9m\n"},
+		{"a document is added for the timeout", kubelet + next + cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, kubelet + next + clusterDoc + "apiServer: {}\n" + next + initDoc + health + "9m\n"},
 		{
 			"but not for the default", cluster3 + "apiServer:\n  certSANs: [a]\n  timeoutForControlPlane: 4m0s # usual\n", migrate,
 			clusterDoc + "apiServer:\n  certSANs: [a]\n  # usual\n",
@@ -62,6 +62,9 @@ func TestMigrate(t *testing.T) {
 		{"v1beta2", init3 + next + "apiVersion: kubeadm.k8s.io/v1beta2\nkind: ClusterConfiguration\n", migrate, errtypes.UnsupportedVersion, "too old"},
 		{"a key would come to life", cluster3 + "dns: {disabled: true}\n", migrate, errtypes.UnknownField, "dns.disabled: v1beta3 ignores"},
 		{"a mistyped kind", "apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguraton\n" + next + cluster3, migrate, errtypes.WrongKind, "did you mean InitConfiguration?"},
+		{"it may be a ConfigMap's", cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, errtypes.Unsupported, "only a ClusterConfiguration"},
+		{"nor does an upgrade add to that", cluster3 + "apiServer: {timeoutForControlPlane: 9m}\n", upgradeTo("1.34"), errtypes.Unsupported, "only a ClusterConfiguration"},
+		{"a release that cannot read the result", cluster3 + "kubernetesVersion: v1.29.4\n", migrate, errtypes.UnsupportedVersion, "upgrade"},
 		{"duplicate key", cluster3 + args + args, migrate, errtypes.DuplicateKey, "scheduler"},
 		{"two of a kind", cluster3 + next + cluster3, migrate, errtypes.Ambiguous, "again on line"},
 		{"two timeouts", initDoc + health + "1m\n" + next + cluster3 + args + "apiServer: {timeoutForControlPlane: 9m}\n", migrate, errtypes.Conflict, "another value"},
@@ -131,12 +134,12 @@ func assertLawsOfSteps(t require.TestingT, k *kubeadmcfg.File, e edit) (done boo
 // oldLayouts returns a v1beta3 file in the ways that people and programs write it.
 func oldLayouts(tb testing.TB) []string {
 	return append(layoutsOf(tb, testdata(tb, "v1beta3.yaml")),
-		cluster3+"apiServer: {timeoutForControlPlane: 9m, # 1\n  extraArgs: &a {a: b}} # 2\nscheduler:\n  extraArgs:\n    <<: *a # 3\n    c: |\n      d\n")
+		kubelet+next+cluster3+"apiServer: {timeoutForControlPlane: 9m, # 1\n  extraArgs: &a {a: b}} # 2\nscheduler:\n  extraArgs:\n    <<: *a # 3\n    c: |\n      d\n")
 }
 
 func FuzzMigrate(f *testing.F) {
 	for _, config := range oldLayouts(f) {
-		require.NoError(f, parse(f, config).Migrate())
+		require.NoError(f, forced(migrate)(parse(f, config)))
 		f.Add(config)
 	}
 	f.Fuzz(func(t *testing.T, config string) {
@@ -144,7 +147,7 @@ func FuzzMigrate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		opts := kubeadmcfg.CheckOptions{KubeadmVersion: "1.34"}
+		opts := kubeadmcfg.CheckOptions{Kubernetes: "1.34"}
 		findings := k.Check(opts).Findings
 		if !assertLawsOfSteps(t, k, migrate) || findings.Err() != nil {
 			return

@@ -128,10 +128,10 @@ func TestCACertHashes(t *testing.T) {
 		assert.Equal(t, []string{caHash}, hashes)
 	}
 	for text, says := range map[string]string{
-		"":                                   "no certificate",
+		"":                                   "is empty",
 		leaf:                                 "not that of a CA",
-		"\n" + ca[:len(ca)/2] + "\n" + ca:    "2:1: the certificate's PEM text is damaged",
-		strings.Replace(ca, "MII", "AAA", 1): "not hold a valid certificate",
+		"\n" + ca[:len(ca)/2] + "\n" + ca:    "2:1: the certificate has no END line",
+		strings.Replace(ca, "MII", "AAA", 1): "cannot be parsed",
 	} {
 		_, err := kubeadmcfg.CACertHashes(strings.NewReader(text))
 		assert.ErrorContains(t, err, says)

@@ -1,6 +1,7 @@
 package kubeadmcfg
 
 import (
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
@@ -14,7 +15,7 @@ const (
 	// ReasonDeprecated means that a later kubeadm will refuse a setting, or already does.
 	ReasonDeprecated errtypes.Reason = finding.ReasonDeprecated
 	// ReasonReplacesDefault means that an extra argument removes a default that clusters rely on.
-	ReasonReplacesDefault errtypes.Reason = finding.ReasonReplacesDefault
+	ReasonReplacesDefault errtypes.Reason = components.ReasonReplacesDefault
 	// ReasonReordered means that some kubeadm releases write a repeated argument in another order.
 	ReasonReordered errtypes.Reason = finding.ReasonReordered
 	// ReasonIgnoredDocument means that kubeadm does not use a document, because the

@@ -107,13 +107,13 @@ func TestSetControlPlaneEndpoint(t *testing.T) {
 	keep, drop := kubeadmcfg.SetEndpointOptions{}, kubeadmcfg.SetEndpointOptions{DropOldHost: true}
 	testChanges(t, []change{
 		{"new", clusterDoc, setEndpoint("My-LB.example.com:443", keep), key + "my-lb.example.com:443\n"},
-		{"keeps the old host", key + "\"10.0.0.2:6443\" # why\n", setEndpoint("lb", keep), key + "\"lb\" # why\n" + sans + "10.0.0.2\n"},
-		{"an old IPv6 host", key + "'[FD00::1]:443'\n", setEndpoint("lb", keep), key + "'lb'\n" + sans + "fd00::1\n"},
+		{"keeps the old host", key + "\"10.0.0.2:6443\" # why\n", setEndpoint("lb", keep), key + "\"lb:6443\" # why\n" + sans + "10.0.0.2\n"},
+		{"an old IPv6 host", key + "'[FD00::1]:443'\n", setEndpoint("lb", keep), key + "'lb:443'\n" + sans + "fd00::1\n"},
 		{"an old host with an empty port", key + "\"a:\"\n", setEndpoint("lb", keep), key + "\"lb\"\n" + sans + "a\n"},
 		{"an old host that is listed", key + "a\n" + sans + "A\n", setEndpoint("lb", keep), key + "lb\n" + sans + "A\n"},
 		{"drops the old host", key + "a\n", setEndpoint("lb", drop), key + "lb\n"},
 		{"only the port or case", key + "LB:1\n", setEndpoint("lb:2", keep), key + "lb:2\n"},
-		{"a placeholder", key + "${LB}:6443\n", setEndpoint("lb", keep), key + "lb\n"},
+		{"a placeholder", key + "${LB}:6443\n", setEndpoint("lb", keep), key + "lb:6443\n"},
 		{"IPv6 with a port", clusterDoc, setEndpoint("[fd00::1]:6443", keep), key + "\"[fd00::1]:6443\"\n"},
 		{"IPv6 without", clusterDoc, setEndpoint("[fd00::1]", keep), key + "fd00::1\n"},
 	})
@@ -172,4 +172,14 @@ func TestMissingSANs(t *testing.T) {
 
 	_, err = k.MissingSANs(nil)
 	assert.ErrorIs(t, err, errtypes.Required)
+}
+
+func TestSetCertSANs(t *testing.T) {
+	const list = clusterDoc + "apiServer:\n  certSANs:\n"
+	set := func(sans ...string) edit { return func(k *kubeadmcfg.File) error { return k.SetCertSANs(sans...) } }
+	testChanges(t, []change{
+		{"those that stay keep their text", list + "  - a\n  - B # why\n", set("c", "b"), list + "  - B # why\n  - c\n"},
+		{"none of none", clusterDoc, set(), ""},
+	})
+	testRefusals(t, []refusal{{"one is no host", list + "  - a\n", set("b", "c_d"), errtypes.InvalidHost, "c_d"}})
 }

@@ -30,7 +30,7 @@ func (f *File) SetKubernetesVersion(version string) error {
 			return finding.Refusal(finding.Invalid("the value is not a full Kubernetes version", spec.PinHint), at)
 		}
 		pinned := yamltree.String("v" + strings.TrimPrefix(version, "v"))
-		if f.config.Gated { // A later step of the edit may yet adapt the file.
+		if f.config.Force {
 			return document.SetScalar(at, pinned)
 		}
 		for _, d := range f.docs().Documents() {

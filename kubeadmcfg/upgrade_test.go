@@ -135,7 +135,7 @@ func FuzzUpgrade(f *testing.F) {
 		if !assertLawsOfSteps(t, k, upgradeTo(version)) || !wasValid {
 			return
 		}
-		require.NoError(t, k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: version}).Findings.Err(), "a valid file stays valid")
+		require.NoError(t, k.Check(kubeadmcfg.CheckOptions{Kubernetes: version}).Findings.Err(), "a valid file stays valid")
 		old, readable := read([]byte(config))
 		if !readable {
 			return
@@ -152,5 +152,19 @@ func FuzzUpgrade(f *testing.F) {
 			}
 		}
 		require.Equal(t, asV1beta4(old), asV1beta4(docs), "nothing else changes")
+	})
+}
+
+func TestUpgradeTo137(t *testing.T) {
+	const old, now = clusterDoc + "kubernetesVersion: v1.36.2\n", clusterDoc + "kubernetesVersion: v1.37.1\n"
+	to := upgradeTo("v1.37.1")
+	testChanges(t, []change{
+		{"a gate of kubeadm", old + "featureGates: {NodeLocalCRISocket: true}\n", to, now + "featureGates: {}\n"},
+		{"a gate that was locked", old + withArgs("scheduler", "feature-gates=SidecarContainers=true", "v=2"), to, now + withArgs("scheduler", "v=2")},
+		{"a flag without effect", old + withArgs("controllerManager", "concurrent-service-syncs=5", "v=2"), to, now + withArgs("controllerManager", "v=2")},
+	})
+	testRefusals(t, []refusal{
+		{"a flag of etcd", old + withEtcd("experimental-initial-corrupt-check=true"), to, errtypes.UnsupportedVersion, "etcd 3.7"},
+		{"a gate that was off", old + "featureGates: {NodeLocalCRISocket: false}\n", to, errtypes.UnsupportedVersion, "always acts"},
 	})
 }

@@ -1,6 +1,7 @@
 package kubeadmcfg_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -31,7 +32,11 @@ func TestVolumes(t *testing.T) {
 			"replace", list + a + b, set(kubeadmcfg.Volume{Name: "a", HostPath: "/c", MountPath: "/a", ReadOnly: true, PathType: "File"}),
 			list + "  - name: a # first\n    hostPath: /c\n    mountPath: /a\n    readOnly: true\n    pathType: File\n" + b,
 		},
-		{"back to the defaults", list + b + "    readOnly: true\n    pathType: File\n", setVolume(api, "b", "/b"), list + b},
+		{
+			"what is not named stays", list + b + "    readOnly: true\n    pathType: File\n", setVolume(api, "b", "/c"),
+			list + "  - name: b\n    hostPath: /c\n    mountPath: /b\n    readOnly: true\n    pathType: File\n",
+		},
+		{"writable again", list + b + "    readOnly: true\n", set(kubeadmcfg.Volume{Name: "b", Writable: true}), list + b},
 		{
 			"replace kubeadm's own", clusterDoc, setVolume(api, "ca-certs", "/etc/ssl/certs"),
 			list + "  - name: ca-certs\n    hostPath: /etc/ssl/certs\n    mountPath: /etc/ssl/certs\n",
@@ -48,7 +53,7 @@ func TestVolumes(t *testing.T) {
 		{"taken", list + a, setVolume(api, "b", "/a"), errtypes.Duplicate, `the volume "a" is mounted here`},
 		{"kubeadm's certificates", clusterDoc + "certificatesDir: /pki\n", setVolume(api, "b", "/pki"), errtypes.Duplicate, "k8s-certs"},
 		{"kubeadm's kubeconfig", clusterDoc, setVolume(kubeadmcfg.Scheduler, "b", "/etc/kubernetes/scheduler.conf"), errtypes.Duplicate, "kubeconfig"},
-		{"no name", clusterDoc, setVolume(api, "", "/a"), errtypes.Required, "has no name"},
+		{"no name", clusterDoc, setVolume(api, "", "/a"), errtypes.Required, "is no name"},
 		{"it hides the certificates", clusterDoc, setVolume(api, "k8s-certs", "/a"), errtypes.Conflict, "can no longer read"},
 		{"etcd", clusterDoc, setVolume(kubeadmcfg.Etcd, "a", "/a"), errtypes.Unsupported, "no extra volumes"},
 		{"mistyped", list + "  - name: a\n    hostpath: /a\n", setVolume(api, "a", "/a"), errtypes.UnknownField, "did you mean hostPath"},
@@ -66,7 +71,11 @@ func TestExternalEtcd(t *testing.T) {
 	const written = "    - https://[fd00::1]:2379\n    caFile: /ca\n    certFile: /c\n    keyFile: /k\n"
 	testChanges(t, []change{
 		{"instead of local", clusterDoc + "etcd:\n  local:\n    dataDir: /a\n", setEtcd(secure), external + written},
-		{"another", external + written, setEtcd(plain), external + "    - http://a:2379\n"},
+		{"no endpoint twice", clusterDoc, setEtcd(plain), external + "    - http://a:2379\n"},
+		{
+			"the certificates stay", external + written, setEtcd(kubeadmcfg.ExternalEtcd{Endpoints: []string{"https://b"}}),
+			external + strings.Replace(written, "[fd00::1]:2379", "b", 1),
+		},
 	})
 	with := func(endpoint, ca, cert string) edit {
 		return setEtcd(kubeadmcfg.ExternalEtcd{Endpoints: []string{endpoint}, CAFile: ca, CertFile: cert})

@@ -22,6 +22,9 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 	} {
 		for i := range reflect.TypeOf(file()).NumMethod() {
 			method, described := reflect.ValueOf(file()).Method(i), reflect.TypeOf(file()).Method(i)
+			if described.Name == "Format" {
+				continue // Package fmt gives it a state, and handles a nil File.
+			}
 			t.Run(name+"/"+described.Name, func(t *testing.T) {
 				var args []reflect.Value
 				for j := range method.Type().NumIn() {

@@ -61,7 +61,7 @@ func check(config string) error {
 	if err != nil {
 		return err
 	}
-	return k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: release}).Err()
+	return k.Check(kubeadmcfg.CheckOptions{Kubernetes: release}).Err()
 }
 
 // metLater reports whether a finding is about what kubeadm passes on unread, and
@@ -71,12 +71,10 @@ func metLater(f errtypes.Finding) bool {
 	switch {
 	case format == "components": // kubeadm decodes the kubelet's and kube-proxy's documents.
 		return !slices.Contains([]string{"unknown-field", "removed-field", "field-too-new"}, name)
-	case name == "node-mask":
-		return f.Field != "networking.podSubnet"
+	case format == "pod", format == "cluster":
+		return true
 	}
-	return slices.Contains([]string{
-		"contradicting-arg", "etcd-address", "failing-probe", "invalid-volume", "ip-family", "port-in-use", "unmounted-path", "volume-clash",
-	}, name)
+	return slices.Contains([]string{"etcd-address", "ip-family", "port-in-use", "volume-clash"}, name)
 }
 
 // forKubeadm returns those errors of check that kubeadm itself should have.

@@ -38,7 +38,7 @@ func realConfigs(t *testing.T) (names []string, configs map[string]string) {
 func errorsFor(release, config string) errtypes.Findings {
 	k, err := kubeadmcfg.Parse([]byte(config))
 	if err == nil {
-		err = k.Check(kubeadmcfg.CheckOptions{KubeadmVersion: release}).Err()
+		err = k.Check(kubeadmcfg.CheckOptions{Kubernetes: release}).Err()
 	}
 	return errtypes.FindingsOf(err)
 }

@@ -87,7 +87,7 @@ dryRun: true
 nodeRegistration:
   name: a
   criSocket: "unix:///run/cri.sock"
-  taints: [{key: a, value: a, effect: a, timeAdded: "2030-01-02T15:04:05Z"}]
+  taints: [{key: a, value: a, effect: NoSchedule, timeAdded: "2030-01-02T15:04:05Z"}]
   kubeletExtraArgs: [{name: a, value: a}]
   ignorePreflightErrors: [a]
   imagePullPolicy: Never
@@ -111,7 +111,7 @@ dryRun: true
 nodeRegistration:
   name: a
   criSocket: "unix:///run/cri.sock"
-  taints: [{key: a, value: a, effect: a, timeAdded: "2030-01-02T15:04:05Z"}]
+  taints: [{key: a, value: a, effect: NoSchedule, timeAdded: "2030-01-02T15:04:05Z"}]
   kubeletExtraArgs: [{name: a, value: a}]
   ignorePreflightErrors: [a]
   imagePullPolicy: Never
@@ -248,7 +248,7 @@ bootstrapTokens:
 nodeRegistration:
   name: a
   criSocket: "unix:///run/cri.sock"
-  taints: [{key: a, value: a, effect: a, timeAdded: "2030-01-02T15:04:05Z"}]
+  taints: [{key: a, value: a, effect: NoSchedule, timeAdded: "2030-01-02T15:04:05Z"}]
   kubeletExtraArgs: {a: a}
   ignorePreflightErrors: [a]
   imagePullPolicy: Never
@@ -262,7 +262,7 @@ kind: JoinConfiguration
 nodeRegistration:
   name: a
   criSocket: "unix:///run/cri.sock"
-  taints: [{key: a, value: a, effect: a, timeAdded: "2030-01-02T15:04:05Z"}]
+  taints: [{key: a, value: a, effect: NoSchedule, timeAdded: "2030-01-02T15:04:05Z"}]
   kubeletExtraArgs: {a: a}
   ignorePreflightErrors: [a]
   imagePullPolicy: Never
@@ -409,7 +409,7 @@ enableProfilingHandler: true
 enableDebugFlagsHandler: true
 seccompDefault: true
 memoryThrottlingFactor: 0.5
-registerWithTaints: [{key: a, value: a, effect: a, timeAdded: "2030-01-02T15:04:05Z"}]
+registerWithTaints: [{key: a, value: a, effect: NoSchedule, timeAdded: "2030-01-02T15:04:05Z"}]
 registerNode: true
 tracing: {endpoint: a, samplingRatePerMillion: 1}
 localStorageCapacityIsolation: true

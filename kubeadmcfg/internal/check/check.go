@@ -20,13 +20,11 @@ import (
 type Options struct {
 	Kubernetes         string
 	Open, KubeletFlags bool
-
-	KubeadmVersion string
 }
 
 // Config checks the documents of a file, each by itself and then together.
 func Config(f *document.Config, opts Options) errtypes.Report {
-	asked, err := cluster.ParseRelease(cmp.Or(opts.Kubernetes, opts.KubeadmVersion))
+	asked, err := cluster.ParseRelease(opts.Kubernetes)
 	if err := cmp.Or(f.Unparsed(), err); err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}

@@ -25,7 +25,6 @@ const (
 	ReasonUnpinnedVersion errtypes.Reason = "UnpinnedVersion"
 	ReasonUnsetCRISocket  errtypes.Reason = "UnsetCRISocket"
 	ReasonDeprecated      errtypes.Reason = "Deprecated"
-	ReasonReplacesDefault errtypes.Reason = "ReplacesDefault"
 	ReasonReordered       errtypes.Reason = "Reordered"
 	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument"
 	ReasonDropped         errtypes.Reason = "Dropped"

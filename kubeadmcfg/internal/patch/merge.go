@@ -12,6 +12,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
@@ -91,6 +92,12 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 	args, removed, err := argsOf(patch)
 	if err != nil {
 		return err
+	}
+	for _, a := range args {
+		// What depends on the component and its release is left to the check of the result.
+		if f := finding.In(components.Program{}.Validate(components.Arg{Name: a.name})); f != nil && a.name != "" {
+			return finding.At(f, a.from)
+		}
 	}
 	if merge {
 		keepPairs(args, components.Program{}.Args(components.Holder{Form: components.NameValues}, at))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -17,12 +18,13 @@ import (
 // standard error once that has succeeded.
 type editor struct {
 	*cmdkit.Edit
-	warnings errtypes.Findings // about what the edit did
-	notes    []string
+	warnings   errtypes.Findings // about what the edit did
+	notes      []string
+	createHint string // for a document that is missing
 }
 
 func newEditor(cmd *cobra.Command) *editor {
-	e := &editor{Edit: cmdkit.NewEdit(cmd)}
+	e := &editor{Edit: cmdkit.NewEdit(cmd), createHint: "--create adds the document"}
 	cmd.Flags().Lookup("create").Usage = "add the document to be edited if the file lacks it, or start the file"
 	return e
 }
@@ -37,19 +39,13 @@ func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterCon
 // run edits the file. With --create, it first adds the documents that are needed.
 func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
 	return e.finish(cmd, e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
-		watched := &watchedStore{Store: store}
-		change, err := e.editKubeadm(ctx, watched, edit, needed)
-		if findings := errtypes.FindingsOf(err); len(findings) > 0 && watched.holdsClusterAPI() {
-			findings[0].Hint = `only its SANs, arguments, gates, volumes and version are edited this way; for other fields, use "clustercfg yaml set"`
-			err = &findings[0]
-		}
-		return change, err
+		return e.editKubeadm(ctx, &watchedStore{Store: store}, edit, needed)
 	}))
 }
 
-func (e *editor) editKubeadm(ctx context.Context, store source.Store, edit func(*kubeadmcfg.File) error, needed []kubeadmcfg.Kind) (source.Change, error) {
+func (e *editor) editKubeadm(ctx context.Context, store *watchedStore, edit func(*kubeadmcfg.File) error, needed []kubeadmcfg.Kind) (source.Change, error) {
 	opts := kubeadmcfg.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create}
-	return kubeadmcfg.EditIn(ctx, store, opts, func(k *kubeadmcfg.File) error {
+	change, err := kubeadmcfg.EditIn(ctx, store, opts, func(k *kubeadmcfg.File) error {
 		if e.Create {
 			if err := k.AddDocuments(needed...); err != nil {
 				return err
@@ -57,6 +53,16 @@ func (e *editor) editKubeadm(ctx context.Context, store source.Store, edit func(
 		}
 		return edit(k)
 	})
+	var refusal *errtypes.Finding
+	if !errors.As(err, &refusal) || refusal.Reason != errtypes.WrongKind {
+		return change, err
+	}
+	if _, noEntry := manifest.Entry(store.text, string(kubeadmcfg.ClusterConfiguration)); noEntry == nil {
+		refusal.Hint = "add --key ClusterConfiguration"
+	} else if store.holdsClusterAPI() {
+		refusal.Hint = `only its SANs, arguments, gates, volumes and version are edited this way; for other fields, use "clustercfg yaml set"`
+	}
+	return change, err
 }
 
 // finish prints the warnings and notes of an edit that was made. To a refusal it adds
@@ -70,7 +76,7 @@ func (e *editor) finish(cmd *cobra.Command, err error) error {
 		for i, f := range findings {
 			switch {
 			case errors.Is(&f, kubeadmcfg.ErrNoDocument) && f.Hint != "":
-				findings[i].Hint = "--create adds the document"
+				findings[i].Hint = e.createHint
 			case f.Reason == kubeadmcfg.ReasonDropped:
 				findings[i].Hint = "repeat in the patch what is to stay, or give --replace-lists"
 			}

@@ -25,6 +25,7 @@ and taints are merged. A patch that would drop items of another list is refused.
 		Args: cobra.ExactArgs(1),
 	}
 	e := newEditor(cmd)
+	e.createHint = "--create with --kind adds the document"
 	var opts kubeadmcfg.PatchOptions
 	cmd.Flags().StringVar((*string)(&opts.Kind), "kind", "", "apply a patch that names no kind to the document of this `KIND`")
 	cmd.Flags().BoolVar(&opts.ReplaceLists, "replace-lists", false, "let a list in the patch take the place of the whole list")
