@@ -42,6 +42,7 @@ var (
 			"apiServer: {certSans: [api.example.com]}", "apiServer: {timeoutForControlPlane: 8m}", "encryptionAlgorithm: ECDSA-P256", "metadata: {name: config}",
 			"networking: {dnsDomain: lab.internal}", "networking: {serviceSubnet: nonsense}", "networking: null", "etcd: {local: {dataDir: /tmp/etcd}}",
 			"etcd: {local: {extraArgs: {snapshot-count: '5000'}}}", "etcd: {external: {endpoints: [no-scheme]}}", "featureGates: {NoSuchGate: true}", "apiServer: none",
+			"dns: {}\ndns: {}",
 		},
 		"InitConfiguration": {
 			"nodeRegistration: {kubeletExtraArgs: {node-labels: ingress-ready=true}}", "nodeRegistration: {kubeletExtraArgs: [{name: v, value: '2'}]}",
@@ -85,7 +86,7 @@ func randomConfig(t *testing.T, r *rand.Rand, version string) []byte {
 	add(config, topLevel, 2)
 	addPatches(r, config, r.IntN(3))
 	var nodes []mapping
-	for _, role := range strings.Fields(pick(r, "control-plane", "control-plane", "control-plane worker", "worker control-plane")) {
+	for _, role := range strings.Fields(pick(r, "control-plane", "control-plane", "control-plane worker", "worker control-plane", "control-plane control-plane")) {
 		node := mapping{"role": role, "image": "kindest/node:" + version}
 		add(node, nodeLevel, 5)
 		addPatches(r, node, r.IntN(3)/2)

@@ -135,6 +135,7 @@ var ownTerms = strings.NewReplacer(
 	"networking.podSubnet", "the Cluster's clusterNetwork.pods",
 	"networking.serviceSubnet", "the Cluster's clusterNetwork.services",
 	"networking.dnsDomain", "the Cluster's clusterNetwork.serviceDomain",
+	"in the KubeletConfiguration", "in a patch of the KubeletConfiguration, under patches.directory",
 	"podSubnet", "clusterNetwork.pods",
 	"serviceSubnet", "clusterNetwork.services",
 )

@@ -106,13 +106,13 @@ var (
 		Good:    configExample("clusterConfiguration: {imageRepository: registry.example.com}"),
 	})
 	ruleMissingField = rules.Add(errtypes.RuleInfo{
-		Rule: "clusterapi/missing-field", Reason: errtypes.Required, Whole: true,
+		Rule: "clusterapi/missing-field", Reason: errtypes.Required, Whole: true, Former: []errtypes.Rule{"kubeadm/invalid-arg-name"},
 		Summary: "A field that Cluster API requires is not set.",
 		Bad:     configExample("clusterConfiguration: {apiServer: {extraArgs: [{name: v}]}}"),
 		Good:    configExample("clusterConfiguration: {apiServer: {extraArgs: [{name: v, value: '2'}]}}"),
 	})
 	ruleEmptyValue = rules.Add(errtypes.RuleInfo{
-		Rule: "clusterapi/empty-value", Reason: errtypes.Required, Whole: true,
+		Rule: "clusterapi/empty-value", Reason: errtypes.Required, Whole: true, Former: []errtypes.Rule{"kubeadm/invalid-arg-name", "kubeadm/invalid-host"},
 		Summary: "A list, mapping or string is empty where Cluster API wants it left out.",
 		Bad:     configExample("verbosity: 2", "preKubeadmCommands: []"),
 		Good:    configExample("verbosity: 2"),
@@ -235,12 +235,12 @@ func (c *checker) mapping(at yamltree.Place, p *property) {
 		c.limits(at.Key(key), p.below(key))
 	}
 	c.length(at, p, size, "keys")
+	if slices.Contains(p.required, "machineTemplate") && !isSet(at.Key("machineTemplate")) && !c.Open {
+		c.Skip(at.Position(), "the fields that spec lacks", "without a machineTemplate, this is probably a patch")
+		return
+	}
 	for _, key := range p.required {
-		switch {
-		case open || isSet(at.Key(key)):
-		case key == "machineTemplate" && !c.Open:
-			c.Skip(at.Position(), "machineTemplate", "it is missing, so the object is taken for a patch")
-		default:
+		if !open && !isSet(at.Key(key)) {
 			c.Error(ruleMissingField, at.Key(key).Breaks(ruleMissingField, "Cluster API requires this field", ""))
 		}
 	}

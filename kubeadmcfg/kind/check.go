@@ -145,16 +145,22 @@ func (c *checker) nodes(config config) {
 		c.Merge(report)
 	}
 	if len(config.nodes) == 1 {
-		// No node joins, but one may be added.
-		report := c.node(config, node{Place: config.Key("nodes").Index(1), release: config.nodes[0].release})
-		for _, f := range report.Findings {
-			if !slices.ContainsFunc(c.Report().Findings, func(old errtypes.Finding) bool { return old.Position == f.Position }) {
-				f.Severity = errtypes.Warning
-				c.Add(f)
-			}
-		}
+		c.futureWorker(config)
 	}
 	c.ignoredPatches(config)
+}
+
+// futureWorker warns of what would stop a worker, in a config that has none yet.
+func (c *checker) futureWorker(config config) {
+	reported := map[errtypes.Position]bool{}
+	for _, f := range c.Report().Findings {
+		reported[f.Position] = true
+	}
+	for _, f := range c.node(config, node{Place: config.Key("nodes").Index(1), release: config.nodes[0].release}).Findings {
+		if f.Severity = errtypes.Warning; !reported[f.Position] {
+			c.Add(f)
+		}
+	}
 }
 
 // node returns the outcome of checking one node's kubeadm file.

@@ -15,21 +15,30 @@ type merger struct {
 	*checker
 	patch   *patch
 	version string
+	// sans holds the items of each list of SANs, so that many patches take linear time.
+	sans map[*derived.Value]map[string]bool
 }
 
-// apply applies a patch to a document of the node.
-func (c *checker) apply(p *patch, doc *derived.Value, version string, n node) {
-	if p.json {
-		c.applyJSON(p.body, doc)
-		return
+// applyPatches applies the patches that match to the documents of a node.
+func (c *checker) applyPatches(patches []*patch, docs documents, version string, n node) {
+	sans := map[*derived.Value]map[string]bool{}
+	for _, p := range patches {
+		switch doc := docs[p.kind]; {
+		case p.unread:
+			c.Open = true
+		case doc == nil || !p.appliesTo(version):
+		case p.json:
+			c.applyJSON(p.body, doc)
+			clear(sans)
+		default:
+			m := merger{checker: c, patch: p, version: apiVersionOf(p.kind, version), sans: sans}
+			if !n.reads(p.kind) {
+				m.checker = &checker{} // No fault of the result matters on this node.
+			}
+			apiVersion, kind := doc.Get("apiVersion"), doc.Get("kind")
+			m.merge(doc, p.body).Set("apiVersion", apiVersion).Set("kind", kind)
+		}
 	}
-	m := merger{checker: c, patch: p, version: apiVersionOf(p.kind, version)}
-	if !n.reads(p.kind) {
-		m.checker = &checker{} // No fault of the result matters on this node.
-	}
-	header := []*derived.Value{doc.Get("apiVersion"), doc.Get("kind")}
-	m.merge(doc, p.body)
-	doc.Set("apiVersion", header[0]).Set("kind", header[1])
 }
 
 // merge returns target, which may be nil, with the value at a place of the patch merged into it.
@@ -68,16 +77,24 @@ func (m merger) mergeSANs(target *derived.Value, at yamltree.Place) *derived.Val
 		m.ignored(at, "kind only adds to certSANs, and ignores a value that is not a list", "")
 		return target
 	}
-	sans, listed := target.Items(), map[string]bool{}
-	for _, san := range sans {
-		listed[san.Text()] = true
+	if target.Kind() != yamltree.KindSequence {
+		target = derived.List()
+	}
+	listed := m.sans[target]
+	if listed == nil {
+		listed = map[string]bool{}
+		for _, san := range target.Items() {
+			listed[san.Text()] = true
+		}
+		m.sans[target] = listed
 	}
 	for _, san := range at.Items() {
 		if text := san.Node().Text(); !listed[text] {
-			sans, listed[text] = append(sans, derived.Copy(san)), true
+			listed[text] = true
+			target.SetItems(append(target.Items(), derived.Copy(san)))
 		}
 	}
-	return derived.List(sans...).From(at)
+	return target.From(at)
 }
 
 // mergeArgs merges arguments into a list of v1beta4. One without a value is removed.

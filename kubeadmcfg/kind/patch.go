@@ -44,6 +44,11 @@ func (p *patch) appliesTo(version string) bool {
 	return p.apiVersion == "" || p.apiVersion == apiVersionOf(p.kind, version)
 }
 
+// ofNode reports whether the patch is for one node's own settings, and not the cluster's.
+func (p *patch) ofNode() bool {
+	return p.kind == kubeadmcfg.InitConfiguration || p.kind == kubeadmcfg.JoinConfiguration
+}
+
 // readPatches returns the patches of a config or a node, in the order in which kind applies them.
 func (c *checker) readPatches(holder yamltree.Place) []*patch {
 	var patches []*patch
@@ -96,7 +101,10 @@ func (c *checker) parse(at yamltree.Place) []yamltree.Place {
 		return nil
 	}
 	for _, doc := range stream.Documents() {
-		c.Add(doc.Duplicates()...)
+		for _, f := range doc.Duplicates() {
+			f.Severity = errtypes.Warning // In a patch, kind takes the later of the two.
+			c.Add(f)
+		}
 	}
 	return stream.Documents()
 }
@@ -117,16 +125,13 @@ func (c *checker) ignoredPatches(config config) {
 	for _, n := range config.nodes {
 		c.unmatched(config, n.patches, map[string]bool{versionFor(n.release): true}, n)
 		// A node often has the same patch for both ways in which it may start.
-		served := slices.ContainsFunc(n.patches, func(p *patch) bool {
-			return p.kind == kubeadmcfg.InitConfiguration && n.first || p.kind == kubeadmcfg.JoinConfiguration && !n.first
-		})
+		served := slices.ContainsFunc(n.patches, func(p *patch) bool { return p.ofNode() && n.reads(p.kind) })
 		for _, p := range n.patches {
-			ofNode := p.kind == kubeadmcfg.InitConfiguration || p.kind == kubeadmcfg.JoinConfiguration
 			switch at := p.header.Key("kind"); {
-			case !slices.Contains(kinds, p.kind), n.reads(p.kind), ofNode && served:
+			case !slices.Contains(kinds, p.kind), n.reads(p.kind), p.ofNode() && served:
 			case n.first:
 				c.ignored(at, "the first control-plane node does not join, so this patch has no effect", "patch the InitConfiguration")
-			case ofNode:
+			case p.ofNode():
 				c.ignored(at, "this node joins the cluster, so this patch has no effect", "patch the JoinConfiguration")
 			case !onFirst[p.body.Node().Fingerprint()]:
 				c.ignored(at, "a node that joins gets its "+string(p.kind)+" from the cluster, so this patch has no effect",

@@ -63,3 +63,8 @@ spec:
 apiVersion: controlplane.cluster.x-k8s.io/v1alpha4
 kind: KubeadmControlPlane
 spec: {anything: goes}
+---
+# A patch that only sets the version.
+apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+kind: KubeadmControlPlane
+spec: {version: v1.33.4}
