@@ -33,14 +33,6 @@ type checker struct {
 	collect.Collector
 }
 
-// errorIf returns the severity of a fault that is proved, or is not.
-func errorIf(proved bool) errtypes.Severity {
-	if proved {
-		return errtypes.Error
-	}
-	return errtypes.Warning
-}
-
 // k3sExample returns an example for a rule. A k3s config is the shortest way to state facts.
 func k3sExample(config string) errtypes.Example {
 	return errtypes.Example{"rancher/k3s/config.yaml": config}

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 )
 
 var ruleOverlap = rules.Add(errtypes.RuleInfo{
@@ -65,7 +66,7 @@ func (c *checker) overlap(a, b network, proved bool) {
 		a, b = b, a
 	}
 	mayBeReplaced := c.Partial && b.Default
-	c.Record(ruleOverlap, errorIf(proved && !mayBeReplaced),
+	c.Record(ruleOverlap, collect.ErrorIf(proved && !mayBeReplaced),
 		conflict(a.Setting, b.Setting, fmt.Sprintf("%s overlaps %s", a, b), "give pods, Services and nodes ranges of their own"))
 }
 
@@ -96,7 +97,7 @@ func (c *checker) nodeRanges() {
 // exits records a fault whose message says why the controller manager exits.
 func (c *checker) exits(reason errtypes.Reason, f *errtypes.Finding) {
 	f.Reason, f.Message = reason, "the controller manager exits, because "+f.Message
-	c.Record(ruleNodeMask, errorIf(!c.NodeRanges.Unsure), f)
+	c.Record(ruleNodeMask, collect.ErrorIf(!c.NodeRanges.Unsure), f)
 }
 
 // masks returns the flags for the IP family of a subnet and for the other one, and

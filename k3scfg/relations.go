@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -47,20 +48,13 @@ func (c *checker) joins() {
 	case port == k3sJoinPort && c.program == "":
 		c.Skip(server.position(), "the port of the server", "6443 is right for k3s and wrong for RKE2, and the file does not tell which reads it")
 	case port == k3sJoinPort && c.program == RKE2:
-		c.Record(ruleJoinPort, errorIf(c.sure), server.finding("an RKE2 node joins through port 9345, and 6443 is the Kubernetes API",
+		c.Record(ruleJoinPort, collect.ErrorIf(c.sure), server.finding("an RKE2 node joins through port 9345, and 6443 is the Kubernetes API",
 			"write port 9345, and make sure that any load balancer forwards that port"))
 	case c.program != K3s && isSlipOf(rke2JoinPort):
 		unusual("RKE2", rke2JoinPort)
 	case c.program != RKE2 && isSlipOf(k3sJoinPort), c.program == K3s && port == rke2JoinPort:
 		unusual("k3s", k3sJoinPort)
 	}
-}
-
-func errorIf(proved bool) errtypes.Severity {
-	if proved {
-		return errtypes.Error
-	}
-	return errtypes.Warning
 }
 
 var ruleMissingKey = rules.Add(errtypes.RuleInfo{
@@ -157,7 +151,7 @@ func (c *checker) profile() {
 	switch f := oneOf("", "cis", "etcd")(v.text); {
 	case f == nil || !c.reads("profile") || v.isTemplate() || release != 0 && release < removed:
 	case removed != 0:
-		c.Record(ruleBadValue, errorIf(release != 0), v.finding(fmt.Sprintf("RKE2 %s and later do not start with the profile %s", removed, v.text), "write cis"))
+		c.Record(ruleBadValue, collect.ErrorIf(release != 0), v.finding(fmt.Sprintf("RKE2 %s and later do not start with the profile %s", removed, v.text), "write cis"))
 	default:
 		f.Hint = "use cis or etcd"
 		c.Error(ruleBadValue, v.place(f))
@@ -226,7 +220,7 @@ func (c *checker) nodeFamilies(server *File) {
 	}
 	for _, family := range server.familiesOf(keyPods) {
 		if !slices.ContainsFunc(addresses, func(v value) bool { return familyOf(netip.MustParseAddr(v.text)) == family }) {
-			c.Record(ruleIPFamily, errorIf(server == c.File), addresses[0].finding(
+			c.Record(ruleIPFamily, collect.ErrorIf(server == c.File), addresses[0].finding(
 				fmt.Sprintf("the node stops, because cluster-cidr has an %s range and node-ip has no such address", family),
 				"give an address of each family, with a comma between them", server.first(keyPods)))
 		}
