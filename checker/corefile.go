@@ -42,9 +42,16 @@ func isFragment(d *document) bool {
 	return hasImportedKey(d) || hasOtherCustomKey(d) || d.base() != "Corefile" && !d.isDemanded() && startsWithPlugin(d)
 }
 
+// hasImportedKey reports whether d has a name that k3s and AKS import, and is meant for CoreDNS.
 func hasImportedKey(d *document) bool {
 	ext := path.Ext(d.name)
-	return (ext == ".override" || ext == ".server") && (d.isDemanded() || strings.Contains(configMapName(d), "dns"))
+	if ext != ".override" && ext != ".server" {
+		return false
+	}
+	if d.isDemanded() && (d.outer == nil || d.name == d.file.key) {
+		return true
+	}
+	return strings.Contains(configMapName(d), "dns") || d.configMap() != nil && d.outer.object.Node().Get("data", "Corefile") != nil
 }
 
 func configMapName(d *document) string {
@@ -159,9 +166,12 @@ func notImported(f *corefile.File, d *document) errtypes.Report {
 }
 
 // isCacheBase reports whether a Corefile has the placeholders that node-cache
-// replaces at its start, and lacks the plugin that only CoreDNS has.
+// replaces at its start, binds an address that pods can reach, and lacks the plugin
+// that only CoreDNS has.
 func isCacheBase(f *corefile.File, d *document) bool {
-	return containsAny(d.src.Content(), "__PILLAR__CLUSTER__DNS__", "__PILLAR__UPSTREAM__SERVERS__") && !hasPlugin(f, "kubernetes")
+	text := d.src.Content()
+	return containsAny(text, "__PILLAR__CLUSTER__DNS__", "__PILLAR__UPSTREAM__SERVERS__") &&
+		hasPlugin(f, "bind") && !containsAny(text, "bind 127.") && !hasPlugin(f, "kubernetes")
 }
 
 func (g *group) checkForServer(f *corefile.File, d *document, server dnsServer) errtypes.Report {

@@ -72,7 +72,7 @@ func ExampleRule() {
 			return report
 		},
 	}
-	repository := fstest.MapFS{"kubeadm.yaml": {Data: []byte("apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n")}}
+	repository := fstest.MapFS{"kubeadm.yaml": {Data: []byte("apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v1.34.3\n")}}
 
 	result, err := checker.Check(context.Background(), repository, checker.Options{Rules: []checker.Rule{needsEndpoint}})
 	if err != nil {

@@ -153,7 +153,7 @@ func (r *run) searchYAML(d *document) (found []*document) {
 // searchMalformed is for YAML that does not parse. That is an error if it was named,
 // or is plainly a cluster's config. f is its format, if that is known.
 func (r *run) searchMalformed(d *document, f *format, err error) []*document {
-	if f == nil && (d.isMeantAsYAML() || d.startsAsYAML()) {
+	if f == nil && (d.isMeantAsYAML() || d.startsAsYAML() && !isProseOrCode(d.name)) {
 		f = d.apparentFormat()
 	}
 	if f == nil && !d.isMeantAsYAML() {

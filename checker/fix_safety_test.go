@@ -115,6 +115,7 @@ func TestNoFixAddsAnErrorOrChangesWhatItDidNotName(t *testing.T) {
 		{"k.yaml": mistyped + "---\n" + kubelet + "authentication:\n  webhook: {cacheTtl: 1m}\n"},
 		{"capi.yaml": "apiVersion: controlplane.cluster.x-k8s.io/v1beta1\nkind: KubeadmControlPlane\nmetadata: {name: a}\nspec:\n  version: v1.32.3\n" +
 			"  kubeadmConfigSpec:\n    clusterConfiguration:\n      apiServer:\n        certSans: [api.test]\n        extraArgs:\n          v: \"2\"\n          insecure-port: \"0\"\n"},
+		{".clustercfg.yaml": "kubernetes: '1.34'\n", "config.yaml": "tls-sans: [a.test]\nkube-apiserver-arg:\n- v=2\n- insecure-port=0\n"},
 		{"pod.yaml": strings.Replace(staticPod, "--v=1", "--insecure-port=0", 1)},
 	}
 	for _, rule := range checker.Rules() {

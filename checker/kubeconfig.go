@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,7 +53,14 @@ func isKubeconfig(n *yamltree.Node) bool {
 }
 
 func readKubeconfig(g *group, d *document) (func() errtypes.Report, error) {
-	f, err := load(d, kubeconfig.Load)
+	text, err := d.text()
+	if err != nil {
+		return nil, err
+	}
+	if g.opts.Kubeconfigs.List && d.isFile() { // The list's reader must know each file's folder.
+		text = text.WithPath(filepath.FromSlash(inFS + d.file.path))
+	}
+	f, err := kubeconfig.Load(text)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +85,6 @@ func checkKubeconfigList(g *group) {
 	if !g.opts.Kubeconfigs.List || len(all) == 0 || slices.ContainsFunc(g.documents, func(d *document) bool { return d.err != nil }) {
 		return
 	}
-	// A relative path starts at the folder of the file that has it, which the list's
-	// reader knows only from that file's own path.
 	var files []*kubeconfig.File
 	for _, k := range all {
 		files = append(files, k.value)
@@ -86,11 +92,17 @@ func checkKubeconfigList(g *group) {
 	g.add(all[0].document, kubeconfig.NewList(files...).Check(g.kubeconfigOptions(all[0].document)))
 }
 
+// inFS starts a path that is one of the file system already. No file's name can.
+const inFS = "\x00/"
+
 // filesNamedBy returns the way to read the files that a kubeconfig names. An
 // absolute path starts at the root, or else at the top of the file system.
 func (g *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 	return func(name string) ([]byte, error) {
+		inside, joined := strings.CutPrefix(filepath.ToSlash(name), inFS)
 		switch {
+		case joined && g.opts.Kubeconfigs.List && g.fsys != nil:
+			name = inside
 		case g.fsys == nil, !d.isFile() && (g.Root == "" || !path.IsAbs(name)), d.outer != nil:
 			return nil, errors.ErrUnsupported // A pod has files of its own.
 		case path.IsAbs(name):

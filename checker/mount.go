@@ -61,8 +61,11 @@ type configMapKey struct {
 // assumes the folders of CoreDNS's usual manifests.
 func (g *group) filesAround(d *document, server dnsServer) corefile.ExpandOptions {
 	files := &podFS{group: g, from: d, files: map[string]configMapKey{}}
-	opts := corefile.ExpandOptions{FS: files, Covers: files.covers, Env: g.opts.DNS.Env}
+	opts := corefile.ExpandOptions{Covers: files.covers, Env: g.opts.DNS.Env}
 	holder := d.configMap()
+	if g.Root != "" || holder != nil { // A pod may mount any other files.
+		opts.FS = files
+	}
 	if holder == nil {
 		if g.Root != "" && d.outer == nil {
 			opts.Dir = "etc/coredns"

@@ -49,7 +49,7 @@ func TestWhatIsNotReadGivesNoAllClear(t *testing.T) {
 		{"admin.conf", "```\n" + kubeconfigFor("https://a.test", "") + "```\n", fails, fails, "Markdown fence"},
 		{"config.yaml", "token:\u00A0a\ntls-san: [a.test]\n", fails, fails, "no-break space"},
 		{"rancher/k3s/config.yaml", "token: [\n", fails, fails, "config.yaml:"},
-		{"kubeadm.yaml", cluster + "\x00\x00", fails, fails, "NUL"},
+		{"kubeadm.yaml", cluster + "\x00\x00", fails, fails, "control character"},
 		{"list.yaml", "kind: List\nitems:\n-\n" + indent(configMap("dns", "Corefile", sound), 2) + values, fails, fails, "too many values"},
 		{"k.yaml", cluster + huge, fails, fails, "64 MiB"},
 
@@ -112,7 +112,7 @@ func TestWhatCannotBeOpenedGivesNoAllClear(t *testing.T) {
 func TestTheListSaysWhatWasRead(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, check(t, files{
-		"a/Corefile": sound, "b/k\t.yaml": cluster + "clusterName: ${NAME}\n", "c/k.yaml.j2": cluster, "d/x.yaml": "kube-proxy: [\n",
+		"a/Corefile": sound, "b/k\t.yaml": cluster + "controlPlaneEndpoint: ${NAME}\n", "c/k.yaml.j2": cluster, "d/x.yaml": "kube-proxy: [\n",
 	}, checker.Options{}).WriteList(&out))
 	assert.Regexp(t, `^checked\ta/Corefile:1\tcorefile\t\npartly\tb/k\\t.yaml:1\tkubeadm\t.*placeholder.*\n`+
 		`unread\tc/k.yaml.j2:1\tkubeadm\ta template: .*\nunread\td/x.yaml:1\tunknown\t.*\n$`, out.String())

@@ -1,6 +1,7 @@
 package checker_test
 
 import (
+	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,8 +15,9 @@ import (
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 )
 
-func TestGitPassesOverTheSameFiles(t *testing.T) {
-	dir := t.TempDir()
+// The paths of a .clustercfg.yaml are patterns as in a .gitignore.
+func TestExcludePassesOverWhatGitWould(t *testing.T) {
+	dir, outside := t.TempDir(), t.TempDir()
 	lab.Run(t, lab.Command(t, "git", "init", "--quiet", dir))
 	for _, folder := range []string{".", "a", "b", "a/a", "a/b", "b/a", "a/b/a"} {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, folder), 0o700))
@@ -36,10 +38,11 @@ func TestGitPassesOverTheSameFiles(t *testing.T) {
 		return text
 	}
 	for range 200 {
-		top, below := patterns(), patterns()
-		lab.WriteFile(t, dir, ".gitignore", top)
-		lab.WriteFile(t, dir, "a/.gitignore", below)
-		want := strings.Fields(lab.Run(t, lab.Command(t, "git", "-C", dir, "ls-files", "--others", "--exclude-standard", "--", ":!*.gitignore")))
+		top := patterns()
+		list, err := json.Marshal(strings.Split(top+"last", "\n"))
+		require.NoError(t, err)
+		lab.WriteFile(t, dir, ".clustercfg.yaml", "exclude: "+string(list))
+		want := strings.Fields(lab.Run(t, lab.Command(t, "git", "-C", dir, "ls-files", "--others", "--exclude-from", lab.WriteFile(t, outside, "patterns", top), "--", ":!.clustercfg.yaml")))
 
 		result, err := checker.Check(t.Context(), os.DirFS(dir), checker.Options{})
 		require.NoError(t, err)
@@ -47,6 +50,6 @@ func TestGitPassesOverTheSameFiles(t *testing.T) {
 		for _, d := range result.Documents {
 			got = append(got, d.File)
 		}
-		assert.ElementsMatch(t, want, got, "%q, and in a/ %q", top, below)
+		assert.ElementsMatch(t, want, got, "%q", top)
 	}
 }

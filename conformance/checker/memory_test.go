@@ -68,7 +68,7 @@ func TestLargestInputs(t *testing.T) {
 				lab.WriteFile(t, filepath.Join(dir, folder), "config.yaml", text)
 			}
 			used, result := lab.Peak(t, cli, "check", dir)
-			assert.NotContains(t, result.Output(), "nothing was checked")
+			assert.NotContains(t, result.Output(), "holds no cluster config")
 			t.Logf("%d MiB", used>>20)
 		})
 	}
