@@ -218,3 +218,17 @@ func TestInlineBlocksAgainstARuleResource(t *testing.T) {
 		assert.Equal(t, test.want, result.Verdict, name)
 	}
 }
+
+func TestAGroupOfAnotherAccountIsThatGroup(t *testing.T) {
+	const ref = `"222222222222/sg-2"`
+	for kind, values := range map[string]string{
+		"aws_vpc_security_group_ingress_rule": `"security_group_id": "sg-1", "ip_protocol": "-1", "referenced_security_group_id": ` + ref,
+		"aws_security_group_rule":             `"security_group_id": "sg-1", "type": "ingress", "protocol": "-1", "source_security_group_id": ` + ref,
+		"aws_security_group":                  `"id": "sg-1", "ingress": [{"protocol": "-1", "security_groups": [` + ref + `]}]`,
+	} {
+		groups, err := terraform.Parse(fmt.Appendf(nil,
+			`{"format_version": "1.0", "values": {"root_module": {"resources": [{"address": "%s.a", "mode": "managed", "type": %[1]q, "values": {%s}}]}}}`, kind, values))
+		require.NoError(t, err, kind)
+		assert.Equal(t, sgrules.GroupPeer("sg-2"), groups[0].Rules[0].Rule.Peer, kind)
+	}
+}
