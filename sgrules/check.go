@@ -321,5 +321,7 @@ var (
 		Rule: "sg/public-address", Reason: ReasonPublicAddress,
 		Summary: "A group reference is relied on for traffic between public addresses.",
 		Detail:  "Group references match only private addresses.",
+		Bad:     faults.Command("--distro k3s --nlb internet-facing"),
+		Good:    faults.Command("--distro k3s --nlb internet-facing --preserve-client-ip=false"),
 	})
 )

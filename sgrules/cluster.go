@@ -314,16 +314,22 @@ var (
 	ruleInvalidCluster = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/invalid-cluster", Reason: errtypes.InvalidValue,
 		Summary: "The description of the cluster, or of its roles, is incomplete or wrong.",
+		Bad:     faults.Command("--distro kubeadm"),
+		Good:    faults.Command("--distro k3s"),
 	})
 	ruleHairpin = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/hairpin", Reason: ReasonHairpin,
 		Summary: "An internal load balancer preserves client addresses, so a node cannot call itself through it.",
 		Detail:  "No rule fixes this. Turn off preserve_client_ip, or let control-plane nodes call their own API server.",
+		Bad:     faults.Command("--distro k3s --nlb internal"),
+		Good:    faults.Command("--distro k3s --nlb internal --preserve-client-ip=false"),
 	})
 	ruleMistypedRole = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/mistyped-role", Reason: errtypes.NotFound,
 		Summary: "A role in a flow looks like a misspelling of a known role.",
 		Detail:  "Any unknown name is treated as a new node role.",
+		Bad:     faults.Command("--distro k3s --flow ssh=wroker,node,22/tcp --role node=sg-1 --role wroker=sg-1"),
+		Good:    faults.Command("--distro k3s --flow ssh=worker,node,22/tcp"),
 	})
 	ruleNoAddresses = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/no-addresses", Reason: ReasonNoAddresses,

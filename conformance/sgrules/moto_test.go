@@ -79,11 +79,11 @@ func (m *moto) groups(t *testing.T, ids ...string) sgrules.Groups {
 func (m *moto) converge(t *testing.T, want sgrules.Group) []string {
 	t.Helper()
 	m.writes = nil
-	planned, err := ec2.Sync(t.Context(), m, want, "demo", ec2.SyncOptions{DryRun: true})
+	planned, err := ec2.Sync(t.Context(), m, want, "demo", ec2.SyncOptions{DryRun: true, AllowEmpty: true})
 	require.NoError(t, err)
 	require.Empty(t, m.writes)
 
-	done, err := ec2.Sync(t.Context(), m, want, "demo", ec2.SyncOptions{})
+	done, err := ec2.Sync(t.Context(), m, want, "demo", ec2.SyncOptions{AllowEmpty: true})
 	require.NoError(t, err)
 	assert.Equal(t, planned, done)
 	writes := m.writes
@@ -107,7 +107,7 @@ func TestSync(t *testing.T) {
 	t.Run("from each distribution to the next", func(t *testing.T) {
 		for i, d := range kube.Distros() {
 			c := cluster(d, []kube.CNI{sgrules.CalicoIPIP, sgrules.CiliumWireGuard}[i%2])
-			opts := sgrules.BuildOptions{Groups: ids, Self: sgrules.SelfRules(i % 3)}
+			opts := sgrules.BuildOptions{Groups: ids, Self: sgrules.SelfRules(i % 3), Recommended: true}
 			if i%2 == 0 {
 				opts.Egress = cidrs("192.0.2.0/24")
 			}

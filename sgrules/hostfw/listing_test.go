@@ -174,6 +174,17 @@ func TestRecognize(t *testing.T) {
 	}
 }
 
+func TestAMangledScriptIsNotPassedOver(t *testing.T) {
+	script := "#!/usr/sbin/nft -f\n" + inputChain("drop", "")
+	for _, text := range []string{strings.ReplaceAll(script, "\n", "\r"), strings.Replace(script, "table", "\x1b[1mtable", 1)} {
+		src, err := source.New("", []byte(text))
+		require.NoError(t, err)
+		assert.True(t, hostfw.Recognize(src), "%q", text)
+		_, err = hostfw.Load(src)
+		assert.Error(t, err, "%q", text)
+	}
+}
+
 func TestWant(t *testing.T) {
 	clustercfgtest.WantFiles(t, "testdata/want/*", func(text *source.Text) (errtypes.Report, error) {
 		firewall, err := hostfw.Load(text)

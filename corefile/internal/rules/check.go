@@ -147,9 +147,9 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 			continue
 		}
 		c.skip(t, "an imported file", notGiven)
-		if c.Around.FS == nil && doc.Source.Part == syntax.Whole && !syntax.IsPattern(t.Text) {
+		if c.Around.FS == nil && doc.Source.Part == syntax.Whole && !syntax.IsPattern(t.Text) && !strings.Contains(t.Text, "/") {
 			c.warn("import", t, ruleUnresolvedImport, t.Show()+" is not a snippet defined above, and no files were given to look in",
-				"CoreDNS will not start without that file; define the snippet, or write a path such as ./NAME and supply its directory")
+				"define the snippet, or write a path such as ./NAME")
 		}
 	}
 }
@@ -171,10 +171,14 @@ var (
 	ruleUnresolvedImport = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "corefile/unresolved-import", Reason: faults.ReasonUnresolved, Whole: true,
 		Summary: "An import names no snippet, and no files were given to look in.",
+		Bad:     faults.Example(".:53 {\n    import common\n    forward . 10.0.0.2\n}\n"),
+		Good:    faults.Example("(common) {\n    errors\n}\n.:53 {\n    import common\n    forward . 10.0.0.2\n}\n"),
 	})
 	ruleUnsetVariable = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "corefile/unset-variable", Reason: faults.ReasonUnresolved,
 		Summary: "An environment variable that the file uses is not set.",
 		Detail:  "CoreDNS has no default values. The empty result still counts as an argument.",
+		Bad:     errtypes.Example{"Corefile": ".:53 {\n    forward . 10.0.0.2\n    nsid {$NODE}\n}\n", "command": "clustercfg corefile check -f Corefile --env HOST=a"},
+		Good:    errtypes.Example{"Corefile": ".:53 {\n    forward . 10.0.0.2\n    nsid {$NODE}\n}\n", "command": "clustercfg corefile check -f Corefile --env NODE=a"},
 	})
 )

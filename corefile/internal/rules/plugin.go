@@ -303,8 +303,8 @@ var (
 	ruleNodeCachePlugin = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "corefile/not-in-node-cache", Reason: faults.ReasonUnknownPlugin,
 		Summary: "The file is for node-cache, which is built without this plugin.",
-		Bad:     faults.Example(".:53 {\n    ready\n    forward . __PILLAR__UPSTREAM__SERVERS__\n}\n"),
-		Good:    faults.Example(".:53 {\n    forward . __PILLAR__UPSTREAM__SERVERS__\n}\n"),
+		Bad:     faults.Example(".:53 {\n    ready\n    bind 169.254.20.10\n    forward . __PILLAR__UPSTREAM__SERVERS__\n}\n"),
+		Good:    faults.Example(".:53 {\n    bind 169.254.20.10\n    forward . __PILLAR__UPSTREAM__SERVERS__\n}\n"),
 	})
 	ruleUnknownOption = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "corefile/unknown-option", Reason: errtypes.UnknownField,

@@ -79,4 +79,6 @@ func (v Version) known() bool { return v != 0 && v <= newest }
 var ruleInvalidVersion = faults.Rules.Add(errtypes.RuleInfo{
 	Rule: "corefile/invalid-version", Reason: errtypes.InvalidValue,
 	Summary: "The CoreDNS version to check against is malformed or too old.",
+	Bad:     errtypes.Example{"example.go": `report := f.Check(corefile.CheckOptions{CoreDNSVersion: "newest"})` + "\n"},
+	Good:    errtypes.Example{"example.go": `report := f.Check(corefile.CheckOptions{CoreDNSVersion: "1.11.4"})` + "\n"},
 })

@@ -41,3 +41,20 @@ func Groups(permissions string, settings ...string) errtypes.Example {
 func Ruleset(rule string) errtypes.Example {
 	return errtypes.Example{"node.nft": "flush ruleset\ntable inet filter {\n  chain input {\n    type filter hook input priority 0; policy drop;\n    " + rule + "\n  }\n}\n"}
 }
+
+// Command returns the example of a group that admits everything from its members and
+// from the VPC, with these flags for "sg check".
+func Command(flags string) errtypes.Example {
+	example := Groups(Permission("-1", -1, -1, "sg-1") + ",\n" + Permission("-1", -1, -1, "10.0.0.0/16"))
+	example["command"] = "clustercfg sg check -f groups.json --vpc-cidr 10.0.0.0/16 " + flags
+	return example
+}
+
+func stateExample(version string) errtypes.Example {
+	return errtypes.Example{
+		"state.json": `{"format_version": "` + version + `", "values": {"root_module": {"resources": [
+  {"address": "aws_security_group.nodes", "mode": "managed", "type": "aws_security_group", "values": {"id": "sg-1"}}
+]}}}` + "\n",
+		"command": "clustercfg check --sg state.json",
+	}
+}

@@ -83,6 +83,8 @@ var (
 	UnsupportedVersion = Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/unsupported-version", Reason: errtypes.UnsupportedVersion,
 		Summary: "A Terraform plan or state has a format version that cannot be read.",
+		Bad:     stateExample("2.0"),
+		Good:    stateExample("1.0"),
 	})
 )
 
