@@ -46,11 +46,6 @@ func ConfigMapEntry(manifest *source.Text, key string) (*source.Text, error) {
 	return Entry(manifest, key)
 }
 
-// ConfigMapEntryOrNew is the former name of [EntryOrNew].
-func ConfigMapEntryOrNew(manifest *source.Text, key, _ string) (*source.Text, error) {
-	return EntryOrNew(manifest, key)
-}
-
 func find(manifest *source.Text, key string, create bool) (*source.Text, error) {
 	stream, err := yamltree.Parse(manifest, yamltree.Options{Manifest: true, Literals: true})
 	if err != nil {

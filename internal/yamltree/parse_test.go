@@ -165,3 +165,9 @@ func TestPositions(t *testing.T) {
 	assert.Equal(t, "2:4", at(s, "a/0/é").KeyFinding(errtypes.NotFound, "x", "").End.String())
 	assert.Equal(t, "2:6", mustParse(t, "'key': 1\n'key': 2").Document(0).Duplicates()[0].End.String())
 }
+
+func TestMergeConflict(t *testing.T) {
+	_, err := ParseBytes("a.yaml", []byte("a: b\n<<<<<<< HEAD\nc: d\n=======\nc: e\n>>>>>>> topic\n"), Options{})
+	require.ErrorIs(t, err, errtypes.Syntax)
+	assert.Regexp(t, `^a.yaml:2: .*merge conflict`, err.Error())
+}

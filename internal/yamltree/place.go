@@ -147,16 +147,11 @@ func (p Place) Finding(reason errtypes.Reason, message, hint string) *errtypes.F
 	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: start, End: end, Message: message, Hint: hint}
 }
 
-// Broken is like Finding, and also names the rule that is broken.
-func (p Place) Broken(rule errtypes.Rule, reason errtypes.Reason, message, hint string) *errtypes.Finding {
-	f := p.Finding(reason, message, hint)
-	f.Rule = rule
-	return f
-}
-
 // Breaks returns an error at p that breaks the rule.
 func (p Place) Breaks(rule *errtypes.RuleInfo, message, hint string) *errtypes.Finding {
-	return p.Broken(rule.Rule, rule.Reason, message, hint)
+	f := p.Finding(rule.Reason, message, hint)
+	f.Rule = rule.Rule
+	return f
 }
 
 // KeyFinding is like Finding, but covers the key of p instead of its value.

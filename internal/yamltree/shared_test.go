@@ -61,7 +61,7 @@ func TestEditsBesideAnchorsParseOnlyTheirWindow(t *testing.T) {
 	for _, path := range []string{"first", "merged/own", "merged/new", "other/x", "last", "first"} {
 		require.NoError(t, at(s, path).Set(String(at(s, path).Node().Text()+"longer")))
 		requireFreshTree(t, s)
-		assert.True(t, base == at(s, "base").Node(), "%s: the whole text was parsed again", path)
+		assert.Same(t, base, at(s, "base").Node(), "%s: the whole text was parsed again", path)
 	}
 }
 

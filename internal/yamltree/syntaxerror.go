@@ -32,6 +32,9 @@ var cutLine = regexp.MustCompile(`: +\S+:$|^--?$`)
 // slashComment matches a comment as JavaScript writes one.
 var slashComment = regexp.MustCompile(`(?m)(^|[,{\[])\s*(//|/\*)`)
 
+// mergeConflict matches the markers that git leaves in a file.
+var mergeConflict = regexp.MustCompile(`(?ms)^<{7} .*^>{7} `)
+
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
 func syntaxError(origin *source.Text, err error) error {
@@ -49,7 +52,10 @@ func syntaxError(origin *source.Text, err error) error {
 	f.Position = origin.At(line, 0)
 
 	unreadable, anchor := firstUnreadable(src), unknownAnchor.FindStringSubmatch(problem)
-	switch {
+	switch conflict := mergeConflict.FindIndex(src); {
+	case conflict != nil:
+		line, _ = origin.LineColumn(conflict[0])
+		f.Position, f.Hint = origin.At(line, 0), "resolve the merge conflict that starts on this line"
 	case unreadable >= 0:
 		f.Position, f.Message, f.Hint = origin.Position(unreadable), "the text holds a control character or is not UTF-8", "save the file as UTF-8"
 	case anchor != nil: // its name is left out: it may be a password that starts with a star
