@@ -107,3 +107,18 @@ func BenchmarkCheckWithFiles(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkGatedEdit includes the check that judges the edit.
+func BenchmarkGatedEdit(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		text := string(merged(b, "", fleet(b, n, "cluster-#")).Bytes())
+		b.Run(fmt.Sprint("contexts=", n), func(b *testing.B) {
+			for range b.N {
+				_, err := parse(b, text).Edit(kubeconfig.EditOptions{Check: kubeconfig.CheckOptions{Now: now}}, func(f *kubeconfig.File) error {
+					return f.RemoveContext("cluster-7")
+				})
+				require.NoError(b, err)
+			}
+		})
+	}
+}

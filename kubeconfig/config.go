@@ -47,11 +47,11 @@ func (c *Config) Context(name string) (ContextEntry, error) {
 }
 
 func (c *Config) context(name string) (item, error) {
-	if name != "" {
-		return c.find(contexts, name)
-	}
-	if c.CurrentContext() != "" {
+	if name == "" && c.CurrentContext() != "" {
 		return c.follow(c.current(), contexts)
+	}
+	if _, defined := c.lookup(contexts, name); defined || name != "" { // client-go takes one without a name for current.
+		return c.find(contexts, name)
 	}
 	if err := c.hidden(contexts); err != nil {
 		return item{}, err

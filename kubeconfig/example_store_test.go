@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"log"
 
 	"github.com/clustercfg/clustercfg/kubeconfig"
@@ -13,13 +14,19 @@ import (
 // A node stands for a machine that is reached over SSH.
 type node map[string][]byte
 
-func (n node) read(path string) ([]byte, error) { return n[path], nil }
+func (n node) read(path string) ([]byte, error) {
+	data, ok := n[path]
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	return data, nil
+}
 
 // swap replaces a file, unless it has changed since it was read. On a real node, that
 // is one command under flock: compare a checksum, write a copy, and rename it.
 func (n node) swap(path string, before, after []byte) (bool, error) {
-	if !bytes.Equal(n[path], before) {
-		return false, nil
+	if current, err := n.read(path); err != nil || !bytes.Equal(current, before) {
+		return false, err
 	}
 	n[path] = after
 	return true, nil

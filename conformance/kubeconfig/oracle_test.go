@@ -17,6 +17,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 func samples(t *testing.T, folder string) map[string][]byte {
@@ -125,8 +126,8 @@ func randomStep(t *testing.T, r *rand.Rand) step {
 			return m.Clusters[c] == nil || removeUnused(m, c, "")
 		}},
 		{"Prune", func(f *kubeconfig.File) error {
-			_, err := f.Prune(kubeconfig.PruneOptions{})
-			if errors.Is(err, errtypes.Empty) { // clientcmd cannot tell an empty file from one without entries.
+			_, err := f.Prune(kubeconfig.PruneOptions{Force: true}) // The model has none of our doubts.
+			if errors.Is(err, errtypes.Empty) {                     // clientcmd cannot tell an empty file from one without entries.
 				return nil
 			}
 			return err
@@ -142,7 +143,7 @@ func randomStep(t *testing.T, r *rand.Rand) step {
 		{"Merge", func(f *kubeconfig.File) error {
 			other, err := kubeconfig.Parse([]byte(meaning(t, incoming)))
 			require.NoError(t, err)
-			return f.Merge(other, kubeconfig.MergeOptions{OnConflict: policy})
+			return f.Merge(other, kubeconfig.MergeOptions{OnConflict: policy, Force: true})
 		}, func(m *api.Config) bool {
 			in := load(t, []byte(meaning(t, incoming)))
 			cluster, ok1 := mergeEntry(m.Clusters, a, in.Clusters[a], policy)
@@ -259,12 +260,14 @@ func TestListIsReadAsClientcmdReadsIt(t *testing.T) {
 		var paths []string
 		for i := range 3 {
 			paths = append(paths, filepath.Join(dir, fmt.Sprint(i)))
-			require.NoError(t, kubeconfig.EditFile(t.Context(), paths[i], func(f *kubeconfig.File) error {
+			opts := kubeconfig.EditOptions{Create: true, Force: true} // The steps write made-up certificates.
+			_, err := kubeconfig.EditIn(t.Context(), source.File(paths[i]), opts, func(f *kubeconfig.File) error {
 				for range r.IntN(8) {
 					_ = randomStep(t, r).ours(f) // A refused step only leaves the file smaller.
 				}
 				return nil
-			}))
+			})
+			require.NoError(t, err)
 		}
 		loadList := func() *api.Config {
 			config, err := (&clientcmd.ClientConfigLoadingRules{Precedence: paths}).Load()

@@ -64,7 +64,7 @@ func lifetime(text string) time.Duration {
 		if err != nil {
 			return 0
 		}
-		return time.Duration(days) * 24 * time.Hour //nolint:gosec // It has 16 bits.
+		return time.Duration(days) * 24 * time.Hour
 	}
 	d, _ := time.ParseDuration(text)
 	return d
