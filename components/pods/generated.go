@@ -53,7 +53,7 @@ func (g Generated) Check() errtypes.Report {
 	for _, f := range g.Probe.failures(g.Args, "", true) {
 		related := map[string]errtypes.Position{"port": g.Probe.PortAt, "host": g.Probe.HostAt}[f.field]
 		if f.flag.Set {
-			found.Record(ruleFailingProbe, errorIf(!g.Uncertain), relate(f.flag.Breaks(ruleFailingProbe, f.cause+restarts(program), f.hint), related))
+			found.Record(ruleFailingProbe, collect.ErrorIf(!g.Uncertain), relate(f.flag.Breaks(ruleFailingProbe, f.cause+restarts(program), f.hint), related))
 		}
 	}
 	return found.Report()
@@ -65,12 +65,12 @@ func (g Generated) checkVolume(found *collect.Collector, volume yamltree.Place) 
 		return
 	}
 	for _, key := range []string{"name", "hostPath", "mountPath"} {
-		found.Record(ruleInvalidVolume, errorIf(!g.Uncertain), lacking(volume, key))
+		found.Record(ruleInvalidVolume, collect.ErrorIf(!g.Uncertain), lacking(volume, key))
 	}
 	for key, judge := range map[string]schema.Judge{"name": nameFault, "hostPath": hostPathFault, "pathType": pathTypeFault} {
 		if text := volume.Key(key).Node().Text(); text != "" && !placeholder.In(text) {
 			if f := judge(text); f != nil {
-				found.Record(ruleInvalidVolume, errorIf(!g.Uncertain), volume.Key(key).Breaks(ruleInvalidVolume, f.Message, f.Hint))
+				found.Record(ruleInvalidVolume, collect.ErrorIf(!g.Uncertain), volume.Key(key).Breaks(ruleInvalidVolume, f.Message, f.Hint))
 			}
 		}
 	}

@@ -104,7 +104,7 @@ func (fs *filesystem) checkPaths(found *collect.Collector, args *components.Args
 		report := func(fatal bool, reason errtypes.Reason, format, hint string, related errtypes.Position) {
 			f := relate(p.Flag.Breaks(ruleUnmountedPath, fmt.Sprintf(format, shown, program, p.Flag.Name), hint), related)
 			f.Reason = reason
-			found.Record(ruleUnmountedPath, errorIf(fatal && certain), f)
+			found.Record(ruleUnmountedPath, collect.ErrorIf(fatal && certain), f)
 		}
 		switch m, held := fs.holder(file); {
 		case p.Dir && p.Written && !p.Fatal: // The program makes such a folder anew at each start.

@@ -119,11 +119,11 @@ func (c container) checkProbes(found *collect.Collector, args *components.Args) 
 				found.Warn(ruleFailingProbe, at.Key(f.field).Breaks(ruleFailingProbe, f.cause+outcome, f.hint))
 			}
 		case isHTTP && scheme == "HTTP":
-			found.Record(ruleFailingProbe, errorIf(fatal),
+			found.Record(ruleFailingProbe, collect.ErrorIf(fatal),
 				at.Key("scheme").Breaks(ruleFailingProbe, "the probe speaks plain HTTP to a port that serves HTTPS"+outcome, "write scheme: HTTPS"))
 		case len(failures) > 0:
 			f := failures[0]
-			found.Record(ruleFailingProbe, errorIf(fatal), relate(at.Breaks(ruleFailingProbe, f.cause+outcome, "use a tcpSocket probe, or "+f.hint), f.flag.Position))
+			found.Record(ruleFailingProbe, collect.ErrorIf(fatal), relate(at.Breaks(ruleFailingProbe, f.cause+outcome, "use a tcpSocket probe, or "+f.hint), f.flag.Position))
 		}
 	}
 }

@@ -23,13 +23,6 @@ spec:
     command: [kube-scheduler` + flags + "]\n" + lines}
 }
 
-func errorIf(certain bool) errtypes.Severity {
-	if certain {
-		return errtypes.Error
-	}
-	return errtypes.Warning
-}
-
 // relate returns f with those of the positions that are known.
 func relate(f *errtypes.Finding, positions ...errtypes.Position) *errtypes.Finding {
 	for _, at := range positions {

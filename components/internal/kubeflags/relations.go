@@ -16,7 +16,7 @@ import (
 
 var (
 	ruleConflictingFlags = rules.Add(errtypes.RuleInfo{
-		Rule: "components/conflicting-flags", Reason: errtypes.Conflict,
+		Rule: "components/conflicting-flags", Reason: errtypes.Conflict, Former: []errtypes.Rule{"kubeadm/contradicting-arg"},
 		Summary: "The program refuses to start with these two settings together.",
 		Bad:     apiServerWith("enable-admission-plugins=NodeRestriction,Priority", "disable-admission-plugins=Priority"),
 		Good:    apiServerWith("enable-admission-plugins=NodeRestriction,Priority"),
