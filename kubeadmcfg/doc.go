@@ -2,13 +2,14 @@
 // streams of YAML documents in the API versions v1beta3, v1beta4 and v1, with the
 // kubelet's and kube-proxy's documents beside them.
 //
-//	k, err := kubeadmcfg.Parse(data)
-//	err = k.AddCertSANs("api.example.com", "203.0.113.7")
-//	out := k.Bytes()
+//	err := kubeadmcfg.EditFile(ctx, "kubeadm.yaml", func(k *kubeadmcfg.File) error {
+//		return k.AddCertSANs("api.example.com", "203.0.113.7")
+//	})
 //
 // [New] and [NewJoin] write the files for "kubeadm init" and "kubeadm join".
 // [File.Migrate] and [File.Upgrade] take a file to a later API version and a later
-// release. Where no setter fits, [File.Set] writes any field.
+// release. Where no setter fits, [File.Set] writes any field. [File.RenewCertificate]
+// gives a running API server the SANs of the file.
 //
 // # Guarantees
 //
@@ -18,7 +19,8 @@
 // removes a list item by its index, or is a JSON patch that appends, moves or
 // removes.
 //
-// An edit refuses a value that kubeadm would refuse or misread. It also refuses a
+// An edit keeps what it does not name. A setter refuses a value that kubeadm or the
+// component would refuse or misread. It also refuses a
 // document with a duplicate key, because kubeadm would drop the first value (see
 // [File.FoldDuplicates]), and a document that misspells the field to be edited, as
 // in "certSans". Other unknown fields are left alone. Apart from a migration, no
@@ -26,9 +28,9 @@
 //
 // [File.Check] looks for faults that stop a cluster from starting, without kubeadm
 // or a network. It reports values that kubeadm or a component of the file's release
-// would refuse, and settings that contradict each other. [File.Check] also lists
-// what could not be checked, and [File.Edit] reports the new findings that an edit
-// causes.
+// would refuse, and settings that contradict each other. It also lists what could not
+// be checked. [File.Edit], [EditIn] and [EditFile] run it, and refuse an edit that
+// brings in an error.
 //
 // Errors are [errtypes.Finding] values with a field and a line. They never show
 // a bootstrap token or a certificate key, and hide what looks like a credential

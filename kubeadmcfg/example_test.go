@@ -59,6 +59,45 @@ apiServer:
 	// 6:3: error: apiServer.certSans: kubeadm does not read this key (did you mean certSANs?)
 }
 
+func ExampleFile_Edit() {
+	k, err := kubeadmcfg.New("v1.34.3")
+	if err != nil {
+		log.Fatal(err)
+	}
+	audit := func(k *kubeadmcfg.File) error {
+		return k.SetArg(kubeadmcfg.APIServer, "audit-policy-file", "/etc/audit/policy.yaml")
+	}
+	findings, err := k.Edit(kubeadmcfg.EditOptions{}, audit)
+	fmt.Println("the flag alone is refused:", err != nil, findings[0].Rule)
+
+	_, err = k.Edit(kubeadmcfg.EditOptions{}, func(k *kubeadmcfg.File) error {
+		return errors.Join(audit(k), k.SetVolume(kubeadmcfg.APIServer, kubeadmcfg.Volume{Name: "audit", HostPath: "/etc/audit"}))
+	})
+	fmt.Println("with its volume:", err)
+	// Output:
+	// the flag alone is refused: true pod/unmounted-path
+	// with its volume: <nil>
+}
+
+func ExampleFile_Decode() {
+	k, err := kubeadmcfg.New("v1.34.3")
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := k.Set(kubeadmcfg.ClusterConfiguration, "apiServer.certSANs", []string{"api.example.com"}); err != nil {
+		log.Fatal(err)
+	}
+	var config struct {
+		KubernetesVersion string
+		APIServer         struct{ CertSANs []string }
+	}
+	if err := k.Decode(kubeadmcfg.ClusterConfiguration, &config); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(config.KubernetesVersion, config.APIServer.CertSANs)
+	// Output: v1.34.3 [api.example.com]
+}
+
 func ExampleFile_SetFeatureGates() {
 	k, err := kubeadmcfg.Parse([]byte(`apiVersion: kubeadm.k8s.io/v1beta3
 kind: ClusterConfiguration

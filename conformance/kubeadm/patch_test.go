@@ -66,7 +66,7 @@ func applyBoth(t *testing.T, k *kubeadmcfg.File, g generator) (outcome string) {
 		want, wantErr = operations.ApplyWithOptions(encode(t, doc), &jsonpatch.ApplyOptions{})
 	}
 
-	_, err := k.Patch(patch, kubeadmcfg.PatchOptions{Kind: kubeadmcfg.ClusterConfiguration})
+	_, err := k.Patch(patch, kubeadmcfg.PatchOptions{Kind: kubeadmcfg.ClusterConfiguration, ReplaceLists: true})
 	context := []any{"patch %s\non\n%s\nerror %v, the reference's %v", patch, before, err, wantErr}
 	if err == nil {
 		require.NoError(t, wantErr, context...)
