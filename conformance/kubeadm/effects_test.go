@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/clustercfg/clustercfg/cluster"
+	facts "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -75,7 +75,7 @@ func sansOf(cert *x509.Certificate) []string {
 	return sans
 }
 
-func values(settings []cluster.Setting[string]) []string {
+func values(settings []facts.Setting[string]) []string {
 	var values []string
 	for _, s := range settings {
 		values = append(values, s.Value)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -34,8 +35,6 @@ type Checker struct {
 	Literal bool
 	// NoFixes is for a check in the middle of an edit.
 	NoFixes bool
-	// Most is how many findings are enough, or 0 for all.
-	Most int
 
 	// Key, if set, sees each finding about a key that the program does not read.
 	// It may change the finding, or return nil to drop it.
@@ -49,28 +48,26 @@ type Checker struct {
 func (c Checker) Check(at yamltree.Place, s *Shape) errtypes.Report {
 	r := run{Checker: c, root: s}
 	r.value(at, at.Node(), s)
-	return r.Report
+	return r.found.Report()
 }
 
 // A run is one call of Check.
 type run struct {
 	Checker
-	errtypes.Report
+	found collect.Collector
 	root  *Shape
 	fixes int // how many were tried
 }
 
-func (r *run) full() bool { return r.Most > 0 && len(r.Findings)+len(r.Skipped) >= r.Most }
-
 func (r *run) add(f *errtypes.Finding, rule errtypes.Rule) {
 	if f != nil {
 		f.Rule = cmp.Or(f.Rule, rule)
-		r.Findings = append(r.Findings, *f)
+		r.found.Add(*f)
 	}
 }
 
 func (r *run) value(at yamltree.Place, n *yamltree.Node, s *Shape) {
-	if s == nil || n == nil || r.full() {
+	if s == nil || n == nil {
 		return
 	}
 	if n.Kind() == yamltree.KindNull {
@@ -82,7 +79,7 @@ func (r *run) value(at yamltree.Place, n *yamltree.Node, s *Shape) {
 	switch s = s.For(n.Kind()); {
 	case !r.Literal && Unfilled(n):
 		if s.Kind != yamltree.KindString || s.Judge != nil {
-			r.Skipped = append(r.Skipped, Skip(at))
+			r.found.Skips(Skip(at))
 		}
 	case r.Visit != nil && !r.Visit(at, s), s.Kind == yamltree.KindNull:
 	case n.Kind() != s.Kind:
@@ -149,9 +146,6 @@ func wrongType(at yamltree.Place, s *Shape) *errtypes.Finding {
 
 func (r *run) list(at yamltree.Place, n *yamltree.Node, s *Shape) {
 	for i, item := range n.Items() {
-		if r.full() {
-			return
-		}
 		if item.Kind() == yamltree.KindNull && s.Elem != nil && s.Elem.neverEmpty {
 			r.add(at.Index(i).Finding(errtypes.Required, "the item is empty", "remove it"), r.Rules.InvalidValue)
 		}
@@ -161,12 +155,9 @@ func (r *run) list(at yamltree.Place, n *yamltree.Node, s *Shape) {
 
 func (r *run) mapping(at yamltree.Place, n *yamltree.Node, s *Shape) {
 	for key, value := range n.Fields() {
-		if r.full() {
-			return
-		}
 		switch field, known := s.Field(key, r.Version); {
 		case !known && !r.Literal && placeholder.In(key):
-			r.Skipped = append(r.Skipped, errtypes.Skip{Position: at.Key(key).KeyPosition(), What: "a key", Why: placeholder.Why})
+			r.found.Skips(errtypes.Skip{Position: at.Key(key).KeyPosition(), What: "a key", Why: placeholder.Why})
 		case !known, field != nil && !field.Life.Has(r.Release):
 			r.unread(at, s, key)
 		default:

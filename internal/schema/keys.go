@@ -125,7 +125,7 @@ func (r *run) renameFix(key Key) []errtypes.Fix {
 	if !strings.EqualFold(key.Name, key.Meant) && slices.ContainsFunc(key.Object.names, rival) {
 		return nil
 	}
-	trial := Checker{Version: r.Version, Release: r.Release, Literal: r.Literal, NoFixes: true, Most: r.Most}
+	trial := Checker{Version: r.Version, Release: r.Release, Literal: r.Literal, NoFixes: true}
 	trial.Key = func(Key, *errtypes.Finding) *errtypes.Finding { return nil } // Each gets its own finding later.
 	if trial.Check(key.Place, field).Findings.Err() != nil {
 		return nil

@@ -152,7 +152,6 @@ func TestHooks(t *testing.T) {
 	assert.Empty(t, c.Check(document(t, "name: A\nx: 1\nPort: 1\ndepth: 1\nlegacy: true"), shape).Findings)
 	assert.Equal(t, []schema.Cause{schema.Foreign, schema.Mistyped, schema.Misplaced, schema.OtherVersion}, causes)
 
-	assert.Len(t, schema.Checker{Most: 2}.Check(document(t, "certSANs: [A, B, C]"), shape).Findings, 2)
 }
 
 func TestWalk(t *testing.T) {
