@@ -165,7 +165,8 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	if err != nil {
 		return nil, file.Refusal(err)
 	}
-	changes = file.Findings(changes)
+	// An alias can give initConfiguration and joinConfiguration the same line.
+	changes = slices.CompactFunc(file.Findings(changes), func(a, b errtypes.Finding) bool { return a.String() == b.String() })
 	if err := f.stream.Edit(func() error { return cmp.Or(file.Carry(), o.setVersion(full)) }); err != nil {
 		return nil, err
 	}

@@ -158,6 +158,11 @@ func TestRefusedEdits(t *testing.T) {
 	}
 }
 
+func TestARefusalNamesTheFieldOfTheObject(t *testing.T) {
+	refusal := clustercfgtest.Refused(t, parse(t, v1beta2("")).AddCertSANs("a b"), errtypes.InvalidHost)
+	assert.Equal(t, "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.certSANs", refusal.Field)
+}
+
 func TestForceReachesTheSetters(t *testing.T) {
 	f, unknown := parse(t, v1beta2("")), setArg(kubeadmcfg.APIServer, "verbosity", "2")
 	require.Error(t, unknown(f))

@@ -234,7 +234,9 @@ func (c *checker) mapping(at yamltree.Place, p *property) {
 		open = open || p.fields != nil && !p.compiled().Has(key)
 		c.limits(at.Key(key), p.below(key))
 	}
-	c.length(at, p, size, "keys")
+	if !open {
+		c.length(at, p, size, "keys")
+	}
 	if slices.Contains(p.required, "machineTemplate") && !isSet(at.Key("machineTemplate")) && !c.Open {
 		c.Skip(at.Position(), "the fields that spec lacks", "without a machineTemplate, this is probably a patch")
 		return

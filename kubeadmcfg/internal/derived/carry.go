@@ -48,12 +48,8 @@ func (v *Value) carryFields(after *yamltree.Node) error {
 			err = old.carry(value)
 		} else if former, ok := renamed[value.Fingerprint()]; ok && !kept[former] {
 			kept[former], err = true, v.fields[former].rename(key)
-		} else if v.editable() && v.at.Node().Kind() != yamltree.KindSequence {
-			err = v.at.Key(key).Set(value)
-		} else if v.editable() {
-			err = v.at.Append(yamltree.Mapping(yamltree.Field{Key: "name", Value: yamltree.String(key)}, yamltree.Field{Key: "value", Value: value}))
 		} else {
-			err = notWritten()
+			err = v.add(key, value)
 		}
 		if err != nil {
 			return err
@@ -98,6 +94,18 @@ func (v *Value) carryItems(after *yamltree.Node) error {
 	return v.append(rest)
 }
 
+// add gives the mapping v a field. The user may have written it as a list of arguments.
+func (v *Value) add(key string, value *yamltree.Node) error {
+	switch {
+	case !v.editable():
+		return notWritten()
+	case v.at.Node().Kind() == yamltree.KindSequence:
+		return v.at.Append(yamltree.Mapping(yamltree.Field{Key: "name", Value: yamltree.String(key)}, yamltree.Field{Key: "value", Value: value}))
+	}
+	return v.at.Key(key).Set(value)
+}
+
+// append adds items to the list v. The user may have written it as a mapping of arguments.
 func (v *Value) append(items []*yamltree.Node) error {
 	switch {
 	case len(items) == 0:

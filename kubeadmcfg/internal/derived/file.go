@@ -221,9 +221,14 @@ func (f *File) Findings(findings errtypes.Findings) errtypes.Findings {
 func (f *File) Refusal(err error) error {
 	findings := errtypes.FindingsOf(err)
 	for i := range findings {
-		if findings[i].Fixes = nil; !f.place(&findings[i]) {
-			findings[i].Position, findings[i].End = errtypes.Position{}, errtypes.Position{}
+		finding := &findings[i]
+		if _, known := f.byPosition[finding.Position]; !known && finding.Field != "" {
+			// A refused argument names only the field of the first document that it was for.
+			finding.Field = f.Field(finding.Field, f.position(1, 1))
+		} else if !f.place(finding) {
+			finding.Position, finding.End = errtypes.Position{}, errtypes.Position{}
 		}
+		finding.Fixes = nil
 	}
 	return cmp.Or(findings.Err(), err)
 }
