@@ -201,14 +201,14 @@ func TestLimitsOnWordsLabelsAndFindings(t *testing.T) {
 	assert.ErrorIs(t, check(". {\n nsid"+strings.Repeat(" "+strings.Repeat(".", 1000), 2001)+"\n}", corefile.CheckOptions{}).Err(), errtypes.TooLarge)
 
 	report := parse(t, ". {\n whoami\n"+strings.Repeat("loop\n", collect.Cap+2)+"}").Check(corefile.CheckOptions{})
-	assert.Equal(t, collect.Cap, len(report.Findings))
+	assert.Len(t, report.Findings, collect.Cap)
 	assert.Len(t, report.Skipped, 1)
 }
 
 func TestManyFindingsHideNoError(t *testing.T) {
 	warned := ". {\n hosts {\n" + strings.Repeat("a\n", collect.Cap+10) + "}\n}\n"
 	findings := check(warned+"b {\n cache 0\n whoami\n}\n", corefile.CheckOptions{})
-	require.Equal(t, collect.Cap+1, len(findings))
+	require.Len(t, findings, collect.Cap+1)
 	assert.ErrorIs(t, findings.Err(), errtypes.OutOfRange)
 
 	f := parse(t, warned)

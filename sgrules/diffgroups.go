@@ -32,9 +32,9 @@ func DiffGroups(have, want Groups, opts DiffTrafficOptions) (Diff, error) {
 		want = Groups{want[0].Normalized()}
 		want[0].ID = have[0].ID
 	}
-	diff, index := make(Diff, len(have)), map[string]int{}
+	diff, index := make(Diff, 0, len(have)), map[string]int{}
 	for i, g := range have {
-		diff[i], index[g.ID] = GroupDiff{Have: g, Want: Group{ID: g.ID}, Removed: true}, i
+		diff, index[g.ID] = append(diff, GroupDiff{Have: g, Want: Group{ID: g.ID}, Removed: true}), i
 	}
 	for _, g := range want.Aligned(have) {
 		if i, ok := index[g.ID]; ok {
