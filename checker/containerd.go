@@ -20,7 +20,7 @@ func containerdFormat() *format {
 		marks: []string{"io.containerd.", "[plugins.cri", "disabled_plugins"},
 		named: isItsPath,
 		isText: func(d *document) bool {
-			return isItsPath(d.name) || path.Ext(d.name) == ".toml" && containerdLine.Match(d.src.Content())
+			return isItsPath(d.name) || strings.EqualFold(path.Ext(d.name), ".toml") && containerdLine.Match(d.src.Content())
 		},
 		ownsName: isItsPath,
 		read: func(_ *group, d *document) (func() errtypes.Report, error) {
@@ -37,4 +37,4 @@ func containerdFormat() *format {
 }
 
 // containerdLine matches a section or key that only containerd's config has.
-var containerdLine = regexp.MustCompile(`(?m)^\s*(\[+\s*plugins\.(["']?io\.containerd\.|cri[.\]])|disabled_plugins\s*=.*(cri|io\.containerd\.))`)
+var containerdLine = regexp.MustCompile(`(?m)(^|\r)\s*(\[+\s*plugins\.(["']?io\.containerd\.|cri[.\]])|disabled_plugins\s*=.*(cri|io\.containerd\.))`)

@@ -164,6 +164,7 @@ func TestASlipDoesNotHideADocument(t *testing.T) {
 		strings.Replace(kubelet, ": ", ":\u00A0", 1),
 		strings.Replace(kubeconfigFor("https://a.test", ""), "Config", "config", 1),
 		configMap("dns", "Corefile", "forwrd\n", "Corefile", sound),
+		"kind: list\nitems:\n-\n" + indent(mistyped, 2),
 	} {
 		assert.True(t, check(t, files{"f": text}, checker.Options{}).Failed(), text)
 	}

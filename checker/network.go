@@ -176,11 +176,11 @@ func (g *group) groupsByRole() (map[sgrules.Role]sgrules.Endpoint, error) {
 	nodes, err := groups.ByRole(g.Roles)
 	// A lone group that was only found may be anything's, unless the files are known to be a cluster's.
 	stray := len(groups) == 1 && !g.stated && g.Distro == "" && len(kept[description](g)) == 0
-	if len(g.Roles) == 0 && !files[0].isDemanded() && (err != nil || stray) {
+	faults := errtypes.FindingsOf(err)
+	if len(g.Roles) == 0 && !files[0].isDemanded() && (len(faults) > 0 || stray) {
 		g.skip(files[0].document, "that the security groups admit the cluster's traffic", "needs the groups of each role")
 		return nil, nil
 	}
-	faults := errtypes.FindingsOf(err)
 	for i, f := range faults {
 		faults[i].Position = cmp.Or(f.Position, files[0].position)
 	}
