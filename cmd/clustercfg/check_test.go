@@ -184,6 +184,9 @@ func TestEveryWayOfCheckingAFileAgrees(t *testing.T) {
 		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List)`).MatchString(input[name]) { // A format's reader takes no container.
 			text, err := source.ReadFile(context.Background(), path)
 			require.NoError(t, err)
+			if strings.Contains(d.Why, "that node-cache reads this file") { // check says what it has assumed, and the library must be told.
+				way.library = library(corefile.Load, corefile.CheckOptions{UnknownBuild: true, NodeCache: true})
+			}
 			report, err := way.library(text)
 			assert.Equal(t, want, verdict(append(report.Findings, errtypes.FindingsOf(err)...)), "the library:\n%s", input[name])
 		}
