@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -72,8 +71,6 @@ func BenchmarkSetServer(b *testing.B) {
 	for _, n := range []int{1, 100, 1000} {
 		data := fleet(b, n)
 		b.Run(fmt.Sprintf("clusters=%d/clustercfg", n), setServers(data, n, 1))
-		// The shortcut for simple YAML gives up only at the last line of this one.
-		b.Run(fmt.Sprintf("clusters=%d/not simple", n), setServers(slices.Concat(data, []byte("# é\n")), n, 1))
 		b.Run(fmt.Sprintf("clusters=%d/clientcmd", n), func(b *testing.B) {
 			defer reportCPU(b, cpuTime())
 			for b.Loop() {
