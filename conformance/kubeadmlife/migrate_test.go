@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
 
 var (
@@ -72,7 +73,9 @@ func movedTimeouts(t *testing.T, config string, kinds ...string) map[string][2]t
 func assertMigrates(t *testing.T, config string) {
 	t.Helper()
 	k := parse(t, config)
-	require.NoError(t, k.Migrate())
+	// Some of the files are for a release that does not read v1beta4.
+	_, refusal := k.Edit(kubeadmcfg.EditOptions{Force: true}, (*kubeadmcfg.File).Migrate)
+	require.NoError(t, refusal)
 	ours := string(k.Bytes())
 	assert.NotRegexp(t, v1beta3, ours)
 
