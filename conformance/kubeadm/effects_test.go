@@ -150,7 +150,12 @@ func TestEditsReachTheFlags(t *testing.T) {
 	for _, version := range []string{"v1beta3", "v1beta4"} {
 		t.Run(version, func(t *testing.T) {
 			k, n := parse(t, firstNode(version, "cp1", "192.0.2.10", "")), newNode(t)
-			editEverything(t, k)
+			// No component runs here, so the flags and gates need not exist.
+			_, refusal := k.Edit(kubeadmcfg.EditOptions{Force: true}, func(k *kubeadmcfg.File) error {
+				editEverything(t, k)
+				return nil
+			})
+			require.NoError(t, refusal)
 			if version != "v1beta3" {
 				require.NoError(t, k.AppendArg(kubeadmcfg.APIServer, "service-account-issuer", "https://b.test"))
 			}

@@ -131,7 +131,7 @@ func claimOf(t *testing.T, release, config string, f errtypes.Finding) claim {
 	} else {
 		c.value = get(m[0]).String()
 	}
-	if f.Rule == "kubeadm/node-mask" {
+	if f.Rule == "cluster/node-mask" {
 		data, err := json.Marshal(get("networking"))
 		require.NoError(t, err)
 		c.networking = string(data)

@@ -72,7 +72,8 @@ func movedTimeouts(t *testing.T, config string, kinds ...string) map[string][2]t
 
 func assertMigrates(t *testing.T, config string) {
 	t.Helper()
-	k := parse(t, config)
+	k, readErr := kubeadmcfg.ReadFile(lab.WriteFile(t, t.TempDir(), "kubeadm.yaml", config))
+	require.NoError(t, readErr)
 	// Some of the files are for a release that does not read v1beta4.
 	_, refusal := k.Edit(kubeadmcfg.EditOptions{Force: true}, (*kubeadmcfg.File).Migrate)
 	require.NoError(t, refusal)
