@@ -43,7 +43,7 @@ func DocumentsOf(stream *yamltree.Stream) []Document {
 	var docs []Document
 	for i, root := range stream.Documents() {
 		if root.Node().Kind() != yamltree.KindNull {
-			docs = append(docs, DocumentAt(stream, i))
+			docs = append(docs, At(stream, i))
 		}
 	}
 	return docs

@@ -61,8 +61,8 @@ type Document struct {
 	APIVersion string
 }
 
-// DocumentAt returns the document with an index.
-func DocumentAt(stream *yamltree.Stream, index int) Document {
+// At returns the document with an index.
+func At(stream *yamltree.Stream, index int) Document {
 	root := stream.Document(index)
 	n := root.Node()
 	return Document{Place: root, Number: index, Kind: spec.Kind(n.Get("kind").Text()), APIVersion: n.Get("apiVersion").Text()}

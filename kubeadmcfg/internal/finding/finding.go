@@ -66,6 +66,7 @@ func In(err error) *errtypes.Finding {
 // The rules in this file do not quote what they refuse, unless it has matched a
 // pattern that no credential does.
 
+// Invalid returns an error about a value that has no place yet.
 func Invalid(message, hint string) *errtypes.Finding {
 	return New(errtypes.InvalidValue, message, hint)
 }

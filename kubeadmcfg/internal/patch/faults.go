@@ -14,7 +14,7 @@ import (
 func (p *patcher) newFaults() error {
 	var added errtypes.Findings
 	for _, t := range p.targets {
-		d := document.DocumentAt(p.file.Stream, t.Number)
+		d := document.At(p.file.Stream, t.Number)
 		if d.Kind != t.Kind || d.HeaderFault() != nil {
 			return &errtypes.Finding{
 				Reason: errtypes.Unsupported, Position: p.source.At(0, 0),

@@ -21,6 +21,7 @@ var RuleUnknownGate = finding.Rules.Add(errtypes.RuleInfo{
 	Good:    finding.InCluster("apiServer:\n  extraArgs:\n  - {name: feature-gates, value: \"ImageVolume=true\"}"),
 })
 
+// The names under which feature gates stand.
 const (
 	GatesFlag  = "feature-gates"
 	GatesField = "featureGates"
@@ -39,6 +40,7 @@ var KubeadmGates = map[string]cluster.Lifetime{
 	"WaitForAllControlPlaneComponents": {Added: 30, Removed: 35},
 }
 
+// KubeadmGateFault reports a gate that the kubeadm of a release does not have.
 func KubeadmGateFault(name string, target cluster.Release) *errtypes.Finding {
 	if !identifier.MatchString(name) {
 		return RuleUnknownGate.Finding("the key is not the name of a feature gate", "write it in letters and digits, like RootlessControlPlane")

@@ -33,6 +33,8 @@ var (
 )
 
 var (
+
+	// SANSyntax is what a SAN may be.
 	SANSyntax    = hostport.Options{Wildcard: true}
 	digitsAndDot = regexp.MustCompile(`^\d+(\.\d+)+$`)
 	leadingZeros = regexp.MustCompile(`(^|\.)0+(\d)`)
@@ -92,6 +94,7 @@ func etcdSANRule(s string) *errtypes.Finding {
 	return finding.Gravest(apiServerSANRule(s), upperCase(s))
 }
 
+// DNSNameRule judges a DNS name.
 func DNSNameRule(s string) *errtypes.Finding {
 	_, f := ReadHost(s, hostport.Options{})
 	if f == nil && strings.Contains(s, ":") {
@@ -115,6 +118,7 @@ func SplitEndpoint(s string) (host, port string) {
 	return host, port
 }
 
+// EndpointRule judges controlPlaneEndpoint.
 func EndpointRule(s string) *errtypes.Finding {
 	host, port := SplitEndpoint(s)
 	_, hostFault := ReadHost(host, hostport.Options{})
@@ -182,6 +186,7 @@ func advertiseAddressRule(s string) *errtypes.Finding {
 	return ipRule(s)
 }
 
+// Unreachable reports an address at which no other node can reach this one.
 func Unreachable(addr netip.Addr) *errtypes.Finding {
 	return finding.New(errtypes.InvalidHost, fmt.Sprintf("other nodes cannot reach the API server at %s", addr),
 		"give an address of the node that is not loopback, link-local or multicast")

@@ -39,6 +39,7 @@ const (
 	KubeProxyConfiguration Kind = "KubeProxyConfiguration"
 )
 
+// kubeadm's API group, and its versions.
 const (
 	KubeadmGroup = "kubeadm.k8s.io/"
 	V1beta3      = KubeadmGroup + "v1beta3"
@@ -72,6 +73,7 @@ func KnownKinds() []Kind {
 	}
 }
 
+// Known reports whether kubeadm reads the kind.
 func Known(k Kind) bool { return slices.Contains(KnownKinds(), k) }
 
 // ComponentOf returns the program to which kubeadm only passes the kind on, or "".
@@ -97,6 +99,7 @@ func Shown(k Kind) string {
 	return "(no valid kind)"
 }
 
+// ListKinds returns the first few kinds for a message, each once.
 func ListKinds(kinds []Kind, conjunction string) string {
 	const most = 10
 	var names []string
@@ -113,12 +116,14 @@ const NewestRelease cluster.Release = 37
 
 var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
 
+// APILifetimes holds the releases that read each API version.
 var APILifetimes = map[string]cluster.Lifetime{
 	V1beta3: {Added: 22, Removed: 37},
 	V1beta4: {Added: 31},
 	V1:      {Added: 37},
 }
 
+// MigrateHint is for a file that needs v1beta4.
 const MigrateHint = `convert the file with "clustercfg kubeadm migrate"`
 
 // APIVersionIn reports an API version that the target release lacks.

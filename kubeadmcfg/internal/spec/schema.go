@@ -15,7 +15,7 @@ var ownShapes = map[Kind]*schema.Shape{
 		"controlPlaneEndpoint": textThat(EndpointRule).Tagged(`[-.]$`),
 		"certificatesDir":      absolutePath,
 		"imageRepository":      imageRepository,
-		"featureGates":         MapOf(Boolean),
+		"featureGates":         MapOf(boolean),
 		"networking": object(fields{
 			"serviceSubnet": textThat(ServiceSubnetRule).Tagged(subnetCut),
 			"podSubnet":     textThat(PodSubnetRule).Tagged(subnetCut),
@@ -39,8 +39,8 @@ var ownShapes = map[Kind]*schema.Shape{
 				"caFile certFile keyFile": absolutePath,
 			}),
 		}),
-		"dns":                 object(image, fields{"disabled": Boolean.OnlyIn(V1beta4, V1)}),
-		"proxy":               object(fields{"disabled": Boolean}).OnlyIn(V1beta4, V1),
+		"dns":                 object(image, fields{"disabled": boolean.OnlyIn(V1beta4, V1)}),
+		"proxy":               object(fields{"disabled": boolean}).OnlyIn(V1beta4, V1),
 		"encryptionAlgorithm": oneOf("RSA-2048", "RSA-3072", "RSA-4096", "ECDSA-P256", "ECDSA-P384").OnlyIn(V1beta4, V1),
 
 		"certificateValidityPeriod caCertificateValidityPeriod": duration.OnlyIn(V1beta4, V1),
@@ -65,7 +65,7 @@ var ownShapes = map[Kind]*schema.Shape{
 				"token":                    token,
 				"apiServerEndpoint":        textThat(joinEndpointRule).Tagged(`^[^:]*:?$`),
 				"caCertHashes":             listOf(textThat(CACertHashRule).NeverEmpty().Tagged(`^sha256:[0-9a-f]{0,63}$`)),
-				"unsafeSkipCAVerification": Boolean,
+				"unsafeSkipCAVerification": boolean,
 			}),
 			"file":              object(fields{"kubeConfigPath": textThat(discoveryFileRule)}),
 			"tlsBootstrapToken": token,
@@ -74,7 +74,7 @@ var ownShapes = map[Kind]*schema.Shape{
 	}),
 
 	ResetConfiguration: object(typeMeta, fields{
-		"cleanupTmpDir dryRun force":       Boolean,
+		"cleanupTmpDir dryRun force":       boolean,
 		"ignorePreflightErrors skipPhases": texts,
 		"certificatesDir":                  absolutePath,
 		"criSocket":                        criSocket,
@@ -83,7 +83,7 @@ var ownShapes = map[Kind]*schema.Shape{
 	}),
 
 	UpgradeConfiguration: object(typeMeta, fields{
-		"apply":    object(upgradeStep, upgradeTarget, upgradeNode, fields{"forceUpgrade": Boolean}),
+		"apply":    object(upgradeStep, upgradeTarget, upgradeNode, fields{"forceUpgrade": boolean}),
 		"plan":     object(upgradeStep, upgradeTarget),
 		"node":     object(upgradeStep, upgradeNode),
 		"diff":     object(fields{"kubernetesVersion": text, "contextLines": long}),
@@ -99,7 +99,7 @@ var (
 	controlPlaneComponent = fields{
 		"extraArgs":    ExtraArgs,
 		"extraEnvs":    extraEnvs,
-		"extraVolumes": listOf(object(fields{"name hostPath mountPath pathType": text, "readOnly": Boolean})),
+		"extraVolumes": listOf(object(fields{"name hostPath mountPath pathType": text, "readOnly": boolean})),
 	}
 	controlPlaneNode = fields{
 		"certificateKey": textThat(CertificateKeyRule).Tagged(`^[0-9a-f]{1,63}$`),
@@ -109,7 +109,7 @@ var (
 		}),
 	}
 	initOrJoin = fields{
-		"dryRun":     Boolean.OnlyIn(V1beta4, V1),
+		"dryRun":     boolean.OnlyIn(V1beta4, V1),
 		"skipPhases": texts,
 		"patches":    object(fields{"directory": text}),
 		"timeouts":   timeouts,
@@ -120,14 +120,14 @@ var (
 			"kubeletExtraArgs":      ExtraArgs,
 			"ignorePreflightErrors": texts,
 			"imagePullPolicy":       pullPolicy,
-			"imagePullSerial":       Boolean.OnlyIn(V1beta4, V1),
+			"imagePullSerial":       boolean.OnlyIn(V1beta4, V1),
 		}),
 	}
 
-	upgradeStep   = fields{"dryRun etcdUpgrade": Boolean, "ignorePreflightErrors": texts}
-	upgradeTarget = fields{"kubernetesVersion": text, "allowExperimentalUpgrades allowRCUpgrades printConfig": Boolean}
+	upgradeStep   = fields{"dryRun etcdUpgrade": boolean, "ignorePreflightErrors": texts}
+	upgradeTarget = fields{"kubernetesVersion": text, "allowExperimentalUpgrades allowRCUpgrades printConfig": boolean}
 	upgradeNode   = fields{
-		"certificateRenewal imagePullSerial": Boolean,
+		"certificateRenewal imagePullSerial": boolean,
 		"imagePullPolicy":                    pullPolicy,
 		"patches":                            object(fields{"directory": absolutePath}),
 		"skipPhases":                         texts,
@@ -158,8 +158,8 @@ var (
 		"valueFrom": object(fields{
 			"fieldRef":                     object(fields{"apiVersion fieldPath": text}),
 			"resourceFieldRef":             object(fields{"containerName resource": text, "divisor": anything}),
-			"configMapKeyRef secretKeyRef": object(fields{"name key": text, "optional": Boolean}),
-			"fileKeyRef":                   object(fields{"volumeName path key": text, "optional": Boolean}),
+			"configMapKeyRef secretKeyRef": object(fields{"name key": text, "optional": boolean}),
+			"fileKeyRef":                   object(fields{"volumeName path key": text, "optional": boolean}),
 		}),
 	})).OnlyIn(V1beta4, V1)
 	timeouts = object(fields{

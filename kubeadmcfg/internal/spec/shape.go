@@ -12,7 +12,7 @@ type fields = schema.Fields
 
 var (
 	text     = schema.Text
-	Boolean  = schema.Bool
+	boolean  = schema.Bool
 	integer  = schema.Int32
 	long     = schema.Int64
 	anything *schema.Shape

@@ -17,6 +17,7 @@ var RuleInvalidSubnet = finding.Rules.Add(errtypes.RuleInfo{
 	Good:    finding.InCluster("networking:\n  serviceSubnet: 10.96.0.0/12"),
 })
 
+// JoinSubnets writes subnets as kubeadm reads them.
 func JoinSubnets(subnets []netip.Prefix) string {
 	parts := make([]string, len(subnets))
 	for i, subnet := range subnets {
@@ -49,8 +50,10 @@ func ReadSubnets(list string) ([]netip.Prefix, *errtypes.Finding) {
 	return subnets, doubt
 }
 
+// PodSubnetRule judges networking.podSubnet.
 func PodSubnetRule(s string) *errtypes.Finding { return subnetRule(s, 128) }
 
+// ServiceSubnetRule judges networking.serviceSubnet.
 func ServiceSubnetRule(s string) *errtypes.Finding { return subnetRule(s, 20) }
 
 func subnetRule(list string, mostHostBits int) *errtypes.Finding {

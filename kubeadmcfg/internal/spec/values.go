@@ -72,6 +72,7 @@ const (
 	absolute = `^([/\\]|[A-Za-z]:[/\\])`
 )
 
+// The judges of values that a pattern describes.
 var (
 	TokenRule = matching(`^[a-z0-9]{6}\.[a-z0-9]{16}$`,
 		"a bootstrap token is 6 lower-case letters or digits, a dot, and 16 more", `make one with "kubeadm token generate"`)
@@ -92,6 +93,7 @@ var (
 	versionLabel = regexp.MustCompile(`^(latest|stable)(-[1-9](\.[1-9]\d?)?)?$`)
 )
 
+// VersionRule judges kubernetesVersion.
 func VersionRule(s string) *errtypes.Finding {
 	s = ciBucket.ReplaceAllString(s, "")
 	if versionLabel.MatchString(s) {
@@ -103,8 +105,10 @@ func VersionRule(s string) *errtypes.Finding {
 	return nil
 }
 
+// PinHint is for a version that is not exact.
 const PinHint = "give a version such as v1.34.3"
 
+// CRISocketRule judges a container runtime's socket.
 func CRISocketRule(s string) *errtypes.Finding {
 	if strings.HasPrefix(s, "/") {
 		return finding.Warning(RuleSocketWithoutScheme.Finding("a socket without a scheme is deprecated", "put unix:// before the path"))
@@ -115,6 +119,7 @@ func CRISocketRule(s string) *errtypes.Finding {
 	return nil
 }
 
+// EtcdURLRule judges the URL of an etcd member.
 func EtcdURLRule(s string) *errtypes.Finding {
 	if u, err := url.Parse(s); err != nil || u.Scheme == "" {
 		return finding.New(errtypes.InvalidURL, "the value is not a URL", "write it like https://10.0.0.2:2379")
