@@ -122,11 +122,15 @@ type run struct {
 	networks []sgrules.Report
 }
 
+func newRun(t *tree, opts Options) *run {
+	return &run{tree: t, opts: opts, byFile: map[string]*collect.Collector{}, presumed: map[*file]*format{}, matched: map[*configField]bool{}}
+}
+
 func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 	if opts.Now.IsZero() {
 		opts.Now = time.Now()
 	}
-	r := &run{tree: t, opts: opts, byFile: map[string]*collect.Collector{}, presumed: map[*file]*format{}, matched: map[*configField]bool{}}
+	r := newRun(t, opts)
 	r.out.Merge(t.report)
 	for _, f := range formats() {
 		if f.presume != nil {
@@ -153,6 +157,9 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 
 // add records the outcome of checking d. What it skips makes d partly checked.
 func (r *run) add(d *document, report errtypes.Report) {
+	if d.template != nil {
+		report = d.literalOnly(report)
+	}
 	if len(report.Skipped) > 0 && d.partly == "" {
 		d.partly = report.Skipped[0].What + ": " + report.Skipped[0].Why
 	}

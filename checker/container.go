@@ -32,5 +32,6 @@ func init() {
 		standInContainer(),
 		listContainer(),
 		configMapContainer(),
+		unnamedTemplateContainer(), // It takes only what no other row does.
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/containerdcfg"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 // Containerd is the format of containerd's config.toml.
@@ -25,9 +24,6 @@ func containerdFormat() *format {
 		ownsName: isItsPath,
 		read: func(_ *group, d *document) (func() errtypes.Report, error) {
 			f, err := containerdcfg.Load(d.src)
-			if err != nil && !d.isDemanded() && placeholder.In(string(d.src.Content())) {
-				d.unread, err = &errtypes.Skip{Position: d.position, What: "a template", Why: unrendered}, nil
-			}
 			// A file in a folder such as conf.d is imported by the main one.
 			open := d.open || strings.HasSuffix(path.Dir(d.name), ".d")
 			return func() errtypes.Report { return f.Check(containerdcfg.CheckOptions{Open: open}) }, err

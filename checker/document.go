@@ -21,6 +21,8 @@ type document struct {
 	name string
 	// open says that something else will add to it, so that nothing counts as missing.
 	open bool
+	// template is set if it lies in a template or a script.
+	template *filling
 	// outer is the text or object that holds the text, or nil for a file's own.
 	outer *document
 	depth int
@@ -46,7 +48,7 @@ func wholeFile(f *file) *document {
 
 // holding returns the document for a text that d holds. It is open if d is.
 func (d *document) holding(src *source.Text, name string) *document {
-	return &document{file: d.file, src: src, whole: src, position: src.Position(0), name: name, open: d.open, outer: d, depth: d.depth + 1}
+	return &document{file: d.file, src: src, whole: src, position: src.Position(0), name: name, open: d.open, template: d.template, outer: d, depth: d.depth + 1}
 }
 
 // part returns the document for a slice of the text of d.

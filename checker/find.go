@@ -53,7 +53,7 @@ func (r *run) demand(whole *document) []*document {
 		return []*document{target.as(f)}
 	}
 	wanted := func(d *document) bool {
-		return d.unread == nil && d.format != nil && (d.format == f || slices.Contains(f.standsFor, d.format.name)) &&
+		return d.unread == nil && d.format != nil && f.accepts(d.format) &&
 			(key == "" || d.outer != nil && d.name == key)
 	}
 	found := r.search(whole)
@@ -69,6 +69,11 @@ func (r *run) demand(whole *document) []*document {
 	wrong := input.WrongKind.Finding("the input holds no "+f.noun, "")
 	wrong.Position = target.src.At(0, 0)
 	return target.failed(f, wrong)
+}
+
+// accepts reports whether a caller who asks for f gets a document of the other format.
+func (f *format) accepts(other *format) bool {
+	return other == f || slices.Contains(f.standsFor, other.name)
 }
 
 // search returns the documents that d is or holds.

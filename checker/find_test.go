@@ -70,9 +70,9 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 		"image.png":             "\x89PNG\x00" + mistyped,
 		"secret.yaml":           "apiVersion: v1\nkind: Config\nclusters: ENC[AES256_GCM,data:x]\nsops: {}\n",
 		"plugins.yaml":          pod("r.test/scheduler-plugins/kube-scheduler:v0.31.8", "/bin/kube-scheduler", "--own-flag"),
-		"kubeadm.yaml.j2":       mistyped,
-		"inline.yaml":           cluster + "clusterName: {{ name }}\n",
-		"chart/templates/a.yml": configMap("dns", "Corefile", "{{- range .Values.servers }}\nforwrd\n{{- end }}\n"),
+		"kubeadm.yaml.j2":       mistyped + "{% if a %}\n",
+		"inline.yaml":           cluster + "clusterName: {{ name\n",
+		"chart/templates/a.yml": configMap("dns", "Corefile", "{{- range .Values.servers }}\nforwrd\n"),
 	}, checker.Options{})
 	assert.Empty(t, result.Findings)
 	assert.Equal(t, "broken.yaml:1 ; inline.yaml:1 kubeadm; kubeadm.yaml.j2:1 kubeadm; secret.yaml:1 kubeconfig; chart/templates/a.yml:1 corefile", documents(result))
@@ -152,7 +152,7 @@ func TestAPlaceholderExcusesOnlyTheFaultsThatItCouldCause(t *testing.T) {
 	} {
 		result := check(t, files{"f": text}, checker.Options{})
 		assert.Equal(t, want, summary(result.Findings), text)
-		assert.Equal(t, want == "", strings.Contains(fmt.Sprint(result.Skipped), "a template"), text)
+		assert.Len(t, result.Documents, 1, text)
 	}
 }
 

@@ -31,6 +31,14 @@ type group struct {
 	imported   map[configMapKey]bool          // the keys that a Corefile has taken in
 }
 
+func newGroup(r *run, settings Settings) *group {
+	return &group{
+		run: r, Settings: settings,
+		parsed: map[reflect.Type]any{}, agreed: map[*file]cluster.Release{}, loaded: map[*source.Text]bool{},
+		configMaps: map[string][]parsed[*document]{}, imported: map[configMapKey]bool{},
+	}
+}
+
 // A parsed pairs a value with the document that it came from.
 type parsed[T any] struct {
 	value T
@@ -59,11 +67,8 @@ func (r *run) groups() []*group {
 	byKey := map[key]*group{}
 	add := func(k key, d *document, settings Settings) {
 		if byKey[k] == nil {
-			byKey[k] = &group{
-				run: r, Settings: r.opts.over(settings), stated: r.opts.OneCluster || k.stated != nil,
-				parsed: map[reflect.Type]any{}, agreed: map[*file]cluster.Release{}, loaded: map[*source.Text]bool{},
-				configMaps: map[string][]parsed[*document]{}, imported: map[configMapKey]bool{},
-			}
+			byKey[k] = newGroup(r, r.opts.over(settings))
+			byKey[k].stated = r.opts.OneCluster || k.stated != nil
 			all = append(all, byKey[k])
 		}
 		byKey[k].documents = append(byKey[k].documents, d)
@@ -111,10 +116,18 @@ func home(dir string) string {
 func (g *group) check() {
 	first := g.documents[0].file.format
 	g.oneFormat = first != nil && !slices.ContainsFunc(g.documents, func(d *document) bool { return d.file.format != first })
+	branched := where(g.documents, (*document).hasBranches)
+	g.documents = slices.DeleteFunc(g.documents, (*document).hasBranches)
+	g.checkDocuments()
+	g.checkBranches(branched)
+}
+
+func (g *group) checkDocuments() {
 	checks := make([]func() errtypes.Report, len(g.documents))
 	for i, d := range g.documents {
 		if d.isRead() && !g.tooManyFindings(d) {
 			checks[i], d.err = d.format.read(g, d)
+			d.settleFault()
 			g.findings += budget(len(errtypes.FindingsOf(d.err)))
 		}
 	}

@@ -67,7 +67,7 @@ func readKubeconfig(g *group, d *document) (func() errtypes.Report, error) {
 	if keep(g, d, f); g.opts.Kubeconfigs.List {
 		return nil, nil
 	}
-	return func() errtypes.Report { return f.Check(g.kubeconfigOptions(d)) }, nil
+	return func() errtypes.Report { return d.literalOnly(f.Check(g.kubeconfigOptions(d))) }, nil
 }
 
 func (g *group) kubeconfigOptions(d *document) kubeconfig.CheckOptions {
@@ -103,7 +103,7 @@ func (g *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 		switch {
 		case joined && g.opts.Kubeconfigs.List && g.fsys != nil:
 			name = inside
-		case g.fsys == nil, !d.isFile() && (g.Root == "" || !path.IsAbs(name)), d.outer != nil:
+		case g.fsys == nil, !d.isFile() && (g.Root == "" || !path.IsAbs(name)), d.outer != nil, d.template != nil:
 			return nil, errors.ErrUnsupported // A pod has files of its own.
 		case path.IsAbs(name):
 			name = path.Join(cmp.Or(g.Root, "."), path.Clean(name))

@@ -1,96 +1,184 @@
 package checker
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/internal/template"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 const unrendered = "it is not rendered yet; check the output of its tool instead"
 
-// templateContainer is the text that a tool has yet to fill in. It is told by its name,
-// or by placeholders that keep it from parsing, and is listed as not read.
+// A filling says that a document lies in a template or a script.
+type filling struct {
+	// Template is nil until the text has been read.
+	*template.Template
+	// text is the one that is to be read in the syntax, or the variant that was made of it.
+	text   *source.Text
+	syntax template.Syntax
+	// guessed says that only the content shows the text to be a template.
+	guessed bool
+	// branches is set for a document that is checked in each variant of the template.
+	branches *branchedTemplate
+	outer    *filling
+}
+
+// templated returns d as a text with expressions of that syntax.
+func (d *document) templated(syntax template.Syntax) *document {
+	marked := *d
+	marked.template = &filling{text: d.src, syntax: syntax, outer: d.template}
+	return &marked
+}
+
+// templateContainer is a text that its container or its name shows to be a template.
 func templateContainer() container {
 	return container{
 		inText: func(r *run, d *document) ([]*document, bool) {
-			name, ok := renderedName(d)
-			if !ok {
+			if f := d.template; f != nil && f.Template == nil && f.text == d.src {
+				return r.searchTemplate(d, filling{syntax: f.syntax, outer: f.outer}), true
+			}
+			name, syntax := templateName(d)
+			if syntax == 0 {
 				return nil, false
 			}
 			rendered := *d
 			rendered.name = name
-			f := cmp.Or(formatOwning(name), rendered.apparentFormat(), formatWhere(func(f *format) bool { return f.isText != nil && f.isText(&rendered) }))
-			return r.unreadTemplate(d, f), true
+			return orElse(r.searchTemplate(&rendered, filling{syntax: syntax, outer: d.template}), rendered.unreadTemplate()), true
 		},
-		inMalformed: func(r *run, d *document) ([]*document, bool) {
-			if errors.Is(d.err, errtypes.TooLarge) {
+		inMalformed: func(_ *run, d *document) ([]*document, bool) {
+			if d.template == nil {
 				return nil, false
 			}
-			if d.err = faultBesidePlaceholders(d.src, d.err); d.err != nil {
-				return nil, false
+			d.settleFault()
+			if d.format == nil && (d.err == nil || !d.isNamed() || !d.template.guessed) {
+				return nil, true
 			}
-			return r.unreadTemplate(d, d.format), true
+			return []*document{d}, true
 		},
 	}
 }
 
-// unreadTemplate lists a template of the format f. If f is nil, it may be of anything,
-// and gets only a note.
-func (r *run) unreadTemplate(d *document, f *format) []*document {
-	found := d.notRead(f, "a template", unrendered)
-	if f != nil {
-		return found
-	}
-	if allMarks().in(d.src.Content()) || d.file.listedFields(d.src.Content()) != nil {
-		r.out.Skips(*found[0].unread)
-	}
-	return nil
+// unnamedTemplateContainer is a text whose template code keeps its format's reader from it.
+func unnamedTemplateContainer() container {
+	return container{inText: func(r *run, d *document) ([]*document, bool) {
+		if d.template != nil && d.template.guessed && d.template.text == d.src || !needsFilling(d) {
+			return nil, false
+		}
+		return orElse(r.searchTemplate(d, filling{syntax: guessSyntax(d.name, d.src), guessed: true, outer: d.template}), d.unreadTemplate()), true
+	}}
 }
 
-// renderedName reports whether the name or place of d makes it a template, and returns
-// the name of its output.
-func renderedName(d *document) (string, bool) {
-	name := strings.TrimSuffix(strings.TrimSuffix(d.name, ".yaml"), ".yml")
-	switch ext := path.Ext(name); ext {
-	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb", ".sed", ".in":
-		return strings.TrimSuffix(name, ext) + d.name[len(name):], true
+// templateName returns the name of the output of d and its syntax, which is 0 unless the
+// name or the place of d makes it a template.
+func templateName(d *document) (string, template.Syntax) {
+	stem := strings.TrimSuffix(strings.TrimSuffix(d.name, ".yaml"), ".yml")
+	ext := path.Ext(stem)
+	switch name := strings.TrimSuffix(stem, ext) + d.name[len(stem):]; ext {
+	case ".j2", ".jinja", ".jinja2":
+		return name, template.Jinja
+	case ".gotmpl":
+		return name, template.Go
+	case ".tftpl":
+		return name, template.Terraform
+	case ".erb":
+		return name, template.ERB
+	case ".tpl", ".tmpl", ".template", ".envsubst", ".sed", ".in":
+		return name, guessSyntax(name, d.src)
 	}
+	if d.template == nil && isInChart(d) {
+		return d.name, template.Go
+	}
+	return d.name, 0
+}
+
+func isInChart(d *document) bool {
 	text := d.src.Content()
-	return d.name, strings.Contains("/"+d.name, "/templates/") && containsAny(text, "{{") && containsAny(text, ".Values", ".Release", "{{ include", "{{- include")
+	return strings.Contains("/"+d.name, "/templates/") && containsAny(text, "{{") && containsAny(text, ".Values", ".Release", "{{ include", "{{- include")
+}
+
+// guessSyntax returns all that a text may have, since they seldom clash.
+func guessSyntax(name string, src *source.Text) template.Syntax {
+	syntax := template.Terraform | template.ERB | template.Go
+	if containsAny(src.Content(), "{% ", "{%-", "{%if", "{%for", "{# ") {
+		syntax = syntax&^template.Go | template.Jinja
+	}
+	if !template.IsScript(name, src.Content()) { // Its variables are its own.
+		syntax |= template.Envsubst
+	}
+	return syntax
 }
 
 var (
-	// shapesYAML matches template code that may write lines or leave them out.
-	shapesYAML = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(- +)*(\{\{|\$|%\{|<%)|\{%|\{\{-|-\}\}|<%[^=]|(\{\{|\$\{).*(indent|include|template|yaml|Yaml)`)
-	})
-	// inValue matches template code that stands for a part of one value.
-	inValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{.*?\}\}+|[$%]\{([^{}\n]|\{[^{}\n]*\})*\}%?|<%.*?%>`)
-	})
+	templateCode      = regexp.MustCompile(`\{\{|\{[%#][ -]|[$%]\{|\$[A-Z_(]|<%|[@%]\w+[@%]|<[A-Z]\w+>`)
+	templateStatement = regexp.MustCompile(`(\{\{|\{%|%\{|<%)[-~]? *(if|for|range|with|unless|\S+\.each)\b`)
 )
 
-// faultBesidePlaceholders is for YAML that does not parse. It returns the fault
-// that no filling of its placeholders can mend, or nil if they may be the cause.
-func faultBesidePlaceholders(src *source.Text, fault error) error {
-	for line := range lines(src.Content()) {
-		// A value may open in one line and close in another.
-		if rest := inValue().ReplaceAllString(line, ""); shapesYAML().MatchString(line) || strings.Contains(rest, "{{") || strings.Contains(rest, "${") {
-			return nil
+// needsFilling reports whether d has template code that its reader cannot pass over.
+func needsFilling(d *document) bool {
+	text := d.src.Content()
+	if !containsAny(text, "{{", "$", "%", "@", "<", "{#") || !d.isNamed() && d.presumed == nil && !isNamedLikeOurs(d.name) && !allMarks().in(text) {
+		return false
+	}
+	switch {
+	case path.Ext(d.name) == ".toml":
+		return templateCode.Match(text)
+	case isCorefile(d):
+		return templateStatement.Match(text)
+	case !d.isMeantAsYAML() && (!d.startsAsYAML() || d.apparentFormat() == nil):
+		return false
+	}
+	return slices.ContainsFunc(split(d.src), func(p part) bool {
+		text := p.src.Content()
+		if isManifest(text) && !allMarks().in(text) || !templateCode.Match(text) {
+			return false
 		}
+		p.parse()
+		return p.err != nil && !errors.Is(p.err, errtypes.TooLarge)
+	})
+}
+
+// searchTemplate returns the documents that the template d writes.
+func (r *run) searchTemplate(d *document, f filling) []*document {
+	var err error
+	if f.Template, err = template.Read(d.src, f.syntax, d.name); err != nil {
+		return d.unreadTemplate()
 	}
-	filled := inValue().ReplaceAllFunc(src.Content(), func(code []byte) []byte { return bytes.Repeat([]byte("x"), len(code)) })
-	if bytes.Equal(filled, src.Content()) {
-		return fault
+	if f.HasBranches() {
+		return r.searchBranches(d, f)
 	}
-	_, err := yamltree.Parse(src.With(filled), yamltree.Options{Manifest: true})
-	return err
+	variants := f.Variants()
+	if len(variants) == 0 {
+		return d.unreadTemplate()
+	}
+	return r.search(d.filled(f, variants[0]))
+}
+
+// filled returns the document that a variant of the template d is.
+func (d *document) filled(f filling, v *template.Variant) *document {
+	filled := d.part(v.Text)
+	f.text = v.Text
+	filled.whole, filled.template, filled.open = v.Text, &f, d.open || f.Open
+	return filled
+}
+
+// unreadTemplate lists d as not read, if it is plainly a template of a known format.
+func (d *document) unreadTemplate() []*document {
+	f := cmp.Or(formatOwning(d.name), d.apparentFormat(), formatWhere(func(f *format) bool { return f.isText != nil && f.isText(d) }))
+	if f == nil || isProseOrCode(d.name) || template.IsScript(d.name, d.src.Content()) {
+		return nil
+	}
+	return d.notRead(f, "a template", d.howToRender())
+}
+
+func (d *document) howToRender() string {
+	if isInChart(d.part(d.file.src)) {
+		return `it is not rendered yet; check the output of "helm template" instead`
+	}
+	return unrendered
 }

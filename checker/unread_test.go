@@ -58,13 +58,13 @@ func TestWhatIsNotReadGivesNoAllClear(t *testing.T) {
 		{"dump.yaml", "note: kube-proxy\n" + values, strict, fails, "too many values"},
 		{"other.yaml", "a: [\n", passes, fails, ""},
 
-		{"k.yaml.j2", cluster, strict, strict, "not rendered"},
+		{"k.yaml.j2", cluster + "{{ a", strict, strict, "not rendered"},
 		{"k.yaml", cluster + "{% if a %}\n", strict, strict, "not rendered"},
-		{"Corefile.tmpl", "{{ .zones }} {\n}\n", strict, strict, "not rendered"},
+		{"Corefile.tmpl", "{{ .zones }} {\n{{ end }}\n", strict, strict, "not rendered"},
 		{"k.yaml", cluster + "sops: {}\n", strict, strict, "encrypted"},
 		{"rules.json", `{"nftables": [{"metainfo": {}}]}`, strict, strict, "without --json"},
 
-		{"tasks.yml.j2", "- name: restart kube-proxy\n", passes, passes, "not rendered"},
+		{"tasks.yml.j2", "- name: restart kube-proxy\n", passes, passes, ""},
 		{"other.yaml", "a: {{ b }}-{{ c }}\n", passes, passes, ""},
 		{"README.md", "Note: use this\n\n" + mistyped[:40] + ": :\n", passes, passes, ""},
 		{"image.png", "\x89PNG\x00", passes, passes, ""},
@@ -112,7 +112,7 @@ func TestWhatCannotBeOpenedGivesNoAllClear(t *testing.T) {
 func TestTheListSaysWhatWasRead(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, check(t, files{
-		"a/Corefile": sound, "b/k\t.yaml": cluster + "controlPlaneEndpoint: ${NAME}\n", "c/k.yaml.j2": cluster, "d/x.yaml": "kube-proxy: [\n",
+		"a/Corefile": sound, "b/k\t.yaml": cluster + "controlPlaneEndpoint: ${NAME}\n", "c/k.yaml.j2": cluster + "{{ a", "d/x.yaml": "kube-proxy: [\n",
 	}, checker.Options{}).WriteList(&out))
 	assert.Regexp(t, `^checked\ta/Corefile:1\tcorefile\t\npartly\tb/k\\t.yaml:1\tkubeadm\t.*placeholder.*\n`+
 		`unread\tc/k.yaml.j2:1\tkubeadm\ta template: .*\nunread\td/x.yaml:1\tunknown\t.*\n$`, out.String())

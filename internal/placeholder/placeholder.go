@@ -2,7 +2,11 @@
 // consumer reads it. Such a value is not checked, rather than wrong.
 package placeholder
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Why is the cause to give for a value that was skipped.
 const Why = "it holds a placeholder that is filled in later"
@@ -17,13 +21,13 @@ func underscored(text string) bool {
 	if !strings.Contains(text, "__") {
 		return false
 	}
-	const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	for text != "" {
-		rest := strings.TrimLeft(text, capitals+"0123456789_")
+		rest := strings.TrimLeft(text, letters+"0123456789_")
 		word := text[:len(text)-len(rest)]
 		before, name, _ := strings.Cut(word, "__")
 		name = strings.TrimLeft(name, "_")
-		if strings.Contains(name, "__") && name[0] >= 'A' && (!strings.ContainsAny(before, capitals) || strings.HasSuffix(name, "__")) {
+		if strings.Contains(name, "__") && name[0] >= 'A' && (!strings.ContainsAny(before, letters) || strings.HasSuffix(name, "__")) {
 			return true
 		}
 		text = rest[min(1, len(rest)):]
@@ -33,8 +37,9 @@ func underscored(text string) bool {
 
 // Marked reports whether text holds the ${VAR} or $VAR of envsubst, clusterctl and
 // Terraform, the $(VAR) of a pod, the {{ }} or {% %} of cloud-init, Helm and
-// Ansible, the %{VAR}% of k3s, the <%= %> of ERB, or the @@NAME@@ or %%NAME%% of a
-// script. It is for Corefiles, in which a __PILLAR__ word has rules of its own.
+// Ansible, the %{VAR}% of k3s, the <%= %> of ERB, or the @NAME@, %%NAME%%, <NAME> or
+// << name >> that a script or a person replaces. It is for Corefiles, in which a
+// __PILLAR__ word has rules of its own.
 func Marked(text string) bool {
 	if !strings.ContainsAny(text, "${<@%") {
 		return false
@@ -49,5 +54,23 @@ func Marked(text string) bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(enclosed.FindAllString(text, -1), func(word string) bool { return !slices.Contains(notPlaceholders, word) && word[0] != '(' })
 }
+
+// enclosed also matches the (?P<name> of a regular expression, so that it can be told apart.
+var enclosed = regexp.MustCompile(`(\(\?P?)?<[A-Za-z][\w .:/-]*>|<< *\w[\w .:/-]*>>|@[A-Z][A-Z\d_]+@|\B@[a-z]\w*@`)
+
+// notPlaceholders are what tools print for a value that they lack.
+var notPlaceholders = []string{"<nil>", "<no value>", "<none>"}
+
+// Capitals reports whether text holds a bare word in capitals, such as MASTER_IP. In a
+// script or a template, that is there for sed to replace.
+func Capitals(text string) bool {
+	return slices.ContainsFunc(capitals.FindAllString(text, -1), func(word string) bool { return !realValue.MatchString(word) })
+}
+
+var (
+	capitals = regexp.MustCompile(`\bv?[A-Z][A-Z\d_]+\b`)
+	// realValue matches the words in capitals that configs do have.
+	realValue = regexp.MustCompile(`^(TLS_[A-Z\d_]+_SHA\d*|[AR]BAC|TCP|UDP|SCTP|HTTPS?|RSA|ECDSA|P\d+|IN|AAAA)$`)
+)

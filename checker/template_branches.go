@@ -1,0 +1,224 @@
+package checker
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/template"
+)
+
+// A branchedTemplate has conditions or loops. Each of its variants is checked alone, as a
+// cluster of its own, and a finding counts only if the variants agree on it.
+type branchedTemplate struct {
+	document *document
+	filling  filling
+}
+
+// searchBranches returns documents that stand for those of the variants. For each format,
+// they are those of the variant that has the most.
+func (r *run) searchBranches(d *document, f filling) []*document {
+	for outer := f.outer; outer != nil; outer = outer.outer {
+		if outer.Template != nil && outer.HasBranches() { // The variants would multiply.
+			return d.unreadTemplate()
+		}
+	}
+	b := &branchedTemplate{d, f}
+	most := map[*format][]*document{}
+	variants := f.Variants()
+	for _, v := range variants {
+		byFormat := map[*format][]*document{}
+		for _, found := range r.alone().search(d.filled(f, v)) {
+			if found.format != nil && !found.isContext() {
+				byFormat[found.format] = append(byFormat[found.format], b.standIn(found))
+			}
+		}
+		for format, found := range byFormat {
+			if cmp.Or(len(where(found, (*document).isRead))-len(where(most[format], (*document).isRead)), len(found)-len(most[format])) > 0 {
+				most[format] = found
+			}
+		}
+	}
+	all := slices.Concat(slices.Collect(maps.Values(most))...)
+	slices.SortFunc(all, func(a, b *document) int {
+		return cmp.Or(a.position.Line-b.position.Line, a.position.Column-b.position.Column, cmp.Compare(a.format.name, b.format.name))
+	})
+	return all
+}
+
+// standIn returns a document to list in place of one of a variant, which need not be kept.
+func (b *branchedTemplate) standIn(found *document) *document {
+	d := b.document.as(found.format)
+	d.position, d.name, d.outer, d.open, d.unread = found.position, found.name, found.outer, true, found.unread
+	d.template = &filling{branches: b}
+	return d
+}
+
+func (d *document) hasBranches() bool { return d.template != nil && d.template.branches != nil }
+
+// alone returns a run that shares only its input with r.
+func (r *run) alone() *run {
+	alone := newRun(r.tree, r.opts)
+	alone.presumed, alone.matched = r.presumed, r.matched
+	return alone
+}
+
+// A findingID is what makes a finding the same in two variants.
+type findingID struct {
+	rule errtypes.Rule
+	at   errtypes.Position
+}
+
+// An outcome is the result of checking one variant.
+type outcome struct {
+	*template.Variant
+	errtypes.Report
+	found map[findingID]errtypes.Finding
+	// empty says that it has no document, and broken that one could not be read.
+	empty, broken bool
+}
+
+// checkVariant checks v for a release, which may be "".
+func (g *group) checkVariant(b *branchedTemplate, v *template.Variant, kubernetes string) outcome {
+	alone := newGroup(g.alone(), g.Settings)
+	alone.Kubernetes, alone.oneFormat = kubernetes, true
+	alone.parsed[reflect.TypeFor[cluster.Release]()] = slices.Clone(kept[cluster.Release](g))
+	alone.documents = alone.search(b.document.filled(b.filling, v))
+	if demanded := b.document.file.format; demanded != nil {
+		alone.documents = where(alone.documents, func(d *document) bool { return d.format == nil || d.isContext() || demanded.accepts(d.format) })
+	}
+	o := outcome{Variant: v, found: map[findingID]errtypes.Finding{}, empty: !slices.ContainsFunc(alone.documents, func(d *document) bool { return !d.isContext() })}
+	alone.checkDocuments()
+	for _, d := range alone.documents {
+		o.broken = o.broken || !d.isRead()
+		o.Add(reportOf(d.err))
+	}
+	o.Add(alone.out.Report())
+	for _, name := range slices.Sorted(maps.Keys(alone.byFile)) {
+		o.Add(alone.byFile[name].Report())
+	}
+	for _, f := range o.Findings {
+		o.found[findingID{f.Rule, f.Position}] = f
+	}
+	return o
+}
+
+// checkBranches checks the templates that the documents stand for.
+func (g *group) checkBranches(documents []*document) {
+	done := map[*branchedTemplate]bool{}
+	for _, d := range documents {
+		if b := d.template.branches; d.isRead() && !done[b] && !g.tooManyFindings(d) {
+			done[b] = true
+			g.merge(g.checkVariants(b))
+		}
+	}
+}
+
+func (g *group) checkVariants(b *branchedTemplate) (report errtypes.Report) {
+	variants := b.filling.Variants()
+	outcomes := make([]outcome, len(variants))
+	for i, v := range variants {
+		outcomes[i] = g.checkVariant(b, v, g.Kubernetes)
+	}
+	var sound []*template.Variant
+	judged := map[findingID]bool{}
+	for _, o := range outcomes {
+		if !o.broken || len(o.Findings) > 0 {
+			sound = append(sound, o.Variant)
+		}
+		if o.Stray { // It only has a vote.
+			continue
+		}
+		var conditional []int // the errors on lines that not every variant has
+		for _, f := range o.Findings {
+			if judged[findingID{f.Rule, f.Position}] {
+				continue
+			}
+			if f, holds := agree(f, outcomes); holds {
+				if f.Severity == errtypes.Error && !allHave(outcomes, f.Position) {
+					conditional = append(conditional, len(report.Findings))
+				}
+				report.Findings = append(report.Findings, f)
+			}
+		}
+		for id := range o.found {
+			judged[id] = true
+		}
+		g.softenForOtherReleases(b, o, report.Findings, conditional)
+		report.Skipped = append(report.Skipped, o.Skipped...)
+	}
+	for _, at := range b.filling.Lacking(sound) {
+		report.Skipped = append(report.Skipped, errtypes.Skip{Position: at, What: "a branch of a template", Why: b.document.howToRender()})
+	}
+	return report
+}
+
+func allHave(outcomes []outcome, at errtypes.Position) bool {
+	return !slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.Has(at) })
+}
+
+// agree returns f if each variant that has its lines has it too. It is an error only if
+// its own line is enough for that, and no malformed variant leaves a doubt.
+func agree(f errtypes.Finding, outcomes []outcome) (_ errtypes.Finding, holds bool) {
+	certain, apart := true, false
+	// The first variant has the fewest lines, so what it finds in them is not the fault of a branch.
+	_, inFirst := outcomes[0].found[findingID{f.Rule, f.Position}]
+	unconditional := inFirst && allHave(outcomes, f.Position)
+	for _, o := range outcomes {
+		same, found := o.found[findingID{f.Rule, f.Position}]
+		hasRelated := !slices.ContainsFunc(f.Related, func(at errtypes.Position) bool { return !o.Has(at) })
+		switch {
+		case found:
+			certain = certain && same.Severity == errtypes.Error
+			if !reflect.DeepEqual(same.Fixes, f.Fixes) && !o.Stray {
+				f.Fixes = nil
+			}
+		case o.empty:
+		case !o.Has(f.Position):
+			apart = apart || hasRelated
+		case o.broken:
+			certain = certain && (o.Stray || unconditional)
+		case hasRelated:
+			return f, false
+		default:
+			certain, holds = false, true
+		}
+	}
+	// Two lines that each stand without the other may never be printed together.
+	if holds && apart {
+		return f, false
+	}
+	if !certain && f.Severity == errtypes.Error {
+		f.Severity, f.Fixes = errtypes.Warning, nil
+	}
+	return f, true
+}
+
+// softenForOtherReleases makes warnings of those of the numbered errors that some release
+// lacks. Their condition may well ask for that release.
+func (g *group) softenForOtherReleases(b *branchedTemplate, o outcome, findings errtypes.Findings, numbers []int) {
+	soften := func(mayHold func(errtypes.Finding) bool) {
+		numbers = slices.DeleteFunc(numbers, func(i int) bool {
+			if mayHold(findings[i]) {
+				return false
+			}
+			findings[i].Severity, findings[i].Fixes = errtypes.Warning, nil
+			return true
+		})
+	}
+	soften(func(f errtypes.Finding) bool { return f.Reason != errtypes.UnsupportedVersion })
+	for _, release := range components.Releases() {
+		if len(numbers) == 0 {
+			return
+		}
+		other := g.checkVariant(b, o.Variant, release.Version)
+		soften(func(f errtypes.Finding) bool {
+			_, found := other.found[findingID{f.Rule, f.Position}]
+			return found
+		})
+	}
+}

@@ -1,0 +1,114 @@
+package checker
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/template"
+)
+
+// literalOnly turns each finding that a placeholder in d may have caused into a skip.
+func (d *document) literalOnly(report errtypes.Report) (literal errtypes.Report) {
+	hide := func(text string) string { return template.Filler.ReplaceAllString(text, "…") }
+	for _, s := range report.Skipped {
+		s.What, s.Why = hide(s.What), hide(s.Why)
+		literal.Skipped = append(literal.Skipped, s)
+	}
+	for _, f := range report.Findings {
+		if d.mayBeFilledIn(f) {
+			literal.Skipped = append(literal.Skipped, errtypes.Skip{Position: f.Position, What: "a value", Why: placeholder.Why})
+			continue
+		}
+		f.Field, f.Hint = hide(f.Field), hide(f.Hint)
+		literal.Findings = append(literal.Findings, f)
+	}
+	return literal
+}
+
+// aboutNames are the reasons of findings that hold whatever value a key or flag has.
+var aboutNames = []errtypes.Reason{
+	errtypes.UnknownField, errtypes.DuplicateKey, errtypes.UnsupportedVersion, corefile.ReasonUnknownPlugin, corefile.ReasonAfterFallthrough,
+}
+
+func (d *document) mayBeFilledIn(f errtypes.Finding) bool {
+	switch {
+	case template.Filler.MatchString(f.Message):
+		return true
+	case f.Reason == corefile.ReasonPlaceholder: // Only in a template may something else replace it.
+		return d.template != nil
+	case slices.Contains(aboutNames, f.Reason):
+		word, _, _ := bytes.Cut(d.written(f.Position, f.End), []byte("="))
+		word, _, _ = bytes.Cut(word, []byte(" "))
+		return d.template.fills(f.Position, f.Position) || d.holdsPlaceholder(word)
+	}
+	return d.isFilledIn(f.Position, f.End) || slices.ContainsFunc(f.Related, func(at errtypes.Position) bool { return d.isFilledIn(at, errtypes.Position{}) })
+}
+
+// isFilledIn reports whether the text between two positions has a placeholder. A zero end is that of the line.
+func (d *document) isFilledIn(from, to errtypes.Position) bool {
+	if from.File != d.file.name {
+		return false
+	}
+	text := d.written(from, to)
+	if to.Line == 0 {
+		to = errtypes.Position{Line: from.Line, Column: from.Column + len(text)}
+	}
+	return d.template.fills(from, to) || d.holdsPlaceholder(text)
+}
+
+func (d *document) holdsPlaceholder(text []byte) bool {
+	return placeholder.In(string(text)) || d.template != nil && placeholder.Capitals(string(text))
+}
+
+// written returns the start of the file's text between two positions.
+func (d *document) written(from, to errtypes.Position) []byte {
+	const most = 1024 // Many findings may be in one long line.
+	if from.File != d.file.name || from.Line == 0 {
+		return nil
+	}
+	src := d.file.src
+	start := src.Offset(from.Line, from.Column)
+	text := src.Content()[start:min(start+most, len(src.Content()))]
+	if to.Line > 0 {
+		return text[:max(0, min(len(text), src.Offset(to.Line, to.Column)-start))]
+	}
+	text, _, _ = bytes.Cut(text, []byte("\n"))
+	text, _, _ = bytes.Cut(text, []byte(" #"))
+	return text
+}
+
+func (f *filling) fills(from, to errtypes.Position) bool {
+	return f != nil && (f.Template != nil && f.Fills(from, to) || f.outer.fills(from, to))
+}
+
+// settleFault lists d as not read, in place of its fault, if the template around it may be the cause.
+func (d *document) settleFault() {
+	if d.err == nil || d.template == nil {
+		return
+	}
+	faults := d.literalOnly(reportOf(d.err)).Findings
+	if len(faults) > 0 && !d.mayMend(faults[0]) {
+		d.err = faults.Err()
+		return
+	}
+	d.err, d.unread = nil, &errtypes.Skip{Position: d.position, What: "a template", Why: d.howToRender()}
+}
+
+// mayMend reports whether the text that a template adds to d may mend a fault of its form.
+func (d *document) mayMend(f errtypes.Finding) bool {
+	if !slices.Contains([]errtypes.Reason{errtypes.Syntax, errtypes.Truncated, errtypes.Empty, errtypes.WrongKind, errtypes.Required}, f.Reason) {
+		return false
+	}
+	indentation := func(line int) int {
+		text := d.written(errtypes.Position{File: f.File, Line: line, Column: 1}, errtypes.Position{})
+		return len(text) - len(bytes.TrimLeft(text, " -"))
+	}
+	first := f.Line
+	if indentation(f.Line) > indentation(f.Line-1) { // The expression above it may open a block.
+		first--
+	}
+	return d.open || d.template.fills(errtypes.Position{Line: first}, errtypes.Position{Line: f.Line + 1})
+}
