@@ -181,7 +181,7 @@ func TestEveryWayOfCheckingAFileAgrees(t *testing.T) {
 			got := slices.DeleteFunc(verdictOf(t, "check "+flag, path), func(line string) bool { return strings.HasSuffix(line, "[clustercfg/bad-roles]") })
 			assert.ElementsMatch(t, want, got, "%s:\n%s", flag, input[name])
 		}
-		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List)`).MatchString(input[name]) { // A format's reader takes no container.
+		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List)|\{% |\[\$\{|server: <`).MatchString(input[name]) { // A format's reader takes no container or template.
 			text, err := source.ReadFile(context.Background(), path)
 			require.NoError(t, err)
 			if strings.Contains(d.Why, "that node-cache reads this file") { // check says what it has assumed, and the library must be told.
