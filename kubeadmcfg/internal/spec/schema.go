@@ -15,7 +15,7 @@ var ownShapes = map[Kind]*schema.Shape{
 		"controlPlaneEndpoint": textThat(EndpointRule).Tagged(`[-.]$`),
 		"certificatesDir":      absolutePath,
 		"imageRepository":      imageRepository,
-		"featureGates":         MapOf(boolean),
+		"featureGates":         mapOf(boolean),
 		"networking": object(fields{
 			"serviceSubnet": textThat(ServiceSubnetRule).Tagged(subnetCut),
 			"podSubnet":     textThat(PodSubnetRule).Tagged(subnetCut),
@@ -152,7 +152,7 @@ var (
 		"name value":  text,
 		"mergeMethod": oneOf("append", "prepend").OnlyIn(V1),
 	})).But(V1beta3, ArgMapping)
-	ArgMapping = MapOf(text)
+	ArgMapping = mapOf(text)
 	extraEnvs  = listOf(object(fields{
 		"name value": text,
 		"valueFrom": object(fields{

@@ -20,7 +20,7 @@ var (
 
 	object = schema.Object
 	listOf = schema.ListOf
-	MapOf  = schema.MapOf
+	mapOf  = schema.MapOf
 )
 
 func textThat(judge schema.Judge) *schema.Shape { return text.That(withRule(judge)) }
