@@ -83,18 +83,11 @@ func TestFindingJSON(t *testing.T) {
 	assert.JSONEq(t, `[{"severity":"warning","reason":"Required","field":"a","line":2,"column":3,"message":"m","hint":""}]`, string(got))
 }
 
-func TestInFileAndSort(t *testing.T) {
-	findings := errtypes.Findings{
-		{Position: errtypes.Position{Line: 9}, Related: []errtypes.Position{{Line: 1}, {File: "a", Line: 2}}},
-		{Position: errtypes.Position{Line: 2}},
-		{Position: errtypes.Position{File: "a", Line: 30}},
+func TestSort(t *testing.T) {
+	at := func(file string, line int) errtypes.Finding {
+		return errtypes.Finding{Position: errtypes.Position{File: file, Line: line}}
 	}
-	got := findings.InFile("b")
-	got.Sort()
-	assert.Equal(t, errtypes.Findings{
-		{Position: errtypes.Position{File: "a", Line: 30}},
-		{Position: errtypes.Position{File: "b", Line: 2}},
-		{Position: errtypes.Position{File: "b", Line: 9}, Related: []errtypes.Position{{File: "b", Line: 1}, {File: "a", Line: 2}}},
-	}, got)
-	assert.Empty(t, findings[0].Related[0].File, "InFile changed its receiver")
+	findings := errtypes.Findings{at("b", 9), at("b", 2), at("a", 30)}
+	findings.Sort()
+	assert.Equal(t, errtypes.Findings{at("a", 30), at("b", 2), at("b", 9)}, findings)
 }

@@ -37,12 +37,12 @@ func ExampleFindings() {
 		Severity: errtypes.Warning,
 		Reason:   errtypes.UnknownField,
 		Field:    "apiServer.certSans",
-		Position: errtypes.Position{Line: 5, Column: 3},
+		Position: errtypes.Position{File: "kubeadm.yaml", Line: 5, Column: 3},
 		Message:  "unknown field",
 		Hint:     "did you mean certSANs?",
 	}}
 
-	for _, f := range findings.InFile("kubeadm.yaml") {
+	for _, f := range findings {
 		fmt.Println(f)
 	}
 	fmt.Println(findings.Err())

@@ -33,24 +33,6 @@ func (fs Findings) Sort() {
 	})
 }
 
-// InFile returns a copy in which every position without a file has the given
-// file name.
-func (fs Findings) InFile(name string) Findings {
-	out := slices.Clone(fs)
-	for i := range out {
-		f := &out[i]
-		f.File = cmp.Or(f.File, name)
-		if f.End.Line > 0 {
-			f.End.File = cmp.Or(f.End.File, name)
-		}
-		f.Related = slices.Clone(f.Related)
-		for j := range f.Related {
-			f.Related[j].File = cmp.Or(f.Related[j].File, name)
-		}
-	}
-	return out
-}
-
 // FindingsOf returns every finding in err, looking through wraps and joins. It
 // does not look into the cause of a finding.
 func FindingsOf(err error) Findings {

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/clustercfgtest"
+	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/containerdcfg"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -67,6 +68,7 @@ func TestEveryFormatHasTheShape(t *testing.T) {
 	checked((*kubeconfig.File).Check)
 	checked((*kubeadmcfg.File).Check)
 	checked((*clusterapi.File).Check)
+	checked((*pods.File).Check)
 	checked((*k3scfg.File).Check)
 	checked((*corefile.File).Check)
 	checked((*containerdcfg.File).Check)
@@ -124,6 +126,10 @@ func TestEveryFormatHasTheShape(t *testing.T) {
 		edit: func(f *containerdcfg.File) error { return f.SetCgroupDriver(containerdcfg.Systemd) },
 	})
 
+	hold(t, "pods", shape[pods.File, pods.EditOptions]{
+		pods.Parse, pods.Read, pods.ReadFile, pods.Load, pods.EditFile, pods.EditIn,
+	}, sample[pods.File]{text: scheduler, edit: setArg("v", "2"), harm: setArg("config", "/not/mounted.yaml")})
+
 	hold(t, "yamledit", shape[yamledit.File, yamledit.EditOptions]{
 		yamledit.Parse, yamledit.Read, yamledit.ReadFile, yamledit.Load, yamledit.EditFile, yamledit.EditIn,
 	}, sample[yamledit.File]{
@@ -137,6 +143,28 @@ func TestEveryFormatHasTheShape(t *testing.T) {
 		},
 	})
 }
+
+func setArg(name, value string) func(*pods.File) error {
+	return func(f *pods.File) error {
+		args, err := f.Args("")
+		if err != nil {
+			return err
+		}
+		return args.Set(name, value)
+	}
+}
+
+const scheduler = `apiVersion: v1
+kind: Pod
+metadata:
+  name: kube-scheduler
+spec:
+  containers:
+  - name: kube-scheduler
+    image: registry.example/kube-scheduler:v1.34.3
+    command:
+    - kube-scheduler
+`
 
 const controlPlane = `apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane

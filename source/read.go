@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -14,29 +13,10 @@ import (
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
-// A Carrier is a reader that takes a Text through a public function, so that
-// its name and nesting are not lost. A file of an [io/fs.FS] may be one.
-type Carrier interface {
-	io.Reader
-	Source() *Text
-}
-
-type reader struct {
-	io.Reader
-	source *Text
-}
-
-func (r reader) Source() *Text { return r.source }
-
-// Reader returns the text of s as a reader, for which [Read] returns s itself.
-func (s *Text) Reader() Carrier { return reader{bytes.NewReader(s.text), s} }
-
 // Read reads r to its end, or to the size limit. If r has a Name method, as an
 // [os.File] does, that gives the name.
 func Read(r io.Reader) (*Text, error) {
 	switch r := r.(type) {
-	case Carrier:
-		return r.Source(), nil
 	case *os.File:
 		info, err := r.Stat()
 		if err != nil {

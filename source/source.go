@@ -1,10 +1,12 @@
-// Package source holds the text that every reader works on. A [Text] knows
-// its name, its encoding, its lines, and the source that holds it, such as the
-// ConfigMap around a Corefile. Positions and edits map outward through it, so a
-// finding is made with its final file and line, and is never moved afterwards.
+// Package source holds the text that every format reads, and the stores that it lives in.
 //
-// The public packages take an [io.Reader] and call [Read]. To hand them a
-// Text, pass its [Text.Reader].
+// A [Text] knows its name, its encoding, its lines, and the text that holds it, such as
+// the ConfigMap around a Corefile. Positions and edits map outward through it, so a
+// finding is made with its final file and line. Give one to a format's Load.
+//
+// A [Store] is a place where a document is read and saved: a [File], a key of a
+// manifest, or one of your own. Give one to a format's EditIn, which returns a [Change]
+// whose diff is safe to log.
 package source
 
 import (

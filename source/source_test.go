@@ -67,14 +67,9 @@ func TestASliceAgreesWithItsFile(t *testing.T) {
 }
 
 func TestRead(t *testing.T) {
-	s := mustNew(t, "a")
-	again, err := source.Read(s.Reader())
-	require.NoError(t, err)
-	assert.Same(t, s, again)
-
 	path := filepath.Join(t.TempDir(), "f")
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	s, err = source.ReadFile(context.Background(), path)
+	s, err := source.ReadFile(context.Background(), path)
 	require.NoError(t, err)
 	assert.Equal(t, []string{path, path}, []string{s.Name(), s.Path()})
 

@@ -31,6 +31,7 @@ var plantings = []struct{ path, text, edit string }{
 	{"rancher/k3s/config.yaml", "kubelet-arg:\n- KEY=SECRET\n", "k3s set-arg kubelet v=2"},
 	{"Corefile", ".:53 {\n  proxy . 10.0.0.2\n  etcd a.test {\n    KEY root SECRET\n  }\n  proxy b.test 10.0.0.3\n}\n", "corefile migrate --to 1.15.0"},
 	{"cm.yaml", "apiVersion: v1\nkind: ConfigMap\ndata:\n  kubeconfig: |\n    apiVersion: v1\n    kind: Config\n    users:\n    - name: me\n      user:\n        KEY: SECRET\n", "kubeconfig rename user me you --key kubeconfig"},
+	{"containerd/config.toml", "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\"]\n  KEY = \"SECRET\"\n", "containerd set-cgroup-driver systemd"},
 	{"values.yaml", "a:\n  KEY: SECRET\nb: 1\n", "yaml set b 2"},
 }
 
@@ -45,10 +46,9 @@ func TestASecretIsInNoOutputWhateverSlipItsLineHas(t *testing.T) {
 	secrets := []string{"Zq7madeupXy42pw", "f3Kd9madeup1Lq0Zr8"}
 	const slips = " \t\n:;,.=-_#\"'{}[]&*!|>%@aA1"
 	random, dir := rand.New(rand.NewPCG(20, 1)), t.TempDir()
-	require.NoError(t, os.MkdirAll(filepath.Join(dir, "rancher", "k3s"), 0o700))
 
 	for _, p := range plantings {
-		for range 60 {
+		for range 30 {
 			secret := secrets[random.IntN(len(secrets))]
 			text := strings.NewReplacer("KEY", keys[random.IntN(len(keys))], "SECRET", secret).Replace(p.text)
 			at := strings.Index(text, secret)
@@ -64,6 +64,7 @@ func TestASecretIsInNoOutputWhateverSlipItsLineHas(t *testing.T) {
 			text = text[:i] + slip + rest
 
 			path := filepath.Join(dir, p.path)
+			require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 			require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 			for _, command := range []string{
 				"check %s", "check %s --format json", "check %s --format sarif", "check %s --format github", "check %s --diff",

@@ -41,11 +41,6 @@ func EntryOrNew(manifest *source.Text, key string) (*source.Text, error) {
 	return find(manifest, key, true)
 }
 
-// ConfigMapEntry is the former name of [Entry].
-func ConfigMapEntry(manifest *source.Text, key string) (*source.Text, error) {
-	return Entry(manifest, key)
-}
-
 func find(manifest *source.Text, key string, create bool) (*source.Text, error) {
 	stream, err := yamltree.Parse(manifest, yamltree.Options{Manifest: true, Literals: true})
 	if err != nil {

@@ -119,13 +119,3 @@ func lineRange(start, end int) string {
 	}
 	return fmt.Sprintf("%d,%d", start+1, end-start)
 }
-
-// SafeLines returns the lines of a file, redacted.
-func SafeLines(data []byte) []string {
-	lines := splitLines(string(data))
-	screen, safe := redact.NewScreen(lines), make([]string, len(lines))
-	for i := range lines {
-		safe[i] = strings.TrimRight(screen.Line(i), "\r\n")
-	}
-	return safe
-}

@@ -1,127 +1,122 @@
 package cmdkit
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/input"
-	"github.com/clustercfg/clustercfg/internal/textdiff"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/source"
+	"github.com/clustercfg/clustercfg/yamledit"
 )
 
-// An EditFunc returns the bytes of a document after an edit.
-type EditFunc func(doc *source.Text) ([]byte, error)
-
-// An Editor holds the flags of a command that edits one document. A command
-// that finds its file by other means may set Path before it calls Run.
-type Editor struct {
-	Path        string        // -f
-	Key         string        // --key
-	Write       bool          // -w
-	Diff        bool          // --diff
-	LockTimeout time.Duration // --lock-timeout
-
-	// Entry, if it is not nil, finds the document for --key in place of
-	// [manifest.ConfigMapEntry].
-	Entry func(file *source.Text, key string) (*source.Text, error)
-
-	options atomicfile.Options
+// An Edit holds the flags of a command that edits one document. A command may set
+// its fields before it calls Run.
+type Edit struct {
+	Path         string        // -f
+	Key          string        // --key
+	Write        bool          // -w
+	Diff         bool          // --diff
+	LockTimeout  time.Duration // --lock-timeout
+	gate.Options               // --force, --strict and --create
 }
 
-// NewEditor gives cmd the flags -f, --key, -w, --diff and --lock-timeout.
-func NewEditor(cmd *cobra.Command, options atomicfile.Options) *Editor {
-	e := &Editor{options: options}
-	cmd.Flags().StringVarP(&e.Path, "file", "f", "", "read `FILE`, or standard input if it is -")
+// NewEdit gives cmd the flags of every edit.
+func NewEdit(cmd *cobra.Command) *Edit {
+	e, flags := &Edit{}, cmd.Flags()
+	flags.StringVarP(&e.Path, "file", "f", "", "read `FILE`, or standard input if it is -")
 	addKeyFlag(cmd, &e.Key)
-	cmd.Flags().BoolVarP(&e.Write, "write", "w", false, "save the result in place instead of printing it")
-	cmd.Flags().BoolVar(&e.Diff, "diff", false, "print a unified diff, with credentials hidden, instead of the result")
-	cmd.Flags().DurationVar(&e.LockTimeout, "lock-timeout", 10*time.Second, "how long -w waits for another writer's lock")
+	flags.BoolVarP(&e.Write, "write", "w", false, "save the result in place instead of printing it")
+	flags.BoolVar(&e.Diff, "diff", false, "print a unified diff, with credentials hidden, instead of the result")
+	flags.DurationVar(&e.LockTimeout, "lock-timeout", 10*time.Second, "how long -w waits for another writer's lock")
+	flags.BoolVar(&e.Force, "force", false, "make the edit even if it brings in an error")
+	flags.BoolVar(&e.Strict, "strict", false, "refuse the edit even if it brings in only a warning")
+	flags.BoolVar(&e.Create, "create", false, "start a new document if the input is empty or missing")
 	return e
 }
 
-// Run reads the document and edits it. It prints the result, unless -w saves it
-// or --diff shows the change; those two may be combined. A file that would not
-// change is not written.
-func (e *Editor) Run(cmd *cobra.Command, edit EditFunc) error {
-	var before, after []byte
-	apply := func(file *source.Text) (changed []byte, err error) {
-		before = file.Bytes()
-		if after, err = e.apply(file, edit); err != nil || bytes.Equal(before, after) {
-			return nil, err
-		}
-		return append([]byte{}, after...), cmd.Context().Err() // After an interrupt, save nothing.
-	}
-	run := e.read
-	switch {
-	case e.Path == "":
-		return noInput()
-	case e.Write:
-		run = e.save
-	}
-	err := run(cmd, apply)
-	switch {
-	case err != nil:
-	case e.Diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), textdiff.Unified(Name(e.Path), before, after, Typed(cmd)...))
-	case !e.Write:
-		_, err = cmd.OutOrStdout().Write(after)
-	}
-	return err
-}
-
-// apply returns the whole file after the edit.
-func (e *Editor) apply(file *source.Text, edit EditFunc) ([]byte, error) {
-	find := document
-	if e.Entry != nil && e.Key != "" {
-		find = e.Entry
-	}
-	doc, err := find(file, e.Key)
-	if err != nil {
-		return nil, err
-	}
-	edited, err := edit(doc)
-	if err != nil {
-		return nil, err
-	}
-	return doc.File(edited)
-}
-
-func (e *Editor) read(cmd *cobra.Command, apply EditFunc) error {
-	file, err := Open(cmd, e.Path)
-	if e.options.Create && errors.Is(err, fs.ErrNotExist) {
-		path, _ := Expand(e.Path) // Open has done so already.
-		file, err = source.Missing(path), nil
-	}
+// Run gives editIn, which calls a format's EditIn, the store that the flags name.
+// It then prints the outcome with [Edit.Print].
+func (e *Edit) Run(cmd *cobra.Command, editIn func(context.Context, source.Store) (source.Change, error)) error {
+	store, err := e.store(cmd)
 	if err != nil {
 		return err
 	}
-	// An edit that refuses an empty document has said enough.
-	if _, err = apply(file); err == nil && file.Path() == "" && file.Blank() != nil {
-		Warn(cmd, errtypes.Finding{
-			Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: file.At(0, 0),
-			Message: "the input is empty", Hint: "check that the command before the pipe succeeded",
-		})
+	if e.Key != "" {
+		store = yamledit.Key(store, e.Key)
 	}
-	return err
+	change, err := editIn(cmd.Context(), store)
+	return e.Print(cmd, change, err)
 }
 
-func (e *Editor) save(cmd *cobra.Command, apply EditFunc) error {
-	if e.Path == Stdin {
-		return Usagef("-w cannot save to standard input: name a file with -f")
+func (e *Edit) store(cmd *cobra.Command) (source.Store, error) {
+	switch {
+	case e.Force && e.Strict:
+		return nil, Usagef("--force and --strict exclude each other")
+	case e.Path == "":
+		return nil, noInput()
+	case e.Write && e.Path == Stdin:
+		return nil, Usagef("-w cannot save to standard input: name a file with -f")
 	}
 	path, err := Expand(e.Path)
 	if err != nil {
+		return nil, err
+	}
+	if e.Write {
+		return impatient{source.File(path), e.LockTimeout}, nil
+	}
+	text, err := Open(cmd, e.Path)
+	if e.Create && errors.Is(err, fs.ErrNotExist) {
+		text, err = source.Missing(path), nil
+	}
+	return source.Memory(text), err
+}
+
+// An impatient store bounds the wait for a lock, and not the edit that follows.
+type impatient struct {
+	source.Store
+	timeout time.Duration
+}
+
+func (s impatient) Update(ctx context.Context, change func(*source.Text) ([]byte, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	return s.Store.Update(ctx, change)
+}
+
+// Print writes the findings that an edit brought in to standard error. Unless the
+// edit failed, it then writes the result to standard output: as a diff with --diff,
+// and not at all with -w alone.
+func (e *Edit) Print(cmd *cobra.Command, change source.Change, err error) error {
+	refused := err != nil && e.Refusal(change.Findings) != nil
+	if err != nil && !refused {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), e.LockTimeout)
-	defer cancel()
-	return source.File(path).Update(e.options.With(ctx), apply)
+	printFindings(cmd, change.Findings)
+	switch {
+	case refused && change.Findings.Err() != nil:
+		cmd.PrintErrln("the edit was not made, because it brings in an error; --force makes it all the same")
+		return ErrReported
+	case refused:
+		cmd.PrintErrln("the edit was not made, because it brings in a warning and --strict was given")
+		return ErrReported
+	case e.Diff:
+		_, err = io.WriteString(cmd.OutOrStdout(), change.Diff(Typed(cmd)...))
+	case !e.Write:
+		_, err = cmd.OutOrStdout().Write(change.After.Bytes())
+	}
+	return err
+}
+
+// Typed returns the arguments and the values of the flags that cmd was given.
+func Typed(cmd *cobra.Command) []string {
+	typed := slices.Clone(cmd.Flags().Args())
+	cmd.Flags().Visit(func(flag *pflag.Flag) { typed = append(typed, flag.Value.String()) })
+	return typed
 }

@@ -2,7 +2,6 @@ package cmdkit
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +11,7 @@ import (
 // Warn writes a warning about an edit to standard error.
 func Warn(cmd *cobra.Command, f errtypes.Finding) {
 	f.Severity = errtypes.Warning
-	fmt.Fprintln(cmd.ErrOrStderr(), f)
+	printFindings(cmd, errtypes.Findings{f})
 }
 
 // rejections returns the findings in an error of class Rejected: at least one.
@@ -23,4 +22,15 @@ func rejections(err error) errtypes.Findings {
 	reason := errtypes.InvalidValue
 	errors.As(err, &reason)
 	return errtypes.Findings{{Reason: reason, Message: err.Error()}}
+}
+
+// printFindings writes findings to standard error, each with its rule.
+func printFindings(cmd *cobra.Command, findings errtypes.Findings) {
+	for _, f := range findings {
+		if f.Rule == "" {
+			cmd.PrintErrln(f)
+		} else {
+			cmd.PrintErrf("%s [%s]\n", f, f.Rule)
+		}
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -56,15 +55,6 @@ func Open(cmd *cobra.Command, path string) (*source.Text, error) {
 func Expand(path string) (string, error) {
 	path, err := pathutil.Expand(path)
 	return path, errtypes.Mark(err, errtypes.Unknown)
-}
-
-// document returns what a command works on: the file, or with a key, that entry
-// of the ConfigMap in it.
-func document(file *source.Text, key string) (*source.Text, error) {
-	if key == "" {
-		return file, nil
-	}
-	return manifest.ConfigMapEntry(file, key)
 }
 
 // refuseDroppedInputs makes it a usage error to give two values to a flag that

@@ -1,14 +1,8 @@
 // Package cmdkit holds what all clustercfg commands have in common: their
 // flags, reading and saving, the form of findings and the exit codes.
 //
-// A command that edits a file makes an [Editor], and one that checks a file
-// makes a [Checker]:
-//
-//	cmd := &cobra.Command{Use: "add-san NAME...", Args: cobra.MinimumNArgs(1)}
-//	editor := cmdkit.NewEditor(cmd, atomicfile.Options{})
-//	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-//		return editor.Run(cmd, func(doc *source.Text) ([]byte, error) { ... })
-//	}
+// A command that edits a file makes an [Edit], whose Run gives a store to the
+// format's EditIn. One that checks files uses package checkkit.
 //
 // Commands return errors and never print them. An error of class
 // [errtypes.Rejected] exits with 1, and any other with 2.
@@ -199,17 +193,6 @@ func exit(cmd *cobra.Command, err error) int {
 	}
 	printFindings(cmd, rejections(err))
 	return exitRejected
-}
-
-// printFindings writes findings to standard error, each with its rule.
-func printFindings(cmd *cobra.Command, findings errtypes.Findings) {
-	for _, f := range findings {
-		if f.Rule == "" {
-			cmd.PrintErrln(f)
-		} else {
-			cmd.PrintErrf("%s [%s]\n", f, f.Rule)
-		}
-	}
 }
 
 // describe returns the text of err, with a line for each error that it joins, and
