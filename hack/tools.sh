@@ -6,7 +6,7 @@
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
-# containerd, kind, cluster-api, yq, moto, tofu, sarif and firewalls.
+# containerd, kind, cluster-api, yq, moto, tofu, templates, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
@@ -152,7 +152,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns containerd kind cluster-api yq moto tofu sarif firewalls; do provide $name; done
+    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns containerd kind cluster-api yq moto tofu templates sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -217,6 +217,11 @@ provide() {
     expose bin/tofu
     once aws-provider from_conda --no-deps terraform-provider-aws=6.46.0
     expose plugins tofu-plugins
+    ;;
+  templates)
+    once templates from_conda jinja2=3.1.6 gettext-tools=0.25.1
+    expose bin/python jinja-python
+    expose bin/envsubst
     ;;
   sarif)
     # Microsoft's SARIF tool comes with the standard's schema. Nothing of it is run.
