@@ -20,7 +20,7 @@ type branchedTemplate struct {
 }
 
 // searchBranches returns documents that stand for those of the variants. For each format,
-// they are those of the variant that has the most.
+// they are those of the variant that shows it best.
 func (r *run) searchBranches(d *document, f filling) []*document {
 	for outer := f.outer; outer != nil; outer = outer.outer {
 		if outer.Template != nil && outer.HasBranches() { // The variants would multiply.
@@ -28,7 +28,7 @@ func (r *run) searchBranches(d *document, f filling) []*document {
 		}
 	}
 	b := &branchedTemplate{d, f}
-	most := map[*format][]*document{}
+	best := map[*format][]*document{}
 	variants := f.Variants()
 	for _, v := range variants {
 		byFormat := map[*format][]*document{}
@@ -38,16 +38,22 @@ func (r *run) searchBranches(d *document, f filling) []*document {
 			}
 		}
 		for format, found := range byFormat {
-			if cmp.Or(len(where(found, (*document).isRead))-len(where(most[format], (*document).isRead)), len(found)-len(most[format])) > 0 {
-				most[format] = found
+			if best[format] == nil || compareListings(found, best[format]) < 0 {
+				best[format] = found
 			}
 		}
 	}
-	all := slices.Concat(slices.Collect(maps.Values(most))...)
+	all := slices.Concat(slices.Collect(maps.Values(best))...)
 	slices.SortFunc(all, func(a, b *document) int {
 		return cmp.Or(a.position.Line-b.position.Line, a.position.Column-b.position.Column, cmp.Compare(a.format.name, b.format.name))
 	})
 	return all
+}
+
+// compareListings puts first the documents with the fewest faults, then the most, then the earliest.
+func compareListings(a, b []*document) int {
+	unread := func(all []*document) int { return len(all) - len(where(all, (*document).isRead)) }
+	return cmp.Or(unread(a)-unread(b), len(b)-len(a), a[0].position.Line-b[0].position.Line)
 }
 
 // standIn returns a document to list in place of one of a variant, which need not be kept.

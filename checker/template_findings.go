@@ -2,12 +2,15 @@ package checker
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/template"
+	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
 // literalOnly turns each finding that a placeholder in d may have caused into a skip.
@@ -17,8 +20,9 @@ func (d *document) literalOnly(report errtypes.Report) (literal errtypes.Report)
 		s.What, s.Why = hide(s.What), hide(s.Why)
 		literal.Skipped = append(literal.Skipped, s)
 	}
+	namesAreFilledIn := sync.OnceValue(func() bool { return slices.ContainsFunc(nameLine.FindAll(d.src.Content(), -1), d.holdsPlaceholder) })
 	for _, f := range report.Findings {
-		if d.mayBeFilledIn(f) {
+		if d.mayBeFilledIn(f) || (f.Reason == errtypes.NotFound || f.Reason == kubeconfig.ReasonUnused) && namesAreFilledIn() {
 			literal.Skipped = append(literal.Skipped, errtypes.Skip{Position: f.Position, What: "a value", Why: placeholder.Why})
 			continue
 		}
@@ -27,6 +31,9 @@ func (d *document) literalOnly(report errtypes.Report) (literal errtypes.Report)
 	}
 	return literal
 }
+
+// nameLine matches where an entry is given a name, or called by it.
+var nameLine = regexp.MustCompile(`(?m)\b(name|cluster|user)"?:.*|^ *\[.*`)
 
 // aboutNames are the reasons of findings that hold whatever value a key or flag has.
 var aboutNames = []errtypes.Reason{
@@ -43,6 +50,9 @@ func (d *document) mayBeFilledIn(f errtypes.Finding) bool {
 		word, _, _ := bytes.Cut(d.written(f.Position, f.End), []byte("="))
 		word, _, _ = bytes.Cut(word, []byte(" "))
 		return d.template.fills(f.Position, f.Position) || d.holdsPlaceholder(word)
+	}
+	if rest := bytes.TrimLeft(d.written(f.End, errtypes.Position{}), " "); len(rest) > 0 && (rest[0] == ':' || rest[0] == '=') {
+		f.End = errtypes.Position{} // It marks a key, and may be about its value.
 	}
 	return d.isFilledIn(f.Position, f.End) || slices.ContainsFunc(f.Related, func(at errtypes.Position) bool { return d.isFilledIn(at, errtypes.Position{}) })
 }

@@ -74,13 +74,13 @@ kube-apiserver-arg:
 !kind: Config
 current-context: «one» ¦ current-context: two
 !clusters:
-  !- name: «one»
-    !cluster:
-      server: https://«api.test»:«6443» ¦ server: https://api.test:70000
+  !- cluster:
+      !server: https://«api.test»:«6443» ¦ server: https://api.test:70000
       insecure-skip-tls-verify: «false» ¦ insecure-skip-tls-verify: maybe
+    !name: «one»
 contexts:
-  - name: «one»
-    !context: {cluster: «one», user: «me»} ¦ context: {cluster: two, user: me}
+  - context: {cluster: «one», user: «me»} ¦ - context: {cluster: two, user: me}
+    !name: «one»
 users:
   - name: «me»
     !user: {token: «abc»}
@@ -105,6 +105,8 @@ users:
 ![plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "«registry.test/pause:3.10»" ¦ sandbox_image = 3
 ?sandbox_image = "other"
+![plugins."io.containerd.grpc.v1.cri".containerd]
+default_runtime_name = "«runc»" ¦ default_runtime_name = "crun"
 ![plugins."io.containerd.grpc.v1.cri".containerd.runtimes.«runc»]
 runtime_type = "«io.containerd.runc.v2»"
 ![plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
@@ -345,8 +347,6 @@ func TestAnErrorInATemplateIsOneInEveryRenderingOfItsLine(t *testing.T) {
 					if everywhere {
 						if certain++; inTemplate[f] {
 							found++
-						} else {
-							t.Logf("MISS %d %v %s", seed, f, w.lines[f.line-1])
 						}
 					}
 				}

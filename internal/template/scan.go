@@ -213,6 +213,9 @@ func keyword(code string) (word, rest string) {
 func statement(code string) (kind, string) {
 	switch word, rest := keyword(code); word {
 	case "if":
+		if rest == "loop.first" { // It always holds, since a variant goes through a loop once.
+			return begin, ""
+		}
 		return begin, rest
 	case "for", "block":
 		return begin, code
