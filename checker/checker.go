@@ -100,7 +100,8 @@ func Check(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.check(ctx, opts)
+	result, err := t.check(ctx, opts)
+	return result.regraded(), err
 }
 
 // A run is one check of the files of a tree.

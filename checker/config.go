@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/gitignore"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -33,6 +34,7 @@ type config struct {
 	format   string
 	exclude  gitignore.List
 	ignores  []configIgnore
+	grades   []grade
 	clusters []*configCluster
 	fields   []*configField
 }
@@ -73,12 +75,16 @@ var configShape = sync.OnceValue(func() *schema.Shape {
 		"strict":     schema.Bool,
 		"format":     text.That(oneOf("text", "json", "github", "sarif")),
 		"exclude":    texts,
+		"severity":   schema.MapOf(text.That(oneOf("error", "warning")).NeverNull()),
 		"ignore":     schema.ListOf(schema.Object(schema.Fields{"rule why": schema.Text, "paths": texts})),
 		"durations":  schema.ListOf(durationEntryShape()),
 		"references": schema.ListOf(referenceEntryShape()),
 		"clusters":   schema.ListOf(schema.Object(settings, schema.Fields{"name": text, "paths": texts})),
 	})
 })
+
+// JSONSchema returns the JSON Schema of .clustercfg.yaml, for an editor.
+func JSONSchema() ([]byte, error) { return configShape().JSON("", 0).Document(configName) }
 
 func judgeConfigVersion(version string) *errtypes.Finding {
 	if version == "1" {
@@ -122,6 +128,9 @@ func (t *tree) readConfig(src *source.Text, dir *folder) *config {
 	c := &config{Settings: settings(root), folder: dir, format: root.Node().Get("format").Text(), exclude: patterns(root.Node().Get("exclude"))}
 	for _, item := range root.Key("ignore").Items() {
 		c.ignores = append(c.ignores, configIgnore{errtypes.Rule(item.Node().Get("rule").Text()), patterns(item.Node().Get("paths")), item.Key("rule").Position()})
+	}
+	for rule, severity := range root.Node().Get("severity").Fields() {
+		c.grades = append(c.grades, grade{errtypes.Rule(rule), collect.ErrorIf(severity.Text() == "error"), root.Key("severity", rule).KeyPosition()})
 	}
 	for _, item := range root.Key("clusters").Items() {
 		entry := &configCluster{settings(item), patterns(item.Node().Get("paths")), item.Position()}

@@ -87,7 +87,7 @@ func Fix(ctx context.Context, fsys fs.FS, opts Options) (*Result, []Change, erro
 			changes = append(changes, *change)
 		}
 	}
-	return x.result, changes, nil
+	return x.result.regraded(), changes, nil
 }
 
 // leadsOut reports whether a file that was not named lies outside the folder in which

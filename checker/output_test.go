@@ -2,6 +2,7 @@ package checker_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,4 +70,53 @@ func TestTheSummaryHasOneLineForEachCause(t *testing.T) {
 	require.NoError(t, check(t, files{"a.j2": unclosed, "b.j2": unclosed, "c.j2": unclosed, "Corefile": ". {\n forwrd\n}\n"}, checker.Options{}).WriteSummary(&out))
 	assert.Equal(t, "not checked: a.j2: a template: it is not rendered yet; check the output of its tool instead (also in 2 other files)\n"+
 		"checked 1 Corefile: 1 error, 0 warnings, 3 not read\n", out.String())
+}
+
+const unknownKey = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\ncolour: red\n"
+
+func TestRepeatsAreGrouped(t *testing.T) {
+	result := check(t, files{"a/k.yaml": unknownKey, "b/k.yaml": unknownKey, "c/k.yaml": "\n" + unknownKey}, checker.Options{})
+	require.Len(t, result.Findings, 3)
+	assert.Regexp(t, `^a/k.yaml:3:1: warning: colour: .*\n      also at b/k.yaml:3:1, c/k.yaml:4:1\n$`, text(t, result, checker.TextOptions{}))
+}
+
+func TestAConfigSetsTheSeverityOfARule(t *testing.T) {
+	rule := string(check(t, files{"k.yaml": unknownKey}, checker.Options{}).Findings[0].Rule)
+	result := check(t, files{
+		"a/k.yaml": unknownKey, "a/.clustercfg.yaml": "severity: {" + rule + ": error, no/such-rule: warning}\n", "b/k.yaml": unknownKey,
+	}, checker.Options{})
+	var got []string
+	for _, f := range result.Findings {
+		got = append(got, f.File+" "+f.Severity.String()+" "+string(f.Rule))
+	}
+	assert.Equal(t, []string{"a/.clustercfg.yaml warning clustercfg/unknown-rule", "a/k.yaml error " + rule, "b/k.yaml warning " + rule}, got)
+	assert.True(t, result.Failed())
+}
+
+func TestSARIFHasWhatGitHubNeeds(t *testing.T) {
+	type log struct {
+		Schema string `json:"$schema"`
+		Runs   []struct {
+			Results []struct {
+				Locations           []json.RawMessage
+				PartialFingerprints map[string]string
+			}
+		}
+	}
+	fingerprints := func(line int) (all []string) {
+		at := errtypes.Position{File: "f", Line: line}
+		result := checker.Result{Report: errtypes.Report{Findings: errtypes.Findings{{Rule: "a/b"}, {Rule: "a/b", Position: at}, {Rule: "a/b", Position: at}}}}
+		var out strings.Builder
+		require.NoError(t, result.WriteSARIF(&out))
+		var written log
+		require.NoError(t, json.Unmarshal([]byte(out.String()), &written))
+		assert.NotEmpty(t, written.Schema)
+		for _, r := range written.Runs[0].Results {
+			assert.Len(t, r.Locations, 1)
+			all = append(all, r.PartialFingerprints["primaryLocationLineHash"])
+		}
+		return all
+	}
+	assert.Equal(t, fingerprints(1), fingerprints(9))
+	assert.Len(t, slices.Compact(fingerprints(1)), 3)
 }

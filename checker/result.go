@@ -33,9 +33,10 @@ type Result struct {
 	// OutputFormat is the "format" of the first input's .clustercfg.yaml, or empty.
 	OutputFormat string
 
-	texts map[string]*source.Text // by the name of their file
-	rules []Rule
-	found []*document
+	texts  map[string]*source.Text // by the name of their file
+	grades map[string][]grade      // likewise
+	rules  []Rule
+	found  []*document
 }
 
 // A Document is one config that was found.
@@ -60,9 +61,12 @@ const (
 )
 
 func (r *run) result() *Result {
-	result := &Result{Strict: r.opts.Strict || r.strict, Networks: r.networks, texts: map[string]*source.Text{}, rules: r.opts.Rules, found: r.documents}
+	result := &Result{Strict: r.opts.Strict || r.strict, Networks: r.networks, texts: map[string]*source.Text{}, grades: map[string][]grade{}, rules: r.opts.Rules, found: r.documents}
 	for _, f := range r.files {
 		result.texts[f.name] = f.src
+		if c := f.folder.config; c != nil && c.grades != nil {
+			result.grades[f.name] = c.grades
+		}
 	}
 	if r.first != nil {
 		result.OutputFormat = r.first.format

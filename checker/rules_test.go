@@ -15,6 +15,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -29,16 +30,40 @@ func TestEachRuleIsNamedAndDescribedOnce(t *testing.T) {
 	}
 }
 
+// onlyIn returns the first few lines that one example has and the other lacks, for a table's cell.
+func onlyIn(example, other errtypes.Example) string {
+	const most, width = 3, 90
+	var cell []string
+	for _, name := range slices.Sorted(maps.Keys(example)) {
+		others := strings.Split(other[name], "\n")
+		for _, line := range strings.Split(example[name], "\n") {
+			if i := slices.Index(others, line); i >= 0 {
+				others = slices.Delete(others, i, i+1)
+			} else if line = printable.Text(strings.TrimSpace(line)); line != "" {
+				if runes := []rune(line); len(runes) > width {
+					line = string(runes[:width]) + "…"
+				}
+				cell = append(cell, "`"+strings.NewReplacer("|", `\|`, "`", "'").Replace(line)+"`")
+			}
+		}
+	}
+	if len(cell) > most {
+		cell = append(cell[:most], "…")
+	}
+	return strings.Join(cell, "<br>")
+}
+
 func TestTheRulesPageIsCurrent(t *testing.T) {
 	page := "# Rules\n\nEach finding names one of these rules. Use the name to [suppress a finding](check.md#suppressing-a-finding), or give it to\n" +
-		"`clustercfg rules`. `make generate` writes this page from the table that the command prints.\n"
+		"`clustercfg rules`, which shows the two examples whole; here are the lines in which they differ. `make generate` writes this page.\n"
 	escape := strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "_", `\_`, "\n", " ")
 	last := ""
 	for _, info := range checker.Rules() {
 		if group, _, _ := strings.Cut(string(info.Rule), "/"); group != last {
-			page, last = page+"\n## "+group+"\n\n| Rule | Reports |\n|---|---|\n", group
+			page, last = page+"\n## "+group+"\n\n| Rule | Reports | Bad | Good |\n|---|---|---|---|\n", group
 		}
-		page += fmt.Sprintf("| `%s` | %s |\n", info.Rule, escape.Replace(strings.TrimSpace(info.Summary+" "+info.Detail)))
+		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", info.Rule, escape.Replace(strings.TrimSpace(info.Summary+" "+info.Detail)),
+			onlyIn(info.Bad, info.Good), onlyIn(info.Good, info.Bad))
 	}
 	const path = "../docs/rules.md"
 	if *update {

@@ -2,9 +2,12 @@ package checker
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"net/url"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -16,6 +19,7 @@ import (
 // These are the parts of SARIF 2.1.0 that a result needs.
 type (
 	sarifLog struct {
+		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}
@@ -48,8 +52,9 @@ type (
 	sarifResult struct {
 		RuleID errtypes.Rule `json:"ruleId"`
 		sarifNote
-		Related []sarifLocation `json:"relatedLocations,omitempty"`
-		Fixes   []sarifFix      `json:"fixes,omitempty"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
+		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+		Fixes        []sarifFix        `json:"fixes,omitempty"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -106,9 +111,12 @@ func (r *Result) WriteSARIF(w io.Writer) error {
 		note := sarifNote{"note", sarifMessage("not checked: " + s.What + ": " + s.Why), sarifLocations(s.Position, errtypes.Position{})}
 		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, note)
 	}
-	return jsonlist.Write(w, sarifLog{"2.1.0", []sarifRun{run}}, len(r.Findings), func(i int) sarifResult {
+	seen := map[string]int{}
+	return jsonlist.Write(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}}, len(r.Findings), func(i int) sarifResult {
 		f := r.Findings[i]
+		f.File = cmp.Or(f.File, ".") // GitHub refuses a whole log in which one result has no location.
 		result := sarifResult{RuleID: ruleOf(f), sarifNote: sarifNote{f.Severity.String(), sarifMessage(describe(f)), sarifLocations(f.Position, f.End)}}
+		result.Fingerprints = map[string]string{"primaryLocationLineHash": fingerprint(f, seen)}
 		for _, other := range f.Related {
 			for _, location := range sarifLocations(other, errtypes.Position{}) {
 				location.ID = len(result.Related) + 1
@@ -122,6 +130,17 @@ func (r *Result) WriteSARIF(w io.Writer) error {
 		}
 		return result
 	})
+}
+
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+// fingerprint names a finding in a way that survives the moving of lines, and the rewording
+// of messages. It takes nothing from a value, which might be guessed from its hash.
+func fingerprint(f errtypes.Finding, seen map[string]int) string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{f.File, string(ruleOf(f)), f.Field}, "\x00")))
+	hash := hex.EncodeToString(sum[:8])
+	seen[hash]++
+	return hash + ":" + strconv.Itoa(seen[hash])
 }
 
 // ruleOf gives a finding that has no rule the name of its reason.
@@ -150,9 +169,7 @@ func sarifLocations(start, end errtypes.Position) []sarifLocation {
 	}
 	var l sarifLocation
 	l.Physical.Artifact = sarifURI(start.File)
-	if start.Line > 0 {
-		l.Physical.Region = &sarifRegion{start.Line, start.Column, end.Line, end.Column}
-	}
+	l.Physical.Region = &sarifRegion{max(start.Line, 1), start.Column, end.Line, end.Column}
 	return []sarifLocation{l}
 }
 

@@ -200,6 +200,9 @@ func (r *run) configSuppressions() []*suppression {
 	}
 	var all []*suppression
 	for _, c := range r.configs {
+		for _, g := range c.grades { // These hide nothing, but must name a rule too.
+			all = append(all, &suppression{rule: g.rule, at: g.at, covers: func(errtypes.Position) bool { return false }})
+		}
 		for _, entry := range c.ignores {
 			all = append(all, &suppression{rule: entry.rule, at: entry.at, fullyChecked: r.walkedWhole(c.folder), covers: func(p errtypes.Position) bool {
 				f := files[p.File]

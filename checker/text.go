@@ -29,7 +29,8 @@ const (
 )
 
 // WriteText writes each finding as "file:line:column: severity: field: message
-// (hint) [rule]". A control character from a file or its name is written as an
+// (hint) [rule]". The places of further findings that say the same follow on one
+// line. A control character from a file or its name is written as an
 // escape, so that it cannot start a line or steer the terminal.
 func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 	if w == nil {
@@ -43,7 +44,8 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 	}
 	out := bufio.NewWriter(w)
 	var shown excerpts
-	for _, f := range r.Findings {
+	for _, same := range repeats(r.Findings) {
+		f := same[0]
 		color := red
 		if f.Severity == errtypes.Warning {
 			color = yellow
@@ -72,8 +74,34 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 				}
 			}
 		}
+		if len(same) > 1 {
+			var places []string
+			for _, other := range same[1:] {
+				places = append(places, other.Position.String())
+			}
+			fmt.Fprintln(out, paint(faint, "      also at"), strings.Join(places, ", "))
+		}
 	}
 	return out.Flush()
+}
+
+// repeats groups the findings that differ only in their place.
+func repeats(findings errtypes.Findings) (groups []errtypes.Findings) {
+	type wording struct {
+		rule          errtypes.Rule
+		severity      errtypes.Severity
+		message, hint string
+	}
+	index := map[wording]int{}
+	for _, f := range findings {
+		key := wording{f.Rule, f.Severity, f.Message, f.Hint}
+		if i, ok := index[key]; ok && f.Line > 0 {
+			groups[i] = append(groups[i], f)
+		} else {
+			index[key], groups = len(groups), append(groups, errtypes.Findings{f})
+		}
+	}
+	return groups
 }
 
 // describe returns "field: message (hint)".

@@ -184,7 +184,7 @@ func TestEveryWayOfCheckingAFileAgrees(t *testing.T) {
 		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List)|\{% |\[\$\{|server: <`).MatchString(input[name]) { // A format's reader takes no container or template.
 			text, err := source.ReadFile(context.Background(), path)
 			require.NoError(t, err)
-			if strings.Contains(d.Why, "that node-cache reads this file") { // check says what it has assumed, and the library must be told.
+			if slices.ContainsFunc(found.Skipped, func(s errtypes.Skip) bool { return strings.HasPrefix(s.What, "that node-cache reads") }) { // check says what it has assumed, and the library must be told.
 				way.library = library(corefile.Load, corefile.CheckOptions{UnknownBuild: true, NodeCache: true})
 			}
 			report, err := way.library(text)

@@ -29,6 +29,7 @@ func root() *cobra.Command {
 	return cmdkit.Root(
 		checkcmd.New(),
 		checkcmd.NewRules(),
+		checkcmd.NewSchema(),
 		containerdcmd.New(),
 		corefilecmd.New(),
 		durationcmd.New(),

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -14,6 +15,7 @@ import (
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/printable"
 )
 
 // NewRules returns the rules command.
@@ -81,7 +83,23 @@ func names(rules []errtypes.RuleInfo) []string {
 }
 
 func explain(w io.Writer, info errtypes.RuleInfo) error {
-	_, err := fmt.Fprintf(w, "%s\n\n%s\n\nTo accept a finding of this rule, put this comment on its line or above it:\n\n  # clustercfg:ignore %[1]s WHY\n",
-		info.Rule, strings.TrimSpace(info.Summary+"\n\n"+info.Detail))
+	_, err := fmt.Fprintf(w, "%s\n\n%s\n\nBad:\n%s\nGood:\n%s\nTo accept a finding of this rule, put this comment on its line or above it:\n\n  # clustercfg:ignore %[1]s WHY\n",
+		info.Rule, strings.TrimSpace(info.Summary+"\n\n"+info.Detail), listing(info.Bad), listing(info.Good))
 	return err
+}
+
+// listing returns each file of an example under its name.
+func listing(example errtypes.Example) string {
+	var out strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(example)) {
+		if name == "command" {
+			fmt.Fprintf(&out, "\n  $ clustercfg %s\n", strings.TrimSpace(example[name]))
+			continue
+		}
+		fmt.Fprintf(&out, "\n  %s\n", name)
+		for _, line := range strings.Split(strings.TrimSuffix(example[name], "\n"), "\n") {
+			fmt.Fprintf(&out, "    | %s\n", printable.Line(line))
+		}
+	}
+	return out.String()
 }
