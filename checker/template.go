@@ -24,6 +24,8 @@ type filling struct {
 	syntax template.Syntax
 	// guessed says that only the content shows the text to be a template.
 	guessed bool
+	// forSed says that it has no code, and its name tells no language. Then any word may be a placeholder.
+	forSed bool
 	// branches is set for a document that is checked in each variant of the template.
 	branches *branchedTemplate
 	outer    *filling
@@ -49,7 +51,8 @@ func templateContainer() container {
 			}
 			rendered := *d
 			rendered.name = name
-			return orElse(r.searchTemplate(&rendered, filling{syntax: syntax, outer: d.template}), rendered.unreadTemplate()), true
+			forSed := syntax == guessSyntax(name, d.src) && !templateCode.Match(d.src.Content())
+			return orElse(r.searchTemplate(&rendered, filling{syntax: syntax, forSed: forSed, outer: d.template}), rendered.unreadTemplate()), true
 		},
 		inMalformed: func(_ *run, d *document) ([]*document, bool) {
 			if d.template == nil {

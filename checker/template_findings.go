@@ -53,6 +53,8 @@ func (d *document) mayBeFilledIn(f errtypes.Finding) bool {
 	}
 	if rest := bytes.TrimLeft(d.written(f.End, errtypes.Position{}), " "); len(rest) > 0 && (rest[0] == ':' || rest[0] == '=') {
 		f.End = errtypes.Position{} // It marks a key, and may be about its value.
+	} else if d.template.mayReplace(d.written(f.Position, f.End)) {
+		return true
 	}
 	return d.isFilledIn(f.Position, f.End) || slices.ContainsFunc(f.Related, func(at errtypes.Position) bool { return d.isFilledIn(at, errtypes.Position{}) })
 }
@@ -88,6 +90,16 @@ func (d *document) written(from, to errtypes.Position) []byte {
 	text, _, _ = bytes.Cut(text, []byte("\n"))
 	text, _, _ = bytes.Cut(text, []byte(" #"))
 	return text
+}
+
+var (
+	snakeCase = regexp.MustCompile(`^["']?[a-z][a-z\d]*(_[a-z\d]+)+([:/]\d+)?["']?$`)
+	bareWords = regexp.MustCompile(`^["']?[A-Za-z][\w,-]*([:/]\d+)?["']?$`)
+)
+
+// mayReplace reports whether a whole value looks like a name for sed to replace.
+func (f *filling) mayReplace(value []byte) bool {
+	return f != nil && (snakeCase.Match(value) || f.forSed && bareWords.Match(value) || f.outer.mayReplace(value))
 }
 
 func (f *filling) fills(from, to errtypes.Position) bool {
