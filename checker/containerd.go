@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/containerdcfg"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/template"
 )
 
 // Containerd is the format of containerd's config.toml.
@@ -19,7 +20,7 @@ func containerdFormat() *format {
 		marks: []string{"io.containerd.", "[plugins.cri", "disabled_plugins"},
 		named: isItsPath,
 		isText: func(d *document) bool {
-			return isItsPath(d.name) || strings.EqualFold(path.Ext(d.name), ".toml") && containerdLine.Match(d.src.Content())
+			return isItsPath(d.name) || template.IsTOML(d.name, d.src.Content()) && containerdLine.Match(d.src.Content())
 		},
 		ownsName: isItsPath,
 		read: func(_ *group, d *document) (func() errtypes.Report, error) {

@@ -129,7 +129,7 @@ func needsFilling(d *document) bool {
 		return false
 	}
 	switch {
-	case path.Ext(d.name) == ".toml":
+	case template.IsTOML(d.name, text):
 		return templateCode.Match(text)
 	case isCorefile(d):
 		return templateStatement.Match(text)
@@ -159,15 +159,23 @@ func (r *run) searchTemplate(d *document, f filling) []*document {
 	if len(variants) == 0 {
 		return d.unreadTemplate()
 	}
-	return r.search(d.filled(f, variants[0]))
+	return r.searchVariant(d, f, variants[0])
 }
 
-// filled returns the document that a variant of the template d is.
-func (d *document) filled(f filling, v *template.Variant) *document {
+// searchVariant returns the documents in a variant of the template d.
+func (r *run) searchVariant(d *document, f filling, v *template.Variant) []*document {
 	filled := d.part(v.Text)
 	f.text = v.Text
 	filled.whole, filled.template, filled.open = v.Text, &f, d.open || f.Open
-	return filled
+	found := r.search(filled)
+	for i, inner := range found {
+		// What rules admit, or whom a certificate names, cannot be told from a part.
+		needsAll := inner.format != nil && slices.Contains([]Format{Firewall, SecurityGroups, Certificate}, inner.format.name)
+		if needsAll && inner.isRead() && (f.Open || template.Filler.Match(inner.src.Content())) {
+			found[i] = inner.notRead(inner.format, "a template", d.howToRender())[0]
+		}
+	}
+	return found
 }
 
 // unreadTemplate lists d as not read, if it is plainly a template of a known format.

@@ -32,7 +32,7 @@ func (r *run) searchBranches(d *document, f filling) []*document {
 	variants := f.Variants()
 	for _, v := range variants {
 		byFormat := map[*format][]*document{}
-		for _, found := range r.alone().search(d.filled(f, v)) {
+		for _, found := range r.alone().searchVariant(d, f, v) {
 			if found.format != nil && !found.isContext() {
 				byFormat[found.format] = append(byFormat[found.format], b.standIn(found))
 			}
@@ -93,7 +93,7 @@ func (g *group) checkVariant(b *branchedTemplate, v *template.Variant, kubernete
 	alone := newGroup(g.alone(), g.Settings)
 	alone.Kubernetes, alone.oneFormat = kubernetes, true
 	alone.parsed[reflect.TypeFor[cluster.Release]()] = slices.Clone(kept[cluster.Release](g))
-	alone.documents = alone.search(b.document.filled(b.filling, v))
+	alone.documents = alone.searchVariant(b.document, b.filling, v)
 	if demanded := b.document.file.format; demanded != nil {
 		alone.documents = where(alone.documents, func(d *document) bool { return d.format == nil || d.isContext() || demanded.accepts(d.format) })
 	}

@@ -86,7 +86,7 @@ apiServer:
 	{"a value that an expression writes below its key", "kubelet.yaml.gotmpl", kubelet + `clusterDNS:
   {{- toYaml .dns | nindent 2 }}
 {{- if eq .os "linux" }}
-cgroupDriver: system # want error components/field-value
+failSwapOn: never # want error yaml/wrong-type
 {{- end }}
 maxPods: {{ .pods }}
 `},
@@ -114,13 +114,13 @@ cluster-cidr: 10.42.0.0/33 # want error k3s/bad-value
 {% endif %}
 }
 `},
-	{"TOML", "config.toml.j2", `version = 2
+	{"TOML", "runtime.j2", `version = {{ version }}
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.{{ name }}]
 runtime_type = "io.containerd.runc.v2"
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.{{ name }}.options]
 SystemdCgroup = {{ systemd | lower }}
 [plugins."io.containerd.grpc.v1.cri"]
-sandbox_image = 3 # want error containerd/bad-value
+stream_idle_timeout = "4" # want error containerd/bad-value
 `},
 	{"a template in a ConfigMap of a chart", "chart/templates/dns.yaml", `kind: ConfigMap
 metadata:
@@ -142,6 +142,7 @@ networking:
   dnsDomain: a..b # want error kubeadm/invalid-host
 `},
 	{"any word in a template without code", "kubeadm.tmpl", cluster + "networking:\n  podSubnet: pods\n  serviceSubnet: 10.0.0.0 # want error kubeadm/invalid-subnet\n"},
+	{"brackets in a Corefile", "Corefile", ".:53 {\n    forward . << upstream >>\n    cache <TTL>\n}\n"},
 	{"capitals in a plain file", "kubeadm.yaml", cluster + "networking:\n  podSubnet: POD_CIDR # want error kubeadm/invalid-subnet\n"},
 	{"what a failed rendering leaves", "kubeadm.yaml", cluster + "networking:\n  podSubnet: <no value> # want error kubeadm/invalid-subnet\n"},
 	{"a name that may be the one that is called", "admin.conf", strings.Replace(kubeconfigFor("<< server >>", ""), "name: a", "name: ${NAME}", 1)},
@@ -180,6 +181,18 @@ func TestWhatATemplateHidesIsNamed(t *testing.T) {
 	}, checker.Options{})
 	assert.Empty(t, result.Findings)
 	assert.Regexp(t, `a.yaml.j2:4:1: a branch of a template.*b.yaml:1:1: a template: .*helm template`, fmt.Sprint(result.Skipped))
+}
+
+func TestATemplateOfRulesOrACertificateIsNotJudged(t *testing.T) {
+	for name, text := range (files{
+		"rules.v4.j2":      "*filter\n:INPUT DROP [0:0]\n{% for rule in rules %}\n{{ rule }}\n{% endfor %}\nCOMMIT\n",
+		"rules.v4.tftpl":   "*filter\n:INPUT DROP [0:0]\n-A INPUT -p tcp --dport ${port} -j ACCEPT\nCOMMIT\n",
+		"apiserver.crt.j2": "-----BEGIN CERTIFICATE-----\n{{ body }}\n-----END CERTIFICATE-----\n",
+	}) {
+		result := check(t, files{name: text}, checker.Options{Settings: checker.Settings{Distro: "k3s"}})
+		assert.Empty(t, result.Findings, name)
+		assert.Equal(t, "unread", statuses(result), name)
+	}
 }
 
 func TestFixesAndSuppressionsReachTheTemplate(t *testing.T) {

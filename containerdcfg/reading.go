@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 // The names of the CRI plugin, which containerd 2.0 split in three.
@@ -68,6 +69,8 @@ func (d *document) readings(opts CheckOptions) ([]reading, error) {
 		version = max(written, 1)
 	} else if opts.KindPatch {
 		version = 2
+	} else if opts.Open || placeholder.In(d.root.get("version").value()) {
+		version = d.impliedVersion()
 	}
 	if opts.Containerd != "" {
 		s, err := parseSeries(opts.Containerd)
@@ -78,6 +81,17 @@ func (d *document) readings(opts CheckOptions) ([]reading, error) {
 		readings = append(readings, reading{d, s, version})
 	}
 	return readings, nil
+}
+
+// impliedVersion goes by the names of the plugins, where a template gives the version.
+func (d *document) impliedVersion() int {
+	switch plugins := d.root.get("plugins"); {
+	case plugins.get(runtimeName) != nil, plugins.get(imagesName) != nil:
+		return 3
+	case plugins.get(longName) != nil:
+		return 2
+	}
+	return 1
 }
 
 // oldNames returns the names under which the undivided CRI plugin's settings count.

@@ -84,7 +84,7 @@ func Read(src *source.Text, syntax Syntax, name string) (*Template, error) {
 		return nil, malformed(src, unclosed, "a tag is never closed")
 	}
 	t := &Template{src: src, branches: []branch{{}}}
-	b := builder{Template: t, text: text, toml: path.Ext(name) == ".toml"}
+	b := builder{Template: t, text: text, toml: IsTOML(name, text)}
 	// To a shell, an expression that is alone on its line is a command.
 	if err := b.build(layOut(text, tags, IsScript(name, text))); err != nil {
 		return nil, err
@@ -95,6 +95,15 @@ func Read(src *source.Text, syntax Syntax, name string) (*Template, error) {
 // IsScript reports whether a text of that name is for a shell.
 func IsScript(name string, text []byte) bool {
 	return bytes.HasPrefix(text, []byte("#!")) || path.Ext(name) == ".sh" || path.Ext(name) == ".bash"
+}
+
+// tomlStart passes over comments and lines of template code.
+var tomlStart = regexp.MustCompile(`\A(\s*([#%<$]|\{[{%#]).*\n)*\s*(\[+[a-z]+[.\]]|[a-z_]+ = )`)
+
+// IsTOML reports whether a text of that name is TOML.
+func IsTOML(name string, text []byte) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return ext == ".toml" || (ext == "" || ext == ".conf") && !IsScript(name, text) && tomlStart.Match(text)
 }
 
 func malformed(src *source.Text, offset int, message string) error {
@@ -132,6 +141,7 @@ type builder struct {
 	current int   // the branch
 	outer   []int // for each open block, its number, or -1 if it always prints its content
 	quote   byte  // that which is open in the current line of TOML, or 0
+	inValue bool  // that line has had its "="
 }
 
 func (b *builder) build(tags []tag) error {
@@ -161,7 +171,11 @@ func (b *builder) literal(start, end int) {
 	b.pieces = append(b.pieces, piece{span: span{start, end}, branch: b.current})
 	for i := start; b.toml && i < end; i++ {
 		switch c := b.text[i]; {
-		case c == '\n', c == b.quote:
+		case c == '\n':
+			b.quote, b.inValue = 0, false
+		case c == '=':
+			b.inValue = true
+		case c == b.quote:
 			b.quote = 0
 		case b.quote == 0 && (c == '"' || c == '\''):
 			b.quote = c
@@ -184,6 +198,7 @@ func (b *builder) add(t tag) error {
 			filler = `"` + filler + `"`
 		}
 		b.replace(t, filler)
+		b.Open = b.Open || b.toml && !b.inValue // It may name any table or key.
 		b.holes = append(b.holes, t.span)
 	case lines:
 		b.holes = append(b.holes, span{b.valueStart(t), t.end})

@@ -8,7 +8,7 @@ import (
 )
 
 // marks are the pairs that enclose a placeholder which may hold white space.
-var marks = [...][2]string{{"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}, {"${", "}"}, {"$(", ")"}, {"%{", "}"}}
+var marks = [...][2]string{{"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}, {"${", "}"}, {"$(", ")"}, {"%{", "}"}, {"<<", ">>"}}
 
 // statements start the actions that decide which lines a template prints.
 const statements = "if else elif elsif end endif for endfor range with define unless"
