@@ -146,6 +146,7 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 		}
 		r.documents = append(r.documents, r.find(f)...)
 	}
+	r.addLookalikes()
 	r.reportUnmatchedFields()
 	for _, g := range r.groups() {
 		if err := ctx.Err(); err != nil {

@@ -32,6 +32,7 @@ func init() {
 		standInContainer(),
 		listContainer(),
 		configMapContainer(),
+		valuesContainer(),
 		unnamedTemplateContainer(), // It takes only what no other row does.
 	}
 }

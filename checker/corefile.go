@@ -128,6 +128,8 @@ func parseCorefile(d *document) (*corefile.File, error) {
 
 // checkFragments checks those that no Corefile has imported, and so checked.
 func checkFragments(g *group) {
+	var customs []*document // the ConfigMaps coredns-custom
+	keys := map[*document][]parsed[errtypes.Findings]{}
 	for _, f := range kept[fragment](g) {
 		d := f.document
 		if g.imported[configMapKey{d.configMap(), d.name}] || g.tooManyFindings(d) {
@@ -136,7 +138,15 @@ func checkFragments(g *group) {
 		if !hasImportedKey(d) && !slices.ContainsFunc(g.serversOf(d), func(s dnsServer) bool { return s.corefile == d.name }) {
 			g.add(d, notImported(f.value.File, d))
 		}
-		g.add(d, g.checkCorefile(f.value.File, d))
+		report := g.checkCorefile(f.value.File, d)
+		if g.add(d, report); hasImportedKey(d) && configMapName(d) == customConfigMap && len(g.serversOf(d)) == 0 {
+			if keys[d.outer] = append(keys[d.outer], parsed[errtypes.Findings]{report.Findings, d}); len(keys[d.outer]) == 1 {
+				customs = append(customs, d.outer)
+			}
+		}
+	}
+	for _, configMap := range customs {
+		g.add(keys[configMap][0].document, g.checkAsShipped(keys[configMap]))
 	}
 }
 
@@ -193,6 +203,12 @@ func (g *group) checkForServer(f *corefile.File, d *document, server dnsServer) 
 		opts.ProbePorts = slices.Concat(opts.ProbePorts, server.probes)
 	}
 	report := f.Check(opts)
+	for i, found := range report.Findings {
+		// Whichever release a chart has, none has a misspelling of an option.
+		if server.stock && found.Reason == errtypes.UnknownField && len(found.Fixes) > 0 {
+			report.Findings[i].Severity = errtypes.Error
+		}
+	}
 	if g.CoreDNS != "" && server.image != "" {
 		return withoutFixes(report)
 	}

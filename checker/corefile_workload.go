@@ -15,6 +15,7 @@ type dnsServer struct {
 	image     string // without its registry, which may be a placeholder; empty for a custom build
 	nodeCache bool
 	custom    bool
+	stock     bool   // it is the release that a chart comes with
 	corefile  string // the name of the file that it starts on
 	probes    []uint16
 	mounts    []mount
@@ -80,6 +81,9 @@ func dnsServerOf(container, pod *yamltree.Node) (dnsServer, bool) {
 // serversOf returns the containers that mount the ConfigMap of d.
 func (g *group) serversOf(d *document) []dnsServer {
 	configMap := d.configMap()
+	if d.outer != nil && d.outer.isObject() && isChartValues(d.outer.object.Node()) {
+		return []dnsServer{chartServer(d.outer.object.Node())}
+	}
 	if configMap == nil {
 		return nil
 	}

@@ -176,6 +176,9 @@ func (r *run) searchMalformed(d *document, f *format, err error) []*document {
 	if f != nil || d.isNamed() {
 		return []*document{d}
 	}
+	if formatWhere(func(f *format) bool { return f.name != "" && f.hasMarkIn(d.src.Content()) }) == nil && d.file.listedFields(d.src.Content()) == nil {
+		return nil // Other programs' files have the marks of containers too.
+	}
 	fault := errtypes.FindingsOf(d.err)[0]
 	why := "it is not well-formed YAML or JSON, so its format is not known (" + cmp.Or(fault.Hint, fault.Message) + ")"
 	if errors.Is(d.err, errtypes.TooLarge) || errors.Is(d.err, errtypes.TooDeep) {

@@ -49,6 +49,8 @@ type format struct {
 	// among which may be those of the format absorbs.
 	ownsFile bool
 	absorbs  Format
+	// holdsOthers says that its reader leaves the documents inside it to the search.
+	holdsOthers bool
 	// standsFor lists the formats that a caller who asks for this one gets too.
 	standsFor []Format
 
@@ -83,8 +85,12 @@ func init() {
 		return []*format{
 			kubeadmFormat(),
 			clusterAPIFormat(),
-			machinesFormat(),
 			kindFormat(),
+			holderFormat(Talos, "Talos config"),
+			holderFormat(K0s, "k0s config", "k0sproject.io/"),
+			holderFormat(Kamaji, "Kamaji control plane", "TenantControlPlane", "KamajiControlPlane"),
+			holderFormat(ClusterAPIK3s, "k3s or RKE2 object", "KThreesCon", "RKE2Con"),
+			machinesFormat(),
 			componentConfigFormat(),
 			componentPodFormat(),
 			kubeconfigFormat(),

@@ -105,6 +105,8 @@ func (g *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 			name = inside
 		case g.fsys == nil, !d.isFile() && (g.Root == "" || !path.IsAbs(name)), d.outer != nil, d.template != nil:
 			return nil, errors.ErrUnsupported // A pod has files of its own.
+		case g.Root == "" && isForAnotherMachine(name, d):
+			return nil, errors.ErrUnsupported
 		case path.IsAbs(name):
 			name = path.Join(cmp.Or(g.Root, "."), path.Clean(name))
 		default:
@@ -121,6 +123,17 @@ func (g *group) filesNamedBy(d *document) func(string) ([]byte, error) {
 	}
 }
 
+// isForAnotherMachine reports whether a path is in a node's system folders, while the
+// kubeconfig d that names it is not installed there, as in a checkout.
+func isForAnotherMachine(name string, d *document) bool {
+	startsWith := func(text string, starts ...string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+	}
+	own := "/" + d.file.path
+	installed := strings.Contains(own, "/.kube/") || startsWith(own, "/etc/", "/var/lib/kube", "/var/lib/rancher/", "/var/lib/k0s/", "/var/snap/")
+	return startsWith(name, "/etc/", "/var/lib/", "/var/run/", "/var/snap/", "/run/", "/opt/", "/srv/", "/usr/") && !installed && !startsWith(name, path.Dir(own)+"/")
+}
+
 // comparableKubeconfigs returns those with which a client calls this cluster.
 func (g *group) comparableKubeconfigs(belongs func(*document) bool) []parsed[*kubeconfig.File] {
 	return where(kept[*kubeconfig.File](g), func(k parsed[*kubeconfig.File]) bool {
@@ -131,6 +144,8 @@ func (g *group) comparableKubeconfigs(belongs func(*document) bool) []parsed[*ku
 		switch {
 		case k.isDemanded():
 			return !g.opts.Kubeconfigs.List && !g.opts.Kubeconfigs.OnlyContext
+		case k.outer != nil && k.configMap() == nil && !g.stated: // A Secret, say, often has that of another cluster.
+			return false
 		case g.Context != "":
 			has := func(k parsed[*kubeconfig.File]) bool {
 				return slices.ContainsFunc(k.value.Contexts(), func(e kubeconfig.ContextEntry) bool { return e.Name == g.Context })

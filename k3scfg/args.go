@@ -63,9 +63,20 @@ func (f *File) ownArgs(c Component) *components.Args {
 	return f.argsAt(c, places)
 }
 
+// HeldArgs returns the arguments that another document, such as an object of Cluster API,
+// adds to a node's config. Like [components.Program.Args], it is for the packages of this module.
+func HeldArgs(distro Distro, program components.Program, places ...yamltree.Place) *components.Args {
+	f := &File{opts: EditOptions{Check: CheckOptions{Open: true}}}
+	return f.programArgs(distro, program, places)
+}
+
 func (f *File) argsAt(c Component, places []yamltree.Place) *components.Args {
 	distro, _ := f.distro()
-	program := components.Program{Component: c, Release: f.release()}
+	return f.programArgs(distro, components.Program{Component: c, Release: f.release()}, places)
+}
+
+func (f *File) programArgs(distro Distro, program components.Program, places []yamltree.Place) *components.Args {
+	c := program.Component
 	holder := components.Holder{Form: components.Pairs, Distro: cmp.Or(distro, K3s), Open: f.opts.Check.Open, FlagsAreUsual: true}
 	holder.Defaults = f.ownFlags(c, distro, program.Args(holder, places...))
 	if c == Kubelet && distro != K3s { // pkg/logging/logging.go of RKE2

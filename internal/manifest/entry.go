@@ -151,7 +151,7 @@ func (e entry) text() (*source.Text, error) {
 	}
 	nested := at.Nested
 	if e.encoded {
-		nested = func() (*source.Text, error) { return decoded(at) }
+		nested = func() (*source.Text, error) { return Decoded(at) }
 	}
 	text, err := nested()
 	if err != nil {
@@ -160,8 +160,8 @@ func (e entry) text() (*source.Text, error) {
 	return text.WithKey(e.key), nil
 }
 
-// decoded returns what the base64 at a place stands for. All its positions are that place.
-func decoded(at yamltree.Place) (*source.Text, error) {
+// Decoded returns what the base64 at a place stands for. All its positions are that place.
+func Decoded(at yamltree.Place) (*source.Text, error) {
 	old, err := base64.StdEncoding.DecodeString(at.Node().Text())
 	if err != nil {
 		return nil, at.Breaks(yamltree.RuleWrongType, "must be base64", "encode it, or in a Secret move it to stringData")
