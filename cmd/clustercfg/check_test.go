@@ -181,7 +181,7 @@ func TestEveryWayOfCheckingAFileAgrees(t *testing.T) {
 			got := slices.DeleteFunc(verdictOf(t, "check "+flag, path), func(line string) bool { return strings.HasSuffix(line, "[clustercfg/bad-roles]") })
 			assert.ElementsMatch(t, want, got, "%s:\n%s", flag, input[name])
 		}
-		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List)|\{% |\[\$\{|server: <`).MatchString(input[name]) { // A format's reader takes no container or template.
+		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List|HelmRelease)|^(k3s_server|cluster_config):|/etc/demo-node/|\{% |\[\$\{|server: <`).MatchString(input[name]) { // A format's reader takes no container or template.
 			text, err := source.ReadFile(context.Background(), path)
 			require.NoError(t, err)
 			if slices.ContainsFunc(found.Skipped, func(s errtypes.Skip) bool { return strings.HasPrefix(s.What, "that node-cache reads") }) { // check says what it has assumed, and the library must be told.
