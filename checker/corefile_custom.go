@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"path"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -27,6 +28,11 @@ func (g *group) checkAsShipped(keys []parsed[errtypes.Findings]) (report errtype
 		}
 	}
 	d := keys[0].document
+	for key := range d.configMap().object.Node().Get("data").Fields() {
+		if ext := path.Ext(key); ext != ".override" && ext != ".server" { // The keys may import it.
+			custom.items[key] = key
+		}
+	}
 	files := &podFS{group: g, from: d, files: map[string]configMapKey{}}
 	files.add(custom, d.configMap())
 	together := shipped.Check(corefile.CheckOptions{
