@@ -73,16 +73,19 @@ func (r *run) groups() []*group {
 		}
 		byKey[k].documents = append(byKey[k].documents, d)
 	}
+	besideOutput := templatesBesideOutput(r.documents)
 	for _, d := range r.documents {
 		config := cmp.Or(d.file.folder.config, new(config))
 		stated := slices.DeleteFunc(slices.Clone(config.clusters), func(c *configCluster) bool {
 			return d.file.path == "" || !c.paths.Covers(config.folder.relative(d.file.path))
 		})
 		switch {
+		case besideOutput[d.file] && len(stated) > 0:
+			add(key{stream: d.file}, d, stated[0].over(config.Settings))
+		case besideOutput[d.file], d.file.path == "" && !r.opts.OneCluster:
+			add(key{stream: d.file}, d, config.Settings)
 		case r.opts.OneCluster:
 			add(key{}, d, config.Settings)
-		case d.file.path == "":
-			add(key{stream: d.file}, d, config.Settings)
 		case len(stated) == 0:
 			add(key{folder: home(d.file.folder.path)}, d, config.Settings)
 		default:

@@ -193,3 +193,27 @@ func (d *document) howToRender() string {
 	}
 	return unrendered
 }
+
+// templatesBesideOutput returns the templates whose folder also has what they render, as
+// k.yaml.j2 or k.tmpl beside k.yaml. In one group, the two would seem to be two clusters.
+func templatesBesideOutput(documents []*document) map[*file]bool {
+	type output struct {
+		stem   string
+		format *format
+	}
+	outputOf := func(d *document) output {
+		return output{strings.TrimSuffix(d.name, path.Ext(d.name)), d.format}
+	}
+	plain, beside := map[output]bool{}, map[*file]bool{}
+	for _, d := range documents {
+		if d.isFile() && d.template == nil {
+			plain[outputOf(d)] = true
+		}
+	}
+	for _, d := range documents {
+		if d.isFile() && d.name != d.file.path && plain[outputOf(d)] {
+			beside[d.file] = true
+		}
+	}
+	return beside
+}

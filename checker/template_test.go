@@ -195,6 +195,12 @@ func TestATemplateOfRulesOrACertificateIsNotJudged(t *testing.T) {
 	}
 }
 
+func TestATemplateBesideItsOutputIsNoSecondCluster(t *testing.T) {
+	result := check(t, files{"k.yaml": cluster, "k.yaml.j2": cluster, "k.tmpl": cluster, "Corefile": strings.Replace(sound, "cluster.local", "other.test", 1)}, checker.Options{})
+	assert.Equal(t, "Corefile:2 cluster/domain-mismatch", summary(result.Findings))
+	assert.NotContains(t, fmt.Sprint(result.Skipped), "several clusters")
+}
+
 func TestFixesAndSuppressionsReachTheTemplate(t *testing.T) {
 	const text = cluster + "clusterName: {{ name }}\n{% if a %}\napiServer:\n  certSans: [{{ a }}]\n{% else %}\n" +
 		"# clustercfg:ignore kubeadm/unknown-field\nimagerepository: a.test\n{% endif %}\n"
