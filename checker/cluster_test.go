@@ -39,7 +39,7 @@ func TestTheReleaseComesFromTheInput(t *testing.T) {
 	run(t, map[string]scenario{
 		"from the image":      {files: files{"p": apiServer("v1.32.3@sha256:00")}, want: "p:9 components/removed-flag"},
 		"behind a wrapper":    {files: files{"p": pod("r.test/kube-scheduler:v1.32.3", "/go-runner", "--log-file=x", "/usr/local/bin/kube-scheduler", "--prfiling")}, want: "p:11 components/unknown-flag"},
-		"in a script":         {files: files{"p": pod("r.test/kube-scheduler:v1.32.3", "sh", "-c", "exec kube-scheduler --x")}, skipped: "another program starts it"},
+		"in a script":         {files: files{"p": pod("r.test/kube-scheduler:v1.32.3", "sh", "-c", "exec kube-scheduler --x")}, want: "p:10 components/unknown-flag", skipped: "another program starts it"},
 		"a number for a word": {files: files{"p": pod("r.test/kube-scheduler:v1.32.3", "kube-scheduler", "--v", "2")}, want: "p:10 yaml/wrong-type"},
 		"old enough":          {files: files{"config.yaml": tooNew, "manifests/p": pod("r.test/kube-scheduler:v1.32.3", "kube-scheduler")}},
 		"from a static pod":   {files: files{"config.yaml": tooNew, "manifests/p": pod("r.test/kube-scheduler:v1.31.4", "kube-scheduler")}, want: "config.yaml:3 components/field-too-new"},

@@ -30,6 +30,7 @@ func init() {
 	containerTable = []container{
 		templateContainer(),
 		standInContainer(),
+		scriptContainer(),
 		listContainer(),
 		configMapContainer(),
 		valuesContainer(),

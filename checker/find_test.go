@@ -51,7 +51,7 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 	result := check(t, files{
 		"README.md":             "Use this:\n\n---\n" + mistyped + "---\n",
 		"INSTALL":               "Write this file:\nand run it\n" + mistyped,
-		"setup":                 "#!/bin/sh\ncat <<EOF\n" + mistyped + "EOF\n",
+		"setup":                 "#!/bin/sh\ncat <<EOF\nExample:\n" + mistyped + "EOF\n",
 		"web.yaml":              service + "---\n" + deployment("nginx", "args: [coredns, kube-proxy]"),
 		"broken.yaml":           service + "  - kube-apiserver: [\n",
 		"skaffold.yaml":         "apiVersion: skaffold/v4\nkind: Config\nclusters: []\n",

@@ -102,6 +102,7 @@ func init() {
 			securityGroupsFormat(),
 			firewallFormat(),
 			k3sFormat(),
+			commandLineFormat(),
 			fieldsFormat(),
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -113,6 +114,9 @@ func home(dir string) string {
 	case "manifests", "pki", "config.yaml.d":
 		return path.Dir(dir)
 	}
+	if strings.HasSuffix(dir, ".service.d") {
+		return path.Dir(dir)
+	}
 	return dir
 }
 
@@ -182,9 +186,11 @@ func (g *group) forRelease(d *document, own cluster.Release, check func(kubernet
 		running = g.agreedRelease(d)
 	}
 	switch {
+	case running == 0:
+		return g.forVariables(d, check)
 	case g.Kubernetes == "" && running != own:
 		return check(running.String())
-	case g.Kubernetes != "" && running != 0 && running != cluster.ReleaseOf(g.Kubernetes):
+	case g.Kubernetes != "" && running != cluster.ReleaseOf(g.Kubernetes):
 		return withoutFixes(check(g.Kubernetes))
 	}
 	return check(g.Kubernetes)

@@ -42,7 +42,7 @@ func readKubeadm(g *group, d *document) (func() errtypes.Report, error) {
 	}
 	return func() errtypes.Report {
 		if defines && facts.Kubernetes == 0 {
-			return check(g.Kubernetes) // The config beside it may be another cluster's.
+			return g.forVariables(d, check) // The config beside it may be another cluster's.
 		}
 		return g.forRelease(d, facts.Kubernetes, check)
 	}, nil

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
@@ -31,6 +32,8 @@ type tree struct {
 	kept    map[string]*file   // by path
 	buffer  bytes.Buffer
 	size    budget // of the files
+
+	releases map[releaseScope]cluster.Release // those that variables name; nil until one is needed
 }
 
 // A file is a file or a stream that may hold documents.

@@ -98,7 +98,7 @@ func hasYAMLName(name string) bool {
 func isProseOrCode(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".md", ".markdown", ".mdx", ".rst", ".adoc", ".html", ".txtar", ".diff", ".log", ".ipynb",
-		".go", ".py", ".rb", ".rs", ".java", ".js", ".ts", ".c", ".sh", ".bash", ".ps1", ".tf", ".nix", ".cue", ".jsonnet", ".libsonnet",
+		".go", ".py", ".rb", ".rs", ".java", ".js", ".ts", ".c", ".ps1", ".nix", ".cue", ".jsonnet", ".libsonnet",
 		".orig", ".rej", ".swp":
 		return true
 	}

@@ -48,7 +48,9 @@ func (c *checker) overlaps() {
 	for _, p := range pods {
 		for _, s := range services {
 			// Of a larger pod subnet, the controller manager gives nodes the rest.
-			c.overlap(p, s, p.Value == s.Value || needsRanges && p.Value.Bits() > s.Value.Bits())
+			// Many clusters of kubeadm rely on that.
+			tolerated := p.Value.Bits() < s.Value.Bits() && c.Distro != K3s && c.Distro != RKE2
+			c.overlap(p, s, p.Value == s.Value || needsRanges && !tolerated)
 		}
 	}
 	for _, subnet := range append(pods, services...) {

@@ -220,6 +220,11 @@ func (a *Args) flagAt(e entry) Flag {
 	case e.inYAML():
 		f.Field = e.value.Path()
 		f.Position, f.End = e.value.Range()
+		if a.holder.Form == Words && a.listPlace().Path() == "" { // The document is only the words of a command line.
+			if f.Field = ""; name != "" {
+				f.Field = "--" + redact.Value(name)
+			}
+		}
 	case a.holder.Form == GateMap:
 		f.Field = name
 	case name != "":

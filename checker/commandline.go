@@ -1,0 +1,186 @@
+package checker
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/shell"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+)
+
+// CommandLine is the format of the arguments of kubeadm, k3s, RKE2 or a component, in a
+// script, a systemd unit or a file of variables.
+const CommandLine Format = "command-line"
+
+// commandLineFormat is copied for each command, with the reader of its program.
+func commandLineFormat() *format {
+	return &format{
+		name: CommandLine, noun: "command line",
+		marks: append(releaseMarks(),
+			"kubeadm init", "kubeadm join", "get.k3s.io", "INSTALL_K3S", "k3s server", "k3s agent", "bin/k3s", "rke2 server", "rke2 agent",
+			"KUBELET_", "KUBE_API", "KUBE_CONTROLLER", "KUBE_SCHEDULER", "KUBE_PROXY", "bin/kubelet", "kubelet -", `kubelet \`,
+			"bin/etcd", "etcd --", `etcd \`, "ETCD_INITIAL", "ETCD_LISTEN"),
+		named:     isDropIn,
+		standsFor: []Format{CommandLine},
+		read: func(_ *group, d *document) (func() errtypes.Report, error) {
+			wrong := input.WrongKind.Finding("the input runs no program whose command line is known", "")
+			wrong.Position = d.src.At(0, 0)
+			return nil, wrong
+		},
+	}
+}
+
+// A reader is the function read of a format.
+type reader = func(*group, *document) (func() errtypes.Report, error)
+
+const etcd = components.Etcd
+
+func commandComponents() []components.Component {
+	return []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet, components.KubeProxy, etcd}
+}
+
+// searchCommand returns the document for a command of d, if its program is one of ours.
+// unit is nil in a script.
+func (r *run) searchCommand(d *document, c shell.Command, unit *shell.Unit) []*document {
+	if slices.ContainsFunc(c.Words, func(w shell.Word) bool { return onlyAsks.MatchString(w.Text()) }) {
+		return nil
+	}
+	if line, ok := k3sLineOf(c); ok {
+		return line.search(r, d)
+	}
+	if c.Program() == "kubeadm" {
+		return r.searchKubeadmLine(d, c.Words)
+	}
+	component := components.Component(c.Program())
+	if !slices.Contains(commandComponents(), component) {
+		return nil
+	}
+	rows, open := listRows(c.Words), mayAddFlags(c.Words[1:])
+	if component == etcd { // It also reads variables, which may come from anywhere.
+		if open = open || unit == nil || unit.HasFile; unit != nil {
+			rows, open = append(rows, etcdRows(unit)...), open || len(etcdRows(unit)) > 0
+		}
+	}
+	if !slices.ContainsFunc(rows, func(row shell.Row) bool { return strings.HasPrefix(row.Value.Text(), "-") }) {
+		return nil
+	}
+	return r.commandLine(d, rows, open, readComponentLine(component))
+}
+
+var onlyAsks = regexp.MustCompile(`^(?:-h|--help|--version(?:=raw)?)$`)
+
+// mayAddFlags reports whether a word, such as "$@", may stand for flags.
+func mayAddFlags(words []shell.Word) bool {
+	return slices.ContainsFunc(words, func(w shell.Word) bool {
+		name, _, _ := strings.Cut(w.Text(), "=")
+		return placeholder.In(name)
+	})
+}
+
+func listRows(words []shell.Word) (rows []shell.Row) {
+	for _, w := range words {
+		rows = append(rows, shell.Row{Key: "- ", Value: &w, Words: []shell.Word{w}})
+	}
+	return rows
+}
+
+var etcdVariable = regexp.MustCompile(`^ETCD_(NAME|DATA_DIR|(?:LISTEN|INITIAL_ADVERTISE|ADVERTISE)_(?:PEER|CLIENT)_URLS|INITIAL_CLUSTER(?:_STATE)?)$`)
+
+// etcdRows returns the flags that etcd takes from the variables that say who its members are.
+func etcdRows(unit *shell.Unit) (rows []shell.Row) {
+	for _, v := range unit.Variables {
+		if m := etcdVariable.FindStringSubmatch(v.Name); m != nil && v.Value.Text() != "" {
+			flag := v.Value.Replaced("--" + strings.ReplaceAll(strings.ToLower(m[1]), "_", "-") + "=" + v.Value.Text())
+			rows = append(rows, listRows([]shell.Word{flag})...)
+		}
+	}
+	return rows
+}
+
+// componentOfVariable returns the component that gets a variable of a file, or "".
+func componentOfVariable(file, variable string) components.Component {
+	for _, c := range commandComponents() {
+		prefix := strings.ToUpper(strings.ReplaceAll(string(c), "-", "_")) + "_"
+		holdsFlags := strings.HasSuffix(variable, "ARGS") || strings.HasSuffix(variable, "OPTS") || strings.HasSuffix(variable, "OPTIONS")
+		if path.Base(path.Dir(file)) == string(c)+".service.d" || holdsFlags && strings.HasPrefix(variable, prefix) {
+			return c
+		}
+	}
+	return ""
+}
+
+func readComponentLine(component components.Component) reader {
+	return func(g *group, d *document) (func() errtypes.Report, error) {
+		stream, err := yamltree.Parse(d.src, yamltree.Options{})
+		if err != nil {
+			return nil, err
+		}
+		argsFor := func(kubernetes string) *components.Args {
+			holder := components.Holder{Form: components.Words, Open: d.open, Complete: !d.open, FlagsAreUsual: true}
+			return components.Program{Component: component, Release: cluster.ReleaseOf(kubernetes)}.Args(holder, stream.Document(0))
+		}
+		args := argsFor(g.Kubernetes)
+		keep(g, d, args)
+		if component == components.APIServer || component == components.ControllerManager || component == components.Kubelet {
+			facts, flags := cluster.Facts{Position: d.position}, map[components.Component]cluster.Flags{component: args.Get}
+			facts.ApplyFlags(flags[components.APIServer], flags[components.ControllerManager], flags[components.Kubelet])
+			g.tellFacts(d, facts, false)
+		}
+		return func() errtypes.Report {
+			return g.forRelease(d, 0, func(kubernetes string) errtypes.Report { return argsFor(kubernetes).Check() })
+		}, nil
+	}
+}
+
+// A flag is an argument of kubeadm or k3s.
+type flag struct {
+	name  string
+	value *shell.Word // nil if it has none
+	words []shell.Word
+}
+
+func (f flag) text() string {
+	if f.value == nil {
+		return ""
+	}
+	return f.value.Text()
+}
+
+// flagsIn returns the flags among words. One without "=" has the next word as its value,
+// unless that is a flag.
+func flagsIn(words []shell.Word) (flags []flag) {
+	isFlag := func(i int) bool { return strings.HasPrefix(words[i].Text(), "-") }
+	for i := 0; i < len(words); i++ {
+		name, value, hasValue := words[i].Cut("=")
+		f := flag{name: strings.TrimLeft(name.Text(), "-"), words: words[i : i+1]}
+		switch {
+		case !isFlag(i) || !flagName.MatchString(f.name):
+			continue
+		case hasValue:
+			f.value = &value
+		case i+1 < len(words) && !isFlag(i+1) && !isK3sRole(words[i+1]):
+			f.value, f.words = &words[i+1], words[i:i+2]
+			i++
+		}
+		flags = append(flags, f)
+	}
+	return flags
+}
+
+var flagName = regexp.MustCompile(`^[a-z][a-z\d_-]*$`)
+
+func lastFlag(flags []flag, name string) (flag, bool) {
+	for _, f := range slices.Backward(flags) {
+		if f.name == name {
+			return f, true
+		}
+	}
+	return flag{}, false
+}

@@ -1,0 +1,158 @@
+package checker
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/shell"
+	"github.com/clustercfg/clustercfg/k3scfg"
+)
+
+// A k3sLine is the arguments of k3s or RKE2, given directly or through the installer.
+type k3sLine struct {
+	distro  cluster.Distro
+	release cluster.Release
+	words   []shell.Word
+	joins   bool // it is an agent, or has the address of a server in a variable
+}
+
+func isK3sRole(w shell.Word) bool { return w.Text() == "server" || w.Text() == "agent" }
+
+var (
+	k3sInstallerURL  = regexp.MustCompile(`get\.k3s\.io|/k3s[/-](?:\S*[/-])?install\.sh`)
+	k3sInstallerFile = regexp.MustCompile(`(?i)(?:k3s|install)[^/]*$`)
+)
+
+func k3sLineOf(c shell.Command) (k3sLine, bool) {
+	_, joins := c.Env("K3S_URL")
+	if distro := k3sDistro(cluster.Distro(c.Program())); distro != "" {
+		runs := len(c.Words) > 1 && isK3sRole(c.Words[1])
+		return k3sLine{distro: distro, words: c.Words[1:], joins: joins || runs && c.Words[1].Text() == "agent"}, runs
+	}
+	args, ok := k3sInstallerArgs(c)
+	if !ok {
+		return k3sLine{}, false
+	}
+	exec, _ := c.Env("INSTALL_K3S_EXEC")
+	version, _ := c.Env("INSTALL_K3S_VERSION")
+	channel, _ := c.Env("INSTALL_K3S_CHANNEL")
+	words := append(exec.Fields(), args...)
+	return k3sLine{
+		distro: cluster.K3s, release: cluster.ReleaseOf(cmp.Or(version.Text(), channel.Text())), words: words,
+		joins: joins || len(words) > 0 && words[0].Text() == "agent",
+	}, true
+}
+
+// k3sInstallerArgs reports whether c runs the installer, and returns its arguments.
+func k3sInstallerArgs(c shell.Command) ([]shell.Word, bool) {
+	words := c.Words
+	if c.IsShell() {
+		words = words[1:]
+		for len(words) > 0 && shellOption.MatchString(words[0].Text()) {
+			words = words[1:]
+		}
+		if slices.ContainsFunc(c.Input, func(w shell.Word) bool { return k3sInstallerURL.MatchString(w.Text()) }) {
+			return words, true
+		}
+	}
+	if len(words) == 0 || !k3sInstallerFile.MatchString(words[0].Text()) || !c.IsShell() && !strings.Contains(words[0].Text(), "/") {
+		return nil, false
+	}
+	// A script of the user's own may have the same name, but hardly these variables.
+	return words[1:], slices.ContainsFunc([]string{"EXEC", "SKIP_DOWNLOAD"}, func(name string) bool {
+		_, set := c.Env("INSTALL_K3S_" + name)
+		return set
+	})
+}
+
+var shellOption = regexp.MustCompile(`^(?:-[a-z]*|--)$`)
+
+// search returns the document for the config that says what the flags say.
+func (l k3sLine) search(r *run, d *document) []*document {
+	var names []string
+	byName := map[string][]flag{}
+	for _, f := range flagsIn(l.words) {
+		if byName[f.name] = append(byName[f.name], f); len(byName[f.name]) == 1 {
+			names = append(names, f.name)
+		}
+	}
+	var rows []shell.Row
+	for _, name := range names {
+		flags, key, item := byName[name], strconv.Quote(name)+": ", "- "
+		if len(flags) == 1 && !strings.HasSuffix(name, "-arg") {
+			item = key
+		} else {
+			rows = append(rows, shell.Row{Key: key, Words: flags[0].words})
+		}
+		for _, f := range flags {
+			row := shell.Row{Key: item, Value: f.value, Words: f.words}
+			if f.value == nil {
+				on := f.words[0].Replaced("true")
+				row.Value = &on
+			}
+			rows = append(rows, row)
+		}
+	}
+	if rows == nil {
+		return nil
+	}
+	l.joins = l.joins || byName["server"] != nil || byName["s"] != nil
+	return r.commandLine(d, rows, mayAddFlags(l.words) || byName["config"] != nil || byName["c"] != nil, l.read)
+}
+
+func (l k3sLine) read(g *group, d *document) (func() errtypes.Report, error) {
+	f, err := k3scfg.Load(d.src)
+	if err != nil {
+		return nil, err
+	}
+	facts := f.Facts()
+	if l.distro == cluster.RKE2 && facts.CNI == cluster.Flannel && facts.Distro == "" { // No flag shows the program, and its default is another.
+		facts.CNI = cluster.Canal
+	}
+	facts.Distro, facts.Kubernetes, facts.Words.Config = l.distro, l.release, "command line"
+	// The node also reads its config.yaml, which may replace any default.
+	alone := !d.open && !g.has(K3s)
+	if !alone || l.joins {
+		facts = facts.Written()
+	}
+	g.tellFacts(d, facts, alone && !l.joins && f.IsServer())
+	return func() errtypes.Report {
+		return g.forRelease(d, l.release, func(kubernetes string) errtypes.Report {
+			// Variables give it the token and the server, so nothing counts as missing.
+			report := f.Check(k3scfg.CheckOptions{Distro: l.distro, Kubernetes: kubernetes, Open: true})
+			report.Add(facts.Check())
+			for i := range report.Findings {
+				l.reword(&report.Findings[i])
+			}
+			return report
+		})
+	}, nil
+}
+
+// reword makes a finding about a key one about a flag.
+func (l k3sLine) reword(f *errtypes.Finding) {
+	key, _, isItem := strings.Cut(f.Field, "[")
+	if f.Field = "--" + key; f.Reason == errtypes.UnknownField && !isItem {
+		f.Message, f.Fixes = "this flag is not known, and "+string(l.distro)+" exits on a flag that it does not have", nil
+	}
+}
+
+// has reports whether the group has a document of a format.
+func (g *group) has(name Format) bool {
+	type present map[Format]bool
+	if len(kept[present](g)) == 0 {
+		all := present{}
+		for _, d := range g.documents {
+			if d.format != nil {
+				all[d.format.name] = true
+			}
+		}
+		keep(g, g.documents[0], all)
+	}
+	return kept[present](g)[0].value[name]
+}

@@ -1,0 +1,86 @@
+package checker
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/errtypes"
+)
+
+// releaseMarks are the names of the variables that say which release a repository installs.
+func releaseMarks() (marks []string) {
+	for _, name := range strings.Fields(`kubernetes_version k8s_version kube_version kubeadm_version
+		k3s_version k3s_release_version k3s_channel rke2_version rke2_channel`) {
+		marks = append(marks, name, strings.ToUpper(name))
+	}
+	return marks
+}
+
+var (
+	releaseName = `(?i:` + strings.Join(releaseMarks(), "|") + `)`
+	// releaseVariable matches the value or the default of one in a shell, make, Docker,
+	// Ruby, YAML or HCL. The variables of the installers may stand anywhere in a command.
+	releaseVariable = regexp.MustCompile(`(?m)(?:` +
+		`(?:^[ \t]*(?:(?:export|readonly|local|ARG|ENV|:) +)?(?:"?\$\{|\$|")?|^[^#\n]*\bINSTALL_)` + releaseName +
+		`"?[ \t]*(?:[:?]?=|:)[ \t]*(?:"?\$\{\w+:?[-=]|ENV\[[^\]\n]*\] *\|\| *)?` +
+		`|^variable +"` + releaseName + `" *\{[^{}]*?\bdefault *= *` +
+		`)["']?(v?1\.\d+)\b`)
+)
+
+// forVariables is [group.forRelease] for a document whose release no other document tells.
+// A variable may be overridden, so a release that only it names gives no fixes.
+func (g *group) forVariables(d *document, check func(kubernetes string) errtypes.Report) errtypes.Report {
+	if named := g.variableRelease(d); named != 0 && named != cluster.ReleaseOf(g.Kubernetes) {
+		return withoutFixes(check(cmp.Or(g.Kubernetes, named.String())))
+	}
+	return check(g.Kubernetes)
+}
+
+// A releaseScope is a file, or a folder with all that lies below it.
+type releaseScope struct {
+	file   *file
+	folder string
+}
+
+// variableRelease returns the release on which the variables nearest to d agree, or 0.
+// A script or a template may get its variables from other folders, but a plain file gets none.
+func (r *run) variableRelease(d *document) cluster.Release {
+	if r.releases == nil {
+		r.readReleases()
+	}
+	if release, named := r.releases[releaseScope{file: d.file}]; named || d.file.path == "" {
+		return release
+	}
+	for dir := path.Dir(d.file.path); d.template != nil; dir = path.Dir(dir) {
+		if release, named := r.releases[releaseScope{folder: dir}]; named || dir == path.Dir(dir) {
+			return release
+		}
+	}
+	return 0
+}
+
+func (r *run) readReleases() {
+	r.releases = map[releaseScope]cluster.Release{}
+	note := func(in releaseScope, release cluster.Release) {
+		if before, named := r.releases[in]; named && before != release {
+			release = 0
+		}
+		r.releases[in] = release
+	}
+	marks := releaseMarks()
+	for _, f := range r.files {
+		if !containsAny(f.src.Content(), marks...) {
+			continue
+		}
+		for _, m := range releaseVariable.FindAllSubmatch(f.src.Content(), -1) {
+			release := cluster.ReleaseOf(string(m[1]))
+			note(releaseScope{file: f}, release)
+			for dir, below := path.Dir(f.path), f.path; f.path != "" && dir != below; dir, below = path.Dir(dir), dir {
+				note(releaseScope{folder: dir}, release)
+			}
+		}
+	}
+}

@@ -1,0 +1,264 @@
+package shell
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/clustercfg/clustercfg/internal/template"
+)
+
+type heredoc struct {
+	body   Word
+	syntax template.Syntax
+	edits
+}
+
+// edits are what other commands do to a text.
+type edits struct {
+	open bool
+	// replaced holds the words for which sed puts others.
+	replaced []string
+}
+
+// A file is a path to which the script writes.
+type file struct {
+	name   string
+	writes []*write
+	edits
+}
+
+type write struct {
+	doc     *heredoc // nil if the text is not known
+	in      *scope
+	appends bool
+	// after is the write whose text it surely continues, or nil.
+	after     *write
+	continued bool
+}
+
+// A target is where a command's output goes. Its name is empty if that is not a file.
+type target struct {
+	name    string
+	appends bool
+}
+
+func (r *reader) heredocOf(s *syntax.Stmt) *heredoc {
+	for _, redirect := range s.Redirs {
+		if redirect.Hdoc == nil {
+			continue
+		}
+		doc, margin := &heredoc{syntax: template.Shell}, ""
+		if redirect.Op == syntax.DashHdoc {
+			margin = "\t"
+		}
+		delimiter := r.joined(redirect.Word).Text()
+		if delimiter != redirect.Word.Lit() {
+			doc.syntax = template.Plain
+		}
+		start := bytes.LastIndexByte(r.text[:r.clamp(redirect.Hdoc.Pos())], '\n') + 1
+		body, _ := linesUntil(r.text, start, delimiter, margin)
+		for _, l := range body {
+			doc.body.copy(r.text, l.start+l.margin(margin), l.next)
+		}
+		return doc
+	}
+	return nil
+}
+
+// echoed returns what echo prints, or nil if an option or an escape may change that.
+func echoed(words []Word) *heredoc {
+	if len(words) != 1 || bytes.HasPrefix(words[0].data, []byte("-n")) || bytes.ContainsRune(words[0].data, '\\') {
+		return nil
+	}
+	doc := &heredoc{syntax: template.Envsubst}
+	doc.body.add(words[0])
+	doc.body.invent("\n", words[0].offset(len(words[0].data)))
+	return doc
+}
+
+// redirected returns the target of a statement's standard output.
+func (r *reader) redirected(s *syntax.Stmt) (to target) {
+	for _, redirect := range s.Redirs {
+		if redirect.N != nil && redirect.N.Value != "1" {
+			continue
+		}
+		switch op := redirect.Op; op { //nolint:exhaustive // The others are for input.
+		case syntax.RdrOut, syntax.ClbOut, syntax.RdrAll, syntax.AppOut, syntax.AppAll:
+			to = target{r.joined(redirect.Word).Text(), op == syntax.AppOut || op == syntax.AppAll}
+		case syntax.DplOut:
+			to = target{name: "/dev/stderr"}
+		}
+	}
+	return to
+}
+
+var (
+	// copiesInput matches a script that writes its input to a file.
+	copiesInput = regexp.MustCompile(`^\s*(?:sudo\s+)?(?:cat\s*(?:-\s*)?>(>)?\s*|tee\s+(-a\s+)?)["']?([^\s"';&|>]+)["']?\s*(?:>\s*/dev/null\s*)?$`)
+	runsInput   = regexp.MustCompile(`^\s*(?:(?:sudo\s+)?(?:\S*/)?(?:ba)?sh\b[^;&|<]*|sudo(?:\s+(?:-\w?|su))+\s*)?$`)
+	// substitution matches the start of a command of sed that replaces a plain word.
+	substitution = regexp.MustCompile(`(?:^|;)\s*s[/|#@,~]([\w.-]+)[/|#@,~]`)
+	// objectStart matches the start of a Kubernetes object.
+	objectStart = regexp.MustCompile(`^(?:\s*(?:#.*|---)\n?)*\s*(?:apiVersion|kind):`)
+)
+
+// consume follows a heredoc, which may be nil, into a command. It returns what the
+// command passes on to the next of its pipeline.
+func (r *reader) consume(c Command, s *syntax.Stmt, doc *heredoc, last bool, in *scope) *heredoc {
+	program, to := c.Program(), r.redirected(s)
+	script, isShell := c.script()
+	copied := copiesInput.FindSubmatch(script.data)
+	switch {
+	case copied != nil:
+		to = target{string(copied[3]), len(copied[1])+len(copied[2]) > 0}
+	case program == "tee" && len(operands(c.Words[1:], "")) > 0:
+		appends := slices.ContainsFunc(c.Words, func(w Word) bool { return w.Text() == "-a" || w.Text() == "--append" })
+		to = target{operands(c.Words[1:], "")[0].Text(), appends}
+	case program == "echo":
+		doc = echoed(c.Words[1:])
+	case doc == nil:
+		if program == "sed" || program == "yq" || program == "perl" {
+			r.file(c.Words[len(c.Words)-1].Text()).edit(c)
+		}
+	case isShell && runsInput.Match(script.data):
+		r.hold(doc.body, Block{Name: ScriptName, Syntax: doc.syntax})
+		doc = nil
+	case program == "cat":
+		doc.open = doc.open || last && to.name == "" || slices.ContainsFunc(c.Words[1:], func(w Word) bool { return w.Text() != "-" })
+	case program == "envsubst":
+		doc.syntax |= template.Envsubst
+	case program == "sed":
+		doc.edit(c)
+	case slices.Contains([]string{"", ":", "true", "false"}, program): // It is a comment.
+		doc = nil
+	default: // The program takes it, and writes something else.
+		r.holdObject(doc)
+		doc = nil
+	}
+	switch {
+	case to.name != "":
+		r.write(to, doc, in)
+		return nil
+	case last && doc != nil && program != "echo":
+		r.holdObject(doc)
+	}
+	return doc
+}
+
+// holdObject takes a heredoc that goes to no file only if it cannot be a message.
+func (r *reader) holdObject(doc *heredoc) {
+	if objectStart.Match(doc.body.data) {
+		r.hold(doc.apply(doc.body), Block{Syntax: doc.syntax, Open: doc.open})
+	}
+}
+
+const maxReplaced = 64
+
+func (e *edits) edit(c Command) {
+	e.open = true
+	for _, w := range c.Words {
+		for _, m := range substitution.FindAllSubmatch(w.data, max(0, maxReplaced-len(e.replaced))) {
+			e.replaced = append(e.replaced, regexp.QuoteMeta(string(m[1])))
+		}
+	}
+}
+
+// apply returns text with a placeholder for each word that is replaced.
+func (e *edits) apply(text Word) (result Word) {
+	pattern, err := regexp.Compile(strings.Join(e.replaced, "|"))
+	if len(e.replaced) == 0 || err != nil {
+		return text
+	}
+	at := 0
+	for _, m := range pattern.FindAllIndex(text.data, -1) {
+		result.add(text.slice(at, m[0]))
+		result.unknown("", text.offset(m[0]))
+		at = m[1]
+	}
+	result.add(text.slice(at, len(text.data)))
+	return result
+}
+
+func (r *reader) file(name string) *file {
+	name = path.Clean(name)
+	if r.files[name] == nil {
+		r.files[name] = &file{name: name}
+		r.written = append(r.written, r.files[name])
+	}
+	return r.files[name]
+}
+
+// maxBranches bounds the writes in other branches that an append looks past.
+const maxBranches = 16
+
+func (r *reader) write(to target, doc *heredoc, in *scope) {
+	if to.name == "" || strings.HasPrefix(to.name, "/dev/") {
+		return
+	}
+	f, w := r.file(to.name), &write{doc: doc, in: in, appends: to.appends}
+	f.open = f.open || to.appends
+	for _, before := range slices.Backward(f.writes[max(0, len(f.writes)-maxBranches):]) {
+		if before.in.excludes(in) {
+			continue
+		}
+		if to.appends && doc != nil && before.doc != nil && !before.in.ended {
+			w.after, before.continued = before, true
+		}
+		break
+	}
+	f.writes = append(f.writes, w)
+}
+
+// excludes reports whether s lies in another branch of a choice than the current scope does.
+func (s *scope) excludes(current *scope) bool {
+	for s.ended && s.parent.ended {
+		s = s.parent
+	}
+	for ; s.ended && s.choice != nil && current != nil; current = current.parent {
+		if current.choice == s.choice {
+			return true
+		}
+	}
+	return false
+}
+
+// holdFiles adds a block for each run of heredocs that surely follow each other in a file.
+func (r *reader) holdFiles() {
+	r.room = roomFor(r.text)
+	for _, f := range r.written {
+		for _, last := range f.writes {
+			if last.doc == nil || last.continued {
+				continue
+			}
+			var run []*heredoc
+			for w := last; w != nil && r.take(w.doc.body); w = w.after {
+				run = append(run, w.doc)
+			}
+			var text Word
+			b := Block{Name: f.name, Open: f.open}
+			for _, doc := range slices.Backward(run) {
+				text.add(doc.apply(doc.body))
+				b.Syntax, b.Open = b.Syntax|doc.syntax, b.Open || doc.open
+			}
+			if r.room >= 0 && !last.isFragment(text) {
+				r.hold(f.apply(text), b)
+			}
+		}
+	}
+}
+
+// isFragment reports whether the run that ends in w was appended to text that is not known,
+// and makes no sense without it.
+func (w *write) isFragment(text Word) bool {
+	for w.after != nil {
+		w = w.after
+	}
+	return w.appends && continuesBlock.Match(text.data)
+}
+
+var continuesBlock = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n)*(?:[ \t]+[^\s#]|- )`)
