@@ -82,7 +82,7 @@ func unnamedTemplateContainer() container {
 func templateName(d *document) (string, template.Syntax) {
 	stem := strings.TrimSuffix(strings.TrimSuffix(d.name, ".yaml"), ".yml")
 	ext := path.Ext(stem)
-	switch name := strings.TrimSuffix(stem, ext) + d.name[len(stem):]; ext {
+	switch name := strings.TrimSuffix(stem, ext) + d.name[len(stem):]; strings.ToLower(ext) {
 	case ".j2", ".jinja", ".jinja2":
 		return name, template.Jinja
 	case ".gotmpl":

@@ -117,6 +117,9 @@ func (d *document) settleFault() {
 		return
 	}
 	d.err, d.unread = nil, &errtypes.Skip{Position: d.position, What: "a template", Why: d.howToRender()}
+	if len(faults) > 0 {
+		d.unread.Position, d.unread.Why = faults[0].Position, d.unread.Why+" (as it stands: "+faults[0].Message+")"
+	}
 }
 
 // mayMend reports whether the text that a template adds to d may mend a fault of its form.

@@ -180,7 +180,7 @@ func TestWhatATemplateHidesIsNamed(t *testing.T) {
 		"chart/templates/b.yaml": cluster + "apiServer: {{ .Values.anchor }}\n  certSANs: []\n",
 	}, checker.Options{})
 	assert.Empty(t, result.Findings)
-	assert.Regexp(t, `a.yaml.j2:4:1: a branch of a template.*b.yaml:1:1: a template: .*helm template`, fmt.Sprint(result.Skipped))
+	assert.Regexp(t, `a.yaml.j2:4:1: a branch of a template.*b.yaml:5.*a template: .*helm template.*as it stands`, fmt.Sprint(result.Skipped))
 }
 
 func TestATemplateOfRulesOrACertificateIsNotJudged(t *testing.T) {

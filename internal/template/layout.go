@@ -75,12 +75,12 @@ func (t *tag) trim(text []byte) {
 	}
 }
 
-func startsLine(before []byte) bool { return len(before) == 0 || before[len(before)-1] == '\n' }
+func startsLine(before []byte) bool { return len(before) == 0 || isAll(before[len(before)-1:], "\r\n") }
 
 // afterLine returns the offset after the blanks at an offset, and after the line break
 // that follows them. It reports whether the line ends there.
 func afterLine(text []byte, at int) (int, bool) {
-	rest := bytes.TrimLeft(text[at:], blank+"\r")
-	rest, cut := bytes.CutPrefix(rest, []byte("\n"))
-	return len(text) - len(rest), cut || len(rest) == 0
+	rest, cr := bytes.CutPrefix(bytes.TrimLeft(text[at:], blank), []byte("\r"))
+	rest, lf := bytes.CutPrefix(rest, []byte("\n"))
+	return len(text) - len(rest), cr || lf || len(rest) == 0
 }

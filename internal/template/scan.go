@@ -257,6 +257,8 @@ func goAction(code string) (kind, string) {
 		return hide, ""
 	case code == "break", code == "continue", goAssignment.MatchString(code):
 		return silent, ""
+	case strings.Contains(code, "nindent"): // It starts with a line break, wherever it stands.
+		return lines, ""
 	}
 	return value, ""
 }

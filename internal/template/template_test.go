@@ -50,6 +50,7 @@ var samples = []struct {
 	{template.Go, "", "a:\n  {{- with .b }}\n  b: {{ . }}\n  {{- else if .c }}\n  c: 1\n  {{- end }}\n", "a:\n|a:\n  b: ?\n|a:\n  c: 1\n"},
 	{template.Go, "", "{{- /* it's }} */ -}}\n{{ $a := 1 }}\n{{ define \"x\" }}y{{ end }}z", "z"},
 	{template.Go, "", "a:\n  {{- toYaml . | nindent 2 }}\nb: ${{ c }}\n", "a:\n  \nb: ?\n"},
+	{template.Go, "", "a: {{- include \"a\" . | nindent 2 }}\n  b: 1\n", "a: \n  b: 1\n"},
 	{template.Terraform, "", "%{ for a in b ~}\n- ${a[\"}\"]} $${c} $d %{DNS}%\n%{ endfor ~}\n", "|- ? ${c} $d ?\n"},
 	{template.ERB, "", "<% @a.each do |b| -%>\n- <%= b %><%# c %> <%%\n<% end -%>\n", "|- ? <%\n"},
 	{template.ERB, "", "<% if a %>x<% end %><% unless a %>y<% end %>", "x|y"},
