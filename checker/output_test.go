@@ -68,7 +68,7 @@ func TestTheSummaryHasOneLineForEachCause(t *testing.T) {
 	var out strings.Builder
 	const unclosed = cluster + "{% if a %}\n"
 	require.NoError(t, check(t, files{"a.j2": unclosed, "b.j2": unclosed, "c.j2": unclosed, "Corefile": ". {\n forwrd\n}\n"}, checker.Options{}).WriteSummary(&out))
-	assert.Equal(t, "not checked: a.j2: a template: it is not rendered yet; check the output of its tool instead (also in 2 other files)\n"+
+	assert.Equal(t, "not checked: a.j2: a template: it is not rendered yet; check the output of its tool instead (as it stands: a block is never closed) (also in 2 other files)\n"+
 		"checked 1 Corefile: 1 error, 0 warnings, 3 not read\n", out.String())
 }
 

@@ -150,7 +150,7 @@ func needsFilling(d *document) bool {
 func (r *run) searchTemplate(d *document, f filling) []*document {
 	var err error
 	if f.Template, err = template.Read(d.src, f.syntax, d.name); err != nil {
-		return d.unreadTemplate()
+		return d.unreadTemplate(errtypes.FindingsOf(err)...)
 	}
 	if f.HasBranches() {
 		return r.searchBranches(d, f)
@@ -179,19 +179,24 @@ func (r *run) searchVariant(d *document, f filling, v *template.Variant) []*docu
 }
 
 // unreadTemplate lists d as not read, if it is plainly a template of a known format.
-func (d *document) unreadTemplate() []*document {
+func (d *document) unreadTemplate(faults ...errtypes.Finding) []*document {
 	f := cmp.Or(formatOwning(d.name), d.apparentFormat(), formatWhere(func(f *format) bool { return f.isText != nil && f.isText(d) }))
 	if f == nil || isProseOrCode(d.name) || template.IsScript(d.name, d.src.Content()) {
 		return nil
 	}
-	return d.notRead(f, "a template", d.howToRender())
+	return d.notRead(f, "a template", d.howToRender(faults...))
 }
 
-func (d *document) howToRender() string {
+// howToRender is the cause to give for what was not read, with the first fault that was met.
+func (d *document) howToRender(faults ...errtypes.Finding) string {
+	why := unrendered
 	if isInChart(d.part(d.file.src)) {
-		return `it is not rendered yet; check the output of "helm template" instead`
+		why = `it is not rendered yet; check the output of "helm template" instead`
 	}
-	return unrendered
+	if len(faults) > 0 {
+		why += " (as it stands: " + faults[0].Message + ")"
+	}
+	return why
 }
 
 // templatesBesideOutput returns the templates whose folder also has what they render, as

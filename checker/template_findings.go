@@ -87,7 +87,9 @@ func (d *document) written(from, to errtypes.Position) []byte {
 	if to.Line > 0 {
 		return text[:max(0, min(len(text), src.Offset(to.Line, to.Column)-start))]
 	}
-	text, _, _ = bytes.Cut(text, []byte("\n"))
+	if end := bytes.IndexAny(text, "\r\n"); end >= 0 {
+		text = text[:end]
+	}
 	text, _, _ = bytes.Cut(text, []byte(" #"))
 	return text
 }
@@ -116,9 +118,9 @@ func (d *document) settleFault() {
 		d.err = faults.Err()
 		return
 	}
-	d.err, d.unread = nil, &errtypes.Skip{Position: d.position, What: "a template", Why: d.howToRender()}
+	d.err, d.unread = nil, &errtypes.Skip{Position: d.position, What: "a template", Why: d.howToRender(faults...)}
 	if len(faults) > 0 {
-		d.unread.Position, d.unread.Why = faults[0].Position, d.unread.Why+" (as it stands: "+faults[0].Message+")"
+		d.unread.Position = faults[0].Position
 	}
 }
 

@@ -131,6 +131,10 @@ var languages = []language{
 		"Go", ".gotmpl", "{{ $.%s }}", "{{- if %s }}", "{{- else }}", "{{- end }}", "{{- range $.list }}", "{{- end }}",
 		[][2]string{{"$.a", "not $.a"}, {"$.b", "not $.b"}, {"or $.a $.b", "not (or $.a $.b)"}, {"gt $.n 1", "le $.n 1"}, {`eq $.m "x"`, `eq $.m "y"`}}, withGo,
 	},
+	{
+		"OpenTofu", ".tftpl", "${%s}", "%%{ if %s ~}", "%{ else ~}", "%{ endif ~}", "%{ for i in list ~}", "%{ endfor ~}",
+		[][2]string{{"a", "!a"}, {"b", "!b"}, {"a || b", "!a && !b"}, {"n > 1", "n <= 1"}, {`m == "x"`, `m == "y"`}}, withTofu,
+	},
 	{name: "envsubst", ext: ".template", value: "${%s}", render: withEnvsubst},
 }
 
@@ -156,6 +160,20 @@ func withGo(t *testing.T, text string, inputs []map[string]any) (outputs []strin
 		require.NoError(t, parsed.Execute(&out, input))
 		outputs = append(outputs, out.String())
 	}
+	return outputs
+}
+
+func withTofu(t *testing.T, text string, inputs []map[string]any) (outputs []string) {
+	request, err := json.Marshal(inputs)
+	require.NoError(t, err)
+	cmd := lab.Command(t, "tofu", "console")
+	cmd.Dir = t.TempDir()
+	lab.WriteFile(t, cmd.Dir, "template", text)
+	lab.WriteFile(t, cmd.Dir, "inputs", string(request))
+	cmd.Stdin = strings.NewReader(`base64encode(jsonencode([for i in jsondecode(file("inputs")) : templatefile("template", i)]))`)
+	var answer []byte // JSON holds bytes as base64.
+	require.NoError(t, json.Unmarshal([]byte(lab.Run(t, cmd)), &answer))
+	require.NoError(t, json.Unmarshal(answer, &outputs))
 	return outputs
 }
 
