@@ -119,8 +119,8 @@ func EditListIn(ctx context.Context, paths []string, opts EditOptions, edit func
 	}
 	if opts.DryRun {
 		_, err = update()
-	} else if err = makeRoom(paths); err == nil {
-		err = atomicfile.Update(ctx, paths, atomicfile.Options{ClientGo: true}, update)
+	} else {
+		err = updateAll(ctx, paths, update)
 	}
 	if err != nil {
 		change.Files = nil
@@ -128,14 +128,21 @@ func EditListIn(ctx context.Context, paths []string, opts EditOptions, edit func
 	return change, err
 }
 
-// makeRoom makes the directory for the last file, and its lock, if no file exists.
-func makeRoom(paths []string) error {
-	for _, path := range paths {
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-			return nil
+// updateAll is atomicfile.Update. If no file exists, it first makes the directory for
+// the last one and its lock.
+func updateAll(ctx context.Context, paths []string, update func() ([]atomicfile.File, error)) error {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	if !slices.ContainsFunc(paths, exists) {
+		tidy, err := atomicfile.MakeDir(paths[len(paths)-1])
+		defer tidy()
+		if err != nil {
+			return err
 		}
 	}
-	return atomicfile.MakeDir(paths[len(paths)-1])
+	return atomicfile.Update(ctx, paths, atomicfile.Options{ClientGo: true}, update)
 }
 
 // change is [gate.Format.Edit] for several texts at once.

@@ -59,7 +59,9 @@ func (s fileStore) Update(ctx context.Context, change func(*Text) ([]byte, error
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("save %s: %w", path, atomicfile.ErrNotRegular)
 	} else if err != nil && opts.Create {
-		if err := atomicfile.MakeDir(path); err != nil {
+		tidy, err := atomicfile.MakeDir(path)
+		defer tidy()
+		if err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -112,13 +113,24 @@ func NoEdit() error {
 	return &errtypes.Finding{Reason: errtypes.Required, Message: "the edit function is nil"}
 }
 
-// MakeDir creates the directory that is to hold the file at path.
-func MakeDir(path string) error {
-	if err := redact.RefuseContent(path); err != nil {
-		return err
+// MakeDir creates the directory that is to hold the file at path. tidy removes the
+// directories that it made, unless a file has been saved in them since.
+func MakeDir(path string) (tidy func(), err error) {
+	var made []string
+	tidy = func() {
+		for _, dir := range made {
+			_ = os.Remove(dir) // That fails for one that is not empty.
+		}
 	}
-	if dir, _ := filepath.Split(path); dir != "" {
-		return os.MkdirAll(dir, 0o700)
+	dir, _ := filepath.Split(path)
+	if err := redact.RefuseContent(path); err != nil || dir == "" {
+		return tidy, err
 	}
-	return nil
+	for d := filepath.Clean(dir); d != filepath.Dir(d); d = filepath.Dir(d) {
+		if _, err := os.Lstat(d); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		made = append(made, d)
+	}
+	return tidy, os.MkdirAll(dir, 0o700)
 }

@@ -128,3 +128,19 @@ func TestAWarningThatBecomesAnErrorIsNew(t *testing.T) {
 	assert.Len(t, gate.BroughtIn(warning, failure), 1)
 	assert.Empty(t, gate.BroughtIn(failure, warning))
 }
+
+func TestAnEditThatSavesNothingLeavesNoDirectory(t *testing.T) {
+	for name, c := range map[string]struct {
+		opts gate.Options
+		text string
+	}{
+		"refused": {gate.Options{Create: true}, "bad\n"},
+		"dry run": {gate.Options{Create: true, DryRun: true}, "a\n"},
+	} {
+		dir := t.TempDir()
+		err := format(c.opts).File(context.Background(), filepath.Join(dir, "a", "b", "file"), become(c.text))
+		assert.Equal(t, c.opts.DryRun, err == nil, name)
+		assert.NoDirExists(t, filepath.Join(dir, "a"), name)
+		assert.DirExists(t, dir, name)
+	}
+}
