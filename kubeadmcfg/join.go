@@ -2,6 +2,7 @@ package kubeadmcfg
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -51,6 +53,12 @@ func (j Join) Format(s fmt.State, _ rune) { fmt.Fprintf(s, "%+v", j.hidden()) }
 
 // LogValue gives package slog j without its token and its certificate key.
 func (j Join) LogValue() slog.Value { return slog.AnyValue(j.hidden()) }
+
+// MarshalJSON hides the credentials too.
+func (j Join) MarshalJSON() ([]byte, error) { return json.Marshal(j.hidden()) }
+
+// UnmarshalJSON refuses data in which a credential was hidden.
+func (j *Join) UnmarshalJSON(data []byte) error { return redact.Unmarshal(data, (*plainJoin)(j)) }
 
 // A plainJoin is a Join without its methods.
 type plainJoin Join

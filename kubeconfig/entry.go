@@ -15,7 +15,8 @@ type ClusterEntry struct {
 	DisableCompression       bool   `key:"disable-compression"`
 }
 
-// A UserEntry holds credentials. fmt and slog hide them; encoding/json does not.
+// A UserEntry holds credentials. fmt, slog and encoding/json hide them, so to store
+// a user, put it in a [File].
 type UserEntry struct {
 	Name                  string
 	ClientCertificate     string              `key:"client-certificate"`      // a path

@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -10,7 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
 
-// This file keeps credentials out of what fmt and slog print. The types that end in
+// This file keeps credentials out of what fmt, slog and encoding/json print. The types that end in
 // "Fields" have no methods, so they print as plain structs.
 
 type (
@@ -34,7 +35,12 @@ func hide(secret string) string {
 	return redact.Redacted
 }
 
-func hideData(secret []byte) []byte { return []byte(hide(string(secret))) }
+func hideData(secret []byte) []byte {
+	if len(secret) == 0 {
+		return secret
+	}
+	return []byte(redact.Redacted)
+}
 
 var usualPath = regexp.MustCompile(`^\S{0,200}(\.(crt|cer|key|pem)|\btoken)$`)
 
@@ -63,6 +69,17 @@ func (e ClusterEntry) Format(s fmt.State, verb rune) { show(s, verb, e.safe()) }
 // LogValue gives slog what Format prints.
 func (e ClusterEntry) LogValue() slog.Value { return slog.AnyValue(e.safe()) }
 
+// MarshalJSON hides the passwords in the URLs, and keeps the CA.
+func (e ClusterEntry) MarshalJSON() ([]byte, error) {
+	e.Server, e.ProxyURL = redact.Address(e.Server), redact.Address(e.ProxyURL)
+	return json.Marshal(clusterFields(e))
+}
+
+// UnmarshalJSON refuses data in which a credential was hidden.
+func (e *ClusterEntry) UnmarshalJSON(data []byte) error {
+	return redact.Unmarshal(data, (*clusterFields)(e))
+}
+
 func (e UserEntry) safe() userFields {
 	e.ClientCertificate, e.ClientKey, e.TokenFile = hidePath(e.ClientCertificate), hidePath(e.ClientKey), hidePath(e.TokenFile)
 	e.ClientCertificateData, e.ClientKeyData = hideData(e.ClientCertificateData), hideData(e.ClientKeyData)
@@ -84,6 +101,12 @@ func (e UserEntry) Format(s fmt.State, verb rune) { show(s, verb, e.safe()) }
 // LogValue gives slog what Format prints.
 func (e UserEntry) LogValue() slog.Value { return slog.AnyValue(e.safe()) }
 
+// MarshalJSON hides the credentials too.
+func (e UserEntry) MarshalJSON() ([]byte, error) { return json.Marshal(e.safe()) }
+
+// UnmarshalJSON refuses data in which a credential was hidden.
+func (e *UserEntry) UnmarshalJSON(data []byte) error { return redact.Unmarshal(data, (*userFields)(e)) }
+
 func (p AuthProvider) safe() providerFields {
 	p.Config = maps.Clone(p.Config)
 	for key, value := range p.Config {
@@ -97,6 +120,14 @@ func (p AuthProvider) Format(s fmt.State, verb rune) { show(s, verb, p.safe()) }
 
 // LogValue gives slog what Format prints.
 func (p AuthProvider) LogValue() slog.Value { return slog.AnyValue(p.safe()) }
+
+// MarshalJSON hides the credentials too.
+func (p AuthProvider) MarshalJSON() ([]byte, error) { return json.Marshal(p.safe()) }
+
+// UnmarshalJSON refuses data in which a credential was hidden.
+func (p *AuthProvider) UnmarshalJSON(data []byte) error {
+	return redact.Unmarshal(data, (*providerFields)(p))
+}
 
 func (e Exec) safe() execFields {
 	e.Args, e.Env = slices.Clone(e.Args), slices.Clone(e.Env)
@@ -115,6 +146,12 @@ func (e Exec) Format(s fmt.State, verb rune) { show(s, verb, e.safe()) }
 // LogValue gives slog what Format prints.
 func (e Exec) LogValue() slog.Value { return slog.AnyValue(e.safe()) }
 
+// MarshalJSON hides the credentials too.
+func (e Exec) MarshalJSON() ([]byte, error) { return json.Marshal(e.safe()) }
+
+// UnmarshalJSON refuses data in which a credential was hidden.
+func (e *Exec) UnmarshalJSON(data []byte) error { return redact.Unmarshal(data, (*execFields)(e)) }
+
 func (v EnvVar) safe() envFields { return envFields{v.Name, hide(v.Value)} }
 
 // Format prints the variable with REDACTED in place of its value.
@@ -122,3 +159,9 @@ func (v EnvVar) Format(s fmt.State, verb rune) { show(s, verb, v.safe()) }
 
 // LogValue gives slog what Format prints.
 func (v EnvVar) LogValue() slog.Value { return slog.AnyValue(v.safe()) }
+
+// MarshalJSON hides the credentials too.
+func (v EnvVar) MarshalJSON() ([]byte, error) { return json.Marshal(v.safe()) }
+
+// UnmarshalJSON refuses data in which a credential was hidden.
+func (v *EnvVar) UnmarshalJSON(data []byte) error { return redact.Unmarshal(data, (*envFields)(v)) }

@@ -1,11 +1,13 @@
 package kubeconfig_test
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -33,19 +35,38 @@ func TestCredentialsNeverPrint(t *testing.T) {
 	} {
 		fmt.Fprintf(&out, "%v %+[1]v %#[1]v %[1]s %[1]d %+v", v, []any{v, struct{ Field any }{v}})
 		slog.New(slog.NewTextHandler(&out, nil)).Info("", "v", v)
-		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "v", v)
+		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "v", v, "nested", []any{v, struct{ Field any }{v}})
 	}
 	assert.Contains(t, out.String(), "maria")
 	for _, form := range []string{secret, "115 51 99", "0x73, 0x33, 0x63", base64.StdEncoding.EncodeToString([]byte(secret))} {
 		assert.NotContains(t, out.String(), form)
 	}
 
-	data, err := json.Marshal(user)
-	require.NoError(t, err)
-	var again kubeconfig.UserEntry
-	require.NoError(t, json.Unmarshal(data, &again))
-	assert.Equal(t, user, again)
-	assert.Equal(t, []string{secret}, again.Exec.Args, "printing changed the entry")
+	assert.Equal(t, []string{secret}, user.Exec.Args, "printing changed the entry")
+}
+
+func TestJSONComesBackWholeOrNotAtAll(t *testing.T) {
+	for _, c := range []struct {
+		value any
+		whole bool
+	}{
+		{&kubeconfig.UserEntry{Name: "maria", ClientKey: "/pki/maria.key", Exec: &kubeconfig.Exec{Command: "login"}}, true},
+		{&kubeconfig.ClusterEntry{Server: "https://a.test", CertificateAuthorityData: []byte("PEM")}, true},
+		{&kubeconfig.UserEntry{Token: secret}, false},
+		{&kubeconfig.UserEntry{ClientKeyData: []byte(secret)}, false},
+		{&kubeconfig.Exec{Args: []string{secret}}, false},
+		{&kubeconfig.ClusterEntry{ProxyURL: "http://me:s3cret@p"}, false},
+	} {
+		data, err := json.Marshal(c.value)
+		require.NoError(t, err)
+		again := reflect.New(reflect.TypeOf(c.value).Elem()).Interface()
+		if err := json.Unmarshal(data, again); c.whole {
+			require.NoError(t, err)
+			assert.Equal(t, c.value, again)
+		} else {
+			clustercfgtest.Refused(t, err, errtypes.InvalidValue)
+		}
+	}
 }
 
 func TestIssue(t *testing.T) {
@@ -112,4 +133,12 @@ func TestFromDisk(t *testing.T) {
 	require.NoError(t, f.Merge(parse(t, "users: [{name: tenant, user: {tokenFile: /etc/token}}]\n"), kubeconfig.MergeOptions{}))
 	assert.False(t, f.FromDisk())
 	assert.False(t, parse(t, twoClusters).FromDisk())
+}
+
+func TestAFailedEditLeavesNoDirectory(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), ".kube")
+	path := filepath.Join(dir, "config")
+	require.Error(t, kubeconfig.EditFile(context.Background(), path, func(f *kubeconfig.File) error { return f.SetCurrentContext("a") }))
+	require.Error(t, kubeconfig.EditList(context.Background(), []string{path}, func(l *kubeconfig.List) error { return l.SetCurrentContext("a") }))
+	assert.NoDirExists(t, dir)
 }

@@ -112,7 +112,8 @@ func (r *lineReader) comment(i int) {
 
 var blockHeader = pattern(`[|>][1-9+-]{0,2}`)
 
-var ownComment = pattern(`clustercfg[: ]+[a-z -]{1,20}([\w.-]+/[\w./-]+[, ]*)*`)
+// ownComment matches a suppression, and the marks of a Corefile's owners.
+var ownComment = pattern(`clustercfg[: ]+[a-z -]{1,20}([\w.-]+/[\w./-]+[, ]*)*|clustercfg/owner: [\w./:@-]+|clustercfg added [a-z ]{1,20} for the entries that have owners`)
 
 // unquoted returns the text from start to end, without blanks and quotes around it.
 func (r *lineReader) unquoted(start, end int) Span {
@@ -171,7 +172,7 @@ func (r *lineReader) statement(at Span) {
 	switch opens := r.text[words[len(words)-1].Start] == '{'; {
 	case harmlessStatements()[first], r.block && isAddresses(first), opens && !r.block:
 		key = "name"
-	case r.block && optionName().MatchString(first):
+	case r.block && optionName().MatchString(first) && !looksSecret(first):
 		if words = words[1:]; trustOf(first) == suspicious {
 			key = first
 		} else if opens {

@@ -52,6 +52,25 @@ func namedValues(s string) []Span {
 	return nil
 }
 
+var (
+	gluedName = pattern(`(?s)([a-z0-9_-]*?(?:secret|token|password|credentials|[_-]key))([A-Za-z0-9.]{8,}).*`)
+	camelCase = pattern(`([A-Z]+[a-z]*)+`)
+)
+
+// gluedValue finds the rest of a word such as "secretabcdefgh" or "--tokenabcdefgh", in
+// which the space or "=" after a name was lost. It passes over the names of fields, as in
+// secretGenerator, and of hosts.
+func gluedValue(s string) []Span {
+	if !slices.ContainsFunc([]string{"secret", "token", "password", "credentials", "key"}, func(name string) bool { return strings.Contains(s, name) }) {
+		return nil // This spares most words the pattern.
+	}
+	parts := gluedName().FindStringSubmatch(s)
+	if parts == nil || parts[2][0] == '.' || camelCase().MatchString(parts[2]) || strings.Count(s, ".") > 1 {
+		return nil
+	}
+	return []Span{{len(parts[1]), len(s)}}
+}
+
 // arguments finds the credentials that the word before them announces.
 func arguments(text string) []Span {
 	var found []Span

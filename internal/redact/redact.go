@@ -26,12 +26,12 @@ type Span struct{ Start, End int }
 // Value returns a user's value or key with its credentials hidden, for a
 // message. phrase.Quote calls it.
 func Value(s string) string {
-	return replace(s, merge(secrets(s), namedValues(s)), func(string) string { return Hidden })
+	return replace(s, merge(secrets(s), namedValues(s), gluedValue(s)), func(string) string { return Hidden })
 }
 
 // looksSecret reports whether [Value] would hide any of s.
 func looksSecret(s string) bool {
-	return strings.ContainsFunc(s, func(r rune) bool { return r < 'A' && r != '-' && r != '.' || len(s) > 20 }) &&
+	return gluedValue(s) != nil || strings.ContainsFunc(s, func(r rune) bool { return r < 'A' && r != '-' && r != '.' || len(s) > 20 }) &&
 		len(merge(secrets(s), namedValues(s))) > 0
 }
 

@@ -51,6 +51,7 @@ var anywhere = []string{
 	"credentials «me pw»",
 
 	// Ordinary names.
+	"secretGenerator", "tokencleaner", "secrets-encryption", "secretsmanager.eu-west-1.amazonaws.com", "token.example",
 	"k8sapi.internalservices.example.com:6443",
 	"k8sapi.internalservices",
 	"master.k8sclusterprod01:6443",
@@ -130,4 +131,9 @@ func FuzzRedact(f *testing.F) {
 		}
 		redact.IsContent(text)
 	})
+}
+
+func TestAValueThatLostItsSpace(t *testing.T) {
+	assertHides(t, redact.Value, redact.Hidden, "secret«marmalade»", "--oidc-client-secret«Hunter22!x»", "aws_access_key«AKIA0123 more»", "token«abcdef.0123456789abcdef»")
+	assert.NotContains(t, screened(". {\n azure {\n  secretmarmalade\n }\n}\n"), "marmalade")
 }

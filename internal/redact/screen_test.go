@@ -24,6 +24,7 @@ func screened(text string) string {
 
 // In these texts, what stands between « and » must be hidden, and nothing else.
 var files = map[string]string{
+	"owners": "a.test { # clustercfg/owner: example.com/zones\n  hosts { # clustercfg added this plugin for the entries that have owners\n  } # «clustercfg/owner: me pw»\n}\n",
 	"kubeconfig": `apiVersion: v1
 kind: Config
 current-context: admin@lab # «mine»
