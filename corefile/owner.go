@@ -29,7 +29,8 @@ type Owned struct {
 // Apply makes want the part of the file that belongs to owner, which is a name such as
 // "example.com/zones". It marks each block and entry with that name in a comment, and
 // changes or removes only what has the mark. So applying the same again changes
-// nothing, and applying nothing gives back the file as it was before.
+// nothing, in whatever order the blocks and hosts come, and applying nothing gives back
+// the file as it was before.
 //
 // Blocks are completed as by [File.SetBlock]. A zone or a host name that somebody else
 // has is refused with Conflict, and so is a host in a block that has an owner.
@@ -194,7 +195,8 @@ func (a *applier) setHosts(e *editor) error {
 	return nil
 }
 
-// linesFor returns one marked entry for each address.
+// linesFor returns one marked entry for each address. The order of its names does not
+// depend on that of the hosts, which a caller may have taken from a map.
 func (a *applier) linesFor(hosts []placedHost) []Directive {
 	var lines []Directive
 	index, seen := map[netip.Addr]int{}, map[[2]string]bool{}
@@ -202,6 +204,8 @@ func (a *applier) linesFor(hosts []placedHost) []Directive {
 		if _, ok := index[h.Addr]; !ok {
 			index[h.Addr], lines = len(lines), append(lines, Directive{Name: h.Addr.String(), comment: ownerMark + a.owner})
 		}
+	}
+	for _, h := range slices.SortedFunc(slices.Values(hosts), func(a, b placedHost) int { return slices.Compare(a.Names, b.Names) }) {
 		line := &lines[index[h.Addr]]
 		for _, name := range h.Names {
 			if pair := [2]string{line.Name, name}; !seen[pair] {

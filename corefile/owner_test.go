@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
@@ -160,4 +161,18 @@ func TestOwnedSurvivesJSON(t *testing.T) {
 	want.Hosts[0].Block = "."
 	assert.True(t, got.Blocks[0].Equal(want.Blocks[0]) && got.Hosts[0].Equal(want.Hosts[0]), "%v", got)
 	assert.False(t, got.Blocks[0].Equal(stub("a.test", "::4")))
+}
+
+func TestApplyingInAnotherOrderChangesNothing(t *testing.T) {
+	want := corefile.Owned{
+		Blocks: []corefile.Block{stub("a.test", "::3"), stub("b.test", "::4")},
+		Hosts:  []corefile.Host{host("::7", "x.example"), host("::7", "y.example"), host("::8", "z.example")},
+	}
+	f := parse(t, lines(". { ; forward . ::2 ; }"))
+	require.NoError(t, f.Apply("me", want))
+	first := string(f.Bytes())
+	slices.Reverse(want.Blocks)
+	slices.Reverse(want.Hosts)
+	require.NoError(t, f.Apply("me", want))
+	assert.Equal(t, first, string(f.Bytes()))
 }

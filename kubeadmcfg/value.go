@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
@@ -67,6 +68,13 @@ func nodeOf(value any, at yamltree.Place, s *schema.Shape, apiVersion string) (*
 	}
 	// The brackets make the parser read even a scalar as JSON.
 	data, err := json.Marshal([]any{value})
+	switch kind := reflect.ValueOf(value).Kind(); {
+	case string(data) != "[null]":
+	case kind == reflect.Slice: // To Go, a nil slice or map is an empty one.
+		data = []byte("[[]]")
+	case kind == reflect.Map:
+		data = []byte("[{}]")
+	}
 	if err != nil || string(data) == "[null]" {
 		fault := finding.Invalid(fmt.Sprintf("the value, of type %T, is nil or cannot be written as JSON", value), "")
 		fault.Cause = err

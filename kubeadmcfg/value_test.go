@@ -27,6 +27,8 @@ func TestSetAGoValue(t *testing.T) {
 		{"a number", kubelet, set(node, "maxPods", 250), kubelet + "maxPods: 250\n"},
 		{"a duration", kubelet, set(node, "syncFrequency", 90*time.Second), kubelet + "syncFrequency: 1m30s\n"},
 		{"addresses", kubelet, set(node, "clusterDNS", []netip.Addr{netip.MustParseAddr("10.96.0.10")}), kubelet + "clusterDNS:\n- 10.96.0.10\n"},
+		{"a nil slice", kubelet, set(node, "clusterDNS", []string(nil)), kubelet + "clusterDNS: []\n"},
+		{"a nil map", kubelet, set(node, "kubeReserved", map[string]string(nil)), kubelet + "kubeReserved: {}\n"},
 		{"a struct", proxy, set(kubeadmcfg.KubeProxyConfiguration, "conntrack", conntrack{5}), proxy + "conntrack:\n  min: 5\n"},
 		{"text that looks like a number", kubelet, set(node, "kubeReserved", "{cpu: 1.50}"), kubelet + "kubeReserved:\n  cpu: \"1.50\"\n"},
 		{"a fraction as it was typed", kubelet, set(node, "memoryThrottlingFactor", "0.90"), kubelet + "memoryThrottlingFactor: 0.90\n"},
@@ -83,7 +85,7 @@ func TestCredentialsNeverPrint(t *testing.T) {
 		fmt.Fprintf(&out, "%v %+v %#v %s %d\n", value, value, value, value, value)
 		slog.New(slog.NewTextHandler(&out, nil)).Info("", "value", value)
 	}
-	slog.New(slog.NewJSONHandler(&out, nil)).Info("", "join", j, "file", k)
+	slog.New(slog.NewJSONHandler(&out, nil)).Info("", "join", j, "file", k, "joins", []kubeadmcfg.Join{j})
 	assertNoCredential(t, out.String())
 	assert.Contains(t, out.String(), "Endpoint:lb")
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -18,6 +19,14 @@ func (s *Text) Format(f fmt.State, _ rune) {
 		return
 	}
 	fmt.Fprintf(f, "source.Text(%q, %d bytes)", s.name, s.Size())
+}
+
+// Equal reports whether both have the same name and bytes. Either may be nil.
+func (s *Text) Equal(other *Text) bool {
+	if s == nil || other == nil {
+		return s == other
+	}
+	return s.name == other.name && bytes.Equal(s.Bytes(), other.Bytes())
 }
 
 // Diff returns the change as a unified diff that is safe to log, or "" if nothing

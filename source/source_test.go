@@ -83,3 +83,12 @@ func TestRead(t *testing.T) {
 	_, err = source.Read((*os.File)(nil))
 	assert.Error(t, err)
 }
+
+func TestEqual(t *testing.T) {
+	text := mustNew(t, "a\n")
+	text.Excerpt(1) // It keeps an index, which does not count.
+	assert.True(t, text.Equal(mustNew(t, "a\n")))
+	assert.False(t, text.Equal(mustNew(t, "b\n")))
+	assert.False(t, text.Equal(nil))
+	assert.True(t, (*source.Text)(nil).Equal(nil))
+}

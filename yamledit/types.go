@@ -201,6 +201,9 @@ func (t fieldType) judge(at yamltree.Place, old, value *yamltree.Node) *errtypes
 		return nil
 	}
 	if wanted := t.lacks(value); wanted != "" && !value.Equal(old) {
+		if t.name == base64Type && value.Kind() == yamltree.KindString {
+			return at.Breaks(yamltree.RuleWrongType, "Kubernetes wants base64 here, but the new value is other text", "encode it, or in a Secret write it under stringData")
+		}
 		return at.Breaks(yamltree.RuleWrongType, "Kubernetes wants "+wanted+" here, but the new value is "+value.Kind().String(), "")
 	}
 	for key, field := range value.Fields() {

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,7 +27,11 @@ type Admission struct {
 func (a Admission) Judge(report errtypes.Report, err error) (warnings []string, errs field.ErrorList) {
 	refusals := errtypes.FindingsOf(err)
 	for _, f := range slices.Concat(report.Findings, refusals) {
-		f.Field = a.path(f.Field)
+		// A bare "4:25:" means nothing in the answer to a request.
+		if f.Line > 0 {
+			f.Message = fmt.Sprintf("line %d: %s", f.Line, cmp.Or(f.Message, string(f.Reason)))
+		}
+		f.Field, f.Position = a.path(f.Field), errtypes.Position{File: f.File}
 		if f.Severity == errtypes.Warning {
 			warnings = append(warnings, f.Error())
 			continue

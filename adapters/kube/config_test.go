@@ -134,7 +134,7 @@ func ExampleToErrorList() {
 	}
 	fmt.Println(kube.ToErrorList(f.Check(kubeconfig.CheckOptions{}).Findings, field.NewPath("spec", "kubeconfig")).ToAggregate())
 	// Output:
-	// spec.kubeconfig.clusters[1].cluster.server: Invalid value: 4:31: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
+	// spec.kubeconfig.clusters[1].cluster.server: Invalid value: line 4: the server URL has no scheme, so kubectl could dial it without TLS (start it with https://)
 }
 
 func TestTrustFollowsTheSource(t *testing.T) {
@@ -233,6 +233,6 @@ func ExampleAdmission() {
 	fmt.Println(warnings[0])
 	fmt.Println(errs[0].Field)
 	// Output:
-	// 10:10: spec.kubeconfig.users[1].name: no context uses user "spare" (remove it, or add a context for it)
+	// spec.kubeconfig.users[1].name: line 10: no context uses user "spare" (remove it, or add a context for it)
 	// spec.standby.server
 }
