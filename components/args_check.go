@@ -8,6 +8,7 @@ import (
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/internal/gate"
 )
 
 // Check checks the arguments: their names, their values, the feature gates and admission
@@ -71,6 +72,11 @@ func (a *Args) finding(entries []entry, p kubeflags.Problem) errtypes.Finding {
 	}
 	f := at(a.entryAt(entries, p.Arg)).Breaks(p.Rule, p.Message, p.Hint)
 	f.Severity, f.Reason = p.Severity, cmp.Or(p.Reason, f.Reason)
+	// Whoever sets a list has not asked to drop the distribution's items from it. A switch
+	// that is turned off is just what was asked.
+	if f.Reason == ReasonReplacesDefault && a.program.flags().Arity(entries[p.Arg].Flag()) != kubeflags.Switch {
+		f.Cause = gate.ErrNeedsForce
+	}
 	for _, other := range p.Related {
 		if entries[other].inYAML() {
 			f.Related = append(f.Related, entries[other].value.Position())
@@ -102,7 +108,7 @@ func (a *Args) refusal(staying []entry, args []Arg) error {
 			refused = append(refused, a.finding(entries, p))
 		}
 	}
-	return refused.Err()
+	return gate.NeedsForce(refused.Err())
 }
 
 // An Upgrade says what arguments or a config need for their program to start.

@@ -13,7 +13,8 @@ import (
 // is an error, unless Force is set.
 //
 // The argument takes the place of the distribution's own value. To keep that, use
-// [Args.Append], and for feature gates [Args.SetGates].
+// [Args.Append], and for feature gates [Args.SetGates]. A format's Edit refuses a list
+// without an item that the cluster relies on, such as the plugin NodeRestriction.
 func (a *Args) Set(name, value string) error { return a.Merge([]Arg{{name, value}}) }
 
 // Merge is [Args.Set] for several flags. A flag that is named several times gets all
@@ -96,6 +97,8 @@ func (a *Args) planAppend(c *changes, name, value string) error {
 	defaults := a.defaults(flag)
 	if len(own) > 0 && !c.entries[own[0]].KeepsDefault() {
 		defaults = nil
+	} else if flag == "api-audiences" && len(own)+len(defaults) == 0 {
+		defaults = a.issuers(c.entries)
 	}
 	switch {
 	case slices.ContainsFunc(defaults, has):
@@ -119,6 +122,20 @@ func (a *Args) planAppend(c *changes, name, value string) error {
 		return a.cannotRepeat()
 	}
 	return nil
+}
+
+// issuers returns those of service accounts. They are the API server's audiences until
+// --api-audiences names others, so the tokens that pods hold are meant for them.
+func (a *Args) issuers(entries []entry) []string {
+	const flag = "service-account-issuer"
+	issuers, own := a.defaults(flag), named(entries, flag)
+	if len(own) > 0 && !own[0].KeepsDefault() {
+		issuers = nil
+	}
+	for _, e := range own {
+		issuers = append(issuers, e.Text())
+	}
+	return issuers
 }
 
 func (a *Args) canRepeat() bool {

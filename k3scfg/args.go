@@ -180,22 +180,6 @@ func (f *File) editArg(c Component, name string, done func(have []cluster.Settin
 	return f.edit(argsKey(c), func() bool { return done(have()) }, func() error { return change(f.ownArgs(c)) }, have)
 }
 
-// judgeEdit is [File.Check] for the result of an edit. Whoever sets one of these lists
-// has not asked to drop the program's own items from it, so that counts as an error.
-func (f *File) judgeEdit(opts CheckOptions) errtypes.Report {
-	report := f.Check(opts)
-	for i, found := range report.Findings {
-		if found.Reason != components.ReasonReplacesDefault {
-			continue
-		}
-		lists := slices.Concat(f.Arg(APIServer, "enable-admission-plugins"), f.Arg(APIServer, "authorization-mode"), f.Arg(APIServer, "service-account-key-file"))
-		if slices.ContainsFunc(lists, func(s cluster.Setting[string]) bool { return s.Field == found.Field }) {
-			report.Findings[i].Severity = errtypes.Error
-		}
-	}
-	return report
-}
-
 func (c *checker) arguments() {
 	for _, component := range allComponents() {
 		items := c.given(argsKey(component))

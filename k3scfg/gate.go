@@ -28,7 +28,7 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 	return gate.Format[File, *File]{
 		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
 		Load:    loadNode,
-		Check:   func(f *File) errtypes.Report { return f.judgeEdit(o.Check) },
+		Check:   func(f *File) errtypes.Report { return f.Check(o.Check) },
 		Text:    (*File).text,
 		Mark:    (*File).mark,
 	}

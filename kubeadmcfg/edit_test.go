@@ -27,7 +27,8 @@ func TestEditReturnsWhatItBringsIn(t *testing.T) {
 		{"a sound edit", sound, set("profiling", "false"), ""},
 		{"no change", faulty, set("v", "2"), ""},
 		{"an error", sound, set("anonymous-auth", "false"), "pod/failing-probe"},
-		{"a warning", sound, set("authorization-mode", "RBAC"), "components/replaces-default"},
+		{"a warning", sound, set("allow-privileged", "false"), "components/replaces-default"},
+		{"a list without kubeadm's item", sound, set("authorization-mode", "RBAC"), "components/replaces-default"},
 		{"an old fault that moves up its list", faulty, remove("v"), ""},
 		{"an old fault that moves down the file", faulty, func(k *kubeadmcfg.File) error { return k.SetArg(kubeadmcfg.Kubelet, "v", "2") }, ""},
 		{"a second fault of the same rule", faulty, set("anonymous-auth", "false"), "pod/failing-probe"},
@@ -67,6 +68,7 @@ func TestEditReturnsWhatItBringsIn(t *testing.T) {
 			_, err = usual.Edit(kubeadmcfg.EditOptions{}, c.edit)
 			assert.Equal(t, findings[0].Severity == errtypes.Error, err != nil, "only an error is refused by default")
 			assert.Equal(t, err == nil, usual.Changed())
+			assert.Equal(t, c.name == "a warning", err == nil)
 		})
 	}
 }

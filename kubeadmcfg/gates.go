@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -178,7 +179,7 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 		}
 		for _, name := range slices.Sorted(maps.Keys(gates)) {
 			if fault := spec.KubeadmGateFault(name, f.config.Target()); fault != nil && fault.Severity == errtypes.Error && !f.config.Force {
-				return finding.Refusal(fault, at)
+				return gate.NeedsForce(finding.Refusal(fault, at))
 			}
 			if err := document.SetScalar(at.Key(name), yamltree.Bool(gates[name])); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
@@ -56,10 +57,10 @@ func (f *File) SetNetworking(n Networking) error {
 		}
 		at := d.Key("networking", "podSubnet")
 		if fault := d.NodeMaskFault(); fault != nil && len(n.PodSubnets) > 0 {
-			return finding.Refusal(fault, at)
+			return gate.NeedsForce(finding.Refusal(fault, at))
 		}
 		if fault := d.SubnetOverlap(); fault != nil && len(n.PodSubnets)+len(n.ServiceSubnets) > 0 {
-			return finding.Refusal(fault, at)
+			return gate.NeedsForce(finding.Refusal(fault, at))
 		}
 		return nil
 	})

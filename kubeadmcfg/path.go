@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -70,7 +71,7 @@ func (f *File) Set(kind Kind, path string, value any) error {
 		if err := at.Set(n); err != nil || f.config.Force {
 			return err
 		}
-		return check.FaultsAt(d, at, f.config.Target()).Err()
+		return gate.NeedsForce(check.FaultsAt(d, at, f.config.Target()).Err())
 	})
 }
 

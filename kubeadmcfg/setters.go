@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -35,12 +36,12 @@ func (f *File) SetKubernetesVersion(version string) error {
 		}
 		for _, d := range f.docs().Documents() {
 			if fault := spec.APIVersionIn(d.APIVersion, cluster.ReleaseOf(version)); fault != nil {
-				return finding.At(fault, d.Key("apiVersion"))
+				return gate.NeedsForce(finding.At(fault, d.Key("apiVersion")))
 			}
 		}
 		for name := range config.Node().Get(spec.GatesField).Fields() {
 			if problem := spec.Lacks(cluster.ReleaseOf(version), "the gate "+name, spec.KubeadmGates[name]); problem != "" {
-				return config.Key(spec.GatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first")
+				return gate.NeedsForce(config.Key(spec.GatesField, name).Finding(errtypes.UnsupportedVersion, problem, "remove the gate first"))
 			}
 		}
 		return document.SetScalar(at, pinned)

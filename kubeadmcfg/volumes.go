@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
@@ -64,7 +65,7 @@ func (f *File) SetVolume(c Component, v Volume) error {
 		for _, found := range check.BroughtIn(before, check.VolumeFaults(d, c)) {
 			errs = append(errs, &errtypes.Finding{Rule: found.Rule, Reason: found.Reason, Field: list.Path(), Message: found.Message, Hint: found.Hint})
 		}
-		return errors.Join(errs...)
+		return gate.NeedsForce(errors.Join(errs...))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -53,7 +54,7 @@ func (c *Config) Prune(opts PruneOptions) (Names, error) {
 		if opts.Force || len(doomed) == 0 {
 			return nil
 		}
-		return c.doubts(unused).Err()
+		return gate.NeedsForce(c.doubts(unused).Err())
 	})
 }
 

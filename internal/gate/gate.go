@@ -4,6 +4,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -18,6 +19,23 @@ type Options struct {
 	Strict bool // refuse an edit that brings in any finding
 	DryRun bool // judge the edit, and keep nothing
 	Create bool // accept a document that is empty or missing
+}
+
+// ErrNeedsForce is the cause of a finding that only a forced edit may bring in. A setter
+// gives it to a refusal that Force lifts. A check gives it to a warning about a loss that
+// a file may have on purpose, but that an edit must not cause in passing.
+var ErrNeedsForce = errors.New("only a forced edit may do this")
+
+// NeedsForce returns the findings of a setter's refusal, with [ErrNeedsForce] as their cause.
+func NeedsForce(refusal error) error {
+	findings := errtypes.FindingsOf(refusal)
+	if len(findings) == 0 {
+		return refusal
+	}
+	for i := range findings {
+		findings[i].Cause = errors.Join(findings[i].Cause, ErrNeedsForce)
+	}
+	return findings.Err()
 }
 
 // A Document is a format's *File.
@@ -166,16 +184,20 @@ func (g Format[F, P]) judge(text *source.Text, earlier func() (P, error), f P) (
 		return nil, err
 	}
 	before := State{Findings: g.Check(old).Findings}
-	if len(before.Findings) == 0 {
-		return after, g.Refusal(after)
+	if len(before.Findings) > 0 {
+		before.Text = text.Outermost()
+		now, err := edited(text, f.Bytes())
+		if err != nil {
+			return nil, err
+		}
+		after = BroughtIn(before, State{Findings: after, Text: now})
 	}
-	before.Text = text.Outermost()
-	now, err := edited(text, f.Bytes())
-	if err != nil {
-		return nil, err
+	for i, found := range after {
+		if errors.Is(found.Cause, ErrNeedsForce) {
+			after[i].Severity = errtypes.Error
+		}
 	}
-	findings := BroughtIn(before, State{Findings: after, Text: now})
-	return findings, g.Refusal(findings)
+	return after, g.Refusal(after)
 }
 
 // Refusal returns the error for an edit that brought in the findings, or nil if the

@@ -39,6 +39,7 @@ var reliances = []reliance{
 	{flag: "authorization-mode", instead: []string{"AlwaysAllow"}, loss: "kubelets or the control plane are not authorized"},
 	{flag: "enable-bootstrap-token-auth", item: "true", loss: "no node can join with a bootstrap token"},
 	{flag: "allow-privileged", item: "true", loss: "the API server refuses privileged pods, such as those of kube-proxy"},
+	{flag: "controllers", item: "*", loss: "only the controllers that it names run"},
 	{
 		flag: "controllers", item: "bootstrapsigner", instead: []string{"-bootstrapsigner", "bootstrap-signer-controller", "-bootstrap-signer-controller"},
 		loss: "bootstrapsigner does not run, and a node cannot use a token to find the cluster",

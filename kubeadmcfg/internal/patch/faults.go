@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -34,7 +35,7 @@ func (p *patcher) newFaults() error {
 			return err
 		}
 	}
-	return added.Err()
+	return gate.NeedsForce(added.Err())
 }
 
 // origin returns where the patch wrote a field, or the nearest value that holds it.

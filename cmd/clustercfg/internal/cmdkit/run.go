@@ -23,6 +23,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/printable"
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
@@ -191,7 +192,12 @@ func exit(cmd *cobra.Command, err error) int {
 		cmd.PrintErrln("clustercfg:", describe(err))
 		return exitTrouble
 	}
-	printFindings(cmd, rejections(err))
+	findings := rejections(err)
+	printFindings(cmd, findings)
+	final := func(f errtypes.Finding) bool { return !errors.Is(f.Cause, gate.ErrNeedsForce) }
+	if !slices.ContainsFunc(findings, final) && cmd.Flags().Lookup("force") != nil {
+		cmd.PrintErrln("the edit was not made; --force makes it all the same")
+	}
 	return exitRejected
 }
 

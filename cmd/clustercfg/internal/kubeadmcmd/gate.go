@@ -20,7 +20,8 @@ func newSetGate() *cobra.Command {
 
 The gates go to the API server, the controller manager, the scheduler, the
 kubelet and kube-proxy. The last two have documents of their own. If the file
-lacks those, they are left out with a warning, or --strict refuses; --create adds them.
+lacks those, the edit is refused: --create adds them, and --component chooses.
+The ConfigMap kubeadm-config holds only the first three, so there the gates go to those.
 
 In a file that is only for joining, the gates go to the kubelet.`,
 		Example: `  clustercfg kubeadm set-gate DynamicResourceAllocation=true --create -f kubeadm.yaml -w
@@ -69,7 +70,8 @@ In a file that is only for joining, the gates go to the kubelet.`,
 }
 
 // setGatesInPart sets the gates in the documents that the file has, and turns the
-// error about the missing ones into a warning.
+// error about the missing ones into a warning. Where those could be added, that needs
+// --force: a script would take a gate that never reaches the kubelet for set.
 func (e *editor) setGatesInPart(k *kubeadmcfg.File, gates map[string]bool, missing errtypes.Finding) error {
 	components := []kubeadmcfg.Component{kubeadmcfg.APIServer, kubeadmcfg.ControllerManager, kubeadmcfg.Scheduler}
 	if slices.Contains(k.Kinds(), kubeadmcfg.KubeletConfiguration) {
@@ -86,7 +88,7 @@ func (e *editor) setGatesInPart(k *kubeadmcfg.File, gates map[string]bool, missi
 	if e.inCluster() {
 		missing.Hint = "set them also in the ConfigMaps kubelet-config, with --key kubelet, and kube-proxy, with --key config.conf"
 	}
-	if e.Strict {
+	if e.Strict || !e.Force && !e.inCluster() {
 		missing.Cause = nil
 		return &missing
 	}
