@@ -28,13 +28,13 @@ func (r *run) searchBranches(d *document, f filling) []*document {
 		}
 	}
 	b := &branchedTemplate{d, f}
-	best := map[*format][]*document{}
+	best := map[Format][]*document{}
 	variants := f.Variants()
 	for _, v := range variants {
-		byFormat := map[*format][]*document{}
+		byFormat := map[Format][]*document{}
 		for _, found := range r.alone().searchVariant(d, f, v) {
 			if found.format != nil && !found.isContext() {
-				byFormat[found.format] = append(byFormat[found.format], b.standIn(found))
+				byFormat[found.format.name] = append(byFormat[found.format.name], b.standIn(found))
 			}
 		}
 		for format, found := range byFormat {
@@ -79,6 +79,8 @@ type findingID struct {
 	at   errtypes.Position
 }
 
+func idOf(f errtypes.Finding) findingID { return findingID{f.Rule, f.Position} }
+
 // An outcome is the result of checking one variant.
 type outcome struct {
 	*template.Variant
@@ -86,6 +88,11 @@ type outcome struct {
 	found map[findingID]errtypes.Finding
 	// empty says that it has no document, and broken that one could not be read.
 	empty, broken bool
+}
+
+func (o outcome) finds(f errtypes.Finding) bool {
+	_, found := o.found[idOf(f)]
+	return found
 }
 
 // checkVariant checks v for a release, which may be "".
@@ -108,7 +115,7 @@ func (g *group) checkVariant(b *branchedTemplate, v *template.Variant, kubernete
 		o.Add(alone.byFile[name].Report())
 	}
 	for _, f := range o.Findings {
-		o.found[findingID{f.Rule, f.Position}] = f
+		o.found[idOf(f)] = f
 	}
 	return o
 }
@@ -139,24 +146,20 @@ func (g *group) checkVariants(b *branchedTemplate) (report errtypes.Report) {
 		if o.Stray { // It only has a vote.
 			continue
 		}
-		var conditional []int // the errors on lines that not every variant has
 		for _, f := range o.Findings {
-			if judged[findingID{f.Rule, f.Position}] {
+			if judged[idOf(f)] {
 				continue
 			}
 			if f, holds := agree(f, outcomes); holds {
-				if f.Severity == errtypes.Error && !allHave(outcomes, f.Position) {
-					conditional = append(conditional, len(report.Findings))
-				}
 				report.Findings = append(report.Findings, f)
 			}
 		}
 		for id := range o.found {
 			judged[id] = true
 		}
-		g.softenForOtherReleases(b, o, report.Findings, conditional)
 		report.Skipped = append(report.Skipped, o.Skipped...)
 	}
+	g.softenForOtherReleases(b, outcomes, report.Findings)
 	for _, at := range b.filling.Lacking(sound) {
 		report.Skipped = append(report.Skipped, errtypes.Skip{Position: at, What: "a branch of a template", Why: b.document.howToRender()})
 	}
@@ -169,13 +172,12 @@ func allHave(outcomes []outcome, at errtypes.Position) bool {
 
 // agree returns f if each variant that has its lines has it too. It is an error only if
 // its own line is enough for that, and no malformed variant leaves a doubt.
-func agree(f errtypes.Finding, outcomes []outcome) (_ errtypes.Finding, holds bool) {
-	certain, apart := true, false
+func agree(f errtypes.Finding, outcomes []outcome) (errtypes.Finding, bool) {
+	certain, needsRelated, apart := true, false, false
 	// The first variant has the fewest lines, so what it finds in them is not the fault of a branch.
-	_, inFirst := outcomes[0].found[findingID{f.Rule, f.Position}]
-	unconditional := inFirst && allHave(outcomes, f.Position)
+	unconditional := outcomes[0].finds(f) && allHave(outcomes, f.Position)
 	for _, o := range outcomes {
-		same, found := o.found[findingID{f.Rule, f.Position}]
+		same, found := o.found[idOf(f)]
 		hasRelated := !slices.ContainsFunc(f.Related, func(at errtypes.Position) bool { return !o.Has(at) })
 		switch {
 		case found:
@@ -191,11 +193,11 @@ func agree(f errtypes.Finding, outcomes []outcome) (_ errtypes.Finding, holds bo
 		case hasRelated:
 			return f, false
 		default:
-			certain, holds = false, true
+			certain, needsRelated = false, true
 		}
 	}
 	// Two lines that each stand without the other may never be printed together.
-	if holds && apart {
+	if needsRelated && apart {
 		return f, false
 	}
 	if !certain && f.Severity == errtypes.Error {
@@ -204,27 +206,34 @@ func agree(f errtypes.Finding, outcomes []outcome) (_ errtypes.Finding, holds bo
 	return f, true
 }
 
-// softenForOtherReleases makes warnings of those of the numbered errors that some release
-// lacks. Their condition may well ask for that release.
-func (g *group) softenForOtherReleases(b *branchedTemplate, o outcome, findings errtypes.Findings, numbers []int) {
-	soften := func(mayHold func(errtypes.Finding) bool) {
-		numbers = slices.DeleteFunc(numbers, func(i int) bool {
-			if mayHold(findings[i]) {
-				return false
-			}
-			findings[i].Severity, findings[i].Fixes = errtypes.Warning, nil
-			return true
-		})
-	}
-	soften(func(f errtypes.Finding) bool { return f.Reason != errtypes.UnsupportedVersion })
-	for _, release := range components.Releases() {
-		if len(numbers) == 0 {
-			return
+// softenForOtherReleases makes a warning of each error under a condition that some release
+// lacks. The condition may well ask for that release.
+func (g *group) softenForOtherReleases(b *branchedTemplate, outcomes []outcome, findings errtypes.Findings) {
+	soften := func(f *errtypes.Finding) { f.Severity, f.Fixes = errtypes.Warning, nil }
+	var pending []*errtypes.Finding
+	for i, f := range findings {
+		switch {
+		case f.Severity != errtypes.Error || allHave(outcomes, f.Position):
+		case f.Reason == errtypes.UnsupportedVersion:
+			soften(&findings[i])
+		default:
+			pending = append(pending, &findings[i])
 		}
-		other := g.checkVariant(b, o.Variant, release.Version)
-		soften(func(f errtypes.Finding) bool {
-			_, found := other.found[findingID{f.Rule, f.Position}]
-			return found
-		})
+	}
+	// The variant with the most findings usually settles them all.
+	for _, o := range slices.SortedStableFunc(slices.Values(outcomes), func(a, b outcome) int { return len(b.found) - len(a.found) }) {
+		here := where(pending, func(f *errtypes.Finding) bool { return o.finds(*f) })
+		if len(here) == 0 {
+			continue
+		}
+		pending = where(pending, func(f *errtypes.Finding) bool { return !o.finds(*f) })
+		for _, release := range components.Releases() {
+			other := g.checkVariant(b, o.Variant, release.Version)
+			for _, f := range here {
+				if !other.finds(*f) {
+					soften(f)
+				}
+			}
+		}
 	}
 }

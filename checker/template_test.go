@@ -134,6 +134,27 @@ data:
         {{- end }}
     }
 `},
+	{"a heredoc in a templated script", "init.sh.j2", "cat >kubeadm.yaml <<EOF\n" + cluster + `apiServer:
+  certSANs: [{{ vip }}, $(hostname), MASTER_IP]
+{% if a %}
+apiServer: {} # want error yaml/duplicate-key
+{% endif %}
+EOF
+`},
+	{"a templated unit", "kubelet.service.j2", `[Service]
+ExecStart=/usr/bin/kubelet \
+{% if a %}
+  --max-pods={{ n }} \
+{% endif %}
+  --node-ip=NODE_IP
+`},
+	{"Jinja in a string of Ansible", "tasks.yml", "- copy:\n    dest: /etc/k.yaml\n    content: |\n" + indent(cluster+`{% if a %}
+apiServer:
+  certSans: [{{ a }}] # want error kubeadm/unknown-field
+{% else %}
+apiServer: {}
+{% endif %}
+`, 6)},
 	{"words for sed", "kubeadm.yaml.j2", cluster + `controlPlaneEndpoint: LB_ADDRESS:6443
 clusterName: @NAME@
 networking:
