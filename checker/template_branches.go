@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"reflect"
@@ -19,41 +20,47 @@ type branchedTemplate struct {
 	filling  filling
 }
 
-// searchBranches returns documents that stand for those of the variants. For each format,
-// they are those of the variant that shows it best.
-func (r *run) searchBranches(d *document, f filling) []*document {
+// searchBranches returns documents that stand for those of the variants, one for each place.
+func (r *run) searchBranches(d *document, f filling) (all []*document) {
 	for outer := f.outer; outer != nil; outer = outer.outer {
 		if outer.Template != nil && outer.HasBranches() { // The variants would multiply.
 			return d.unreadTemplate()
 		}
 	}
+	type listed struct {
+		*document
+		lastLine int
+	}
 	b := &branchedTemplate{d, f}
-	best := map[Format][]*document{}
-	variants := f.Variants()
-	for _, v := range variants {
-		byFormat := map[Format][]*document{}
+	var listings [][]listed
+	for _, v := range f.Variants() {
+		var listing []listed
 		for _, found := range r.alone().searchVariant(d, f, v) {
 			if found.format != nil && !found.isContext() {
-				byFormat[found.format.name] = append(byFormat[found.format.name], b.standIn(found))
+				end := len(bytes.TrimRight(found.src.Content(), " \t\r\n"))
+				listing = append(listing, listed{b.standIn(found), found.src.Position(max(0, end-1)).Line})
 			}
 		}
-		for format, found := range byFormat {
-			if best[format] == nil || compareListings(found, best[format]) < 0 {
-				best[format] = found
+		listings = append(listings, listing)
+	}
+	// The variant with the fewest faults, and then the most documents, shows them best.
+	unread := func(listing []listed) int { return len(where(listing, func(l listed) bool { return !l.isRead() })) }
+	slices.SortStableFunc(listings, func(a, b []listed) int { return cmp.Or(unread(a)-unread(b), len(b)-len(a)) })
+	var chosen []listed
+	seen := map[errtypes.Position]bool{}
+	for _, listing := range listings {
+		earlier := chosen
+		for _, l := range where(listing, func(l listed) bool { return !seen[l.position] }) {
+			isSame := func(e listed) bool {
+				return e.format.name == l.format.name && e.position.Line <= l.lastLine && l.position.Line <= e.lastLine
+			}
+			if seen[l.position] = true; !slices.ContainsFunc(earlier, isSame) {
+				chosen, all = append(chosen, l), append(all, l.document)
 			}
 		}
 	}
-	all := slices.Concat(slices.Collect(maps.Values(best))...)
-	slices.SortFunc(all, func(a, b *document) int {
-		return cmp.Or(a.position.Line-b.position.Line, a.position.Column-b.position.Column, cmp.Compare(a.format.name, b.format.name))
-	})
+	slices.SortStableFunc(all, func(a, b *document) int { return a.position.Line - b.position.Line })
 	return all
-}
-
-// compareListings puts first the documents with the fewest faults, then the most, then the earliest.
-func compareListings(a, b []*document) int {
-	unread := func(all []*document) int { return len(all) - len(where(all, (*document).isRead)) }
-	return cmp.Or(unread(a)-unread(b), len(b)-len(a), a[0].position.Line-b[0].position.Line)
 }
 
 // standIn returns a document to list in place of one of a variant, which need not be kept.

@@ -216,6 +216,15 @@ func TestATemplateOfRulesOrACertificateIsNotJudged(t *testing.T) {
 	}
 }
 
+func TestEachDocumentOfATemplateIsListedOnce(t *testing.T) {
+	result := check(t, files{
+		"a.yaml.j2": "{% if a %}\n" + cluster + "{% else %}\n" + cluster + "{% endif %}\n",
+		"b.yaml.j2": "{% if a %}\nclusterName: a\n{% endif %}\n" + cluster + "{% if b %}\netcd: {}\n{% endif %}\n",
+		"c.sh.j2":   "{% if a %}\nset -x\n{% endif %}\nkubeadm init --upload-certs\n",
+	}, checker.Options{})
+	assert.Equal(t, "a.yaml.j2:2 kubeadm; a.yaml.j2:6 kubeadm; b.yaml.j2:4 kubeadm; c.sh.j2:4 command-line", documents(result))
+}
+
 func TestATemplateBesideItsOutputIsNoSecondCluster(t *testing.T) {
 	result := check(t, files{"k.yaml": cluster, "k.yaml.j2": cluster, "k.tmpl": cluster, "Corefile": strings.Replace(sound, "cluster.local", "other.test", 1)}, checker.Options{})
 	assert.Equal(t, "Corefile:2 cluster/domain-mismatch", summary(result.Findings))
