@@ -17,7 +17,7 @@ import (
 var rules collect.Rules
 
 // CheckRules describes the rules that start with "kind/". [File.Check] also reports
-// under those of [kubeadmcfg.File.Check].
+// under those of [kubeadmcfg.File.Check] and of package containerdcfg.
 func CheckRules() []errtypes.RuleInfo { return rules.All() }
 
 // example returns a config of one node, with those lines after the node's image.

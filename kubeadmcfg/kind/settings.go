@@ -135,11 +135,7 @@ func (c *checker) settings(config yamltree.Place) {
 	if nodes := config.Key("nodes"); workers > 0 && workers == nodes.Node().Len() && !c.Open {
 		c.Error(ruleInvalidValue, nodes.Breaks(ruleInvalidValue, "kind needs a node with the role control-plane", ""))
 	}
-	for _, key := range []string{"containerdConfigPatches", "containerdConfigPatchesJSON6902"} {
-		if at := config.Key(key); at.Node().Len() > 0 {
-			c.Skip(at.Position(), key, "only the node's image has the file that they patch")
-		}
-	}
+	c.containerdPatches(config)
 }
 
 // subnetFault returns why kind refuses the subnets under a key of networking, or "".
