@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -12,14 +13,15 @@ import (
 func componentPodFormat() *format {
 	return &format{
 		name: ComponentPod, noun: "component manifest",
-		marks:    []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"},
+		marks:    []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "-client-urls", "-peer-urls", "--data-dir", "--initial-cluster"},
 		isObject: isComponentPod,
 		headers:  []string{header("kind", `Pod\b`), `(?m)^\s+- "?(\S*/)?kube-(apiserver|controller-manager|scheduler)"?\s*$`},
 		ownsName: func(name string) bool {
 			return path.Base(path.Dir(name)) == "manifests" && baseMatches("kube-apiserver.yaml", "kube-controller-manager.yaml", "kube-scheduler.yaml")(name)
 		},
-		read:  readComponentPod,
-		rules: pods.CheckRules(),
+		read:   readComponentPod,
+		finish: compareEtcdMembers,
+		rules:  pods.CheckRules(),
 	}
 }
 
@@ -48,6 +50,9 @@ func readComponentPod(g *group, d *document) (func() errtypes.Report, error) {
 	g.tellRelease(d, f.Release())
 	// These are the names of patches for kubeadm and kustomize.
 	open := d.open || strings.Contains(d.base(), "+") || strings.Contains(path.Join(path.Base(path.Dir(d.name)), d.base()), "patch")
+	if args, err := f.Args(""); err == nil && !open && args.Program().Component == components.Etcd {
+		keep(g, d, args)
+	}
 	return func() errtypes.Report {
 		return g.forRelease(d, f.Release(), func(kubernetes string) errtypes.Report {
 			return f.Check(pods.CheckOptions{Kubernetes: kubernetes, Open: open})

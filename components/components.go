@@ -16,8 +16,8 @@ import (
 // A Component is the name of a program that a cluster runs.
 type Component string
 
-// The components. The arguments of Etcd and CloudControllerManager can be read and
-// edited, but which flags they have is not known.
+// The components. Etcd stands for the version of it that a Kubernetes release ships. The
+// arguments of CloudControllerManager can be read and edited, but its flags are not known.
 const (
 	APIServer              Component = "kube-apiserver"
 	ControllerManager      Component = "kube-controller-manager"
@@ -41,7 +41,7 @@ type Program struct {
 // fails for a component whose flags are not known.
 func New(component Component, version string) (Program, error) {
 	p := Program{component, cluster.ReleaseOf(version)}
-	if all := kubefacts.Components(); !slices.Contains(all, p.flags().Component) {
+	if all := append(kubefacts.Components(), kubefacts.Etcd); !p.flags().Known() {
 		return Program{}, &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Field: "component",
 			Message: fmt.Sprintf("%s is not a known component", phrase.Quote(string(component))),

@@ -214,7 +214,7 @@ func TestDeprecatedHasItsReason(t *testing.T) {
 
 func TestNew(t *testing.T) {
 	assert.Equal(t, "kubelet 1.34", program(t, kubelet, "v1.34.3+k3s1").String())
-	_, err := components.New("etcd", "1.34")
+	_, err := components.New("coredns", "1.34")
 	assert.ErrorIs(t, err, errtypes.InvalidValue)
 	_, err = components.New(kubelet, "stable")
 	assert.ErrorIs(t, err, errtypes.InvalidValue)

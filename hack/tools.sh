@@ -5,7 +5,7 @@
 #   hack/tools.sh --bin     print the folder that links to every installed tool
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
-# all of kubernetes, etcd, helm, helm-old, controller-gen, coredns, coredns-old,
+# all of kubernetes, etcd, etcd-releases, helm, helm-old, controller-gen, coredns, coredns-old,
 # containerd, kind, cluster-api, yq, moto, tofu, templates, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
@@ -66,6 +66,17 @@ from_npm() {
 from_go() {
   GOBIN=$prefix/bin go install "$1"
 }
+
+# from_module MODULE@VERSION NAME builds the command at the root of a module that
+# "go install" refuses, because its go.mod has replacements.
+from_module() (
+  mkdir -p "$prefix"
+  cd "$prefix"
+  export GOWORK=off
+  go mod init tool
+  go get "$1"
+  go build -mod=mod -ldflags='-s -w' -o "bin/$2" "${1%@*}"
+)
 
 # crds_of MODULE@VERSION FOLDER... writes the CRDs of the Go types in those folders
 # of a module, without descriptions.
@@ -152,7 +163,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd helm helm-old controller-gen coredns-old coredns containerd kind cluster-api yq moto tofu templates sarif firewalls; do provide $name; done
+    for name in kubernetes etcd etcd-releases helm helm-old controller-gen coredns-old coredns containerd kind cluster-api yq moto tofu templates sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -168,6 +179,12 @@ provide() {
   etcd)
     once etcd from_conda etcd=3.4.16
     expose bin/etcd
+    ;;
+  etcd-releases)
+    for name in 3.5.37 3.6.18 3.7.5; do
+      once "etcd-$name" from_module "go.etcd.io/etcd/server/v3@v$name" etcd
+      expose bin/etcd "etcd-${name%.*}"
+    done
     ;;
   helm)
     once helm from_conda kubernetes-helm=4.2.0

@@ -118,14 +118,18 @@ var ruleRepeatedKey = rules.Add(errtypes.RuleInfo{
 	Good:    onK3s("tls-san: [api.example.com, lb.example.com]\n"),
 })
 
+func ignoredDocuments(c *collect.Collector, stream *yamltree.Stream) {
+	for i, doc := range stream.Documents() {
+		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
+			c.Warn(ruleIgnoredDocument, doc.Breaks(ruleIgnoredDocument, "only the first YAML document of the file is read", `remove the "---" above this one`))
+		}
+	}
+}
+
 // layout reports text that the node does not read.
 func (c *checker) layout() {
 	for _, stream := range c.all() {
-		for i, doc := range stream.Documents() {
-			if i > 0 && doc.Node().Kind() != yamltree.KindNull {
-				c.Warn(ruleIgnoredDocument, doc.Breaks(ruleIgnoredDocument, "only the first YAML document of the file is read", `remove the "---" above this one`))
-			}
-		}
+		ignoredDocuments(&c.Collector, stream)
 	}
 	earlier := map[string]value{}
 	for e := range c.entries() {

@@ -74,7 +74,7 @@ func TestSeveralFiles(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	f := node(t, "kubelet-arg: max-pods=9|kubelet-arg+: [network-plugin=cni]\netcd-arg: a=b")
+	f := node(t, "kubelet-arg: max-pods=9|kubelet-arg+: [network-plugin=cni]\nkube-cloud-controller-manager-arg: a=b")
 	report := f.Check(k3scfg.CheckOptions{Kubernetes: "v1.34.3+k3s1"})
 	assert.Equal(t, "1:1 error components/removed-flag", summary(t, report.Findings))
 	assert.Len(t, report.Skipped, 1)

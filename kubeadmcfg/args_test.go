@@ -96,8 +96,8 @@ func TestArgsOfARelease(t *testing.T) {
 		{"kubeadm's plugin stays", cluster3, appendArg(api, plugins, "AlwaysPullImages"), cluster3 + apiArgs + "    " + plugins + ": NodeRestriction,AlwaysPullImages\n"},
 		{"kubeadm's own value", pinned, appendArg(api, plugins, "NodeRestriction"), ""},
 		{
-			"etcd takes commas", cluster3 + etcdArgs + "      listen-metrics-urls: http://a\n", appendArg(kubeadmcfg.Etcd, "listen-metrics-urls", "http://b"),
-			cluster3 + etcdArgs + "      listen-metrics-urls: http://a,http://b\n",
+			"etcd takes commas", cluster3 + etcdArgs + "      listen-metrics-urls: http://[::1]:1\n", appendArg(kubeadmcfg.Etcd, "listen-metrics-urls", "http://[::1]:2"),
+			cluster3 + etcdArgs + "      listen-metrics-urls: http://[::1]:1,http://[::1]:2\n",
 		},
 		{"set finds an underscore", list + item("anonymous_auth", `"false"`), setArg(api, "anonymous-auth", "true"), list + item("anonymous_auth", `"true"`)},
 		{"remove finds an underscore", list + item("anonymous_auth", `"false"`) + item("v", `"2"`), removeArg(api, "anonymous-auth"), list + item("v", `"2"`)},

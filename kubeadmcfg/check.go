@@ -26,7 +26,7 @@ type CheckOptions struct {
 //
 // A file without findings can still fail. Check finds only the faults that
 // [CheckRules] lists or refers to, and the report lists the parts that it had
-// to skip, such as etcd's flags. It reads nothing but the file, so it cannot tell
+// to skip, such as a placeholder. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
 	return check.Config(f.docs(), check.Options(opts))

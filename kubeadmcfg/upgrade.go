@@ -37,7 +37,7 @@ func (f *File) Migrate() error {
 //
 // If anything else would stop kubeadm or a component, such as a gate that is now
 // locked to the other value, Upgrade changes nothing, and its error lists every
-// such place. etcd's flags are not checked. It refuses an earlier minor release.
+// such place. It refuses an earlier minor release.
 //
 // The file can skip releases, but a cluster must be upgraded one minor release at a
 // time. If the file skips one, Upgrade warns with [ReasonSkippedRelease]. It warns

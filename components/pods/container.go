@@ -7,10 +7,11 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// ComponentOf returns the API server, controller manager, scheduler or kube-proxy, if a
+// ComponentOf returns the API server, controller manager, scheduler, kube-proxy or etcd, if a
 // container with that image, command and args runs one, and else "".
 func ComponentOf(image string, command, args []string) components.Component {
 	component, _ := identify(image, command, args)
@@ -27,6 +28,9 @@ const (
 )
 
 func identify(image string, command, args []string) (components.Component, start) {
+	if len(command) > 0 && path.Base(command[0]) == string(components.Etcd) { // Its images also run etcdctl, and scripts.
+		return components.Etcd, byName
+	}
 	words := slices.Concat(command, args)
 	for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.KubeProxy} {
 		isImage := isImageOf(c, image)
@@ -92,18 +96,29 @@ func (c container) mayBePatch() bool {
 	return c.Key("image").Node() == nil || c.start == byEntrypoint || c.pod.object.Key("metadata", "name").Node().Text() == ""
 }
 
-// args returns the container's arguments. A release that is not 0 wins over the image's.
+// args returns the container's arguments. A release that is not 0 wins over the image's,
+// but for etcd, whose version need not be the one that Kubernetes ships.
 func (c container) args(release cluster.Release, open bool) *components.Args {
 	program := components.Program{Component: c.component, Release: release}
 	if release == 0 {
 		program.Release = c.release()
 	}
-	if command := texts(c.Key("command")); len(command) > 0 && path.Base(command[0]) == string(components.Etcd) {
-		program = components.Program{Component: components.Etcd}
+	if c.component == components.Etcd {
+		program.Release, open = kubefacts.ReleaseWithEtcd(tagOf(c.image())), open || c.setsEtcdVariables()
 	}
 	open = open || c.mayBePatch()
 	holder := components.Holder{Form: components.Words, Open: open, Complete: !open}
 	return program.Args(holder, c.Key("command"), c.Key("args"))
+}
+
+// setsEtcdVariables reports whether the environment may give etcd more flags.
+func (c container) setsEtcdVariables() bool {
+	for _, variable := range c.Key("env").Node().Items() {
+		if strings.HasPrefix(variable.Get("name").Text(), "ETCD_") {
+			return true
+		}
+	}
+	return c.Key("envFrom").Node().Len() > 0
 }
 
 // A pod is a Pod, or the template of a workload.

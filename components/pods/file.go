@@ -115,7 +115,7 @@ func (f *File) Components() []components.Component {
 // Release returns the release in the image's tag of the first component that has one, or 0.
 func (f *File) Release() cluster.Release {
 	for _, c := range f.containers() {
-		if c.component != "" && c.release() != 0 {
+		if c.release() != 0 && c.component != "" && c.component != components.Etcd {
 			return c.release()
 		}
 	}

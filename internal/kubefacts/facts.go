@@ -24,9 +24,10 @@ const (
 	Scheduler         Component = "kube-scheduler"
 	Kubelet           Component = "kubelet"
 	Proxy             Component = "kube-proxy"
+	Etcd              Component = "etcd"
 )
 
-// Components returns all five programs.
+// Components returns the five programs of Kubernetes itself, and so not etcd.
 func Components() []Component {
 	return []Component{APIServer, ControllerManager, Scheduler, Kubelet, Proxy}
 }
@@ -92,6 +93,8 @@ type Release struct {
 	Detail string
 
 	facts map[key][]held
+	// shipsEtcd says that etcd's facts are in a file of their own.
+	shipsEtcd bool
 }
 
 type key struct {
@@ -107,7 +110,7 @@ type held struct {
 
 // Lookup returns what a program knows about a name.
 func (r *Release) Lookup(c Component, kind Kind, name string) (Fact, bool) {
-	for _, h := range r.facts[key{kind, name}] {
+	for _, h := range r.about(c).facts[key{kind, name}] {
 		if slices.Contains(h.by, c) {
 			return h.Fact, true
 		}
@@ -118,7 +121,7 @@ func (r *Release) Lookup(c Component, kind Kind, name string) (Fact, bool) {
 // Names returns the names of one kind that a program knows, in order.
 func (r *Release) Names(c Component, kind Kind) []string {
 	var names []string
-	for k := range r.facts {
+	for k := range r.about(c).facts {
 		if _, ok := r.Lookup(c, kind, k.name); ok && k.kind == kind {
 			names = append(names, k.name)
 		}
@@ -148,7 +151,7 @@ func (r *Release) hold(h held) {
 	r.facts[k] = append(r.facts[k], h)
 }
 
-//go:embed releases/*.txt
+//go:embed releases/*.txt etcd/*.txt
 var files embed.FS
 
 var loaders = sync.OnceValue(func() map[cluster.Release]func() *Release {
@@ -158,6 +161,7 @@ var loaders = sync.OnceValue(func() map[cluster.Release]func() *Release {
 		all[cluster.ReleaseOf(strings.TrimSuffix(entry.Name(), ".txt"))] = sync.OnceValue(func() *Release {
 			text, _ := files.ReadFile("releases/" + entry.Name())
 			r, _ := Parse(string(text)) // A test parses every file.
+			r.shipsEtcd = true
 			return r
 		})
 	}

@@ -30,6 +30,20 @@ func TestEveryFileReadsBackAsItIsWritten(t *testing.T) {
 	assert.Nil(t, Of(0))
 }
 
+func TestEachReleaseHasItsEtcd(t *testing.T) {
+	for i, version := range EtcdVersions() {
+		text, err := files.ReadFile("etcd/" + version + ".txt")
+		require.NoError(t, err)
+		assert.Equal(t, string(text), etcdFacts()[i].String(), version)
+		assert.Contains(t, etcdFacts()[i].Detail, version+".")
+		assert.Greater(t, len(Of(ReleaseWithEtcd(version)).Names(Etcd, Flag)), 90, version)
+	}
+	for tag, want := range map[string]cluster.Release{"3.3.10": 21, "3.5.21-0": 22, "v3.6.5": 34, "3.7": 37, "3.10.0": slices.Max(Minors()) + 1, "latest": 0, "3.": 0} {
+		assert.Equal(t, want, ReleaseWithEtcd(tag), tag)
+	}
+	assert.Equal(t, []string{"3.5", "3.6", "3.6"}, []string{EtcdVersion(33), EtcdVersion(34), EtcdVersion(36)})
+}
+
 // The fields of the config files, which are about 10 kB, share the limit of 1 MB.
 func TestFactsStaySmall(t *testing.T) {
 	size := 0

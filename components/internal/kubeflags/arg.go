@@ -73,21 +73,19 @@ const (
 
 // Arity returns how a flag of the program takes several values.
 func (p Program) Arity(flag string) Arity {
-	if p.Component == Etcd {
-		if strings.HasSuffix(flag, "-urls") || flag == "initial-cluster" || flag == "cipher-suites" || flag == GatesFlag {
-			return Joined
-		}
-		return Single
-	}
 	switch class := p.history(kubefacts.Flag, flag).fact.Class; {
+	case class == "bool", class == ignoredFlag:
+		return Switch
+	case p.Component == Etcd && (class == "urls" || slices.Contains(etcdLists, flag)):
+		return Joined
+	case p.Component == Etcd:
+		return Single
 	case flag == "oidc-required-claim", flag == "cpu-manager-policy-options":
 		return Repeated
 	case flag == GatesFlag, slices.Contains([]string{"strings", "mapStringString", "stringToString", prefixedGates}, class):
 		return List
 	case slices.Contains([]string{"pattern=N,...", "moduleSpec", "[]v1.Taint", "[]api.Taint"}, class):
 		return Joined
-	case class == "bool":
-		return Switch
 	case slices.Contains(strings.Fields("string int int32 uint float float32 duration ip ipport quantity Level portRange port-range"), class):
 		return Single
 	}

@@ -57,11 +57,17 @@ var windowsFlags = map[Component][]string{
 	},
 }
 
-func (j *judge) flags() {
-	j.given = map[string]int{}
-	for i, a := range j.args {
-		j.given[a.Flag()] = i
+// lastUses returns the index of the last use of each flag.
+func lastUses(args []Arg) map[string]int {
+	last := map[string]int{}
+	for i, a := range args {
+		last[a.Flag()] = i
 	}
+	return last
+}
+
+func (j *judge) flags() {
+	j.given = lastUses(j.args)
 	j.readGates()
 	for i, a := range j.args {
 		switch {
@@ -75,6 +81,10 @@ func (j *judge) flags() {
 		case slices.Contains(j.Consumed, a.Flag()):
 		case slices.Contains(windowsFlags[j.Component], a.Flag()):
 			j.skip(i, "a flag that only Windows has", "only the programs for Linux are known")
+		case j.inEtcdConfig():
+			j.etcdKey(i)
+		case j.Component == Etcd && a.Name != a.Flag():
+			j.add(j.absentFlag(i, history{proven: true}))
 		default:
 			j.flag(i)
 		}
@@ -149,7 +159,11 @@ func (j *judge) flag(arg int) {
 
 func (j *judge) absentFlag(arg int, h history) Problem {
 	a := j.args[arg]
-	p, meant := j.absent(arg, kubefacts.Flag, a.Flag(), h)
+	name := a.Flag()
+	if j.Component == Etcd { // It does not take "_" for "-".
+		name = a.Name
+	}
+	p, meant := j.absent(arg, kubefacts.Flag, name, h)
 	p.OfName = true
 	if h.status == removed {
 		r := retirementOf(j.Component, a.Flag())
@@ -192,7 +206,7 @@ func (j *judge) deprecation(arg int, f kubefacts.Fact) {
 // that leaves one out, or gives one where it is not read.
 func (j *judge) hasValue(arg int, f kubefacts.Fact) bool {
 	a := j.args[arg]
-	optional := f.Class == "bool" || f.Name == "version"
+	optional := f.Class == "bool" || f.Class == ignoredFlag || f.Name == "version"
 	switch {
 	case a.Malformed:
 	case placeholder.In(a.Value):
@@ -247,8 +261,8 @@ func (j *judge) value(arg int, f kubefacts.Fact) {
 	}
 	switch {
 	case j.ignoresFlags():
-		if f.Name != "config" {
-			j.skip(arg, "the values of kube-proxy's flags", "the file in --config takes the place of most of them")
+		if file := replacingFile[j.Component]; f.Name != file {
+			j.skip(arg, "the values of "+string(j.Component)+"'s flags", "the file in --"+file+" takes the place of most of them")
 		}
 	case f.Name == enablePlugins || f.Name == disablePlugins || f.Name == oldPlugins:
 		j.plugins(arg)
@@ -257,8 +271,14 @@ func (j *judge) value(arg int, f kubefacts.Fact) {
 	}
 }
 
+// replacingFile holds the flag that names a file which the program reads in place of its flags.
+var replacingFile = map[Component]string{Proxy: "config", Etcd: "config-file"}
+
 // ignoresFlags reports whether a config file takes the place of the flags' values.
-func (j *judge) ignoresFlags() bool { return j.Component == Proxy && j.text("config") != "" }
+func (j *judge) ignoresFlags() bool {
+	file, ok := replacingFile[j.Component]
+	return ok && j.text(file) != ""
+}
 
 func (j *judge) has(flag string) bool {
 	_, given := j.given[flag]

@@ -133,7 +133,7 @@ func (j *judge) gatesValue(arg int, f kubefacts.Fact) {
 	switch {
 	case fault != nil:
 		j.refuse(arg, fault, errtypes.Error)
-	case j.ignoresFlags():
+	case j.ignoresFlags() && j.Component == Proxy:
 		j.skip(arg, "kube-proxy's --feature-gates", "kube-proxy reads its gates from the file in --config")
 	case j.text("emulated-version") != "":
 		j.skip(arg, "feature gates", "--emulated-version gives them the stages of another release")

@@ -44,7 +44,7 @@ func (p Program) facts() *kubefacts.Release {
 
 func (p Program) history(kind kubefacts.Kind, name string) history {
 	own := p.facts()
-	h := history{proven: own.Minor == p.Release && own.Source == kubefacts.Programs}
+	h := history{proven: own.Minor == p.Release && (own.Source == kubefacts.Programs || p.Component == Etcd)}
 	if f, ok := own.Lookup(p.Component, kind, name); ok {
 		h.status, h.fact = present, f
 		return h
@@ -55,12 +55,12 @@ func (p Program) history(kind kubefacts.Kind, name string) history {
 		switch {
 		case !ok:
 		case m < own.Minor:
-			h.status, h.fact, h.when = removed, f, removedWhen(r, f)
+			h.status, h.fact, h.when = removed, f, p.removedWhen(r, f)
 		case h.status == removed && !h.proven: // The references left it out for a while.
 			h.status = present
 			return h
 		default:
-			h.status, h.fact, h.when = tooNew, f, "in "+m.String()
+			h.status, h.fact, h.when = tooNew, f, "in "+p.versionIn(m)
 			return h
 		}
 	}
@@ -68,11 +68,11 @@ func (p Program) history(kind kubefacts.Kind, name string) history {
 }
 
 // removedWhen dates the removal of a name whose last release is r.
-func removedWhen(r *kubefacts.Release, f kubefacts.Fact) string {
+func (p Program) removedWhen(r *kubefacts.Release, f kubefacts.Fact) string {
 	if r.Source == kubefacts.Archive { // The references are often a release late.
-		return fmt.Sprintf("in %s or earlier", cmp.Or(f.Until, r.Minor)+1)
+		return fmt.Sprintf("in %s or earlier", p.versionIn(cmp.Or(f.Until, r.Minor)+1))
 	}
-	return fmt.Sprintf("in %s", r.Minor+1)
+	return "in " + p.versionIn(r.Minor+1)
 }
 
 // variants returns the facts about a name in every release that has it.

@@ -60,11 +60,7 @@ var pathFlags = []pathRow{
 // Paths returns the files and folders that the arguments name. It leaves out a flag
 // that the release lacks, a value that a later one overrides, and a placeholder.
 func (p Program) Paths(args []Arg) []Path {
-	last := map[string]int{}
-	for i, a := range args {
-		last[a.Flag()] = i
-	}
-	rows := pathFlags
+	last, rows := lastUses(args), pathFlags
 	if p.Component == Etcd {
 		rows = etcdPathFlags
 	}
@@ -76,7 +72,7 @@ func (p Program) Paths(args []Arg) []Path {
 			}
 			h, names := p.history(kubefacts.Flag, a.Flag()), []string{a.Value}
 			switch {
-			case h.status != present && p.Component != Etcd:
+			case h.status != present:
 				continue
 			case h.fact.Class == "namedCertKey":
 				files, _, _ := strings.Cut(a.Value, ":")

@@ -15,14 +15,14 @@ import (
 // A Component is the name of a program.
 type Component = kubefacts.Component
 
-// The programs that can be judged. Of etcd's flags, only some paths and lists are known.
+// The programs that can be judged.
 const (
-	APIServer                   = kubefacts.APIServer
-	ControllerManager           = kubefacts.ControllerManager
-	Scheduler                   = kubefacts.Scheduler
-	Kubelet                     = kubefacts.Kubelet
-	Proxy                       = kubefacts.Proxy
-	Etcd              Component = "etcd"
+	APIServer         = kubefacts.APIServer
+	ControllerManager = kubefacts.ControllerManager
+	Scheduler         = kubefacts.Scheduler
+	Kubelet           = kubefacts.Kubelet
+	Proxy             = kubefacts.Proxy
+	Etcd              = kubefacts.Etcd
 )
 
 // A Program is a component in one release. If the release is 0, only what no
@@ -32,12 +32,25 @@ type Program struct {
 	Release   cluster.Release
 }
 
-// String returns a name such as "kubelet 1.34".
+// String returns a name such as "kubelet 1.34" or "etcd 3.6".
 func (p Program) String() string {
 	if p.Release == 0 {
 		return string(p.Component)
 	}
-	return fmt.Sprintf("%s %s", p.Component, p.Release)
+	return fmt.Sprintf("%s %s", p.Component, p.versionIn(p.Release))
+}
+
+// versionIn returns the version that the program has in a release of Kubernetes.
+func (p Program) versionIn(m cluster.Release) string {
+	if p.Component == Etcd {
+		return kubefacts.EtcdVersion(m)
+	}
+	return m.String()
+}
+
+// Known reports whether there are facts about the component.
+func (p Program) Known() bool {
+	return p.Component == Etcd || slices.Contains(kubefacts.Components(), p.Component)
 }
 
 // Options say where arguments come from. The fields without a comment are those of
@@ -121,16 +134,16 @@ func (j *judge) hasFacts() bool {
 	case j.Component == "":
 		j.skip(first, "flags and feature gates", "the program is not a known Kubernetes component")
 		return false
-	case !slices.Contains(kubefacts.Components(), j.Component):
+	case !j.Known():
 		j.skip(first, fmt.Sprintf("%s's flags", j.Component), "clustercfg has no list of them")
 		return false
 	case j.Release == 0:
 		j.skip(first, "whether the cluster's release of "+string(j.Component)+" has these flags and feature gates", "no Kubernetes version was given")
 	case j.Release < oldest:
-		j.skip(first, what, fmt.Sprintf("releases before %s are not known", oldest))
+		j.skip(first, what, fmt.Sprintf("releases before %s are not known", j.versionIn(oldest)))
 		return false
 	case j.Release > newest:
-		j.skip(first, "what has changed in "+what, fmt.Sprintf("releases after %s are not known", newest))
+		j.skip(first, "what has changed in "+what, fmt.Sprintf("releases after %s are not known", j.versionIn(newest)))
 	}
 	return true
 }

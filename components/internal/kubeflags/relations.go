@@ -75,6 +75,10 @@ var relations = []relation{
 	{component: Proxy, settings: "proxy-mode=ipvs", gate: "KubeProxyIPVS", during: since(37)},
 	{component: Proxy, settings: "detect-local-mode=BridgeInterface", needs: "pod-bridge-interface"},
 	{component: Proxy, settings: "detect-local-mode=InterfaceNamePrefix", needs: "pod-interface-name-prefix"},
+	{component: Etcd, settings: "discovery discovery-srv discovery-endpoints", excludes: "initial-cluster"},
+	{component: Etcd, settings: "discovery-token", needs: "discovery-endpoints"},
+	{component: Etcd, settings: "discovery-endpoints", needs: "discovery-token"},
+	{component: Etcd, settings: "cipher-suites tls-max-version=TLS1.2", excludes: "tls-min-version=TLS1.3"},
 	{settings: "vmodule", excludes: "logging-format=json", during: since(23)},
 }
 
@@ -137,6 +141,8 @@ func (j *judge) relations() {
 		if j.holds("leader-elect") && j.settled("leader-elect") {
 			j.ordered(durationOf, "leader-elect-renew-deadline", "10s", "leader-elect-lease-duration", "15s")
 		}
+	case Etcd:
+		j.etcdRelations()
 	case Kubelet: // A config file may hold the other threshold, so neither has a default.
 		j.ordered(numberOf, "image-gc-low-threshold", "", "image-gc-high-threshold", "")
 	}

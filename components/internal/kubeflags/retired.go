@@ -108,6 +108,12 @@ var retirements = []retirement{
 	{component: Proxy, flags: "proxy-port-range udp-timeout", idle: "*"},
 	{component: Proxy, flags: "healthz-port", instead: "put the port in --healthz-bind-address"},
 	{component: Proxy, flags: "metrics-port", instead: "put the port in --metrics-bind-address"},
+
+	{component: Etcd, flags: "enable-v2", instead: "move all clients to the v3 API, and remove the flag", idle: "false"},
+	{component: Etcd, flags: "debug log-package-levels", instead: "use --log-level"},
+	{component: Etcd, flags: "log-output", renamed: "log-outputs"},
+	{component: Etcd, flags: "ca-file", instead: "use --trusted-ca-file and --client-cert-auth"},
+	{component: Etcd, flags: "peer-ca-file", instead: "use --peer-trusted-ca-file and --peer-client-cert-auth"},
 }
 
 // retirementOf returns the zero value if nothing is known to replace the flag.
@@ -116,6 +122,9 @@ func retirementOf(c Component, flag string) retirement {
 		if (r.component == "" || r.component == c) && slices.Contains(strings.Fields(r.flags), flag) {
 			return r
 		}
+	}
+	if c == Etcd {
+		return etcdRetirement(flag)
 	}
 	return retirement{}
 }

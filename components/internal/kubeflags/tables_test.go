@@ -32,7 +32,7 @@ func TestGateEnabled(t *testing.T) {
 func TestTablesNameOnlyWhatExists(t *testing.T) {
 	exist := func(c Component, kind kubefacts.Kind, names ...string) {
 		for _, name := range strings.Fields(strings.Join(names, " ")) {
-			assert.True(t, slices.ContainsFunc(kubefacts.Components(), func(owner Component) bool {
+			assert.True(t, slices.ContainsFunc(append(kubefacts.Components(), Etcd), func(owner Component) bool {
 				return (c == "" || c == owner) && Program{Component: owner}.variants(kind, flagOf(name)) != nil
 			}), "%s has no %s %s", c, kind, name)
 		}
@@ -55,6 +55,11 @@ func TestTablesNameOnlyWhatExists(t *testing.T) {
 	for _, row := range pathFlags {
 		exist("", kubefacts.Flag, row.flags)
 	}
+	for flag, gate := range etcdGateFlags {
+		exist(Etcd, kubefacts.Flag, flag)
+		exist(Etcd, kubefacts.Gate, gate)
+	}
+	exist(Etcd, kubefacts.Flag, slices.Concat(etcdLists, listenFlags)...)
 	for flag := range configFields {
 		exist(Kubelet, kubefacts.Flag, flag)
 	}

@@ -122,6 +122,8 @@ func parseAs(f kubefacts.Fact, value string) *fault {
 		}
 	case "[]v1.Taint", "[]api.Taint":
 		return optional(each(taint))(value)
+	case "urls":
+		return optional(eachEtcdURL(nil))(value)
 	case "reserved-memory":
 		return optional(reservedMemory)(value)
 	}

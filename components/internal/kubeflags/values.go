@@ -49,6 +49,7 @@ var valueRules = sync.OnceValue(func() map[Component][]valueRule {
 		Scheduler:         elected,
 		Kubelet:           slices.Concat(serving, kubeletRules()),
 		Proxy:             append(proxyRules(), logging),
+		Etcd:              etcdRules(),
 	}
 })
 

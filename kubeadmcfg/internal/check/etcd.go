@@ -12,27 +12,16 @@ import (
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
 
-var (
-	ruleEtcdAddress = finding.Rules.Add(errtypes.RuleInfo{
-		Rule: "kubeadm/etcd-address", Reason: errtypes.Conflict, Whole: true,
-		Summary: "etcd's name or addresses do not fit the flags that kubeadm gives etcd and the API server.",
-		Bad:     finding.InCluster("etcd:\n  local:\n    extraArgs:\n    - {name: listen-client-urls, value: \"https://10.0.0.5:2379\"}"),
-		Good:    finding.InCluster("etcd:\n  local:\n    extraArgs:\n    - {name: listen-client-urls, value: \"https://127.0.0.1:2379,https://10.0.0.5:2379\"}"),
-	})
-	ruleEtcdRemovedFlag = finding.Rules.Add(errtypes.RuleInfo{
-		Rule: "kubeadm/etcd-removed-flag", Reason: errtypes.UnsupportedVersion,
-		Summary: "etcd is given a flag that the version which kubeadm installs no longer has.",
-		Detail:  "Kubernetes 1.37 ships etcd 3.7, which has no flag that starts with experimental-.",
-		Bad:     finding.Example(finding.Cluster + "kubernetesVersion: v1.37.1\netcd:\n  local:\n    extraArgs:\n    - {name: experimental-compaction-batch-limit, value: \"500\"}\n"),
-		Good:    finding.Example(finding.Cluster + "kubernetesVersion: v1.37.1\netcd:\n  local:\n    extraArgs:\n    - {name: compaction-batch-limit, value: \"500\"}\n"),
-	})
-)
+var ruleEtcdAddress = finding.Rules.Add(errtypes.RuleInfo{
+	Rule: "kubeadm/etcd-address", Reason: errtypes.Conflict, Whole: true,
+	Summary: "etcd's name or addresses do not fit the flags that kubeadm gives etcd and the API server.",
+	Bad:     finding.InCluster("etcd:\n  local:\n    extraArgs:\n    - {name: listen-client-urls, value: \"https://10.0.0.5:2379\"}"),
+	Good:    finding.InCluster("etcd:\n  local:\n    extraArgs:\n    - {name: listen-client-urls, value: \"https://127.0.0.1:2379,https://10.0.0.5:2379\"}"),
+})
 
 // localEtcd checks etcd's extra arguments against the flags that kubeadm gives
 // etcd and the API server.
@@ -42,18 +31,8 @@ func (c *checker) localEtcd(s document.Setup) {
 		return
 	}
 	c.args(s.Cluster, args)
-	c.etcdRemovedFlags(s, args)
 	c.etcdMember(s, args)
 	c.etcdClients(s, args)
-
-	for _, name := range []string{"listen-client-urls", "listen-peer-urls"} {
-		flag := args.Flag(name)
-		if flag.Known && slices.ContainsFunc(urlsOf(flag), func(u etcdAddress) bool { return !u.addr.IsValid() }) {
-			c.failPod(etcdPod, ruleEtcdAddress, finding.Because(errtypes.InvalidURL, flag.Breaks(ruleEtcdAddress,
-				"etcd exits, because it can listen only on an IP address or localhost", "write the node's address, or 0.0.0.0")))
-		}
-	}
-
 	c.pod(etcdPod, pods.Generated{
 		Args: args.Args,
 		Mounts: []pods.Mount{
@@ -62,30 +41,6 @@ func (c *checker) localEtcd(s document.Setup) {
 		},
 		MountHint: "etcd's pod mounts only etcd.local.dataDir, and the folder etcd in certificatesDir",
 	})
-}
-
-// etcdRemovedFlags reports the experimental flags, all of which etcd 3.7 has lost.
-func (c *checker) etcdRemovedFlags(s document.Setup, args document.Args) {
-	const shipsEtcd37 = 37
-	tag := document.Lookup(s.Cluster.Place, "etcd", "local", "imageTag")
-	if c.target < shipsEtcd37 || tag.IsSet || !tag.Known {
-		return
-	}
-	names := args.List.Node()
-	for i, item := range names.Items() {
-		c.etcdRemovedFlag(args.List.Index(i).Key("name"), item.Get("name").Text())
-	}
-	for name := range names.Fields() {
-		c.etcdRemovedFlag(args.List.Key(name), name)
-	}
-}
-
-func (c *checker) etcdRemovedFlag(at yamltree.Place, name string) {
-	if strings.HasPrefix(name, "experimental-") {
-		c.fail(ruleEtcdRemovedFlag, at,
-			fmt.Sprintf("kubeadm %s installs etcd 3.7, which exits when given %s", c.target, phrase.Quote(name)),
-			"etcd 3.6 and later have most such flags without the prefix, or as one of their feature-gates")
-	}
 }
 
 // etcdMember reports a name or a peer URL that differs from the list of members

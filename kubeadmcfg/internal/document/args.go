@@ -4,6 +4,7 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
@@ -25,9 +26,25 @@ func (d Document) argsWith(c components.Component, release cluster.Release, hold
 	if d.APIVersion == spec.V1beta3 {
 		holder.Form = components.Mapping
 	}
+	if c == components.Etcd {
+		release, holder.Defaults = d.etcd(release)
+	}
 	_, keys, _ := spec.ArgsHome(c) // The callers name a component that has arguments.
 	list := Reach(d.Place, keys...)
 	return Args{components.Program{Component: c, Release: release}.Args(holder, list), list}
+}
+
+// etcd returns the release that ships the version of etcd which d asks for, and those of
+// kubeadm's own flags that etcd refuses beside their experimental forms.
+func (d Document) etcd(release cluster.Release) (cluster.Release, []components.Arg) {
+	const firstWithGates = 34
+	if tag := Lookup(d.Place, "etcd", "local", "imageTag"); tag.IsSet || !tag.Known {
+		return kubefacts.ReleaseWithEtcd(tag.Text), nil
+	}
+	if release < firstWithGates {
+		return release, nil
+	}
+	return release, []components.Arg{{Name: "feature-gates", Value: "InitialCorruptCheck=true"}, {Name: "watch-progress-notify-interval", Value: "5s"}}
 }
 
 // Flag returns what is written for a flag: its last value or, if it takes a list, all.

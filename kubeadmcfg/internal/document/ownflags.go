@@ -66,16 +66,9 @@ var otherOwnFlags = map[components.Component]string{
 // of one of kubeadm's which [OwnFlags] cannot tell.
 func AppendArg(args *components.Args, name, value string) error {
 	c, flag := args.Program().Component, args.Lookup(name)
-	switch {
-	case !flag.Set && slices.Contains(strings.Fields(otherOwnFlags[c]), flag.Name):
+	if !flag.Set && slices.Contains(strings.Fields(otherOwnFlags[c]), flag.Name) {
 		return finding.Refusal(finding.New(errtypes.Conflict, "kubeadm gives "+flag.Name+" a value of its own, which an argument would replace",
 			"set the flag to all that it is to have"), args.PlaceOf(name))
-	case c != components.Etcd || !flag.Set:
-		return args.Append(name, value)
-	case strings.Contains(","+flag.Value+",", ","+value+","):
-		return nil
-	case strings.HasSuffix(flag.Name, "-urls") || slices.Contains([]string{"cipher-suites", "feature-gates", "initial-cluster"}, flag.Name):
-		return args.Set(name, flag.Value+","+value) // Of a repeated flag, etcd takes only the last.
 	}
-	return args.PlaceOf(name).Finding(errtypes.Conflict, flag.Name+" takes one value, and has one already", "set it, to replace that value")
+	return args.Append(name, value)
 }
