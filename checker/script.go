@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/shell"
 	"github.com/clustercfg/clustercfg/internal/template"
@@ -21,6 +22,8 @@ func scriptContainer() container {
 				return r.searchBlocks(d, blocks), true
 			}
 			switch text := d.src.Content(); {
+			case d.name == k3sArgsVariable:
+				return k3sLine{distro: cluster.K3s, words: shell.Whole(d.src).Fields(), joins: true}.search(r, d), true
 			case isShellScript(d):
 				return r.searchScript(d), true
 			case strings.HasPrefix(firstLine(text), "[") && serviceSection.Match(text):
@@ -33,6 +36,9 @@ func scriptContainer() container {
 		},
 	}
 }
+
+// k3sArgsVariable holds the arguments for the installer of k3s. In YAML, a text has the name of its key.
+const k3sArgsVariable = "INSTALL_K3S_EXEC"
 
 var (
 	shebang        = regexp.MustCompile(`^\s*#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|a|z|k)?sh\b`)

@@ -75,7 +75,7 @@ func continuedLine(text []byte, at int) (joined Word, next int) {
 	return joined, at
 }
 
-var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)=(?:"((?:[^"\\]|\\(?s:.))*)"[ \t\r]*$|'([^']*)'[ \t\r]*$|((?:\\\r?\n|[^\r\n])*))`)
+var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)=(?:"((?:[^"\\]|\\(?s:.))*)"[ \t\r]*(?:#.*)?$|'([^']*)'[ \t\r]*(?:#.*)?$|((?:\\\r?\n|[^\r\n])*))`)
 
 // ReadVariables reads a file of the kind that EnvironmentFile names.
 func ReadVariables(src *source.Text) *Unit {
@@ -88,6 +88,13 @@ func ReadVariables(src *source.Text) *Unit {
 	}
 	u.drop(nil)
 	return u
+}
+
+// Whole returns a text as one word.
+func Whole(src *source.Text) Word {
+	w := Word{end: min(len(src.Content()), maxScriptBytes)}
+	w.copy(src.Content(), 0, w.end)
+	return w
 }
 
 // Override takes from u what a later drop-in sets anew.

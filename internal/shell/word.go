@@ -233,11 +233,11 @@ func (l line) margin(characters string) int {
 }
 
 // linesUntil returns the lines from an offset up to one that is the delimiter, with any
-// of the margin's characters before it, and the offset after that.
+// of the margin's characters around it, and the offset after that.
 func linesUntil(text []byte, start int, delimiter, margin string) (body []line, next int) {
 	for start < len(text) {
 		l := lineAt(text, start)
-		if start = l.next; string(l.text[l.margin(margin):]) == delimiter {
+		if start = l.next; string(bytes.Trim(l.text, margin)) == delimiter {
 			break
 		}
 		body = append(body, l)
