@@ -16,7 +16,7 @@ import (
 
 var (
 	ruleFlagBesideConfig = rules.Add(errtypes.RuleInfo{
-		Rule: "kubeadm/flag-beside-config", Reason: errtypes.Conflict,
+		Rule: "kubeadm/flag-beside-config", Reason: errtypes.UnknownField,
 		Summary: "A kubeadm command has --config and a flag that the config replaces, and kubeadm refuses to mix them.",
 		Bad:     errtypes.Example{"init.sh": "kubeadm init --config kubeadm.yaml --pod-network-cidr 10.244.0.0/16\n"},
 		Good:    errtypes.Example{"init.sh": "kubeadm init --config kubeadm.yaml --upload-certs\n"},
@@ -32,7 +32,8 @@ var (
 // kubeadmFlags returns the flags of a command: those that it refuses beside --config, and
 // the others. Both are nil for a command that is not known.
 func kubeadmFlags(command string) (settings, others []string) {
-	const shared = "apiserver-advertise-address apiserver-bind-port certificate-key patches token "
+	const shared = "apiserver-advertise-address apiserver-bind-port certificate-key cri-socket patches token " +
+		"add-dir-header log-file-max-size one-output vmodule "
 	own := map[string]string{
 		"init": `apiserver-cert-extra-sans cert-dir control-plane-endpoint feature-gates image-repository kubernetes-version pod-network-cidr
 			service-cidr service-dns-domain token-ttl`,
@@ -41,8 +42,7 @@ func kubeadmFlags(command string) (settings, others []string) {
 	if own == "" {
 		return nil, nil
 	}
-	return strings.Fields(shared + own), strings.Fields(`config cri-socket dry-run ignore-preflight-errors node-name rootfs upload-certs v vmodule
-		add-dir-header log-file log-file-max-size one-output`)
+	return strings.Fields(shared + own), strings.Fields("config dry-run ignore-preflight-errors log-file node-name rootfs upload-certs v")
 }
 
 // kubeadmFields lists the flags of "kubeadm init" that say something about the cluster,
@@ -65,19 +65,24 @@ type kubeadmLine struct {
 }
 
 func (r *run) searchKubeadmLine(d *document, words []shell.Word) []*document {
-	if len(words) < 3 || words[2].Text() == "phase" {
+	if len(words) < 3 {
 		return nil
 	}
 	l := kubeadmLine{d.src, words, flagsIn(words[2:])}
 	if settings, _ := kubeadmFlags(words[1].Text()); settings == nil || l.flags == nil {
 		return nil
 	}
-	return r.commandLine(d, listRows(words), mayAddFlags(words[2:]), l.read)
+	return r.commandLine(d, listRows(words), mayAddFlags(words[2:]) || l.isPhase(), l.read)
 }
+
+// isPhase reports whether it runs one step, which has some of the flags and a few of its own.
+func (l kubeadmLine) isPhase() bool { return l.words[2].Text() == "phase" }
 
 func (l kubeadmLine) read(g *group, d *document) (func() errtypes.Report, error) {
 	if _, hasConfig := lastFlag(l.flags, "config"); hasConfig || l.words[1].Text() != "init" {
-		return func() errtypes.Report { return l.checkNames(hasConfig) }, nil
+		return func() errtypes.Report {
+			return g.forRelease(d, 0, func(kubernetes string) errtypes.Report { return l.checkNames(hasConfig, cluster.ReleaseOf(kubernetes)) })
+		}, nil
 	}
 	version, _ := lastFlag(l.flags, "kubernetes-version")
 	release := cluster.ReleaseOf(version.text())
@@ -91,9 +96,11 @@ func (l kubeadmLine) read(g *group, d *document) (func() errtypes.Report, error)
 	for _, field := range []*string{&facts.Pods.Field, &facts.Services.Field, &facts.Domain.Field, &facts.Endpoint.Field, &facts.SANs.Field, &facts.APIPort.Field} {
 		*field = toFlags.Replace(*field)
 	}
-	g.tellFacts(d, facts, !g.has(Kubeadm))
+	if !l.isPhase() {
+		g.tellFacts(d, facts, !g.has(Kubeadm))
+	}
 	return func() errtypes.Report {
-		report := l.checkNames(false)
+		report := l.checkNames(false, release)
 		// These fields mean the same in every release. What is found at the command's name is about others.
 		for _, f := range config.Check(kubeadmcfg.CheckOptions{Open: d.open}).Findings {
 			if f.Position != d.position {
@@ -164,7 +171,7 @@ func (l kubeadmLine) itemRows(name string) (rows []shell.Row) {
 	return rows
 }
 
-func (l kubeadmLine) checkNames(hasConfig bool) errtypes.Report {
+func (l kubeadmLine) checkNames(hasConfig bool, release cluster.Release) errtypes.Report {
 	var out collect.Collector
 	settings, others := kubeadmFlags(l.words[1].Text())
 	for _, f := range l.flags {
@@ -173,6 +180,7 @@ func (l kubeadmLine) checkNames(hasConfig bool) errtypes.Report {
 		finding.Position, finding.End = f.words[0].Range(l.script)
 		switch {
 		case !strings.HasPrefix(f.words[0].Text(), "--"), slices.Contains(others, name), strings.HasPrefix(name, "skip-"), strings.HasPrefix(name, "experimental-"):
+		case !slices.Contains(settings, name) && l.isPhase():
 		case !slices.Contains(settings, name):
 			finding.Message, finding.Hint = "this flag is not known, and kubeadm exits on a flag that it does not have", "remove it, unless a newer release has it"
 			if meant := phrase.Closest(name, slices.Concat(settings, others)); meant != "" {
@@ -181,7 +189,8 @@ func (l kubeadmLine) checkNames(hasConfig bool) errtypes.Report {
 			out.Warn(ruleUnknownKubeadmFlag, finding)
 		case hasConfig:
 			finding.Message, finding.Hint = "kubeadm refuses this flag beside --config", "move the setting into the config"
-			out.Error(ruleFlagBesideConfig, finding)
+			// Some older releases took the socket.
+			out.Record(ruleFlagBesideConfig, collect.ErrorIf(name != "cri-socket" || release >= 29), finding)
 		}
 	}
 	return out.Report()

@@ -62,6 +62,7 @@ func TestCommandLines(t *testing.T) {
 		{files{"k3s.service": unit(`ExecStart=/usr/local/bin/k3s \`, `  server '--cluster-cidr' \`, "  '10.0.0.0'")}, "k3s.service:4:4 --cluster-cidr"},
 		{files{"a.sh": "kubeadm init \\\n  --pod-network-cidr=10.0.0.0 --skip-phases=preflight"}, "a.sh:2:22 --pod-network-cidr"},
 		{files{"a.sh": "kubeadm init --apiserver-cert-extra-sans a.test,a..b"}, "a.sh:1:49 --apiserver-cert-extra-sans"},
+		{files{"a.sh": "# clustercfg:ignore components/unknown-flag\nkubelet \\\n --a \\\r\n --b\nkubelet --c"}, "a.sh:5:9 --c"},
 		{files{"a.sh": "kube-scheduler --config=$CONFIG; kube-apiserver --v=2 \"$@\""}, ""},
 		{files{"a.sh": "kubeadm init --kubernetes-version v1.34.3\nkubelet --container-runtime=remote"}, "a.sh:2:9 --container-runtime"},
 	} {
@@ -129,6 +130,18 @@ func TestTheReleaseComesFromVariables(t *testing.T) {
 	assert.False(t, fails(files{"a.yml": "# k3s_version: v1.34.3\nold_k3s_version: v1.34.3\n"}))
 	assert.False(t, fails(files{"a.yml": "k3s_version: v1.34.3\n", "b.yml": "k3s_version: v1.30.3\n"}), "they disagree")
 	assert.False(t, fails(files{"a.yml": "k3s_version: v1.34.3\n", "roles/a/vars/b.yml": "k3s_version: v1.30.3\n"}), "the nearest counts")
+}
+
+func BenchmarkScripts(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		script := strings.Repeat("kubelet --v=2 --node-ip=$IP\ncat >>a.yaml <<EOF\n---\n"+service+"EOF\n", n)
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for range b.N {
+				_, err := checker.Check(context.Background(), fsOf(files{"a.sh": script}), checker.Options{})
+				require.NoError(b, err)
+			}
+		})
+	}
 }
 
 func FuzzScripts(f *testing.F) {

@@ -159,7 +159,7 @@ func commentsIn(src *source.Text) map[errtypes.Position][]*suppression {
 	}
 	found := map[errtypes.Position][]*suppression{}
 	var waiting []*suppression
-	var end int
+	var end, last int // of the line, and of those that continue it
 	for start := 0; start < len(text); start = end + 1 {
 		if end = start + bytes.IndexAny(text[start:], "\r\n"); end < start {
 			end = len(text)
@@ -173,7 +173,10 @@ func commentsIn(src *source.Text) map[errtypes.Position][]*suppression {
 			}
 		}
 		if content := bytes.TrimSpace(line); len(waiting) > 0 && len(content) > 0 && content[0] != '#' {
-			covers := between(src.Position(start), src.Position(end))
+			if last <= end {
+				last = continuedTo(text, end)
+			}
+			covers := between(src.Position(start), src.Position(last))
 			for _, s := range waiting {
 				s.covers = covers
 			}
@@ -181,6 +184,18 @@ func commentsIn(src *source.Text) map[errtypes.Position][]*suppression {
 		}
 	}
 	return found
+}
+
+// continuedTo returns the end of the last line that continues the one with that end. A
+// command's line that ends in a backslash can have no comment of its own.
+func continuedTo(text []byte, end int) int {
+	for end < len(text) && bytes.HasSuffix(text[:end], []byte(`\`)) {
+		rest := bytes.TrimPrefix(bytes.TrimPrefix(text[end:], []byte("\r")), []byte("\n"))
+		if end = len(text); bytes.ContainsAny(rest, "\r\n") {
+			end -= len(rest) - bytes.IndexAny(rest, "\r\n")
+		}
+	}
+	return end
 }
 
 func between(first, last errtypes.Position) func(errtypes.Position) bool {

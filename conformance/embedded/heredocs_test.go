@@ -137,7 +137,7 @@ func TestAnErrorInAHeredocIsOneInEveryRenderingOfItsLine(t *testing.T) {
 
 func TestWordsAreThoseOfBash(t *testing.T) {
 	const variables = "ONE=--a=1 TWO='--b  2 ' PAD=\" $ONE\"\n"
-	parts := []string{"--x", "=", "a,b", " ", " ", " \\\n  ", "\\\n", `""`, `'a $ONE "b"'`, `"a 'b' \" \$ \x"`, `\ `, `\"`, "$ONE", "${TWO}", `"$TWO"`, "$PAD", "é"}
+	parts := []string{"--x", "=", "a,b", " ", " ", " \\\n  ", "\\\n", `""`, `'a $ONE "b"'`, `"a 'b' \" \$ \x"`, `\ `, `\"`, "$ONE.", "${TWO}", `"$TWO"`, "$PAD\\\n.", "é"}
 	script := variables
 	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 0))

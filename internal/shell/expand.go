@@ -131,9 +131,9 @@ func (e *expansion) parts(parts []syntax.WordPart, inQuotes bool) {
 				e.field.copy(e.text, start+1, end-1)
 			}
 		case *syntax.ParamExp:
-			name := strings.Trim(string(e.text[start:max(start, end)]), "${}")
-			if !syntax.ValidName(name) {
-				name = ""
+			name := ""
+			if p.Param != nil && syntax.ValidName(p.Param.Value) && (p.Short && p.Index == nil || end-start == len("${}"+p.Param.Value)) {
+				name = p.Param.Value
 			}
 			e.substitute(e.value(name, start), inQuotes)
 		default:

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"bytes"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,22 +22,6 @@ type edits struct {
 	open bool
 	// replaced holds the words for which sed puts others.
 	replaced []string
-}
-
-// A file is a path to which the script writes.
-type file struct {
-	name   string
-	writes []*write
-	edits
-}
-
-type write struct {
-	doc     *heredoc // nil if the text is not known
-	in      *scope
-	appends bool
-	// after is the write whose text it surely continues, or nil.
-	after     *write
-	continued bool
 }
 
 // A target is where a command's output goes. Its name is empty if that is not a file.
@@ -111,6 +94,9 @@ var (
 // command passes on to the next of its pipeline.
 func (r *reader) consume(c Command, s *syntax.Stmt, doc *heredoc, last bool, in *scope) *heredoc {
 	program, to := c.Program(), r.redirected(s)
+	if last && to.name == "" && len(c.Words) > 0 {
+		to = r.output
+	}
 	script, isShell := c.script()
 	copied := copiesInput.FindSubmatch(script.data)
 	switch {
@@ -183,82 +169,3 @@ func (e *edits) apply(text Word) (result Word) {
 	result.add(text.slice(at, len(text.data)))
 	return result
 }
-
-func (r *reader) file(name string) *file {
-	name = path.Clean(name)
-	if r.files[name] == nil {
-		r.files[name] = &file{name: name}
-		r.written = append(r.written, r.files[name])
-	}
-	return r.files[name]
-}
-
-// maxBranches bounds the writes in other branches that an append looks past.
-const maxBranches = 16
-
-func (r *reader) write(to target, doc *heredoc, in *scope) {
-	if to.name == "" || strings.HasPrefix(to.name, "/dev/") {
-		return
-	}
-	f, w := r.file(to.name), &write{doc: doc, in: in, appends: to.appends}
-	f.open = f.open || to.appends
-	for _, before := range slices.Backward(f.writes[max(0, len(f.writes)-maxBranches):]) {
-		if before.in.excludes(in) {
-			continue
-		}
-		if to.appends && doc != nil && before.doc != nil && !before.in.ended {
-			w.after, before.continued = before, true
-		}
-		break
-	}
-	f.writes = append(f.writes, w)
-}
-
-// excludes reports whether s lies in another branch of a choice than the current scope does.
-func (s *scope) excludes(current *scope) bool {
-	for s.ended && s.parent.ended {
-		s = s.parent
-	}
-	for ; s.ended && s.choice != nil && current != nil; current = current.parent {
-		if current.choice == s.choice {
-			return true
-		}
-	}
-	return false
-}
-
-// holdFiles adds a block for each run of heredocs that surely follow each other in a file.
-func (r *reader) holdFiles() {
-	r.room = roomFor(r.text)
-	for _, f := range r.written {
-		for _, last := range f.writes {
-			if last.doc == nil || last.continued {
-				continue
-			}
-			var run []*heredoc
-			for w := last; w != nil && r.take(w.doc.body); w = w.after {
-				run = append(run, w.doc)
-			}
-			var text Word
-			b := Block{Name: f.name, Open: f.open}
-			for _, doc := range slices.Backward(run) {
-				text.add(doc.apply(doc.body))
-				b.Syntax, b.Open = b.Syntax|doc.syntax, b.Open || doc.open
-			}
-			if r.room >= 0 && !last.isFragment(text) {
-				r.hold(f.apply(text), b)
-			}
-		}
-	}
-}
-
-// isFragment reports whether the run that ends in w was appended to text that is not known,
-// and makes no sense without it.
-func (w *write) isFragment(text Word) bool {
-	for w.after != nil {
-		w = w.after
-	}
-	return w.appends && continuesBlock.Match(text.data)
-}
-
-var continuesBlock = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n)*(?:[ \t]+[^\s#]|- )`)

@@ -62,6 +62,7 @@ type reader struct {
 	// room is how many more bytes may be copied, so that a small text cannot grow huge.
 	room int
 
+	output  target // of the block that is being read
 	files   map[string]*file
 	written []*file // in order
 }
@@ -136,7 +137,14 @@ func (r *reader) statement(s *syntax.Stmt, in *scope) {
 			within(in, c, func(in *scope) { r.statements(item.Stmts, in) })
 		}
 	case *syntax.Block:
+		outer := r.output
+		if to := r.redirected(s); to.name != "" {
+			r.write(to, new(heredoc), in)
+			r.output = target{to.name, true}
+		}
 		r.statements(c.Stmts, in)
+		r.output = outer
+		return
 	case *syntax.DeclClause:
 		r.inside(c, in)
 		for _, a := range c.Args {
@@ -144,6 +152,7 @@ func (r *reader) statement(s *syntax.Stmt, in *scope) {
 		}
 	default:
 		r.inside(c, in)
+		r.write(r.output, nil, in)
 	}
 	if _, isCall := s.Cmd.(*syntax.CallExpr); !isCall {
 		r.write(r.redirected(s), nil, in)
@@ -152,6 +161,8 @@ func (r *reader) statement(s *syntax.Stmt, in *scope) {
 
 // inside reads the statements in a node, such as those of a loop or a command substitution.
 func (r *reader) inside(node syntax.Node, in *scope) {
+	defer func(outer target) { r.output = outer }(r.output)
+	r.output = target{}
 	within(in, nil, func(in *scope) {
 		syntax.Walk(node, func(n syntax.Node) bool {
 			s, isStatement := n.(*syntax.Stmt)

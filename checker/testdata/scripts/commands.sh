@@ -27,3 +27,6 @@ curl -sfL https://example.com | sh -s - --cluster-cidr=none
 export INSTALL_K3S_EXEC="server --kube-apiserver-arg 'v=x'" # want components/flag-value
 curl -sfL https://get.k3s.io | sh -
 rke2 server --cni none-such # want k3s/bad-value
+
+kubeadm init --config a.yaml --control-plane-endpoint="$LB" # want kubeadm/flag-beside-config
+kubeadm init phase certs apiserver --kubeconfig-dir /a --apiserver-cert-extra-sans a..b # want kubeadm/invalid-host

@@ -73,3 +73,19 @@ EOF
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: Other
 COMMENT
+
+{
+  echo "node-ip: $(hostname -i)"
+  echo "cluster-dns:"
+  echo "  - none" # want k3s/bad-value
+} >/etc/rancher/rke2/config.yaml
+echo "KUBELET_EXTRA_ARGS=--node-ip=$IP --none-such" | sudo tee /etc/default/kubelet # want components/unknown-flag
+
+# The later key hides the first value.
+cat >hidden.yaml <<EOF
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+maxPods: many
+EOF
+date >>hidden.yaml
+echo "maxPods: 30" >>hidden.yaml
