@@ -16,7 +16,12 @@ var chartMarks = []string{"configBlock", "name: forward", "- zone:", `"zones"`}
 
 // isChartValues recognises the values of the CoreDNS chart, or of RKE2's copy of it.
 func isChartValues(n *yamltree.Node) bool {
-	for _, server := range n.Get("servers").Items() {
+	return areChartServers(n.Get("servers")) || areChartServers(n)
+}
+
+// areChartServers recognises their list of servers, which may have a file or variable of its own.
+func areChartServers(list *yamltree.Node) bool {
+	for _, server := range list.Items() {
 		for _, plugin := range server.Get("plugins").Items() {
 			isCommon := slices.Contains([]string{"errors", "forward", "kubernetes", "hosts"}, plugin.Get("name").Text())
 			if isCommon && (server.Get("zones") != nil || server.Get("port") != nil) {
@@ -36,7 +41,11 @@ func (r *run) searchChart(d *document) []*document {
 		c.paste(" ", d.object.Key("extraConfig", name, "parameters"), "")
 		c.write("\n")
 	}
-	for _, server := range d.object.Key("servers").Items() {
+	servers := d.object
+	if servers.Node().Kind() == yamltree.KindMapping {
+		servers = servers.Key("servers")
+	}
+	for _, server := range servers.Items() {
 		if !isPlainServer(server.Node()) {
 			return d.notRead(formatNamed(Corefile), "the chart's servers", `some are not written out; check the output of "helm template" instead`)
 		}
@@ -105,6 +114,9 @@ func chartServer(values *yamltree.Node) dnsServer {
 		s.image = "coredns:" + tag
 	default:
 		s.stock = true
+	}
+	if values.Kind() != yamltree.KindMapping { // The other values are elsewhere.
+		return dnsServer{corefile: s.corefile}
 	}
 	if values.Get("livenessProbe", "enabled").Text() != "false" {
 		s.probes = append(s.probes, 8080)

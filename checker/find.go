@@ -16,7 +16,12 @@ import (
 func (r *run) find(f *file) []*document {
 	whole := wholeFile(f)
 	whole.presumed = r.presumed[f]
+	if f.installedAs != "" { // Its neighbours on the node are not known, so a drop-in is only a part.
+		whole.name, whole.open = f.installedAs, strings.Contains(f.installedAs, ".d/")
+	}
 	switch {
+	case !f.named && f.installedAs == "" && f.format == nil && isProseOrCode(f.name): // It can only be a lookalike.
+		return nil
 	case f.err != nil:
 		return r.unreadFile(whole)
 	case f.path == "" && f.src.Blank() != nil:

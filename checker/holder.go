@@ -37,8 +37,8 @@ func holderFormat(name Format, noun string, marks ...string) *format {
 }
 
 func (h holder) recognises(n *yamltree.Node) bool {
-	if h.format == Talos {
-		return isTalos(n)
+	if h.is != nil {
+		return h.is(n)
 	}
 	_, known := h.roots[strings.TrimSuffix(n.Get("kind").Text(), "Template")]
 	return known && strings.Contains(n.Get("apiVersion").Text(), h.group) && n.Get("spec") != nil
@@ -62,6 +62,11 @@ func isTalos(n *yamltree.Node) bool {
 		section := n.Get(strings.Split(s[1:], "/")...)
 		return cmp.Or(section.Get("extraArgs"), section.Get("extraConfig"), section.Get("podSubnets"), section.Get("serviceSubnets")) != nil
 	})
+}
+
+// isTalhelper recognises the file from which talhelper makes the configs of Talos.
+func isTalhelper(n *yamltree.Node) bool {
+	return n.Get("talosVersion") != nil && n.Get("clusterName") != nil && n.Get("nodes") != nil
 }
 
 // A heldConfig is an object with its row of the table.
@@ -127,6 +132,9 @@ func (o heldConfig) release() (release cluster.Release) {
 
 // argsOf treats every list as open: the distribution adds flags that are not known here.
 func (o heldConfig) argsOf(c components.Component, release cluster.Release) *components.Args {
+	if c == components.Etcd && o.format == Talos { // Its etcd goes by the release of Talos.
+		release = 0
+	}
 	program, places := components.Program{Component: c, Release: release}, o.find(o.args[c])
 	if o.form == components.Pairs {
 		return k3scfg.HeldArgs(o.distro, program, places...)
@@ -161,14 +169,14 @@ func (o heldConfig) facts(release cluster.Release) cluster.Facts {
 func (o heldConfig) check(release cluster.Release) errtypes.Report {
 	report := o.facts(release).Check()
 	for _, c := range slices.Sorted(maps.Keys(o.args)) {
-		if len(o.find(o.args[c])) > 0 {
-			report.Add(o.argsOf(c, release).Check())
+		if lists := o.find(o.args[c]); len(lists) > 0 {
+			report.Add(withoutDeleted(o.argsOf(c, release).Check(), lists[0]))
 		}
 	}
 	for _, at := range o.find(o.kubeletConfig) {
 		config := components.ConfigDocument{Program: components.Program{Component: components.Kubelet, Release: release}, At: at}
 		if at.Node().Kind() == yamltree.KindMapping {
-			report.Add(config.Check(components.ConfigOptions{Partial: true, Args: o.argsOf(components.Kubelet, release)}))
+			report.Add(withoutDeleted(config.Check(components.ConfigOptions{Partial: true, Args: o.argsOf(components.Kubelet, release)}), at))
 		}
 	}
 	// validate reports what a component says to a field that becomes one of its flags.
@@ -179,7 +187,7 @@ func (o heldConfig) check(release cluster.Release) errtypes.Report {
 		}
 	}
 	for _, s := range o.setting(o.pods) {
-		validate(components.ControllerManager, "cluster-cidr", s)
+		validate(components.KubeProxy, "cluster-cidr", s)
 	}
 	for _, s := range o.setting(o.services) {
 		validate(components.APIServer, "service-cluster-ip-range", s)
@@ -193,5 +201,18 @@ func (o heldConfig) check(release cluster.Release) errtypes.Report {
 			}
 		}
 	}
+	return report
+}
+
+// withoutDeleted drops the findings about the keys of a mapping that a patch takes away
+// with "$patch: delete".
+func withoutDeleted(report errtypes.Report, mapping yamltree.Place) errtypes.Report {
+	deleted := map[string]bool{mapping.Key("$patch").Path(): true}
+	for key, value := range mapping.Node().Fields() {
+		if value.Get("$patch") != nil {
+			deleted[mapping.Key(key).Path()], deleted[mapping.Key(key, "$patch").Path()] = true, true
+		}
+	}
+	report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool { return deleted[f.Field] })
 	return report
 }

@@ -3,6 +3,7 @@ package checker
 import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // The formats of which only the components' arguments, gates, ranges and inner documents are checked.
@@ -22,6 +23,8 @@ type holder struct {
 	// group is a part of the apiVersion. roots gives the root for each kind.
 	group string
 	roots map[string]string
+	// is recognises a document that has no kind.
+	is func(*yamltree.Node) bool
 
 	distro cluster.Distro
 	form   components.Form
@@ -34,11 +37,11 @@ type holder struct {
 }
 
 // talosMarks are not those of the format, since many other files have them too.
-var talosMarks = []string{"extraArgs:", "/extraArgs", `"extraArgs"`, "extraConfig:", "/extraConfig", "podSubnets", "serviceSubnets"}
+var talosMarks = []string{"extraArgs:", "/extraArgs", `"extraArgs"`, "extraConfig:", "/extraConfig", "podSubnets", "serviceSubnets", "talosVersion"}
 
 var holders = []holder{
 	{
-		format: Talos, roots: map[string]string{"": ""}, form: components.Mapping,
+		format: Talos, is: isTalos, form: components.Mapping,
 		releases: []string{"cluster.apiServer.image", "machine.kubelet.image", "cluster.controllerManager.image", "cluster.scheduler.image", "cluster.proxy.image"},
 		args: map[components.Component]string{
 			components.APIServer: "cluster.apiServer.extraArgs", components.ControllerManager: "cluster.controllerManager.extraArgs",
@@ -49,6 +52,7 @@ var holders = []holder{
 		pods:          "cluster.network.podSubnets", services: "cluster.network.serviceSubnets",
 		domain: "cluster.network.dnsDomain", dns: "machine.kubelet.clusterDNS",
 	},
+	{format: Talos, is: isTalhelper, releases: []string{"kubernetesVersion"}, pods: "clusterPodNets", services: "clusterSvcNets", domain: "domain"},
 	{
 		format: K0s, group: "k0sproject.io/", roots: map[string]string{"ClusterConfig": "spec", "Cluster": "spec.k0s.config.spec"},
 		distro: cluster.K0s, form: components.Mapping, releases: []string{"spec.k0s.version"},

@@ -1,72 +1,81 @@
 package checker
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"sync"
 )
 
-// A lookalike is a file that holds cluster config in a form that no reader takes.
+// A lookalike is cluster config in a form that no reader takes.
 type lookalike struct {
-	// names are patterns for the file's name, and line matches where the config starts.
-	names []string
-	line  *regexp.Regexp
+	// endings are those of the file's name, and start matches where the config starts.
+	endings []string
+	start   string
 	// format is the one that it stands for, if any.
 	format    Format
 	what, why string
 }
 
-var lookalikeMarks = []string{"kops.k8s.io/", "kube-api:", "kube_kubeadm_", "AWS::EC2::SecurityGroup"}
+var (
+	lookalikeMarks = []string{"kops.k8s.io/", "kube-api:", "kube_kubeadm_", "AWS::EC2::SecurityGroup", "extraArgs ", "podSubnets", "get.k3s.io", "get.rke2.io"}
+	// codeEndings are those of the languages in which people generate config.
+	codeEndings = []string{".py", ".ts", ".nix", ".cue", ".jsonnet", ".libsonnet"}
+)
 
-var lookalikes = sync.OnceValue(func() []lookalike {
-	yaml := []string{"*.yaml", "*.yml"}
+const checkItsOutput = "code is not run; check the files that it writes"
+
+var lookalikes = func() []lookalike {
+	hcl, yaml := []string{".tf", ".tofu"}, []string{".yaml", ".yml"}
 	return []lookalike{
 		{
-			[]string{"*.tf", "*.tofu"}, regexp.MustCompile(`(?m)^[ \t]*resource +"aws_(default_|vpc_)?security_group\w*"`), SecurityGroups,
+			hcl, `resource +"aws_(default_|vpc_)?security_group\w*"`, SecurityGroups,
 			"security groups in HCL", `HCL is not evaluated; check the output of "terraform plan -out=plan && terraform show -json plan"`,
 		},
 		{
-			yaml, regexp.MustCompile(`(?m)^ +Type: *["']?AWS::EC2::SecurityGroup`), SecurityGroups,
+			yaml, `Type: *["']?AWS::EC2::SecurityGroup`, SecurityGroups,
 			"security groups in CloudFormation", `its templates are not evaluated; check the output of "aws ec2 describe-security-groups"`,
 		},
+		{hcl, `"?(tls-san|cluster-init|flannel-backend|write-kubeconfig-mode|cluster-cidr|kube[a-z-]*-arg)"? *=`, K3s, "an object in HCL", checkItsOutput},
+		{hcl, `"?apiVersion"? *= *"(kubeadm|kubelet\.config)\.k8s\.io/`, "", "an object in HCL", checkItsOutput},
+		{hcl, `"?current-context"? *=`, Kubeconfig, "an object in HCL", checkItsOutput},
+		{hcl, `(apiServer|controllerManager|kubelet) *= *\{[^{}]*extra(Args|Config) *=|podSubnets *=`, Talos, "an object in HCL", checkItsOutput},
+		{codeEndings, `[^#/\s].*((kubeadm|kubelet\.config)\.k8s\.io/v1|https://get\.(k3s|rke2)\.io)`, "", "config in code", checkItsOutput},
 		{
-			yaml, regexp.MustCompile(`(?m)^apiVersion: *["']?kops\.k8s\.io/.*\s+kind: *["']?Cluster\b`), "",
+			yaml, `apiVersion: *["']?kops\.k8s\.io/.*\s+kind: *["']?Cluster\b`, "",
 			"a cluster of kOps", "its format is not known; check /etc/kubernetes/manifests of a control-plane node",
 		},
+		{yaml, `services:\s*\n(?:[ #].*\n|\s*\n)*? {1,4}kube-api:`, "", "a cluster of RKE1", "its format is not known; check the kubeconfig that rke writes"},
 		{
-			yaml, regexp.MustCompile(`(?m)^services:\s*\n(?:[ #].*\n|\s*\n)*? {1,4}kube-api:`), "",
-			"a cluster of RKE1", "its format is not known; check the kubeconfig that rke writes",
-		},
-		{
-			yaml, regexp.MustCompile(`(?m)^kube_kubeadm_\w+_extra_args:\s*\n +\w`), Kubeadm,
+			yaml, `kube_kubeadm_\w+_extra_args:\s*\n +\w`, "",
 			"arguments for Kubespray", "its roles turn them into a config; check /etc/kubernetes/kubeadm-config.yaml of a node",
 		},
 	}
+}()
+
+var lookalikePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, l := range lookalikes {
+		patterns = append(patterns, regexp.MustCompile(`(?m)^[ \t]*(`+l.start+`)`))
+	}
+	return patterns
 })
 
-// findLookalike returns the file d as not read, if it is a lookalike. One that stands for a
-// format draws nothing if the run also has that format's file, such as Terraform's plan.
-func (r *run) findLookalike(d *document) []*document {
-	for _, l := range lookalikes() {
-		if !baseMatches(l.names...)(d.name) || !containsAny(d.src.Content(), lookalikeMarks...) && !containsAny(d.src.Content(), "security_group") {
+// addLookalikes lists the lookalikes in the run's files as not read. Security groups draw
+// nothing if the run also has some that can be read, such as Terraform's plan.
+func (r *run) addLookalikes() {
+	hasGroups := slices.ContainsFunc(r.documents, func(d *document) bool { return d.isRead() && d.format.name == SecurityGroups })
+	for _, f := range r.files {
+		text := f.src.Content()
+		if f.err != nil || f.format != nil || hasYAMLName(f.name) && !containsAny(text, lookalikeMarks...) {
 			continue
 		}
-		if at := l.line.FindIndex(d.src.Content()); at != nil {
-			return d.part(d.src.Slice(at[0], at[1])).notRead(formatNamed(l.format), l.what, l.why)
-		}
-	}
-	return nil
-}
-
-// addLookalikes lists the lookalikes among the run's files.
-func (r *run) addLookalikes() {
-	read := map[*format]bool{}
-	for _, d := range r.documents {
-		read[d.format] = read[d.format] || d.isRead() && d.template == nil
-	}
-	for _, f := range r.files {
-		if f.err == nil && f.format == nil {
-			r.documents = append(r.documents, slices.DeleteFunc(r.findLookalike(wholeFile(f)), func(d *document) bool { return read[d.format] })...)
+		for i, l := range lookalikes {
+			if !slices.Contains(l.endings, path.Ext(f.name)) || l.format == SecurityGroups && hasGroups {
+				continue
+			}
+			if at := lookalikePatterns()[i].FindSubmatchIndex(text); at != nil {
+				r.documents = append(r.documents, wholeFile(f).part(f.src.Slice(at[2], at[3])).notRead(formatNamed(l.format), l.what, l.why)...)
+			}
 		}
 	}
 }

@@ -50,6 +50,8 @@ type file struct {
 	named bool
 	top   string
 	link  bool
+	// installedAs is the path that a task of Ansible gives it on a node.
+	installedAs string
 
 	// These are from the [Input].
 	format *format
@@ -78,6 +80,7 @@ func readTree(ctx context.Context, fsys fs.FS, opts Options) (*tree, error) {
 		}
 		t.strict = t.strict || dir.config != nil && dir.config.Strict
 	}
+	t.followCopies()
 	t.buffer = bytes.Buffer{}
 	return t, nil
 }

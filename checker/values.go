@@ -61,7 +61,8 @@ func (s *valueSearch) visit(v value) {
 	case yamltree.KindString:
 		s.searchString(v)
 	case yamltree.KindMapping:
-		if !s.takeMapping(v) {
+		// A chart's unit test has only scraps of values.
+		if v.node.Get("asserts") == nil && !s.takeMapping(v) {
 			s.descend(v)
 		}
 	default:
@@ -72,6 +73,7 @@ func (s *valueSearch) visit(v value) {
 func (s *valueSearch) descend(v value) {
 	if !s.onlyFiles && isChartValues(v.node) {
 		s.found = append(s.found, s.searchChart(s.in.at(v.at))...)
+		return
 	}
 	before := ""
 	for i, item := range v.node.Items() {
@@ -92,6 +94,9 @@ func (s *valueSearch) descend(v value) {
 		case key == "inline": // Butane has one more level.
 			inner.file, inner.whole = v.file, v.whole
 		case slices.Contains(contentKeys, key):
+			if name := v.node.Get("name").Text(); path.Ext(name) != "" {
+				inner.key = name
+			}
 			inner.file = destination(v.node)
 			inner.whole = inner.file != "" && key != "block" && v.node.Get("append").Text() != "true" && v.node.Get("op").Text() != "append"
 		case isScriptKey(key) && node.Kind() == yamltree.KindString:
@@ -125,8 +130,11 @@ func (s *valueSearch) takeMapping(v value) bool {
 		return false
 	}
 	f := formatOfObject(v.node)
-	isDocument := f != nil && !isReference(v.node) && (f != s.in.format || !f.holdsOthers) ||
-		v.file != "" && formatOwning(v.file) != nil && v.node.Get("inline") == nil && v.node.Get("source") == nil
+	if f != nil && f.name == K0s && s.in.format == f { // k0sctl's row has the config inside it.
+		return false
+	}
+	isContent := v.file != "" && formatOwning(v.file) != nil && v.node.Get("inline") == nil && v.node.Get("source") == nil
+	isDocument := isContent || f != nil && !isReference(v.node)
 	if !isDocument && !v.mayBeK3s() {
 		return false
 	}
@@ -205,7 +213,8 @@ func (s *valueSearch) holding(v value, src *source.Text) *document {
 		name = v.key
 	}
 	inner := s.in.holding(src, name)
-	inner.open = inner.open || !v.whole && name != scriptName
+	hasDropIns := distroOfPath(name) != "" && containsAny(s.in.src.Content(), "config.yaml.d")
+	inner.open = inner.open || !v.whole && name != scriptName || hasDropIns
 	return inner
 }
 
