@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -179,29 +180,32 @@ func (o heldConfig) check(release cluster.Release) errtypes.Report {
 			report.Add(withoutDeleted(config.Check(components.ConfigOptions{Partial: true, Args: o.argsOf(components.Kubelet, release)}), at))
 		}
 	}
-	// validate reports what a component says to a field that becomes one of its flags.
-	validate := func(c components.Component, flag string, s cluster.Setting[string]) {
+	report.Findings = append(report.Findings, o.checkFields(release)...)
+	return report
+}
+
+// checkFields judges the ranges and gates as the flags that they become.
+func (o heldConfig) checkFields(release cluster.Release) (found errtypes.Findings) {
+	judge := func(c components.Component, flag string, s cluster.Setting[string], message string) {
 		for _, f := range errtypes.FindingsOf(components.Program{Component: c, Release: release}.Validate(components.Arg{Name: flag, Value: s.Value})) {
-			f.Field, f.Position = s.Field, s.Position
-			report.Findings = append(report.Findings, f)
+			f.Field, f.Position, f.Message = s.Field, s.Position, cmp.Or(message, f.Message)
+			found = append(found, f)
 		}
 	}
-	for _, s := range o.setting(o.pods) {
-		validate(components.KubeProxy, "cluster-cidr", s)
+	for _, s := range o.setting(o.pods) { // kube-proxy may not run, but its rule is that of the cluster.
+		judge(components.KubeProxy, "cluster-cidr", s, "the pod subnet must be one address range, or one of each IP family")
 	}
 	for _, s := range o.setting(o.services) {
-		validate(components.APIServer, "service-cluster-ip-range", s)
+		judge(components.APIServer, "service-cluster-ip-range", s, "")
 	}
-	for _, list := range o.find(o.gates) {
-		for _, gate := range list.Items() {
-			name, n := gate.Key("name"), gate.Node()
-			s := cluster.Setting[string]{Value: name.Node().Text() + "=" + cmp.Or(n.Get("enabled").Text(), "false"), Field: name.Path(), Position: name.Position()}
-			if c := components.Component(orElse(texts(n.Get("components")), []string{string(components.APIServer)})[0]); name.Node() != nil {
-				validate(c, "feature-gates", s)
-			}
+	for _, gate := range o.find(o.gates) {
+		name, n := gate.Key("name"), gate.Node()
+		c := components.Component(orElse(texts(n.Get("components")), []string{string(components.APIServer)})[0])
+		if value := name.Node().Text() + "=" + strconv.FormatBool(n.Get("enabled").Text() == "true"); name.Node() != nil {
+			judge(c, "feature-gates", cluster.Setting[string]{Value: value, Field: name.Path(), Position: name.Position()}, "")
 		}
 	}
-	return report
+	return found
 }
 
 // withoutDeleted drops the findings about the keys of a mapping that a patch takes away

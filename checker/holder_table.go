@@ -31,7 +31,7 @@ type holder struct {
 	// releases start at the object. The first that has a version or an image's tag counts.
 	releases []string
 	args     map[components.Component]string
-	// gates is a list of {name, enabled}, and kubeletConfig a KubeletConfiguration without its kind.
+	// gates leads to each {name, enabled}, and kubeletConfig to a KubeletConfiguration without its kind.
 	gates, kubeletConfig        string
 	pods, services, domain, dns string
 }
@@ -61,7 +61,7 @@ var holders = []holder{
 			components.Scheduler: "scheduler.extraArgs", components.Etcd: "storage.etcd.extraArgs",
 			components.KubeProxy: "network.kubeProxy.extraArgs",
 		},
-		gates: "featureGates", kubeletConfig: "workerProfiles.*.values",
+		gates: "featureGates.*", kubeletConfig: "workerProfiles.*.values",
 		pods: "network.podCIDR", services: "network.serviceCIDR", domain: "network.clusterDomain",
 	},
 	{

@@ -145,7 +145,7 @@ func TestLookalikesAreNamed(t *testing.T) {
 		"groups.tf":  {groups, "terraform show -json"},
 		"k3s.tf":     {"config = yamlencode({\n  tls-san = [var.name]\n})\n", "the files that it writes"},
 		"talos.tf":   {"cluster = {\n  apiServer = {\n    extraArgs = {}\n  }\n}\n", "the files that it writes"},
-		"a.jsonnet":  {"{\n  apiVersion: 'kubeadm.k8s.io/v1beta4',\n}\n", "the files that it writes"},
+		"a.py":       {"config = dict(\n  apiVersion='kubeadm.k8s.io/v1beta4',\n)\n", "the files that it writes"},
 		"stack.yaml": {"Nodes:\n  Type: AWS::EC2::SecurityGroup\n", "describe-security-groups"},
 		"kops.yaml":  {"---\napiVersion: kops.k8s.io/v1alpha2\nkind: Cluster\n", "/etc/kubernetes/manifests"},
 		"rke.yml":    {"nodes: []\nservices:\n  etcd: {}\n  kube-api: {}\n", "rke writes"},

@@ -39,4 +39,4 @@ cluster:
 - op: replace
   path: /cluster/network
   value:
-    podSubnets: [10.244.0.0/33] # want components/invalid-value
+    podSubnets: [10.244.0.0/33] # want components/flag-value
