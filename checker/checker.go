@@ -148,6 +148,7 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 	}
 	r.addLookalikes()
 	r.reportUnmatchedFields()
+	r.followFlags()
 	for _, g := range r.groups() {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -35,6 +35,8 @@ type document struct {
 	format *format
 	// presumed is the format that something other than its content shows it to have.
 	presumed *format
+	// namedBy is the flag or field that names it as a config file, if one is found.
+	namedBy *reference
 	// err is the fault that kept it from being read, and unread any other cause.
 	err    error
 	unread *errtypes.Skip

@@ -82,7 +82,7 @@ var formatTable func() []*format
 // The rows' functions refer to the table, so a plain initialiser would be a cycle.
 func init() {
 	formatTable = sync.OnceValue(func() []*format {
-		return []*format{
+		return append(componentConfigFormats(),
 			kubeadmFormat(),
 			clusterAPIFormat(),
 			kindFormat(),
@@ -91,7 +91,6 @@ func init() {
 			holderFormat(Kamaji, "Kamaji control plane", "TenantControlPlane", "KamajiControlPlane"),
 			holderFormat(ClusterAPIK3s, "k3s or RKE2 object", "KThreesCon", "RKE2Con"),
 			machinesFormat(),
-			componentConfigFormat(),
 			componentPodFormat(),
 			kubeconfigFormat(),
 			certificateFormat(),
@@ -104,7 +103,7 @@ func init() {
 			k3sFormat(),
 			commandLineFormat(),
 			fieldsFormat(),
-		}
+		)
 	})
 }
 

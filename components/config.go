@@ -2,8 +2,10 @@ package components
 
 import (
 	"io"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/components/internal/configfile"
+	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -13,31 +15,39 @@ import (
 
 // A ConfigKind is a kind of config file that can be checked.
 type ConfigKind struct {
-	Component        Component // that reads it
+	Component Component // that reads it
+	// APIVersion is the newest that has the kind.
 	APIVersion, Kind string
+	// Flag is the component's flag that names the file. It is empty for the kind that
+	// another file names: PodSecurityConfiguration.
+	Flag string
+}
+
+// Matches reports whether a document with that apiVersion and kind is meant to be of
+// this kind, even if they have a slip.
+func (k ConfigKind) Matches(apiVersion, kind string) bool {
+	return configfile.Kind(k.Kind).Matches(apiVersion, kind)
 }
 
 // ConfigKinds returns the kinds of config file that can be checked.
 func ConfigKinds() []ConfigKind {
 	var kinds []ConfigKind
 	for _, k := range configfile.Kinds() {
-		kinds = append(kinds, ConfigKind{Component(k.Component()), k.APIVersion(), string(k)})
+		kinds = append(kinds, ConfigKind{Component(k.Component()), k.APIVersion(), string(k), k.Flag()})
 	}
 	return kinds
 }
 
-// configKind returns the kind of the program's config file, or "".
+// configKind returns the kind of the program's config that another format may hold, or "".
 func (p Program) configKind() configfile.Kind {
-	for _, k := range configfile.Kinds() {
-		if Component(k.Component()) == p.Component {
-			return k
-		}
-	}
-	return ""
+	return map[Component]configfile.Kind{Kubelet: configfile.Kubelet, KubeProxy: configfile.Proxy}[p.Component]
 }
 
 // ConfigOptions say what else the program is given, besides the config file.
 type ConfigOptions struct {
+	// Kind is the kind that the file must have, as [ConfigKinds] names it. By default it
+	// may have any that the program reads.
+	Kind string
 	// CommandLine holds the words after the program's name. A field that one of
 	// its flags overrides is not checked. The flags themselves are not checked
 	// either: use [Program.CheckCommandLine].
@@ -50,12 +60,11 @@ type ConfigOptions struct {
 	Partial bool
 }
 
-// CheckConfig checks the KubeletConfiguration of a [Kubelet], or the
-// KubeProxyConfiguration of a [KubeProxy], in YAML or JSON. If the Program has no
-// Component, the file's kind tells which it is.
+// CheckConfig checks a file of one of the [ConfigKinds], in YAML or JSON. If the
+// Program has no Component, the file's kind tells which it is.
 //
 // An error among the findings means that the program will not start. A key that the
-// program does not read is only a warning, because it logs the key and goes on. The
+// program does not read is only a warning, if it goes on without the key. The
 // returned error is for input that cannot be read, or is not a config file of this program.
 func (p Program) CheckConfig(r io.Reader, opts ConfigOptions) (errtypes.Report, error) {
 	text, err := source.Read(r)
@@ -67,24 +76,27 @@ func (p Program) CheckConfig(r io.Reader, opts ConfigOptions) (errtypes.Report, 
 
 // CheckConfigText is [Program.CheckConfig] for text that has a name, or is inside other text.
 func (p Program) CheckConfigText(text *source.Text, opts ConfigOptions) (errtypes.Report, error) {
+	kinds := slices.DeleteFunc(configfile.Kinds(), func(k configfile.Kind) bool {
+		return p.Component != "" && p.Component != Component(k.Component()) || opts.Kind != "" && opts.Kind != string(k)
+	})
 	switch {
 	case text == nil:
 		return errtypes.Report{}, &errtypes.Finding{Reason: errtypes.Required, Message: "there is no text to check"}
-	case p.Component != "" && p.configKind() == "":
-		return errtypes.Report{}, &errtypes.Finding{Reason: errtypes.Unsupported, Message: onlySomeConfigs}
+	case len(kinds) == 0:
+		return errtypes.Report{}, &errtypes.Finding{Reason: errtypes.Unsupported, Message: "the program has no such config file that can be checked"}
 	}
-	at, kind, findings, err := configfile.ReadFile(text, p.configKind(), p.Release)
+	at, kind, findings, err := configfile.ReadFile(text, kinds, p.Release)
 	if err != nil {
 		return errtypes.Report{}, err
 	}
 	p.Component = Component(kind.Component())
 	var found collect.Collector
-	found.Merge(ConfigDocument{Program: p, At: at}.Check(opts))
+	found.Merge(ConfigDocument{Program: p, At: at}.check(kind, opts))
 	found.Add(findings...)
 	return found.Report(), nil
 }
 
-const onlySomeConfigs = "only the config files of the kubelet and of kube-proxy can be checked"
+const onlySomeConfigs = "only the config of the kubelet or of kube-proxy can be part of another file"
 
 // A ConfigDocument is a program's config inside a file of another format, such as
 // kubeadm's. That format checks its apiVersion, its kind and its duplicate keys.
@@ -113,14 +125,21 @@ func (d ConfigDocument) Check(opts ConfigOptions) errtypes.Report {
 		found.Skip(errtypes.Position{}, "a config", onlySomeConfigs)
 		return found.Report()
 	}
+	return d.check(d.Program.configKind(), opts)
+}
+
+func (d ConfigDocument) check(kind configfile.Kind, opts ConfigOptions) errtypes.Report {
+	var found collect.Collector
 	flags := d.Program.CommandLine(opts.CommandLine).entries()
+	allFlags := opts.CommandLine != nil
 	if opts.Args != nil {
-		flags = append(flags, opts.Args.entries()...)
+		flags, allFlags = append(flags, opts.Args.entries()...), !opts.Args.holder.Open
 	}
-	found.Merge(configfile.Check(d.At, d.Program.configKind(), configfile.Options{
+	found.Merge(configfile.Check(d.At, kind, configfile.Options{
 		Release: d.Program.Release, Kubeadm: d.Kubeadm, Unused: d.Unused, Key: d.Key, Partial: opts.Partial, Flags: plain(flags),
+		AllFlags: allFlags && kubeflags.AllNamed(plain(flags)),
 	}))
-	if !d.Unused {
+	if !d.Unused && kind == d.Program.configKind() {
 		found.Merge(d.gates().Check())
 	}
 	return found.Report()

@@ -14,26 +14,26 @@ import (
 )
 
 const lenient = `The kubelet and kube-proxy log such a key and go on without it, so in a file of their own this is a warning. ` +
-	`In a kubeadm file it is an error, because "kubeadm config validate" refuses it.`
+	`In a kubeadm file it is an error, because "kubeadm config validate" refuses it. So it is in the files with which the program then does not start.`
 
 var (
 	ruleUnknownField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/unknown-field", Reason: errtypes.UnknownField,
-		Summary: "A kubelet or kube-proxy config has a key that no known release reads.",
+		Summary: "A component's config has a key that no known release reads.",
 		Detail:  lenient,
 		Bad:     kubeletWith("maxPod: 200"),
 		Good:    kubeletWith("maxPods: 200"),
 	})
 	ruleRemovedField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/removed-field", Reason: errtypes.UnknownField,
-		Summary: "A kubelet or kube-proxy config has a field that this release no longer has.",
+		Summary: "A component's config has a field that this release no longer has.",
 		Detail:  lenient,
 		Bad:     proxyWith("mode: ipvs\nudpIdleTimeout: 250ms"),
 		Good:    proxyWith("mode: ipvs"),
 	})
 	ruleTooNewField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/field-too-new", Reason: errtypes.UnknownField,
-		Summary: "A kubelet or kube-proxy config has a field that only a later release has.",
+		Summary: "A component's config has a field that only a later release has.",
 		Detail:  lenient,
 		Bad:     kubeletWith("maxPods: 200\nsingleProcessOOMKill: true"),
 		Good:    kubeletWith("maxPods: 200"),
@@ -52,6 +52,9 @@ type Options struct {
 	Partial bool
 	// Flags are the program's flags. A flag overrides the field that it stands for.
 	Flags []kubeflags.Arg
+	// AllFlags says that the program gets no other flags. For the kubelet and
+	// kube-proxy, whose files hold their feature gates, that is assumed.
+	AllFlags bool
 	// Unused is for a document that kubeadm reads, but gives to no program. Only
 	// its names and types then matter.
 	Unused bool
@@ -64,29 +67,44 @@ type Options struct {
 func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
 	c := &check{Options: opts, format: kind.format(), root: at}
 	c.readFlags()
-	known := c.facts()
-	if c.shape = known.anyRelease(); opts.Release != 0 {
-		c.shape = known.shapeIn(opts.Release)
+	switch {
+	case c.group != "":
+		if c.shape = c.version(); c.shape == nil {
+			return c.found.Report()
+		}
+	case opts.Release == 0:
+		c.shape = c.facts().anyRelease()
+	default:
+		c.shape = c.facts().shapeIn(opts.Release)
 	}
-	fields := schema.Checker{
-		Program: string(c.component), Release: opts.Release, Newest: known.newest(), Key: c.unread,
-		Rules: schema.Rules{UnknownField: ruleUnknownField.Rule, RemovedField: ruleRemovedField.Rule, TooNewField: ruleTooNewField.Rule, InvalidValue: ruleInvalidField.Rule},
-	}
-	c.found.Merge(fields.Check(at, c.shape))
+	c.fields(at, c.shape)
 	if at.Node().Kind() == yamltree.KindMapping && !opts.Unused {
 		c.values()
+		if c.nested != nil {
+			c.nested(c)
+		}
 	}
 	return c.found.Report()
+}
+
+// fields checks names and types.
+func (c *check) fields(at yamltree.Place, shape *schema.Shape) {
+	c.found.Merge(schema.Checker{
+		Program: string(c.component), Release: c.Release, Newest: c.facts().newest(), Key: c.unread,
+		Rules: schema.Rules{UnknownField: ruleUnknownField.Rule, RemovedField: ruleRemovedField.Rule, TooNewField: ruleTooNewField.Rule, InvalidValue: ruleInvalidField.Rule},
+	}.Check(at, shape))
 }
 
 // A check is one call of Check.
 type check struct {
 	Options
-	format
+	*format
 	found collect.Collector
 	root  yamltree.Place
 	shape *schema.Shape
 	fixes int // how many were tried
+
+	argsShapes map[string]*schema.Shape // of scheduler plugins, once built
 
 	overridden map[string]bool    // the paths of the fields that flags override
 	flagGates  map[string]setting // what --feature-gates sets; nil if that is not known
@@ -106,13 +124,29 @@ func (c *check) fix(at yamltree.Place, message string, change func() error) []er
 func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 	dated := key.Cause == schema.Removed || key.Cause == schema.TooNew
 	proven := dated || c.Release == 0 || slices.Contains(c.facts().measured, c.Release)
-	if !c.Kubeadm || !proven {
+	strict := c.refusesKeys(c.Release)
+	if !strict && (!c.Kubeadm || !proven) {
 		f.Severity = errtypes.Warning
+	}
+	if c.kind == Encryption && key.Cause == schema.Foreign { // A slip may have made a key of the secret.
+		parent, steps := key.Place.Steps()
+		for _, step := range steps[:len(steps)-1] {
+			if step.Index < 0 {
+				parent = parent.Key(step.Key)
+			} else {
+				parent = parent.Index(step.Index)
+			}
+		}
+		f.Field = parent.Path()
 	}
 	switch {
 	case key.Cause == schema.Removed:
 		f.Fixes = c.fix(key.Place, "remove the field", key.Place.Delete)
 	case f.Hint != "":
+	case strict:
+		f.Hint = "remove it: the program does not start with it"
+	case c.Release == 0 && c.strictFrom != 0:
+		f.Hint = fmt.Sprintf("remove it: from %s, the program does not start with it", c.strictFrom)
 	case c.Kubeadm:
 		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
 	default:
@@ -130,7 +164,7 @@ func (c *check) values() {
 	releases := []cluster.Release{c.Release}
 	switch {
 	case c.Release == 0:
-		releases = known.releases
+		releases = slices.DeleteFunc(slices.Clone(known.releases), func(m cluster.Release) bool { return !c.shape.Life.Has(m) })
 	case c.Release < known.oldest():
 		c.found.Skip(c.root.Position(), "the values in the config of "+c.program, fmt.Sprintf("the rules of releases before %s are not known", known.oldest()))
 		return

@@ -1,7 +1,8 @@
 package configfile
 
 import (
-	_ "embed" // for the facts
+	"embed"
+	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,17 +14,18 @@ import (
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
-var (
-	//go:embed facts/kubelet.txt
-	kubeletTable string
-	//go:embed facts/kube-proxy.txt
-	proxyTable string
+//go:embed facts
+var tables embed.FS
 
-	kubeletFacts = sync.OnceValue(func() *facts { return parseFacts(kubeletTable) })
-	proxyFacts   = sync.OnceValue(func() *facts { return parseFacts(proxyTable) })
-)
+func factsIn(name string) func() *facts {
+	return sync.OnceValue(func() *facts {
+		table, _ := tables.ReadFile("facts/" + name + ".txt") // The names are constants.
+		return parseFacts(string(table))
+	})
+}
 
-// facts are the fields of one kind in every release.
+// facts are the fields of one kind in every release. If the kind has several API
+// versions, each path starts with one.
 type facts struct {
 	releases []cluster.Release // in order
 	measured []cluster.Release // those whose fields were read from the real program
@@ -91,6 +93,15 @@ func (f *facts) newest() cluster.Release { return f.releases[len(f.releases)-1] 
 // m, or else with its latest type.
 func (f *facts) shapeIn(m cluster.Release) *schema.Shape {
 	return builder{facts: f, release: m}.shape("", "object")
+}
+
+// root returns the shape of an API version, or of a type that it nests, in release m.
+// Its Life tells which releases have it. It is nil if none does.
+func (f *facts) root(name string, m cluster.Release) *schema.Shape {
+	if f.types[name] == nil || strings.Contains(name, ".") {
+		return nil
+	}
+	return builder{facts: f, release: m}.field(name)
 }
 
 // A builder turns facts into shapes.
@@ -161,6 +172,8 @@ func scalarShape(kind string) *schema.Shape {
 		return schema.Either(scalarShape("duration-or-null"), schema.Int64)
 	case "quantity":
 		return schema.Either(schema.Text.That(decodedQuantityFault).NeverEmpty(), schema.Number)
+	case "bytes":
+		return schema.Either(schema.Text.That(base64Fault), schema.ListOf(schema.Uint32))
 	case "time":
 		return schema.Text.That(kubevalue.Time).NeverEmpty()
 	}
@@ -179,6 +192,13 @@ func editShape(path, kind string) *schema.Shape {
 		return schema.Text
 	case kind == "uint32":
 		return schema.Int32
+	}
+	return nil
+}
+
+func base64Fault(text string) *errtypes.Finding {
+	if _, err := base64.StdEncoding.DecodeString(text); err != nil {
+		return &errtypes.Finding{Reason: errtypes.InvalidValue, Message: "the value is not base64"}
 	}
 	return nil
 }

@@ -15,27 +15,27 @@ import (
 var (
 	ruleInvalidField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/field-value", Reason: errtypes.InvalidValue,
-		Summary: "A config field has a value with which the kubelet or kube-proxy does not start.",
+		Summary: "A config field has a value with which the program does not start.",
 		Bad:     proxyWith("mode: ipvs6"),
 		Good:    proxyWith("mode: ipvs"),
 	})
 	ruleSuspiciousField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/suspicious-field-value", Reason: errtypes.InvalidValue,
-		Summary: "A config field has a value that the kubelet or kube-proxy starts with, but cannot use.",
+		Summary: "A config field has a value that the program starts with, but cannot use.",
 		Detail:  "The program ignores the value, or logs it and runs without the feature.",
 		Bad:     kubeletWith("clusterDNS: [dns.example.com]"),
 		Good:    kubeletWith("clusterDNS: [10.96.0.10]"),
 	})
 	ruleConflictingField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/conflicting-fields", Reason: errtypes.Conflict,
-		Summary: "Two fields of a kubelet or kube-proxy config contradict each other.",
+		Summary: "Two fields of a component's config contradict each other.",
 		Detail:  "A field that is left out counts with its default value.",
 		Bad:     kubeletWith("imageGCHighThresholdPercent: 70"),
 		Good:    kubeletWith("imageGCHighThresholdPercent: 70\nimageGCLowThresholdPercent: 60"),
 	})
 	ruleMissingField = rules.Add(errtypes.RuleInfo{
 		Rule: "components/missing-field", Reason: errtypes.Required,
-		Summary: "A field of a kubelet or kube-proxy config needs another field, which is not set.",
+		Summary: "A field of a component's config needs another field, which is not set.",
 		Bad:     kubeletWith("evictionSoft: {memory.available: 1Gi}"),
 		Good:    kubeletWith("evictionSoft: {memory.available: 1Gi}\nevictionSoftGracePeriod: {memory.available: 1m}"),
 	})

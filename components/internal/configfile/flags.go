@@ -12,9 +12,15 @@ import (
 // all but its logging flags once it has a config file.
 func (c *check) readFlags() {
 	c.overridden, c.flagGates = map[string]bool{}, map[string]setting{}
+	if c.group != "" && !c.AllFlags {
+		c.flagGates = nil
+	}
 	for _, flag := range c.Flags {
 		name := flag.Flag()
 		switch field := flagField(name); {
+		case c.group != "" && name == "feature-gates":
+			c.readGatesFlag(flag.Value)
+		case c.group != "":
 		case c.component != kubefacts.Kubelet && !strings.HasPrefix(field, "logging."):
 		case name == "config-dir":
 			c.Partial = true
@@ -26,7 +32,17 @@ func (c *check) readFlags() {
 	}
 }
 
-// readGatesFlag reads the kubelet's --feature-gates, which is merged over the file's gates.
+// flag returns the last value of one of the program's flags, or "".
+func (c *check) flag(name string) (value string) {
+	for _, flag := range c.Flags {
+		if flag.Flag() == name {
+			value = flag.Text()
+		}
+	}
+	return value
+}
+
+// readGatesFlag reads --feature-gates, which is merged over the file's gates.
 func (c *check) readGatesFlag(value string) {
 	gates, ok := kubeflags.ParseGates(value)
 	if !ok || placeholder.In(value) || c.flagGates == nil {

@@ -18,7 +18,7 @@ func TestEachFlagOfTheConfigOverridesAField(t *testing.T) {
 	}
 	require.Greater(t, len(flags), 50)
 	for _, flag := range flags {
-		_, exists := kubeletFacts().types[flagField(flag)]
+		_, exists := Kubelet.format().facts().types[flagField(flag)]
 		assert.True(t, exists, flag)
 	}
 }

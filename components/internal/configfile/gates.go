@@ -58,7 +58,7 @@ func (r *run) explicitGate(name string) setting {
 	if r.flagGates == nil {
 		return unsure
 	}
-	if s := r.flagGates[name]; s != unset {
+	if s := r.flagGates[name]; s != unset || r.group != "" {
 		return s
 	}
 	gates := r.field("featureGates")
@@ -87,6 +87,10 @@ func (v value) needsGate(inUse bool, gate string) bool {
 	f := v.report(ruleFieldNeedsGate, errtypes.Required,
 		fmt.Sprintf("this setting needs the feature gate %s, which is off", gate),
 		fmt.Sprintf(`add "%s: true" under featureGates, or remove the setting`, gate))
+	if r.group != "" {
+		f.hint = fmt.Sprintf("add %s=true to --feature-gates, or remove the setting", gate)
+		return true
+	}
 	f.related = []value{r.field("featureGates").key(gate)}
 	return true
 }

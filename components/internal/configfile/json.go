@@ -34,7 +34,14 @@ func jsonFaults(src *source.Text, doc yamltree.Place, kind Kind, m cluster.Relea
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	_ = decoder.Decode(&decoded) // The text is valid.
-	return fractions(doc, decoded, kind.format().facts().anyRelease(), m)
+	f := kind.format()
+	var shape *schema.Shape
+	if f.group == "" {
+		shape = f.facts().anyRelease()
+	} else {
+		shape = f.facts().root(f.versionOf(doc.Node()), m)
+	}
+	return fractions(doc, decoded, shape, m)
 }
 
 // fractions reports whole numbers that are written like 1.0 or 1e2.

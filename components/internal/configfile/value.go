@@ -48,7 +48,7 @@ const (
 
 // field returns the value at a path of keys with dots between them.
 func (r *run) field(path string) value {
-	v := value{run: r, place: r.root, node: r.root.Node(), shape: r.shape}
+	v := value{run: r, place: r.root, node: r.root.Node(), shape: r.shape, life: r.shape.Life}
 	for _, key := range strings.Split(path, ".") {
 		v = v.key(key)
 	}
@@ -63,6 +63,9 @@ func (r *run) field(path string) value {
 
 func (v value) key(name string) value {
 	shape, _ := v.shape.Field(name, "")
+	if shape == nil { // This API version lacks it.
+		return value{run: v.run, place: v.place.Key(name), state: v.state}
+	}
 	return v.inner(v.place.Key(name), v.node.Get(name), shape)
 }
 
@@ -82,6 +85,8 @@ func (v value) inner(place yamltree.Place, n *yamltree.Node, shape *schema.Shape
 	case schema.Unfilled(n):
 		inner.state = unfilled
 		v.run.skipped = append(v.run.skipped, schema.Skip(place))
+	case shape.Kind == yamltree.KindNull: // It may be anything.
+		inner.node = n
 	case n.Kind() != shape.Kind, !decodes(n, shape):
 		inner.state = unreadable
 	default:

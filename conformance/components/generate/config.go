@@ -10,20 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 )
-
-// A configType is the Go type that a program decodes its config file into.
-type configType struct {
-	program   kubefacts.Component
-	pkg, name string
-}
-
-var configTypes = []configType{
-	{kubefacts.Kubelet, "k8s.io/kubelet/config/v1beta1", "KubeletConfiguration"},
-	{kubefacts.Proxy, "k8s.io/kube-proxy/config/v1alpha1", "KubeProxyConfiguration"},
-}
 
 // configFields gives the type of each field of a config file, by its path. The
 // path of the items of a list or a map ends in "[]".
@@ -38,6 +25,9 @@ var selfDecoding = map[string]string{
 	"k8s.io/apimachinery/pkg/api/resource.QuantityValue":   "quantity",
 	"k8s.io/component-base/logs/api/v1.TimeOrMetaDuration": "duration-or-nanoseconds",
 	"time.Duration": "int64",
+	"k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta": "any", // No program looks into it.
+	"k8s.io/apimachinery/pkg/runtime.RawExtension":    "any",
+	"k8s.io/apimachinery/pkg/runtime.Unknown":         "any",
 }
 
 // setSelfDecoding records the field at path if its type decodes itself.
@@ -75,30 +65,39 @@ func (g generator) configFromPrograms() error {
 	return g.writeConfigFields(programsOrigin, g.programFields)
 }
 
-func (g generator) programFields(t configType) (configFields, error) {
+func (g generator) programFields(t configTable) (configFields, error) {
 	path, err := g.program(t.program)
 	if err != nil {
 		return nil, err
 	}
-	return fieldsOfProgram(path, t)
+	img, err := loadImage(path)
+	if err != nil {
+		return nil, err
+	}
+	return t.fields(img.fieldsOf)
 }
 
 func (g generator) configFromSources() error {
-	return g.writeConfigFields(sourcesOrigin, func(t configType) (configFields, error) { return fieldsOfSource(g.sources, t) })
+	return g.writeConfigFields(sourcesOrigin, func(t configTable) (configFields, error) {
+		return t.fields(func(t configType) (configFields, error) { return fieldsOfSource(g.sources, t) })
+	})
 }
 
-func (g generator) configTable(t configType) string {
-	return filepath.Join(g.root, "components", "internal", "configfile", "facts", string(t.program)+".txt")
+func (g generator) tableFile(t configTable) string {
+	return filepath.Join(g.root, "components", "internal", "configfile", "facts", t.name+".txt")
 }
 
 // writeConfigFields replaces what the tables of config fields say of the release.
-func (g generator) writeConfigFields(origin string, read func(configType) (configFields, error)) error {
-	for _, t := range configTypes {
+func (g generator) writeConfigFields(origin string, read func(configTable) (configFields, error)) error {
+	for _, t := range configTables {
+		if g.tables != "" && !slices.Contains(strings.Split(g.tables, ","), t.name) {
+			continue
+		}
 		fields, err := read(t)
 		if err != nil {
 			return fmt.Errorf("read the fields of %s: %w", t.name, err)
 		}
-		file := g.configTable(t)
+		file := g.tableFile(t)
 		old, err := os.ReadFile(file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -12,28 +12,24 @@ import (
 	"strings"
 )
 
-// fieldsOfProgram reads a config type from the descriptions that Go keeps in every
+// fieldsOf reads a config type from the descriptions that Go keeps in every
 // program for reflection. These are what the program decodes with, and stripping
 // does not remove them. The program must be a 64-bit little-endian ELF file.
-func fieldsOfProgram(path string, t configType) (fields configFields, err error) {
-	img, err := loadImage(path)
-	if err != nil {
-		return nil, err
-	}
+func (img *image) fieldsOf(t configType) (fields configFields, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			fields, err = nil, fmt.Errorf("%s: this Go release lays out its types in another way: %v", path, cause)
+			fields, err = nil, fmt.Errorf("%s lays out its types in another way: %v", img.goVersion, cause)
 		}
 	}()
 	for link := range slices.Chunk(img.links, 4) {
 		pointer := img.types + uint64(binary.LittleEndian.Uint32(link))
 		if img.kind(pointer) == reflect.Pointer && img.typeName(img.word(pointer+typeSize)) == t.pkg+"."+t.name {
 			fields = configFields{}
-			img.describe(fields, "", pointer, false)
+			img.describe(fields, t.root, pointer, false)
 			return fields, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has no type %s.%s", path, t.pkg, t.name)
+	return nil, errNoType
 }
 
 // The layout of a type's description, as in Go's package internal/abi.
@@ -59,17 +55,16 @@ type image struct {
 }
 
 func loadImage(path string) (*image, error) {
-	info, err := buildinfo.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	program, err := elf.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer program.Close()
-	img := &image{segments: program.Progs, relocated: map[uint64]uint64{}, goVersion: strings.Fields(info.GoVersion)[0]}
+	img := &image{segments: program.Progs, relocated: map[uint64]uint64{}}
 	if img.file, err = os.ReadFile(path); err != nil {
+		return nil, err
+	}
+	if img.goVersion, err = goVersionOf(path, program, img.file); err != nil {
 		return nil, err
 	}
 	var functions uint64
@@ -100,6 +95,22 @@ func loadImage(path string) (*image, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s has no table of Go types", path)
+}
+
+// goVersionOf reads the version from its section, where it has stood since Go 1.18.
+// Package buildinfo goes by the segments, and does not find it in some patched builds.
+func goVersionOf(path string, program *elf.File, file []byte) (string, error) {
+	const flagsAt, inline, headerSize = 15, 2, 32
+	if s := program.Section(".go.buildinfo"); s != nil && file[s.Offset+flagsAt]&inline != 0 {
+		rest := file[s.Offset+headerSize:]
+		length, n := binary.Uvarint(rest)
+		return strings.Fields(string(rest[n:][:length]))[0], nil
+	}
+	info, err := buildinfo.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return strings.Fields(info.GoVersion)[0], nil
 }
 
 func (img *image) before(goVersion string) bool { return version.Compare(img.goVersion, goVersion) < 0 }

@@ -17,7 +17,7 @@ import (
 // k8s.io modules side by side, as staging/src/k8s.io does in the Kubernetes repository.
 func fieldsOfSource(dir string, t configType) (configFields, error) {
 	s := sourceTree{dir: dir, fields: configFields{}, packages: map[string][]*ast.File{}}
-	return s.fields, s.named("", t.pkg, t.name, false)
+	return s.fields, s.named(t.root, t.pkg, t.name, false)
 }
 
 type sourceTree struct {
@@ -63,6 +63,9 @@ func (s sourceTree) named(at, pkg, name string, pointer bool) error {
 				return s.describe(at, pkg, file, spec.Type, pointer)
 			}
 		}
+	}
+	if len(s.fields) == 0 {
+		return errNoType
 	}
 	return fmt.Errorf("%s has no type %s.%s", s.dir, pkg, name)
 }

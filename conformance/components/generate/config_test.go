@@ -15,12 +15,12 @@ import (
 func TestConfigFieldsAreThoseOfThePrograms(t *testing.T) {
 	for _, version := range lab.Releases() {
 		g := generator{root: "../../..", minor: cluster.ReleaseOf(version)}
-		for _, config := range configTypes {
+		for _, config := range configTables {
 			fields, err := g.programFields(config)
 			require.NoError(t, err)
-			table, err := os.ReadFile(g.configTable(config))
+			table, err := os.ReadFile(g.tableFile(config))
 			require.NoError(t, err)
-			assert.Equal(t, string(table), withRelease(string(table), int(g.minor), programsOrigin, fields), "%s %s", config.program, version)
+			assert.Equal(t, string(table), withRelease(string(table), int(g.minor), programsOrigin, fields), "%s %s", config.name, version)
 		}
 	}
 }

@@ -17,7 +17,7 @@
 //
 //	go run ./components/generate -changes 1.37
 //
-// The programs also give the fields of the kubelet's and kube-proxy's config files.
+// The programs also give the fields and API versions of their config files.
 // For a release without programs, take those from the Kubernetes source:
 //
 //	go run ./components/generate -sources kubernetes/staging/src/k8s.io 1.35
@@ -43,9 +43,9 @@ import (
 const archive cluster.Release = 21
 
 type generator struct {
-	root, bin, website, commit, featureList, sources string
-	onlyChanges                                      bool
-	minor                                            cluster.Release
+	root, bin, website, commit, featureList, sources, tables string
+	onlyChanges                                              bool
+	minor                                                    cluster.Release
 }
 
 func main() {
@@ -57,6 +57,7 @@ func main() {
 	flag.StringVar(&g.commit, "commit", "HEAD", "the commit of the website that documents the release")
 	flag.StringVar(&g.featureList, "feature-list", "", "the release's versioned_feature_list.yaml")
 	flag.StringVar(&g.sources, "sources", "", "the release's staging/src/k8s.io, to read only the fields of config files from")
+	flag.StringVar(&g.tables, "tables", "", "write nothing but these tables of config fields, such as audit,scheduler")
 	flag.BoolVar(&g.onlyChanges, "changes", false, "take the release before, with the changes in changes/")
 	flag.Parse()
 	if g.minor = cluster.ReleaseOf(flag.Arg(0)); g.minor == 0 || flag.NArg() != 1 {
@@ -77,6 +78,9 @@ func (g generator) Run() int {
 func (g generator) generate() error {
 	if g.sources != "" {
 		return g.configFromSources()
+	}
+	if g.tables != "" {
+		return g.configFromPrograms()
 	}
 	before, err := g.previous()
 	if err != nil {
