@@ -65,9 +65,10 @@ func (p Program) flags() kubeflags.Program {
 // String returns a name such as "kubelet 1.34".
 func (p Program) String() string { return p.flags().String() }
 
-// An Arg is the argument --Name=Value.
+// An Arg is the argument --Name=Value. In JSON it has the form of kubeadm's extraArgs.
 type Arg struct {
-	Name, Value string
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 // CheckArgs is [Args.Check] for names and values. The field of a finding is the flag,

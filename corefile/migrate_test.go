@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // migrationRows returns the old and the new side of each row.
@@ -139,8 +141,14 @@ func FuzzMigrateAndFix(f *testing.F) {
 	f.Add(". {\n cahce 30s\n forward . ${UP} # c\n {\n force_tpc {{ x }}\n }\n}", false)
 	f.Fuzz(func(t *testing.T, text string, inside bool) {
 		key := map[bool]string{true: "a.override"}[inside]
-		file, err := corefile.Load(read(t, key, text))
-		if err != nil || !utf8.ValidString(text) {
+		load := func(data []byte) (*corefile.File, error) {
+			text, err := source.New(key, data)
+			if err != nil {
+				return nil, err
+			}
+			return corefile.Load(text)
+		}
+		if _, err := load([]byte(text)); err != nil || !utf8.ValidString(text) {
 			t.Skip()
 		}
 		findingsOf := func(text string) errtypes.Findings {
@@ -149,9 +157,12 @@ func FuzzMigrateAndFix(f *testing.F) {
 		if fixed := fixAll(t, text, findingsOf); findingsOf(text).Err() == nil {
 			require.NoError(t, findingsOf(fixed).Err())
 		}
-		if _, err := file.Migrate("1.15.0"); err != nil {
-			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err))
-			require.False(t, file.Changed())
+		file, done := clustercfgtest.Laws(t, []byte(text), load, func(file *corefile.File) error {
+			_, err := file.Migrate("1.15.0")
+			require.True(t, err == nil || errtypes.ClassOf(err) == errtypes.Rejected, err)
+			return err
+		})
+		if !done {
 			return
 		}
 		migrated := string(file.Bytes())
@@ -160,9 +171,8 @@ func FuzzMigrateAndFix(f *testing.F) {
 				require.Contains(t, migrated, comment[1:])
 			}
 		}
-		_, err = file.Migrate("1.15.0")
+		_, err := file.Migrate("1.15.0")
 		require.NoError(t, err)
-		require.Equal(t, migrated, string(file.Bytes()))
 	})
 }
 

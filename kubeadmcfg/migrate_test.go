@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -114,21 +115,19 @@ func argsAsMapping(holder map[string]any, key string) {
 	}
 }
 
-// assertLawsOfSteps checks the edit contract on an edit that touches the whole file.
-func assertLawsOfSteps(t require.TestingT, k *kubeadmcfg.File, e edit) (done bool) {
-	before, changed := string(k.Bytes()), k.Changed()
-	if err := e(k); err != nil {
-		require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), err)
-		require.NotContains(t, err.Error(), token)
-		require.Equal(t, before, string(k.Bytes()), "a failed edit changes nothing")
-		require.Equal(t, changed, k.Changed())
-		return false
-	}
-	after := string(k.Bytes())
-	require.Equal(t, changed || after != before, k.Changed())
-	require.NoError(t, e(k))
-	require.Equal(t, after, string(k.Bytes()), "a repeated edit changes nothing")
-	return true
+// rewritten holds an edit of the whole file to the laws. It may be refused only the first
+// time, and then as bad input and without a credential.
+func rewritten(t *testing.T, config string, e edit) (_ *kubeadmcfg.File, done bool) {
+	return clustercfgtest.Laws(t, []byte(config), kubeadmcfg.Parse, func(k *kubeadmcfg.File) error {
+		err := e(k)
+		if err != nil {
+			require.False(t, done, err)
+			require.Equal(t, errtypes.Rejected, errtypes.ClassOf(err), err)
+			require.NotContains(t, err.Error(), token)
+		}
+		done = true
+		return err
+	})
 }
 
 // oldLayouts returns a v1beta3 file in the ways that people and programs write it.
@@ -149,7 +148,8 @@ func FuzzMigrate(f *testing.F) {
 		}
 		opts := kubeadmcfg.CheckOptions{Kubernetes: "1.34"}
 		findings := k.Check(opts).Findings
-		if !assertLawsOfSteps(t, k, migrate) || findings.Err() != nil {
+		k, done := rewritten(t, config, migrate)
+		if !done || findings.Err() != nil {
 			return
 		}
 		require.NoError(t, k.Check(opts).Findings.Err(), "a valid file stays valid")

@@ -132,7 +132,8 @@ func FuzzUpgrade(f *testing.F) {
 		}
 		version := fmt.Sprintf("v1.%d.1", 22+release%17)
 		wasValid := k.Check(kubeadmcfg.CheckOptions{}).Findings.Err() == nil
-		if !assertLawsOfSteps(t, k, upgradeTo(version)) || !wasValid {
+		k, done := rewritten(t, config, upgradeTo(version))
+		if !done || !wasValid {
 			return
 		}
 		require.NoError(t, k.Check(kubeadmcfg.CheckOptions{Kubernetes: version}).Findings.Err(), "a valid file stays valid")

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
@@ -27,6 +28,7 @@ func TestSetAGoValue(t *testing.T) {
 		{"a number", kubelet, set(node, "maxPods", 250), kubelet + "maxPods: 250\n"},
 		{"a duration", kubelet, set(node, "syncFrequency", 90*time.Second), kubelet + "syncFrequency: 1m30s\n"},
 		{"addresses", kubelet, set(node, "clusterDNS", []netip.Addr{netip.MustParseAddr("10.96.0.10")}), kubelet + "clusterDNS:\n- 10.96.0.10\n"},
+		{"arguments", clusterDoc, set(config, "scheduler.extraArgs", []components.Arg{{Name: "v", Value: "2"}}), clusterDoc + "scheduler:\n  extraArgs:\n  - name: v\n    value: \"2\"\n"},
 		{"a nil slice", kubelet, set(node, "clusterDNS", []string(nil)), kubelet + "clusterDNS: []\n"},
 		{"a nil map", kubelet, set(node, "kubeReserved", map[string]string(nil)), kubelet + "kubeReserved: {}\n"},
 		{"a struct", proxy, set(kubeadmcfg.KubeProxyConfiguration, "conntrack", conntrack{5}), proxy + "conntrack:\n  min: 5\n"},

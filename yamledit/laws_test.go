@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/yamledit"
 )
@@ -96,13 +97,12 @@ func FuzzLaws(f *testing.F) {
 	}
 	f.Add("a: &x {k: [v]}\r\nb:\r\n  <<: *x\r\nc: *x\r\nd: 1\r\nd: 2\r\n", "k", uint64(1))
 	f.Fuzz(func(t *testing.T, in, word string, seed uint64) {
-		data := []byte(in)
-		file, err := yamledit.Parse(data)
-		if clear(data); err != nil {
+		file, err := yamledit.Parse([]byte(in))
+		if err != nil {
 			require.NotEmpty(t, errtypes.FindingsOf(err)[0].Rule)
 			return
 		}
-		require.Equal(t, in, string(file.Bytes()))
+		clustercfgtest.Laws(t, []byte(in), yamledit.Parse, func(*yamledit.File) error { return nil })
 		old, err := meaning([]byte(in))
 		if err != nil || old == nil || strings.ContainsAny(in, "\u0085\u2028\u2029") || strings.HasPrefix(word, "$") {
 			return // Kubernetes' YAML reader is no judge of these.
@@ -131,8 +131,7 @@ func FuzzLaws(f *testing.F) {
 			require.True(t, rest == "" || hasBarePair(in), "%q became %q", in, out)
 		}
 		if s.repeatable {
-			_ = s.edit(doc)
-			require.Equal(t, out, string(file.Bytes()))
+			clustercfgtest.Laws(t, []byte(in), yamledit.Parse, func(file *yamledit.File) error { return s.edit(file.Documents()[0]) })
 		}
 	})
 }
