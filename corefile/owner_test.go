@@ -176,3 +176,10 @@ func TestApplyingInAnotherOrderChangesNothing(t *testing.T) {
 	require.NoError(t, f.Apply("me", want))
 	assert.Equal(t, first, string(f.Bytes()))
 }
+
+func TestAZoneMustNotTakeEveryService(t *testing.T) {
+	f := parse(t, lines(". { ; kubernetes cluster.local ; forward . ::2 ; }"))
+	assert.ErrorIs(t, f.Apply("me", corefile.Owned{Blocks: []corefile.Block{stub("svc.cluster.local", "::3")}}), corefile.ReasonShadowed)
+	assert.ErrorIs(t, f.SetStubZone("svc.cluster.local", "::3"), corefile.ReasonShadowed)
+	assert.NoError(t, f.SetStubZone("remote.svc.cluster.local", "::3"), "one namespace may live elsewhere")
+}

@@ -25,8 +25,12 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 			if t.Opaque || !syntax.IsDomainName(name) || syntax.IsReverse(name) {
 				continue
 			}
-			if other := all.taker(s, sockets, name); other != nil && !other.repeats(l) {
-				c.warn(l.field, t, RuleUnreachable, "queries for "+t.Show()+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
+			other, taken := all.taker(s, sockets, name), t.Show()
+			if other == nil && l.name == "kubernetes" { // Every Service is under this one name.
+				other, taken = all.taker(s, sockets, "svc."+name), "the Services of "+taken
+			}
+			if other != nil && !other.repeats(l) {
+				c.warn(l.field, t, RuleUnreachable, "queries for "+taken+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
 					"put it in that block, or remove that block").relate(&other.Keys[0])
 			}
 		}
