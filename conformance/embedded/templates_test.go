@@ -119,7 +119,13 @@ type language struct {
 	ifThen, otherwise, end string
 	loop, endLoop          string
 	conditions             [][2]string // each with one that excludes it
-	render                 func(t *testing.T, text string, inputs []map[string]any) []string
+	render                 func(*testing.T, []job) [][]string
+}
+
+// A job is a template, and the inputs with which to render it.
+type job struct {
+	Text   string
+	Inputs []map[string]any
 }
 
 var jinjaConditions = [][2]string{{"a", "not a"}, {"b", "not b"}, {"a or b", "not a and not b"}, {"n > 1", "n <= 1"}, {"m == 'x'", "m == 'y'"}}
@@ -138,13 +144,13 @@ var languages = []language{
 	{name: "envsubst", ext: ".template", value: "${%s}", render: withEnvsubst},
 }
 
-func withJinja(trimBlocks bool) func(*testing.T, string, []map[string]any) []string {
+func withJinja(trimBlocks bool) func(*testing.T, []job) [][]string {
 	const program = `import json, sys, jinja2
-text, trim, inputs = json.load(sys.stdin)
-template = jinja2.Environment(trim_blocks=trim, keep_trailing_newline=True, undefined=jinja2.StrictUndefined).from_string(text)
-json.dump([template.render(i) for i in inputs], sys.stdout)`
-	return func(t *testing.T, text string, inputs []map[string]any) (outputs []string) {
-		request, err := json.Marshal([]any{text, trimBlocks, inputs})
+trim, jobs = json.load(sys.stdin)
+env = jinja2.Environment(trim_blocks=trim, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+json.dump([list(map(env.from_string(j["Text"]).render, j["Inputs"])) for j in jobs], sys.stdout)`
+	return func(t *testing.T, jobs []job) (outputs [][]string) {
+		request, err := json.Marshal([]any{trimBlocks, jobs})
 		require.NoError(t, err)
 		cmd := lab.Command(t, "jinja-python", "-c", program)
 		cmd.Stdin = strings.NewReader(string(request))
@@ -153,37 +159,45 @@ json.dump([template.render(i) for i in inputs], sys.stdout)`
 	}
 }
 
-func withGo(t *testing.T, text string, inputs []map[string]any) (outputs []string) {
-	parsed := template.Must(template.New("").Option("missingkey=error").Parse(text))
-	for _, input := range inputs {
-		var out strings.Builder
-		require.NoError(t, parsed.Execute(&out, input))
-		outputs = append(outputs, out.String())
+func withGo(t *testing.T, jobs []job) [][]string {
+	outputs := make([][]string, len(jobs))
+	for i, j := range jobs {
+		parsed := template.Must(template.New("").Option("missingkey=error").Parse(j.Text))
+		for _, input := range j.Inputs {
+			var out strings.Builder
+			require.NoError(t, parsed.Execute(&out, input))
+			outputs[i] = append(outputs[i], out.String())
+		}
 	}
 	return outputs
 }
 
-func withTofu(t *testing.T, text string, inputs []map[string]any) (outputs []string) {
-	request, err := json.Marshal(inputs)
+func withTofu(t *testing.T, jobs []job) (outputs [][]string) {
+	request, err := json.Marshal(jobs)
 	require.NoError(t, err)
 	cmd := lab.Command(t, "tofu", "console")
 	cmd.Dir = t.TempDir()
-	lab.WriteFile(t, cmd.Dir, "template", text)
-	lab.WriteFile(t, cmd.Dir, "inputs", string(request))
-	cmd.Stdin = strings.NewReader(`base64encode(jsonencode([for i in jsondecode(file("inputs")) : templatefile("template", i)]))`)
+	lab.WriteFile(t, cmd.Dir, "jobs", string(request))
+	for i, j := range jobs {
+		lab.WriteFile(t, cmd.Dir, strconv.Itoa(i), j.Text)
+	}
+	cmd.Stdin = strings.NewReader(`base64encode(jsonencode([for n, j in jsondecode(file("jobs")) : [for i in j.Inputs : templatefile(tostring(n), i)]]))`)
 	var answer []byte // JSON holds bytes as base64.
 	require.NoError(t, json.Unmarshal([]byte(lab.Run(t, cmd)), &answer))
 	require.NoError(t, json.Unmarshal(answer, &outputs))
 	return outputs
 }
 
-func withEnvsubst(t *testing.T, text string, inputs []map[string]any) []string {
-	cmd := lab.Command(t, "envsubst")
-	for name, value := range inputs[0] {
-		cmd.Env = append(cmd.Env, fmt.Sprint(name, "=", value))
+func withEnvsubst(t *testing.T, jobs []job) (outputs [][]string) {
+	for _, j := range jobs {
+		cmd := lab.Command(t, "envsubst")
+		for name, value := range j.Inputs[0] {
+			cmd.Env = append(cmd.Env, fmt.Sprint(name, "=", value))
+		}
+		cmd.Stdin = strings.NewReader(j.Text)
+		outputs = append(outputs, []string{lab.Run(t, cmd)})
 	}
-	cmd.Stdin = strings.NewReader(text)
-	return []string{lab.Run(t, cmd)}
+	return outputs
 }
 
 // A templateWriter makes one template of an outline. Each literal line ends in a comment
@@ -329,16 +343,21 @@ func TestAnErrorInATemplateIsOneInEveryRenderingOfItsLine(t *testing.T) {
 	for i := range seeds {
 		seeds[i] = uint64(i)
 	}
+	seeds = lab.Sample(seeds, 120)
+	outlineOf := func(seed uint64) outline { return outlines[seed%uint64(len(outlines))] }
 	for _, lang := range languages {
 		t.Run(lang.name, func(t *testing.T) {
-			var renderings, reported, refuted, certain, found int
-			for _, seed := range lab.Sample(seeds, 60) {
-				o := outlines[seed%uint64(len(outlines))]
+			var jobs []job
+			for _, seed := range seeds {
 				w := &templateWriter{language: lang, Rand: rand.New(rand.NewPCG(seed, 0)), values: map[string]any{}}
-				w.entries(strings.Split(o.text, "\n"))
-				text := strings.Join(w.lines, "\n") + "\n"
+				w.entries(strings.Split(outlineOf(seed).text, "\n"))
+				jobs = append(jobs, job{strings.Join(w.lines, "\n") + "\n", w.inputs()})
+			}
+			var renderings, reported, refuted, certain, found int
+			for i, outputs := range lang.render(t, jobs) {
+				seed, o, text := seeds[i], outlineOf(seeds[i]), jobs[i].Text
 				var all []rendering
-				for _, output := range slices.Compact(slices.Sorted(slices.Values(lang.render(t, text, w.inputs())))) {
+				for _, output := range slices.Compact(slices.Sorted(slices.Values(outputs))) {
 					all = append(all, checkRendering(t, o.file, output))
 				}
 				renderings += len(all)
