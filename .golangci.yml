@@ -71,6 +71,7 @@ linters:
             - "!**/cmd/clustercfg/**"
             - "!**/internal/textdiff/*.go"
             - "!**/examples/**"
+            - "!**/hack/**"
             - "!**/conformance/**"
           deny:
             - {pkg: github.com/spf13/, desc: only the CLI parses flags}

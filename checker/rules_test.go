@@ -41,7 +41,7 @@ func onlyIn(example, other errtypes.Example) string {
 				others = slices.Delete(others, i, i+1)
 			} else if line = printable.Text(strings.TrimSpace(line)); line != "" {
 				if runes := []rune(line); len(runes) > width {
-					line = string(runes[:width]) + "…"
+					line = strings.TrimRight(string(runes[:width]), "-abcdefghijklmnopqrstuvwxyz") + "…" // Half a flag would be no flag.
 				}
 				cell = append(cell, "`"+strings.NewReplacer("|", `\|`, "`", "'").Replace(line)+"`")
 			}

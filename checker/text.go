@@ -67,12 +67,7 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 			if src != shown.src {
 				shown = excerpts{src: src}
 			}
-			if text, marks := shown.around(f); text != "" {
-				fmt.Fprintln(out, paint(faint, fmt.Sprintf("%5d |", f.Line)), text)
-				if marks != "" {
-					fmt.Fprintln(out, paint(faint, fmt.Sprintf("%*s |", max(5, len(strconv.Itoa(f.Line))), "")), paint(color, marks))
-				}
-			}
+			shown.write(out, f, color, paint)
 		}
 		if len(same) > 1 {
 			var places []string
@@ -118,6 +113,17 @@ type excerpts struct {
 	number int
 	line   []rune
 	exact  int // Past a hidden credential, the columns are no longer those of the file.
+}
+
+func (e *excerpts) write(out io.Writer, f errtypes.Finding, color string, paint func(code, text string) string) {
+	text, marks := e.around(f)
+	if text == "" {
+		return
+	}
+	fmt.Fprintln(out, paint(faint, fmt.Sprintf("%5d |", f.Line)), text)
+	if marks != "" {
+		fmt.Fprintln(out, paint(faint, fmt.Sprintf("%*s |", max(5, len(strconv.Itoa(f.Line))), "")), paint(color, marks))
+	}
 }
 
 // around returns the part of a finding's line around it, and the marks to put

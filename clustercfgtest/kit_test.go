@@ -111,7 +111,7 @@ func TestLawsCatchEachBreach(t *testing.T) {
 		"line ends did not stay": become("b\n", nil),
 		"does not parse":         become("!\r\n", nil),
 		"repeating the edit":     func(f *plainFile) error { return become(string(f.now)+"b\r\n", nil)(f) },
-		"Changed is false":       func(f *plainFile) error { f.now, f.parsed = nil, nil; return nil },
+		"Changed is false":       func(f *plainFile) error { f.parsed = nil; return become("", nil)(f) },
 	} {
 		assert.Contains(t, failures(t, func(t testing.TB) { clustercfgtest.Laws(t, []byte("a\r\n"), parse, edit) }), want)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // harmlessNames are the fields and flags, folded, whose values are never credentials.
@@ -122,7 +123,7 @@ func shownPart(word string, t trust) int {
 	switch {
 	case len(word) > longestShown:
 		return 0
-	case len(word) <= 2 && !strings.ContainsFunc(word, func(r rune) bool { return r > '~' || isAlnum(byte(r)) }), // punctuation
+	case len(word) <= 2 && !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }), // punctuation
 		harmlessWords()[fold(word)] && (t != suspicious || len(word) <= len("false")), placeholder().MatchString(word):
 		return len(word)
 	case strings.Contains(word, "://") && t != suspicious:

@@ -69,21 +69,21 @@ var anywhere = []string{
 	"--token-auth-file=/etc/tokens.csv",
 }
 
-func assertHides(t *testing.T, hide func(string) string, placeholder string, texts ...string) {
+func assertHides(t *testing.T, hide func(string) string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		assert.Equal(t, markedPart.ReplaceAllString(text, placeholder), hide(unmark(text)))
+		assert.Equal(t, markedPart.ReplaceAllString(text, redact.Hidden), hide(unmark(text)))
 	}
 }
 
 func TestValue(t *testing.T) {
-	assertHides(t, redact.Value, redact.Hidden, anywhere...)
-	assertHides(t, redact.Value, redact.Hidden, "token:«abc»", "password: «1234»", "as: me\ntoken: «a\nb»", "value: 1",
+	assertHides(t, redact.Value, anywhere...)
+	assertHides(t, redact.Value, "token:«abc»", "password: «1234»", "as: me\ntoken: «a\nb»", "value: 1",
 		"tokn «abc»", "pasword:«abc»", "«Zq7madeupXy42pw»", "MyK8sCluster01", "IPv4AndIPv6Together")
 }
 
 func TestAddress(t *testing.T) {
-	assertHides(t, redact.Address, redact.Hidden,
+	assertHides(t, redact.Address,
 		"«tok»@proxy:3128", "http://me:«a b»@proxy", "a.test?«t=1»", "[fd00::1]:6443", "https://a.test/k8s", "@",
 		"http://me:«huntertwoproxy:3128»", "https://fd00::1:6443", "a.test:https", "https://a.test:6443/k8s/clusters")
 }
@@ -134,6 +134,6 @@ func FuzzRedact(f *testing.F) {
 }
 
 func TestAValueThatLostItsSpace(t *testing.T) {
-	assertHides(t, redact.Value, redact.Hidden, "secret«marmalade»", "--oidc-client-secret«Hunter22!x»", "aws_access_key«AKIA0123 more»", "token«abcdef.0123456789abcdef»")
+	assertHides(t, redact.Value, "secret«marmalade»", "--oidc-client-secret«Hunter22!x»", "aws_access_key«AKIA0123 more»", "token«abcdef.0123456789abcdef»")
 	assert.NotContains(t, screened(". {\n azure {\n  secretmarmalade\n }\n}\n"), "marmalade")
 }

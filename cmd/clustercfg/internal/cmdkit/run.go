@@ -204,7 +204,7 @@ func exit(cmd *cobra.Command, err error) int {
 // describe returns the text of err, with a line for each error that it joins, and
 // no other control character.
 func describe(err error) string {
-	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost join has lines of its own.
+	joined, ok := err.(interface{ Unwrap() []error }) // Only the outermost join has lines of its own.
 	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
 		return printable.Text(err.Error())
 	}
