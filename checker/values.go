@@ -181,7 +181,7 @@ func (s *valueSearch) searchString(v value) {
 	}
 	src := decodedDocument(v.at, text, v.file != "")
 	if src == nil {
-		mayBeDocument := v.file != "" || text[0] == '{' || strings.Contains(text, "\n")
+		mayBeDocument := v.file != "" || v.key == k3sArgsVariable || text[0] == '{' || strings.Contains(text, "\n")
 		if !mayBeDocument || !allMarks().in([]byte(text)) && !v.isNamedLikeOurs() {
 			return
 		}
@@ -199,7 +199,7 @@ func (s *valueSearch) searchString(v value) {
 
 // isNamedLikeOurs goes by the path alone. A key such as "kubeconfig" often holds something else.
 func (v value) isNamedLikeOurs() bool {
-	return v.file != "" && (formatOwning(v.file) != nil || isNamedLikeOurs(v.file)) || v.key == "Corefile"
+	return v.file != "" && (formatOwning(v.file) != nil || isNamedLikeOurs(v.file)) || v.key == "Corefile" || v.key == k3sArgsVariable
 }
 
 // holding returns the document for the text of a value.

@@ -31,3 +31,7 @@
             .:53 {
                 forwrd . 10.0.0.2 # want corefile/unknown-plugin
             }
+  - ansible.builtin.shell: kubeadm init --pod-network-cdr 10.244.0.0/16 # want kubeadm/unknown-flag
+  - command: /tmp/install.sh
+    environment:
+      INSTALL_K3S_EXEC: server --kubelet-arg max-pod=10 # want components/unknown-flag
