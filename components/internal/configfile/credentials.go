@@ -19,9 +19,7 @@ func (r *run) credentialProviders() {
 		if text := name.text(); strings.ContainsAny(text, "/ ") || text == "." || text == ".." {
 			name.invalid("the value is not the name of a file", "write the name of a program in --image-credential-provider-bin-dir, without a folder")
 		}
-		if r.release >= 33 {
-			names.add(name)
-		}
+		names.add(name)
 		version := provider.key("apiVersion")
 		version.required("write " + versions[0]).oneOf(versions...)
 		for image := range provider.key("matchImages").required("list the registries that it serves").items() {

@@ -21,7 +21,7 @@ var schedulerPlugins = strings.Fields(`DefaultBinder DefaultPreemption DynamicRe
 var removedPlugins = map[string]cluster.Release{
 	"NodeLabel": 23, "NodePreferAvoidPods": 23, "NodeResourcesLeastAllocated": 23, "NodeResourcesMostAllocated": 23,
 	"RequestedToCapacityRatio": 23, "ServiceAffinity": 23, "SelectorSpread": 29,
-	"AzureDiskLimits": 32, "CinderLimits": 32, "EBSLimits": 32, "GCEPDLimits": 32,
+	"AzureDiskLimits": 31, "CinderLimits": 31, "EBSLimits": 31, "GCEPDLimits": 31,
 }
 
 // scheduler follows pkg/scheduler/apis/config/validation of Kubernetes.

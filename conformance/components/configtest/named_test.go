@@ -43,14 +43,26 @@ func TestFilesThatFlagsName(t *testing.T) {
 			for _, v := range all {
 				cases = append(cases, namedCase{v, kinds[kind], releases[random.IntN(len(releases))]})
 			}
-			for _, release := range releases { // Only later releases refuse these.
-				for _, v := range []variant{all[1], {all[0].text + "unknown: 1\n", "an unknown key"}} {
+			dated := []variant{all[1], {all[0].text + "unknown: 1\n", "an unknown key"}}
+			for _, change := range datedChanges[name] {
+				require.Contains(t, all[0].text, change[0])
+				dated = append(dated, variant{strings.Replace(all[0].text, change[0], change[1], 1), change[1]})
+			}
+			for _, release := range releases {
+				for _, v := range dated {
 					cases = append(cases, namedCase{v, kinds[kind], release})
 				}
 			}
 			n.compareNamed(t, lab.Sample(cases, 10))
 		})
 	}
+}
+
+// datedChanges replace text in the sound files. Only some releases refuse them, so each gets them.
+var datedChanges = map[string][][2]string{
+	"authentication":      {{"example.com/team", "kubernetes.io/team"}},
+	"scheduler":           {{"    score:", "    filter: {enabled: [{name: EBSLimits}]}\n    score:"}, {"    score:", "    filter: {enabled: [{name: CinderLimits}]}\n    score:"}},
+	"credential-provider": {{"name: second", `name: ""`}, {"name: second", "name: first"}},
 }
 
 type namedCase struct {
