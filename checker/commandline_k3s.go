@@ -116,7 +116,7 @@ func (l k3sLine) read(g *group, d *document) (func() errtypes.Report, error) {
 	}
 	facts.Distro, facts.Kubernetes, facts.Words.Config = l.distro, l.release, "command line"
 	// The node also reads its config.yaml, which may replace any default.
-	alone := !d.open && !g.has(K3s)
+	alone := !d.open && !g.has(d, K3s)
 	if !alone || l.joins {
 		facts = facts.Written()
 	}
@@ -142,17 +142,17 @@ func (l k3sLine) reword(f *errtypes.Finding) {
 	}
 }
 
-// has reports whether the group has a document of a format.
-func (g *group) has(name Format) bool {
+// has reports whether the group of d has a document of a format.
+func (g *group) has(d *document, name Format) bool {
 	type present map[Format]bool
 	if len(kept[present](g)) == 0 {
 		all := present{}
-		for _, d := range g.documents {
-			if d.format != nil {
-				all[d.format.name] = true
+		for _, other := range g.documents {
+			if other.format != nil {
+				all[other.format.name] = true
 			}
 		}
-		keep(g, g.documents[0], all)
+		keep(g, d, all)
 	}
 	return kept[present](g)[0].value[name]
 }

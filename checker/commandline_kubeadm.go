@@ -97,7 +97,7 @@ func (l kubeadmLine) read(g *group, d *document) (func() errtypes.Report, error)
 		*field = toFlags.Replace(*field)
 	}
 	if !l.isPhase() {
-		g.tellFacts(d, facts, !g.has(Kubeadm))
+		g.tellFacts(d, facts, !g.has(d, Kubeadm))
 	}
 	return func() errtypes.Report {
 		report := l.checkNames(false, release)

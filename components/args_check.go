@@ -33,7 +33,7 @@ func (a *Args) check(entries []entry) errtypes.Report {
 	var found collect.Collector
 	problems, skips := a.judge(entries, false)
 	for _, s := range skips {
-		found.Skip(a.flagAt(a.entryAt(entries, s.Arg)).Position, s.What, s.Why)
+		found.Skips(errtypes.Skip{Position: a.flagAt(a.entryAt(entries, s.Arg)).Position, Reason: s.Reason, What: s.What, Why: s.Why})
 	}
 	fixes := 0
 	for _, p := range problems {

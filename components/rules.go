@@ -13,6 +13,8 @@ const (
 	// ReasonReplacesDefault is the reason of an argument that takes the place of one of
 	// the distribution's own, which the cluster relies on.
 	ReasonReplacesDefault errtypes.Reason = kubeflags.ReasonReplacesDefault
+	// ReasonNoRelease is the reason of a skip that a Kubernetes release would make unnecessary.
+	ReasonNoRelease errtypes.Reason = kubeflags.ReasonNoRelease
 )
 
 // CheckRules describes the rules of this package's findings.

@@ -183,7 +183,10 @@ func (c *check) values() {
 			case f.inAll(runs):
 				c.report(f)
 			case f.severity == errtypes.Error:
-				c.found.Skip(f.at.place.Position(), "a value that only some releases accept", "the Kubernetes version is not known")
+				c.found.Skips(errtypes.Skip{
+					Position: f.at.place.Position(), Reason: kubeflags.ReasonNoRelease,
+					What: "a value that only some releases accept", Why: "the Kubernetes version is not known",
+				})
 			}
 			seen[f.id()] = true
 		}

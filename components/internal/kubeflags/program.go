@@ -89,7 +89,11 @@ type Problem struct {
 type Skip struct {
 	Arg       int
 	What, Why string
+	Reason    errtypes.Reason
 }
+
+// ReasonNoRelease is the reason of a skip that a release would make unnecessary.
+const ReasonNoRelease errtypes.Reason = "NoRelease"
 
 // Judge returns what is wrong with the arguments, in their order.
 func (p Program) Judge(args []Arg, opts Options) ([]Problem, []Skip) {
@@ -139,6 +143,7 @@ func (j *judge) hasFacts() bool {
 		return false
 	case j.Release == 0:
 		j.skip(first, "whether the cluster's release of "+string(j.Component)+" has these flags and feature gates", "no Kubernetes version was given")
+		j.skipped[len(j.skipped)-1].Reason = ReasonNoRelease
 	case j.Release < oldest:
 		j.skip(first, what, fmt.Sprintf("releases before %s are not known", j.versionIn(oldest)))
 		return false
@@ -156,4 +161,6 @@ func (j *judge) add(p Problem) {
 	j.problems = append(j.problems, p)
 }
 
-func (j *judge) skip(arg int, what, why string) { j.skipped = append(j.skipped, Skip{arg, what, why}) }
+func (j *judge) skip(arg int, what, why string) {
+	j.skipped = append(j.skipped, Skip{Arg: arg, What: what, Why: why})
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/printable"
 )
@@ -95,6 +96,11 @@ func (c *Check) Run(cmd *cobra.Command) (err error) {
 	}
 	if cmd.Flags().Changed("strict") {
 		result.Strict = c.Strict
+	}
+	for i, s := range result.Skipped {
+		if s.Reason == components.ReasonNoRelease {
+			result.Skipped[i].Why += "; give one with --kubernetes"
+		}
 	}
 	if c.Reword != nil {
 		c.Reword(result)
