@@ -6,7 +6,7 @@
 #
 # NAME is lint, apidiff, go-oldest, kubernetes-X.Y.Z (any release), or conformance, which is
 # all of kubernetes, etcd, etcd-releases, helm, helm-old, controller-gen, coredns, coredns-old,
-# containerd, kind, cluster-api, yq, moto, tofu, templates, sarif and firewalls.
+# containerd, kind, cluster-api, actionlint, yq, moto, tofu, templates, sarif and firewalls.
 # The cache is $CLUSTERCFG_TOOLS, by default "clustercfg" in the user's cache directory.
 set -euo pipefail
 
@@ -163,7 +163,7 @@ provide() {
     expose go go-oldest
     ;;
   conformance)
-    for name in kubernetes etcd etcd-releases helm helm-old controller-gen coredns-old coredns containerd kind cluster-api yq moto tofu templates sarif firewalls; do provide $name; done
+    for name in kubernetes etcd etcd-releases helm helm-old controller-gen coredns-old coredns containerd kind cluster-api actionlint yq moto tofu templates sarif firewalls; do provide $name; done
     ;;
   kubernetes)
     once kubernetes from_conda kubernetes-{node,client,server}=1.34.3
@@ -220,6 +220,10 @@ provide() {
     provide controller-gen
     once cluster-api crds_of sigs.k8s.io/cluster-api/api@v1.14.2 controlplane/kubeadm bootstrap/kubeadm
     expose crds cluster-api-crds
+    ;;
+  actionlint)
+    once actionlint from_conda actionlint=1.7.12
+    expose bin/actionlint
     ;;
   yq)
     once yq from_conda go-yq=4.53.2

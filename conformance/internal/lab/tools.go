@@ -16,7 +16,7 @@ import (
 var pinned = []string{
 	"kubeadm", "kubectl", "kube-apiserver", "etcd", "helm", "helm-3.17.3", "controller-gen",
 	"coredns-1.15.0", "coredns-1.8.4", "moto_server", "tofu", "tofu-plugins", "sarif-schema",
-	"etcd-3.5", "etcd-3.6", "etcd-3.7", "containerd-1.6", "containerd-2.4", "kind", "cluster-api-crds", "yq", "jinja-python", "envsubst",
+	"etcd-3.5", "etcd-3.6", "etcd-3.7", "containerd-1.6", "containerd-2.4", "kind", "cluster-api-crds", "yq", "actionlint", "jinja-python", "envsubst",
 }
 
 // Releases returns the Kubernetes releases whose programs hack/tools.sh installs,
