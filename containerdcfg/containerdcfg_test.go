@@ -67,6 +67,18 @@ var edits = map[string][2]string{
 	},
 }
 
+func TestASyntaxErrorNamesItsCause(t *testing.T) {
+	for text, cause := range map[string]string{
+		"```toml\nversion = 2\n```\n": "Markdown fence",
+		"version = 2\rroot = '/a'\r":  "carriage return",
+		"\nversion =\u00a02\n":        "no-break space",
+		"root = “/a”\r\n":             "curly quotes",
+	} {
+		_, err := containerdcfg.Parse([]byte(text))
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
 func TestSetCgroupDriver(t *testing.T) {
 	for name, tc := range edits {
 		f, ok := clustercfgtest.Laws(t, []byte(tc[0]), containerdcfg.Parse, setSystemd)

@@ -72,13 +72,32 @@ func syntaxError(text *source.Text, err error) error {
 	f := ruleSyntax.Finding("this is not valid TOML", "")
 	f.Position, f.Cause = text.At(0, 0), err
 	if decodeErr := (*toml.DecodeError)(nil); errors.As(err, &decodeErr) {
-		f.Position = text.At(decodeErr.Position())
+		line, column := decodeErr.Position()
+		f.Position = text.At(line, column)
+		if lines := strings.Split(string(text.Content()), "\n"); line <= len(lines) {
+			f.Hint = slipIn(lines[line-1])
+		}
 	}
 	// The decoder's other messages may quote the text.
 	if strings.Contains(err.Error(), " already ") {
 		f.Reason, f.Message, f.Hint = errtypes.DuplicateKey, "this key or section is defined a second time", "join the two"
 	}
 	return f
+}
+
+// slipIn says what to do about a line that an editor or a web page has spoiled, or is "".
+func slipIn(line string) string {
+	switch {
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence"
+	case strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
+		return "end each line with a line feed, not a carriage return alone"
+	case strings.Contains(line, "\u00a0"):
+		return "replace the no-break space on this line with a space"
+	case strings.ContainsAny(line, "“”‘’"):
+		return "replace the curly quotes with straight ones"
+	}
+	return ""
 }
 
 // descend returns the node that the dotted key of e names, and makes any that is missing.

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -170,6 +171,8 @@ func (p Place) Expect(kind Kind) error {
 	hint := ""
 	if kind == KindString && got < KindString {
 		hint = "put it in quotes"
+	} else if strings.Contains(p.Node().Text(), ":\u00a0") {
+		hint = "replace the no-break space after the colon with a space"
 	}
 	return p.Breaks(RuleWrongType, fmt.Sprintf("must be %s, but is read as %s", kind, got), hint)
 }
