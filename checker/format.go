@@ -98,6 +98,7 @@ func init() {
 			dnsWorkloadFormat(),
 			configMapFormat(),
 			containerdFormat(),
+			registriesFormat(),
 			securityGroupsFormat(),
 			firewallFormat(),
 			k3sFormat(),
