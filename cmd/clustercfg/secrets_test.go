@@ -32,6 +32,10 @@ var plantings = []struct{ path, text, edit string }{
 	{"Corefile", ".:53 {\n  proxy . 10.0.0.2\n  etcd a.test {\n    KEY root SECRET\n  }\n  proxy b.test 10.0.0.3\n}\n", "corefile migrate --to 1.15.0"},
 	{"cm.yaml", "apiVersion: v1\nkind: ConfigMap\ndata:\n  kubeconfig: |\n    apiVersion: v1\n    kind: Config\n    users:\n    - name: me\n      user:\n        KEY: SECRET\n", "kubeconfig rename user me you --key kubeconfig"},
 	{"containerd/config.toml", "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\"]\n  KEY = \"SECRET\"\n", "containerd set-cgroup-driver systemd"},
+	{"init.sh", "#!/bin/sh\nk3s server --cluster-cidr 10.0.0.0/33 --KEY=SECRET\n", "yaml set --create b 2"},
+	{"kubeadm.yaml.j2", kubeadmHead + "{% if a %}\nKEY: SECRET\n{% endif %}\ncolour: {{ b }}\n", "kubeadm add-san b.test"},
+	{"rancher/k3s/registries.yaml", "configs:\n  a.test:\n    auth:\n      KEY: SECRET\n", "yaml set b 2"},
+	{"encryption.yaml", "apiVersion: apiserver.config.k8s.io/v1\nkind: EncryptionConfiguration\nresources:\n- providers:\n  - aescbc:\n      keys:\n      - KEY: SECRET\n", "yaml set b 2 --force"},
 	{"values.yaml", "a:\n  KEY: SECRET\nb: 1\n", "yaml set b 2"},
 }
 

@@ -134,7 +134,11 @@ func (r *lineReader) value(key string, at Span) {
 	for i := at.Start; i < at.End; {
 		end := skip(r.text[:at.End], i, func(b byte) bool { return !isBlank(b) })
 		word := r.text[i:end]
-		if shown := shownPart(word, t); shown < len(word) {
+		shown := shownPart(word, t)
+		if name, _, assigned := strings.Cut(word, "="); assigned && key == "name" {
+			shown = min(shown, len(name)+1) // A variable's value has slipped into its name.
+		}
+		if shown < len(word) {
 			r.hide(i+shown, at.End)
 			return
 		}

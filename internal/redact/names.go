@@ -44,7 +44,7 @@ func namedValues(s string) []Span {
 		colon := skip(s, w.End, func(b byte) bool { return isQuote(b) || b == '\\' })
 		value := skip(s, colon, func(b byte) bool { return b == ':' || b == ';' || isSpace(b) })
 		isPort := value == colon+1 && len(s)-value <= len("65535") && all(s[value:], isDigit)
-		isField := value > colon && !isPort && (!isSpace(s[colon]) || w.Start == 0 && !strings.HasPrefix(s[value:], "="))
+		isField := value > colon && !isPort && (!isSpace(s[colon]) || s[w.Start] != '-' && !strings.HasPrefix(s[value:], "="))
 		if word := s[w.Start:w.End]; isField && (IsSecretName(word) || nearSecret(fold(word))) {
 			return []Span{{value, len(s)}}
 		}

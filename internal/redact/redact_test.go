@@ -79,7 +79,7 @@ func assertHides(t *testing.T, hide func(string) string, texts ...string) {
 func TestValue(t *testing.T) {
 	assertHides(t, redact.Value, anywhere...)
 	assertHides(t, redact.Value, "token:«abc»", "password: «1234»", "as: me\ntoken: «a\nb»", "value: 1",
-		"tokn «abc»", "pasword:«abc»", "«Zq7madeupXy42pw»", "MyK8sCluster01", "IPv4AndIPv6Together")
+		"tokn «abc»", "10.0.0.1 token «abc»", "pasword:«abc»", "«Zq7madeupXy42pw»", "MyK8sCluster01", "IPv4AndIPv6Together")
 }
 
 func TestAddress(t *testing.T) {

@@ -70,17 +70,18 @@ bootstrapTokens:
   ttl: 24h0m0s
 maxPods: -1
 `,
-	"k3s":                "tls-san:\n- a.test\ntls-san+: a.test, b.test\nkubelet-arg:\n- max-pods=250\n- \"x=«y»\"\ndatastore-endpoint: mysql://«me:pw@tcp(db)/k»\n",
-	"unknown keys":       "encryptionKey: «a»\nauth:\n  auth: «b»\npin: «1234»\npassword:\n  value: «c»\nliterals:\n- db=«d»\n- «YWJj=»\nhook: https://a.test/«T0/B1»\n",
-	"slips":              "«token:a»\n«token b»\ntokn: «123»\nname: a    «token: c»\ntoken: #«d»\nuser:\n  «hunter»\n",
-	"JSON":               `{"user":{"token":"«a»","as":"b"},"hosts":["a.test"],"args":["--v=2","«c»"],"x":"«d»"}`,
-	"indented JSON":      "{\n  \"FromPort\": 443,\n  \"certSANs\": [\n    \"a.test\",\n    \"b.test\"\n  ],\n  \"args\": [\n    \"«a»\"\n  ]\n}\n",
-	"literal":            "token: |- # «note»\n  «name: a»\n\n  # «b»\nnext: 1\n",
-	"anchor":             "x: «&t a»\ntoken: «*t»\n",
-	"Secret":             "kind: Secret\ndata:\n  name: «a»\n  config: |\n    «name: b»\nmetadata: {name: b}\n",
-	"in a ConfigMap":     "data:\n  kubeconfig: |\n    user:\n      token: >\n        «a»\n      as: b\n  other: \"«as: b\\ntoken: c»\"\n",
-	"token under a name": "name: «abcdef.0123456789abcdef»\n«Zq7madeupXy42pw»: 1\n",
-	"suppression":        "a: 1 # clustercfg:ignore kubeadm/unknown-field\n",
+	"k3s":                 "tls-san:\n- a.test\ntls-san+: a.test, b.test\nkubelet-arg:\n- max-pods=250\n- \"x=«y»\"\ndatastore-endpoint: mysql://«me:pw@tcp(db)/k»\n",
+	"unknown keys":        "encryptionKey: «a»\nauth:\n  auth: «b»\npin: «1234»\npassword:\n  value: «c»\nliterals:\n- db=«d»\n- «YWJj=»\nhook: https://a.test/«T0/B1»\n",
+	"slips":               "«token:a»\n«token b»\ntokn: «123»\nname: a    «token: c»\ntoken: #«d»\nuser:\n  «hunter»\n",
+	"JSON":                `{"user":{"token":"«a»","as":"b"},"hosts":["a.test"],"args":["--v=2","«c»"],"x":"«d»"}`,
+	"indented JSON":       "{\n  \"FromPort\": 443,\n  \"certSANs\": [\n    \"a.test\",\n    \"b.test\"\n  ],\n  \"args\": [\n    \"«a»\"\n  ]\n}\n",
+	"literal":             "token: |- # «note»\n  «name: a»\n\n  # «b»\nnext: 1\n",
+	"anchor":              "x: «&t a»\ntoken: «*t»\n",
+	"Secret":              "kind: Secret\ndata:\n  name: «a»\n  config: |\n    «name: b»\nmetadata: {name: b}\n",
+	"in a ConfigMap":      "data:\n  kubeconfig: |\n    user:\n      token: >\n        «a»\n      as: b\n  other: \"«as: b\\ntoken: c»\"\n",
+	"token under a name":  "name: «abcdef.0123456789abcdef»\n«Zq7madeupXy42pw»: 1\n",
+	"slipped into a name": "env: [{name: A=«hunter»}]\nkeys:\n- name: «vNkFrpPiCvsfkgOfbXXCJQ==»\n",
+	"suppression":         "a: 1 # clustercfg:ignore kubeadm/unknown-field\n",
 	"Corefile": `corp.test:53 {
     fowrard . 10.0.0.1 /etc/resolv.conf
     kubernetes cluster.local in-addr.arpa {

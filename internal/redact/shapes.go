@@ -107,8 +107,9 @@ func isHexKey(word string) bool {
 func randomRuns(text string) []Span {
 	var found []Span
 	for run := range runs(text, func(b byte) bool { return inBase64(b) || b == '-' || b == '_' }) {
-		if looksRandom(text[run.Start:run.End]) {
-			found = append(found, Span{run.Start, skip(text, run.End, func(b byte) bool { return b == '=' })})
+		end := skip(text, run.End, func(b byte) bool { return b == '=' })
+		if looksRandom(text[run.Start:run.End]) || end > run.End && isEncodedKey(text[run.Start:skip(text, end, inBase64)]) {
+			found = append(found, Span{run.Start, end})
 		}
 	}
 	for run := range runs(text, isAlnum) {
@@ -117,6 +118,12 @@ func randomRuns(text string) []Span {
 		}
 	}
 	return found
+}
+
+// isEncodedKey reports whether a word is 16 or 32 bytes in base64.
+func isEncodedKey(word string) bool {
+	key, err := base64.StdEncoding.DecodeString(word)
+	return err == nil && (len(key) == 16 || len(key) == 32)
 }
 
 // looksGenerated reports whether a word is like a generated password: long, with both
