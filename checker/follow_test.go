@@ -54,6 +54,10 @@ func TestFlagsAreFollowedToTheirFiles(t *testing.T) {
 			},
 			"srv/scheduler.yaml:1 components/api-version",
 		},
+		"beside installers": {
+			files{"a.sh": "kubeadm init --pod-network-cidr=10.244.0.0/16\n", "b/b.sh": "curl -sfL https://get.k3s.io | sh -s - server --disable traefik\n", "keys.yaml": kmsV1},
+			"",
+		},
 		"a unit": {
 			files{
 				"etc/systemd/system/kube-scheduler.service": "[Service]\nExecStart=/usr/bin/kube-scheduler --config=/etc/scheduler.yaml\n",

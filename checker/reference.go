@@ -51,7 +51,8 @@ func (r *run) referencesOf(d *document) []reference {
 		return k3sReferences(d)
 	case CommandLine:
 		var refs []reference
-		g := newGroup(r, Settings{})
+		g := newGroup(r, Settings{}) // Only its reader knows the program. What it tells stays in this group.
+		g.documents = []*document{d}
 		if _, err := d.format.read(g, d); err == nil {
 			for _, args := range kept[*components.Args](g) {
 				refs = append(refs, flagReferences(d, args.value, nil)...)
