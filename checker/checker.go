@@ -149,12 +149,14 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 	r.addLookalikes()
 	r.reportUnmatchedFields()
 	r.followFlags()
-	for _, g := range r.groups() {
+	groups := r.groups()
+	for _, g := range groups {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		g.check()
 	}
+	r.compareServers(groups)
 	return r.result(), nil
 }
 

@@ -111,7 +111,7 @@ func TestAClustersDocumentsAreCompared(t *testing.T) {
 		"inside the VPC":       {files: files{"k": initAt}, settings: vpc("203.0.113.0/24")},
 		"flannel needs pods":   {files: files{"k": cluster}, settings: checker.Settings{CNI: sgrules.Flannel}, want: "k:1 cluster/no-pod-subnet"},
 		"cilium has its own":   {files: files{"k": cluster}, settings: checker.Settings{CNI: sgrules.Cilium}},
-		"a firewall":           {files: files{"k": cluster, "rules.nft": noAPI}, want: "k:0 cluster/port-blocked", skipped: "needs the cluster's distro"},
+		"a firewall":           {files: files{"k": cluster, "rules.nft": noAPI}, want: "k:0 cluster/port-blocked; rules.nft:2 sg/flow-blocked", skipped: "needs the cluster's cni"},
 		"groups without roles": {files: files{"k": cluster, "g.json": group}, skipped: "the groups of each role"},
 		"groups with roles":    {files: files{"k": cluster, "g.json": group, ".clustercfg.yaml": "roles: {control-plane: [sg-1]}\n"}, want: "k:0 cluster/port-blocked"},
 	})

@@ -91,7 +91,7 @@ func listRows(words []shell.Word) (rows []shell.Row) {
 	return rows
 }
 
-var etcdVariable = regexp.MustCompile(`^ETCD_(NAME|DATA_DIR|(?:LISTEN|INITIAL_ADVERTISE|ADVERTISE)_(?:PEER|CLIENT)_URLS|INITIAL_CLUSTER(?:_STATE)?)$`)
+var etcdVariable = regexp.MustCompile(`^ETCD_(NAME|DATA_DIR|(?:LISTEN|INITIAL_ADVERTISE|ADVERTISE)_(?:PEER|CLIENT)_URLS|INITIAL_CLUSTER(?:_STATE|_TOKEN)?)$`)
 
 // etcdRows returns the flags that etcd takes from the variables that say who its members are.
 func etcdRows(unit *shell.Unit) (rows []shell.Row) {
@@ -128,12 +128,11 @@ func readComponentLine(component components.Component) reader {
 		}
 		args := argsFor(g.Kubernetes)
 		keep(g, d, args)
-		if component == components.APIServer || component == components.ControllerManager || component == components.Kubelet {
-			facts, flags := cluster.Facts{Position: d.position}, map[components.Component]cluster.Flags{component: args.Get}
-			facts.ApplyFlags(flags[components.APIServer], flags[components.ControllerManager], flags[components.Kubelet])
-			g.tellFacts(d, facts, false)
-		}
+		g.tellFacts(d, args.Facts(), false)
 		return func() errtypes.Report {
+			if component == etcd { // It was installed apart from Kubernetes, so the documents near it do not tell its version.
+				return args.Check()
+			}
 			return g.forRelease(d, 0, func(kubernetes string) errtypes.Report { return argsFor(kubernetes).Check() })
 		}, nil
 	}

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,58 +34,89 @@ func (g *group) tellFacts(d *document, facts cluster.Facts, defines bool) {
 	keep(g, d, description{facts, defines})
 }
 
-// clusters returns the description of each cluster that the documents define.
+// clusters returns the description of each cluster that the documents define. Without any,
+// the only config of a node stands for its cluster.
 func (g *group) clusters() []parsed[description] {
 	all := kept[description](g)
-	if len(all) == 1 {
-		return all
+	defining := where(all, func(c parsed[description]) bool { return c.value.defines })
+	if nodes := where(all, func(c parsed[description]) bool { return c.value.Words.Config != "" }); defining == nil && len(nodes) == 1 {
+		return nodes
 	}
-	return where(all, func(c parsed[description]) bool { return c.value.defines })
+	return defining
+}
+
+// inputFor returns the facts of a config, which may be zero, and of the documents that belong to it.
+func (g *group) inputFor(config parsed[description], belongs func(*document) bool) crosscheck.Input {
+	in := crosscheck.Input{
+		Facts: config.value.Facts,
+		VPC:   g.VPC, Admins: g.Admins, Clients: g.Clients, CNI: g.CNI, Now: g.opts.Now, PrefixLists: g.opts.Network.PrefixLists,
+	}
+	in.Facts.Kubernetes = cmp.Or(cluster.ReleaseOf(g.Kubernetes), in.Facts.Kubernetes)
+	// A script or playbook that holds one of the files may well edit another before use.
+	isHeld := func(d *document) bool {
+		return d != nil && !g.stated && (d.template != nil || d.outer != nil && d.configMap() == nil)
+	}
+	in.Unsure = isHeld(config.document)
+	for _, part := range kept[description](g) {
+		if part.document != config.document && !part.value.defines && belongs(part.document) {
+			in.Parts, in.Unsure = append(in.Parts, part.value.Facts), in.Unsure || isHeld(part.document)
+		}
+	}
+	if proxy := in.Facts.Proxy; proxy.Known() && !proxy.Value {
+		in.MoreFiles = config.file.named || slices.ContainsFunc(g.run.documents, isPluginConfig)
+	}
+	return in
 }
 
 // compare runs the checks between a cluster's documents.
 func (g *group) compare() {
+	g.compareVolumes()
+	g.compareStaticPods()
 	clusters := g.clusters()
-	in := crosscheck.Input{VPC: g.VPC, Admins: g.Admins, Clients: g.Clients, CNI: g.CNI, Now: g.opts.Now, PrefixLists: g.opts.Network.PrefixLists}
 	if len(clusters) <= 1 {
-		var config *document
-		if len(clusters) == 1 {
-			in.Facts, config = clusters[0].value.Facts, clusters[0].document
-		}
-		in.Nodes, in.NoPorts = g.checkNetwork(in.Facts)
-		g.compareWith(in, config, func(*document) bool { return true })
+		config, all := append(clusters, parsed[description]{})[0], func(*document) bool { return true }
+		in := g.inputFor(config, all)
+		network := g.networkOf(in.Facts.With(in.Parts...))
+		in.Nodes, in.NoPorts = network.nodes, g.checkTraffic(network) || network.hasPools()
+		g.checkImpliedTraffic(network, in.Facts, in.Parts, g.compareWith(in, config.document, all))
 		return
 	}
 	// Only the documents of one file surely belong together.
-	nodes, _ := g.checkNetwork(cluster.Facts{})
+	network := g.networkOf(cluster.Facts{})
+	g.checkTraffic(network)
 	inFile := map[*file]int{}
 	for _, c := range clusters {
 		inFile[c.file]++
 	}
 	for _, c := range clusters {
-		in.Facts = c.value.Facts
-		g.compareWith(in, c.document, func(d *document) bool { return inFile[c.file] == 1 && d.file == c.file })
+		belongs := func(d *document) bool { return inFile[c.file] == 1 && d.file == c.file }
+		g.compareWith(g.inputFor(c, belongs), c.document, belongs)
 	}
-	if len(kept[*kubeconfig.File](g))+len(kept[servingChain](g))+len(kept[*corefile.File](g))+len(nodes) > 0 {
+	others := len(kept[description](g)) - len(clusters)
+	if others+len(kept[*kubeconfig.File](g))+len(kept[servingChain](g))+len(kept[*corefile.File](g))+len(network.nodes) > 0 {
 		g.out.Skip(clusters[0].position, comparison, severalClusters)
 	}
 }
 
 // compareWith compares a config, which may be nil, with the documents that belong to it.
-func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(*document) bool) {
+// It returns what it has found.
+func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(*document) bool) (found errtypes.Findings) {
 	kubeconfigs := g.comparableKubeconfigs(belongs)
 	subject, subjects := config, len(kubeconfigs)
+	corefiles := where(kept[*corefile.File](g), func(f parsed[*corefile.File]) bool { return belongs(f.document) })
+	mains, caches := where(corefiles, servesCluster), where(corefiles, g.mayBeCache)
+	if config != nil || len(mains) == 1 && len(caches) == 1 || len(mains)+len(caches) == 1 && len(in.Parts) > 0 {
+		main, _ := sole(g, mains, belongs, "Corefiles with the kubernetes plugin")
+		cache, _ := sole(g, caches, belongs, "node-local Corefiles")
+		in.Corefile, in.NodeLocalCorefile = main.value, cache.value
+	}
 	switch {
 	case config != nil:
 		subjects++
-		corefiles := where(kept[*corefile.File](g), func(f parsed[*corefile.File]) bool { return belongs(f.document) })
-		main, _ := sole(g, where(corefiles, servesCluster), belongs, "Corefiles with the kubernetes plugin")
-		cache, _ := sole(g, where(corefiles, g.mayBeCache), belongs, "node-local Corefiles")
-		in.Corefile, in.NodeLocalCorefile = main.value, cache.value
 	case len(kubeconfigs) > 0:
 		subject = kubeconfigs[0].document
-	default:
-		return
+	case in.Corefile == nil && len(in.Parts) == 0:
+		return nil
 	}
 	if chain, ok := sole(g, kept[servingChain](g), belongs, "serving certificates"); ok {
 		in.Certificate, in.Intermediates, in.CertificateAt = chain.value[0], chain.value[1:], chain.src.At(0, 0)
@@ -99,6 +131,7 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 		}
 		report := crosscheck.Check(in)
 		g.merge(errtypes.Report{Findings: report.Findings})
+		found = append(found, report.Findings...)
 		for _, s := range report.Skipped {
 			if s.Reason == errtypes.Required {
 				lacking = append(lacking, s)
@@ -107,9 +140,9 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 			}
 		}
 	}
-	alone := subjects == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes) == 0
+	alone := subjects == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes)+len(in.Parts) == 0
 	switch {
-	case len(lacking) == 0 || g.oneFormat:
+	case len(lacking) == 0 || g.oneFormat || subject == nil:
 	case g.stated:
 		g.out.Skips(lacking...)
 	case alone:
@@ -123,6 +156,7 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 		}
 		g.out.Skip(subject.position, "some comparisons between files", "they need "+strings.Join(needs, "; "))
 	}
+	return found
 }
 
 // sole returns the only value that belongs. If there are several, it notes that.
@@ -146,5 +180,5 @@ func hasPlugin(f *corefile.File, name string) bool {
 // mayBeCache tells a node-local cache from the cluster's DNS, and from a server that
 // has nothing to do with the cluster.
 func (g *group) mayBeCache(f parsed[*corefile.File]) bool {
-	return !servesCluster(f) && (g.stated || hasPlugin(f.value, "bind") && len(f.value.ClusterDomains()) > 0)
+	return !servesCluster(f) && (g.stated || isCacheBase(f.value, f.document) || hasPlugin(f.value, "bind") && len(f.value.ClusterDomains()) > 0)
 }

@@ -105,6 +105,9 @@ func componentConfigReader(kind string) func(*group, *document) (func() errtypes
 		if d.object.Path() == "" && !hasSeveralKinds(d.whole.Content()) { // The program is given all of it.
 			text = d.whole
 		}
+		if d.isObject() && d.object.Node().Get("kind").Text() == "KubeletConfiguration" {
+			g.tellFacts(d, components.ConfigDocument{Program: components.Program{Component: components.Kubelet}, At: d.object}.Facts(), false)
+		}
 		// A drop-in, or a patch for kubeadm, has only some of the fields.
 		open := d.open || strings.HasSuffix(path.Dir(d.name), ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")
 		var by reference

@@ -69,6 +69,7 @@ var configShape = sync.OnceValue(func() *schema.Shape {
 		"context root":                    text,
 		"vpcCIDRs adminCIDRs clientCIDRs": cidrs,
 		"roles":                           schema.Object(schema.Fields{"control-plane worker node": texts}),
+		"workerPools":                     schema.MapOf(texts),
 	}
 	return schema.Object(settings, schema.Fields{
 		"version":    schema.Int32.That(judgeConfigVersion),
@@ -163,11 +164,13 @@ func settingsOf(n *yamltree.Node) Settings {
 		VPC: cidrs(n.Get("vpcCIDRs")), Admins: cidrs(n.Get("adminCIDRs")), Clients: cidrs(n.Get("clientCIDRs")),
 		Strict: n.Get("strict").Text() == "true",
 	}
-	for role, groups := range n.Get("roles").Fields() {
-		if s.Roles == nil {
-			s.Roles = map[sgrules.Role][]string{}
+	for key, prefix := range map[string]sgrules.Role{"roles": "", "workerPools": sgrules.Worker + "/"} {
+		for name, groups := range n.Get(key).Fields() {
+			if s.Roles == nil {
+				s.Roles = map[sgrules.Role][]string{}
+			}
+			s.Roles[prefix+sgrules.Role(name)] = texts(groups)
 		}
-		s.Roles[sgrules.Role(role)] = texts(groups)
 	}
 	return s
 }

@@ -23,10 +23,13 @@ func containerdFormat() *format {
 			return isItsPath(d.name) || template.IsTOML(d.name, d.src.Content()) && containerdLine.Match(d.src.Content())
 		},
 		ownsName: isItsPath,
-		read: func(_ *group, d *document) (func() errtypes.Report, error) {
+		read: func(g *group, d *document) (func() errtypes.Report, error) {
 			f, err := containerdcfg.Load(d.src)
 			// A file in a folder such as conf.d is imported by the main one.
 			open := d.open || strings.HasSuffix(path.Dir(d.name), ".d")
+			if err == nil {
+				g.tellFacts(d, f.Facts(containerdcfg.CheckOptions{Open: open}), false)
+			}
 			return func() errtypes.Report { return f.Check(containerdcfg.CheckOptions{Open: open}) }, err
 		},
 		rules: containerdcfg.CheckRules(),

@@ -95,6 +95,7 @@ func init() {
 			kubeconfigFormat(),
 			certificateFormat(),
 			corefileFormat(),
+			pluginFormat(),
 			dnsWorkloadFormat(),
 			configMapFormat(),
 			containerdFormat(),

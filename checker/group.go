@@ -2,10 +2,8 @@ package checker
 
 import (
 	"cmp"
-	"path"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -105,19 +103,6 @@ func (r *run) groups() []*group {
 		}
 	}
 	return all
-}
-
-// home returns the folder of the cluster that a folder belongs to. A node keeps
-// its static pods, certificates and drop-ins one level down.
-func home(dir string) string {
-	switch path.Base(dir) {
-	case "manifests", "pki", "config.yaml.d":
-		return path.Dir(dir)
-	}
-	if strings.HasSuffix(dir, ".service.d") {
-		return path.Dir(dir)
-	}
-	return dir
 }
 
 func (g *group) check() {

@@ -238,6 +238,7 @@ func checkK3sNodes(g *group) {
 		opts := k3scfg.CheckOptions{Distro: cmp.Or(k3sDistro(g.opts.Distro), distroOfPath(n.name), k3sDistro(g.Distro)), Open: n.open}
 		if first.value != nil && n != first {
 			opts.Peers = []*k3scfg.File{first.value}
+			g.tellFacts(n.document, n.value.Facts(), false)
 		}
 		g.add(n.document, g.forRelease(n.document, 0, func(kubernetes string) errtypes.Report {
 			opts.Kubernetes = kubernetes

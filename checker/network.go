@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
@@ -96,36 +95,6 @@ func readFirewall(g *group, d *document) (func() errtypes.Report, error) {
 	return nil, err
 }
 
-const admitTraffic = "that the security groups and firewalls admit the cluster's traffic"
-
-// checkNetwork returns the groups and firewalls of each role. If the distribution is
-// known, it also checks that they admit all of its traffic, and judged is true.
-func (g *group) checkNetwork(facts cluster.Facts) (nodes map[sgrules.Role]sgrules.Endpoint, judged bool) {
-	c := g.opts.Network.Cluster
-	c.Distro, c.CNI = cmp.Or(c.Distro, g.Distro), cmp.Or(c.CNI, g.CNI)
-	c.VPC, c.Admins, c.Clients = orElse(c.VPC, g.VPC), orElse(c.Admins, g.Admins), orElse(c.Clients, g.Clients)
-	c.APIPort, c.NodePorts = cmp.Or(c.APIPort, facts.APIPort.Value), cmp.Or(c.NodePorts, facts.NodePorts.Value)
-	if c.Pods == nil {
-		c.Pods = orElse(facts.Pods.Value, nil)
-	}
-	if nodes = g.nodes(c.Pods); len(nodes) == 0 {
-		return nil, false
-	}
-	if c.Distro == "" {
-		g.out.Skip(errtypes.Position{}, admitTraffic, "needs the cluster's distro")
-		return nodes, false
-	}
-	report := sgrules.Check(c, nodes, g.opts.Network.CheckOptions)
-	// Unless the caller has described the cluster, what was found may be only a part of it.
-	if err := report.Err(); len(report.Flows) == 0 && err != nil && g.opts.Network.Cluster.Distro == "" {
-		g.out.Skip(errtypes.Position{}, admitTraffic, errtypes.FindingsOf(err)[0].Message)
-		return nodes, false
-	}
-	g.merge(report.Report)
-	g.networks = append(g.networks, report)
-	return nodes, true
-}
-
 // nodes returns the groups and firewalls of each role. Those that the caller has named
 // replace any that were found. If one of them is faulty there are none, since the
 // rest would be misjudged.
@@ -175,7 +144,7 @@ func (g *group) groupsByRole() (map[sgrules.Role]sgrules.Endpoint, error) {
 	}
 	nodes, err := groups.ByRole(g.Roles)
 	// A lone group that was only found may be anything's, unless the files are known to be a cluster's.
-	stray := len(groups) == 1 && !g.stated && g.Distro == "" && len(kept[description](g)) == 0
+	stray := len(groups) == 1 && !g.stated && g.Distro == "" && len(g.clusters()) == 0
 	faults := errtypes.FindingsOf(err)
 	if len(g.Roles) == 0 && !files[0].isDemanded() && (len(faults) > 0 || stray) {
 		g.skip(files[0].document, "that the security groups admit the cluster's traffic", "needs the groups of each role")

@@ -48,6 +48,12 @@ func readComponentPod(g *group, d *document) (func() errtypes.Report, error) {
 		return nil, err
 	}
 	g.tellRelease(d, f.Release())
+	for _, facts := range f.Facts() {
+		g.tellFacts(d, facts, false)
+	}
+	if d.isFile() && d.template == nil {
+		keep(g, d, staticPod{f})
+	}
 	// These are the names of patches for kubeadm and kustomize.
 	open := d.open || strings.Contains(d.base(), "+") || strings.Contains(path.Join(path.Base(path.Dir(d.name)), d.base()), "patch")
 	if args, err := f.Args(""); err == nil && !open && args.Program().Component == components.Etcd {

@@ -21,7 +21,7 @@ func (t *tree) walk(ctx context.Context, dir *folder, top string, ignored map[st
 		case e.Name() == ".git", e.Name() == configName, ignored[full], dir.excludesEntry(full, e.IsDir()):
 		case e.IsDir():
 			below = append(below, e.Name())
-		case !isProseOrCode(e.Name()):
+		case !isProseOrCode(full):
 			t.visit(&file{path: full, name: path.Join(dir.name, e.Name()), folder: dir, top: top}, e.Type())
 		}
 		return ctx.Err()
@@ -99,8 +99,10 @@ func isProseOrCode(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".md", ".markdown", ".mdx", ".rst", ".adoc", ".html", ".txtar", ".diff", ".log", ".ipynb",
 		".go", ".py", ".rb", ".rs", ".java", ".js", ".ts", ".c", ".ps1", ".nix", ".cue", ".jsonnet", ".libsonnet",
-		".orig", ".rej", ".swp":
+		".rej", ".swp":
 		return true
+	case ".orig": // Among static pods, the kubelet reads it too.
+		return path.Base(path.Dir(name)) != "manifests"
 	}
 	return false
 }

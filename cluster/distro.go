@@ -1,5 +1,7 @@
 package cluster
 
+import "strings"
+
 // A Distro is a Kubernetes distribution.
 type Distro string
 
@@ -47,4 +49,15 @@ func CNIs() []CNI {
 // range in their Node object. The others can assign addresses by themselves.
 func (c CNI) UsesNodeRanges() bool {
 	return c == Flannel || c == FlannelWireGuard || c == Canal || c == KubeRouter
+}
+
+// Plugin returns the name of the plugin without its mode, such as "Calico", or "" for none.
+func (c CNI) Plugin() string {
+	switch name, _, _ := strings.Cut(string(c), "-"); name {
+	case "calico", "canal", "cilium", "flannel":
+		return strings.ToUpper(name[:1]) + name[1:]
+	case string(NoCNI):
+		return ""
+	}
+	return string(c)
 }

@@ -3,5 +3,5 @@
 //
 // Each kind of cluster config gives its [Facts]. [Facts.Check] is the one check of
 // address ranges, the DNS address and the domain, and each format's own check
-// includes it.
+// includes it. [Facts.With] folds in what the cluster's other files say.
 package cluster

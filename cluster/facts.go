@@ -43,6 +43,28 @@ type Facts struct {
 	// adds are marked as defaults. The outer Field is the one that takes a new name.
 	SANs     Setting[[]Setting[string]]
 	MoreSANs MoreSANs
+	// Issuers are the API server's service-account-issuer flags, if any is written.
+	Issuers Setting[[]string]
+	// OneServer says that the control plane cannot have a second node, and ExternalStore
+	// that its data is not in an etcd on those nodes.
+	OneServer, ExternalStore bool
+	// Proxy says whether kube-proxy runs.
+	Proxy Setting[bool]
+
+	// Joins is the "host:port" through which a node joins the cluster, and
+	// JoinsControlPlane says that it is to become a server.
+	Joins             Setting[string]
+	JoinsControlPlane Setting[bool]
+	// Runtime and Network come from the configs of a container runtime and a network plugin.
+	Runtime Runtime
+	Network Network
+}
+
+// A Runtime is what the config of a container runtime says.
+type Runtime struct {
+	CgroupDriver Setting[string]
+	// TellsKubelet says that every release that reads the config names its driver when asked.
+	TellsKubelet bool
 }
 
 // Kubelet holds the settings that are written for the kubelet itself, and can so
@@ -51,6 +73,10 @@ type Kubelet struct {
 	Domain  Setting[string]
 	DNS     Setting[[]netip.Addr]
 	MaxPods Setting[int]
+	// CgroupDriver may also be the distribution's default.
+	CgroupDriver Setting[string]
+	// AsksRuntime is the feature gate KubeletCgroupDriverFromCRI.
+	AsksRuntime Setting[bool]
 }
 
 // NodeRanges says how the controller manager divides the pod range among nodes.
@@ -94,7 +120,12 @@ type Words struct {
 func (f Facts) Written() Facts {
 	f.Pods, f.Services, f.Domain, f.DNS = f.Pods.written(), f.Services.written(), f.Domain.written(), f.DNS.written()
 	f.Endpoint, f.APIPort, f.NodePorts = f.Endpoint.written(), f.APIPort.written(), f.NodePorts.written()
-	f.Kubelet = Kubelet{f.Kubelet.Domain.written(), f.Kubelet.DNS.written(), f.Kubelet.MaxPods.written()}
+	k, n := &f.Kubelet, &f.Network
+	k.Domain, k.DNS, k.MaxPods, k.CgroupDriver = k.Domain.written(), k.DNS.written(), k.MaxPods.written(), k.CgroupDriver.written()
+	n.ReplacesProxy, n.FindsAPI = n.ReplacesProxy.written(), n.FindsAPI.written()
+	n.Pools = slices.DeleteFunc(slices.Clone(n.Pools), func(s Setting[netip.Prefix]) bool { return s.Default })
+	f.Proxy, f.Runtime.CgroupDriver = f.Proxy.written(), f.Runtime.CgroupDriver.written()
+	f.Issuers, f.OneServer = Setting[[]string]{}, false // More may be added.
 	f.NodeAddresses = slices.DeleteFunc(slices.Clone(f.NodeAddresses), func(s Setting[netip.Addr]) bool { return s.Default })
 	f.NodeRanges, f.SANs = NodeRanges{}, Setting[[]Setting[string]]{} // Both depend on what is not written.
 	return f

@@ -32,9 +32,21 @@ func (f *Facts) ApplyFlags(apiServer, controllerManager, kubelet Flags) {
 	f.NodeRanges = f.nodeRanges(controllerManager)
 	override(&f.Pods, controllerManager.last("cluster-cidr"), listOf(parseRange))
 
-	override(&f.Kubelet.Domain, kubelet.last("cluster-domain"), func(s string) (string, error) { return s, nil })
+	text := func(s string) (string, error) { return s, nil }
+	override(&f.Kubelet.Domain, kubelet.last("cluster-domain"), text)
+	override(&f.Kubelet.CgroupDriver, kubelet.last("cgroup-driver"), text)
+	override(&f.Kubelet.AsksRuntime, kubelet.gate("KubeletCgroupDriverFromCRI"), strconv.ParseBool)
 	override(&f.Kubelet.DNS, kubelet.joined("cluster-dns"), listOf(netip.ParseAddr))
 	override(&f.Kubelet.MaxPods, kubelet.last("max-pods"), strconv.Atoi)
+
+	override(&f.Issuers, apiServer.joined("service-account-issuer"), listOf(text))
+	if len(f.NodeAddresses) == 0 {
+		var own Setting[[]netip.Addr]
+		override(&own, kubelet.last("node-ip"), listOf(netip.ParseAddr))
+		for _, addr := range slices.DeleteFunc(own.Value, func(a netip.Addr) bool { return !a.IsGlobalUnicast() }) {
+			f.NodeAddresses = append(f.NodeAddresses, withValue(own, addr))
+		}
+	}
 }
 
 const maskFlag = "node-cidr-mask-size"
@@ -99,6 +111,17 @@ func (flags Flags) joined(name string) Setting[string] {
 		texts[i] = v.Value
 	}
 	return withValue(values[0], strings.Join(texts, ","))
+}
+
+// gate returns the value that counts for a feature gate.
+func (flags Flags) gate(name string) (value Setting[string]) {
+	gates := flags.joined("feature-gates")
+	for _, pair := range strings.Split(gates.Value, ",") {
+		if text, ok := strings.CutPrefix(strings.TrimSpace(pair), name+"="); ok {
+			value = withValue(gates, text)
+		}
+	}
+	return value
 }
 
 func override[T any](fact *Setting[T], flag Setting[string], parse func(string) (T, error)) {

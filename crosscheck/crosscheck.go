@@ -49,6 +49,15 @@ type Input struct {
 	Facts cluster.Facts
 	// Kubeadm or K3s is a config to take the facts from. Give only one of the three.
 	Kubeadm, K3s Config
+	// Parts are the facts of the cluster's other files: command lines, static pods, and
+	// the configs of joining nodes, kubelets, containerd and the network plugin.
+	Parts []cluster.Facts
+	// Unsure says that the parts may be another cluster's, or be changed before use. A
+	// conflict with one is then only a warning.
+	Unsure bool
+	// MoreFiles says that the cluster may have a config for its network plugin that is
+	// not among the parts.
+	MoreFiles bool
 
 	Kubeconfig *kubeconfig.File
 	// Cluster chooses the cluster in the kubeconfig. The default is the current one.
@@ -119,21 +128,31 @@ func Check(in Input) errtypes.Report {
 			c.Error(ruleBadInput, &errtypes.Finding{Reason: errtypes.Conflict, Message: "more than one config was given for the cluster", Hint: "give one"})
 		}
 	}
+	c.config, c.Parts = c.Facts, c.Facts.Related(c.Parts...)
+	if len(c.Parts) < len(in.Parts) {
+		c.Skip(c.Facts.Position, "the comparison with some files", "they are for another distribution, or for several network plugins")
+	}
+	c.Facts = c.config.With(c.Parts...)
 	c.names()
 	if !in.NoPorts {
 		c.ports()
 	}
 	c.dns()
 	c.ranges()
+	c.network()
+	c.nodes()
 	return c.Report()
 }
 
-func isGiven(f cluster.Facts) bool { return f.Distro != "" || f.Words != cluster.Words{} }
+func isGiven(f cluster.Facts) bool {
+	return f.Distro != "" || f.Words != cluster.Words{} || f.Services.Known()
+}
 
 type checker struct {
 	Input
 	collect.Collector
-	check string // the comparison under way
+	config cluster.Facts // Facts without the parts
+	check  string        // the comparison under way
 }
 
 // A need is an input, with whether it was given.

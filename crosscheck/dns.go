@@ -27,6 +27,7 @@ func (c *checker) dns() {
 		c.cacheAddresses(cache)
 		c.kubeletAddresses(cache)
 	}
+	c.bypassedNames()
 }
 
 func tokenPlace(t corefile.Token) place { return place{Position: named(t.Position, "Corefile")} }

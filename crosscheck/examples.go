@@ -22,6 +22,30 @@ clusters: [{name: lab, cluster: {server: "https://` + server + `", certificate-a
 `
 }
 
+const exampleFlannel = `kind: ConfigMap
+metadata: {name: kube-flannel-cfg}
+data:
+  net-conf.json: |
+    {"Network": "10.244.0.0/16", "Backend": {"Type": "vxlan"}}
+`
+
+func exampleCilium(setting string) string {
+	return "kind: ConfigMap\nmetadata: {name: cilium-config}\ndata:\n  " + setting + "\n"
+}
+
+func exampleServer(issuer string) string {
+	return `kind: Pod
+metadata: {name: kube-apiserver}
+spec:
+  containers:
+  - image: kube-apiserver:v1.34.3
+    command: [kube-apiserver, "--etcd-servers=http://127.0.0.1:2379", "--service-account-issuer=https://` + issuer + `",
+      --service-account-key-file=/pki/sa.pub, --service-account-signing-key-file=/pki/sa.key]
+    volumeMounts: [{name: pki, mountPath: /pki}]
+  volumes: [{name: pki, hostPath: {path: /etc/kubernetes/pki}}]
+`
+}
+
 func exampleFirewall(rule string) string {
 	return "table inet filter {\n  chain input {\n    type filter hook input priority 0; policy drop;\n" +
 		"    meta l4proto { tcp, udp } th dport 30000-32767 accept\n    " + rule + "\n  }\n}\n"

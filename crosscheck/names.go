@@ -139,7 +139,7 @@ func (c *checker) againstSANs(name verifiedName) {
 	home := place{Position: placeOf(c, sans).Position}
 	f := name.at.finding(home, fmt.Sprintf("%s is not among the API server's SANs in %s", name, home),
 		"add it to "+sans.Field+", or set tls-server-name to kubernetes")
-	switch excuse := c.excuse(name.Host); {
+	switch excuse := c.excuse(c.Facts.MoreSANs, name.Host); {
 	case c.Certificate != nil && c.Certificate.VerifyHostname(name.String()) == nil:
 		f.Severity, f.Message = errtypes.Warning, f.Message+", so only the present certificate is known to cover it"
 	case c.Certificate == nil && excuse != "":
@@ -164,8 +164,8 @@ func certificateFor(sans []cluster.Setting[string]) *x509.Certificate {
 
 // excuse returns a clause that says how the server may have a SAN that its config
 // lacks, or "" if it cannot.
-func (c *checker) excuse(host hostport.Host) string {
-	more, addr, name := c.Facts.MoreSANs, host.Addr(), host.String()
+func (c *checker) excuse(more cluster.MoreSANs, host hostport.Host) string {
+	addr, name := host.Addr(), host.String()
 	var mayBeNode bool
 	switch {
 	case more.Any != "":

@@ -179,7 +179,7 @@ func (c *checker) withoutInternal() ruleEdit {
 				return slices.ContainsFunc(nodeGroups, func(g sgrules.Group) bool { return g.ID == id })
 			}
 			cidr, ok := e.Rule.Peer.CIDR()
-			return ok && slices.ContainsFunc(inside, func(p netip.Prefix) bool { return p.Bits() <= cidr.Bits() && p.Contains(cidr.Addr()) })
+			return ok && slices.ContainsFunc(inside, func(p netip.Prefix) bool { return covers(p, cidr) })
 		})
 	}
 }

@@ -20,7 +20,6 @@ func (c *checker) ranges() {
 		c.overlaps("the pod subnet", c.Facts.Pods)
 		c.overlaps("the service subnet", c.Facts.Services)
 	}
-	c.podSubnetForCNI()
 }
 
 var ruleOutsideVPC = rules.Add(errtypes.RuleInfo{
@@ -32,10 +31,10 @@ var ruleOutsideVPC = rules.Add(errtypes.RuleInfo{
 })
 
 func (c *checker) nodeAddress() {
-	if len(c.Facts.NodeAddresses) == 0 {
+	if len(c.config.NodeAddresses) == 0 {
 		return
 	}
-	own := c.Facts.NodeAddresses[0] // etcd listens on the first.
+	own := c.config.NodeAddresses[0] // etcd listens on the first.
 	if addr := own.Value; addr.IsGlobalUnicast() && hasFamily(c.VPC, addr) && !contains(c.VPC, addr) {
 		c.Warn(ruleOutsideVPC, placeOf(c, own).finding(place{},
 			fmt.Sprintf("%s is outside the VPC %s, so the node probably does not have it on an interface, and etcd cannot listen on it", addr, phrase.List(c.VPC, 3)),
@@ -63,27 +62,6 @@ func (c *checker) overlaps(name string, subnets cluster.Setting[[]netip.Prefix])
 			c.Record(ruleVPCOverlap, severity, placeOf(c, subnets).finding(place{},
 				fmt.Sprintf("%s %s overlaps the VPC %s", name, subnet, c.VPC[i]), "move "+name+" to a range that nothing else uses"))
 		}
-	}
-}
-
-var ruleNoPodSubnet = rules.Add(errtypes.RuleInfo{
-	Rule: "cluster/no-pod-subnet", Reason: errtypes.Required,
-	Summary: "The CNI needs a pod subnet, and the cluster has none.",
-	Detail:  "Flannel, Canal and kube-router take each node's range from its Node object. The controller manager fills that in only when there is a pod subnet.",
-	Bad:     errtypes.Example{"kubeadm.yaml": kubeadmHead, settingsFile: described("cni: flannel")},
-	Good:    errtypes.Example{"kubeadm.yaml": kubeadmHead + "networking: {podSubnet: 10.244.0.0/16}\n", settingsFile: described("cni: flannel")},
-})
-
-func (c *checker) podSubnetForCNI() {
-	pods, cni := c.Facts.Pods, cmp.Or(c.CNI, c.Facts.CNI)
-	switch {
-	case !pods.Known() || len(pods.Value) > 0:
-	case cni.UsesNodeRanges():
-		c.Error(ruleNoPodSubnet, placeOf(c, pods).finding(place{},
-			fmt.Sprintf("%s needs a pod range for each node, and without a pod subnet no node gets one", cni),
-			"set "+pods.Field+" to the network in the CNI's own config, which is usually 10.244.0.0/16"))
-	default:
-		c.begin("the pod subnet against the other ranges", need{pods.Field, false})
 	}
 }
 

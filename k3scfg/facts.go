@@ -56,7 +56,12 @@ func (f *File) serverFacts(facts *cluster.Facts, distro Distro) {
 	if dns := f.clusterDNS(); hasDNS || !dns.Default {
 		facts.DNS = dns
 	}
-	facts.Endpoint = byDefault(f, "server", "") // No key names a load balancer of the API.
+	if f.isOn("disable-kube-proxy") {
+		facts.Proxy = settingAt(f.last("disable-kube-proxy"), false)
+	}
+	facts.ExternalStore = len(f.given("datastore-endpoint")) > 0
+	facts.OneServer = distro == K3s && !facts.ExternalStore && !f.isOn("cluster-init") && len(f.given("server")) == 0 // It uses SQLite.
+	facts.Endpoint = byDefault(f, "server", "")                                                                       // No key names a load balancer of the API.
 	if facts.Domain.Known() && facts.Services.Known() {
 		facts.SANs = f.sans(facts.Domain.Value, facts.Services.Value[0])
 	}

@@ -121,8 +121,19 @@ var ruleUnusedEntry = rules.Add(errtypes.RuleInfo{
 	Good:    example(),
 })
 
+var ruleNoEntries = rules.Add(errtypes.RuleInfo{
+	Rule: "kubeconfig/no-entries", Reason: errtypes.Empty, Whole: true,
+	Summary: "A kubeconfig has no cluster, context or user, so kubectl calls localhost:8080.",
+	Detail:  "kubectl config view prints such a file when it finds no kubeconfig, as under sudo.",
+	Bad:     errtypes.Example{"kubeconfig": "apiVersion: v1\nkind: Config\nclusters: null\ncontexts: null\nusers: null\n"},
+	Good:    example(),
+})
+
 func (k *checker) everything() {
 	c := k.config
+	if c.CurrentContext() == "" && !slices.ContainsFunc(c.files, (*document).hasEntries) {
+		k.warn(c.home().root(), ruleNoEntries, "the kubeconfig has no clusters, contexts or users, so kubectl calls localhost:8080", "check that the command that wrote it found a kubeconfig")
+	}
 	k.unreadParts()
 	if c.CurrentContext() != "" {
 		k.reference(c.current(), contexts)
@@ -151,6 +162,14 @@ func (k *checker) everything() {
 			}
 		}
 	}
+}
+
+// hasEntries also counts extensions, and a value that stands where a list belongs.
+func (s *document) hasEntries() bool {
+	return s.root().Node().Get("extensions").Len() > 0 || slices.ContainsFunc(sections[:], func(sec *section) bool {
+		list := s.root().Node().Get(sec.list)
+		return list.Len() > 0 || list.Kind() == yamltree.KindString
+	})
 }
 
 func (k *checker) oneContext(name string) {

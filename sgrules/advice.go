@@ -25,7 +25,7 @@ func (c Cluster) recommended() []Flow {
 	switch {
 	case c.CNI == AWSVPC:
 	case c.Distro == Kubeadm || c.Distro == EKS: // The others require the port between all nodes.
-		return []Flow{flow(metricsFlow, Worker, Worker, "tcp 10250", "Kubelet API for metrics-server")}
+		return []Flow{flow(metricsFlow, Worker, defaultsOf(c.Distro).runsPods, "tcp 10250", "Kubelet API for metrics-server")}
 	default:
 		return nil
 	}
@@ -46,7 +46,7 @@ func (c Cluster) recommended() []Flow {
 // advise warns, once for each name, of the recommended flows that groups block.
 func (c Cluster) advise(roles map[Role]Endpoint, opts CheckOptions) (errtypes.Findings, error) {
 	blocked := map[string][]Gap{}
-	for _, f := range spellOut(c.kept(c.withDefaults().recommended())) {
+	for _, f := range forPools(spellOut(c.kept(c.withDefaults().recommended())), roles) {
 		from, to := c.endpoint(f.From, roles[f.From], f.Traffic), c.endpoint(f.To, roles[f.To], f.Traffic)
 		to.Firewall = nil
 		result, err := Reach(from, to, f.Traffic, ReachOptions{PrefixLists: opts.PrefixLists})
@@ -69,8 +69,8 @@ func (c Cluster) advise(roles map[Role]Endpoint, opts CheckOptions) (errtypes.Fi
 	}
 	add(podToPodFlow, rulePodsIsolated, "pods cannot reach every port of pods on other nodes",
 		"admit all TCP and UDP between the nodes, or omit "+podToPodFlow)
-	add(metricsFlow, ruleKubeletPortClosed, "metrics-server cannot reach the kubelets of other workers",
-		"admit tcp 10250 between the workers, or omit "+metricsFlow)
+	add(metricsFlow, ruleKubeletPortClosed, "metrics-server cannot reach the kubelets of other nodes",
+		"admit tcp 10250 from the workers to every node, or omit "+metricsFlow)
 	add(addOnFlow, ruleAddOnPortClosed, "the control plane cannot call common add-ons",
 		"metrics-server listens on 10251, and webhooks often on 443, 4443, 6443 or 8443; admit those that you run, or omit "+addOnFlow)
 	return fs, nil
@@ -132,21 +132,12 @@ func (c Cluster) taggedTwice(roles map[Role]Endpoint) errtypes.Findings {
 
 // soften turns the error for a blocked flow into a warning, where the cluster
 // may well work without the flow.
-func (c Cluster) soften(f Flow, roles map[Role]Endpoint, finding *errtypes.Finding) {
-	if finding.Reason != ReasonFlowBlocked {
-		return
-	}
-	switch {
-	case f.isForwarded():
-		finding.Rule = ruleForwardBlocked.Rule
+func soften(f Flow, finding *errtypes.Finding) {
+	if finding.Reason == ReasonFlowBlocked && f.isForwarded() {
+		finding.Rule, finding.Severity, finding.Reason = ruleForwardBlocked.Rule, errtypes.Warning, ReasonOptionalBlocked
 		finding.Hint = "forward the pod network, as with ufw route allow from CIDR, or firewall-cmd --zone=trusted --add-source=CIDR; " +
 			"if the network plugin adds such rules, check the ruleset of a running node"
-	case f.Name == healthFlow && c.NLB == nil && roles[LoadBalancer].anybody() && !slices.Contains(c.Omit, f.Name):
-		finding.Rule, finding.Hint = ruleHealthPortClosed.Rule, "only a load balancer needs this port; if there is none, omit "+healthFlow
-	default:
-		return
 	}
-	finding.Severity, finding.Reason = errtypes.Warning, ReasonOptionalBlocked
 }
 
 var (
@@ -166,17 +157,10 @@ var (
 	})
 	ruleKubeletPortClosed = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/kubelet-port-closed", Reason: ReasonOptionalBlocked,
-		Summary: "Workers cannot reach the kubelets of other workers.",
+		Summary: "Workers cannot reach the kubelets of other nodes.",
 		Detail:  "The cluster works, but metrics-server runs on a worker and reads every kubelet. Without it, kubectl top and autoscaling fail.",
 		Bad:     kubeletExample("sg-1"),
 		Good:    kubeletExample("sg-2"),
-	})
-	ruleHealthPortClosed = faults.Rules.Add(errtypes.RuleInfo{
-		Rule: "sg/health-port-closed", Reason: ReasonOptionalBlocked,
-		Summary: "kube-proxy's health port, 10256, is closed to load balancers.",
-		Detail:  "Only a load balancer in front of the nodes needs it. When one is declared, this is sg/flow-blocked instead.",
-		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "sg-1")+",\n"+faults.Permission("tcp", 6443, 6443, "10.0.0.0/16"), "distro: kubeadm", "cni: flannel", "vpcCIDRs: [10.0.0.0/16]"),
-		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1")+",\n"+faults.Permission("tcp", 6443, 10256, "10.0.0.0/16"), "distro: kubeadm", "cni: flannel", "vpcCIDRs: [10.0.0.0/16]"),
 	})
 	ruleForwardBlocked = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "firewall/forward-blocked", Reason: ReasonOptionalBlocked,

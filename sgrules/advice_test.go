@@ -77,7 +77,7 @@ func TestAClosedHealthPort(t *testing.T) {
 		return outcome(t, sgrules.Check(c, roles, sgrules.CheckOptions{}).Findings)
 	}
 	nlb := &sgrules.NLB{Internal: true, IPTargets: true}
-	assert.Equal(t, []string{"warning sg/health-port-closed"}, check(sgrules.Kubeadm, nil, sgrules.Endpoint{}))
+	assert.Empty(t, check(sgrules.Kubeadm, nil, sgrules.Endpoint{}), "a VPC alone implies no load balancer")
 	assert.Equal(t, []string{"error sg/flow-blocked"}, check(sgrules.Kubeadm, nlb, sgrules.Endpoint{}))
 	assert.Equal(t, []string{"error sg/flow-blocked"}, check(sgrules.Kubeadm, nil, member(group("sg-lb", "all to 0.0.0.0/0"))))
 	assert.Empty(t, check(sgrules.K3s, nlb, sgrules.Endpoint{}))

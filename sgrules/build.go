@@ -54,7 +54,7 @@ type BuildOptions struct {
 	// otherwise remove it.
 	Egress []netip.Prefix
 	// Recommended also admits what a cluster starts without, but most need. That is the
-	// kubelet's port between workers, for metrics-server. With the VPC CNI it is all TCP
+	// kubelets' port from the workers, for metrics-server. With the VPC CNI it is all TCP
 	// and UDP between pods on different nodes and, on EKS, the ports of common add-ons
 	// from the control plane. Without it, [Check] warns of these.
 	Recommended bool
@@ -217,6 +217,20 @@ type BuildHostOptions struct {
 	// both control-plane nodes and workers.
 	Role Role
 	Self SelfRules
+	// Force builds rules without a pod network, although they shut pods out.
+	Force bool
+}
+
+// PodNetwork returns Pods, or else the distribution's default range. There is none for
+// kubeadm and EKS, for Cilium where it is installed by hand and has its own, or if that
+// range overlaps the VPC, since all of it is admitted.
+func (c Cluster) PodNetwork() []netip.Prefix {
+	usual, err := netip.ParsePrefix(defaultsOf(c.Distro).pods)
+	ownPool := c.CNI.Plugin() == Cilium.Plugin() && c.Distro != RKE2 || c.CNI == AWSVPC
+	if c.Pods != nil || err != nil || ownPool || slices.ContainsFunc(c.VPC, usual.Overlaps) {
+		return c.Pods
+	}
+	return []netip.Prefix{usual}
 }
 
 // BuildHost returns the ingress rules that a node's own firewall needs. A host
@@ -225,7 +239,11 @@ type BuildHostOptions struct {
 //
 // So that the rules lock nobody out, they admit SSH from the admins, or else from the
 // VPC. They do not if a flow names the port already, or if [Cluster.Omit] has "ssh".
+//
+// They admit pods from [Cluster.PodNetwork]. Without one it fails, unless Force is set
+// or the flow "pods" is omitted.
 func BuildHost(c Cluster, opts BuildHostOptions) ([]Entry, error) {
+	c.Pods = c.PodNetwork()
 	flows, err := c.flowsWith(opts.Self)
 	if err != nil {
 		return nil, err
@@ -236,6 +254,10 @@ func BuildHost(c Cluster, opts BuildHostOptions) ([]Entry, error) {
 	hosts := cmp.Or(opts.Role, AnyNode).Expand()
 	if roles := c.nodeRoles(flows); !slices.Contains(roles, hosts[0]) {
 		return nil, unknownRole("role", opts.Role, roles)
+	}
+	runsPods := slices.ContainsFunc(defaultsOf(c.Distro).runsPods.Expand(), func(r Role) bool { return slices.Contains(hosts, r) })
+	if c.Pods == nil && runsPods && !opts.Force && !slices.Contains(c.Omit, "pods") {
+		return nil, refuse(errtypes.Required, "pods", "give the pod network's CIDR, or force it", "without the pod network, the rules would shut pods out of their own nodes")
 	}
 	var rules []Entry
 	for _, f := range flows {

@@ -143,7 +143,7 @@ func TestSelfRulesKeepIPIP(t *testing.T) {
 }
 
 func TestOneNodePortRange(t *testing.T) {
-	c := sgrules.Cluster{Distro: sgrules.K3s, NodePorts: kube.PortRange{First: 100, Last: 200}, VPC: cidrs("10.0.0.0/8"), Admins: cidrs("198.51.100.0/24")}
+	c := sgrules.Cluster{Distro: sgrules.K3s, NodePorts: kube.PortRange{First: 100, Last: 200}, VPC: cidrs("10.0.0.0/16"), Admins: cidrs("198.51.100.0/24")}
 	inherited := []string{"ingress tcp 100-200 from 198.51.100.0/24", "ingress udp 100-200 from 198.51.100.0/24"}
 	assert.Subset(t, rulesOf(build(t, c, sgrules.BuildOptions{})[1].Rules), inherited)
 	host, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{})

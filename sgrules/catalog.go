@@ -39,22 +39,24 @@ type defaults struct {
 	nodePorts    cluster.PortRange
 	nodePortFlag string
 	runsPods     Role
+	pods         string // the pod network, if it has one
 }
 
 func defaultsOf(d cluster.Distro) defaults {
-	def := defaults{"", 6443, cluster.PortRange{First: 30000, Last: 32767}, "--service-node-port-range", AnyNode}
+	def := defaults{"", 6443, cluster.PortRange{First: 30000, Last: 32767}, "--service-node-port-range", AnyNode, ""}
 	switch d {
 	case Kubeadm:
 	case K3s:
-		def.cni = Flannel
+		def.cni, def.pods = Flannel, "10.42.0.0/16"
 	case RKE2:
-		def.cni = Canal
+		def.cni, def.pods = Canal, "10.42.0.0/16"
 	case K0s:
-		def.cni, def.runsPods = KubeRouter, Worker
+		def.cni, def.runsPods, def.pods = KubeRouter, Worker, "10.244.0.0/16"
 	case EKS:
 		def.cni, def.runsPods, def.apiPort, def.nodePortFlag = AWSVPC, Worker, 443, ""
 	case MKE:
 		def.cni, def.nodePorts, def.nodePortFlag = CalicoVXLAN, cluster.PortRange{First: 32768, Last: 35535}, "--nodeport-range"
+		def.pods = "192.168.0.0/16"
 	}
 	return def
 }

@@ -60,6 +60,7 @@ func (c Cluster) evaluate(roles map[Role]Endpoint, opts CheckOptions) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
+	roles = withPools(roles)
 	if err := c.checkRoles(flows, roles); err != nil {
 		return Report{}, err
 	}
@@ -76,8 +77,10 @@ func (c Cluster) evaluate(roles map[Role]Endpoint, opts CheckOptions) (Report, e
 	if c.Distro == EKS {
 		roles = withPrimaryGroup(roles)
 	}
-	for _, f := range flows {
-		if err := report.judge(c, f, roles, opts); err != nil {
+	for _, f := range forPools(flows, roles) {
+		if c.lacksBalancer(f, roles) {
+			found.Skip(errtypes.Position{}, "the flow "+f.Name, "only a load balancer needs it, and none was described")
+		} else if err := report.judge(c, f, roles, opts); err != nil {
 			return Report{}, err
 		}
 	}
@@ -99,6 +102,13 @@ func (c Cluster) evaluate(roles map[Role]Endpoint, opts CheckOptions) (Report, e
 	return report, nil
 }
 
+// lacksBalancer reports whether f is a built-in flow of a load balancer, and nothing but
+// the VPC suggests that there is one.
+func (c Cluster) lacksBalancer(f Flow, roles map[Role]Endpoint) bool {
+	own := slices.ContainsFunc(c.Extra, func(extra Flow) bool { return extra.From == LoadBalancer || extra.To == LoadBalancer })
+	return f.From == LoadBalancer && c.NLB == nil && roles[LoadBalancer].anybody() && !own
+}
+
 // skip says why a flow is left out.
 func (c Cluster) skip(f Flow) errtypes.Skip {
 	role := f.From
@@ -113,7 +123,7 @@ func (c Cluster) checkRoles(flows []Flow, roles map[Role]Endpoint) error {
 	nodes := c.nodeRoles(flows)
 	for _, role := range slices.Sorted(maps.Keys(roles)) {
 		switch {
-		case c.isNode(role) && !slices.Contains(nodes, role):
+		case c.isNode(role) && !slices.Contains(nodes, role.Base()):
 			return unknownRole("roles", role, nodes)
 		case !c.isNode(role) && len(roles[role].Firewall) > 0 && !slices.ContainsFunc(flows, func(f Flow) bool { return f.To == role && !f.isForwarded() }):
 			return refuse(errtypes.InvalidValue, "firewall", "give the firewall to a node role, such as worker", "no flow goes to the role %s, so its firewall would not be checked", role)
@@ -205,7 +215,7 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 	}
 	r.Flows = append(r.Flows, FlowResult{f, result})
 	for _, finding := range flowFindings(f, result, hostHint) {
-		c.soften(f, roles, &finding)
+		soften(f, &finding)
 		r.Findings = append(r.Findings, finding)
 	}
 	if f.Public && result.Verdict != Allowed {
@@ -306,6 +316,7 @@ func (r Result) blocked(layer Layer) []region.Box {
 var (
 	ruleFlowBlocked = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/flow-blocked", Reason: ReasonFlowBlocked,
+		Former:  []errtypes.Rule{"sg/health-port-closed"},
 		Summary: "The rules block a connection that the cluster needs.",
 		Bad:     faults.Groups(faults.Permission("tcp", 0, 65535, "sg-1"), "distro: k3s"),
 		Good:    faults.Groups(faults.Permission("tcp", 0, 65535, "sg-1")+",\n"+faults.Permission("udp", 8472, 8472, "sg-1"), "distro: k3s"),

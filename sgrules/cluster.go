@@ -114,12 +114,14 @@ func (c Cluster) kept(flows []Flow) []Flow {
 }
 
 // spellOut returns each flow once, with AnyNode replaced by the roles that it stands for.
-func spellOut(short []Flow) []Flow {
+func spellOut(short []Flow) []Flow { return spellOutWith(short, Role.Expand) }
+
+func spellOutWith(short []Flow, expand func(Role) []Role) []Flow {
 	var flows []Flow
 	seen := map[Flow]bool{}
 	for _, f := range short {
-		for _, from := range f.From.Expand() {
-			for _, to := range f.To.Expand() {
+		for _, from := range expand(f.From) {
+			for _, to := range expand(f.To) {
 				one := f
 				if one.From, one.To = from, to; !seen[one] {
 					seen[one] = true

@@ -14,16 +14,26 @@ import (
 // each role as [Groups.FindAll] does, and [AnyNode] stands for both kinds of node.
 //
 // Without refs, the groups named control-plane and worker serve those roles, or else
-// the only group serves both. If there are other groups, the error is Ambiguous.
+// the only group serves both. In place of worker there may be a group worker-NAME for each
+// pool; see [Role.Base]. If there are other groups, the error is Ambiguous.
 func (gs Groups) ByRole(refs map[Role][]string) (map[Role]Endpoint, error) {
 	if len(refs) == 0 {
 		_, noControlPlane := gs.Find(string(ControlPlane))
 		_, noWorker := gs.Find(string(Worker))
+		pools := map[Role][]string{}
+		for _, g := range gs {
+			if name, ok := strings.CutPrefix(g.Name, string(Worker)+"-"); ok && name != "" {
+				pools[Worker+"/"+Role(name)] = []string{g.ID}
+			}
+		}
 		switch {
 		case len(gs) == 0:
 			return nil, refuse(errtypes.Empty, "", "", "the input holds no security group")
 		case noControlPlane == nil && noWorker == nil:
 			refs = map[Role][]string{ControlPlane: {string(ControlPlane)}, Worker: {string(Worker)}}
+		case noControlPlane == nil && len(pools) > 0:
+			refs = pools
+			refs[ControlPlane] = []string{string(ControlPlane)}
 		case len(gs) == 1:
 			refs = map[Role][]string{AnyNode: {gs[0].ID}}
 		default:

@@ -71,12 +71,45 @@ func TestAHostFirewallLocksNobodyOut(t *testing.T) {
 		require.NoError(t, err)
 		var sources []sgrules.Peer
 		for _, e := range rules {
-			if e.Rule.Traffic.Contains(bastion.Traffic) {
+			if e.Rule.Traffic.Contains(bastion.Traffic) && e.Rule.Peer != sgrules.CIDRPeer(c.PodNetwork()[0]) {
 				sources = append(sources, e.Rule.Peer)
 			}
 		}
 		assert.Equal(t, want, fmt.Sprint(sources))
 	}
+}
+
+func TestAHostFirewallAdmitsPods(t *testing.T) {
+	for name, tc := range map[string]struct {
+		sgrules.Cluster
+		want string // the range, or "" for a refusal
+	}{
+		"k3s":                {sgrules.Cluster{Distro: sgrules.K3s}, "10.42.0.0/16"},
+		"RKE2 with Cilium":   {sgrules.Cluster{Distro: sgrules.RKE2, CNI: sgrules.Cilium}, "10.42.0.0/16"},
+		"k0s":                {sgrules.Cluster{Distro: sgrules.K0s}, "10.244.0.0/16"},
+		"given":              {sgrules.Cluster{Distro: sgrules.K3s, Pods: cidrs("10.60.0.0/16")}, "10.60.0.0/16"},
+		"kubeadm":            {sgrules.Cluster{Distro: sgrules.Kubeadm, CNI: sgrules.Flannel}, ""},
+		"k3s with Cilium":    {sgrules.Cluster{Distro: sgrules.K3s, CNI: sgrules.Cilium}, ""},
+		"the nodes' network": {sgrules.Cluster{Distro: sgrules.MKE}, ""},
+	} {
+		tc.VPC = cidrs("192.168.1.0/24")
+		rules, err := sgrules.BuildHost(tc.Cluster, sgrules.BuildHostOptions{})
+		if tc.want != "" {
+			assert.Contains(t, rulesOf(rules), "ingress all traffic from "+tc.want, name)
+			continue
+		}
+		require.ErrorContains(t, err, "shut pods out", name)
+		_, err = sgrules.BuildHost(tc.Cluster, sgrules.BuildHostOptions{Force: true})
+		require.NoError(t, err, name)
+	}
+}
+
+func TestMetricsServerReachesTheControlPlanesKubelets(t *testing.T) {
+	c := sgrules.Cluster{Distro: sgrules.Kubeadm, CNI: sgrules.NoCNI, Omit: []string{"nodeports"}}
+	assert.Contains(t, rulesOf(build(t, c, sgrules.BuildOptions{Recommended: true})[0].Rules), "ingress tcp 10250 from worker")
+	control := group("sg-c", "all from self", "tcp 6443 from sg-w", "all to 0.0.0.0/0")
+	worker := group("sg-w", "all from self", "all from sg-c", "all to 0.0.0.0/0")
+	assert.Equal(t, []string{"warning sg/kubelet-port-closed"}, outcome(t, sgrules.Check(c, nodes(member(control), member(worker)), sgrules.CheckOptions{}).Findings))
 }
 
 func ExampleDiffGroups() {

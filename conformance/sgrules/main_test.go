@@ -42,7 +42,7 @@ func entry(traffic, source, description string) sgrules.Entry {
 
 func hostRules(t *testing.T, c sgrules.Cluster, self sgrules.SelfRules) []sgrules.Entry {
 	t.Helper()
-	rules, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{Self: self})
+	rules, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{Self: self, Force: true})
 	require.NoError(t, err)
 	return rules
 }

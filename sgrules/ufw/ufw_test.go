@@ -18,6 +18,7 @@ func ExampleRender() {
 		Distro:  sgrules.Kubeadm,
 		CNI:     sgrules.CalicoIPIP,
 		VPC:     []netip.Prefix{netip.MustParsePrefix("10.40.0.0/16")},
+		Pods:    []netip.Prefix{netip.MustParsePrefix("10.244.0.0/16")},
 		Clients: []netip.Prefix{netip.MustParsePrefix("203.0.113.0/24")},
 	}, sgrules.BuildHostOptions{Self: sgrules.SelfAll}) // ufw cannot name IPIP alone.
 	if err != nil {
@@ -32,6 +33,7 @@ func ExampleRender() {
 	// #!/bin/sh
 	// set -eu
 	// ufw allow from 10.40.0.0/16 comment 'Between nodes'
+	// ufw allow from 10.244.0.0/16 comment 'Pods to the services of their nodes'
 	// ufw allow proto tcp from 203.0.113.0/24 to any port 30000:32767 comment 'NodePort Services'
 	// ufw allow proto udp from 203.0.113.0/24 to any port 30000:32767 comment 'NodePort Services'
 }

@@ -10,7 +10,7 @@ import (
 func (f *File) Facts(home errtypes.Position) cluster.Facts {
 	facts := f.File.Facts()
 	facts.Position = home
-	for _, s := range []*cluster.Setting[string]{&facts.Domain, &facts.Endpoint, &facts.Kubelet.Domain} {
+	for _, s := range []*cluster.Setting[string]{&facts.Domain, &facts.Endpoint, &facts.Kubelet.Domain, &facts.Kubelet.CgroupDriver} {
 		settle(f, s, home)
 	}
 	ranges := &facts.NodeRanges
@@ -24,6 +24,8 @@ func (f *File) Facts(home errtypes.Position) cluster.Facts {
 		settle(f, &facts.SANs.Value[i], home)
 	}
 	settle(f, &ranges.Allocate, home)
+	settle(f, &facts.Proxy, home)
+	settle(f, &facts.Issuers, home)
 	settle(f, &facts.Pods, home)
 	settle(f, &facts.Services, home)
 	settle(f, &facts.DNS, home)

@@ -2,7 +2,6 @@ package document
 
 import (
 	"net/netip"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -38,7 +37,9 @@ func (s Setup) Facts() cluster.Facts {
 	if s.DecidesCluster {
 		s.addClusterFacts(&facts)
 	}
-	if !s.OnlyJoins { // A joining node downloads the cluster's KubeletConfiguration.
+	if s.OnlyJoins { // A joining node downloads the cluster's KubeletConfiguration.
+		s.addJoinFacts(&facts)
+	} else {
 		facts.Kubelet = s.kubeletFacts()
 	}
 	manager := s.Args(components.ControllerManager)
@@ -92,6 +93,8 @@ func (s Setup) addClusterFacts(facts *cluster.Facts) {
 	facts.Pods, facts.Services = factOf(s.PodSubnet(), subnets), factOf(s.ServiceSubnet(), subnets)
 	facts.Domain = factOf(Lookup(s.Cluster.Place, "networking", "dnsDomain").OrText(spec.DefaultDNSDomain), valid(spec.DNSNameRule))
 	facts.Endpoint = factOf(Lookup(s.Cluster.Place, "controlPlaneEndpoint"), valid(spec.EndpointRule))
+	facts.OneServer, facts.ExternalStore = facts.Endpoint.Known() && facts.Endpoint.Value == "", IsSet(s.Cluster.Key("etcd", "external"))
+	facts.Proxy = s.proxy()
 	if services := facts.Services; services.Known() && s.RunsAddon("coredns", "dns") {
 		address := []netip.Addr{cluster.NthAddress(services.Value[0], 10)}
 		facts.DNS = cluster.Setting[[]netip.Addr]{Value: address, Default: true, Field: services.Field, Position: services.Position}
@@ -137,18 +140,31 @@ func following[T any](from cluster.Setting[T], value string) cluster.Setting[str
 	return cluster.Setting[string]{Value: value, Default: from.Default, Field: from.Field, Position: from.Position}
 }
 
-// kubeletFacts returns what is written in the KubeletConfiguration.
+// kubeletFacts returns what is written in the KubeletConfiguration, with kubeadm's own cgroup driver.
 func (s Setup) kubeletFacts() cluster.Kubelet {
-	kubelet := cluster.Kubelet{
-		Domain:  factOf(Lookup(s.Kubelet.Place, "clusterDomain"), func(g Value) (string, bool) { return g.Text, g.IsSet }),
-		MaxPods: factOf(Lookup(s.Kubelet.Place, "maxPods"), func(g Value) (int, bool) { return g.Number(), g.Number() > 0 }),
-	}
-	var servers []netip.Addr
-	for _, item := range s.Kubelet.Key("clusterDNS").Items() {
-		servers = append(servers, ValueAt(item).Addr())
-	}
-	if len(servers) > 0 && !slices.Contains(servers, netip.Addr{}) {
-		kubelet.DNS = SettingAt(s.Kubelet.Key("clusterDNS"), servers)
+	kubelet := components.ConfigDocument{Program: components.Program{Component: components.Kubelet}, At: s.Kubelet.Place}.Facts().Kubelet
+	const key, systemdFrom = "cgroupDriver", 22
+	if s.DecidesCluster && !IsSet(s.Kubelet.Key(key)) && !s.Patched() && (s.Release == 0 || s.Release >= systemdFrom) {
+		kubelet.CgroupDriver = cluster.Setting[string]{Value: "systemd", Default: true, Field: key, Position: s.position()}
 	}
 	return kubelet
+}
+
+// addJoinFacts is for a file that only joins.
+func (s Setup) addJoinFacts(facts *cluster.Facts) {
+	facts.Joins = factOf(Lookup(s.Join.Place, "discovery", "bootstrapToken", "apiServerEndpoint"), func(g Value) (string, bool) { return g.Text, g.IsSet })
+	if at := s.Join.Key("controlPlane"); at.Node().Kind() == yamltree.KindMapping {
+		facts.JoinsControlPlane = cluster.Setting[bool]{Value: true, Field: at.Path(), Position: at.KeyPosition()}
+	}
+}
+
+// proxy is known only if the file turns kube-proxy off.
+func (s Setup) proxy() cluster.Setting[bool] {
+	switch {
+	case s.Skips("addon/kube-proxy"):
+		return SettingAt(s.Init.Key("skipPhases"), false)
+	case !s.RunsAddon("kube-proxy", "proxy"):
+		return SettingAt(s.Cluster.Key("proxy", "disabled"), false)
+	}
+	return cluster.Setting[bool]{}
 }

@@ -1,4 +1,4 @@
-kind: Config
+kind: Config # want warning kubeconfig/no-entries
 ---
 ---
 kind: Config # want warning kubeconfig/ignored-document

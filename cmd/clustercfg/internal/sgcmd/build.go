@@ -21,7 +21,7 @@ const formats = "aws-json, terraform, nftables, firewalld, ufw or nodeport-flag"
 type buildFlags struct {
 	format, self, host string
 	roles, egress      []string
-	recommended        bool
+	recommended, force bool
 }
 
 func newBuild() *cobra.Command {
@@ -31,8 +31,9 @@ func newBuild() *cobra.Command {
 		Long: `Print the rules that admit a cluster's traffic.
 
 aws-json and terraform give a security group for each role. nftables, firewalld
-and ufw give a node's own firewall, and need --vpc-cidr. nodeport-flag gives the
-flag that makes the cluster use the NodePort range that the rules open.
+and ufw give a node's own firewall, and need --vpc-cidr, and --pod-cidr unless
+the distribution has a default. nodeport-flag gives the flag
+that makes the cluster use the NodePort range that the rules open.
 
 Nothing is admitted from the internet unless you give such a CIDR. Groups allow
 all outgoing traffic, as new groups do in AWS, unless --egress-cidr is given. A
@@ -53,6 +54,7 @@ node's firewall admits SSH from the admins, or else the VPC, unless --omit ssh i
 	f.StringArrayVar(&b.egress, "egress-cidr", nil, "allow outgoing traffic only for the required flows and to this `CIDR`")
 	f.BoolVar(&b.recommended, "recommended", false, "also admit what most clusters need: metrics-server to the kubelets and, with the VPC CNI, pods to pods and eks to common add-ons")
 	f.StringVar(&b.host, "for", "", "write the host firewall of this `ROLE` (default: one that suits any node)")
+	f.BoolVar(&b.force, "force", false, "write a host firewall without a pod network, although it shuts pods out")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := cluster.cluster(cmd)
 		if err != nil {
@@ -145,15 +147,16 @@ func (b *buildFlags) firewall(cmd *cobra.Command, c sgrules.Cluster, self sgrule
 	if b.roles != nil || b.egress != nil || b.recommended {
 		return nil, cmdkit.Usagef("--role, --egress-cidr and --recommended are for security groups; choose a host firewall's role with --for")
 	}
-	rules, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{Role: sgrules.Role(b.host), Self: self})
+	rules, err := sgrules.BuildHost(c, sgrules.BuildHostOptions{Role: sgrules.Role(b.host), Self: self, Force: b.force})
 	if err != nil {
 		return nil, err
 	}
 	for _, w := range byFlag(c.Check()) {
 		cmd.PrintErrln(w)
 	}
-	if c.Pods == nil && !slices.Contains(c.Omit, "pods") {
-		cmd.PrintErrln("note: these rules do not admit pods to their own nodes (add --pod-cidr, or --omit pods)")
+	if c.Pods == nil && c.PodNetwork() != nil && !slices.Contains(c.Omit, "pods") {
+		c.Pods = c.PodNetwork()
+		cmd.PrintErrf("note: pods are admitted from %s, the default of %s (give another with --pod-cidr)\n", c.Pods[0], c.Distro)
 	}
 	if b.format != "nftables" && c.Pods != nil && !slices.Contains(c.Omit, "pod-forward") {
 		command := map[string]string{"ufw": "ufw route allow from ", "firewalld": "firewall-cmd --permanent --zone=trusted --add-source="}[b.format]

@@ -30,7 +30,8 @@ func newCheck() *cobra.Command {
 
 FILE is the output of aws ec2 describe-security-groups or
 describe-security-group-rules, of terraform show -json for a plan or the state,
-or a state file. Repeat --role for each group that a role has.
+or a state file. Repeat --role for each group that a role has. Where
+workers differ in their groups, give each pool a role such as worker/gpu.
 
 --firewall adds a host's own firewall as a second layer, or as the only one. It
 takes an nft script, the output of nft list ruleset, iptables-save or
