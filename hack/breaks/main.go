@@ -75,6 +75,9 @@ func unannounced(changes, docs, changelog string) []string {
 	for _, m := range changeLine.FindAllStringSubmatch(changes, -1) {
 		moved := movedTypes(m[2], m[3])
 		followsType := len(moved) > 0 && !slices.ContainsFunc(moved, func(name string) bool { return !announced[name] })
+		if m[2] != "" && m[2] == m[3] { // One of its types has become an alias, and apidiff does not say which.
+			followsType = slices.ContainsFunc(word.FindAllString(m[2], -1), func(name string) bool { return typeName.MatchString(name) && announced[name] })
+		}
 		if documented[m[1]] && !announced[m[1]] && !followsType {
 			missing = append(missing, strings.TrimPrefix(m[0], "- "))
 		}

@@ -20,6 +20,8 @@ func TestUnannounced(t *testing.T) {
 		{"- ./a.Secret: removed", "", false},
 		{"- package example.com/m/terraform: removed", "", true},
 		{moved, "", true},
+		{"- ./a.Domain: changed from func(Kind) error to func(Kind) error", "An `error`.", true},
+		{"- ./a.Domain: changed from func(Kind) error to func(Kind) error", "`Kind` is an alias.", false},
 		{moved, "Write `cluster.Setting`.", false},
 		{"- ./a.Domain: changed from func() Setting to func(int) cluster.Setting", "Write `cluster.Setting`.", true},
 	} {
