@@ -110,6 +110,7 @@ func TestDesiredState(t *testing.T) {
 		"changed extension": {extended, extend(prod, info{"me"}), replaced(extended, `"no"`, `"me"`), ""},
 		"of the file":       {twoClusters, extend(kubeconfig.Owner{}, info{"me"}), twoClusters + "extensions:\n- name: e\n  extension:\n    owner: me\n", ""},
 		"not an object":     {twoClusters, extend(prod, secret), "JSON object", errtypes.WrongType},
+		"of no context":     {twoClusters, extend(kubeconfig.OfContext("prod"), info{}), `no context "prod"`, errtypes.NotFound},
 		"of nobody":         {twoClusters, extend(kubeconfig.OfUser("x"), info{}), `no user "x"`, errtypes.NotFound},
 		"rename all":        {twoClusters, renameAll("x"), replaced(twoClusters, "admin@dev", "x", ": dev", ": x", "admin}", "x}", "admin\n", "x\n"), ""},
 		"one name is taken": {twoClusters, renameAll("admin@prod"), "already a context", errtypes.Conflict},

@@ -115,6 +115,14 @@ func ListenAddress(text string) *errtypes.Finding {
 
 // PortRange judges "PORT", "FIRST-LAST" or "FIRST+COUNT".
 func PortRange(text string) *errtypes.Finding {
+	if _, _, ok := PortBounds(text); !ok && strings.TrimSpace(text) != "" {
+		return IsNot(text, "a range of ports", "write it like 30000-32767")
+	}
+	return nil
+}
+
+// PortBounds returns the ends of a range as Kubernetes reads it, which may start at 0.
+func PortBounds(text string) (low, high int, ok bool) {
 	trimmed := strings.TrimSpace(text)
 	first, last, mark := trimmed, trimmed, byte(0)
 	if i := strings.IndexAny(trimmed, "-+"); i >= 0 {
@@ -125,10 +133,7 @@ func PortRange(text string) *errtypes.Finding {
 	if mark == '+' {
 		high += low
 	}
-	if trimmed != "" && (errLow != nil || errHigh != nil || high < low || high > 65535) {
-		return IsNot(text, "a range of ports", "write it like 30000-32767")
-	}
-	return nil
+	return low, high, errLow == nil && errHigh == nil && low <= high && high <= 65535
 }
 
 // CPUList judges a list such as "0-3,8".

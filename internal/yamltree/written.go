@@ -49,14 +49,3 @@ func (s *Stream) Extent(n *Node) Extent {
 	}
 	return e
 }
-
-// Offsets returns the function that maps an offset in the value of the string n
-// to one in the text, or nil if the text does not spell the value out.
-func (s *Stream) Offsets(n *Node) func(int) int {
-	marks := s.text.marks(n)
-	if len(marks) == 0 {
-		return nil
-	}
-	value := buffer(n.text)
-	return func(i int) int { return textOffset(value, marks, i) }
-}

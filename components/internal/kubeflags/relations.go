@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -186,12 +187,10 @@ func (j *judge) pluginsOverlap() {
 func (j *judge) nodePort() {
 	const flag, rangeFlag = "kubernetes-service-node-port", "service-node-port-range"
 	port, within := numberOf(j.text(flag)), j.textOr(rangeFlag, "30000-32767")
-	low, high, isPair := strings.Cut(within, "-")
-	if port <= 0 || port > 65535 || !isPair || !j.settled(flag) || !j.settled(rangeFlag) {
+	first, last, isRange := kubevalue.PortBounds(within)
+	if port <= 0 || port > 65535 || !isRange || !j.settled(flag) || !j.settled(rangeFlag) {
 		return
 	}
-	first, _ := strconv.Atoi(strings.TrimSpace(low))
-	last, _ := strconv.Atoi(strings.TrimSpace(high))
 	if port < int64(first) || port > int64(last) {
 		j.add(Problem{
 			Arg: j.given[flag], Rule: ruleConflictingFlags, Severity: j.severity(cluster.Lifetime{}),
