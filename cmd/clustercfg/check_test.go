@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clustercfg/clustercfg/checker"
+	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/containerdcfg"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -81,14 +82,15 @@ func library[F interface{ Check(O) errtypes.Report }, O any](load func(*source.T
 }
 
 var ways = map[checker.Format]way{
-	checker.Kubeadm:     {"kubeadm check -f", "--kubeadm", library(kubeadmcfg.Load, kubeadmcfg.CheckOptions{})},
-	checker.ClusterAPI:  {"kubeadm check -f", "--kubeadm", library(clusterapi.Load, clusterapi.CheckOptions{})},
-	checker.KindCluster: {"kubeadm check -f", "--kubeadm", library(kind.Load, kind.CheckOptions{})},
-	checker.K3s:         {"k3s check -f", "", library(k3scfg.Load, k3scfg.CheckOptions{})},
-	checker.Kubeconfig:  {"kubeconfig check -f", "--kubeconfig", library(kubeconfig.Load, kubeconfig.CheckOptions{ReadFile: source.ReadRegular})},
-	checker.Corefile:    {"corefile check -f", "--corefile", library(corefile.Load, corefile.CheckOptions{UnknownBuild: true})},
-	checker.Containerd:  {"containerd check -f", "", library(containerdcfg.Load, containerdcfg.CheckOptions{})},
-	checker.Certificate: {"", "--cert", library(pki.Load, pki.CheckOptions{})},
+	checker.Kubeadm:      {"kubeadm check -f", "--kubeadm", library(kubeadmcfg.Load, kubeadmcfg.CheckOptions{})},
+	checker.ClusterAPI:   {"kubeadm check -f", "--kubeadm", library(clusterapi.Load, clusterapi.CheckOptions{})},
+	checker.KindCluster:  {"kubeadm check -f", "--kubeadm", library(kind.Load, kind.CheckOptions{})},
+	checker.K3s:          {"k3s check -f", "", library(k3scfg.Load, k3scfg.CheckOptions{})},
+	checker.Kubeconfig:   {"kubeconfig check -f", "--kubeconfig", library(kubeconfig.Load, kubeconfig.CheckOptions{ReadFile: source.ReadRegular})},
+	checker.Corefile:     {"corefile check -f", "--corefile", library(corefile.Load, corefile.CheckOptions{UnknownBuild: true})},
+	checker.Containerd:   {"containerd check -f", "", library(containerdcfg.Load, containerdcfg.CheckOptions{})},
+	checker.Certificate:  {"", "--cert", library(pki.Load, pki.CheckOptions{})},
+	checker.ComponentPod: {"", "", library(pods.Load, pods.CheckOptions{})},
 	checker.SecurityGroups: {"", "--sg", func(text *source.Text) (report errtypes.Report, _ error) {
 		groups, err := sgjson.Load(text)
 		for _, g := range groups {
@@ -181,7 +183,7 @@ func TestEveryWayOfCheckingAFileAgrees(t *testing.T) {
 			got := slices.DeleteFunc(verdictOf(t, "check "+flag, path), func(line string) bool { return strings.HasSuffix(line, "[clustercfg/bad-roles]") })
 			assert.ElementsMatch(t, want, got, "%s:\n%s", flag, input[name])
 		}
-		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List|HelmRelease)|^(k3s_server|cluster_config):|/etc/demo-node/|\{% |\[\$\{|server: <`).MatchString(input[name]) { // A format's reader takes no container or template.
+		if !regexp.MustCompile(`kind"?: "?(ConfigMap|List|HelmRelease|HelmChart)|^(k3s_server|cluster_config):|/etc/demo-node/|\{% |\[\$\{|server: <`).MatchString(input[name]) { // A format's reader takes no container or template.
 			text, err := source.ReadFile(context.Background(), path)
 			require.NoError(t, err)
 			if slices.ContainsFunc(found.Skipped, func(s errtypes.Skip) bool { return strings.HasPrefix(s.What, "that node-cache reads") }) { // check says what it has assumed, and the library must be told.
