@@ -91,11 +91,18 @@ func TestDocLinksLeadSomewhere(t *testing.T) {
 	for _, page := range pages {
 		assert.Contains(t, read(t, "README.md"), "("+filepath.ToSlash(page)+")", "the README must list every page")
 	}
-	link := regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
-	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+	link, heading := regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`)
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md", "CHANGELOG.md") {
 		for _, m := range link.FindAllStringSubmatch(read(t, page), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), m[1]))
-			assert.NoError(t, err, page)
+			target := filepath.Join(filepath.Dir(page), m[1])
+			if _, err := os.Stat(target); !assert.NoError(t, err, page) || m[2] == "" {
+				continue
+			}
+			var anchors []string
+			for _, h := range heading.FindAllStringSubmatch(read(t, target), -1) {
+				anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-"))
+			}
+			assert.Contains(t, anchors, m[2], "%s links to %s", page, m[1])
 		}
 	}
 }
