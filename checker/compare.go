@@ -46,7 +46,7 @@ func (g *group) clusters() []parsed[description] {
 }
 
 // inputFor returns the facts of a config, which may be zero, and of the documents that belong to it.
-func (g *group) inputFor(config parsed[description], belongs func(*document) bool) crosscheck.Input {
+func (g *group) inputFor(config parsed[description], parts []parsed[description]) crosscheck.Input {
 	in := crosscheck.Input{
 		Facts: config.value.Facts,
 		VPC:   g.VPC, Admins: g.Admins, Clients: g.Clients, CNI: g.CNI, Now: g.opts.Now, PrefixLists: g.opts.Network.PrefixLists,
@@ -57,8 +57,8 @@ func (g *group) inputFor(config parsed[description], belongs func(*document) boo
 		return d != nil && !g.stated && (d.template != nil || d.outer != nil && d.configMap() == nil)
 	}
 	in.Unsure = isHeld(config.document)
-	for _, part := range kept[description](g) {
-		if part.document != config.document && !part.value.defines && belongs(part.document) {
+	for _, part := range parts {
+		if part.document != config.document && !part.value.defines {
 			in.Parts, in.Unsure = append(in.Parts, part.value.Facts), in.Unsure || isHeld(part.document)
 		}
 	}
@@ -75,7 +75,7 @@ func (g *group) compare() {
 	clusters := g.clusters()
 	if len(clusters) <= 1 {
 		config, all := append(clusters, parsed[description]{})[0], func(*document) bool { return true }
-		in := g.inputFor(config, all)
+		in := g.inputFor(config, kept[description](g))
 		network := g.networkOf(in.Facts.With(in.Parts...))
 		in.Nodes, in.NoPorts = network.nodes, g.checkTraffic(network) || network.hasPools()
 		g.checkImpliedTraffic(network, in.Facts, in.Parts, g.compareWith(in, config.document, all))
@@ -88,9 +88,15 @@ func (g *group) compare() {
 	for _, c := range clusters {
 		inFile[c.file]++
 	}
+	parts := map[*file][]parsed[description]{}
+	for _, d := range kept[description](g) {
+		if inFile[d.file] == 1 {
+			parts[d.file] = append(parts[d.file], d)
+		}
+	}
 	for _, c := range clusters {
 		belongs := func(d *document) bool { return inFile[c.file] == 1 && d.file == c.file }
-		g.compareWith(g.inputFor(c, belongs), c.document, belongs)
+		g.compareWith(g.inputFor(c, parts[c.file]), c.document, belongs)
 	}
 	others := len(kept[description](g)) - len(clusters)
 	if others+len(kept[*kubeconfig.File](g))+len(kept[servingChain](g))+len(kept[*corefile.File](g))+len(network.nodes) > 0 {

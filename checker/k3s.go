@@ -137,6 +137,9 @@ func surveyK3s(src *source.Text) (telling, fits bool) {
 			own++
 		}
 	}
+	if name := path.Base(src.Name()); strings.Contains(name, "k3s") || strings.Contains(name, "rke2") {
+		return telling, 2*own >= root.Node().Len()
+	}
 	return telling, 2*own > root.Node().Len()
 }
 
