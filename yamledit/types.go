@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	_ "embed"
+	"math"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,7 +34,8 @@ var structs = sync.OnceValue(func() map[string]string {
 const (
 	stringType  = "string"
 	base64Type  = "base64"
-	integer     = "integer"
+	int32Type   = "int32"
+	int64Type   = "int64"
 	boolean     = "boolean"
 	intOrString = "intOrString"
 	quantity    = "quantity"
@@ -120,10 +122,12 @@ func (t fieldType) below(step yamltree.Step, value *yamltree.Node) fieldType {
 	return next
 }
 
+const int32Range = "a number from -2147483648 to 2147483647"
+
 // lacks says what Kubernetes wants in the place of value, or "" if value will do.
 func (t fieldType) lacks(value *yamltree.Node) string {
 	kind := value.Kind()
-	_, notWhole := strconv.ParseInt(value.Text(), 10, 64)
+	number, notWhole := strconv.ParseInt(value.Text(), 10, 64)
 	wanted, fits := "a mapping", kind == yamltree.KindMapping
 	switch {
 	case !t.sure || kind == yamltree.KindNull:
@@ -132,7 +136,9 @@ func (t fieldType) lacks(value *yamltree.Node) string {
 		wanted, fits = "a string", kind == yamltree.KindString
 	case t.name == base64Type:
 		wanted, fits = "a string in base64", value.IsBase64()
-	case t.name == integer:
+	case (t.name == int32Type || t.name == intOrString) && kind == yamltree.KindNumber && (number < math.MinInt32 || number > math.MaxInt32):
+		return int32Range
+	case t.name == int32Type || t.name == int64Type:
 		wanted, fits = "a whole number", kind == yamltree.KindNumber && notWhole == nil
 	case t.name == boolean:
 		wanted, fits = "true or false", kind == yamltree.KindBool
@@ -201,6 +207,9 @@ func (t fieldType) judge(at yamltree.Place, old, value *yamltree.Node) *errtypes
 		return nil
 	}
 	if wanted := t.lacks(value); wanted != "" && !value.Equal(old) {
+		if wanted == int32Range {
+			return at.Breaks(yamltree.RuleWrongType, "Kubernetes wants "+wanted+" here", "")
+		}
 		if t.name == base64Type && value.Kind() == yamltree.KindString {
 			return at.Breaks(yamltree.RuleWrongType, "Kubernetes wants base64 here, but the new value is other text", "encode it, or in a Secret write it under stringData")
 		}

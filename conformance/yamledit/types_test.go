@@ -42,7 +42,7 @@ func (x typeTable) name(t reflect.Type) string {
 	case reflect.Bool:
 		return "boolean"
 	case reflect.Int32, reflect.Int64:
-		return "integer"
+		return t.Kind().String()
 	case reflect.Slice:
 		return "[]" + x.name(t.Elem())
 	case reflect.Map:
