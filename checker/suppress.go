@@ -107,6 +107,7 @@ func (s *suppression) report(out *collect.Collector, known bool, rules []string)
 			f.Hint = "did you mean " + meant + "?"
 		}
 		out.Warn(ruleUnknownSuppression, f)
+	case !slices.Contains(rules, string(s.rule)): // The rule may have been dropped, and that must not fail a strict check.
 	case s.fullyChecked && !s.used && s.rule != ruleUnusedSuppression.Rule:
 		out.Warn(ruleUnusedSuppression, &errtypes.Finding{Position: s.at, Message: "the suppression of " + string(s.rule) + " hides no finding", Hint: "remove it"})
 	}

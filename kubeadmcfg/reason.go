@@ -10,8 +10,6 @@ import (
 const (
 	// ReasonUnpinnedVersion means that kubeadm asks the internet which Kubernetes version to install.
 	ReasonUnpinnedVersion errtypes.Reason = finding.ReasonUnpinnedVersion
-	// ReasonUnsetCRISocket means that kubeadm has to guess the container runtime.
-	ReasonUnsetCRISocket errtypes.Reason = finding.ReasonUnsetCRISocket
 	// ReasonDeprecated means that a later kubeadm will refuse a setting, or already does.
 	ReasonDeprecated errtypes.Reason = finding.ReasonDeprecated
 	// ReasonReplacesDefault means that an extra argument removes a default that clusters rely on.

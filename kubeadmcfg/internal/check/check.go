@@ -52,6 +52,7 @@ type checker struct {
 	target     cluster.Release
 	anyKubeadm bool // target is only the file's kubernetesVersion
 	editing    bool // an edit is under way: accept keys that resemble none of kubeadm's
+	deprecated bool // the file has its one warning about an old API version
 	literal    bool // a placeholder is a value like any other
 }
 

@@ -19,12 +19,6 @@ var (
 		Bad:     finding.InCluster("etcd:\n  local: {}\n  external: {endpoints: [\"https://10.0.0.2:2379\"]}"),
 		Good:    finding.InCluster("etcd:\n  external: {endpoints: [\"https://10.0.0.2:2379\"]}"),
 	})
-	ruleUnsetCRISocket = finding.Rules.Add(errtypes.RuleInfo{
-		Rule: "kubeadm/unset-cri-socket", Reason: finding.ReasonUnsetCRISocket, Whole: true,
-		Summary: "No CRI socket is set, so kubeadm fails on a node with two container runtimes.",
-		Bad:     finding.Example(finding.Init),
-		Good:    finding.Example(finding.Init + finding.Socket),
-	})
 )
 
 // relations checks the fields of a document that depend on one another, and
@@ -40,14 +34,12 @@ func (c *checker) relations(d document.Document) {
 			}
 		}
 	case spec.InitConfiguration:
-		c.criSocket(d)
 		c.nodeRegistration(d)
 		c.skipPhases(d)
 		for _, token := range d.Key("bootstrapTokens").Items() {
 			c.bootstrapToken(token)
 		}
 	case spec.JoinConfiguration:
-		c.criSocket(d)
 		c.nodeRegistration(d)
 		c.skipPhases(d)
 		c.discovery(d.Key("discovery"))
@@ -62,13 +54,6 @@ func mayHold(list yamltree.Place, s string) bool {
 		}
 	}
 	return document.Holds(list, s)
-}
-
-func (c *checker) criSocket(d document.Document) {
-	if at := document.Reach(d.Place, d.CRISocketKeys()...); !document.IsSet(at) {
-		c.warn(ruleUnsetCRISocket, at, alone,
-			"no CRI socket is set, so kubeadm looks for one and fails on a node with two runtimes", "give one such as "+spec.ContainerdSocket)
-	}
 }
 
 func (c *checker) etcd(etcd yamltree.Place) {

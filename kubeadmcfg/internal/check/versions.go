@@ -43,7 +43,8 @@ func (c *checker) apiVersion(d document.Document) {
 	switch f := spec.APIVersionIn(d.APIVersion, c.target); {
 	case f != nil:
 		c.record(spec.RuleUnsupportedAPIVersion, at, c.unlessNextKubeadm(f, life.Added))
-	case d.APIVersion == spec.V1beta3 && spec.APILifetimes[spec.V1beta4].Has(c.target):
+	case d.APIVersion == spec.V1beta3 && spec.APILifetimes[spec.V1beta4].Has(c.target) && !c.deprecated:
+		c.deprecated = true
 		c.warn(ruleDeprecatedAPIVersion, at, alone, fmt.Sprintf("%s is removed in %s", spec.V1beta3, life.Removed), spec.MigrateHint)
 	case d.APIVersion == spec.V1:
 		f = spec.RuleUnsupportedAPIVersion.Finding(

@@ -23,7 +23,6 @@ func Gravest(findings ...*errtypes.Finding) (first *errtypes.Finding) {
 // The reasons that package kubeadmcfg exports and describes.
 const (
 	ReasonUnpinnedVersion errtypes.Reason = "UnpinnedVersion"
-	ReasonUnsetCRISocket  errtypes.Reason = "UnsetCRISocket"
 	ReasonDeprecated      errtypes.Reason = "Deprecated"
 	ReasonReordered       errtypes.Reason = "Reordered"
 	ReasonIgnoredDocument errtypes.Reason = "IgnoredDocument"

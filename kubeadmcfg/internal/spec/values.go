@@ -35,7 +35,7 @@ var (
 		Good:    finding.Example(finding.Cluster + finding.Version),
 	})
 	RuleSocketWithoutScheme = finding.Rules.Add(errtypes.RuleInfo{
-		Rule: "kubeadm/socket-without-scheme", Reason: finding.ReasonDeprecated,
+		Rule: "kubeadm/socket-without-scheme", Reason: finding.ReasonDeprecated, Former: []errtypes.Rule{"kubeadm/unset-cri-socket"},
 		Summary: "A CRI socket is a path and not a URL, which is deprecated.",
 		Bad:     finding.Example(finding.Init + "nodeRegistration:\n  criSocket: /run/containerd/containerd.sock\n"),
 		Good:    finding.Example(finding.Init + finding.Socket),
