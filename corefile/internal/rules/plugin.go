@@ -219,10 +219,11 @@ func (c *checker) readOption(plugin *line, cur *cursor) *line {
 		g = other
 	}
 	if g == nil || word.Opaque {
-		c.unknownOption(plugin, word, syntax.SameLine(&cur.tokens[cur.at-1], word) && cur.tokens[cur.at-1].Text != "{")
+		c.unknownOption(plugin, word, syntax.SameLine(&cur.tokens[cur.at-1], word) && cur.tokens[cur.at-1].Text != "{", cur.peekArg() == nil)
 		skipOption(cur)
 		return nil
 	}
+	plugin.afterSecret = g.takesSecret()
 	l := &line{grammar: g, field: plugin.field + "." + g.name, word: word, server: plugin.server}
 	if !c.available(l.field, word, g) {
 		skipOption(cur)
@@ -256,7 +257,7 @@ func skipOption(cur *cursor) {
 	}
 }
 
-func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) {
+func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine, alone bool) {
 	if word.Opaque {
 		return
 	}
@@ -268,7 +269,13 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine bool) 
 	if c.plugins[word.Text] != nil {
 		hint, only = "it is a plugin: move it out of the braces of "+plugin.name, ""
 	}
-	message := word.Show() + " is not an option of " + plugin.name
+	shown := word.Show()
+	if plugin.afterSecret && (alone || hint == "") {
+		shown, hint, only = "this word", "if it is part of the credential before it, join the lines", ""
+	} else if meant := plugin.byName[only]; meant != nil {
+		plugin.afterSecret = meant.takesSecret()
+	}
+	message := shown + " is not an option of " + plugin.name
 	if !c.Version.known() {
 		message += " up to CoreDNS " + newest.String()
 	}

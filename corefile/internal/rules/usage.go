@@ -48,6 +48,11 @@ func index(rules []rule) map[string]*grammar {
 
 func (g *grammar) is(t trait) bool { return g.traits&t != 0 }
 
+// takesSecret also counts an option such as "credentials FILE", where a user may have put the credential itself.
+func (g *grammar) takesSecret() bool {
+	return g.is(secret) || g.name == "credentials" || g.name == "secrets"
+}
+
 // A book is the table, ready for look-up. Nothing changes it once it is built.
 type book struct {
 	plugins, rewrites map[string]*grammar
@@ -68,7 +73,9 @@ type line struct {
 	hasBlock bool
 	// incomplete says that an option was not understood, or may come from elsewhere.
 	incomplete bool
-	server     *server
+	// afterSecret says that the last option that was known takes a credential.
+	afterSecret bool
+	server      *server
 }
 
 // find returns the last use of an option, which is the one that counts.
