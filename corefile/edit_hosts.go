@@ -1,9 +1,11 @@
 package corefile
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -76,9 +78,13 @@ type Host struct {
 	Names []string
 }
 
-// Equal reports whether all fields are the same.
+// Equal reports whether the entries are the same. Their blocks may be named in different
+// ways: "", "." and ".:53" are one, and a key without a port stands for any port.
 func (h Host) Equal(other Host) bool {
-	return h.Block == other.Block && h.Addr == other.Addr && slices.Equal(h.Names, other.Names)
+	a, b := strings.Fields(cmp.Or(strings.TrimSpace(h.Block), ".")), strings.Fields(cmp.Or(strings.TrimSpace(other.Block), "."))
+	names := func(key, selector string) bool { return (&node{words: []string{key}}).keyIndex(selector) >= 0 }
+	sameBlock := (a[0] == b[0] || names(a[0], b[0]) || names(b[0], a[0])) && slices.Equal(a[1:], b[1:])
+	return sameBlock && h.Addr == other.Addr && slices.Equal(h.Names, other.Names)
 }
 
 // A placedHost is a valid Host, with its block and any hosts plugin of that.

@@ -1,6 +1,7 @@
 package corefile
 
 import (
+	"cmp"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -26,6 +27,28 @@ type Owned struct {
 	Hosts  []Host
 }
 
+// Equal reports whether both have the same blocks, and give the same names the same
+// addresses. As for [File.Apply], neither order nor the grouping of names counts.
+func (o Owned) Equal(other Owned) bool {
+	sorted := func(blocks []Block) []Block {
+		return slices.SortedStableFunc(slices.Values(blocks), func(a, b Block) int { return slices.Compare(a.Keys, b.Keys) })
+	}
+	return slices.EqualFunc(sorted(o.Blocks), sorted(other.Blocks), Block.Equal) && slices.EqualFunc(o.singleHosts(), other.singleHosts(), Host.Equal)
+}
+
+// singleHosts returns a host for each name, sorted.
+func (o Owned) singleHosts() (hosts []Host) {
+	for _, h := range o.Hosts {
+		for _, name := range h.Names {
+			hosts = append(hosts, Host{h.Block, h.Addr, []string{syntax.Canonical(name)}})
+		}
+	}
+	slices.SortFunc(hosts, func(a, b Host) int {
+		return cmp.Or(cmp.Compare(a.Names[0], b.Names[0]), a.Addr.Compare(b.Addr), cmp.Compare(a.Block, b.Block))
+	})
+	return slices.CompactFunc(hosts, Host.Equal)
+}
+
 // Apply makes want the part of the file that belongs to owner, which is a name such as
 // "example.com/zones". It marks each block and entry with that name in a comment, and
 // changes or removes only what has the mark. So applying the same again changes
@@ -45,21 +68,27 @@ func (f *File) Apply(owner string, want Owned) error {
 	return f.editWhole(a.setBlocks, a.removeBlocks, a.setHosts, a.removeHosts)
 }
 
-// OwnedBy returns what has the mark of an owner; see [File.Apply].
+// OwnedBy returns what has the mark of an owner; see [File.Apply]. A host in the block
+// that an empty Block stands for has none.
 func (f *File) OwnedBy(owner string) Owned {
 	var owned Owned
 	e, err := newEditor(f.source())
 	if err != nil || owner == "" {
 		return owned
 	}
+	usual, _ := e.findBlock("") // If there is none, every host names its block.
 	for _, b := range e.root.filter(isServer) {
+		key := b.words[0]
+		if b == usual {
+			key = ""
+		}
 		if e.ownerOf(b) == owner {
 			owned.Blocks = append(owned.Blocks, viewBlock(b.block))
 		}
 		for _, hosts := range b.filter(startingWith("hosts")) {
 			for _, entry := range e.entriesOf(hosts, owner) {
 				addr, _ := addrOf(entry)
-				owned.Hosts = append(owned.Hosts, Host{Block: b.words[0], Addr: addr, Names: entry.words[1:]})
+				owned.Hosts = append(owned.Hosts, Host{Block: key, Addr: addr, Names: entry.words[1:]})
 			}
 		}
 	}

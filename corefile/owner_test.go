@@ -158,7 +158,7 @@ func TestOwnedSurvivesJSON(t *testing.T) {
 	require.NoError(t, err)
 	var got corefile.Owned
 	require.NoError(t, json.Unmarshal(data, &got))
-	want.Hosts[0].Block = "."
+	assert.Equal(t, want.Hosts, got.Hosts)
 	assert.True(t, got.Blocks[0].Equal(want.Blocks[0]) && got.Hosts[0].Equal(want.Hosts[0]), "%v", got)
 	assert.False(t, got.Blocks[0].Equal(stub("a.test", "::4")))
 }
@@ -182,4 +182,22 @@ func TestAZoneMustNotTakeEveryService(t *testing.T) {
 	assert.ErrorIs(t, f.Apply("me", corefile.Owned{Blocks: []corefile.Block{stub("svc.cluster.local", "::3")}}), corefile.ReasonShadowed)
 	assert.ErrorIs(t, f.SetStubZone("svc.cluster.local", "::3"), corefile.ReasonShadowed)
 	assert.NoError(t, f.SetStubZone("remote.svc.cluster.local", "::3"), "one namespace may live elsewhere")
+}
+
+func TestOwnedByEqualsWhatWasApplied(t *testing.T) {
+	for _, block := range []string{"", ".", ".:53", "test", "test:53"} {
+		f := parse(t, lines(".:53 { ; forward . ::2 ; } ; test:53 { ; forward . ::2 ; }"))
+		want := corefile.Owned{Blocks: []corefile.Block{stub("z.example", "::3"), stub("a.example", "::3")}}
+		for _, h := range []corefile.Host{host("::8", "c.test"), host("::7", "B.test"), host("::8", "a.test")} {
+			if h.Block = block; !strings.HasPrefix(block, "test") {
+				h.Names[0] += ".example"
+			}
+			want.Hosts = append(want.Hosts, h)
+		}
+		require.NoError(t, f.Apply("me", want))
+		got := f.OwnedBy("me")
+		assert.True(t, got.Equal(want) && want.Equal(got), "%q: %v", block, got)
+		want.Hosts[0].Block = "other.example"
+		assert.False(t, got.Equal(want), block)
+	}
 }
