@@ -19,6 +19,9 @@ import (
 type Args struct {
 	// Force lets an edit write a flag, gate or value that the program refuses.
 	Force bool
+	// CheckedLater lets an edit drop an item of the distribution's own, because the caller
+	// judges the result of several edits, and a later one may make up for it.
+	CheckedLater bool
 
 	program Program
 	holder  Holder

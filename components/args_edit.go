@@ -1,11 +1,13 @@
 package components
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 )
 
 // Set makes value the only value of a flag. An argument that is there keeps its place and
@@ -13,8 +15,8 @@ import (
 // is an error, unless Force is set.
 //
 // The argument takes the place of the distribution's own value. To keep that, use
-// [Args.Append], and for feature gates [Args.SetGates]. A format's Edit refuses a list
-// without an item that the cluster relies on, such as the plugin NodeRestriction.
+// [Args.Append], and for feature gates [Args.SetGates]. A list without an item that the
+// cluster relies on, such as the plugin NodeRestriction, is an error too.
 func (a *Args) Set(name, value string) error { return a.Merge([]Arg{{name, value}}) }
 
 // Merge is [Args.Set] for several flags. A flag that is named several times gets all
@@ -57,7 +59,37 @@ func (a *Args) merge(args []Arg, only bool) error {
 	if err := a.refusal(staying, args); err != nil {
 		return err
 	}
+	added := entriesOf(args)
+	for i := range added {
+		added[i].whole, added[i].value = a.listPlace(), a.listPlace()
+	}
+	if err := a.refuseLoss(c.entries, slices.Concat(staying, added)); err != nil {
+		return err
+	}
 	return a.write(c)
+}
+
+// refuseLoss returns an error if after lacks an item of the distribution's own that the
+// cluster relies on, and before does not.
+func (a *Args) refuseLoss(before, after []entry) error {
+	if a.Force || a.CheckedLater || len(a.holder.Defaults) == 0 {
+		return nil
+	}
+	had := a.losses(before)
+	return slices.DeleteFunc(a.losses(after), func(f errtypes.Finding) bool {
+		return slices.ContainsFunc(had, func(old errtypes.Finding) bool { return old.Message == f.Message && old.Hint == f.Hint })
+	}).Err()
+}
+
+func (a *Args) losses(entries []entry) (found errtypes.Findings) {
+	problems, _ := a.judge(entries, false)
+	for _, p := range problems {
+		if f := a.finding(entries, p); errors.Is(f.Cause, gate.ErrNeedsForce) {
+			f.Severity = errtypes.Error
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
 // meant returns the flag that an entry sets, or would set but for dashes before its name.
@@ -160,9 +192,12 @@ func (a *Args) Remove(names ...string) error {
 	for _, name := range names {
 		asked[kubeflags.Canonical(name)] = true
 	}
+	var staying []entry
 	for i, e := range c.entries {
 		if present[e.Flag()] = true; e.Name != "" && (asked[e.Flag()] || asked[e.meant()]) {
 			c.drop[i] = true
+		} else {
+			staying = append(staying, e)
 		}
 	}
 	for _, name := range names {
@@ -171,6 +206,9 @@ func (a *Args) Remove(names ...string) error {
 		if meant, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); !present[flag] && present[meant] {
 			return a.refusal(nil, []Arg{{Name: name}})
 		}
+	}
+	if err := a.refuseLoss(c.entries, staying); err != nil {
+		return err
 	}
 	return a.write(c)
 }

@@ -89,10 +89,11 @@ type EditOptions struct {
 
 func (o EditOptions) gate() gate.Format[File, *File] {
 	return gate.Format[File, *File]{
-		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
-		Load:    Load,
-		Check:   func(f *File) errtypes.Report { return f.Check(o.Check) },
-		Text:    func(f *File) *source.Text { return f.document().text },
+		Options:       gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
+		CommentsCount: true,
+		Load:          Load,
+		Check:         func(f *File) errtypes.Report { return f.Check(o.Check) },
+		Text:          func(f *File) *source.Text { return f.document().text },
 		Mark: func(f *File) func() (*File, error) {
 			earlier := *f
 			return func() (*File, error) { return &earlier, nil }

@@ -60,8 +60,9 @@ func EditFile(ctx context.Context, path string, edit func(*File) error) error {
 
 func (o EditOptions) gate() gate.Format[File, *File] {
 	return gate.Format[File, *File]{
-		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
-		Load:    Load,
+		Options:       gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
+		CommentsCount: true,
+		Load:          Load,
 		Check: func(f *File) errtypes.Report {
 			opts := o.Check
 			opts.UnknownBuild = opts.UnknownBuild || len(opts.ExtraPlugins) == 0

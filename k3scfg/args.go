@@ -84,7 +84,7 @@ func (f *File) programArgs(distro Distro, program components.Program, places []y
 			one-output skip-headers skip-log-headers stderrthreshold`)
 	}
 	args := program.Args(holder, places...)
-	args.Force = f.opts.Force
+	args.Force, args.CheckedLater = f.opts.Force, f.gated
 	return args
 }
 
@@ -142,7 +142,7 @@ func (f *File) flagsOf(c Component) cluster.Flags {
 
 // SetArg gives a component's flag one value, in place of any that the file has. One
 // that is written with "+=" keeps that, and so the program's own value. SetArg refuses
-// a flag or a value that the component would. [File.Edit] also refuses a value that
+// a flag or a value that the component would, and a value that
 // drops one which the program passes itself, such as the plugin NodeRestriction.
 func (f *File) SetArg(c Component, name, value string) error {
 	return f.editArg(c, name, func(have []cluster.Setting[string]) bool { return len(have) == 1 && have[0].Value == value },

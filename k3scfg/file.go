@@ -39,6 +39,7 @@ type File struct {
 	streams  []*yamltree.Stream // in the order in which the node reads them
 	own      int                // the one that edits change
 	opts     EditOptions        // of the edit or the check under way
+	gated    bool               // an Edit is under way
 	inferred bool               // opts has the program, as far as anything tells it
 }
 

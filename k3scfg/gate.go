@@ -43,8 +43,8 @@ func (o EditOptions) during(edit func(*File) error) func(*File) error {
 		if err := o.Check.fault(); err != nil {
 			return err
 		}
-		defer func(outer EditOptions) { f.opts = outer }(f.opts)
-		f.opts = o
+		defer func(outer EditOptions, gated bool) { f.opts, f.gated = outer, gated }(f.opts, f.gated)
+		f.opts, f.gated = o, true
 		return edit(f)
 	}
 }

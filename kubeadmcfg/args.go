@@ -26,7 +26,8 @@ const (
 // refuses is an error.
 //
 // An extra argument replaces kubeadm's own flag of that name. To keep that, use
-// [File.AppendArg], and for feature gates [File.SetFeatureGates].
+// [File.AppendArg], and for feature gates [File.SetFeatureGates]. A list without an item
+// that the cluster relies on, such as the plugin NodeRestriction, is an error.
 func (f *File) SetArg(c Component, name, value string) error {
 	return f.writeArgs(c, func(args *components.Args) error { return args.Set(name, value) })
 }

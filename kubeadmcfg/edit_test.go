@@ -45,11 +45,16 @@ func TestEditReturnsWhatItBringsIn(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			plain, lenient, strict := parse(t, c.before), parse(t, c.before), parse(t, c.before)
-			require.NoError(t, c.edit(plain))
+			plainErr := c.edit(plain)
 			findings, err := lenient.Edit(kubeadmcfg.EditOptions{Force: true}, c.edit)
 			require.NoError(t, err)
-			assert.Equal(t, string(plain.Bytes()), string(lenient.Bytes()))
-			assert.Equal(t, plain.Changed(), lenient.Changed())
+			if c.name == "a list without kubeadm's item" { // That is wrong by itself.
+				require.ErrorIs(t, plainErr, kubeadmcfg.ReasonReplacesDefault)
+			} else {
+				require.NoError(t, plainErr)
+				assert.Equal(t, string(plain.Bytes()), string(lenient.Bytes()))
+				assert.Equal(t, plain.Changed(), lenient.Changed())
+			}
 
 			_, err = strict.Edit(kubeadmcfg.EditOptions{Strict: true}, c.edit)
 			if c.want == "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -24,12 +25,11 @@ func (f *File) SetNodeLabels(labels map[string]string) error {
 	return f.docs().EditArgs(Kubelet, func(_ document.Document, args document.Args) error {
 		var errs []error
 		for _, key := range slices.Sorted(maps.Keys(labels)) {
-			fault := labelFault(key, labels[key])
-			if fault == nil && !args.Force {
-				fault = finding.In(args.Program().Validate(components.Arg{Name: labelsFlag, Value: key + "=" + labels[key]}))
-			}
-			if fault != nil {
+			label := components.Arg{Name: labelsFlag, Value: key + "=" + labels[key]}
+			if fault := labelFault(key, labels[key]); fault != nil {
 				errs = append(errs, finding.Refusal(fault, args.List))
+			} else if fault := finding.In(args.Program().Validate(label)); fault != nil && !args.Force {
+				errs = append(errs, gate.NeedsForce(finding.Refusal(fault, args.List)))
 			}
 		}
 		if len(errs) > 0 {

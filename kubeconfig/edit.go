@@ -150,7 +150,7 @@ func (l *List) change(opts EditOptions, edit func(*List) error) (change ListChan
 	if edit == nil {
 		return change, atomicfile.NoEdit()
 	}
-	refuseEmpty := !l.home().missing && !opts.Create && !slices.ContainsFunc(l.files, func(s *document) bool { return s.stream.Source().Blank() == nil })
+	refuseEmpty := !l.home().missing && !opts.Create && !slices.ContainsFunc(l.files, func(s *document) bool { return !gate.Empty(s.stream.Source()) })
 	texts, marks := make([]*source.Text, len(l.files)), make([]func() (*document, error), len(l.files))
 	for i, file := range l.files {
 		texts[i], marks[i] = file.stream.Source(), file.mark()
@@ -171,7 +171,7 @@ func (l *List) change(opts EditOptions, edit func(*List) error) (change ListChan
 	}
 	if len(change.Files) > 0 {
 		if refuseEmpty {
-			return change, change.Files[0].Before.Blank()
+			return change, gate.NoContent(change.Files[0].Before, "")
 		}
 		if change.Findings, err = l.broughtIn(opts.Check, marks); err == nil {
 			err = opts.gate().Refusal(change.Findings)

@@ -19,7 +19,7 @@ type EditOptions struct {
 	Strict bool
 	// DryRun judges the edit, and keeps nothing.
 	DryRun bool
-	// Create accepts input that is empty or missing.
+	// Create accepts input that is missing, empty, or only null, "---" or comments.
 	Create bool
 	// Shared changes an anchored value for all its users. A path that leads through
 	// an alias or a "<<" then edits the anchor.

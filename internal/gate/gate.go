@@ -5,6 +5,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -60,6 +61,9 @@ type Format[F any, P Document[F]] struct {
 	Mark func(P) func() (P, error)
 	// Kubeconfig makes a file's store take kubectl's lock too.
 	Kubeconfig bool
+	// CommentsCount makes a text of only comments one to edit. It is for a format that is
+	// not YAML, where a person has written them, and no tool such as helm or yq.
+	CommentsCount bool
 }
 
 // Edit calls edit with f, and returns the findings that it brought in. If edit
@@ -161,12 +165,25 @@ func (g Format[F, P]) admit(text *source.Text) error {
 	switch {
 	case text == nil:
 		return &errtypes.Finding{Reason: errtypes.Required, Message: "there is no text to edit"}
-	case g.Create || text.Blank() == nil:
+	case g.Create || !Empty(text) || g.CommentsCount && slices.Contains(text.Content(), '#'):
 		return nil
 	}
-	refusal := input.Empty.Finding("the input is empty", "check that the command that wrote it succeeded, or ask for it to be created")
-	refusal.Position = text.At(0, 0)
-	return refusal
+	return NoContent(text, "check that the command that wrote it succeeded, or ask for it to be created")
+}
+
+var nothing = regexp.MustCompile(`\A(\s|#[^\r\n]*|---|\.\.\.|null|Null|NULL|~)*\z`)
+
+// Empty reports whether text holds nothing but comments, the markers of YAML documents,
+// and null, which jq and yq print for what they do not find.
+func Empty(text *source.Text) bool { return text.Blank() != nil || nothing.Match(text.Content()) }
+
+// NoContent returns the finding for a text that is [Empty].
+func NoContent(text *source.Text, hint string) *errtypes.Finding {
+	f := input.Empty.Finding("the input is empty", hint)
+	if f.Position = text.At(0, 0); text.Blank() == nil {
+		f.Message += `, but for null, "---" or comments`
+	}
+	return f
 }
 
 // judge returns the findings that f has and the earlier file, whose text is given,

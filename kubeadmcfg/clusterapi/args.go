@@ -31,7 +31,8 @@ func (f *File) Arg(c kubeadmcfg.Component, name string) ([]cluster.Setting[strin
 
 // SetArg makes value the only value of a component's flag, whose name has no dashes
 // before it. A control plane gets the kubelet's in both initConfiguration and
-// joinConfiguration.
+// joinConfiguration. A list without an item of kubeadm's own that the cluster relies on,
+// such as the plugin NodeRestriction, is an error.
 func (f *File) SetArg(c kubeadmcfg.Component, name, value string) error {
 	return f.editArgs(func(args *components.Args) error { return args.Set(name, value) }, c)
 }
@@ -113,7 +114,7 @@ func (f *File) argLists(o object, c kubeadmcfg.Component) ([]*components.Args, e
 			return nil, err
 		}
 		args := program.Args(holder, at)
-		args.Force = f.editing.Force
+		args.Force, args.CheckedLater = f.editing.Force, f.gated
 		lists = append(lists, args)
 	}
 	return lists, nil

@@ -21,6 +21,7 @@ type File struct {
 	stream *yamltree.Stream
 	// editing holds the options of the [File.Edit] that is under way.
 	editing EditOptions
+	gated   bool // an Edit is under way
 }
 
 // Parse reads a manifest in YAML or JSON, and keeps no reference to data. It refuses
@@ -128,7 +129,7 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 	return gate.Format[File, *File]{
 		Options: gate.Options{Force: o.Force, Strict: o.Strict, DryRun: o.DryRun, Create: o.Create},
 		Load: func(text *source.Text) (*File, error) {
-			if o.Create && text.Blank() != nil {
+			if o.Create && gate.Empty(text) {
 				stream, err := yamltree.Parse(text, yamltree.Options{Manifest: true})
 				return &File{stream: stream}, err
 			}
@@ -137,10 +138,10 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 		Check: func(f *File) errtypes.Report { return f.Check(o.Check) },
 		Text:  func(f *File) *source.Text { return f.stream.Source() },
 		Mark: func(f *File) func() (*File, error) {
-			earlier, editing := f.stream.Mark(), f.editing
+			earlier, editing, gated := f.stream.Mark(), f.editing, f.gated
 			return func() (*File, error) {
 				stream, err := earlier()
-				return &File{stream: stream, editing: editing}, err
+				return &File{stream: stream, editing: editing, gated: gated}, err
 			}
 		},
 	}
@@ -152,8 +153,8 @@ func (o EditOptions) around(edit func(*File) error) func(*File) error {
 		return nil
 	}
 	return func(f *File) error {
-		defer func(outer EditOptions) { f.editing = outer }(f.editing)
-		f.editing = o
+		defer func(outer EditOptions, gated bool) { f.editing, f.gated = outer, gated }(f.editing, f.gated)
+		f.editing, f.gated = o, true
 		return edit(f)
 	}
 }

@@ -85,7 +85,7 @@ func (f *Config) EditArgs(c components.Component, edit func(Document, Args) erro
 				return err
 			}
 			args := d.Args(c, f.Target())
-			args.Force = f.Force
+			args.Force, args.CheckedLater = f.Force, f.Gated
 			if err := edit(d, args); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -13,11 +14,11 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// Load reads a configuration. With create, blank text gives one without documents.
+// Load reads a configuration. With create, empty text gives one without documents.
 func Load(text *source.Text, create bool) (Config, error) {
 	stream, err := parseStream(text)
 	f := Config{Stream: stream}
-	if err != nil || create && text.Blank() != nil {
+	if err != nil || create && gate.Empty(text) {
 		return f, err
 	}
 	return f, f.recognise()
