@@ -2,6 +2,8 @@ package checker
 
 import (
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -25,6 +27,9 @@ func configMapContainer() container {
 				r.out.Add(errtypes.FindingsOf(at.Unique())...) // The last use of a key hides the others.
 			}
 		}
+		if kind := d.object.Key("kind"); found != nil && kind.Node().Text() != "ConfigMap" && !d.open {
+			r.out.Add(*kind.Breaks(input.WrongKind, "this is written like a ConfigMap, but that is not its kind", "write kind: ConfigMap"))
+		}
 		return found
 	}}
 }
@@ -41,7 +46,14 @@ func configMapFormat() *format {
 	}
 }
 
-func isConfigMap(n *yamltree.Node) bool { return n.Get("kind").Text() == "ConfigMap" }
+// isConfigMap also takes a slip in the kind or in its key, so that it gets reported.
+func isConfigMap(n *yamltree.Node) bool {
+	kind := n.Get("kind").Text()
+	if kind == "ConfigMap" || n.Get("data") == nil || apiVersionOf(n) != "v1" {
+		return kind == "ConfigMap"
+	}
+	return kind == "" && n.Get("metadata") != nil || phrase.Closest(kind, []string{"ConfigMap"}) != ""
+}
 
 // configMap returns the ConfigMap that has d under the key d.name, or nil.
 func (d *document) configMap() *document {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -24,10 +25,10 @@ func (r *run) find(f *file) []*document {
 		return nil
 	case f.err != nil:
 		return r.unreadFile(whole)
-	case f.path == "" && f.src.Blank() != nil:
-		empty := errtypes.FindingsOf(f.src.Blank())[0]
-		empty.Hint = "check that the command before the pipe succeeded"
-		return whole.failed(f.format, &empty)
+	case f.path == "" && isFailedOutput(f.src):
+		return whole.failed(f.format, gate.NoContent(f.src, "check that the command before the pipe succeeded"))
+	case gate.Empty(f.src) && r.needingContent(whole) != nil:
+		return whole.empty(r.needingContent(whole))
 	case f.format != nil:
 		return r.demand(whole)
 	}

@@ -85,11 +85,10 @@ func (s *valueSearch) descend(v value) {
 			s.visit(inner)
 		}
 	}
-	kind := v.node.Get("kind").Text()
 	for key, node := range v.node.Fields() {
 		inner := value{at: v.at.Key(key), node: node, key: key, whole: path.Ext(key) != "" || isCorefileName(key) || v.key == "data" || v.key == "stringData"}
 		switch {
-		case slices.Contains(proseKeys, key), kind == "ConfigMap" && key == "data":
+		case slices.Contains(proseKeys, key), key == "data" && isConfigMap(v.node):
 			continue
 		case key == "inline": // Butane has one more level.
 			inner.file, inner.whole = v.file, v.whole

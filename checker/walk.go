@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -80,6 +81,8 @@ func (t *tree) visit(f *file, mode fs.FileMode) {
 			mode = info.Mode()
 		case errors.Is(err, fs.ErrPermission):
 			t.unreadable(f, err)
+		case formatOwning(f.path) != nil:
+			t.unreadable(f, fmt.Errorf("it is a link that leads to no file: %w", cmp.Or(errors.Unwrap(err), err)))
 		default: // It leads nowhere, so it hides no config.
 			t.skip(f.name, "a link", cannotRead(f.name, err).Message)
 		}
