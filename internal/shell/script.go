@@ -40,7 +40,7 @@ func Read(src *source.Text, visit func(Command)) ([]Block, error) {
 	}
 	file, err := syntax.NewParser().Parse(bytes.NewReader(text), "")
 	if err != nil { // Its message may quote a credential.
-		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: src.Position(0), Message: "it is not well-formed shell"}
+		return nil, &errtypes.Finding{Reason: errtypes.Syntax, Position: src.Position(0), Message: "it cannot be parsed as shell"}
 	}
 	r := newReader(src, visit)
 	syntax.Walk(file, r.survey)
