@@ -22,7 +22,7 @@ func (t *tree) walk(ctx context.Context, dir *folder, top string, ignored map[st
 		case e.Name() == ".git", e.Name() == configName, ignored[full], dir.excludesEntry(full, e.IsDir()):
 		case e.IsDir():
 			below = append(below, e.Name())
-		case !isProseOrCode(full):
+		case !isProseOrCode(full), slices.Contains(codeEndings, path.Ext(full)):
 			t.visit(&file{path: full, name: path.Join(dir.name, e.Name()), folder: dir, top: top}, e.Type())
 		}
 		return ctx.Err()
