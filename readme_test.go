@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -27,6 +28,11 @@ func publish(ctx context.Context, kubeadmYAML []byte, host string) ([]byte, erro
 	return k.Bytes(), kubeconfig.EditFile(ctx, "~/.kube/config", func(f *kubeconfig.File) error {
 		return f.SetHost(kubeconfig.Current(), host)
 	})
+}
+
+func FuzzAddSAN(f *testing.F) {
+	addSAN := func(k *kubeadmcfg.File) error { return k.AddCertSANs("new.lab.test") }
+	clustercfgtest.FuzzEdit(f, kubeadmcfg.Parse, addSAN, clustercfgtest.NewCluster(f).Kubeadm)
 }
 
 func read(t *testing.T, path string) string {
@@ -46,7 +52,8 @@ func readmeBlocks(t *testing.T, language string) []string {
 
 func TestReadmeCodeIsTheCodeCompiledHere(t *testing.T) {
 	for _, block := range readmeBlocks(t, "go") {
-		assert.Contains(t, read(t, "readme_test.go"), block)
+		unindented := strings.NewReplacer("\t", "").Replace
+		assert.Contains(t, unindented(read(t, "readme_test.go")+read(t, "adapters/kube/readme_test.go")), unindented(block))
 	}
 }
 

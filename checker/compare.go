@@ -156,8 +156,10 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 	default: // The files were only found together, so one line is enough.
 		var needs []string
 		for _, s := range lacking {
-			if need := strings.TrimPrefix(s.Why, "needs "); !slices.Contains(needs, need) {
-				needs = append(needs, need)
+			for _, need := range strings.Split(strings.TrimPrefix(s.Why, "needs "), " and ") {
+				if !slices.Contains(needs, need) {
+					needs = append(needs, need)
+				}
 			}
 		}
 		g.out.Skip(subject.position, "some comparisons between files", "they need "+strings.Join(needs, "; "))

@@ -90,7 +90,8 @@ func repeats(findings errtypes.Findings) (groups []errtypes.Findings) {
 	index := map[wording]int{}
 	for _, f := range findings {
 		key := wording{f.Rule, f.Severity, f.Message, f.Hint}
-		if i, ok := index[key]; ok && f.Line > 0 {
+		// Aliases can give several fields one place, and only the field then tells them apart.
+		if i, ok := index[key]; ok && f.Line > 0 && f.Position != groups[i][len(groups[i])-1].Position {
 			groups[i] = append(groups[i], f)
 		} else {
 			index[key], groups = len(groups), append(groups, errtypes.Findings{f})

@@ -17,7 +17,6 @@ import (
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -117,11 +116,6 @@ func TestLawsCatchEachBreach(t *testing.T) {
 	}
 	aliasing := func(data []byte) (*plainFile, error) { return &plainFile{data, data}, nil }
 	assert.Contains(t, failures(t, func(t testing.TB) { clustercfgtest.Laws(t, []byte("a"), aliasing, become("b", nil)) }), "with no edit")
-}
-
-func FuzzAddSAN(f *testing.F) {
-	addSAN := func(k *kubeadmcfg.File) error { return k.AddCertSANs("new.lab.test") }
-	clustercfgtest.FuzzEdit(f, kubeadmcfg.Parse, addSAN, clustercfgtest.NewCluster(f).Kubeadm)
 }
 
 func ExampleSeeds() {

@@ -19,7 +19,7 @@ func TestValuesCompareAndUnmarshal(t *testing.T) {
 	plan, err := kubeadmcfg.PlanEndpoints(kubeadmcfg.Addresses{Private: address, LoadBalancer: "lb"})
 	require.NoError(t, err)
 	for _, value := range []any{
-		kubeadmcfg.Join{Token: "abcdef.0123456789abcdef", AdvertiseAddress: address}, kubeadmcfg.Addresses{Private: address}, plan,
+		kubeadmcfg.Join{AdvertiseAddress: address}, kubeadmcfg.Addresses{Private: address}, plan,
 		kubeadmcfg.Networking{PodSubnets: []netip.Prefix{netip.PrefixFrom(address, 32)}},
 		kubeadmcfg.Volume{Name: "a"}, kubeadmcfg.Taint{Key: "a"}, kubeadmcfg.ExternalEtcd{CAFile: "/a"},
 		kubeadmcfg.Renewal{Added: []string{"a"}, NotAfter: time.Unix(1, 0)},
@@ -31,4 +31,10 @@ func TestValuesCompareAndUnmarshal(t *testing.T) {
 		require.NoError(t, json.Unmarshal(data, again.Interface()))
 		assert.Empty(t, cmp.Diff(value, again.Elem().Interface()))
 	}
+
+	// A log may be written as JSON, so that has no token, and cannot pass for the whole value.
+	data, err := json.Marshal(kubeadmcfg.Join{Token: "abcdef.0123456789abcdef"})
+	require.NoError(t, err)
+	assert.NotContains(t, string(data), "0123456789abcdef")
+	assert.Error(t, json.Unmarshal(data, new(kubeadmcfg.Join)))
 }

@@ -1,6 +1,7 @@
 package kubeadmlife_test
 
 import (
+	"encoding/json"
 	"errors"
 	"net/netip"
 	"slices"
@@ -37,7 +38,36 @@ func refusals(t *testing.T, release string, k *kubeadmcfg.File) []string {
 			said = append(said, result.Stderr)
 		}
 	}
+	etcd := "etcd-3.5"
+	if release >= "1.34" {
+		etcd = "etcd-3.6"
+	}
+	if result := lab.Try(t, lab.Command(t, etcd, append(etcdFlags(t, k), "--version")...)); !result.OK() {
+		said = append(said, result.Stderr)
+	}
 	return said
+}
+
+// etcdFlags returns the extra arguments of the local etcd, in either of their forms.
+func etcdFlags(t *testing.T, k *kubeadmcfg.File) (flags []string) {
+	var config struct {
+		Etcd struct {
+			Local struct{ ExtraArgs json.RawMessage }
+		}
+	}
+	require.NoError(t, k.Decode(kubeadmcfg.ClusterConfiguration, &config))
+	var mapping map[string]string
+	var list []struct{ Name, Value string }
+	if args := config.Etcd.Local.ExtraArgs; args != nil && json.Unmarshal(args, &mapping) != nil {
+		require.NoError(t, json.Unmarshal(args, &list))
+	}
+	for name, value := range mapping {
+		flags = append(flags, "--"+name+"="+value)
+	}
+	for _, arg := range list {
+		flags = append(flags, "--"+arg.Name+"="+arg.Value)
+	}
+	return flags
 }
 
 // aged is a configuration for 1.28, each of whose settings a later release drops.

@@ -18,7 +18,7 @@ var harmlessNames = wordSet(`
 	nodelabel nodelabels nodetaint registerwithtaints labels runtimeconfig apiaudiences issuer serviceaccountissuer
 	oidcclientid clientid usernameclaim groupsclaim encryptionalgorithm skipphases ignorepreflighterrors
 	flannelbackend ingresscontroller ipfamily iface interface scheduler region zone zones format
-	cacerthashes groupid vpcid ownerid prefixlistid securitygroupid cpu memory storage pid
+	cacerthashes initialcluster groupid vpcid ownerid prefixlistid securitygroupid cpu memory storage pid
 	memoryavailable nodefsavailable imagefsavailable nodefsinodesfree enforcenodeallocatable
 	evictionhard evictionsoft systemreserved kubereserved`)
 

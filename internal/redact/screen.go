@@ -41,10 +41,6 @@ func NewScreen(lines []string) *Screen {
 	})}
 }
 
-// Line returns the line with index i, with [Redacted] for what is hidden. The text
-// before the first of those is unchanged.
-func (s *Screen) Line(i int) string { return Apply(s.lines[i], s.Hidden(i, nil)) }
-
 // Raw returns the line with index i, with nothing hidden.
 func (s *Screen) Raw(i int) string { return s.lines[i] }
 
