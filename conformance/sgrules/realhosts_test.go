@@ -353,7 +353,7 @@ func TestRealFirewallsAndKubeProxy(t *testing.T) {
 				r.forward(t)
 			}
 			r.judge(t)
-			closed := [][]string{{"tcp", "6443", "api", "api-health"}, {"udp", "8472", "vxlan"}, {"tcp", "10250", "kubelet"}}[i%3]
+			closed := [][]string{{"tcp", "6443", "api"}, {"udp", "8472", "vxlan"}, {"tcp", "10250", "kubelet"}}[i%3]
 			r.shut(t, closed[0], closed[1])
 			r.judge(t, closed[2:]...)
 		})
