@@ -129,6 +129,7 @@ linters:
             - github.com/clustercfg/clustercfg/pki
             - github.com/clustercfg/clustercfg/yamledit
             - github.com/clustercfg/clustercfg/kubeadmcfg
+            - github.com/clustercfg/clustercfg/containerdcfg # kind's config holds patches of that one.
           deny: *upward
         corefile:
           files: ["**/corefile/**", "!$test", "!**/conformance/**"]

@@ -24,7 +24,7 @@ const (
 	AuthenticationConfig     Format = "authentication-config"
 	AuthorizationConfig      Format = "authorization-config"
 	SchedulerConfig          Format = "scheduler-config"
-	CredentialProviderConfig Format = "credential-provider-config"
+	CredentialProviderConfig Format = "credential-provider-config" //nolint:gosec // It is the name of a format.
 )
 
 // A namedFormat is the format of one of [components.ConfigKinds].

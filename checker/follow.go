@@ -102,7 +102,7 @@ func sameNode(f *file, ref reference) bool {
 
 // sharedEnding counts the parts in which two paths end alike.
 func sharedEnding(a, b string) (n int) {
-	for ; path.Base(a) == path.Base(b) && !strings.Contains("/.", path.Base(a)); n++ {
+	for ; path.Base(a) == path.Base(b) && path.Base(a) != "/" && path.Base(a) != "."; n++ {
 		a, b = path.Dir(a), path.Dir(b)
 	}
 	return n

@@ -108,8 +108,8 @@ func TestOtherValuesDrawNothing(t *testing.T) {
 		"main.tf":        "# resource \"aws_security_group\" \"a\" {}\n",
 	}, checker.Options{})
 	assert.Empty(t, result.Documents)
-	assert.Empty(t, result.Report.Findings)
-	assert.Empty(t, result.Report.Skipped)
+	assert.Empty(t, result.Findings)
+	assert.Empty(t, result.Skipped)
 }
 
 func TestATaskSaysWhatItsFileIs(t *testing.T) {

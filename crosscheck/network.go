@@ -59,7 +59,7 @@ func (c *checker) poolAgainstPods(n cluster.Network, pool cluster.Setting[netip.
 		fault, sure = "gives pods addresses that kube-proxy takes for outsiders'", false
 	}
 	if at := placeOf(c, pods); fault != "" {
-		c.Record(rulePool, collect.ErrorIf(sure && !(pods.Default && c.Facts.Partial)), placeOf(c, pool).finding(at,
+		c.Record(rulePool, collect.ErrorIf(sure && (!pods.Default || !c.Facts.Partial)), placeOf(c, pool).finding(at,
 			fmt.Sprintf("%s does not suit the pod subnet %s: %s %s", pool.Value, subnet, n.Plugin, fault), "make it equal to "+at.String()))
 	}
 }

@@ -2,6 +2,7 @@ package k3scfg_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,7 @@ func TestRegistriesShowNoPassword(t *testing.T) {
 		"mirrors: {a.test: {endpoint: ['https://me:hunter2@b.test']}}\nconfigs: {a.test: {tls: {ca_file: /a}}}",
 	} {
 		report, err := checkRegistries(t, content)
-		findings := append(report.Findings, errtypes.FindingsOf(err)...)
+		findings := slices.Concat(report.Findings, errtypes.FindingsOf(err))
 		assert.NotEmpty(t, findings, content)
 		assert.NotContains(t, fmt.Sprintf("%v %#v", findings, findings), "hunter2", content)
 	}

@@ -166,7 +166,7 @@ func (k *checker) everything() {
 
 // hasEntries also counts extensions, and a value that stands where a list belongs.
 func (s *document) hasEntries() bool {
-	return s.root().Node().Get("extensions").Len() > 0 || slices.ContainsFunc(sections[:], func(sec *section) bool {
+	return s.root().Node().Get("extensions").Len() > 0 || slices.ContainsFunc(sections, func(sec *section) bool {
 		list := s.root().Node().Get(sec.list)
 		return list.Len() > 0 || list.Kind() == yamltree.KindString
 	})

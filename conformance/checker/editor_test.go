@@ -49,7 +49,7 @@ func validator(t *testing.T) func([]byte, error) func(string) error {
 
 // inputs returns the YAML files of every rule's examples, of every testdata folder, and of
 // other people, by their text.
-func inputs(t *testing.T) map[string]string {
+func inputs() map[string]string {
 	names := map[string]string{}
 	for _, rule := range checker.Rules() {
 		for name, text := range rule.Good {
@@ -72,7 +72,7 @@ func TestARealValidatorAcceptsEverySoundInput(t *testing.T) {
 	kubeadm := map[cluster.Release]func(string) error{}
 	k3s, config := compile(k3scfg.JSONSchema("")), compile(checker.JSONSchema())
 	accepted := map[checker.Format]int{}
-	for text, name := range inputs(t) {
+	for text, name := range inputs() {
 		result, err := checker.Check(t.Context(), fstest.MapFS{name: {Data: []byte(text)}}, checker.Options{})
 		require.NoError(t, err)
 		if name == ".clustercfg.yaml" {

@@ -183,11 +183,12 @@ func TestKubeadmJudgesItsFlagsAlike(t *testing.T) {
 				result := lab.Try(t, lab.Command(t, kubeadm, args...))
 				require.False(t, result.OK())
 				var want, got []errtypes.Rule
-				if strings.Contains(result.Stderr, "can not mix") {
+				switch {
+				case strings.Contains(result.Stderr, "can not mix"):
 					want = append(want, "kubeadm/flag-beside-config")
-				} else if strings.Contains(result.Stderr, "unknown flag") {
+				case strings.Contains(result.Stderr, "unknown flag"):
 					want = append(want, "kubeadm/unknown-flag")
-				} else if !strings.Contains(result.Stderr, "missing.yaml") {
+				case !strings.Contains(result.Stderr, "missing.yaml"):
 					continue // It stopped at the value.
 				}
 				ours, err := checker.Check(context.Background(), fstest.MapFS{"a.sh": {Data: []byte("kubeadm " + strings.Join(args, " "))}}, checker.Options{})

@@ -338,6 +338,27 @@ func checkRendering(t *testing.T, name, text string) rendering {
 	return r
 }
 
+// without returns the index of a rendering that has the fault's line and not the fault, or -1.
+// One that cannot be read at all is refused too, but has no other errors.
+func without(all []rendering, f lineFault) int {
+	return slices.IndexFunc(all, func(r rendering) bool {
+		return !r.malformed && !r.faults[f] && (f.line == 0 || strings.Contains(r.text, lineMark(f.line)))
+	})
+}
+
+// faultsOfAll returns the faults that every rendering of their line has.
+func faultsOfAll(all []rendering) map[lineFault]bool {
+	inAll := map[lineFault]bool{}
+	for _, r := range all {
+		for f := range r.faults {
+			if f.line > 0 && !r.malformed && without(all, f) < 0 {
+				inAll[f] = true
+			}
+		}
+	}
+	return inAll
+}
+
 func TestAnErrorInATemplateIsOneInEveryRenderingOfItsLine(t *testing.T) {
 	seeds := make([]uint64, 900)
 	for i := range seeds {
@@ -361,30 +382,16 @@ func TestAnErrorInATemplateIsOneInEveryRenderingOfItsLine(t *testing.T) {
 					all = append(all, checkRendering(t, o.file, output))
 				}
 				renderings += len(all)
-				// A rendering that cannot be read at all is refused too, but has no other errors.
-				without := func(f lineFault) int {
-					return slices.IndexFunc(all, func(r rendering) bool {
-						return !r.malformed && !r.faults[f] && (f.line == 0 || strings.Contains(r.text, lineMark(f.line)))
-					})
-				}
 				inTemplate := checkRendering(t, o.file+lang.ext, text).faults
 				for f := range inTemplate {
-					if reported++; without(f) >= 0 {
+					if reported++; without(all, f) >= 0 {
 						refuted++
-						t.Errorf("seed %d: %v in\n%s\nis not in\n%s", seed, f, text, all[without(f)].text)
+						t.Errorf("seed %d: %v in\n%s\nis not in\n%s", seed, f, text, all[without(all, f)].text)
 					}
 				}
-				inAll := map[lineFault]bool{}
-				for _, r := range all {
-					for f := range r.faults {
-						inAll[f] = f.line > 0 && !r.malformed && without(f) < 0 || inAll[f]
-					}
-				}
-				for f, everywhere := range inAll {
-					if everywhere {
-						if certain++; inTemplate[f] {
-							found++
-						}
+				for f := range faultsOfAll(all) {
+					if certain++; inTemplate[f] {
+						found++
 					}
 				}
 			}

@@ -68,10 +68,10 @@ func check(config string) error {
 // only a component will meet.
 func metLater(f errtypes.Finding) bool {
 	format, name, _ := strings.Cut(string(f.Rule), "/")
-	switch {
-	case format == "components": // kubeadm decodes the kubelet's and kube-proxy's documents.
+	switch format {
+	case "components": // kubeadm decodes the kubelet's and kube-proxy's documents.
 		return !slices.Contains([]string{"unknown-field", "removed-field", "field-too-new"}, name)
-	case format == "pod", format == "cluster":
+	case "pod", "cluster":
 		return true
 	}
 	return slices.Contains([]string{"etcd-address", "ip-family", "port-in-use", "volume-clash"}, name)

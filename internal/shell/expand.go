@@ -71,7 +71,7 @@ func (r *reader) value(name string, at int) (value Word) {
 	return value
 }
 
-func offsetOf(p syntax.Pos) int { return int(p.Offset()) } //nolint:gosec // A script is small.
+func offsetOf(p syntax.Pos) int { return int(p.Offset()) }
 
 // joined returns the value of a word that is not split, which may be nil.
 func (r *reader) joined(w *syntax.Word) Word {

@@ -22,7 +22,7 @@ const (
 	Authentication     Kind = "AuthenticationConfiguration"
 	Authorization      Kind = "AuthorizationConfiguration"
 	Scheduler          Kind = "KubeSchedulerConfiguration"
-	CredentialProvider Kind = "CredentialProviderConfig"
+	CredentialProvider Kind = "CredentialProviderConfig" //nolint:gosec // It is the name of a kind.
 )
 
 const (

@@ -130,7 +130,7 @@ func (j *judge) etcdRelations() {
 		if flag == "listen-peer-urls" {
 			prefix = "peer-"
 		}
-		urls, _ := j.urls(flag)
+		urls := j.urls(flag)
 		hasCertificate := j.has(prefix+"auto-tls") && j.text(prefix+"auto-tls") != "false" || j.holds(prefix+"cert-file") && j.holds(prefix+"key-file")
 		if !hasCertificate && slices.ContainsFunc(urls, func(u etcdURL) bool { return u.scheme == "https" }) {
 			j.etcdNeeds(flag, "https in --"+flag, fmt.Sprintf("--%scert-file and --%[1]skey-file", prefix))

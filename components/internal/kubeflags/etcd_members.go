@@ -108,7 +108,7 @@ func (j *judge) peerURLs(flag string) []etcdURL {
 	if listen := "listen-peer-urls"; j.Complete && !j.has(flag) && j.settled(listen) && !strings.Contains(j.text(listen), "//0.0.0.0:") {
 		return []etcdURL{defaultPeerURL}
 	}
-	urls, _ := j.urls(flag)
+	urls := j.urls(flag)
 	if slices.Equal(urls, []etcdURL{defaultPeerURL}) && strings.Contains(j.text("listen-peer-urls"), "//0.0.0.0:") {
 		return nil
 	}

@@ -97,10 +97,10 @@ func hasHost(u etcdURL) *fault {
 	return nil
 }
 
-// urls returns the distinct URLs that are written for a flag, and whether they are known.
-func (j *judge) urls(flag string) (urls []etcdURL, known bool) {
+// urls returns the distinct URLs that are written for a flag, or none if they are not known.
+func (j *judge) urls(flag string) (urls []etcdURL) {
 	if j.text(flag) == "" || !j.settled(flag) {
-		return nil, false
+		return nil
 	}
 	seen := map[etcdURL]bool{}
 	for _, text := range strings.Split(j.text(flag), ",") {
@@ -108,7 +108,7 @@ func (j *judge) urls(flag string) (urls []etcdURL, known bool) {
 			urls, seen[u] = append(urls, u), true
 		}
 	}
-	return urls, true
+	return urls
 }
 
 // sharedPorts reports two listeners that the kernel does not allow together.
@@ -120,7 +120,7 @@ func (j *judge) sharedPorts() {
 	type address struct{ host, port string }
 	onPort, onAddress := map[string]listener{}, map[address]listener{}
 	for _, flag := range listenFlags {
-		urls, _ := j.urls(flag)
+		urls := j.urls(flag)
 		for _, u := range urls {
 			if numberOf(u.port) == 0 || listenable(u) != nil || j.has("socket-reuse-port") {
 				continue
