@@ -97,3 +97,19 @@ func (g *group) applyRules(d *document) {
 		g.add(d, out.Report())
 	}
 }
+
+// formerNames holds the names that each rule has had.
+type formerNames map[errtypes.Rule][]errtypes.Rule
+
+func formerNamesOf(infos []errtypes.RuleInfo) formerNames {
+	former := formerNames{}
+	for _, info := range infos {
+		former[info.Rule] = info.Former
+	}
+	return former
+}
+
+// answersTo reports whether a name that a user has stored stands for the rule.
+func (n formerNames) answersTo(rule, name errtypes.Rule) bool {
+	return name == rule || slices.Contains(n[rule], name)
+}

@@ -1,8 +1,6 @@
 package checker
 
 import (
-	"slices"
-
 	"github.com/clustercfg/clustercfg/errtypes"
 )
 
@@ -19,13 +17,10 @@ func (r *Result) regraded() *Result {
 	if r == nil || len(r.grades) == 0 {
 		return r
 	}
-	former := map[errtypes.Rule][]errtypes.Rule{}
-	for _, info := range allRules(r.rules) {
-		former[info.Rule] = info.Former
-	}
+	former := formerNamesOf(allRules(r.rules))
 	for i, f := range r.Findings {
 		for _, g := range r.grades[f.File] {
-			if g.rule == f.Rule || slices.Contains(former[f.Rule], g.rule) {
+			if former.answersTo(f.Rule, g.rule) {
 				r.Findings[i].Severity = g.severity
 			}
 		}

@@ -55,16 +55,17 @@ func (r *run) suppress(findings errtypes.Findings) (kept, hidden errtypes.Findin
 		return findings, nil
 	}
 	var current []string
-	former, known := map[errtypes.Rule][]errtypes.Rule{}, map[errtypes.Rule]bool{}
-	for _, info := range allRules(r.opts.Rules) {
-		current, former[info.Rule], known[info.Rule] = append(current, string(info.Rule)), info.Former, true
+	infos := allRules(r.opts.Rules)
+	former, known := formerNamesOf(infos), map[errtypes.Rule]bool{}
+	for _, info := range infos {
+		current, known[info.Rule] = append(current, string(info.Rule)), true
 		for _, name := range info.Former {
 			known[name] = true
 		}
 	}
 	sift := func(findings errtypes.Findings) {
 		for _, f := range findings {
-			if inFile, inConfig := hide(comments[f.File], f, former[f.Rule]), hide(entries, f, former[f.Rule]); inFile || inConfig {
+			if inFile, inConfig := hide(comments[f.File], f, former), hide(entries, f, former); inFile || inConfig {
 				hidden = append(hidden, f)
 			} else {
 				kept = append(kept, f)
@@ -86,9 +87,9 @@ func (r *run) suppress(findings errtypes.Findings) (kept, hidden errtypes.Findin
 }
 
 // hide reports whether a suppression covers f, under the name of its rule or a former one.
-func hide(suppressions []*suppression, f errtypes.Finding, former []errtypes.Rule) (hidden bool) {
+func hide(suppressions []*suppression, f errtypes.Finding, former formerNames) (hidden bool) {
 	for _, s := range suppressions {
-		if s.rule != "" && (s.rule == f.Rule || slices.Contains(former, s.rule)) && s.covers(f.Position) {
+		if s.rule != "" && former.answersTo(f.Rule, s.rule) && s.covers(f.Position) {
 			s.used, hidden = true, true
 		}
 	}

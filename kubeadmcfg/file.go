@@ -2,14 +2,13 @@ package kubeadmcfg
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
-	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -67,17 +66,7 @@ func Load(src *source.Text) (*File, error) {
 }
 
 // ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.
-func ReadFile(path string) (*File, error) {
-	path, err := pathutil.Expand(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := source.ReadFile(context.Background(), path)
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 // Bytes returns the file with its edits. Without any, it returns what was parsed.
 func (f *File) Bytes() []byte {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
@@ -63,17 +64,7 @@ func Paths(kubeconfig string) []string {
 }
 
 // ReadFile reads and parses the kubeconfig at path, expanding a leading "~".
-func ReadFile(path string) (*File, error) {
-	path, err := pathutil.Expand(path)
-	if err != nil {
-		return nil, err
-	}
-	src, err := source.ReadFile(context.Background(), path)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 // ReadList reads the kubeconfigs at paths, such as those of [Paths], expanding a
 // leading "~" in each. They need not exist, and one may be named twice.

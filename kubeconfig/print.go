@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
@@ -42,11 +43,11 @@ func hideData(secret []byte) []byte {
 	return []byte(redact.Redacted)
 }
 
-var usualPath = regexp.MustCompile(`^\S{0,200}(\.(crt|cer|key|pem)|\btoken)$`)
+var usualPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\S{0,200}(\.(crt|cer|key|pem)|\btoken)$`) })
 
 // hidePath hides a credential that was written in place of its path.
 func hidePath(path string) string {
-	if usualPath.MatchString(path) {
+	if usualPath().MatchString(path) {
 		return path
 	}
 	return hide(path)

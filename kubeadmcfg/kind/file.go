@@ -10,14 +10,13 @@ package kind
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
-	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -45,13 +44,7 @@ func Parse(data []byte) (*File, error) { return loaded(source.New("", data)) }
 func Read(r io.Reader) (*File, error) { return loaded(source.Read(r)) }
 
 // ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.
-func ReadFile(path string) (*File, error) {
-	path, err := pathutil.Expand(path)
-	if err != nil {
-		return nil, err
-	}
-	return loaded(source.ReadFile(context.Background(), path))
-}
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 func loaded(text *source.Text, err error) (*File, error) {
 	if err != nil {
