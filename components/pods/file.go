@@ -32,7 +32,7 @@ func Parse(data []byte) (*File, error) { return load(source.New("", data)) }
 func Read(r io.Reader) (*File, error) { return load(source.Read(r)) }
 
 // ReadFile reads the manifest at path.
-func ReadFile(path string) (*File, error) { return load(source.ReadFile(context.Background(), path)) }
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 func load(text *source.Text, err error) (*File, error) {
 	if err != nil {

@@ -105,3 +105,13 @@ func FuzzEdit(f *testing.F) {
 		return err
 	}, []byte(staticPod))
 }
+
+func TestReadFileExpandsTheHomeFolder(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	require.NoError(t, os.WriteFile(filepath.Join(home, "pod.yaml"), []byte("kind: Pod\n"), 0o600))
+	f, err := pods.ReadFile("~/pod.yaml")
+	require.NoError(t, err)
+	assert.Equal(t, "kind: Pod\n", string(f.Bytes()))
+}
