@@ -2,13 +2,13 @@ package corefile
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"path"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -51,13 +51,7 @@ func Read(r io.Reader) (*File, error) {
 }
 
 // ReadFile is like [Load], for the file at path.
-func ReadFile(path string) (*File, error) {
-	src, err := source.ReadFile(context.Background(), path)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text. Its key
 // in a ConfigMap, or else its name, says what the text is:

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -271,6 +273,17 @@ func TestWant(t *testing.T) {
 		f, err := corefile.Load(text)
 		return f.Check(corefile.CheckOptions{}), err
 	})
+}
+
+func TestReadFileExpandsTheHomeDirectory(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	const text = ". {\n    whoami\n}\n"
+	require.NoError(t, os.WriteFile(filepath.Join(home, "Corefile"), []byte(text), 0o600))
+	f, err := corefile.ReadFile("~/Corefile")
+	require.NoError(t, err)
+	assert.Equal(t, text, string(f.Bytes()))
 }
 
 func TestNothingIsMissingFromAnOpenFile(t *testing.T) {
