@@ -264,3 +264,14 @@ func TestParallelWriters(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 20, strings.Count(string(saved), "\n- "))
 }
+
+func TestReadFileFindsWhatEditFileDoes(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	require.NoError(t, os.WriteFile(filepath.Join(home, "values.yaml"), []byte("a: 1\n"), 0o600))
+	require.NoError(t, yamledit.EditFile(context.Background(), "~/values.yaml", func(f *yamledit.File) error { return f.Documents()[0].Set("a", 2) }))
+	f, err := yamledit.ReadFile("~/values.yaml")
+	require.NoError(t, err)
+	assert.Equal(t, "a: 2\n", string(f.Bytes()))
+}

@@ -1,11 +1,11 @@
 package yamledit
 
 import (
-	"context"
 	"fmt"
 	"io"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -30,8 +30,8 @@ func Parse(data []byte) (*File, error) { return load(source.New("", data)) }
 // Read is like [Parse], for the content of r. If r is an open file, errors name it.
 func Read(r io.Reader) (*File, error) { return load(source.Read(r)) }
 
-// ReadFile is like [Parse], for the file at path.
-func ReadFile(path string) (*File, error) { return load(source.ReadFile(context.Background(), path)) }
+// ReadFile is like [Parse], for the file at path, which may start with ~.
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 func load(text *source.Text, err error) (*File, error) {
 	if err != nil {
