@@ -1,8 +1,8 @@
 package checker
 
 import (
+	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +13,8 @@ import (
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/shell"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // CommandLine is the format of the arguments of kubeadm, k3s, RKE2 or a component, in a
@@ -49,7 +51,7 @@ func commandComponents() []components.Component {
 // searchCommand returns the document for a command of d, if its program is one of ours.
 // unit is nil in a script.
 func (r *run) searchCommand(d *document, c shell.Command, unit *shell.Unit) []*document {
-	if slices.ContainsFunc(c.Words, func(w shell.Word) bool { return onlyAsks.MatchString(w.Text()) }) {
+	if slices.ContainsFunc(c.Words, func(w shell.Word) bool { return slices.Contains(onlyAsk, w.Text()) }) {
 		return nil
 	}
 	if line, ok := k3sLineOf(c); ok {
@@ -74,7 +76,8 @@ func (r *run) searchCommand(d *document, c shell.Command, unit *shell.Unit) []*d
 	return r.commandLine(d, rows, open, readComponentLine(component))
 }
 
-var onlyAsks = regexp.MustCompile(`^(?:-h|--help|--version(?:=raw)?)$`)
+// onlyAsk are the flags with which a program prints something and exits.
+var onlyAsk = []string{"-h", "--help", "--version", "--version=raw"}
 
 // mayAddFlags reports whether a word, such as "$@", may stand for flags.
 func mayAddFlags(words []shell.Word) bool {
@@ -91,13 +94,18 @@ func listRows(words []shell.Word) (rows []shell.Row) {
 	return rows
 }
 
-var etcdVariable = regexp.MustCompile(`^ETCD_(NAME|DATA_DIR|(?:LISTEN|INITIAL_ADVERTISE|ADVERTISE)_(?:PEER|CLIENT)_URLS|INITIAL_CLUSTER(?:_STATE|_TOKEN)?)$`)
+// etcdMemberFlags say who the members of etcd are.
+var etcdMemberFlags = []string{
+	"name", "data-dir", "listen-peer-urls", "listen-client-urls", "initial-advertise-peer-urls", "advertise-client-urls",
+	"initial-cluster", "initial-cluster-state", "initial-cluster-token",
+}
 
-// etcdRows returns the flags that etcd takes from the variables that say who its members are.
+// etcdRows returns those of the flags that etcd takes from its variables.
 func etcdRows(unit *shell.Unit) (rows []shell.Row) {
 	for _, v := range unit.Variables {
-		if m := etcdVariable.FindStringSubmatch(v.Name); m != nil && v.Value.Text() != "" {
-			flag := v.Value.Replaced("--" + strings.ReplaceAll(strings.ToLower(m[1]), "_", "-") + "=" + v.Value.Text())
+		name, isEtcds := strings.CutPrefix(v.Name, "ETCD_")
+		if name = strings.ReplaceAll(strings.ToLower(name), "_", "-"); isEtcds && slices.Contains(etcdMemberFlags, name) && v.Value.Text() != "" {
+			flag := v.Value.Replaced("--" + name + "=" + v.Value.Text())
 			rows = append(rows, listRows([]shell.Word{flag})...)
 		}
 	}
@@ -138,48 +146,25 @@ func readComponentLine(component components.Component) reader {
 	}
 }
 
-// A flag is an argument of kubeadm or k3s.
-type flag struct {
-	name  string
-	value *shell.Word // nil if it has none
-	words []shell.Word
-}
-
-func (f flag) text() string {
-	if f.value == nil {
-		return ""
+func (r *run) searchKubeadmLine(d *document, words []shell.Word) []*document {
+	texts := make([]*source.Text, len(words))
+	for i, w := range words {
+		texts[i], _ = w.Nested(d.src) // A word that is not text makes it no command of kubeadm.
 	}
-	return f.value.Text()
-}
-
-// flagsIn returns the flags among words. One without "=" has the next word as its value,
-// unless that is a flag.
-func flagsIn(words []shell.Word) (flags []flag) {
-	isFlag := func(i int) bool { return strings.HasPrefix(words[i].Text(), "-") }
-	for i := 0; i < len(words); i++ {
-		name, value, hasValue := words[i].Cut("=")
-		f := flag{name: strings.TrimLeft(name.Text(), "-"), words: words[i : i+1]}
-		switch {
-		case !isFlag(i) || !flagName.MatchString(f.name):
-			continue
-		case hasValue:
-			f.value = &value
-		case i+1 < len(words) && !isFlag(i+1) && !isK3sRole(words[i+1]):
-			f.value, f.words = &words[i+1], words[i:i+2]
-			i++
+	command, err := kubeadmcfg.LoadCommand(texts...)
+	if errors.Is(err, errtypes.WrongKind) {
+		return nil
+	} else if err != nil {
+		return d.failed(formatNamed(CommandLine), err)
+	}
+	return r.commandLine(d, listRows(words), mayAddFlags(words[2:]) || command.IsPhase(), func(g *group, d *document) (func() errtypes.Report, error) {
+		if facts, ok := command.Facts(); ok {
+			g.tellFacts(d, facts, !g.has(d, Kubeadm))
 		}
-		flags = append(flags, f)
-	}
-	return flags
-}
-
-var flagName = regexp.MustCompile(`^[a-z][a-z\d_-]*$`)
-
-func lastFlag(flags []flag, name string) (flag, bool) {
-	for _, f := range slices.Backward(flags) {
-		if f.name == name {
-			return f, true
-		}
-	}
-	return flag{}, false
+		return func() errtypes.Report {
+			return g.forRelease(d, 0, func(kubernetes string) errtypes.Report {
+				return command.Check(kubeadmcfg.CheckOptions{Kubernetes: kubernetes, Open: d.open})
+			})
+		}, nil
+	})
 }

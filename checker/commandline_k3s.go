@@ -2,6 +2,7 @@ package checker
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -75,28 +76,21 @@ var shellOption = regexp.MustCompile(`^(?:-[a-z]*|--)$`)
 // search returns the document for the config that says what the flags say.
 func (l k3sLine) search(r *run, d *document) []*document {
 	var names []string
-	byName := map[string][]flag{}
-	for _, f := range flagsIn(l.words) {
-		if byName[f.name] = append(byName[f.name], f); len(byName[f.name]) == 1 {
-			names = append(names, f.name)
+	byName := map[string][]shell.Row{}
+	for name, row := range flagRows(l.words) {
+		if byName[name] = append(byName[name], row); len(byName[name]) == 1 {
+			names = append(names, name)
 		}
 	}
 	var rows []shell.Row
 	for _, name := range names {
-		flags, key, item := byName[name], strconv.Quote(name)+": ", "- "
-		if len(flags) == 1 && !strings.HasSuffix(name, "-arg") {
-			item = key
+		items, key := byName[name], strconv.Quote(name)+": "
+		if len(items) == 1 && !strings.HasSuffix(name, "-arg") {
+			items[0].Key = key
 		} else {
-			rows = append(rows, shell.Row{Key: key, Words: flags[0].words})
+			rows = append(rows, shell.Row{Key: key, Words: items[0].Words})
 		}
-		for _, f := range flags {
-			row := shell.Row{Key: item, Value: f.value, Words: f.words}
-			if f.value == nil {
-				on := f.words[0].Replaced("true")
-				row.Value = &on
-			}
-			rows = append(rows, row)
-		}
+		rows = append(rows, items...)
 	}
 	if rows == nil {
 		return nil
@@ -105,41 +99,43 @@ func (l k3sLine) search(r *run, d *document) []*document {
 	return r.commandLine(d, rows, mayAddFlags(l.words) || byName["config"] != nil || byName["c"] != nil, l.read)
 }
 
+// flagRows yields the name of each flag among words, and its value as the item of a list.
+// A flag without "=" has the next word as its value, unless that is a flag or the role.
+func flagRows(words []shell.Word) iter.Seq2[string, shell.Row] {
+	isFlag := func(i int) bool { return strings.HasPrefix(words[i].Text(), "-") }
+	return func(yield func(string, shell.Row) bool) {
+		for i, word := range words {
+			written, value, hasValue := word.Cut("=")
+			name, row := strings.TrimLeft(written.Text(), "-"), shell.Row{Key: "- ", Value: &value, Words: words[i : i+1]}
+			switch {
+			case !isFlag(i) || !flagName.MatchString(name):
+				continue
+			case hasValue:
+			case i+1 < len(words) && !isFlag(i+1) && !isK3sRole(words[i+1]):
+				value, row.Words = words[i+1], words[i:i+2]
+			default:
+				value = word.Replaced("true")
+			}
+			if !yield(name, row) {
+				return
+			}
+		}
+	}
+}
+
+var flagName = regexp.MustCompile(`^[a-z][a-z\d_-]*$`)
+
 func (l k3sLine) read(g *group, d *document) (func() errtypes.Report, error) {
 	f, err := k3scfg.Load(d.src)
 	if err != nil {
 		return nil, err
 	}
-	facts := f.Facts()
-	if l.distro == cluster.RKE2 && facts.CNI == cluster.Flannel && facts.Distro == "" { // No flag shows the program, and its default is another.
-		facts.CNI = cluster.Canal
-	}
-	facts.Distro, facts.Kubernetes, facts.Words.Config = l.distro, l.release, "command line"
-	// The node also reads its config.yaml, which may replace any default.
-	alone := !d.open && !g.has(d, K3s)
-	if !alone || l.joins {
-		facts = facts.Written()
-	}
-	g.tellFacts(d, facts, alone && !l.joins && f.IsServer())
-	return func() errtypes.Report {
-		return g.forRelease(d, l.release, func(kubernetes string) errtypes.Report {
-			// Variables give it the token and the server, so nothing counts as missing.
-			report := f.Check(k3scfg.CheckOptions{Distro: l.distro, Kubernetes: kubernetes, Open: true})
-			report.Add(facts.Check())
-			for i := range report.Findings {
-				l.reword(&report.Findings[i])
-			}
-			return report
-		})
-	}, nil
-}
-
-// reword makes a finding about a key one about a flag.
-func (l k3sLine) reword(f *errtypes.Finding) {
-	key, _, isItem := strings.Cut(f.Field, "[")
-	if f.Field = "--" + key; f.Reason == errtypes.UnknownField && !isItem {
-		f.Message, f.Fixes = "this flag is not known, and "+string(l.distro)+" exits on a flag that it does not have", nil
-	}
+	// The node also reads its config.yaml.
+	command := k3scfg.Command{Distro: l.distro, Flags: f, Open: d.open || l.joins || g.has(d, K3s)}
+	facts := command.Facts()
+	facts.Kubernetes = l.release
+	g.tellFacts(d, facts, !command.Open && f.IsServer())
+	return func() errtypes.Report { return g.forRelease(d, l.release, command.Check) }, nil
 }
 
 // has reports whether the group of d has a document of a format.

@@ -3,13 +3,13 @@ package checker
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeconfig"
+	"github.com/clustercfg/clustercfg/sgrules"
 )
 
 const (
@@ -78,7 +78,10 @@ func (g *group) compare() {
 		in := g.inputFor(config, kept[description](g))
 		network := g.networkOf(in.Facts.With(in.Parts...))
 		in.Nodes, in.NoPorts = network.nodes, g.checkTraffic(network) || network.hasPools()
-		g.checkImpliedTraffic(network, in.Facts, in.Parts, g.compareWith(in, config.document, all))
+		if !network.described {
+			in.Traffic = network.Cluster
+		}
+		g.compareWith(in, config.document, all)
 		return
 	}
 	// Only the documents of one file surely belong together.
@@ -105,8 +108,7 @@ func (g *group) compare() {
 }
 
 // compareWith compares a config, which may be nil, with the documents that belong to it.
-// It returns what it has found.
-func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(*document) bool) (found errtypes.Findings) {
+func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(*document) bool) {
 	kubeconfigs := g.comparableKubeconfigs(belongs)
 	subject, subjects := config, len(kubeconfigs)
 	corefiles := where(kept[*corefile.File](g), func(f parsed[*corefile.File]) bool { return belongs(f.document) })
@@ -122,7 +124,7 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 	case len(kubeconfigs) > 0:
 		subject = kubeconfigs[0].document
 	case in.Corefile == nil && len(in.Parts) == 0:
-		return nil
+		return
 	}
 	if chain, ok := sole(g, kept[servingChain](g), belongs, "serving certificates"); ok {
 		in.Certificate, in.Intermediates, in.CertificateAt = chain.value[0], chain.value[1:], chain.src.At(0, 0)
@@ -130,41 +132,29 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 	if g.Context != "" {
 		in.Cluster = kubeconfig.Context(g.Context)
 	}
-	var lacking []errtypes.Skip
+	alone := subjects == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes)+len(in.Parts) == 0
+	in.Brief = !g.stated // The files were only found together, so one line is enough.
 	for _, k := range orElse(kubeconfigs, []parsed[*kubeconfig.File]{{}}) {
 		if in.Kubeconfig = k.value; k.value != nil {
 			in.ReadFile = g.filesNamedBy(k.document)
 		}
 		report := crosscheck.Check(in)
+		in.Traffic = sgrules.Cluster{} // It is the same for each kubeconfig.
 		g.merge(errtypes.Report{Findings: report.Findings})
-		found = append(found, report.Findings...)
 		for _, s := range report.Skipped {
-			if s.Reason == errtypes.Required {
-				lacking = append(lacking, s)
-			} else {
+			switch {
+			case s.Reason != errtypes.Required:
 				g.out.Skips(s)
+			case g.oneFormat || subject == nil:
+			case g.stated:
+				g.out.Skips(s)
+			case alone:
+				g.out.Skip(subject.position, comparison, "no other file of the cluster was found beside it")
+			default:
+				g.out.Skip(subject.position, s.What, s.Why)
 			}
 		}
 	}
-	alone := subjects == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes)+len(in.Parts) == 0
-	switch {
-	case len(lacking) == 0 || g.oneFormat || subject == nil:
-	case g.stated:
-		g.out.Skips(lacking...)
-	case alone:
-		g.out.Skip(subject.position, comparison, "no other file of the cluster was found beside it")
-	default: // The files were only found together, so one line is enough.
-		var needs []string
-		for _, s := range lacking {
-			for _, need := range strings.Split(strings.TrimPrefix(s.Why, "needs "), " and ") {
-				if !slices.Contains(needs, need) {
-					needs = append(needs, need)
-				}
-			}
-		}
-		g.out.Skip(subject.position, "some comparisons between files", "they need "+strings.Join(needs, "; "))
-	}
-	return found
 }
 
 // sole returns the only value that belongs. If there are several, it notes that.

@@ -11,7 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/manifest"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -19,20 +18,12 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
-var (
-	ruleNoSuchField = rules.Add(errtypes.RuleInfo{
-		Rule: "clustercfg/no-such-field", Reason: errtypes.NotFound,
-		Summary: "No document has the duration or reference that was to be checked.",
-		Bad:     errtypes.Example{configName: "durations:\n- {field: timout, paths: [values.yaml]}\n", "values.yaml": "timeout: 30s\n"},
-		Good:    errtypes.Example{configName: "durations:\n- {field: timeout, paths: [values.yaml]}\n", "values.yaml": "timeout: 30s\n"},
-	})
-	ruleMistypedKey = rules.Add(errtypes.RuleInfo{
-		Rule: "ref/mistyped-key", Reason: errtypes.UnknownField,
-		Summary: "A key of a reference is close to group, kind or name, but is not read as that.",
-		Bad:     errtypes.Example{configName: "references:\n- field: target\n", "values.yaml": "target: {gruop: apps, kind: Deployment, name: web}\n"},
-		Good:    errtypes.Example{configName: "references:\n- field: target\n", "values.yaml": "target: {group: apps, kind: Deployment, name: web}\n"},
-	})
-)
+var ruleNoSuchField = rules.Add(errtypes.RuleInfo{
+	Rule: "clustercfg/no-such-field", Reason: errtypes.NotFound,
+	Summary: "No document has the duration or reference that was to be checked.",
+	Bad:     errtypes.Example{configName: "durations:\n- {field: timout, paths: [values.yaml]}\n", "values.yaml": "timeout: 30s\n"},
+	Good:    errtypes.Example{configName: "durations:\n- {field: timeout, paths: [values.yaml]}\n", "values.yaml": "timeout: 30s\n"},
+})
 
 // fieldsFormat is the files with durations or references to check. Nothing recognises
 // it: the caller demands it, or [run.checkListedFields] makes its documents.
@@ -219,7 +210,13 @@ func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report
 	}
 	refusals := errtypes.FindingsOf(rule.Validate("", ref))
 
-	report.Findings = mistypedKeys(at, keys)
+	for key := range n.Fields() {
+		if f := rule.CheckKey(key); f != nil {
+			f.Field = at.Key(key).Path()
+			f.Position, f.End = at.Key(key).KeyRange()
+			report.Findings = append(report.Findings, *f)
+		}
+	}
 	for _, key := range keys {
 		part := at.Key(key)
 		i := slices.IndexFunc(refusals, func(f errtypes.Finding) bool { return f.Field == key })
@@ -232,23 +229,4 @@ func checkReference(rule objref.Rule, at yamltree.Place) (report errtypes.Report
 		}
 	}
 	return report
-}
-
-// mistypedKeys warns of keys that were meant as a part. Without that, a group
-// under the wrong key would pass as the core group. Other keys, such as
-// namespace, are for the object's own schema to judge.
-func mistypedKeys(at yamltree.Place, parts []string) errtypes.Findings {
-	var findings errtypes.Findings
-	for key := range at.Node().Fields() {
-		want := phrase.Closest(key, parts)
-		if want == "" && strings.HasPrefix(strings.ToLower(key), "api") {
-			want = phrase.Closest(key[len("api"):], parts)
-		}
-		if want != "" && !slices.Contains(parts, key) {
-			f := at.Key(key).KeyFinding(errtypes.UnknownField, "this key is not checked", "did you mean "+want+"?")
-			f.Severity, f.Rule = errtypes.Warning, ruleMistypedKey.Rule
-			findings = append(findings, *f)
-		}
-	}
-	return findings
 }

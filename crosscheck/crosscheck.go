@@ -14,6 +14,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,6 +59,9 @@ type Input struct {
 	// MoreFiles says that the cluster may have a config for its network plugin that is
 	// not among the parts.
 	MoreFiles bool
+	// Brief asks for one skip that names all the input which is lacking, in place of one
+	// for each comparison.
+	Brief bool
 
 	Kubeconfig *kubeconfig.File
 	// Cluster chooses the cluster in the kubeconfig. The default is the current one.
@@ -87,6 +91,9 @@ type Input struct {
 	// NoPorts leaves the ports to the caller, who has [sgrules.Check] judge them with
 	// all the other flows of the cluster.
 	NoPorts bool
+	// Traffic, if it has a Distro, has the flows between the nodes of that cluster judged
+	// too. The files do not show that there are several nodes, so a blocked flow is a warning.
+	Traffic sgrules.Cluster
 	// PrefixLists holds what is known about the prefix lists in the groups, by ID.
 	PrefixLists map[string]sgrules.PrefixList
 
@@ -137,10 +144,14 @@ func Check(in Input) errtypes.Report {
 	if !in.NoPorts {
 		c.ports()
 	}
+	c.traffic()
 	c.dns()
 	c.ranges()
 	c.network()
 	c.nodes()
+	if c.lacking != nil {
+		c.Skips(errtypes.Skip{Reason: errtypes.Required, What: "some comparisons between files", Why: "they need " + strings.Join(c.lacking, "; ")})
+	}
 	return c.Report()
 }
 
@@ -151,8 +162,10 @@ func isGiven(f cluster.Facts) bool {
 type checker struct {
 	Input
 	collect.Collector
-	config cluster.Facts // Facts without the parts
-	check  string        // the comparison under way
+	config     cluster.Facts // Facts without the parts
+	check      string        // the comparison under way
+	lacking    []string      // for a brief report
+	apiBlocked bool
 }
 
 // A need is an input, with whether it was given.
@@ -185,13 +198,21 @@ func (c *checker) has(needs ...need) bool {
 		}
 	}
 	if missing != nil {
-		c.skip(strings.Join(missing, " and "))
+		c.skip(missing...)
 	}
 	return missing == nil
 }
 
-func (c *checker) skip(needs string) {
-	c.Skips(errtypes.Skip{Reason: errtypes.Required, What: c.check, Why: "needs " + needs})
+func (c *checker) skip(needs ...string) {
+	if !c.Brief {
+		c.Skips(errtypes.Skip{Reason: errtypes.Required, What: c.check, Why: "needs " + strings.Join(needs, " and ")})
+		return
+	}
+	for _, need := range needs {
+		if !slices.Contains(c.lacking, need) {
+			c.lacking = append(c.lacking, need)
+		}
+	}
 }
 
 // A place is a field in one of the files.

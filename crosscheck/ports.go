@@ -216,6 +216,7 @@ func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.En
 		}
 		if blocked := gaps(result, sgrules.Blocked); len(blocked) > 0 {
 			c.Error(rulePortBlocked, c.gapFinding(f, who, blocked))
+			c.apiBlocked = c.apiBlocked || f.to == sgrules.ControlPlane
 		} else if unknown := gaps(result, sgrules.Unknown); len(unknown) > 0 && (addressesKnown || len(gaps(atWorst, sgrules.Blocked)) > 0) {
 			c.Warn(rulePortUnknown, c.gapFinding(f, who, unknown))
 		}

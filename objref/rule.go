@@ -42,6 +42,12 @@ var (
 		Bad:     errtypes.Example{".clustercfg.yaml": exampleConfig, "pool.yaml": "nodeClassRef: {group: karpenter.k8s.aws, kind: Ec2NodeClass, name: default}\n"},
 		Good:    errtypes.Example{".clustercfg.yaml": exampleConfig, "pool.yaml": "nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}\n"},
 	})
+	ruleMistypedKey = rules.Add(errtypes.RuleInfo{
+		Rule: "ref/mistyped-key", Reason: errtypes.UnknownField,
+		Summary: "A key of a reference is close to group, kind or name, but is not read as that.",
+		Bad:     errtypes.Example{".clustercfg.yaml": "references:\n- field: target\n", "values.yaml": "target: {gruop: apps, kind: Deployment, name: web}\n"},
+		Good:    errtypes.Example{".clustercfg.yaml": "references:\n- field: target\n", "values.yaml": "target: {group: apps, kind: Deployment, name: web}\n"},
+	})
 	ruleImmutable = rules.Add(errtypes.RuleInfo{
 		Rule: "ref/immutable", Reason: ReasonImmutable,
 		Summary: "An update changes a part of a reference that may not change.",
@@ -146,6 +152,26 @@ func (r Rule) ValidateUpdate(field string, ref, old Ref) error {
 		fixed("name", "name", ref.Name, old.Name)
 	}
 	return c.Report().Findings.Err()
+}
+
+// CheckKey returns a warning if a key of a reference was meant as one of its parts, and
+// otherwise nil. A group under the wrong key would pass as the core group. Other keys, such
+// as namespace, are for the object's own schema to judge.
+func (r Rule) CheckKey(key string) *errtypes.Finding {
+	parts := []string{"apiVersion", "group", "kind", "name"}
+	if r.APIGroupKey {
+		parts = append(parts, "apiGroup")
+	}
+	meant := phrase.Closest(key, parts)
+	if meant == "" && strings.HasPrefix(strings.ToLower(key), "api") {
+		meant = phrase.Closest(key[len("api"):], parts)
+	}
+	if meant == "" || slices.Contains(parts, key) {
+		return nil
+	}
+	f := ruleMistypedKey.Finding("this key is not checked", "did you mean "+meant+"?")
+	f.Severity, f.Field = errtypes.Warning, key
+	return f
 }
 
 func (r Rule) withDefaults(ref Ref) Ref {

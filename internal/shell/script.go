@@ -88,7 +88,7 @@ func (r *reader) hold(w Word, b Block) {
 	if w.isVerbatim() && w.end == 0 && b.Name != ScriptName { // No quotes are around it, so it can take any fix.
 		b.Text = r.src.Slice(w.from[0], w.from[0]+len(w.from))
 	} else {
-		b.Text, err = w.nest(r.src)
+		b.Text, err = w.Nested(r.src)
 	}
 	if err == nil && len(w.data) > 0 {
 		r.blocks = append(r.blocks, b)

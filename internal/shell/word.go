@@ -176,8 +176,8 @@ func (w Word) splice(text []byte, edit errtypes.Splice) (errtypes.Splice, error)
 	return errtypes.Splice{Start: w.from[edit.Start], End: end, Text: edit.Text}, nil
 }
 
-// nest returns the word as a text inside src.
-func (w Word) nest(src *source.Text) (*source.Text, error) {
+// Nested returns the word as a text inside src.
+func (w Word) Nested(src *source.Text) (*source.Text, error) {
 	var inner *source.Text
 	holder := holderOf(src, w.data, func(edit errtypes.Splice) (errtypes.Splice, error) { return w.splice(src.Content(), edit) })
 	holder.At = func(line, column int) errtypes.Position { return src.Position(w.offset(inner.Offset(line, column))) }
