@@ -132,7 +132,7 @@ func readComponentLine(component components.Component) reader {
 		}
 		argsFor := func(kubernetes string) *components.Args {
 			holder := components.Holder{Form: components.Words, Open: d.open, Complete: !d.open, FlagsAreUsual: true}
-			return components.Program{Component: component, Release: cluster.ReleaseOf(kubernetes)}.Args(holder, stream.Document(0))
+			return components.Program{Component: component, Release: cluster.ReleaseOf(kubernetes)}.Args(holder, components.Place(stream.Document(0)))
 		}
 		args := argsFor(g.Kubernetes)
 		keep(g, d, args)

@@ -106,7 +106,7 @@ func componentConfigReader(kind string) func(*group, *document) (func() errtypes
 			text = d.whole
 		}
 		if d.isObject() && d.object.Node().Get("kind").Text() == "KubeletConfiguration" {
-			g.tellFacts(d, components.ConfigDocument{Program: components.Program{Component: components.Kubelet}, At: d.object}.Facts(), false)
+			g.tellFacts(d, components.ConfigDocument{Program: components.Program{Component: components.Kubelet}, At: components.Place(d.object)}.Facts(), false)
 		}
 		// A drop-in, or a patch for kubeadm, has only some of the fields.
 		open := d.open || strings.HasSuffix(path.Dir(d.name), ".d") || strings.HasPrefix(d.base(), "kubeletconfiguration")

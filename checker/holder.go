@@ -136,7 +136,11 @@ func (o heldConfig) argsOf(c components.Component, release cluster.Release) *com
 	if c == components.Etcd && o.format == Talos { // Its etcd goes by the release of Talos.
 		release = 0
 	}
-	program, places := components.Program{Component: c, Release: release}, o.find(o.args[c])
+	var places []components.Place
+	for _, at := range o.find(o.args[c]) {
+		places = append(places, components.Place(at))
+	}
+	program := components.Program{Component: c, Release: release}
 	if o.form == components.Pairs {
 		return k3scfg.HeldArgs(o.distro, program, places...)
 	}
@@ -175,7 +179,7 @@ func (o heldConfig) check(release cluster.Release) errtypes.Report {
 		}
 	}
 	for _, at := range o.find(o.kubeletConfig) {
-		config := components.ConfigDocument{Program: components.Program{Component: components.Kubelet, Release: release}, At: at}
+		config := components.ConfigDocument{Program: components.Program{Component: components.Kubelet, Release: release}, At: components.Place(at)}
 		if at.Node().Kind() == yamltree.KindMapping {
 			report.Add(withoutDeleted(config.Check(components.ConfigOptions{Partial: true, Args: o.argsOf(components.Kubelet, release)}), at))
 		}

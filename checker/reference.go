@@ -109,7 +109,7 @@ func kubeadmReferences(d *document) (refs []reference) {
 			for _, v := range doc.Node().Get(section, "extraVolumes").Items() {
 				volumes[path.Clean(v.Get("mountPath").Text())] = v.Get("hostPath").Text()
 			}
-			refs = append(refs, flagReferences(d, components.Program{Component: c, Release: release}.Args(holder, doc.Key(section, key)), volumes)...)
+			refs = append(refs, flagReferences(d, components.Program{Component: c, Release: release}.Args(holder, components.Place(doc.Key(section, key))), volumes)...)
 		}
 		add(components.APIServer, "apiServer", "extraArgs")
 		add(components.Scheduler, "scheduler", "extraArgs")

@@ -31,7 +31,7 @@ type Facts struct {
 	Domain        Setting[string]
 	// DNS holds the addresses of the DNS Service that the distribution makes.
 	DNS     Setting[[]netip.Addr]
-	Kubelet Kubelet
+	Kubelet KubeletFacts
 
 	// Endpoint is the "host" or "host:port" in front of the API servers. It is known
 	// and empty if there is none.
@@ -67,9 +67,9 @@ type Runtime struct {
 	TellsKubelet bool
 }
 
-// Kubelet holds the settings that are written for the kubelet itself, and can so
+// KubeletFacts are the settings that are written for the kubelet itself, and can so
 // differ from the cluster's.
-type Kubelet struct {
+type KubeletFacts struct {
 	Domain  Setting[string]
 	DNS     Setting[[]netip.Addr]
 	MaxPods Setting[int]

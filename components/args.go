@@ -137,11 +137,11 @@ func (a *Args) Lookup(name string) Flag {
 }
 
 // PlaceOf returns where the last value of a flag is written, or else the list.
-func (a *Args) PlaceOf(name string) yamltree.Place {
+func (a *Args) PlaceOf(name string) Place {
 	if own := named(a.entries(), name); len(own) > 0 {
-		return own[len(own)-1].value
+		return Place(own[len(own)-1].value)
 	}
-	return a.listPlace()
+	return Place(a.listPlace())
 }
 
 // defaults returns the distribution's own values of a flag.

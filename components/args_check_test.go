@@ -22,7 +22,7 @@ import (
 var holders = map[string]components.Holder{
 	"args":    {Form: components.Mapping, Distro: cluster.Kubeadm},
 	"list":    {Form: components.NameValues, Distro: cluster.Kubeadm},
-	"unique":  {Form: components.NameValues, Distro: cluster.Kubeadm, UniqueNames: true, FlagsAreUsual: true, Emptied: yamltree.Place.Delete},
+	"unique":  {Form: components.NameValues, Distro: cluster.Kubeadm, UniqueNames: true, FlagsAreUsual: true},
 	"pairs":   {Form: components.Pairs, Distro: cluster.K3s, FlagsAreUsual: true, Consumed: []string{"log-file"}},
 	"command": {Form: components.Words},
 	"gates":   {Form: components.GateMap},
@@ -37,7 +37,7 @@ func read(t testing.TB, p components.Program, text string, defaults ...component
 	key, _, _ := strings.Cut(text, ":")
 	holder := holders[key]
 	holder.Defaults = defaults
-	return stream, p.Args(holder, stream.Document(0).Key(key))
+	return stream, p.Args(holder, components.Place(stream.Document(0).Key(key)))
 }
 
 func check(t *testing.T, p components.Program, text string) errtypes.Report {
@@ -94,7 +94,6 @@ var edits = []struct {
 	{apiServer34, "command:\n- --audit-log-max-age\n- '3'\n- --Profiling\n", "command:\n- --audit-log-maxage\n- '3'\n- --profiling\n"},
 	{apiServer34, "pairs:\n- feature-gates+=DryRun=true,AllBeta=true\n- --audit-log-max-age=3\n", "pairs:\n- feature-gates+=AllBeta=true\n- --audit-log-maxage=3\n"},
 	{apiServer34, "pairs: [-v=2]\n", "pairs: [v=2]\n"},
-	{apiServer34, "unique:\n- {name: cloud-provider, value: external}\nother: 1\n", "other: 1\n"},
 	{kubelet34, "args:\n  container-runtime: remote\n  node-ip: 10.0.0.1\n", "args:\n  node-ip: 10.0.0.1\n"},
 	{kubelet34, "gates:\n  CSIMigration: true\n  PodHasNetworkCondition: true\n", "gates:\n  PodReadyToStartContainersCondition: true\n"},
 }

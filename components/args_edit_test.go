@@ -92,10 +92,8 @@ func TestEdits(t *testing.T) {
 		{"command: [--profiling, $(MORE)]\n", remove("profiling"), "command: [$(MORE)]\n"},
 		{"args: {--v: '1', profiling: 'false'}\n", remove("--v"), "args: {profiling: 'false'}\n"},
 		{"pairs: v=1\n", remove("v"), "pairs: []\n"},
-		{"unique:\n- {name: v, value: '1'}\nother: 1\n", remove("v"), "other: 1\n"},
 		{"unique: []\n", remove("v"), "unique: []\n"},
 		{"pairs: [v=1, profiling, api-audiences=a]\n", setAll("api-audiences=b", "v=2", "api-audiences=c"), "pairs: [v=2, api-audiences=b, api-audiences=c]\n"},
-		{"unique: [{name: v, value: '1'}]\nother: 1\n", setAll(), "other: 1\n"},
 
 		// Appending keeps the distribution's own value.
 		{"args: {v: '1'}\n", add(plugins, "Priority"), "args: {v: '1', enable-admission-plugins: \"NodeRestriction,Priority\"}\n"},

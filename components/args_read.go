@@ -53,7 +53,7 @@ func (a *Args) entries() []entry {
 		if a.holder.Form == Pairs {
 			entries = append(entries, readPairs(at)...)
 		} else {
-			entries = append(entries, readFields(at, a.holder.Form)...)
+			entries = append(entries, a.readFields(at)...)
 		}
 	}
 	return entries
@@ -62,7 +62,7 @@ func (a *Args) entries() []entry {
 func isScalar(at yamltree.Place) bool { return at.Node().Kind() <= yamltree.KindString }
 
 // readFields reads a mapping, or a list of names and values, whichever is there.
-func readFields(at yamltree.Place, form Form) []entry {
+func (a *Args) readFields(at yamltree.Place) []entry {
 	if schema.Unfilled(at.Node()) {
 		return []entry{unfilled(at)}
 	}
@@ -71,12 +71,14 @@ func readFields(at yamltree.Place, form Form) []entry {
 		arg := kubeflags.Arg{Name: name, Value: value.Node().Text(), Adds: adds, Malformed: name == "" || !isScalar(value)}
 		entries = append(entries, entry{Arg: arg, form: form, whole: whole, value: value})
 	}
-	for name := range at.Node().Fields() {
-		add(name, Mapping, at.Key(name), at.Key(name), false)
+	for name, value := range at.Node().Fields() {
+		if !a.holder.Open || !schema.Directive(name, value) {
+			add(name, Mapping, at.Key(name), at.Key(name), false)
+		}
 	}
 	for _, item := range at.Items() {
 		switch n := item.Node(); {
-		case form == GateMap:
+		case a.holder.Form == GateMap:
 		case schema.Unfilled(n):
 			entries = append(entries, unfilled(item))
 		default:

@@ -174,7 +174,7 @@ func (a *Args) endOfFlags(words []string) int {
 }
 
 func (a *Args) writeYAML(c *changes) error {
-	list, filled := a.listPlace(), slices.DeleteFunc(slices.Clone(a.places), isEmpty)
+	list := a.listPlace()
 	// From the end, so that a removal does not move the items that are yet to do.
 	for i, e := range slices.Backward(c.entries) {
 		var err error
@@ -187,20 +187,8 @@ func (a *Args) writeYAML(c *changes) error {
 			return err
 		}
 	}
-	if err := a.add(list, c.add); err != nil {
-		return err
-	}
-	for _, at := range filled {
-		if a.holder.Emptied != nil && isEmpty(at) {
-			if err := a.holder.Emptied(at); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return a.add(list, c.add)
 }
-
-func isEmpty(list yamltree.Place) bool { return list.Node().Len() == 0 && list.Node().Text() == "" }
 
 func (a *Args) drop(e entry) error {
 	switch {

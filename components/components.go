@@ -7,25 +7,26 @@ import (
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A Component is the name of a program that a cluster runs.
-type Component string
+type Component = cluster.Component
 
 // The components. Etcd stands for the version of it that a Kubernetes release ships. The
 // arguments of CloudControllerManager can be read and edited, but its flags are not known.
 const (
-	APIServer              Component = "kube-apiserver"
-	ControllerManager      Component = "kube-controller-manager"
-	Scheduler              Component = "kube-scheduler"
-	Kubelet                Component = "kubelet"
-	KubeProxy              Component = "kube-proxy"
-	Etcd                   Component = "etcd"
-	CloudControllerManager Component = "kube-cloud-controller-manager"
+	APIServer              = cluster.APIServer
+	ControllerManager      = cluster.ControllerManager
+	Scheduler              = cluster.Scheduler
+	Kubelet                = cluster.Kubelet
+	KubeProxy              = cluster.KubeProxy
+	Etcd                   = cluster.Etcd
+	CloudControllerManager = cluster.CloudControllerManager
 )
 
 // A Program is a component in one Kubernetes release. The zero Program lists all flags
@@ -41,7 +42,7 @@ type Program struct {
 // fails for a component whose flags are not known.
 func New(component Component, version string) (Program, error) {
 	p := Program{component, cluster.ReleaseOf(version)}
-	if all := append(kubefacts.Components(), kubefacts.Etcd); !p.flags().Known() {
+	if all := append(factfile.Components(), cluster.Etcd); !p.flags().Known() {
 		return Program{}, &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Field: "component",
 			Message: fmt.Sprintf("%s is not a known component", phrase.Quote(string(component))),
@@ -58,9 +59,7 @@ func New(component Component, version string) (Program, error) {
 	return p, nil
 }
 
-func (p Program) flags() kubeflags.Program {
-	return kubeflags.Program{Component: kubeflags.Component(p.Component), Release: p.Release}
-}
+func (p Program) flags() kubeflags.Program { return kubeflags.Program(p) }
 
 // String returns a name such as "kubelet 1.34".
 func (p Program) String() string { return p.flags().String() }
@@ -118,9 +117,13 @@ type Release struct {
 func Releases() []Release {
 	var releases []Release
 	for _, m := range kubefacts.Minors() {
-		if source := kubefacts.Of(m).Source; source != kubefacts.Archive {
-			releases = append(releases, Release{m.String(), source == kubefacts.Programs})
+		if source := kubefacts.Of(m).Source; source != factfile.Archive {
+			releases = append(releases, Release{m.String(), source == factfile.Programs})
 		}
 	}
 	return releases
 }
+
+// ReleaseWithEtcd returns the release by which to check a version of etcd, such as the tag
+// "3.6.5-0": the first that ships it. It is 0 for text that is no version.
+func ReleaseWithEtcd(version string) cluster.Release { return kubefacts.ReleaseWithEtcd(version) }

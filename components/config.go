@@ -1,6 +1,8 @@
 package components
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -33,7 +35,7 @@ func (k ConfigKind) Matches(apiVersion, kind string) bool {
 func ConfigKinds() []ConfigKind {
 	var kinds []ConfigKind
 	for _, k := range configfile.Kinds() {
-		kinds = append(kinds, ConfigKind{Component(k.Component()), k.APIVersion(), string(k), k.Flag()})
+		kinds = append(kinds, ConfigKind{k.Component(), k.APIVersion(), string(k), k.Flag()})
 	}
 	return kinds
 }
@@ -77,7 +79,7 @@ func (p Program) CheckConfig(r io.Reader, opts ConfigOptions) (errtypes.Report, 
 // CheckConfigText is [Program.CheckConfig] for text that has a name, or is inside other text.
 func (p Program) CheckConfigText(text *source.Text, opts ConfigOptions) (errtypes.Report, error) {
 	kinds := slices.DeleteFunc(configfile.Kinds(), func(k configfile.Kind) bool {
-		return p.Component != "" && p.Component != Component(k.Component()) || opts.Kind != "" && opts.Kind != string(k)
+		return p.Component != "" && p.Component != k.Component() || opts.Kind != "" && opts.Kind != string(k)
 	})
 	switch {
 	case text == nil:
@@ -86,12 +88,15 @@ func (p Program) CheckConfigText(text *source.Text, opts ConfigOptions) (errtype
 		return errtypes.Report{}, &errtypes.Finding{Reason: errtypes.Unsupported, Message: "the program has no such config file that can be checked"}
 	}
 	at, kind, findings, err := configfile.ReadFile(text, kinds, p.Release)
+	if f := (*errtypes.Finding)(nil); opts.Kind != "" && errors.As(err, &f) && f.Reason == errtypes.Empty {
+		f.Message, f.Hint = fmt.Sprintf("the file holds no %s, so %s does not start", opts.Kind, kinds[0].Component()), "write one, or stop naming the file"
+	}
 	if err != nil {
 		return errtypes.Report{}, err
 	}
-	p.Component = Component(kind.Component())
+	p.Component = kind.Component()
 	var found collect.Collector
-	found.Merge(ConfigDocument{Program: p, At: at}.check(kind, opts))
+	found.Merge(ConfigDocument{Program: p, At: Place(at)}.check(kind, opts))
 	found.Add(findings...)
 	return found.Report(), nil
 }
@@ -102,20 +107,23 @@ const onlySomeConfigs = "only the config of the kubelet or of kube-proxy can be 
 // kubeadm's. That format checks its apiVersion, its kind and its duplicate keys.
 type ConfigDocument struct {
 	Program Program
-	At      yamltree.Place
+	At      Place
 	// Kubeadm says that kubeadm reads the document first, and then writes it out for the
 	// program. kubeadm refuses the keys that the program only logs.
 	Kubeadm bool
 	// Unused says that no program gets the document, so that only names and types matter.
 	Unused bool
-	// Key, if it is set, may reword the finding about a key that the program does not read.
-	Key func(schema.Key, *errtypes.Finding) *errtypes.Finding
+	// Elsewhere, if it is set, names the kind of document to which a key belongs that is
+	// like none of the program's. It returns "" if there is none.
+	Elsewhere func(key string) string
 }
 
-func (d ConfigDocument) known() bool { return d.Program.configKind() != "" && d.At.Stream() != nil }
+func (d ConfigDocument) root() yamltree.Place { return yamltree.Place(d.At) }
 
-func (d ConfigDocument) gates() *Args {
-	return d.Program.Args(Holder{Form: GateMap}, d.At.Key("featureGates"))
+func (d ConfigDocument) known() bool { return d.Program.configKind() != "" && d.root().Stream() != nil }
+
+func (d ConfigDocument) gates(open bool) *Args {
+	return d.Program.Args(Holder{Form: GateMap, Open: open}, Place(d.root().Key("featureGates")))
 }
 
 // Check is [Program.CheckConfig] for the document.
@@ -135,12 +143,12 @@ func (d ConfigDocument) check(kind configfile.Kind, opts ConfigOptions) errtypes
 	if opts.Args != nil {
 		flags, allFlags = append(flags, opts.Args.entries()...), !opts.Args.holder.Open
 	}
-	found.Merge(configfile.Check(d.At, kind, configfile.Options{
-		Release: d.Program.Release, Kubeadm: d.Kubeadm, Unused: d.Unused, Key: d.Key, Partial: opts.Partial, Flags: plain(flags),
+	found.Merge(configfile.Check(d.root(), kind, configfile.Options{
+		Release: d.Program.Release, Kubeadm: d.Kubeadm, Unused: d.Unused, Elsewhere: d.Elsewhere, Partial: opts.Partial, Flags: plain(flags),
 		AllFlags: allFlags && kubeflags.AllNamed(plain(flags)),
 	}))
 	if !d.Unused && kind == d.Program.configKind() {
-		found.Merge(d.gates().Check())
+		found.Merge(d.gates(opts.Partial).Check())
 	}
 	return found.Report()
 }
@@ -151,8 +159,8 @@ func (d ConfigDocument) Upgrade() Upgrade {
 	if !d.known() {
 		return Upgrade{}
 	}
-	u := d.gates().Upgrade()
-	fields, findings := configfile.DeadFields(d.At, d.Program.configKind(), d.Program.Release)
+	u := d.gates(false).Upgrade()
+	fields, findings := configfile.DeadFields(d.root(), d.Program.configKind(), d.Program.Release)
 	for _, field := range fields {
 		u.edits = append(u.edits, field.Delete)
 	}
@@ -160,11 +168,13 @@ func (d ConfigDocument) Upgrade() Upgrade {
 	return u
 }
 
-// Shape describes the fields of every release, for the format that edits the document.
-// It is nil for a program whose config is not known.
-func (d ConfigDocument) Shape() *schema.Shape {
-	if kind := d.Program.configKind(); kind != "" {
-		return kind.Shape()
+// Fields are the names and types in a config. Like a [Place], they are for the packages of this module.
+type Fields schema.Shape
+
+// ConfigFields returns those of the kubelet or kube-proxy in every release, and nil for another component.
+func ConfigFields(c Component) *Fields {
+	if kind := (Program{Component: c}).configKind(); kind != "" {
+		return (*Fields)(kind.Shape())
 	}
 	return nil
 }

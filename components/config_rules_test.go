@@ -51,7 +51,7 @@ func checkText(t testing.TB, text string, kind components.ConfigKind, opts reade
 	if err != nil {
 		return errtypes.Report{}, err
 	}
-	return components.ConfigDocument{Program: program, At: stream.Document(0), Kubeadm: true}.Check(config), nil
+	return components.ConfigDocument{Program: program, At: components.Place(stream.Document(0)), Kubeadm: true}.Check(config), nil
 }
 
 // lawful checks that each finding has a listed rule and a place, and that each fix removes its finding.

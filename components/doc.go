@@ -15,6 +15,6 @@
 // So a flag that every installer supplies is not reported as missing. The files
 // that flags name are not read.
 //
-// [Holder] and [ConfigDocument] are how the other packages of this module hand in the
+// [Holder], [Place] and [ConfigDocument] are how the other packages of this module hand in the
 // arguments and configs that their formats hold.
 package components

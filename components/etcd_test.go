@@ -23,7 +23,7 @@ func etcdArgs(tb testing.TB, release cluster.Release, h components.Holder, words
 	require.NoError(tb, err)
 	stream, err := yamltree.ParseBytes("f.yaml", list, yamltree.Options{})
 	require.NoError(tb, err)
-	return components.Program{Component: components.Etcd, Release: release}.Args(h, stream.Document(0))
+	return components.Program{Component: components.Etcd, Release: release}.Args(h, components.Place(stream.Document(0)))
 }
 
 func verdicts(findings errtypes.Findings) string {

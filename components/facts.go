@@ -35,13 +35,13 @@ func (d ConfigDocument) Facts() cluster.Facts {
 		return cluster.Facts{}
 	}
 	text := func(s string) (string, error) { return s, nil }
-	kubelet := cluster.Kubelet{
-		Domain:       written(d.At.Key("clusterDomain"), text),
-		MaxPods:      written(d.At.Key("maxPods"), strconv.Atoi),
-		CgroupDriver: written(d.At.Key("cgroupDriver"), text),
-		AsksRuntime:  written(d.At.Key("featureGates", "KubeletCgroupDriverFromCRI"), strconv.ParseBool),
+	kubelet := cluster.KubeletFacts{
+		Domain:       written(d.root().Key("clusterDomain"), text),
+		MaxPods:      written(d.root().Key("maxPods"), strconv.Atoi),
+		CgroupDriver: written(d.root().Key("cgroupDriver"), text),
+		AsksRuntime:  written(d.root().Key("featureGates", "KubeletCgroupDriverFromCRI"), strconv.ParseBool),
 	}
-	list := d.At.Key("clusterDNS")
+	list := d.root().Key("clusterDNS")
 	var servers []netip.Addr
 	for _, item := range list.Items() {
 		servers = append(servers, written(item, netip.ParseAddr).Value)
@@ -49,7 +49,7 @@ func (d ConfigDocument) Facts() cluster.Facts {
 	if len(servers) > 0 && !slices.Contains(servers, netip.Addr{}) {
 		kubelet.DNS = cluster.Setting[[]netip.Addr]{Value: servers, Field: list.Path(), Position: list.Position()}
 	}
-	return cluster.Facts{Position: d.At.Position(), Kubelet: kubelet}
+	return cluster.Facts{Position: d.root().Position(), Kubelet: kubelet}
 }
 
 // written returns the scalar at a place. It is unknown if there is none that parse takes.

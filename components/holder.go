@@ -5,6 +5,10 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
+// A Place is where a value stands in a YAML or JSON document. Only the packages of this
+// module that read a format can make one. The zero Place is in no document.
+type Place yamltree.Place
+
 // A Form is a way to write a list of arguments.
 type Form int
 
@@ -39,9 +43,6 @@ type Holder struct {
 	FlagsAreUsual bool
 	// UniqueNames says that the holder refuses two arguments of one name.
 	UniqueNames bool
-	// Emptied, if it is set, is called in the edit or fix that removes the last argument
-	// of a list, for a holder that refuses an empty one.
-	Emptied func(list yamltree.Place) error
 }
 
 // Args returns the program's arguments that a document holds. Nothing needs to be at
@@ -50,10 +51,10 @@ type Holder struct {
 //
 // The form Words takes a container's command and then its args. Pairs takes any number
 // of strings and lists of them. The other forms take one place.
-func (p Program) Args(h Holder, places ...yamltree.Place) *Args {
+func (p Program) Args(h Holder, places ...Place) *Args {
 	a := &Args{program: p, holder: h}
 	for _, at := range places {
-		if at.Stream() != nil {
+		if at := yamltree.Place(at); at.Stream() != nil {
 			a.places = append(a.places, at)
 		}
 	}

@@ -26,7 +26,7 @@ func (c *checker) nodes() {
 // cluster's config.
 func (c *checker) asNode(part cluster.Facts) {
 	view := c.Facts
-	view.Kubelet, view.NodeAddresses = cluster.Kubelet{}, nil
+	view.Kubelet, view.NodeAddresses = cluster.KubeletFacts{}, nil
 	type id struct {
 		at      errtypes.Position
 		message string

@@ -10,7 +10,6 @@ import (
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
 // A Component is a program that takes arguments from a key, such as kubelet-arg.
@@ -40,10 +39,10 @@ func argsKey(c Component) string {
 
 // args returns a component's arguments in all of the node's files.
 func (f *File) args(c Component) *components.Args {
-	var places []yamltree.Place
+	var places []components.Place
 	for _, e := range f.inEffect(argsKey(c)) {
 		if !e.value.hidden {
-			places = append(places, e.value.at)
+			places = append(places, components.Place(e.value.at))
 		}
 	}
 	return f.argsAt(c, places)
@@ -51,31 +50,31 @@ func (f *File) args(c Component) *components.Args {
 
 // ownArgs returns the arguments that an edit can change.
 func (f *File) ownArgs(c Component) *components.Args {
-	var places []yamltree.Place
+	var places []components.Place
 	for _, e := range f.inEffect(argsKey(c)) {
 		if e.value.file == f.own {
-			places = append(places, e.value.at)
+			places = append(places, components.Place(e.value.at))
 		}
 	}
 	if places == nil {
-		places = append(places, f.home(argsKey(c)))
+		places = append(places, components.Place(f.home(argsKey(c))))
 	}
 	return f.argsAt(c, places)
 }
 
 // HeldArgs returns the arguments that another document, such as an object of Cluster API,
 // adds to a node's config. Like [components.Program.Args], it is for the packages of this module.
-func HeldArgs(distro Distro, program components.Program, places ...yamltree.Place) *components.Args {
+func HeldArgs(distro Distro, program components.Program, places ...components.Place) *components.Args {
 	f := &File{opts: EditOptions{Check: CheckOptions{Open: true}}}
 	return f.programArgs(distro, program, places)
 }
 
-func (f *File) argsAt(c Component, places []yamltree.Place) *components.Args {
+func (f *File) argsAt(c Component, places []components.Place) *components.Args {
 	distro, _ := f.distro()
 	return f.programArgs(distro, components.Program{Component: c, Release: f.release()}, places)
 }
 
-func (f *File) programArgs(distro Distro, program components.Program, places []yamltree.Place) *components.Args {
+func (f *File) programArgs(distro Distro, program components.Program, places []components.Place) *components.Args {
 	c := program.Component
 	holder := components.Holder{Form: components.Pairs, Distro: cmp.Or(distro, K3s), Open: f.opts.Check.Open, FlagsAreUsual: true}
 	holder.Defaults = f.ownFlags(c, distro, program.Args(holder, places...))
@@ -125,7 +124,7 @@ func (f *File) Arg(c Component, name string) []cluster.Setting[string] {
 	program := components.Program{Component: c}
 	var values []cluster.Setting[string]
 	for _, item := range f.items(argsKey(c)) {
-		args := program.Args(components.Holder{Form: components.Pairs}, item.at)
+		args := program.Args(components.Holder{Form: components.Pairs}, components.Place(item.at))
 		if item.hidden { // No place leads to it.
 			args = program.CommandLine([]string{"--" + strings.TrimPrefix(item.text, "--")})
 		}

@@ -159,7 +159,7 @@ func (f *File) setGateFields(c Component, gates map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	fields := components.Program{Component: c, Release: f.config.Target()}.Args(components.Holder{Form: components.GateMap}, at)
+	fields := components.Program{Component: c, Release: f.config.Target()}.Args(components.Holder{Form: components.GateMap}, components.Place(at))
 	fields.Force = f.config.Force
 	return fields.SetGates(gates)
 }

@@ -52,8 +52,8 @@ const labelsFlag = "node-labels"
 // editLabels sets and removes "key=value" pairs of the node-labels arguments. A new pair
 // goes into the last, and an argument that is left with none is removed.
 func editLabels(args document.Args, set map[string]string, remove []string) error {
-	if err := args.PlaceOf(labelsFlag).Expect(yamltree.KindString); err != nil && args.Lookup(labelsFlag).Set {
-		return err
+	if flag := args.Flag(labelsFlag); flag.IsSet && flag.Expect(yamltree.KindString) != nil {
+		return flag.Expect(yamltree.KindString)
 	}
 	var values [][]string
 	absent := maps.Clone(set)

@@ -164,8 +164,8 @@ extraVolumes:
 			require.NoError(t, err)
 			doc := stream.Document(0)
 			return pods.Generated{
-				Args:         components.Program{Component: program, Release: 34}.Args(components.Holder{Form: components.Mapping}, doc.Key("extraArgs")),
-				ExtraVolumes: doc.Key("extraVolumes"),
+				Args:         components.Program{Component: program, Release: 34}.Args(components.Holder{Form: components.Mapping}, components.Place(doc.Key("extraArgs"))),
+				ExtraVolumes: components.Place(doc.Key("extraVolumes")),
 				Mounts:       []pods.Mount{{Path: "/pki", ReadOnly: true}},
 				MountHint:    "add a volume",
 				Probe:        pods.Probe{Port: 6443, OnNodeAddress: true},

@@ -7,7 +7,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -104,11 +103,11 @@ func (c container) args(release cluster.Release, open bool) *components.Args {
 		program.Release = c.release()
 	}
 	if c.component == components.Etcd {
-		program.Release, open = kubefacts.ReleaseWithEtcd(tagOf(c.image())), open || c.setsEtcdVariables()
+		program.Release, open = components.ReleaseWithEtcd(tagOf(c.image())), open || c.setsEtcdVariables()
 	}
 	open = open || c.mayBePatch()
 	holder := components.Holder{Form: components.Words, Open: open, Complete: !open}
-	return program.Args(holder, c.Key("command"), c.Key("args"))
+	return program.Args(holder, components.Place(c.Key("command")), components.Place(c.Key("args")))
 }
 
 // setsEtcdVariables reports whether the environment may give etcd more flags.

@@ -21,7 +21,7 @@ type Generated struct {
 	// MountHint says how the user adds a mount.
 	MountHint string
 	// ExtraVolumes, if it is set, is a list of volumes in kubeadm's form.
-	ExtraVolumes yamltree.Place
+	ExtraVolumes components.Place
 	// Probe is the pod's anonymous HTTPS probe, if it has one.
 	Probe Probe
 	// Uncertain says that something may yet change the pod, so that all findings are warnings.
@@ -33,8 +33,8 @@ type Generated struct {
 // use [components.Args.Check].
 func (g Generated) Check() errtypes.Report {
 	var found collect.Collector
-	if g.ExtraVolumes.Stream() != nil {
-		for _, volume := range g.ExtraVolumes.Items() {
+	if volumes := yamltree.Place(g.ExtraVolumes); volumes.Stream() != nil {
+		for _, volume := range volumes.Items() {
 			g.checkVolume(&found, volume)
 		}
 	}

@@ -5,12 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // samples holds a good and a bad value of each type of flag. Any value is a string.
@@ -50,11 +51,17 @@ var sound = map[string]string{
 	"cpu-cfs-quota-period": "100ms", "kubernetes-service-node-port": "30000",
 }
 
+var releases = sync.OnceValue(func() []*factfile.Release { return lab.Facts("releases") })
+
+func (p program) facts() *factfile.Release {
+	return releases()[cluster.ReleaseOf(p.release)-releases()[0].Minor]
+}
+
 // flagCases gives the program every flag that it has in any release.
 func (p program) flagCases() (cases []string) {
-	c, own := kubefacts.Component(p.component), kubefacts.Of(cluster.ReleaseOf(p.release))
-	for _, name := range everyName(kubefacts.Flag, c) {
-		f, _ := own.Lookup(c, kubefacts.Flag, name)
+	c, own := p.component, p.facts()
+	for _, name := range everyName(factfile.Flag, c) {
+		f, _ := own.Lookup(c, factfile.Flag, name)
 		values := slices.Clone(samples[f.Class])
 		if values == nil {
 			values = []string{""}
@@ -70,10 +77,10 @@ func (p program) flagCases() (cases []string) {
 // gateCases sets every gate that any program of any release has. One that the
 // program has is set both ways.
 func (p program) gateCases() (cases []string) {
-	own := kubefacts.Of(cluster.ReleaseOf(p.release))
+	own := p.facts()
 	for _, value := range []string{"true", "false"} {
-		for _, name := range everyName(kubefacts.Gate, kubefacts.Components()...) {
-			if _, has := own.Lookup(kubefacts.Component(p.component), kubefacts.Gate, name); has || value == "true" {
+		for _, name := range everyName(factfile.Gate, factfile.Components()...) {
+			if _, has := own.Lookup(p.component, factfile.Gate, name); has || value == "true" {
 				cases = append(cases, "--feature-gates="+name+"="+value)
 			}
 		}
@@ -81,11 +88,11 @@ func (p program) gateCases() (cases []string) {
 	return cases
 }
 
-func everyName(kind kubefacts.Kind, of ...kubefacts.Component) []string {
+func everyName(kind factfile.Kind, of ...cluster.Component) []string {
 	names := map[string]bool{}
-	for _, m := range kubefacts.Minors() {
+	for _, facts := range releases() {
 		for _, c := range of {
-			for _, name := range kubefacts.Of(m).Names(c, kind) {
+			for _, name := range facts.Names(c, kind) {
 				names[name] = true
 			}
 		}

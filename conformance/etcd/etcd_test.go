@@ -15,10 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -53,10 +54,9 @@ func changes(t *testing.T) (written, generated []string) {
 	text, err := os.ReadFile("testdata/changes.txt")
 	require.NoError(t, err)
 	random, seen := rand.New(rand.NewPCG(1, 1)), map[string]bool{"help": true, "version": true}
-	for _, version := range kubefacts.EtcdVersions() {
-		facts := kubefacts.Of(kubefacts.ReleaseWithEtcd(version))
-		for _, name := range facts.Names(kubefacts.Etcd, kubefacts.Flag) {
-			f, _ := facts.Lookup(kubefacts.Etcd, kubefacts.Flag, name)
+	for _, facts := range lab.Facts("etcd") {
+		for _, name := range facts.Names(cluster.Etcd, factfile.Flag) {
+			f, _ := facts.Lookup(cluster.Etcd, factfile.Flag, name)
 			if pair, ok := values[f.Class]; ok && !seen[name] {
 				cut := random.IntN(len(name))
 				generated = append(generated, "--"+name+"="+pair[0], "--"+name+" "+pair[random.IntN(2)], "--"+name[:cut]+"x"+name[cut+1:]+"="+pair[0])
@@ -98,15 +98,16 @@ func predict(t *testing.T, version string, words []string) error {
 	require.NoError(t, err)
 	stream, err := yamltree.ParseBytes("", list, yamltree.Options{})
 	require.NoError(t, err)
-	program := components.Program{Component: components.Etcd, Release: kubefacts.ReleaseWithEtcd(version)}
-	findings := program.Args(components.Holder{Form: components.Words, Complete: true}, stream.Document(0)).Check().Findings
+	program := components.Program{Component: components.Etcd, Release: components.ReleaseWithEtcd(version)}
+	findings := program.Args(components.Holder{Form: components.Words, Complete: true}, components.Place(stream.Document(0))).Check().Findings
 	return slices.DeleteFunc(findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error }).Err()
 }
 
 func TestCommandLines(t *testing.T) {
 	written, generated := changes(t)
 	var cases, refused, misses int
-	for _, version := range kubefacts.EtcdVersions()[1:] {
+	for _, facts := range lab.Facts("etcd")[1:] {
+		version := strings.TrimPrefix(facts.Detail[:strings.LastIndex(facts.Detail, ".")], "etcd ")
 		for _, change := range slices.Concat(lab.Sample(written, 50), lab.Sample(generated, 50)) {
 			t.Run(version, func(t *testing.T) {
 				port := func() string { return strconv.Itoa(lab.FreePort(t)) }

@@ -33,6 +33,8 @@ type Checker struct {
 	// Literal is for a document that nothing fills in later. Otherwise a value
 	// with a placeholder is listed as not checked.
 	Literal bool
+	// Patch is for a document that may be a strategic merge patch, with its directives.
+	Patch bool
 	// NoFixes is for a check in the middle of an edit.
 	NoFixes bool
 
@@ -104,6 +106,11 @@ func Unfilled(n *yamltree.Node) bool {
 	return n.Kind() == yamltree.KindString && placeholder.In(n.Text())
 }
 
+// Directive reports whether an entry of a patch says how to merge or what to delete, and so sets nothing.
+func Directive(key string, value *yamltree.Node) bool {
+	return key == "$patch" || value.Get("$patch").Text() == "delete"
+}
+
 // Skip returns the note that the value at a place holds a placeholder.
 func Skip(at yamltree.Place) errtypes.Skip {
 	return errtypes.Skip{Position: at.Position(), What: "a value", Why: placeholder.Why}
@@ -156,6 +163,7 @@ func (r *run) list(at yamltree.Place, n *yamltree.Node, s *Shape) {
 func (r *run) mapping(at yamltree.Place, n *yamltree.Node, s *Shape) {
 	for key, value := range n.Fields() {
 		switch field, known := s.Field(key, r.Version); {
+		case r.Patch && Directive(key, value):
 		case !known && !r.Literal && placeholder.In(key):
 			r.found.Skips(errtypes.Skip{Position: at.Key(key).KeyPosition(), What: "a key", Why: placeholder.Why})
 		case !known, field != nil && !field.Life.Has(r.Release):

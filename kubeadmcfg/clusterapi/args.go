@@ -113,7 +113,7 @@ func (f *File) argLists(o object, c kubeadmcfg.Component) ([]*components.Args, e
 		if err != nil {
 			return nil, err
 		}
-		args := program.Args(holder, at)
+		args := program.Args(holder, components.Place(at))
 		args.Force, args.CheckedLater = f.editing.Force, f.gated
 		lists = append(lists, args)
 	}

@@ -58,8 +58,8 @@ type Options struct {
 	// Unused is for a document that kubeadm reads, but gives to no program. Only
 	// its names and types then matter.
 	Unused bool
-	// Key, if set, sees each finding about a key that the program does not read.
-	Key func(schema.Key, *errtypes.Finding) *errtypes.Finding
+	// Elsewhere, if set, names the other kind of document that has a key, or returns "".
+	Elsewhere func(key string) string
 }
 
 // Check judges the document at a place as one of the given kind. The caller checks
@@ -90,7 +90,7 @@ func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
 // fields checks names and types.
 func (c *check) fields(at yamltree.Place, shape *schema.Shape) {
 	c.found.Merge(schema.Checker{
-		Program: string(c.component), Release: c.Release, Newest: c.facts().newest(), Key: c.unread,
+		Program: string(c.component), Release: c.Release, Newest: c.facts().newest(), Key: c.unread, Patch: c.Partial,
 		Rules: schema.Rules{UnknownField: ruleUnknownField.Rule, RemovedField: ruleRemovedField.Rule, TooNewField: ruleTooNewField.Rule, InvalidValue: ruleInvalidField.Rule},
 	}.Check(at, shape))
 }
@@ -142,6 +142,8 @@ func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 	switch {
 	case key.Cause == schema.Removed:
 		f.Fixes = c.fix(key.Place, "remove the field", key.Place.Delete)
+	case key.Cause == schema.Foreign && c.Elsewhere != nil && c.Elsewhere(key.Name) != "":
+		f.Severity, f.Hint = errtypes.Error, "it belongs in the "+c.Elsewhere(key.Name)
 	case f.Hint != "":
 	case strict:
 		f.Hint = "remove it: the program does not start with it"
@@ -151,9 +153,6 @@ func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
 	default:
 		f.Hint = "the program logs a warning and ignores it"
-	}
-	if c.Key != nil {
-		return c.Key(key, f)
 	}
 	return f
 }

@@ -3,8 +3,8 @@ package configfile
 import (
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
@@ -21,7 +21,7 @@ func (c *check) readFlags() {
 		case c.group != "" && name == "feature-gates":
 			c.readGatesFlag(flag.Value)
 		case c.group != "":
-		case c.component != kubefacts.Kubelet && !strings.HasPrefix(field, "logging."):
+		case c.component != cluster.Kubelet && !strings.HasPrefix(field, "logging."):
 		case name == "config-dir":
 			c.Partial = true
 		case name == "feature-gates":

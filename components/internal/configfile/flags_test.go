@@ -6,13 +6,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 func TestEachFlagOfTheConfigOverridesAField(t *testing.T) {
 	flags := []string{"v", "vmodule", "log-flush-frequency"}
-	for _, name := range kubefacts.Of(34).Names(kubefacts.Kubelet, kubefacts.Flag) {
-		if fact, _ := kubefacts.Of(34).Lookup(kubefacts.Kubelet, kubefacts.Flag, name); fact.InConfig {
+	for _, name := range kubefacts.Of(34).Names(cluster.Kubelet, factfile.Flag) {
+		if fact, _ := kubefacts.Of(34).Lookup(cluster.Kubelet, factfile.Flag, name); fact.InConfig {
 			flags = append(flags, name)
 		}
 	}

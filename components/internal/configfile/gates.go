@@ -3,8 +3,9 @@ package configfile
 import (
 	"fmt"
 
+	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 var ruleFieldNeedsGate = rules.Add(errtypes.RuleInfo{
@@ -38,11 +39,11 @@ func (r *run) gate(name string) setting {
 	if facts == nil {
 		return unsure
 	}
-	fact, exists := facts.Lookup(r.component, kubefacts.Gate, name)
+	fact, exists := facts.Lookup(r.component, factfile.Gate, name)
 	if !exists {
 		return unset
 	}
-	group := map[string]string{kubefacts.Alpha: "AllAlpha", kubefacts.Beta: "AllBeta"}[fact.Class]
+	group := map[string]string{factfile.Alpha: "AllAlpha", factfile.Beta: "AllBeta"}[fact.Class]
 	for _, gate := range []string{name, group} {
 		if s := r.explicitGate(gate); s != unset && !fact.Locked {
 			return s

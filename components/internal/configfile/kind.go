@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
@@ -34,7 +33,7 @@ const (
 // A format is what is particular to one kind.
 type format struct {
 	kind      Kind
-	component kubefacts.Component
+	component cluster.Component
 	program   string // as a sentence names it
 	flagName  string // of the flag that names the file
 	// A kind has one apiVersion, or else a group, whose versions are among the facts.
@@ -55,12 +54,12 @@ var formats func() []*format
 // The rows' functions refer to the table, so a plain initialiser would be a cycle.
 func init() {
 	apiServer := func(kind Kind, flag, group, table string, strictFrom cluster.Release, rules func(*run), nested func(*check)) *format {
-		return &format{kind, kubefacts.APIServer, "the API server", flag, "", group, strictFrom, factsIn(table), rules, nested}
+		return &format{kind, cluster.APIServer, "the API server", flag, "", group, strictFrom, factsIn(table), rules, nested}
 	}
 	formats = sync.OnceValue(func() []*format {
 		return []*format{
-			{Kubelet, kubefacts.Kubelet, "the kubelet", "config", kubeletVersion, "", 0, factsIn("kubelet"), (*run).kubelet, nil},
-			{Proxy, kubefacts.Proxy, "kube-proxy", "config", proxyVersion, "", 0, factsIn("kube-proxy"), (*run).proxy, nil},
+			{Kubelet, cluster.Kubelet, "the kubelet", "config", kubeletVersion, "", 0, factsIn("kubelet"), (*run).kubelet, nil},
+			{Proxy, cluster.KubeProxy, "kube-proxy", "config", proxyVersion, "", 0, factsIn("kube-proxy"), (*run).proxy, nil},
 			apiServer(Audit, "audit-policy-file", "audit.k8s.io", "audit", 0, (*run).audit, nil),
 			apiServer(Encryption, "encryption-provider-config", apiServerGroup, "encryption", 31, (*run).encryption, nil),
 			apiServer(Admission, "admission-control-config-file", apiServerGroup, "admission", 32, (*run).admission, (*check).pluginConfigs),
@@ -68,11 +67,11 @@ func init() {
 			apiServer(Authentication, "authentication-config", apiServerGroup, "authentication", always, (*run).authentication, nil),
 			apiServer(Authorization, "authorization-config", apiServerGroup, "authorization", always, (*run).authorization, nil),
 			{
-				Scheduler, kubefacts.Scheduler, "the scheduler", "config", "", "kubescheduler.config.k8s.io", always,
+				Scheduler, cluster.Scheduler, "the scheduler", "config", "", "kubescheduler.config.k8s.io", always,
 				factsIn("scheduler"), (*run).scheduler, (*check).pluginArgs,
 			},
 			{
-				CredentialProvider, kubefacts.Kubelet, "the kubelet", "image-credential-provider-config", "", "kubelet.config.k8s.io", 32,
+				CredentialProvider, cluster.Kubelet, "the kubelet", "image-credential-provider-config", "", "kubelet.config.k8s.io", 32,
 				factsIn("credential-provider"), (*run).credentialProviders, nil,
 			},
 		}
@@ -104,7 +103,7 @@ func Kinds() []Kind {
 }
 
 // Component returns the program that reads the kind.
-func (k Kind) Component() kubefacts.Component { return k.format().component }
+func (k Kind) Component() cluster.Component { return k.format().component }
 
 // Flag returns the flag that names a file of the kind, if one does.
 func (k Kind) Flag() string { return k.format().flagName }

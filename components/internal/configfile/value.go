@@ -78,7 +78,7 @@ func (v value) inner(place yamltree.Place, n *yamltree.Node, shape *schema.Shape
 	case !inner.life.Has(v.run.release):
 		inner.state = plain
 	case v.state != plain:
-	case n.Kind() == yamltree.KindNull:
+	case n.Kind() == yamltree.KindNull, v.run.Partial && schema.Directive("", n):
 		if v.run.Partial {
 			inner.state = elsewhere
 		}
@@ -122,6 +122,9 @@ func (v value) items() iter.Seq[value] {
 func (v value) entries() iter.Seq2[string, value] {
 	return func(yield func(string, value) bool) {
 		for name, n := range v.node.Fields() {
+			if v.run.Partial && schema.Directive(name, n) {
+				continue
+			}
 			if placeholder.In(name) {
 				v.run.skipped = append(v.run.skipped, errtypes.Skip{Position: v.place.Key(name).KeyPosition(), What: "a key", Why: placeholder.Why})
 			} else if !yield(name, v.inner(v.place.Key(name), n, v.shape.Elem)) {

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
@@ -73,12 +74,12 @@ const (
 
 // Arity returns how a flag of the program takes several values.
 func (p Program) Arity(flag string) Arity {
-	switch class := p.history(kubefacts.Flag, flag).fact.Class; {
+	switch class := p.history(factfile.Flag, flag).fact.Class; {
 	case class == "bool", class == ignoredFlag:
 		return Switch
-	case p.Component == Etcd && (class == "urls" || slices.Contains(etcdLists, flag)):
+	case p.Component == cluster.Etcd && (class == "urls" || slices.Contains(etcdLists, flag)):
 		return Joined
-	case p.Component == Etcd:
+	case p.Component == cluster.Etcd:
 		return Single
 	case flag == "oidc-required-claim", flag == "cpu-manager-policy-options":
 		return Repeated

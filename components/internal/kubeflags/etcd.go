@@ -10,7 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // ignoredFlag is the class of a flag that etcd accepts, with any value or none, and does not use.
@@ -76,7 +76,7 @@ func etcdRetirement(flag string) retirement {
 	if gate := etcdGateFlags[flag]; gate != "" {
 		return retirement{instead: "from etcd 3.6, set " + gate + " in --feature-gates"}
 	}
-	if name, ok := strings.CutPrefix(flag, "experimental-"); ok && (Program{Component: Etcd}).history(kubefacts.Flag, name).status == present {
+	if name, ok := strings.CutPrefix(flag, "experimental-"); ok && (Program{Component: cluster.Etcd}).history(factfile.Flag, name).status == present {
 		return retirement{renamed: name}
 	}
 	return retirement{}
@@ -85,13 +85,13 @@ func etcdRetirement(flag string) retirement {
 // inEtcdConfig reports whether the arguments become keys of etcd's config file, as
 // ToConfigFile in pkg/daemons/executor/executor.go of k3s makes them.
 func (j *judge) inEtcdConfig() bool {
-	return j.Component == Etcd && (j.Distro == cluster.K3s || j.Distro == cluster.RKE2)
+	return j.Component == cluster.Etcd && (j.Distro == cluster.K3s || j.Distro == cluster.RKE2)
 }
 
 // etcdKey judges such a key. etcd passes over one that it does not know.
 func (j *judge) etcdKey(arg int) {
 	a := j.args[arg]
-	h := j.history(kubefacts.Flag, strings.ToLower(a.Name))
+	h := j.history(factfile.Flag, strings.ToLower(a.Name))
 	switch {
 	case h.status != present:
 		p := j.absentFlag(arg, h)
@@ -164,13 +164,13 @@ func (j *judge) electionTimes() {
 // bothSpellings reports an experimental flag beside the flag or gate that replaces it.
 func (j *judge) bothSpellings() {
 	for _, flag := range slices.Sorted(maps.Keys(j.given)) {
-		if !strings.HasPrefix(flag, "experimental-") || j.inEtcdConfig() || j.history(kubefacts.Flag, flag).status != present {
+		if !strings.HasPrefix(flag, "experimental-") || j.inEtcdConfig() || j.history(factfile.Flag, flag).status != present {
 			continue
 		}
 		other, gate := etcdRetirement(flag).renamed, etcdGateFlags[flag]
 		_, isSet := j.gates[gate]
 		isDefault := !j.has(GatesFlag) && slices.Contains(j.defaultItems(GatesFlag), gate+"=true") || j.defaultItems(other) != nil
-		if (isSet || other != "" && j.has(other) || isDefault && !j.Open) && j.history(kubefacts.Flag, GatesFlag).status == present {
+		if (isSet || other != "" && j.has(other) || isDefault && !j.Open) && j.history(factfile.Flag, GatesFlag).status == present {
 			p := Problem{Arg: j.given[flag], Rule: ruleConflictingFlags, Severity: j.severity(cluster.Lifetime{}), OfName: true, Hint: "remove this one"}
 			p.Message = fmt.Sprintf("%s refuses --%s together with its successor %s", j.Program, flag, other+gate)
 			if isDefault {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
@@ -49,9 +49,9 @@ var (
 )
 
 // windowsFlags are the flags that only the Windows builds have.
-var windowsFlags = map[Component][]string{
-	Kubelet: {"windows-service", "windows-priorityclass"},
-	Proxy: {
+var windowsFlags = map[cluster.Component][]string{
+	cluster.Kubelet: {"windows-service", "windows-priorityclass"},
+	cluster.KubeProxy: {
 		"windows-service", "windows-priorityclass", "source-vip", "network-name", "enable-dsr",
 		"root-hnsendpoint-name", "forward-healthcheck-vip",
 	},
@@ -83,7 +83,7 @@ func (j *judge) flags() {
 			j.skip(i, "a flag that only Windows has", "only the programs for Linux are known")
 		case j.inEtcdConfig():
 			j.etcdKey(i)
-		case j.Component == Etcd && a.Name != a.Flag():
+		case j.Component == cluster.Etcd && a.Name != a.Flag():
 			j.add(j.absentFlag(i, history{proven: true}))
 		default:
 			j.flag(i)
@@ -127,7 +127,7 @@ func NameFault(name string) *errtypes.Finding {
 func (j *judge) malformedName(arg int) {
 	f := NameFault(j.args[arg].Name)
 	p := Problem{Arg: arg, Rule: ruleFlagName, Reason: f.Reason, Message: f.Message, Hint: f.Hint, OfName: true}
-	if meant := strings.TrimLeft(j.args[arg].Flag(), "- "); !j.has(meant) && j.history(kubefacts.Flag, meant).status == present {
+	if meant := strings.TrimLeft(j.args[arg].Flag(), "- "); !j.has(meant) && j.history(factfile.Flag, meant).status == present {
 		p.Remedy = renaming(meant)
 	}
 	j.add(p)
@@ -146,7 +146,7 @@ func (j *judge) strayWord(arg int) {
 
 func (j *judge) flag(arg int) {
 	name := j.args[arg].Flag()
-	h := j.history(kubefacts.Flag, name)
+	h := j.history(factfile.Flag, name)
 	if h.status != present {
 		j.add(j.absentFlag(arg, h))
 		return
@@ -160,10 +160,10 @@ func (j *judge) flag(arg int) {
 func (j *judge) absentFlag(arg int, h history) Problem {
 	a := j.args[arg]
 	name := a.Flag()
-	if j.Component == Etcd { // It does not take "_" for "-".
+	if j.Component == cluster.Etcd { // It does not take "_" for "-".
 		name = a.Name
 	}
-	p, meant := j.absent(arg, kubefacts.Flag, name, h)
+	p, meant := j.absent(arg, factfile.Flag, name, h)
 	p.OfName = true
 	if h.status == removed {
 		r := retirementOf(j.Component, a.Flag())
@@ -172,16 +172,16 @@ func (j *judge) absentFlag(arg int, h history) Problem {
 			p.Hint, p.Remedy = "remove it: that changes nothing", dropping("--"+a.Flag())
 		}
 	}
-	if meant != "" && !j.has(meant) && p.Severity == errtypes.Error && j.history(kubefacts.Flag, meant).status == present {
+	if meant != "" && !j.has(meant) && p.Severity == errtypes.Error && j.history(factfile.Flag, meant).status == present {
 		p.Remedy = renaming(meant)
 	}
 	return p
 }
 
-func (j *judge) deprecation(arg int, f kubefacts.Fact) {
+func (j *judge) deprecation(arg int, f factfile.Fact) {
 	p := Problem{Arg: arg, Severity: errtypes.Warning, OfName: true}
 	switch {
-	case j.Component == Scheduler && f.Name == "kubeconfig", j.Component != Kubelet && f.Name == "port" && j.args[arg].Value == "0":
+	case j.Component == cluster.Scheduler && f.Name == "kubeconfig", j.Component != cluster.Kubelet && f.Name == "port" && j.args[arg].Value == "0":
 		return // kubeadm itself writes these, so there is nothing that its user can do.
 	case f.InConfig && j.FlagsAreUsual:
 		return
@@ -196,7 +196,7 @@ func (j *judge) deprecation(arg int, f kubefacts.Fact) {
 	default:
 		return
 	}
-	if last := (Program{Component: j.Component}).history(kubefacts.Flag, f.Name); last.status == removed {
+	if last := (Program{Component: j.Component}).history(factfile.Flag, f.Name); last.status == removed {
 		p.Message += ", and is removed " + last.when
 	}
 	j.add(p)
@@ -204,7 +204,7 @@ func (j *judge) deprecation(arg int, f kubefacts.Fact) {
 
 // hasValue reports whether the flag has a value to judge. It reports a command line
 // that leaves one out, or gives one where it is not read.
-func (j *judge) hasValue(arg int, f kubefacts.Fact) bool {
+func (j *judge) hasValue(arg int, f factfile.Fact) bool {
 	a := j.args[arg]
 	optional := f.Class == "bool" || f.Class == ignoredFlag || f.Name == "version"
 	switch {
@@ -245,11 +245,13 @@ func (j *judge) hasValue(arg int, f kubefacts.Fact) bool {
 
 // throughUnit reports whether kubeadm passes the arguments in the environment file of
 // the kubelet's systemd unit.
-func (j *judge) throughUnit() bool { return j.Component == Kubelet && j.Distro == cluster.Kubeadm }
+func (j *judge) throughUnit() bool {
+	return j.Component == cluster.Kubelet && j.Distro == cluster.Kubeadm
+}
 
 // value judges a flag's value: first as the flag parser does, and then as the
 // program does when it starts.
-func (j *judge) value(arg int, f kubefacts.Fact) {
+func (j *judge) value(arg int, f factfile.Fact) {
 	a := j.args[arg]
 	if f.Name == GatesFlag {
 		j.gatesValue(arg, f)
@@ -272,7 +274,7 @@ func (j *judge) value(arg int, f kubefacts.Fact) {
 }
 
 // replacingFile holds the flag that names a file which the program reads in place of its flags.
-var replacingFile = map[Component]string{Proxy: "config", Etcd: "config-file"}
+var replacingFile = map[cluster.Component]string{cluster.KubeProxy: "config", cluster.Etcd: "config-file"}
 
 // ignoresFlags reports whether a config file takes the place of the flags' values.
 func (j *judge) ignoresFlags() bool {

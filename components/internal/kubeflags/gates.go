@@ -8,7 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
@@ -84,7 +84,7 @@ func (p Program) gateEnabled(name string) (on, known bool) {
 	if p.Release == 0 {
 		return false, false
 	}
-	switch h := p.history(kubefacts.Gate, name); h.status {
+	switch h := p.history(factfile.Gate, name); h.status {
 	case present, removed:
 		return h.fact.Default()
 	case tooNew:
@@ -125,7 +125,7 @@ func (j *judge) gateOff(name string) bool {
 }
 
 // gatesValue judges the value of --feature-gates.
-func (j *judge) gatesValue(arg int, f kubefacts.Fact) {
+func (j *judge) gatesValue(arg int, f factfile.Fact) {
 	settings, fault := parseGates(j.args[arg].Value)
 	if fault == nil {
 		fault = j.prefixFault(settings, f)
@@ -133,7 +133,7 @@ func (j *judge) gatesValue(arg int, f kubefacts.Fact) {
 	switch {
 	case fault != nil:
 		j.refuse(arg, fault, errtypes.Error)
-	case j.ignoresFlags() && j.Component == Proxy:
+	case j.ignoresFlags() && j.Component == cluster.KubeProxy:
 		j.skip(arg, "kube-proxy's --feature-gates", "kube-proxy reads its gates from the file in --config")
 	case j.text("emulated-version") != "":
 		j.skip(arg, "feature gates", "--emulated-version gives them the stages of another release")
@@ -149,7 +149,7 @@ func (j *judge) gatesValue(arg int, f kubefacts.Fact) {
 	}
 }
 
-func (j *judge) prefixFault(settings []Gate, f kubefacts.Fact) *fault {
+func (j *judge) prefixFault(settings []Gate, f factfile.Fact) *fault {
 	prefixed := slices.ContainsFunc(settings, func(s Gate) bool { return s.Prefixed })
 	switch {
 	case prefixed && f.Class != prefixedGates:
@@ -192,7 +192,7 @@ func (j *judge) gate(arg int, s Gate, part string) {
 }
 
 func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
-	h := j.history(kubefacts.Gate, s.Name)
+	h := j.history(factfile.Gate, s.Name)
 	if h.status != present {
 		return j.absentGate(arg, s, h), true
 	}
@@ -204,16 +204,16 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 		p.Rule = ruleLockedGate
 		p.Message = fmt.Sprintf("%s refuses %s=%t: the feature gate is locked to %t since %s", j.Program, s.Name, s.On, g.On, j.lockedSince(s.Name))
 		p.Hint = fmt.Sprintf("make sure that the cluster works with the gate %s, and then remove it", onOrOff(g.On))
-		unlocked := func(f kubefacts.Fact) bool { return !f.Locked || f.On == s.On }
-		if j.Release != 0 || !slices.ContainsFunc(j.variants(kubefacts.Gate, s.Name), unlocked) {
+		unlocked := func(f factfile.Fact) bool { return !f.Locked || f.On == s.On }
+		if j.Release != 0 || !slices.ContainsFunc(j.variants(factfile.Gate, s.Name), unlocked) {
 			p.Severity = errtypes.Error
 		}
-	case g.Class == kubefacts.GA && flipped && !j.knowsLocks():
+	case g.Class == factfile.GA && flipped && !j.knowsLocks():
 		p.Rule = ruleLockedGate
 		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s refuses %s=%t if it is locked", s.Name, j.Program, s.Name, s.On)
-	case g.Class == kubefacts.GA:
+	case g.Class == factfile.GA:
 		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s", s.Name, j.gateEnd(s.Name))
-	case g.Class == kubefacts.Deprecated:
+	case g.Class == factfile.Deprecated:
 		p.Message = fmt.Sprintf("the feature gate %s is deprecated, and %s", s.Name, j.gateEnd(s.Name))
 	default:
 		return p, false
@@ -230,19 +230,19 @@ const firstFeatureList cluster.Release = 35
 // knowsLocks reports whether a gate that the facts do not call locked is certain not to be.
 func (j *judge) knowsLocks() bool {
 	facts := j.facts()
-	return facts.Minor == j.Release && (facts.Source == kubefacts.Programs || facts.Minor >= firstFeatureList)
+	return facts.Minor == j.Release && (facts.Source == factfile.Programs || facts.Minor >= firstFeatureList)
 }
 
 // gateEnd says when a gate that the release still has goes.
 func (j *judge) gateEnd(name string) string {
-	if last := (Program{Component: j.Component}).history(kubefacts.Gate, name); last.status == removed {
+	if last := (Program{Component: j.Component}).history(factfile.Gate, name); last.status == removed {
 		return "is removed " + last.when
 	}
 	return "a later release will refuse it"
 }
 
 func (j *judge) absentGate(arg int, s Gate, h history) Problem {
-	p, meant := j.absent(arg, kubefacts.Gate, s.Name, h)
+	p, meant := j.absent(arg, factfile.Gate, s.Name, h)
 	if first, ok := backportedGates[s.Name]; ok && h.status == tooNew && j.Release >= first {
 		p.Severity, p.Hint = errtypes.Warning, "make sure that the cluster runs one of them"
 		p.Message = fmt.Sprintf("only the later patch releases of %s have the feature gate %s", j.Program, s.Name)
@@ -251,22 +251,22 @@ func (j *judge) absentGate(arg int, s Gate, h history) Problem {
 		last := h.fact
 		// What was never finished is taken out. Anything else stays as it last was.
 		// Programs before 1.26 do not report the default of a GA or deprecated gate.
-		stays := last.On && last.Locked || last.Class == kubefacts.GA && !last.Off
-		off := last.Off || last.Class == kubefacts.Deprecated && !last.On
+		stays := last.On && last.Locked || last.Class == factfile.GA && !last.Off
+		off := last.Off || last.Class == factfile.Deprecated && !last.On
 		switch meant = renamedGates[s.Name]; {
 		case meant != "":
 			p.Hint = "it was renamed to " + meant
 		case s.On && stays || !s.On && off:
 			p.Hint = fmt.Sprintf("remove it: the feature is always %s now", onOrOff(s.On))
 			p.Remedy = dropping(s.Name)
-		case stays || off && last.Class != kubefacts.Alpha:
+		case stays || off && last.Class != factfile.Alpha:
 			p.Hint = fmt.Sprintf("the feature is always %s now; make sure that the cluster works that way, and then remove the gate", onOrOff(stays))
 		default:
 			p.Hint = "see the release notes for what became of the feature, and then remove the gate"
 		}
 	}
 	if _, taken := j.gates[meant]; meant != "" && !taken {
-		if h := j.history(kubefacts.Gate, meant); h.status == present && (!h.fact.Locked || h.fact.On == s.On) {
+		if h := j.history(factfile.Gate, meant); h.status == present && (!h.fact.Locked || h.fact.On == s.On) {
 			p.Remedy = renaming(meant)
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // A status says whether a program's release has a name.
@@ -23,7 +24,7 @@ const (
 type history struct {
 	status status
 	// fact is from the release itself, or else from the nearest that has the name.
-	fact kubefacts.Fact
+	fact factfile.Fact
 	// when is such as "in 1.33": the release that removed or added the name.
 	when string
 	// proven is true if the real program of the release was asked.
@@ -42,9 +43,9 @@ func (p Program) facts() *kubefacts.Release {
 	return kubefacts.Of(minors[0])
 }
 
-func (p Program) history(kind kubefacts.Kind, name string) history {
+func (p Program) history(kind factfile.Kind, name string) history {
 	own := p.facts()
-	h := history{proven: own.Minor == p.Release && (own.Source == kubefacts.Programs || p.Component == Etcd)}
+	h := history{proven: own.Minor == p.Release && (own.Source == factfile.Programs || p.Component == cluster.Etcd)}
 	if f, ok := own.Lookup(p.Component, kind, name); ok {
 		h.status, h.fact = present, f
 		return h
@@ -68,16 +69,16 @@ func (p Program) history(kind kubefacts.Kind, name string) history {
 }
 
 // removedWhen dates the removal of a name whose last release is r.
-func (p Program) removedWhen(r *kubefacts.Release, f kubefacts.Fact) string {
-	if r.Source == kubefacts.Archive { // The references are often a release late.
+func (p Program) removedWhen(r *kubefacts.Release, f factfile.Fact) string {
+	if r.Source == factfile.Archive { // The references are often a release late.
 		return fmt.Sprintf("in %s or earlier", p.versionIn(cmp.Or(f.Until, r.Minor)+1))
 	}
 	return "in " + p.versionIn(r.Minor+1)
 }
 
 // variants returns the facts about a name in every release that has it.
-func (p Program) variants(kind kubefacts.Kind, name string) []kubefacts.Fact {
-	var facts []kubefacts.Fact
+func (p Program) variants(kind factfile.Kind, name string) []factfile.Fact {
+	var facts []factfile.Fact
 	for _, m := range kubefacts.Minors() {
 		if f, ok := kubefacts.Of(m).Lookup(p.Component, kind, name); ok {
 			facts = append(facts, f)
@@ -91,7 +92,7 @@ func (p Program) variants(kind kubefacts.Kind, name string) []kubefacts.Fact {
 func (p Program) lockedSince(name string) cluster.Release {
 	since := p.facts().Minor
 	for r := kubefacts.Of(since - 1); r != nil; r = kubefacts.Of(since - 1) {
-		if f, _ := r.Lookup(p.Component, kubefacts.Gate, name); !f.Locked {
+		if f, _ := r.Lookup(p.Component, factfile.Gate, name); !f.Locked {
 			break
 		}
 		since--
@@ -101,13 +102,13 @@ func (p Program) lockedSince(name string) cluster.Release {
 
 // reprieved reports whether the newest release has a flag and does not call it deprecated.
 func (p Program) reprieved(flag string) bool {
-	f, ok := Program{}.facts().Lookup(p.Component, kubefacts.Flag, flag)
+	f, ok := Program{}.facts().Lookup(p.Component, factfile.Flag, flag)
 	return ok && !f.Deprecated && !f.InConfig
 }
 
 // owners returns the other programs of the release that have a name.
-func (p Program) owners(kind kubefacts.Kind, name string) []Component {
-	return slices.DeleteFunc(kubefacts.Components(), func(c Component) bool {
+func (p Program) owners(kind factfile.Kind, name string) []cluster.Component {
+	return slices.DeleteFunc(factfile.Components(), func(c cluster.Component) bool {
 		_, ok := p.facts().Lookup(c, kind, name)
 		return !ok || c == p.Component
 	})

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -81,18 +81,18 @@ var (
 )
 
 // nouns holds what findings call each kind of name, and their rules.
-var nouns = map[kubefacts.Kind]struct {
+var nouns = map[factfile.Kind]struct {
 	noun                     string
 	unknown, removed, tooNew *errtypes.RuleInfo
 }{
-	kubefacts.Flag:   {"flag", ruleUnknownFlag, ruleRemovedFlag, ruleFlagTooNew},
-	kubefacts.Gate:   {"feature gate", ruleUnknownGate, ruleRemovedGate, ruleGateTooNew},
-	kubefacts.Plugin: {"admission plugin", ruleUnknownPlugin, ruleRemovedPlugin, rulePluginTooNew},
+	factfile.Flag:   {"flag", ruleUnknownFlag, ruleRemovedFlag, ruleFlagTooNew},
+	factfile.Gate:   {"feature gate", ruleUnknownGate, ruleRemovedGate, ruleGateTooNew},
+	factfile.Plugin: {"admission plugin", ruleUnknownPlugin, ruleRemovedPlugin, rulePluginTooNew},
 }
 
 // spell returns a name that some release has, as messages write it.
-func spell(kind kubefacts.Kind, name string) string {
-	if kind == kubefacts.Flag {
+func spell(kind factfile.Kind, name string) string {
+	if kind == factfile.Flag {
 		return "--" + name
 	}
 	return name
@@ -103,7 +103,7 @@ const maxSuggested = 200
 
 // absent returns the problem with a name that the release lacks. If the name
 // differs from one that it has only by case or dashes, that one is returned too.
-func (j *judge) absent(arg int, kind kubefacts.Kind, name string, h history) (p Problem, meant string) {
+func (j *judge) absent(arg int, kind factfile.Kind, name string, h history) (p Problem, meant string) {
 	n, owners := nouns[kind], j.owners(kind, name)
 	p = Problem{Arg: arg, Rule: n.unknown}
 	switch h.status {
@@ -140,7 +140,7 @@ func (j *judge) absent(arg int, kind kubefacts.Kind, name string, h history) (p 
 	}
 	// Every release brings dozens of gates, so with no release an unknown one may
 	// just be newer than the facts.
-	if j.Release != 0 && !h.proven || j.Release == 0 && kind != kubefacts.Flag && p.Hint == "" {
+	if j.Release != 0 && !h.proven || j.Release == 0 && kind != factfile.Flag && p.Hint == "" {
 		p.Severity = errtypes.Warning
 		p.Message = fmt.Sprintf("%s is not known to have the %s %s, and an unknown one stops it from starting", j.Program, n.noun, quoteName(name))
 	}

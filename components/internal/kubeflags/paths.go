@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // A Path is a file or folder that an argument names.
@@ -61,7 +62,7 @@ var pathFlags = []pathRow{
 // that the release lacks, a value that a later one overrides, and a placeholder.
 func (p Program) Paths(args []Arg) []Path {
 	last, rows := lastUses(args), pathFlags
-	if p.Component == Etcd {
+	if p.Component == cluster.Etcd {
 		rows = etcdPathFlags
 	}
 	var paths []Path
@@ -70,7 +71,7 @@ func (p Program) Paths(args []Arg) []Path {
 			if !slices.Contains(strings.Fields(row.flags), a.Flag()) || a.Value == "" || a.Value == "-" || !a.Final() {
 				continue
 			}
-			h, names := p.history(kubefacts.Flag, a.Flag()), []string{a.Value}
+			h, names := p.history(factfile.Flag, a.Flag()), []string{a.Value}
 			switch {
 			case h.status != present:
 				continue
@@ -85,7 +86,7 @@ func (p Program) Paths(args []Arg) []Path {
 				path.Arg, path.Path = i, strings.TrimSpace(name)
 				// The kubelet writes its kubeconfig when it bootstraps. For the others, a config file may replace the flag.
 				_, configured := last["config"]
-				path.Fatal = path.Fatal && (a.Flag() != "kubeconfig" || p.Component != Kubelet && !configured)
+				path.Fatal = path.Fatal && (a.Flag() != "kubeconfig" || p.Component != cluster.Kubelet && !configured)
 				paths = append(paths, path)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // The API server's flags that list admission plugins.
@@ -29,12 +29,12 @@ func (j *judge) plugins(arg int) {
 	a := j.args[arg]
 	seen := map[string]bool{}
 	for _, name := range items(a.Value) {
-		h := j.history(kubefacts.Plugin, name)
+		h := j.history(factfile.Plugin, name)
 		if h.status == present || seen[name] {
 			continue
 		}
 		seen[name] = true
-		p, meant := j.absent(arg, kubefacts.Plugin, name, h)
+		p, meant := j.absent(arg, factfile.Plugin, name, h)
 		switch {
 		case h.status == removed && a.Flag() == disablePlugins:
 			p.Hint, p.Remedy = "remove it: that changes nothing", dropping(name)

@@ -8,27 +8,15 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
-)
-
-// A Component is the name of a program.
-type Component = kubefacts.Component
-
-// The programs that can be judged.
-const (
-	APIServer         = kubefacts.APIServer
-	ControllerManager = kubefacts.ControllerManager
-	Scheduler         = kubefacts.Scheduler
-	Kubelet           = kubefacts.Kubelet
-	Proxy             = kubefacts.Proxy
-	Etcd              = kubefacts.Etcd
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // A Program is a component in one release. If the release is 0, only what no
 // release accepts is an error.
 type Program struct {
-	Component Component
+	Component cluster.Component
 	Release   cluster.Release
 }
 
@@ -42,7 +30,7 @@ func (p Program) String() string {
 
 // versionIn returns the version that the program has in a release of Kubernetes.
 func (p Program) versionIn(m cluster.Release) string {
-	if p.Component == Etcd {
+	if p.Component == cluster.Etcd {
 		return kubefacts.EtcdVersion(m)
 	}
 	return m.String()
@@ -50,7 +38,7 @@ func (p Program) versionIn(m cluster.Release) string {
 
 // Known reports whether there are facts about the component.
 func (p Program) Known() bool {
-	return p.Component == Etcd || slices.Contains(kubefacts.Components(), p.Component)
+	return p.Component == cluster.Etcd || slices.Contains(factfile.Components(), p.Component)
 }
 
 // Options say where arguments come from. The fields without a comment are those of

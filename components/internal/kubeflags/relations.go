@@ -10,7 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
@@ -34,7 +34,7 @@ var (
 // of a flag that has a value, or name=item for a flag that lists the item.
 type relation struct {
 	// component is empty if all of them have the relation.
-	component Component
+	component cluster.Component
 	// settings holds those that make the demand, with spaces between them.
 	settings string
 	// One of these is set: another setting that must be there, one that must not,
@@ -49,37 +49,37 @@ const oidcDetails = "oidc-ca-file oidc-username-claim oidc-username-prefix oidc-
 
 // relations leaves out what kubeadm and k3s supply, such as a certificate's key.
 var relations = []relation{
-	{component: APIServer, settings: "oidc-issuer-url", needs: "oidc-client-id"},
-	{component: APIServer, settings: "oidc-client-id", needs: "oidc-issuer-url"},
-	{component: APIServer, settings: oidcDetails, needs: "oidc-issuer-url", during: since(29)},
-	{component: APIServer, settings: "oidc-issuer-url oidc-client-id " + oidcDetails, excludes: "authentication-config"},
-	{component: APIServer, settings: "authorization-mode=Webhook", needs: "authorization-webhook-config-file"},
-	{component: APIServer, settings: "authorization-mode=ABAC", needs: "authorization-policy-file"},
-	{component: APIServer, settings: "authorization-webhook-config-file", needs: "authorization-mode=Webhook"},
-	{component: APIServer, settings: "authorization-policy-file", needs: "authorization-mode=ABAC"},
-	{component: APIServer, settings: "authorization-mode authorization-webhook-config-file", excludes: "authorization-config"},
-	{component: APIServer, settings: enablePlugins + " " + disablePlugins, excludes: oldPlugins},
-	{component: APIServer, settings: "service-account-signing-key-file service-account-key-file", excludes: "service-account-signing-endpoint"},
-	{component: APIServer, settings: "encryption-provider-config-automatic-reload", needs: "encryption-provider-config"},
-	{component: APIServer, settings: "authentication-config", gate: "StructuredAuthenticationConfiguration"},
-	{component: APIServer, settings: "authorization-config", gate: "StructuredAuthorizationConfiguration"},
-	{component: APIServer, settings: "peer-ca-file peer-advertise-ip peer-advertise-port", gate: "UnknownVersionInteroperabilityProxy"},
-	{component: APIServer, settings: "requestheader-uid-headers", gate: "RemoteRequestHeaderUID"},
-	{component: APIServer, settings: "service-account-signing-endpoint", gate: "ExternalServiceAccountTokenSigner"},
+	{component: cluster.APIServer, settings: "oidc-issuer-url", needs: "oidc-client-id"},
+	{component: cluster.APIServer, settings: "oidc-client-id", needs: "oidc-issuer-url"},
+	{component: cluster.APIServer, settings: oidcDetails, needs: "oidc-issuer-url", during: since(29)},
+	{component: cluster.APIServer, settings: "oidc-issuer-url oidc-client-id " + oidcDetails, excludes: "authentication-config"},
+	{component: cluster.APIServer, settings: "authorization-mode=Webhook", needs: "authorization-webhook-config-file"},
+	{component: cluster.APIServer, settings: "authorization-mode=ABAC", needs: "authorization-policy-file"},
+	{component: cluster.APIServer, settings: "authorization-webhook-config-file", needs: "authorization-mode=Webhook"},
+	{component: cluster.APIServer, settings: "authorization-policy-file", needs: "authorization-mode=ABAC"},
+	{component: cluster.APIServer, settings: "authorization-mode authorization-webhook-config-file", excludes: "authorization-config"},
+	{component: cluster.APIServer, settings: enablePlugins + " " + disablePlugins, excludes: oldPlugins},
+	{component: cluster.APIServer, settings: "service-account-signing-key-file service-account-key-file", excludes: "service-account-signing-endpoint"},
+	{component: cluster.APIServer, settings: "encryption-provider-config-automatic-reload", needs: "encryption-provider-config"},
+	{component: cluster.APIServer, settings: "authentication-config", gate: "StructuredAuthenticationConfiguration"},
+	{component: cluster.APIServer, settings: "authorization-config", gate: "StructuredAuthorizationConfiguration"},
+	{component: cluster.APIServer, settings: "peer-ca-file peer-advertise-ip peer-advertise-port", gate: "UnknownVersionInteroperabilityProxy"},
+	{component: cluster.APIServer, settings: "requestheader-uid-headers", gate: "RemoteRequestHeaderUID"},
+	{component: cluster.APIServer, settings: "service-account-signing-endpoint", gate: "ExternalServiceAccountTokenSigner"},
 	{
-		component: APIServer, settings: "max-requests-inflight=0", excludes: "max-mutating-requests-inflight=0",
+		component: cluster.APIServer, settings: "max-requests-inflight=0", excludes: "max-mutating-requests-inflight=0",
 		unless: "enable-priority-and-fairness=false", during: since(29),
 	},
-	{component: Kubelet, settings: "kube-reserved-cgroup system-reserved-cgroup", excludes: "reserved-cpus"},
-	{component: Kubelet, settings: "exit-on-lock-contention", needs: "lock-file"},
-	{component: Proxy, settings: "proxy-mode=nftables", gate: "NFTablesProxyMode"},
-	{component: Proxy, settings: "proxy-mode=ipvs", gate: "KubeProxyIPVS", during: since(37)},
-	{component: Proxy, settings: "detect-local-mode=BridgeInterface", needs: "pod-bridge-interface"},
-	{component: Proxy, settings: "detect-local-mode=InterfaceNamePrefix", needs: "pod-interface-name-prefix"},
-	{component: Etcd, settings: "discovery discovery-srv discovery-endpoints", excludes: "initial-cluster"},
-	{component: Etcd, settings: "discovery-token", needs: "discovery-endpoints"},
-	{component: Etcd, settings: "discovery-endpoints", needs: "discovery-token"},
-	{component: Etcd, settings: "cipher-suites tls-max-version=TLS1.2", excludes: "tls-min-version=TLS1.3"},
+	{component: cluster.Kubelet, settings: "kube-reserved-cgroup system-reserved-cgroup", excludes: "reserved-cpus"},
+	{component: cluster.Kubelet, settings: "exit-on-lock-contention", needs: "lock-file"},
+	{component: cluster.KubeProxy, settings: "proxy-mode=nftables", gate: "NFTablesProxyMode"},
+	{component: cluster.KubeProxy, settings: "proxy-mode=ipvs", gate: "KubeProxyIPVS", during: since(37)},
+	{component: cluster.KubeProxy, settings: "detect-local-mode=BridgeInterface", needs: "pod-bridge-interface"},
+	{component: cluster.KubeProxy, settings: "detect-local-mode=InterfaceNamePrefix", needs: "pod-interface-name-prefix"},
+	{component: cluster.Etcd, settings: "discovery discovery-srv discovery-endpoints", excludes: "initial-cluster"},
+	{component: cluster.Etcd, settings: "discovery-token", needs: "discovery-endpoints"},
+	{component: cluster.Etcd, settings: "discovery-endpoints", needs: "discovery-token"},
+	{component: cluster.Etcd, settings: "cipher-suites tls-max-version=TLS1.2", excludes: "tls-min-version=TLS1.3"},
 	{settings: "vmodule", excludes: "logging-format=json", during: since(23)},
 }
 
@@ -99,7 +99,7 @@ func (j *judge) holds(setting string) bool {
 	case !given:
 		return false
 	}
-	switch class := j.history(kubefacts.Flag, name).fact.Class; {
+	switch class := j.history(factfile.Flag, name).fact.Class; {
 	case isItem && class == "strings": // Each use of such a flag adds to the list.
 		return slices.ContainsFunc(j.args, func(a Arg) bool { return a.Flag() == name && slices.Contains(items(a.Value), item) })
 	case class == "bool":
@@ -115,7 +115,7 @@ func (j *judge) holds(setting string) bool {
 // value, if it is given, is well typed and final.
 func (j *judge) settled(setting string) bool {
 	name := flagOf(setting)
-	h := j.history(kubefacts.Flag, name)
+	h := j.history(factfile.Flag, name)
 	return h.status == present && AllNamed(j.args) && !slices.ContainsFunc(j.args, func(a Arg) bool {
 		return a.Flag() == name && (!a.Final() || !a.Bare && parseAs(h.fact, a.Value) != nil)
 	})
@@ -135,16 +135,16 @@ func (j *judge) relations() {
 	j.requiredFlags()
 	j.defaults()
 	switch j.Component {
-	case APIServer:
+	case cluster.APIServer:
 		j.pluginsOverlap()
 		j.nodePort()
-	case ControllerManager, Scheduler:
+	case cluster.ControllerManager, cluster.Scheduler:
 		if j.holds("leader-elect") && j.settled("leader-elect") {
 			j.ordered(durationOf, "leader-elect-renew-deadline", "10s", "leader-elect-lease-duration", "15s")
 		}
-	case Etcd:
+	case cluster.Etcd:
 		j.etcdRelations()
-	case Kubelet: // A config file may hold the other threshold, so neither has a default.
+	case cluster.Kubelet: // A config file may hold the other threshold, so neither has a default.
 		j.ordered(numberOf, "image-gc-low-threshold", "", "image-gc-high-threshold", "")
 	}
 }
@@ -172,7 +172,7 @@ func (j *judge) pluginsOverlap() {
 	if !j.settled(enablePlugins) || !j.settled(disablePlugins) {
 		return
 	}
-	for _, name := range j.facts().Names(APIServer, kubefacts.Plugin) {
+	for _, name := range j.facts().Names(cluster.APIServer, factfile.Plugin) {
 		if j.holds(disablePlugins+"="+name) && j.holds(enablePlugins+"="+name) {
 			j.add(Problem{
 				Arg: j.given[disablePlugins], Related: []int{j.given[enablePlugins]}, Rule: ruleConflictingFlags,

@@ -19,7 +19,7 @@ var requiredFlags = []string{
 
 // requiredFlags reports the flags that a whole command line lacks.
 func (j *judge) requiredFlags() {
-	if !j.Complete || j.Component != APIServer || j.Release == 0 || !AllNamed(j.args) {
+	if !j.Complete || j.Component != cluster.APIServer || j.Release == 0 || !AllNamed(j.args) {
 		return
 	}
 	for _, row := range requiredFlags {

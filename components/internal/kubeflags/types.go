@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
@@ -57,18 +57,18 @@ func (f *fault) in(part string) *fault {
 
 // typeFault returns why the flag parser refuses a value. With no release, every
 // release that has the flag must refuse it.
-func (j *judge) typeFault(f kubefacts.Fact, value string) *fault {
+func (j *judge) typeFault(f factfile.Fact, value string) *fault {
 	fault := parseAs(f, value)
 	if fault != nil && j.Release == 0 {
-		accepts := func(v kubefacts.Fact) bool { return v.Class != "other" && parseAs(v, value) == nil }
-		if slices.ContainsFunc(j.variants(kubefacts.Flag, f.Name), accepts) {
+		accepts := func(v factfile.Fact) bool { return v.Class != "other" && parseAs(v, value) == nil }
+		if slices.ContainsFunc(j.variants(factfile.Flag, f.Name), accepts) {
 			return nil
 		}
 	}
 	return fault
 }
 
-func parseAs(f kubefacts.Fact, value string) *fault {
+func parseAs(f factfile.Fact, value string) *fault {
 	switch f.Class {
 	case "bool":
 		if _, err := strconv.ParseBool(value); err != nil {

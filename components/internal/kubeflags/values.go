@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 )
 
@@ -32,7 +32,7 @@ var unread = map[string]string{
 	"emulated-version": "the versions that each release can emulate are not known",
 }
 
-var valueRules = sync.OnceValue(func() map[Component][]valueRule {
+var valueRules = sync.OnceValue(func() map[cluster.Component][]valueRule {
 	logging := valueRule{flags: "logging-format", test: oneOf("text", "json")}
 	serving := []valueRule{
 		logging,
@@ -43,13 +43,13 @@ var valueRules = sync.OnceValue(func() map[Component][]valueRule {
 		{flags: "secure-port", test: port(0)},
 		{flags: "leader-elect-resource-lock", test: oneOf("leases"), during: since(28), with: "leader-elect"},
 	})
-	return map[Component][]valueRule{
-		APIServer:         slices.Concat(serving, apiServerRules()),
-		ControllerManager: slices.Concat(elected, controllerManagerRules()),
-		Scheduler:         elected,
-		Kubelet:           slices.Concat(serving, kubeletRules()),
-		Proxy:             append(proxyRules(), logging),
-		Etcd:              etcdRules(),
+	return map[cluster.Component][]valueRule{
+		cluster.APIServer:         slices.Concat(serving, apiServerRules()),
+		cluster.ControllerManager: slices.Concat(elected, controllerManagerRules()),
+		cluster.Scheduler:         elected,
+		cluster.Kubelet:           slices.Concat(serving, kubeletRules()),
+		cluster.KubeProxy:         append(proxyRules(), logging),
+		cluster.Etcd:              etcdRules(),
 	}
 })
 
@@ -117,7 +117,7 @@ func (j *judge) startValue(arg int, flag string) {
 	if why, ok := unread[flag]; ok {
 		j.skip(arg, "the value of --"+flag, why)
 	}
-	if flag == "show-hidden-metrics-for-version" && j.Component == APIServer && j.Release != 0 && j.text("emulated-version") == "" {
+	if flag == "show-hidden-metrics-for-version" && j.Component == cluster.APIServer && j.Release != 0 && j.text("emulated-version") == "" {
 		if f := optional(oneOf((j.Release - 1).String()))(j.args[arg].Value); f != nil {
 			j.refuse(arg, f, j.severity(cluster.Lifetime{}))
 		}

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // changeFiles hold what the references of a release do not show, read from its
@@ -19,12 +19,12 @@ import (
 //go:embed changes/*.txt
 var changeFiles embed.FS
 
-var changes = sync.OnceValue(func() map[cluster.Release]*kubefacts.Release {
-	all := map[cluster.Release]*kubefacts.Release{}
+var changes = sync.OnceValue(func() map[cluster.Release]*factfile.Release {
+	all := map[cluster.Release]*factfile.Release{}
 	entries, _ := changeFiles.ReadDir("changes") // It is embedded.
 	for _, entry := range entries {
 		text, _ := changeFiles.ReadFile("changes/" + entry.Name())
-		r, err := kubefacts.Parse(string(text))
+		r, err := factfile.Parse(string(text))
 		if err != nil {
 			panic(err)
 		}
@@ -45,14 +45,14 @@ var misnamedGates = map[string]string{
 }
 
 // fromChanges returns the facts of the release before, with the release's changes.
-func fromChanges(minor cluster.Release, before *kubefacts.Release) (*kubefacts.Release, error) {
+func fromChanges(minor cluster.Release, before *factfile.Release) (*factfile.Release, error) {
 	if changes()[minor] == nil {
 		return nil, fmt.Errorf("there is no file changes/%s.txt", minor)
 	}
-	facts := &kubefacts.Release{Minor: minor, Source: kubefacts.References, Detail: "the changelog, modules and references"}
+	facts := &factfile.Release{Minor: minor, Source: factfile.References, Detail: "the changelog, modules and references"}
 	applyChanges(facts)
-	for _, c := range kubefacts.Components() {
-		for _, kind := range []kubefacts.Kind{kubefacts.Flag, kubefacts.Gate, kubefacts.Plugin} {
+	for _, c := range factfile.Components() {
+		for _, kind := range []factfile.Kind{factfile.Flag, factfile.Gate, factfile.Plugin} {
 			inherit(facts, before, c, kind)
 		}
 	}
@@ -60,10 +60,10 @@ func fromChanges(minor cluster.Release, before *kubefacts.Release) (*kubefacts.R
 }
 
 // applyChanges is called first, because the first fact about a name stays.
-func applyChanges(facts *kubefacts.Release) {
-	changed := cmp.Or(changes()[facts.Minor], &kubefacts.Release{})
-	for _, c := range kubefacts.Components() {
-		for _, kind := range []kubefacts.Kind{kubefacts.Flag, kubefacts.Gate, kubefacts.Plugin} {
+func applyChanges(facts *factfile.Release) {
+	changed := cmp.Or(changes()[facts.Minor], &factfile.Release{})
+	for _, c := range factfile.Components() {
+		for _, kind := range []factfile.Kind{factfile.Flag, factfile.Gate, factfile.Plugin} {
 			for _, name := range changed.Names(c, kind) {
 				f, _ := changed.Lookup(c, kind, name)
 				add(facts, c, f)
@@ -74,7 +74,7 @@ func applyChanges(facts *kubefacts.Release) {
 
 // add records a fact, unless this or an earlier release is known to have removed
 // the name. A page that is kept by hand may go on listing it.
-func add(facts *kubefacts.Release, c kubefacts.Component, f kubefacts.Fact) {
+func add(facts *factfile.Release, c cluster.Component, f factfile.Fact) {
 	for minor, changed := range changes() {
 		if change, _ := changed.Lookup(c, f.Kind, f.Name); change.Until != 0 && minor <= facts.Minor {
 			return
@@ -84,10 +84,10 @@ func add(facts *kubefacts.Release, c kubefacts.Component, f kubefacts.Fact) {
 }
 
 // addGate gives a gate to the programs that had it before, and a new one to all.
-func addGate(facts, before *kubefacts.Release, f kubefacts.Fact) {
-	had := func(c kubefacts.Component) bool { _, ok := before.Lookup(c, kubefacts.Gate, f.Name); return ok }
-	isNew := !slices.ContainsFunc(kubefacts.Components(), had)
-	for _, c := range kubefacts.Components() {
+func addGate(facts, before *factfile.Release, f factfile.Fact) {
+	had := func(c cluster.Component) bool { _, ok := before.Lookup(c, factfile.Gate, f.Name); return ok }
+	isNew := !slices.ContainsFunc(factfile.Components(), had)
+	for _, c := range factfile.Components() {
 		if isNew || had(c) {
 			add(facts, c, f)
 		}
@@ -96,7 +96,7 @@ func addGate(facts, before *kubefacts.Release, f kubefacts.Fact) {
 
 // inherit carries names over from the release before. A reference leaves out the
 // flags that are deprecated, so a name that it lacks may well still work.
-func inherit(facts, before *kubefacts.Release, c kubefacts.Component, kind kubefacts.Kind) {
+func inherit(facts, before *factfile.Release, c cluster.Component, kind factfile.Kind) {
 	for _, name := range before.Names(c, kind) {
 		f, _ := before.Lookup(c, kind, name)
 		add(facts, c, f)

@@ -5,13 +5,13 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/cluster"
 )
 
 // A configTable is one file of facts: the fields of one kind of config file.
 type configTable struct {
 	name    string
-	program kubefacts.Component
+	program cluster.Component
 	types   []configType
 }
 
@@ -28,19 +28,19 @@ const (
 )
 
 var configTables = []configTable{
-	{"kubelet", kubefacts.Kubelet, []configType{{pkg: "k8s.io/kubelet/config/v1beta1", name: "KubeletConfiguration"}}},
-	{"kube-proxy", kubefacts.Proxy, []configType{{pkg: "k8s.io/kube-proxy/config/v1alpha1", name: "KubeProxyConfiguration"}}},
-	{"audit", kubefacts.APIServer, everyVersion("k8s.io/apiserver/pkg/apis/audit", "Policy")},
-	{"encryption", kubefacts.APIServer, append(everyVersion(apiServerTypes, "EncryptionConfiguration"),
+	{"kubelet", cluster.Kubelet, []configType{{pkg: "k8s.io/kubelet/config/v1beta1", name: "KubeletConfiguration"}}},
+	{"kube-proxy", cluster.KubeProxy, []configType{{pkg: "k8s.io/kube-proxy/config/v1alpha1", name: "KubeProxyConfiguration"}}},
+	{"audit", cluster.APIServer, everyVersion("k8s.io/apiserver/pkg/apis/audit", "Policy")},
+	{"encryption", cluster.APIServer, append(everyVersion(apiServerTypes, "EncryptionConfiguration"),
 		everyVersion("k8s.io/apiserver/pkg/apis/config", "EncryptionConfiguration")...)}, // where it was up to 1.29
-	{"admission", kubefacts.APIServer, everyVersion(apiServerTypes, "AdmissionConfiguration")},
-	{"pod-security", kubefacts.APIServer, everyVersion("k8s.io/pod-security-admission/admission/api", "PodSecurityConfiguration")},
-	{"authentication", kubefacts.APIServer, everyVersion(apiServerTypes, "AuthenticationConfiguration")},
-	{"authorization", kubefacts.APIServer, everyVersion(apiServerTypes, "AuthorizationConfiguration")},
-	{"scheduler", kubefacts.Scheduler, everyVersion(schedulerTypes, "KubeSchedulerConfiguration",
+	{"admission", cluster.APIServer, everyVersion(apiServerTypes, "AdmissionConfiguration")},
+	{"pod-security", cluster.APIServer, everyVersion("k8s.io/pod-security-admission/admission/api", "PodSecurityConfiguration")},
+	{"authentication", cluster.APIServer, everyVersion(apiServerTypes, "AuthenticationConfiguration")},
+	{"authorization", cluster.APIServer, everyVersion(apiServerTypes, "AuthorizationConfiguration")},
+	{"scheduler", cluster.Scheduler, everyVersion(schedulerTypes, "KubeSchedulerConfiguration",
 		"DefaultPreemptionArgs", "DynamicResourcesArgs", "InterPodAffinityArgs", "NodeAffinityArgs",
 		"NodeResourcesBalancedAllocationArgs", "NodeResourcesFitArgs", "PodTopologySpreadArgs", "VolumeBindingArgs")},
-	{"credential-provider", kubefacts.Kubelet, everyVersion("k8s.io/kubelet/config", "CredentialProviderConfig")},
+	{"credential-provider", cluster.Kubelet, everyVersion("k8s.io/kubelet/config", "CredentialProviderConfig")},
 }
 
 // everyVersion returns a kind in each API version that it may have, under a root such as

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 var (
@@ -26,27 +26,27 @@ var (
 )
 
 // listedGates returns the alpha and beta gates in --help or a reference page.
-func listedGates(description string) map[string]kubefacts.Fact {
-	gates := map[string]kubefacts.Fact{}
+func listedGates(description string) map[string]factfile.Fact {
+	gates := map[string]factfile.Fact{}
 	for _, m := range helpGate.FindAllStringSubmatch(description, -1) {
 		gates[m[1]] = gate(m[1], strings.ToLower(m[2]), m[3] == "true")
 	}
 	return gates
 }
 
-func gate(name, stage string, on bool) kubefacts.Fact {
-	return kubefacts.Fact{Kind: kubefacts.Gate, Name: name, Class: stage, On: on, Off: !on}
+func gate(name, stage string, on bool) factfile.Fact {
+	return factfile.Fact{Kind: factfile.Gate, Name: name, Class: stage, On: on, Off: !on}
 }
 
 // gates asks the program about every gate that it may have. Its --help leaves out
 // those that are GA or deprecated, so the others come from a running scheduler's
 // report and from earlier names.
-func (p program) gates(help string, reported map[string]bool, earlier []string) ([]kubefacts.Fact, error) {
+func (p program) gates(help string, reported map[string]bool, earlier []string) ([]factfile.Fact, error) {
 	gates := listedGates(help)
 	for _, name := range slices.Concat(earlier, slices.Collect(maps.Keys(reported))) {
 		if _, listed := gates[name]; !listed {
 			on, known := reported[name]
-			gates[name] = kubefacts.Fact{Kind: kubefacts.Gate, Name: name, On: on, Off: known && !on}
+			gates[name] = factfile.Fact{Kind: factfile.Gate, Name: name, On: on, Off: known && !on}
 		}
 	}
 	for _, value := range []bool{true, false} {
@@ -64,7 +64,7 @@ func (p program) gates(help string, reported map[string]bool, earlier []string) 
 
 // setGates sets all gates at once, and tries again after each refusal. It deletes
 // the unknown ones, and notes locks and stages.
-func (p program) setGates(gates map[string]kubefacts.Fact, value bool) error {
+func (p program) setGates(gates map[string]factfile.Fact, value bool) error {
 	for {
 		var settings []string
 		for name, g := range gates {

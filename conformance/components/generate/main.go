@@ -36,7 +36,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // archive is the release whose file stands for it and all before it.
@@ -86,7 +86,7 @@ func (g generator) generate() error {
 	if err != nil {
 		return err
 	}
-	var facts *kubefacts.Release
+	var facts *factfile.Release
 	switch {
 	case g.website != "" && g.minor == archive:
 		facts, err = website{g.website, g.commit}.archive()
@@ -109,7 +109,7 @@ func (g generator) generate() error {
 }
 
 // program returns the path of one of the release's programs.
-func (g generator) program(c kubefacts.Component) (string, error) {
+func (g generator) program(c cluster.Component) (string, error) {
 	if g.bin != "" {
 		return filepath.Join(g.bin, string(c)), nil
 	}
@@ -117,19 +117,19 @@ func (g generator) program(c kubefacts.Component) (string, error) {
 }
 
 func (g generator) file(m cluster.Release) string {
-	return filepath.Join(g.root, "internal", "kubefacts", "releases", m.String()+".txt")
+	return filepath.Join(g.root, lab.FactsDir, "releases", m.String()+".txt")
 }
 
 // previous returns the facts of the nearest earlier release, or empty ones.
-func (g generator) previous() (*kubefacts.Release, error) {
+func (g generator) previous() (*factfile.Release, error) {
 	for m := g.minor - 1; m >= archive; m-- {
 		text, err := os.ReadFile(g.file(m))
 		if err == nil {
-			return kubefacts.Parse(string(text))
+			return factfile.Parse(string(text))
 		}
 		if !errors.Is(err, os.ErrNotExist) {
 			return nil, err
 		}
 	}
-	return &kubefacts.Release{}, nil
+	return &factfile.Release{}, nil
 }

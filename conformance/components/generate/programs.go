@@ -11,23 +11,23 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // A program is one real component of one release.
 type program struct {
-	component kubefacts.Component
+	component cluster.Component
 	path      string
 }
 
 // stoppers holds an argument with which each program reads and logs its flags,
 // sets its gates, and then exits before it touches anything.
-var stoppers = map[kubefacts.Component]string{
-	kubefacts.APIServer:         "--etcd-servers=",
-	kubefacts.ControllerManager: "--controllers=none-such",
-	kubefacts.Scheduler:         "--config=/none-such",
-	kubefacts.Kubelet:           "--max-pods=-1",
-	kubefacts.Proxy:             "--proxy-mode=none-such",
+var stoppers = map[cluster.Component]string{
+	cluster.APIServer:         "--etcd-servers=",
+	cluster.ControllerManager: "--controllers=none-such",
+	cluster.Scheduler:         "--config=/none-such",
+	cluster.Kubelet:           "--max-pods=-1",
+	cluster.KubeProxy:         "--proxy-mode=none-such",
 }
 
 // run returns all that the program prints. Most runs are meant to fail, so only
@@ -44,9 +44,9 @@ func (p program) run(args ...string) (string, error) {
 	return string(output), nil
 }
 
-func fromPrograms(path func(kubefacts.Component) (string, error), minor cluster.Release, before *kubefacts.Release) (*kubefacts.Release, error) {
-	programs := map[kubefacts.Component]program{}
-	for _, c := range kubefacts.Components() {
+func fromPrograms(path func(cluster.Component) (string, error), minor cluster.Release, before *factfile.Release) (*factfile.Release, error) {
+	programs := map[cluster.Component]program{}
+	for _, c := range factfile.Components() {
 		found, err := path(c)
 		if err != nil {
 			return nil, err
@@ -56,7 +56,7 @@ func fromPrograms(path func(kubefacts.Component) (string, error), minor cluster.
 	if err := hideHostState(); err != nil {
 		return nil, err
 	}
-	version, err := programs[kubefacts.Scheduler].run("--version")
+	version, err := programs[cluster.Scheduler].run("--version")
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +64,12 @@ func fromPrograms(path func(kubefacts.Component) (string, error), minor cluster.
 	if cluster.ReleaseOf(version) != minor {
 		return nil, fmt.Errorf("the programs are %s, not %s", version, minor)
 	}
-	reported, err := programs[kubefacts.Scheduler].reportedGates()
+	reported, err := programs[cluster.Scheduler].reportedGates()
 	if err != nil {
 		return nil, err
 	}
-	facts := &kubefacts.Release{Minor: minor, Source: kubefacts.Programs, Detail: version}
-	for _, c := range kubefacts.Components() {
+	facts := &factfile.Release{Minor: minor, Source: factfile.Programs, Detail: version}
+	for _, c := range factfile.Components() {
 		help, err := programs[c].run("--help")
 		if err != nil {
 			return nil, err
@@ -79,9 +79,9 @@ func fromPrograms(path func(kubefacts.Component) (string, error), minor cluster.
 			return nil, err
 		}
 		// The API server is first, and links every gate that another program has.
-		earlier := before.Names(c, kubefacts.Gate)
-		if c != kubefacts.APIServer {
-			earlier = facts.Names(kubefacts.APIServer, kubefacts.Gate)
+		earlier := before.Names(c, factfile.Gate)
+		if c != cluster.APIServer {
+			earlier = facts.Names(cluster.APIServer, factfile.Gate)
 		}
 		gates, err := programs[c].gates(help, reported, earlier)
 		if err != nil {
@@ -105,8 +105,8 @@ var (
 const movedToConfig = "should be set via the config file"
 
 // flags returns the flags in --help, and the hidden ones that only the log shows.
-func (p program) flags(help string) ([]kubefacts.Fact, error) {
-	var facts []kubefacts.Fact
+func (p program) flags(help string) ([]factfile.Fact, error) {
+	var facts []factfile.Fact
 	listed := map[string]bool{}
 	for _, m := range helpFlag.FindAllStringSubmatch(help, -1) {
 		f := describedFlag(m[1], m[2], m[0])
@@ -124,7 +124,7 @@ func (p program) flags(help string) ([]kubefacts.Fact, error) {
 		facts = append(facts, f)
 	}
 	args := []string{"--v=2", stoppers[p.component]}
-	if p.component == kubefacts.Kubelet { // Some releases log the flags only after they validate them.
+	if p.component == cluster.Kubelet { // Some releases log the flags only after they validate them.
 		args = []string{"--v=2", "--container-runtime-endpoint=unix:///none-such", "--kubeconfig=/none-such"}
 	}
 	log, err := p.run(args...)
@@ -148,8 +148,8 @@ func (p program) flags(help string) ([]kubefacts.Fact, error) {
 }
 
 // describedFlag makes the fact for a flag as --help or a reference page shows it.
-func describedFlag(name, class, description string) kubefacts.Fact {
-	f := kubefacts.Fact{Kind: kubefacts.Flag, Name: strings.ReplaceAll(name, "_", "-"), Class: class}
+func describedFlag(name, class, description string) factfile.Fact {
+	f := factfile.Fact{Kind: factfile.Flag, Name: strings.ReplaceAll(name, "_", "-"), Class: class}
 	if f.Class == "" {
 		f.Class = "bool"
 	}
@@ -173,8 +173,8 @@ var probes = []struct{ value, refusal, class string }{
 }
 
 // probeFlag finds the type of a flag, and whether it is deprecated, by using it.
-func (p program) probeFlag(name string) (kubefacts.Fact, error) {
-	f := kubefacts.Fact{Kind: kubefacts.Flag, Name: name, Class: "string"}
+func (p program) probeFlag(name string) (factfile.Fact, error) {
+	f := factfile.Fact{Kind: factfile.Flag, Name: name, Class: "string"}
 	outputs := map[string]string{}
 	for _, value := range []string{`"`, "9999999999", "0", "", "10.0.0.1", "10.0.0.0/8"} {
 		output, err := p.run("--"+name+"="+value, "--version")
@@ -204,15 +204,15 @@ func (p program) probeFlag(name string) (kubefacts.Fact, error) {
 var pluginLists = regexp.MustCompile(`(?s)in addition to default enabled ones \(([^)]*)\)\. Comma-delimited list of admission plugins: ([^.]*)\.`)
 
 // plugins returns the admission plugins that a description of the flags lists.
-func plugins(description string) []kubefacts.Fact {
+func plugins(description string) []factfile.Fact {
 	m := pluginLists.FindStringSubmatch(description)
 	if m == nil {
 		return nil
 	}
-	var facts []kubefacts.Fact
+	var facts []factfile.Fact
 	for _, name := range strings.Split(m[2], ", ") {
 		on := slices.Contains(strings.Split(m[1], ", "), name)
-		facts = append(facts, kubefacts.Fact{Kind: kubefacts.Plugin, Name: name, On: on, Off: !on})
+		facts = append(facts, factfile.Fact{Kind: factfile.Plugin, Name: name, On: on, Off: !on})
 	}
 	return facts
 }

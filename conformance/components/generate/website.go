@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 const referenceDir = "content/en/docs/reference/command-line-tools-reference/"
@@ -36,12 +36,12 @@ func (w website) git(args ...string) ([]byte, error) {
 var pageFlag = regexp.MustCompile(`(?s)<td colspan="2">\s*(?:-\w, )?-?-([a-z][\w-]+)(?: ([^\s&<]+))?.*?</tr>(.*?)</tr>`)
 
 // page returns the flags, the alpha and beta gates and the plugins of a program.
-func (w website) page(commit string, c kubefacts.Component) (*kubefacts.Release, error) {
+func (w website) page(commit string, c cluster.Component) (*factfile.Release, error) {
 	text, err := w.git("show", commit+":"+referenceDir+string(c)+".md")
 	if err != nil {
 		return nil, err
 	}
-	facts := &kubefacts.Release{}
+	facts := &factfile.Release{}
 	for _, m := range pageFlag.FindAllStringSubmatch(string(text), -1) {
 		facts.Add(c, describedFlag(m[1], m[2], html.UnescapeString(m[3])))
 	}
@@ -95,12 +95,12 @@ func (w website) gatePages() ([]gatePage, error) {
 
 // at returns the last stage that the gate reached by a release, and whether it had
 // one. Until is set if the gate was removed after that stage.
-func (p gatePage) at(minor cluster.Release) (f kubefacts.Fact, ok bool) {
+func (p gatePage) at(minor cluster.Release) (f factfile.Fact, ok bool) {
 	for i, s := range p.Stages {
 		if cluster.ReleaseOf(s.FromVersion) > minor {
 			break
 		}
-		f, ok = kubefacts.Fact{Kind: kubefacts.Gate, Name: p.Title, Class: strings.Replace(s.Stage, "stable", kubefacts.GA, 1)}, true
+		f, ok = factfile.Fact{Kind: factfile.Gate, Name: p.Title, Class: strings.Replace(s.Stage, "stable", factfile.GA, 1)}, true
 		if s.DefaultValue != nil {
 			f.On, f.Off = *s.DefaultValue, !*s.DefaultValue
 		}
@@ -112,48 +112,48 @@ func (p gatePage) at(minor cluster.Release) (f kubefacts.Fact, ok bool) {
 }
 
 // release returns what the pages say about a release, completed by [inherit].
-func (w website) release(minor cluster.Release, before *kubefacts.Release) (*kubefacts.Release, error) {
+func (w website) release(minor cluster.Release, before *factfile.Release) (*factfile.Release, error) {
 	gates, err := w.gatePages()
 	if err != nil {
 		return nil, err
 	}
-	facts := &kubefacts.Release{Minor: minor, Source: kubefacts.References, Detail: "kubernetes/website " + w.commit}
+	facts := &factfile.Release{Minor: minor, Source: factfile.References, Detail: "kubernetes/website " + w.commit}
 	applyChanges(facts)
-	for _, c := range kubefacts.Components() {
+	for _, c := range factfile.Components() {
 		page, err := w.page(w.commit, c)
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range page.Names(c, kubefacts.Flag) {
-			f, _ := page.Lookup(c, kubefacts.Flag, name)
+		for _, name := range page.Names(c, factfile.Flag) {
+			f, _ := page.Lookup(c, factfile.Flag, name)
 			// The kubelet's page is written by hand, and so are its types.
-			if earlier, ok := before.Lookup(c, kubefacts.Flag, name); ok {
+			if earlier, ok := before.Lookup(c, factfile.Flag, name); ok {
 				f.Class, f.InConfig = earlier.Class, f.InConfig || earlier.InConfig
 				f.Deprecated = !f.InConfig && (f.Deprecated || earlier.Deprecated)
-			} else if c == kubefacts.Kubelet {
+			} else if c == cluster.Kubelet {
 				f.Class = "other"
 			}
 			add(facts, c, f)
 		}
-		for _, name := range page.Names(c, kubefacts.Plugin) {
-			f, _ := page.Lookup(c, kubefacts.Plugin, name)
+		for _, name := range page.Names(c, factfile.Plugin) {
+			f, _ := page.Lookup(c, factfile.Plugin, name)
 			add(facts, c, f)
 		}
-		inherit(facts, before, c, kubefacts.Flag)
+		inherit(facts, before, c, factfile.Flag)
 	}
 	// The API server's page is generated, and has the most gates.
-	listed, err := w.page(w.commit, kubefacts.APIServer)
+	listed, err := w.page(w.commit, cluster.APIServer)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range listed.Names(kubefacts.APIServer, kubefacts.Gate) {
-		f, _ := listed.Lookup(kubefacts.APIServer, kubefacts.Gate, name)
+	for _, name := range listed.Names(cluster.APIServer, factfile.Gate) {
+		f, _ := listed.Lookup(cluster.APIServer, factfile.Gate, name)
 		addGate(facts, before, f)
 	}
 	for _, page := range gates {
 		f, ok := page.at(minor)
-		if ok && (f.Until == 0 || f.Until >= minor) && (f.Class == kubefacts.GA || f.Class == kubefacts.Deprecated) {
-			earlier, had := before.Lookup(kubefacts.APIServer, kubefacts.Gate, f.Name)
+		if ok && (f.Until == 0 || f.Until >= minor) && (f.Class == factfile.GA || f.Class == factfile.Deprecated) {
+			earlier, had := before.Lookup(cluster.APIServer, factfile.Gate, f.Name)
 			f.Until, f.Locked = 0, earlier.Locked && earlier.On == f.On
 			if had || cluster.ReleaseOf(page.Stages[0].FromVersion) == minor {
 				addGate(facts, before, f)
@@ -164,8 +164,8 @@ func (w website) release(minor cluster.Release, before *kubefacts.Release) (*kub
 }
 
 // archive returns every name in the history of the pages.
-func (w website) archive() (*kubefacts.Release, error) {
-	facts := &kubefacts.Release{Minor: archive, Source: kubefacts.Archive, Detail: "kubernetes/website " + w.commit}
+func (w website) archive() (*factfile.Release, error) {
+	facts := &factfile.Release{Minor: archive, Source: factfile.Archive, Detail: "kubernetes/website " + w.commit}
 	gates, err := w.gatePages()
 	if err != nil {
 		return nil, err
@@ -175,10 +175,10 @@ func (w website) archive() (*kubefacts.Release, error) {
 			if f.Until > archive {
 				f.Until = 0
 			}
-			addGate(facts, &kubefacts.Release{}, f)
+			addGate(facts, &factfile.Release{}, f)
 		}
 	}
-	for _, c := range kubefacts.Components() {
+	for _, c := range factfile.Components() {
 		commits, err := w.git("log", "--format=%H", "--diff-filter=AM", w.commit, "--", referenceDir+string(c)+".md")
 		if err != nil {
 			return nil, err
@@ -188,15 +188,15 @@ func (w website) archive() (*kubefacts.Release, error) {
 			if err != nil {
 				return nil, err
 			}
-			for _, name := range page.Names(c, kubefacts.Flag) {
-				facts.Add(c, kubefacts.Fact{Kind: kubefacts.Flag, Name: name, Class: "other"})
+			for _, name := range page.Names(c, factfile.Flag) {
+				facts.Add(c, factfile.Fact{Kind: factfile.Flag, Name: name, Class: "other"})
 			}
-			for _, name := range page.Names(c, kubefacts.Plugin) {
-				facts.Add(c, kubefacts.Fact{Kind: kubefacts.Plugin, Name: name})
+			for _, name := range page.Names(c, factfile.Plugin) {
+				facts.Add(c, factfile.Fact{Kind: factfile.Plugin, Name: name})
 			}
-			for _, name := range page.Names(c, kubefacts.Gate) {
-				f, _ := page.Lookup(c, kubefacts.Gate, name)
-				addGate(facts, &kubefacts.Release{}, f)
+			for _, name := range page.Names(c, factfile.Gate) {
+				f, _ := page.Lookup(c, factfile.Gate, name)
+				addGate(facts, &factfile.Release{}, f)
 			}
 		}
 	}

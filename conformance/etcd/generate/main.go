@@ -17,8 +17,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/conformance/internal/lab"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 type generator struct{}
@@ -40,8 +42,9 @@ var (
 	gateInHelp   = regexp.MustCompile(`(\w+)=true\|false \((\w+) - default=(true|false)\)`)
 )
 
+var versions = []string{"3.4", "3.5", "3.6", "3.7"}
+
 func generate() error {
-	versions := kubefacts.EtcdVersions()
 	programs, names := make([]program, len(versions)), []string{"help"}
 	for i, version := range versions {
 		tool := "etcd-" + version
@@ -66,15 +69,15 @@ func generate() error {
 	slices.Sort(names)
 	names = slices.Compact(names)
 
-	var next *kubefacts.Release
+	var next *factfile.Release
 	for i, p := range slices.Backward(programs) {
 		facts := p.facts(names, next)
-		if facts.Minor = kubefacts.ReleaseWithEtcd(versions[i]); i == 0 {
+		if facts.Minor = components.ReleaseWithEtcd(versions[i]); i == 0 {
 			for _, name := range []string{"ca-file", "peer-ca-file", "log-output"} { // Version 3.3 had these.
-				facts.Add(kubefacts.Etcd, kubefacts.Fact{Kind: kubefacts.Flag, Name: name, Class: "string"})
+				facts.Add(cluster.Etcd, factfile.Fact{Kind: factfile.Flag, Name: name, Class: "string"})
 			}
 		}
-		if err := os.WriteFile("../internal/kubefacts/etcd/"+versions[i]+".txt", []byte(facts.String()), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join("..", lab.FactsDir, "etcd", versions[i]+".txt"), []byte(facts.String()), 0o644); err != nil {
 			return err
 		}
 		next = facts
@@ -116,21 +119,21 @@ func (p program) source() (text string, err error) {
 
 // facts asks the program. A flag counts as deprecated once there is a successor for it,
 // which came with feature gates, and the next version has lost it.
-func (p program) facts(names []string, next *kubefacts.Release) *kubefacts.Release {
+func (p program) facts(names []string, next *factfile.Release) *factfile.Release {
 	version, _ := p.run()
 	help, _ := p.run("--help")
-	facts := &kubefacts.Release{Source: kubefacts.Programs, Detail: "etcd " + strings.Fields(version)[2]}
+	facts := &factfile.Release{Source: factfile.Programs, Detail: "etcd " + strings.Fields(version)[2]}
 	gates := gateInHelp.FindAllStringSubmatch(help, -1)
 	for _, m := range gates {
-		facts.Add(kubefacts.Etcd, kubefacts.Fact{Kind: kubefacts.Gate, Name: m[1], Class: strings.ToLower(m[2]), On: m[3] == "true", Off: m[3] == "false"})
+		facts.Add(cluster.Etcd, factfile.Fact{Kind: factfile.Gate, Name: m[1], Class: strings.ToLower(m[2]), On: m[3] == "true", Off: m[3] == "false"})
 	}
 	for _, name := range names {
-		if f := (kubefacts.Fact{Kind: kubefacts.Flag, Name: name, Class: p.class(name)}); f.Class != "" {
+		if f := (factfile.Fact{Kind: factfile.Flag, Name: name, Class: p.class(name)}); f.Class != "" {
 			if next != nil && gates != nil {
-				_, stays := next.Lookup(kubefacts.Etcd, kubefacts.Flag, name)
+				_, stays := next.Lookup(cluster.Etcd, factfile.Flag, name)
 				f.Deprecated = !stays
 			}
-			facts.Add(kubefacts.Etcd, f)
+			facts.Add(cluster.Etcd, f)
 		}
 	}
 	return facts

@@ -104,12 +104,9 @@ func (c *checker) document(d document.Document) {
 func (c *checker) componentConfig(d document.Document, component components.Component) {
 	s := c.setup
 	config := components.ConfigDocument{
-		Program: components.Program{Component: component, Release: c.target}, At: d.Place, Kubeadm: true,
-		Unused: s.OnlyJoins, // A joining node downloads the cluster's configs.
-		Key: func(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
-			belongsElsewhere(key, f)
-			return f
-		},
+		Program: components.Program{Component: component, Release: c.target}, At: components.Place(d.Place), Kubeadm: true,
+		Unused:    s.OnlyJoins, // A joining node downloads the cluster's configs.
+		Elsewhere: kindWithField,
 	}
 	opts := components.ConfigOptions{Partial: c.Open || s.Patched()}
 	if component == components.Kubelet {

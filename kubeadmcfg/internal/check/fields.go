@@ -40,31 +40,28 @@ func (c *checker) value(at yamltree.Place, s *schema.Shape, apiVersion string) {
 
 // unread explains a key that resembles no field of its document.
 func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
-	if key.Cause == schema.TooNew {
+	switch home := kindWithField(key.Name); {
+	case key.Cause == schema.TooNew:
 		return c.unlessNextKubeadm(f, key.Added)
-	}
-	if key.Cause != schema.Foreign || belongsElsewhere(key, f) {
-		return f
-	}
-	if c.editing {
+	case key.Cause != schema.Foreign:
+	case home != "":
+		f.Severity, f.Hint = errtypes.Error, "it belongs in the "+home
+	case c.editing:
 		return nil
-	}
-	if f.Severity == errtypes.Error {
+	case f.Severity == errtypes.Error:
 		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
 	}
 	return f
 }
 
-// belongsElsewhere reports whether an unknown key is a field of another kind of
-// document. If so, it makes f say that.
-func belongsElsewhere(key schema.Key, f *errtypes.Finding) bool {
+// kindWithField returns the kind of document that has a key at its top, or "".
+func kindWithField(key string) string {
 	for _, kind := range []spec.Kind{spec.ClusterConfiguration, spec.InitConfiguration, spec.JoinConfiguration, spec.KubeletConfiguration, spec.KubeProxyConfiguration} {
-		if key.Cause == schema.Foreign && spec.ShapeOf(kind).Has(key.Name) {
-			f.Severity, f.Hint = errtypes.Error, "it belongs in the "+string(kind)
-			return true
+		if spec.ShapeOf(kind).Has(key) {
+			return string(kind)
 		}
 	}
-	return false
+	return ""
 }
 
 // argList reports whether arguments are in the form of their API version. It also

@@ -90,7 +90,7 @@ func (m mount) inPod() pods.Mount {
 func (c *checker) volumes(s document.Setup, pod staticPod) pods.Generated {
 	list := document.Reach(s.Cluster.Place, pod.field, "extraVolumes")
 	generated := pods.Generated{
-		ExtraVolumes: list, MoreMounts: schema.Unfilled(list.Node()), MountHint: "add a volume for it to " + pod.field + ".extraVolumes",
+		ExtraVolumes: components.Place(list), MoreMounts: schema.Unfilled(list.Node()), MountHint: "add a volume for it to " + pod.field + ".extraVolumes",
 	}
 	var extra []mount
 	last := map[string]mount{}

@@ -4,7 +4,6 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
@@ -31,7 +30,7 @@ func (d Document) argsWith(c components.Component, release cluster.Release, hold
 	}
 	_, keys, _ := spec.ArgsHome(c) // The callers name a component that has arguments.
 	list := Reach(d.Place, keys...)
-	return Args{components.Program{Component: c, Release: release}.Args(holder, list), list}
+	return Args{components.Program{Component: c, Release: release}.Args(holder, components.Place(list)), list}
 }
 
 // etcd returns the release that ships the version of etcd which d asks for, and those of
@@ -39,7 +38,7 @@ func (d Document) argsWith(c components.Component, release cluster.Release, hold
 func (d Document) etcd(release cluster.Release) (cluster.Release, []components.Arg) {
 	const firstWithGates = 34
 	if tag := Lookup(d.Place, "etcd", "local", "imageTag"); tag.IsSet || !tag.Known {
-		return kubefacts.ReleaseWithEtcd(tag.Text), nil
+		return components.ReleaseWithEtcd(tag.Text), nil
 	}
 	if release < firstWithGates {
 		return release, nil
@@ -53,7 +52,7 @@ func (a Args) Flag(name string) Value {
 	if !flag.Set {
 		return Value{Place: a.List, Known: flag.Known}
 	}
-	return Value{Place: a.PlaceOf(name), Text: flag.Value, IsSet: true, Known: flag.Known}
+	return Value{Place: yamltree.Place(a.PlaceOf(name)), Text: flag.Value, IsSet: true, Known: flag.Known}
 }
 
 // FormFault reports a list of arguments that is not in the form of its API version.

@@ -68,7 +68,7 @@ func AppendArg(args *components.Args, name, value string) error {
 	c, flag := args.Program().Component, args.Lookup(name)
 	if !flag.Set && slices.Contains(strings.Fields(otherOwnFlags[c]), flag.Name) {
 		return finding.Refusal(finding.New(errtypes.Conflict, "kubeadm gives "+flag.Name+" a value of its own, which an argument would replace",
-			"set the flag to all that it is to have"), args.PlaceOf(name))
+			"set the flag to all that it is to have"), yamltree.Place(args.PlaceOf(name)))
 	}
 	return args.Append(name, value)
 }

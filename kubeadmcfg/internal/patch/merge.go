@@ -100,7 +100,7 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 		}
 	}
 	if merge {
-		keepPairs(args, components.Program{}.Args(components.Holder{Form: components.NameValues}, at))
+		keepPairs(args, components.Program{}.Args(components.Holder{Form: components.NameValues}, components.Place(at)))
 	} else if patch.Node().Kind() == yamltree.KindSequence {
 		if !asMapping {
 			return at.Set(patch.Node())

@@ -84,7 +84,7 @@ func ComponentOf(k Kind) components.Component {
 // ShapeOf returns the fields of the kind, or nil if kubeadm does not read it.
 func ShapeOf(k Kind) *schema.Shape {
 	if ComponentOf(k) != "" {
-		return components.ConfigDocument{Program: components.Program{Component: ComponentOf(k)}}.Shape()
+		return (*schema.Shape)(components.ConfigFields(ComponentOf(k)))
 	}
 	return ownShapes[k]
 }

@@ -29,7 +29,7 @@ func (u *upgrader) plan(d document.Document) {
 		}
 	}
 	if c := spec.ComponentOf(d.Kind); c != "" {
-		u.add(components.ConfigDocument{Program: components.Program{Component: c, Release: u.target}, At: d.Place, Kubeadm: true}.Upgrade())
+		u.add(components.ConfigDocument{Program: components.Program{Component: c, Release: u.target}, At: components.Place(d.Place), Kubeadm: true}.Upgrade())
 	}
 	if d.Kind == spec.ClusterConfiguration {
 		for name := range d.Node().Get(spec.GatesField).Fields() {

@@ -1,8 +1,9 @@
-package kubefacts
+package factfile
 
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 //	gate SidecarContainers ga on locked
 func Parse(text string) (*Release, error) {
 	r := &Release{}
-	var section []Component
+	var section []cluster.Component
 	for i, line := range strings.Split(text, "\n") {
 		words := strings.Fields(line)
 		switch {
@@ -27,7 +28,7 @@ func Parse(text string) (*Release, error) {
 		case line[0] == '[':
 			section = nil
 			for _, word := range words {
-				section = append(section, Component(strings.Trim(word, "[]")))
+				section = append(section, cluster.Component(strings.Trim(word, "[]")))
 			}
 		case words[0] == "release" && len(words) >= 3:
 			r.Minor, r.Source, r.Detail = cluster.ReleaseOf(words[1]), Source(words[2]), strings.Join(words[3:], " ")
@@ -112,4 +113,20 @@ func (r *Release) String() string {
 		fmt.Fprintf(&b, "\n%s\n%s\n", heading, strings.Join(sections[heading], "\n"))
 	}
 	return b.String()
+}
+
+// Read returns the facts in each file of fsys that matches the pattern, in the order of their names.
+func Read(fsys fs.FS, pattern string) ([]*Release, error) {
+	names, err := fs.Glob(fsys, pattern)
+	all := make([]*Release, len(names))
+	for i, name := range names {
+		text, err := fs.ReadFile(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		if all[i], err = Parse(string(text)); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return all, err
 }

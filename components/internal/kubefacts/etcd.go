@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/internal/factfile"
 )
 
 // oldestEtcd is the minor version of etcd 3 in the archive, which stands for those before it too.
@@ -27,15 +28,6 @@ func etcdIndex(m cluster.Release) int {
 // EtcdVersion returns the version of etcd that a release ships, such as "3.6".
 func EtcdVersion(m cluster.Release) string { return fmt.Sprintf("3.%d", oldestEtcd+etcdIndex(m)) }
 
-// EtcdVersions returns the versions of etcd that there are facts for, oldest first.
-func EtcdVersions() []string {
-	var versions []string
-	for _, m := range etcdShipped {
-		versions = append(versions, EtcdVersion(m))
-	}
-	return versions
-}
-
 // ReleaseWithEtcd returns the first release that ships a version of etcd, such as the
 // tag "3.6.5-0". It is one after the newest for a later version, and 0 if that is no version.
 func ReleaseWithEtcd(version string) cluster.Release {
@@ -50,18 +42,7 @@ func ReleaseWithEtcd(version string) cluster.Release {
 	return etcdShipped[max(minor-oldestEtcd, 0)]
 }
 
-var etcdFacts = sync.OnceValue(func() (all [len(etcdShipped)]*Release) {
-	for i, version := range EtcdVersions() {
-		text, _ := files.ReadFile("etcd/" + version + ".txt")
-		all[i], _ = Parse(string(text)) // A test parses every file.
-	}
+var etcdFacts = sync.OnceValue(func() []*factfile.Release {
+	all, _ := factfile.Read(files, "etcd/*.txt") // A test parses every file.
 	return all
 })
-
-// about returns the facts that hold those of a program.
-func (r *Release) about(c Component) *Release {
-	if c == Etcd && r.shipsEtcd {
-		return etcdFacts()[etcdIndex(r.Minor)]
-	}
-	return r
-}

@@ -1,35 +1,17 @@
-// Package kubefacts holds which flags, feature gates and admission plugins the
-// programs of each Kubernetes release have. The files in releases/ are written by
-// conformance/components/generate, and each is read when it is first asked for.
-// That generator must import this package, which is why it is not under components.
-package kubefacts
+// Package factfile is the format of the files that list a release's flags, feature gates
+// and admission plugins. The generators in conformance write them, and package components,
+// which holds them, reads them.
+package factfile
 
 import (
-	"embed"
-	"maps"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
 )
 
-// A Component is the name of a program.
-type Component string
-
-// The programs that there are facts about.
-const (
-	APIServer         Component = "kube-apiserver"
-	ControllerManager Component = "kube-controller-manager"
-	Scheduler         Component = "kube-scheduler"
-	Kubelet           Component = "kubelet"
-	Proxy             Component = "kube-proxy"
-	Etcd              Component = "etcd"
-)
-
 // Components returns the five programs of Kubernetes itself, and so not etcd.
-func Components() []Component {
-	return []Component{APIServer, ControllerManager, Scheduler, Kubelet, Proxy}
+func Components() []cluster.Component {
+	return []cluster.Component{cluster.APIServer, cluster.ControllerManager, cluster.Scheduler, cluster.Kubelet, cluster.KubeProxy}
 }
 
 // A Kind is a kind of name that a program knows.
@@ -93,8 +75,6 @@ type Release struct {
 	Detail string
 
 	facts map[key][]held
-	// shipsEtcd says that etcd's facts are in a file of their own.
-	shipsEtcd bool
 }
 
 type key struct {
@@ -105,12 +85,12 @@ type key struct {
 // held is a fact with the programs that it is true of.
 type held struct {
 	Fact
-	by []Component
+	by []cluster.Component
 }
 
 // Lookup returns what a program knows about a name.
-func (r *Release) Lookup(c Component, kind Kind, name string) (Fact, bool) {
-	for _, h := range r.about(c).facts[key{kind, name}] {
+func (r *Release) Lookup(c cluster.Component, kind Kind, name string) (Fact, bool) {
+	for _, h := range r.facts[key{kind, name}] {
 		if slices.Contains(h.by, c) {
 			return h.Fact, true
 		}
@@ -119,9 +99,9 @@ func (r *Release) Lookup(c Component, kind Kind, name string) (Fact, bool) {
 }
 
 // Names returns the names of one kind that a program knows, in order.
-func (r *Release) Names(c Component, kind Kind) []string {
+func (r *Release) Names(c cluster.Component, kind Kind) []string {
 	var names []string
-	for k := range r.about(c).facts {
+	for k := range r.facts {
 		if _, ok := r.Lookup(c, kind, k.name); ok && k.kind == kind {
 			names = append(names, k.name)
 		}
@@ -131,7 +111,7 @@ func (r *Release) Names(c Component, kind Kind) []string {
 }
 
 // Add records a fact about a program, unless the program has that name already.
-func (r *Release) Add(c Component, f Fact) {
+func (r *Release) Add(c cluster.Component, f Fact) {
 	if _, ok := r.Lookup(c, f.Kind, f.Name); ok {
 		return
 	}
@@ -140,7 +120,7 @@ func (r *Release) Add(c Component, f Fact) {
 		r.facts[k][i].by = append(slices.Clip(r.facts[k][i].by), c)
 		return
 	}
-	r.hold(held{f, []Component{c}})
+	r.hold(held{f, []cluster.Component{c}})
 }
 
 func (r *Release) hold(h held) {
@@ -149,35 +129,4 @@ func (r *Release) hold(h held) {
 	}
 	k := key{h.Kind, h.Name}
 	r.facts[k] = append(r.facts[k], h)
-}
-
-//go:embed releases/*.txt etcd/*.txt
-var files embed.FS
-
-var loaders = sync.OnceValue(func() map[cluster.Release]func() *Release {
-	entries, _ := files.ReadDir("releases") // It is embedded.
-	all := map[cluster.Release]func() *Release{}
-	for _, entry := range entries {
-		all[cluster.ReleaseOf(strings.TrimSuffix(entry.Name(), ".txt"))] = sync.OnceValue(func() *Release {
-			text, _ := files.ReadFile("releases/" + entry.Name())
-			r, _ := Parse(string(text)) // A test parses every file.
-			r.shipsEtcd = true
-			return r
-		})
-	}
-	return all
-})
-
-// Minors returns the releases that there are facts for, oldest first. The oldest
-// is the archive. The caller must not change the list.
-func Minors() []cluster.Release { return minors() }
-
-var minors = sync.OnceValue(func() []cluster.Release { return slices.Sorted(maps.Keys(loaders())) })
-
-// Of returns the facts of a release, or nil. The caller must not change them.
-func Of(m cluster.Release) *Release {
-	if load := loaders()[m]; load != nil {
-		return load()
-	}
-	return nil
 }
