@@ -25,20 +25,13 @@ type File struct {
 }
 
 // Parse reads a config.toml, and copies data. It refuses only what is not TOML.
-func Parse(data []byte) (*File, error) { return loaded(source.New("", data)) }
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, findings name it.
-func Read(r io.Reader) (*File, error) { return loaded(source.Read(r)) }
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.
 func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
-
-func loaded(text *source.Text, err error) (*File, error) {
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (*File, error) {

@@ -65,8 +65,7 @@ func (f *File) ownArgs(c Component) *components.Args {
 // HeldArgs returns the arguments that another document, such as an object of Cluster API,
 // adds to a node's config. Like [components.Program.Args], it is for the packages of this module.
 func HeldArgs(distro Distro, program components.Program, places ...components.Place) *components.Args {
-	f := &File{opts: EditOptions{Check: CheckOptions{Open: true}}}
-	return f.programArgs(distro, program, places)
+	return checking(CheckOptions{Open: true}).programArgs(distro, program, places)
 }
 
 func (f *File) argsAt(c Component, places []components.Place) *components.Args {

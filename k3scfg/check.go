@@ -43,6 +43,11 @@ func (o CheckOptions) fault() *errtypes.Finding {
 	return nil
 }
 
+// checking returns an empty File with the options in force.
+func checking(opts CheckOptions) *File {
+	return &File{conditions: conditions{opts: EditOptions{Check: opts}}}
+}
+
 func (f *File) release() cluster.Release { return cluster.ReleaseOf(f.opts.Check.Kubernetes) }
 
 var rules collect.Rules
@@ -62,7 +67,7 @@ func onRKE2(config string) errtypes.Example {
 // Check reports what the node would refuse, ignore or misread, and what could
 // not be checked. A value that a later file replaces is not checked.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
-	c := checker{File: &File{opts: EditOptions{Check: opts}}, Collector: collect.Collector{Open: opts.Open}}
+	c := checker{File: checking(opts), Collector: collect.Collector{Open: opts.Open}}
 	if c.Error(ruleBadValue, opts.fault()); opts.fault() != nil || len(f.all()) == 0 {
 		return c.Report()
 	}

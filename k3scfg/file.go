@@ -15,7 +15,6 @@
 package k3scfg
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +25,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/pathutil"
@@ -36,27 +36,26 @@ import (
 // [ReadFile] or [Merge] added. Getters and checks see all of them. Edits and
 // [File.Bytes] concern only the one file. A File is not safe for concurrent use.
 type File struct {
-	streams  []*yamltree.Stream // in the order in which the node reads them
-	own      int                // the one that edits change
-	opts     EditOptions        // of the edit or the check under way
-	gated    bool               // an Edit is under way
-	inferred bool               // opts has the program, as far as anything tells it
+	streams []*yamltree.Stream // in the order in which the node reads them
+	own     int                // the one that edits change
+	conditions
+}
+
+// conditions are those of the edit or the check that is under way.
+type conditions struct {
+	opts     EditOptions
+	gated    bool // the result will be checked
+	inferred bool // opts has the program, as far as anything tells it
 }
 
 // Format prints the file's name, and none of its content, which holds tokens.
 func (f File) Format(s fmt.State, _ rune) { _, _ = fmt.Fprintf(s, "k3scfg.File(%q)", f.text().Name()) }
 
 // Parse reads one config file, and copies data. An empty file is valid.
-func Parse(data []byte) (*File, error) { return Read(bytes.NewReader(data)) }
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the bytes of r.
-func Read(r io.Reader) (*File, error) {
-	src, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(src *source.Text) (*File, error) {

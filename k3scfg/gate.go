@@ -31,21 +31,12 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 		Check:   func(f *File) errtypes.Report { return f.Check(o.Check) },
 		Text:    (*File).text,
 		Mark:    (*File).mark,
-	}
-}
-
-// during returns edit, with the options at hand for the setters that it calls.
-func (o EditOptions) during(edit func(*File) error) func(*File) error {
-	if edit == nil {
-		return nil
-	}
-	return func(f *File) error {
-		if err := o.Check.fault(); err != nil {
-			return err
-		}
-		defer func(outer EditOptions, gated bool) { f.opts, f.gated = outer, gated }(f.opts, f.gated)
-		f.opts, f.gated = o, true
-		return edit(f)
+		During: func(f *File) (func(), error) {
+			if err := o.Check.fault(); err != nil {
+				return nil, err
+			}
+			return gate.Swap(&f.conditions, conditions{opts: o, gated: true}), nil
+		},
 	}
 }
 
@@ -74,13 +65,13 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 	if len(f.all()) == 0 {
 		return nil, nothingRead()
 	}
-	return opts.gate().Edit(f, opts.during(edit))
+	return opts.gate().Edit(f, edit)
 }
 
 // EditIn is like [File.Edit], for the config in a store, and saves the result there.
 // If the store is a file, the other files of its node are read as [ReadFile] does.
 func EditIn(ctx context.Context, store source.Store, opts EditOptions, edit func(*File) error) (source.Change, error) {
-	return opts.gate().In(ctx, store, opts.during(edit))
+	return opts.gate().In(ctx, store, edit)
 }
 
 // EditFile is [EditIn] for the file at path, with no options. It locks the file, and

@@ -3,7 +3,6 @@ package kubeadmcfg
 import (
 	"context"
 
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -32,26 +31,10 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 			config, err := document.Load(text, o.Create)
 			return &File{config}, err
 		},
-		Check: func(f *File) errtypes.Report { return f.Check(o.Check) },
-		Text:  func(f *File) *source.Text { return f.config.Stream.Source() },
-		Mark:  (*File).mark,
-	}
-}
-
-// around returns edit, such that the setters which it calls know the options.
-func (o EditOptions) around(edit func(*File) error) func(*File) error {
-	if edit == nil {
-		return nil
-	}
-	return func(f *File) error {
-		asked, err := cluster.ParseRelease(o.Check.Kubernetes)
-		if err != nil {
-			return err
-		}
-		outer := f.config.Editing
-		defer func() { f.config.Editing = outer }()
-		f.config.Editing = document.Editing{Gated: true, Force: o.Force, Asked: asked}
-		return edit(f)
+		Check:  func(f *File) errtypes.Report { return f.Check(o.Check) },
+		Text:   func(f *File) *source.Text { return f.config.Stream.Source() },
+		Mark:   (*File).mark,
+		During: func(f *File) (func(), error) { return f.config.Begin(o.Force, o.Check.Kubernetes) },
 	}
 }
 
@@ -75,16 +58,16 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 	if err := f.docs().Unparsed(); err != nil {
 		return nil, err
 	}
-	return opts.gate().Edit(f, opts.around(edit))
+	return opts.gate().Edit(f, edit)
 }
 
 // EditIn is [File.Edit] for the configuration in a store. It saves the result, unless
 // the edit fails, is refused or changes nothing.
 func EditIn(ctx context.Context, store source.Store, opts EditOptions, edit func(*File) error) (source.Change, error) {
-	return opts.gate().In(ctx, store, opts.around(edit))
+	return opts.gate().In(ctx, store, edit)
 }
 
 // EditFile is [EditIn] for [source.File], with no options.
 func EditFile(ctx context.Context, path string, edit func(*File) error) error {
-	return EditOptions{}.gate().File(ctx, path, EditOptions{}.around(edit))
+	return EditOptions{}.gate().File(ctx, path, edit)
 }

@@ -38,23 +38,11 @@ func (f *File) Facts() cluster.Facts {
 //
 // The objects of Cluster API and the config of kind have their own packages,
 // clusterapi and kind.
-func Parse(data []byte) (*File, error) {
-	src, err := source.New("", data)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, findings
 // name it.
-func Read(r io.Reader) (*File, error) {
-	src, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(src *source.Text) (*File, error) {

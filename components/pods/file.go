@@ -26,20 +26,13 @@ type File struct {
 }
 
 // Parse reads a manifest from data, which it copies.
-func Parse(data []byte) (*File, error) { return load(source.New("", data)) }
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read reads a manifest from r.
-func Read(r io.Reader) (*File, error) { return load(source.Read(r)) }
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // ReadFile reads the manifest at path.
 func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
-
-func load(text *source.Text, err error) (*File, error) {
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
 
 // Load reads a manifest from text that has a name, or is inside other text. It fails with
 // [errtypes.WrongKind] if no document is a Pod, Deployment, DaemonSet or StatefulSet.
@@ -174,6 +167,7 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 		Load:    Load,
 		Check:   func(f *File) errtypes.Report { return f.Check(o.Check) },
 		Text:    func(f *File) *source.Text { return f.yaml().Source() },
+		During:  func(f *File) (func(), error) { return gate.Swap(&f.editing, o), nil },
 		Mark: func(f *File) func() (*File, error) {
 			earlier, editing := f.yaml().Mark(), f.editing
 			return func() (*File, error) {
@@ -184,28 +178,16 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 	}
 }
 
-// during returns edit, with the options in force while it runs.
-func (o EditOptions) during(edit func(*File) error) func(*File) error {
-	if edit == nil {
-		return nil
-	}
-	return func(f *File) error {
-		defer func(outer EditOptions) { f.editing = outer }(f.editing)
-		f.editing = o
-		return edit(f)
-	}
-}
-
 // Edit calls edit with f, and keeps all of its changes or none. It returns the findings
 // that they brought in, and refuses them if one is an error. Errors that the file
 // already had block nothing.
 func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings, error) {
-	return opts.gate().Edit(f, opts.during(edit))
+	return opts.gate().Edit(f, edit)
 }
 
 // EditIn is [File.Edit] for the manifest in a store.
 func EditIn(ctx context.Context, store source.Store, opts EditOptions, edit func(*File) error) (source.Change, error) {
-	return opts.gate().In(ctx, store, opts.during(edit))
+	return opts.gate().In(ctx, store, edit)
 }
 
 // EditFile is [EditIn] for the file at path, with no options.

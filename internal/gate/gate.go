@@ -7,6 +7,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
@@ -59,6 +60,9 @@ type Format[F any, P Document[F]] struct {
 	// has now. That is called only to compare with, or to go back to. Only
 	// [Format.Edit] needs it.
 	Mark func(P) func() (P, error)
+	// During, if it is set, puts the caller's options in force for the file's setters while
+	// the edit runs. It returns what undoes that, or the fault of the options.
+	During func(P) (restore func(), err error)
 	// Kubeconfig makes a file's store take kubectl's lock too.
 	Kubeconfig bool
 	// CommentsCount makes a text of only comments one to edit. It is for a format that is
@@ -87,14 +91,14 @@ func (g Format[F, P]) Edit(f P, edit func(P) error) (findings errtypes.Findings,
 			*f = *old
 		}
 	}()
-	if err := edit(f); err != nil {
+	if err := g.run(f, edit); err != nil {
 		return nil, err
 	}
 	if slices.Equal(text.Content(), g.Text(f).Content()) {
 		keep = !g.DryRun
 		return nil, nil
 	}
-	findings, err = g.judge(text, earlier, f)
+	findings, err = g.judge(text, nil, earlier, f)
 	keep = err == nil && !g.DryRun
 	return findings, err
 }
@@ -135,7 +139,7 @@ func (g Format[F, P]) apply(text *source.Text, edit func(P) error) (change sourc
 	if err != nil {
 		return change, nil, err
 	}
-	if err := edit(f); err != nil {
+	if err := g.run(f, edit); err != nil {
 		return change, nil, err
 	}
 	change.Before, change.After = text.Outermost(), text.Outermost()
@@ -143,11 +147,29 @@ func (g Format[F, P]) apply(text *source.Text, edit func(P) error) (change sourc
 		return change, nil, nil
 	}
 	change.Changed = true
-	if change.Findings, err = g.judge(text, func() (P, error) { return g.Load(text) }, f); err != nil {
+	if change.After, err = edited(text, data); err != nil {
 		return change, nil, err
 	}
-	change.After, err = edited(text, data)
+	change.Findings, err = g.judge(text, change.After, func() (P, error) { return g.Load(text) }, f)
 	return change, data, err
+}
+
+func (g Format[F, P]) run(f P, edit func(P) error) error {
+	if g.During != nil {
+		restore, err := g.During(f)
+		if err != nil {
+			return err
+		}
+		defer restore()
+	}
+	return edit(f)
+}
+
+// Swap sets a variable, and returns what sets it back, as [Format.During] does.
+func Swap[T any](variable *T, value T) (restore func()) {
+	old := *variable
+	*variable = value
+	return func() { *variable = old }
 }
 
 // edited returns the outermost text, with data in place of the bytes of text.
@@ -171,11 +193,13 @@ func (g Format[F, P]) admit(text *source.Text) error {
 	return NoContent(text, "check that the command that wrote it succeeded, or ask for it to be created")
 }
 
-var nothing = regexp.MustCompile(`\A(\s|#[^\r\n]*|---|\.\.\.|null|Null|NULL|~)*\z`)
+var nothing = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A(\s|#[^\r\n]*|---|\.\.\.|null|Null|NULL|~)*\z`)
+})
 
 // Empty reports whether text holds nothing but comments, the markers of YAML documents,
 // and null, which jq and yq print for what they do not find.
-func Empty(text *source.Text) bool { return text.Blank() != nil || nothing.Match(text.Content()) }
+func Empty(text *source.Text) bool { return text.Blank() != nil || nothing().Match(text.Content()) }
 
 // NoContent returns the finding for a text that is [Empty].
 func NoContent(text *source.Text, hint string) *errtypes.Finding {
@@ -187,8 +211,9 @@ func NoContent(text *source.Text, hint string) *errtypes.Finding {
 }
 
 // judge returns the findings that f has and the earlier file, whose text is given,
-// had not. The error is their refusal.
-func (g Format[F, P]) judge(text *source.Text, earlier func() (P, error), f P) (errtypes.Findings, error) {
+// had not. now is the outermost text with the edit, or nil if that is not made yet. The
+// error is their refusal.
+func (g Format[F, P]) judge(text, now *source.Text, earlier func() (P, error), f P) (errtypes.Findings, error) {
 	if g.Check == nil {
 		return nil, nil
 	}
@@ -203,9 +228,10 @@ func (g Format[F, P]) judge(text *source.Text, earlier func() (P, error), f P) (
 	before := State{Findings: g.Check(old).Findings}
 	if len(before.Findings) > 0 {
 		before.Text = text.Outermost()
-		now, err := edited(text, f.Bytes())
-		if err != nil {
-			return nil, err
+		if now == nil {
+			if now, err = edited(text, f.Bytes()); err != nil {
+				return nil, err
+			}
 		}
 		after = BroughtIn(before, State{Findings: after, Text: now})
 	}

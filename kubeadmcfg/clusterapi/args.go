@@ -114,7 +114,7 @@ func (f *File) argLists(o object, c kubeadmcfg.Component) ([]*components.Args, e
 			return nil, err
 		}
 		args := program.Args(holder, components.Place(at))
-		args.Force, args.CheckedLater = f.editing.Force, f.gated
+		args.Force, args.CheckedLater = f.editing.Force, f.editing.Gated
 		lists = append(lists, args)
 	}
 	return lists, nil

@@ -76,7 +76,7 @@ func (f *File) editCluster(edit func(*kubeadmcfg.File) error, keys ...string) er
 
 // editRelease returns the release for which setters judge their values.
 func (f *File) editRelease(o object) cluster.Release {
-	return cmp.Or(cluster.ReleaseOf(f.editing.Check.Kubernetes), o.releaseAmong(f.Release()))
+	return cmp.Or(f.editing.Asked, o.releaseAmong(f.Release()))
 }
 
 // field returns the place of a field of the KubeadmConfigSpec that is about to be

@@ -11,35 +11,27 @@ import (
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File is a parsed manifest with objects of Cluster API. It may hold other objects
 // too. It is not safe for concurrent use. The zero File holds nothing.
 type File struct {
-	stream *yamltree.Stream
-	// editing holds the options of the [File.Edit] that is under way.
-	editing EditOptions
-	gated   bool // an Edit is under way
+	stream  *yamltree.Stream
+	editing document.Editing
 }
 
 // Parse reads a manifest in YAML or JSON, and keeps no reference to data. It refuses
 // one that is malformed, or has no object that [Recognize] accepts. For all other
 // faults, see [File.Check].
-func Parse(data []byte) (*File, error) { return loaded(source.New("", data)) }
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r.
-func Read(r io.Reader) (*File, error) { return loaded(source.Read(r)) }
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.
 func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
-
-func loaded(text *source.Text, err error) (*File, error) {
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (*File, error) {
@@ -131,24 +123,13 @@ func (o EditOptions) gate() gate.Format[File, *File] {
 		Check: func(f *File) errtypes.Report { return f.Check(o.Check) },
 		Text:  func(f *File) *source.Text { return f.stream.Source() },
 		Mark: func(f *File) func() (*File, error) {
-			earlier, editing, gated := f.stream.Mark(), f.editing, f.gated
+			earlier, editing := f.stream.Mark(), f.editing
 			return func() (*File, error) {
 				stream, err := earlier()
-				return &File{stream: stream, editing: editing, gated: gated}, err
+				return &File{stream, editing}, err
 			}
 		},
-	}
-}
-
-// around returns an edit during which the File's setters follow the options.
-func (o EditOptions) around(edit func(*File) error) func(*File) error {
-	if edit == nil {
-		return nil
-	}
-	return func(f *File) error {
-		defer func(outer EditOptions, gated bool) { f.editing, f.gated = outer, gated }(f.editing, f.gated)
-		f.editing, f.gated = o, true
-		return edit(f)
+		During: func(f *File) (func(), error) { return f.editing.Begin(o.Force, o.Check.Kubernetes) },
 	}
 }
 
@@ -158,13 +139,13 @@ func (f *File) Edit(opts EditOptions, edit func(*File) error) (errtypes.Findings
 	if err := f.unparsed(); err != nil {
 		return nil, err
 	}
-	return opts.gate().Edit(f, opts.around(edit))
+	return opts.gate().Edit(f, edit)
 }
 
 // EditIn is [File.Edit] for the manifest in a store. It saves the result, unless the
 // edit fails, is refused or changes nothing.
 func EditIn(ctx context.Context, store source.Store, opts EditOptions, edit func(*File) error) (source.Change, error) {
-	return opts.gate().In(ctx, store, opts.around(edit))
+	return opts.gate().In(ctx, store, edit)
 }
 
 // EditFile is [EditIn] for [source.File], with no options.

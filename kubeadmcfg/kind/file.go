@@ -38,20 +38,13 @@ func Recognize(apiVersion, kind string) bool {
 
 // Parse reads a config, and keeps no reference to data. It refuses one that is
 // malformed, or is another kind of file. For all other faults, see [File.Check].
-func Parse(data []byte) (*File, error) { return loaded(source.New("", data)) }
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r.
-func Read(r io.Reader) (*File, error) { return loaded(source.Read(r)) }
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // ReadFile is like [Parse], for the file at path, in which a leading "~" is expanded.
 func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
-
-func loaded(text *source.Text, err error) (*File, error) {
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (*File, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -268,6 +269,15 @@ type Editing struct {
 	Gated bool            // the result will be checked
 	Force bool            // setters also write what a check calls an error
 	Asked cluster.Release // that the result is checked for, if the caller named one
+}
+
+// Begin notes that an Edit is under way, and returns what ends that.
+func (e *Editing) Begin(force bool, kubernetes string) (end func(), err error) {
+	asked, err := cluster.ParseRelease(kubernetes)
+	if err != nil {
+		return nil, err
+	}
+	return gate.Swap(e, Editing{Gated: true, Force: force, Asked: asked}), nil
 }
 
 // Target returns the release that edits are judged for.
