@@ -13,18 +13,20 @@ import (
 	"github.com/clustercfg/clustercfg/checker"
 )
 
+const mistypedTTL = kubelet + "authentication:\n  webhook: {cacheTtl: 1@s}\n"
+
 // crowded are files that have a fault with a fix in each of their items. An @
 // stands for the number of the item.
 var crowded = []struct {
 	name, around, item string
-	documents          bool // each item is one
 }{
-	{"documents", "%s", "---\n" + kubelet + "maxpods: @\n", true},
-	{"List", "kind: List\nitems:\n%s", "- kind: ConfigMap\n  data:\n    x: " + strconv.Quote(kubelet+"maxpods: @\n") + "\n", true},
-	{"List on one line", `{"kind":"List","items":[%s{}]}`, `{"kind":"ConfigMap","data":{"x":` + strconv.Quote(kubelet+"maxpods: @\n") + "}},", true},
-	{"kubeconfig", "apiVersion: v1\nkind: Config\nclusters:\n%s", "- name: c@\n  cluster:\n    sever: https://a.test\n", false},
-	{"kubeconfig on one line", `{"apiVersion":"v1","kind":"Config","clusters":[%s{"name":"z"}]}`, `{"name":"c@","cluster":{"sever":"https://a.test"}},`, false},
-	{"Corefile", "%s", "z@.test:53 {\n    cache 30s\n    forward . 10.0.0.2\n}\n", false},
+	{"documents", "%s", "---\n" + mistypedTTL},
+	{"List", "kind: List\nitems:\n%s", "- kind: ConfigMap\n  data:\n    x: " + strconv.Quote(mistypedTTL) + "\n"},
+	{"List on one line", `{"kind":"List","items":[%s{}]}`, `{"kind":"ConfigMap","data":{"x":` + strconv.Quote(mistypedTTL) + "}},"},
+	{"kubeconfig", "apiVersion: v1\nkind: Config\nclusters:\n%s", "- name: c@\n  cluster:\n    sever: https://a.test\n"},
+	{"kubeconfig on one line", `{"apiVersion":"v1","kind":"Config","clusters":[%s{"name":"z"}]}`, `{"name":"c@","cluster":{"sever":"https://a.test"}},`},
+	{"kubeadm", cluster + "apiServer:\n  extraVolumes:\n%s", "  # é\n  - {name: v@, hostpath: /v@, mountPath: /v@}\n"},
+	{"Corefile", "%s", "z@.test:53 {\n    cache 30s\n    forward . 10.0.0.2\n}\n"},
 }
 
 func crowd(around, item string, n int) string {
@@ -37,7 +39,7 @@ func crowd(around, item string, n int) string {
 
 func BenchmarkManyFaults(b *testing.B) {
 	for _, bc := range crowded {
-		for _, n := range []int{300, 3000} {
+		for _, n := range []int{400, 4000} {
 			tree := fsOf(files{"f": crowd(bc.around, bc.item, n)})
 			b.Run(fmt.Sprintf("check/%s/%d", bc.name, n), func(b *testing.B) {
 				for range b.N {
@@ -47,9 +49,6 @@ func BenchmarkManyFaults(b *testing.B) {
 					require.NoError(b, result.WriteText(io.Discard, checker.TextOptions{Excerpts: true}))
 				}
 			})
-			if !bc.documents {
-				continue // Fix checks a document again after each of its fixes.
-			}
 			b.Run(fmt.Sprintf("fix/%s/%d", bc.name, n), func(b *testing.B) {
 				for range b.N {
 					_, changes, err := checker.Fix(context.Background(), tree, checker.Options{})

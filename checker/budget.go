@@ -42,6 +42,9 @@ func noRoom(at errtypes.Position) error {
 // If not, it returns them with that error.
 func (r *run) hold(found []*document, src *source.Text, values int) []*document {
 	if len(found) == 0 || r.values.take(values+src.Size()/bytesPerValue, maxValues) {
+		for _, d := range found {
+			d.values = values
+		}
 		return found
 	}
 	r.cutShort = true

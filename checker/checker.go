@@ -95,6 +95,7 @@ type FieldOptions struct {
 //
 // fsys may be nil if every input is a stream. If its folders are those of the
 // operating system, as with [os.DirFS], Check runs git to learn which files to pass over.
+// Check uses every core, so fsys and the caller's rules must be safe for concurrent use.
 func Check(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 	t, err := readTree(ctx, fsys, opts)
 	if err != nil {
@@ -121,10 +122,12 @@ type run struct {
 	presumed map[*file]*format
 	matched  map[*configField]bool // the listed fields that some file has
 	networks []sgrules.Report
+	// stopped returns the error of the caller's context.
+	stopped func() error
 }
 
 func newRun(t *tree, opts Options) *run {
-	return &run{tree: t, opts: opts, byFile: map[string]*collect.Collector{}, presumed: map[*file]*format{}, matched: map[*configField]bool{}}
+	return &run{tree: t, opts: opts, byFile: map[string]*collect.Collector{}, matched: map[*configField]bool{}, stopped: context.Background().Err}
 }
 
 func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
@@ -132,6 +135,7 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 		opts.Now = time.Now()
 	}
 	r := newRun(t, opts)
+	r.presumed, r.stopped = map[*file]*format{}, ctx.Err
 	r.out.Merge(t.report)
 	for _, f := range formats() {
 		if f.presume != nil {
@@ -140,21 +144,17 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 			}
 		}
 	}
-	for _, f := range t.files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		r.documents = append(r.documents, r.find(f)...)
+	files := make([]*document, len(t.files))
+	for i, f := range t.files {
+		files[i] = wholeFile(f)
 	}
+	r.documents = r.searchEach(files, func(r *run, d *document) []*document { return r.find(d.file) })
 	r.addLookalikes()
 	r.reportUnmatchedFields()
 	r.followFlags()
 	groups := r.groups()
-	for _, g := range groups {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		g.check()
+	if r.checkEach(groups); ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	r.compareServers(groups)
 	return r.result(), nil

@@ -94,6 +94,9 @@ func isConfigOf(kind components.ConfigKind, n *yamltree.Node) bool {
 
 // hasSeveralKinds reports whether a text has several objects, and so is no program's own file.
 func hasSeveralKinds(text []byte) bool {
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) { // A string in JSON may hold YAML.
+		return true
+	}
 	_, rest, found := bytes.Cut(text, []byte("kind:"))
 	return !found || bytes.Contains(rest, []byte("kind:"))
 }

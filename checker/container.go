@@ -31,6 +31,7 @@ func init() {
 		templateContainer(),
 		standInContainer(),
 		scriptContainer(),
+		largeStreamContainer(),
 		listContainer(),
 		configMapContainer(),
 		valuesContainer(),

@@ -25,17 +25,27 @@ type dnsServer struct {
 func dnsWorkloadFormat() *format {
 	return &format{
 		marks:    []string{"coredns", "node-cache", "-localip"},
-		isObject: func(n *yamltree.Node) bool { return podSpec(n) != nil },
+		isObject: func(n *yamltree.Node) bool { return dnsServersIn(n) != nil },
 		read: func(g *group, d *document) (func() errtypes.Report, error) {
-			spec := d.object.Key(podSpec(d.object.Node())...).Node()
-			for _, container := range spec.Get("containers").Items() {
-				if server, ok := dnsServerOf(container, spec); ok {
-					keep(g, d, server)
-				}
+			for _, server := range dnsServersIn(d.object.Node()) {
+				keep(g, d, server)
 			}
 			return nil, nil
 		},
 	}
+}
+
+func dnsServersIn(workload *yamltree.Node) (servers []dnsServer) {
+	if podSpec(workload) == nil {
+		return nil
+	}
+	spec := workload.Get(podSpec(workload)...)
+	for _, container := range spec.Get("containers").Items() {
+		if server, ok := dnsServerOf(container, spec); ok {
+			servers = append(servers, server)
+		}
+	}
+	return servers
 }
 
 func dnsServerOf(container, pod *yamltree.Node) (dnsServer, bool) {

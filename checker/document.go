@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -26,6 +27,8 @@ type document struct {
 	// outer is the text or object that holds the text, or nil for a file's own.
 	outer *document
 	depth int
+	// values counts those of the text in which it was found.
+	values int
 
 	// object is set if the document is a YAML document of src, or a mapping in one.
 	object yamltree.Place
@@ -111,7 +114,15 @@ func (d *document) text() (*source.Text, error) {
 	if d.isObject() && d.object.Path() != "" {
 		return d.object.Detached()
 	}
-	return d.src, nil
+	return d.src, d.tooLarge()
+}
+
+// tooLarge returns the refusal of a text that is too large for any reader, or nil.
+func (d *document) tooLarge() error {
+	if d.src.Size() > limits.MaxBytes {
+		return limits.TooLarge("the input", d.src.At(0, 0))
+	}
+	return nil
 }
 
 // load reads d with a format's Load function.

@@ -92,6 +92,13 @@ func (r *run) search(d *document) []*document {
 			return d.failed(nil, err)
 		}
 	}
+	if err := d.tooLarge(); err != nil {
+		found, taken := searchLargeStream(r, d)
+		if !taken {
+			return d.failed(d.apparentFormat(), err)
+		}
+		return found
+	}
 	for _, c := range containers() {
 		if c.inText == nil {
 			continue
@@ -130,8 +137,7 @@ func (r *run) searchObject(d *document) (found []*document) {
 }
 
 func (r *run) searchYAML(d *document) (found []*document) {
-	// All of a text that is known to matter must be well formed.
-	all := d.presumed != nil || d.isNamed() && d.isMeantAsYAML()
+	all := d.isParsedWhole()
 	if !all && !allMarks().in(d.src.Content()) {
 		return nil
 	}
@@ -195,6 +201,9 @@ func (r *run) searchMalformed(d *document, f *format, err error) []*document {
 	found[0].unread.Position = fault.Position
 	return found
 }
+
+// isParsedWhole reports whether d is known to matter, so that all of it must be well formed.
+func (d *document) isParsedWhole() bool { return d.presumed != nil || d.isNamed() && d.isMeantAsYAML() }
 
 // isNamed reports whether d is the own text of a file or stream that the caller named.
 func (d *document) isNamed() bool { return d.file.named && d.outer == nil }

@@ -53,7 +53,7 @@ func TestOtherPeoplesFilesDrawNothing(t *testing.T) {
 		"INSTALL":               "Write this file:\nand run it\n" + mistyped,
 		"setup":                 "#!/bin/sh\ncat <<EOF\nExample:\n" + mistyped + "EOF\n",
 		"web.yaml":              service + "---\n" + deployment("nginx", "args: [coredns, kube-proxy]"),
-		"broken.yaml":           service + "  - kube-apiserver: [\n",
+		"broken.yaml":           service + "  - kube-apiserver --v=2: [\n",
 		"skaffold.yaml":         "apiVersion: skaffold/v4\nkind: Config\nclusters: []\n",
 		"envoy.yaml":            "clusters:\n- name: a\n  connect_timeout: 1s\n",
 		"eks.yaml":              "apiVersion: other.example/v1\nkind: ClusterConfiguration\n",

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -42,8 +43,8 @@ func (c Change) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(c)) }
 
 // Diff returns the change as a unified diff that is safe to log, as [source.Change.Diff] does.
 func (c Change) Diff() string {
-	before, _ := source.New(c.Name, c.Before) // Without both texts, the diff is empty.
-	after, _ := source.New(c.Name, c.After)
+	before, _ := source.NewStream(c.Name, c.Before) // Without both texts, the diff is empty.
+	after, _ := source.NewStream(c.Name, c.After)
 	return source.Change{Before: before, After: after}.Diff()
 }
 
@@ -54,14 +55,14 @@ func (c Change) Diff() string {
 // suppressed finding, under a .clustercfg.yaml that has an error, or in a file that
 // a symbolic link leads to outside the folder that was named.
 //
-// Each document gets one fix at a time, and then everything is checked again. So
-// the time is that of one Check for each fix of the document that has the most.
+// The fixes are made together, and then everything is checked again, so the time is that
+// of a few checks. A fix that brings any finding into sight costs one more.
 func Fix(ctx context.Context, fsys fs.FS, opts Options) (*Result, []Change, error) {
 	t, err := readTree(ctx, fsys, opts)
 	if err != nil {
 		return nil, nil, err
 	}
-	x := &fixer{tree: t, opts: opts, changes: map[*file]*Change{}, refused: map[fixID]bool{}, had: map[version]bool{}, fixable: map[string]*file{}}
+	x := &fixer{tree: t, opts: opts, changes: map[*file]*Change{}, refused: map[fixID]bool{}, apart: map[fixID]bool{}, had: map[version]bool{}, fixable: map[string]*file{}}
 	for _, f := range t.files {
 		if !f.folder.badConfig && !t.leadsOut(f) {
 			x.fixable[f.name] = f
@@ -122,6 +123,8 @@ type fixer struct {
 	fixable map[string]*file
 	changes map[*file]*Change
 	refused map[fixID]bool
+	// apart holds the fixes that must be the only one of their document in a round.
+	apart map[fixID]bool
 	// had holds the texts that each file has had. Fixes that undo each other would
 	// otherwise go on for ever.
 	had map[version]bool
@@ -149,6 +152,8 @@ type fixID struct {
 type pending struct {
 	errtypes.Finding
 	id fixID
+	// newWord is set if the fix changes a single word.
+	newWord string
 }
 
 // locator returns a function that finds the document of a position.
@@ -168,27 +173,6 @@ func (r *Result) locator() func(errtypes.Position) documentID {
 	}
 }
 
-// nextFixes returns the findings to fix in one round: the first of each document. A fix
-// is proven only for the document as it was checked, and two in one document might
-// clash, as when both rename a key to the same name.
-func (x *fixer) nextFixes() (batch []pending) {
-	locate := x.result.locator()
-	for _, f := range x.result.Findings {
-		id := fixID{locate(f.Position), f.Rule, f.Field, f.Message}
-		if x.fixable[f.File] == nil || len(f.Fixes) == 0 || len(f.Fixes[0].Splices) == 0 || x.refused[id] {
-			continue
-		}
-		if n := len(batch); n > 0 && batch[n-1].File == f.File {
-			earlier := batch[n-1].Fixes[0].Splices
-			if batch[n-1].id.documentID == id.documentID || earlier[len(earlier)-1].End >= f.Fixes[0].Splices[0].Start {
-				continue
-			}
-		}
-		batch = append(batch, pending{f, id})
-	}
-	return batch
-}
-
 // try keeps some fixes of the batch, or refuses some.
 func (x *fixer) try(ctx context.Context, batch []pending) error {
 	byFile := map[*file]errtypes.Findings{}
@@ -205,16 +189,27 @@ func (x *fixer) try(ctx context.Context, batch []pending) error {
 	if err != nil {
 		return err
 	}
-	locate := after.locator()
-	for _, f := range newErrors(x.result, after, batch) {
-		harmed[locate(f.Position)] = true
+	// A fix is proven only for the document as it was checked, and two in one document may
+	// clash, as when both rename a key to the same name. So they stand together only if
+	// they bring in no finding at all.
+	locate, clashed := after.locator(), false
+	crowds := crowdsOf(batch)
+	for _, f := range newFindings(x.result, after, batch) {
+		if crowd := crowds[locate(f.Position)]; crowd != nil {
+			x.apart[crowd.nearest(f, after.texts[f.File])], clashed = true, true
+		} else if f.Severity == errtypes.Error {
+			harmed[locate(f.Position)] = true
+		}
 	}
-	if len(harmed) == 0 {
+	if len(harmed) == 0 && !clashed {
 		x.keep(after, byFile, before)
 		return nil
 	}
 	for f, src := range before {
 		f.src = src
+	}
+	if clashed {
+		return nil
 	}
 	guilty := where(batch, func(p pending) bool { return len(batch) == 1 || harmed[p.id.documentID] })
 	if guilty == nil { // The harm shows in another document, so find its cause by halves.
@@ -238,7 +233,7 @@ func (x *fixer) apply(f *file, findings errtypes.Findings) bool {
 	if err != nil || x.had[version{f, sha256.Sum256(after)}] {
 		return false
 	}
-	src, err := source.New(f.name, after)
+	src, err := source.NewStream(f.name, after)
 	if err == nil {
 		f.src = src
 	}
@@ -250,6 +245,7 @@ func (x *fixer) keep(after *Result, fixed map[*file]errtypes.Findings, before ma
 		if x.changes[f] == nil {
 			x.changes[f] = &Change{Name: f.name, Path: f.path, Before: before[f].Bytes()}
 		}
+		slices.Reverse(findings) // so that none moves the text of the next
 		x.changes[f].Fixed = append(x.changes[f].Fixed, findings...)
 	}
 	for _, d := range after.found {
@@ -260,8 +256,8 @@ func (x *fixer) keep(after *Result, fixed map[*file]errtypes.Findings, before ma
 	x.result = after
 }
 
-// newErrors returns the errors that the batch has brought in, suppressed or not.
-func newErrors(before, after *Result, batch []pending) (errs errtypes.Findings) {
+// newFindings returns those that the batch has brought in, suppressed or not.
+func newFindings(before, after *Result, batch []pending) (found errtypes.Findings) {
 	type identity struct {
 		at   errtypes.Position
 		rule errtypes.Rule
@@ -273,17 +269,27 @@ func newErrors(before, after *Result, batch []pending) (errs errtypes.Findings) 
 		}
 		byFile := map[string]gate.State{}
 		for _, f := range slices.Concat(r.Findings, r.Suppressed) {
-			if f.Severity == errtypes.Error && gone[identity{f.Position, f.Rule}] != f.Message {
+			if gone[identity{f.Position, f.Rule}] != f.Message {
 				byFile[f.File] = gate.State{Findings: append(byFile[f.File].Findings, f), Text: r.texts[f.File]}
 			}
 		}
 		return byFile
 	}
-	old := states(before, batch) // An error that was fixed excuses no new one in its place.
+	old := states(before, batch) // A finding that was fixed excuses no new one in its place.
 	for name, now := range states(after, nil) {
-		errs = append(errs, gate.BroughtIn(old[name], now)...)
+		found = append(found, gate.BroughtIn(old[name], now)...)
 	}
-	return errs
+	// A rule that had reached its cap has only moved on to the faults that it had left out.
+	type flood struct {
+		file string
+		rule errtypes.Rule
+	}
+	counts := map[flood]int{}
+	for _, f := range before.Findings {
+		counts[flood{f.File, f.Rule}]++
+	}
+	found = slices.DeleteFunc(found, func(f errtypes.Finding) bool { return counts[flood{f.File, f.Rule}] >= collect.Cap })
+	return found
 }
 
 // Save writes the change to the file at path, which is a path of the operating

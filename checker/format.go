@@ -36,10 +36,11 @@ type format struct {
 	name Format // empty for an object that only says something about other documents
 	noun string // for the summary
 
-	// A file is looked at only if it holds one of the marks, or if named takes its
-	// path. A mark has at least shortestMark bytes.
-	marks []string
-	named func(path string) bool
+	// A file is looked at only if it holds one of the marks or mentions outside a comment,
+	// or if named takes its path. A mark has at least shortestMark bytes.
+	marks    []string
+	mentions mentions
+	named    func(path string) bool
 
 	// isText recognises a whole text.
 	isText func(*document) bool
@@ -154,7 +155,9 @@ func (f *format) hasHeadersIn(text []byte) bool {
 	return f.headers != nil && f.hasMarkIn(text) && !slices.ContainsFunc(headerPatterns()[f], func(p *regexp.Regexp) bool { return !p.Match(text) })
 }
 
-func (f *format) hasMarkIn(text []byte) bool { return containsAny(text, f.marks...) }
+func (f *format) hasMarkIn(text []byte) bool {
+	return containsAny(text, f.marks...) || containsAny(text, f.mentions.words...)
+}
 
 // baseMatches returns a test of whether a path's last part matches one of the patterns.
 func baseMatches(patterns ...string) func(string) bool {

@@ -10,10 +10,13 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
+var programNames = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"}
+
 func componentPodFormat() *format {
 	return &format{
 		name: ComponentPod, noun: "component manifest",
-		marks:    []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "-client-urls", "-peer-urls", "--data-dir", "--initial-cluster"},
+		marks:    []string{"-client-urls", "-peer-urls", "--data-dir", "--initial-cluster"},
+		mentions: mentions{programNames, `kind\W+(?i:pod|daemonset)\b`},
 		isObject: isComponentPod,
 		headers:  []string{header("kind", `Pod\b`), `(?m)^\s+- "?(\S*/)?kube-(apiserver|controller-manager|scheduler)"?\s*$`},
 		ownsName: func(name string) bool {

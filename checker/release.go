@@ -48,31 +48,29 @@ type releaseScope struct {
 // variableRelease returns the release on which the variables nearest to d agree, or 0.
 // A script or a template may get its variables from other folders, but a plain file gets none.
 func (r *run) variableRelease(d *document) cluster.Release {
-	if r.releases == nil {
-		r.readReleases()
-	}
-	if release, named := r.releases[releaseScope{file: d.file}]; named || d.file.path == "" {
+	releases := r.releases()
+	if release, named := releases[releaseScope{file: d.file}]; named || d.file.path == "" {
 		return release
 	}
 	for dir := path.Dir(d.file.path); d.template != nil; dir = path.Dir(dir) {
-		if release, named := r.releases[releaseScope{folder: dir}]; named || dir == path.Dir(dir) {
+		if release, named := releases[releaseScope{folder: dir}]; named || dir == path.Dir(dir) {
 			return release
 		}
 	}
 	return 0
 }
 
-func (r *run) readReleases() {
-	r.releases = map[releaseScope]cluster.Release{}
+func (t *tree) readReleases() map[releaseScope]cluster.Release {
+	releases := map[releaseScope]cluster.Release{}
 	note := func(in releaseScope, release cluster.Release) {
-		if before, named := r.releases[in]; named && before != release {
+		if before, named := releases[in]; named && before != release {
 			release = 0
 		}
-		r.releases[in] = release
+		releases[in] = release
 	}
 	marks := releaseMarks()
-	for _, f := range r.files {
-		if !containsAny(f.src.Content(), marks...) {
+	for _, f := range t.files {
+		if f.src.Size() > batchBytes || !containsAny(f.src.Content(), marks...) { // Nobody has typed a file of that size.
 			continue
 		}
 		for _, m := range releaseVariable.FindAllSubmatch(f.src.Content(), -1) {
@@ -83,4 +81,5 @@ func (r *run) readReleases() {
 			}
 		}
 	}
+	return releases
 }

@@ -3,6 +3,7 @@ package checker
 import (
 	"bytes"
 	"encoding/binary"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +20,15 @@ type sniffer [1 << 12][]window
 type window struct {
 	mark   []byte
 	offset int
+	// context is set if the mark is one of some [mentions].
+	context *regexp.Regexp
+}
+
+// mentions are words that many other files have too. They count as marks only in a text
+// that also matches the pattern context, which is fast if it starts with a literal.
+type mentions struct {
+	words   []string
+	context string
 }
 
 const (
@@ -30,31 +40,49 @@ func slot(text []byte) uint32 { return binary.LittleEndian.Uint32(text) * 265443
 
 var allMarks = sync.OnceValue(func() *sniffer {
 	var s sniffer
-	var marks []string
+	add := func(marks []string, context *regexp.Regexp) {
+		for _, mark := range marks {
+			for offset := range step {
+				at := slot([]byte(mark[offset:]))
+				s[at] = append(s[at], window{[]byte(mark), offset, context})
+			}
+		}
+	}
 	for _, f := range formats() {
-		marks = append(marks, f.marks...)
+		if add(f.marks, nil); f.mentions.words != nil {
+			add(f.mentions.words, regexp.MustCompile(f.mentions.context))
+		}
 	}
 	for _, c := range containers() {
-		marks = append(marks, c.marks...)
-	}
-	for _, mark := range marks {
-		for offset := range step {
-			at := slot([]byte(mark[offset:]))
-			s[at] = append(s[at], window{[]byte(mark), offset})
-		}
+		add(c.marks, nil)
 	}
 	return &s
 })
 
 func (s *sniffer) in(text []byte) bool {
+	var lacking []*regexp.Regexp
 	for i := 0; i+4 <= len(text); i += step {
 		for _, w := range s[slot(text[i:])] {
-			if i >= w.offset && bytes.HasPrefix(text[i-w.offset:], w.mark) {
+			switch {
+			case i < w.offset, !bytes.HasPrefix(text[i-w.offset:], w.mark), slices.Contains(lacking, w.context), endsInComment(text[:i+1]):
+			case w.context == nil || w.context.Match(text):
 				return true
+			default:
+				lacking = append(lacking, w.context)
 			}
 		}
 	}
 	return false
+}
+
+// endsInComment reports whether the last line of text is surely a comment. One with a
+// backslash may be a part of a quoted string that has further lines.
+func endsInComment(text []byte) bool {
+	const longest = 256 // Compact JSON has all its marks on one line.
+	near := text[max(0, len(text)-longest):]
+	start := bytes.LastIndexAny(near, "\r\n") + 1
+	line := bytes.TrimLeft(near[start:], " \t")
+	return (start > 0 || len(near) == len(text)) && bytes.HasPrefix(line, []byte("#")) && !bytes.Contains(line, []byte(`\`))
 }
 
 func containsAny(text []byte, words ...string) bool {

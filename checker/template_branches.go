@@ -35,7 +35,7 @@ func (r *run) searchBranches(d *document, f filling) (all []*document) {
 	var listings [][]listed
 	for _, v := range f.Variants() {
 		var listing []listed
-		for _, found := range r.alone().searchVariant(d, f, v) {
+		for _, found := range r.fork().searchVariant(d, f, v) {
 			if found.format != nil && !found.isContext() {
 				end := len(bytes.TrimRight(found.src.Content(), " \t\r\n"))
 				listing = append(listing, listed{b.standIn(found), found.src.Position(max(0, end-1)).Line})
@@ -73,13 +73,6 @@ func (b *branchedTemplate) standIn(found *document) *document {
 
 func (d *document) hasBranches() bool { return d.template != nil && d.template.branches != nil }
 
-// alone returns a run that shares only its input with r.
-func (r *run) alone() *run {
-	alone := newRun(r.tree, r.opts)
-	alone.presumed, alone.matched = r.presumed, r.matched
-	return alone
-}
-
 // A findingID is what makes a finding the same in two variants.
 type findingID struct {
 	rule errtypes.Rule
@@ -104,7 +97,7 @@ func (o outcome) finds(f errtypes.Finding) bool {
 
 // checkVariant checks v for a release, which may be "".
 func (g *group) checkVariant(b *branchedTemplate, v *template.Variant, kubernetes string) outcome {
-	alone := newGroup(g.alone(), g.Settings)
+	alone := newGroup(g.fork(), g.Settings)
 	alone.Kubernetes, alone.oneFormat = kubernetes, true
 	alone.parsed[reflect.TypeFor[cluster.Release]()] = slices.Clone(kept[cluster.Release](g))
 	alone.documents = alone.searchVariant(b.document, b.filling, v)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -30,10 +31,11 @@ type tree struct {
 	folders map[string]*folder // those that are, or are above, an input
 	walked  []string           // the folders that are inputs
 	kept    map[string]*file   // by path
-	buffer  bytes.Buffer
+	waiting []*file            // those that a walk has come by, and that are not read yet
+	buffers sync.Pool
 	size    budget // of the files
 
-	releases map[releaseScope]cluster.Release // those that variables name; nil until one is needed
+	releases func() map[releaseScope]cluster.Release // those that variables name
 }
 
 // A file is a file or a stream that may hold documents.
@@ -67,6 +69,8 @@ func readTree(ctx context.Context, fsys fs.FS, opts Options) (*tree, error) {
 		return nil, err
 	}
 	t := &tree{fsys: fsys, folders: map[string]*folder{}, kept: map[string]*file{}}
+	t.buffers.New = func() any { return new(bytes.Buffer) }
+	t.releases = sync.OnceValue(t.readReleases)
 	if opts.Root != "" && !t.isDir(opts.Root) {
 		return nil, &errtypes.Finding{Reason: errtypes.NotFound, Field: "root", Message: "there is no such folder"}
 	}
@@ -81,7 +85,6 @@ func readTree(ctx context.Context, fsys fs.FS, opts Options) (*tree, error) {
 		t.strict = t.strict || dir.config != nil && dir.config.Strict
 	}
 	t.followCopies()
-	t.buffer = bytes.Buffer{}
 	return t, nil
 }
 
@@ -109,6 +112,7 @@ func (t *tree) add(ctx context.Context, in Input) (*folder, error) {
 	if f.format == nil && t.isDir(f.path) {
 		dir := t.folderAt(f.path, f.name)
 		t.walked = append(t.walked, f.path)
+		defer t.flush()
 		return dir, renamed(t.walk(ctx, dir, f.path, ignoredByGit(ctx, t.fsys, f.path)), f.name)
 	}
 	f.folder = t.folderAt(path.Dir(f.path), path.Dir(f.name))
@@ -175,6 +179,7 @@ func (t *tree) skip(name, what, why string) {
 // unreadable keeps a file or folder with the cause that it cannot be read, unless err is nil.
 func (t *tree) unreadable(f *file, err error) {
 	if err != nil {
+		t.flush() // The files stay in order.
 		kept := *f
 		kept.err = cannotRead(f.name, err)
 		t.keep(&kept, nil)
@@ -202,31 +207,50 @@ func (t *tree) consider(f *file) error {
 		}
 		return nil
 	}
+	return t.read(f, f.sizeLimit(), func(data []byte) { t.keep(f, data) })
+}
+
+// sizeLimit is larger for an input, which may be the dump of a whole cluster.
+func (f *file) sizeLimit() int {
+	if f.named {
+		return limits.MaxStreamBytes
+	}
+	return limits.MaxBytes
+}
+
+// read calls use with the bytes of a file if it was named or may hold a document. They
+// are valid only during that call, and are cut off just past the limit.
+func (t *tree) read(f *file, limit int, use func(data []byte)) error {
 	opened, err := t.fsys.Open(f.path)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
+	buffer, _ := t.buffers.Get().(*bytes.Buffer)
+	defer t.buffers.Put(buffer)
 
-	t.buffer.Reset()
-	n, err := t.buffer.ReadFrom(io.LimitReader(opened, head))
+	buffer.Reset()
+	n, err := buffer.ReadFrom(io.LimitReader(opened, head))
 	if err != nil {
 		return err
 	}
-	start := t.buffer.Bytes()
+	start := buffer.Bytes()
 	wide := bytes.IndexByte(start, 0) >= 0
 	wanted := f.format != nil || formatOwning(f.path) != nil || f.named && (!wide || hasYAMLName(f.path) || allMarks().in(start))
 	if wide && !wanted && !isUTF16(start) {
 		return nil
 	}
 	if n == head {
-		if _, err := t.buffer.ReadFrom(io.LimitReader(opened, limits.MaxBytes+1-head)); err != nil {
+		if info, err := opened.Stat(); err == nil {
+			buffer.Grow(int(min(info.Size(), int64(limit))))
+		}
+		if _, err := buffer.ReadFrom(io.LimitReader(opened, int64(limit)+1-head)); err != nil {
 			return err
 		}
 	}
-	if data := t.buffer.Bytes(); wanted || wide || isNamedLikeOurs(f.path) || allMarks().in(data) || f.listedFields(data) != nil {
-		kept := *f // Only now does it need to outlive the call.
-		t.keep(&kept, data)
+	if data := buffer.Bytes(); wanted || wide || len(data) > limit && limit < f.sizeLimit() ||
+		isNamedLikeOurs(f.path) || allMarks().in(data) || f.listedFields(data) != nil {
+		use(data)
 	}
 	return nil
 }
@@ -238,10 +262,13 @@ func isUTF16(head []byte) bool {
 
 func (t *tree) keep(f *file, data []byte) {
 	var err error
-	if len(data) <= limits.MaxBytes && !t.size.take(len(data), maxFileBytes) {
-		err = noRoom(errtypes.Position{File: f.name})
-	} else {
-		f.src, err = source.New(f.name, data)
+	switch at := (errtypes.Position{File: f.name}); {
+	case len(data) > f.sizeLimit():
+		err = limits.Exceeded("the input", f.sizeLimit(), at)
+	case !t.size.take(len(data), maxFileBytes):
+		err = noRoom(at)
+	default:
+		f.src, err = source.NewStream(f.name, data)
 	}
 	if err != nil {
 		f.err, f.src = err, source.Missing(f.name).With(bytes.Clone(data[:min(len(data), head)]))

@@ -55,7 +55,7 @@ func TestWhatIsNotReadGivesNoAllClear(t *testing.T) {
 
 		{"config.yaml", "node-name: one\n tls-san:\n- a.test\n", strict, fails, "config.yaml:2"},
 		{"list.yml", "kind: List\nitems:\n\t- kind: KubeletConfiguration\n", strict, fails, "tabs"},
-		{"dump.yaml", "note: kube-proxy\n" + values, strict, fails, "too many values"},
+		{"dump.yaml", "note: kube-proxy --v=2\n" + values, strict, fails, "too many values"},
 		{"other.yaml", "a: [\n", passes, fails, ""},
 
 		{"k.yaml.j2", cluster + "{{ a", strict, strict, "not rendered"},
@@ -95,6 +95,10 @@ func (g guardedFS) Open(name string) (fs.File, error) {
 	return g.MapFS.Open(name)
 }
 
+func (g guardedFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	return fs.ReadDir(struct{ fs.FS }{g}, name)
+}
+
 func TestWhatCannotBeOpenedGivesNoAllClear(t *testing.T) {
 	for name, want := range map[string]string{
 		"kubernetes/admin.conf": fails, "rancher/rke2/config.yaml": fails, "Corefile": fails, "pki/apiserver.crt": fails, ".clustercfg.yaml": fails,
@@ -112,7 +116,7 @@ func TestWhatCannotBeOpenedGivesNoAllClear(t *testing.T) {
 func TestTheListSaysWhatWasRead(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, check(t, files{
-		"a/Corefile": sound, "b/k\t.yaml": cluster + "controlPlaneEndpoint: ${NAME}\n", "c/k.yaml.j2": cluster + "{{ a", "d/x.yaml": "kube-proxy: [\n",
+		"a/Corefile": sound, "b/k\t.yaml": cluster + "controlPlaneEndpoint: ${NAME}\n", "c/k.yaml.j2": cluster + "{{ a", "d/x.yaml": "kind: DaemonSet\nkube-proxy: [\n",
 	}, checker.Options{}).WriteList(&out))
 	assert.Regexp(t, `^checked\ta/Corefile:1\tcorefile\t\npartly\tb/k\\t.yaml:1\tkubeadm\t.*placeholder.*\n`+
 		`unread\tc/k.yaml.j2:1\tkubeadm\ta template: .*\nunread\td/x.yaml:1\tunknown\t.*\n$`, out.String())

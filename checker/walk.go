@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -13,25 +12,25 @@ import (
 )
 
 // walk reads the files in and below dir. top is the folder that was named, and ignored
-// holds the paths that git ignores.
+// holds the paths that git ignores. Some may be left for [tree.flush].
 func (t *tree) walk(ctx context.Context, dir *folder, top string, ignored map[string]bool) error {
-	first := len(t.files)
+	entries, err := fs.ReadDir(t.fsys, dir.path)
+	if err != nil {
+		return err
+	}
 	var below []string
-	err := eachEntry(t.fsys, dir.path, func(e fs.DirEntry) error {
+	for _, e := range entries {
 		switch full := path.Join(dir.path, e.Name()); {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case e.Name() == ".git", e.Name() == configName, ignored[full], dir.excludesEntry(full, e.IsDir()):
 		case e.IsDir():
 			below = append(below, e.Name())
 		case !isProseOrCode(full), slices.Contains(codeEndings, path.Ext(full)):
 			t.visit(&file{path: full, name: path.Join(dir.name, e.Name()), folder: dir, top: top}, e.Type())
 		}
-		return ctx.Err()
-	})
-	if err != nil {
-		return err
 	}
-	slices.SortFunc(t.files[first:], func(a, b *file) int { return cmp.Compare(a.path, b.path) })
-	for _, name := range slices.Sorted(slices.Values(below)) {
+	for _, name := range below {
 		sub, ignored := t.enter(dir, path.Join(dir.path, name), path.Join(dir.name, name)), ignored
 		if t.isRepository(sub.path) {
 			ignored = ignoredByGit(ctx, t.fsys, sub.path)
@@ -45,28 +44,16 @@ func (t *tree) walk(ctx context.Context, dir *folder, top string, ignored map[st
 	return nil
 }
 
-// eachEntry lists a folder a part at a time, in no order.
-func eachEntry(fsys fs.FS, name string, visit func(fs.DirEntry) error) error {
-	f, err := fsys.Open(name)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	dir, ok := f.(fs.ReadDirFile)
-	if !ok {
-		return errors.ErrUnsupported
-	}
-	for {
-		entries, err := dir.ReadDir(256)
-		for _, e := range entries {
-			if err := visit(e); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+// flush considers the files that wait. All cores first sort out those that hold nothing.
+func (t *tree) flush() {
+	waiting := t.waiting
+	t.waiting = nil
+	for i, promising := range onAllCores(waiting, func(f *file) (promising bool) {
+		err := t.read(f, batchBytes, func([]byte) { promising = true })
+		return promising || err != nil
+	}) {
+		if promising {
+			t.unreadable(waiting[i], t.consider(waiting[i]))
 		}
 	}
 }
@@ -88,7 +75,9 @@ func (t *tree) visit(f *file, mode fs.FileMode) {
 		}
 	}
 	if mode.IsRegular() {
-		t.unreadable(f, t.consider(f))
+		if t.waiting = append(t.waiting, f); len(t.waiting) == 1024 {
+			t.flush()
+		}
 	}
 }
 

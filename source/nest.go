@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
 // A Holder ties a source to its place in the source around it.
@@ -23,7 +24,7 @@ type Holder struct {
 // Nest returns the source for data that s holds, such as a string in YAML.
 func (s *Text) Nest(data []byte, holder Holder) (*Text, error) {
 	inner := &Text{name: s.name, outer: s, holder: holder}
-	if err := inner.decode(data); err != nil {
+	if err := inner.decode(data, limits.MaxBytes); err != nil {
 		return nil, err
 	}
 	return inner, nil

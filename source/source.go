@@ -48,15 +48,25 @@ type Text struct {
 // mark. The name may be empty.
 func New(name string, data []byte) (*Text, error) {
 	s := &Text{name: name}
-	if err := s.decode(data); err != nil {
+	if err := s.decode(data, limits.MaxBytes); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Text) decode(data []byte) error {
-	if len(data) > limits.MaxBytes {
-		return limits.TooLarge("the input", s.At(0, 0))
+// NewStream is like [New], but takes 512 MiB and not 64. It is for a text of many
+// documents, each of which goes to its reader as a [Text.Slice].
+func NewStream(name string, data []byte) (*Text, error) {
+	s := &Text{name: name}
+	if err := s.decode(data, limits.MaxStreamBytes); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Text) decode(data []byte, limit int) error {
+	if len(data) > limit {
+		return limits.Exceeded("the input", limit, s.At(0, 0))
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 const (
 	// MaxBytes bounds an input, and what aliases, imports or templates expand it to.
 	MaxBytes = 64 << 20
+	// MaxStreamBytes bounds an input whose documents are read one at a time.
+	MaxStreamBytes = 512 << 20
 	// MaxDepth bounds nesting.
 	MaxDepth = 200
 )
@@ -25,12 +27,15 @@ func CheckSize(what string, size int) error {
 }
 
 // TooLarge returns the refusal for something at pos that passes MaxBytes.
-func TooLarge(what string, pos errtypes.Position) error {
+func TooLarge(what string, pos errtypes.Position) error { return Exceeded(what, MaxBytes, pos) }
+
+// Exceeded is [TooLarge] for any limit.
+func Exceeded(what string, limit int, pos errtypes.Position) error {
 	return &errtypes.Finding{
 		Reason:   errtypes.TooLarge,
 		Rule:     input.TooLarge.Rule,
 		Position: pos,
-		Message:  fmt.Sprintf("%s is larger than the limit of %d MiB", what, MaxBytes>>20),
+		Message:  fmt.Sprintf("%s is larger than the limit of %d MiB", what, limit>>20),
 	}
 }
 

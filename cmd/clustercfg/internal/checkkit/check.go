@@ -179,6 +179,7 @@ func (c *Check) makeFixes(cmd *cobra.Command) (*checker.Result, io.Writer, error
 		} else if err := c.save(cmd.Context(), change); err != nil {
 			return nil, nil, err
 		}
+		change.Fixed.Sort()
 		for _, fixed := range change.Fixed {
 			fmt.Fprintf(cmd.ErrOrStderr(), "fixed: %s: %s [%s]\n", fixed.Position, printable.Text(fixed.Fixes[0].Message), fixed.Rule)
 		}

@@ -45,11 +45,8 @@ func (c *Check) readStream(cmd *cobra.Command, path string, format checker.Forma
 			return in.Name, in.Data, nil
 		}
 	}
-	src, err := cmdkit.Open(cmd, path)
-	if err != nil {
-		return "", nil, err
-	}
-	return src.Name(), append([]byte{}, src.Bytes()...), nil
+	data, err = cmdkit.ReadStream(cmd, path)
+	return cmdkit.Name(path), data, err
 }
 
 // isStream reports whether a name of the disk can be read only once, as a pipe can.

@@ -1,10 +1,14 @@
 package cmdkit
 
 import (
+	"io"
+	"os"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -33,14 +37,9 @@ func Name(path string) string {
 // "-" is standard input, and a leading "~" is expanded.
 func Open(cmd *cobra.Command, path string) (*source.Text, error) {
 	if path == Stdin {
-		// A second reader would find it empty, which some checks pass.
-		if cmd.Annotations[stdinRead] != "" {
-			return nil, Usagef("standard input can be read only once, so give - for only one input")
+		if err := takeStdin(cmd); err != nil {
+			return nil, err
 		}
-		if cmd.Annotations == nil {
-			cmd.Annotations = map[string]string{}
-		}
-		cmd.Annotations[stdinRead] = "yes"
 		return source.Await(cmd.Context(), func() (*source.Text, error) { return source.ReadNamed(Name(path), cmd.InOrStdin()) })
 	}
 	path, err := Expand(path)
@@ -48,6 +47,48 @@ func Open(cmd *cobra.Command, path string) (*source.Text, error) {
 		return nil, err
 	}
 	return source.ReadFile(cmd.Context(), path)
+}
+
+// ReadStream returns the bytes of standard input or of a pipe, up to just past the size
+// limit of a stream. The result is not nil.
+func ReadStream(cmd *cobra.Command, path string) (_ []byte, err error) {
+	if path == Stdin {
+		err = takeStdin(cmd)
+	} else {
+		path, err = Expand(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	data, err := source.Await(cmd.Context(), func() (*[]byte, error) {
+		in := cmd.InOrStdin()
+		if path != Stdin {
+			pipe, err := os.Open(path)
+			if err != nil {
+				return nil, err
+			}
+			defer pipe.Close()
+			in = pipe
+		}
+		data, err := io.ReadAll(io.LimitReader(in, limits.MaxStreamBytes+1))
+		return &data, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return *data, nil
+}
+
+// takeStdin refuses a second reader, which would find it empty. Some checks pass that.
+func takeStdin(cmd *cobra.Command) error {
+	if cmd.Annotations[stdinRead] != "" {
+		return Usagef("standard input can be read only once, so give - for only one input")
+	}
+	if cmd.Annotations == nil {
+		cmd.Annotations = map[string]string{}
+	}
+	cmd.Annotations[stdinRead] = "yes"
+	return nil
 }
 
 // Expand resolves "~". A path that leads nowhere is trouble with a file, not a

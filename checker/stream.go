@@ -1,0 +1,169 @@
+package checker
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/limits"
+	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/source"
+)
+
+// largeStreamContainer is a large stream or List of manifests, as "kubectl get" prints for
+// a whole cluster. Each object is parsed alone, and forgotten unless it holds a document,
+// so the limits of a reader apply to one object and not to all of them.
+func largeStreamContainer() container { return container{inText: searchLargeStream} }
+
+func searchLargeStream(r *run, d *document) ([]*document, bool) {
+	if d.src.Size() <= batchBytes || d.template != nil || !d.isParsedWhole() && !allMarks().in(d.src.Content()) || !d.startsAsYAML() {
+		return nil, false
+	}
+	if manifests := manifestsIn(d.src); len(manifests) > 1 {
+		return r.searchEach(d.parts(manifests), (*run).search), true
+	}
+	items := jsonItems(d.src.Content())
+	if items == nil {
+		items = yamlItems(d.src)
+	}
+	return r.searchItems(d.parts(items))
+}
+
+// A span is the text between two offsets.
+type span struct{ start, end int }
+
+func (d *document) parts(spans []span) []*document {
+	parts := make([]*document, len(spans))
+	for i, s := range spans {
+		if parts[i] = d.part(d.src.Slice(s.start, s.end)); d.whole.Size() > limits.MaxBytes {
+			parts[i].whole = parts[i].src
+		}
+	}
+	return parts
+}
+
+// manifestsIn cuts a stream before each manifest. Other documents stay together, since
+// one reader may take several.
+func manifestsIn(src *source.Text) (spans []span) {
+	for _, p := range split(src) {
+		if spans == nil || isManifest(p.src.Content()) {
+			spans = append(spans, span{start: p.start})
+		}
+		spans[len(spans)-1].end = p.end
+	}
+	return spans
+}
+
+// searchItems searches the items of a List. It takes none if one does not parse alone,
+// which may only be for an alias of another.
+func (r *run) searchItems(items []*document) (found []*document, taken bool) {
+	fork := r.fork()
+	fork.values = r.values
+	malformed := new(document)
+	found = fork.searchEach(items, func(r *run, item *document) []*document {
+		if !item.isParsedWhole() && !allMarks().in(item.src.Content()) {
+			return nil
+		}
+		if item.tooLarge() != nil {
+			return []*document{malformed}
+		}
+		stream, err := yamltree.Parse(item.src, yamltree.Options{Manifest: true})
+		if err != nil {
+			return []*document{malformed}
+		}
+		object := stream.Document(0)
+		if object.Node().Kind() == yamltree.KindSequence {
+			object = object.Index(0)
+		}
+		return r.hold(r.search(item.at(object)), item.src, valuesOf(object.Node()))
+	})
+	if len(items) == 0 || slices.Contains(found, malformed) {
+		return nil, false
+	}
+	r.join(fork)
+	r.values = fork.values
+	return found, true
+}
+
+// yamlItems returns each item of a List in block style, with its dash, or nil.
+func yamlItems(src *source.Text) (items []span) {
+	text := src.Content()
+	at, dash := 0, []byte(nil)
+	for inItems := false; at < len(text); {
+		line, _, _ := bytes.Cut(text[at:], []byte("\n"))
+		content := bytes.TrimSpace(line)
+		if inItems && len(content) > 0 && content[0] != '#' {
+			indent := len(line) - len(bytes.TrimLeft(line, " "))
+			if dash == nil {
+				dash = append(slices.Clone(line[:indent]), '-')
+			}
+			if bytes.HasPrefix(line, dash) && (len(content) == 1 || content[1] == ' ') {
+				items = append(items, span{start: at})
+			} else if items == nil || indent < len(dash) {
+				break
+			}
+		}
+		inItems = inItems || string(content) == "items:" && line[0] == 'i'
+		if at = min(at+len(line)+1, len(text)); items != nil {
+			items[len(items)-1].end = at
+		}
+	}
+	if items == nil {
+		return nil
+	}
+	around, err := yamltree.ParseBytes("", slices.Concat(text[:items[0].start], text[at:]), yamltree.Options{})
+	if err != nil || len(around.Documents()) != 1 {
+		return nil
+	}
+	if list := around.Document(0).Node(); isEncrypted(list) || !strings.HasSuffix(list.Get("kind").Text(), "List") {
+		return nil
+	}
+	return items
+}
+
+// jsonItems returns the objects of a text that is one or more Lists or objects in JSON, or nil.
+func jsonItems(text []byte) (items []span) {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || !containsAny(text, `"apiVersion"`) {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	offset := func() int { return int(decoder.InputOffset()) }
+	next := func(want json.Delim) bool {
+		token, err := decoder.Token()
+		return err == nil && token == want
+	}
+	var value json.RawMessage
+	for next('{') {
+		start, first, kind := offset()-1, len(items), ""
+		for decoder.More() {
+			switch key, err := decoder.Token(); {
+			case err != nil, key == "sops":
+				return nil
+			case key == "kind":
+				if decoder.Decode(&kind) != nil {
+					return nil
+				}
+			case key == "items" && next('['):
+				for decoder.More() && decoder.Decode(&value) == nil {
+					items = append(items, span{offset() - len(value), offset()})
+				}
+				if !next(']') {
+					return nil
+				}
+			case key == "items", decoder.Decode(&value) != nil:
+				return nil
+			}
+		}
+		if !next('}') || kind == "" {
+			return nil
+		}
+		if !strings.HasSuffix(kind, "List") {
+			items = append(items[:first], span{start, offset()})
+		}
+		if len(bytes.TrimSpace(text[offset():])) == 0 {
+			return items
+		}
+	}
+	return nil
+}
