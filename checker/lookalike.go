@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -29,7 +30,7 @@ var lookalikes = func() []lookalike {
 	hcl, yaml := []string{".tf", ".tofu"}, []string{".yaml", ".yml"}
 	return []lookalike{
 		{
-			hcl, `resource +"aws_(default_|vpc_)?security_group\w*"`, SecurityGroups,
+			hcl, `resource +"aws_(default_|vpc_)?security_group\w*"( +"[\w-]+")?`, SecurityGroups,
 			"security groups in HCL", `HCL is not evaluated; check the output of "terraform plan -out=plan && terraform show -json plan"`,
 		},
 		{
@@ -61,21 +62,33 @@ var lookalikePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 })
 
 // addLookalikes lists the lookalikes in the run's files as not read. Security groups draw
-// nothing if the run also has some that can be read, such as Terraform's plan.
+// nothing if the run also has them in a form that can be read, such as Terraform's plan.
 func (r *run) addLookalikes() {
-	hasGroups := slices.ContainsFunc(r.documents, func(d *document) bool { return d.isRead() && d.format.name == SecurityGroups })
+	groups := where(r.documents, func(d *document) bool { return d.isRead() && d.format.name == SecurityGroups })
 	for _, f := range r.files {
 		text := f.src.Content()
 		if f.err != nil || f.format != nil || hasYAMLName(f.name) && !containsAny(text, lookalikeMarks...) {
 			continue
 		}
 		for i, l := range lookalikes {
-			if !slices.Contains(l.endings, path.Ext(f.name)) || l.format == SecurityGroups && hasGroups {
+			if !slices.Contains(l.endings, path.Ext(f.name)) {
 				continue
 			}
-			if at := lookalikePatterns()[i].FindSubmatchIndex(text); at != nil {
-				r.documents = append(r.documents, wholeFile(f).part(f.src.Slice(at[2], at[3])).notRead(formatNamed(l.format), l.what, l.why)...)
+			for _, at := range lookalikePatterns()[i].FindAllSubmatchIndex(text, -1) {
+				if l.format != SecurityGroups || !slices.ContainsFunc(groups, func(d *document) bool { return d.showsGroup(text[at[2]:at[3]]) }) {
+					r.documents = append(r.documents, wholeFile(f).part(f.src.Slice(at[2], at[3])).notRead(formatNamed(l.format), l.what, l.why)...)
+					break
+				}
 			}
 		}
 	}
+}
+
+// showsGroup reports whether the security groups d have the one whose declaration starts so.
+func (d *document) showsGroup(declaration []byte) bool {
+	words := strings.Fields(string(declaration))
+	if words[0] != "resource" {
+		return containsAny(d.src.Content(), "aws:cloudformation:") // the tags of a stack's resources
+	}
+	return !slices.ContainsFunc(words[1:], func(quoted string) bool { return !containsAny(d.src.Content(), quoted) })
 }

@@ -158,8 +158,15 @@ func TestLookalikesAreNamed(t *testing.T) {
 		assert.Equal(t, 2, d.Line, name)
 		assert.Contains(t, d.Why, c.advice)
 	}
-	withPlan := files{"main.tf": groups, "groups.json": `{"SecurityGroups": [{"GroupId": "sg-1", "IpPermissions": []}]}`}
-	assert.Equal(t, "groups.json:1 security-groups", documents(check(t, withPlan, checker.Options{})))
+	const plan = `{"format_version": "1.0", "values": {"root_module": {"resources": [{"address": "aws_security_group.nodes", "mode": "managed",
+		"type": "aws_security_group", "name": "nodes", "values": {"id": "sg-1"}}]}}}`
+	for beside, want := range map[string]string{
+		plan: "groups.json:1 security-groups",
+		strings.ReplaceAll(plan, "nodes", "others"):                      "groups.json:1 security-groups; main.tf:2 security-groups",
+		`{"SecurityGroups": [{"GroupId": "sg-1", "IpPermissions": []}]}`: "groups.json:1 security-groups; main.tf:2 security-groups",
+	} {
+		assert.Equal(t, want, documents(check(t, files{"main.tf": groups, "groups.json": beside}, checker.Options{})), beside)
+	}
 }
 
 func TestANodesPathsAreLookedUpOnlyOnTheNode(t *testing.T) {
