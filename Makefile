@@ -39,10 +39,10 @@ vet:
 tidy-check:
 	$(call each,$(MODULES),go mod tidy -diff)
 
-# Only the root module has code for other systems.
+# Only these packages have code for other systems. Vet covers their tests too.
 cross:
-	GOOS=windows GOARCH=amd64 go build ./...
-	GOOS=darwin GOARCH=arm64 go build ./...
+	GOOS=windows GOARCH=amd64 go vet ./internal/atomicfile ./pathutil
+	GOOS=darwin GOARCH=arm64 go vet ./internal/atomicfile ./pathutil
 
 # The linter's cache holds absolute paths, and loses nolint comments once they are gone. So each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE = $(dir $(TOOLS))lint-cache/$(firstword $(shell pwd -P | cksum))

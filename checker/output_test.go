@@ -74,6 +74,13 @@ func TestTheSummaryHasOneLineForEachCause(t *testing.T) {
 
 const unknownKey = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\ncolour: red\n"
 
+func TestTheSummaryCountsInThePlural(t *testing.T) {
+	const policy = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata}]\n"
+	var out strings.Builder
+	require.NoError(t, check(t, files{"a/policy.yaml": policy, "b/policy.yaml": policy}, checker.Options{}).WriteSummary(&out))
+	assert.Contains(t, out.String(), "checked 2 audit policies:")
+}
+
 func TestRepeatsAreGrouped(t *testing.T) {
 	result := check(t, files{"a/k.yaml": unknownKey, "b/k.yaml": unknownKey, "c/k.yaml": "\n" + unknownKey}, checker.Options{})
 	require.Len(t, result.Findings, 3)

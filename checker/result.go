@@ -224,7 +224,9 @@ func (r *Result) tally() string {
 }
 
 func count(n int, noun string) string {
-	if n != 1 {
+	if stem, ok := strings.CutSuffix(noun, "cy"); ok && n != 1 {
+		noun = stem + "cies"
+	} else if n != 1 {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun

@@ -205,9 +205,13 @@ func hold[F, O any, P file[F, O]](t *testing.T, name string, s shape[F, O], in s
 	t.Run(name+"/every way in gives the same bytes", func(t *testing.T) {
 		named, err := source.New("named", []byte(text))
 		require.NoError(t, err)
+		path := saved(t, text)
+		t.Setenv("HOME", filepath.Dir(path))
+		t.Setenv("USERPROFILE", filepath.Dir(path))
 		for _, open := range []func() (*F, error){
+			func() (*F, error) { return s.readFile("~/" + filepath.Base(path)) },
 			func() (*F, error) { return s.read(strings.NewReader(text)) },
-			func() (*F, error) { return s.readFile(saved(t, text)) },
+			func() (*F, error) { return s.readFile(path) },
 			func() (*F, error) { return s.load(named) },
 		} {
 			f, err := open()

@@ -67,14 +67,14 @@ var ours = []string{
 }
 
 // repository writes 100 documents of ours among n other manifests, ten to a folder.
-func repository(b *testing.B, n int) string {
+func repository(b *testing.B, n int, other string) string {
 	top := b.TempDir()
 	write := func(folder string, i int, text string) {
 		require.NoError(b, os.MkdirAll(filepath.Join(top, folder), 0o700))
 		lab.WriteFile(b, filepath.Join(top, folder), fmt.Sprintf("%d.yaml", i), text)
 	}
 	for i := range n {
-		write(fmt.Sprintf("apps/%d/%d", i/1000, i/10), i, strings.ReplaceAll(unrelated, "@", strconv.Itoa(i)))
+		write(fmt.Sprintf("apps/%d/%d", i/1000, i/10), i, strings.ReplaceAll(other, "@", strconv.Itoa(i)))
 	}
 	for i := range 100 {
 		write(fmt.Sprintf("clusters/%d", i/len(ours)), i, ours[i%len(ours)])
@@ -85,9 +85,13 @@ func repository(b *testing.B, n int) string {
 // BenchmarkRepository compares the CPU time of whole processes.
 func BenchmarkRepository(b *testing.B) {
 	program := lab.Build(b, "./cmd/clustercfg")
-	for _, n := range []int{10_000, 50_000} {
-		b.Run(strconv.Itoa(n), func(b *testing.B) {
-			dir := repository(b, n)
+	mentioning := "# kube-proxy, aber nur erwähnt\n" + strings.Replace(unrelated, "managed-by: kustomize", "watches: kube-proxy", 1)
+	for _, bc := range []struct {
+		name, other string
+		n           int
+	}{{"plain", unrelated, 10_000}, {"plain", unrelated, 50_000}, {"mentions", mentioning, 10_000}} {
+		b.Run(bc.name+"/"+strconv.Itoa(bc.n), func(b *testing.B) {
+			dir := repository(b, bc.n, bc.other)
 			cpu := func(name string, args ...string) (time.Duration, lab.Result) {
 				cmd := lab.Command(b, name, args...)
 				cmd.Env = append(cmd.Env, "GODEBUG=gctrace=1")
