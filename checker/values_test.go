@@ -158,7 +158,7 @@ func TestLookalikesAreNamed(t *testing.T) {
 		assert.Equal(t, 2, d.Line, name)
 		assert.Contains(t, d.Why, c.advice)
 	}
-	const plan = `{"format_version": "1.0", "values": {"root_module": {"resources": [{"address": "aws_security_group.nodes", "mode": "managed",
+	const plan = `{"format_version": "1.0", "terraform_version": "1.9.0", "values": {"root_module": {"resources": [{"address": "aws_security_group.nodes", "mode": "managed",
 		"type": "aws_security_group", "name": "nodes", "values": {"id": "sg-1"}}]}}}`
 	for beside, want := range map[string]string{
 		plan: "groups.json:1 security-groups",
