@@ -53,7 +53,7 @@ func (s *Text) Excerpt(line int) string {
 
 // screened returns a line, and what to hide of it.
 func (s *Text) screened(line int) (text string, hidden []redact.Span) {
-	starts := s.lines().starts
+	starts := s.lineStarts()
 	if line < 1 || line > len(starts) {
 		return "", nil
 	}

@@ -37,8 +37,7 @@ type Text struct {
 	outer  *Text
 	holder Holder
 
-	indexOnce sync.Once
-	index     lineIndex
+	index lineIndex
 
 	screenMutex sync.Mutex
 	screen      *redact.Screen

@@ -2,7 +2,6 @@ package yamledit
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -19,7 +18,10 @@ import (
 //  4. It is a string.
 type Input string
 
-var fileMode = regexp.MustCompile(`^0[0-7]{3,4}$`)
+// isFileMode reports whether text is written like 0644 or 01777.
+func isFileMode(text string) bool {
+	return (len(text) == 4 || len(text) == 5) && text[0] == '0' && strings.Trim(text, "01234567") == ""
+}
 
 func (in Input) node(at, like yamltree.Place) (*yamltree.Node, error) {
 	text, old := string(in), like.Node().Kind()
@@ -42,8 +44,8 @@ func (in Input) node(at, like yamltree.Place) (*yamltree.Node, error) {
 	case yamltree.KindBool:
 		typed = text == n.Text() || text == read.Spelling() && (old == yamltree.KindBool || wanted == boolean)
 	case yamltree.KindNumber:
-		isMode := fileMode.MatchString(like.Spelling()) || strings.HasSuffix(strings.ToLower(field.key), "mode")
-		typed = text == n.Text() || isMode && fileMode.MatchString(text)
+		isMode := isFileMode(like.Spelling()) || strings.HasSuffix(strings.ToLower(field.key), "mode")
+		typed = text == n.Text() || isMode && isFileMode(text)
 	case yamltree.KindMapping, yamltree.KindSequence:
 		if typed = strings.IndexByte("[{", text[0]) >= 0; typed {
 			return n, refuseEmptyValues(read)

@@ -1,14 +1,13 @@
 package yamlpatch
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -225,23 +224,19 @@ func (o operation) snapshot(n *yamltree.Node, depth int) (*yamltree.Node, error)
 	return yamltree.Mapping(fields...), nil
 }
 
-var (
-	pointerSyntax = regexp.MustCompile(`^(/([^~/]|~[01])*)*$`)
-	indexSyntax   = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
-)
-
 // pointer returns the steps of the JSON pointer (RFC 6901) under key.
 func (o operation) pointer(key string) ([]string, error) {
 	n := o.Node().Get(key)
-	if n.Kind() != yamltree.KindString || !pointerSyntax.MatchString(n.Text()) {
+	steps := strings.Split(n.Text(), "/")
+	escapes := strings.Count(n.Text(), "~0") + strings.Count(n.Text(), "~1")
+	if n.Kind() != yamltree.KindString || steps[0] != "" || strings.Count(n.Text(), "~") != escapes {
 		return nil, o.fail(key, errtypes.InvalidValue, "the operation needs a JSON pointer here",
 			"write it like /apiServer/certSANs/0, with ~1 for a slash in a key")
 	}
-	steps := strings.Split(n.Text(), "/")[1:]
 	for i, step := range steps {
 		steps[i] = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
 	}
-	return steps, nil
+	return steps[1:], nil
 }
 
 // ListPosition returns the index that a step of a JSON pointer means in a list.
@@ -253,8 +248,8 @@ func ListPosition(list yamltree.Place, step string) (int, bool) {
 	case step == "-":
 		return list.Node().Len(), true
 	}
-	i, _ := strconv.Atoi(step)
-	return i, indexSyntax.MatchString(step)
+	i, ok := yamlpath.ParseIndex(step)
+	return i, ok && i >= 0
 }
 
 // existing returns the value that the pointer under key leads to.

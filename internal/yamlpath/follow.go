@@ -151,7 +151,7 @@ func (s Step) one(at yamltree.Place) (yamltree.Place, error) {
 func (s Step) fits(at yamltree.Place) error {
 	want, lacks := yamltree.KindSequence, "list items"
 	if s.Kind == Key {
-		want, lacks = yamltree.KindMapping, "key "+phrase.Quote(s.Key)
+		want = yamltree.KindMapping
 	}
 	got, hint := at.Node().Kind(), ""
 	switch got {
@@ -163,6 +163,9 @@ func (s Step) fits(at yamltree.Place) error {
 		hint = `name a key, as in .key or ["key"]`
 	case yamltree.KindString:
 		hint = "a path cannot lead into the text of a string"
+	}
+	if s.Kind == Key {
+		lacks = "key " + phrase.Quote(s.Key)
 	}
 	return at.Breaks(yamltree.RuleWrongType, fmt.Sprintf("this is %s, so it has no %s", got, lacks), hint)
 }

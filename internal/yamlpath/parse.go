@@ -13,7 +13,6 @@ package yamlpath
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -66,7 +65,7 @@ func Parse(text string) (Path, error) {
 	case !utf8.ValidString(text):
 		return nil, p.fail("is not valid UTF-8", "")
 	}
-	var path Path
+	path := make(Path, 0, 8)
 	for {
 		step, err := p.step()
 		if err != nil {
@@ -122,14 +121,15 @@ func (p *parser) unexpected(want string) error {
 	return p.fail(fmt.Sprintf("needs %s at character %d", want, column), `write it like a.b[0], a[name=b] or a["key.with.dots"]`)
 }
 
-var (
-	index = regexp.MustCompile(`^(0|-?[1-9]\d{0,8})\]`)
-	every = regexp.MustCompile(`^\*($|[.[])`)
-)
+// ParseIndex reads the index of a list item: a whole number of up to nine digits, as Go prints one.
+func ParseIndex(text string) (index int, ok bool) {
+	index, err := strconv.Atoi(text)
+	return index, err == nil && strconv.Itoa(index) == text && -1e9 < index && index < 1e9
+}
 
 func (p *parser) step() (Step, error) {
 	switch {
-	case every.MatchString(p.rest):
+	case p.rest == "*", strings.HasPrefix(p.rest, "*."), strings.HasPrefix(p.rest, "*["):
 		p.accept("*")
 		return Step{Kind: Every}, nil
 	case !p.accept("["):
@@ -138,10 +138,10 @@ func (p *parser) step() (Step, error) {
 	case p.accept("*]"), p.accept("]"):
 		return Step{Kind: Every}, nil
 	}
-	if match := index.FindStringSubmatch(p.rest); match != nil {
-		p.accept(match[0])
-		i, err := strconv.Atoi(match[1])
-		return Step{Kind: Index, Index: i}, err
+	text, rest, closed := strings.Cut(p.rest, "]")
+	if i, ok := ParseIndex(text); ok && closed {
+		p.rest = rest
+		return Step{Kind: Index, Index: i}, nil
 	}
 	return p.bracketed()
 }
@@ -181,7 +181,7 @@ func (p *parser) word(stop, what string) (string, error) {
 	if isQuote(p.rest) {
 		return p.quoted()
 	}
-	var word []byte
+	word := make([]byte, 0, 64)
 	for ; p.rest != "" && strings.IndexByte(stop, p.rest[0]) < 0; p.rest = p.rest[1:] {
 		if p.accept(`\`) && p.rest == "" {
 			return "", p.unexpected("a character after the backslash")

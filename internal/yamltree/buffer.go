@@ -100,7 +100,7 @@ func (s buffer) nextLine(i int) int {
 }
 
 func (s buffer) lineStart(i int) int {
-	for i > 0 && s.breakBefore(i) == 0 {
+	for i > 0 && (s[i-1] > '\r' && s[i-1] < 0x85 || s.breakBefore(i) == 0) {
 		i--
 	}
 	return i
@@ -164,3 +164,14 @@ func (s buffer) newline() string {
 func (s buffer) unterminated() bool { return len(s) > 0 && s.breakBefore(len(s)) == 0 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// commentAbove returns the comment that has the line above i to itself and starts in
+// the column of i, if nothing stands before i on its own line.
+func (s buffer) commentAbove(i int) (comment span, found bool) {
+	if !s.startsLine(i) || s.lineStart(i) == 0 {
+		return span{}, false
+	}
+	end := s.endOfLineAbove(i)
+	start := s.skipBlanks(s.lineStart(end))
+	return span{start, end}, s.at(start) == '#' && s.column(start) == s.column(i)
+}

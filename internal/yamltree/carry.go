@@ -1,8 +1,8 @@
 package yamltree
 
 import (
+	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,8 +10,12 @@ import (
 // When a list is replaced or reordered, the comments on an item's lines and
 // directly above it belong to the item. They move with it, and go when it goes.
 
-// commentedOut matches a comment that is a list item itself.
-var commentedOut = regexp.MustCompile(`^#+\s*-(\s|$)`)
+// isItem reports whether a comment is a list item itself.
+func isItem(comment buffer) bool {
+	rest := buffer(bytes.TrimLeft(comment, "#"))
+	dash := rest.skipBlanks(0)
+	return rest.at(dash) == '-' && rest.separated(dash+1)
+}
 
 // itemStart returns where an item of the list in sc starts, counting the comments
 // directly above it.
@@ -27,17 +31,14 @@ func (p *planner) itemStart(sc *scope, i int) int {
 		return start // What stands above a whole document is about the document.
 	}
 	for top := start; ; {
-		if !p.src.startsLine(top) || p.src.lineStart(top) <= floor {
+		switch above, found := p.src.commentAbove(top); {
+		case !found || above.start < floor:
 			return top
-		}
-		above := p.src.skipBlanks(p.src.lineStart(p.src.endOfLineAbove(top)))
-		switch {
-		case above < floor || p.src.at(above) != '#' || p.src.column(above) != p.src.column(start):
-			return top
-		case commentedOut.Match(p.src[above:p.src.lineEnd(above)]):
+		case isItem(p.src[above.start:above.end]):
 			return start
+		default:
+			top = above.start
 		}
-		top = above
 	}
 }
 

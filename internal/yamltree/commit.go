@@ -13,7 +13,6 @@ import (
 // draft want. It changes nothing: commit does, and cannot fail. Unless the
 // result is to be kept, commit must not be called.
 func (s *Stream) prepare(want *Node, keep bool) (splices []splice, commit func(), err error) {
-	want.settle()
 	p := s.planner()
 	if splices, commit, err = p.prepare(want, keep); err != nil && p.wroteLiteral {
 		p = s.planner()
@@ -52,15 +51,12 @@ func (s *Stream) planner() planner {
 	if s.newline == "" {
 		s.newline = s.text.newline()
 	}
-	if s.isJSON == nil {
-		s.isJSON = map[int]bool{}
-	}
-	return planner{stream: s, src: s.text, newline: s.newline, copied: map[int]bool{}, noLiterals: !s.opts.Literals}
+	return planner{stream: s, src: s.text, newline: s.newline, noLiterals: !s.opts.Literals}
 }
 
 func (s *Stream) adopt(t tree, text buffer) {
 	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, false
-	s.newline, s.isJSON, s.pinned = "", nil, false
+	s.newline, s.indents, s.isJSON, s.pinned = "", nil, nil, false
 }
 
 // drafted returns the tree that change makes, and leaves the stream as it is.

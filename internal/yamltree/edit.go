@@ -175,13 +175,20 @@ func (n *Node) seal() bool {
 
 // store puts value at p in the draft.
 func (p Place) store(value *Node) error {
-	holder, err := p.holder()
-	if err != nil {
-		return err
+	holder := p.holderUnder(p.stream.draft)
+	if i := p.indexIn(holder); i >= 0 {
+		switch changed := holder.with(i, value); {
+		case p.parent == nil:
+			p.stream.draft = changed
+		case changed != holder:
+			return p.parent.store(changed)
+		}
+		return nil
 	}
-	switch i := p.indexIn(holder); {
-	case i >= 0:
-		holder.at(i).value = value
+	holder, err := p.holder()
+	switch {
+	case err != nil:
+		return err
 	case p.keyed:
 		holder.put(entry{key: p.key, value: value})
 	case p.parent != nil:

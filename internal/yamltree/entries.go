@@ -57,6 +57,53 @@ func (p *pieces) replace(i, removed int, added []entry) {
 	}
 }
 
+// A swap is the one entry in which a copy of a collection differs from it. Most edits change
+// one entry of each collection on their way, and so need not copy or compare the others.
+type swap struct {
+	index int
+	entry
+}
+
+// swapped returns a copy of the collection n with e as the entry with index i.
+func (n *Node) swapped(i int, e entry) *Node {
+	changed := *n
+	changed.entries, changed.swap = n.all(), &swap{i, e}
+	return &changed
+}
+
+// with returns a draft of the collection n in which the entry with index i has that value.
+func (n *Node) with(i int, value *Node) *Node {
+	if !n.mutable && n.origin == nil {
+		d := n.swapped(i, *n.at(i))
+		d.mutable, d.sharedIndex, d.origin, d.swap.value = true, true, n, value
+		return d
+	}
+	if n.swap == nil || n.swap.index != i {
+		n = n.draft()
+	}
+	n.at(i).value = value
+	return n
+}
+
+// unswap gives n entries of its own.
+func (n *Node) unswap() {
+	if n.swap == nil {
+		return
+	}
+	n.entries = slices.Clone(n.entries)
+	n.entries[n.swap.index], n.swap = n.swap.entry, nil
+	if n.origin != nil {
+		n.number()
+	}
+}
+
+// number ties each entry of a new draft to that of its origin.
+func (n *Node) number() {
+	for i := range n.entries {
+		n.entries[i].from = int32(i + 1)
+	}
+}
+
 // Len returns the number of items or fields.
 func (n *Node) Len() int {
 	if n == nil {
@@ -70,6 +117,9 @@ func (n *Node) Len() int {
 
 // at returns the entry with index i, which Len or find has shown to exist.
 func (n *Node) at(i int) *entry {
+	if n.swap != nil && n.swap.index == i {
+		return &n.swap.entry
+	}
 	if n.pieces == nil {
 		return &n.entries[i]
 	}
@@ -77,15 +127,16 @@ func (n *Node) at(i int) *entry {
 	return &n.pieces.parts[part][index]
 }
 
-// all returns the entries, which it first joins if they are in pieces.
+// all returns the entries, which it first puts in one slice of their own.
 func (n *Node) all() []entry {
-	if n.locate(); n.pieces != nil {
+	n.locate()
+	if n.unswap(); n.pieces != nil {
 		n.entries, n.pieces = slices.Concat(n.pieces.parts...), nil
 	}
 	return n.entries
 }
 
-// settle joins the pieces of every draft at or below n. The planner needs that.
+// settle gives every draft at or below n its entries in one slice. The planner needs that.
 func (n *Node) settle() {
 	if n.mutable {
 		for _, e := range n.all() {
@@ -128,7 +179,10 @@ func (n *Node) find(key string) int {
 		}
 		return i
 	}
-	entries := n.all()
+	entries := n.entries // A swap keeps the key.
+	if n.pieces != nil {
+		entries = n.all()
+	}
 	for i := range entries {
 		if entries[i].key == key {
 			return i
@@ -188,7 +242,7 @@ func (n *Node) reindex() {
 
 // draft returns a version of the collection n that may be changed.
 func (n *Node) draft() *Node {
-	if n.mutable {
+	if n.unswap(); n.mutable {
 		return n
 	}
 	n.locate()
@@ -196,9 +250,7 @@ func (n *Node) draft() *Node {
 	d.mutable, d.sharedIndex, d.entries = true, true, slices.Clone(n.entries)
 	if d.origin == nil {
 		d.origin = n
-		for i := range d.entries {
-			d.entries[i].from = int32(i + 1)
-		}
+		d.number()
 	}
 	return &d
 }

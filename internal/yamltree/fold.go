@@ -149,12 +149,11 @@ func (p Place) conflict(first, later *Node) error {
 func (p *planner) copyEntry(e entry, column int) string {
 	start, end := e.start, p.entryEnd(e)
 	from := p.src.column(start)
-	for p.src.startsLine(start) && p.src.lineStart(start) > 0 {
-		above := p.src.skipBlanks(p.src.lineStart(p.src.endOfLineAbove(start)))
-		if p.src.at(above) != '#' || p.src.column(above) != from {
-			break
-		}
-		start = above
+	for above, found := p.src.commentAbove(start); found; above, found = p.src.commentAbove(start) {
+		start = above.start
+	}
+	if p.copied == nil {
+		p.copied = map[int]bool{}
 	}
 	p.copied[p.src.lineEnd(start)] = true
 

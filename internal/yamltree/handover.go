@@ -16,12 +16,8 @@ func (p Place) HandOverComments(heir Place) error {
 	var above []string
 	if to != nil && s.text.startsLine(to.start) && heir.parent.Node().style == block && heir.Node().kind <= KindString {
 		start := e.start
-		for s.text.lineStart(start) > 0 {
-			comment := s.text.skipBlanks(s.text.lineStart(s.text.endOfLineAbove(start)))
-			if s.text.at(comment) != '#' || s.text.column(comment) != s.text.column(e.start) {
-				break
-			}
-			start, above = comment, append([]string{string(s.text[comment:s.text.lineEnd(comment)])}, above...)
+		for c, found := s.text.commentAbove(start); found; c, found = s.text.commentAbove(start) {
+			start, above = c.start, append([]string{string(s.text[c.start:c.end])}, above...)
 		}
 		pl.splice(nil, start, e.start, "")
 		if end := to.value.end; len(own) == 1 && s.text.atLineEnd(end) && !to.value.style.blockScalar() {

@@ -46,8 +46,8 @@ func assignments(written []entry) []entry {
 		if e.value.kind == KindSequence {
 			sources = e.value.all()
 		}
-		for _, buffer := range slices.Backward(sources) { // the first in a list wins
-			for _, field := range buffer.value.all() {
+		for _, from := range slices.Backward(sources) { // the first in a list wins
+			for _, field := range from.value.all() {
 				field.merged = true
 				all = append(all, field)
 			}
@@ -155,18 +155,25 @@ func (p Place) Unique() error {
 	if p.parent == nil {
 		return nil
 	}
-	if err := p.parent.Unique(); err != nil {
-		return err
-	}
-	holder := p.parent.Node()
-	if i := p.indexIn(holder); i < 0 || !holder.at(i).repeated {
-		return nil
-	}
-	var same []entry
-	for _, e := range holder.written {
-		if e.key == p.key {
-			same = append(same, e)
+	_, err := p.unique()
+	return err
+}
+
+// unique is [Place.Unique], and returns the value at p too.
+func (p *Place) unique() (_ *Node, err error) {
+	holder := p.stream.current()
+	if p.parent != nil {
+		if holder, err = p.parent.unique(); err != nil {
+			return nil, err
 		}
 	}
-	return p.parent.appendRepeats(nil, same, false).Err()
+	i := p.indexIn(holder)
+	if i < 0 {
+		return nil, nil //nolint:nilnil // A missing value is nil.
+	}
+	if !holder.at(i).repeated {
+		return holder.at(i).value, nil
+	}
+	same := slices.DeleteFunc(slices.Clone(holder.written), func(e entry) bool { return e.key != p.key })
+	return holder.at(i).value, p.parent.appendRepeats(nil, same, false).Err()
 }

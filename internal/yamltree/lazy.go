@@ -16,8 +16,9 @@ import (
 
 // A lazyText is the text that deferred collections were read from. Edits leave it as it is.
 type lazyText struct {
-	origin *source.Text
-	lost   error // the first collection that could not be located
+	origin  *source.Text
+	lost    error // the first collection that could not be located
+	scratch Node  // for a value of which only the end is wanted
 }
 
 // A deferred is what is needed to locate the entries of a collection later.
@@ -71,7 +72,6 @@ func (l *locator) passOver(n *Node, y *yaml.Node, depth int) bool {
 // ordinary reports whether y, at that depth, is within the limits and has only what
 // the locator always accepts: no anchors, aliases, tags or merges, and strings for keys.
 func ordinary(y *yaml.Node, depth int) bool {
-	var n Node
 	switch {
 	case y.Anchor != "" || y.Kind == yaml.AliasNode || y.Style&yaml.TaggedStyle != 0:
 		return false
@@ -82,7 +82,7 @@ func ordinary(y *yaml.Node, depth int) bool {
 	}
 	for i, inner := range y.Content {
 		if y.Kind == yaml.MappingNode && i%2 == 0 {
-			if inner.Kind != yaml.ScalarNode || inner.Value == "<<" || inner.Style == 0 && (!n.resolvePlain(inner.Value) || n.kind != KindString) {
+			if inner.Kind != yaml.ScalarNode || inner.Value == "<<" || inner.Style == 0 && !readsAsString(inner.Value) {
 				return false
 			}
 		}
@@ -95,6 +95,9 @@ func ordinary(y *yaml.Node, depth int) bool {
 
 // endOf returns where the block collection y, which starts at l.pos, ends.
 func (l *locator) endOf(y *yaml.Node) (end int, found bool) {
+	if y == l.last {
+		return l.lastEnd, true
+	}
 	inmost := y
 	for isBlock(inmost.Content[len(inmost.Content)-1]) {
 		inmost = inmost.Content[len(inmost.Content)-1]
@@ -106,18 +109,18 @@ func (l *locator) endOf(y *yaml.Node) (end int, found bool) {
 	if isOmitted(last[0]) {
 		return 0, false
 	}
+	// Only ASCII stands before an entry of a block collection on its line.
 	line := l.src.lineStart(l.pos)
 	for range last[0].Line - y.Line {
 		line += bytes.IndexByte(l.src[line:], '\n') + 1
 	}
-	// Only ASCII stands before an entry of a block collection on its line.
+	l.lazy.scratch = Node{}
 	scout := locator{origin: l.origin, src: l.src, pos: line + last[0].Column - 1, keep: true}
-	var err error
-	if inmost.Kind == yaml.MappingNode {
-		_, err = scout.field(last, block, 0)
-	} else {
-		_, err = scout.node(last[0], 0)
+	in := block
+	if inmost.Kind == yaml.SequenceNode {
+		in = flow // The library's position is after the dash.
 	}
+	err := scout.entry(&entry{value: &l.lazy.scratch}, last, in, 0)
 	return scout.pos, err == nil
 }
 
@@ -131,9 +134,10 @@ func (n *Node) locate() {
 func (n *Node) locateDeferred() {
 	d := n.deferred
 	l := locator{origin: d.text.origin, src: d.text.origin.Content(), pos: d.body, lazy: d.text, ordinary: true}
+	l.last, l.lastEnd = d.node.Content[len(d.node.Content)-1], d.body+n.end-n.body
 	var located Node
 	err := l.collection(&located, d.node, 0)
-	if err == nil && l.pos-d.body != n.end-n.body {
+	if err == nil && l.pos != l.lastEnd {
 		err = l.lost()
 	}
 	if n.deferred = nil; err != nil {

@@ -15,19 +15,21 @@ type locator struct {
 	src     buffer // its text
 	pos     int    // just past the last token
 	masks   []span // those not reached yet
-	spare   []Node // allocated in one batch, and not used yet
-	lastKey Node   // Only the text of a key is kept, so one Node serves for all.
+	lastKey *Node  // Only the text of a key is kept, so one Node serves for all.
 
-	lazy      *lazyText // nil unless collections may be passed over
-	ordinary  bool      // all that is left to read is known to be [ordinary]
-	keep      bool      // the library's nodes will be read again
-	inAnchors int       // how many anchored values are being read
+	lazy      *lazyText  // nil unless collections may be passed over
+	ordinary  bool       // all that is left to read is known to be [ordinary]
+	last      *yaml.Node // the last value of a deferred collection, which ends where that does
+	lastEnd   int
+	keep      bool // the library's nodes will be read again
+	inAnchors int  // how many anchored values are being read
 
-	anchors  []*properties
-	anchored map[*yaml.Node]anchored // in this document; the node is nil while it is being read
-	size     int                     // of the text with its aliases expanded
-	weight   int                     // of the values so far, in the units of size
-	deepest  int                     // the depth reached, aliases expanded, since the last anchor began
+	directives bool
+	anchors    []*properties
+	anchored   map[*yaml.Node]anchored // in this document; the node is nil while it is being read
+	size       int                     // of the text with its aliases expanded
+	weight     int                     // of the values so far, in the units of size
+	deepest    int                     // the depth reached, aliases expanded, since the last anchor began
 }
 
 // anchored is a value with what each alias of it adds to the document.
@@ -40,9 +42,6 @@ type anchored struct {
 // small values reach the size limit as surely as one large one. Aliases can then
 // add about as many values as maxMarks lets the text have.
 const nodeWeight = 64
-
-// mostSpare is the size of the largest batch of Nodes.
-const mostSpare = 4
 
 func (l *locator) fail(reason errtypes.Reason, offset int, message string) error {
 	return &errtypes.Finding{Reason: reason, Rule: RuleSyntax.Rule, Position: l.origin.Position(offset), Message: message}
@@ -72,30 +71,19 @@ func (l *locator) marker(i int, marker string) bool {
 
 func (l *locator) document(y *yaml.Node, depth int) (entry, error) {
 	l.anchored = nil // Kubernetes parses each document alone
-	e := entry{start: l.pos}
+	e := entry{start: l.pos, value: new(Node)}
 	i := l.src.nextToken(l.pos)
 	for l.marker(i, "...") {
 		i = l.src.nextToken(i + len("..."))
 	}
 	directives := i
 	for l.src.at(i) == '%' {
-		i = l.src.nextToken(l.src.lineEnd(i))
+		i, l.directives = l.src.nextToken(l.src.lineEnd(i)), true
 	}
 	if l.marker(i, "---") {
 		e.start, l.pos = directives, i+len("---")
 	}
-	var err error
-	e.value, err = l.node(y, depth)
-	return e, err
-}
-
-func (l *locator) node(y *yaml.Node, depth int) (*Node, error) {
-	if len(l.spare) == 0 {
-		l.spare = make([]Node, min(1+len(y.Content), mostSpare))
-	}
-	n := &l.spare[0]
-	l.spare = l.spare[1:]
-	return n, l.read(n, y, depth)
+	return e, l.read(e.value, y, depth)
 }
 
 // read fills n, which must be zero, in from y.
@@ -222,9 +210,9 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 	}
 	l.deepest = max(l.deepest, depth)
 	n.kind, n.style = KindSequence, block
-	read, stride := (*locator).item, 1
+	stride := 1
 	if y.Kind == yaml.MappingNode {
-		n.kind, read, stride = KindMapping, (*locator).field, 2
+		n.kind, stride = KindMapping, 2
 	}
 	opening, closing := brackets(n.kind)
 	if y.Style&yaml.FlowStyle != 0 {
@@ -233,15 +221,15 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 		}
 	}
 
-	entries := make([]entry, 0, len(y.Content)/stride)
-	for i := 0; i < len(y.Content); i += stride {
-		e, err := read(l, y.Content[i:], n.style, depth)
-		if err != nil {
+	entries, values := make([]entry, len(y.Content)/stride), make([]Node, len(y.Content)/stride)
+	for i := range entries {
+		content := y.Content[i*stride:][:stride]
+		entries[i].value = &values[i]
+		if err := l.entry(&entries[i], content, n.style, depth); err != nil {
 			return err
 		}
-		entries = append(entries, e)
 		if !l.keep {
-			clear(y.Content[i : i+stride]) // The two trees need not both be whole in memory.
+			clear(content) // The two trees need not both be whole in memory.
 		}
 		if n.style == flow {
 			l.accept(',')
@@ -254,38 +242,38 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 	return l.coercedTwice(n)
 }
 
-func (l *locator) item(content []*yaml.Node, in style, depth int) (entry, error) {
-	e := entry{start: l.src.nextToken(l.pos)}
-	if in == block && !l.accept('-') {
-		return e, l.lost()
+// entry fills e and its value, which must be zero, in from an item or from a key and its value.
+func (l *locator) entry(e *entry, content []*yaml.Node, in style, depth int) error {
+	if e.start = l.src.nextToken(l.pos); len(content) == 2 {
+		return l.field(e, content[0], content[1], in, depth)
 	}
-	var err error
-	e.value, err = l.node(content[0], depth)
-	return e, err
+	if in == block && !l.accept('-') {
+		return l.lost()
+	}
+	return l.read(e.value, content[0], depth)
 }
 
-func (l *locator) field(content []*yaml.Node, in style, depth int) (entry, error) {
-	e := entry{start: l.src.nextToken(l.pos)}
+func (l *locator) field(e *entry, key, value *yaml.Node, in style, depth int) error {
 	if l.src.at(e.start) == '?' && (in != block || l.src.separated(e.start+1)) {
 		l.pos = e.start + 1
 	}
-	if err := l.key(&e, content[0], depth); err != nil {
-		return e, err
+	if err := l.key(e, key, depth); err != nil {
+		return err
 	}
-	if !l.colon(in) {
-		if !isOmitted(content[1]) {
-			return e, l.lost()
+	switch {
+	case l.colon(in):
+		if err := l.read(e.value, value, depth); err != nil {
+			return err
 		}
-		e.value = &Node{style: keyOnly, lead: l.pos, body: l.pos, end: l.pos}
-	} else if value, err := l.node(content[1], depth); err == nil {
-		e.value = value
-	} else {
-		return e, err
+	case isOmitted(value):
+		*e.value = Node{style: keyOnly, lead: l.pos, body: l.pos, end: l.pos}
+	default:
+		return l.lost()
 	}
 	if e.merge && !mergeable(e.value) {
-		return e, l.fail(errtypes.Syntax, e.start, "<< takes a mapping or a list of mappings")
+		return l.fail(errtypes.Syntax, e.start, "<< takes a mapping or a list of mappings")
 	}
-	return e, nil
+	return nil
 }
 
 // colon moves past the colon after a key, if there is one. In a block, ":x" is
@@ -306,9 +294,12 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 		return nil
 	}
 	unreached := len(l.masks)
-	key := &l.lastKey
-	if *key = (Node{}); y.Anchor != "" {
-		key = new(Node) // An alias may need it later.
+	key := l.lastKey
+	if key == nil {
+		key = new(Node)
+	}
+	if *key, l.lastKey = (Node{}), key; y.Anchor != "" {
+		l.lastKey = nil // An alias may need it later.
 	}
 	err := l.read(key, y, depth)
 	switch {
@@ -325,17 +316,12 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 }
 
 // wordKey is a shortcut for the usual key: a string on one line that starts with
-// a lower-case letter, and so has no quotes, tag or anchor.
+// a letter, and so has no quotes, tag, anchor or "?" before it.
 func (l *locator) wordKey(e *entry, y *yaml.Node) bool {
-	start := l.src.nextToken(l.pos)
-	if c := l.src.at(start); c < 'a' || c > 'z' || !l.src.has(start, y.Value) {
+	if !isLetter(l.src.at(e.start)) || !l.src.has(e.start, y.Value) || !readsAsString(y.Value) {
 		return false
 	}
-	var key Node
-	if !key.resolvePlain(y.Value) || key.kind != KindString {
-		return false
-	}
-	l.pos = start + len(y.Value)
+	l.pos = e.start + len(y.Value)
 	l.weight += nodeWeight + len(y.Value)
 	e.key, e.keyEnd, e.keyStyle = y.Value, l.pos, plain
 	return true

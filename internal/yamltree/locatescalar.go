@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"go.yaml.in/yaml/v3"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 )
@@ -76,25 +77,29 @@ func (l *locator) plain(value string) bool {
 		l.pos += len(value)
 		return true
 	}
-	_, ok := l.match(buffer(value))
+	_, ok := l.match(value)
 	return ok
 }
 
 // match moves past the characters of value. Folding and indentation change only
 // white space, so all the others are in the text just as in the value. It
 // returns the offset of the white space that value ends with.
-func (l *locator) match(value buffer) (rest int, ok bool) {
-	for {
-		i := value.skipSpace(rest)
-		if i == len(value) {
-			return rest, true
+func (l *locator) match(value string) (rest int, ok bool) {
+	text, lineEnd := buffer(value), 0
+	for i := text.skipSpace(0); i < len(text); i = text.skipSpace(rest) {
+		l.pos, rest = l.src.skipSpace(l.pos), i+1
+		if i >= lineEnd { // Unless it is folded, a whole line is the same in both.
+			line, _, _ := strings.Cut(value[i:], "\n")
+			if lineEnd = i + len(line); l.src.has(l.pos, line) && !text.separated(lineEnd-1) && text.breakBefore(lineEnd) == 0 {
+				rest = lineEnd
+			}
 		}
-		l.pos = l.src.skipSpace(l.pos)
-		if l.src.at(l.pos) != value[i] {
+		if !l.src.has(l.pos, value[i:rest]) {
 			return 0, false
 		}
-		l.pos, rest = l.pos+1, i+1
+		l.pos += rest - i
 	}
+	return rest, true
 }
 
 // blockScalar moves to the end of the last line that adds to the value.
@@ -104,7 +109,7 @@ func (l *locator) blockScalar(indicator byte, text string) bool {
 	}
 	l.pos = l.src.lineEnd(l.pos)
 	value := buffer(text)
-	rest, ok := l.match(value)
+	rest, ok := l.match(text)
 	if rest > 0 {
 		rest = value.nextLine(rest)
 	}

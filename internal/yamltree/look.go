@@ -45,6 +45,9 @@ func (p *planner) documentLook(root *Node) look {
 	}
 	lk := look{multiline: true}.inBrackets()
 	if p.stream.isJSON[root.body] || json.Valid(p.src[root.body:root.end]) {
+		if p.stream.isJSON == nil {
+			p.stream.isJSON = map[int]bool{}
+		}
 		p.stream.isJSON[root.body] = true
 		lk.keys, lk.values, lk.json = doubleQuoted, doubleQuoted, true
 	}
@@ -115,9 +118,11 @@ func (p *planner) flowLook(c *Node, lk look) look {
 	return lk
 }
 
-// habits are how far a file indents a block collection from the key or dash
-// that holds it, by the kinds of the holder and of the collection.
-type habits map[[2]Kind]int
+// A nesting is a kind of block collection within another, below a node.
+type nesting struct {
+	below        *Node
+	outer, inner Kind
+}
 
 // indentOf returns how far to indent a block collection of kind inner within
 // one of kind outer. holder and value are an example to follow, or nil.
@@ -125,36 +130,38 @@ func (p *planner) indentOf(outer, inner Kind, holder, value *Node) int {
 	if holder != nil && holder.style == block && value != nil && value.style == block && value.kind == inner {
 		return p.src.column(value.body) - p.src.column(holder.body)
 	}
-	nesting := [2]Kind{outer, inner}
-	if indent, ok := p.habits[nesting]; ok {
-		return indent
+	for _, below := range []*Node{p.doc, p.stream.root} {
+		at := nesting{below, outer, inner}
+		indent, known := p.stream.indents[at]
+		if !known {
+			if indent = p.firstIndent(at); p.stream.indents == nil {
+				p.stream.indents = map[nesting]int{}
+			}
+			p.stream.indents[at] = indent
+		}
+		if indent >= 0 {
+			return indent
+		}
 	}
-	indent, found := p.firstIndent(p.doc, nesting)
-	for docs := p.stream.root.entries; !found && len(docs) > 0; docs = docs[1:] {
-		indent, found = p.firstIndent(docs[0].value, nesting)
+	if outer == KindMapping && inner == KindSequence {
+		return 0 // Kubernetes does not indent lists.
 	}
-	if !found && nesting != [2]Kind{KindMapping, KindSequence} { // Kubernetes does not indent lists.
-		indent = 2
-	}
-	if p.habits == nil {
-		p.habits = habits{}
-	}
-	p.habits[nesting] = indent
-	return indent
+	return 2
 }
 
-// firstIndent returns the indentation of the first such nesting below c.
-func (p *planner) firstIndent(c *Node, nesting [2]Kind) (indent int, found bool) {
-	if c == nil || c.style != block {
-		return 0, false
+// firstIndent returns how far the first such nesting is indented, or -1.
+func (p *planner) firstIndent(at nesting) int {
+	c := at.below
+	if c == nil || c.style != block && c != p.stream.root {
+		return -1
 	}
 	for _, e := range c.syntax() {
-		if e.value.style == block && nesting == [2]Kind{c.kind, e.value.kind} {
-			return p.src.column(e.value.body) - p.src.column(e.start), true
+		if c.style == block && e.value.style == block && c.kind == at.outer && e.value.kind == at.inner {
+			return max(p.src.column(e.value.body)-p.src.column(e.start), 0)
 		}
-		if indent, found = p.firstIndent(e.value, nesting); found {
-			break
+		if indent := p.firstIndent(nesting{e.value, at.outer, at.inner}); indent >= 0 {
+			return indent
 		}
 	}
-	return indent, found
+	return -1
 }

@@ -165,11 +165,11 @@ func (s buffer) blockIndent(n *Node) int {
 // must first say to strip that.
 func (p *planner) protectLastScalar() {
 	docs := p.stream.root.entries
-	if len(docs) == 0 {
+	if len(docs) == 0 || docs[len(docs)-1].value.end != len(p.src) {
 		return
 	}
 	last := docs[len(docs)-1].value.lastLeaf()
-	if !last.style.blockScalar() || last.end != len(p.src) || strings.HasSuffix(last.text, "\n") {
+	if !last.style.blockScalar() || strings.HasSuffix(last.text, "\n") {
 		return
 	}
 	var follower *scope

@@ -71,6 +71,7 @@ type Node struct {
 
 	origin *Node   // the node that this one is a draft of
 	pieces *pieces // in a mutable draft, if it is set: the entries
+	swap   *swap   // if it is set, entries is another node's, and this is the one that differs
 }
 
 // properties are the anchor and tag before a value, and what else few values have.
@@ -204,7 +205,11 @@ func (n *Node) Equal(other *Node) bool {
 	if n.Kind() != other.Kind() || n.Text() != other.Text() || n.Len() != other.Len() {
 		return false
 	}
-	for i := range n.Len() {
+	from, to := 0, n.Len()
+	if to > 0 && n.swap != nil && other.swap != nil && n.swap.index == other.swap.index && &n.entries[0] == &other.entries[0] {
+		from, to = n.swap.index, n.swap.index+1
+	}
+	for i := from; i < to; i++ {
 		mine, theirs := n.at(i), other.at(i).value
 		if mine.key != other.at(i).key {
 			if theirs = other.Get(mine.key); theirs == nil {

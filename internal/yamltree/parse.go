@@ -16,6 +16,8 @@ type tree struct {
 	root    *Node         // a sequence of the documents
 	anchors []*properties // every anchor in them
 	json    int           // how many of them, from the first, were read as JSON and not as YAML
+
+	directives bool // a document has one, such as %TAG
 }
 
 // parse reads a whole stream.
@@ -77,5 +79,5 @@ func parseMasked(origin *source.Text, masks []span, from, depth int, lazy *lazyT
 	if len(l.masks) > 0 {
 		return tree{}, errMaskLeftOver
 	}
-	return tree{root: root, anchors: l.anchors}, nil
+	return tree{root: root, anchors: l.anchors, directives: l.directives}, nil
 }

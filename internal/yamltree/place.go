@@ -3,9 +3,9 @@ package yamltree
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -66,15 +66,19 @@ func (p Place) Node() *Node {
 	return nil
 }
 
-func (p Place) entryUnder(root *Node) *entry {
-	holder := root
-	if p.parent != nil {
-		e := p.parent.entryUnder(root)
-		if e == nil {
-			return nil
-		}
-		holder = e.value
+// holderUnder returns the value that would hold p in a tree, or nil.
+func (p *Place) holderUnder(root *Node) *Node {
+	if p.parent == nil {
+		return root
 	}
+	if e := p.parent.entryUnder(root); e != nil {
+		return e.value
+	}
+	return nil
+}
+
+func (p *Place) entryUnder(root *Node) *entry {
+	holder := p.holderUnder(root)
 	if i := p.indexIn(holder); i >= 0 {
 		return holder.at(i)
 	}
@@ -82,7 +86,7 @@ func (p Place) entryUnder(root *Node) *entry {
 }
 
 // indexIn returns the index of p's entry in holder, or -1.
-func (p Place) indexIn(holder *Node) int {
+func (p *Place) indexIn(holder *Node) int {
 	if p.keyed {
 		return holder.find(p.key)
 	}
@@ -92,7 +96,12 @@ func (p Place) indexIn(holder *Node) int {
 	return -1
 }
 
-var bareKey = regexp.MustCompile(`^[\w<-]+$`)
+// isBare reports whether a path can have key without quotes.
+func isBare(key string) bool {
+	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_<-", r)
+	})
+}
 
 // longestPlainKey is the length up to which a bare key is not searched for a
 // credential, such as a certificate key that was pasted in the wrong place.
@@ -107,7 +116,7 @@ func (p Place) Path() string {
 	switch path, key := p.parent.Path(), p.shownKey(); {
 	case !p.keyed:
 		return path + "[" + strconv.Itoa(p.index) + "]"
-	case !bareKey.MatchString(key), len(key) > longestPlainKey && redact.Value(key) != key:
+	case !isBare(key), len(key) > longestPlainKey && redact.Value(key) != key:
 		return path + "[" + phrase.Quote(key) + "]"
 	case path == "":
 		return key
@@ -157,8 +166,9 @@ func (p Place) Breaks(rule *errtypes.RuleInfo, message, hint string) *errtypes.F
 
 // KeyFinding is like Finding, but covers the key of p instead of its value.
 func (p Place) KeyFinding(reason errtypes.Reason, message, hint string) *errtypes.Finding {
-	start, end := p.KeyRange()
-	return &errtypes.Finding{Reason: reason, Field: p.Path(), Position: start, End: end, Message: message, Hint: hint}
+	f := p.Finding(reason, message, hint)
+	f.Position, f.End = p.KeyRange()
+	return f
 }
 
 // Expect returns a WrongType error unless the value at p is of the given kind,

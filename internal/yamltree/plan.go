@@ -12,7 +12,6 @@ type planner struct {
 	splices []splice
 
 	doc    *Node        // the document being planned
-	habits habits       // of that document, once needed
 	copied map[int]bool // the ends of the lines that moved entries took with them
 
 	// A new "|" block can take in the text after it, such as an indented comment.
@@ -22,6 +21,17 @@ type planner struct {
 
 func (p *planner) splice(sc *scope, start, end int, text string) {
 	p.splices = append(p.splices, splice{span{start, end}, text, sc})
+}
+
+// path is like value, but first follows the drafts that change only one entry.
+func (p *planner) path(sc *scope, old, want *Node, lk look) error {
+	for want.swap != nil && want.origin == old && old.written == nil && (old.style == block || old.style == flow) {
+		i := want.swap.index
+		sc, lk = &scope{sc, old, i, i + 1, sc.place.child(old, i, old.entries[i])}, p.lookOf(old, lk)
+		old, want = old.entries[i].value, want.swap.value
+	}
+	want.settle()
+	return p.value(sc, old, want, lk)
 }
 
 // value plans the change of old, the value of the one entry in sc, to want.
@@ -118,23 +128,32 @@ func (p *planner) align(sc *scope, want *Node) (alignment, error) {
 
 // documents plans the whole stream.
 func (p *planner) documents(old, want *Node) error {
+	defer p.protectLastScalar()
+	if want.swap != nil {
+		return p.document(want.swap.index, want.swap.value)
+	}
+	want.settle()
 	a := alignItems(old, want, nil)
 	for i, e := range old.entries {
 		if a.kept[i] != nil && a.kept[i] != e.value {
-			p.doc, p.habits = e.value, nil
-			if err := p.value(&scope{nil, old, i, i + 1, p.stream.Document(i)}, e.value, a.kept[i], p.lookUpTo(i)); err != nil {
+			if err := p.document(i, a.kept[i]); err != nil {
 				return err
 			}
 		}
 	}
 	for _, h := range a.hunks {
 		if h.from > 0 {
-			p.doc, p.habits = old.entries[h.from-1].value, nil
+			p.doc = old.entries[h.from-1].value
 		}
 		p.documentHunk(&scope{nil, old, h.from, h.to, p.stream.Document(h.from)}, h, p.lookUpTo(len(old.entries)-1))
 	}
-	p.protectLastScalar()
 	return nil
+}
+
+func (p *planner) document(i int, want *Node) error {
+	root := p.stream.root
+	p.doc = root.entries[i].value
+	return p.path(&scope{nil, root, i, i + 1, p.stream.Document(i)}, p.doc, want, p.lookUpTo(i))
 }
 
 // documentHunk removes documents, and adds others.

@@ -4,17 +4,19 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
 // Kubernetes reads these as strings, but other YAML 1.1 readers take them for
 // base-60 numbers and dates.
-var sexagesimalOrDate = regexp.MustCompile(`^[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?$|^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ]|$)`)
+var sexagesimalOrDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?$|^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ]|$)`)
+})
 
 // canBePlain reports whether s reads back as the same string without quotes.
 func canBePlain(s string, inFlow bool) bool {
-	var n Node
-	if !n.resolvePlain(s) || n.kind != KindString {
+	if !readsAsString(s) {
 		return false
 	}
 	switch {
@@ -25,7 +27,7 @@ func canBePlain(s string, inFlow bool) bool {
 		inFlow && strings.ContainsAny(s, ",[]{}?"):
 		return false
 	}
-	return printable(s) && !sexagesimalOrDate.MatchString(s)
+	return printable(s) && (isLetter(s[0]) || !strings.ContainsAny(s[1:], ":-") || !sexagesimalOrDate().MatchString(s))
 }
 
 // printable reports whether s can stand on one line with no escapes.

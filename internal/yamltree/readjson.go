@@ -81,7 +81,7 @@ func parseManifest(origin *source.Text) (tree, error) {
 	if err != nil {
 		return tree{}, err
 	}
-	t.root.entries, t.anchors = append(t.root.entries, rest.root.entries...), rest.anchors
+	t.root.entries, t.anchors, t.directives = append(t.root.entries, rest.root.entries...), rest.anchors, rest.directives
 	return t, nil
 }
 
@@ -90,9 +90,6 @@ func parseManifest(origin *source.Text) (tree, error) {
 func (s buffer) meantAsJSON(count int) bool {
 	return count > 0 || bytes.HasPrefix(bytes.TrimLeft(s, "[{ \t\r\n"), []byte(`"`))
 }
-
-// quotedCharacter matches an error of the JSON decoder that quotes a part of a value.
-var quotedCharacter = regexp.MustCompile(`^(invalid character) '[^][{},:/]'`)
 
 // jsonError returns the finding for text that stops being JSON somewhere after
 // start. If the JSON decoder names no place, it is the YAML library's finding.
@@ -106,6 +103,7 @@ func jsonError(origin *source.Text, start int, err, asYAML error) error {
 	if !errors.As(json.Unmarshal(rest, new(json.RawMessage)), &syntax) {
 		return asYAML
 	}
+	quotedCharacter := regexp.MustCompile(`^(invalid character) '[^][{},:/]'`) // It is a part of a value.
 	return &errtypes.Finding{
 		Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: origin.Position(start + max(int(syntax.Offset)-1, 0)),
 		Message: "invalid JSON: " + quotedCharacter.ReplaceAllString(syntax.Error(), "$1"),

@@ -80,7 +80,7 @@ func (r *relister) items(fields []entry) []*Node {
 // mapping plans the mapping that is the value of holder.
 func (r *relister) mapping(at Place, holder entry) {
 	root, _ := at.Steps()
-	r.doc, r.habits = root.entryUnder(r.stream.root).value, nil
+	r.doc = root.entryUnder(r.stream.root).value
 	lk := r.lookOf(holder.value, r.documentLook(r.doc))
 	if holder.value.style == block {
 		r.blockMapping(holder, lk)

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 )
 
-// octal matches a number such as the file mode 0644.
-var octal = regexp.MustCompile(`^0[0-7]+$`)
+// isOctal reports whether a number is written like the file mode 0644.
+func isOctal(number buffer) bool {
+	return len(number) > 1 && number[0] == '0' && len(bytes.Trim(number, "01234567")) == 0
+}
 
 // replace plans to write want in the place of old, the value of the one entry
 // in sc. An anchor on old stays.
@@ -42,7 +43,7 @@ func (p *planner) replace(sc *scope, old, want *Node, lk look) {
 	if sc.holder.style == block && (old.style == plain || old.style == omitted) && p.src.atLineEnd(old.end) {
 		text = cmp.Or(p.literalBlock(want, old, p.src.column(sc.holder.syntax()[sc.from].start)), text)
 	}
-	if old.kind == KindNumber && want.kind == KindNumber && !want.hasSpelling() && octal.Match(p.src[old.body:old.end]) {
+	if old.kind == KindNumber && want.kind == KindNumber && !want.hasSpelling() && isOctal(p.src[old.body:old.end]) {
 		if mode, err := strconv.ParseUint(text, 10, 32); err == nil {
 			text = fmt.Sprintf("%#o", mode)
 		}

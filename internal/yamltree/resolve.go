@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +11,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var floatSyntax = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
+// readsAsString reports whether Kubernetes takes the unquoted scalar s for a string.
+func readsAsString(s string) bool {
+	if len(s) > len("false") && isLetter(s[0]) {
+		return true
+	}
+	var n Node
+	return n.resolvePlain(s) && n.kind == KindString
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // resolvePlain gives n the meaning that Kubernetes gives the unquoted scalar s.
 // It returns false for infinity and NaN, which JSON cannot hold.
@@ -44,7 +52,8 @@ func isInfinityOrNaN(s string) bool {
 
 // resolveNumber makes n a number if s is one.
 func (n *Node) resolveNumber(s string) {
-	if strings.Trim(s, "0123456789abcdefABCDEFoOxX_+-.") != "" { // such as 500m, for which the errors below are costly
+	// The errors below are costly, so spare them to the likes of 500m and 10.0.0.1.
+	if strings.Trim(s, "0123456789abcdefABCDEFoOxX_+-.") != "" || strings.Count(s, ".") > 1 {
 		return
 	}
 	if s[0] != '.' {
@@ -53,11 +62,8 @@ func (n *Node) resolveNumber(s string) {
 			n.kind, n.text = KindNumber, text
 			return
 		}
-		if !floatSyntax.MatchString(s) {
-			return
-		}
 	}
-	f, err := strconv.ParseFloat(s, 64)
+	f, err := strconv.ParseFloat(s, 64) // Without a "p", "n" or "i", it takes only what YAML does.
 	if err != nil {
 		return
 	}

@@ -45,7 +45,8 @@ type Stream struct {
 
 	// What is costly to find out about a large text, once a planner has.
 	newline string
-	isJSON  map[int]bool // the offsets of the documents that are known to be JSON
+	indents map[nesting]int // see [planner.firstIndent]
+	isJSON  map[int]bool    // the offsets of the documents that are known to be JSON
 }
 
 // Parse reads src. It accepts duplicate keys, so that they can be reported and

@@ -29,10 +29,12 @@ type scope struct {
 
 // path returns the indexes that lead from the root to the holder.
 func (sc *scope) path() []int {
-	if sc.parent == nil {
-		return nil
+	path := make([]int, 0, 8)
+	for ; sc.parent != nil; sc = sc.parent {
+		path = append(path, sc.parent.from)
 	}
-	return append(sc.parent.path(), sc.parent.from)
+	slices.Reverse(path)
+	return path
 }
 
 type window struct {
@@ -93,7 +95,7 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 	}
 	root.lead, root.body, root.end = 0, 0, len(text)
 	isJSON := s.isJSON
-	s.adopt(tree{root, s.anchors, s.json}, text)
+	s.adopt(tree{root: root, anchors: s.anchors, json: s.json}, text)
 	if s.owned = true; root.Len() == 1 {
 		s.isJSON = isJSON // The document is where it was, and the edit imitates it.
 	}
@@ -101,9 +103,8 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 
 // windows returns separate windows that cover the splices, in order, or nil.
 func (s *Stream) windows(splices []splice, keep bool) []window {
-	hasDirective := func(doc entry) bool { return s.text.at(doc.start) == '%' }
 	switch {
-	case len(splices) > 4*maxWindows, slices.ContainsFunc(s.root.entries, hasDirective),
+	case len(splices) > 4*maxWindows, s.directives,
 		keep && s.pinned,
 		s.opts.Manifest && s.json == 0 && s.text.startsLikeJSON(): // The edit may make it JSON.
 		return nil
@@ -267,16 +268,19 @@ func (s *Stream) parseCollection(text buffer, sc *scope) *Node {
 
 // graft returns a copy of n in which the entries of sc, found along path, are replaced.
 func graft(n *Node, path []int, sc *scope, entries []entry) *Node {
-	grafted, written := *n, n.syntax()
-	sameKeys := true
-	if len(path) == 0 {
-		sameKeys = slices.EqualFunc(written[sc.from:sc.to], entries, func(a, b entry) bool { return a.key == b.key })
-		grafted.entries = slices.Concat(written[:sc.from], entries, written[sc.to:])
-	} else {
-		grafted.entries = slices.Clone(written)
-		grafted.entries[path[0]].value = graft(written[path[0]].value, path[1:], sc, entries)
+	written, from, to := n.syntax(), sc.from, sc.to
+	if len(path) > 0 {
+		from, to = path[0], path[0]+1
+		e := written[from]
+		e.value = graft(e.value, path[1:], sc, entries)
+		entries = []entry{e}
 	}
-	if !sameKeys || n.written != nil {
+	sameKeys := n.written == nil && slices.EqualFunc(written[from:to], entries, func(a, b entry) bool { return a.key == b.key })
+	if sameKeys && len(entries) == 1 {
+		return n.swapped(from, entries[0])
+	}
+	grafted := *n
+	if grafted.entries = slices.Concat(written[:from], entries, written[to:]); !sameKeys {
 		grafted.setEntries(grafted.entries)
 	}
 	return &grafted
