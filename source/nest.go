@@ -14,11 +14,13 @@ import (
 type Holder struct {
 	// At is [Text.At] for the inner text.
 	At func(line, column int) errtypes.Position
-	// Replace returns the text of the outer source, with data as the inner bytes.
-	Replace func(data []byte) ([]byte, error)
-	// Splice, if it is set, turns an edit of the inner bytes into one of the outer
-	// text. It spares a fix the copies of the whole file that Replace needs.
+	// Splice turns an edit of the inner bytes into one of the outer text.
 	Splice func(errtypes.Splice) (errtypes.Splice, error)
+	// Replace returns the text of the outer source, with data as the inner bytes.
+	//
+	// Either of the two stands in for the other, but only Splice spares a fix a copy of
+	// the outer text. With neither, the inner text takes no edit.
+	Replace func(data []byte) ([]byte, error)
 }
 
 // Nest returns the source for data that s holds, such as a string in YAML.
@@ -27,7 +29,26 @@ func (s *Text) Nest(data []byte, holder Holder) (*Text, error) {
 	if err := inner.decode(data, limits.MaxBytes); err != nil {
 		return nil, err
 	}
+	if holder.Replace == nil {
+		inner.holder.Replace = inner.replaceBySplice
+	}
 	return inner, nil
+}
+
+// replaceBySplice is the Replace of a holder that has none.
+func (s *Text) replaceBySplice(data []byte) ([]byte, error) {
+	edit := difference(s.Bytes(), data)
+	switch {
+	case edit.Start == edit.End && edit.Text == "":
+		return s.outer.text, nil
+	case s.holder.Splice == nil:
+		return nil, &errtypes.Finding{Reason: errtypes.Unsupported, Position: s.At(0, 0), Message: "the text cannot be edited where it stands"}
+	}
+	edit, err := s.holder.Splice(edit)
+	if err != nil {
+		return nil, err
+	}
+	return errtypes.Fix{Splices: []errtypes.Splice{edit}}.Apply(s.outer.text)
 }
 
 // Slice returns the source for the text between two offsets, such as some of
@@ -110,16 +131,11 @@ func (s *Text) outward(message string, edit errtypes.Splice) []errtypes.Fix {
 		}
 		return s.outer.FixSplice(message, outer)
 	}
-	text := slices.Concat(s.text[:edit.Start], []byte(edit.Text), s.text[edit.End:])
-	before, err := s.File(s.Bytes())
+	outer, err := s.holder.Replace(slices.Concat([]byte(s.bom), s.text[:edit.Start], []byte(edit.Text), s.text[edit.End:]))
 	if err != nil {
 		return nil
 	}
-	after, err := s.File(s.With(text).Bytes())
-	if err != nil {
-		return nil
-	}
-	return []errtypes.Fix{{Message: message, Splices: []errtypes.Splice{difference(before, after)}}}
+	return s.outer.Fix(message, outer)
 }
 
 func shifted(edit errtypes.Splice, by int) errtypes.Splice {

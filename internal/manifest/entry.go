@@ -166,13 +166,5 @@ func Decoded(at yamltree.Place) (*source.Text, error) {
 	if err != nil {
 		return nil, at.Breaks(yamltree.RuleWrongType, "must be base64", "encode it, or in a Secret move it to stringData")
 	}
-	return at.Stream().Source().Nest(old, source.Holder{
-		At: func(int, int) errtypes.Position { return at.Position() },
-		Replace: func(data []byte) ([]byte, error) {
-			if string(data) == string(old) {
-				return at.Stream().Source().Content(), nil
-			}
-			return at.With(yamltree.String(base64.StdEncoding.EncodeToString(data)))
-		},
-	})
+	return at.Stream().Source().Nest(old, at.Holder(old, base64.StdEncoding.EncodeToString))
 }

@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -40,6 +41,7 @@ func (p *planner) prepare(want *Node, keep bool) (splices []splice, commit func(
 		return p.splices, commit, nil
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
+	p.spent.Add(int64(len(text)))
 	t, err := s.opts.parse(s.source.With(text))
 	if err != nil || !t.root.Equal(want) && (!s.shared || !t.root.equalAsWritten(want)) {
 		return nil, nil, p.refusal(err)
@@ -48,15 +50,15 @@ func (p *planner) prepare(want *Node, keep bool) (splices []splice, commit func(
 }
 
 func (s *Stream) planner() planner {
-	if s.newline == "" {
-		s.newline = s.text.newline()
+	if s.memo.newline == "" {
+		s.memo.newline = s.text.newline()
 	}
-	return planner{stream: s, src: s.text, newline: s.newline, noLiterals: !s.opts.Literals}
+	return planner{memo: s.memo, stream: s, src: s.text, noLiterals: !s.opts.Literals}
 }
 
 func (s *Stream) adopt(t tree, text buffer) {
 	s.tree, s.source, s.text, s.owned = t, s.source.With(text), text, false
-	s.newline, s.indents, s.isJSON, s.pinned = "", nil, nil, false
+	s.memo, s.pinned = new(memo), false
 }
 
 // drafted returns the tree that change makes, and leaves the stream as it is.
@@ -70,25 +72,44 @@ func (s *Stream) drafted(change func() error) (*Node, error) {
 }
 
 // preview returns the verified splices that change would make, and leaves the
-// stream as it is.
-func (s *Stream) preview(change func() error) ([]splice, error) {
+// stream as it is. It fails if planners have spent more than the budget already.
+func (s *Stream) preview(change func() error, budget int) ([]splice, error) {
+	if s.memo.spent.Load() > int64(budget) {
+		return nil, errTooManyFixes
+	}
 	want, err := s.drafted(change)
 	if err != nil {
 		return nil, err
 	}
+	s.memo.Lock()
+	defer s.memo.Unlock()
 	splices, _, err := s.prepare(want, false)
 	return splices, err
 }
 
+// The fixes of a stream may together cost as much as parsing it fixParses times, and fixBytes more.
+const fixParses, fixBytes = 50, 4 << 20
+
+var errTooManyFixes = errors.New("the fixes of this text have cost too much")
+
+// fix is like preview, for a fix.
+func (s *Stream) fix(change func() error) (errtypes.Splice, error) {
+	splices, err := s.preview(change, fixParses*len(s.text)+fixBytes)
+	return s.text.merged(splices), err
+}
+
 // Fix returns the edits that change makes to the stream of p, as a fix for a
-// finding, and does not make them. It returns none if they are refused. As a
-// rule, it reads only the text around the change, however large the file is.
+// finding, and does not make them. It returns none if they are refused.
+//
+// A fix costs the entries that it changes, and the length of a collection that gains, loses
+// or renames one. Beside an anchor or an alias, it costs the document. Once the fixes of
+// a stream have cost too much, there are no more: checking the fixed text brings them up.
 func (p Place) Fix(message string, change func() error) []errtypes.Fix {
-	splices, err := p.stream.preview(change)
+	edit, err := p.stream.fix(change)
 	if err != nil {
 		return nil
 	}
-	return p.stream.source.FixSplice(message, p.stream.text.merged(splices))
+	return p.stream.source.FixSplice(message, edit)
 }
 
 // refusal explains why the spliced text did not mean what the draft does.

@@ -44,11 +44,11 @@ func (p *planner) documentLook(root *Node) look {
 		return look{}
 	}
 	lk := look{multiline: true}.inBrackets()
-	if p.stream.isJSON[root.body] || json.Valid(p.src[root.body:root.end]) {
-		if p.stream.isJSON == nil {
-			p.stream.isJSON = map[int]bool{}
+	if p.isJSON[root.body] || json.Valid(p.src[root.body:root.end]) {
+		if p.isJSON == nil {
+			p.isJSON = map[int]bool{}
 		}
-		p.stream.isJSON[root.body] = true
+		p.isJSON[root.body] = true
 		lk.keys, lk.values, lk.json = doubleQuoted, doubleQuoted, true
 	}
 	return p.lookOf(root, lk)
@@ -132,12 +132,12 @@ func (p *planner) indentOf(outer, inner Kind, holder, value *Node) int {
 	}
 	for _, below := range []*Node{p.doc, p.stream.root} {
 		at := nesting{below, outer, inner}
-		indent, known := p.stream.indents[at]
+		indent, known := p.indents[at]
 		if !known {
-			if indent = p.firstIndent(at); p.stream.indents == nil {
-				p.stream.indents = map[nesting]int{}
+			if indent = p.firstIndent(at); p.indents == nil {
+				p.indents = map[nesting]int{}
 			}
-			p.stream.indents[at] = indent
+			p.indents[at] = indent
 		}
 		if indent >= 0 {
 			return indent

@@ -34,17 +34,11 @@ func (p *planner) literalBlock(n, model *Node, column int) string {
 		return ""
 	}
 	p.wroteLiteral = true
-	var b strings.Builder
-	if b.WriteByte('|'); !terminated {
-		b.WriteByte('-')
+	header := "|\n"
+	if !terminated {
+		header = "|-\n"
 	}
-	indent := spaces(column + p.indentOf(KindMapping, KindMapping, nil, nil))
-	for _, line := range lines {
-		if b.WriteString(p.newline); line != "" {
-			b.WriteString(indent + line)
-		}
-	}
-	return b.String()
+	return indented(header+content, p.newline, spaces(column+p.indentOf(KindMapping, KindMapping, nil, nil)))
 }
 
 // respell returns the text for the lines want, given the lines old and the text

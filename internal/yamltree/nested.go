@@ -2,6 +2,8 @@ package yamltree
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -19,78 +21,152 @@ func (p Place) Nested() (*source.Text, error) {
 		return nil, err
 	}
 	n, outer := p.Node(), p.stream.Source()
-	marks := sync.OnceValue(func() []mark { return buffer(outer.Content()).marks(n) })
+	src := buffer(outer.Content())
+	marks := sync.OnceValue(func() []mark { return src.marks(n) })
+	holder := p.Holder([]byte(n.Text()), func(data []byte) string { return string(data) })
+	whole, alone := holder.Splice, p.standsAlone()
+	holder.Splice = func(edit errtypes.Splice) (errtypes.Splice, error) {
+		if alone {
+			if local, ok := src.spliceInString(n, marks(), edit); ok {
+				return local, nil
+			}
+		}
+		return whole(edit)
+	}
 	var inner *source.Text
-	inner, err := outer.Nest([]byte(n.Text()), source.Holder{
-		At: func(line, column int) errtypes.Position {
-			switch {
-			case line == 0 || inner == nil || len(marks()) == 0:
-				return p.Position()
-			case n.style == literal:
-				return literalPosition(outer, n, line, column)
-			}
-			bom := inner.Size() - len(inner.Content())
-			return outer.Position(textOffset(buffer(n.text), marks(), bom+inner.Offset(line, column)))
-		},
-		Replace: func(data []byte) ([]byte, error) {
-			if string(data) == n.Text() {
-				return p.stream.text, nil
-			}
-			return p.With(String(string(data)))
-		},
-		Splice: func(s errtypes.Splice) (errtypes.Splice, error) {
-			splices, err := p.stream.preview(func() error { return p.Set(String(n.Text()[:s.Start] + s.Text + n.Text()[s.End:])) })
-			whole := p.stream.text.merged(splices)
-			if err == nil && n.style.quoted() && n.body <= whole.Start && whole.End <= n.end {
-				if local, ok := p.stream.text.spliceInQuotes(n, marks(), s); ok {
-					return local, nil
-				}
-			}
-			return whole, err
-		},
-	})
+	holder.At = func(line, column int) errtypes.Position {
+		switch {
+		case line == 0 || inner == nil || len(marks()) == 0:
+			return p.Position()
+		case n.style == literal:
+			return literalPosition(outer, n, line, column)
+		}
+		bom := inner.Size() - len(inner.Content())
+		return outer.Position(textOffset(buffer(n.text), marks(), bom+inner.Offset(line, column)))
+	}
+	inner, err := outer.Nest([]byte(n.Text()), holder)
 	return inner, err
 }
 
-// With returns the text that setting p to value would give, and leaves the stream as it is.
-func (p Place) With(value *Node) ([]byte, error) {
-	splices, err := p.stream.preview(func() error { return p.Set(value) })
-	return spliced(p.stream.text, span{0, len(p.stream.text)}, splices), err
+// Holder returns the holder of data, for which the string at p stands. All its positions
+// are p, and an edit sets p to the new data, encoded. It is safe for concurrent use.
+func (p Place) Holder(data []byte, encode func([]byte) string) source.Holder {
+	s := *p.stream // The draft of a copy is its own.
+	set := func(data []byte) func() error {
+		return func() error { return p.in(&s).Set(String(encode(data))) }
+	}
+	return source.Holder{
+		At: func(int, int) errtypes.Position { return p.Position() },
+		Replace: func(after []byte) ([]byte, error) {
+			if bytes.Equal(after, data) {
+				return s.text, nil
+			}
+			splices, err := s.preview(set(after), math.MaxInt)
+			return spliced(s.text, span{0, len(s.text)}, splices), err
+		},
+		Splice: func(edit errtypes.Splice) (errtypes.Splice, error) {
+			return s.fix(set(slices.Concat(data[:edit.Start], []byte(edit.Text), data[edit.End:])))
+		},
+	}
 }
 
-// spliceInQuotes turns an edit of the value of the quoted string n into one of
-// its text that keeps the folds and escapes elsewhere in it. It reports false if
-// that would not spell the edited value.
-func (s buffer) spliceInQuotes(n *Node, marks []mark, edit errtypes.Splice) (errtypes.Splice, bool) {
-	if len(marks) == 0 {
+// in returns the same path in another stream.
+func (p Place) in(s *Stream) Place {
+	if p.stream = s; p.parent != nil {
+		parent := p.parent.in(s)
+		p.parent = &parent
+	}
+	return p
+}
+
+// standsAlone reports whether the text of the value at p gives that value and no other.
+func (p Place) standsAlone() bool {
+	e := p.entryUnder(p.stream.root)
+	if e == nil || e.merged || e.repeated || e.value.style == alias {
+		return false
+	}
+	if props := e.value.props; props != nil && (len(props.aliases) > 0 || props.tag != "") {
+		return false
+	}
+	return p.parent == nil || p.parent.standsAlone()
+}
+
+// spliceInString turns an edit of the value of n, a string in quotes or a "|" block, into
+// one of its text that keeps the folds and escapes elsewhere in it. It reports false when
+// in doubt.
+//
+// The text from the start of one word to the end of another means the same wherever
+// it stands. So only the edit and a word on each side of it are parsed to verify it.
+func (s buffer) spliceInString(n *Node, marks []mark, edit errtypes.Splice) (errtypes.Splice, bool) {
+	if len(marks) == 0 || !n.style.quoted() && n.style != literal {
 		return edit, false
 	}
-	// Only an offset beside a word has an exact place in the text.
-	value, from, to := buffer(n.text), edit.Start, edit.End
-	inSpace := func(i int) bool { return 0 < i && i < len(value) && value.separated(i-1) && value.separated(i) }
-	for inSpace(from) {
-		from--
-	}
-	for inSpace(to) {
-		to++
-	}
+	const space = " \t\r\n"
+	value := buffer(n.text)
+	edited := func(part span) string { return n.text[part.start:edit.Start] + edit.Text + n.text[edit.End:part.end] }
 	inText := func(i int) int {
-		switch i {
-		case 0:
+		switch {
+		case i == 0 && n.style.quoted():
 			return n.body + 1
-		case len(value):
+		case i == len(value) && n.style.quoted():
 			return n.end - 1
 		}
 		return textOffset(value, marks, i)
 	}
-	local := errtypes.Splice{Start: inText(from), End: inText(to), Text: n.Text()[from:edit.Start] + edit.Text + n.Text()[edit.End:to]}
-	if n.style == singleQuoted {
-		local.Text = strings.ReplaceAll(local.Text, "'", "''")
-	} else {
-		local.Text = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(local.Text)
+
+	// Only an offset beside a word has an exact place in the text.
+	near := span{edit.Start, edit.End}
+	inSpace := func(i int) bool { return 0 < i && i < len(value) && value.separated(i-1) && value.separated(i) }
+	for inSpace(near.start) {
+		near.start--
 	}
-	after, err := ParseBytes("", []byte(`{"k": `+string(s[n.body:local.Start])+local.Text+string(s[local.End:n.end])+"}"), Options{Manifest: true})
-	return local, err == nil && after.Document(0).Node().Get("k").Text() == n.Text()[:edit.Start]+edit.Text+n.Text()[edit.End:]
+	for inSpace(near.end) {
+		near.end++
+	}
+	before, after := strings.TrimRight(n.text[:near.start], space), value.skipSpace(near.end)
+	before = strings.TrimRight(before[:strings.LastIndexAny(before, space)+1], space)
+	wide := span{strings.LastIndexAny(before, space) + 1, after}
+	for range 2 {
+		for wide.end = value.skipSpace(wide.end); !value.separated(wide.end); {
+			wide.end++
+		}
+	}
+	opening, closing, spell := `{"k": "`, `"}`, escape
+	switch n.style {
+	case singleQuoted:
+		opening, closing, spell = `{"k": '`, `'}`, strings.NewReplacer("'", "''").Replace
+	case literal:
+		if before == "" || after == len(value) {
+			return edit, false // Its first and last lines decide what the header means.
+		}
+		wide.end = len(strings.TrimRight(n.text[:wide.end], space))
+		indent := spaces(s.blockIndent(n))
+		newline := string(s[s.lineEnd(n.body):s.nextLine(n.body)])
+		near, opening, closing = wide, "k: |-"+newline+indent, newline
+		spell = func(text string) string { return indented(text, newline, indent) }
+		if !s.has(inText(wide.start), spell(n.text[wide.start:wide.end])) {
+			return edit, false // A blank line has spaces, which are to stay.
+		}
+	}
+	local := errtypes.Splice{Start: inText(near.start), End: inText(near.end), Text: spell(edited(near))}
+	start, end := inText(wide.start), inText(wide.end)
+	if start > local.Start || local.Start > local.End || local.End > end {
+		return edit, false
+	}
+	read, err := ParseBytes("", []byte(opening+string(s[start:local.Start])+local.Text+string(s[local.End:end])+closing), Options{Manifest: true})
+	return local, err == nil && read.Len() == 1 && read.Document(0).Node().Equal(Mapping(Field{"k", String(edited(wide))}))
+}
+
+// indented returns text with those line breaks, and with indent before each line but the
+// first and the empty ones.
+func indented(text, newline, indent string) string {
+	lines := strings.Split(text, "\n")
+	for i := 1; i < len(lines); i++ {
+		if lines[i] != "" {
+			lines[i] = indent + lines[i]
+		}
+	}
+	return strings.Join(lines, newline)
 }
 
 // literalPosition returns where a line and column of a literal block stand. Its

@@ -1,7 +1,10 @@
 package yamltree
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,4 +91,91 @@ func FuzzNested(f *testing.F) {
 			}
 		}
 	})
+}
+
+// FuzzNestedFix holds that a fix of a nested text gives the string that new value, and
+// changes no other.
+func FuzzNestedFix(f *testing.F) {
+	const lines = "  a b: c\n    - d  e\n\n  \tf 'g' \"h\"\n   \n  i j k \n  l m\n"
+	ins := []string{"k: |\n" + lines + "z: 1\n", "k: |2+\n " + lines + "\n", "k: &x |-\n" + lines + "z: *x", "k: |\r\n" + strings.ReplaceAll(lines, "\n", "\r\n")}
+	for _, in := range holders {
+		ins = append(ins, in)
+	}
+	for _, in := range ins {
+		for seed := range uint64(60) {
+			f.Add(in, []string{"", "x", " ", "\n", "x\n  y\n", "\n---\n", `'"\`, "\t#", "\r", "\u2028", "\x7f", " \n\n "}[seed%12], seed)
+		}
+	}
+	f.Fuzz(func(t *testing.T, in, text string, seed uint64) {
+		s, err := ParseBytes("", []byte(in), Options{Manifest: true})
+		if err != nil || at(s, "k").Node().Kind() != KindString || strings.Contains(at(s, "k").Node().Text(), source.BOM) {
+			return
+		}
+		inner, err := at(s, "k").Nested()
+		require.NoError(t, err)
+		r, old := rand.New(rand.NewPCG(seed, 0)), []rune(string(inner.Content()))
+		start := r.IntN(len(old) + 1)
+		want := string(old[:start]) + text + string(old[min(start+r.IntN(6), len(old)):])
+		fixes := inner.Fix("", []byte(want))
+		if at(s, "k").Set(String(want)) != nil || !s.Changed() || s.parsed.UTF16() {
+			require.Empty(t, fixes)
+			return
+		}
+		require.Len(t, fixes, 1)
+		fixed, err := fixes[0].Apply([]byte(in))
+		require.NoError(t, err)
+		after, err := ParseBytes("", fixed, Options{Manifest: true})
+		require.NoError(t, err, "%q", fixed)
+		require.True(t, after.root.Equal(s.root), "%q does not hold %q", fixed, want)
+	})
+}
+
+// TestCostOfFixes counts the bytes that are parsed and the entries that are aligned.
+func TestCostOfFixes(t *testing.T) {
+	const n = 300
+	items := numbered(n, "- nmae: a@\n  b: c\n")
+	for name, in := range map[string]string{
+		"block":  "k: |\n  " + indented(items, "\n", "  "),
+		"quotes": "k: " + doubleQuote(items) + "\n",
+		"JSON":   `{"k": ` + doubleQuote(items) + "}",
+	} {
+		outer, err := ParseBytes("", []byte(in), Options{Manifest: true})
+		require.NoError(t, err)
+		text, err := at(outer, "k").Nested()
+		require.NoError(t, err)
+		inner, err := Parse(text, Options{})
+		require.NoError(t, err)
+		for i := range n {
+			require.Len(t, inner.Document(0).Index(i).Key("nmae").RenameFix("", "name"), 1)
+		}
+		assert.Less(t, inner.memo.spent.Load(), int64(2*len(items)), name)
+		assert.Less(t, outer.memo.spent.Load(), int64(3*len(in)), name)
+	}
+}
+
+func TestCostlyFixesRunOut(t *testing.T) {
+	s := mustParse(t, "a: &x 1\nb: *x\n")
+	require.Len(t, at(s, "b").RenameFix("", "c"), 1)
+	s.memo.spent.Add(2 * fixBytes)
+	assert.Empty(t, at(s, "b").RenameFix("", "c"))
+	assert.NoError(t, at(s, "b").Rename("c"))
+}
+
+func TestNestedTextsInParallel(t *testing.T) {
+	const n = 8
+	in := numbered(n, "k@: old@\n")
+	s := mustParse(t, in)
+	var fixers sync.WaitGroup
+	for i := range n {
+		fixers.Add(1)
+		go func() {
+			defer fixers.Done()
+			inner, err := at(s, fmt.Sprint("k", i)).Nested()
+			assert.NoError(t, err)
+			fixed, err := inner.Fix("", []byte("new"))[0].Apply([]byte(in))
+			assert.NoError(t, err)
+			assert.Equal(t, strings.Replace(in, fmt.Sprint("old", i), "new", 1), string(fixed))
+		}()
+	}
+	fixers.Wait()
 }

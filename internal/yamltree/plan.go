@@ -6,9 +6,9 @@ import (
 
 // A planner works out the splices that turn the parsed tree into a draft.
 type planner struct {
+	*memo
 	stream  *Stream
 	src     buffer
-	newline string
 	splices []splice
 
 	doc    *Node        // the document being planned
@@ -50,6 +50,7 @@ func (p *planner) value(sc *scope, old, want *Node, around look) error {
 func (p *planner) collection(outer *scope, old, want *Node, lk look) error {
 	want.locate()
 	entries := old.syntax()
+	p.spent.Add(int64(len(entries)))
 	whole := &scope{outer, old, 0, len(entries), outer.place}
 	a, err := p.align(whole, want)
 	if err != nil {

@@ -2,6 +2,8 @@ package yamltree
 
 import (
 	"bytes"
+	"sync"
+	"sync/atomic"
 
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -42,11 +44,17 @@ type Stream struct {
 	failed error        // the first error of an Edit inside the one under way
 	pinned bool         // a Mark needs the offsets of the tree as they are
 	shared bool         // see [Stream.Shared]
+	memo   *memo
+}
 
-	// What is costly to find out about a large text, once a planner has.
+// A memo holds what is costly to find out about a large text.
+type memo struct {
+	sync.Mutex // for the copies of a stream that nested texts have
+
 	newline string
 	indents map[nesting]int // see [planner.firstIndent]
-	isJSON  map[int]bool    // the offsets of the documents that are known to be JSON
+	isJSON  map[int]bool    // the offsets of the documents that were read as YAML, and are JSON
+	spent   atomic.Int64    // the bytes parsed and the entries aligned by planners
 }
 
 // Parse reads src. It accepts duplicate keys, so that they can be reported and
@@ -68,7 +76,7 @@ func Parse(src *source.Text, opts Options) (*Stream, error) {
 			doc.keepSpelling(src.Content(), i < t.json)
 		}
 	}
-	return &Stream{tree: t, opts: opts, source: src, text: src.Content(), parsed: src, lazy: lazy}, nil
+	return &Stream{tree: t, opts: opts, source: src, text: src.Content(), parsed: src, lazy: lazy, memo: new(memo)}, nil
 }
 
 // ParseBytes is [Parse] for the bytes of a file. The name may be empty.
@@ -82,7 +90,9 @@ func ParseBytes(name string, data []byte, opts Options) (*Stream, error) {
 
 // Source returns the text as of the last finished edit.
 func (s *Stream) Source() *source.Text {
-	s.owned = false
+	if s.owned { // A stream that is only read is never written to.
+		s.owned = false
+	}
 	return s.source
 }
 

@@ -94,10 +94,10 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 		}
 	}
 	root.lead, root.body, root.end = 0, 0, len(text)
-	isJSON := s.isJSON
+	isJSON := s.memo.isJSON
 	s.adopt(tree{root: root, anchors: s.anchors, json: s.json}, text)
 	if s.owned = true; root.Len() == 1 {
-		s.isJSON = isJSON // The document is where it was, and the edit imitates it.
+		s.memo.isJSON = isJSON // The document is where it was, and the edit imitates it.
 	}
 }
 
@@ -215,6 +215,7 @@ func (s *Stream) documentAround(sp splice) (window, bool) {
 // the offsets that they have if it then begins at start, or nil.
 func (s *Stream) parseWindow(w window, splices []splice, start int) []entry {
 	text, old := spliced(s.text, w.span, splices), w.scope.holder
+	s.memo.spent.Add(int64(len(text)))
 	if w.scope.parent == nil {
 		t, err := parse(s.source.With(text), 0, nil)
 		if err != nil || t.root.Len() != 1 {
