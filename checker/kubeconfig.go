@@ -67,7 +67,7 @@ func readKubeconfig(g *group, d *document) (func() errtypes.Report, error) {
 	if keep(g, d, f); g.opts.Kubeconfigs.List {
 		return nil, nil
 	}
-	return func() errtypes.Report { return d.literalOnly(f.Check(g.kubeconfigOptions(d))) }, nil
+	return func() errtypes.Report { return f.Check(g.kubeconfigOptions(d)) }, nil
 }
 
 func (g *group) kubeconfigOptions(d *document) kubeconfig.CheckOptions {

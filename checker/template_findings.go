@@ -8,55 +8,49 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/template"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
-// literalOnly turns each finding that a placeholder in d may have caused into a skip.
-func (d *document) literalOnly(report errtypes.Report) (literal errtypes.Report) {
-	hide := func(text string) string { return template.Filler.ReplaceAllString(text, "…") }
-	for _, s := range report.Skipped {
-		s.What, s.Why = hide(s.What), hide(s.Why)
-		literal.Skipped = append(literal.Skipped, s)
-	}
-	namesAreFilledIn := sync.OnceValue(func() bool { return slices.ContainsFunc(nameLine.FindAll(d.src.Content(), -1), d.holdsPlaceholder) })
-	for _, f := range report.Findings {
-		if d.mayBeFilledIn(f) || (f.Reason == errtypes.NotFound || f.Reason == kubeconfig.ReasonUnused) && namesAreFilledIn() {
-			literal.Skipped = append(literal.Skipped, errtypes.Skip{Position: f.Position, What: "a value", Why: placeholder.Why})
-			continue
-		}
-		f.Field, f.Hint = hide(f.Field), hide(f.Hint)
-		literal.Findings = append(literal.Findings, f)
-	}
-	return literal
+// literalOnly returns the outcome of a check of d, which lies in a template or a script.
+// The formats' readers know a placeholder such as ${NAME}, which each expression has
+// become. They cannot know a word for sed, or the lines that an expression writes.
+func (d *document) literalOnly(report errtypes.Report) errtypes.Report {
+	namesAreFilledIn := func() bool { return slices.ContainsFunc(nameLine.FindAll(d.src.Content(), -1), holdsPlaceholder) }
+	out := collect.Collector{Blanks: blanks{d, sync.OnceValue(namesAreFilledIn)}}
+	out.Merge(report)
+	return template.WithoutFillers(out.Report())
 }
 
 // nameLine matches where an entry is given a name, or called by it.
-var nameLine = regexp.MustCompile(`(?m)\b(name|cluster|user)"?:.*|^ *\[.*`)
+var nameLine = regexp.MustCompile(`(?m)\b(name|cluster|user)"?:.*|^ *[\[(].*`)
 
-// aboutNames are the reasons of findings that hold whatever value a key or flag has.
-var aboutNames = []errtypes.Reason{
-	errtypes.UnknownField, errtypes.DuplicateKey, errtypes.UnsupportedVersion, corefile.ReasonUnknownPlugin, corefile.ReasonAfterFallthrough,
+// blanks are the [collect.Blanks] of a document in a template.
+type blanks struct {
+	*document
+	namesAreFilledIn func() bool
 }
 
-func (d *document) mayBeFilledIn(f errtypes.Finding) bool {
-	switch {
-	case template.Filler.MatchString(f.Message):
-		return true
-	case f.Reason == corefile.ReasonPlaceholder: // Only in a template may something else replace it.
-		return d.template != nil
-	case slices.Contains(aboutNames, f.Reason):
-		word, _, _ := bytes.Cut(d.written(f.Position, f.End), []byte("="))
-		word, _, _ = bytes.Cut(word, []byte(" "))
-		return d.template.fills(f.Position, f.Position) || d.holdsPlaceholder(word)
+func (b blanks) MayCause(s collect.Site) bool {
+	switch s.Reason {
+	case errtypes.UnknownField, errtypes.DuplicateKey, errtypes.UnsupportedVersion, corefile.ReasonUnknownPlugin, corefile.ReasonAfterFallthrough:
+		// These hold whatever value the key or flag has.
+		name, _, _ := bytes.Cut(b.written(s.Start, s.End), []byte("="))
+		name, _, _ = bytes.Cut(name, []byte(" "))
+		return b.template.fills(s.Start, s.Start) || holdsPlaceholder(name)
+	case errtypes.NotFound, kubeconfig.ReasonUnused:
+		if b.namesAreFilledIn() {
+			return true
+		}
 	}
-	if rest := bytes.TrimLeft(d.written(f.End, errtypes.Position{}), " "); len(rest) > 0 && (rest[0] == ':' || rest[0] == '=') {
-		f.End = errtypes.Position{} // It marks a key, and may be about its value.
-	} else if d.template.mayReplace(d.written(f.Position, f.End)) {
+	if rest := bytes.TrimLeft(b.written(s.End, errtypes.Position{}), " "); len(rest) > 0 && (rest[0] == ':' || rest[0] == '=') {
+		s.End = errtypes.Position{} // It marks a key, and may be about its value.
+	} else if b.template.mayReplace(b.written(s.Start, s.End)) {
 		return true
 	}
-	return d.isFilledIn(f.Position, f.End) || slices.ContainsFunc(f.Related, func(at errtypes.Position) bool { return d.isFilledIn(at, errtypes.Position{}) })
+	return b.isFilledIn(s.Start, s.End) || slices.ContainsFunc(s.Related, func(at errtypes.Position) bool { return b.isFilledIn(at, errtypes.Position{}) })
 }
 
 // isFilledIn reports whether the text between two positions has a placeholder. A zero end is that of the line.
@@ -68,11 +62,11 @@ func (d *document) isFilledIn(from, to errtypes.Position) bool {
 	if to.Line == 0 {
 		to = errtypes.Position{Line: from.Line, Column: from.Column + len(text)}
 	}
-	return d.template.fills(from, to) || d.holdsPlaceholder(text)
+	return d.template.fills(from, to) || holdsPlaceholder(text)
 }
 
-func (d *document) holdsPlaceholder(text []byte) bool {
-	return placeholder.In(string(text)) || d.template != nil && placeholder.Capitals(string(text))
+func holdsPlaceholder(text []byte) bool {
+	return placeholder.In(string(text)) || placeholder.Capitals(string(text))
 }
 
 // written returns the start of the file's text between two positions.

@@ -155,6 +155,7 @@ apiServer:
 apiServer: {}
 {% endif %}
 `, 6)},
+	{"a key that an expression writes", "kubeadm.yaml.j2", cluster + "apiServer:\n  extraVolumes: [{name: a, {{ key }}: /a, mountPath: /a}]\n"},
 	{"words for sed", "kubeadm.yaml.j2", cluster + `controlPlaneEndpoint: LB_ADDRESS:6443
 clusterName: @NAME@
 networking:

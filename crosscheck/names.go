@@ -73,7 +73,8 @@ func (c *checker) servers() (servers []server, names []verifiedName, lack string
 	clusters, err := c.Kubeconfig.Select(c.Cluster)
 	for _, f := range errtypes.FindingsOf(err) {
 		f.Position, lack = named(f.Position, "kubeconfig"), sound
-		if c.Cluster != (kubeconfig.Selector{}) { // Otherwise the fault is the file's own.
+		// Without a selector the fault is the file's own, and a placeholder may become any name.
+		if c.Cluster != (kubeconfig.Selector{}) && !placeholder.In(string(c.Kubeconfig.Bytes())) {
 			c.Error(ruleBadInput, &f)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 // Cap bounds the errors, and the warnings, of one rule in one check, since aliases
@@ -19,11 +20,27 @@ type Collector struct {
 	// Open says that something else will add to the document, as to a patch or a
 	// template. The rules that need a whole document then report nothing.
 	Open bool
+	// Blanks, if it is set, knows the text that another tool fills in. A finding that
+	// rests on such text is recorded as a skip.
+	Blanks Blanks
 
 	report  errtypes.Report
 	counts  map[class]int
 	seen    map[identity]bool
 	skipped map[errtypes.Skip]bool
+}
+
+// Blanks are the parts of a document that another tool fills in.
+type Blanks interface {
+	// MayCause reports whether a blank may be the cause of what was found at a site.
+	MayCause(Site) bool
+}
+
+// A Site is the kind and the places of a finding, without its words.
+type Site struct {
+	Reason     errtypes.Reason
+	Start, End errtypes.Position
+	Related    []errtypes.Position
 }
 
 type class struct {
@@ -68,6 +85,10 @@ func (c *Collector) Add(findings ...errtypes.Finding) {
 	for _, f := range findings {
 		id := identity{class{f.Rule, f.Severity}, f.Position, f.Field, f.Message}
 		if c.seen[id] || c.counts[id.class] > Cap {
+			continue
+		}
+		if c.Blanks != nil && c.Blanks.MayCause(Site{f.Reason, f.Position, f.End, f.Related}) {
+			c.Skip(f.Position, "a value", placeholder.Why)
 			continue
 		}
 		if c.seen == nil {

@@ -32,6 +32,8 @@ func layOutRun(text []byte, run []tag, keepValues bool) {
 	continues := bytes.HasSuffix(before, []byte("\\\n")) || bytes.HasSuffix(before, []byte("\\\r\n"))
 	// At the start of a line or an item, an expression may write keys or indentation.
 	leads := startsLine(bytes.TrimRight(before, blank+"-"))
+	// So does one that is a key in quotes, or in flow style.
+	leads = leads || bytes.HasPrefix(bytes.TrimLeft(text[last.end:], `"'`), []byte(": "))
 
 	prints := false
 	for i := range run {

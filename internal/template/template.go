@@ -132,6 +132,25 @@ const fillerPrefix = "$_"
 // Filler matches a word that takes the place of an expression.
 var Filler = regexp.MustCompile(`\$_\d+`)
 
+// WithoutFillers changes the texts of a report for its reader, who has never seen a [Filler].
+func WithoutFillers(report errtypes.Report) errtypes.Report {
+	hide := func(texts ...*string) {
+		for _, text := range texts {
+			if strings.Contains(*text, fillerPrefix) {
+				*text = Filler.ReplaceAllString(*text, "…")
+			}
+		}
+	}
+	for i := range report.Findings {
+		f := &report.Findings[i]
+		hide(&f.Field, &f.Message, &f.Hint)
+	}
+	for i := range report.Skipped {
+		hide(&report.Skipped[i].What, &report.Skipped[i].Why)
+	}
+	return report
+}
+
 // A builder turns tags into the pieces and blocks of a template.
 type builder struct {
 	*Template
