@@ -3,13 +3,13 @@ package checker
 import (
 	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/shell"
 	"github.com/clustercfg/clustercfg/k3scfg"
 )
@@ -25,8 +25,8 @@ type k3sLine struct {
 func isK3sRole(w shell.Word) bool { return w.Text() == "server" || w.Text() == "agent" }
 
 var (
-	k3sInstallerURL  = regexp.MustCompile(`get\.k3s\.io|/k3s[/-](?:\S*[/-])?install\.sh`)
-	k3sInstallerFile = regexp.MustCompile(`(?i)(?:k3s|install)[^/]*$`)
+	k3sInstallerURL  = lazy.Regexp(`get\.k3s\.io|/k3s[/-](?:\S*[/-])?install\.sh`)
+	k3sInstallerFile = lazy.Regexp(`(?i)(?:k3s|install)[^/]*$`)
 )
 
 func k3sLineOf(c shell.Command) (k3sLine, bool) {
@@ -54,14 +54,14 @@ func k3sInstallerArgs(c shell.Command) ([]shell.Word, bool) {
 	words := c.Words
 	if c.IsShell() {
 		words = words[1:]
-		for len(words) > 0 && shellOption.MatchString(words[0].Text()) {
+		for len(words) > 0 && shellOption().MatchString(words[0].Text()) {
 			words = words[1:]
 		}
-		if slices.ContainsFunc(c.Input, func(w shell.Word) bool { return k3sInstallerURL.MatchString(w.Text()) }) {
+		if slices.ContainsFunc(c.Input, func(w shell.Word) bool { return k3sInstallerURL().MatchString(w.Text()) }) {
 			return words, true
 		}
 	}
-	if len(words) == 0 || !k3sInstallerFile.MatchString(words[0].Text()) || !c.IsShell() && !strings.Contains(words[0].Text(), "/") {
+	if len(words) == 0 || !k3sInstallerFile().MatchString(words[0].Text()) || !c.IsShell() && !strings.Contains(words[0].Text(), "/") {
 		return nil, false
 	}
 	// A script of the user's own may have the same name, but hardly these variables.
@@ -71,7 +71,7 @@ func k3sInstallerArgs(c shell.Command) ([]shell.Word, bool) {
 	})
 }
 
-var shellOption = regexp.MustCompile(`^(?:-[a-z]*|--)$`)
+var shellOption = lazy.Regexp(`^(?:-[a-z]*|--)$`)
 
 // search returns the document for the config that says what the flags say.
 func (l k3sLine) search(r *run, d *document) []*document {
@@ -108,7 +108,7 @@ func flagRows(words []shell.Word) iter.Seq2[string, shell.Row] {
 			written, value, hasValue := word.Cut("=")
 			name, row := strings.TrimLeft(written.Text(), "-"), shell.Row{Key: "- ", Value: &value, Words: words[i : i+1]}
 			switch {
-			case !isFlag(i) || !flagName.MatchString(name):
+			case !isFlag(i) || !flagName().MatchString(name):
 				continue
 			case hasValue:
 			case i+1 < len(words) && !isFlag(i+1) && !isK3sRole(words[i+1]):
@@ -123,7 +123,7 @@ func flagRows(words []shell.Word) iter.Seq2[string, shell.Row] {
 	}
 }
 
-var flagName = regexp.MustCompile(`^[a-z][a-z\d_-]*$`)
+var flagName = lazy.Regexp(`^[a-z][a-z\d_-]*$`)
 
 func (l k3sLine) read(g *group, d *document) (func() errtypes.Report, error) {
 	f, err := k3scfg.Load(d.src)

@@ -2,8 +2,6 @@ package checker
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -123,10 +121,8 @@ func componentConfigReader(kind string) func(*group, *document) (func() errtypes
 				report, err := program.CheckConfigText(text, components.ConfigOptions{Kind: kind, Partial: open, Args: by.args})
 				faults := reportOf(err)
 				for i := range faults.Findings {
-					if f := &faults.Findings[i]; d.namedBy != nil {
-						if f.Related = append(f.Related, by.at); errors.Is(f, errtypes.Empty) {
-							f.Message, f.Hint = fmt.Sprintf("the file holds no %s, so %s does not start", kind, configKind(kind).Component), "write one, or stop naming the file"
-						}
+					if d.namedBy != nil {
+						faults.Findings[i].Related = append(faults.Findings[i].Related, by.at)
 					}
 				}
 				report.Add(faults)

@@ -2,11 +2,11 @@ package checker
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/containerdcfg"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/template"
 )
 
@@ -20,7 +20,7 @@ func containerdFormat() *format {
 		marks: []string{"io.containerd.", "[plugins.cri", "disabled_plugins"},
 		named: isItsPath,
 		isText: func(d *document) bool {
-			return isItsPath(d.name) || template.IsTOML(d.name, d.src.Content()) && containerdLine.Match(d.src.Content())
+			return isItsPath(d.name) || template.IsTOML(d.name, d.src.Content()) && containerdLine().Match(d.src.Content())
 		},
 		ownsName: isItsPath,
 		read: func(g *group, d *document) (func() errtypes.Report, error) {
@@ -37,4 +37,4 @@ func containerdFormat() *format {
 }
 
 // containerdLine matches a section or key that only containerd's config has.
-var containerdLine = regexp.MustCompile(`(?m)(^|\r)\s*(\[+\s*plugins\.(["']?io\.containerd\.|cri[.\]])|disabled_plugins\s*=.*(cri|io\.containerd\.))`)
+var containerdLine = lazy.Regexp(`(?m)(^|\r)\s*(\[+\s*plugins\.(["']?io\.containerd\.|cri[.\]])|disabled_plugins\s*=.*(cri|io\.containerd\.))`)

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 func corefileFormat() *format {
@@ -72,11 +71,9 @@ func startsWithPlugin(d *document) bool {
 }
 
 // serverBlock matches the line that opens a block for a zone.
-var serverBlock = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\(\w+\)|[\w.:/, -]*[.:][\w.:/, -]*?)\s*\{$`)
-})
+var serverBlock = lazy.Regexp(`^(\(\w+\)|[\w.:/, -]*[.:][\w.:/, -]*?)\s*\{$`)
 
-var opensBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)\{(\s|$)`) })
+var opensBlock = lazy.Regexp(`(^|\s)\{(\s|$)`)
 
 func isCorefile(d *document) bool {
 	first := firstLine(d.src.Content())

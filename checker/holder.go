@@ -174,14 +174,14 @@ func (o heldConfig) facts(release cluster.Release) cluster.Facts {
 func (o heldConfig) check(release cluster.Release) errtypes.Report {
 	report := o.facts(release).Check()
 	for _, c := range slices.Sorted(maps.Keys(o.args)) {
-		if lists := o.find(o.args[c]); len(lists) > 0 {
-			report.Add(withoutDeleted(o.argsOf(c, release).Check(), lists[0]))
+		if len(o.find(o.args[c])) > 0 {
+			report.Add(o.argsOf(c, release).Check())
 		}
 	}
 	for _, at := range o.find(o.kubeletConfig) {
 		config := components.ConfigDocument{Program: components.Program{Component: components.Kubelet, Release: release}, At: components.Place(at)}
 		if at.Node().Kind() == yamltree.KindMapping {
-			report.Add(withoutDeleted(config.Check(components.ConfigOptions{Partial: true, Args: o.argsOf(components.Kubelet, release)}), at))
+			report.Add(config.Check(components.ConfigOptions{Partial: true, Args: o.argsOf(components.Kubelet, release)}))
 		}
 	}
 	report.Findings = append(report.Findings, o.checkFields(release)...)
@@ -210,17 +210,4 @@ func (o heldConfig) checkFields(release cluster.Release) (found errtypes.Finding
 		}
 	}
 	return found
-}
-
-// withoutDeleted drops the findings about the keys of a mapping that a patch takes away
-// with "$patch: delete".
-func withoutDeleted(report errtypes.Report, mapping yamltree.Place) errtypes.Report {
-	deleted := map[string]bool{mapping.Key("$patch").Path(): true}
-	for key, value := range mapping.Node().Fields() {
-		if value.Get("$patch") != nil {
-			deleted[mapping.Key(key).Path()], deleted[mapping.Key(key, "$patch").Path()] = true, true
-		}
-	}
-	report.Findings = slices.DeleteFunc(report.Findings, func(f errtypes.Finding) bool { return deleted[f.Field] })
-	return report
 }

@@ -6,12 +6,11 @@ import (
 	"maps"
 	"net/netip"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/hostfw"
 	"github.com/clustercfg/clustercfg/sgrules/sgjson"
@@ -62,7 +61,7 @@ func readSecurityGroups(g *group, d *document) (func() errtypes.Report, error) {
 type ruleset struct{}
 
 // nftJSON matches the start of what "nft --json" prints, which no reader takes.
-var nftJSON = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\{\s*"nftables":\s*\[\s*\{`) })
+var nftJSON = lazy.Regexp(`^\s*\{\s*"nftables":\s*\[\s*\{`)
 
 func firewallFormat() *format {
 	return &format{

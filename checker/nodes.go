@@ -2,21 +2,18 @@ package checker
 
 import (
 	"path"
-	"regexp"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components/pods"
 	"github.com/clustercfg/clustercfg/crosscheck"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // nodeFolder matches the end of a folder in which a node keeps some of its files.
-var nodeFolder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|/)(manifests|pki|config\.yaml\.d|containerd|[^/]+\.service\.d|` +
-		`etc/(containerd|kubernetes|default|sysconfig|rancher/(k3s|rke2)|systemd/system)|` +
-		`var/lib/(kubelet|rancher/(k3s|rke2)/server))$`)
-})
+var nodeFolder = lazy.Regexp(`(^|/)(manifests|pki|config\.yaml\.d|containerd|[^/]+\.service\.d|` +
+	`etc/(containerd|kubernetes|default|sysconfig|rancher/(k3s|rke2)|systemd/system)|` +
+	`var/lib/(kubelet|rancher/(k3s|rke2)/server))$`)
 
 // home returns the folder of the cluster that a folder belongs to. That is the one
 // above a node's static pods, certificates and drop-ins, and above its etc and var.
@@ -30,9 +27,7 @@ func home(dir string) string {
 }
 
 // numberedNode matches the name of a folder such as cp1 or k8s-master-02.
-var numberedNode = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^((.*[-_])?(cp|control[-_]?plane|controller|master|server|node)[-_]?)\d+$`)
-})
+var numberedNode = lazy.Regexp(`(?i)^((.*[-_])?(cp|control[-_]?plane|controller|master|server|node)[-_]?)\d+$`)
 
 // compareServers compares the API servers of folders that are named like the nodes of
 // one cluster. Each such folder is otherwise a cluster of its own.

@@ -3,7 +3,6 @@ package checker
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/awsnames"
@@ -12,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
@@ -51,7 +51,7 @@ type Rule struct {
 	Check func(text *source.Text) errtypes.Report
 }
 
-var ruleName = regexp.MustCompile(`^[a-z0-9]+/[a-z0-9]+(-[a-z0-9]+)*$`)
+var ruleName = lazy.Regexp(`^[a-z0-9]+/[a-z0-9]+(-[a-z0-9]+)*$`)
 
 func validateRules(own []Rule) error {
 	var faults errtypes.Findings
@@ -61,7 +61,7 @@ func validateRules(own []Rule) error {
 			return info.Rule == rule.Rule || slices.Contains(info.Former, rule.Rule)
 		}
 		switch {
-		case !ruleName.MatchString(string(rule.Rule)):
+		case !ruleName().MatchString(string(rule.Rule)):
 			f.Message, f.Hint = phrase.Quote(string(rule.Rule))+" cannot be the name of a rule", "write it like acme/needs-audit-log"
 		case slices.ContainsFunc(allRules(own[:i]), taken):
 			f.Reason, f.Message = errtypes.Duplicate, "another rule has the name "+string(rule.Rule)

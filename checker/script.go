@@ -3,11 +3,11 @@ package checker
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/shell"
 	"github.com/clustercfg/clustercfg/internal/template"
 )
@@ -26,9 +26,9 @@ func scriptContainer() container {
 				return k3sLine{distro: cluster.K3s, words: shell.Whole(d.src).Fields(), joins: true}.search(r, d), true
 			case isShellScript(d):
 				return r.searchScript(d), true
-			case strings.HasPrefix(firstLine(text), "[") && serviceSection.Match(text):
+			case strings.HasPrefix(firstLine(text), "[") && serviceSection().Match(text):
 				return r.searchUnit(d, shell.ReadUnit(d.src)), true
-			case variablesStart.MatchString(firstLine(text)) && !hasYAMLName(d.name):
+			case variablesStart().MatchString(firstLine(text)) && !hasYAMLName(d.name):
 				found := r.searchUnit(d, shell.ReadVariables(d.src))
 				return found, found != nil
 			}
@@ -41,14 +41,14 @@ func scriptContainer() container {
 const k3sArgsVariable = "INSTALL_K3S_EXEC"
 
 var (
-	shebang        = regexp.MustCompile(`^\s*#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|a|z|k)?sh\b`)
-	serviceSection = regexp.MustCompile(`(?m)^\s*\[Service\]`)
-	variablesStart = regexp.MustCompile(`^(?:export +)?[A-Z][A-Z\d_]*=`)
+	shebang        = lazy.Regexp(`^\s*#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|a|z|k)?sh\b`)
+	serviceSection = lazy.Regexp(`(?m)^\s*\[Service\]`)
+	variablesStart = lazy.Regexp(`^(?:export +)?[A-Z][A-Z\d_]*=`)
 )
 
 func isShellScript(d *document) bool {
 	text := d.src.Content()
-	return path.Ext(d.name) == ".sh" || path.Ext(d.name) == ".bash" || shebang.Match(text[:min(len(text), 128)])
+	return path.Ext(d.name) == ".sh" || path.Ext(d.name) == ".bash" || shebang().Match(text[:min(len(text), 128)])
 }
 
 func (r *run) searchScript(d *document) (found []*document) {
@@ -60,7 +60,7 @@ func (r *run) searchScript(d *document) (found []*document) {
 		return append(found, r.searchBlocks(d, blocks)...)
 	}
 	f := d.apparentFormat()
-	if f == nil && startsCluster.Match(d.src.Content()) {
+	if f == nil && startsCluster().Match(d.src.Content()) {
 		f = formatNamed(CommandLine)
 	}
 	if f == nil {
@@ -69,7 +69,7 @@ func (r *run) searchScript(d *document) (found []*document) {
 	return d.notRead(f, "a script", errtypes.FindingsOf(err)[0].Message)
 }
 
-var startsCluster = regexp.MustCompile(`(?m)^[^#\n]*(?:kubeadm (?:init|join) +-|get\.k3s\.io|INSTALL_K3S_EXEC)`)
+var startsCluster = lazy.Regexp(`(?m)^[^#\n]*(?:kubeadm (?:init|join) +-|get\.k3s\.io|INSTALL_K3S_EXEC)`)
 
 func (r *run) searchBlocks(d *document, blocks []shell.Block) (found []*document) {
 	for _, b := range blocks {

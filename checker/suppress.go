@@ -3,13 +3,12 @@ package checker
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -43,9 +42,7 @@ type suppression struct {
 
 const directive = "clustercfg:ignore"
 
-var directivePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[ \t])(#[ \t]*` + directive + `)(?:[ \t]+((?:,[ \t]+[a-z0-9]+/|[^\s\\"])*)|$)`)
-})
+var directivePattern = lazy.Regexp(`(?:^|[ \t])(#[ \t]*` + directive + `)(?:[ \t]+((?:,[ \t]+[a-z0-9]+/|[^\s\\"])*)|$)`)
 
 // suppress returns the findings that stay, with a warning for each suppression
 // that does nothing, and those that were hidden.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/template"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -51,7 +51,7 @@ func templateContainer() container {
 			}
 			rendered := *d
 			rendered.name = name
-			forSed := syntax == guessSyntax(name, d.src) && !templateCode.Match(d.src.Content())
+			forSed := syntax == guessSyntax(name, d.src) && !templateCode().Match(d.src.Content())
 			return orElse(r.searchTemplate(&rendered, filling{syntax: syntax, forSed: forSed, outer: d.template}), rendered.unreadTemplate()), true
 		},
 		inMalformed: func(_ *run, d *document) ([]*document, bool) {
@@ -118,8 +118,8 @@ func guessSyntax(name string, src *source.Text) template.Syntax {
 }
 
 var (
-	templateCode      = regexp.MustCompile(`\{\{|\{[%#][ -]|[$%]\{|\$[A-Z_(]|<%|[@%]\w+[@%]|<[A-Z]\w+>`)
-	templateStatement = regexp.MustCompile(`(\{\{|\{%|%\{|<%)[-~]? *(if|for|range|with|unless|\S+\.each)\b`)
+	templateCode      = lazy.Regexp(`\{\{|\{[%#][ -]|[$%]\{|\$[A-Z_(]|<%|[@%]\w+[@%]|<[A-Z]\w+>`)
+	templateStatement = lazy.Regexp(`(\{\{|\{%|%\{|<%)[-~]? *(if|for|range|with|unless|\S+\.each)\b`)
 )
 
 // needsFilling reports whether d has template code that its reader cannot pass over.
@@ -130,15 +130,15 @@ func needsFilling(d *document) bool {
 	}
 	switch {
 	case template.IsTOML(d.name, text):
-		return templateCode.Match(text)
+		return templateCode().Match(text)
 	case isCorefile(d):
-		return templateStatement.Match(text)
+		return templateStatement().Match(text)
 	case !d.isMeantAsYAML() && (!d.startsAsYAML() || d.apparentFormat() == nil):
 		return false
 	}
 	return slices.ContainsFunc(split(d.src), func(p part) bool {
 		text := p.src.Content()
-		if isManifest(text) && !allMarks().in(text) || !templateCode.Match(text) {
+		if isManifest(text) && !allMarks().in(text) || !templateCode().Match(text) {
 			return false
 		}
 		p.parse()
@@ -171,7 +171,7 @@ func (r *run) searchVariant(d *document, f filling, v *template.Variant) []*docu
 	for i, inner := range found {
 		// What rules admit, or whom a certificate names, cannot be told from a part.
 		needsAll := inner.format != nil && slices.Contains([]Format{Firewall, SecurityGroups, Certificate}, inner.format.name)
-		if needsAll && inner.isRead() && (f.Open || template.Filler.Match(inner.src.Content())) {
+		if needsAll && inner.isRead() && (f.Open || template.Filler().Match(inner.src.Content())) {
 			found[i] = inner.notRead(inner.format, "a template", d.howToRender())[0]
 		}
 	}

@@ -2,13 +2,13 @@ package checker
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/clustercfg/clustercfg/corefile"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/template"
 	"github.com/clustercfg/clustercfg/kubeconfig"
@@ -18,14 +18,14 @@ import (
 // The formats' readers know a placeholder such as ${NAME}, which each expression has
 // become. They cannot know a word for sed, or the lines that an expression writes.
 func (d *document) literalOnly(report errtypes.Report) errtypes.Report {
-	namesAreFilledIn := func() bool { return slices.ContainsFunc(nameLine.FindAll(d.src.Content(), -1), holdsPlaceholder) }
+	namesAreFilledIn := func() bool { return slices.ContainsFunc(nameLine().FindAll(d.src.Content(), -1), holdsPlaceholder) }
 	out := collect.Collector{Blanks: blanks{d, sync.OnceValue(namesAreFilledIn)}}
 	out.Merge(report)
 	return template.WithoutFillers(out.Report())
 }
 
 // nameLine matches where an entry is given a name, or called by it.
-var nameLine = regexp.MustCompile(`(?m)\b(name|cluster|user)"?:.*|^ *[\[(].*`)
+var nameLine = lazy.Regexp(`(?m)\b(name|cluster|user)"?:.*|^ *[\[(].*`)
 
 // blanks are the [collect.Blanks] of a document in a template.
 type blanks struct {
@@ -89,13 +89,13 @@ func (d *document) written(from, to errtypes.Position) []byte {
 }
 
 var (
-	snakeCase = regexp.MustCompile(`^["']?[a-z][a-z\d]*(_[a-z\d]+)+([:/]\d+)?["']?$`)
-	bareWords = regexp.MustCompile(`^["']?[A-Za-z][\w,-]*([:/]\d+)?["']?$`)
+	snakeCase = lazy.Regexp(`^["']?[a-z][a-z\d]*(_[a-z\d]+)+([:/]\d+)?["']?$`)
+	bareWords = lazy.Regexp(`^["']?[A-Za-z][\w,-]*([:/]\d+)?["']?$`)
 )
 
 // mayReplace reports whether a whole value looks like a name for sed to replace.
 func (f *filling) mayReplace(value []byte) bool {
-	return f != nil && (snakeCase.Match(value) || f.forSed && bareWords.Match(value) || f.outer.mayReplace(value))
+	return f != nil && (snakeCase().Match(value) || f.forSed && bareWords().Match(value) || f.outer.mayReplace(value))
 }
 
 func (f *filling) fills(from, to errtypes.Position) bool {

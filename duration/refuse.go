@@ -57,6 +57,8 @@ func (r Rule) refuse(field, value string) *errtypes.Finding {
 		f.Reason, problem = ReasonNegative, "is negative"
 	case err != nil:
 		problem = "is longer than Go can hold, about 292 years"
+	case r.Max != 0 && r.least() > r.Max:
+		problem, f.Hint = "is refused, as every duration is", "correct the rule: its minimum is above its maximum"
 	case d == 0 && strings.ContainsAny(value, "123456789"):
 		problem = "is read as zero"
 	case d == 0:

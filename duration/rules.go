@@ -39,9 +39,9 @@ func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings
 	var c collect.Collector
 	_, findings := rs.parse(parent, values)
 	c.Add(findings...)
-	known := sortedKeys(rs)
+	known := slices.Sorted(maps.Keys(rs))
 	listing := "the known keys are " + strings.Join(known, ", ")
-	for _, key := range sortedKeys(values) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if _, ok := rs[key]; ok {
 			continue
 		}
@@ -57,14 +57,10 @@ func (rs Rules) Check(parent string, values map[string]string) errtypes.Findings
 func (rs Rules) parse(parent string, values map[string]string) (map[string]time.Duration, errtypes.Findings) {
 	parsed := make(map[string]time.Duration, len(rs))
 	var findings errtypes.Findings
-	for _, key := range sortedKeys(rs) {
+	for _, key := range slices.Sorted(maps.Keys(rs)) {
 		d, err := rs[key].Parse(phrase.Field(parent, key), values[key])
 		parsed[key] = d
 		findings = append(findings, errtypes.FindingsOf(err)...)
 	}
 	return parsed, findings
-}
-
-func sortedKeys[V any](m map[string]V) []string {
-	return slices.Sorted(maps.Keys(m))
 }

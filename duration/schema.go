@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 )
 
@@ -98,7 +100,7 @@ func (rs Rules) CRDSchema() json.RawMessage { return rs.object(Rule.crdSchema).e
 
 func (rs Rules) object(property func(Rule) schema) schema {
 	s := schema{Type: types{"object"}, Properties: map[string]schema{}}
-	for _, key := range sortedKeys(rs) {
+	for _, key := range slices.Sorted(maps.Keys(rs)) {
 		s.Properties[key] = property(rs[key])
 		if !rs[key].Optional {
 			s.Required = append(s.Required, key)

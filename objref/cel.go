@@ -56,12 +56,12 @@ func (r Rule) celUnchanged(now, was string) []validation {
 
 // cel returns an expression that holds if s allows value.
 func (s syntax) cel(value string) string {
-	expr := value + ".matches(r'" + s.pattern.String() + "')"
+	expr := value + ".matches(r'" + s.pattern().String() + "')"
 	if s.maxLength > 0 {
 		expr = value + ".size() <= " + strconv.Itoa(s.maxLength) + " && " + expr
 	}
 	if s.except != nil {
-		expr += " && !" + value + ".matches(r'" + s.except.String() + "')"
+		expr += " && !" + value + ".matches(r'" + s.except().String() + "')"
 	}
 	return expr
 }

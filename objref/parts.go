@@ -48,7 +48,7 @@ func (r Rule) checkAPIVersion(value string) *errtypes.Finding {
 	return f
 }
 
-func isUsualVersion(s string) bool { return anyGroup.except.MatchString(s) }
+func isUsualVersion(s string) bool { return anyGroup.except().MatchString(s) }
 
 func (r Rule) checkKind(ref Ref) *errtypes.Finding {
 	f := r.kindSyntax().check("kind", ref.Kind, ReasonInvalidKind)

@@ -62,9 +62,9 @@ func (r Rule) parts() []part {
 }
 
 func (s syntax) schema() schema {
-	out := schema{Description: "Must be " + s.want + ".", Type: "string", MaxLength: s.maxLength, Pattern: s.pattern.String()}
+	out := schema{Description: "Must be " + s.want + ".", Type: "string", MaxLength: s.maxLength, Pattern: s.pattern().String()}
 	if s.except != nil {
-		out.Not = &schema{Pattern: s.except.String()}
+		out.Not = &schema{Pattern: s.except().String()}
 	}
 	return out
 }

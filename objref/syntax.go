@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -28,9 +29,9 @@ const (
 // A syntax is what one part of a reference may be. Go, the CRD schema and the
 // policy all read it, which is why they agree.
 type syntax struct {
-	pattern   *regexp.Regexp
-	except    *regexp.Regexp // what pattern should not match; RE2 has no lookahead
-	maxLength int            // 0 for no limit
+	pattern   func() *regexp.Regexp
+	except    func() *regexp.Regexp // what pattern should not match; RE2 has no lookahead
+	maxLength int                   // 0 for no limit
 	// want completes "must be ...".
 	want string
 }
@@ -57,9 +58,9 @@ var (
 )
 
 func newSyntax(pattern, except string, maxLength int, want string) syntax {
-	s := syntax{pattern: regexp.MustCompile(pattern), maxLength: maxLength, want: want}
+	s := syntax{pattern: lazy.Regexp(pattern), maxLength: maxLength, want: want}
 	if except != "" {
-		s.except = regexp.MustCompile(except)
+		s.except = lazy.Regexp(except)
 	}
 	return s
 }
@@ -67,7 +68,7 @@ func newSyntax(pattern, except string, maxLength int, want string) syntax {
 func (s syntax) tooLong(value string) bool { return s.maxLength > 0 && len(value) > s.maxLength }
 
 func (s syntax) allows(value string) bool {
-	return !s.tooLong(value) && s.pattern.MatchString(value) && (s.except == nil || !s.except.MatchString(value))
+	return !s.tooLong(value) && s.pattern().MatchString(value) && (s.except == nil || !s.except().MatchString(value))
 }
 
 // check returns nil if s allows value, and otherwise a finding with the advice

@@ -3,9 +3,10 @@
 package placeholder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // Why is the cause to give for a value that was skipped.
@@ -54,11 +55,11 @@ func Marked(text string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(enclosed.FindAllString(text, -1), func(word string) bool { return !slices.Contains(notPlaceholders, word) && word[0] != '(' })
+	return slices.ContainsFunc(enclosed().FindAllString(text, -1), func(word string) bool { return !slices.Contains(notPlaceholders, word) && word[0] != '(' })
 }
 
 // enclosed also matches the (?P<name> of a regular expression, so that it can be told apart.
-var enclosed = regexp.MustCompile(`(\(\?P?)?<[A-Za-z][\w .:/-]*>|<< *\w[\w .:/-]*>>|@[A-Z][A-Z\d_]+@|\B@[a-z]\w*@`)
+var enclosed = lazy.Regexp(`(\(\?P?)?<[A-Za-z][\w .:/-]*>|<< *\w[\w .:/-]*>>|@[A-Z][A-Z\d_]+@|\B@[a-z]\w*@`)
 
 // notPlaceholders are what tools print for a value that they lack.
 var notPlaceholders = []string{"<nil>", "<no value>", "<none>"}
@@ -66,11 +67,11 @@ var notPlaceholders = []string{"<nil>", "<no value>", "<none>"}
 // Capitals reports whether text holds a bare word in capitals, such as MASTER_IP. In a
 // script or a template, that is there for sed to replace.
 func Capitals(text string) bool {
-	return slices.ContainsFunc(capitals.FindAllString(text, -1), func(word string) bool { return !realValue.MatchString(word) })
+	return slices.ContainsFunc(capitals().FindAllString(text, -1), func(word string) bool { return !realValue().MatchString(word) })
 }
 
 var (
-	capitals = regexp.MustCompile(`\bv?[A-Z][A-Z\d_]+\b`)
+	capitals = lazy.Regexp(`\bv?[A-Z][A-Z\d_]+\b`)
 	// realValue matches the words in capitals that configs do have.
-	realValue = regexp.MustCompile(`^(TLS_[A-Z\d_]+_SHA\d*|[AR]BAC|TCP|UDP|SCTP|HTTPS?|RSA|ECDSA|P\d+|IN|AAAA)$`)
+	realValue = lazy.Regexp(`^(TLS_[A-Z\d_]+_SHA\d*|[AR]BAC|TCP|UDP|SCTP|HTTPS?|RSA|ECDSA|P\d+|IN|AAAA)$`)
 )

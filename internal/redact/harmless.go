@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // harmlessNames are the fields and flags, folded, whose values are never credentials.
@@ -103,7 +105,7 @@ func nearSecret(name string) bool {
 }
 
 func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + expression + `)$`) })
+	return lazy.Regexp(`^(?:` + expression + `)$`)
 }
 
 var (

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // A file is a path to which the script writes.
@@ -69,12 +70,12 @@ func (r *reader) write(to target, doc *heredoc, in *scope) {
 	}
 }
 
-var topLevelKey = regexp.MustCompile(`(?m)^(?:---|[\w-]+:)`)
+var topLevelKey = lazy.Regexp(`(?m)^(?:---|[\w-]+:)`)
 
 // noteKeys hides the values of the keys that w appends again, since the later value counts.
 func (f *file) noteKeys(w *write) {
 	text := w.doc.body.data
-	keys := append(topLevelKey.FindAllIndex(text, -1), []int{len(text)})
+	keys := append(topLevelKey().FindAllIndex(text, -1), []int{len(text)})
 	for i, m := range keys[:len(keys)-1] {
 		key := string(text[m[0]:m[1]])
 		if key == "---" {
@@ -145,7 +146,7 @@ func (r *reader) holdFiles() {
 // what the file had before.
 func (w *write) isFragment(text Word) bool {
 	// In TOML, the version at the top says what each section means.
-	return w.appends && (continuesBlock.Match(text.data) || w.follows && bytes.Contains(text.data, []byte("[plugins")))
+	return w.appends && (continuesBlock().Match(text.data) || w.follows && bytes.Contains(text.data, []byte("[plugins")))
 }
 
-var continuesBlock = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n)*(?:[ \t]+[^\s#]|- )`)
+var continuesBlock = lazy.Regexp(`^(?:[ \t]*(?:#.*)?\r?\n)*(?:[ \t]+[^\s#]|- )`)

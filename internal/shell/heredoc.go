@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/template"
 )
 
@@ -82,12 +83,12 @@ func (r *reader) redirected(s *syntax.Stmt) (to target) {
 
 var (
 	// copiesInput matches a script that writes its input to a file.
-	copiesInput = regexp.MustCompile(`^\s*(?:sudo\s+)?(?:cat\s*(?:-\s*)?>(>)?\s*|tee\s+(-a\s+)?)["']?([^\s"';&|>]+)["']?\s*(?:>\s*/dev/null\s*)?$`)
-	runsInput   = regexp.MustCompile(`^\s*(?:(?:sudo\s+)?(?:\S*/)?(?:ba)?sh\b[^;&|<]*|sudo(?:\s+(?:-\w?|su))+\s*)?$`)
+	copiesInput = lazy.Regexp(`^\s*(?:sudo\s+)?(?:cat\s*(?:-\s*)?>(>)?\s*|tee\s+(-a\s+)?)["']?([^\s"';&|>]+)["']?\s*(?:>\s*/dev/null\s*)?$`)
+	runsInput   = lazy.Regexp(`^\s*(?:(?:sudo\s+)?(?:\S*/)?(?:ba)?sh\b[^;&|<]*|sudo(?:\s+(?:-\w?|su))+\s*)?$`)
 	// substitution matches the start of a command of sed that replaces a plain word.
-	substitution = regexp.MustCompile(`(?:^|;)\s*s[/|#@,~]([\w.-]+)[/|#@,~]`)
+	substitution = lazy.Regexp(`(?:^|;)\s*s[/|#@,~]([\w.-]+)[/|#@,~]`)
 	// objectStart matches the start of a Kubernetes object.
-	objectStart = regexp.MustCompile(`^(?:\s*(?:#.*|---)\n?)*\s*(?:apiVersion|kind):`)
+	objectStart = lazy.Regexp(`^(?:\s*(?:#.*|---)\n?)*\s*(?:apiVersion|kind):`)
 )
 
 // consume follows a heredoc, which may be nil, into a command. It returns what the
@@ -98,7 +99,7 @@ func (r *reader) consume(c Command, s *syntax.Stmt, doc *heredoc, last bool, in 
 		to = r.output
 	}
 	script, isShell := c.script()
-	copied := copiesInput.FindSubmatch(script.data)
+	copied := copiesInput().FindSubmatch(script.data)
 	switch {
 	case copied != nil:
 		to = target{string(copied[3]), len(copied[1])+len(copied[2]) > 0}
@@ -111,7 +112,7 @@ func (r *reader) consume(c Command, s *syntax.Stmt, doc *heredoc, last bool, in 
 		if program == "sed" || program == "yq" || program == "perl" {
 			r.file(c.Words[len(c.Words)-1].Text()).edit(c)
 		}
-	case isShell && runsInput.Match(script.data):
+	case isShell && runsInput().Match(script.data):
 		r.hold(doc.body, Block{Name: ScriptName, Syntax: doc.syntax})
 		doc = nil
 	case program == "cat":
@@ -138,7 +139,7 @@ func (r *reader) consume(c Command, s *syntax.Stmt, doc *heredoc, last bool, in 
 
 // holdObject takes a heredoc that goes to no file only if it cannot be a message.
 func (r *reader) holdObject(doc *heredoc) {
-	if objectStart.Match(doc.body.data) {
+	if objectStart().Match(doc.body.data) {
 		r.hold(doc.apply(doc.body), Block{Syntax: doc.syntax, Open: doc.open})
 	}
 }
@@ -148,7 +149,7 @@ const maxReplaced = 64
 func (e *edits) edit(c Command) {
 	e.open = true
 	for _, w := range c.Words {
-		for _, m := range substitution.FindAllSubmatch(w.data, max(0, maxReplaced-len(e.replaced))) {
+		for _, m := range substitution().FindAllSubmatch(w.data, max(0, maxReplaced-len(e.replaced))) {
 			e.replaced = append(e.replaced, regexp.QuoteMeta(string(m[1])))
 		}
 	}

@@ -3,9 +3,9 @@ package shell
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/template"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -35,8 +35,8 @@ func Blocks(name string, src *source.Text) ([]Block, bool) {
 }
 
 var (
-	instruction   = regexp.MustCompile(`(?i)^\s*(RUN|CMD|ENTRYPOINT|COPY)\s+(?:--\S+\s+)*`)
-	dockerHeredoc = regexp.MustCompile(`(?:^|[^<])<<(-?)\s*["']?([A-Za-z_]\w*)`)
+	instruction   = lazy.Regexp(`(?i)^\s*(RUN|CMD|ENTRYPOINT|COPY)\s+(?:--\S+\s+)*`)
+	dockerHeredoc = lazy.Regexp(`(?:^|[^<])<<(-?)\s*["']?([A-Za-z_]\w*)`)
 )
 
 // dockerfile turns the instructions into one script, since they build one file system.
@@ -45,12 +45,12 @@ func (r *reader) dockerfile() {
 	for at := 0; at < len(r.text); {
 		var l Word
 		l, at = continuedLine(r.text, at)
-		m := instruction.FindSubmatch(l.data)
+		m := instruction().FindSubmatch(l.data)
 		if m == nil {
 			continue
 		}
 		l = l.slice(len(m[0]), len(l.data))
-		docs, end := dockerHeredoc.FindAllSubmatch(l.data, -1), at
+		docs, end := dockerHeredoc().FindAllSubmatch(l.data, -1), at
 		switch copies := strings.EqualFold(string(m[1]), "COPY"); {
 		case copies && docs == nil, bytes.HasPrefix(l.data, []byte(`["`)):
 			continue
@@ -89,7 +89,7 @@ func (r *reader) makefile() {
 			for _, l := range body {
 				r.expandMake(&text, l.start, l.next)
 			}
-			if !isMessage.Match(trimmed) {
+			if !isMessage().Match(trimmed) {
 				r.hold(text, Block{Name: nameByContent(text), Syntax: template.Envsubst})
 			}
 		case len(trimmed) > 0 && trimmed[0] != '#', l.start == len(r.text):
@@ -113,7 +113,7 @@ func (r *reader) expandMake(w *Word, start, end int) {
 			at := i
 			i = afterBrackets(r.text[:end], i+1) - 1
 			// The same variable must give the same name of a file.
-			if name := strings.Trim(string(r.text[at:i+1]), "$(){}"); plainName.MatchString(name) {
+			if name := strings.Trim(string(r.text[at:i+1]), "$(){}"); plainName().MatchString(name) {
 				w.unknown("make_"+name, at)
 			} else {
 				w.unknown("", at)
@@ -122,7 +122,7 @@ func (r *reader) expandMake(w *Word, start, end int) {
 	}
 }
 
-var plainName = regexp.MustCompile(`^\w+$`)
+var plainName = lazy.Regexp(`^\w+$`)
 
 // afterBrackets returns the offset after the character at i and, if that is a bracket,
 // after all up to the one that closes it.
@@ -142,16 +142,16 @@ func afterBrackets(text []byte, i int) int {
 }
 
 var (
-	heredocStart = regexp.MustCompile(`<<([-~]?)(['"]?)([A-Za-z_]\w*)`)
-	inlineStart  = regexp.MustCompile(`\b(?:inline"?\s*(?:=>|[=:])\s*\[?|(?:command|user_data)\s*=)\s*`)
-	destination  = regexp.MustCompile(`^\s*(?:destination|filename|path)\s*=\s*"([^"]+)"`)
-	isMessage    = regexp.MustCompile(`(?i)message|description|usage|help|instructions|\b(puts|print|abort|raise|warn|value|echo)\b`)
-	configStart  = regexp.MustCompile(`^\s*(?:#cloud-config|(?:#.*\s+)*(?:---|[\w."/+-]+:(?:\s|\d+ *\{)|\[[\w\[]|\{\s*"|version *= ))`)
+	heredocStart = lazy.Regexp(`<<([-~]?)(['"]?)([A-Za-z_]\w*)`)
+	inlineStart  = lazy.Regexp(`\b(?:inline"?\s*(?:=>|[=:])\s*\[?|(?:command|user_data)\s*=)\s*`)
+	destination  = lazy.Regexp(`^\s*(?:destination|filename|path)\s*=\s*"([^"]+)"`)
+	isMessage    = lazy.Regexp(`(?i)message|description|usage|help|instructions|\b(puts|print|abort|raise|warn|value|echo)\b`)
+	configStart  = lazy.Regexp(`^\s*(?:#cloud-config|(?:#.*\s+)*(?:---|[\w."/+-]+:(?:\s|\d+ *\{)|\[[\w\[]|\{\s*"|version *= ))`)
 )
 
 // nameByContent tells a script from a config.
 func nameByContent(text Word) string {
-	if configStart.Match(text.data) {
+	if configStart().Match(text.data) {
 		return ""
 	}
 	return ScriptName
@@ -164,7 +164,7 @@ func (r *reader) program(syntax template.Syntax, dedents string) {
 		l := lineAt(r.text, at)
 		at = l.next
 		code := bytes.TrimSpace(l.text)
-		switch doc, inline := heredocStart.FindSubmatch(code), inlineStart.FindIndex(l.text); {
+		switch doc, inline := heredocStart().FindSubmatch(code), inlineStart().FindIndex(l.text); {
 		case isComment(code), bytes.HasPrefix(code, []byte("//")):
 		case bytes.HasPrefix(code, []byte("=begin")):
 			_, at = linesUntil(r.text, at, "=end", "")
@@ -173,7 +173,7 @@ func (r *reader) program(syntax template.Syntax, dedents string) {
 			at = len(r.text) - len(rest)
 		case doc != nil:
 			var body []line
-			if body, at = linesUntil(r.text, at, string(doc[3]), " \t"); isMessage.Match(code) {
+			if body, at = linesUntil(r.text, at, string(doc[3]), " \t"); isMessage().Match(code) {
 				break
 			}
 			text := r.join(body, string(doc[1]) == dedents)
@@ -186,8 +186,8 @@ func (r *reader) program(syntax template.Syntax, dedents string) {
 			script, end := r.strings(l.start+inline[1], syntax)
 			r.hold(script, Block{Name: ScriptName, Syntax: syntax})
 			at = max(at, end)
-		case destination.Match(code):
-			named = string(destination.FindSubmatch(code)[1])
+		case destination().Match(code):
+			named = string(destination().FindSubmatch(code)[1])
 		case bytes.HasPrefix(code, []byte("}")), bytes.HasSuffix(code, []byte("{")):
 			if named != "" && len(r.blocks) == first+1 {
 				r.blocks[first].Name = named
@@ -216,21 +216,21 @@ func (r *reader) join(lines []line, dedents bool) (text Word) {
 
 var (
 	// quoted matches a string, in which an interpolation may have quotes of its own.
-	quoted = regexp.MustCompile(`^\s*(?:(?:#|//).*\s+)*(?:"((?:[$#]\{[^{}\n]*\}|\\(?s:.)|[^"\\\n])*)"|'([^'\n]*)')[ \t]*([,+\\]?)`)
-	escape = regexp.MustCompile(`\\["n\\]`)
+	quoted = lazy.Regexp(`^\s*(?:(?:#|//).*\s+)*(?:"((?:[$#]\{[^{}\n]*\}|\\(?s:.)|[^"\\\n])*)"|'([^'\n]*)')[ \t]*([,+\\]?)`)
+	escape = lazy.Regexp(`\\["n\\]`)
 )
 
 // strings returns the string at an offset, or all of a list, as the lines of a script,
 // and the offset after them.
 func (r *reader) strings(at int, syntax template.Syntax) (script Word, next int) {
 	for {
-		m := quoted.FindSubmatchIndex(r.text[at:])
+		m := quoted().FindSubmatchIndex(r.text[at:])
 		if m == nil {
 			return script, at
 		}
 		start, end, follows := at+max(m[2], m[4]), at+max(m[3], m[5]), string(r.text[at+m[6]:at+m[7]])
 		from := start
-		for _, e := range escape.FindAllIndex(r.text[start:end], -1) {
+		for _, e := range escape().FindAllIndex(r.text[start:end], -1) {
 			script.copy(r.text, from, start+e[0])
 			script.invent(strings.ReplaceAll(string(r.text[start+e[0]+1]), "n", "\n"), start+e[0])
 			from = start + e[1]

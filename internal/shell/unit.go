@@ -2,8 +2,8 @@ package shell
 
 import (
 	"bytes"
-	"regexp"
 
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -75,12 +75,12 @@ func continuedLine(text []byte, at int) (joined Word, next int) {
 	return joined, at
 }
 
-var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)=(?:"((?:[^"\\]|\\(?s:.))*)"[ \t\r]*(?:#.*)?$|'([^']*)'[ \t\r]*(?:#.*)?$|((?:\\\r?\n|[^\r\n])*))`)
+var assignment = lazy.Regexp(`(?m)^[ \t]*(?:export +)?(\w+)=(?:"((?:[^"\\]|\\(?s:.))*)"[ \t\r]*(?:#.*)?$|'([^']*)'[ \t\r]*(?:#.*)?$|((?:\\\r?\n|[^\r\n])*))`)
 
 // ReadVariables reads a file of the kind that EnvironmentFile names.
 func ReadVariables(src *source.Text) *Unit {
 	u, text := &Unit{src: src, HasFile: true}, src.Content()
-	for _, m := range assignment.FindAllSubmatchIndex(text[:min(len(text), maxScriptBytes)], -1) {
+	for _, m := range assignment().FindAllSubmatchIndex(text[:min(len(text), maxScriptBytes)], -1) {
 		e := expansion{reader: &reader{text: text}}
 		e.literal(max(m[4], m[6], m[8]), max(m[5], m[7], m[9]), true)
 		e.field.start, e.field.end = m[0], m[1]
@@ -123,8 +123,8 @@ func (u *Unit) drop(later []Variable) {
 func (u *Unit) Starts() bool { return len(u.start) > 0 }
 
 var (
-	wholeVariable = regexp.MustCompile(`^\$(\w+)$`)
-	inWord        = regexp.MustCompile(`\$\{(\w+)\}|\$\$|%[%A-Za-z]|\\.`)
+	wholeVariable = lazy.Regexp(`^\$(\w+)$`)
+	inWord        = lazy.Regexp(`\$\{(\w+)\}|\$\$|%[%A-Za-z]|\\.`)
 )
 
 // Run is like [Read], for the unit's command.
@@ -138,7 +138,7 @@ func (u *Unit) Run(visit func(Command)) []Block {
 		if i == 0 { // These say how it is run.
 			w = w.slice(len(w.data)-len(bytes.TrimLeft(w.data, "-+!:")), len(w.data))
 		}
-		if m := wholeVariable.FindSubmatch(w.data); m != nil {
+		if m := wholeVariable().FindSubmatch(w.data); m != nil {
 			c.Words = append(c.Words, r.value(string(m[1]), w.start).Fields()...)
 		} else {
 			c.Words = append(c.Words, r.expandInUnit(w))
@@ -151,7 +151,7 @@ func (u *Unit) Run(visit func(Command)) []Block {
 
 func (r *reader) expandInUnit(w Word) Word {
 	result, at := Word{start: w.start, end: w.end}, 0
-	for _, m := range inWord.FindAllSubmatchIndex(w.data, -1) {
+	for _, m := range inWord().FindAllSubmatchIndex(w.data, -1) {
 		result.add(w.slice(at, m[0]))
 		switch at = m[1]; {
 		case m[2] >= 0:

@@ -7,12 +7,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -146,12 +146,12 @@ func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\
 var (
 	errNoFix = errors.New("the change cannot be made where the text is written")
 	// needsNoQuotes matches text that means the same in and outside any quotes.
-	needsNoQuotes = regexp.MustCompile(`^[\w=,./:+-]*$`)
+	needsNoQuotes = lazy.Regexp(`^[\w=,./:+-]*$`)
 )
 
 // splice turns an edit of the word into one of text, its source.
 func (w Word) splice(text []byte, edit errtypes.Splice) (errtypes.Splice, error) {
-	if edit.End > len(w.data) || !needsNoQuotes.MatchString(edit.Text) {
+	if edit.End > len(w.data) || !needsNoQuotes().MatchString(edit.Text) {
 		return edit, errNoFix
 	}
 	if edit.Start == edit.End { // It goes with a neighbour.

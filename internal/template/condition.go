@@ -1,8 +1,9 @@
 package template
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // A condition says that a subject has a value, or has not. Conditions are compared as
@@ -14,24 +15,24 @@ type condition struct {
 
 var (
 	// These match a whole condition of one simple form, with its spaces made single.
-	negation   = regexp.MustCompile(`^(?:not |! ?)([\w.$@]+|\([^()]*\))$`)
-	definition = regexp.MustCompile(`^([\w.]+) is (not )?defined$`)
-	comparison = regexp.MustCompile(`^([\w.$@]+) ?([=!])= ?("[^"]*"|\d+)$`)
-	goEquality = regexp.MustCompile(`^(eq|ne) ([\w.$]+) ("[^"]*"|\d+)$`)
+	negation   = lazy.Regexp(`^(?:not |! ?)([\w.$@]+|\([^()]*\))$`)
+	definition = lazy.Regexp(`^([\w.]+) is (not )?defined$`)
+	comparison = lazy.Regexp(`^([\w.$@]+) ?([=!])= ?("[^"]*"|\d+)$`)
+	goEquality = lazy.Regexp(`^(eq|ne) ([\w.$]+) ("[^"]*"|\d+)$`)
 )
 
 func parseCondition(code string) condition {
 	code = strings.ReplaceAll(strings.Join(strings.Fields(code), " "), "'", `"`)
-	if m := negation.FindStringSubmatch(code); m != nil {
+	if m := negation().FindStringSubmatch(code); m != nil {
 		return parseCondition(strings.Trim(m[1], "()")).not()
 	}
-	if m := definition.FindStringSubmatch(code); m != nil {
+	if m := definition().FindStringSubmatch(code); m != nil {
 		return condition{subject: m[1] + " is defined", negated: m[2] != ""}
 	}
-	if m := comparison.FindStringSubmatch(code); m != nil {
+	if m := comparison().FindStringSubmatch(code); m != nil {
 		return condition{m[1] + " ==", m[3], m[2] == "!"}
 	}
-	if m := goEquality.FindStringSubmatch(code); m != nil {
+	if m := goEquality().FindStringSubmatch(code); m != nil {
 		return condition{m[2] + " ==", m[3], m[1] == "ne"}
 	}
 	return condition{subject: code}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // A kind is what a tag does.
@@ -79,20 +81,20 @@ var escapes = []struct {
 var words = []struct {
 	syntax  Syntax
 	first   string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{Plain, "$", regexp.MustCompile(`^\$_\d+`)}, // from a template around this one
-	{Shell | Envsubst, "$", regexp.MustCompile(`^\$[A-Za-z_]\w*`)},
-	{Shell, "$", regexp.MustCompile(`^\$[\d@*#?$!]`)},
-	{Plain, "@%<", regexp.MustCompile(`^(@@?[A-Za-z_]\w*@@?|%%[A-Za-z_]\w*%%|<[A-Z][A-Z\d_-]+>)`)},
-	{Terraform, "%", regexp.MustCompile(`^%\{\w+\}%`)}, // k3s fills these in
+	{Plain, "$", lazy.Regexp(`^\$_\d+`)}, // from a template around this one
+	{Shell | Envsubst, "$", lazy.Regexp(`^\$[A-Za-z_]\w*`)},
+	{Shell, "$", lazy.Regexp(`^\$[\d@*#?$!]`)},
+	{Plain, "@%<", lazy.Regexp(`^(@@?[A-Za-z_]\w*@@?|%%[A-Za-z_]\w*%%|<[A-Z][A-Z\d_-]+>)`)},
+	{Terraform, "%", lazy.Regexp(`^%\{\w+\}%`)}, // k3s fills these in
 }
 
 var (
-	rawStart   = regexp.MustCompile(`^\{%[-+]?\s*raw\s*[-+]?%\}`)
-	rawEnd     = regexp.MustCompile(`\{%[-+]?\s*endraw\s*[-+]?%\}`)
-	goComment  = regexp.MustCompile(`(?s)^\{\{(- )?/\*.*?(\*/( -)?\}\}|$)`)
-	writesMore = regexp.MustCompile(`(?i)indent|include|template|yaml|tpl|\\n|\b(cat|printf|for)\b`)
+	rawStart   = lazy.Regexp(`^\{%[-+]?\s*raw\s*[-+]?%\}`)
+	rawEnd     = lazy.Regexp(`\{%[-+]?\s*endraw\s*[-+]?%\}`)
+	goComment  = lazy.Regexp(`(?s)^\{\{(- )?/\*.*?(\*/( -)?\}\}|$)`)
+	writesMore = lazy.Regexp(`(?i)indent|include|template|yaml|tpl|\\n|\b(cat|printf|for)\b`)
 )
 
 // scan returns the tags of text. unclosed is the offset of one that has no end, or -1.
@@ -112,8 +114,8 @@ func scan(text []byte, syntax Syntax) (tags []tag, unclosed int) {
 		case t.end < 0:
 			return nil, at
 		}
-		if tags, at = append(tags, t), t.end; t.syntax == Jinja && rawStart.Match(text[t.start:t.end]) {
-			m := rawEnd.FindIndex(text[at:])
+		if tags, at = append(tags, t), t.end; t.syntax == Jinja && rawStart().Match(text[t.start:t.end]) {
+			m := rawEnd().FindIndex(text[at:])
 			if m == nil {
 				return nil, t.start
 			}
@@ -136,12 +138,12 @@ func tagAt(text []byte, at int, syntax Syntax) (tag, bool) {
 		if w.syntax&syntax == 0 || strings.IndexByte(w.first, rest[0]) < 0 || rest[0] != '$' && at > 0 && text[at-1] == '<' {
 			continue
 		}
-		if m := w.pattern.Find(rest[:min(len(rest), 256)]); m != nil {
+		if m := w.pattern().Find(rest[:min(len(rest), 256)]); m != nil {
 			return tag{span: span{at, at + len(m)}}, true
 		}
 	}
 	if syntax&Go != 0 && (starts("{{/*") || starts("{{- /*")) {
-		m := goComment.Find(rest)
+		m := goComment().Find(rest)
 		return tag{span: span{at, at + len(m)}, kind: silent, syntax: Go, trimsBefore: starts("{{-"), trimsAfter: bytes.HasSuffix(m, []byte("-}}"))}, true
 	}
 	for _, d := range delimiters {
@@ -164,7 +166,7 @@ func (d delimiter) read(text []byte, at int) tag {
 		code, t.trimsAfter = strings.CutSuffix(code, mark)
 	}
 	t.kind, t.code = d.classify(strings.Trim(code, space+"+"))
-	t.shapes = t.kind == lines || t.kind == hide || t.kind == value && writesMore.MatchString(code)
+	t.shapes = t.kind == lines || t.kind == hide || t.kind == value && writesMore().MatchString(code)
 	return t
 }
 
@@ -240,7 +242,7 @@ func statement(code string) (kind, string) {
 	return value, "" // such as CoreDNS's {%NAME%}
 }
 
-var goAssignment = regexp.MustCompile(`^\$\w*\s*:?=[^=]`)
+var goAssignment = lazy.Regexp(`^\$\w*\s*:?=[^=]`)
 
 func goAction(code string) (kind, string) {
 	switch word, rest := keyword(code); {
@@ -255,7 +257,7 @@ func goAction(code string) (kind, string) {
 		return end, ""
 	case word == "define":
 		return hide, ""
-	case code == "break", code == "continue", goAssignment.MatchString(code):
+	case code == "break", code == "continue", goAssignment().MatchString(code):
 		return silent, ""
 	case strings.Contains(code, "nindent"): // It starts with a line break, wherever it stands.
 		return lines, ""
@@ -263,7 +265,7 @@ func goAction(code string) (kind, string) {
 	return value, ""
 }
 
-var rubyBlock = regexp.MustCompile(`(\bdo|\{)\s*(\|[^|]*\|)?$`)
+var rubyBlock = lazy.Regexp(`(\bdo|\{)\s*(\|[^|]*\|)?$`)
 
 func rubyStatement(code string) (kind, string) {
 	switch word, rest := keyword(strings.TrimSuffix(code, " then")); {
@@ -277,7 +279,7 @@ func rubyStatement(code string) (kind, string) {
 		return next, code
 	case word == "end", code == "}":
 		return end, ""
-	case word == "case", word == "for", word == "while", rubyBlock.MatchString(code):
+	case word == "case", word == "for", word == "while", rubyBlock().MatchString(code):
 		return begin, code
 	}
 	return silent, ""

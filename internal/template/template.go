@@ -10,13 +10,13 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -98,12 +98,12 @@ func IsScript(name string, text []byte) bool {
 }
 
 // tomlStart passes over comments and lines of template code.
-var tomlStart = regexp.MustCompile(`\A(\s*([#%<$]|\{[{%#]).*\n)*\s*(\[+[a-z]+[.\]]|[a-z_]+ = )`)
+var tomlStart = lazy.Regexp(`\A(\s*([#%<$]|\{[{%#]).*\n)*\s*(\[+[a-z]+[.\]]|[a-z_]+ = )`)
 
 // IsTOML reports whether a text of that name is TOML.
 func IsTOML(name string, text []byte) bool {
 	ext := strings.ToLower(path.Ext(name))
-	return ext == ".toml" || (ext == "" || ext == ".conf") && !IsScript(name, text) && tomlStart.Match(text)
+	return ext == ".toml" || (ext == "" || ext == ".conf") && !IsScript(name, text) && tomlStart().Match(text)
 }
 
 func malformed(src *source.Text, offset int, message string) error {
@@ -130,14 +130,14 @@ func compare(a, b errtypes.Position) int {
 const fillerPrefix = "$_"
 
 // Filler matches a word that takes the place of an expression.
-var Filler = regexp.MustCompile(`\$_\d+`)
+var Filler = lazy.Regexp(`\$_\d+`)
 
 // WithoutFillers changes the texts of a report for its reader, who has never seen a [Filler].
 func WithoutFillers(report errtypes.Report) errtypes.Report {
 	hide := func(texts ...*string) {
 		for _, text := range texts {
 			if strings.Contains(*text, fillerPrefix) {
-				*text = Filler.ReplaceAllString(*text, "…")
+				*text = Filler().ReplaceAllString(*text, "…")
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func TestVariants(t *testing.T) {
 		for _, newline := range []string{"\n", "\r\n"} {
 			var got []string
 			for _, v := range variantsOf(t, s.syntax, s.name, strings.ReplaceAll(s.text, "\n", newline)) {
-				text := template.Filler.ReplaceAllString(string(v.Text.Content()), "?")
+				text := template.Filler().ReplaceAllString(string(v.Text.Content()), "?")
 				got = append(got, strings.ReplaceAll(text, newline, "\n"))
 			}
 			assert.ElementsMatch(t, strings.Split(s.want, "|"), got, s.text)

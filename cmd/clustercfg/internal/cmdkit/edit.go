@@ -25,6 +25,8 @@ type Edit struct {
 	Diff         bool          // --diff
 	LockTimeout  time.Duration // --lock-timeout
 	gate.Options               // --force, --strict and --create
+	// Made holds text that the command itself has made, which a diff need not hide.
+	Made []string
 }
 
 // NewEdit gives cmd the flags of every edit.
@@ -107,7 +109,7 @@ func (e *Edit) Print(cmd *cobra.Command, change source.Change, err error) error 
 		cmd.PrintErrln("the edit was not made, because it brings in a warning and --strict was given")
 		return ErrReported
 	case e.Diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), change.Diff(Typed(cmd)...))
+		_, err = io.WriteString(cmd.OutOrStdout(), change.Diff(append(Typed(cmd), e.Made...)...))
 	case !e.Write:
 		_, err = cmd.OutOrStdout().Write(change.After.Bytes())
 	}

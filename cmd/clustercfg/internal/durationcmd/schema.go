@@ -46,7 +46,8 @@ The field keeps its description, its default and the CEL rules of others.`,
 			if *format == "markers" {
 				return cmdkit.Usagef("markers cannot be put into a file; leave out --format")
 			}
-			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetDuration(f, field, rule) })
+			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetDuration(f, field, rule) },
+				rule.JSONSchema(), rule.CRDSchema())
 		}
 		return printSchema(cmd, rule, *format)
 	}

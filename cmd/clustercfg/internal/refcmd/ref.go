@@ -40,7 +40,7 @@ func newSchema() *cobra.Command {
 			return err
 		}
 		if into.Asked(cmd) {
-			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetReference(f, field, rule) })
+			return into.Run(cmd, func(f *yamledit.File, field schemaedit.Field) error { return schemaedit.SetReference(f, field, rule) }, schema)
 		}
 		return schemakit.PrintYAML(cmd, schema)
 	}

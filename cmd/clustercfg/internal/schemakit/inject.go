@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,10 +36,13 @@ func (in *Injector) Asked(cmd *cobra.Command) bool {
 	return slices.ContainsFunc([]string{"file", "key", "write", "diff", "create", "path", "crd", "crd-version"}, cmd.Flags().Changed)
 }
 
-// Run edits the file with set.
-func (in *Injector) Run(cmd *cobra.Command, set func(*yamledit.File, schemaedit.Field) error) error {
+// Run edits the file with set, which writes one of the schemas.
+func (in *Injector) Run(cmd *cobra.Command, set func(*yamledit.File, schemaedit.Field) error, schemas ...json.RawMessage) error {
 	if err := in.field.Validate(); err != nil {
 		return cmdkit.Usagef("--path needs the path of a field, such as spec.timeout or spec.steps[*].timeout")
+	}
+	for _, schema := range schemas { // YAML needs none of JSON's escapes.
+		in.edit.Made = append(in.edit.Made, string(schema), strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(string(schema)))
 	}
 	return in.edit.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
 		opts := yamledit.EditOptions{Force: in.edit.Force, Strict: in.edit.Strict, Create: in.edit.Create}
