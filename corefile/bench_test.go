@@ -2,6 +2,7 @@ package corefile_test
 
 import (
 	"fmt"
+	"net/netip"
 	"strconv"
 	"strings"
 	"testing"
@@ -101,6 +102,61 @@ func BenchmarkEdits(b *testing.B) {
 						return err
 					})
 					require.NoError(b, err)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkHosts reports the time for each host, which stays level if the cost is linear.
+func BenchmarkHosts(b *testing.B) {
+	for _, n := range []int{300, 3_000} {
+		var hosts, zones string
+		var owned corefile.Owned
+		for i := range n {
+			hosts += fmt.Sprintf("  fd00::%x host%d.test # rack %d\n", i, i, i%7)
+			zones += fmt.Sprintf("zone%d.example {\n whoami\n}\n", i)
+			owned.Hosts = append(owned.Hosts, corefile.Host{Addr: netip.MustParseAddr(fmt.Sprintf("fd01::%x", i)), Names: []string{fmt.Sprint("new", i, ".test")}})
+		}
+		f := parse(b, ". {\n hosts {\n"+hosts+"  fallthrough\n }\n}\n"+zones)
+		each := func(one func(*corefile.File, int, corefile.Host) error) edit {
+			return func(f *corefile.File) (err error) {
+				for i := 0; i < n && err == nil; i++ {
+					err = one(f, i, owned.Hosts[i])
+				}
+				return err
+			}
+		}
+		for name, all := range map[string]edit{
+			"add": each(func(f *corefile.File, _ int, h corefile.Host) error { return f.AddHost("", h.Addr, h.Names...) }),
+			"set": each(func(f *corefile.File, i int, h corefile.Host) error {
+				return f.SetHost("", h.Addr, fmt.Sprint("host", i, ".test"))
+			}),
+			"apply": func(f *corefile.File) error { return f.Apply("me", owned) },
+		} {
+			b.Run(fmt.Sprintf("%s=%d", name, n), func(b *testing.B) {
+				for range b.N {
+					_, err := f.Edit(corefile.EditOptions{DryRun: true}, all)
+					require.NoError(b, err)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/host")
+			})
+		}
+	}
+}
+
+// BenchmarkFixes compares the check of a sound file with that of one whose every block needs a fix.
+func BenchmarkFixes(b *testing.B) {
+	for name, body := range map[string]string{"sound": "forward . ::2", "mistyped": "forwrd . ::2", "outdated": "proxy . ::2"} {
+		for _, n := range []int{100, 1_000} {
+			var text []byte
+			for i := range n {
+				text = fmt.Appendf(text, "zone%d.example {\n cache 30\n %s\n}\n", i, body)
+			}
+			f := parse(b, string(text))
+			b.Run(fmt.Sprintf("%s=%d", name, n), func(b *testing.B) {
+				for range b.N {
+					f.Check(corefile.CheckOptions{})
 				}
 			})
 		}

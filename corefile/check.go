@@ -30,6 +30,9 @@ type CheckOptions struct {
 	// CustomBuild says that CoreDNS is a custom build whose plugins are not known. An
 	// unknown plugin is then not checked.
 	CustomBuild bool
+	// OfficialBuild says that CoreDNS is one of the known releases, although CoreDNSVersion
+	// does not say which. A misspelt option is then an error.
+	OfficialBuild bool
 	// NodeCache says that the file is for node-cache, the program of NodeLocal
 	// DNSCache. That has fewer plugins than CoreDNS, and replaces placeholders such
 	// as __PILLAR__CLUSTER__DNS__ when it starts.
@@ -69,13 +72,12 @@ func (f *File) check(opts CheckOptions, purpose rules.Purpose) errtypes.Report {
 	}
 	c := evaluation{main: src, around: f.surroundings(opts.Expand), opts: rules.Options{
 		Version: version, ExtraPlugins: opts.ExtraPlugins, UnknownBuild: opts.UnknownBuild, CustomBuild: opts.CustomBuild,
-		NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts, Open: opts.Open, Purpose: purpose,
+		OfficialBuild: opts.OfficialBuild, NodeCache: opts.NodeCache, ProbePorts: opts.ProbePorts, Open: opts.Open, Purpose: purpose,
 	}}
-	result := c.run()
 	if purpose == rules.Checking {
-		c.addFixes(result)
+		c.opts.AddFixes = c.addFixes
 	}
-	found.Merge(result.Report)
+	found.Merge(c.run())
 	return found.Report()
 }
 
@@ -117,14 +119,14 @@ type evaluation struct {
 	main   *syntax.Source
 	around syntax.Surroundings
 	opts   rules.Options
-	size   int // of the last run's text, with its imports
+	size   int // of the text, with its imports
 }
 
-func (c *evaluation) run() rules.Result {
+func (c *evaluation) run() errtypes.Report {
 	c.around.Placeholders = true
 	doc, err := syntax.Expand(c.main, c.around)
 	if err != nil {
-		return rules.Result{Report: errtypes.Report{Findings: errtypes.FindingsOf(err)}}
+		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
 	}
 	c.size, c.opts.Around = doc.Size, c.around
 	return rules.Check(doc, c.opts)

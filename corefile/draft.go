@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/errtypes"
+
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 )
 
@@ -17,13 +19,16 @@ type draft struct {
 	touched map[*node]*patch
 	patches []*patch
 	open    *openBlock
+	// hosts holds the names and addresses that the edit concerns, if it edits only hosts.
+	hosts []string
 }
 
 // A patch is what has become of one block: a splice of the first text, whose Text is
 // the block's lines. An appended block has line breaks around those.
 type patch struct {
-	syntax.Splice
+	errtypes.Splice
 	before, after string
+	fold          *fold // holds the lines in place of Text, unless it is nil
 }
 
 // An openBlock is the block that an edit is working on.
@@ -47,6 +52,15 @@ func (e *editor) focus(b *node, err error) (*node, error) {
 		if !ok {
 			return nil, errWholeText
 		}
+		if p.fold != nil && (d.hosts == nil || len(p.fold.lines) == 0) {
+			p.Text, p.fold = p.fold.text(), nil
+		}
+		if p.fold == nil && d.hosts != nil {
+			p.fold = d.newFold(p.Text)
+		}
+		if p.fold != nil {
+			p.Text = p.fold.show(d.hosts)
+		}
 		d.open = &openBlock{block: b, patch: p, tree: d.parse(p.Text)}
 	}
 	if d.open.block != b || d.open.tree == nil || len(d.open.tree.children()) != 1 {
@@ -66,7 +80,7 @@ func (d *draft) patchOf(b *node) (patch, bool) {
 	}
 	start, first := d.e.lineStart(b.first())
 	end, last := d.e.lineEnd(b.last())
-	return patch{Splice: syntax.Splice{Start: start, End: end, Text: d.e.text[start:end]}}, first && last
+	return patch{Splice: errtypes.Splice{Start: start, End: end, Text: d.e.text[start:end]}}, first && last
 }
 
 // parse returns the tree of some blocks, or nil.
@@ -79,10 +93,10 @@ func (d *draft) parse(text string) *node {
 }
 
 // try makes changes that edit or append one block. If it returns false, nothing has changed.
-func (d *draft) try(changes []func(*editor) error) bool {
+func (d *draft) try(hosts []string, changes []func(*editor) error) bool {
 	e, blocks := d.e, d.e.root.children()
 	whole := e.text
-	d.open, e.copied = nil, nil
+	d.open, d.hosts, e.copied = nil, hosts, nil
 	for _, change := range changes {
 		e.splices = nil
 		err := change(e)
@@ -101,7 +115,7 @@ func (d *draft) verify(blocks int) bool {
 		s := d.e.splices[0]
 		before, _, _ := strings.Cut(s.Text, strings.TrimLeft(s.Text, "\r\n"))
 		lines := strings.Trim(s.Text, "\r\n")
-		p := patch{syntax.Splice{Start: s.Start, End: s.End, Text: lines}, before, s.Text[len(before)+len(lines):]}
+		p := patch{errtypes.Splice{Start: s.Start, End: s.End, Text: lines}, before, s.Text[len(before)+len(lines):], nil}
 		d.open = &openBlock{block: all[blocks], patch: p, tree: &node{below: all[blocks:]}}
 	} else {
 		d.open.Text = syntax.Apply(d.open.Text, d.e.splices)
@@ -116,9 +130,11 @@ func (d *draft) keep() bool {
 	e, b, p := d.e, d.open.block, d.open.patch
 	if left := d.open.tree.children(); len(left) == 1 {
 		isNew := b.tokens == nil
-		*b = node{words: left[0].words, parent: e.root, block: left[0].block, tokens: left[0].tokens}
-		if isNew {
+		if b.become(left[0], e.root); isNew {
 			e.index(b)
+		}
+		if p.fold != nil {
+			p.fold.update(p.Text)
 		}
 	} else if i := slices.Index(e.root.children(), b); i > 0 && p.Start < p.End {
 		p.Start, p.End = e.wholeLines(p.Start, p.End, true)
@@ -135,9 +151,24 @@ func (d *draft) keep() bool {
 	return true
 }
 
+func (n *node) become(parsed, parent *node) {
+	*n = node{words: parsed.words, parent: parent, block: parsed.block, tokens: parsed.tokens}
+}
+
 // result returns the whole text with all edits, verified once more.
 func (d *draft) result() (*syntax.Source, error) {
 	d.e.splices = nil
+	for b, p := range d.touched {
+		if p.fold == nil {
+			continue
+		}
+		p.Text = p.fold.text()
+		tree := d.parse(p.Text)
+		if tree == nil {
+			return nil, d.e.unverified()
+		}
+		b.become(tree.children()[0], d.e.root)
+	}
 	for _, p := range d.patches {
 		d.e.replace(p.Start, p.End, p.before+p.Text+p.after)
 	}

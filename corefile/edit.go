@@ -116,7 +116,11 @@ func (f *File) endDraft() {
 
 // edit is [File.editWhole] for changes that edit, add or remove one block, which
 // they get from [editor.focus].
-func (f *File) edit(changes ...func(*editor) error) error {
+func (f *File) edit(changes ...func(*editor) error) error { return f.editHosts(nil, changes...) }
+
+// editHosts is [File.edit] for changes that need, of the entries of hosts, only those
+// with one of the words. If words is nil, they may need all.
+func (f *File) editHosts(words []string, changes ...func(*editor) error) error {
 	if f != nil && f.editing != nil && f.editing.edited {
 		s := f.editing
 		if s.draft == nil {
@@ -127,7 +131,7 @@ func (f *File) edit(changes ...func(*editor) error) error {
 			e.draft = &draft{e: e, touched: map[*node]*patch{}}
 			s.draft = e.draft
 		}
-		if s.draft.try(changes) {
+		if s.draft.try(words, changes) {
 			return nil
 		}
 	}

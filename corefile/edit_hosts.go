@@ -22,7 +22,7 @@ import (
 // zones of the block or of the plugin, or one whose queries go to another block,
 // such as that of a stub zone.
 func (f *File) AddHost(block string, addr netip.Addr, names ...string) error {
-	return f.edit(addHost(Host{block, addr, names}))
+	return f.editHosts(append([]string{addr.String()}, names...), addHost(Host{block, addr, names}))
 }
 
 func addHost(want Host) func(*editor) error {
@@ -67,7 +67,7 @@ func (f *File) SetHost(block string, addr netip.Addr, names ...string) error {
 		e.removeNames(stale, isNamed)
 		return nil
 	}
-	return f.edit(forget, addHost(Host{block, addr, names}))
+	return f.editHosts(append([]string{addr.String()}, names...), forget, addHost(Host{block, addr, names}))
 }
 
 // A Host is an entry of the hosts plugin.
@@ -119,7 +119,7 @@ func (e *editor) addHosts(b *node, comment string, entries ...Directive) error {
 // RemoveHost removes names from the entries of a block's hosts plugin, and the
 // entries that are left without a name. It does nothing for a name that is not there.
 func (f *File) RemoveHost(block string, names ...string) error {
-	return f.edit(func(e *editor) error {
+	return f.editHosts(names, func(e *editor) error {
 		_, hosts, err := e.findHosts(block)
 		if hosts == nil {
 			return err

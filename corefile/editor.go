@@ -16,7 +16,7 @@ type editor struct {
 	text    string
 	doc     *syntax.Doc
 	root    *node
-	splices []syntax.Splice
+	splices []errtypes.Splice
 	// copied holds words from the file itself, whose references to variables are meant.
 	copied   map[string]bool
 	style    style
@@ -96,7 +96,7 @@ func (e *editor) isInside(n *node) bool {
 }
 
 func (e *editor) replace(start, end int, text string) {
-	e.splices = append(e.splices, syntax.Splice{Start: start, End: end, Text: text})
+	e.splices = append(e.splices, errtypes.Splice{Start: start, End: end, Text: text})
 }
 
 // setArgs makes args the arguments of n, touching only those that differ.

@@ -3,6 +3,7 @@ package corefile_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -212,6 +213,40 @@ func TestManyEditsInOneGiveWhatTheyGiveOneByOne(t *testing.T) {
 		})
 		require.NoError(t, err)
 		require.Equal(t, words(apart), words(together))
+	}
+}
+
+func TestManyEditsOfALongHostsPluginGiveWhatTheyGiveOneByOne(t *testing.T) {
+	r := rand.New(rand.NewPCG(11, 12))
+	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	addr := func() string { return fmt.Sprint(pick("10.0.0.", "10.0.0.", "::ffff:10.0.0.", "fd00::"), r.IntN(12)) }
+	name := func() string { return fmt.Sprint(pick("host", "HOST"), r.IntN(12), pick(".test", ".test.")) }
+	force := corefile.EditOptions{Force: true}
+	for range 150 {
+		text := ". {\n  # " + strings.Repeat("long ", 250) + "\n  hosts {\n"
+		for range 3 + r.IntN(12) {
+			text += "    " + pick("", "", "", "# above\n    ", "\n    ") + addr() + " " + name() +
+				pick("", "", " "+name(), " # beside", "#c "+name(), " # clustercfg/owner: me", "\n    ttl 60") + "\n"
+		}
+		text += pick("", "    # last\n") + pick("", "    fallthrough\n") + "  }\n}\n"
+		text = strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
+		apart, together := parse(t, text), parse(t, text)
+		_, err := together.Edit(force, func(f *corefile.File) error {
+			for range 1 + r.IntN(40) {
+				ip, names := netip.MustParseAddr(addr()), []string{name(), name()}[:1+r.IntN(2)]
+				next := map[string]edit{
+					"add":    func(f *corefile.File) error { return f.AddHost("", ip, names...) },
+					"set":    func(f *corefile.File) error { return f.SetHost("", ip, names...) },
+					"remove": func(f *corefile.File) error { return f.RemoveHost("", names...) },
+					"other":  func(f *corefile.File) error { return f.SetOption("", "hosts", "reload", "5s") },
+				}[pick("add", "add", "set", "set", "set", "remove", "remove", "remove", "remove", "other")]
+				_, want := apart.Edit(force, next)
+				require.Equal(t, fmt.Sprint(want), fmt.Sprint(next(f)))
+			}
+			return nil
+		})
+		require.NoError(t, err)
+		require.Equal(t, string(apart.Bytes()), string(together.Bytes()), text)
 	}
 }
 

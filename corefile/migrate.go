@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,7 @@ func (f *File) Migrate(version string) (warnings errtypes.Findings, err error) {
 		return nil, nilFileFault()
 	}
 	before := f.source()
-	after, warnings, err := migrate(before, target, func(*node) bool { return true })
+	after, warnings, err := migrate(before, target, func(int) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -91,16 +92,10 @@ func steps() []step {
 	}
 }
 
-// migrate takes each step as an edit of its own, in the top-level blocks that
+// migrate takes each step as an edit of its own, in the top-level blocks whose numbers
 // are selected. Steps neither add nor remove such blocks.
-func migrate(src *syntax.Source, target rules.Version, selected func(*node) bool) (*syntax.Source, errtypes.Findings, error) {
-	var blocks []bool
-	_, err := withEditor(src, func(e *editor) error {
-		for _, b := range e.root.children() {
-			blocks = append(blocks, selected(b))
-		}
-		return nil
-	})
+func migrate(src *syntax.Source, target rules.Version, selected func(block int) bool) (*syntax.Source, errtypes.Findings, error) {
+	_, err := newEditor(src)
 	var warnings errtypes.Findings
 	result := src
 	for _, s := range steps() {
@@ -113,23 +108,23 @@ func migrate(src *syntax.Source, target rules.Version, selected func(*node) bool
 		var tried *syntax.Source
 		tried, err = withEditor(src, func(e *editor) error {
 			m := &migration{editor: e, target: target}
-			err := m.take(s, blocks)
+			err := m.take(s, selected)
 			dropped = m.warnings
 			return err
 		})
 		if warnings = append(warnings, dropped...); result == src {
 			result = tried
 		} else if err == nil {
-			result, err = withEditor(result, func(e *editor) error { return (&migration{editor: e, target: target}).take(s, blocks) })
+			result, err = withEditor(result, func(e *editor) error { return (&migration{editor: e, target: target}).take(s, selected) })
 		}
 	}
 	return result, warnings, err
 }
 
-func (m *migration) take(s step, blocks []bool) error {
+func (m *migration) take(s step, selected func(int) bool) error {
 	plugins := strings.Fields(s.plugins)
 	for i, b := range m.root.children() {
-		if !blocks[i] {
+		if !selected(i) {
 			continue
 		}
 		for _, plugin := range b.filter(func(n *node) bool { return slices.Contains(plugins, n.words[0]) }) {
@@ -164,35 +159,63 @@ func refusalsOf(before, after *syntax.Source, target rules.Version) errtypes.Fin
 	if len(refused) > 0 {
 		return refused
 	}
-	left := map[string]bool{}
+	// What the release still refuses is reported where it stands in the given text.
+	left := map[fault]bool{}
 	for _, f := range is.Findings {
 		if f.Severity == errtypes.Error && f.Reason == errtypes.UnsupportedVersion {
-			left[f.Message] = true
+			left[fault{f.Rule, f.Field, f.Message}] = true
 		}
 	}
-	if len(left) == 0 {
-		return nil
+	if len(left) > 0 {
+		for _, f := range c.run().Findings {
+			if left[fault{f.Rule, f.Field, f.Message}] {
+				refused = append(refused, f)
+			}
+		}
 	}
-	return slices.DeleteFunc(c.run().Findings, func(f errtypes.Finding) bool { return !left[f.Message] })
+	return refused
 }
 
-// migrationOf returns the source of a finding with the finding's block migrated,
-// or nil if that is not possible or would lose an option.
-func migrationOf(n *rules.Note, target rules.Version) *syntax.Source {
-	inBlock := func(b *node) bool { return b.first().Start() <= n.At.Start() && n.At.Start() < b.last().End() }
-	src := n.At.Source
+// addMigrations gives notes of one file the migrations of their blocks as repairs. It
+// reports false if one is not possible, or would lose an option.
+func addMigrations(notes []*rules.Note, target rules.Version) bool {
+	src := *notes[0].At.Source
 	parts := []syntax.Part{src.Part}
 	if src.Name != "" { // An imported file may hold either.
 		parts = []syntax.Part{syntax.Servers, syntax.Inside}
 	}
-	for _, part := range parts {
-		trial := *src
-		trial.Part = part
-		if after, warnings, err := migrate(&trial, target, inBlock); err == nil && warnings == nil && after.Text != src.Text {
-			return src.With(after.Text)
+	for _, src.Part = range parts {
+		old, inBlock := cuts(&src), map[int][]*rules.Note{}
+		for _, n := range notes {
+			i := sort.SearchInts(old, n.At.Start()+1) - 1
+			inBlock[i] = append(inBlock[i], n)
+		}
+		after, warnings, err := migrate(&src, target, func(i int) bool { return inBlock[i] != nil })
+		if err != nil || warnings != nil || after.Text == src.Text {
+			continue
+		}
+		fresh := cuts(after)
+		for i, same := range inBlock {
+			edit := errtypes.Splice{Start: old[i], End: old[i+1], Text: after.Text[fresh[i]:fresh[i+1]]}
+			repair := &rules.Repair{Message: "migrate the server block to the current syntax", Splice: edit}
+			for _, n := range same {
+				n.Repair = repair
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// cuts returns the offsets that cut a text into its top-level blocks.
+func cuts(src *syntax.Source) []int {
+	offsets := []int{len(src.Text) - len(strings.TrimPrefix(src.Text, syntax.BOM))}
+	if doc, err := syntax.Parse(src); err == nil {
+		for _, b := range doc.Blocks[min(1, len(doc.Blocks)):] {
+			offsets = append(offsets, b.Tokens[0].Start())
 		}
 	}
-	return nil
+	return append(offsets, len(src.Text))
 }
 
 func (m *migration) keepFirstArg(n *node) error {

@@ -120,6 +120,31 @@ func TestFixes(t *testing.T) {
 	assert.Empty(t, check(". {\n forwrd . ::2\n}", corefile.CheckOptions{CoreDNSVersion: "1.99"})[0].Fixes, "a newer release may have the plugin")
 }
 
+func TestOneCheckOffersAllFixes(t *testing.T) {
+	var text, want string
+	for i := range 300 {
+		text += fmt.Sprintf("z%d.test {\n cache 30s\n proxy . ::2 # old\n}\n", i)
+		want += fmt.Sprintf("z%d.test {\n cache 30s\n forward . ::2 # old\n}\n", i)
+	}
+	const clash, lossy = "a {\n cache 30\n cahce\n whoami\n}\n", "b {\n proxy . ::2 {\n spray\n }\n}\n"
+	text, want = text+clash+lossy+"c {\n cahce\n whoami\n}\n", want+clash+lossy+"c {\n cache\n whoami\n}\n"
+	var all errtypes.Fix
+	for _, f := range check(text, corefile.CheckOptions{}) {
+		if len(f.Fixes) > 0 {
+			all.Splices = append(all.Splices, f.Fixes[0].Splices...)
+		}
+	}
+	fixed, err := all.Apply([]byte(text))
+	require.NoError(t, err)
+	assert.Equal(t, strings.ReplaceAll(want, "30s", "30"), string(fixed))
+}
+
+func TestAnOfficialBuildRefusesAMisspeltOption(t *testing.T) {
+	official := corefile.CheckOptions{OfficialBuild: true}
+	assert.ErrorIs(t, check(lines(". { ; forward . ::2 { ; force_tpc ; } ; }"), official).Err(), errtypes.UnknownField)
+	assert.NoError(t, check(lines(". { ; forward . ::2 { ; shiny ; } ; }"), official).Err())
+}
+
 // configMapFS holds the keys of a ConfigMap, as a pod has them in /etc/coredns/custom.
 type configMapFS struct {
 	fstest.MapFS

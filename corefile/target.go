@@ -19,8 +19,9 @@ const (
 func (e *editor) findBlock(selector string) (*node, error) {
 	words := strings.Fields(selector)
 	if len(words) == 0 {
-		if servers := e.root.filter(isServer); len(servers) == 1 {
-			return e.focus(servers[0], nil)
+		blocks := e.root.children()
+		if i := slices.IndexFunc(blocks, isServer); i >= 0 && !slices.ContainsFunc(blocks[i+1:], isServer) {
+			return e.focus(blocks[i], nil)
 		}
 		words = []string{"."}
 	}

@@ -18,16 +18,19 @@ import (
 
 // Options describe the CoreDNS that will read the file.
 type Options struct {
-	Version      Version
-	ExtraPlugins []string
-	UnknownBuild bool
-	CustomBuild  bool
-	NodeCache    bool
-	Open         bool
-	ProbePorts   []uint16
+	Version       Version
+	ExtraPlugins  []string
+	UnknownBuild  bool
+	CustomBuild   bool
+	OfficialBuild bool
+	NodeCache     bool
+	Open          bool
+	ProbePorts    []uint16
 	// Around gives the files that plugins read.
 	Around  syntax.Surroundings
 	Purpose Purpose
+	// AddFixes, unless it is nil, gives their fixes to the notes that have a repair or are outdated.
+	AddFixes func([]*Note)
 }
 
 // notGiven is why a file is not checked.
@@ -42,30 +45,30 @@ type checker struct {
 	lax         *grammar // of the plugin being read, if this release ignores its faults
 	source      *syntax.Source
 	resolvConfs map[string][]nameServer // by path; nil if the file is not known
-	suggestions int                     // searches for a near name so far
-	unreplaced  []*syntax.Token         // placeholders
-	stops       map[place]bool          // for each of those, whether it stops CoreDNS
+	suggestions map[slip]suggestion
+	unreplaced  []*syntax.Token // placeholders
+	stops       map[place]bool  // for each of those, whether it stops CoreDNS
 }
 
 // Check judges an expanded document. It marks placeholders in doc as opaque.
-func Check(doc *syntax.Doc, opts Options) Result {
-	c := &checker{Options: opts, book: theBook(), source: doc.Source, found: collect.Collector{Open: opts.Open}, stops: map[place]bool{}}
+func Check(doc *syntax.Doc, opts Options) errtypes.Report {
+	c := &checker{Options: opts, book: theBook(), source: doc.Source, found: collect.Collector{Open: opts.Open}, stops: map[place]bool{}, suggestions: map[slip]suggestion{}}
 	if fault := WrongKind(doc.Source); fault != nil {
 		c.add(fault, nil)
-		return c.result()
+		return c.report()
 	}
 	if doc.Statement != nil {
 		c.skip(doc.Statement, "the Corefile", "it is a template whose conditions or loops decide which lines it has")
-		return c.result()
+		return c.report()
 	}
 	if at := tooManyLabels(doc); at != nil {
 		c.add(at.TooLarge(fmt.Sprintf("the names and address ranges of the Corefile have more than %d labels", maxLabels), "serve fewer zones"), at)
-		return c.result()
+		return c.report()
 	}
 	c.checkDocument(doc)
 	c.checkServers(doc)
 	c.reportPlaceholders()
-	return c.result()
+	return c.report()
 }
 
 // checkServers reads the blocks twice: first for where each one listens, and then
@@ -93,7 +96,9 @@ func (c *checker) checkServers(doc *syntax.Doc) {
 
 // scratch returns a checker whose findings are not reported.
 func (c *checker) scratch() *checker {
-	return &checker{Options: c.Options, book: c.book, source: c.source}
+	quiet := &checker{Options: c.Options, book: c.book, source: c.source, suggestions: c.suggestions}
+	quiet.AddFixes = nil
+	return quiet
 }
 
 // WrongKind returns an error if src is a Kubernetes manifest or has only

@@ -3,10 +3,8 @@ package rules
 import (
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 )
-
-// maxRepairs bounds the repairs of one check, since each is proved by another check.
-const maxRepairs = 64
 
 // A Note is a finding, together with the word that it is about.
 type Note struct {
@@ -26,22 +24,10 @@ type Note struct {
 // finding has the fields of a Finding, but not the method that makes it an error.
 type finding errtypes.Finding
 
-// Is reports whether f is the note's finding.
-func (n *Note) Is(f errtypes.Finding) bool {
-	return f.Position == n.Position && f.Rule == n.Rule && f.Message == n.Message
-}
-
 // A Repair is an edit of the source that holds a note's word.
 type Repair struct {
 	Message string
-	Splices []syntax.Splice
-}
-
-// A Result is the outcome of a check.
-type Result struct {
-	errtypes.Report
-	// Repairable holds the first notes that have a repair or are outdated.
-	Repairable []*Note
+	errtypes.Splice
 }
 
 // A place identifies a word. A position does not: all words of a quoted YAML
@@ -81,7 +67,8 @@ func (c *checker) add(f *errtypes.Finding, at *syntax.Token) *Note {
 	return c.last
 }
 
-// settle gives the last note its final severity, and hands it to the collector.
+// settle gives the last note its final severity, and hands it to the collector. One that
+// may get a fix waits for that.
 func (c *checker) settle() {
 	n := c.last
 	if c.last = nil; n == nil {
@@ -99,17 +86,23 @@ func (c *checker) settle() {
 	if c.Purpose.refuses(n) {
 		n.Severity = errtypes.Error
 	}
-	if n.rule == nil || c.found.Wants(n.rule, n.Severity) {
+	switch {
+	case n.rule != nil && !c.found.Wants(n.rule, n.Severity):
+	case c.AddFixes != nil && (n.Repair != nil || n.Outdated) && len(c.repairable) < collect.Cap:
+		c.repairable = append(c.repairable, n)
+	default:
 		c.found.Add(errtypes.Finding(n.finding))
-		if (n.Repair != nil || n.Outdated) && len(c.repairable) < maxRepairs {
-			c.repairable = append(c.repairable, n)
-		}
 	}
 }
 
-func (c *checker) result() Result {
-	c.settle()
-	return Result{c.found.Report(), c.repairable}
+func (c *checker) report() errtypes.Report {
+	if c.settle(); len(c.repairable) > 0 {
+		c.AddFixes(c.repairable)
+	}
+	for _, n := range c.repairable {
+		c.found.Add(errtypes.Finding(n.finding))
+	}
+	return c.found.Report()
 }
 
 // A Purpose says what a check is for.
@@ -153,11 +146,9 @@ func (n *Note) relate(other *syntax.Token) {
 // replaceBy offers to write word in place of the note's own.
 func (n *Note) replaceBy(word string) {
 	if n.slip = true; !n.At.Expanded {
-		n.Repair = &Repair{Message: "change " + n.At.Show() + " to " + word, Splices: []syntax.Splice{{Start: n.At.Start(), End: n.At.End(), Text: word}}}
+		n.Repair = &Repair{"change " + n.At.Show() + " to " + word, errtypes.Splice{Start: n.At.Start(), End: n.At.End(), Text: word}}
 	}
 }
-
-func (c *checker) failed() bool { return c.result().Err() != nil }
 
 // skip records that something was not checked.
 func (c *checker) skip(at *syntax.Token, what, why string) {

@@ -59,7 +59,7 @@ func (c *checker) checkPlugin(s *server, uses []syntax.Directive) {
 }
 
 func (c *checker) unknownPlugin(word *syntax.Token, name string) {
-	hint, only := c.suggest(name, c.plugins)
+	hint, only := c.suggest(name, nil)
 	external := false
 	switch owners := c.ownersOf(name); {
 	case slices.Contains(strings.Fields(externalNames), name):
@@ -149,7 +149,7 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 		trial.readUse(s, g, cur)
 	}
 	severity := errtypes.Warning
-	if g.is(once) || !c.readsOnlyFirst(g) && !g.is(skipsStray) && trial.failed() || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
+	if g.is(once) || !c.readsOnlyFirst(g) && !g.is(skipsStray) && trial.report().Err() != nil || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
 		severity = errtypes.Error
 	}
 	if g.is(noBlock) && !ownLine {
@@ -265,7 +265,7 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine, alone
 		c.fail(plugin.field, word, ruleInvalidArgument, "this word is one argument too many", "remove it")
 		return
 	}
-	hint, only := c.suggest(word.Text, plugin.byName)
+	hint, only := c.suggest(word.Text, plugin.grammar)
 	if c.plugins[word.Text] != nil {
 		hint, only = "it is a plugin: move it out of the braces of "+plugin.name, ""
 	}
@@ -280,7 +280,7 @@ func (c *checker) unknownOption(plugin *line, word *syntax.Token, midLine, alone
 		message += " up to CoreDNS " + newest.String()
 	}
 	hint = cmp.Or(hint, "use "+plugin.choices)
-	n := c.fail(plugin.field, word, ruleUnknownOption, message, hint).warnIf(!c.Version.known())
+	n := c.fail(plugin.field, word, ruleUnknownOption, message, hint).warnIf(!c.Version.known() && (!c.OfficialBuild || only == ""))
 	if only != "" {
 		n.replaceBy(only)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/errtypes"
+
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
@@ -18,22 +20,35 @@ const externalNames = "auth views http etcd3 etcdv3 mdns multicluster policy"
 // the rest of a finding does.
 const maxSuggestions = 1000
 
+// A slip is an unknown option of a plugin or, if that is nil, an unknown plugin.
+type slip struct {
+	word   string
+	plugin *grammar
+}
+
+type suggestion struct{ hint, only string }
+
 // suggest returns the hint for an unknown word, or "". If only one name that the
 // target release has is near the word, it returns that name too.
-func (c *checker) suggest(word string, known map[string]*grammar) (hint, only string) {
-	if c.suggestions++; c.suggestions > maxSuggestions {
-		return "", ""
+func (c *checker) suggest(word string, plugin *grammar) (hint, only string) {
+	s, done := c.suggestions[slip{word, plugin}]
+	if done || len(c.suggestions) >= maxSuggestions {
+		return s.hint, s.only
+	}
+	known := c.plugins
+	if plugin != nil {
+		known = plugin.byName
 	}
 	names := slices.Sorted(maps.Keys(known))
-	near := phrase.Closest(word, names)
-	if near == "" {
-		return "", ""
+	if near := phrase.Closest(word, names); near != "" {
+		s.hint = "did you mean " + near + "?"
+		others := slices.DeleteFunc(names, func(name string) bool { return name == near })
+		if c.Version <= newest && phrase.Closest(word, others) == "" && !slices.Contains(strings.Fields(externalNames), word) {
+			s.only = near
+		}
 	}
-	others := slices.DeleteFunc(names, func(name string) bool { return name == near })
-	if c.Version <= newest && phrase.Closest(word, others) == "" && !slices.Contains(strings.Fields(externalNames), word) {
-		only = near
-	}
-	return "did you mean " + near + "?", only
+	c.suggestions[slip{word, plugin}] = s
+	return s.hint, s.only
 }
 
 // joinBrace returns the edit that moves an opening brace up to the word before
@@ -44,10 +59,9 @@ func joinBrace(word, brace *syntax.Token) *Repair {
 	}
 	text := word.Source.Text
 	gap := text[word.End():brace.Start()]
-	repair := &Repair{Message: "move { to the end of the line before it"}
+	const message = "move { to the end of the line before it"
 	if strings.TrimSpace(gap) == "" {
-		repair.Splices = []syntax.Splice{{Start: word.End(), End: brace.Start(), Text: " "}}
-		return repair
+		return &Repair{message, errtypes.Splice{Start: word.End(), End: brace.Start(), Text: " "}}
 	}
 	between, _, err := syntax.Lex(word.Source.With(gap))
 	after, _, _ := strings.Cut(text[brace.End():], "\n")
@@ -55,13 +69,6 @@ func joinBrace(word, brace *syntax.Token) *Repair {
 		return nil
 	}
 	// The comments stay where they are, and the brace's own line goes.
-	lineBreak := word.End() + len(strings.TrimSuffix(gap[:strings.LastIndexByte(gap, '\n')+1], "\n"))
-	if text[lineBreak-1] == '\r' {
-		lineBreak--
-	}
-	repair.Splices = []syntax.Splice{
-		{Start: word.End(), End: word.End(), Text: " {"},
-		{Start: lineBreak, End: brace.End() + len(strings.TrimSuffix(after, "\r"))},
-	}
-	return repair
+	comments := strings.TrimSuffix(gap[:max(strings.LastIndexByte(gap, '\n'), 0)], "\r")
+	return &Repair{message, errtypes.Splice{Start: word.End(), End: brace.End() + len(strings.TrimSuffix(after, "\r")), Text: " {" + comments}}
 }

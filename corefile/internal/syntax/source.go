@@ -56,20 +56,22 @@ func (s *Source) At(line, column int) errtypes.Position { return s.Origin.At(lin
 
 // Current returns the origin with the text that s has now.
 func (s *Source) Current() *source.Text {
-	if text := s.content(s); text != string(s.Origin.Content()) {
+	if text := s.Text[s.markSize():]; text != string(s.Origin.Content()) {
 		return s.Origin.With([]byte(text))
 	}
 	return s.Origin
 }
 
-// content returns the text of a version of s, without the origin's byte order mark.
-func (s *Source) content(version *Source) string {
-	return version.Text[s.Origin.Size()-len(s.Origin.Content()):]
-}
+// markSize returns the length of the origin's byte order mark.
+func (s *Source) markSize() int { return s.Origin.Size() - len(s.Origin.Content()) }
 
-// Fix returns the fix that turns s into fixed, in the offsets of the outermost file.
-func (s *Source) Fix(message string, fixed *Source) []errtypes.Fix {
-	return s.Current().Fix(message, []byte(s.content(fixed)))
+// Fixer returns a function that turns a splice of s into a fix of the outermost file.
+func (s *Source) Fixer() func(message string, edit errtypes.Splice) []errtypes.Fix {
+	current := s.Current()
+	return func(message string, edit errtypes.Splice) []errtypes.Fix {
+		edit.Start, edit.End = edit.Start-s.markSize(), edit.End-s.markSize()
+		return current.FixSplice(message, edit)
+	}
 }
 
 // UTF16Fault describes a file in UTF-16.
@@ -77,15 +79,9 @@ func UTF16Fault(s *Source) *errtypes.Finding {
 	return faults.New(ruleUTF16, s.At(1, 1), "the file is UTF-16, which CoreDNS cannot read", "save it as UTF-8, or format it")
 }
 
-// A Splice replaces the text between two offsets.
-type Splice struct {
-	Start, End int
-	Text       string
-}
-
 // Apply returns text with the splices made. It sorts them.
-func Apply(text string, splices []Splice) string {
-	slices.SortStableFunc(splices, func(a, b Splice) int { return cmp.Compare(a.Start, b.Start) })
+func Apply(text string, splices []errtypes.Splice) string {
+	slices.SortStableFunc(splices, func(a, b errtypes.Splice) int { return cmp.Compare(a.Start, b.Start) })
 	var out strings.Builder
 	out.Grow(len(text) + 256)
 	offset := 0
