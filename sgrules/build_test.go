@@ -269,3 +269,9 @@ func TestRolesThatCannotBeJudged(t *testing.T) {
 	_, err := sgrules.Build(c, sgrules.BuildOptions{Groups: map[sgrules.Role]string{sgrules.ControlPlane: "nodes", sgrules.Worker: "Nodes"}})
 	assert.ErrorIs(t, err, errtypes.Duplicate)
 }
+
+func TestANodePortRangeMayStartAtZero(t *testing.T) {
+	flag, err := sgrules.Cluster{Distro: sgrules.K3s, NodePorts: kube.PortRange{Last: 32767}}.NodePortFlag()
+	require.NoError(t, err)
+	assert.Equal(t, "--service-node-port-range=1-32767", flag)
+}

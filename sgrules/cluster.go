@@ -78,6 +78,7 @@ func (c Cluster) withDefaults() Cluster {
 	c.CNI = cmp.Or(c.CNI, def.cni)
 	c.APIPort = cmp.Or(c.APIPort, def.apiPort)
 	c.NodePorts = cmp.Or(c.NodePorts, def.nodePorts)
+	c.NodePorts.First = max(c.NodePorts.First, 1) // A range may start at 0, but no Service gets that port.
 	return c
 }
 
@@ -245,7 +246,7 @@ func (c Cluster) choiceFaults() []*errtypes.Finding {
 	if found[0] == nil || c.CNI != "" {
 		found = append(found, choiceFault("cni", c.CNI, cluster.CNIs()))
 	}
-	if r := c.NodePorts; r.First == 0 || r.First > r.Last {
+	if r := c.NodePorts; r.First > r.Last {
 		found = append(found, refuse(errtypes.InvalidPort, "nodePorts", "", "%s is not a range of ports from 1 to 65535", r))
 	}
 	return found

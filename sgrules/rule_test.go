@@ -46,7 +46,7 @@ func TestParsePortRange(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, got.String())
 	}
-	for _, text := range []string{"", "0-5", "9-1", "1-65536", "65535+1", "1:2", "-5", "1-2-3", "a+b"} {
+	for _, text := range []string{"", "9-1", "1-65536", "65535+1", "1:2", "-5", "1-2-3", "a+b"} {
 		_, err := kube.ParsePortRange(text)
 		assert.ErrorIs(t, err, errtypes.InvalidPort, text)
 	}
