@@ -3,6 +3,7 @@ package hostfw_test
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"net/netip"
 	"os"
 	"slices"
@@ -149,6 +150,26 @@ func BenchmarkBans(b *testing.B) {
 					checkNode(firewall)
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/ban")
+			})
+		}
+	}
+}
+
+// BenchmarkLongChains reports the time for each rule, where a rule depends on those before it.
+func BenchmarkLongChains(b *testing.B) {
+	for name, targets := range map[string][]string{"mixed": {"ACCEPT", "DROP"}, "allowlist": {"RETURN"}} {
+		for _, n := range []int{1_000, 10_000} {
+			r, dump := rand.New(rand.NewPCG(1, 2)), []byte("*filter\n:INPUT ACCEPT\n:list -\n-A INPUT -j list\n")
+			for range n {
+				dump = fmt.Appendf(dump, "-A list -s 11.%d.%d.%d -p tcp --dport %d -j %s\n", r.IntN(256), r.IntN(256), r.IntN(256), 1+r.IntN(9000), targets[r.IntN(len(targets))])
+			}
+			dump = append(dump, "-A list -j DROP\nCOMMIT\n"...)
+			b.Run(fmt.Sprintf("%s=%d", name, n), func(b *testing.B) {
+				for range b.N {
+					_, err := hostfw.Parse(dump)
+					require.NoError(b, err)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/rule")
 			})
 		}
 	}

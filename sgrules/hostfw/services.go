@@ -1,18 +1,21 @@
 package hostfw
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
-// servicePorts returns what one of firewalld's own services opens to a node's
+// servicePorts has what each of firewalld's own services opens to a node's
 // address: TCP ports, PORTS/PROTOCOL, whole protocols, and source ports after
 // "from:". The table is that of firewalld 1.3.3.
-func servicePorts(name string) (ports []string, ok bool) {
+var servicePorts = sync.OnceValue(func() map[string][]string {
+	ports := map[string][]string{}
 	for _, entry := range strings.Fields(services) {
-		if list, ok := strings.CutPrefix(entry, name+"="); ok {
-			return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }), true
-		}
+		name, list, _ := strings.Cut(entry, "=")
+		ports[name] = strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 	}
-	return nil, false
-}
+	return ports
+})
 
 const services = `
 RH-Satellite-6=5000,5646-5647,5671,8000,8080,9090,68/udp,8140,53,53/udp,80,443,67/udp,69/udp

@@ -126,11 +126,15 @@ func translateZones(zones []zone, host netfilter.Host, alone bool) (*netfilter.R
 	if w.run(first, first.element, "%s", zoneFrame); alone {
 		w.run(first, first.element, "%s", proxyFrame)
 	}
+	rules := make([][]zoneRule, len(zones))
+	for i, z := range zones {
+		rules[i] = z.rules()
+	}
 	for _, hook := range []string{"PREROUTING", "INPUT", "FORWARD"} {
 		chain := func(i int) string { return fmt.Sprintf("%s_%d", hook, i) }
 		for i, z := range zones {
 			w.run(z, z.element, "add chain inet firewalld %s", chain(i))
-			w.fill(z, hook, chain(i))
+			w.fill(z, rules[i], hook, chain(i))
 		}
 		for _, binding := range []string{"source", "interface"} {
 			for i, z := range zones {
@@ -186,17 +190,15 @@ func bound(e *element, interfaceKey, addressKey string) string {
 }
 
 // fill writes the rules of a zone's chain for one hook.
-func (w *zoneWriter) fill(z zone, hook, chain string) {
+func (w *zoneWriter) fill(z zone, rules []zoneRule, hook, chain string) {
 	if hook == "FORWARD" && z.has("forward") {
 		for _, e := range slices.Concat(z.all("interface"), z.all("source")) {
 			w.add(z, e, chain, bound(e, "oifname", "daddr")+" accept")
 		}
 	}
-	if hook != "FORWARD" {
-		for _, r := range z.rules() {
-			if r.nat == (hook == "PREROUTING") {
-				w.add(z, r.at, chain, r.text)
-			}
+	for _, r := range rules {
+		if hook != "FORWARD" && r.nat == (hook == "PREROUTING") {
+			w.add(z, r.at, chain, r.text)
 		}
 	}
 	target := cmp.Or(z.attributes["target"], "default")

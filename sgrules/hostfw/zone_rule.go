@@ -22,17 +22,17 @@ type zoneRule struct {
 // priority 0 those that deny before those that allow.
 func (z zone) rules() []zoneRule {
 	var rules []zoneRule
+	blocked := "drop"
+	if z.has("icmp-block-inversion") {
+		blocked = "accept"
+	}
 	for _, e := range z.children {
 		switch e.tag {
 		case "short", "description", "interface", "source", "forward", "masquerade", "icmp-block-inversion":
 		case "rule":
 			rules = append(rules, richRules(e)...)
 		case "icmp-block":
-			verdict := "drop"
-			if z.has("icmp-block-inversion") {
-				verdict = "accept"
-			}
-			rules = append(rules, rulesFor(e, e, "", verdict)...)
+			rules = append(rules, rulesFor(e, e, "", blocked)...)
 		default:
 			rules = append(rules, rulesFor(e, e, "", "accept")...)
 		}
@@ -124,7 +124,7 @@ func portMatch(field, ports, protocol string) string {
 }
 
 func serviceMatches(name string) []string {
-	ports, ok := servicePorts(name)
+	ports, ok := servicePorts()[name]
 	if !ok {
 		return []string{unknownMatch("service " + name)}
 	}

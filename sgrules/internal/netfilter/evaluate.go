@@ -31,14 +31,17 @@ type frame struct {
 	chain    *chain
 	entering packets
 	// These packets have had a verdict by now, if they entered the chain.
-	accepted, dropped []region.Box
+	accepted, dropped region.Index
 	// dropping holds what the latest drops in a row will add to dropped. One drop need
 	// not look at those before it, and a long blocklist would take quadratic time.
 	dropping []region.Box
-	returned packets
+	returned pile
 }
 
-func (f *frame) endDrops() { f.dropped, f.dropping = append(f.dropped, f.dropping...), nil }
+func (f *frame) endDrops() {
+	f.dropped.Add(f.dropping...)
+	f.dropping = nil
+}
 
 func (p *pass) top() *frame { return p.stack[len(p.stack)-1] }
 
@@ -46,10 +49,10 @@ func (p *pass) top() *frame { return p.stack[len(p.stack)-1] }
 // packets, it returns those that may be dropped.
 func (e *evaluator) traverse(seen packets) (lost []region.Box) {
 	f := e.walk(e.base, seen)
-	ended := slices.Concat(f.accepted, f.dropped)
+	ended := slices.Concat(f.accepted.All(), f.dropped.All())
 	switch {
 	case e.base.policy == "accept":
-		e.accept(e.without(seen, exactly(f.dropped)), e.base.at, "")
+		e.accept(e.without(seen, exactly(f.dropped.All())), e.base.at, "")
 	case e.established:
 		lost = e.minus(seen.maybe, ended)
 	default: // What is not accepted is dropped anyway, so only doubtful packets need a note.
@@ -102,10 +105,11 @@ func (e *evaluator) take(b branch, rule statement) {
 	if b.verdict != "drop" {
 		f.endDrops()
 	}
-	local := e.without(b.packets, f.returned) // those that take the branch, if they entered the chain
+	returned := packets{e.near(&f.returned.sure, b.packets), e.near(&f.returned.maybe, b.packets), f.returned.doubt}
+	local := e.without(b.packets, returned) // those that take the branch, if they entered the chain
 	p := e.both(local, f.entering)
 	for _, outer := range e.stack {
-		p = e.without(p, exactly(outer.dropped))
+		p = e.without(p, exactly(e.near(&outer.dropped, p)))
 	}
 	switch b.verdict {
 	case "divert":
@@ -117,7 +121,7 @@ func (e *evaluator) take(b branch, rule statement) {
 		fallthrough
 	case "accept":
 		e.accept(p, rule[0].at, rule.comment())
-		f.accepted = append(f.accepted, local.sure...)
+		f.accepted.Add(local.sure...)
 	case "drop":
 		p = e.undecided(p)
 		// Drops override Rules, so what is surely dropped need not be cut out of
@@ -134,10 +138,10 @@ func (e *evaluator) take(b branch, rule statement) {
 		e.setMark(e.undecided(p), b.mark)
 	case "jump", "goto":
 		inner := e.jump(b.target, p)
-		f.accepted = append(f.accepted, e.intersect(inner.accepted, local.sure)...)
-		f.dropped = append(f.dropped, e.intersect(inner.dropped, local.sure)...)
+		f.accepted.Add(e.intersect(inner.accepted.All(), local.sure)...)
+		f.dropped.Add(e.intersect(inner.dropped.All(), local.sure)...)
 		if b.verdict == "goto" && !local.isExact() {
-			local.maybe = slices.Concat(local.sure, e.minus(local.maybe, slices.Concat(local.sure, inner.accepted, inner.dropped)))
+			local.maybe = slices.Concat(local.sure, e.minus(local.maybe, slices.Concat(local.sure, inner.accepted.All(), inner.dropped.All())))
 		}
 		if b.verdict == "goto" {
 			f.returned.add(local)
@@ -150,9 +154,9 @@ func (e *evaluator) take(b branch, rule statement) {
 // undecided returns the packets of p that no earlier rule has accepted.
 func (e *evaluator) undecided(p packets) packets {
 	for _, f := range e.stack {
-		p = e.without(p, exactly(f.accepted))
+		p = e.without(p, exactly(e.near(&f.accepted, p)))
 	}
-	return e.without(p, packets{maybe: e.accepted.maybe, doubt: e.accepted.doubt})
+	return e.without(p, packets{maybe: e.near(&e.accepted.maybe, p), doubt: e.accepted.doubt})
 }
 
 func (c *chain) rule(i int) statement {

@@ -176,7 +176,7 @@ func boxesOf(records []record) []region.Box {
 // An outcome is what the rules of a base chain do.
 type outcome struct {
 	accepts  []record
-	accepted packets  // the union of accepts
+	accepted pile     // the union of accepts
 	refusals []record // dropped on every way. Accepts may overlap them, and lose.
 	drops    []record // dropped on some ways
 	cutOff   packets  // perhaps dropped by the policy, or once established
@@ -196,12 +196,13 @@ func (e *evaluator) summarize(c *chain, o outcome) sgrules.Chain {
 		out.Drops = append(out.Drops, e.entries(r.maybe, r.at, r.comment)...)
 	}
 	for _, r := range o.drops {
-		out.Drops = append(out.Drops, e.entries(e.minus(r.maybe, o.accepted.maybe), r.at, r.comment)...)
+		out.Drops = append(out.Drops, e.entries(e.minus(r.maybe, e.near(&o.accepted.maybe, r.packets)), r.at, r.comment)...)
 	}
 	drops := append(o.drops, record{packets: o.cutOff}) //nolint:gocritic // o is not used again.
-	dropped := boxesOf(drops)
+	var dropped region.Index
+	dropped.Add(boxesOf(drops)...)
 	for _, r := range o.accepts {
-		sure := e.minus(r.maybe, dropped)
+		sure := e.minus(r.maybe, e.near(&dropped, r.packets))
 		out.Rules = append(out.Rules, e.entries(sure, r.at, r.comment)...)
 		if slices.Equal(sure, r.maybe) {
 			continue

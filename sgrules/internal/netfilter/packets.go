@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -37,6 +38,20 @@ func (p *packets) add(q packets) {
 	p.sure, p.maybe = append(p.sure, q.sure...), append(p.maybe, q.maybe...)
 }
 
+// A pile is a union of packets that grows with each rule, and that later rules look into.
+type pile struct {
+	sure, maybe region.Index
+	doubt       doubt
+}
+
+func (p *pile) add(q packets) {
+	if p.doubt.why == "" && !q.isExact() {
+		p.doubt = q.doubt
+	}
+	p.sure.Add(q.sure...)
+	p.maybe.Add(q.maybe...)
+}
+
 func notUnderstood(s statement) doubt {
 	if s.word(0) == "xt" && len(s) >= 3 {
 		return doubt{"the " + s.word(1) + " " + phrase.Quote(s[2].unquoted()) + " is not understood", s[0].at}
@@ -46,7 +61,8 @@ func notUnderstood(s statement) doubt {
 
 func bothFamilies() []netip.Prefix { return []netip.Prefix{region.IPv4(), region.IPv6()} }
 
-func everything() []region.Box { return region.Boxes(region.All(), bothFamilies()...) }
+// everything returns all packets. The caller must not change them.
+var everything = sync.OnceValue(func() []region.Box { return region.Boxes(region.All(), bothFamilies()...) })
 
 func protocols(numbers ...sgrules.Protocol) []region.Box {
 	var boxes []region.Box
@@ -98,20 +114,31 @@ func (e *budget) spend(steps int) bool {
 	return e.err == nil
 }
 
-func (e *budget) minus(keep, cut []region.Box) []region.Box {
-	if len(keep) == 0 || len(cut) == 0 {
-		return keep
+// fewBoxes is how many boxes are compared with each of many others, sooner than sweep those.
+const fewBoxes = 8
+
+// near returns the boxes of an index that may matter to p.
+func (e *budget) near(index *region.Index, p packets) []region.Box {
+	if len(p.maybe) > fewBoxes {
+		return index.All()
 	}
-	if len(keep) <= 8 && e.spend(len(cut)) { // Most rules have nothing to do with most drops.
+	boxes, steps := index.Near(p.maybe)
+	e.spend(steps)
+	return boxes
+}
+
+func (e *budget) minus(keep, cut []region.Box) []region.Box {
+	if len(keep) > 0 && len(keep) <= fewBoxes && e.spend(len(cut)) { // Most rules have nothing to do with most drops.
 		var near []region.Box
 		for _, c := range cut {
 			if c.Touches(keep) {
 				near = append(near, c)
 			}
 		}
-		if cut = near; len(cut) == 0 {
-			return keep
-		}
+		cut = near
+	}
+	if len(keep) == 0 || len(cut) == 0 {
+		return keep
 	}
 	if !e.spend(costOfSweep * (len(keep) + len(cut))) {
 		return nil
