@@ -52,7 +52,13 @@ func (b block) isKey() bool {
 
 // ParseAuthorities returns the certificates that client-go would trust. Like
 // client-go, it ignores every other block, as long as one certificate is left.
-func ParseAuthorities(data []byte) ([]*x509.Certificate, error) {
+func ParseAuthorities(data []byte) ([]*x509.Certificate, error) { return parseBundle(data, false) }
+
+// ParseBundle is like [ParseAuthorities], but refuses a certificate that cannot be parsed
+// even if others can, as the API server does.
+func ParseBundle(data []byte) ([]*x509.Certificate, error) { return parseBundle(data, true) }
+
+func parseBundle(data []byte, strict bool) ([]*x509.Certificate, error) {
 	var certs []*x509.Certificate
 	var cause error
 	for _, b := range blocksOf(data) {
@@ -65,7 +71,7 @@ func ParseAuthorities(data []byte) ([]*x509.Certificate, error) {
 			cause = err
 		}
 	}
-	if len(certs) == 0 {
+	if len(certs) == 0 || strict && cause != nil {
 		return nil, unreadable(data, "the CA", "certificate", cause)
 	}
 	return certs, nil

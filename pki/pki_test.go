@@ -194,3 +194,15 @@ func FuzzParseAuthorities(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyParseBundleRefusesOneDamagedCertificate(t *testing.T) {
+	data := []byte(pemsample.CA + "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n")
+	certs, err := pki.ParseAuthorities(data)
+	require.NoError(t, err)
+	assert.Len(t, certs, 1)
+	_, err = pki.ParseBundle(data)
+	require.ErrorIs(t, err, errtypes.InvalidValue)
+	certs, err = pki.ParseBundle([]byte(pemsample.Key + pemsample.CA + pemsample.Client))
+	require.NoError(t, err)
+	assert.Len(t, certs, 2)
+}
