@@ -122,3 +122,26 @@ func BenchmarkGatedEdit(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSetContexts adds a context for each cluster, in one Edit.
+func BenchmarkSetContexts(b *testing.B) {
+	for _, n := range []int{200, 2_000} {
+		text := []byte("kind: Config\nclusters:\n")
+		for i := range n {
+			text = fmt.Appendf(text, "- name: c%d\n  cluster: {server: 'https://c%d.example'}\n", i, i)
+		}
+		f, err := kubeconfig.Parse(text)
+		require.NoError(b, err)
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for range b.N {
+				_, err := f.Edit(kubeconfig.EditOptions{DryRun: true}, func(f *kubeconfig.File) (err error) {
+					for i := 0; i < n && err == nil; i++ {
+						err = f.SetContext(kubeconfig.ContextEntry{Name: fmt.Sprint("x", i), Cluster: fmt.Sprint("c", i)})
+					}
+					return err
+				})
+				require.NoError(b, err)
+			}
+		})
+	}
+}

@@ -27,9 +27,10 @@ type CheckOptions struct {
 	// Open says that something else will add to the kubeconfig, so that nothing is
 	// reported as missing or unused.
 	Open bool
-	// AnyAuthProvider accepts auth providers that kubectl lacks. It is for a program
-	// that registers its own.
-	AnyAuthProvider bool
+	// AsLibrary reports only what stops a program from making a client with client-go. That
+	// may register any auth provider, takes the later of two equal keys, and leaves dates to
+	// the handshake.
+	AsLibrary bool
 }
 
 // Check reports what kubectl would refuse or misread: duplicate keys and names,
@@ -39,21 +40,44 @@ type CheckOptions struct {
 // In a [List], entries that an earlier file shadows are not judged.
 func (c *Config) Check(opts CheckOptions) errtypes.Report {
 	k := newChecker(c, opts)
-	if err := c.emptiness(); err != nil {
-		if !opts.Open {
-			k.Add(errtypes.FindingsOf(err)...)
-		}
+	if k.empty() {
 		return k.Report()
 	}
-	for _, file := range c.files {
-		k.Add(slices.Concat(file.duplicateNames, file.duplicateExtensions())...)
-	}
+	k.duplicateNames()
 	if opts.Context == "" {
 		k.everything()
 	} else {
 		k.oneContext(opts.Context)
 	}
 	return k.Report()
+}
+
+// CheckEntries is the part of [Config.Check] that says whether a listing of the entries would
+// be whole. It reports a kubeconfig that is empty or missing, and duplicate names and keys.
+func (c *Config) CheckEntries() errtypes.Report {
+	k := newChecker(c, CheckOptions{})
+	if !k.empty() {
+		k.duplicateNames()
+		for _, file := range c.files {
+			k.Add(file.root().Duplicates()...)
+		}
+	}
+	return k.Report()
+}
+
+// empty reports whether no file holds anything, which is a finding unless more is to come.
+func (k *checker) empty() bool {
+	err := k.config.emptiness()
+	if !k.opts.Open {
+		k.Add(errtypes.FindingsOf(err)...)
+	}
+	return err != nil
+}
+
+func (k *checker) duplicateNames() {
+	for _, file := range k.config.files {
+		k.Add(slices.Concat(file.duplicateNames, file.duplicateExtensions())...)
+	}
 }
 
 type checker struct {
@@ -63,9 +87,11 @@ type checker struct {
 	opts        CheckOptions
 	literal     bool // a placeholder is judged like any other text
 	fixes       int  // how many were made
+	lookups     int
 	noted       map[[2]string]bool
 
 	// Made when first needed.
+	entries         map[reference]item
 	known           map[*section]*knownNames
 	withCredentials map[string]bool // by the cluster's name
 }
@@ -151,7 +177,7 @@ func (k *checker) everything() {
 	}
 	for _, sec := range sections {
 		for _, it := range c.effective(sec) {
-			used := named[reference{sec, it.name()}]
+			used := named[it.ref()]
 			k.entry(it)
 			if sec != users || !used || overTLS[it.name()] {
 				k.secrets(it)
@@ -216,7 +242,9 @@ var ruleUnknownField = rules.Add(errtypes.RuleInfo{
 // keys reports the keys at or below a place that never reach client-go. Tools
 // add keys of their own, so an unknown key is reported only if it resembles a field.
 func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
-	k.Add(at.Duplicates()...)
+	if !k.opts.AsLibrary {
+		k.Add(at.Duplicates()...)
+	}
 	k.Merge(schema.Checker{
 		Program: "kubectl", NoFixes: true,
 		Key: func(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
@@ -246,27 +274,29 @@ func (k *checker) serverFix(at yamltree.Place) []errtypes.Fix {
 	return at.RenameFix("rename the key to server", "server")
 }
 
-// knownNames indexes the entries of a section.
+// knownNames describes the entries of a section, for a name that is not among them.
 type knownNames struct {
-	items      map[string]item
-	candidates string // the hint for a name that is not among them
-	unfilled   bool   // a name holds a placeholder, so it may turn out to be any
+	candidates string
+	unfilled   bool // a name holds a placeholder, so it may turn out to be any
 }
 
 func (k *checker) names(sec *section) *knownNames {
 	if k.known[sec] == nil {
-		n := &knownNames{items: k.config.byName(sec), candidates: k.config.candidates(sec)}
-		for _, it := range n.items {
-			n.unfilled = n.unfilled || schema.Unfilled(it.node.Get("name"))
-		}
-		k.known[sec] = n
+		unfilled := slices.ContainsFunc(k.config.effective(sec), func(it item) bool { return schema.Unfilled(it.node.Get("name")) })
+		k.known[sec] = &knownNames{k.config.candidates(sec), unfilled}
 	}
 	return k.known[sec]
 }
 
-// lookup is [Config.lookup] with an index.
+// lookup is [Config.lookup], with an index once there are more names than a setter asks for.
 func (k *checker) lookup(ref reference) (item, bool) {
-	it, ok := k.names(ref.section).items[ref.name]
+	if k.lookups++; k.lookups <= len(sections) {
+		return k.config.lookup(ref.section, ref.name)
+	}
+	if k.entries == nil {
+		k.entries = k.config.byName()
+	}
+	it, ok := k.entries[ref]
 	return it, ok
 }
 

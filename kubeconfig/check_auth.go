@@ -69,7 +69,7 @@ func (k *checker) token(user item) {
 		k.warn(at, ruleInvalidToken, `the token starts with "Bearer", which kubectl adds by itself`, "remove that word")
 	case strings.HasPrefix(token, "ZXlK"): // "eyJ" in base64
 		k.warn(at, ruleEncodedTwice, "the token looks like a JSON web token that is encoded with base64", "decode it")
-	case !expiry.IsZero() && k.opts.Now.After(expiry):
+	case !expiry.IsZero() && !k.opts.AsLibrary && k.opts.Now.After(expiry):
 		k.warn(at, ruleExpiredToken, "the token expired on "+expiry.Format("2006-01-02 at 15:04 UTC"), "get a new one from its issuer")
 	}
 }
@@ -102,7 +102,7 @@ func (k *checker) authProvider(user item) {
 	case name == "oidc":
 		k.require(user.at("auth-provider", "config", "idp-issuer-url"), "the oidc auth provider needs it")
 		k.require(user.at("auth-provider", "config", "client-id"), "the oidc auth provider needs it")
-	case k.opts.AnyAuthProvider:
+	case k.opts.AsLibrary:
 	case replacements[name] != "":
 		k.fail(at, ruleRemovedAuthProvider, "the "+name+" auth provider has been removed from kubectl", "use an exec plugin instead: "+replacements[name])
 	default:

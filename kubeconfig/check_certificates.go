@@ -202,7 +202,7 @@ var dateRules = map[errtypes.Reason]*errtypes.RuleInfo{
 // of one that expires soon. renew, if it is not empty, says how to get a new one.
 func (k *checker) dates(at yamltree.Place, cert *x509.Certificate, severity errtypes.Severity, renew string) {
 	f := pki.CheckDates(cert, k.opts.Now)
-	if f == nil {
+	if f == nil || k.opts.AsLibrary {
 		return
 	}
 	if renew != "" && f.Reason != ReasonNotYetValid {

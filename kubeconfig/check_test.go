@@ -77,3 +77,23 @@ func TestOnlyAMisspelledServerIsFixed(t *testing.T) {
 		assert.Empty(t, fixes(replaced(twoClusters, oldNew...)), oldNew)
 	}
 }
+
+func TestCheckEntriesAndAsLibrary(t *testing.T) {
+	f, err := kubeconfig.Parse([]byte(`kind: Config
+clusters: [{name: a, cluster: {server: "https://a", server: "https://b"}}]
+users:
+- {name: a, user: {auth-provider: {name: own}, token: e30.eyJleHAiOjE2MDAwMDAwMDB9.x}}
+- {name: a, user: {}}
+`))
+	require.NoError(t, err)
+	reasons := func(report errtypes.Report) (all []errtypes.Reason) {
+		for _, finding := range report.Findings {
+			all = append(all, finding.Reason)
+		}
+		return all
+	}
+	assert.Equal(t, []errtypes.Reason{errtypes.DuplicateKey, errtypes.InvalidValue, kubeconfig.ReasonExpired, errtypes.Duplicate}, reasons(f.Check(kubeconfig.CheckOptions{})))
+	assert.Equal(t, []errtypes.Reason{errtypes.DuplicateKey, errtypes.Duplicate}, reasons(f.CheckEntries()))
+	assert.Equal(t, []errtypes.Reason{errtypes.Duplicate}, reasons(f.Check(kubeconfig.CheckOptions{AsLibrary: true})))
+	assert.ErrorIs(t, new(kubeconfig.File).CheckEntries().Err(), errtypes.Empty)
+}

@@ -138,20 +138,17 @@ func newMerger(c *Config, opts MergeOptions) *merger {
 		config: c, home: c.home(), policy: opts.OnConflict, force: opts.Force, usedBy: map[reference]map[string]bool{},
 		held: map[reference]*heldEntry{}, families: map[reference]*family{}, dirs: map[*document]string{},
 	}
-	for _, sec := range sections {
-		for _, it := range c.effective(sec) {
-			m.held[reference{sec, it.name()}] = &heldEntry{item: it, origin: it}
+	for ref, it := range c.byName() {
+		if m.held[ref] = (&heldEntry{item: it, origin: it}); ref.section == contexts {
+			m.noteContext(ref.name, it)
 		}
-	}
-	for _, context := range c.effective(contexts) {
-		m.noteContext(context.name(), context)
 	}
 	return m
 }
 
 // file merges the entries of other, and returns what each is called now.
 func (m *merger) file(other *File) (map[reference]string, error) {
-	names := map[reference]string{}
+	names, theirs := map[reference]string{}, other.byName()
 	m.displaced = map[reference]*heldEntry{}
 	for _, sec := range []*section{clusters, users, contexts} { // Contexts refer to the other two.
 		if sec == contexts && !m.force && len(m.conflicts) == 0 {
@@ -159,7 +156,6 @@ func (m *merger) file(other *File) (map[reference]string, error) {
 				return nil, err
 			}
 		}
-		theirs := other.byName(sec)
 		for _, it := range other.effective(sec) {
 			incoming := &heldEntry{origin: retargeted(it, names)}
 			name, err := m.nameFor(incoming, theirs)
@@ -169,7 +165,7 @@ func (m *merger) file(other *File) (map[reference]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			names[reference{sec, it.name()}] = name
+			names[it.ref()] = name
 		}
 	}
 	return names, nil
@@ -189,13 +185,13 @@ func retargeted(it item, names map[reference]string) item {
 // nameFor returns the name under which to merge an entry. Under the rename policy
 // that is the first of its family which is free or, so that a repeated merge adds
 // nothing, already means the same. It is never that of another incoming entry.
-func (m *merger) nameFor(incoming *heldEntry, theirs map[string]item) (string, error) {
-	base := reference{incoming.origin.section, incoming.origin.name()}
+func (m *merger) nameFor(incoming *heldEntry, theirs map[reference]item) (string, error) {
+	base := incoming.origin.ref()
 	if m.policy != ConflictRename || m.held[base] == nil {
 		return base.name, nil
 	}
 	available := func(name string) bool {
-		_, reserved := theirs[name]
+		_, reserved := theirs[reference{base.section, name}]
 		return !reserved || name == base.name
 	}
 	f, err := m.family(base)

@@ -31,13 +31,7 @@ func New(cluster ClusterEntry, user UserEntry) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var faults errtypes.Findings
-	for _, fault := range f.Check(CheckOptions{AnyAuthProvider: true}).Findings {
-		if dateRules[fault.Reason] == nil {
-			faults = append(faults, fault)
-		}
-	}
-	if err := faults.Err(); err != nil {
+	if err := f.Check(CheckOptions{AsLibrary: true}).Err(); err != nil {
 		return nil, err
 	}
 	return f, nil

@@ -63,7 +63,7 @@ func (m *merger) mispairings(other *File, names map[reference]string) errtypes.F
 	theirs, meantFor := map[*heldEntry]bool{}, map[reference]map[route]bool{}
 	for _, written := range other.effective(contexts) {
 		if m.policy != ConflictRename {
-			theirs[m.held[reference{contexts, written.name()}]] = true
+			theirs[m.held[written.ref()]] = true
 		}
 		context := retargeted(written, names)
 		user, to := context.refersTo(users), routeOf(m.held[context.refersTo(clusters)])

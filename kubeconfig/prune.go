@@ -46,7 +46,7 @@ func (c *Config) Prune(opts PruneOptions) (Names, error) {
 		for _, sec := range referred {
 			for it := range c.all(sec) {
 				isPart := anyContexts && (it.file.root().Node().Get(contexts.list).Len() == 0 || it.forAdmission())
-				if !used[it.id()] && !named[reference{sec, it.name()}] && (opts.Force || !isPart) {
+				if !used[it.id()] && !named[it.ref()] && (opts.Force || !isPart) {
 					doomed[it.id()], unused = true, append(unused, it)
 				}
 			}
@@ -66,7 +66,7 @@ func (c *Config) markExpired(doomed removal, opts PruneOptions) map[itemID]bool 
 			doomed[context.id()] = true
 			continue
 		}
-		for _, it := range slices.Concat(ix.targets(context, clusters), ix.targets(context, users)) {
+		for _, it := range ix.uses(context) {
 			used[it.id()] = true
 		}
 	}

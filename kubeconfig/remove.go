@@ -77,7 +77,7 @@ func (c *Config) Remove(names Names, opts RemoveOptions) (Names, error) {
 		}
 		mentions := c.mentions()
 		for _, context := range named[contexts] {
-			for _, it := range slices.Concat(ix.targets(context, clusters), ix.targets(context, users)) {
+			for _, it := range ix.uses(context) {
 				if _, mentioned := mentions[it.name()]; usedBy[it.id()] == nil && !mentioned {
 					doomed[it.id()] = true
 				}
@@ -94,7 +94,7 @@ func (c *Config) usedBy(ix index, doomed removal) map[itemID][]string {
 		if doomed[context.id()] {
 			continue
 		}
-		for _, it := range slices.Concat(ix.targets(context, clusters), ix.targets(context, users)) {
+		for _, it := range ix.uses(context) {
 			usedBy[it.id()] = append(usedBy[it.id()], context.name())
 		}
 	}
@@ -115,7 +115,7 @@ func (c *Config) findAll(ix index, sec *section, names []string, opts RemoveOpti
 	}
 	var items []item
 	for it := range c.all(sec) {
-		if wanted[it.name()] && (opts.Everywhere || ix.identity(it) == ix.identity(ix[nil][reference{sec, it.name()}])) {
+		if wanted[it.name()] && (opts.Everywhere || ix.identity(it) == ix.identity(ix[nil][it.ref()])) {
 			items = append(items, it)
 		}
 	}
@@ -148,15 +148,9 @@ func inUse(it item, by []string) error {
 type index map[*document]map[reference]item
 
 func (c *Config) index() index {
-	ix := index{nil: {}}
-	for _, file := range slices.Backward(c.files) {
-		ix[file] = map[reference]item{}
-		for _, sec := range sections {
-			for it := range file.items(sec) {
-				ref := reference{sec, it.name()}
-				ix[file][ref], ix[nil][ref] = it, it
-			}
-		}
+	ix := index{nil: c.byName()}
+	for _, file := range c.files {
+		ix[file] = file.asFile().byName()
 	}
 	return ix
 }
@@ -168,7 +162,7 @@ func (ix index) targets(context item, sec *section) []item {
 	ref := context.refersTo(sec)
 	own, hasOwn := ix[context.file][ref]
 	taken, defined := ix[nil][ref]
-	switch shadowed := ix[nil][reference{contexts, context.name()}].file != context.file; {
+	switch shadowed := ix[nil][context.ref()].file != context.file; {
 	case !defined:
 		return nil
 	case !hasOwn || own.file == taken.file:
@@ -177,6 +171,11 @@ func (ix index) targets(context item, sec *section) []item {
 		return []item{own}
 	}
 	return []item{own, taken}
+}
+
+// uses returns the clusters and users that a context may mean.
+func (ix index) uses(context item) []item {
+	return slices.Concat(ix.targets(context, clusters), ix.targets(context, users))
 }
 
 // A removal holds the entries to be removed.
@@ -222,9 +221,9 @@ func (c *Config) delete(items []item) error {
 			return err
 		}
 	}
-	taken, gone := c.byName(contexts), map[string]bool{}
+	taken, gone := c.byName(), map[string]bool{}
 	for _, it := range slices.Backward(items) { // so that the indexes of the others stay right
-		if it.section == contexts && taken[it.name()].file == it.file {
+		if it.section == contexts && taken[it.ref()].file == it.file {
 			gone[it.name()] = true
 		}
 		if err := it.place().Key("name").Unique(); err != nil {

@@ -56,9 +56,9 @@ func (c *Config) rename(sec *section, from, to string) error {
 		// In a list, a file may have an entry of its own under the old name. A
 		// reference there that kubectl does not use keeps meaning that entry.
 		hasOwn := map[*document]bool{}
-		for other := range c.all(sec) {
-			if other.name() == from && other.file != it.file {
-				hasOwn[other.file] = true
+		for _, file := range c.files {
+			if file != it.file {
+				_, hasOwn[file] = file.asFile().lookup(sec, from)
 			}
 		}
 		if err := at.Set(yamltree.String(to)); err != nil {
@@ -79,11 +79,15 @@ func (c *Config) retargetCurrent(from, to string, hasOwn map[*document]bool) err
 }
 
 func (c *Config) retargetContexts(sec *section, from, to string, hasOwn map[*document]bool) error {
-	shadowed := map[string]bool{}
+	var taken map[reference]item
+	if len(c.files) > 1 {
+		taken = c.byName()
+	}
 	for context := range c.all(contexts) {
-		follows := context.get(sec.noun).Text() == from && (!shadowed[context.name()] || !hasOwn[context.file])
-		shadowed[context.name()] = true
-		if !follows {
+		if context.get(sec.noun).Text() != from {
+			continue
+		}
+		if hasOwn[context.file] && taken[context.ref()].file != context.file {
 			continue
 		}
 		if err := context.at(sec.noun).Set(yamltree.String(to)); err != nil {

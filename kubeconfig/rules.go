@@ -2,6 +2,7 @@ package kubeconfig
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -55,7 +56,11 @@ users:
 
 // example returns the sound kubeconfig, with each old text replaced by the one after it.
 func example(oldNew ...string) errtypes.Example {
-	return errtypes.Example{"kubeconfig": strings.NewReplacer(oldNew...).Replace(sound)}
+	text := sound
+	for pair := range slices.Chunk(oldNew, 2) {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return errtypes.Example{"kubeconfig": text}
 }
 
 // userExample returns the sound kubeconfig, with other lines for its user.

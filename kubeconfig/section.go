@@ -57,10 +57,11 @@ type item struct {
 }
 
 func (it item) name() string          { return it.node.Get("name").Text() }
+func (it item) ref() reference        { return reference{it.section, it.name()} }
 func (it item) place() yamltree.Place { return it.file.root().Key(it.list).Index(it.index) }
 
 // String names the entry for a message, as in: cluster "prod".
-func (it item) String() string { return reference{it.section, it.name()}.String() }
+func (it item) String() string { return it.ref().String() }
 
 func (r reference) String() string { return r.noun + " " + quoteName(r.name) }
 
@@ -128,10 +129,15 @@ func (c *Config) effective(sec *section) []item {
 	return items
 }
 
-func (c *Config) byName(sec *section) map[string]item {
-	items := map[string]item{}
-	for _, it := range c.effective(sec) {
-		items[it.name()] = it
+// byName returns the entries that kubectl uses, of all sections.
+func (c *Config) byName() map[reference]item {
+	items := map[reference]item{}
+	for _, sec := range sections {
+		for it := range c.all(sec) {
+			if _, shadowed := items[it.ref()]; !shadowed {
+				items[it.ref()] = it
+			}
+		}
 	}
 	return items
 }

@@ -42,14 +42,14 @@ type SummaryOptions struct {
 // Summaries describes each context, in the order of the file.
 func (c *Config) Summaries(opts SummaryOptions) []Summary {
 	r, current := newCredentials(opts.ReadFile), c.CurrentContext()
-	clusterNamed, userNamed := c.byName(clusters), c.byName(users)
+	named := c.byName()
 	var all []Summary
 	for _, context := range c.Contexts() {
 		s := Summary{ContextEntry: context, Current: current != "" && context.Name == current, Credential: CredentialNone}
-		if cluster, ok := clusterNamed[context.Cluster]; ok {
+		if cluster, ok := named[reference{clusters, context.Cluster}]; ok {
 			s.Server, s.CAExpires = redact.Address(cluster.get("server").Text()), r.caExpiry(cluster)
 		}
-		if user, ok := userNamed[context.User]; ok {
+		if user, ok := named[reference{users, context.User}]; ok {
 			s.Credential, s.Expires = r.describe(user)
 		}
 		all = append(all, s)

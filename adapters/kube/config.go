@@ -23,8 +23,7 @@ func ToAPIConfig(f *kubeconfig.File) (*api.Config, error) {
 	}
 	config, err := clientcmd.Load(f.Bytes())
 	if err != nil {
-		duplicates := slices.DeleteFunc(f.Check(kubeconfig.CheckOptions{}).Findings, func(finding errtypes.Finding) bool { return finding.Reason != errtypes.Duplicate })
-		return nil, cmp.Or(duplicates.Err(), refusal(f.Path(), "client-go cannot load the kubeconfig", err))
+		return nil, cmp.Or(f.CheckEntries().Err(), refusal(f.Path(), "client-go cannot load the kubeconfig", err))
 	}
 	for _, cluster := range config.Clusters {
 		cluster.LocationOfOrigin = f.Path()
@@ -72,7 +71,7 @@ func ToRESTConfig(f *kubeconfig.File, context string, allow ...Allow) (*rest.Con
 	if err := distrust(f, context, allow); err != nil {
 		return nil, err
 	}
-	if err := refusals(f.Check(kubeconfig.CheckOptions{Context: context, AnyAuthProvider: true}).Findings).Err(); err != nil {
+	if err := f.Check(kubeconfig.CheckOptions{Context: context, AsLibrary: true}).Err(); err != nil {
 		return nil, err
 	}
 	config, err := ToAPIConfig(only)
@@ -97,14 +96,6 @@ func distrust(f *kubeconfig.File, context string, allow []Allow) error {
 		access[i].Hint = "the kubeconfig is not a file of this machine, so it must hold its credentials itself, unless the program allows more"
 	}
 	return access.Err()
-}
-
-// refusals drops the findings that do not stop client-go: it takes the later of
-// two equal keys, and leaves dates to the handshake.
-func refusals(findings errtypes.Findings) errtypes.Findings {
-	return slices.DeleteFunc(findings, func(f errtypes.Finding) bool {
-		return f.Reason == errtypes.DuplicateKey || f.Reason == kubeconfig.ReasonExpired || f.Reason == kubeconfig.ReasonNotYetValid
-	})
 }
 
 // FromAPIConfig returns config as a kubeconfig, in the layout that kubectl writes.

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
@@ -49,12 +48,11 @@ is shown. EXPIRES is the end, in UTC, of the client certificate or JSON web toke
 // warnOfGaps warns of duplicates, which hide entries from a listing. It returns
 // an error if the file is empty or missing.
 func warnOfGaps(cmd *cobra.Command, c *kubeconfig.Config) error {
-	for _, f := range c.Check(kubeconfig.CheckOptions{}).Findings {
+	for _, f := range c.CheckEntries().Findings {
 		if f.Rule == input.Empty.Rule {
 			return missingIsIO(&f)
-		} else if f.Reason == errtypes.Duplicate || f.Reason == errtypes.DuplicateKey {
-			cmdkit.Warn(cmd, f)
 		}
+		cmdkit.Warn(cmd, f)
 	}
 	return nil
 }
