@@ -110,7 +110,7 @@ func (g *group) compare() {
 // compareWith compares a config, which may be nil, with the documents that belong to it.
 func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(*document) bool) {
 	kubeconfigs := g.comparableKubeconfigs(belongs)
-	subject, subjects := config, len(kubeconfigs)
+	subject := config
 	corefiles := where(kept[*corefile.File](g), func(f parsed[*corefile.File]) bool { return belongs(f.document) })
 	mains, caches := where(corefiles, servesCluster), where(corefiles, g.mayBeCache)
 	if config != nil || len(mains) == 1 && len(caches) == 1 || len(mains)+len(caches) == 1 && len(in.Parts) > 0 {
@@ -120,7 +120,6 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 	}
 	switch {
 	case config != nil:
-		subjects++
 	case len(kubeconfigs) > 0:
 		subject = kubeconfigs[0].document
 	case in.Corefile == nil && len(in.Parts) == 0:
@@ -132,8 +131,7 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 	if g.Context != "" {
 		in.Cluster = kubeconfig.Context(g.Context)
 	}
-	alone := subjects == 1 && in.Certificate == nil && in.Corefile == nil && in.NodeLocalCorefile == nil && len(in.Nodes)+len(in.Parts) == 0
-	in.Brief = !g.stated // The files were only found together, so one line is enough.
+	in.Complete = !g.stated // Nobody acts on a note that a folder has no certificate or firewall.
 	for _, k := range orElse(kubeconfigs, []parsed[*kubeconfig.File]{{}}) {
 		if in.Kubeconfig = k.value; k.value != nil {
 			in.ReadFile = g.filesNamedBy(k.document)
@@ -148,8 +146,6 @@ func (g *group) compareWith(in crosscheck.Input, config *document, belongs func(
 			case g.oneFormat || subject == nil:
 			case g.stated:
 				g.out.Skips(s)
-			case alone:
-				g.out.Skip(subject.position, comparison, "no other file of the cluster was found beside it")
 			default:
 				g.out.Skip(subject.position, s.What, s.Why)
 			}

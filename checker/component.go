@@ -87,6 +87,9 @@ func componentConfigFormats() []*format {
 }
 
 func isConfigOf(kind components.ConfigKind, n *yamltree.Node) bool {
+	if n.Get("kind") == nil { // Most mappings are no object, and need no search for a mistyped key.
+		return kind.Matches(n.Get("apiVersion").Text(), "")
+	}
 	return kind.Matches(apiVersionOf(n), n.Get("kind").Text())
 }
 

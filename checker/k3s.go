@@ -1,7 +1,6 @@
 package checker
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -37,10 +36,11 @@ func k3sFormat() *format {
 			}
 			return tellsK3s(d.src)
 		},
-		headers:  []string{`(?m)^(` + strings.Join(k3sKeys(), "|") + `)[a-z-]*\+?:`},
-		ownsName: func(name string) bool { return distroOfPath(name) != "" },
-		presume:  presumedK3s,
-		partners: k3sPartners,
+		headers:   []string{`(?m)^(` + strings.Join(k3sKeys(), "|") + `)[a-z-]*\+?:`},
+		standsFor: []Format{Registries},
+		ownsName:  func(name string) bool { return distroOfPath(name) != "" },
+		presume:   presumedK3s,
+		partners:  k3sPartners,
 		read: func(g *group, d *document) (func() errtypes.Report, error) {
 			f, err := load(d, k3scfg.Load)
 			if err == nil {
@@ -103,11 +103,8 @@ func distroOfPath(name string) cluster.Distro {
 // keys are flags of k3s.
 func tellsK3s(src *source.Text) bool {
 	text := src.Content()
-	starts := func(key string) bool {
-		return bytes.HasPrefix(text, []byte(key)) ||
-			slices.ContainsFunc([]string{"\n", "\r", `"`}, func(before string) bool { return bytes.Contains(text, []byte(before+key)) })
-	}
-	if !slices.ContainsFunc(k3sKeys(), starts) && (!starts("server") || !bytes.Contains(text, []byte(":9345"))) {
+	starts := func(key string) bool { return mayHaveTopKey(text, key) }
+	if !slices.ContainsFunc(k3sKeys(), starts) && (!containsAny(text, ":9345") || !starts("server")) {
 		return false
 	}
 	telling, fits := surveyK3s(src)

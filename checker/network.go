@@ -98,9 +98,7 @@ func readFirewall(g *group, d *document) (func() errtypes.Report, error) {
 // replace any that were found. If one of them is faulty there are none, since the
 // rest would be misjudged.
 func (g *group) nodes(pods []netip.Prefix) map[sgrules.Role]sgrules.Endpoint {
-	if slices.ContainsFunc(g.documents, func(d *document) bool {
-		return d.err != nil && d.isDemanded() && (d.file.format.name == SecurityGroups || d.file.format.name == Firewall)
-	}) {
+	if slices.ContainsFunc(g.documents, func(d *document) bool { return d.err != nil && isNetwork(d.file.format) }) {
 		return nil
 	}
 	nodes, err := g.groupsByRole()
@@ -146,7 +144,7 @@ func (g *group) groupsByRole() (map[sgrules.Role]sgrules.Endpoint, error) {
 	stray := len(groups) == 1 && !g.stated && g.Distro == "" && len(g.clusters()) == 0
 	faults := errtypes.FindingsOf(err)
 	if len(g.Roles) == 0 && !files[0].isDemanded() && (len(faults) > 0 || stray) {
-		g.skip(files[0].document, "that the security groups admit the cluster's traffic", "needs the groups of each role")
+		g.skip(files[0].document, admitTraffic, "needs the groups of each role; list them under \"roles\" in "+configName)
 		return nil, nil
 	}
 	for i, f := range faults {
@@ -173,7 +171,7 @@ func (g *group) rulesetsByRole() map[sgrules.Role][]*source.Text {
 	}
 	slices.Sort(endings)
 	if len(files) > 1 && !files[0].isDemanded() && !slices.Equal(endings, []string{".v4", ".v6"}) && !slices.Equal(slices.Compact(endings), []string{".xml"}) {
-		g.skip(files[0].document, "that the host firewalls admit the cluster's traffic", "several were found; name each as the firewall of its role")
+		g.skip(files[0].document, admitTraffic, "several host firewalls were found; name each as the firewall of its role")
 		return nil
 	}
 	return byRole

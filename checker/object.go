@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"bytes"
 	"path"
 	"strings"
 
@@ -16,7 +17,7 @@ func apiVersionOf(n *yamltree.Node) string {
 		return value.Text()
 	}
 	for key, value := range n.Fields() {
-		if phrase.Closest(key, []string{"apiVersion"}) != "" {
+		if len(key) >= len("apiVersion")-2 && phrase.Closest(key, []string{"apiVersion"}) != "" {
 			return value.Text()
 		}
 	}
@@ -45,4 +46,14 @@ func splitImage(image string) (name, tag string) {
 	image, _, _ = strings.Cut(image, "@")
 	name, tag, _ = strings.Cut(path.Base(image), ":")
 	return name, tag
+}
+
+// mayHaveTopKey reports whether a line of YAML, or a string of JSON, starts with a word.
+func mayHaveTopKey(text []byte, start string) bool {
+	for at := 0; ; at++ {
+		i := bytes.Index(text[at:], []byte(start))
+		if at += i; i < 0 || at == 0 || strings.IndexByte("\n\r\"", text[at-1]) >= 0 {
+			return i >= 0
+		}
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/k3scfg"
 )
@@ -21,7 +20,7 @@ func registriesFormat() *format {
 		marks: []string{"mirrors:", `"mirrors"`},
 		named: baseMatches("*registries*"),
 		isText: func(d *document) bool {
-			if !isItsPath(d.name) && !registriesSection().Match(d.src.Content()) {
+			if !isItsPath(d.name) && !mayHaveTopKey(d.src.Content(), "mirrors") && !mayHaveTopKey(d.src.Content(), "configs") {
 				return false
 			}
 			stream, err := yamltree.Parse(d.src, yamltree.Options{})
@@ -35,8 +34,6 @@ func registriesFormat() *format {
 		},
 	}
 }
-
-var registriesSection = lazy.Regexp(`(?m)(^|\r)(mirrors|configs) *:|"(mirrors|configs)" *:`)
 
 // tellsRegistries reports whether a registry has a key that it has in k3s. Unless
 // the file's name tells too, there must be nothing else at its top.

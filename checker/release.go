@@ -1,13 +1,14 @@
 package checker
 
 import (
+	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // releaseMarks are the names of the variables that say which release a repository installs.
@@ -21,12 +22,12 @@ func releaseMarks() (marks []string) {
 
 var (
 	releaseName = `(?i:` + strings.Join(releaseMarks(), "|") + `)`
-	// releaseVariable matches the value or the default of one in a shell, make, Docker,
+	// releaseVariable matches, from the start of a line, the value or the default of one in a shell, make, Docker,
 	// Ruby, YAML or HCL. The variables of the installers may stand anywhere in a command.
-	releaseVariable = regexp.MustCompile(`(?m)(?:` +
-		`(?:^[ \t]*(?:(?:export|readonly|local|ARG|ENV|:) +)?(?:"?\$\{|\$|")?|^[^#\n]*\bINSTALL_)` + releaseName +
+	releaseVariable = lazy.Regexp(`^(?:` +
+		`(?:[ \t]*(?:(?:export|readonly|local|ARG|ENV|:) +)?(?:"?\$\{|\$|")?|[^#\n]*\bINSTALL_)` + releaseName +
 		`"?[ \t]*(?:[:?]?=|:)[ \t]*(?:"?\$\{\w+:?[-=]|ENV\[[^\]\n]*\] *\|\| *)?` +
-		`|^variable +"` + releaseName + `" *\{[^{}]*?\bdefault *= *` +
+		`|variable +"` + releaseName + `" *\{[^{}]*?\bdefault *= *` +
 		`)["']?(v?1\.\d+)\b`)
 )
 
@@ -73,7 +74,17 @@ func (t *tree) readReleases() map[releaseScope]cluster.Release {
 		if f.src.Size() > batchBytes || !containsAny(f.src.Content(), marks...) { // Nobody has typed a file of that size.
 			continue
 		}
-		for _, m := range releaseVariable.FindAllSubmatch(f.src.Content(), -1) {
+		for rest := f.src.Content(); len(rest) > 0; {
+			const longest = 1024 // A variable of HCL has its default some lines below.
+			start := rest[:min(len(rest), longest)]
+			var line []byte
+			if line, rest, _ = bytes.Cut(rest, []byte("\n")); !containsAny(line, "_version", "_VERSION", "_channel", "_CHANNEL") {
+				continue
+			}
+			m := releaseVariable().FindSubmatch(start)
+			if m == nil {
+				continue
+			}
 			release := cluster.ReleaseOf(string(m[1]))
 			note(releaseScope{file: f}, release)
 			for dir, below := path.Dir(f.path), f.path; f.path != "" && dir != below; dir, below = path.Dir(dir), dir {

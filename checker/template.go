@@ -51,7 +51,7 @@ func templateContainer() container {
 			}
 			rendered := *d
 			rendered.name = name
-			forSed := syntax == guessSyntax(name, d.src) && !templateCode().Match(d.src.Content())
+			forSed := syntax == guessSyntax(name, d.src) && !hasTemplateCode(d.src.Content())
 			return orElse(r.searchTemplate(&rendered, filling{syntax: syntax, forSed: forSed, outer: d.template}), rendered.unreadTemplate()), true
 		},
 		inMalformed: func(_ *run, d *document) ([]*document, bool) {
@@ -118,9 +118,20 @@ func guessSyntax(name string, src *source.Text) template.Syntax {
 }
 
 var (
-	templateCode      = lazy.Regexp(`\{\{|\{[%#][ -]|[$%]\{|\$[A-Z_(]|<%|[@%]\w+[@%]|<[A-Z]\w+>`)
+	templateCode      = lazy.Regexp(`^(?:\{\{|\{[%#][ -]|[$%]\{|\$[A-Z_(]|<%|[@%]\w+[@%]|<[A-Z]\w+>)`)
 	templateStatement = lazy.Regexp(`(\{\{|\{%|%\{|<%)[-~]? *(if|for|range|with|unless|\S+\.each)\b`)
 )
+
+// hasTemplateCode tries the pattern only where it can start, which is far faster.
+func hasTemplateCode(text []byte) bool {
+	const longest = 100
+	for i, c := range text {
+		if (c == '{' || c == '$' || c == '%' || c == '<' || c == '@') && templateCode().Match(text[i:min(i+longest, len(text))]) {
+			return true
+		}
+	}
+	return false
+}
 
 // needsFilling reports whether d has template code that its reader cannot pass over.
 func needsFilling(d *document) bool {
@@ -130,7 +141,7 @@ func needsFilling(d *document) bool {
 	}
 	switch {
 	case template.IsTOML(d.name, text):
-		return templateCode().Match(text)
+		return hasTemplateCode(text)
 	case isCorefile(d):
 		return templateStatement().Match(text)
 	case !d.isMeantAsYAML() && (!d.startsAsYAML() || d.apparentFormat() == nil):
@@ -138,7 +149,7 @@ func needsFilling(d *document) bool {
 	}
 	return slices.ContainsFunc(split(d.src), func(p part) bool {
 		text := p.src.Content()
-		if isManifest(text) && !allMarks().in(text) || !templateCode().Match(text) {
+		if isManifest(text) && !allMarks().in(text) || !hasTemplateCode(text) {
 			return false
 		}
 		p.parse()

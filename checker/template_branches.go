@@ -33,7 +33,15 @@ func (r *run) searchBranches(d *document, f filling) (all []*document) {
 	}
 	b := &branchedTemplate{d, f}
 	var listings [][]listed
-	for _, v := range f.Variants() {
+	variants := f.Variants()
+	// Most templates that have a mark hold no document, and a few variants show that.
+	holdsAny := func(v *template.Variant) bool {
+		return slices.ContainsFunc(r.fork().searchVariant(d, f, v), func(found *document) bool { return found.format != nil && !found.isContext() })
+	}
+	if !slices.ContainsFunc(template.Covering(variants), holdsAny) {
+		return nil
+	}
+	for _, v := range variants {
 		var listing []listed
 		for _, found := range r.fork().searchVariant(d, f, v) {
 			if found.format != nil && !found.isContext() {

@@ -1,6 +1,10 @@
 package corefile
 
 import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -8,13 +12,23 @@ import (
 	"github.com/clustercfg/clustercfg/source"
 )
 
-const shippedName = "the Corefile of k3s"
+const (
+	shippedName  = "the Corefile of k3s"
+	customFolder = "etc/coredns/custom"
+)
 
-// CheckCustom checks the keys of a ConfigMap coredns-custom together, inside the Corefile
-// that imports them. opts.Expand must have them as the files of /etc/coredns/custom. Only
-// for k3s is that Corefile known well enough to report a key that repeats one of its plugins.
-// A key's syntax is left to its own [File.Check].
-func CheckCustom(distro cluster.Distro, opts CheckOptions) (report errtypes.Report) {
+// CheckCustom checks the entries of a ConfigMap coredns-custom together, inside the Corefile
+// that imports them. Each text must have its key. Only for k3s is that Corefile known well
+// enough to report an entry that repeats one of its plugins. An entry's syntax is left to
+// its own [File.Check].
+func CheckCustom(distro cluster.Distro, opts CheckOptions, entries ...*source.Text) (report errtypes.Report) {
+	files := customFS{}
+	for _, entry := range entries {
+		if entry != nil {
+			files[path.Join(customFolder, entry.Key())] = entry
+		}
+	}
+	opts.Expand.FS, opts.Expand.Covers = files, func(name string) bool { return path.Dir(name) == customFolder }
 	shipped, err := shippedFor(distro)
 	if err != nil {
 		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
@@ -48,4 +62,26 @@ func shippedFor(distro cluster.Distro) (*File, error) {
 		return nil, err
 	}
 	return Load(src)
+}
+
+// A customFS is the [TextFS] of the entries of coredns-custom.
+type customFS map[string]*source.Text
+
+func (customFS) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
+
+func (c customFS) ReadText(name string) (*source.Text, error) {
+	if c[name] == nil {
+		return nil, fs.ErrNotExist
+	}
+	return c[name], nil
+}
+
+func (c customFS) Glob(pattern string) (names []string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		var matches bool
+		if matches, err = path.Match(pattern, name); matches {
+			names = append(names, name)
+		}
+	}
+	return names, err
 }

@@ -59,9 +59,8 @@ type Input struct {
 	// MoreFiles says that the cluster may have a config for its network plugin that is
 	// not among the parts.
 	MoreFiles bool
-	// Brief asks for one skip that names all the input which is lacking, in place of one
-	// for each comparison.
-	Brief bool
+	// Complete says that there are no other files. No skip then asks for one.
+	Complete bool
 
 	Kubeconfig *kubeconfig.File
 	// Cluster chooses the cluster in the kubeconfig. The default is the current one.
@@ -149,9 +148,6 @@ func Check(in Input) errtypes.Report {
 	c.ranges()
 	c.network()
 	c.nodes()
-	if c.lacking != nil {
-		c.Skips(errtypes.Skip{Reason: errtypes.Required, What: "some comparisons between files", Why: "they need " + strings.Join(c.lacking, "; ")})
-	}
 	return c.Report()
 }
 
@@ -164,7 +160,6 @@ type checker struct {
 	collect.Collector
 	config     cluster.Facts // Facts without the parts
 	check      string        // the comparison under way
-	lacking    []string      // for a brief report
 	apiBlocked bool
 }
 
@@ -182,10 +177,13 @@ func needFact[T any](what string, s cluster.Setting[T]) need {
 	return need{"a config that gives " + what, s.Known()}
 }
 
-// begin starts a comparison, or notes why it cannot be made.
-func (c *checker) begin(check string, needs ...need) bool {
+// begin starts a comparison of some inputs, or notes which of them it lacks.
+func (c *checker) begin(check string, inputs ...need) bool {
 	c.check = check
-	return c.has(needs...)
+	if c.Complete && slices.ContainsFunc(inputs, func(n need) bool { return !n.given }) {
+		return false
+	}
+	return c.has(inputs...)
 }
 
 // has reports whether the needs are met. If not, it notes that the comparison
@@ -198,21 +196,13 @@ func (c *checker) has(needs ...need) bool {
 		}
 	}
 	if missing != nil {
-		c.skip(missing...)
+		c.skip(strings.Join(missing, " and "))
 	}
 	return missing == nil
 }
 
-func (c *checker) skip(needs ...string) {
-	if !c.Brief {
-		c.Skips(errtypes.Skip{Reason: errtypes.Required, What: c.check, Why: "needs " + strings.Join(needs, " and ")})
-		return
-	}
-	for _, need := range needs {
-		if !slices.Contains(c.lacking, need) {
-			c.lacking = append(c.lacking, need)
-		}
-	}
+func (c *checker) skip(needs string) {
+	c.Skips(errtypes.Skip{Reason: errtypes.Required, What: c.check, Why: "needs " + needs})
 }
 
 // A place is a field in one of the files.

@@ -70,7 +70,7 @@ func (c *checker) needLayer(layer string, control, worker bool) {
 
 func (c *checker) apiPort() {
 	port := c.Facts.APIPort
-	if !c.begin("the API port against the rules", needFact("the API port", port)) {
+	if c.check = "the API port against the rules"; !c.has(needFact("the API port", port)) {
 		return
 	}
 	f := flow{"the API port", placeOf(c, port), sgrules.Ports(sgrules.TCP, cluster.PortRange{First: port.Value, Last: port.Value}), sgrules.ControlPlane}
@@ -83,7 +83,7 @@ func (c *checker) apiPort() {
 		workers.Groups = nil
 	}
 	needVPC := need{"the VPC's CIDRs", len(c.VPC) > 0 || len(workers.Groups) > 0}
-	if !c.begin("the API port from the workers", needVPC, need{"the workers' groups", len(workers.Groups) > 0 || len(control.Groups) == 0}) {
+	if c.check = "the API port from the workers"; !c.has(needVPC, need{"the workers' groups", len(workers.Groups) > 0 || len(control.Groups) == 0}) {
 		return
 	}
 	if c.judge(f, workers, "the workers", control, len(c.VPC) > 0) == sgrules.Unknown && len(c.VPC) == 0 {
@@ -93,7 +93,7 @@ func (c *checker) apiPort() {
 
 func (c *checker) nodePorts() {
 	ports := c.Facts.NodePorts
-	if !c.begin("the NodePorts against the rules", needFact("the NodePort range", ports)) {
+	if c.check = "the NodePorts against the rules"; !c.has(needFact("the NodePort range", ports)) {
 		return
 	}
 	clients := c.Clients

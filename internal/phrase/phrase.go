@@ -4,6 +4,8 @@ package phrase
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
@@ -58,38 +60,45 @@ func Field(parent, key string) string {
 // spaces, hyphens and underscores do not count. Names of four characters may be
 // one slip away, and names of ten may be two. The fewest slips win, and then the
 // first name.
-func Closest(word string, names []string) string {
+func Closest(word string, names []string) (closest string) {
 	const longest = 100 // No name is near this long.
 	if len(word) > longest {
 		return ""
 	}
-	word = fold(word)
-	for slips, shortest := range []int{1, 4, 10} {
-		for _, name := range names {
-			if folded := fold(name); len(folded) >= shortest && within(slips, word, folded) {
-				return name
+	var buffers [2][longest]byte
+	typed, fewest := fold(buffers[0][:0], word), 3
+	for _, name := range names {
+		folded := fold(buffers[1][:0], name)
+		for slips, shortest := range []int{1, 4, 10}[:fewest] {
+			if len(folded) >= shortest && within(slips, typed, folded) {
+				closest, fewest = name, slips
+				break
 			}
 		}
 	}
-	return ""
+	return closest
 }
 
-func fold(word string) string {
-	return strings.Map(func(r rune) rune {
-		if r == ' ' || r == '-' || r == '_' {
-			return -1
+// fold appends word to a buffer, in lower case and without its separators.
+func fold(buffer []byte, word string) []byte {
+	for _, r := range word {
+		if r != ' ' && r != '-' && r != '_' {
+			buffer = utf8.AppendRune(buffer, unicode.ToLower(r))
 		}
-		return r
-	}, strings.ToLower(word))
+	}
+	return buffer
 }
 
 // within reports whether a becomes b by at most that many slips: a character
 // added, dropped, changed, or swapped with the next.
-func within(slips int, a, b string) bool {
-	for a != "" && b != "" && a[0] == b[0] {
+func within(slips int, a, b []byte) bool {
+	if max(len(a)-len(b), len(b)-len(a)) > slips {
+		return false
+	}
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	if a == "" || b == "" || slips == 0 {
+	if len(a) == 0 || len(b) == 0 || slips == 0 {
 		return max(len(a), len(b)) <= slips
 	}
 	slips--

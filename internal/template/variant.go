@@ -57,6 +57,23 @@ func (t *Template) Variants() (variants []*Variant) {
 	return slices.DeleteFunc(variants, func(v *Variant) bool { return v == nil })
 }
 
+// Covering returns the first of the variants, and each that prints a branch which none before it does.
+func Covering(variants []*Variant) (few []*Variant) {
+	printed := map[int]bool{}
+	for _, v := range variants {
+		before := len(printed)
+		for branch, prints := range v.printed {
+			if prints {
+				printed[branch] = true
+			}
+		}
+		if len(printed) > before {
+			few = append(few, v)
+		}
+	}
+	return few
+}
+
 // Lacking returns the start of each outermost branch that none of the variants has.
 func (t *Template) Lacking(variants []*Variant) (starts []errtypes.Position) {
 	has := func(i int) bool { return slices.ContainsFunc(variants, func(v *Variant) bool { return v.printed[i] }) }
