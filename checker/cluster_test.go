@@ -96,7 +96,7 @@ func TestAClustersDocumentsAreCompared(t *testing.T) {
 		"every kubeconfig": {files: files{"k": endpoint, "a": right, "b": wrong}, want: "b:7 cluster/name-not-in-sans"},
 		"another port":     {files: files{"k": endpoint, "a": kubeconfigFor("https://api.test", "")}, want: "a:7 cluster/port-mismatch"},
 		"a webhook":        {files: files{"k": endpoint, "a": kubeconfigFor("https://audit.test/events", "")}},
-		"another folder":   {files: files{"x/k": endpoint, "y/b": wrong}, skipped: "no other file"},
+		"another folder":   {files: files{"x/k": endpoint, "y/b": wrong}},
 		"two clusters":     {files: files{"k": endpoint, "l": cluster, "b": wrong}, skipped: "several clusters"},
 		"both Corefiles": {
 			files: files{"k": cluster, "dns": configMap("a", "Corefile", otherDomain) + "---\n" + configMap("b", "Corefile", cache)},
@@ -146,4 +146,16 @@ func TestCertificates(t *testing.T) {
 		"expires soon":     {files: files{"s.crt": serving(29)}, want: "s.crt:1 certificate/expires-soon"},
 		"damaged, by name": {files: files{"apiserver.crt": serving(90)[:200]}, want: "apiserver.crt:1 certificate/damaged"},
 	})
+}
+
+func TestOnlyAStatedClusterIsAskedForMoreFiles(t *testing.T) {
+	tree := files{"k": cluster, "Corefile": sound}
+	assert.Empty(t, check(t, tree, checker.Options{}).Skipped)
+	assert.Contains(t, fmt.Sprint(check(t, tree, checker.Options{OneCluster: true}).Skipped), "needs a kubeconfig")
+}
+
+func TestFindingsAboutTheTrafficNameTheFileOfItsRules(t *testing.T) {
+	const groups = `{"SecurityGroups": [{"GroupId": "sg-1", "IpPermissions": []}]}`
+	// The helper asserts that each finding has a file.
+	assert.NotEmpty(t, check(t, files{".clustercfg.yaml": "distro: k3s\ncni: cilium\n", "groups.json": groups}, checker.Options{}).Findings)
 }
