@@ -192,7 +192,7 @@ func (g *group) checkForServer(f *corefile.File, d *document, server dnsServer) 
 	opts := corefile.CheckOptions{
 		CoreDNSVersion: version, ExtraPlugins: g.Plugins, NodeCache: server.nodeCache || g.opts.DNS.NodeCache, ProbePorts: g.opts.DNS.ProbePorts,
 		Expand: g.filesAround(d, server),
-		Open:   d.open, CustomBuild: server.custom,
+		Open:   d.open, CustomBuild: server.custom, OfficialBuild: server.stock,
 		UnknownBuild: d.outer == nil && g.CoreDNS == "", // Outside a cluster, custom builds are common.
 	}
 	// A pod may mount a second Corefile that it only imports, or does not read.
@@ -200,12 +200,6 @@ func (g *group) checkForServer(f *corefile.File, d *document, server dnsServer) 
 		opts.ProbePorts = slices.Concat(opts.ProbePorts, server.probes)
 	}
 	report := f.Check(opts)
-	for i, found := range report.Findings {
-		// Whichever release a chart has, none has a misspelling of an option.
-		if server.stock && found.Reason == errtypes.UnknownField && len(found.Fixes) > 0 {
-			report.Findings[i].Severity = errtypes.Error
-		}
-	}
 	if g.CoreDNS != "" && server.image != "" {
 		return withoutFixes(report)
 	}

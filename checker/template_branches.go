@@ -96,6 +96,8 @@ type outcome struct {
 	found map[findingID]errtypes.Finding
 	// empty says that it has no document, and broken that one could not be read.
 	empty, broken bool
+	// byRelease says that what is found may depend on the release of Kubernetes.
+	byRelease bool
 }
 
 func (o outcome) finds(f errtypes.Finding) bool {
@@ -116,6 +118,7 @@ func (g *group) checkVariant(b *branchedTemplate, v *template.Variant, kubernete
 	alone.checkDocuments()
 	for _, d := range alone.documents {
 		o.broken = o.broken || !d.isRead()
+		o.byRelease = o.byRelease || d.format != nil && !slices.Contains([]Format{"", Corefile, Kubeconfig, Containerd, Registries}, d.format.name)
 		o.Add(reportOf(d.err))
 	}
 	o.Add(alone.out.Report())
@@ -231,17 +234,18 @@ func (g *group) softenForOtherReleases(b *branchedTemplate, outcomes []outcome, 
 	// The variant with the most findings usually settles them all.
 	for _, o := range slices.SortedStableFunc(slices.Values(outcomes), func(a, b outcome) int { return len(b.found) - len(a.found) }) {
 		here := where(pending, func(f *errtypes.Finding) bool { return o.finds(*f) })
-		if len(here) == 0 {
-			continue
-		}
 		pending = where(pending, func(f *errtypes.Finding) bool { return !o.finds(*f) })
 		for _, release := range components.Releases() {
+			if len(here) == 0 || !o.byRelease {
+				break
+			}
 			other := g.checkVariant(b, o.Variant, release.Version)
 			for _, f := range here {
 				if !other.finds(*f) {
 					soften(f)
 				}
 			}
+			here = where(here, func(f *errtypes.Finding) bool { return f.Severity == errtypes.Error })
 		}
 	}
 }

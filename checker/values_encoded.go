@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"errors"
 	"io"
 	"strings"
 
@@ -56,9 +55,6 @@ func decodedDocument(at yamltree.Place, text string, isFile bool) *source.Text {
 		src, _ := manifest.Decoded(at) // What is not text holds no document.
 		return src
 	}
-	src, _ := at.Stream().Source().Nest(data, source.Holder{
-		At:      func(int, int) errtypes.Position { return at.Position() },
-		Replace: func([]byte) ([]byte, error) { return nil, errors.ErrUnsupported },
-	})
+	src, _ := at.Stream().Source().Nest(data, source.Holder{At: func(int, int) errtypes.Position { return at.Position() }})
 	return src
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/pemsample"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
@@ -19,7 +20,7 @@ func (c *checker) certificate() place {
 var ruleNotServing = rules.Add(errtypes.RuleInfo{
 	Rule: "cluster/not-a-serving-certificate", Reason: ReasonNameNotCovered,
 	Summary: "The certificate that was given as the API server's is a CA's or a client's.",
-	Bad:     errtypes.Example{"apiserver.crt": exampleClient, k3sFile: "tls-san: [api.example.com]\n"},
+	Bad:     errtypes.Example{"apiserver.crt": pemsample.Client, k3sFile: "tls-san: [api.example.com]\n"},
 	Good:    errtypes.Example{"apiserver.crt": exampleServing, k3sFile: "tls-san: [api.example.com]\n"},
 })
 

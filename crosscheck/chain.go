@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/pemsample"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
@@ -15,7 +16,7 @@ var ruleUntrusted = rules.Add(errtypes.RuleInfo{
 	Rule: "cluster/untrusted-certificate", Reason: ReasonUntrusted,
 	Summary: "A kubeconfig's CA does not vouch for the serving certificate at this time.",
 	Detail:  "Either a certificate of the chain is out of date, or the kubeconfig is from before the cluster was rebuilt.",
-	Bad:     errtypes.Example{"apiserver.crt": exampleServing, "ca.crt": exampleOtherCA, "admin.conf": exampleKubeconfig("api.example.com:6443")},
+	Bad:     errtypes.Example{"apiserver.crt": exampleServing, "ca.crt": pemsample.CA, "admin.conf": exampleKubeconfig("api.example.com:6443")},
 	Good:    errtypes.Example{"apiserver.crt": exampleServing, "ca.crt": exampleCA, "admin.conf": exampleKubeconfig("api.example.com:6443")},
 })
 

@@ -51,7 +51,7 @@ func exampleFirewall(rule string) string {
 		"    meta l4proto { tcp, udp } th dport 30000-32767 accept\n    " + rule + "\n  }\n}\n"
 }
 
-// exampleCA signed exampleClient, and exampleServing, which is valid for api.example.com.
+// exampleCA signed exampleServing, which is valid for api.example.com.
 // Their keys were not kept.
 const (
 	exampleCA = `-----BEGIN CERTIFICATE-----
@@ -71,25 +71,6 @@ MGYwEwYDVR0lBAwwCgYIKwYBBQUHAwEwHwYDVR0jBBgwFoAUAIARL5leJj81w4JZ
 3p76YhwNQN4wLgYDVR0RBCcwJYIPYXBpLmV4YW1wbGUuY29tghJrdWJlcm5ldGVz
 LmRlZmF1bHQwBQYDK2VwA0EA3gaNHtbbK1qz+0L9dIA3yxyep1TRNdf42uuNG72A
 vjZKV6MJiOPYd/ZpBf4PRXWicUr0kA3P1NYtmd8LqO7cBQ==
------END CERTIFICATE-----
-`
-	exampleClient = `-----BEGIN CERTIFICATE-----
-MIIBJTCB2KADAgECAgEBMAUGAytlcDANMQswCQYDVQQDEwJjYTAgFw0yMDAxMDEw
-MDAwMDBaGA8yMTIwMDEwMTAwMDAwMFowETEPMA0GA1UEAxMGY2xpZW50MCowBQYD
-K2VwAyEAsXnv+z+6I2GqUf6IByMppn+u2WVEwu6P/EpVjpts/pujVzBVMBMGA1Ud
-JQQMMAoGCCsGAQUFBwMCMB8GA1UdIwQYMBaAFACAES+ZXiY/NcOCWd6e+mIcDUDe
-MB0GA1UdEQQWMBSCEmt1YmVybmV0ZXMuZGVmYXVsdDAFBgMrZXADQQCxrQhf6Yzx
-nHrF0NgkxbHu2qwsCAZbqEIjMCYnVykK6Hkz2m6PHPrAiiCuz7nc0PCPOUp+2XB7
-cPA1x16cKvkJ
------END CERTIFICATE-----
-`
-	exampleOtherCA = `-----BEGIN CERTIFICATE-----
-MIH+MIGxoAMCAQICAQEwBQYDK2VwMA4xDDAKBgNVBAMTA29sZDAgFw0yMDAxMDEw
-MDAwMDBaGA8yMTIwMDEwMTAwMDAwMFowDjEMMAoGA1UEAxMDb2xkMCowBQYDK2Vw
-AyEAq3uBE0kvwe9nZGcYk9RnADpwlE+e6hyaK4o7BydzBG6jMjAwMA8GA1UdEwEB
-/wQFMAMBAf8wHQYDVR0OBBYEFP0euwy+Rbul19Jj2G1qEkpLkzHYMAUGAytlcANB
-ABHjhQ46r9JhapgR1hF4PVHa21j0BpLrf2b9VTtSUWkL9Pv5itmYlJwzD17GB6em
-U4PuULv2f+H2WDDeP7eF5wM=
 -----END CERTIFICATE-----
 `
 )

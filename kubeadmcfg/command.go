@@ -1,7 +1,6 @@
 package kubeadmcfg
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -234,7 +233,6 @@ func (c *Command) asConfig() (*File, error) {
 			}
 			return origins[i].Position(0)
 		},
-		Replace: func([]byte) ([]byte, error) { return nil, errors.ErrUnsupported },
 	})
 	if err != nil {
 		return nil, err

@@ -118,7 +118,7 @@ func surroundings(format checker.Format) (all []told) {
 			continue
 		}
 		all = append(all, told{open: open, custom: true})
-		for _, dns := range []corefile.CheckOptions{{}, {NodeCache: true}, {CustomBuild: true}, {CoreDNSVersion: "1.12.1"}, {CoreDNSVersion: "1.15.0"}} {
+		for _, dns := range []corefile.CheckOptions{{}, {NodeCache: true}, {CustomBuild: true}, {CoreDNSVersion: "1.12.1"}, {OfficialBuild: true}} {
 			for _, dns.ProbePorts = range [][]uint16{nil, {8080}, {8181}, {8080, 8181}} {
 				all = append(all, told{open: open, dns: dns})
 			}

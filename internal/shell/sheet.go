@@ -2,6 +2,7 @@ package shell
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -33,13 +34,14 @@ func Sheet(src *source.Text, rows []Row) (*source.Text, error) {
 		}
 		data, lengths = append(data, text+"\n"...), append(lengths, len(text))
 	}
-	holder := holderOf(src, data, func(edit errtypes.Splice) (errtypes.Splice, error) {
-		stream, err := yamltree.ParseBytes("", applied(data, edit), yamltree.Options{})
+	var holder source.Holder
+	holder.Splice = func(edit errtypes.Splice) (errtypes.Splice, error) {
+		stream, err := yamltree.ParseBytes("", slices.Concat(data[:edit.Start], []byte(edit.Text), data[edit.End:]), yamltree.Options{})
 		if err != nil {
 			return edit, err
 		}
 		return rewrite(src.Content(), valued, leaves(nil, stream.Document(0).Node()))
-	})
+	}
 	holder.At = func(line, column int) errtypes.Position {
 		i := min(max(line, 1), len(rows)) - 1
 		row := rows[i]

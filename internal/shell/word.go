@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -177,28 +176,12 @@ func (w Word) splice(text []byte, edit errtypes.Splice) (errtypes.Splice, error)
 }
 
 // Nested returns the word as a text inside src.
-func (w Word) Nested(src *source.Text) (*source.Text, error) {
-	var inner *source.Text
-	holder := holderOf(src, w.data, func(edit errtypes.Splice) (errtypes.Splice, error) { return w.splice(src.Content(), edit) })
-	holder.At = func(line, column int) errtypes.Position { return src.Position(w.offset(inner.Offset(line, column))) }
-	inner, err := src.Nest(w.data, holder)
+func (w Word) Nested(src *source.Text) (inner *source.Text, err error) {
+	inner, err = src.Nest(w.data, source.Holder{
+		At:     func(line, column int) errtypes.Position { return src.Position(w.offset(inner.Offset(line, column))) },
+		Splice: func(edit errtypes.Splice) (errtypes.Splice, error) { return w.splice(src.Content(), edit) },
+	})
 	return inner, err
-}
-
-// holderOf returns a holder of data that makes each edit with splice. It has no At yet.
-func holderOf(src *source.Text, data []byte, splice func(errtypes.Splice) (errtypes.Splice, error)) source.Holder {
-	return source.Holder{Splice: splice, Replace: func(after []byte) ([]byte, error) {
-		head, tail := common(data, after)
-		edit, err := splice(errtypes.Splice{Start: head, End: len(data) - tail, Text: string(after[head : len(after)-tail])})
-		if err != nil {
-			return nil, err
-		}
-		return applied(src.Content(), edit), nil
-	}}
-}
-
-func applied(text []byte, edit errtypes.Splice) []byte {
-	return slices.Concat(text[:edit.Start], []byte(edit.Text), text[edit.End:])
 }
 
 // common returns how many items two lists share at their start, and then at their end.

@@ -151,7 +151,7 @@ func (t *Template) render(printed []bool, stray bool) *Variant {
 	if bytes.Equal(text, t.src.Content()) {
 		return v
 	}
-	nested, err := t.src.Nest(text, source.Holder{At: v.at, Replace: v.replace, Splice: v.splice})
+	nested, err := t.src.Nest(text, source.Holder{At: v.at, Splice: v.splice})
 	if err != nil || !bytes.Equal(nested.Content(), text) {
 		return nil
 	}
@@ -195,20 +195,6 @@ func (v *Variant) at(line, column int) errtypes.Position {
 }
 
 var errNotLiteral = errors.New("the edit reaches into the code of a template")
-
-// replace returns the template for a new text of the variant.
-func (v *Variant) replace(text []byte) ([]byte, error) {
-	before, _ := source.New("", v.Text.Content()) // It was a source already.
-	fixes := before.Fix("", text)
-	if fixes == nil {
-		return v.template.src.Content(), nil
-	}
-	edit, err := v.splice(fixes[0].Splices[0])
-	if err != nil {
-		return nil, err
-	}
-	return errtypes.Fix{Splices: []errtypes.Splice{edit}}.Apply(v.template.src.Content())
-}
 
 // splice maps an edit of the text to the template. It may delete an expression, but may
 // not reach over a statement, or write what could be code.
