@@ -3,6 +3,7 @@ package checker
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/clustercfg/clustercfg/duration"
@@ -122,6 +123,8 @@ type run struct {
 	presumed map[*file]*format
 	matched  map[*configField]bool // the listed fields that some file has
 	networks []sgrules.Report
+	// hasPluginConfig says that some group has the config of a network plugin.
+	hasPluginConfig bool
 	// stopped returns the error of the caller's context.
 	stopped func() error
 }
@@ -152,6 +155,7 @@ func (t *tree) check(ctx context.Context, opts Options) (*Result, error) {
 	r.addLookalikes()
 	r.reportUnmatchedFields()
 	r.followFlags()
+	r.hasPluginConfig = slices.ContainsFunc(r.documents, isPluginConfig)
 	groups := r.groups()
 	if r.checkEach(groups); ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -62,9 +62,7 @@ func (g *group) inputFor(config parsed[description], parts []parsed[description]
 			in.Parts, in.Unsure = append(in.Parts, part.value.Facts), in.Unsure || isHeld(part.document)
 		}
 	}
-	if proxy := in.Facts.Proxy; proxy.Known() && !proxy.Value {
-		in.MoreFiles = config.file.named || slices.ContainsFunc(g.run.documents, isPluginConfig)
-	}
+	in.MoreFiles = g.hasPluginConfig || config.document != nil && config.file.named
 	return in
 }
 

@@ -19,6 +19,7 @@ type dnsServer struct {
 	corefile  string // the name of the file that it starts on
 	probes    []uint16
 	mounts    []mount
+	workload  *document // nil for a chart's
 }
 
 // dnsWorkloadFormat is the workloads that say how their Corefile is run.
@@ -28,6 +29,7 @@ func dnsWorkloadFormat() *format {
 		isObject: func(n *yamltree.Node) bool { return dnsServersIn(n) != nil },
 		read: func(g *group, d *document) (func() errtypes.Report, error) {
 			for _, server := range dnsServersIn(d.object.Node()) {
+				server.workload = d
 				keep(g, d, server)
 			}
 			return nil, nil
@@ -94,7 +96,7 @@ func (g *group) serversOf(d *document) []dnsServer {
 	if d.outer != nil && d.outer.isObject() && isChartValues(d.outer.object.Node()) {
 		return []dnsServer{chartServer(d.outer.object.Node())}
 	}
-	if configMap == nil {
+	if configMap == nil || nameOf(configMap.object) == "" {
 		return nil
 	}
 	var servers []dnsServer

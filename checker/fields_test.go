@@ -75,3 +75,8 @@ func TestTheHintForAMistypedGroupKeyNamesTheRulesOwn(t *testing.T) {
 		assert.Equal(t, "did you mean "+want+"?", report.Findings[0].Hint)
 	}
 }
+
+func TestAConfigRefusesCrossedBounds(t *testing.T) {
+	result := check(t, files{".clustercfg.yaml": "durations:\n- {field: timeout, min: 1h, max: 1s}\n"}, checker.Options{})
+	assert.Equal(t, ".clustercfg.yaml:2 clustercfg/bad-config", summary(result.Findings))
+}

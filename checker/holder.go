@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/k3scfg"
 )
@@ -94,31 +95,16 @@ func (o heldConfig) find(path string) []yamltree.Place {
 	return o.findInObject(strings.TrimPrefix(o.root+"."+path, "."))
 }
 
-func (o heldConfig) findInObject(path string) []yamltree.Place {
-	found := follow(o.object, strings.Split(path, "."))
+func (o heldConfig) findInObject(field string) []yamltree.Place {
+	path, _ := yamlpath.Parse(field) // It is from the table.
+	found := path.All(o.object)
 	for _, op := range o.object.Items() { // of a JSON patch
 		target := strings.ReplaceAll(op.Node().Get("path").Text(), "/", ".")
-		rest, leadsThere := strings.CutPrefix("."+path+".", target+".")
-		if verb := op.Node().Get("op").Text(); leadsThere && (verb == "add" || verb == "replace") {
-			found = append(found, follow(op.Key("value"), strings.Fields(strings.ReplaceAll(rest, ".", " ")))...)
+		if verb := op.Node().Get("op").Text(); strings.HasPrefix("."+field+".", target+".") && (verb == "add" || verb == "replace") {
+			found = append(found, path[min(strings.Count(target, "."), len(path)):].All(op.Key("value"))...)
 		}
 	}
-	return found
-}
-
-func follow(at yamltree.Place, keys []string) (found []yamltree.Place) {
-	switch {
-	case at.Node().Kind() == yamltree.KindNull:
-	case len(keys) == 0:
-		found = append(found, at)
-	case keys[0] == "*":
-		for _, item := range at.Items() {
-			found = append(found, follow(item, keys[1:])...)
-		}
-	default:
-		found = follow(at.Key(keys[0]), keys[1:])
-	}
-	return found
+	return where(found, func(at yamltree.Place) bool { return at.Node().Kind() != yamltree.KindNull })
 }
 
 func (o heldConfig) release() (release cluster.Release) {
@@ -197,7 +183,7 @@ func (o heldConfig) checkFields(release cluster.Release) (found errtypes.Finding
 		}
 	}
 	for _, s := range o.setting(o.pods) { // kube-proxy may not run, but its rule is that of the cluster.
-		judge(components.KubeProxy, "cluster-cidr", s, "the pod subnet must be one address range, or one of each IP family")
+		judge(components.KubeProxy, "cluster-cidr", s, "this must be one address range, or one of each IP family")
 	}
 	for _, s := range o.setting(o.services) {
 		judge(components.APIServer, "service-cluster-ip-range", s, "")

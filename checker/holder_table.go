@@ -16,7 +16,7 @@ const (
 
 // A holder is one row of the table of objects that hold the components' arguments.
 //
-// A path has dots between its keys, and "*" for each item of a list. It starts at one of
+// A path has the syntax of package yamlpath. It starts at one of
 // roots, or for a Cluster API template at that root below spec.template.
 type holder struct {
 	format Format
@@ -61,7 +61,7 @@ var holders = []holder{
 			components.Scheduler: "scheduler.extraArgs", components.Etcd: "storage.etcd.extraArgs",
 			components.KubeProxy: "network.kubeProxy.extraArgs",
 		},
-		gates: "featureGates.*", kubeletConfig: "workerProfiles.*.values",
+		gates: "featureGates[*]", kubeletConfig: "workerProfiles[*].values",
 		pods: "network.podCIDR", services: "network.serviceCIDR", domain: "network.clusterDomain",
 	},
 	{

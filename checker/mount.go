@@ -3,44 +3,69 @@ package checker
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/corefile"
+	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
 
-// A mount is a ConfigMap that a container sees as a folder.
+// A mount is a volume that a container sees.
 type mount struct {
-	configMap string
-	dir       string            // without the first slash; empty if only one file is mounted
-	items     map[string]string // the file of each key, or nil for all keys by their names
+	configMap string            // empty for a volume of another kind
+	path      string            // without the first slash
+	oneFile   bool              // it has a subPath
+	items     map[string]string // the file of each key, or empty for all keys by their names
+	volume    int               // its index among the pod's
 }
 
-func mountsOf(container, pod *yamltree.Node) []mount {
-	var mounts []mount
+func mountsOf(container, pod *yamltree.Node) (mounts []mount) {
 	for _, at := range container.Get("volumeMounts").Items() {
-		for _, volume := range pod.Get("volumes").Items() {
-			if volume.Get("name").Text() != at.Get("name").Text() || volume.Get("configMap") == nil {
-				continue
-			}
-			m := mount{configMap: volume.Get("configMap", "name").Text()}
-			if at.Get("subPath") == nil {
-				m.dir = strings.TrimPrefix(path.Clean(at.Get("mountPath").Text()), "/")
-			}
-			for _, item := range volume.Get("configMap", "items").Items() {
-				if m.items == nil {
-					m.items = map[string]string{}
+		m := mount{path: strings.TrimPrefix(path.Clean(at.Get("mountPath").Text()), "/"), oneFile: at.Get("subPath") != nil, items: map[string]string{}}
+		for i, volume := range pod.Get("volumes").Items() {
+			if volume.Get("name").Text() == at.Get("name").Text() {
+				m.configMap, m.volume = volume.Get("configMap", "name").Text(), i
+				for _, item := range volume.Get("configMap", "items").Items() {
+					m.items[item.Get("key").Text()] = item.Get("path").Text()
 				}
-				m.items[item.Get("key").Text()] = item.Get("path").Text()
 			}
-			mounts = append(mounts, m)
 		}
+		mounts = append(mounts, m)
 	}
 	return mounts
+}
+
+// unlisted returns the items of the ConfigMap's volume that holds a file, if they lack it.
+func (s dnsServer) unlisted(file string) (errtypes.Position, bool) {
+	var innermost mount
+	for _, m := range s.mounts {
+		if strings.HasPrefix(file+"/", "/"+m.path+"/") && len(m.path) > len(innermost.path) {
+			innermost = m
+		}
+	}
+	mayBeFile := func(name string) bool { return placeholder.In(name) || path.Join("/", innermost.path, name) == file }
+	if len(innermost.items) == 0 || innermost.oneFile || slices.ContainsFunc(slices.Collect(maps.Values(innermost.items)), mayBeFile) {
+		return errtypes.Position{}, false
+	}
+	pod := s.workload.object.Key(podSpec(s.workload.object.Node())...)
+	return pod.Key("volumes").Index(innermost.volume).Key("configMap", "items").Position(), true
+}
+
+// compareVolumes compares the files that each Corefile names with the volumes of its workload.
+func (g *group) compareVolumes() {
+	for _, f := range kept[*corefile.File](g) {
+		for _, server := range g.serversOf(f.document) {
+			if server.workload != nil && !server.workload.open {
+				g.add(f.document, f.value.CheckVolumes(server.unlisted))
+			}
+		}
+	}
 }
 
 // A podFS is the files that a Corefile sees: the keys of the ConfigMaps that
@@ -77,27 +102,27 @@ func (g *group) filesAround(d *document, server dnsServer) corefile.ExpandOption
 	}
 	mounts := server.mounts
 	if mounts == nil && !isFragment(d) {
-		mounts = []mount{{configMap: customConfigMap, dir: "etc/coredns/custom"}}
+		mounts = []mount{{configMap: customConfigMap, path: "etc/coredns/custom"}}
 	}
-	for _, m := range mounts {
+	for _, m := range where(mounts, func(m mount) bool { return m.configMap != "" && !m.oneFile }) {
 		if m.configMap == nameOf(holder.object) {
-			opts.Dir = m.dir
+			opts.Dir = m.path
 		}
-		maps := where(g.configMaps[m.configMap], func(other parsed[*document]) bool { return sameNamespace(other.document, holder) })
-		if maps = near(maps, d); len(maps) == 1 && m.dir != "" {
-			files.add(m, maps[0].value)
+		named := where(g.configMaps[m.configMap], func(other parsed[*document]) bool { return sameNamespace(other.document, holder) })
+		if named = near(named, d); len(named) == 1 {
+			files.add(m, named[0].value)
 		}
 	}
 	return opts
 }
 
 func (p *podFS) add(m mount, configMap *document) {
-	p.dirs = append(p.dirs, m.dir)
+	p.dirs = append(p.dirs, m.path)
 	for key := range configMap.object.Node().Get("data").Fields() {
 		if name, ok := m.items[key]; ok {
-			p.files[path.Join(m.dir, name)] = configMapKey{configMap, key}
-		} else if m.items == nil {
-			p.files[path.Join(m.dir, key)] = configMapKey{configMap, key}
+			p.files[path.Join(m.path, name)] = configMapKey{configMap, key}
+		} else if len(m.items) == 0 {
+			p.files[path.Join(m.path, key)] = configMapKey{configMap, key}
 		}
 	}
 }

@@ -57,7 +57,7 @@ func onAllCores[T, R any](items []T, do func(T) R) []R {
 // fork returns a run that can work beside r. What it records is lost unless r joins it.
 func (r *run) fork() *run {
 	fork := newRun(r.tree, r.opts)
-	fork.presumed, fork.documents, fork.stopped = r.presumed, r.documents, r.stopped
+	fork.presumed, fork.hasPluginConfig, fork.stopped = r.presumed, r.hasPluginConfig, r.stopped
 	return fork
 }
 

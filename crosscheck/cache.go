@@ -58,7 +58,7 @@ func (c *checker) bypassedNames() {
 		if i := slices.IndexFunc(names, bypassed); i >= 0 {
 			c.Warn(ruleBypassed, tokenPlace(names[i]).finding(forward,
 				fmt.Sprintf("the node-local cache never asks CoreDNS for %s", phrase.Quote(names[i].Text)),
-				fmt.Sprintf("forward that name to CoreDNS, at %s", forward)))
+				fmt.Sprintf("forward it there, at %s", forward)))
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (c *checker) dropWrongCertificate(called []verifiedName) {
 		return
 	}
 	c.Error(ruleNotServing, c.certificate().finding(place{},
-		"this is "+whose+" certificate, not the API server's", "give the serving certificate, such as apiserver.crt"))
+		"this is "+whose+" certificate, not the API server's", "give apiserver.crt"))
 	c.Certificate = nil
 }
 
@@ -65,16 +65,16 @@ func (c *checker) againstCertificate(name verifiedName) {
 	for _, ip := range c.Certificate.IPAddresses {
 		valid = append(valid, ip.String())
 	}
-	message := fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 16))
+	message := fmt.Sprintf("%s is not valid for %s, only for %s", c.certificate(), name, phrase.List(valid, 8))
 	if len(valid) == 0 {
 		message = fmt.Sprintf("%s is not valid for %s, or any other name", c.certificate(), name)
 	}
 	c.Error(ruleNameNotCertified, name.at.finding(c.certificate(), message,
-		"make sure that "+cmp.Or(c.Facts.SANs.Field, "the cluster's config")+" has the name; then, "+c.reissue()))
+		"list it in "+cmp.Or(c.Facts.SANs.Field, "the SANs")+"; then "+c.reissue()))
 }
 
 func (c *checker) reissue() string {
-	return cmp.Or(c.Facts.Words.Reissue, "issue the certificate again, and restart the API server")
+	return cmp.Or(c.Facts.Words.Reissue, "reissue it and restart the API server")
 }
 
 var ruleStaleCertificate = rules.Add(errtypes.RuleInfo{

@@ -34,6 +34,6 @@ func (c *checker) serverPort(s server) {
 	}
 	at := placeOf(c, endpoint)
 	c.Warn(rulePortMismatch, s.at.finding(at,
-		fmt.Sprintf("the server's port is %d, but %s gives port %d for %s", s.port, at, port, s.host),
-		fmt.Sprintf("write port %d, unless the load balancer listens on port %d too", port, s.port)))
+		fmt.Sprintf("the port is %d, but %s gives %d", s.port, at, port),
+		fmt.Sprintf("write %d, unless the load balancer has both", port)))
 }

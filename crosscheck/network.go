@@ -60,7 +60,7 @@ func (c *checker) poolAgainstPods(n cluster.Network, pool cluster.Setting[netip.
 	}
 	if at := placeOf(c, pods); fault != "" {
 		c.Record(rulePool, collect.ErrorIf(sure && (!pods.Default || !c.Facts.Partial)), placeOf(c, pool).finding(at,
-			fmt.Sprintf("%s does not suit the pod subnet %s: %s %s", pool.Value, subnet, n.Plugin, fault), "make it equal to "+at.String()))
+			fmt.Sprintf("%s does not suit the pod subnet %s: %s %s", pool.Value, subnet, n.Plugin, fault), "match "+at.String()))
 	}
 }
 
@@ -82,7 +82,7 @@ func (c *checker) poolAgainstOthers(n cluster.Network, pool cluster.Setting[neti
 		if pool.Default {
 			name = "default pool"
 		}
-		c.Warn(rulePoolOverlap, placeOf(c, pool).finding(other, fmt.Sprintf("%s's %s %s %s", n.Plugin, name, pool.Value, fault), "give pods a range that nothing else uses"))
+		c.Warn(rulePoolOverlap, placeOf(c, pool).finding(other, fmt.Sprintf("%s's %s %s %s", n.Plugin, name, pool.Value, fault), "give pods an unused range"))
 	}
 	node := slices.IndexFunc(c.Facts.NodeAddresses, func(a cluster.Setting[netip.Addr]) bool { return prefix.Contains(a.Value) })
 	switch vpc := slices.IndexFunc(c.VPC, prefix.Overlaps); {
@@ -116,7 +116,7 @@ func (c *checker) podSubnetForCNI(plugins []cluster.Facts, sure bool) {
 	}
 	report := func(plugin string, at place, sure bool) {
 		c.Record(ruleNoPodSubnet, collect.ErrorIf(sure), placeOf(c, pods).finding(at,
-			plugin+" needs a pod subnet, and the cluster has none", "set "+pods.Field+" to the network in the CNI's own config"))
+			plugin+" needs a pod subnet, and the cluster has none", "set it to the CNI's own range"))
 	}
 	needs := slices.IndexFunc(plugins, func(p cluster.Facts) bool { return p.Network.Fit != cluster.InsideAdvised })
 	switch cni := cmp.Or(c.CNI, c.config.CNI); {
@@ -162,8 +162,8 @@ func (c *checker) proxy(plugins []cluster.Facts) {
 		return
 	}
 	hint := map[string]string{
-		"Cilium": "set kubeProxyReplacement, k8sServiceHost and k8sServicePort in its chart's values",
+		"Cilium": "set kubeProxyReplacement, k8sServiceHost and k8sServicePort",
 		"Calico": "turn on its eBPF data plane, or keep kube-proxy",
 	}[plugin]
-	c.Warn(ruleNoProxy, placeOf(c, proxy).finding(other, "kube-proxy is off, and "+plugin+" does not replace it, so no Service can be reached", cmp.Or(hint, "keep kube-proxy")))
+	c.Warn(ruleNoProxy, placeOf(c, proxy).finding(other, "kube-proxy is off, and "+plugin+" does not replace it, so Services fail", cmp.Or(hint, "keep kube-proxy")))
 }

@@ -64,7 +64,7 @@ func (c *checker) join(node cluster.Facts) {
 	if node.JoinsControlPlane.Value && node.Distro == cluster.Kubeadm && endpoint.Known() && endpoint.Value == "" {
 		at := placeOf(c, endpoint)
 		c.Record(ruleNoEndpoint, collect.ErrorIf(!c.Unsure), placeOf(c, node.JoinsControlPlane).finding(at,
-			"a node cannot join the control plane of a cluster without "+endpoint.Field, "set it in "+at.File+" before the cluster is made"))
+			"joining the control plane needs "+endpoint.Field, "set it in "+at.File+" before kubeadm init"))
 	}
 	called, err := hostport.Parse(node.Joins.Value, hostport.Options{})
 	sans, more := c.Facts.SANs, c.Facts.MoreSANs
@@ -109,12 +109,12 @@ func (c *checker) cgroupDriver(runtime cluster.Runtime) {
 	if !own.Known() || !kubelet.Known() || own.Value == kubelet.Value || asks && runtime.TellsKubelet {
 		return
 	}
-	at, hint := placeOf(c, kubelet), "give both the same, usually systemd"
+	at, hint := placeOf(c, kubelet), "give both systemd"
 	if asks {
 		hint += ", unless containerd is 2.0 or later"
 	}
 	c.Warn(ruleCgroupDriver, placeOf(c, own).finding(at,
-		fmt.Sprintf("containerd's cgroup driver is %s, but the kubelet's is %s, at %s", own.Value, phrase.Quote(kubelet.Value), at.Position), hint))
+		fmt.Sprintf("the cgroup driver is %s, but the kubelet's is %s, at %s", own.Value, phrase.Quote(kubelet.Value), at.Position), hint))
 }
 
 var ruleIssuer = rules.Add(errtypes.RuleInfo{
@@ -137,7 +137,7 @@ func (c *checker) issuers() {
 		if len(last.Value) > 0 && (!slices.Contains(own.Value, last.Value[0]) || !slices.Contains(last.Value, own.Value[0])) {
 			at := placeOf(c, last)
 			c.Warn(ruleIssuer, placeOf(c, own).finding(at,
-				fmt.Sprintf("the API server at %s has another service-account-issuer, so one refuses the other's tokens", at.Position), "give all servers the same"))
+				fmt.Sprintf("the issuer differs at %s, so one server refuses the other's tokens", at.Position), "make them equal"))
 		}
 		last = own
 	}

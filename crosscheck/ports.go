@@ -227,7 +227,7 @@ func (c *checker) judge(f flow, from sgrules.Endpoint, who string, to sgrules.En
 // gapFinding describes the gaps of one layer.
 func (c *checker) gapFinding(f flow, who string, gaps []sgrules.Gap) *errtypes.Finding {
 	layer := place{Position: gaps[0].Position}
-	message := fmt.Sprintf("%s must be open from %s to the %s nodes, but the %s", f.what, who, f.to, phrase.List(gaps, 3))
+	message := fmt.Sprintf("%s must be open to %s, but the %s", f.what, who, phrase.List(gaps, 3))
 	if layer != (place{}) {
 		message += ", at " + layer.String()
 	}
@@ -235,5 +235,5 @@ func (c *checker) gapFinding(f flow, who string, gaps []sgrules.Gap) *errtypes.F
 		message += "; see " + gaps[0].Owner
 	}
 	return f.declared.finding(layer, message,
-		fmt.Sprintf("admit %s there, or change the %s to an allowed port", f.traffic, cmp.Or(c.Facts.Words.Config, "cluster's config")))
+		fmt.Sprintf("admit %s to the %s nodes, or change the %s", f.traffic, f.to, cmp.Or(c.Facts.Words.Config, "port")))
 }

@@ -37,7 +37,7 @@ func (c *checker) nodeAddress() {
 	own := c.config.NodeAddresses[0] // etcd listens on the first.
 	if addr := own.Value; addr.IsGlobalUnicast() && hasFamily(c.VPC, addr) && !contains(c.VPC, addr) {
 		c.Warn(ruleOutsideVPC, placeOf(c, own).finding(place{},
-			fmt.Sprintf("%s is outside the VPC %s, so the node probably does not have it on an interface, and etcd cannot listen on it", addr, phrase.List(c.VPC, 3)),
+			fmt.Sprintf("%s is outside the VPC %s, so etcd may fail to listen on it", addr, phrase.List(c.VPC, 3)),
 			cmp.Or(c.Facts.Words.Advertise, "give the node's private address")))
 	}
 }
@@ -60,7 +60,7 @@ func (c *checker) overlaps(name string, subnets cluster.Setting[[]netip.Prefix])
 	for _, subnet := range subnets.Value {
 		if i := slices.IndexFunc(c.VPC, subnet.Overlaps); i >= 0 {
 			c.Record(ruleVPCOverlap, severity, placeOf(c, subnets).finding(place{},
-				fmt.Sprintf("%s %s overlaps the VPC %s", name, subnet, c.VPC[i]), "move "+name+" to a range that nothing else uses"))
+				fmt.Sprintf("%s %s overlaps the VPC %s", name, subnet, c.VPC[i]), "give "+name+" an unused range"))
 		}
 	}
 }

@@ -203,3 +203,8 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+func TestCrossedBoundsAreTheRulesFault(t *testing.T) {
+	_, err := duration.Rule{Min: time.Hour, Max: time.Second}.Parse("timeout", "1m")
+	assert.ErrorContains(t, err, "correct the rule")
+}

@@ -11,6 +11,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	clitest.Main(m, checkcmd.New, checkcmd.NewRules, kubeadmcmd.New, kubeconfigcmd.New, sgcmd.New)
+	clitest.Main(m, checkcmd.New, checkcmd.NewRules, checkcmd.NewSchema, kubeadmcmd.New, kubeconfigcmd.New, sgcmd.New)
 }
 func TestScripts(t *testing.T) { clitest.Run(t) }
