@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/textdiff"
 )
@@ -45,7 +46,7 @@ func (c Change) Diff(typed ...string) string {
 
 // Excerpt returns the line with that number, without its end, and with REDACTED for
 // each value that is not known to be harmless. The text before the first of those is
-// unchanged. A line that the text does not have is empty.
+// unchanged. A line that the text does not have is empty, and so is each of a text over 64 MiB.
 func (s *Text) Excerpt(line int) string {
 	text, hidden := s.screened(line)
 	return strings.TrimRight(redact.Apply(text, hidden), "\r\n")
@@ -53,6 +54,9 @@ func (s *Text) Excerpt(line int) string {
 
 // screened returns a line, and what to hide of it.
 func (s *Text) screened(line int) (text string, hidden []redact.Span) {
+	if len(s.text) > limits.MaxBytes { // Screening takes three times the memory of the text.
+		return "", nil
+	}
 	starts := s.lineStarts()
 	if line < 1 || line > len(starts) {
 		return "", nil
@@ -91,7 +95,7 @@ func (s *Text) repeatsHidden(edit errtypes.Splice) bool {
 	first, _ := s.LineColumn(edit.Start)
 	last, _ := s.LineColumn(edit.End)
 	for line := first; line <= last && len(repeated) > 0; line++ {
-		if s.Offset(line+1, 1)-s.Offset(line, 1) > longestLine {
+		if len(s.text) > limits.MaxBytes || s.Offset(line+1, 1)-s.Offset(line, 1) > longestLine {
 			return true // Compact JSON has all its findings on one line.
 		}
 		text, hidden := s.screened(line)

@@ -163,6 +163,10 @@ func (d *Document) change(change func(root yamltree.Place) error) error {
 	if err != nil {
 		return d.fail(err)
 	}
+	d.file.contents = nil
+	if d.file.objects == nil && !d.isItem { // Nothing depends on what the object is called.
+		return d.file.step(func() error { return change(root) })
+	}
 	was, wasList := identify(root.Node()), manifest.IsList(root.Node())
 	err = d.file.step(func() error { return change(root) })
 	if d.object = identify(root.Node()); d.object != was || wasList || manifest.IsList(root.Node()) {

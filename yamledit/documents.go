@@ -35,7 +35,7 @@ func (f *File) AddDocuments(text *source.Text) error {
 		return err
 	})
 	if err != nil {
-		f.ids, f.objects = ids, nil
+		f.ids, f.objects, f.contents = ids, nil, nil
 	}
 	return err
 }
@@ -63,7 +63,9 @@ func (f *File) add(value func(at yamltree.Place) (*yamltree.Node, error)) (twin 
 		return twin, err
 	}
 	f.numberDocuments()
-	f.objects.add(f.objectsIn(i))
+	added := f.objectsIn(i)
+	f.objects.add(added)
+	f.noteContents(added)
 	return &Document{file: f, id: f.ids[i]}, nil
 }
 
@@ -79,16 +81,39 @@ func (f *File) nextDocument() int {
 // twin returns the document that equals n, if there is one.
 func (f *File) twin(n *yamltree.Node) (*Document, error) {
 	object := identify(n)
+	if object.Name == "" {
+		return f.equalTo(n), nil
+	}
 	for _, doc := range f.matching(object) {
 		root, _ := doc.root() // It has just been found.
 		switch {
 		case root.Node().Equal(n):
 			return doc, nil
-		case object.Kind != "" && object.Name != "" && object == identify(root.Node()) && groupOf(n) == groupOf(root.Node()):
+		case object.Kind != "" && object == identify(root.Node()) && groupOf(n) == groupOf(root.Node()):
 			return nil, root.Finding(errtypes.Conflict, "the file has another object with "+object.describe(), "edit that one, or remove it first")
 		}
 	}
 	return nil, nil
+}
+
+// equalTo returns the object that equals n, or nil. It is for one with no name to look up.
+func (f *File) equalTo(n *yamltree.Node) *Document {
+	if f.contents == nil {
+		f.contents = map[string]Document{}
+		f.noteContents(f.allObjects())
+	}
+	if doc, found := f.contents[n.Fingerprint()]; found {
+		return &doc
+	}
+	return nil
+}
+
+func (f *File) noteContents(docs []*Document) {
+	for _, doc := range slices.Backward(docs) { // Of equal ones, the first is kept.
+		if root, err := doc.root(); f.contents != nil && doc.object.Name == "" && err == nil {
+			f.contents[root.Node().Fingerprint()] = *doc
+		}
+	}
 }
 
 // Remove takes the document out of its file, or the item out of its List. The comments
@@ -100,6 +125,7 @@ func (d *Document) Remove() error {
 	}
 	f := d.file
 	clear(f.run.appended)
+	f.contents = nil
 	if err := f.step(root.Delete); err != nil || d.isItem {
 		f.objects = nil
 		return err

@@ -123,3 +123,21 @@ func FuzzAddDocument(f *testing.F) {
 		return err
 	}, []byte(pod), []byte(values+"---\n"+custom), []byte(`{"kind": "Pod"}`))
 }
+
+func TestAddDocumentsWithoutNames(t *testing.T) {
+	f, err := yamledit.Parse([]byte("a: 1\n"))
+	require.NoError(t, err)
+	add := func(text string) *yamledit.Document {
+		doc, err := f.AddDocument(yamledit.Raw(text))
+		require.NoError(t, err)
+		return doc
+	}
+	add("b: 1")
+	add("b: 1")
+	require.NoError(t, add("a: 1").Set("a", 2))
+	add("a: 2")
+	require.NoError(t, add("b: 1").Remove())
+	add("a: 1")
+	add("b: 1")
+	assert.Equal(t, "a: 2\n---\na: 1\n---\nb: 1\n", string(f.Bytes()))
+}

@@ -19,26 +19,20 @@ type File struct {
 	ids    []int // rising; a file with no document has one for its first
 	nextID int
 
-	objects objectIndex // nil until it is needed, and after an edit that may have outdated it
-	run     run
+	objects  objectIndex         // nil until it is needed, and after an edit that may have outdated it
+	contents map[string]Document // the objects with no name, by fingerprint; nil after any edit of one
+	run      run
 }
 
 // Parse reads YAML or JSON, and keeps no reference to data. Empty input is a
 // file with no documents.
-func Parse(data []byte) (*File, error) { return load(source.New("", data)) }
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, errors name it.
-func Read(r io.Reader) (*File, error) { return load(source.Read(r)) }
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // ReadFile is like [Parse], for the file at path, which may start with ~.
 func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
-
-func load(text *source.Text, err error) (*File, error) {
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (*File, error) {

@@ -25,7 +25,11 @@ func (s keyStore) Update(ctx context.Context, change func(*source.Text) ([]byte,
 		return &errtypes.Finding{Reason: errtypes.Required, Message: "the store of the manifest is nil"}
 	}
 	return s.manifest.Update(ctx, func(outer *source.Text) ([]byte, error) {
-		entry, err := s.entry(outer, atomicfile.OptionsOf(ctx).Create)
+		find := manifest.Entry
+		if atomicfile.OptionsOf(ctx).Create {
+			find = manifest.EntryOrNew
+		}
+		entry, err := find(outer, s.key)
 		if err != nil {
 			return nil, err
 		}
@@ -35,11 +39,4 @@ func (s keyStore) Update(ctx context.Context, change func(*source.Text) ([]byte,
 		}
 		return entry.Wrap(data)
 	})
-}
-
-func (s keyStore) entry(outer *source.Text, create bool) (*source.Text, error) {
-	if create {
-		return manifest.EntryOrNew(outer, s.key)
-	}
-	return manifest.Entry(outer, s.key)
 }

@@ -127,11 +127,15 @@ const int32Range = "a number from -2147483648 to 2147483647"
 // lacks says what Kubernetes wants in the place of value, or "" if value will do.
 func (t fieldType) lacks(value *yamltree.Node) string {
 	kind := value.Kind()
-	number, notWhole := strconv.ParseInt(value.Text(), 10, 64)
+	if !t.sure || kind == yamltree.KindNull {
+		return ""
+	}
+	number, notWhole := int64(0), strconv.ErrSyntax
+	if kind <= yamltree.KindString {
+		number, notWhole = strconv.ParseInt(value.Text(), 10, 64)
+	}
 	wanted, fits := "a mapping", kind == yamltree.KindMapping
 	switch {
-	case !t.sure || kind == yamltree.KindNull:
-		return ""
 	case t.name == stringType:
 		wanted, fits = "a string", kind == yamltree.KindString
 	case t.name == base64Type:
@@ -162,23 +166,40 @@ func typeAt(at yamltree.Place, value *yamltree.Node) (fieldType, *errtypes.Findi
 	if len(steps) == 0 {
 		return typeOf(value), nil
 	}
-	t := typeOf(holder.Node())
+	n := holder.Node()
+	t := typeOf(n)
 	for i, step := range steps {
-		next, created := holder.Key(step.Key), yamltree.Mapping()
-		if step.Index >= 0 {
-			next, created = holder.Index(step.Index), yamltree.Sequence()
+		if n.Kind() == yamltree.KindNull {
+			if wrong := t.cannotHold(holder, steps[i:]); wrong != nil {
+				return fieldType{}, wrong
+			}
 		}
-		if wanted := t.lacks(created); wanted != "" && holder.Node().Kind() == yamltree.KindNull {
-			return fieldType{}, holder.Breaks(yamltree.RuleWrongType,
-				"Kubernetes wants "+wanted+" here, but the path would create "+created.Kind().String(), dottedKeyHint(t, steps[i:]))
-		}
-		if holder = next; i < len(steps)-1 {
-			t = t.below(step, holder.Node())
+		if step.Index < 0 {
+			holder, n = holder.Key(step.Key), n.Get(step.Key)
 		} else {
-			t = t.below(step, value)
+			holder = holder.Index(step.Index)
+			n = holder.Node()
 		}
+		if i == len(steps)-1 {
+			n = value
+		}
+		t = t.below(step, n)
 	}
 	return t, nil
+}
+
+// cannotHold returns the finding for a path that goes on below a missing value of type t,
+// if that may not be the mapping or list which the path would create.
+func (t fieldType) cannotHold(at yamltree.Place, rest []yamltree.Step) *errtypes.Finding {
+	created := yamltree.Mapping()
+	if rest[0].Index >= 0 {
+		created = yamltree.Sequence()
+	}
+	wanted := t.lacks(created)
+	if wanted == "" {
+		return nil
+	}
+	return at.Breaks(yamltree.RuleWrongType, "Kubernetes wants "+wanted+" here, but the path would create "+created.Kind().String(), dottedKeyHint(t, rest))
 }
 
 // dottedKeyHint is for a path that goes on below a value of type t.

@@ -53,7 +53,7 @@ func (s *Stream) planner() planner {
 	if s.memo.newline == "" {
 		s.memo.newline = s.text.newline()
 	}
-	return planner{memo: s.memo, stream: s, src: s.text, noLiterals: !s.opts.Literals}
+	return planner{memo: s.memo, stream: s, src: s.text}
 }
 
 func (s *Stream) adopt(t tree, text buffer) {

@@ -1,8 +1,8 @@
 package yamltree
 
 import (
-	"bytes"
 	"slices"
+	"sort"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/source"
@@ -17,15 +17,9 @@ func (p Place) Detached() (*source.Text, error) {
 		return nil, err
 	}
 	n, outer := p.Node(), p.stream.Source()
-	refusal := func() error {
-		return p.Breaks(RuleUnsupportedLayout, "the edit cannot be written into this mapping where it stands", "")
-	}
 	switch {
 	case n == nil || n.style != block && n.style != flow || p.stream.sharesAnchors(span{n.start(), n.end}):
-		return outer.Nest(n.JSON(), source.Holder{
-			At:      func(int, int) errtypes.Position { return p.Position() },
-			Replace: func([]byte) ([]byte, error) { return nil, refusal() },
-		})
+		return outer.Nest(n.JSON(), source.Holder{At: func(int, int) errtypes.Position { return p.Position() }})
 	case n.style == flow:
 		return outer.Slice(n.body, n.end), nil
 	}
@@ -34,28 +28,36 @@ func (p Place) Detached() (*source.Text, error) {
 	text := buffer(outer.Content())
 	start := text.lineStart(n.body)
 	lines, indent := outer.Slice(start, text.nextLine(n.end)), n.body-start
-	blank := []byte(spaces(indent))
-	return lines.Nest(slices.Concat(blank, lines.Content()[indent:]), source.Holder{
+	return lines.Nest(slices.Concat([]byte(spaces(indent)), lines.Content()[indent:]), source.Holder{
 		At: lines.At,
-		Replace: func(data []byte) ([]byte, error) {
-			if !bytes.HasPrefix(data, blank) {
-				return nil, refusal()
-			}
-			return slices.Concat(text[start:n.body], data[indent:]), nil
-		},
 		Splice: func(edit errtypes.Splice) (errtypes.Splice, error) {
 			if edit.Start < indent {
-				return edit, refusal()
+				return edit, p.Breaks(RuleUnsupportedLayout, "the edit cannot be written into this mapping where it stands", "")
 			}
 			return edit, nil
 		},
 	})
 }
 
+// A link is one end of the tie between an anchor and an alias, with the offset of the other.
+type link struct{ at, other int }
+
 // sharesAnchors reports whether an alias leads into a part of the text, or out of it.
 func (s *Stream) sharesAnchors(part span) bool {
-	inside := func(offset int) bool { return part.start <= offset && offset < part.end }
-	return slices.ContainsFunc(s.anchors, func(a *properties) bool {
-		return slices.ContainsFunc(a.aliases, func(offset int) bool { return inside(offset) != inside(a.start) })
-	})
+	m := s.memo
+	m.Lock()
+	defer m.Unlock()
+	if m.links == nil {
+		m.links = []link{}
+		for _, anchor := range s.anchors {
+			for _, alias := range anchor.aliases {
+				m.links = append(m.links, link{anchor.start, alias}, link{alias, anchor.start})
+			}
+		}
+		slices.SortFunc(m.links, func(a, b link) int { return a.at - b.at })
+	}
+	from := func(offset int) int {
+		return sort.Search(len(m.links), func(i int) bool { return m.links[i].at >= offset })
+	}
+	return slices.ContainsFunc(m.links[from(part.start):from(part.end)], func(l link) bool { return l.other < part.start || l.other >= part.end })
 }

@@ -101,6 +101,8 @@ var edits = []struct{ name, in, script, want string }{
 	// Documents in strings.
 	{"literal lines", "k: |\n  a: 1\n  \n  b: 2\nz: y\n", `set k "a: 1\n\nb: 3\nc: 4\n"`, "k: |\n  a: 1\n  \n  b: 3\n  c: 4\nz: y\n"},
 	{"literal with indicator", "k: |2\n    a\n  b\n", `set k "  a\nc\n"`, "k: |2\n    a\n  c\n"},
+	{"literal that starts to keep", "k: |\n  a\n\n  b\nz: y\n", `set k "a\n\n"`, "k: |+\n  a\n\nz: y\n"},
+	{"literal that would keep too much", "k: |\n  a\n\nz: y\n", `set k "a\n\n"`, "k: \"a\\n\\n\"\n\nz: y\n"},
 	{"literal that keeps", "k: |+\n  a\n\nz: y\n", `set k "b\n\n"`, "k: |+\n  b\n\nz: y\n"},
 	{"escaped lines", "k: \"a: \\u003c\\nb: 2\\nc:\n  3\\n\"\n", `set k "a: <\nb: 9\nc: 3\n"`, "k: \"a: \\u003c\\nb: 9\\nc:\n  3\\n\"\n"},
 	{"equal lines keep their own folds", "k: \"a b\\na\n  b\\n\"\n", `set k "c\na b\n"`, "k: \"c\\na\n  b\\n\"\n"},

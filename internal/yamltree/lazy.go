@@ -115,7 +115,7 @@ func (l *locator) endOf(y *yaml.Node) (end int, found bool) {
 		line += bytes.IndexByte(l.src[line:], '\n') + 1
 	}
 	l.lazy.scratch = Node{}
-	scout := locator{origin: l.origin, src: l.src, pos: line + last[0].Column - 1, keep: true}
+	scout := locator{origin: l.origin, src: l.src, pos: line + last[0].Column - 1, scouting: true}
 	in := block
 	if inmost.Kind == yaml.SequenceNode {
 		in = flow // The library's position is after the dash.
@@ -148,4 +148,10 @@ func (n *Node) locateDeferred() {
 		located.move(0, func(offset int) int { return offset + shift })
 	}
 	n.entries, n.written, n.index = located.entries, located.written, located.index
+}
+
+// lineFeed is a faster [buffer.lineEnd], for text in which only LF and CRLF end lines.
+func (s buffer) lineFeed(i int) int {
+	line, _, _ := bytes.Cut(s[i:], []byte("\n"))
+	return i + len(bytes.TrimSuffix(line, []byte("\r")))
 }

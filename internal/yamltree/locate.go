@@ -21,7 +21,7 @@ type locator struct {
 	ordinary  bool       // all that is left to read is known to be [ordinary]
 	last      *yaml.Node // the last value of a deferred collection, which ends where that does
 	lastEnd   int
-	keep      bool // the library's nodes will be read again
+	scouting  bool // only the end of a value is wanted, and the value will be read again
 	inAnchors int  // how many anchored values are being read
 
 	directives bool
@@ -228,7 +228,7 @@ func (l *locator) collection(n *Node, y *yaml.Node, depth int) error {
 		if err := l.entry(&entries[i], content, n.style, depth); err != nil {
 			return err
 		}
-		if !l.keep {
+		if !l.scouting {
 			clear(content) // The two trees need not both be whole in memory.
 		}
 		if n.style == flow {

@@ -109,6 +109,12 @@ func (l *locator) blockScalar(indicator byte, text string) bool {
 		return false
 	}
 	l.pos = l.src.lineEnd(l.pos)
+	if l.scouting && indicator == '|' { // Each line of the value is one of the text.
+		for ; text != "" && l.pos < len(l.src); l.pos = l.src.lineFeed(l.src.nextLine(l.pos)) {
+			_, text, _ = strings.Cut(text, "\n")
+		}
+		return true
+	}
 	value := buffer(text)
 	rest, ok := l.match(text)
 	if rest > 0 {

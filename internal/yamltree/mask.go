@@ -1,7 +1,6 @@
 package yamltree
 
 import (
-	"bytes"
 	"encoding/base64"
 	"unsafe"
 )
@@ -31,20 +30,22 @@ var isBase64 = func() (table [256]byte) {
 // findMasks returns the long base64 runs that look like the whole value of a key.
 func findMasks(src buffer) []span {
 	var masks []span
-	for i := 0; ; {
-		colon := bytes.IndexByte(src[i:], ':')
-		if colon < 0 {
-			return masks
+	// Each run covers a multiple of minMaskLen, so most of the text needs no look.
+	for i := minMaskLen; i < len(src); i += minMaskLen {
+		start, end := i, src.base64End(i)
+		for start > 0 && isBase64[src[start-1]] == 1 {
+			start--
 		}
-		start := src.skipBlanks(i + colon + 1)
-		if src.at(start) == '"' {
-			start++
+		colon := start
+		if colon > 0 && src[colon-1] == '"' {
+			colon--
 		}
-		i = src.base64End(start)
-		if i-start >= minMaskLen && (src.atLineEnd(i) || src[i] == '"') {
-			masks = append(masks, span{start, i})
+		if colon = src.skipBlanksBack(colon); colon > 0 && src[colon-1] == ':' && end-start >= minMaskLen && (src.atLineEnd(end) || src[end] == '"') {
+			masks = append(masks, span{start, end})
 		}
+		i = end - end%minMaskLen
 	}
+	return masks
 }
 
 // base64End skips the digits from i on, and up to two characters of padding after them.

@@ -23,7 +23,7 @@ func (p *planner) rewriteLines(sc *scope, old *Node, value string) bool {
 // cannot be written without them.
 func (p *planner) literalBlock(n, model *Node, column int) string {
 	content, terminated := strings.CutSuffix(n.text, "\n")
-	if p.noLiterals || !strings.Contains(n.text, "\n") || model != nil && model.style.quoted() {
+	if !p.stream.opts.Literals || p.noLiterals || !strings.Contains(n.text, "\n") || model != nil && model.style.quoted() {
 		return ""
 	}
 	lines := strings.Split(content, "\n")
@@ -120,12 +120,14 @@ func (p *planner) rewriteBlockScalar(sc *scope, old *Node, value string) bool {
 		!printable(strings.NewReplacer("\n", "", "\t", "").Replace(content)),
 		old.style == folded && strings.Contains(content, "\n"),
 		leadingBlank && !strings.ContainsAny(indicators, "123456789"),
-		breaks != oldBreaks && (breaks > 1 || old.end == len(p.src)):
+		breaks != oldBreaks && (breaks > 1 && p.noLiterals || old.end == len(p.src)):
 		return false
 	}
 	if breaks != oldBreaks {
 		if indicators = strings.Map(withoutChomping, indicators); breaks == 0 {
 			indicators += "-"
+		} else if breaks > 1 {
+			indicators, p.wroteLiteral = indicators+"+", true
 		}
 		p.splice(sc, header.start, header.end, indicators)
 	}

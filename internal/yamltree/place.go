@@ -3,6 +3,7 @@ package yamltree
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -133,14 +134,14 @@ type Step struct {
 
 // Steps returns the root of the document that p is in, and the way from there to p.
 func (p Place) Steps() (root Place, steps []Step) {
-	if p.parent == nil {
-		return p, nil
+	for steps = make([]Step, 0, 8); p.parent != nil; p = *p.parent {
+		if p.keyed {
+			p.index = -1
+		}
+		steps = append(steps, Step{p.key, p.index})
 	}
-	root, steps = p.parent.Steps()
-	if p.keyed {
-		return root, append(steps, Step{p.key, -1})
-	}
-	return root, append(steps, Step{Index: p.index})
+	slices.Reverse(steps)
+	return p, steps
 }
 
 // CutOff reports whether the value at p runs to the very end of a file that has

@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"slices"
+	"strings"
 )
 
 // A planner works out the splices that turn the parsed tree into a draft.
@@ -14,8 +15,8 @@ type planner struct {
 	doc    *Node        // the document being planned
 	copied map[int]bool // the ends of the lines that moved entries took with them
 
-	// A new "|" block can take in the text after it, such as an indented comment.
-	// The edit is then planned again, with quotes.
+	// A new "|" block, or a new "+" in a header, can take in the text after it, such as
+	// an indented comment or a blank line. The edit is then planned again, with quotes.
 	wroteLiteral, noLiterals bool
 }
 
@@ -173,24 +174,24 @@ func (p *planner) documentHunk(sc *scope, h hunk, lk look) {
 	if p.stream.json > 0 && p.stream.json == len(docs) {
 		separator = "" // JSON values simply follow each other.
 	}
-	text := ""
+	var text strings.Builder
 	for i, e := range h.added {
 		if i == 0 && p.src[:start].unterminated() {
-			text += p.newline
+			text.WriteString(p.newline)
 		}
 		if h.from+i > 0 {
-			text += separator
+			text.WriteString(separator)
 		}
 		if asBlock(e.value, nil, lk) {
-			text += p.block(e.value, nil, lk, 0) + p.newline
+			text.WriteString(p.block(e.value, nil, lk, 0) + p.newline)
 		} else {
-			text += p.inline(e.value, nil, lk, "") + p.newline
+			text.WriteString(p.inline(e.value, nil, lk, "") + p.newline)
 		}
 	}
 	if h.to == 0 && len(docs) > 0 && !p.src.has(end, "---") {
-		text += separator
+		text.WriteString(separator)
 	}
-	p.splice(sc, start, end, text)
+	p.splice(sc, start, end, text.String())
 }
 
 // headerEnd skips the comments from i on that a blank line sets off from what follows.

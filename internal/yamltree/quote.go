@@ -2,17 +2,15 @@ package yamltree
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // Kubernetes reads these as strings, but other YAML 1.1 readers take them for
 // base-60 numbers and dates.
-var sexagesimalOrDate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?$|^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ]|$)`)
-})
+var sexagesimalOrDate = lazy.Regexp(`^[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?$|^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ]|$)`)
 
 // canBePlain reports whether s reads back as the same string without quotes.
 func canBePlain(s string, inFlow bool) bool {

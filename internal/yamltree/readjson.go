@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -91,6 +91,9 @@ func (s buffer) meantAsJSON(count int) bool {
 	return count > 0 || bytes.HasPrefix(bytes.TrimLeft(s, "[{ \t\r\n"), []byte(`"`))
 }
 
+// quotedCharacter matches an error of the JSON decoder that quotes a part of a value.
+var quotedCharacter = lazy.Regexp(`^(invalid character) '[^][{},:/]'`)
+
 // jsonError returns the finding for text that stops being JSON somewhere after
 // start. If the JSON decoder names no place, it is the YAML library's finding.
 func jsonError(origin *source.Text, start int, err, asYAML error) error {
@@ -103,10 +106,9 @@ func jsonError(origin *source.Text, start int, err, asYAML error) error {
 	if !errors.As(json.Unmarshal(rest, new(json.RawMessage)), &syntax) {
 		return asYAML
 	}
-	quotedCharacter := regexp.MustCompile(`^(invalid character) '[^][{},:/]'`) // It is a part of a value.
 	return &errtypes.Finding{
 		Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Position: origin.Position(start + max(int(syntax.Offset)-1, 0)),
-		Message: "invalid JSON: " + quotedCharacter.ReplaceAllString(syntax.Error(), "$1"),
+		Message: "invalid JSON: " + quotedCharacter().ReplaceAllString(syntax.Error(), "$1"),
 	}
 }
 

@@ -54,6 +54,7 @@ type memo struct {
 	newline string
 	indents map[nesting]int // see [planner.firstIndent]
 	isJSON  map[int]bool    // the offsets of the documents that were read as YAML, and are JSON
+	links   []link          // in the order of the text
 	spent   atomic.Int64    // the bytes parsed and the entries aligned by planners
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,37 +12,38 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 // The YAML library reports errors only as text.
 var (
-	errorText     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+	errorText     = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = lazy.Regexp(`^unknown anchor '(.*)' referenced$`)
 	// For these, the line counts from 0 and is where the enclosing collection starts.
-	parserProblem = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+	parserProblem = lazy.Regexp(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
 )
 
 // cutLine matches a last line that is an error only because it stops early: at a
 // colon in a value, which makes that a key, or inside the "---" between documents.
-var cutLine = regexp.MustCompile(`: +\S+:$|^--?$`)
+var cutLine = lazy.Regexp(`: +\S+:$|^--?$`)
 
 // slashComment matches a comment as JavaScript writes one.
-var slashComment = regexp.MustCompile(`(?m)(^|[,{\[])\s*(//|/\*)`)
+var slashComment = lazy.Regexp(`(?m)(^|[,{\[])\s*(//|/\*)`)
 
 // mergeConflict matches the markers that git leaves in a file.
-var mergeConflict = regexp.MustCompile(`(?ms)^<{7} .*^>{7} `)
+var mergeConflict = lazy.Regexp(`(?ms)^<{7} .*^>{7} `)
 
 // syntaxError turns an error of the YAML library into a finding that has the
 // right line and quotes nothing from the input.
 func syntaxError(origin *source.Text, err error) error {
 	src := buffer(origin.Content())
-	parts := errorText.FindStringSubmatch(err.Error())
+	parts := errorText().FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	problem := parts[2]
 	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: RuleSyntax.Rule, Message: "invalid YAML: " + problem}
-	if parserProblem.MatchString(problem) {
+	if parserProblem().MatchString(problem) {
 		line++
 		f.Hint = "check the indentation and brackets from this line on"
 	}
@@ -51,8 +51,8 @@ func syntaxError(origin *source.Text, err error) error {
 	line = min(max(line, 1), lastLine)
 	f.Position = origin.At(line, 0)
 
-	unreadable, anchor := firstUnreadable(src), unknownAnchor.FindStringSubmatch(problem)
-	switch conflict := mergeConflict.FindIndex(src); {
+	unreadable, anchor := firstUnreadable(src), unknownAnchor().FindStringSubmatch(problem)
+	switch conflict := mergeConflict().FindIndex(src); {
 	case conflict != nil:
 		line, _ = origin.LineColumn(conflict[0])
 		f.Position, f.Hint = origin.At(line, 0), "resolve the merge conflict that starts on this line"
@@ -62,7 +62,7 @@ func syntaxError(origin *source.Text, err error) error {
 		return undefinedAlias(origin.Position(max(bytes.Index(src, []byte("*"+anchor[1])), 0)))
 	case strings.Contains(problem, "exceeded max depth"):
 		return limits.TooDeep(f.Position)
-	case cutLine.Match(src[src.lineStart(len(src)):]):
+	case cutLine().Match(src[src.lineStart(len(src)):]):
 		f.Reason, f.Message, f.Hint = errtypes.Truncated, "the file ends in the middle of a line", "it was probably cut short"
 		f.Rule, f.Position = input.Truncated.Rule, origin.Position(len(src))
 	case cutShort(src, problem, line):
@@ -92,7 +92,7 @@ func explain(src buffer, f *errtypes.Finding, line int, problem string) int {
 	case src.has(0, "//"), src.has(0, "/*"): // It reads as a string, up to the first colon.
 		line = 1
 		fallthrough
-	case slashComment.Match(near):
+	case slashComment().Match(near):
 		f.Hint = "remove the // or /* comment, which neither JSON nor YAML allows"
 	case strings.Contains(problem, "alphabetic or numeric character"):
 		f.Hint = "quote a value that starts with * or &"

@@ -43,7 +43,7 @@ not hidden. If there is no such value, the command exits with 1.` + pathHelp,
 		}
 		doc, err := chosen.document(f)
 		if err != nil {
-			return err
+			return withFlags(err)
 		}
 		value, err := doc.Get(args[0])
 		if err != nil {

@@ -31,7 +31,7 @@ list that would drop items or their fields is refused, unless you give --force.`
 		case err != nil:
 			return err
 		case *e.choice == choice{}:
-			return e.run(cmd, func(f *yamledit.File) error { return withFlags(f.Patch(patch)) })
+			return e.run(cmd, func(f *yamledit.File) error { return f.Patch(patch) })
 		}
 		return e.edit(cmd, func(doc *yamledit.Document) error { return doc.Patch(patch) })
 	}

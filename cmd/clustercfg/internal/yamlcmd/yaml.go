@@ -69,8 +69,7 @@ func newChoice(cmd *cobra.Command) *choice {
 // document returns the chosen document of f.
 func (c *choice) document(f *yamledit.File) (*yamledit.Document, error) {
 	if c.number == 0 {
-		doc, err := f.Document(c.Selector)
-		return doc, withFlags(err)
+		return f.Document(c.Selector)
 	}
 	docs := f.Documents()
 	if c.number > len(docs) {
@@ -103,7 +102,12 @@ type editor struct {
 
 func (e *editor) run(cmd *cobra.Command, edit func(*yamledit.File) error) error {
 	return e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
-		return yamledit.EditIn(ctx, store, yamledit.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create, Shared: e.shared}, edit)
+		opts := yamledit.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create, Shared: e.shared}
+		return yamledit.EditIn(ctx, store, opts, func(f *yamledit.File) error {
+			// This rewrites the text once, however many paths there are. EditIn judges the result.
+			_, err := f.Edit(yamledit.EditOptions{Force: true, Create: true}, edit)
+			return withFlags(err)
+		})
 	})
 }
 
@@ -125,6 +129,6 @@ func (e *documentEditor) edit(cmd *cobra.Command, edit func(*yamledit.Document) 
 		if err != nil {
 			return err
 		}
-		return withFlags(edit(doc))
+		return edit(doc)
 	})
 }
