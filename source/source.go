@@ -133,9 +133,10 @@ func (s *Text) Bytes() []byte {
 // With returns the source after an edit, and keeps text. A UTF-8 byte-order
 // mark stays, and UTF-16 becomes UTF-8.
 func (s *Text) With(text []byte) *Text {
-	holder := s.holder
-	holder.Splice = nil // It knows only the offsets of the old text.
-	return &Text{name: s.name, path: s.path, key: s.key, text: text, bom: s.bom, outer: s.outer, holder: holder}
+	edited := s.clone()
+	edited.text, edited.utf16 = text, nil
+	edited.holder.Splice = nil // It knows only the offsets of the old text.
+	return edited
 }
 
 // Blank returns the refusal of a source that holds only white space, or nil.

@@ -167,10 +167,13 @@ func (d *Document) change(change func(root yamltree.Place) error) error {
 	if d.file.objects == nil && !d.isItem { // Nothing depends on what the object is called.
 		return d.file.step(func() error { return change(root) })
 	}
-	was, wasList := identify(root.Node()), manifest.IsList(root.Node())
+	was, wasList, wasEmpty := identify(root.Node()), manifest.IsList(root.Node()), root.Node().Kind() == yamltree.KindNull
 	err = d.file.step(func() error { return change(root) })
-	if d.object = identify(root.Node()); d.object != was || wasList || manifest.IsList(root.Node()) {
+	switch d.object = identify(root.Node()); {
+	case wasList || manifest.IsList(root.Node()), wasEmpty != (root.Node().Kind() == yamltree.KindNull):
 		d.file.objects = nil
+	case d.object != was:
+		d.file.objects.rename(d)
 	}
 	return err
 }

@@ -126,9 +126,11 @@ func (d *Document) Remove() error {
 	f := d.file
 	clear(f.run.appended)
 	f.contents = nil
-	if err := f.step(root.Delete); err != nil || d.isItem {
-		f.objects = nil
+	if err := f.step(root.Delete); err != nil {
 		return err
+	}
+	if f.objects.remove(d); d.isItem {
+		return nil
 	}
 	i, _ := slices.BinarySearch(f.ids, d.id)
 	f.ids = slices.Delete(f.ids, i, i+1)

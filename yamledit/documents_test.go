@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -140,4 +141,51 @@ func TestAddDocumentsWithoutNames(t *testing.T) {
 	add("a: 1")
 	add("b: 1")
 	assert.Equal(t, "a: 2\n---\na: 1\n---\nb: 1\n", string(f.Bytes()))
+}
+
+// TestSelectorsFollowEdits holds a file that has been edited to one that is parsed anew.
+func TestSelectorsFollowEdits(t *testing.T) {
+	const in = "kind: A\nmetadata: {name: n0}\n---\nkind: List\nitems:\n- {kind: A, metadata: {name: n1}}\n- {kind: B, metadata: {name: n2}}\n" +
+		"- {kind: B, metadata: {name: n3}}\n---\nkind: B\nmetadata: {name: n4}\n"
+	describe := func(f *yamledit.File, s yamledit.Selector) string {
+		doc, err := f.Document(s)
+		if err != nil {
+			return err.Error()
+		}
+		value, err := doc.Get(".")
+		return fmt.Sprint(value.String(), value.Position, err)
+	}
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		name := func() string { return fmt.Sprint("n", r.IntN(6)) }
+		f, err := yamledit.Parse([]byte(in))
+		require.NoError(t, err)
+		for range 12 {
+			switch doc, err := f.Document(yamledit.Selector{Name: name()}); {
+			case err != nil:
+				_, _ = f.AddDocument(yamledit.Raw("{kind: A, metadata: {name: " + name() + "}}")) // It may be a conflict.
+			case r.IntN(3) == 0:
+				require.NoError(t, doc.Remove())
+			default:
+				require.NoError(t, doc.Set("metadata.name", name()))
+			}
+			fresh, err := yamledit.Parse(f.Bytes())
+			require.NoError(t, err)
+			s := []yamledit.Selector{{Name: name()}, {Kind: "B"}, {Kind: "A", Name: name()}}[r.IntN(3)]
+			require.Equal(t, describe(fresh, s), describe(f, s), "%s", f.Bytes())
+		}
+	}
+}
+
+func TestItemOfAFormerList(t *testing.T) {
+	f, err := yamledit.Parse([]byte("kind: List\nitems:\n- {kind: A, metadata: {name: a}}\n"))
+	require.NoError(t, err)
+	item, err := f.Document(yamledit.Selector{Name: "a"})
+	require.NoError(t, err)
+	require.NoError(t, f.Documents()[0].Set("kind", "Bag"))
+	_, err = f.Document(yamledit.Selector{Kind: "Bag"})
+	require.NoError(t, err)
+	require.NoError(t, item.Set("metadata.name", "b"))
+	require.NoError(t, item.Remove())
+	assert.Equal(t, "kind: Bag\nitems: []\n", string(f.Bytes()))
 }

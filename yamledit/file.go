@@ -19,7 +19,7 @@ type File struct {
 	ids    []int // rising; a file with no document has one for its first
 	nextID int
 
-	objects  objectIndex         // nil until it is needed, and after an edit that may have outdated it
+	objects  *objectIndex        // nil until it is needed, and after an edit that may have outdated it
 	contents map[string]Document // the objects with no name, by fingerprint; nil after any edit of one
 	run      run
 }

@@ -3,7 +3,6 @@ package yamledit
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -72,21 +71,10 @@ func (f *File) matching(s Selector) []*Document {
 		return f.Documents()
 	}
 	if f.objects == nil {
-		f.objects = objectIndex{}
+		f.objects = &objectIndex{matches: map[fieldSet]map[Selector][]*Document{}, byDocument: map[int][]*Document{}}
+		f.objects.add(f.allObjects())
 	}
-	fields := s.fields()
-	if f.objects[fields] == nil {
-		f.objects[fields] = map[Selector][]*Document{}
-		objectIndex{fields: f.objects[fields]}.add(f.allObjects())
-	}
-	var found []*Document
-	for _, doc := range f.objects[fields][s] {
-		if _, inFile := slices.BinarySearch(f.ids, doc.id); inFile {
-			own := *doc
-			found = append(found, &own)
-		}
-	}
-	return found
+	return f.objects.find(s)
 }
 
 func (f *File) allObjects() (all []*Document) {
@@ -109,29 +97,6 @@ func (f *File) objectsIn(i int) []*Document {
 		}
 	}
 	return objects
-}
-
-// An objectIndex holds what each Selector matches, for the sets of fields that have been asked for.
-type objectIndex map[fieldSet]map[Selector][]*Document
-
-// A fieldSet says which fields of a Selector are set.
-type fieldSet struct{ kind, name, namespace bool }
-
-func (s Selector) fields() fieldSet { return fieldSet{s.Kind != "", s.Name != "", s.Namespace != ""} }
-
-func (x objectIndex) add(docs []*Document) {
-	only := func(set bool, text string) string {
-		if !set {
-			return ""
-		}
-		return text
-	}
-	for fields, matches := range x {
-		for _, doc := range docs {
-			s := Selector{only(fields.kind, doc.object.Kind), only(fields.name, doc.object.Name), only(fields.namespace, doc.object.Namespace)}
-			matches[s] = append(matches[s], doc)
-		}
-	}
 }
 
 func identify(n *yamltree.Node) Selector {

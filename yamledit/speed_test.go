@@ -6,6 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -47,33 +51,107 @@ func services(n int, anchor bool) string {
 	return b.String()
 }
 
+// A sample is a file, with the path of a string in its first document.
+type sample struct {
+	text []byte
+	path string
+}
+
+// parse is the YAML library's own parse of every document.
+func (s sample) parse() (docs []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(s.text)); ; {
+		doc := new(yaml.Node)
+		if err := decoder.Decode(doc); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, err
+		}
+		docs = append(docs, doc)
+	}
+}
+
+func (s sample) read() error {
+	f, err := yamledit.Parse(s.text)
+	if err == nil {
+		_, err = f.Documents()[0].Get(s.path)
+	}
+	return err
+}
+
+func (s sample) edit() error {
+	f, err := yamledit.Parse(s.text)
+	if err == nil {
+		err = f.Documents()[0].Set(s.path, "app2")
+	}
+	if err == nil && len(f.Bytes()) == 0 {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// stringsIn returns the paths of the strings in n, which stands at path.
+func stringsIn(n *yaml.Node, path string) (paths []string) {
+	for i, inner := range n.Content {
+		if n.Kind == yaml.SequenceNode {
+			paths = append(paths, stringsIn(inner, fmt.Sprintf("%s[%d]", path, i))...)
+		} else if i%2 == 1 {
+			paths = append(paths, stringsIn(inner, fmt.Sprintf("%s[%q]", path, n.Content[i-1].Value))...)
+		}
+	}
+	if n.Tag == "!!str" && path != "" {
+		return []string{path}
+	}
+	return paths
+}
+
+// publicSamples returns the YAML files of a range of sizes below $CLUSTERCFG_PUBLIC, each
+// with its middle string, if that can be edited.
+func publicSamples(least, most int) (samples []sample) {
+	_ = filepath.WalkDir(os.Getenv("CLUSTERCFG_PUBLIC"), func(name string, _ fs.DirEntry, _ error) error {
+		if ext := filepath.Ext(name); ext != ".yaml" && ext != ".yml" {
+			return nil
+		}
+		var s sample
+		if s.text, _ = os.ReadFile(name); len(s.text) < least || len(s.text) >= most {
+			return nil
+		}
+		if docs, _ := s.parse(); len(docs) > 0 {
+			if paths := stringsIn(docs[0].Content[0], ""); len(paths) > 0 {
+				if s.path = paths[len(paths)/2]; s.read() == nil && s.edit() == nil {
+					samples = append(samples, s)
+				}
+			}
+		}
+		return nil
+	})
+	return samples
+}
+
 // BenchmarkBesideTheParser compares a read and an edit with the parse of the YAML
 // library alone. They take turns, so that all three meet the same load.
 func BenchmarkBesideTheParser(b *testing.B) {
-	for _, n := range []int{10, 200, 4_000} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			in := []byte(services(n, true))
-			path := fmt.Sprintf("service%d.image", n/2+1)
-			open := func() (*yamledit.File, *yamledit.Document) {
-				f, err := yamledit.Parse(in)
-				require.NoError(b, err)
-				return f, f.Documents()[0]
+	compare := func(name string, samples []sample) {
+		b.Run(name, func(b *testing.B) {
+			if len(samples) == 0 {
+				b.Skip("CLUSTERCFG_PUBLIC has no such files")
 			}
-			ratios(b, 4_000/n, func() {
-				require.NoError(b, yaml.NewDecoder(bytes.NewReader(in)).Decode(new(yaml.Node)))
-			}, map[string]func(){
-				"read/parse": func() {
-					_, doc := open()
-					_, err := doc.Get(path)
-					require.NoError(b, err)
-				},
-				"edit/parse": func() {
-					f, doc := open()
-					require.NoError(b, doc.Set(path, "app:2"))
-					require.NotEmpty(b, f.Bytes())
-				},
-			})
+			each := func(work func(sample) error) func() {
+				return func() {
+					for _, s := range samples {
+						require.NoError(b, work(s))
+					}
+				}
+			}
+			parse := each(func(s sample) error { _, err := s.parse(); return err })
+			ratios(b, max(1, 500_000/len(samples)/len(samples[0].text)), parse, map[string]func(){"read/parse": each(sample.read), "edit/parse": each(sample.edit)})
+			b.ReportMetric(float64(len(samples)), "files")
 		})
+	}
+	for _, n := range []int{10, 200, 4_000} {
+		compare(fmt.Sprint(n), []sample{{[]byte(services(n, true)), fmt.Sprintf("service%d.image", n/2+1)}})
+	}
+	for _, sizes := range [][2]int{{0, 1}, {1, 4}, {4, 50}, {50, 50_000}} {
+		compare(fmt.Sprintf("public/%d-%dKB", sizes[0], sizes[1]), publicSamples(1000*sizes[0], 1000*sizes[1]))
 	}
 }
 
@@ -122,6 +200,7 @@ func BenchmarkEachDocument(b *testing.B) {
 	for name, work := range map[string]edit{
 		"get":    func(doc *yamledit.Document) error { _, err := doc.Get("data.a"); return err },
 		"set":    set("data.a", "c"),
+		"rename": set("metadata.name", "other"),
 		"remove": (*yamledit.Document).Remove,
 	} {
 		for _, n := range []int{1_000, 10_000} {

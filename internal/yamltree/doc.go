@@ -10,7 +10,8 @@
 // An edit goes through three steps.
 //
 //  1. Set, Insert, Delete, Move and Rename change a draft of the tree. The text is
-//     not touched, so an edit that fails has nothing to undo.
+//     not touched, so an edit that fails has nothing to undo. A draft shares all
+//     that it does not change with the tree (entries.go).
 //  2. The planner compares the draft with the parsed tree, and turns each
 //     difference into a splice of the text that imitates its neighbours.
 //  3. The spliced text is parsed. Only if it means exactly what the draft does

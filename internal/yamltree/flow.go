@@ -144,17 +144,13 @@ func (p *planner) flowRun(sc *scope, h hunk, texts []string, separator string) {
 
 // gapAfter returns the space that must come between an omitted value and a comma.
 func gapAfter(e entry) string {
-	if e.value.lastFlowLeaf().style == omitted {
+	if e.value.style == flowPair {
+		e = e.value.syntax()[0]
+	}
+	if e.value.style == omitted {
 		return " "
 	}
 	return ""
-}
-
-func (n *Node) lastFlowLeaf() *Node {
-	if n.style == flowPair {
-		return n.syntax()[0].value
-	}
-	return n
 }
 
 // gapBefore returns the text between the entry with index i, or the closing
