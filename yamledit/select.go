@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -125,10 +126,7 @@ func list(docs []*Document) string {
 	var texts []string
 	for _, doc := range docs[:min(len(docs), most)] {
 		root, _ := doc.root() // It has just been found.
-		text := identify(root.Node()).describe()
-		if text == "" {
-			text = "a document"
-		}
+		text := cmp.Or(identify(root.Node()).describe(), "a document")
 		texts = append(texts, fmt.Sprintf("%s on line %d", text, root.Position().Line))
 	}
 	if len(docs) > most {

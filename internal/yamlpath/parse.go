@@ -54,9 +54,9 @@ func Parse(text string) (Path, error) {
 		return Path{}, nil
 	}
 	p := parser{text: text, rest: strings.TrimPrefix(text, ".")}
-	switch {
-	case isSetting(text): // The value may be a credential.
-		p.text, _, _ = CutSetting(text)
+	switch before, _, isSetting := CutSetting(text); {
+	case isSetting:
+		p.text = before // The value may be a credential.
 		return nil, p.fail("has = outside brackets after it", `give the value separately, or write such a key as ["a=b"]`)
 	case text[0] == '/':
 		return nil, p.fail("starts with a slash", `separate keys with dots, as in spec.ports[0]; write such a key as ["/key"]`)
@@ -84,22 +84,15 @@ func Parse(text string) (Path, error) {
 
 // CutSetting splits PATH=VALUE at the first "=" that is not part of the path.
 func CutSetting(text string) (path, value string, found bool) {
-	p := parser{text: text, rest: strings.TrimPrefix(text, ".")}
-	for !strings.HasPrefix(p.rest, "=") {
-		if _, err := p.step(); err != nil {
-			return text, "", false
+	for p := (parser{text, strings.TrimPrefix(text, ".")}); strings.Contains(p.rest, "="); p.accept(".") {
+		if p.accept("=") {
+			return text[:len(text)-len(p.rest)-1], p.rest, true
 		}
-		p.accept(".")
+		if _, err := p.step(); err != nil {
+			break
+		}
 	}
-	return text[:len(text)-len(p.rest)], p.rest[1:], true
-}
-
-func isSetting(text string) bool {
-	if !strings.Contains(text, "=") {
-		return false
-	}
-	_, _, found := CutSetting(text)
-	return found
+	return text, "", false
 }
 
 type parser struct {

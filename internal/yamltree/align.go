@@ -37,9 +37,6 @@ func newAlignment(kept []*Node, added map[int][]entry) alignment {
 
 // alignFields matches fields by key. New ones go last, which is after any "<<".
 func alignFields(old, want *Node) alignment {
-	if want.origin == old && old.written == nil {
-		return alignDraft(old, want)
-	}
 	written := old.syntax()
 	kept := make([]*Node, len(written))
 	has := make(map[string]bool, len(written))
@@ -76,31 +73,6 @@ func alignFields(old, want *Node) alignment {
 	}
 	a := newAlignment(kept, map[int][]entry{len(written): added})
 	a.renamed = renamed
-	return a
-}
-
-// alignDraft is alignFields for the usual case, which needs few look-ups: a draft
-// of a mapping with no merge and no duplicate key.
-func alignDraft(old, want *Node) alignment {
-	kept := make([]*Node, len(old.entries))
-	var added []entry
-	for _, e := range want.entries {
-		if e.from > 0 {
-			kept[e.from-1] = e.value
-		}
-	}
-	for _, e := range want.entries {
-		if e.from > 0 {
-			continue
-		}
-		if i := old.find(e.key); i >= 0 && kept[i] == nil {
-			kept[i] = e.value // It was deleted, and then set again.
-		} else {
-			added = append(added, e)
-		}
-	}
-	a := newAlignment(kept, map[int][]entry{len(kept): added})
-	a.renamed = renames(old, want)
 	return a
 }
 

@@ -42,7 +42,7 @@ func (p *planner) prepare(want *Node, keep bool) (splices []splice, commit func(
 	}
 	text := spliced(s.text, span{0, len(s.text)}, p.splices)
 	p.spent.Add(int64(len(text)))
-	t, err := s.opts.parse(s.source.With(text))
+	t, err := s.opts.parse(s.source.With(text), nil)
 	if err != nil || !t.root.Equal(want) && (!s.shared || !t.root.equalAsWritten(want)) {
 		return nil, nil, p.refusal(err)
 	}

@@ -46,7 +46,7 @@ func requireFreshTree(t testing.TB, s *Stream) {
 	t.Helper()
 	fresh, err := parseMasked(s.source, nil, 0, 0, nil)
 	if s.opts.Manifest {
-		fresh, err = s.opts.parse(s.source)
+		fresh, err = s.opts.parse(s.source, nil)
 	}
 	require.NoError(t, err, "%q", s.text)
 	forgetMasks(t, s.root)

@@ -11,11 +11,10 @@ import (
 // A locator walks the text beside the YAML library's nodes, token by token, and
 // builds Nodes that know where they start and end.
 type locator struct {
-	origin  *source.Text
-	src     buffer // its text
-	pos     int    // just past the last token
-	masks   []span // those not reached yet
-	lastKey *Node  // Only the text of a key is kept, so one Node serves for all.
+	origin *source.Text
+	src    buffer // its text
+	pos    int    // just past the last token
+	masks  []span // those not reached yet
 
 	lazy      *lazyText  // nil unless collections may be passed over
 	ordinary  bool       // all that is left to read is known to be [ordinary]
@@ -293,14 +292,7 @@ func (l *locator) key(e *entry, y *yaml.Node, depth int) error {
 	if l.wordKey(e, y) {
 		return nil
 	}
-	unreached := len(l.masks)
-	key := l.lastKey
-	if key == nil {
-		key = new(Node)
-	}
-	if *key, l.lastKey = (Node{}), key; y.Anchor != "" {
-		l.lastKey = nil // An alias may need it later.
-	}
+	key, unreached := new(Node), len(l.masks)
 	err := l.read(key, y, depth)
 	switch {
 	case err != nil:

@@ -44,11 +44,8 @@ func (p *planner) documentLook(root *Node) look {
 		return look{}
 	}
 	lk := look{multiline: true}.inBrackets()
-	if p.isJSON[root.body] || json.Valid(p.src[root.body:root.end]) {
-		if p.isJSON == nil {
-			p.isJSON = map[int]bool{}
-		}
-		p.isJSON[root.body] = true
+	if p.lastJSON == root.body+1 || json.Valid(p.src[root.body:root.end]) {
+		p.lastJSON = root.body + 1
 		lk.keys, lk.values, lk.json = doubleQuoted, doubleQuoted, true
 	}
 	return p.lookOf(root, lk)

@@ -20,11 +20,8 @@ type tree struct {
 	directives bool // a document has one, such as %TAG
 }
 
-// parse reads a whole stream.
-func (o Options) parse(origin *source.Text) (tree, error) { return o.parseLazily(origin, nil) }
-
-// parseLazily is like parse, but may put off locating collections unless lazy is nil.
-func (o Options) parseLazily(origin *source.Text, lazy *lazyText) (tree, error) {
+// parse reads a whole stream. It may put off locating collections unless lazy is nil.
+func (o Options) parse(origin *source.Text, lazy *lazyText) (tree, error) {
 	if err := o.checkMarks(origin); err != nil {
 		return tree{}, err
 	}

@@ -42,7 +42,7 @@ func (s *Stream) ListFields(places []Place, keyField, valueField string) error {
 func (s *Stream) rewrite(splices []splice, want *Node, at Place) error {
 	if sortSplices(splices) {
 		text := spliced(s.text, span{0, len(s.text)}, splices)
-		if t, err := s.opts.parse(s.source.With(text)); err == nil && t.root.Equal(want) {
+		if t, err := s.opts.parse(s.source.With(text), nil); err == nil && t.root.Equal(want) {
 			s.adopt(t, text)
 			return nil
 		}
@@ -56,7 +56,7 @@ func (s *Stream) InSteps(edits func() error) error {
 	before := s.Source()
 	err := edits()
 	if err != nil && s.source != before {
-		s.tree, _ = s.opts.parse(before) // It has been parsed before.
+		s.tree, _ = s.opts.parse(before, nil) // It has been parsed before.
 		s.adopt(s.tree, before.Content())
 		s.source = before
 	}

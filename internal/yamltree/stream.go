@@ -51,11 +51,11 @@ type Stream struct {
 type memo struct {
 	sync.Mutex // for the copies of a stream that nested texts have
 
-	newline string
-	indents map[nesting]int // see [planner.firstIndent]
-	isJSON  map[int]bool    // the offsets of the documents that were read as YAML, and are JSON
-	links   []link          // in the order of the text
-	spent   atomic.Int64    // the bytes parsed and the entries aligned by planners
+	newline  string
+	indents  map[nesting]int // see [planner.firstIndent]
+	lastJSON int             // 1 + the offset of the last document that was found to be JSON
+	links    []link          // in the order of the text
+	spent    atomic.Int64    // the bytes parsed and the entries aligned by planners
 }
 
 // Parse reads src. It accepts duplicate keys, so that they can be reported and
@@ -68,7 +68,7 @@ func Parse(src *source.Text, opts Options) (*Stream, error) {
 	if opts.Lazy {
 		lazy = newLazyText(src)
 	}
-	t, err := opts.parseLazily(src, lazy)
+	t, err := opts.parse(src, lazy)
 	if err != nil {
 		return nil, err
 	}

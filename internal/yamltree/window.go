@@ -94,10 +94,10 @@ func (s *Stream) commitWindows(root *Node, windows []window, splices []splice) {
 		}
 	}
 	root.lead, root.body, root.end = 0, 0, len(text)
-	isJSON := s.memo.isJSON
+	lastJSON := s.memo.lastJSON
 	s.adopt(tree{root: root, anchors: s.anchors, json: s.json}, text)
 	if s.owned = true; root.Len() == 1 {
-		s.memo.isJSON = isJSON // The document is where it was, and the edit imitates it.
+		s.memo.lastJSON = lastJSON // The document is where it was, and the edit imitates it.
 	}
 }
 
