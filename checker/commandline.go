@@ -44,10 +44,8 @@ func commandLineFormat() *format {
 // A reader is the function read of a format.
 type reader = func(*group, *document) (func() errtypes.Report, error)
 
-const etcd = components.Etcd
-
 func commandComponents() []components.Component {
-	return []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet, components.KubeProxy, etcd}
+	return []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet, components.KubeProxy, components.Etcd}
 }
 
 // searchCommand returns the document for a command of d, if its program is one of ours.
@@ -67,7 +65,7 @@ func (r *run) searchCommand(d *document, c shell.Command, unit *shell.Unit) []*d
 		return nil
 	}
 	rows, open := listRows(c.Words), mayAddFlags(c.Words[1:])
-	if component == etcd { // It also reads variables, which may come from anywhere.
+	if component == components.Etcd { // It also reads variables, which may come from anywhere.
 		if open = open || unit == nil || unit.HasFile; unit != nil {
 			rows, open = append(rows, etcdRows(unit)...), open || len(etcdRows(unit)) > 0
 		}
@@ -140,7 +138,7 @@ func readComponentLine(component components.Component) reader {
 		keep(g, d, args)
 		g.tellFacts(d, args.Facts(), false)
 		return func() errtypes.Report {
-			if component == etcd { // It was installed apart from Kubernetes, so the documents near it do not tell its version.
+			if component == components.Etcd { // It was installed apart from Kubernetes, so the documents near it do not tell its version.
 				return args.Check()
 			}
 			return g.forRelease(d, 0, func(kubernetes string) errtypes.Report { return argsFor(kubernetes).Check() })

@@ -103,7 +103,7 @@ func hasSeveralKinds(text []byte) bool {
 }
 
 // componentConfigReader returns the reader of a kind, or with "" of the kind that a document names.
-func componentConfigReader(kind string) func(*group, *document) (func() errtypes.Report, error) {
+func componentConfigReader(kind string) reader {
 	return func(g *group, d *document) (func() errtypes.Report, error) {
 		text, err := d.text()
 		if d.object.Path() == "" && !hasSeveralKinds(d.whole.Content()) { // The program is given all of it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/shell"
@@ -103,7 +104,7 @@ func (r *run) searchUnit(d *document, unit *shell.Unit) (found []*document) {
 		}
 	}
 	if rows := etcdRows(unit); rows != nil {
-		found = append(found, r.commandLine(d, rows, true, readComponentLine(etcd))...)
+		found = append(found, r.commandLine(d, rows, true, readComponentLine(components.Etcd))...)
 	}
 	return found
 }

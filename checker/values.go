@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/shell"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -44,9 +45,6 @@ type value struct {
 	whole bool
 }
 
-// scriptName is the name of a text that is given to a shell.
-const scriptName = "script.sh"
-
 var (
 	// proseKeys hold text for people, or a copy of the object that a server has made.
 	proseKeys = []string{"description", "msg", "message", "example", "examples", "annotations", "managedFields", "status", "openAPIV3Schema"}
@@ -79,7 +77,7 @@ func (s *valueSearch) descend(v value) {
 	for i, item := range v.node.Items() {
 		inner := value{at: v.at.Index(i), node: item, key: v.key}
 		if before == "-c" || isScriptKey(v.key) && v.key != "command" { // A container's command is a list of words.
-			inner.file = scriptName
+			inner.file = shell.ScriptName
 		}
 		if before = item.Text(); !s.isListItem(v, item) {
 			s.visit(inner)
@@ -99,7 +97,7 @@ func (s *valueSearch) descend(v value) {
 			inner.file = destination(v.node)
 			inner.whole = inner.file != "" && key != "block" && v.node.Get("append").Text() != "true" && v.node.Get("op").Text() != "append"
 		case isScriptKey(key) && node.Kind() == yamltree.KindString:
-			inner.file = scriptName
+			inner.file = shell.ScriptName
 		}
 		s.visit(inner)
 	}
@@ -213,7 +211,7 @@ func (s *valueSearch) holding(v value, src *source.Text) *document {
 	}
 	inner := s.in.holding(src, name)
 	hasDropIns := distroOfPath(name) != "" && containsAny(s.in.src.Content(), "config.yaml.d")
-	inner.open = inner.open || !v.whole && name != scriptName || hasDropIns
+	inner.open = inner.open || !v.whole && name != shell.ScriptName || hasDropIns
 	return inner
 }
 

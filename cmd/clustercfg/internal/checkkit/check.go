@@ -70,7 +70,7 @@ func (c *Check) WithList(cmd *cobra.Command) *Check {
 // RunFiles is [Check.Run] for the files of -f, which must have the format.
 func (c *Check) RunFiles(cmd *cobra.Command, format checker.Format) error {
 	if len(c.Paths) == 0 || slices.Contains(c.Paths, "") {
-		return cmdkit.Usagef("name the input with -f FILE, or -f - for standard input")
+		return cmdkit.NoInput()
 	}
 	for _, path := range c.Paths {
 		if err := c.Add(cmd, path, checker.Input{Format: format, Key: c.Key}); err != nil {

@@ -33,7 +33,7 @@ type Edit struct {
 func NewEdit(cmd *cobra.Command) *Edit {
 	e, flags := &Edit{}, cmd.Flags()
 	flags.StringVarP(&e.Path, "file", "f", "", "read `FILE`, or standard input if it is -")
-	addKeyFlag(cmd, &e.Key)
+	flags.StringVar(&e.Key, "key", "", "work on the document under `KEY` of a ConfigMap or Secret manifest")
 	flags.BoolVarP(&e.Write, "write", "w", false, "save the result in place instead of printing it")
 	flags.BoolVar(&e.Diff, "diff", false, "print a unified diff, with credentials hidden, instead of the result")
 	flags.DurationVar(&e.LockTimeout, "lock-timeout", 10*time.Second, "how long -w waits for another writer's lock")
@@ -62,7 +62,7 @@ func (e *Edit) store(cmd *cobra.Command) (source.Store, error) {
 	case e.Force && e.Strict:
 		return nil, Usagef("--force and --strict exclude each other")
 	case e.Path == "":
-		return nil, noInput()
+		return nil, NoInput()
 	case e.Write && e.Path == Stdin:
 		return nil, Usagef("-w cannot save to standard input: name a file with -f")
 	}
@@ -109,16 +109,11 @@ func (e *Edit) Print(cmd *cobra.Command, change source.Change, err error) error 
 		cmd.PrintErrln("the edit was not made, because it brings in a warning and --strict was given")
 		return ErrReported
 	case e.Diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), change.Diff(append(Typed(cmd), e.Made...)...))
+		typed := slices.Concat(cmd.Flags().Args(), e.Made)
+		cmd.Flags().Visit(func(flag *pflag.Flag) { typed = append(typed, flag.Value.String()) })
+		_, err = io.WriteString(cmd.OutOrStdout(), change.Diff(typed...))
 	case !e.Write:
 		_, err = cmd.OutOrStdout().Write(change.After.Bytes())
 	}
 	return err
-}
-
-// Typed returns the arguments and the values of the flags that cmd was given.
-func Typed(cmd *cobra.Command) []string {
-	typed := slices.Clone(cmd.Flags().Args())
-	cmd.Flags().Visit(func(flag *pflag.Flag) { typed = append(typed, flag.Value.String()) })
-	return typed
 }

@@ -19,11 +19,8 @@ const Stdin = "-"
 // stdinRead is the annotation of a command that has read standard input.
 const stdinRead = "stdin-read"
 
-func addKeyFlag(cmd *cobra.Command, key *string) {
-	cmd.Flags().StringVar(key, "key", "", "work on the document under `KEY` of a ConfigMap or Secret manifest")
-}
-
-func noInput() error { return Usagef("name the input with -f FILE, or -f - for standard input") }
+// NoInput is the usage error for a command that was given no -f.
+func NoInput() error { return Usagef("name the input with -f FILE, or -f - for standard input") }
 
 // Name returns what findings and diffs call the file at path.
 func Name(path string) string {
