@@ -1,7 +1,6 @@
 package awsnames
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,19 +24,12 @@ type charset struct {
 	ascii   [256]bool // indexed by any byte
 	unicode bool      // also letters, numbers and spaces beyond ASCII
 	symbols string
-	// cleaned holds the nearest member of the set for each byte: itself, its
-	// lower case, or else a hyphen.
-	cleaned [256]byte
 }
 
 func newCharset(alnum, symbols string) *charset {
 	c := &charset{symbols: symbols}
-	copy(c.cleaned[:], strings.Repeat("-", len(c.cleaned)))
-	for i := range len(upper) {
-		c.cleaned[upper[i]] = lower[i]
-	}
 	for _, b := range []byte(alnum + symbols) {
-		c.ascii[b], c.cleaned[b] = true, b
+		c.ascii[b] = true
 	}
 	return c
 }
@@ -62,22 +54,22 @@ func (c *charset) firstOutside(text string) string {
 	return ""
 }
 
-// appendCleaned appends the start of text, at most limit bytes, with only
-// members of the set and no two symbols in a row.
-func (c *charset) appendCleaned(buffer []byte, text string, limit int) []byte {
-	start := len(buffer)
-	buffer = slices.Grow(buffer, min(limit, len(text)))
-	out, n := buffer[start:start+min(limit, len(text))], 0
-	for i := 0; n < len(out) && i < len(text); n, i = n+1, i+1 {
-		out[n] = c.cleaned[text[i]]
-		if isAlnum(text[i]) {
-			continue
+// clean returns the start of text, at most limit bytes, with only members of the set and
+// no two symbols in a row. A letter becomes its lower case, and all else a hyphen.
+func (c *charset) clean(text string, limit int) string {
+	var out []byte
+	for text != "" && len(out) < limit {
+		b, size := text[0], max(len(leadingRun(text)), 1)
+		switch {
+		case c.ascii[b] && size == 1:
+		case isLetter(b):
+			b += 'a' - 'A'
+		default:
+			b = '-'
 		}
-		for ; i+1 < len(text) && !isAlnum(text[i+1]); i++ {
-			out[n] = '-'
-		}
+		out, text = append(out, b), text[size:]
 	}
-	return buffer[:start+n]
+	return string(out)
 }
 
 // String lists the set for a person.
@@ -95,18 +87,9 @@ func (c *charset) String() string {
 	return list + " and " + strings.TrimSpace(c.symbols)
 }
 
-var alphanumerics = newCharset(upper+lower+digits, "").ascii
+func isAlnum(b byte) bool { return isLetter(b) || '0' <= b && b <= '9' }
 
-func isAlnum(b byte) bool { return alphanumerics[b] }
-
-func isLetter(b byte) bool { return isAlnum(b) && b > '9' }
-
-func toLower(b byte) byte {
-	if 'A' <= b && b <= 'Z' {
-		return b + 'a' - 'A'
-	}
-	return b
-}
+func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
 
 // length counts the characters of text that is in the set.
 func (c *charset) length(text string) int {

@@ -3,10 +3,9 @@ package awsnames
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/binary"
+	"encoding/base32"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -16,7 +15,6 @@ import (
 
 const (
 	hashLength = 10 // characters of five bits each
-	base32     = "abcdefghijklmnopqrstuvwxyz234567"
 	// filler leads a stem that cannot start a name by itself.
 	filler = "x-"
 )
@@ -55,17 +53,14 @@ func Generate(kind Kind, base string, options GenerateOptions) (string, error) {
 	if base == "" && s.strictest.min == 0 && options.Suffix == "" && !options.AlwaysHash {
 		return "", nil
 	}
-	if err := validateInput(base, options); err != nil {
+	d, err := newDraft(&s.strictest, base, options)
+	if err != nil {
 		return "", err
 	}
-	d := draft{rule: &s.strictest}
-	d.split(base, options)
-	if !options.AlwaysHash {
-		if name, ok := d.plain(); ok {
-			return name, nil
-		}
+	if name, ok := d.plain(); ok && !options.AlwaysHash {
+		return name, nil
 	}
-	return d.hashed(kind, digest(strings.TrimPrefix(options.Suffix, "-"), base))
+	return d.hashed(kind, digest(base, strings.TrimPrefix(options.Suffix, "-")))
 }
 
 // GenerateFrom is like [Generate] for a name of several parts, such as a team and an
@@ -79,13 +74,11 @@ func GenerateFrom(kind Kind, parts []string, options GenerateOptions) (string, e
 	if i := slices.Index(parts, ""); i >= 0 {
 		return "", &errtypes.Finding{Reason: errtypes.Required, Field: fmt.Sprintf("parts[%d]", i), Message: "must not be empty"}
 	}
-	base := strings.Join(parts, "-")
-	if err := validateInput(base, options); err != nil {
+	d, err := newDraft(&s.strictest, strings.Join(parts, "-"), options)
+	if err != nil {
 		return "", err
 	}
-	d := draft{rule: &s.strictest}
-	d.split(base, options)
-	return d.hashed(kind, digest(strings.TrimPrefix(options.Suffix, "-"), parts...))
+	return d.hashed(kind, digest(append(slices.Clip(parts), strings.TrimPrefix(options.Suffix, "-"))...))
 }
 
 func validateInput(base string, options GenerateOptions) error {
@@ -116,14 +109,10 @@ type draft struct {
 	room           int // what the limit leaves for the body
 }
 
-func (d *draft) split(base string, options GenerateOptions) {
-	r := d.rule
-	d.body, d.suffix, d.limit = base, strings.TrimPrefix(options.Suffix, "-"), r.max
+func newDraft(r *rule, base string, options GenerateOptions) (draft, error) {
+	d := draft{rule: r, body: strings.TrimPrefix(base, r.opening), suffix: strings.TrimPrefix(options.Suffix, "-"), limit: r.max}
 	if options.MaxLength > 0 {
 		d.limit = min(d.limit, options.MaxLength)
-	}
-	if r.opening != "" {
-		d.body = strings.TrimPrefix(d.body, r.opening)
 	}
 	if r.ending != "" && (strings.HasSuffix(d.body, r.ending) || strings.HasSuffix(d.suffix, r.ending)) {
 		d.body, d.suffix, d.ending = strings.TrimSuffix(d.body, r.ending), strings.TrimSuffix(d.suffix, r.ending), r.ending
@@ -132,21 +121,22 @@ func (d *draft) split(base string, options GenerateOptions) {
 		d.hyphen = "-"
 	}
 	d.room = d.limit - len(r.opening) - len(d.hyphen) - r.alphabet.length(d.suffix) - len(d.ending)
+	return d, validateInput(base, options)
 }
 
-// plain returns the name with its body untouched, if that is a good name.
+func (d *draft) with(body string) string {
+	return d.rule.opening + body + d.hyphen + d.suffix + d.ending
+}
+
+// plain returns the name with its body untouched, and whether that is a good name.
 func (d *draft) plain() (string, bool) {
-	alphabet := d.rule.alphabet
-	if d.body == "" || alphabet.length(d.body) > d.room || alphabet.firstOutside(d.body) != "" ||
-		d.suffix != "" && strings.HasSuffix(d.body, "-") {
-		return "", false
-	}
-	name := d.rule.opening + d.body + d.hyphen + d.suffix + d.ending
-	return name, d.rule.judge(name).problem == none
+	alphabet, name := d.rule.alphabet, d.with(d.body)
+	fits := d.body != "" && alphabet.length(d.body) <= d.room && alphabet.firstOutside(d.body) == ""
+	return name, fits && (d.suffix == "" || !strings.HasSuffix(d.body, "-")) && d.rule.judge(name) == nil
 }
 
 // hashed returns the name with a stem and the hash in place of its body.
-func (d *draft) hashed(kind Kind, hash uint64) (string, error) {
+func (d *draft) hashed(kind Kind, hash string) (string, error) {
 	stemRoom := d.room - len("-") - hashLength
 	if stemRoom < 1 {
 		return "", &errtypes.Finding{
@@ -155,83 +145,39 @@ func (d *draft) hashed(kind Kind, hash uint64) (string, error) {
 			Hint:    "shorten the suffix or raise the limit",
 		}
 	}
-	name, f := d.assemble("", stemRoom, hash)
-	if f.problem != none {
-		name, f = d.assemble(filler, stemRoom, hash)
+	if stem := d.rule.stem("", d.body, stemRoom); stem != "" && d.rule.judge(d.with(stem+"-"+hash)) == nil {
+		return d.with(stem + "-" + hash), nil
 	}
-	if f.problem != none { // All that is left of the caller's text is the suffix.
-		finding := d.rule.explain(kind, "...-"+d.suffix+d.ending, f)
+	name := d.with(d.rule.stem(filler, d.body, stemRoom) + "-" + hash)
+	if f := d.rule.judge(name); f != nil { // All that is left of the caller's text is the suffix.
+		finding := f.finding(kind, "...-"+d.suffix+d.ending)
 		finding.Field, finding.Hint = "suffix", cmp.Or(finding.Hint, "choose another suffix")
 		return "", finding
 	}
 	return name, nil
 }
 
-func (d *draft) assemble(lead string, stemRoom int, hash uint64) (string, fault) {
-	r := d.rule
-	buffer := appendSome(make([]byte, 0, 128), r.opening)
-	buffer = r.appendStem(buffer, lead, d.body, stemRoom)
-	if len(buffer) == len(r.opening) {
-		return "", fault{problem: isEmpty}
-	}
-	buffer = append(buffer, "-hhhhhhhhhh"...)
-	mark := (*[hashLength]byte)(buffer[len(buffer)-hashLength:])
-	for i := range mark {
-		mark[i] = base32[hash>>(64-5)]
-		hash <<= 5
-	}
-	tail := len(buffer)
-	if d.suffix != "" {
-		buffer = append(append(buffer, '-'), d.suffix...)
-	}
-	name := string(appendSome(buffer, d.ending))
-	return name, r.judgeBody(name[len(r.opening):len(buffer)], name[tail:len(buffer)])
-}
-
-// appendSome is append for text that is nearly always empty, and saves the call
-// that would copy nothing.
-func appendSome(buffer []byte, text string) []byte {
-	if text == "" {
-		return buffer
-	}
-	return append(buffer, text...)
-}
-
-// appendStem appends at most room characters: lead, then text cleaned. The last
-// of them is a letter or a digit.
-func (r *rule) appendStem(name []byte, lead, text string, room int) []byte {
+// stem returns at most room characters: lead, then text cleaned. The last of them is a
+// letter or a digit.
+func (r *rule) stem(lead, text string, room int) string {
 	if run := leadingRun(text); lead != "" || run != "/" || r.edges != 0 || !r.alphabet.ascii['/'] {
 		text = text[len(run):] // Only the slash of an absolute path may stay.
 	}
-	start := len(name)
-	name = appendSome(name, lead)
-	name = r.alphabet.appendCleaned(name, text, room)
-	name = name[:min(len(name), start+room)]
-	if last := len(name) - 1; last >= start && !isAlnum(name[last]) {
-		return name[:last]
+	stem := lead + r.alphabet.clean(text, room)
+	stem = stem[:min(len(stem), room)]
+	if last := len(stem) - 1; last >= 0 && !isAlnum(stem[last]) {
+		return stem[:last]
 	}
-	return name
+	return stem
 }
 
-// digest hashes the parts and then the suffix as netstrings, so that no two lists have
-// the same input, and returns the start of the sum.
-func digest(suffix string, parts ...string) uint64 {
-	input := make([]byte, 0, 192)
-	for _, part := range parts {
-		input = appendNetstring(input, part)
+// digest hashes texts as netstrings, so that no two lists have the same input, and
+// returns the start of the sum in lower-case base32.
+func digest(texts ...string) string {
+	var input []byte
+	for _, text := range texts {
+		input = fmt.Appendf(input, "%d:%s,", len(text), text)
 	}
-	sum := sha256.Sum256(appendNetstring(input, suffix))
-	return binary.BigEndian.Uint64(sum[:])
-}
-
-func appendNetstring(buffer []byte, text string) []byte {
-	switch n := len(text); { // Short lengths are the usual ones, and quicker without strconv.
-	case n < 10:
-		buffer = append(buffer, digits[n], ':')
-	case n < 100:
-		buffer = append(buffer, digits[n/10], digits[n%10], ':')
-	default:
-		buffer = append(strconv.AppendInt(buffer, int64(n), 10), ':')
-	}
-	return append(append(buffer, text...), ',')
+	sum := sha256.Sum256(input)
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:hashLength])[:hashLength])
 }

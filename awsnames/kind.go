@@ -55,11 +55,11 @@ const (
 
 // Kinds returns every kind, sorted.
 func Kinds() []Kind {
-	return slices.Sorted(maps.Keys(specs))
+	return slices.Sorted(maps.Keys(specs()))
 }
 
 func lookUp(kind Kind) (*spec, error) {
-	if s, ok := specs[kind]; ok {
+	if s, ok := specs()[kind]; ok {
 		return s, nil
 	}
 	var known []string

@@ -1,6 +1,7 @@
 package awsnames
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -41,79 +42,60 @@ const (
 	alnumBoth = alnumFirst | alnumLast
 )
 
-// A fault is the first thing that is wrong with a name. The zero value is none.
-// It is put into words only on demand, because Generate meets faults as a
-// matter of course.
+// A fault is the first thing that is wrong with a name.
 type fault struct {
-	problem problem
-	detail  string
+	reason      errtypes.Reason
+	wrong, hint string // wrong follows the name
 }
 
-type problem uint8
+func invalid(wrong string) *fault { return &fault{errtypes.InvalidValue, wrong, ""} }
 
-const (
-	none problem = iota
-	isEmpty
-	tooShort
-	tooLong
-	lacksOpening
-	badCharacter
-	badRun
-	badShape
-	reservedStart
-	reservedEnd
-	reservedWhole
-)
+func (f *fault) finding(kind Kind, name string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: f.reason, Rule: ruleInvalid.Rule, Message: fmt.Sprintf("%s %s %s", kind, phrase.Quote(name), f.wrong), Hint: f.hint}
+}
 
-func (r *rule) judge(name string) fault {
+// judge returns nil for a valid name.
+func (r *rule) judge(name string) *fault {
 	length := utf8.RuneCountInString(name)
 	body, opened := strings.CutPrefix(name, r.opening)
 	body = strings.TrimSuffix(body, r.ending)
 	switch {
 	case name == "" && r.min == 0:
-		return fault{}
+		return nil
 	case body == "":
-		return fault{problem: isEmpty}
+		return &fault{errtypes.Required, "names nothing", ""}
 	case length < r.min:
-		return fault{problem: tooShort}
+		return &fault{errtypes.OutOfRange, fmt.Sprintf("is shorter than %d characters", r.min), ""}
 	case length > r.max:
-		return fault{problem: tooLong}
+		return &fault{errtypes.OutOfRange, fmt.Sprintf("has %d characters, and the limit is %d", length, r.max), "generate one that fits; names that are merely cut can collide"}
 	case !opened:
-		return fault{problem: lacksOpening}
+		return invalid(fmt.Sprintf("does not start with %q", r.opening))
 	}
-	return r.judgeBody(body, body)
+	return cmp.Or(r.judgeShape(body), r.judgeReserved(body))
 }
 
-// judgeBody judges a body whose characters are known to be good, except in the
-// part that is unchecked.
-func (r *rule) judgeBody(body, unchecked string) fault {
-	if c := r.alphabet.firstOutside(unchecked); c != "" {
-		return fault{badCharacter, c}
+func (r *rule) judgeShape(body string) *fault {
+	if c := r.alphabet.firstOutside(body); c != "" {
+		return &fault{errtypes.InvalidValue, fmt.Sprintf("contains %q", c), "use only " + r.alphabet.String()}
 	}
-	for i := 0; r.allowsRun != nil && i < len(unchecked); i++ {
-		if isAlnum(unchecked[i]) {
-			continue
-		}
-		run := leadingRun(unchecked[i:])
+	for i := 0; r.allowsRun != nil && i < len(body); i++ {
+		run := leadingRun(body[i:])
 		if len(run) > 1 && !r.allowsRun(run) {
-			return fault{badRun, run}
+			return invalid("contains " + phrase.Quote(run))
 		}
 		i += len(run)
 	}
 	switch {
 	case r.edges&letterFirst != 0 && !isLetter(body[0]):
-		return fault{badShape, "does not start with a letter"}
+		return invalid("does not start with a letter")
 	case r.edges&alnumFirst != 0 && !isAlnum(body[0]):
-		return fault{badShape, "does not start with a letter or a digit"}
+		return invalid("does not start with a letter or a digit")
 	case r.edges&alnumLast != 0 && !isAlnum(body[len(body)-1]):
-		return fault{badShape, "does not end with a letter or a digit"}
+		return invalid("does not end with a letter or a digit")
+	case r.shape != nil && r.shape(body) != "":
+		return invalid(r.shape(body))
 	}
-	if r.shape != nil {
-		if wrong := r.shape(body); wrong != "" {
-			return fault{badShape, wrong}
-		}
-	}
-	return r.judgeReserved(body)
+	return nil
 }
 
 // leadingRun returns the bytes before the first ASCII letter or digit.
@@ -125,60 +107,22 @@ func leadingRun(text string) string {
 	return text[:i]
 }
 
-func (r *rule) judgeReserved(body string) fault {
-	if body == "" {
-		return fault{}
+func (r *rule) judgeReserved(body string) *fault {
+	isWord := func(text, word string) bool {
+		return text == word || r.reservedInAnyCase && len(text) == len(word) && strings.EqualFold(text, word)
 	}
-	first, last := toLower(body[0]), body[len(body)-1]
 	for _, prefix := range r.reservedPrefixes {
-		if first == prefix[0] && r.startsWith(body, prefix) {
-			return fault{reservedStart, prefix}
+		if isWord(body[:min(len(body), len(prefix))], prefix) {
+			return &fault{ReasonReserved, fmt.Sprintf("starts with %q, which is reserved", r.opening+prefix), ""}
 		}
 	}
 	for _, suffix := range r.reservedSuffixes {
-		if last == suffix[len(suffix)-1] && strings.HasSuffix(body, suffix) {
-			return fault{reservedEnd, suffix}
+		if strings.HasSuffix(body, suffix) {
+			return &fault{ReasonReserved, fmt.Sprintf("ends with %q, which is reserved", suffix), ""}
 		}
 	}
-	if len(body) == len(r.reservedName) && r.startsWith(body, r.reservedName) {
-		return fault{problem: reservedWhole}
+	if isWord(body, r.reservedName) {
+		return &fault{ReasonReserved, "is reserved", ""}
 	}
-	return fault{}
-}
-
-// startsWith looks for a reserved word, which is in lower case.
-func (r *rule) startsWith(body, word string) bool {
-	for i := range len(word) {
-		if i == len(body) || body[i] != word[i] && (!r.reservedInAnyCase || toLower(body[i]) != word[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-// explain returns the finding for a name that has the fault f.
-func (r *rule) explain(kind Kind, name string, f fault) *errtypes.Finding {
-	reason, wrong, hint := errtypes.InvalidValue, f.detail, ""
-	switch length := utf8.RuneCountInString(name); f.problem {
-	case isEmpty:
-		reason, wrong = errtypes.Required, "names nothing"
-	case tooShort:
-		reason, wrong = errtypes.OutOfRange, fmt.Sprintf("is shorter than %d characters", r.min)
-	case tooLong:
-		reason, wrong = errtypes.OutOfRange, fmt.Sprintf("has %d characters, and the limit is %d", length, r.max)
-		hint = "generate a name that fits, because names that are merely cut can collide"
-	case lacksOpening:
-		wrong = fmt.Sprintf("does not start with %q", r.opening)
-	case badCharacter:
-		wrong, hint = fmt.Sprintf("contains %q", f.detail), "use only "+r.alphabet.String()
-	case badRun:
-		wrong = "contains " + phrase.Quote(f.detail)
-	case reservedStart:
-		reason, wrong = ReasonReserved, fmt.Sprintf("starts with %q, which is reserved", r.opening+f.detail)
-	case reservedEnd:
-		reason, wrong = ReasonReserved, fmt.Sprintf("ends with %q, which is reserved", f.detail)
-	case reservedWhole:
-		reason, wrong = ReasonReserved, "is reserved"
-	}
-	return &errtypes.Finding{Reason: reason, Rule: ruleInvalid.Rule, Message: fmt.Sprintf("%s %s %s", kind, phrase.Quote(name), wrong), Hint: hint}
+	return nil
 }

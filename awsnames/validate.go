@@ -16,8 +16,8 @@ func Validate(kind Kind, name string) error {
 	if err != nil {
 		return err
 	}
-	if f := s.documented.judge(name); f.problem != none {
-		return s.documented.explain(kind, name, f)
+	if f := s.documented.judge(name); f != nil {
+		return f.finding(kind, name)
 	}
 	return nil
 }
@@ -89,13 +89,13 @@ func Check(kind Kind, names []string) errtypes.Findings {
 }
 
 func (s *spec) check(kind Kind, name string) *errtypes.Finding {
-	if f := s.documented.judge(name); f.problem != none {
-		return s.documented.explain(kind, name, f)
+	if f := s.documented.judge(name); f != nil {
+		return f.finding(kind, name)
 	}
-	if f := s.strictest.judge(name); f.problem != none {
-		finding := s.strictest.explain(kind, name, f)
+	if f := s.strictest.judge(name); f != nil {
+		finding := f.finding(kind, name)
 		finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ruleNotPortable.Reason, ruleNotPortable.Rule
-		finding.Hint = "the documented rule allows this, but some AWS guides or tools do not"
+		finding.Hint = "AWS documents it as valid, but some of its tools refuse it"
 		return finding
 	}
 	return nil
