@@ -114,11 +114,11 @@ func (k *checker) report(at yamltree.Place, rule *errtypes.RuleInfo, severity er
 	}
 }
 
-// fault records f, unless it is nil. It has its rule already, and is about the value at a place.
+// fault records f, which has its rule already, and is about the value at a place.
 func (k *checker) fault(at yamltree.Place, f *errtypes.Finding) {
-	if f != nil && !k.literal && schema.Unfilled(at.Node()) {
+	if !k.literal && schema.Unfilled(at.Node()) {
 		k.Skips(schema.Skip(at))
-	} else if f != nil {
+	} else {
 		k.Add(*f)
 	}
 }
@@ -158,7 +158,7 @@ var ruleNoEntries = rules.Add(errtypes.RuleInfo{
 func (k *checker) everything() {
 	c := k.config
 	if c.CurrentContext() == "" && !slices.ContainsFunc(c.files, (*document).hasEntries) {
-		k.warn(c.home().root(), ruleNoEntries, "the kubeconfig has no clusters, contexts or users, so kubectl calls localhost:8080", "check that the command that wrote it found a kubeconfig")
+		k.warn(c.home().root(), ruleNoEntries, "there are no clusters, contexts or users, so kubectl calls localhost:8080", "check the command that wrote the file")
 	}
 	k.unreadParts()
 	if c.CurrentContext() != "" {

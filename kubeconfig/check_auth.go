@@ -63,12 +63,11 @@ func (k *checker) token(user item) {
 	token, at := k.credentials.token(user)
 	switch expiry := tokenExpiry(token); {
 	case strings.ContainsFunc(token, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }):
-		k.fail(at, ruleInvalidToken, "the token holds a line break or another control character, so it cannot be sent",
-			"write it on one line; after | or >, YAML ends it with a line break")
+		k.fail(at, ruleInvalidToken, "the token holds a line break or control character", "write it on one line, without | or >")
 	case strings.HasPrefix(token, "Bearer "):
 		k.warn(at, ruleInvalidToken, `the token starts with "Bearer", which kubectl adds by itself`, "remove that word")
 	case strings.HasPrefix(token, "ZXlK"): // "eyJ" in base64
-		k.warn(at, ruleEncodedTwice, "the token looks like a JSON web token that is encoded with base64", "decode it")
+		k.warn(at, ruleEncodedTwice, "the token looks like a JSON web token in base64", "decode it")
 	case !expiry.IsZero() && !k.opts.AsLibrary && k.opts.Now.After(expiry):
 		k.warn(at, ruleExpiredToken, "the token expired on "+expiry.Format("2006-01-02 at 15:04 UTC"), "get a new one from its issuer")
 	}
@@ -89,11 +88,11 @@ var ruleAuthProvider = rules.Add(errtypes.RuleInfo{
 	Good:    userExample("auth-provider:", "  name: oidc", "  config: {client-id: lab, idp-issuer-url: https://id.example.com}"),
 })
 
-// replacements has the exec plugin for each auth provider that kubectl has lost.
+// replacements says how to replace each auth provider that kubectl has lost.
 var replacements = map[string]string{
-	"gcp":       `install gke-gcloud-auth-plugin, and run "gcloud container clusters get-credentials" again`,
-	"azure":     `install Azure's kubelogin, and run "kubelogin convert-kubeconfig"`,
-	"openstack": "client-keystone-auth, from cloud-provider-openstack",
+	"gcp":       "install gke-gcloud-auth-plugin, and run gcloud's get-credentials again",
+	"azure":     `run Azure's "kubelogin convert-kubeconfig"`,
+	"openstack": "use the exec plugin client-keystone-auth",
 }
 
 func (k *checker) authProvider(user item) {
@@ -104,7 +103,7 @@ func (k *checker) authProvider(user item) {
 		k.require(user.at("auth-provider", "config", "client-id"), "the oidc auth provider needs it")
 	case k.opts.AsLibrary:
 	case replacements[name] != "":
-		k.fail(at, ruleRemovedAuthProvider, "the "+name+" auth provider has been removed from kubectl", "use an exec plugin instead: "+replacements[name])
+		k.fail(at, ruleRemovedAuthProvider, "kubectl no longer has the "+name+" auth provider", replacements[name])
 	default:
 		k.fail(at, ruleAuthProvider, "kubectl has no auth provider "+quoteName(name), "it has only oidc; use an exec plugin for any other")
 	}

@@ -42,7 +42,7 @@ var ruleMissingFile = rules.Add(errtypes.RuleInfo{
 
 // unread reports that the file named at a place could not be read.
 func (k *checker) unread(at yamltree.Place, err error) {
-	const what, hint = "the files that the kubeconfig names", "kubectl needs it on the machine that uses this kubeconfig"
+	const what, hint = "the files that the kubeconfig names", "it must be there where kubectl runs"
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
 		k.skipOnce(at, what, "they were not made available to the check")
@@ -128,11 +128,10 @@ func (k *checker) clientCertificate(user item) {
 	}
 	k.dates(at, chain[0], severity, "")
 	for _, issuer := range chain[1:] { // The server may have a newer copy.
-		k.dates(at, issuer, errtypes.Warning, "it is an issuer in the client certificate's chain; get a current chain from the cluster's administrator")
+		k.dates(at, issuer, errtypes.Warning, "it is an issuer in the chain; get a current chain")
 	}
 	if !pki.Allows(chain[0], x509.ExtKeyUsageClientAuth) {
-		k.report(at, ruleNotForClients, severity, ruleNotForClients.Finding("the certificate's extended key usage does not allow client authentication",
-			"it may be a server's certificate; get one with the usage clientAuth"))
+		k.report(at, ruleNotForClients, severity, ruleNotForClients.Finding("the certificate is not for clients", "get one with the extended key usage clientAuth"))
 	}
 }
 
@@ -162,14 +161,14 @@ func (k *checker) clientKey(user item, chain []*x509.Certificate, chainAt yamltr
 	}
 	f := keyMismatch(at, chainAt)
 	if owner > 0 {
-		f.Hint = "the key belongs to a later certificate in the chain; put that one first"
+		f.Hint = "it belongs to a later one in the chain; put that first"
 	}
 	k.fault(at, f)
 	return owner < 0
 }
 
 func keyMismatch(key, certificate yamltree.Place) *errtypes.Finding {
-	f := key.Breaks(ruleKeyMismatch, "the client key does not belong to the client certificate", "copy both from the same source")
+	f := key.Breaks(ruleKeyMismatch, "the key does not belong to the client certificate", "copy both from the same source")
 	f.Related = []errtypes.Position{certificate.Position()}
 	return f
 }

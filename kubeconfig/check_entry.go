@@ -89,8 +89,7 @@ func (it item) badPath(keys ...string) *errtypes.Finding {
 	case strings.HasPrefix(path, "~/"):
 		return it.at(keys...).Breaks(ruleInvalidPath, "kubectl does not expand ~", "write the whole path")
 	case slices.Contains(it.embeddable, keys[0]) && (strings.Contains(path, "-----BEGIN ") || pki.Spoiled([]byte(path)) == pki.ReasonEncoded):
-		return it.at(keys...).Breaks(ruleInvalidPath, "the field must name a file, but holds the content of one",
-			"put the content in "+keys[0]+dataSuffix+", encoded with base64")
+		return it.at(keys...).Breaks(ruleInvalidPath, "this is a file's content, not its path", "put it in "+keys[0]+dataSuffix+", in base64")
 	case keys[0] == "tokenFile" && strings.HasPrefix(path, "eyJ") && strings.Count(path, ".") == 2:
 		return it.at(keys...).Breaks(ruleInvalidPath, "the field must name a file, but holds a token", "rename the key to token")
 	}
@@ -153,6 +152,7 @@ var ruleInvalidAddress = rules.Add(errtypes.RuleInfo{
 var rulePlainHTTP = rules.Add(errtypes.RuleInfo{
 	Rule: "kubeconfig/plain-http", Reason: ReasonPlainHTTP,
 	Summary: "A server is dialled without TLS, although it has credentials, a CA or a port such as 6443.",
+	Detail:  "If the server really has no TLS, remove the credentials and the CA.",
 	Bad:     example("https://", "http://"),
 	Good:    example(),
 })
@@ -167,16 +167,14 @@ func (k *checker) cluster(it item) {
 	case f != nil:
 		k.report(it.at("server"), ruleInvalidAddress, errtypes.Error, f)
 	case it.plainHTTP() && k.expectsTLS(it):
-		k.warn(it.at("server"), rulePlainHTTP, "the server is dialled without TLS, so no credentials are sent to it and no CA is used",
-			"start it with https://, or remove the credentials and the CA if the server has no TLS")
+		k.warn(it.at("server"), rulePlainHTTP, "without TLS, kubectl sends no credentials and uses no CA", "start it with https://")
 	}
 	if !it.plainHTTP() {
 		k.tls(it)
 	}
 	if proxy := it.get("proxy-url").Text(); proxy != "" {
 		if u, err := url.Parse(proxy); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
-			k.fail(it.at("proxy-url"), ruleInvalidAddress, "the proxy URL is malformed",
-				"start it with http://, https:// or socks5://, and escape special characters in a password, as in %2F")
+			k.fail(it.at("proxy-url"), ruleInvalidAddress, "the proxy URL is malformed", "use http://, https:// or socks5://, and %-escape any password")
 		}
 	}
 }
@@ -213,7 +211,7 @@ func (k *checker) user(it item) {
 		k.require(it.at(privateKeyKey+dataSuffix), "a client certificate needs its key")
 	}
 	if it.has("as-uid", "as-groups", "as-user-extra") {
-		k.require(it.at("as"), "as-uid, as-groups and as-user-extra need the name of a user to impersonate")
+		k.require(it.at("as"), "as-uid, as-groups and as-user-extra need it")
 	}
 	if it.has("exec") {
 		k.exec(it)

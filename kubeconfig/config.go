@@ -59,19 +59,19 @@ func (c *Config) context(name string) (item, error) {
 	return item{}, c.current().Finding(errtypes.NotFound, "no context was named, and none is current", c.candidates(contexts))
 }
 
-func entry[T ClusterEntry | UserEntry | ContextEntry](it item, err error) (none T, _ error) {
-	if err != nil {
-		return none, err
+func entry[T ClusterEntry | UserEntry | ContextEntry](it item, err error) (e T, _ error) {
+	if err == nil {
+		v := reflect.ValueOf(&e).Elem()
+		v.FieldByName("Name").SetString(it.name())
+		decode(it.get(), v)
 	}
-	return entries[T]([]item{it})[0], nil
+	return e, err
 }
 
 func entries[T ClusterEntry | UserEntry | ContextEntry](items []item) []T {
 	all := make([]T, len(items))
 	for i, it := range items {
-		v := reflect.ValueOf(&all[i]).Elem()
-		v.FieldByName("Name").SetString(it.name())
-		decode(it.get(), v)
+		all[i], _ = entry[T](it, nil)
 	}
 	return all
 }

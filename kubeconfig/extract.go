@@ -29,10 +29,7 @@ func (c *Config) Extract(context string, opts ExtractOptions) (*File, error) {
 		return nil, err
 	}
 	chosen, err := c.context(context)
-	if err != nil {
-		return nil, err
-	}
-	cluster, err := c.follow(chosen.at(clusters.noun), clusters)
+	cluster, err := c.clusterOf(chosen, err)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +68,7 @@ func (it item) selfContained(opts ExtractOptions) (*yamltree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := it.absolute(it.get(), dir)
+	body := it.absolute(dir)
 	for _, key := range it.embeddable {
 		// Without a certificate, kubectl does not read the key.
 		if opts.KeepPaths || !it.has(key) || key == privateKeyKey && !it.hasPEM(certificateKey) {

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
+
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -24,23 +26,14 @@ type File struct{ Config }
 // Empty data is an empty kubeconfig, which can be added to or merged into; an
 // edit that needs an entry then fails with reason [errtypes.Empty]. Duplicate
 // keys and names are left for [Config.Check] and the edits to report.
-func Parse(data []byte) (*File, error) {
-	src, err := source.New("", data)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, it is like
 // [ReadFile].
-func Read(r io.Reader) (*File, error) {
-	src, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
+
+// ReadFile reads and parses the kubeconfig at path, expanding a leading "~".
+func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text. Relative
 // paths start from the directory of [source.Text.Path], or else the working directory.
@@ -139,7 +132,7 @@ func (s *document) emptiness() error {
 	}
 	for _, doc := range s.stream.Documents() {
 		if doc.Node().Len() > 0 {
-			return s.root().Breaks(input.Empty, "the first document of the kubeconfig is empty, and kubectl reads no other",
+			return s.root().Breaks(input.Empty, "the first document is empty, and kubectl reads no other",
 				fmt.Sprintf("leave only one --- above line %d", doc.Position().Line))
 		}
 	}
@@ -158,7 +151,7 @@ func (s *document) ignoredDocuments() errtypes.Findings {
 	var findings errtypes.Findings
 	for i, doc := range s.stream.Documents() {
 		if i > 0 && doc.Node().Kind() != yamltree.KindNull {
-			findings = append(findings, *doc.Breaks(ruleIgnoredDocument, "kubectl reads only the first document of a file", "put each in a file of its own, and merge those"))
+			findings = append(findings, *doc.Breaks(ruleIgnoredDocument, "kubectl reads only the first document of a file", "save each as a file, and merge those"))
 		}
 	}
 	return findings

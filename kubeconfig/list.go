@@ -11,7 +11,6 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
-	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
@@ -62,9 +61,6 @@ func Paths(kubeconfig string) []string {
 	}
 	return slices.DeleteFunc(filepath.SplitList(kubeconfig), func(path string) bool { return path == "" })
 }
-
-// ReadFile reads and parses the kubeconfig at path, expanding a leading "~".
-func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
 
 // ReadList reads the kubeconfigs at paths, such as those of [Paths], expanding a
 // leading "~" in each. They need not exist, and one may be named twice.

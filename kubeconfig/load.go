@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -38,7 +39,7 @@ func namedList(key string, body *schema.Shape) *schema.Shape {
 }
 
 // kindName matches what is safe to show of a kind.
-var kindName = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
+var kindName = lazy.Regexp(`^[A-Za-z]{1,40}$`)
 
 var ruleUnsupportedVersion = rules.Add(errtypes.RuleInfo{
 	Rule: "kubeconfig/unsupported-version", Reason: errtypes.UnsupportedVersion,
@@ -68,7 +69,7 @@ func (s *document) recognise() error {
 		return root.Key("kind").Breaks(input.WrongKind, fmt.Sprintf("the input is a %s, not a kubeconfig", kind),
 			"if it holds one, take that from its data")
 	case kind != "" && kind != "Config":
-		if !kindName.MatchString(kind) {
+		if !kindName().MatchString(kind) {
 			kind = "something else"
 		}
 		return root.Key("kind").Breaks(input.WrongKind, "the input is not a kubeconfig: its kind is "+kind, "")
@@ -88,7 +89,7 @@ func (s *document) recognise() error {
 
 func truncated(at yamltree.Place) *errtypes.Finding {
 	return at.Breaks(input.Truncated, "the file ends in the middle of this value",
-		"it was probably cut short, so fetch it again; if it is whole, end it with a line break")
+		"fetch it again or, if it is whole, end it with a line break")
 }
 
 // checkTypes reports the values that client-go cannot decode, and the signs of

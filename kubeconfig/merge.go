@@ -105,14 +105,13 @@ func mergeable(other *File) error {
 }
 
 type merger struct {
+	MergeOptions
 	config    *Config
 	home      *document
-	policy    ConflictPolicy
 	held      map[reference]*heldEntry
 	families  map[reference]*family
 	dirs      map[*document]string
 	conflicts errtypes.Findings
-	force     bool
 	fromBytes []*document
 	usedBy    map[reference]map[string]bool // the contexts that use, or have used, a cluster or user
 	displaced map[reference]*heldEntry      // by the current file's clusters and users; nil for one that is new
@@ -135,7 +134,7 @@ type family struct {
 
 func newMerger(c *Config, opts MergeOptions) *merger {
 	m := &merger{
-		config: c, home: c.home(), policy: opts.OnConflict, force: opts.Force, usedBy: map[reference]map[string]bool{},
+		config: c, home: c.home(), MergeOptions: opts, usedBy: map[reference]map[string]bool{},
 		held: map[reference]*heldEntry{}, families: map[reference]*family{}, dirs: map[*document]string{},
 	}
 	for ref, it := range c.byName() {
@@ -151,7 +150,7 @@ func (m *merger) file(other *File) (map[reference]string, error) {
 	names, theirs := map[reference]string{}, other.byName()
 	m.displaced = map[reference]*heldEntry{}
 	for _, sec := range []*section{clusters, users, contexts} { // Contexts refer to the other two.
-		if sec == contexts && !m.force && len(m.conflicts) == 0 {
+		if sec == contexts && !m.Force && len(m.conflicts) == 0 {
 			if err := m.mispairings(other, names).Err(); err != nil {
 				return nil, err
 			}
@@ -187,7 +186,7 @@ func retargeted(it item, names map[reference]string) item {
 // nothing, already means the same. It is never that of another incoming entry.
 func (m *merger) nameFor(incoming *heldEntry, theirs map[reference]item) (string, error) {
 	base := incoming.origin.ref()
-	if m.policy != ConflictRename || m.held[base] == nil {
+	if m.OnConflict != ConflictRename || m.held[base] == nil {
 		return base.name, nil
 	}
 	available := func(name string) bool {
@@ -255,7 +254,7 @@ func (m *merger) meaning(e *heldEntry) (string, error) {
 			}
 			m.dirs[it.file] = dir
 		}
-		e.meaning = string(appendMeaning(nil, it.body, it.absolute(it.get(), m.dirs[it.file])))
+		e.meaning = string(appendMeaning(nil, it.body, it.absolute(m.dirs[it.file])))
 	}
 	return e.meaning, nil
 }
@@ -264,7 +263,7 @@ func (m *merger) meaning(e *heldEntry) (string, error) {
 func (m *merger) put(ref reference, incoming *heldEntry) error {
 	it, existing := incoming.origin, m.held[ref]
 	if existing == nil {
-		body, err := it.rebased(it.get(), m.home)
+		body, err := it.rebased(m.home)
 		if err != nil {
 			return err
 		}
@@ -277,14 +276,14 @@ func (m *merger) put(ref reference, incoming *heldEntry) error {
 	if err := errors.Join(ourErr, theirErr); err != nil || ours == theirs {
 		return err
 	}
-	if m.policy == ConflictFail {
+	if m.OnConflict == ConflictFail {
 		f := existing.origin.place().Finding(errtypes.Conflict, "the incoming file has a different "+it.String(),
 			"rename it first, or merge with the replace or rename policy")
 		f.Related = []errtypes.Position{it.place().Position()}
 		m.conflicts = append(m.conflicts, *f)
 		return nil
 	}
-	body, err := it.rebased(it.get(), existing.file)
+	body, err := it.rebased(existing.file)
 	if err != nil {
 		return err
 	}

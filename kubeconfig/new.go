@@ -17,16 +17,7 @@ func New(cluster ClusterEntry, user UserEntry) (*File, error) {
 	context := ContextEntry{Name: user.Name + "@" + cluster.Name, Cluster: cluster.Name, User: user.Name}
 	f := &File{}
 	err := f.edit(func() error {
-		if err := f.SetCluster(cluster); err != nil {
-			return err
-		}
-		if err := f.SetUser(user); err != nil {
-			return err
-		}
-		if err := f.SetContext(context); err != nil {
-			return err
-		}
-		return f.setCurrent(context.Name)
+		return cmp.Or(f.SetCluster(cluster), f.SetUser(user), f.SetContext(context), f.setCurrent(context.Name))
 	})
 	if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ func (m *merger) mispairings(other *File, names map[reference]string) errtypes.F
 	var findings errtypes.Findings
 	theirs, meantFor := map[*heldEntry]bool{}, map[reference]map[route]bool{}
 	for _, written := range other.effective(contexts) {
-		if m.policy != ConflictRename {
+		if m.OnConflict != ConflictRename {
 			theirs[m.held[written.ref()]] = true
 		}
 		context := retargeted(written, names)

@@ -7,10 +7,11 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
-// mapPaths returns body, the body of an entry of sec, with each path that is
-// relative to its file replaced by what change makes of it.
-func (sec *section) mapPaths(body *yamltree.Node, change func(string) string) *yamltree.Node {
-	for _, keys := range sec.paths {
+// mapPaths returns the entry's body, with each path that is relative to its file
+// replaced by what change makes of it.
+func (it item) mapPaths(change func(string) string) *yamltree.Node {
+	body := it.get()
+	for _, keys := range it.paths {
 		path := body.Get(keys...).Text()
 		// A command without a separator is looked up in PATH instead.
 		isCommand := keys[0] == "exec"
@@ -25,24 +26,24 @@ func (sec *section) mapPaths(body *yamltree.Node, change func(string) string) *y
 	return body
 }
 
-// absolute returns body with its relative paths resolved against dir.
-func (sec *section) absolute(body *yamltree.Node, dir string) *yamltree.Node {
-	return sec.mapPaths(body, func(path string) string { return filepath.Join(dir, path) })
+// absolute returns the entry's body with its relative paths resolved against dir.
+func (it item) absolute(dir string) *yamltree.Node {
+	return it.mapPaths(func(path string) string { return filepath.Join(dir, path) })
 }
 
 // rebased returns the entry's body with its paths rewritten, so that they name
 // the same files once the entry is in the file "to".
 // As kubectl does, it keeps a path relative only if that needs no "..".
-func (it item) rebased(body *yamltree.Node, to *document) (*yamltree.Node, error) {
+func (it item) rebased(to *document) (*yamltree.Node, error) {
 	fromDir, err := it.file.dir()
 	if err != nil {
 		return nil, err
 	}
 	toDir, err := to.dir()
 	if err != nil || fromDir == toDir && (to.path != "" || it.file.path == "") {
-		return body, err
+		return it.get(), err
 	}
-	return it.mapPaths(body, func(path string) string {
+	return it.mapPaths(func(path string) string {
 		path = filepath.Join(fromDir, path)
 		if rel, err := filepath.Rel(toDir, path); err == nil && to.path != "" && filepath.IsLocal(rel) {
 			return rel

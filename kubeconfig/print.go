@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/internal/redact"
 )
@@ -43,7 +43,7 @@ func hideData(secret []byte) []byte {
 	return []byte(redact.Redacted)
 }
 
-var usualPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\S{0,200}(\.(crt|cer|key|pem)|\btoken)$`) })
+var usualPath = lazy.Regexp(`^\S{0,200}(\.(crt|cer|key|pem)|\btoken)$`)
 
 // hidePath hides a credential that was written in place of its path.
 func hidePath(path string) string {

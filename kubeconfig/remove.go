@@ -128,7 +128,7 @@ func (ix index) identity(it item) string {
 	case clusters:
 		return canonical(it.get("server").Text())
 	case users:
-		return string(appendMeaning(nil, it.body, it.absolute(it.get(), filepath.Dir(it.file.path))))
+		return string(appendMeaning(nil, it.body, it.absolute(filepath.Dir(it.file.path))))
 	}
 	if its := ix.targets(it, clusters); len(its) > 0 {
 		return ix.identity(its[0])

@@ -197,12 +197,9 @@ func listOf(sec *section, items []item, describe func(item) string) string {
 	if len(items) == 0 {
 		return "there are no " + sec.list
 	}
-	var texts []string
-	for _, it := range items[:min(len(items), mostListed)] {
-		texts = append(texts, describe(it))
+	texts := make([]string, len(items))
+	for i, it := range items[:min(len(items), mostListed)] {
+		texts[i] = describe(it)
 	}
-	if len(items) > mostListed {
-		texts = append(texts, fmt.Sprintf("and %d more", len(items)-mostListed))
-	}
-	return "the " + sec.list + " are " + strings.Join(texts, ", ")
+	return "the " + sec.list + " are " + phrase.List(texts, mostListed)
 }

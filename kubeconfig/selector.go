@@ -80,17 +80,9 @@ func (c *Config) selected(sel Selector) ([]item, error) {
 	case sel.by == byCluster:
 		return one(c.find(clusters, sel.value))
 	case sel.by == byContext:
-		context, err := c.find(contexts, sel.value)
-		if err != nil {
-			return nil, err
-		}
-		return one(c.follow(context.at(clusters.noun), clusters))
+		return one(c.clusterOf(c.find(contexts, sel.value)))
 	case sel.by == byCurrent && c.CurrentContext() != "":
-		context, err := c.follow(c.current(), contexts)
-		if err != nil {
-			return nil, err
-		}
-		return one(c.follow(context.at(clusters.noun), clusters))
+		return one(c.clusterOf(c.context("")))
 	}
 
 	if err := c.hidden(clusters); err != nil {
@@ -106,6 +98,13 @@ func (c *Config) selected(sel Selector) ([]item, error) {
 		return nil, list.Finding(errtypes.Ambiguous, "there is no current context and more than one cluster", "choose one: "+c.candidates(clusters))
 	}
 	return all, nil
+}
+
+func (c *Config) clusterOf(context item, err error) (item, error) {
+	if err != nil {
+		return item{}, err
+	}
+	return c.follow(context.at(clusters.noun), clusters)
 }
 
 // follow returns the entry of sec that the reference at a place names.

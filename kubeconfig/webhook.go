@@ -22,8 +22,7 @@ func (c *Config) IsWebhook() bool {
 func (k *checker) webhook() {
 	all := k.config.effective(clusters)
 	if len(all) == 1 && all[0].name() != "" && k.config.CurrentContext() == "" && k.config.IsWebhook() {
-		k.warn(all[0].at("server"), ruleMissingField, "no context is current, so an API server that is given this file for a webhook does not start",
-			"set current-context to a context that names this cluster")
+		k.warn(all[0].at("server"), ruleMissingField, "no context is current, so an API server cannot use this webhook", "set current-context")
 	}
 }
 

@@ -51,7 +51,7 @@ func CheckDates(cert *x509.Certificate, now time.Time) *errtypes.Finding {
 	case now.After(cert.NotAfter):
 		return ruleOutOfDate.Finding(subject+" expired on "+date(cert.NotAfter), renewalHint(cert))
 	case now.Before(cert.NotBefore):
-		f := ruleOutOfDate.Finding(subject+" is not valid until "+date(cert.NotBefore), "check the clocks of this machine and of the one that made the certificate")
+		f := ruleOutOfDate.Finding(subject+" is not valid until "+date(cert.NotBefore), "check the clocks here and where it was made")
 		f.Reason = ReasonNotYetValid
 		return f
 	case cert.NotAfter.Sub(now) < 30*day:
@@ -87,14 +87,14 @@ func renewalHint(cert *x509.Certificate) string {
 	case cert.IsCA:
 		return "replace the CA, and all that it signed"
 	case rancher && name == "system:admin":
-		return "restart " + distro + " on the server, which renews it, and copy /etc/rancher/" + distro + "/" + distro + ".yaml again"
+		return "restart " + distro + " on the server, and copy /etc/rancher/" + distro + "/" + distro + ".yaml again"
 	case rancher && (starts("system:", "kube-", distro) || strings.Contains(issuer, "-server-ca")):
 		return "restart " + distro + " on its node, which renews it"
 	case issuer == "etcd-ca":
 		return byKubeadm("all", "restart the control plane")
 	case issuer != "kubernetes" && issuer != "front-proxy-ca":
 	case starts("system:node:"):
-		return "use the one that the kubelet renews, /var/lib/kubelet/pki/kubelet-client-current.pem; if that has expired too, join the node again"
+		return "use /var/lib/kubelet/pki/kubelet-client-current.pem, or else join the node again"
 	case name == "kubernetes-admin":
 		return byKubeadm("admin.conf", "copy that file again")
 	case name == "kubernetes-super-admin":
@@ -106,7 +106,7 @@ func renewalHint(cert *x509.Certificate) string {
 	case starts("kube-apiserver", "front-proxy-client"):
 		return byKubeadm("all", "restart the control plane")
 	}
-	return "get a new certificate from the cluster's administrator"
+	return "get a new one from the cluster's administrator"
 }
 
 func byKubeadm(target, then string) string {

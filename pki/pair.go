@@ -1,7 +1,7 @@
 package pki
 
 import (
-	"context"
+	"cmp"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -12,9 +12,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
+
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
-	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -33,42 +34,23 @@ func newPair(cert *x509.Certificate, all []*x509.Certificate, key crypto.Signer)
 // ParsePair reads a certificate and its key in PEM. Of several certificates, it
 // takes the first that the key belongs to. If there is none, the error has reason
 // [errtypes.Conflict].
-func ParsePair(certPEM, keyPEM []byte) (*Pair, error) { return parsePair("", certPEM, "", keyPEM) }
+func ParsePair(certPEM, keyPEM []byte) (*Pair, error) {
+	certText, certErr := source.New("", certPEM)
+	keyText, keyErr := source.New("", keyPEM)
+	if err := cmp.Or(certErr, keyErr); err != nil {
+		return nil, err
+	}
+	return loadPair(certText, keyText)
+}
 
 // ReadPair is [ParsePair] for two files.
 func ReadPair(certPath, keyPath string) (*Pair, error) {
-	certPEM, err := readFile(certPath)
-	if err != nil {
-		return nil, err
-	}
-	keyPEM, err := readFile(keyPath)
-	if err != nil {
-		return nil, err
-	}
-	return parsePair(certPath, certPEM, keyPath, keyPEM)
+	return gate.ReadFile(certPath, func(certText *source.Text) (*Pair, error) {
+		return gate.ReadFile(keyPath, func(keyText *source.Text) (*Pair, error) { return loadPair(certText, keyText) })
+	})
 }
 
-func readFile(path string) ([]byte, error) {
-	path, err := pathutil.Expand(path)
-	if err != nil {
-		return nil, err
-	}
-	t, err := source.ReadFile(context.Background(), path)
-	if err != nil {
-		return nil, err
-	}
-	return t.Bytes(), nil
-}
-
-func parsePair(certName string, certPEM []byte, keyName string, keyPEM []byte) (*Pair, error) {
-	certText, err := source.New(certName, certPEM)
-	if err != nil {
-		return nil, err
-	}
-	keyText, err := source.New(keyName, keyPEM)
-	if err != nil {
-		return nil, err
-	}
+func loadPair(certText, keyText *source.Text) (*Pair, error) {
 	f, err := Load(certText)
 	if err != nil {
 		return nil, err

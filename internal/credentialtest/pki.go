@@ -1,12 +1,13 @@
 // Package credentialtest makes certificates for tests, and kubeconfigs with sound
 // and broken credentials. The unit tests check what is reported for each, and the
 // conformance tests give the same files to kubectl.
+//
+// It signs by itself only what package pki would refuse to make, such as a certificate
+// with the wrong usage.
 package credentialtest
 
 import (
 	"crypto"
-	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -15,6 +16,8 @@ import (
 	"math/big"
 	"testing"
 	"time"
+
+	"github.com/clustercfg/clustercfg/pki"
 
 	"github.com/stretchr/testify/require"
 )
@@ -31,10 +34,9 @@ type Pair struct {
 // NewCA returns a CA that is valid from two years before now until ten after.
 func NewCA(tb testing.TB, now time.Time) Pair {
 	tb.Helper()
-	ca := Pair{Key: newKey(tb), Cert: &x509.Certificate{
-		Subject: pkix.Name{CommonName: "kubernetes"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-	}}
-	return ca.Redated(tb, now.Add(-730*Day), now.Add(3650*Day))
+	ca, err := pki.NewCA(pki.CAOptions{Algorithm: pki.ECDSAP256, Now: now.Add(-730 * Day), Valid: 4380 * Day})
+	require.NoError(tb, err)
+	return Pair{ca.Certificate(), ca.Key()}
 }
 
 // Redated returns the same CA, with the same key, for another span of time.
@@ -49,7 +51,7 @@ func (p Pair) Redated(tb testing.TB, from, until time.Time) Pair {
 func (p Pair) Issue(tb testing.TB, template x509.Certificate, key crypto.Signer) Pair {
 	tb.Helper()
 	if key == nil {
-		key = newKey(tb)
+		key = NewCA(tb, template.NotBefore).Key
 	}
 	template.SerialNumber = big.NewInt(1)
 	der, err := x509.CreateCertificate(rand.Reader, &template, p.Cert, key.Public(), p.Key)
@@ -67,15 +69,8 @@ func Client(from, until time.Time) x509.Certificate {
 	}
 }
 
-func newKey(tb testing.TB) crypto.Signer {
-	tb.Helper()
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	require.NoError(tb, err)
-	return key
-}
-
 // CertPEM returns the certificate in PEM.
-func (p Pair) CertPEM() string { return block("CERTIFICATE", p.Cert.Raw) }
+func (p Pair) CertPEM() string { return string(pki.EncodeCertificates(p.Cert)) }
 
 // KeyPEM returns the key in PEM, as PKCS #8.
 func (p Pair) KeyPEM(tb testing.TB) string {

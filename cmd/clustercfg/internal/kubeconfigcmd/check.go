@@ -11,7 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/checkkit"
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
-	"github.com/clustercfg/clustercfg/kubeconfig"
 )
 
 func newCheck() *cobra.Command {
@@ -33,7 +32,7 @@ kubeconfig names. It contacts no server and runs no plugin.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c.Kubeconfigs.OnlyContext = c.Context != ""
 		if len(c.Paths) == 0 && c.Key == "" {
-			c.Paths, c.Kubeconfigs.List, c.OneCluster = existing(kubeconfig.Paths(os.Getenv("KUBECONFIG"))), true, true
+			c.Paths, c.Kubeconfigs.List, c.OneCluster = existing(listPaths()), true, true
 		}
 		return c.RunFiles(cmd, checker.Kubeconfig)
 	}
@@ -43,13 +42,15 @@ kubeconfig names. It contacts no server and runs no plugin.`,
 // existing leaves out the files that kubectl passes over because they are missing,
 // unless all are.
 func existing(paths []string) []string {
-	found := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		path, _ = cmdkit.Expand(path) // A path that cannot be expanded names no file.
-		_, err := os.Stat(path)
-		return errors.Is(err, fs.ErrNotExist)
-	})
+	found := slices.DeleteFunc(slices.Clone(paths), isMissing)
 	if len(found) == 0 {
 		return paths
 	}
 	return found
+}
+
+func isMissing(path string) bool {
+	path, _ = cmdkit.Expand(path) // A path that cannot be expanded names no file.
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }

@@ -2,9 +2,6 @@ package kubeconfigcmd
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -52,9 +49,6 @@ func (e editor) runOnList(cmd *cobra.Command, opts kubeconfig.EditOptions, edit 
 
 // missing reports whether -f names a kubeconfig that does not exist.
 func (e editor) missing() bool {
-	path, err := cmdkit.Expand(e.Path)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	return e.Path != "" && e.Path != cmdkit.Stdin && e.Key == "" && errors.Is(err, fs.ErrNotExist)
+	_, err := cmdkit.Expand(e.Path)
+	return e.Path != "" && e.Path != cmdkit.Stdin && e.Key == "" && err == nil && isMissing(e.Path)
 }
