@@ -43,7 +43,12 @@ func (c Cluster) recommended() []Flow {
 	return flows
 }
 
-// advise warns, once for each name, of the recommended flows that groups block.
+// CheckRecommended is the part of [Check] that warns of what [BuildOptions.Recommended] admits,
+// once for each name of a flow.
+func CheckRecommended(c Cluster, roles map[Role]Endpoint, opts CheckOptions) (errtypes.Findings, error) {
+	return c.advise(c.withPrimaryGroup(withPools(roles)), opts)
+}
+
 func (c Cluster) advise(roles map[Role]Endpoint, opts CheckOptions) (errtypes.Findings, error) {
 	blocked := map[string][]Gap{}
 	for _, f := range forPools(spellOut(c.kept(c.withDefaults().recommended())), roles) {
@@ -62,17 +67,15 @@ func (c Cluster) advise(roles map[Role]Endpoint, opts CheckOptions) (errtypes.Fi
 	var fs errtypes.Findings
 	add := func(name string, rule *errtypes.RuleInfo, what, hint string) {
 		if gaps := blocked[name]; len(gaps) > 0 {
-			f := warn(rule, name, hint, "%s: %s", what, describeGaps(gaps))
-			f.Position = gaps[0].Position
-			fs = append(fs, f)
+			fs = append(fs, warnAt(gaps[0].Position, rule, name, hint, "%s: %s", what, describeGaps(gaps)))
 		}
 	}
-	add(podToPodFlow, rulePodsIsolated, "pods cannot reach every port of pods on other nodes",
-		"admit all TCP and UDP between the nodes, or omit "+podToPodFlow)
-	add(metricsFlow, ruleKubeletPortClosed, "metrics-server cannot reach the kubelets of other nodes",
-		"admit tcp 10250 from the workers to every node, or omit "+metricsFlow)
+	add(podToPodFlow, rulePodsIsolated, "pods cannot reach each other on every port",
+		"admit all TCP and UDP between nodes, or omit this flow")
+	add(metricsFlow, ruleKubeletPortClosed, "metrics-server cannot reach other kubelets",
+		"admit it from the workers, or omit this flow")
 	add(addOnFlow, ruleAddOnPortClosed, "the control plane cannot call common add-ons",
-		"metrics-server listens on 10251, and webhooks often on 443, 4443, 6443 or 8443; admit those that you run, or omit "+addOnFlow)
+		"admit those that you run, or omit this flow")
 	return fs, nil
 }
 
@@ -83,9 +86,9 @@ func (g Group) isEKSPrimary() bool {
 
 // withPrimaryGroup returns roles in which an EKS control plane has the group
 // that EKS always gives it, or else is not known to lack egress.
-func withPrimaryGroup(roles map[Role]Endpoint) map[Role]Endpoint {
+func (c Cluster) withPrimaryGroup(roles map[Role]Endpoint) map[Role]Endpoint {
 	control := roles[ControlPlane]
-	if len(control.Groups) == 0 || slices.ContainsFunc(control.Groups, Group.isEKSPrimary) {
+	if c.Distro != EKS || len(control.Groups) == 0 || slices.ContainsFunc(control.Groups, Group.isEKSPrimary) {
 		return roles
 	}
 	control.Groups = slices.Clone(control.Groups)
@@ -119,9 +122,9 @@ func (c Cluster) taggedTwice(roles map[Role]Endpoint) errtypes.Findings {
 					tagged[key] = g
 				} else if pair := [2]string{first.ID, g.ID}; twice && first.ID != g.ID && !reported[pair] {
 					reported[pair] = true
-					f := warn(ruleClusterTagTwice, g.String(), "keep the tag on one of them",
-						"the %s groups %s and %s both have the tag %s, so load balancers for Services cannot be set up", role, first.label(), g.label(), phrase.Quote(key))
-					f.Position, f.Related = g.Position, []errtypes.Position{first.Position}
+					f := warnAt(g.Position, ruleClusterTagTwice, g.String(), "keep the tag on one of them",
+						"the %s groups %s and %s both have the tag %s, which breaks load balancers", role, first.label(), g.label(), phrase.Quote(key))
+					f.Related = []errtypes.Position{first.Position}
 					fs = append(fs, f)
 				}
 			}
@@ -130,30 +133,20 @@ func (c Cluster) taggedTwice(roles map[Role]Endpoint) errtypes.Findings {
 	return fs
 }
 
-// soften turns the error for a blocked flow into a warning, where the cluster
-// may well work without the flow.
-func soften(f Flow, finding *errtypes.Finding) {
-	if finding.Reason == ReasonFlowBlocked && f.isForwarded() {
-		finding.Rule, finding.Severity, finding.Reason = ruleForwardBlocked.Rule, errtypes.Warning, ReasonOptionalBlocked
-		finding.Hint = "forward the pod network, as with ufw route allow from CIDR, or firewall-cmd --zone=trusted --add-source=CIDR; " +
-			"if the network plugin adds such rules, check the ruleset of a running node"
-	}
-}
-
 var (
 	ruleAddOnPortClosed = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/add-on-port-closed", Reason: ReasonOptionalBlocked,
 		Summary: "The EKS control plane cannot reach a port that common add-ons listen on.",
-		Detail:  "The API server calls metrics-server and admission webhooks at their pods' addresses. Ignore this if you run no such add-on.",
-		Bad:     faults.Groups(faults.Permission("tcp", 443, 443, "sg-1")+",\n"+faults.Permission("tcp", 9443, 10250, "sg-1")+",\n"+faults.Permission("tcp", 53, 53, "sg-1")+",\n"+faults.Permission("udp", 53, 53, "sg-1"), "distro: eks"),
-		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: eks"),
+		Detail:  "The API server calls metrics-server (port 10251) and admission webhooks (often 443, 4443, 6443 or 8443) at their pods' addresses. Ignore this if you run no such add-on.",
+		Bad:     narrowEKS,
+		Good:    faults.Groups(faults.All("sg-1"), "distro: eks"),
 	})
 	rulePodsIsolated = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/pods-isolated", Reason: ReasonOptionalBlocked,
 		Summary: "With the VPC CNI, the security groups stop some traffic between pods on different nodes.",
 		Detail:  "Such pods use their node's groups, so a request works or times out depending on where the two pods run.",
-		Bad:     faults.Groups(faults.Permission("tcp", 443, 443, "sg-1")+",\n"+faults.Permission("tcp", 9443, 10250, "sg-1")+",\n"+faults.Permission("tcp", 53, 53, "sg-1")+",\n"+faults.Permission("udp", 53, 53, "sg-1"), "distro: eks"),
-		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: eks"),
+		Bad:     narrowEKS,
+		Good:    faults.Groups(faults.All("sg-1"), "distro: eks"),
 	})
 	ruleKubeletPortClosed = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/kubelet-port-closed", Reason: ReasonOptionalBlocked,
@@ -165,7 +158,7 @@ var (
 	ruleForwardBlocked = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "firewall/forward-blocked", Reason: ReasonOptionalBlocked,
 		Summary: "A host firewall does not forward traffic between pods.",
-		Detail:  "Pod traffic passes the forward hook, so open ports in the input chain do not help. This is a warning because a network plugin may add rules of its own when it starts, or bypass the hook.",
+		Detail:  "Pod traffic passes the forward hook, so open ports in the input chain do not help. This is a warning because a network plugin may add rules of its own when it starts, or bypass the hook; check the ruleset of a running node.",
 		Bad:     forwardExample("drop"),
 		Good:    forwardExample("accept"),
 	})
@@ -178,10 +171,13 @@ var (
 	})
 )
 
+// narrowEKS admits what EKS needs, and no more.
+var narrowEKS = faults.Groups(faults.Permission("tcp", 443, 443, "sg-1")+",\n"+faults.Permission("tcp", 9443, 10250, "sg-1")+",\n"+
+	faults.Permission("tcp", 53, 53, "sg-1")+",\n"+faults.Permission("udp", 53, 53, "sg-1"), "distro: eks")
+
 func kubeletExample(workersAdmit string) errtypes.Example {
-	from := func(id string) string { return faults.Permission("-1", -1, -1, id) }
-	workers := from("sg-1") + ",\n" + faults.Permission("tcp", 10250, 10250, workersAdmit)
-	return faults.Files([]string{faults.Group("sg-1", from("sg-1")+",\n"+from("sg-2")), faults.Group("sg-2", workers)},
+	workers := faults.All("sg-1") + ",\n" + faults.Permission("tcp", 10250, 10250, workersAdmit)
+	return faults.Files([]string{faults.Group("sg-1", faults.All("sg-1")+",\n"+faults.All("sg-2")), faults.Group("sg-2", workers)},
 		"distro: kubeadm", "cni: none", "roles: {control-plane: [sg-1], worker: [sg-2]}")
 }
 
@@ -195,7 +191,7 @@ func forwardExample(policy string) errtypes.Example {
 
 func tagExample(secondTag string) errtypes.Example {
 	tagged := func(id, tag string) string {
-		return strings.Replace(faults.Group(id, faults.Permission("-1", -1, -1, id)), "{", `{"Tags": [{"Key": "`+tag+`", "Value": "owned"}], `, 1)
+		return strings.Replace(faults.Group(id, faults.All(id)), "{", `{"Tags": [{"Key": "`+tag+`", "Value": "owned"}], `, 1)
 	}
 	return faults.Files([]string{tagged("sg-1", "kubernetes.io/cluster/lab"), tagged("sg-2", secondTag)}, "distro: k3s", "roles: {node: [sg-1, sg-2]}")
 }

@@ -102,8 +102,8 @@ func TestVendorsPorts(t *testing.T) {
 
 func TestHostBits(t *testing.T) {
 	c := sgrules.Cluster{Distro: sgrules.K3s, Admins: cidrs("198.51.100.7/24"), VPC: cidrs("10.40.0.0/16")}
-	assert.Equal(t, []string{"warning: admins: 198.51.100.7/24 means all of 198.51.100.0/24, because its host bits are dropped " +
-		"(write 198.51.100.0/24, or 198.51.100.7/32 for that one address)"}, texts(c.Check()))
+	assert.Equal(t, []string{"warning: admins: 198.51.100.7/24 means all of 198.51.100.0/24 " +
+		"(write that, or 198.51.100.7/32 for one address)"}, texts(c.Check()))
 	assert.Equal(t, []string{"warning sg/host-bits"}, outcome(t, build(t, c, sgrules.BuildOptions{Egress: cidrs("192.0.2.1/24")})[0].Check(sgrules.CheckOptions{})))
 	for _, text := range []string{
 		`{"GroupId": "sg-1", "IpPermissions": [{"IpProtocol": "4", "IpRanges": [{"CidrIp": "10.1.2.3/8"}]}]}`,

@@ -26,18 +26,9 @@ const (
 	SelfAll
 )
 
-func (s SelfRules) flows() []Flow {
-	var traffic []Traffic
-	switch s {
-	case SelfNone:
-	case SelfTCPUDPICMP:
-		traffic = []Traffic{wholeProtocol(TCP), wholeProtocol(UDP), wholeProtocol(ICMP)}
-	case SelfAll:
-		traffic = []Traffic{AllTraffic()}
-	}
-	var flows []Flow
-	for _, t := range traffic {
-		flows = append(flows, Flow{Name: "self", From: AnyNode, To: AnyNode, Traffic: t, Reason: "Between nodes"})
+func (s SelfRules) flows() (flows []Flow) {
+	for _, traffic := range map[SelfRules][]string{SelfTCPUDPICMP: {"tcp", "udp", "icmp"}, SelfAll: {"all"}}[s] {
+		flows = append(flows, flow("self", AnyNode, AnyNode, traffic, "Between nodes"))
 	}
 	return flows
 }

@@ -74,9 +74,7 @@ func (c Cluster) evaluate(roles map[Role]Endpoint, opts CheckOptions) (Report, e
 	for _, f := range report.LeftOut {
 		found.Skips(c.skip(f))
 	}
-	if c.Distro == EKS {
-		roles = withPrimaryGroup(roles)
-	}
+	roles = c.withPrimaryGroup(roles)
 	for _, f := range forPools(flows, roles) {
 		if c.lacksBalancer(f, roles) {
 			found.Skip(errtypes.Position{}, "the flow "+f.Name, "only a load balancer needs it, and none was described")
@@ -198,10 +196,8 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 			return nil
 		}
 	}
-	path, hostHint := c.pathOf(f), ""
-	if path == ToNodePort && !to.Firewall.hasPath(ToNodePort) {
-		hostHint = "; kube-proxy may forward them past this chain, which only a listing with its rules can show"
-	}
+	path := c.pathOf(f)
+	mayBypass := path == ToNodePort && !to.Firewall.hasPath(ToNodePort)
 	to.Firewall = to.Firewall.On(path)
 	if f.Public && c.isNode(f.From) {
 		from.Addresses = carriers(f.Traffic, c.PublicAddresses)
@@ -214,9 +210,12 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 		return err
 	}
 	r.Flows = append(r.Flows, FlowResult{f, result})
-	for _, finding := range flowFindings(f, result, hostHint) {
-		soften(f, &finding)
-		r.Findings = append(r.Findings, finding)
+	for gaps := result.Gaps; len(gaps) > 0; {
+		n := 1
+		for n < len(gaps) && gaps[n].Layer == gaps[0].Layer && gaps[n].Verdict == gaps[0].Verdict && gaps[n].Owner == gaps[0].Owner {
+			n++
+		}
+		r.Findings, gaps = append(r.Findings, c.flowFinding(f, gaps[:n], mayBypass)), gaps[n:]
 	}
 	if f.Public && result.Verdict != Allowed {
 		r.Findings = append(r.Findings, uselessReferences(f, from, to)...)
@@ -224,32 +223,29 @@ func (r *Report) judge(c Cluster, f Flow, roles map[Role]Endpoint, opts CheckOpt
 	return nil
 }
 
-// flowFindings returns one finding for each layer or chain that blocks the flow,
-// and one for each that may. hostHint ends the hints about a host's firewall.
-func flowFindings(f Flow, result Result, hostHint string) errtypes.Findings {
-	var fs errtypes.Findings
-	for gaps := result.Gaps; len(gaps) > 0; {
-		first := gaps[0]
-		n := 1
-		for n < len(gaps) && gaps[n].Layer == first.Layer && gaps[n].Verdict == first.Verdict && gaps[n].Owner == first.Owner {
-			n++
-		}
-		finding := errtypes.Finding{
-			Reason: ReasonFlowBlocked, Rule: ruleFlowBlocked.Rule, Field: f.Name, Position: first.Position,
-			Message: string(f.From) + " to " + string(f.To) + ": " + describeGaps(gaps[:n]),
-		}
-		if f.Reason != "" {
-			finding.Hint = "needed for: " + f.Reason
-		}
-		if first.Layer == HostFirewall {
-			finding.Hint += hostHint
-		}
-		if first.Verdict == Unknown {
-			finding.Severity, finding.Reason, finding.Rule = errtypes.Warning, ReasonFlowUnknown, ruleFlowUnknown.Rule
-		}
-		fs, gaps = append(fs, finding), gaps[n:]
+// flowFinding describes the gaps that one layer or chain leaves in a flow. mayBypass says
+// that kube-proxy, whose rules are not known, may take the flow past a host's firewall.
+func (c Cluster) flowFinding(f Flow, gaps []Gap, mayBypass bool) errtypes.Finding {
+	first, ends, hint := gaps[0], string(f.From)+" to "+string(f.To), ""
+	if f.Reason != "" {
+		hint = "needed for: " + f.Reason
 	}
-	return fs
+	if first.Layer == HostFirewall && mayBypass {
+		hint += "; kube-proxy may forward them past this chain, so give a listing with its rules"
+	}
+	if first.Layer == HostFirewall && c.isNode(f.From) && !f.Public { // A host cannot tell the roles apart, so one finding does for all.
+		ends = "between nodes"
+	}
+	switch {
+	case first.Verdict == Unknown:
+		return warnAt(first.Position, ruleFlowUnknown, f.Name, hint, "%s: %s", ends, describeGaps(gaps))
+	case f.isForwarded(): // The cluster may well work all the same.
+		hint = "run ufw route allow from POD-CIDR, or firewall-cmd --zone=trusted --add-source=POD-CIDR"
+		return warnAt(first.Position, ruleForwardBlocked, f.Name, hint, "%s: %s", ends, describeGaps(gaps))
+	}
+	blocked := faults.New(ruleFlowBlocked, first.Position, ends+": "+describeGaps(gaps), hint)
+	blocked.Field = f.Name
+	return *blocked
 }
 
 // uselessReferences warns of rules that would admit a public flow if it were
@@ -260,10 +256,8 @@ func uselessReferences(f Flow, from, to Endpoint) errtypes.Findings {
 		for _, e := range g.Rules {
 			id, isGroup := e.Rule.Peer.Group(g.ID)
 			if isGroup && e.Rule.Direction == Ingress && e.Rule.Traffic.overlaps(f.Traffic) && from.hasGroup(id) {
-				w := warn(rulePublicAddress, g.String(), "admit the public addresses by CIDR, or connect to the private address",
-					"%s does not admit %s at a public address, because group references match only private ones", e.label(), f.From)
-				w.Position = e.Position
-				fs = append(fs, w)
+				fs = append(fs, warnAt(e.Position, rulePublicAddress, g.String(), "admit those by CIDR, or use the private address",
+					"%s does not match %s's public addresses", e.label(), f.From))
 			}
 		}
 	}
@@ -325,8 +319,8 @@ var (
 		Rule: "sg/flow-unknown", Reason: ReasonFlowUnknown,
 		Summary: "The rules may or may not admit a connection that the cluster needs.",
 		Detail:  "The finding says what is not known.",
-		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "pl-1"), "distro: k3s"),
-		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s"),
+		Bad:     faults.Groups(faults.All("pl-1"), "distro: k3s"),
+		Good:    faults.Groups(faults.All("sg-1"), "distro: k3s"),
 	})
 	rulePublicAddress = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/public-address", Reason: ReasonPublicAddress,

@@ -196,17 +196,16 @@ func (c Cluster) Check() errtypes.Findings {
 		fs = append(fs, c.flowWarnings(fmt.Sprintf("extra[%d]", i), f)...)
 	}
 	if c.Unwrapped || c.CNI == KubeRouter {
-		fs = append(fs, warn(ruleUnwrappedPods, "cni", "admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay",
-			"packets between nodes of one subnet carry pod addresses, which group references may not match"))
+		fs = append(fs, warn(ruleUnwrappedPods, "cni", "admit the pod CIDR and turn off the source/destination check",
+			"group references may not match pod traffic within a subnet"))
 	}
 	switch {
 	case c.NLB == nil:
 	case c.NLB.Internal && c.NLB.preservesClientIP():
-		fs = append(fs, warn(ruleHairpin, "nlb", "turn off preserve_client_ip, or let control-plane nodes call their own API server",
-			"hairpin: a control-plane node times out when the internal NLB sends its connection back to itself, and no rule fixes this"))
+		fs = append(fs, warn(ruleHairpin, "nlb", "turn off preserve_client_ip", "hairpin: a control-plane node times out when the NLB sends it to itself"))
 	case !c.NLB.Internal && c.NLB.preservesClientIP() && len(c.PublicAddresses) == 0:
 		fs = append(fs, warn(rulePublicAddress, "nlb", "give the nodes' public addresses",
-			"nodes reach an internet-facing NLB from public addresses, which group references do not match"))
+			"group references do not match nodes that call an internet-facing NLB"))
 	}
 	return fs
 }
@@ -337,14 +336,14 @@ var (
 	ruleNoAddresses = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/no-addresses", Reason: ReasonNoAddresses,
 		Summary: "Flows are left out because one of their roles has no CIDRs.",
-		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s"),
-		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1")+",\n"+faults.Permission("-1", -1, -1, "192.0.2.0/24"), "distro: k3s", "adminCIDRs: [192.0.2.0/24]"),
+		Bad:     faults.Groups(faults.All("sg-1"), "distro: k3s"),
+		Good:    faults.Groups(faults.All("sg-1")+",\n"+faults.All("192.0.2.0/24"), "distro: k3s", "adminCIDRs: [192.0.2.0/24]"),
 	})
 	ruleUnwrappedPods = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "sg/unwrapped-pods", Reason: ReasonUnwrappedPods,
 		Summary: "Packets between nodes carry pod addresses, which group references may not match.",
 		Detail:  "Admit the pod network by CIDR and turn off the nodes' source/destination check, or always use the overlay.",
-		Bad:     faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s", "cni: kube-router"),
-		Good:    faults.Groups(faults.Permission("-1", -1, -1, "sg-1"), "distro: k3s", "cni: flannel"),
+		Bad:     faults.Groups(faults.All("sg-1"), "distro: k3s", "cni: kube-router"),
+		Good:    faults.Groups(faults.All("sg-1"), "distro: k3s", "cni: flannel"),
 	})
 )

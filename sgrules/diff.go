@@ -14,14 +14,7 @@ const (
 
 // String returns "authorize", "update-description" or "revoke".
 func (a Action) String() string {
-	switch a {
-	case Authorize:
-		return "authorize"
-	case UpdateDescription:
-		return "update-description"
-	default:
-		return "revoke"
-	}
+	return [...]string{Authorize: "authorize", UpdateDescription: "update-description", Revoke: "revoke"}[min(a, Revoke)]
 }
 
 // A Step is one change to one rule.

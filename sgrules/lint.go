@@ -72,9 +72,7 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 		}
 	}
 	add := func(at errtypes.Position, rule *errtypes.RuleInfo, hint, format string, args ...any) {
-		f := warn(rule, g.String(), hint, format, args...)
-		f.Position = at
-		fs = append(fs, f)
+		fs = append(fs, warnAt(at, rule, g.String(), hint, format, args...))
 	}
 	for _, e := range g.Rules {
 		cidr, isCIDR := e.Rule.Peer.CIDR()
@@ -93,11 +91,11 @@ func (g Group) check(opts CheckOptions, apiPort uint16) errtypes.Findings {
 	quota := cmp.Or(opts.Quota, defaultQuota)
 	for _, d := range []Direction{Ingress, Egress} {
 		if u := g.usage(d, opts.PrefixLists); max(u.ipv4, u.ipv6) > quota {
-			add(g.Position, ruleOverQuota, "a prefix list counts as its maximum size; split the group, or raise the quota",
-				"the %s rules of %s count as %d for IPv4 and %d for IPv6, and the quota is %d", d, g.label(), u.ipv4, u.ipv6, quota)
+			add(g.Position, ruleOverQuota, "split the group, or raise the quota",
+				"the %s rules of %s count as %d for IPv4 and %d for IPv6, over the quota of %d", d, g.label(), u.ipv4, u.ipv6, quota)
 		} else if len(u.unsized) > 0 {
-			add(g.Position, ruleQuotaUnknown, "give the maximum size of each prefix list",
-				"whether the %s rules of %s fit the quota of %d depends on the size of %s", d, g.label(), quota, list(u.unsized))
+			add(g.Position, ruleQuotaUnknown, "give its maximum size",
+				"the %s rules of %s may pass the quota of %d, because of %s", d, g.label(), quota, list(u.unsized))
 		}
 	}
 	return fs

@@ -34,8 +34,12 @@ func refuse(reason errtypes.Reason, field, hint, format string, args ...any) *er
 }
 
 func warn(rule *errtypes.RuleInfo, field, hint, format string, args ...any) errtypes.Finding {
-	f := refuse(rule.Reason, field, hint, format, args...)
-	f.Severity, f.Rule = errtypes.Warning, rule.Rule
+	return warnAt(errtypes.Position{}, rule, field, hint, format, args...)
+}
+
+func warnAt(at errtypes.Position, rule *errtypes.RuleInfo, field, hint, format string, args ...any) errtypes.Finding {
+	f := faults.New(rule, at, fmt.Sprintf(format, args...), hint)
+	f.Severity, f.Field = errtypes.Warning, field
 	return *f
 }
 

@@ -2,10 +2,10 @@ package sgrules
 
 import (
 	"net/netip"
-	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules/internal/region"
@@ -16,7 +16,7 @@ func (t Traffic) MarshalText() ([]byte, error) { return []byte(t.String()), nil 
 
 // widePattern matches traffic that no single rule can express: several protocols,
 // ICMP types, or codes of one type.
-var widePattern = regexp.MustCompile(`^(protocols|icmp|icmpv6) (?:(\d{1,3})/)?(\d{1,3})-(\d{1,3})$`)
+var widePattern = lazy.Regexp(`^(protocols|icmp|icmpv6) (?:(\d{1,3})/)?(\d{1,3})-(\d{1,3})$`)
 
 // UnmarshalText reads what [ParseTraffic] reads, and all that [Traffic.String] writes.
 func (t *Traffic) UnmarshalText(text []byte) error {
@@ -24,7 +24,7 @@ func (t *Traffic) UnmarshalText(text []byte) error {
 		return refuse(errtypes.Required, "", "", "the traffic is nil")
 	}
 	parsed, err := ParseTraffic(string(text))
-	if m := widePattern.FindStringSubmatch(string(text)); m != nil {
+	if m := widePattern().FindStringSubmatch(string(text)); m != nil {
 		parsed = wideTraffic(m[1], m[2], m[3], m[4])
 	}
 	if err != nil && parsed.String() != string(text) {
@@ -91,24 +91,3 @@ func parsePeer(s string) Peer {
 	}
 	return GroupPeer(s)
 }
-
-// The methods below let go-cmp compare the values that have unexported fields, their
-// own or those of a netip.Prefix.
-
-// Equal reports whether t == u.
-func (t Traffic) Equal(u Traffic) bool { return t == u }
-
-// Equal reports whether p == q.
-func (p Peer) Equal(q Peer) bool { return p == q }
-
-// Equal reports whether all fields are the same.
-func (g Gap) Equal(other Gap) bool { return reflect.DeepEqual(g, other) }
-
-// Equal reports whether all fields are the same.
-func (c Cluster) Equal(other Cluster) bool { return reflect.DeepEqual(c, other) }
-
-// Equal reports whether all fields are the same.
-func (e Endpoint) Equal(other Endpoint) bool { return reflect.DeepEqual(e, other) }
-
-// Equal reports whether all fields are the same.
-func (l PrefixList) Equal(other PrefixList) bool { return reflect.DeepEqual(l, other) }

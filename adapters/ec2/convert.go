@@ -106,7 +106,7 @@ func add(g *sgrules.Group, r types.SecurityGroupRule) error {
 	if cidr, _ := netip.ParsePrefix(aws.ToString(r.CidrIpv4) + aws.ToString(r.CidrIpv6)); cidr != cidr.Masked() {
 		g.Warnings = append(g.Warnings, errtypes.Finding{
 			Severity: errtypes.Warning, Reason: sgrules.ReasonHostBits, Rule: "sg/host-bits", Field: g.String(),
-			Message: fmt.Sprintf("%s means all of %s, because its host bits are dropped", cidr, cidr.Masked()),
+			Message: fmt.Sprintf("%s means all of %s", cidr, cidr.Masked()),
 		})
 	}
 	rule := sgrules.Rule{Traffic: traffic, Peer: peer}

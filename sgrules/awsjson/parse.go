@@ -2,10 +2,11 @@
 package awsjson
 
 import (
-	"bytes"
 	"io"
 	"iter"
 	"slices"
+
+	"github.com/clustercfg/clustercfg/internal/gate"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -22,17 +23,11 @@ import (
 //
 // Rules are read as AWS applies them: one that gives ports with all protocols
 // admits everything, and leaves a warning in its group.
-func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
+func Parse(data []byte) (sgrules.Groups, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, positions
 // name it.
-func Read(r io.Reader) (sgrules.Groups, error) {
-	text, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
+func Read(r io.Reader) (sgrules.Groups, error) { return gate.Read(r, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (sgrules.Groups, error) {
@@ -42,20 +37,20 @@ func Load(text *source.Text) (sgrules.Groups, error) {
 	}
 	var groups sgrules.Groups
 	switch root := doc.Root(); {
-	case has(root, "SecurityGroups"):
+	case root.Has("SecurityGroups"):
 		groups = readGroups(root.Get("SecurityGroups").Items())
-	case has(root, "SecurityGroupRules"):
+	case root.Has("SecurityGroupRules"):
 		groups = readRules(root.Get("SecurityGroupRules").Items())
 	case isGroup(root):
 		groups = readGroups(slices.Values([]jsondoc.Value{root}))
 	case isGroup(first(root)):
 		groups = readGroups(root.Items())
-	case has(first(root), "IsEgress"):
+	case first(root).Has("IsEgress"):
 		groups = readRules(root.Items())
 	default:
 		root.Fail(errtypes.WrongKind, "", "this is not the output of aws ec2 describe-security-groups or describe-security-group-rules")
 	}
-	if root := doc.Root(); has(root, "NextToken") && root.Get("NextToken").String() != "" {
+	if root := doc.Root(); root.Has("NextToken") && root.Get("NextToken").String() != "" {
 		root.Get("NextToken").Fail(errtypes.Truncated, "run the command without --max-items and --no-paginate", "the output is incomplete: it is one page of several")
 	}
 	if err := doc.Err(); err != nil {
@@ -67,9 +62,7 @@ func Load(text *source.Text) (sgrules.Groups, error) {
 	return groups, nil
 }
 
-func has(v jsondoc.Value, key string) bool { return v.IsObject() && v.Get(key).Exists() }
-
-func isGroup(v jsondoc.Value) bool { return has(v, "GroupId") && has(v, "IpPermissions") }
+func isGroup(v jsondoc.Value) bool { return v.Has("GroupId") && v.Has("IpPermissions") }
 
 // first returns the first element of an array, and otherwise v.
 func first(v jsondoc.Value) jsondoc.Value {
@@ -103,12 +96,6 @@ func readGroups(items iter.Seq[jsondoc.Value]) sgrules.Groups {
 	return groups
 }
 
-// A peerField says where a shape keeps one kind of peer.
-type peerField struct {
-	list, key string
-	read      func(jsondoc.Value) sgrules.Peer
-}
-
 func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, key string) {
 	permissions := item.Get(key)
 	if !permissions.Exists() { // The CLI always writes both lists, so this one was cut out.
@@ -120,7 +107,10 @@ func readPermissions(g *sgrules.Group, d sgrules.Direction, item jsondoc.Value, 
 		traffic, warnings := awsrule.Traffic(permission, "IpProtocol", "FromPort", "ToPort")
 		g.Warnings = append(g.Warnings, warnings...)
 		position := permission.Position()
-		for _, field := range []peerField{
+		for _, field := range []struct {
+			list, key string
+			read      func(jsondoc.Value) sgrules.Peer
+		}{
 			{"IpRanges", "CidrIp", awsrule.CIDR},
 			{"Ipv6Ranges", "CidrIpv6", awsrule.CIDR},
 			{"UserIdGroupPairs", "GroupId", awsrule.Group},

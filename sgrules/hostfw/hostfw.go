@@ -17,7 +17,10 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
+	"reflect"
 	"slices"
+
+	"github.com/clustercfg/clustercfg/internal/gate"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -46,11 +49,11 @@ type Options struct {
 // Parse reads one file as the whole of a host's firewall. Text in no known
 // format fails with WrongKind. A summary, such as the output of "ufw status",
 // fails with Unsupported and names the command to run instead.
-func Parse(data []byte) (sgrules.Firewall, error) { return Read(bytes.NewReader(data)) }
+func Parse(data []byte) (sgrules.Firewall, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, positions
 // name it.
-func Read(r io.Reader) (sgrules.Firewall, error) { return ReadAll([]io.Reader{r}, Options{}) }
+func Read(r io.Reader) (sgrules.Firewall, error) { return gate.Read(r, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (sgrules.Firewall, error) {
@@ -107,6 +110,9 @@ func LoadAll(files []*source.Text, opts Options) (sgrules.Firewall, error) {
 	return append(firewall, missingFamily(in.dumps)...), nil
 }
 
+// Equal reports whether all fields are the same. It lets go-cmp compare the addresses.
+func (o Options) Equal(other Options) bool { return reflect.DeepEqual(o, other) }
+
 func (o Options) host() (netfilter.Host, error) {
 	host := netfilter.Host{Interface: o.Interface, Pods: o.Pods}
 	for _, a := range o.Addresses {
@@ -132,37 +138,31 @@ func (in *inputs) add(src *source.Text) error {
 		return err
 	}
 	summary := func(command, hint string) error {
-		return &errtypes.Finding{
-			Reason: errtypes.Unsupported, Rule: faults.Summary.Rule, Position: src.Position(0),
-			Message: "the output of " + command + " leaves out rules that decide what passes", Hint: hint,
-		}
+		return faults.New(faults.Summary, src.Position(0), "the output of "+command+" leaves out rules", hint)
 	}
 	switch text := src.Content(); {
-	case iptablesMark.Match(text):
+	case iptablesMark().Match(text):
 		dumps, err := readDumps(src)
 		in.dumps = append(in.dumps, dumps...)
 		return err
-	case zoneMark.Match(text):
+	case zoneMark().Match(text):
 		z, err := readZone(src)
 		in.zones = append(in.zones, z)
 		return err
-	case ufwMark.Match(text):
-		return summary("ufw status", "give the output of sudo iptables-save, or of sudo nft list ruleset")
-	case firewalldMark.Match(text):
-		return summary("firewall-cmd --list-all", "give the output of sudo nft list ruleset, or the files in /etc/firewalld/zones")
-	case listMark.Match(text):
+	case ufwMark().Match(text):
+		return summary("ufw status", "give that of sudo iptables-save or sudo nft list ruleset")
+	case firewalldMark().Match(text):
+		return summary("firewall-cmd --list-all", "give that of sudo nft list ruleset, or /etc/firewalld/zones")
+	case listMark().Match(text):
 		return summary("iptables -L or -S", "give the output of sudo iptables-save")
-	case nftMark.Match(text):
+	case nftMark().Match(text):
 		rules, err := netfilter.ReadScript(src)
 		in.scripts = append(in.scripts, rules)
 		return err
 	case bytes.Contains(text, []byte("\x1b[")): // A colour code hides what the line starts with.
 		return cmp.Or(netfilter.Invisible(src), wrongKind(src))
-	case pastedMark.Match(text):
-		return &errtypes.Finding{
-			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: src.Position(0),
-			Message: "other text comes before the output of iptables-save", Hint: "remove that text, such as the shell's prompt",
-		}
+	case pastedMark().Match(text):
+		return faults.New(input.WrongKind, src.Position(0), "other text comes before the output of iptables-save", "remove that text, such as the shell's prompt")
 	}
 	return wrongKind(src)
 }
@@ -189,24 +189,17 @@ func tooMany(src *source.Text, marks string, limit int, units string) error {
 }
 
 func tooLarge(src *source.Text, limit int, units string) error {
-	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: src.At(0, 0),
-		Message: fmt.Sprintf("the file has more than %d %s", limit, units),
-	}
+	return faults.New(input.TooLarge, src.At(0, 0), fmt.Sprintf("the file has more than %d %s", limit, units), "")
 }
 
 func wrongKind(src *source.Text) error {
-	return &errtypes.Finding{
-		Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: src.Position(0),
-		Message: "this is not a host firewall in a known format",
-		Hint:    "give the output of nft list ruleset (without --json), iptables-save or ip6tables-save, or a firewalld zone file",
-	}
+	return faults.New(input.WrongKind, src.Position(0), "this is not a host firewall in a known format", "give nft list ruleset without --json, iptables-save, or a firewalld zone")
 }
 
 func syntaxError(src *source.Text, offset int, message string) error {
-	return &errtypes.Finding{Reason: errtypes.Syntax, Rule: faults.Syntax.Rule, Position: src.Position(offset), Message: message}
+	return faults.New(faults.Syntax, src.Position(offset), message, "")
 }
 
 func truncated(src *source.Text, offset int, message string) error {
-	return &errtypes.Finding{Reason: errtypes.Truncated, Rule: input.Truncated.Rule, Position: src.Position(offset), Message: message}
+	return faults.New(input.Truncated, src.Position(offset), message, "")
 }

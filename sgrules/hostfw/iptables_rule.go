@@ -29,6 +29,14 @@ type option struct {
 
 func (o option) value() string { return strings.Join(o.values, " ") }
 
+// unknown returns the match that stands for an option which has no translation.
+func (o option) unknown() string {
+	if o.negated {
+		o.name = "! " + o.name
+	}
+	return unknownMatch(o.name + " " + o.value())
+}
+
 func optionsOf(args []string) []option {
 	var options []option
 	negated := false
@@ -177,16 +185,13 @@ func (t *translation) match(o option) string {
 			return compare(fmt.Sprintf("meta mark & %#x", mask), o.negated, fmt.Sprint(value))
 		}
 	}
-	if o.negated {
-		o.name = "! " + o.name
-	}
-	return unknownMatch(o.name + " " + o.value())
+	return o.unknown()
 }
 
 func (t *translation) ports(field string, o option) string {
 	protocol := cmp.Or(map[string]string{"6": "tcp", "17": "udp"}[t.protocol], t.protocol)
 	if protocol != "tcp" && protocol != "udp" {
-		return unknownMatch(o.name + " " + o.value())
+		return o.unknown()
 	}
 	ranges := strings.Split(o.value(), ",")
 	for i, r := range ranges {
@@ -208,7 +213,7 @@ func icmpType(o option) string {
 	case !o.negated:
 		return compare(header+" type", false, kind) + " " + compare(header+" code", false, code)
 	}
-	return unknownMatch("! " + o.name + " " + o.value())
+	return o.unknown()
 }
 
 func tcpFlags(o option) string {
@@ -218,14 +223,14 @@ func tcpFlags(o option) string {
 		for _, name := range strings.Split(strings.ToUpper(list), ",") {
 			bit, ok := map[string]int{"NONE": 0, "FIN": 1, "SYN": 2, "RST": 4, "PSH": 8, "ACK": 16, "URG": 32, "ALL": 63}[name]
 			if !ok {
-				return unknownMatch(o.name + " " + o.value())
+				return o.unknown()
 			}
 			sum |= bit
 		}
 		bits = append(bits, sum)
 	}
 	if len(bits) != 2 {
-		return unknownMatch(o.name + " " + o.value())
+		return o.unknown()
 	}
 	if o.negated {
 		return fmt.Sprintf("tcp flags & %d != %d", bits[0], bits[1])

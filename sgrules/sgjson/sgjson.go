@@ -9,6 +9,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
+
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -20,17 +23,11 @@ import (
 // Parse reads the output of "aws ec2 describe-security-groups" or "aws ec2
 // describe-security-group-rules", or a Terraform plan or state. Any other JSON
 // fails with WrongKind.
-func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
+func Parse(data []byte) (sgrules.Groups, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, positions
 // name it.
-func Read(r io.Reader) (sgrules.Groups, error) {
-	text, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
+func Read(r io.Reader) (sgrules.Groups, error) { return gate.Read(r, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (sgrules.Groups, error) {
@@ -39,13 +36,7 @@ func Load(text *source.Text) (sgrules.Groups, error) {
 		groups, err = terraform.Load(text)
 	}
 	if errors.Is(err, errtypes.WrongKind) {
-		return nil, &errtypes.Finding{
-			Reason:   errtypes.WrongKind,
-			Rule:     input.WrongKind.Rule,
-			Position: errtypes.FindingsOf(err)[0].Position,
-			Message:  "this JSON holds no security groups in a known shape",
-			Hint:     "give the output of aws ec2 describe-security-groups or describe-security-group-rules, of terraform show -json, or a state file",
-		}
+		return nil, faults.New(input.WrongKind, errtypes.FindingsOf(err)[0].Position, "this JSON holds no security groups in a known shape", "give the output of aws ec2 describe-security-groups or terraform show -json")
 	}
 	return groups, err
 }

@@ -213,10 +213,7 @@ func (j *joiner) addRule(res *resource) {
 		merge(g, rules)
 		return
 	}
-	for _, e := range rules.Rules {
-		why := "the plan does not say which group " + res.address + " belongs to"
-		rules.Unknown = append(rules.Unknown, sgrules.UnknownRule{Rule: e.Rule, Why: why, Position: e.Position})
-	}
+	doubt(&rules, "the plan does not say which group "+res.address+" belongs to")
 	if owner.opaque || len(owner.groups) == 0 {
 		j.orphans = append(j.orphans, rules.Unknown...)
 		return

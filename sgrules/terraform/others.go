@@ -100,19 +100,10 @@ func (j *joiner) listedBy(res *resource, key string, rules []*resource) (listed,
 func (r *references) names(res *resource, key string, other *resource) bool {
 	s, d, _ := r.declaration(res)
 	expression, ok := d.expressions[key]
-	if !ok || !expression.IsObject() {
-		return false
-	}
-	previous := ""
-	for item := range expression.Get("references").Items() {
-		ref := item.String()
-		isPart := strings.HasPrefix(previous, ref+".") || strings.HasPrefix(previous, ref+"[") // Each reference is followed by what it is a part of.
-		if names, indexes := steps(ref); !isPart && len(names) >= 2 && slices.Contains(r.instances[within(s.address, names[0]+"."+names[1]+indexes[1])], other) {
-			return true
-		}
-		previous = ref
-	}
-	return false
+	return ok && expression.IsObject() && slices.ContainsFunc(referencesOf(expression), func(ref string) bool {
+		names, indexes := steps(ref)
+		return len(names) >= 2 && slices.Contains(r.instances[within(s.address, names[0]+"."+names[1]+indexes[1])], other)
+	})
 }
 
 // effect says whether a resource that is not read may add rules, and whether it

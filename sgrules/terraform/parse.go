@@ -1,12 +1,13 @@
 package terraform
 
 import (
-	"bytes"
 	"io"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/gate"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -18,17 +19,11 @@ import (
 // Parse reads the output of "terraform show -json", of a plan or of the state,
 // or a state file of version 4. For a plan it returns the groups as they will
 // be after apply. Any other JSON fails with WrongKind.
-func Parse(data []byte) (sgrules.Groups, error) { return Read(bytes.NewReader(data)) }
+func Parse(data []byte) (sgrules.Groups, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, positions
 // name it.
-func Read(r io.Reader) (sgrules.Groups, error) {
-	text, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(text)
-}
+func Read(r io.Reader) (sgrules.Groups, error) { return gate.Read(r, Load) }
 
 // Load is like [Parse], for text that has a name or lies inside other text.
 func Load(text *source.Text) (sgrules.Groups, error) {
@@ -37,21 +32,20 @@ func Load(text *source.Text) (sgrules.Groups, error) {
 		return nil, err
 	}
 	root := doc.Root()
-	has := func(key string) bool { return root.IsObject() && root.Get(key).Exists() }
 	var r reader
 	switch {
-	case has("resource_changes") || has("planned_values"):
+	case root.Has("resource_changes") || root.Has("planned_values"):
 		r.readPlan(root)
-	case has("format_version") && has("values"):
+	case root.Has("format_version") && root.Has("values"):
 		r.readModule(root.Get("values").Need("root_module"))
-	case has("version") && has("resources"), has("version") && has("terraform_version"):
+	case root.Has("version") && root.Has("resources"), root.Has("version") && root.Has("terraform_version"):
 		r.readStateFile(root)
-	case has("format_version") && len(root.Members()) == 1:
+	case root.Has("format_version") && len(root.Members()) == 1:
 		root.Fail(errtypes.Empty, "", "the state is empty")
 	default:
 		root.Fail(errtypes.WrongKind, "", "this is neither a Terraform plan nor a state")
 	}
-	if has("format_version") {
+	if root.Has("format_version") {
 		if v := root.Get("format_version"); !strings.HasPrefix(v.String(), "1.") && !strings.HasPrefix(v.String(), "0.") {
 			v.Fail(errtypes.UnsupportedVersion, "", "format %s is newer than 1.x", phrase.Quote(v.String()))
 		}

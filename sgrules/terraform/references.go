@@ -1,9 +1,10 @@
 package terraform
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/sgrules/internal/jsondoc"
@@ -46,11 +47,11 @@ func (o *origin) add(p origin) {
 }
 
 // step matches one step of an address, such as worker, this[0] or rules["a.b"].
-var step = regexp.MustCompile(`([^.\[]+)(\[(?:"(?:[^"\\]|\\.)*"|[^\]"]*)\])?`)
+var step = lazy.Regexp(`([^.\[]+)(\[(?:"(?:[^"\\]|\\.)*"|[^\]"]*)\])?`)
 
 // steps splits an address at its dots, into names and their indexes.
 func steps(address string) (names, indexes []string) {
-	for _, m := range step.FindAllStringSubmatch(address, 2*limits.MaxDepth) {
+	for _, m := range step().FindAllStringSubmatch(address, 2*limits.MaxDepth) {
 		names, indexes = append(names, m[1]), append(indexes, m[2])
 	}
 	return names, indexes
@@ -188,21 +189,28 @@ func (r *references) trace(s *scope, expression, forEach jsondoc.Value) origin {
 			return origin{opaque: true}
 		}
 		var o origin
-		previous := ""
-		for item := range expression.Get("references").Items() {
-			ref := item.String()
-			switch {
-			case strings.HasPrefix(previous, ref+".") || strings.HasPrefix(previous, ref+"["):
-				// Each reference is followed by the ones that it is a part of.
-			case strings.HasPrefix(ref, "each.value"):
+		for _, ref := range referencesOf(expression) {
+			if strings.HasPrefix(ref, "each.value") {
 				o.add(r.trace(s, forEach, forEach))
-			default:
+			} else {
 				o.add(r.remember(memo{scope: s.address, reference: ref}, func() origin { return r.follow(s, ref) }))
 			}
-			previous = ref
 		}
 		return o
 	})
+}
+
+// referencesOf leaves out what a plan lists after each reference: those that it is a part of.
+func referencesOf(expression jsondoc.Value) (refs []string) {
+	previous := ""
+	for item := range expression.Get("references").Items() {
+		ref := item.String()
+		if !strings.HasPrefix(previous, ref+".") && !strings.HasPrefix(previous, ref+"[") {
+			refs = append(refs, ref)
+		}
+		previous = ref
+	}
+	return refs
 }
 
 func (r *references) follow(s *scope, ref string) origin {

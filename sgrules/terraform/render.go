@@ -3,9 +3,10 @@ package terraform
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -60,11 +61,11 @@ type writer struct {
 	createsGroups bool
 }
 
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+var notInLabel = lazy.Regexp(`[^a-z0-9]+`)
 
 // label returns an identifier that no other resource has.
 func (w *writer) label(text string) string {
-	label := strings.Trim(notInLabel.ReplaceAllString(strings.ToLower(text), "_"), "_")
+	label := strings.Trim(notInLabel().ReplaceAllString(strings.ToLower(text), "_"), "_")
 	if label == "" || label[0] <= '9' {
 		label = "group_" + label
 	}

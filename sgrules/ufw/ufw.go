@@ -25,7 +25,7 @@ func Render(rules []sgrules.Entry) ([]byte, error) {
 func command(r hostrule.Rule) (string, error) {
 	words := []string{"ufw", "allow"}
 	if r.Protocol != sgrules.AllProtocols {
-		name := protocolName(r)
+		name := protocolNames[r.Protocol]
 		if name == "" {
 			return "", r.Refuse("ufw's command line does not support this protocol", "admit all traffic from that CIDR, or use nftables or firewalld")
 		}
@@ -44,7 +44,4 @@ func command(r hostrule.Rule) (string, error) {
 	return strings.Join(words, " ") + "\n", nil
 }
 
-func protocolName(r hostrule.Rule) string {
-	names := map[sgrules.Protocol]string{sgrules.TCP: "tcp", sgrules.UDP: "udp", 47: "gre", sgrules.ESP: "esp", 51: "ah"}
-	return names[r.Protocol]
-}
+var protocolNames = map[sgrules.Protocol]string{sgrules.TCP: "tcp", sgrules.UDP: "udp", 47: "gre", sgrules.ESP: "esp", 51: "ah"}

@@ -5,7 +5,8 @@ package awsrule
 import (
 	"errors"
 	"net/netip"
-	"regexp"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -63,11 +64,11 @@ func HostBits(v jsondoc.Value, key string) errtypes.Findings {
 // Group reads a group peer.
 func Group(v jsondoc.Value) sgrules.Peer { return sgrules.GroupPeer(WithoutAccount(ID(v))) }
 
-var foreignGroup = regexp.MustCompile(`^[\w-]+/(sg-\w+)$`)
+var foreignGroup = lazy.Regexp(`^[\w-]+/(sg-\w+)$`)
 
 // WithoutAccount returns the ID in ACCOUNT/sg-ID, which is how Terraform writes a
 // reference to a group of another account. Any other text is returned as it is.
-func WithoutAccount(ref string) string { return foreignGroup.ReplaceAllString(ref, "$1") }
+func WithoutAccount(ref string) string { return foreignGroup().ReplaceAllString(ref, "$1") }
 
 // PrefixList reads a prefix list peer.
 func PrefixList(v jsondoc.Value) sgrules.Peer { return sgrules.PrefixListPeer(ID(v)) }

@@ -18,9 +18,12 @@ func Permission(protocol string, from, to int, peer string) string {
 	return fmt.Sprintf(`    {"IpProtocol": %q, "FromPort": %d, "ToPort": %d, %q: [{%q: %q}]}`, protocol, from, to, list, key, peer)
 }
 
+// All returns the item that admits everything from a peer.
+func All(peer string) string { return Permission("-1", -1, -1, peer) }
+
 // Group returns a group with these ingress permissions, which lets everything out.
 func Group(id, permissions string) string {
-	return fmt.Sprintf("  {\"GroupId\": %q, \"IpPermissions\": [\n%s\n  ], \"IpPermissionsEgress\": [\n%s\n  ]}", id, permissions, Permission("-1", -1, -1, "0.0.0.0/0"))
+	return fmt.Sprintf("  {\"GroupId\": %q, \"IpPermissions\": [\n%s\n  ], \"IpPermissionsEgress\": [\n%s\n  ]}", id, permissions, All("0.0.0.0/0"))
 }
 
 // Files returns the example for a rule: a file of groups, and any lines of .clustercfg.yaml.
@@ -45,7 +48,7 @@ func Ruleset(rule string) errtypes.Example {
 // Command returns the example of a group that admits everything from its members and
 // from the VPC, with these flags for "sg check".
 func Command(flags string) errtypes.Example {
-	example := Groups(Permission("-1", -1, -1, "sg-1") + ",\n" + Permission("-1", -1, -1, "10.0.0.0/16"))
+	example := Groups(All("sg-1") + ",\n" + All("10.0.0.0/16"))
 	example["command"] = "clustercfg sg check -f groups.json --vpc-cidr 10.0.0.0/16 " + flags
 	return example
 }

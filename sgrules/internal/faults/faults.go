@@ -88,13 +88,20 @@ var (
 	})
 )
 
+// New returns an error that breaks a rule.
+func New(rule *errtypes.RuleInfo, at errtypes.Position, message, hint string) *errtypes.Finding {
+	f := rule.Finding(message, hint)
+	f.Position = at
+	return f
+}
+
 // CheckHostBits returns a warning for each CIDR that has bits set after its prefix.
 func CheckHostBits(field string, cidrs ...netip.Prefix) errtypes.Findings {
 	var fs errtypes.Findings
 	for _, p := range cidrs {
 		if p.IsValid() && p != p.Masked() {
-			f := HostBits.Finding(fmt.Sprintf("%s means all of %s, because its host bits are dropped", p, p.Masked()),
-				fmt.Sprintf("write %s, or %s for that one address", p.Masked(), netip.PrefixFrom(p.Addr(), p.Addr().BitLen())))
+			f := HostBits.Finding(fmt.Sprintf("%s means all of %s", p, p.Masked()),
+				fmt.Sprintf("write that, or %s for one address", netip.PrefixFrom(p.Addr(), p.Addr().BitLen())))
 			f.Severity, f.Field = errtypes.Warning, field
 			fs = append(fs, *f)
 		}

@@ -12,7 +12,6 @@ import (
 // A Rule is an ingress rule with a CIDR peer.
 type Rule struct {
 	Source      netip.Prefix
-	Traffic     sgrules.Traffic
 	Protocol    sgrules.Protocol
 	From, To    int
 	Description string
@@ -42,8 +41,8 @@ func convert(e sgrules.Entry) (Rule, error) {
 		return Rule{}, err
 	}
 	source, isCIDR := e.Rule.Peer.CIDR()
-	r := Rule{Source: source, Traffic: e.Rule.Traffic, Protocol: e.Rule.Traffic.Protocol(), Description: e.Description, entry: e}
-	r.From, r.To = r.Traffic.Ports()
+	r := Rule{Source: source, Protocol: e.Rule.Traffic.Protocol(), Description: e.Description, entry: e}
+	r.From, r.To = e.Rule.Traffic.Ports()
 	switch {
 	case e.Rule.Direction != sgrules.Ingress:
 		return r, r.Refuse("the generated firewall filters only incoming traffic", "")

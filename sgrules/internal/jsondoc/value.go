@@ -120,6 +120,9 @@ func (v Value) Get(name string) Value {
 	return found
 }
 
+// Has reports whether v is an object with that member. It takes a value of any type.
+func (v Value) Has(name string) bool { return v.IsObject() && v.Get(name).Exists() }
+
 // Need is like Get, but records a fault if the member is absent.
 func (v Value) Need(name string) Value {
 	member := v.Get(name)

@@ -3,7 +3,6 @@ package netfilter
 import (
 	"slices"
 
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
@@ -176,15 +175,9 @@ func (s statement) comment() string {
 func (e *evaluator) jump(target node, p packets) *frame {
 	switch c := e.base.table.chains[target.unquoted()]; {
 	case c == nil:
-		e.fail(&errtypes.Finding{
-			Reason: errtypes.NotFound, Rule: faults.MissingChain.Rule, Position: target.at.position(),
-			Message: "the table has no chain " + phrase.Quote(target.unquoted()),
-		})
+		e.fail(faults.New(faults.MissingChain, target.at.position(), "the table has no chain "+phrase.Quote(target.unquoted()), ""))
 	case slices.ContainsFunc(e.stack, func(f *frame) bool { return f.chain == c }):
-		e.fail(&errtypes.Finding{
-			Reason: errtypes.Cycle, Rule: faults.ChainLoop.Rule, Position: target.at.position(),
-			Message: "the chain " + phrase.Quote(c.name) + " leads back to itself",
-		})
+		e.fail(faults.New(faults.ChainLoop, target.at.position(), "the chain "+phrase.Quote(c.name)+" leads back to itself", ""))
 	case len(e.stack) >= limits.MaxDepth:
 		e.fail(limits.TooDeep(target.at.position()))
 	case len(p.maybe) > 0:

@@ -2,15 +2,16 @@ package netfilter
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // Older releases of nft list an iptables extension that they cannot translate as a "#"
 // and the extension's own words, in the middle of the rule. A match ends at the
 // rule's counter, and a target follows that.
 var (
-	listedMatch  = regexp.MustCompile(`^# ((?:! )?(?:match-set|socket|recent:|PHYSDEV|STRING|TIME|policy match|match bpf|nfacct-name|u32)(?: .*?)??) +counter\b`)
-	listedTarget = regexp.MustCompile(`^# (TPROXY|CT) (?:redirect \S+ mark|notrack).*`)
+	listedMatch  = lazy.Regexp(`^# ((?:! )?(?:match-set|socket|recent:|PHYSDEV|STRING|TIME|policy match|match bpf|nfacct-name|u32)(?: .*?)??) +counter\b`)
+	listedTarget = lazy.Regexp(`^# (TPROXY|CT) (?:redirect \S+ mark|notrack).*`)
 )
 
 // extension reads one that comes next in a rule, and returns it as later
@@ -21,10 +22,10 @@ func (s *scanner) extension(rule statement) statement {
 		return nil
 	}
 	start := len(s.text) - len(rest)
-	kind, found := "match", listedMatch.FindSubmatch(rest)
+	kind, found := "match", listedMatch().FindSubmatch(rest)
 	if found != nil {
 		s.at = start + len(found[0]) - len("counter")
-	} else if kind, found = "target", listedTarget.FindSubmatch(rest); found != nil && rule.mentions("counter") {
+	} else if kind, found = "target", listedTarget().FindSubmatch(rest); found != nil && rule.mentions("counter") {
 		s.at = start + len(found[0])
 	} else {
 		return nil

@@ -2,9 +2,10 @@ package netfilter
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"go4.org/netipx"
 
@@ -31,9 +32,9 @@ const (
 )
 
 var (
-	pluginName   = regexp.MustCompile(`^(cni|cali|lxc|cilium|flannel|kube-|nodelocaldns|veth[0-9a-f]{7}|eni[0-9a-f]{7})`)
-	foreignName  = regexp.MustCompile(`^(lo$|docker|virbr|lxdbr|lxcbr|podman|br-[0-9a-f]{12}$)`)
-	physicalName = regexp.MustCompile(`^(eth|en[opsx*]|em[0-9]|bond|wl|ib[0-9p])`)
+	pluginName   = lazy.Regexp(`^(cni|cali|lxc|cilium|flannel|kube-|nodelocaldns|veth[0-9a-f]{7}|eni[0-9a-f]{7})`)
+	foreignName  = lazy.Regexp(`^(lo$|docker|virbr|lxdbr|lxcbr|podman|br-[0-9a-f]{12}$)`)
+	physicalName = lazy.Regexp(`^(eth|en[opsx*]|em[0-9]|bond|wl|ib[0-9p])`)
 )
 
 func (e *evaluator) linkSelector(l link) selector {
@@ -59,12 +60,12 @@ func (h Host) isNamed(l link, name string) (yes, known bool) {
 	prefix, wild := strings.CutSuffix(name, "*")
 	isMain := h.Interface != "" && (name == h.Interface || wild && strings.HasPrefix(h.Interface, prefix))
 	isPod, isTunnel := strings.Contains(podNames, " "+name+" "), strings.Contains(tunnelNames, " "+name+" ")
-	isForeign := foreignName.MatchString(name)
+	isForeign := foreignName().MatchString(name)
 	switch l {
 	case mainLink:
-		return isMain, h.Interface != "" || isPod || isTunnel || isForeign || pluginName.MatchString(name)
+		return isMain, h.Interface != "" || isPod || isTunnel || isForeign || pluginName().MatchString(name)
 	case podLink:
-		return isPod, isPod || isTunnel || isForeign || name == h.Interface || physicalName.MatchString(name)
+		return isPod, isPod || isTunnel || isForeign || name == h.Interface || physicalName().MatchString(name)
 	case tunnelLink:
 		return isTunnel, isPod || isTunnel || isForeign
 	default:

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
-	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
+
 	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -16,9 +16,7 @@ import (
 // invisible character beyond ASCII. It also matches a comment or what freeText
 // does, so that a search passes over those.
 func invisibleOutside(freeText string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`#.*|` + freeText + `|([\x1b\p{Cf}]|[^\P{Z} ])`)
-	})
+	return lazy.Regexp(`#.*|` + freeText + `|([\x1b\p{Cf}]|[^\P{Z} ])`)
 }
 
 var (
@@ -50,7 +48,7 @@ func findInvisible(file *source.Text, pattern func() *regexp.Regexp) error {
 }
 
 func invisibleFault(file *source.Text, offset int) error {
-	f := &errtypes.Finding{Reason: errtypes.Syntax, Rule: faults.Syntax.Rule, Position: file.Position(offset)}
+	f := faults.New(faults.Syntax, file.Position(offset), "", "")
 	switch r, _ := utf8.DecodeRune(file.Content()[offset:]); r {
 	case '\x1b':
 		f.Message, f.Hint = "this line holds a terminal's colour code", "remove it, or redirect the command's output straight to a file"

@@ -1,9 +1,10 @@
 package netfilter
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/sgrules"
 )
@@ -18,7 +19,7 @@ const (
 
 // serviceAddresses matches a test of the destination against the ipsets in which
 // kube-proxy keeps the addresses of Services in IPVS mode.
-var serviceAddresses = regexp.MustCompile(`^"(--)?match-set KUBE-(6-)?(IPVS-IPS|CLUSTER-IP|EXTERNAL-IP|LOAD-BALANCER)\S* dst`)
+var serviceAddresses = lazy.Regexp(`^"(--)?match-set KUBE-(6-)?(IPVS-IPS|CLUSTER-IP|EXTERNAL-IP|LOAD-BALANCER)\S* dst`)
 
 // masqueradeMark is the bit that kube-proxy sets by default on what comes from outside.
 const masqueradeMark = 0x4000

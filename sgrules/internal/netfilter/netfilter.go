@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
+
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
@@ -42,10 +44,7 @@ func ReadScript(file *source.Text) (*Ruleset, error) {
 		r.run(s)
 	}
 	if !r.recognised {
-		return nil, &errtypes.Finding{
-			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: file.Position(0),
-			Message: "this is not an nftables ruleset", Hint: "give the output of nft list ruleset, without --json",
-		}
+		return nil, faults.New(input.WrongKind, file.Position(0), "this is not an nftables ruleset", "give the output of nft list ruleset, without --json")
 	}
 	if err := findInvisible(file, invisibleInScript); err != nil {
 		return nil, err

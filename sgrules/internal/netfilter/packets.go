@@ -6,7 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
+
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -98,10 +99,7 @@ type budget struct {
 }
 
 func tooLarge(in place) error {
-	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: in.file.At(0, 0),
-		Message: "the ruleset expands beyond the size limit", Hint: "give only the table that filters input",
-	}
+	return faults.New(input.TooLarge, in.file.At(0, 0), "the ruleset expands beyond the size limit", "give only the table that filters input")
 }
 
 func (e *budget) fail(err error) { e.err = cmp.Or(e.err, err) }

@@ -231,7 +231,7 @@ func (e *evaluator) condition(s statement) (packets, int) {
 			n++
 		}
 		return packets{maybe: everything(), doubt: doubt{"the rule has a rate limit", s[0].at}}, n
-	case s.word(0) == "xt" && s.word(1) == "match" && serviceAddresses.MatchString(s.word(2)):
+	case s.word(0) == "xt" && s.word(1) == "match" && serviceAddresses().MatchString(s.word(2)):
 		return packets{}, 3
 	case len(s) >= 3 && s.word(0) == "xt" && s.word(1) == "match", len(s) >= 3 && s[:1].mentions("add", "update") && s[2].isBlock():
 		return packets{maybe: everything(), doubt: notUnderstood(s[:3])}, 3

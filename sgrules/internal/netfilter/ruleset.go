@@ -184,7 +184,7 @@ func body(s statement) []statement {
 func (r *Ruleset) declare(t *table, s statement) {
 	switch s.word(0) {
 	case "flags":
-		t.dormant = slices.ContainsFunc(s, func(n node) bool { return n.text == "dormant" })
+		t.dormant = s.mentions("dormant")
 	case "set", "map":
 		t.set(s.word(1)).declare(body(s))
 	case "chain":

@@ -2,8 +2,9 @@ package netfilter
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -79,22 +80,18 @@ type scanner struct {
 	tokens int
 }
 
-var loneReturn = regexp.MustCompile(`\r[^\n]`)
+var loneReturn = lazy.Regexp(`\r[^\n]`)
 
 func scan(text []byte, placeOf func(offset int) place) ([]statement, error) {
 	s := scanner{text: text, place: placeOf}
-	if at := loneReturn.FindIndex(text); at != nil {
-		return nil, s.fault(errtypes.Syntax, at[0], "a line ends in a carriage return without a line feed")
+	if at := loneReturn().FindIndex(text); at != nil {
+		return nil, s.fault(faults.Syntax, at[0], "a line ends in a carriage return without a line feed")
 	}
 	return s.statements(0, 0)
 }
 
-func (s *scanner) fault(reason errtypes.Reason, offset int, message string) error {
-	rule := faults.Syntax.Rule
-	if reason == errtypes.Truncated {
-		rule = input.Truncated.Rule
-	}
-	return &errtypes.Finding{Reason: reason, Rule: rule, Position: s.place(offset).position(), Message: message}
+func (s *scanner) fault(rule *errtypes.RuleInfo, offset int, message string) error {
+	return faults.New(rule, s.place(offset).position(), message, "")
 }
 
 // statements reads up to the brace that closes the one at opened, or at depth 0
@@ -117,9 +114,9 @@ func (s *scanner) statements(depth, opened int) ([]statement, error) {
 		case err != nil:
 			return nil, err
 		case n.text == "" && depth > 0:
-			return nil, s.fault(errtypes.Truncated, opened, "this brace is never closed")
+			return nil, s.fault(input.Truncated, opened, "this brace is never closed")
 		case n.text == "}" && depth == 0:
-			return nil, s.fault(errtypes.Syntax, s.at-1, "this brace closes nothing")
+			return nil, s.fault(faults.Syntax, s.at-1, "this brace closes nothing")
 		case n.text != "" && n.text != "}" && n.text != ";" && n.text != "\n":
 			current = append(current, n)
 			continue
@@ -146,7 +143,7 @@ func (s *scanner) next() (node, error) {
 		size = 0
 	case rest[0] == '"':
 		if size = bytes.IndexByte(rest[1:], '"') + 2; size == 1 {
-			return node{}, s.fault(errtypes.Truncated, s.at, "this quote is never closed")
+			return node{}, s.fault(input.Truncated, s.at, "this quote is never closed")
 		}
 	case len(rest) > 1 && rest[1] == '=' && strings.IndexByte("=!<>", rest[0]) >= 0:
 		size = 2

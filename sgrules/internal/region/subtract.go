@@ -7,7 +7,6 @@ import (
 
 	"go4.org/netipx"
 
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
 )
 
@@ -15,16 +14,6 @@ import (
 // n that each open everything to one address, leave n² holes; this many boxes
 // take about as much memory as the largest input.
 const MaxBoxes = 1 << 20
-
-// TooComplex returns the refusal for a result of more than MaxBoxes.
-func TooComplex() error {
-	return &errtypes.Finding{
-		Reason:  errtypes.TooLarge,
-		Rule:    input.TooLarge.Rule,
-		Message: "the rules cut the traffic into more than a million pieces",
-		Hint:    "ask about fewer ports or addresses, or merge rules",
-	}
-}
 
 // Subtract returns, as disjoint boxes, the points that are in keep and not in
 // cut. It sweeps along the addresses with a segment tree over the traffic, so
@@ -36,7 +25,7 @@ func Subtract(keep, cut []Box) ([]Box, error) {
 	s := newSweep(keep, cut)
 	for _, e := range s.events(keep, cut) {
 		if s.step(e); s.closed > MaxBoxes {
-			return nil, TooComplex()
+			return nil, input.TooLarge.Finding("the rules cut the traffic into more than a million pieces", "ask about fewer ports or addresses, or merge rules")
 		}
 	}
 	return s.out, nil

@@ -123,19 +123,17 @@ func (b *buildFlags) groups(cmd *cobra.Command, c sgrules.Cluster, self sgrules.
 		warnings = append(warnings, byFlag(g.Check(sgrules.CheckOptions{}))...)
 	}
 	nodes := map[sgrules.Role]sgrules.Endpoint{}
-	flows, _ := c.Flows() // Build has checked the cluster.
-	for _, f := range flows {
-		for _, role := range []sgrules.Role{f.From, f.To, sgrules.ControlPlane, sgrules.Worker} {
-			if g, err := groups.Find(cmp.Or(opts.Groups[role], string(role))); err == nil {
-				nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{g}}
-			}
-		}
+	for _, role := range sgrules.AnyNode.Expand() {
+		g, _ := groups.Find(cmp.Or(opts.Groups[role], string(role))) // Build gives each a group.
+		nodes[role] = sgrules.Endpoint{Groups: sgrules.Groups{g}}
 	}
-	for _, f := range sgrules.Check(c, nodes, sgrules.CheckOptions{}).Findings {
-		if f.Reason == sgrules.ReasonOptionalBlocked {
-			f.Hint = "add --recommended, or --omit " + f.Field
-			warnings = append(warnings, f)
-		}
+	advice, err := sgrules.CheckRecommended(c, nodes, sgrules.CheckOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range advice {
+		f.Hint = "add --recommended, or --omit " + f.Field
+		warnings = append(warnings, f)
 	}
 	for _, w := range warnings {
 		cmd.PrintErrln(w)

@@ -133,5 +133,5 @@ func evidence(r sgrules.Result) string {
 	if len(words) > most {
 		words = append(words[:most], fmt.Sprintf("%d more", len(words)-most))
 	}
-	return join(words, "; ")
+	return strings.Join(words, "; ")
 }

@@ -27,8 +27,8 @@ type clusterFlags struct {
 func newClusterFlags(cmd *cobra.Command) *clusterFlags {
 	c, f := &clusterFlags{}, cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&c.distro, "distro", "", "the `DISTRO`: "+join(cluster.Distros(), ", "))
-	f.StringVar(&c.cni, "cni", "", "the `CNI`, if not the distribution's own: "+join(cluster.CNIs(), ", "))
+	f.StringVar(&c.distro, "distro", "", "the `DISTRO`: "+join(cluster.Distros()))
+	f.StringVar(&c.cni, "cni", "", "the `CNI`, if not the distribution's own: "+join(cluster.CNIs()))
 	addAddressFlags(cmd, &c.vpc, &c.admins, &c.clients)
 	f.StringArrayVar(&c.pods, "pod-cidr", nil, "a `CIDR` of the pod network, for host firewalls")
 	f.StringArrayVar(&c.public, "public-cidr", nil, "a public `CIDR` of the nodes, if they call the API at a public address")
@@ -46,7 +46,7 @@ func newClusterFlags(cmd *cobra.Command) *clusterFlags {
 // cluster returns the description, or every fault in it.
 func (c *clusterFlags) cluster(cmd *cobra.Command) (sgrules.Cluster, error) {
 	if c.distro == "" {
-		return sgrules.Cluster{}, cmdkit.Usagef("--distro is needed: one of %s", join(cluster.Distros(), ", "))
+		return sgrules.Cluster{}, cmdkit.Usagef("--distro is needed: one of %s", join(cluster.Distros()))
 	}
 	var v values
 	out := sgrules.Cluster{

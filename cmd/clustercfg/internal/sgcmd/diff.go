@@ -2,7 +2,10 @@ package sgcmd
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+
+	"github.com/clustercfg/clustercfg/errtypes"
 
 	"github.com/spf13/cobra"
 
@@ -106,8 +109,12 @@ func (d *diffFlags) lostFlows(cmd *cobra.Command, diff sgrules.Diff, opts sgrule
 		return nil, err
 	}
 	before, after, err := diff.Check(cluster, refs, opts)
+	left := map[string][]string{}
 	for _, skip := range before.Skipped {
-		cmd.PrintErrln("not checked:", skip)
+		left[skip.Why] = append(left[skip.Why], skip.What)
+	}
+	for _, why := range slices.Sorted(maps.Keys(left)) {
+		cmd.PrintErrln("not checked:", errtypes.Skip{What: join(left[why]), Why: why})
 	}
 	return after.LostSince(before), errByFlag(err)
 }

@@ -3,9 +3,10 @@ package sgcmd
 import (
 	"maps"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/spf13/cobra"
 
@@ -28,14 +29,14 @@ func newHostFlags(cmd *cobra.Command) *hostFlags {
 	return h
 }
 
-var roleAndValue = regexp.MustCompile(`^([\w-]+)=(.+)$`)
+var roleAndValue = lazy.Regexp(`^([\w-]+)=(.+)$`)
 
 // byRole sorts the values of a flag by the roles that they are for.
 func byRole(flag string, texts []string, flows []sgrules.Flow) (map[sgrules.Role][]string, error) {
 	values := map[sgrules.Role][]string{}
 	for _, text := range texts {
 		name := string(sgrules.AnyNode)
-		if m := roleAndValue.FindStringSubmatch(text); m != nil {
+		if m := roleAndValue().FindStringSubmatch(text); m != nil {
 			name, text = m[1], m[2]
 		}
 		roles, err := findRoles(flag, name, flows)

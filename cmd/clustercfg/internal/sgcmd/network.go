@@ -76,7 +76,7 @@ func findRoles(flag, name string, flows []sgrules.Flow) ([]sgrules.Role, error) 
 	if !slices.Contains(known, sgrules.Role(name).Base()) {
 		return nil, &errtypes.Finding{
 			Reason: errtypes.NotFound, Field: "--" + flag,
-			Message: "the cluster has no role " + phrase.Quote(name), Hint: "the roles are: " + join(known, ", "),
+			Message: "the cluster has no role " + phrase.Quote(name), Hint: "the roles are: " + join(known),
 		}
 	}
 	return sgrules.Role(name).Expand(), nil

@@ -2,7 +2,6 @@
 package sgcmd
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,10 +24,4 @@ func pair(flag, form, value string) (key, rest string, err error) {
 	return key, rest, nil
 }
 
-func join[T any](items []T, separator string) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = fmt.Sprint(item)
-	}
-	return strings.Join(words, separator)
-}
+func join[T any](items []T) string { return phrase.List(items, len(items)) }
