@@ -141,10 +141,7 @@ func isVariable(word string) bool {
 // are placed in origin.
 func checked(origin *source.Text, opts CheckOptions) (*File, error) {
 	if origin.Blank() != nil {
-		return nil, &errtypes.Finding{
-			Reason: errtypes.Empty, Rule: input.Empty.Rule, Position: origin.At(0, 0),
-			Message: "nothing was rendered", Hint: "a Corefile needs a server block",
-		}
+		return nil, faults.New(input.Empty, origin.At(0, 0), "nothing was rendered", "a Corefile needs a server block")
 	}
 	f, err := parseSource(syntax.NewSource(origin))
 	if err != nil {

@@ -120,7 +120,7 @@ func TestCheckReportsEverythingInOrder(t *testing.T) {
 		got = append(got, fmt.Sprint(f, f.Related))
 	}
 	assert.Equal(t, []string{
-		`2:7: warning: cache: "30s" is read as the name of a zone (give the TTL first, in seconds and without a unit, as in cache 30) []`,
+		`2:7: warning: cache: "30s" is read as a zone (give the TTL first, without a unit, as in cache 30) []`,
 		`6:1: error: "forwrad" is not a plugin of CoreDNS (did you mean forward?) []`,
 		`11:8: error: forward.expire: "10" is not a duration from 0, with a unit, such as 5s (write expire TIMEOUT) []`,
 		`13:1: error: cache: cache can be used only once in a server block (merge the two) [2:1]`,
@@ -130,8 +130,8 @@ func TestCheckReportsEverythingInOrder(t *testing.T) {
 func TestCheckNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		utf16LE(". {\r\n whoami\r\n}\r\n"): "UTF-16",
-		". {\r whoami\r}\r":                "carriage returns",
-		".:53\rwhoami\r":                   "carriage returns",
+		". {\r whoami\r}\r":                "CR alone",
+		".:53\rwhoami\r":                   "CR alone",
 		"apiVersion: v1\nkind: ConfigMap\ndata:\n  Corefile: x": "manifest",
 		".:53{\n whoami\n}\n":           "brace",
 		". {\n log . \"a\n whoami\n}\n": "quote",
@@ -145,8 +145,8 @@ func TestHintsFitTheMistake(t *testing.T) {
 		{"Corefile", ". { ; forward . ::2 ; max_concurrent 9 ; }", "between the braces of forward"},
 		{"Corefile", ". { ; hosts ; fallthrough ; }", "between the braces of hosts or kubernetes"},
 		{"Corefile", ". { ; multicluster a.test ; }", "extra plugin"},
-		{"Corefile", "10.0.0.1:5353 { ; whoami ; }", "add bind"},
-		{"Corefile", "forward . { ; whoami ; }", "between the braces of a server block"},
+		{"Corefile", "10.0.0.1:5353 { ; whoami ; }", "use bind"},
+		{"Corefile", "forward . { ; whoami ; }", "inside a server block"},
 		{"a.server", "forward . { ; whoami ; }", "in an .override file"},
 		{"Corefile", `. { ; template IN A { ; answer "{{ random }}" ; } ; }`, "built-in functions"},
 		{"Corefile", ". { ; whoami }", "a line of its own"},

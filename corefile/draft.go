@@ -96,7 +96,7 @@ func (d *draft) parse(text string) *node {
 func (d *draft) try(hosts []string, changes []func(*editor) error) bool {
 	e, blocks := d.e, d.e.root.children()
 	whole := e.text
-	d.open, d.hosts, e.copied = nil, hosts, nil
+	d.open, d.hosts, e.copied = nil, hosts, map[string]bool{}
 	for _, change := range changes {
 		e.splices = nil
 		err := change(e)
@@ -130,7 +130,8 @@ func (d *draft) keep() bool {
 	e, b, p := d.e, d.open.block, d.open.patch
 	if left := d.open.tree.children(); len(left) == 1 {
 		isNew := b.tokens == nil
-		if b.become(left[0], e.root); isNew {
+		b.parent = e.root
+		if b.become(left[0]); isNew {
 			e.index(b)
 		}
 		if p.fold != nil {
@@ -151,8 +152,8 @@ func (d *draft) keep() bool {
 	return true
 }
 
-func (n *node) become(parsed, parent *node) {
-	*n = node{words: parsed.words, parent: parent, block: parsed.block, tokens: parsed.tokens}
+func (n *node) become(parsed *node) {
+	*n = node{words: parsed.words, parent: n.parent, block: parsed.block, tokens: parsed.tokens}
 }
 
 // result returns the whole text with all edits, verified once more.
@@ -167,7 +168,7 @@ func (d *draft) result() (*syntax.Source, error) {
 		if tree == nil {
 			return nil, d.e.unverified()
 		}
-		b.become(tree.children()[0], d.e.root)
+		b.become(tree.children()[0])
 	}
 	for _, p := range d.patches {
 		d.e.replace(p.Start, p.End, p.before+p.Text+p.after)

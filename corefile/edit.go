@@ -90,9 +90,8 @@ func together(edit func(*File) error) func(*File) error {
 		return nil
 	}
 	return func(f *File) error {
-		defer func(outer *session) { f.editing = outer }(f.editing)
 		s := &session{}
-		f.editing = s
+		defer gate.Swap(&f.editing, s)()
 		err := edit(f)
 		f.endDraft()
 		return cmp.Or(err, s.err)
@@ -101,11 +100,10 @@ func together(edit func(*File) error) func(*File) error {
 
 // endDraft brings the edits of any draft into the file's text.
 func (f *File) endDraft() {
-	s := f.editing
-	if s == nil || s.draft == nil {
+	if f == nil || f.editing == nil || f.editing.draft == nil {
 		return
 	}
-	d := s.draft
+	s, d := f.editing, f.editing.draft
 	s.draft = nil
 	if src, err := d.result(); err != nil {
 		s.err = err

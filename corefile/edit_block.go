@@ -57,7 +57,7 @@ func (f *File) RemoveBlock(block string) error {
 		case err != nil:
 			return err
 		case e.isInside(b):
-			return &errtypes.Finding{Reason: errtypes.Unsupported, Position: e.doc.Source.At(0, 0), Message: "an .override file holds no block", Hint: "remove its plugins"}
+			return e.fileFault(errtypes.Unsupported, "an .override file holds no block", "remove its plugins")
 		}
 		e.remove(b)
 		return nil
@@ -83,10 +83,10 @@ func (e *editor) serversWith(key string) []*node {
 // sharingKeys returns the server blocks that serve one of b's zones on the same port.
 func (e *editor) sharingKeys(b Block) []*node {
 	var blocks []*node
-	want := wordSet(sockets(b.Keys))
+	wanted := among(sockets(b.Keys))
 	for _, key := range b.Keys {
 		for _, n := range e.serversWith(key) {
-			if !slices.Contains(blocks, n) && slices.ContainsFunc(sockets(n.words), func(s string) bool { return want[s] }) {
+			if !slices.Contains(blocks, n) && slices.ContainsFunc(sockets(n.words), wanted) {
 				blocks = append(blocks, n)
 			}
 		}
@@ -214,9 +214,6 @@ func (e *editor) parentsOf(a syntax.Address, suffix, owner string) []*node {
 
 // copy notes words of the file itself, which may be written with their variables.
 func (e *editor) copy(words ...string) {
-	if e.copied == nil {
-		e.copied = map[string]bool{}
-	}
 	for _, word := range words {
 		e.copied[word] = true
 	}

@@ -46,8 +46,7 @@ func (f *File) SetHost(block string, addr netip.Addr, names ...string) error {
 		if err != nil || h.plugin == nil {
 			return err
 		}
-		named := nameSet(h.Names)
-		isNamed := func(name string) bool { return named[syntax.Canonical(name)] }
+		isNamed := among(h.Names)
 		isStale := func(n *node) bool {
 			old, ok := addrOf(n)
 			return ok && old != h.Addr && old.Is4() == h.Addr.Is4() && slices.ContainsFunc(n.words[1:], isNamed)
@@ -124,8 +123,7 @@ func (f *File) RemoveHost(block string, names ...string) error {
 		if hosts == nil {
 			return err
 		}
-		unwanted := nameSet(names)
-		isUnwanted := func(name string) bool { return unwanted[syntax.Canonical(name)] }
+		isUnwanted := among(names)
 		holdsUnwanted := func(n *node) bool {
 			_, ok := addrOf(n)
 			return ok && slices.ContainsFunc(n.words[1:], isUnwanted)
@@ -177,8 +175,7 @@ func (e *editor) mergeHost(hosts *node, addr netip.Addr, names []string) error {
 			entry = n
 		}
 	}
-	have := nameSet(present)
-	missing := slices.DeleteFunc(names, func(name string) bool { return have[syntax.Canonical(name)] })
+	missing := slices.DeleteFunc(names, among(present))
 	switch {
 	case len(missing) == 0:
 		return nil
@@ -188,12 +185,13 @@ func (e *editor) mergeHost(hosts *node, addr netip.Addr, names []string) error {
 	return e.addLine(hosts, directive(addr.String(), missing...))
 }
 
-func nameSet(names []string) map[string]bool {
+// among returns the test of whether a DNS name is one of these, however it is spelled.
+func among(names []string) func(string) bool {
 	set := map[string]bool{}
 	for _, name := range names {
 		set[syntax.Canonical(name)] = true
 	}
-	return set
+	return func(name string) bool { return set[syntax.Canonical(name)] }
 }
 
 // hostNames returns the names in lower case, each once.
@@ -222,9 +220,9 @@ func validateServed(b, hosts *node, names []string) error {
 	if slices.ContainsFunc(syntax.Texts(zones), isVariable) {
 		return nil
 	}
-	served := nameSet(syntax.ZonesOf(zones))
+	served := among(syntax.ZonesOf(zones))
 	for _, name := range names {
-		if !slices.ContainsFunc(syntax.Enclosing(syntax.Canonical(name)), func(zone string) bool { return served[zone] }) {
+		if !slices.ContainsFunc(syntax.Enclosing(syntax.Canonical(name)), served) {
 			return zones[0].Fault(errtypes.InvalidValue, phrase.Quote(name)+" is outside the zones named here, so it would never be answered", "add its zone, or choose another block")
 		}
 	}

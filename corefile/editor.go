@@ -74,7 +74,7 @@ func newEditor(src *syntax.Source) (*editor, error) {
 	case src.Part == syntax.Inside && doc.Blocks[0].Close != nil:
 		return nil, doc.Blocks[0].Close.Fault(errtypes.Unsupported, "this } closes the server block that imports these lines, so they cannot be edited", "remove it")
 	}
-	e := &editor{text: src.Text, doc: doc, root: treeOf(doc)}
+	e := &editor{text: src.Text, doc: doc, root: treeOf(doc), copied: map[string]bool{}}
 	e.style = e.findStyle()
 	return e, nil
 }
@@ -84,10 +84,12 @@ func (e *editor) unverified() *errtypes.Finding {
 	if n := len(e.doc.Blocks); n > 0 && e.doc.Blocks[n-1].Unclosed() {
 		return syntax.UnclosedFault(e.doc.Blocks[n-1].Open)
 	}
-	return &errtypes.Finding{
-		Reason: errtypes.Unverified, Position: e.doc.Source.At(0, 0), Message: "because of how the file is laid out, the edit would change more than its target",
-		Hint: "give each server block braces, and each brace and plugin its own line",
-	}
+	return e.fileFault(errtypes.Unverified, "the edit would change more than its target", "give each server block braces, and each brace and plugin its own line")
+}
+
+// fileFault returns the refusal of an edit, for a cause that has no one place.
+func (e *editor) fileFault(reason errtypes.Reason, message, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: reason, Position: e.doc.Source.At(0, 0), Message: message, Hint: hint}
 }
 
 // isInside reports whether n stands for the server block that imports the file.
@@ -117,7 +119,9 @@ func (e *editor) setArgs(n *node, args []string) error {
 		}
 		word, err := syntax.Quote(arg, syntax.Arg, i < len(old) && old[i].Quoted)
 		if err != nil {
-			return inField(n.words[0], err)
+			var in inputs
+			in.note(n.words[0], err)
+			return in.faults.Err()
 		}
 		if i < len(old) {
 			e.replace(old[i].Start(), old[i].End(), word)
@@ -136,12 +140,6 @@ func (e *editor) setArgs(n *node, args []string) error {
 func (e *editor) setName(n *node, words ...string) {
 	e.replace(n.first().Start(), n.first().End(), strings.Join(words, " "))
 	n.words = slices.Concat(words, n.words[1:])
-}
-
-func inField(field string, err error) error {
-	var in inputs
-	in.note(field, err)
-	return in.faults.Err()
 }
 
 // insert adds directives to parent, so that the first becomes child number index.
@@ -200,10 +198,7 @@ func (e *editor) prepend(parent *node, lines, eol string) {
 // appendBlock adds a server block at the end of the file, with any comment after its brace.
 func (e *editor) appendBlock(b Block, comment string) error {
 	if e.doc.Source.Part == syntax.Inside {
-		return &errtypes.Finding{
-			Reason: errtypes.Unsupported, Position: e.doc.Source.At(0, 0), Message: "an .override file is imported into a server block, so it cannot hold another block",
-			Hint: "use a file or key whose name ends in .server",
-		}
+		return e.fileFault(errtypes.Unsupported, "an .override file cannot hold a server block", "use a file or key that ends in .server")
 	}
 	if blocks := e.doc.Blocks; len(blocks) > 0 { // Only the last block can lack a brace.
 		switch last := &blocks[len(blocks)-1]; {

@@ -57,7 +57,7 @@ func ExampleFile_Check() {
 		fmt.Println(finding.Position, finding.Severity, finding.Message)
 	}
 	// Output:
-	// 2:11 warning "30s" is read as the name of a zone
+	// 2:11 warning "30s" is read as a zone
 	// 4:5 error { is not on the line of forward
 }
 

@@ -32,23 +32,11 @@ type File struct {
 // Imports and references to environment variables are not expanded, so the braces
 // must balance without them. Apart from that and the package's limits, Parse
 // accepts the files that CoreDNS's parser accepts.
-func Parse(data []byte) (*File, error) {
-	src, err := source.New("", data)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Parse(data []byte) (*File, error) { return gate.Parse(data, Load) }
 
 // Read is like [Parse], for the content of r. If r is an open file, the positions
 // of findings carry its name.
-func Read(r io.Reader) (*File, error) {
-	src, err := source.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	return Load(src)
-}
+func Read(r io.Reader) (*File, error) { return gate.Read(r, Load) }
 
 // ReadFile is like [Load], for the file at path.
 func ReadFile(path string) (*File, error) { return gate.ReadFile(path, Load) }
@@ -87,10 +75,7 @@ func parseSource(src *syntax.Source) (*File, error) {
 
 // source lets a nil or zero File stand for an empty one.
 func (f *File) source() *syntax.Source {
-	if f != nil && f.editing != nil {
-		f.endDraft()
-	}
-	if f == nil || f.current == nil {
+	if f.endDraft(); f == nil || f.current == nil {
 		return &syntax.Source{Origin: new(source.Text)}
 	}
 	return f.current

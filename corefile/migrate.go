@@ -102,20 +102,19 @@ func migrate(src *syntax.Source, target rules.Version, selected func(block int) 
 		if err != nil || target < s.from || !strings.Contains(src.Text, cmp.Or(s.option, s.plugins)) {
 			continue
 		}
+		var m *migration
+		take := func(e *editor) error {
+			m = &migration{editor: e, target: target, receivers: map[*node][]string{}}
+			return m.take(s, selected)
+		}
 		// Refusals and warnings must name places in the text as it was given, so
 		// each step is tried on that text first.
-		var dropped errtypes.Findings
 		var tried *syntax.Source
-		tried, err = withEditor(src, func(e *editor) error {
-			m := &migration{editor: e, target: target}
-			err := m.take(s, selected)
-			dropped = m.warnings
-			return err
-		})
-		if warnings = append(warnings, dropped...); result == src {
+		tried, err = withEditor(src, take)
+		if warnings = append(warnings, m.warnings...); result == src {
 			result = tried
 		} else if err == nil {
-			result, err = withEditor(result, func(e *editor) error { return (&migration{editor: e, target: target}).take(s, selected) })
+			result, err = withEditor(result, take)
 		}
 	}
 	return result, warnings, err

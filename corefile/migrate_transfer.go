@@ -21,9 +21,6 @@ func (m *migration) transferPlugin(n *node) error {
 		return nil
 	}
 	m.last = plugin
-	if m.receivers == nil {
-		m.receivers = map[*node][]string{}
-	}
 	to, zones := m.receiversOf(plugin), transferredZones(plugin)
 	if len(zones) == 0 && m.isInside(b) {
 		return n.first().Fault(errtypes.Unsupported, "the transfer plugin would apply to all zones of the block that imports these lines", transferHint)
@@ -123,16 +120,6 @@ func overlap(outer, inner []string, b *node) bool {
 		}
 		return zones
 	}
-	above := wordSet(canonical(outer))
-	return slices.ContainsFunc(canonical(inner), func(zone string) bool {
-		return slices.ContainsFunc(syntax.Enclosing(zone), func(zone string) bool { return above[zone] })
-	})
-}
-
-func wordSet(words []string) map[string]bool {
-	set := map[string]bool{}
-	for _, word := range words {
-		set[word] = true
-	}
-	return set
+	above := among(canonical(outer))
+	return slices.ContainsFunc(canonical(inner), func(zone string) bool { return slices.ContainsFunc(syntax.Enclosing(zone), above) })
 }

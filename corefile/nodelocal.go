@@ -3,6 +3,7 @@ package corefile
 import (
 	"fmt"
 	"net/netip"
+	"reflect"
 	"slices"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/rules"
@@ -54,12 +55,17 @@ type RenderNodeLocalOptions struct {
 	NodeCache bool
 }
 
+// Equal reports whether all fields are the same. It lets go-cmp compare the addresses.
+func (o RenderNodeLocalOptions) Equal(other RenderNodeLocalOptions) bool {
+	return reflect.DeepEqual(o, other)
+}
+
 // RenderNodeLocal returns the Corefile of the node-local DNS cache.
 func RenderNodeLocal(mode NodeLocalMode, opts RenderNodeLocalOptions) (*File, error) {
 	var in inputs
-	keys := []string{defaultDomain + ":53"}
-	if len(opts.Domains) > 0 {
-		keys = nil
+	var keys []string
+	if len(opts.Domains) == 0 {
+		opts.Domains = []string{defaultDomain}
 	}
 	for i, domain := range opts.Domains {
 		keys = append(keys, in.domain(fmt.Sprintf("Domains[%d]", i), domain)+":53")

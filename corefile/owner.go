@@ -3,9 +3,10 @@ package corefile
 import (
 	"cmp"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -19,7 +20,7 @@ const (
 	bracesMark = "# clustercfg added these braces for the entries that have owners"
 )
 
-var ownerPattern = regexp.MustCompile(`^[\w./:@-]+$`)
+var ownerPattern = lazy.Regexp(`^[\w./:@-]+$`)
 
 // Owned is the part of a Corefile that one owner manages.
 type Owned struct {
@@ -58,7 +59,7 @@ func (o Owned) singleHosts() (hosts []Host) {
 // Blocks are completed as by [File.SetBlock]. A zone or a host name that somebody else
 // has is refused with Conflict, and so is a host in a block that has an owner.
 func (f *File) Apply(owner string, want Owned) error {
-	if !ownerPattern.MatchString(owner) {
+	if !ownerPattern().MatchString(owner) {
 		return &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Field: "owner", Message: phrase.Quote(owner) + " is not a name for an owner",
 			Hint: "use letters, digits and ._/:@-, as in example.com/zones",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -42,6 +43,11 @@ type RenderClusterOptions struct {
 	// CoreDNSVersion is the release of CoreDNS, as in [CheckOptions]. Options that
 	// this release does not have yet are left out.
 	CoreDNSVersion string
+}
+
+// Equal reports whether all fields are the same. It lets go-cmp compare the addresses.
+func (o RenderClusterOptions) Equal(other RenderClusterOptions) bool {
+	return reflect.DeepEqual(o, other)
 }
 
 // RenderCluster returns the Corefile that a distribution gives to the cluster's CoreDNS.
@@ -109,7 +115,7 @@ func clusterPlugins(distro cluster.Distro, domain string, upstreams []string, ve
 	return slices.Concat(head, []Directive{forward}, tail)
 }
 
-// inputs gathers the faults of a preset's options, so that all are reported at once.
+// inputs gathers the faults of a caller's values, so that all are reported at once.
 type inputs struct {
 	faults errtypes.Findings
 }
@@ -120,7 +126,8 @@ func (in *inputs) fail(field string, reason errtypes.Reason, message, hint strin
 
 func (in *inputs) note(field string, err error) {
 	for _, f := range errtypes.FindingsOf(err) {
-		in.fail(field, f.Reason, f.Message, f.Hint)
+		f.Field = field
+		in.faults = append(in.faults, f)
 	}
 }
 

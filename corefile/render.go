@@ -47,23 +47,16 @@ func renderBlocks(blocks []Block) (string, error) {
 // A printer writes new text in a given style. It writes the line ending before a
 // line rather than after it, which lets an edit continue an existing line.
 type printer struct {
+	inputs
 	eol, unit string
 	out       strings.Builder
 	path      []string
-	faults    errtypes.Findings
 	stopped   bool // by a limit
 	// copied holds words from the file itself, whose references to variables are meant.
 	copied map[string]bool
 }
 
 func (p *printer) result() (string, error) { return p.out.String(), p.faults.Err() }
-
-func (p *printer) fault(field string, err error) {
-	for _, f := range errtypes.FindingsOf(err) {
-		f.Field = field
-		p.faults = append(p.faults, f)
-	}
-}
 
 func (p *printer) word(value string, role syntax.Role, part string, index int) {
 	quote := syntax.Quote
@@ -72,7 +65,7 @@ func (p *printer) word(value string, role syntax.Role, part string, index int) {
 	}
 	word, err := quote(value, role, false)
 	if err != nil {
-		p.fault(strings.Join(append(p.path, fmt.Sprintf("%s[%d]", part, index)), "."), err)
+		p.note(strings.Join(append(p.path, fmt.Sprintf("%s[%d]", part, index)), "."), err)
 	}
 	p.out.WriteString(word)
 }
@@ -80,7 +73,7 @@ func (p *printer) word(value string, role syntax.Role, part string, index int) {
 // block writes a server block, with any comment after its opening brace.
 func (p *printer) block(b Block, comment string) {
 	if len(b.Keys) == 0 {
-		p.fault("keys", &errtypes.Finding{Reason: errtypes.Required, Message: "a server block has no key", Hint: "give a zone, such as .:53"})
+		p.fail("keys", errtypes.Required, "a server block has no key", "give a zone, such as .:53")
 	}
 	for i, key := range b.Keys {
 		p.word(key, syntax.Key, "keys", i)
@@ -116,7 +109,7 @@ func (p *printer) rest(d Directive, indent string) {
 		err = errors.Join(err, limits.TooDeep(errtypes.Position{}))
 	}
 	if p.stopped = err != nil; p.stopped {
-		p.fault("", err)
+		p.note("", err)
 		return
 	}
 	for i, arg := range d.Args {

@@ -204,7 +204,7 @@ func atMostOne(matches []*node, what, hint string) (*node, error) {
 
 func targetFault(reason errtypes.Reason, message string, candidates []*node, hint string) error {
 	const maxListed = 20
-	f := &errtypes.Finding{Reason: reason, Hint: hint}
+	f := &errtypes.Finding{Reason: reason, Message: message, Hint: hint}
 	var labels []string
 	for _, n := range candidates[:min(len(candidates), maxListed)] {
 		labels = append(labels, fmt.Sprintf("%s (line %d)", n.label(), n.first().Position().Line))
@@ -213,7 +213,7 @@ func targetFault(reason errtypes.Reason, message string, candidates []*node, hin
 	if more := len(candidates) - len(labels); more > 0 {
 		labels = append(labels, fmt.Sprintf("%d more", more))
 	}
-	if f.Message = message; len(labels) > 0 {
+	if len(labels) > 0 {
 		f.Message += "; the candidates are " + strings.Join(labels, ", ")
 	}
 	return f

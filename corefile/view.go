@@ -107,15 +107,11 @@ type TextFS interface {
 // variables replaced. If opts.FS is nil, imports of files are left out.
 // A position in an imported file carries that file's name in opts.FS.
 func (f *File) Expand(opts ExpandOptions) ([]Block, error) {
-	doc, err := f.expand(opts)
+	doc, err := syntax.Expand(f.source(), f.surroundings(opts))
 	if err != nil {
 		return nil, err
 	}
 	return viewBlocks(doc), nil
-}
-
-func (f *File) expand(opts ExpandOptions) (*syntax.Doc, error) {
-	return syntax.Expand(f.source(), f.surroundings(opts))
 }
 
 func (f *File) surroundings(opts ExpandOptions) syntax.Surroundings {
@@ -167,7 +163,7 @@ func viewDirectives(directives []syntax.Directive, depth int) []Directive {
 // are then the other zones that it forwards to the same upstreams. The root zone
 // and words with a variable or a placeholder are left out.
 func (f *File) ClusterDomains() []Token {
-	doc, err := f.expand(ExpandOptions{})
+	doc, err := syntax.Expand(f.source(), syntax.Surroundings{})
 	if err != nil {
 		doc = f.document()
 	}

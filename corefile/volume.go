@@ -46,7 +46,7 @@ func (f *File) CheckVolumes(unlisted func(file string) (items errtypes.Position,
 			}
 			if items, ok := unlisted(path.Clean(d.Args[0])); ok {
 				missing := faults.New(ruleNotInVolume, d.Tokens()[1].Position,
-					"the pod has no file "+phrase.Quote(d.Args[0])+", because its volume does not list it", "add it to the items at "+items.String())
+					"the pod has no file "+phrase.Quote(d.Args[0]), "add it to the volume's items at "+items.String())
 				missing.Related = []errtypes.Position{items}
 				found.Warn(ruleNotInVolume, missing)
 			}

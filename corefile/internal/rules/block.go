@@ -87,10 +87,10 @@ func (c *checker) checkKeyless(b *syntax.Block) {
 
 func (c *checker) checkBlock(b *syntax.Block) *server {
 	if b.Unclosed() {
-		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += "; CoreDNS accepts that only as long as nothing follows the block"
+		c.add(syntax.UnclosedFault(b.Open), b.Open).warnIf(true).Message += ", which works only while it is the last"
 	}
 	if c.source.Part == syntax.Inside && b.Close != nil {
-		c.warn("", b.Close, ruleMisplacedBrace, "this } closes the server block that imports these lines", "remove it; whole server blocks belong in a .server file")
+		c.warn("", b.Close, ruleMisplacedBrace, "this } closes the server block that imports these lines", "remove it; blocks go in a .server file")
 		c.skip(b.Close, "the rest of the file", "it follows a } that closes the importing server block")
 	}
 	s := c.newServer(b)
@@ -108,7 +108,7 @@ func (c *checker) checkBlock(b *syntax.Block) *server {
 		done[name] = true
 	}
 	if !s.answers && s.first.token != nil && !s.has("acl") {
-		c.warn("", &b.Keys[0], ruleNoAnswer, "no plugin in this block answers queries, so they all get SERVFAIL", "add forward, kubernetes, hosts or another source of answers")
+		c.warn("", &b.Keys[0], ruleNoAnswer, "no plugin in this block answers queries", "add one, such as forward")
 	}
 	c.checkShadowedForwards(s)
 	return s

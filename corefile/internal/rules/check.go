@@ -5,8 +5,9 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -108,21 +109,15 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	text := strings.TrimPrefix(src.Text, syntax.BOM)
 	switch {
 	case isManifest(text):
-		return &errtypes.Finding{
-			Reason: errtypes.WrongKind, Rule: input.WrongKind.Rule, Position: start,
-			Message: "this is a Kubernetes manifest, not a Corefile", Hint: "name the key of the ConfigMap that holds the Corefile, or give only its text",
-		}
+		return faults.New(input.WrongKind, start, "this is a Kubernetes manifest, not a Corefile", "name the key that holds the Corefile")
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
-		return &errtypes.Finding{
-			Reason: errtypes.Syntax, Rule: ruleLineEndings.Rule, Position: start,
-			Message: "the lines end in carriage returns only, so CoreDNS reads the file as one line", Hint: "save the file with LF or CRLF line endings",
-		}
+		return faults.New(ruleLineEndings, start, "the lines end in CR alone, so CoreDNS reads them as one", "save the file with LF or CRLF")
 	}
 	return nil
 }
 
 // objectPattern matches the start of an object in JSON or in YAML's flow style.
-var objectPattern = regexp.MustCompile(`^\s*\{\s*(?:"\w+"\s*:|\w+:\s)`)
+var objectPattern = lazy.Regexp(`^\s*\{\s*(?:"\w+"\s*:|\w+:\s)`)
 
 // isManifest recognises a ConfigMap, or a patch for one, in YAML or JSON.
 func isManifest(text string) bool {
@@ -133,7 +128,7 @@ func isManifest(text string) bool {
 			return true
 		}
 	}
-	return objectPattern.MatchString(text)
+	return objectPattern().MatchString(text)
 }
 
 func (c *checker) checkDocument(doc *syntax.Doc) {
@@ -143,7 +138,7 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 	for i := range doc.Unset {
 		t := &doc.Unset[i]
 		c.warn("", t, ruleUnsetVariable, phrase.Quote(t.Raw())+" refers to a variable that is not set",
-			"set it; CoreDNS has no default values, and passes an empty argument instead")
+			"set it; CoreDNS has no defaults")
 	}
 	for i := range doc.Unread {
 		t := &doc.Unread[i]
@@ -153,8 +148,7 @@ func (c *checker) checkDocument(doc *syntax.Doc) {
 		}
 		c.skip(t, "an imported file", notGiven)
 		if c.Around.FS == nil && doc.Source.Part == syntax.Whole && !syntax.IsPattern(t.Text) && !strings.Contains(t.Text, "/") {
-			c.warn("import", t, ruleUnresolvedImport, t.Show()+" is not a snippet defined above, and no files were given to look in",
-				"define the snippet, or write a path such as ./NAME")
+			c.warn("import", t, ruleUnresolvedImport, t.Show()+" is not a snippet defined above", "define it, or write ./NAME for a file")
 		}
 	}
 }

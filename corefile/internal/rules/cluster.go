@@ -3,11 +3,12 @@ package rules
 import (
 	"math"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/corefile/internal/syntax"
@@ -66,11 +67,9 @@ func checkServeStale(c *checker, l *line) {
 func checkKubernetes(c *checker, l *line) {
 	zones, known := zonesOrKeys(l, l.args)
 	if known && !slices.ContainsFunc(zones, func(zone string) bool { return !syntax.IsReverse(zone) }) {
-		f := c.fail(l.field, l.word, ruleMissingArgument, "kubernetes has no cluster domain, only reverse zones", "put the domain first, as in kubernetes cluster.local in-addr.arpa ip6.arpa")
 		// CoreDNS does not count the roots of the reverse trees as reverse zones.
-		if slices.Contains(zones, "in-addr.arpa.") || slices.Contains(zones, "ip6.arpa.") {
-			f.Severity = errtypes.Warning
-		}
+		starts := slices.Contains(zones, "in-addr.arpa.") || slices.Contains(zones, "ip6.arpa.")
+		c.fail(l.field, l.word, ruleMissingArgument, "kubernetes has only reverse zones", "put the cluster domain first, as in kubernetes cluster.local").warnIf(starts)
 	}
 	for _, pair := range [][2]string{{"namespaces", "namespace_labels"}, {"noendpoints", "zonal"}} {
 		if a, b := l.find(pair[0]), l.find(pair[1]); a != nil && b != nil {
@@ -102,27 +101,23 @@ func checkKubeconfig(c *checker, l *line) {
 
 // selectorPattern is the shape of a Kubernetes label selector. It does not bound
 // lengths, so it errs towards accepting.
-var selectorPattern = func() *regexp.Regexp {
-	const (
-		label       = `[A-Za-z0-9](?:[\w./-]*[A-Za-z0-9])?`
-		value       = `\s*(?:` + label + `)?\s*`
-		requirement = `\s*(?:!\s*` + label + `|` + label + `(?:\s*==?` + value + `|\s+(?:in|notin)\s*\(` + value + `(?:,` + value + `)*\))?)\s*`
-	)
-	return regexp.MustCompile(`^(?:` + requirement + `(?:,` + requirement + `)*|\s*)$`)
-}()
+var selectorPattern = lazy.Regexp(`^(?:` + requirement + `(?:,` + requirement + `)*|\s*)$`)
+
+const (
+	label       = `[A-Za-z0-9](?:[\w./-]*[A-Za-z0-9])?`
+	labelValue  = `\s*(?:` + label + `)?\s*`
+	requirement = `\s*(?:!\s*` + label + `|` + label + `(?:\s*==?` + labelValue + `|\s+(?:in|notin)\s*\(` + labelValue + `(?:,` + labelValue + `)*\))?)\s*`
+)
 
 func checkSelector(c *checker, l *line) {
-	if !anyOpaque(l.args) && !selectorPattern.MatchString(strings.Join(syntax.Texts(l.args), " ")) {
-		c.fail(l.field, &l.args[0], ruleInvalidArgument, "this is not a label selector that CoreDNS accepts", "write it like app=web, tier in (a, b); for != use notin")
+	if !anyOpaque(l.args) && !selectorPattern().MatchString(strings.Join(syntax.Texts(l.args), " ")) {
+		c.fail(l.field, &l.args[0], ruleInvalidArgument, "CoreDNS refuses this selector", "write it like app=web, tier notin (a, b)")
 	}
 }
 
 func checkExternal(c *checker, l *line) {
 	if !l.server.has("kubernetes") && !l.server.Partial {
-		f := c.fail(l.field, l.word, ruleMissingPlugin, "k8s_external needs the kubernetes plugin in its block", "add kubernetes")
-		if c.Version.Before(V(1, 11, 0)) {
-			f.Severity = errtypes.Warning
-		}
+		c.fail(l.field, l.word, ruleMissingPlugin, "k8s_external needs the kubernetes plugin in its block", "add kubernetes").warnIf(c.Version.Before(V(1, 11, 0)))
 	}
 }
 
@@ -131,7 +126,7 @@ func checkAutopath(c *checker, l *line) {
 	for i := range zones {
 		c.checkZone(l.field, &zones[i])
 	}
-	const hint = "end the line with @kubernetes, or with the path of a resolv.conf"
+	const hint = "end the line with @kubernetes or a resolv.conf"
 	plugin, isPlugin := strings.CutPrefix(source.Text, "@")
 	switch {
 	case source.Opaque:
@@ -139,9 +134,9 @@ func checkAutopath(c *checker, l *line) {
 		c.skipFile(source)
 	case !isPlugin:
 		c.fail(l.field, source, ruleInvalidArgument, source.Show()+" is read as the name of a file", hint)
-	case isPlugin && !l.server.has(plugin) && !l.server.Partial && !slices.Contains(c.ExtraPlugins, plugin):
+	case !l.server.has(plugin) && !l.server.Partial && !slices.Contains(c.ExtraPlugins, plugin):
 		c.warn(l.field, source, RuleIgnored, "autopath does nothing, because this block lacks "+source.Show(), hint)
-	case isPlugin && c.plugins[plugin] != nil && l.server.has(plugin) && plugin != "kubernetes" && plugin != "erratic":
+	case c.plugins[plugin] != nil && l.server.has(plugin) && plugin != "kubernetes" && plugin != "erratic":
 		c.fail(l.field, source, ruleInvalidArgument, source.Show()+" cannot supply a search path to autopath", hint)
 	}
 }
@@ -173,20 +168,20 @@ func checkHosts(c *checker, l *line) {
 	}
 	narrowed := len(l.args) > 1 && !slices.Contains(syntax.ZonesOf(l.args[1:]), ".")
 	if !narrowed && slices.ContainsFunc(strings.Fields(behindHosts), func(name string) bool { return l.server.has(name) }) {
-		c.warn(l.field, l.word, ruleMissingFallthrough, "hosts has no fallthrough, so every name that it does not list fails", "add fallthrough as its last option")
+		c.warn(l.field, l.word, ruleMissingFallthrough, "every name that hosts does not list fails", "add fallthrough as its last option")
 	}
 }
 
 func (c *checker) checkHostsEntry(hosts, l *line) {
-	const hint = "write IP NAME..., with the address first"
+	const hint = "write IP NAME..."
 	if _, err := netip.ParseAddr(l.word.Text); err != nil {
-		c.warn(hosts.field, l.word, RuleIgnored, l.word.Show()+" is neither an IP address nor an option, so the line is ignored", hint)
+		c.warn(hosts.field, l.word, RuleIgnored, l.word.Show()+" is no IP address or option, so the line is ignored", hint)
 	} else if len(l.args) == 0 {
 		c.warn(hosts.field, l.word, RuleIgnored, l.word.Show()+" has no name, so the line is ignored", hint)
 	}
 	for i := range l.args {
 		if name := &l.args[i]; isIP(name.Text) || name.Text == "fallthrough" || strings.ContainsAny(name.Text, ",*") {
-			c.warn(hosts.field, name, ruleInvalidHostName, name.Show()+" is read as one host name", "separate names by spaces, and entries and options by lines")
+			c.warn(hosts.field, name, ruleInvalidHostName, name.Show()+" is read as one host name", "put spaces between names, and each entry on its own line")
 		}
 	}
 }

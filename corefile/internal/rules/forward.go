@@ -56,7 +56,7 @@ func checkForward(c *checker, l *line) {
 	c.checkReachable(l, from)
 	if a, _ := syntax.ParseAddress(from.Text); len(a.Zones) > 1 {
 		c.warn(l.field, from, RuleIgnored, fmt.Sprintf("%s spans %d reverse zones, and only %s is forwarded", from.Show(), len(a.Zones), a.Zones[0]),
-			"give the range a server block of its own, and use forward . in that block")
+			"give the range its own server block")
 	}
 	c.checkUpstreamCount(l, to)
 	c.checkUpstreamFiles(l, to)
@@ -67,7 +67,7 @@ func checkForward(c *checker, l *line) {
 		}
 	}
 	if option := l.find("tls_servername"); option != nil && !slices.ContainsFunc(to, mayBeEncrypted) {
-		c.warn(option.field, option.word, RuleIgnored, "no upstream uses TLS, so tls_servername is ignored and queries are not encrypted", "write tls:// before each upstream")
+		c.warn(option.field, option.word, RuleIgnored, "no upstream uses TLS, so queries are not encrypted", "write tls:// before each upstream")
 	}
 	if maxAge := l.find("max_age"); maxAge != nil && !l.incomplete {
 		age, expire := durationOf(maxAge, 0), durationOf(l.find("expire"), defaultExpire)
@@ -100,7 +100,7 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 	since, known := map[string]Version{"dns": 0, "tls": 0, "https": V(1, 14, 5), "quic": V(1, 15, 0)}[u.transport]
 	switch {
 	case strings.ContainsAny(t.Text, ", \t\n"):
-		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is read as one upstream", "give each upstream as a word of its own; a variable always stays one word")
+		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is read as one upstream", "give each as a word of its own; a variable stays one word")
 	case !known || strings.Contains(u.host, "://") || strings.HasPrefix(u.port, "//"):
 		c.fail(l.field, t, ruleInvalidUpstream, "forward cannot use the protocol of "+t.ShowAddress(), "use dns://, tls://, https:// or quic://").because(errtypes.InvalidURL)
 	case !c.needs(l.field, t, u.transport+"://", since):
@@ -120,13 +120,13 @@ func (c *checker) checkUpstream(l *line, t *syntax.Token, named bool) {
 func (c *checker) checkUpstreamName(l *line, t *syntax.Token, host string) {
 	switch {
 	case t.Text == "." && len(l.args) > 2:
-		c.warn(l.field, t, RuleIgnored, "this second . is read as the name of a file, and adds no upstream", "give the zone once, before the upstreams")
+		c.warn(l.field, t, RuleIgnored, "this second . is read as a file, and adds no upstream", "remove it")
 	case c.isPluginName(host) || l.byName[host] != nil:
 		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is read as an upstream", "a plugin starts a new line, and an option goes between braces")
 	case isNumeric(host) || !syntax.IsDomainName(host) || strings.ContainsFunc(host, isOddInZone):
 		c.fail(l.field, t, ruleInvalidUpstream, t.ShowAddress()+" is not an IP address, a host name or a file", "write it like 10.0.0.2, 10.0.0.2:53 or [fd00::2]:53")
 	case c.needs(l.field, t, "a host name as an upstream", V(1, 14, 4)):
-		c.warn(l.field, t, ruleNeedsLookup, "CoreDNS looks up "+t.ShowAddress()+" once, at its start, and exits if that fails", "give an IP address, as releases before 1.14.4 require; if this is a file, start its name with / or ./")
+		c.warn(l.field, t, ruleNeedsLookup, "CoreDNS exits if it cannot look up "+t.ShowAddress(), "give an IP address, or ./NAME for a file")
 	}
 }
 
@@ -173,7 +173,7 @@ func (c *checker) checkShadowedForwards(s *server) {
 		}
 		for _, above := range syntax.Enclosing(zone) {
 			if first, ok := earlier[above]; ok && !first.except.overlaps(zone) {
-				c.warn(l.field, l.word, RuleUnreachable, "this forward is never reached: an earlier one already matches every name in "+above, "put the more specific zone first").relate(first.word)
+				c.warn(l.field, l.word, RuleUnreachable, "an earlier forward takes every name in "+above, "put the more specific zone first").relate(first.word)
 				break
 			}
 		}
@@ -204,6 +204,7 @@ var (
 	ruleNeedsLookup = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "corefile/upstream-needs-lookup", Reason: faults.ReasonNeedsLookup,
 		Summary: "An upstream is a host name, so CoreDNS starts only if that name resolves.",
+		Detail:  "It is looked up once. Releases before 1.14.4 refuse a host name.",
 		Bad:     faults.Example(".:53 {\n    forward . dns.example\n}\n"),
 		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
 	})

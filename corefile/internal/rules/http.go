@@ -44,8 +44,7 @@ func (c *checker) checkHTTPPorts(ports *httpPorts, s *server) {
 			if first, taken := ports.first[address]; !taken {
 				ports.first[address] = httpUse{l.name, l.word}
 			} else if first.plugin != l.name || l.name == "health" {
-				c.warn(l.field, l.word, ruleSharedPort, l.name+" listens on the same address as an earlier "+first.plugin+", and each gets only some of the requests",
-					"give it another port, or remove one").relate(first.word)
+				c.warn(l.field, l.word, ruleSharedPort, l.name+" shares its address with an earlier "+first.plugin, "give it another port, or remove one").relate(first.word)
 			}
 		}
 	}
@@ -57,8 +56,8 @@ func (c *checker) checkProbes(ports *httpPorts) {
 		switch at := c.source.At(0, 0); {
 		case ports.served[strconv.Itoa(int(port))] || c.source.Part != syntax.Whole:
 		case !ports.opaque:
-			message := fmt.Sprintf("nothing in the file serves HTTP on port %d, so its probe will fail", port)
-			c.warnOfFile(at, ruleProbeNotServed, message, "add health (port 8080) or ready (port 8181)")
+			message := fmt.Sprintf("nothing serves port %d, so its probe will fail", port)
+			c.warnOfFile(at, ruleProbeNotServed, message, "add health for 8080, or ready for 8181")
 		default:
 			c.found.Skips(errtypes.Skip{Position: at, What: fmt.Sprintf("the probe of port %d", port), Why: "the address of an HTTP plugin is not known"})
 		}

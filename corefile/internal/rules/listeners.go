@@ -160,8 +160,7 @@ func (c *checker) checkListeners(all *listeners, s *server) {
 	c.checkLoops(all, s)
 	c.checkTaken(all, s)
 	if s.first.token != nil && !s.has("bind") && !s.Partial && all.boundPorts[s.first.Port] != nil {
-		c.warn("", s.first.token, RuleUnreachable, "another block binds an address on this port and this block has no bind, so queries to that address never reach it",
-			"give all blocks on a port the same bind").relate(all.boundPorts[s.first.Port])
+		c.warn("", s.first.token, RuleUnreachable, "queries to the address that another block binds never reach this one", "give both the same bind").relate(all.boundPorts[s.first.Port])
 	}
 }
 
@@ -196,7 +195,7 @@ func (c *checker) claim(all *listeners, at socket, zone string, by *server, key 
 	case first == key:
 		c.fail("bind", key, ruleDuplicateZone, key.Show()+" is bound to one address twice", "name each address once")
 	case first != nil:
-		c.fail("", key, ruleDuplicateZone, key.Show()+" is served twice on one address and port", "merge the blocks, or give them different ports, binds or views").relate(first)
+		c.fail("", key, ruleDuplicateZone, key.Show()+" is served twice on one address and port", "merge the blocks, or change a port, bind or view").relate(first)
 	case by.has("view") || by.Partial:
 	case at == unbound:
 		all.update(at, zone, func(entry *service) { entry.claim, entry.anywhere = key, key })
@@ -224,7 +223,7 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 			for _, listed := range c.resolvConfs[t.Text] {
 				if target, certain := all.serverAt(listed.upstream, zone); target == s.Block {
 					n := c.loop(l, t, "the name server "+listed.addr.String()+" in "+t.Show(), certain,
-						"name the real upstreams; on a node with systemd-resolved, set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf")
+						"name the real upstreams, or set the kubelet's resolvConf")
 					n.Related = append(n.Related, listed.at)
 				}
 			}
@@ -235,9 +234,9 @@ func (c *checker) checkLoops(all *listeners, s *server) {
 func (c *checker) loop(l *line, t *syntax.Token, what string, certain bool, hint string) *Note {
 	// After a rewrite, or with a view, the second visit may take another path.
 	if !certain || l.server.has("rewrite") || l.server.has("view") {
-		return c.warn(l.field, t, ruleForwardLoop, what+" may be this server block itself, so queries may loop", hint)
+		return c.warn(l.field, t, ruleForwardLoop, what+" may be this block itself, so queries may loop", hint)
 	}
-	return c.fail(l.field, t, ruleForwardLoop, what+" is this server block itself, so queries loop", hint)
+	return c.fail(l.field, t, ruleForwardLoop, what+" is this block itself, so queries loop", hint)
 }
 
 // serverAt returns the block that gets a query for zone that is sent to u. A
@@ -274,7 +273,7 @@ var (
 	ruleForwardLoop = faults.Rules.Add(errtypes.RuleInfo{
 		Rule: "corefile/forward-loop", Reason: faults.ReasonForwardLoop,
 		Summary: "A server block forwards queries to itself.",
-		Detail:  "With the loop plugin, CoreDNS exits soon after it starts. Without it, queries time out. A common cause is a resolv.conf that names the node's local resolver, such as 127.0.0.53.",
+		Detail:  "With the loop plugin, CoreDNS exits soon after it starts. Without it, queries time out. A common cause is a resolv.conf that names the node's local resolver, such as 127.0.0.53. With systemd-resolved, set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf.",
 		Bad:     faults.Example(".:53 {\n    forward . 127.0.0.1\n}\n"),
 		Good:    faults.Example(".:53 {\n    forward . 10.0.0.2\n}\n"),
 	})

@@ -80,7 +80,7 @@ func (c *checker) settle() {
 			n.Repair = nil // It would bring into effect what this release ignores.
 		}
 	}
-	if c.blamePlaceholder(n) {
+	if c.causedByPlaceholder(n) {
 		return
 	}
 	if c.Purpose.refuses(n) {

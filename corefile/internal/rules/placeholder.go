@@ -59,8 +59,8 @@ func (c *checker) markPlaceholders(tokens []syntax.Token) {
 	}
 }
 
-// blamePlaceholder reports whether a note is only the effect of a placeholder.
-func (c *checker) blamePlaceholder(n *Note) bool {
+// causedByPlaceholder reports whether a note is only the effect of a placeholder.
+func (c *checker) causedByPlaceholder(n *Note) bool {
 	stops, drawn := c.stops[placeOf(n.At)]
 	if drawn = drawn && n.rule != rulePlaceholder; drawn {
 		c.stops[placeOf(n.At)] = stops || n.Severity == errtypes.Error || n.rule == ruleNeedsLookup
@@ -72,7 +72,7 @@ func (c *checker) blamePlaceholder(n *Note) bool {
 // It is an error only where it stops CoreDNS.
 func (c *checker) reportPlaceholders() {
 	c.settle()
-	message, hint := " is a placeholder that was never replaced", "replace it; if this file is for NodeLocal DNSCache, which does that itself, check it as a file for node-cache"
+	message, hint := " is a placeholder that was never replaced", "replace it, or check the file as one for node-cache"
 	if c.NodeCache {
 		message, hint = " is not a placeholder that node-cache replaces", "replace it before deploying"
 	}

@@ -15,7 +15,7 @@ import (
 // nodeCachePlugins are those that node-cache 1.26 is built with.
 const nodeCachePlugins = "bind bufsize cache debug dns64 errors forward health hosts loadbalance log loop pprof prometheus reload rewrite template timeouts trace whoami"
 
-const extraPluginHint = "if your build of CoreDNS has it, declare it as an extra plugin"
+const extraPluginHint = "if your build has it, declare it as an extra plugin"
 
 // lookUp returns the grammar of a plugin, or nil if it is external or missing.
 func (c *checker) lookUp(d syntax.Directive) *grammar {
@@ -72,7 +72,7 @@ func (c *checker) unknownPlugin(word *syntax.Token, name string) {
 	case strings.ContainsAny(name, "{}"):
 		hint = "put white space around each brace"
 	case strings.ContainsAny(name, ".:") && strings.HasSuffix(word.Source.Name, ".override"), strings.ContainsAny(name, ".:") && c.source.Part == syntax.Inside:
-		hint = "an .override file holds only plugins; put server blocks in a .server file"
+		hint = "server blocks go in a .server file"
 	case strings.ContainsAny(name, ".:"):
 		hint = "if a server block starts here, close the one before it"
 	default:
@@ -148,33 +148,28 @@ func (c *checker) readLeftover(s *server, g *grammar, cur *cursor, end int) {
 	for cur.at+1 < end && cur.next() {
 		trial.readUse(s, g, cur)
 	}
-	severity := errtypes.Warning
-	if g.is(once) || !c.readsOnlyFirst(g) && !g.is(skipsStray) && trial.report().Err() != nil || g.name == "forward" && c.Version.Before(V(1, 9, 4)) {
-		severity = errtypes.Error
-	}
-	if g.is(noBlock) && !ownLine {
-		severity = errtypes.Error
-	}
+	misread := !c.readsOnlyFirst(g) && !g.is(skipsStray) && trial.report().Err() != nil
+	stops := misread || g.is(once) || g.is(noBlock) && !ownLine || g.name == "forward" && c.Version.Before(V(1, 9, 4))
 	if first.Text == "{" && !ownLine && len(g.options) > 0 && !c.hasOptions(g) {
-		c.fail(g.name, first, ruleNeedsNewer, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).Severity = severity
+		c.fail(g.name, first, ruleNeedsNewer, fmt.Sprintf("%s has no options in CoreDNS %s", g.name, c.Version), upgradeHint).warnIf(!stops)
 		return
 	}
-	n := c.stray(g.name, first, severity, ownLine)
+	n := c.stray(g.name, first, ownLine).warnIf(!stops)
 	// Where CoreDNS starts, the options are ignored, and a fix would bring them into effect.
-	if severity == errtypes.Error && first.Text == "{" && ownLine && !last.IsBrace() && (c.hasOptions(g) || g.is(flat)) {
+	if stops && first.Text == "{" && ownLine && !last.IsBrace() && (c.hasOptions(g) || g.is(flat)) {
 		n.Repair = joinBrace(last, first)
 	}
 }
 
-func (c *checker) stray(plugin string, at *syntax.Token, severity errtypes.Severity, ownLine bool) *Note {
+func (c *checker) stray(plugin string, at *syntax.Token, ownLine bool) *Note {
 	message, hint := at.Show()+" is unexpected after "+plugin, "give each option a line of its own, in one pair of braces"
 	switch {
 	case at.Text == "{" && ownLine:
-		message, hint = "{ is not on the line of "+plugin, "join the two lines; in a template, look for a value that ends in a line break"
+		message, hint = "{ is not on the line of "+plugin, "join the two lines"
 	case at.Text == "{":
 		message, hint = plugin+" takes no block here", "remove the braces and what is in them"
 	}
-	return c.fail(plugin, at, ruleMisplacedBrace, message, hint).warnIf(severity == errtypes.Warning)
+	return c.fail(plugin, at, ruleMisplacedBrace, message, hint)
 }
 
 func (c *checker) readUse(s *server, g *grammar, cur *cursor) *line {

@@ -59,7 +59,7 @@ func (c *checker) fitsMatchType(l *line) bool {
 func checkRewriteName(c *checker, l *line) {
 	if len(l.args) == 2 {
 		if isMatchType(&l.args[0]) {
-			c.warn(l.field, &l.args[0], ruleMissingArgument, l.args[0].Show()+" is read as the name to rewrite, because one argument is missing", "write rewrite name ["+matchTypes+"] FROM TO")
+			c.warn(l.field, &l.args[0], ruleMissingArgument, l.args[0].Show()+" is read as the name to rewrite", "follow it with FROM and TO")
 		}
 		return
 	}
@@ -79,7 +79,7 @@ func checkRewriteName(c *checker, l *line) {
 // checkAnswerRules reads a run of "answer auto" and "answer name|value FROM TO",
 // in which only the first "answer" is needed.
 func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
-	const hint = "after FROM TO, write answer auto, answer name FROM TO or answer value FROM TO"
+	const hint = "write answer auto, or answer name|value FROM TO"
 	seen := map[string]bool{}
 	for len(args) > 0 {
 		at, introduced := &args[0], len(seen) > 0
@@ -96,16 +96,16 @@ func (c *checker) checkAnswerRules(l *line, args []syntax.Token) {
 			}
 			seen[what], args = true, args[3:]
 		default:
-			c.fail(l.field, at, ruleInvalidArgument, at.Show()+" is not the start of a complete answer rule", hint)
+			c.fail(l.field, at, ruleInvalidArgument, at.Show()+" starts no complete answer rule", hint)
 			return
 		}
 	}
 	if !seen["auto"] && !seen["name"] && !strings.EqualFold(l.args[0].Text, "exact") {
-		remedy := "add answer auto at the end of the rule"
+		remedy := "end the rule with answer auto"
 		if c.Version.Before(V(1, 8, 4)) {
-			remedy = "use a regex rule with answer name FROM TO, or upgrade CoreDNS and add answer auto"
+			remedy = "use a regex rule with answer name FROM TO"
 		}
-		c.warn(l.field, l.word, ruleRewriteKeepsName, "answers keep the rewritten name, so clients that compare it with their question drop them", remedy)
+		c.warn(l.field, l.word, ruleRewriteKeepsName, "answers keep the rewritten name, so clients may drop them", remedy)
 	}
 	if seen["auto"] && seen["name"] {
 		c.fail(l.field, l.word, ruleConflict, "answer auto cannot be combined with answer name", "keep one of them")

@@ -14,12 +14,6 @@ func checkShed(c *checker, l *line) {
 	}
 }
 
-func checkTimeouts(c *checker, l *line) {
-	if !l.hasBlock && !l.incomplete {
-		c.fail(l.field, l.word, ruleMissingOption, "timeouts sets no timeout", "give it a block with a line such as read 10s")
-	}
-}
-
 func checkDnstap(c *checker, l *line) {
 	args, listens := l.args, l.args[0].Text == "listen" && !c.Version.Before(V(1, 14, 4))
 	usage := "dnstap URL [TEXT [BUFFER-MIB [QUEUE-SIZE [TEXT...]]]]"
@@ -57,7 +51,7 @@ func checkTLS(c *checker, l *line) {
 	for _, option := range l.options {
 		if forFiles := option.name == "client_auth" || option.name == "keylog"; forFiles == acme {
 			c.fail(option.field, option.word, ruleConflict, option.name+" does not go with this form of tls",
-				"client_auth and keylog need a certificate and a key on the tls line; the other options need acme")
+				"client_auth and keylog need tls CERT KEY, and the others acme")
 		}
 	}
 }

@@ -32,7 +32,7 @@ func checkEndpoint(c *checker, l *line) {
 	if len(l.args) == 0 || l.args[0].Opaque {
 		return
 	}
-	const numberHint = "give the number of the port; the names of a pod's ports do not count"
+	const numberHint = "give its number; a pod's port names do not count"
 	t, starts := &l.args[0], l.name != "health" && l.name != "pprof"
 	host, port, _ := net.SplitHostPort(t.Text)
 	named := isIdentifier(strings.ReplaceAll(port, "-", "_")) && port[0] != '-'
@@ -40,9 +40,9 @@ func checkEndpoint(c *checker, l *line) {
 	case !named && port != "" && !unsigned(10, math.MaxUint16)(port), strings.ContainsAny(host, ",_"), !isIP(host) && isNumeric(host):
 		c.fail(l.field, t, ruleInvalidArgument, l.name+" cannot listen on "+t.Show(), "give one address and a port up to 65535").warnIf(starts)
 	case named && l.name == "health" && !c.Version.Before(V(1, 11, 0)):
-		c.fail(l.field, t, ruleInvalidArgument, "the port of "+t.Show()+" is not a number, which health needs from CoreDNS 1.11.0", numberHint)
+		c.fail(l.field, t, ruleInvalidArgument, "the port of "+t.Show()+" must be a number from CoreDNS 1.11.0", numberHint)
 	case named && !oneOf(builtInServices)(strings.ToLower(port)):
-		c.warn(l.field, t, ruleInvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services lists a port of that name", numberHint)
+		c.warn(l.field, t, ruleInvalidArgument, l.name+" can listen on "+t.Show()+" only if /etc/services has that port", numberHint)
 	case host != "" && host != "localhost" && !isIP(host):
 		c.skip(t, "the host name that "+l.name+" listens on", "it is looked up where CoreDNS runs")
 	}
@@ -103,7 +103,7 @@ func checkLoadbalance(c *checker, l *line) {
 
 func checkDNS64(c *checker, l *line) {
 	if len(l.args) > 0 && len(l.options) > 0 {
-		c.warn(l.field, &l.args[0], ruleMisplacedBrace, "dns64 does not read its block when the prefix is on its line", "move the prefix into the block, as prefix PREFIX")
+		c.warn(l.field, &l.args[0], ruleMisplacedBrace, "with a prefix on its line, dns64 ignores its block", "write prefix PREFIX in the block")
 		// The brace and each option are then read as further uses of dns64.
 		for _, option := range l.options {
 			c.judge(l.as("dns64 [PREFIX]", option.args))
@@ -111,9 +111,12 @@ func checkDNS64(c *checker, l *line) {
 	}
 }
 
-func checkHeader(c *checker, l *line) {
-	if !l.hasBlock && !l.incomplete {
-		c.fail(l.field, l.word, ruleMissingOption, "header sets no flag", "give it a block with a line such as response set ra")
+// needsBlock returns the check of a plugin that does nothing without an option, such as example.
+func needsBlock(example string) func(*checker, *line) {
+	return func(c *checker, l *line) {
+		if !l.hasBlock && !l.incomplete {
+			c.fail(l.field, l.word, ruleMissingOption, l.name+" sets nothing", "give it a block with a line such as "+example)
+		}
 	}
 }
 

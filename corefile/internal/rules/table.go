@@ -171,7 +171,7 @@ func clusterPlugins() []rule {
 			{usage: "translate_all", traits: greedy},
 			{usage: "allow_ipv4", since: V(1, 8, 7), traits: greedy},
 		}},
-		{usage: "header", since: V(1, 8, 5), traits: onlyFirst | anyCase | lax, check: checkHeader, options: []rule{
+		{usage: "header", since: V(1, 8, 5), traits: onlyFirst | anyCase | lax, check: needsBlock("response set ra"), options: []rule{
 			{usage: "query set|clear aa|ra|rd...", since: V(1, 9, 4), traits: anyCase},
 			{usage: "response set|clear aa|ra|rd...", since: V(1, 9, 4), traits: anyCase},
 			{usage: "set aa|ra|rd...", until: V(1, 12, 4), instead: "response set", traits: anyCase},

@@ -170,7 +170,7 @@ func serverPlugins() []rule {
 			{usage: "ca_root FILE", since: V(1, 14, 7), traits: once},
 			{usage: "resolver ADDRESS", since: V(1, 14, 7), traits: once},
 		}},
-		{usage: "timeouts", since: V(1, 10, 1), check: checkTimeouts, options: []rule{
+		{usage: "timeouts", since: V(1, 10, 1), check: needsBlock("read 10s"), options: []rule{
 			{usage: "read UP-TO-24H"},
 			{usage: "write UP-TO-24H"},
 			{usage: "idle UP-TO-24H"},

@@ -30,8 +30,7 @@ func (c *checker) checkTaken(all *listeners, s *server) {
 				other, taken = all.taker(s, sockets, "svc."+name), "the Services of "+taken
 			}
 			if other != nil && !other.repeats(l) {
-				c.warn(l.field, t, RuleUnreachable, "queries for "+taken+" go to the block of "+other.Keys[0].Show()+", and never reach this "+l.name,
-					"put it in that block, or remove that block").relate(&other.Keys[0])
+				c.warn(l.field, t, RuleUnreachable, "queries for "+taken+" go to the block of "+other.Keys[0].Show(), "move it there, or remove that block").relate(&other.Keys[0])
 			}
 		}
 	}

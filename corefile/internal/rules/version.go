@@ -3,9 +3,10 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -24,30 +25,30 @@ var (
 	newest = V(1, 15, 0)
 )
 
-var versionPattern = regexp.MustCompile(`^v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+_][\w.+-]+)?$`)
+var versionPattern = lazy.Regexp(`^v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+_][\w.+-]+)?$`)
 
 // imagePattern matches [REGISTRY/]NAME[:TAG][@DIGEST], and captures the name and the tag.
-var imagePattern = regexp.MustCompile(`^(?:[\w.:-]+/)*([a-z][\w.-]*)(?::(\w[\w.-]*))?(?:@\w+:[0-9a-f]+)?$`)
+var imagePattern = lazy.Regexp(`^(?:[\w.:-]+/)*([a-z][\w.-]*)(?::(\w[\w.-]*))?(?:@\w+:[0-9a-f]+)?$`)
 
 // ParseVersion reads a version, an image tag such as v1.11.4-eksbuild.2, or a
 // whole image reference. It returns 0 for an image whose tag does not give the
 // release of CoreDNS: one that has no version for a tag, or node-cache's.
 func ParseVersion(s string) (Version, error) {
+	refuse := func(reason errtypes.Reason, message, hint string) (Version, error) {
+		return 0, &errtypes.Finding{Reason: reason, Rule: ruleInvalidVersion.Rule, Field: "CoreDNSVersion", Message: message, Hint: hint}
+	}
 	tag := s
-	if image := imagePattern.FindStringSubmatch(s); image != nil && strings.ContainsAny(s, "/:@") {
-		if tag = image[2]; strings.Contains(image[1], "node-cache") || !versionPattern.MatchString(tag) {
+	if image := imagePattern().FindStringSubmatch(s); image != nil && strings.ContainsAny(s, "/:@") {
+		if tag = image[2]; strings.Contains(image[1], "node-cache") || !versionPattern().MatchString(tag) {
 			return 0, nil
 		}
 	}
 	if tag == "" {
 		return 0, nil
 	}
-	match := versionPattern.FindStringSubmatch(tag)
+	match := versionPattern().FindStringSubmatch(tag)
 	if match == nil {
-		return 0, &errtypes.Finding{
-			Reason: errtypes.InvalidValue, Rule: ruleInvalidVersion.Rule, Field: "CoreDNSVersion",
-			Message: phrase.Quote(s) + " is not a CoreDNS version", Hint: "write it like 1.11.4 or v1.11.4-eksbuild.2, or give the image",
-		}
+		return refuse(errtypes.InvalidValue, phrase.Quote(s)+" is not a CoreDNS version", "write it like 1.11.4 or v1.11.4-eksbuild.2, or give the image")
 	}
 	var parts [3]int
 	for i := range parts {
@@ -55,10 +56,7 @@ func ParseVersion(s string) (Version, error) {
 	}
 	v := V(parts[0], parts[1], parts[2])
 	if v < oldest {
-		return 0, &errtypes.Finding{
-			Reason: errtypes.UnsupportedVersion, Rule: ruleInvalidVersion.Rule, Field: "CoreDNSVersion",
-			Message: fmt.Sprintf("CoreDNS %s is too old to be checked", v), Hint: fmt.Sprintf("give %s or later", oldest),
-		}
+		return refuse(errtypes.UnsupportedVersion, fmt.Sprintf("CoreDNS %s is too old to be checked", v), fmt.Sprintf("give %s or later", oldest))
 	}
 	return v, nil
 }

@@ -74,7 +74,7 @@ func (c *checker) checkKeys(s *server) {
 		case t.Opaque:
 			zones = append(zones, ".")
 		case t.Text == "}":
-			c.warn("", t, ruleMisplacedBrace, "this } closes nothing, so CoreDNS reads it as a zone, and the next block as that zone's plugins", "remove it")
+			c.warn("", t, ruleMisplacedBrace, "this } closes nothing, so CoreDNS reads it as a zone", "remove it")
 		case endsInBrace(t.Text):
 			c.fail("", t, ruleMisplacedBrace, "the brace in "+t.Show()+" is read as a part of the zone", "put white space around each brace").
 				warnIf(t.Text == "{}")
@@ -98,7 +98,7 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	}
 	a, ok := syntax.ParseAddress(t.Text)
 	var hint string
-	problem := "is read as the name of a zone"
+	problem := "is read as a zone"
 	switch {
 	case !ok:
 		problem, hint = "is not a zone, so it is ignored", "write a name such as example.com"
@@ -109,22 +109,22 @@ func (c *checker) checkZone(field string, t *syntax.Token) bool {
 	case strings.Contains(a.Name, "*"):
 		problem, hint = "is not a wildcard here", "a zone covers the names below it already: remove the *"
 	case isIP(a.Name) && field == "":
-		hint = "to listen on one address, write . here and add bind to the block; for a reverse zone, write a range such as 10.0.0.0/8"
+		hint = "to listen there, use bind; for a reverse zone, write a CIDR"
 	case isIP(a.Name):
-		hint = "put the zone first, or . for all; for a reverse zone, write a range such as 10.0.0.0/8"
+		hint = "put the zone first, or . for all; for a reverse zone, write a CIDR"
 	case duration(0, math.MaxInt64)(a.Name) || isNumeric(a.Name) && a.Name != ".":
-		hint = "only zones go here; put numbers and durations in the plugin's options"
+		hint = "numbers and durations go in the plugin's options"
 		if field == "cache" {
-			hint = "give the TTL first, in seconds and without a unit, as in cache 30"
+			hint = "give the TTL first, without a unit, as in cache 30"
 		}
 	case c.isPluginName(a.Name) && field == "" && (c.source.Part == syntax.Servers || strings.HasSuffix(t.Source.Name, ".server")):
 		hint = "it is a plugin: put it in a server block, or in an .override file"
 	case c.isPluginName(a.Name) && field == "":
-		hint = "it is a plugin: put it on a line of its own, between the braces of a server block"
+		hint = "it is a plugin: put it inside a server block"
 	case c.isPluginName(a.Name):
 		hint = "it is a plugin: start a new line before it"
 	case !isCIDR(a.Name) && strings.ContainsFunc(a.Name, isOddInZone):
-		hint = "a zone has only letters, digits, '-', '_' and '.', and a name that is not ASCII is written in its xn-- form"
+		hint = "use letters, digits, '-', '_' and '.', or the name's xn-- form"
 	default:
 		return true
 	}
@@ -153,7 +153,7 @@ func (c *checker) checkReachable(l *line, zone *syntax.Token) {
 	}
 	a, _ := syntax.ParseAddress(zone.Text)
 	if !slices.ContainsFunc(a.Zones, l.server.zones.overlaps) {
-		c.warn(l.field, zone, RuleUnreachable, zone.Show()+" is outside the zones of this server block, so "+l.name+" never sees it", "add it to the zones before the block's {, or correct it")
+		c.warn(l.field, zone, RuleUnreachable, zone.Show()+" is outside this block's zones, so "+l.name+" never sees it", "add it to them, or correct it")
 	}
 }
 

@@ -140,7 +140,7 @@ func (a *assembler) gap(text string) error {
 }
 
 func (a *assembler) refuse(f filling, message, hint string) error {
-	return a.blame(f.site, &errtypes.Finding{Reason: errtypes.InvalidValue, Message: message, Hint: hint})
+	return a.place(f.site, &errtypes.Finding{Reason: errtypes.InvalidValue, Message: message, Hint: hint})
 }
 
 // token writes a token, quoting it as a whole if values are a part of it.
@@ -174,7 +174,7 @@ func (a *assembler) token(t *syntax.Token, role syntax.Role) error {
 	}
 	word, err := quote(text.String(), role, t.Quoted)
 	a.out.WriteString(word)
-	return a.blame(f.site, err)
+	return a.place(f.site, err)
 }
 
 // verify reads the output back. It must have the skeleton's tokens, line for line.

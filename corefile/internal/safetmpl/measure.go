@@ -5,7 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/corefile/internal/faults"
+
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
@@ -49,10 +50,7 @@ func (t *Template) measure(text, left, right string) error {
 }
 
 func (t *Template) tooLarge(offset int, limit string) error {
-	return &errtypes.Finding{
-		Reason: errtypes.TooLarge, Rule: input.TooLarge.Rule, Position: t.position(offset),
-		Message: "the template has more than " + limit, Hint: "use range for what repeats",
-	}
+	return faults.New(input.TooLarge, t.position(offset), "the template has more than "+limit, "use range for what repeats")
 }
 
 // action reads up to the closing delimiter, and returns the depth of its parentheses.

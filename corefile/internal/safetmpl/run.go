@@ -69,7 +69,7 @@ func (r *run) spend(n int) error {
 func (r *run) grow(s site, n int) error {
 	r.size += n + pieceCost
 	if err := limits.CheckSize("the rendered Corefile", r.size); err != nil {
-		return r.blame(site{offset: s.offset}, err)
+		return r.place(site{offset: s.offset}, err)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (r *run) value(id int, v any) (string, error) {
 	}
 	words, isList, err := wordsOf(v)
 	if err != nil {
-		return "", r.blame(s, err)
+		return "", r.place(s, err)
 	}
 	r.settle(s, "")
 	r.add(piece{s, words, isList})
@@ -155,9 +155,9 @@ func (r *run) leave(int) (string, error) {
 		r.owed = syntax.LineEnding(tail)
 	case atStart, skeleton == "" && r.helm:
 	case skeleton == "":
-		return "", r.blame(c.site, emptyFault())
+		return "", r.place(c.site, emptyFault())
 	case strings.Contains(skeleton, "\n"):
-		return "", r.blame(c.site, &errtypes.Finding{
+		return "", r.place(c.site, &errtypes.Finding{
 			Reason: errtypes.InvalidValue, Message: "the nested template puts a line break in the middle of a line",
 			Hint: "call it at the start of a line, or trim inside it with {{- and -}}",
 		})

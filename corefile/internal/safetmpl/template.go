@@ -13,12 +13,13 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
 	"text/template/parse"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/source"
@@ -158,7 +159,6 @@ func (t *Template) output(text string, origins []int) (*source.Text, error) {
 			line, _ = t.source.LineColumn(min(origins[line-1], len(t.source.Content())))
 			return t.source.At(line, 0)
 		},
-		Replace: func([]byte) ([]byte, error) { return nil, errtypes.Unsupported },
 	})
 }
 
@@ -183,14 +183,14 @@ func (t *Template) Execute(data any) (*source.Text, error) {
 const rootName = "Corefile"
 
 // errorPattern takes an error of text/template apart: line, column, node, message.
-var errorPattern = regexp.MustCompile(`(?s)^template: ` + rootName + `:(\d+)(?::(\d+))?: (?:executing ".*?" at <(.*?)>: )?(?:error calling \w+: )?(.*)$`)
+var errorPattern = lazy.Regexp(`(?s)^template: ` + rootName + `:(\d+)(?::(\d+))?: (?:executing ".*?" at <(.*?)>: )?(?:error calling \w+: )?(.*)$`)
 
 // explain turns an error of text/template into a finding. Such an error has its
 // position and kind only in its text.
 func (t *Template) explain(err error, reason errtypes.Reason) error {
 	f := &errtypes.Finding{Reason: reason, Position: t.source.At(0, 0), Message: err.Error(), Hint: "correct the template or its data", Cause: err}
 	said := err.Error()
-	if match := errorPattern.FindStringSubmatch(said); match != nil {
+	if match := errorPattern().FindStringSubmatch(said); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		f.Position = t.source.At(line, 0)
 		if column, err := strconv.Atoi(match[2]); err == nil {
@@ -228,8 +228,8 @@ func (t *Template) lineStart(line int) int {
 	return len(t.source.Content()) - len(rest)
 }
 
-// blame places a finding at a site.
-func (t *Template) blame(s site, err error) error {
+// place gives the finding in err the position of a site.
+func (t *Template) place(s site, err error) error {
 	var f *errtypes.Finding
 	if errors.As(err, &f) {
 		f.Position, f.Field = t.position(s.offset), s.source

@@ -227,7 +227,7 @@ func (x *expander) glob(pattern string, arg *Token) ([]string, error) {
 	names, err := fs.Glob(x.FS, pattern)
 	if err != nil || len(names) == 0 && !IsPattern(arg.Text) {
 		fault := arg.Finding(ruleMissingImport, arg.Show()+" is neither a file nor a snippet defined above",
-			"correct the name, or use a pattern with * for a file that may be absent")
+			"correct it, or use a * if the file may be absent")
 		fault.Cause = err
 		return nil, fault
 	}

@@ -77,6 +77,7 @@ func (l *lexer) piece(atLeast int) ([]Token, error) {
 	return tokens, nil
 }
 
+// tooManyWords takes a copy, so that the lexer's token stays off the heap.
 func tooManyWords(at Token) error {
 	return at.TooLarge(fmt.Sprintf("the Corefile has more than %d words", MaxWords), "move host entries to a hosts file, or records to a zone file")
 }

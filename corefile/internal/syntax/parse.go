@@ -358,7 +358,7 @@ func (p *parser) refuseSelfImport(name string, body []Token) error {
 // importLine reads "import X". When expanding, it puts what X names in the
 // line's place.
 func (p *parser) importLine() error {
-	const hint = "write import NAME, with one snippet, file or pattern, on a line of its own"
+	const hint = "write import NAME on a line of its own"
 	from := p.pending[len(p.pending)-1].origin
 	keyword := *p.take()
 	if next := p.peek(); next == nil || !SameLine(&keyword, next) {

@@ -232,7 +232,7 @@ func (t *Token) TooLarge(message, hint string) *errtypes.Finding {
 
 // OpenQuoteFault describes a quote that is never closed.
 func OpenQuoteFault(quote *Token) *errtypes.Finding {
-	return quote.Finding(ruleUnclosed, "this quote is never closed, so the rest of the file is read as one word", `add the closing "`)
+	return quote.Finding(ruleUnclosed, "this quote is never closed", `add the closing "`)
 }
 
 // UnclosedFault describes a brace that is never closed.

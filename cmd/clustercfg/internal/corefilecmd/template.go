@@ -1,8 +1,9 @@
 package corefilecmd
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // helmPattern matches a use of .Values, but not a mention of it in a # comment.
-var helmPattern = regexp.MustCompile(`(?m)^[^#\n]*[\s($[{]\.Values\b`)
+var helmPattern = lazy.Regexp(`(?m)^[^#\n]*[\s($[{]\.Values\b`)
 
 func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error) {
 	opts := corefile.ParseTemplateOptions{Name: cmdkit.Name(r.template)}
@@ -39,7 +40,7 @@ func (r *renderFlags) renderTemplate(cmd *cobra.Command) (*corefile.File, error)
 		return nil, err
 	}
 	_, isOwnKey := values["Values"]
-	opts.Helm = !isOwnKey && helmPattern.Match(text.Content())
+	opts.Helm = !isOwnKey && helmPattern().Match(text.Content())
 	tmpl, err := corefile.ParseTemplate(string(text.Content()), opts)
 	if err != nil {
 		return nil, err
