@@ -2,51 +2,40 @@ package cluster
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
 // A PortRange is the ports from First to Last, inclusive.
 type PortRange struct{ First, Last uint16 }
 
-// ParsePortRange reads a range in the forms that kube-apiserver's
-// --service-node-port-range takes: "30000-32767", "30000+2767" or one port.
+// ParsePortRange reads a range as Kubernetes reads --service-node-port-range:
+// "30000-32767", "30000+2767" or one port. As there, it may start at 0.
 func ParsePortRange(s string) (PortRange, error) {
-	s = strings.TrimSpace(s)
-	from, to, isRange := strings.Cut(s, "-")
-	if !isRange {
-		to = from
+	from := strings.TrimSpace(s)
+	to, isCount := from, false
+	if i := strings.IndexAny(from, "-+"); i >= 0 {
+		from, to, isCount = from[:i], from[i+1:], from[i] == '+'
 	}
-	if base, more, ok := strings.Cut(s, "+"); ok {
-		first, err1 := strconv.ParseUint(base, 10, 16)
-		size, err2 := strconv.ParseUint(more, 10, 16)
-		if err1 == nil && err2 == nil {
-			from, to = base, strconv.FormatUint(first+size, 10)
-		}
+	first, errFirst := strconv.ParseUint(from, 10, 16)
+	last, errLast := strconv.ParseUint(to, 10, 16)
+	if isCount {
+		last += first
 	}
-	first, err := hostport.ParsePort(from)
-	if err != nil {
-		return PortRange{}, err
+	f := &errtypes.Finding{Reason: errtypes.InvalidPort, Message: phrase.Quote(s) + " is not a range of ports"}
+	switch {
+	case errFirst != nil || errLast != nil || last > math.MaxUint16:
+		f.Hint = "write it like 30000-32767"
+	case first > last:
+		f.Message, f.Hint = fmt.Sprintf("the range %d-%d ends before it starts", first, last), fmt.Sprintf("write %d-%d", last, first)
+	default:
+		return PortRange{uint16(first), uint16(last)}, nil
 	}
-	last, err := hostport.ParsePort(to)
-	if err != nil {
-		return PortRange{}, err
-	}
-	if first > last {
-		return PortRange{}, reversed(int(first), int(last))
-	}
-	return PortRange{first, last}, nil
-}
-
-func reversed(first, last int) *errtypes.Finding {
-	return &errtypes.Finding{
-		Reason:  errtypes.InvalidPort,
-		Message: fmt.Sprintf("the range %d-%d ends before it starts", first, last),
-		Hint:    fmt.Sprintf("write %d-%d", last, first),
-	}
+	return PortRange{}, f
 }
 
 // String returns "first-last".

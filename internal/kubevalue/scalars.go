@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
@@ -113,27 +114,12 @@ func ListenAddress(text string) *errtypes.Finding {
 	return nil
 }
 
-// PortRange judges "PORT", "FIRST-LAST" or "FIRST+COUNT".
+// PortRange judges a range of ports, which may be blank for the default.
 func PortRange(text string) *errtypes.Finding {
-	if _, _, ok := PortBounds(text); !ok && strings.TrimSpace(text) != "" {
-		return IsNot(text, "a range of ports", "write it like 30000-32767")
+	if _, err := cluster.ParsePortRange(text); err != nil && strings.TrimSpace(text) != "" {
+		return IsNot(text, "a range of ports", errtypes.FindingsOf(err)[0].Hint)
 	}
 	return nil
-}
-
-// PortBounds returns the ends of a range as Kubernetes reads it, which may start at 0.
-func PortBounds(text string) (low, high int, ok bool) {
-	trimmed := strings.TrimSpace(text)
-	first, last, mark := trimmed, trimmed, byte(0)
-	if i := strings.IndexAny(trimmed, "-+"); i >= 0 {
-		first, last, mark = trimmed[:i], trimmed[i+1:], trimmed[i]
-	}
-	low, errLow := strconv.Atoi(first)
-	high, errHigh := strconv.Atoi(last)
-	if mark == '+' {
-		high += low
-	}
-	return low, high, errLow == nil && errHigh == nil && low <= high && high <= 65535
 }
 
 // CPUList judges a list such as "0-3,8".

@@ -11,7 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/factfile"
-	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -187,14 +186,14 @@ func (j *judge) pluginsOverlap() {
 func (j *judge) nodePort() {
 	const flag, rangeFlag = "kubernetes-service-node-port", "service-node-port-range"
 	port, within := numberOf(j.text(flag)), j.textOr(rangeFlag, "30000-32767")
-	first, last, isRange := kubevalue.PortBounds(within)
-	if port <= 0 || port > 65535 || !isRange || !j.settled(flag) || !j.settled(rangeFlag) {
+	ports, err := cluster.ParsePortRange(within)
+	if port <= 0 || port > 65535 || err != nil || !j.settled(flag) || !j.settled(rangeFlag) {
 		return
 	}
-	if port < int64(first) || port > int64(last) {
+	if port < int64(ports.First) || port > int64(ports.Last) {
 		j.add(Problem{
 			Arg: j.given[flag], Rule: ruleConflictingFlags, Severity: j.severity(cluster.Lifetime{}),
-			Message: fmt.Sprintf("%s needs --%s to lie in --%s, which is %d-%d", j.Program, flag, rangeFlag, first, last),
+			Message: fmt.Sprintf("%s needs --%s to lie in --%s, which is %s", j.Program, flag, rangeFlag, ports),
 		})
 	}
 }
