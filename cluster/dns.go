@@ -66,8 +66,12 @@ func (f Facts) CheckDNSAddress(server Setting[netip.Addr]) *errtypes.Finding {
 	if len(f.DNS.Value) > 0 && f.inServices(f.DNS.Value[0]) {
 		usual = f.DNS.Value[0]
 	}
+	byDefault := ""
+	if f.Services.Default {
+		byDefault = ": " + f.Services.Field + " defaults to"
+	}
 	found := conflict(server, f.Services,
-		fmt.Sprintf("the DNS address %s %s the service subnet: %s %s", addr, fault, f.Services.is(), phrase.List(services, 2)),
+		fmt.Sprintf("the DNS address %s %s the service subnet%s %s", addr, fault, byDefault, phrase.List(services, 2)),
 		fmt.Sprintf("write the address of the DNS Service, such as %s", usual))
 	found.Rule, found.Reason = ruleDNSAddress.Rule, reason
 	return found
@@ -88,7 +92,7 @@ func (f Facts) CheckDomain(domain Setting[string]) *errtypes.Finding {
 		return nil
 	}
 	found := conflict(domain, f.Domain,
-		fmt.Sprintf("the cluster domain is %s here, but %s %s", phrase.Quote(domain.Value), f.Domain.is(), phrase.Quote(f.Domain.Value)),
+		fmt.Sprintf("the domain is %s here, but %s %s", phrase.Quote(domain.Value), f.Domain.is("the cluster's"), phrase.Quote(f.Domain.Value)),
 		"make the two equal, or Service names will not resolve in pods")
 	found.Rule, found.Reason = ruleDomain.Rule, ruleDomain.Reason
 	return found

@@ -21,13 +21,10 @@ func (a *Args) Check() errtypes.Report { return a.check(a.entries()) }
 func (a *Args) judge(entries []entry, singly bool) ([]kubeflags.Problem, []kubeflags.Skip) {
 	h := a.holder
 	return a.program.flags().Judge(plain(entries), kubeflags.Options{
-		Distro: h.Distro, Defaults: plain(entriesOf(h.Defaults)), Consumed: h.Consumed,
+		Distro: h.Distro, Defaults: plain(a.unwritten(h.Defaults)), Consumed: h.Consumed,
 		Open: h.Open, Complete: h.Complete, FlagsAreUsual: h.FlagsAreUsual, GateMap: h.Form == GateMap, Singly: singly,
 	})
 }
-
-// maxFixes bounds the work on a huge list, because each fix is a trial edit.
-const maxFixes = 50
 
 func (a *Args) check(entries []entry) errtypes.Report {
 	var found collect.Collector
@@ -35,14 +32,12 @@ func (a *Args) check(entries []entry) errtypes.Report {
 	for _, s := range skips {
 		found.Skips(errtypes.Skip{Position: a.flagAt(a.entryAt(entries, s.Arg)).Position, Reason: s.Reason, What: s.What, Why: s.Why})
 	}
-	fixes := 0
 	for _, p := range problems {
 		if !found.Wants(p.Rule, p.Severity) {
 			continue
 		}
 		f := a.finding(entries, p)
-		if p.Remedy != nil && entries[p.Arg].inYAML() && fixes < maxFixes {
-			fixes++
+		if p.Remedy != nil && entries[p.Arg].inYAML() {
 			f.Fixes = entries[p.Arg].whole.Fix(p.Remedy.Message, func() error {
 				return a.remedy(entries, map[int][]kubeflags.Remedy{p.Arg: {*p.Remedy}})
 			})
@@ -72,9 +67,7 @@ func (a *Args) finding(entries []entry, p kubeflags.Problem) errtypes.Finding {
 	}
 	f := at(a.entryAt(entries, p.Arg)).Breaks(p.Rule, p.Message, p.Hint)
 	f.Severity, f.Reason = p.Severity, cmp.Or(p.Reason, f.Reason)
-	// Whoever sets a list has not asked to drop the distribution's items from it. A switch
-	// that is turned off is just what was asked.
-	if f.Reason == ReasonReplacesDefault && a.program.flags().Arity(entries[p.Arg].Flag()) != kubeflags.Switch {
+	if p.Lost != nil { // Whoever sets a list has not asked to drop the distribution's items from it.
 		f.Cause = gate.ErrNeedsForce
 	}
 	for _, other := range p.Related {
@@ -88,9 +81,8 @@ func (a *Args) finding(entries []entry, p kubeflags.Problem) errtypes.Finding {
 // refusal returns the errors that new arguments have by themselves. Those that stay
 // beside them count only where they change how a value is read.
 func (a *Args) refusal(staying []entry, args []Arg) error {
-	added := entriesOf(args)
+	added := a.unwritten(args)
 	for i, arg := range args {
-		added[i].whole, added[i].value = a.listPlace(), a.listPlace()
 		if f := kubeflags.NameFault(arg.Name); f != nil {
 			at := a.flagAt(added[i])
 			f.Field, f.Position = at.Field, at.Position
@@ -100,15 +92,25 @@ func (a *Args) refusal(staying []entry, args []Arg) error {
 	if a.Force {
 		return nil
 	}
-	var refused errtypes.Findings
-	entries := slices.Concat(staying, added)
+	return gate.NeedsForce(a.faults(slices.Concat(staying, added), len(staying)).Err())
+}
+
+// faults returns the errors that each entry from an index on has by itself.
+func (a *Args) faults(entries []entry, from int) (found errtypes.Findings) {
 	problems, _ := a.judge(entries, true)
 	for _, p := range problems {
-		if p.Arg >= len(staying) && p.Severity == errtypes.Error {
-			refused = append(refused, a.finding(entries, p))
+		if p.Arg >= from && p.Severity == errtypes.Error {
+			found = append(found, a.finding(entries, p))
 		}
 	}
-	return gate.NeedsForce(refused.Err())
+	return found
+}
+
+// Validate returns what a setter would refuse of the arguments as they stand. It is for a
+// caller who has changed the document by other means. How they go together is left to [Args.Check].
+func (a *Args) Validate() error {
+	entries := a.entries()
+	return append(a.faults(entries, 0), a.losses(nil, entries)...).Err()
 }
 
 // An Upgrade says what arguments or a config need for their program to start.

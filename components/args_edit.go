@@ -1,13 +1,11 @@
 package components
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/gate"
 )
 
 // Set makes value the only value of a flag. An argument that is there keeps its place and
@@ -59,34 +57,28 @@ func (a *Args) merge(args []Arg, only bool) error {
 	if err := a.refusal(staying, args); err != nil {
 		return err
 	}
-	added := entriesOf(args)
-	for i := range added {
-		added[i].whole, added[i].value = a.listPlace(), a.listPlace()
-	}
-	if err := a.refuseLoss(c.entries, slices.Concat(staying, added)); err != nil {
+	if err := a.losses(c.entries, slices.Concat(staying, a.unwritten(args))).Err(); err != nil {
 		return err
 	}
 	return a.write(c)
 }
 
-// refuseLoss returns an error if after lacks an item of the distribution's own that the
-// cluster relies on, and before does not.
-func (a *Args) refuseLoss(before, after []entry) error {
+// losses returns an error for each list of after that lacks an item of the distribution's
+// own which the cluster relies on, unless before lacks that too.
+func (a *Args) losses(before, after []entry) (found errtypes.Findings) {
 	if a.Force || a.CheckedLater || len(a.holder.Defaults) == 0 {
 		return nil
 	}
-	had := a.losses(before)
-	return slices.DeleteFunc(a.losses(after), func(f errtypes.Finding) bool {
-		return slices.ContainsFunc(had, func(old errtypes.Finding) bool { return old.Message == f.Message && old.Hint == f.Hint })
-	}).Err()
-}
-
-func (a *Args) losses(entries []entry) (found errtypes.Findings) {
-	problems, _ := a.judge(entries, false)
+	var had []string
+	problems, _ := a.judge(before, false)
 	for _, p := range problems {
-		if f := a.finding(entries, p); errors.Is(f.Cause, gate.ErrNeedsForce) {
-			f.Severity = errtypes.Error
-			found = append(found, f)
+		had = append(had, p.Lost...)
+	}
+	problems, _ = a.judge(after, false)
+	for _, p := range problems {
+		if slices.ContainsFunc(p.Lost, func(item string) bool { return !slices.Contains(had, item) }) {
+			p.Severity = errtypes.Error
+			found = append(found, a.finding(after, p))
 		}
 	}
 	return found
@@ -207,7 +199,7 @@ func (a *Args) Remove(names ...string) error {
 			return a.refusal(nil, []Arg{{Name: name}})
 		}
 	}
-	if err := a.refuseLoss(c.entries, staying); err != nil {
+	if err := a.losses(c.entries, staying).Err(); err != nil {
 		return err
 	}
 	return a.write(c)

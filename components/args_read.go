@@ -27,10 +27,11 @@ type entry struct {
 
 func (e entry) inYAML() bool { return e.value.Stream() != nil }
 
-func entriesOf(args []Arg) []entry {
-	entries := make([]entry, len(args))
+// unwritten returns the entries of arguments that have no place but the list's.
+func (a *Args) unwritten(args []Arg) []entry {
+	entries, list := make([]entry, len(args)), a.listPlace()
 	for i, arg := range args {
-		entries[i].Name, entries[i].Value = arg.Name, arg.Value
+		entries[i] = entry{Arg: kubeflags.Arg{Name: arg.Name, Value: arg.Value}, whole: list, value: list}
 	}
 	return entries
 }

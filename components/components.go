@@ -73,7 +73,8 @@ type Arg struct {
 // CheckArgs is [Args.Check] for names and values. The field of a finding is the flag,
 // such as "--feature-gates".
 func (p Program) CheckArgs(args []Arg) errtypes.Report {
-	return (&Args{program: p}).check(entriesOf(args))
+	a := p.Args(Holder{})
+	return a.check(a.unwritten(args))
 }
 
 // CheckCommandLine is [Args.Check] for the words that follow the program's name, such
@@ -85,7 +86,8 @@ func (p Program) CheckCommandLine(words []string) errtypes.Report {
 // CheckGates checks feature gates, such as the featureGates of a config file. The
 // field of a finding is the gate's name.
 func (p Program) CheckGates(gates map[string]bool) errtypes.Report {
-	return p.Args(Holder{Form: GateMap}).check(entriesOf(gateArgs(gates)))
+	a := p.Args(Holder{Form: GateMap})
+	return a.check(a.unwritten(gateArgs(gates)))
 }
 
 // gateArgs returns gates as names and values, in the order of their names.
@@ -98,7 +100,7 @@ func gateArgs(gates map[string]bool) []Arg {
 }
 
 // Validate returns an error if the program refuses the argument whatever the others are.
-func (p Program) Validate(arg Arg) error { return (&Args{program: p}).refusal(nil, []Arg{arg}) }
+func (p Program) Validate(arg Arg) error { return p.Args(Holder{}).refusal(nil, []Arg{arg}) }
 
 // A Release is a Kubernetes release whose flags, feature gates and admission
 // plugins this package knows.

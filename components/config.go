@@ -153,6 +153,16 @@ func (d ConfigDocument) check(kind configfile.Kind, opts ConfigOptions) errtypes
 	return found.Report()
 }
 
+// Validate returns an error for each value and feature gate that the program refuses
+// whatever the other fields hold.
+func (d ConfigDocument) Validate() error {
+	if !d.known() {
+		return nil
+	}
+	opts := configfile.Options{Release: d.Program.Release, Kubeadm: d.Kubeadm, Partial: true, Singly: true}
+	return errors.Join(configfile.Check(d.root(), d.Program.configKind(), opts).Err(), d.gates(true).Validate())
+}
+
 // Upgrade plans the move of the document from an earlier release to its program's. It
 // covers the feature gates, and the fields that had no effect when they were removed.
 func (d ConfigDocument) Upgrade() Upgrade {

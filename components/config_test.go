@@ -85,3 +85,23 @@ func TestCheckConfigRefuses(t *testing.T) {
 		assert.ErrorIs(t, err, want, text)
 	}
 }
+
+func TestTheDirectivesOfAPatchSetNothing(t *testing.T) {
+	const patch = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxPods: {$patch: delete}\n" +
+		"evictionHard: {$patch: replace, memory.available: 1Gi}\nfeatureGates: {$patch: replace, NoneSuch: {$patch: delete}}\n"
+	kubelet := components.Program{Component: components.Kubelet, Release: 34}
+	report, err := kubelet.CheckConfig(strings.NewReader(patch), components.ConfigOptions{Partial: true})
+	require.NoError(t, err)
+	assert.Empty(t, report.Findings)
+	report, err = kubelet.CheckConfig(strings.NewReader(patch), components.ConfigOptions{})
+	require.NoError(t, err)
+	assert.Error(t, report.Err())
+}
+
+func TestASchedulerConfigOfTheFirstGroupIsRefused(t *testing.T) {
+	const apiVersion, kind = "componentconfig/v1alpha1", "KubeSchedulerConfiguration"
+	assert.True(t, components.ConfigKind{Kind: kind}.Matches(apiVersion, kind))
+	report, err := components.Program{Release: 34}.CheckConfig(strings.NewReader("apiVersion: "+apiVersion+"\nkind: "+kind+"\n"), components.ConfigOptions{})
+	require.NoError(t, err)
+	assert.ErrorIs(t, report.Err(), errtypes.UnsupportedVersion)
+}

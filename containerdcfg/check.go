@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 // CheckOptions are the options of [File.Check].
@@ -54,6 +55,10 @@ func (f *File) Check(opts CheckOptions) errtypes.Report {
 	}
 	c := collect.Collector{Open: doc.isOpen(opts)}
 	for _, found := range faults {
+		if placeholder.In(found.at.value()) || placeholder.In(found.at.key) {
+			c.Skip(doc.text.Position(found.at.keyAt.start), "a value", placeholder.Why)
+			continue
+		}
 		who, severity := "containerd", errtypes.Warning
 		if len(shared[found]) < len(readings) {
 			who = describe(shared[found])

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
 const noCRI = "runs without its CRI plugin, so the kubelet cannot start"
@@ -139,19 +140,20 @@ var ruleMirrors = rules.Add(errtypes.RuleInfo{
 func (r reading) registries(opts CheckOptions) (faults []fault) {
 	const hint = "move it to a hosts.toml under config_path"
 	registry := r.registry()
-	hasPath := registry.get("config_path").value() != ""
+	path := registry.get("config_path").value()
+	hasPath, certain := path != "", !placeholder.In(path) // A placeholder may come to be empty.
 	if mirrors := registry.get("mirrors").all(); len(mirrors) > 0 {
 		release := strings.TrimPrefix(opts.Containerd, "v")
 		switch presets := release == "2.2.0" || release == "2.2.1"; {
 		case hasPath || presets && registry.get("config_path") == nil:
-			faults = append(faults, fault{ruleMirrors, mirrors[0], "refuses mirrors beside config_path, and " + noCRI, hint, true})
+			faults = append(faults, fault{ruleMirrors, mirrors[0], "refuses mirrors beside config_path, and " + noCRI, hint, certain})
 		case opts.KindPatch && release == "":
 			faults = append(faults, fault{ruleMirrors, mirrors[0], "2.2.0 and 2.2.1, as in some of kind's images, set config_path by default and refuse mirrors beside it", hint, false})
 		}
 	}
 	for _, config := range registry.get("configs").all() {
 		if tls := config.get("tls"); tls != nil && hasPath && r.series == series1 {
-			faults = append(faults, fault{ruleMirrors, tls, "refuses tls beside config_path, and " + noCRI, hint, true})
+			faults = append(faults, fault{ruleMirrors, tls, "refuses tls beside config_path, and " + noCRI, hint, certain})
 		}
 	}
 	return faults

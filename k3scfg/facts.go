@@ -111,8 +111,11 @@ func (f *File) clusterDNS() cluster.Setting[[]netip.Addr] {
 	for _, v := range values {
 		addrs = append(addrs, netip.MustParseAddr(v.text))
 	}
-	if err != nil || len(values) > 0 {
-		return known(settingAt(f.first(keyDNS), addrs), err)
+	if err != nil {
+		return cluster.Setting[[]netip.Addr]{}
+	}
+	if len(values) > 0 {
+		return settingAt(values[0], addrs)
 	}
 	services, err := f.ServiceSubnets()
 	for _, p := range services.Value {

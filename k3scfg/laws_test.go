@@ -17,7 +17,7 @@ import (
 	"github.com/clustercfg/clustercfg/k3scfg"
 )
 
-// FuzzLaws holds every edit to the five laws of docs/architecture.md.
+// FuzzLaws holds every edit to the contract in docs/editing.md.
 func FuzzLaws(f *testing.F) {
 	for _, c := range editCases {
 		main, dropIn, _ := strings.Cut(c.before, "|")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 )
@@ -37,15 +38,11 @@ func (f *File) EffectiveSANs() (sans []cluster.Setting[string], complete bool, e
 	return facts.SANs.Value, !facts.MoreSANs.NodeNames, nil
 }
 
-// distinct joins errors, leaving out those that repeat an earlier one.
+// distinct joins the refusals of getters, several of which may meet one fault.
 func distinct(errs ...error) error {
-	var kept []error
-	for _, err := range errs {
-		if err != nil && !slices.ContainsFunc(kept, func(k error) bool { return k.Error() == err.Error() }) {
-			kept = append(kept, err)
-		}
-	}
-	return errors.Join(kept...)
+	var c collect.Collector
+	c.Add(errtypes.FindingsOf(errors.Join(errs...))...)
+	return c.Report().Err()
 }
 
 // MissingSANs returns the names and addresses from [File.EffectiveSANs] for which

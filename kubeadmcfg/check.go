@@ -1,6 +1,9 @@
 package kubeadmcfg
 
 import (
+	"cmp"
+
+	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -15,9 +18,6 @@ type CheckOptions struct {
 	// Open says that something else will add to the file, as to a patch or a template.
 	// Only what is written is checked then, and nothing that is missing.
 	Open bool
-	// KubeletFlags says that the kubelet is configured by flags, as under Cluster API
-	// and kind. No finding then advises to move one to the KubeletConfiguration.
-	KubeletFlags bool
 }
 
 // Check reports settings that kubeadm, or a component that kubeadm starts, would
@@ -29,7 +29,11 @@ type CheckOptions struct {
 // to skip, such as a placeholder. It reads nothing but the file, so it cannot tell
 // whether a path exists on the node.
 func (f *File) Check(opts CheckOptions) errtypes.Report {
-	return check.Config(f.docs(), check.Options(opts))
+	release, err := cluster.ParseRelease(opts.Kubernetes)
+	if err := cmp.Or(f.docs().Unparsed(), err); err != nil {
+		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
+	}
+	return check.Config(f.docs(), check.Options{Release: release, Open: opts.Open})
 }
 
 // CheckRules describes the rules of [File.Check] that start with "kubeadm/". Check

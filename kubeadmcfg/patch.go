@@ -37,8 +37,8 @@ type PatchOptions struct {
 //
 // A patch applies to the document of its kind, and if it names an API version, only
 // to that version. A patch that matches nothing is an error. So is one that adds a
-// mistyped key, or a value that kubeadm would refuse whatever the other fields
-// hold. Whether fields agree with one another is left to [File.Check], because it
+// mistyped key, or a value, argument or gate that [File.Set] would refuse. Whether
+// fields agree with one another is left to [File.Edit] and [File.Check], because it
 // may take several patches to make them agree.
 //
 // A merge patch keeps what it does not name. Extra arguments, volumes, environment

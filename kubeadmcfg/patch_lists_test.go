@@ -20,15 +20,23 @@ func replacing(text string) edit {
 	}
 }
 
+// madeUp lets an edit write flags that no release has.
+func madeUp(e edit) edit {
+	return func(k *kubeadmcfg.File) error {
+		_, err := k.Edit(kubeadmcfg.EditOptions{Force: true}, e)
+		return err
+	}
+}
+
 func TestPatchKeepsWhatItDoesNotName(t *testing.T) {
 	const args = clusterDoc + "apiServer:\n  extraArgs:\n"
 	arg := func(name, value string) string { return "  - {name: " + name + ", value: " + value + "}\n" }
 	testChanges(t, []change{
-		{"arguments", args + arg("a", "p") + arg("b", "q") + arg("a", "r"), merging("apiServer: {extraArgs: [{name: c, value: s}, {name: a, value: t}]}"),
+		{"arguments", args + arg("a", "p") + arg("b", "q") + arg("a", "r"), madeUp(merging("apiServer: {extraArgs: [{name: c, value: s}, {name: a, value: t}]}")),
 			args + arg("a", "t") + arg("b", "q") + arg("c", "s")},
-		{"a repeated flag", args + arg("a", "p") + arg("b", "q"), merging("apiServer: {extraArgs: [{name: a, value: s}, {name: a, value: t}]}"),
+		{"a repeated flag", args + arg("a", "p") + arg("b", "q"), madeUp(merging("apiServer: {extraArgs: [{name: a, value: s}, {name: a, value: t}]}")),
 			args + arg("a", "s") + arg("b", "q") + arg("a", "t")},
-		{"v1beta3", cluster3 + "apiServer: {extraArgs: {a: p, b: q}}", merging("apiServer: {extraArgs: [{name: a, value: s}, {name: c, value: t}]}"),
+		{"v1beta3", cluster3 + "apiServer: {extraArgs: {a: p, b: q}}", madeUp(merging("apiServer: {extraArgs: [{name: a, value: s}, {name: c, value: t}]}")),
 			cluster3 + "apiServer: {extraArgs: {a: s, b: q, c: t}}"},
 		{"volumes", clusterDoc + "scheduler: {extraVolumes: [{name: a}]}", merging("scheduler: {extraVolumes: [{name: b}]}"),
 			clusterDoc + "scheduler: {extraVolumes: [{name: a}, {name: b}]}"},
@@ -60,7 +68,7 @@ func TestPatchKeepsWhatItDoesNotName(t *testing.T) {
 
 func TestPatchWarnings(t *testing.T) {
 	const config = withArg + "  extraVolumes: [{name: a}, {name: b}]\n"
-	const dropsV = anyCluster + "apiServer:\n  extraArgs: [{name: x, value: hunter2}]\n"
+	const dropsV = anyCluster + "apiServer:\n  extraArgs: [{name: etcd-prefix, value: hunter2}]\n"
 	for _, c := range []struct{ config, patch, says string }{
 		{config, dropsV, `patch:3:3: warning: apiServer.extraArgs: the patch replaces the whole value, and so drops these flags: "v"`},
 		{cluster3 + "apiServer: {extraArgs: {v: '2'}}", dropsV, `drops these flags: "v"`},
@@ -87,11 +95,10 @@ func TestPatchWarnings(t *testing.T) {
 	}
 }
 
-// Patch judges what kubeadm does. What only a component refuses is left to Check.
-func TestPatchAcceptsWhatComponentsRefuse(t *testing.T) {
-	k := parse(t, clusterDoc+"kubernetesVersion: v1.34.3\n"+next+kubelet+next+proxy)
-	assert.NoError(t, patch(anyCluster+"bogusField: 1\napiServer: {extraArgs: {insecure-port: x}}\n"+next+
-		kubelet+"cgroupDriver: none\nmaxPods: -1\nevictionHard: {a: b}\nfeatureGates: {Nope: true}\n"+next+proxy+"mode: none\n")(k))
+// kubeadm ignores such a key, and a later release may read it.
+func TestPatchAcceptsAKeyThatIsLikeNoField(t *testing.T) {
+	k := parse(t, clusterDoc+"kubernetesVersion: v1.34.3\n"+next+kubelet)
+	assert.NoError(t, patch(anyCluster+"bogusField: 1\n"+next+kubelet+"bogusField: 1\n")(k))
 }
 
 func TestNoDocumentIsAddedToAnObsoleteFile(t *testing.T) {

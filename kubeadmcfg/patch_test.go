@@ -67,7 +67,7 @@ func TestMergePatch(t *testing.T) {
 			"a mapping sets and removes flags", list + item("a", "x") + item("b", "x") + item("c", "x"),
 			patch(anyCluster + "apiServer: {extraArgs: {a: z, b: null, d: null}}"), list + item("a", "z") + item("c", "x"),
 		},
-		{"a list into v1beta3", cluster3 + apiArgs + "    b: x\n", patch(anyCluster + apiArgs + item("a", "x")), cluster3 + apiArgs + "    b: x\n    a: x\n"},
+		{"a list into v1beta3", cluster3 + apiArgs + "    b: x\n", patch(anyCluster + apiArgs + item("etcd-prefix", "x")), cluster3 + apiArgs + "    b: x\n    etcd-prefix: x\n"},
 		{"a list is replaced", sans + "  - a\n  - b # stays\n", replacing("apiServer: {certSANs: [b, c]}"), sans + "  - b # stays\n  - c\n"},
 		{"null removes", clusterDoc + "clusterName: a\ndns: {}\n", patch(anyCluster + "clusterName: null\netcd: null\n"), clusterDoc + "dns: {}\n"},
 		{"several documents", clusterDoc + next + kubelet, patch("kind: KubeletConfiguration\nmaxPods: 5\n" + next + anyCluster + "clusterName: a\n"), clusterDoc + "clusterName: a\n" + next + kubelet + "maxPods: 5\n"},

@@ -1,13 +1,13 @@
 package kubeadmcfg
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamlpath"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -56,8 +56,9 @@ func (f *File) Get(kind Kind, path string) (cluster.Setting[string], error) {
 // such as "250" or "[a, b]", and an item of a list of strings needs no quotes.
 //
 // Set refuses a field that the kind does not have in the file's API version and
-// Kubernetes release, and a value that the field cannot have. Whether the value
-// agrees with other fields is left to [File.Check].
+// Kubernetes release, and a value that is wrong by itself: one that the field cannot
+// have, or an argument or a gate that [File.SetArg] would refuse. Whether the value
+// agrees with other fields is left to [File.Edit] and [File.Check].
 func (f *File) Set(kind Kind, path string, value any) error {
 	return f.editPath(kind, path, func(d document.Document, steps yamlpath.Path) error {
 		at, s, err := follow(d, steps)
@@ -68,10 +69,12 @@ func (f *File) Set(kind Kind, path string, value any) error {
 		if err != nil {
 			return err
 		}
+		before := d.Snapshot()
 		if err := at.Set(n); err != nil || f.config.Force {
 			return err
 		}
-		return gate.NeedsForce(check.FaultsAt(d, at, f.config.Target()).Err())
+		// A wrong value may have the same fault as the one that it replaces.
+		return finding.OfEdit(cmp.Or(check.NewFaults(f.docs(), before, d, true).Err(), check.ValueFaults(at, s, d.APIVersion).Err()))
 	})
 }
 

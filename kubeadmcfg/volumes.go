@@ -2,7 +2,6 @@ package kubeadmcfg
 
 import (
 	"cmp"
-	"errors"
 	"path"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -61,11 +60,11 @@ func (f *File) SetVolume(c Component, v Volume) error {
 		if err != nil || f.config.Force {
 			return err
 		}
-		var errs []error
-		for _, found := range check.BroughtIn(before, check.VolumeFaults(d, c)) {
-			errs = append(errs, &errtypes.Finding{Rule: found.Rule, Reason: found.Reason, Field: list.Path(), Message: found.Message, Hint: found.Hint})
+		faults := gate.BroughtIn(gate.State{Findings: before}, gate.State{Findings: check.VolumeFaults(d, c)})
+		for i := range faults {
+			faults[i].Field = list.Path()
 		}
-		return gate.NeedsForce(errors.Join(errs...))
+		return finding.OfEdit(faults.Err())
 	})
 }
 

@@ -82,7 +82,7 @@ func TestAddedDocumentsAreRead(t *testing.T) {
 }
 
 // deliberateDifferences returns the cases in which Check gives another verdict on
-// kubeadm's own fields. docs/kubeadmcfg-check.md lists the same ones.
+// kubeadm's own fields. docs/agreement.md lists the same ones.
 func deliberateDifferences() (stricter, laxer map[string]string) {
 	stricter = map[string]string{
 		"a flag with dashes gets two more":          cluster(`apiServer: {extraArgs: [{name: --v, value: "2"}]}`),

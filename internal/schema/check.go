@@ -58,7 +58,6 @@ type run struct {
 	Checker
 	found collect.Collector
 	root  *Shape
-	fixes int // how many were tried
 }
 
 func (r *run) add(f *errtypes.Finding, rule errtypes.Rule) {

@@ -35,9 +35,6 @@ type Key struct {
 	Added  cluster.Release // the release that added a key that is too new
 }
 
-// mostFixes bounds the fixes of one check, since each parses the file again.
-const mostFixes = 50
-
 // unread reports the key of the mapping at holder, which has the shape s.
 func (r *run) unread(holder yamltree.Place, s *Shape, name string) {
 	key := Key{Place: holder.Key(name), Name: name, Object: s, Meant: s.Meant(name)}
@@ -113,10 +110,9 @@ func switchedOff(key Key) bool {
 // else: it is close to one field alone, belongs nowhere else, and has a value fit for
 // that field.
 func (r *run) renameFix(key Key) []errtypes.Fix {
-	if r.NoFixes || r.fixes >= mostFixes || switchedOff(key) || !onlyHarmless(key.Meant, key.Place.Node()) {
+	if r.NoFixes || switchedOff(key) || !onlyHarmless(key.Meant, key.Place.Node()) {
 		return nil
 	}
-	r.fixes++
 	field, ok := key.Object.Field(key.Meant, r.Version)
 	if !ok || field != nil && !field.Life.Has(r.Release) || r.root.home(key.Name) != "" {
 		return nil

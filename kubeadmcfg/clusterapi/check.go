@@ -76,6 +76,7 @@ func (f *File) Check(opts CheckOptions) errtypes.Report {
 type checker struct {
 	collect.Collector
 	release cluster.Release
+	noFixes bool
 }
 
 func (c *checker) object(o object, networks map[reference]yamltree.Place, hasClass bool) {
@@ -121,24 +122,9 @@ func (c *checker) kubeadm(config kubeadmConfig, open bool) {
 			c.Add(errtypes.FindingsOf(err)...)
 			continue
 		}
-		report := file.Report(c.release, open)
-		for i := range report.Findings {
-			f := &report.Findings[i]
-			f.Message, f.Hint = ownTerms.Replace(f.Message), ownTerms.Replace(f.Hint)
-		}
-		c.Merge(report)
+		c.Merge(file.Check(derived.Options{Release: c.release, Open: open, NoFixes: c.noFixes}))
 	}
 }
-
-// ownTerms names the fields that Cluster API has in place of kubeadm's.
-var ownTerms = strings.NewReplacer(
-	"networking.podSubnet", "the Cluster's clusterNetwork.pods",
-	"networking.serviceSubnet", "the Cluster's clusterNetwork.services",
-	"networking.dnsDomain", "the Cluster's clusterNetwork.serviceDomain",
-	"in the KubeletConfiguration", "in a patch of the KubeletConfiguration, under patches.directory",
-	"podSubnet", "clusterNetwork.pods",
-	"serviceSubnet", "clusterNetwork.services",
-)
 
 // Facts returns what the file's control plane, with the Cluster that refers to it, says
 // about the cluster. Nothing is known unless the file has exactly one control plane.

@@ -58,3 +58,47 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+// withRemovedFlags returns a control plane whose API server has 400 flags, of which some are
+// removed ones that a fix drops.
+func withRemovedFlags(t testing.TB, faults int) *clusterapi.File {
+	t.Helper()
+	var text strings.Builder
+	text.WriteString("apiVersion: controlplane.cluster.x-k8s.io/v1beta2\nkind: KubeadmControlPlane\nspec:\n  version: v1.34.3\n" +
+		"  kubeadmConfigSpec:\n    clusterConfiguration:\n      apiServer:\n        extraArgs:\n")
+	for i := range 400 {
+		name := "v"
+		if i < faults {
+			name = "enable-swagger-ui"
+		}
+		fmt.Fprintf(&text, "        - name: %s\n          value: \"%d\"\n", name, i)
+	}
+	f, err := clusterapi.Parse([]byte(text.String()))
+	require.NoError(t, err)
+	return f
+}
+
+func TestEachOfManyFaultsHasItsOwnFix(t *testing.T) {
+	f, fixes := withRemovedFlags(t, 400), 0
+	for _, found := range f.Check(clusterapi.CheckOptions{}).Findings {
+		for _, fix := range found.Fixes {
+			fixed, err := fix.Apply(f.Bytes())
+			require.NoError(t, err)
+			item := fmt.Sprintf("        - name: enable-swagger-ui\n          value: \"%d\"\n", fixes)
+			require.Equal(t, strings.Replace(string(f.Bytes()), item, "", 1), string(fixed))
+			fixes++
+		}
+	}
+	assert.Equal(t, 400, fixes)
+}
+
+func BenchmarkFixes(b *testing.B) {
+	for _, faults := range []int{0, 400} {
+		f := withRemovedFlags(b, faults)
+		b.Run(fmt.Sprint(faults), func(b *testing.B) {
+			for range b.N {
+				f.Check(clusterapi.CheckOptions{})
+			}
+		})
+	}
+}

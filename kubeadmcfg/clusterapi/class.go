@@ -9,6 +9,7 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/derived"
 	"github.com/clustercfg/clustercfg/source"
@@ -59,6 +60,10 @@ func (c *checker) class(class object) {
 // operation checks one operation of a patch that is enabled on a condition, or always.
 func (c *checker) operation(template object, operation yamltree.Place, condition string) {
 	pointer := operation.Key("path")
+	if text := pointer.Node().Text(); !strings.HasPrefix(text, "/") && placeholder.In(text) {
+		c.Skips(schema.Skip(pointer))
+		return
+	}
 	steps := strings.Split(pointer.Node().Text(), "/")[1:]
 	target := c.follow(pointer, template.kindVersion, steps)
 	if target == nil || operation.Node().Get("op").Text() == "remove" {
@@ -70,7 +75,7 @@ func (c *checker) operation(template object, operation yamltree.Place, condition
 		return
 	}
 	// A condition on the version keeps the patch from some releases, perhaps from this one.
-	inner := checker{release: c.release}
+	inner := checker{release: c.release, noFixes: true} // Other patches may rely on this one.
 	if inner.Open = true; strings.Contains(strings.ToLower(condition), "version") {
 		inner.release = 0
 	}
@@ -87,11 +92,7 @@ func (c *checker) operation(template object, operation yamltree.Place, condition
 	if spec := root.Get(configPaths[template.kind]...); spec.Kind() == yamltree.KindMapping {
 		inner.kubeadm(template.convert(spec, inner.release), true)
 	}
-	report := inner.Report()
-	for i := range report.Findings {
-		report.Findings[i].Fixes = nil // Other patches may rely on this one.
-	}
-	c.Merge(report)
+	c.Merge(inner.Report())
 }
 
 // follow returns the property that the steps of a JSON pointer lead to, or nil.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/derived"
@@ -68,10 +69,14 @@ func (f *File) editCluster(edit func(*kubeadmcfg.File) error, keys ...string) er
 	if err != nil {
 		return err
 	}
-	if err := edit(file.File); err != nil {
-		return file.Refusal(err)
+	forced := func(k *kubeadmcfg.File) error {
+		_, err := k.Edit(kubeadmcfg.EditOptions{Force: true}, edit)
+		return err
 	}
-	return f.stream.Edit(file.Carry)
+	if f.editing.Force {
+		return f.stream.Edit(func() error { return file.Edit(forced) })
+	}
+	return f.stream.Edit(func() error { return file.Edit(edit) })
 }
 
 // editRelease returns the release for which setters judge their values.
@@ -161,14 +166,14 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, err := file.Upgrade(full)
-	if err != nil {
-		return nil, file.Refusal(err)
+	var changes collect.Collector // An alias can give initConfiguration and joinConfiguration the same line.
+	upgrade := func(k *kubeadmcfg.File) error {
+		made, err := k.Upgrade(full)
+		changes.Add(file.Findings(made)...)
+		return err
 	}
-	// An alias can give initConfiguration and joinConfiguration the same line.
-	changes = slices.CompactFunc(file.Findings(changes), func(a, b errtypes.Finding) bool { return a.String() == b.String() })
-	if err := f.stream.Edit(func() error { return cmp.Or(file.Carry(), o.setVersion(full)) }); err != nil {
+	if err := f.stream.Edit(func() error { return cmp.Or(file.Edit(upgrade), o.setVersion(full)) }); err != nil {
 		return nil, err
 	}
-	return changes, nil
+	return changes.Report().Findings, nil
 }

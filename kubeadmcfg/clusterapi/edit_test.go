@@ -170,6 +170,12 @@ func TestForceReachesTheSetters(t *testing.T) {
 	require.NoError(t, err)
 	assert.Error(t, findings.Err())
 	assert.Error(t, setArg(kubeadmcfg.Scheduler, "verbosity", "2")(f), "Force ends with its Edit")
+
+	gate := func(f *clusterapi.File) error { return f.SetKubeadmFeatureGates(map[string]bool{"NoneSuch": true}) }
+	require.Error(t, gate(f))
+	_, err = f.Edit(clusterapi.EditOptions{Force: true}, gate)
+	require.NoError(t, err)
+	assert.Contains(t, string(f.Bytes()), "NoneSuch: true")
 }
 
 func TestUpgradeReportsAtTheObject(t *testing.T) {

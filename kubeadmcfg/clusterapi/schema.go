@@ -136,7 +136,7 @@ var (
 func (c *checker) value(at yamltree.Place, p *property, version string) {
 	c.Merge(schema.Checker{
 		Program: "Cluster API", Rules: schema.Rules{UnknownField: ruleUnknownField.Rule, InvalidValue: ruleInvalidValue.Rule},
-		Release: c.release, Newest: newestRelease,
+		Release: c.release, Newest: newestRelease, NoFixes: c.noFixes,
 		Key: func(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 			if strings.HasPrefix(key.Name, "$") {
 				return nil // a directive of a strategic merge patch

@@ -23,6 +23,9 @@ func (o object) tidily(change func() error) error {
 // prune removes the emptied values below a place.
 func prune(at yamltree.Place, before *yamltree.Node, p *property) error {
 	for key, old := range before.Fields() {
+		if old.Len() == 0 {
+			continue
+		}
 		inner, field := at.Key(key), p.below(key)
 		err := prune(inner, old, field)
 		if err == nil && emptied(inner, old, field) {

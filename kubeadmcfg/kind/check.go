@@ -97,6 +97,7 @@ type config struct {
 	yamltree.Place
 	patches []*patch
 	nodes   []node
+	mixed   bool // the nodes have several releases, and a fix for one may break another
 }
 
 // A node is one of a config's, or the one that kind makes if the config lists none.
@@ -129,20 +130,14 @@ func (c *checker) nodes(config config) {
 		release                       cluster.Release
 	}
 	seen := map[likeness]bool{}
-	mixed := slices.ContainsFunc(config.nodes, func(n node) bool { return n.release != config.nodes[0].release })
+	config.mixed = slices.ContainsFunc(config.nodes, func(n node) bool { return n.release != config.nodes[0].release })
 	for _, n := range config.nodes {
 		like := likeness{n.controlPlane, n.first, n.Node().Get("labels").Len() > 0, n.release}
 		if n.patches == nil && seen[like] {
 			continue
 		}
 		seen[like] = seen[like] || n.patches == nil
-		report := c.node(config, n)
-		for i := range report.Findings {
-			if mixed {
-				report.Findings[i].Fixes = nil // A fix for one release may break a node of another.
-			}
-		}
-		c.Merge(report)
+		c.Merge(c.node(config, n))
 	}
 	if len(config.nodes) == 1 {
 		c.futureWorker(config)
@@ -187,8 +182,7 @@ func (c config) version(n node) string {
 		return versionFor(n.release)
 	}
 	errors := func(version string) int {
-		findings := judge(c, n, version, false).Findings
-		return len(slices.DeleteFunc(findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error }))
+		return len(errtypes.FindingsOf(judge(c, n, version, false).Err()))
 	}
 	if newer := errors(v1beta4); newer > 0 && errors(v1beta3) < newer {
 		return v1beta3
@@ -207,7 +201,7 @@ func judge(config config, n node, version string, open bool) errtypes.Report {
 	if file, err := derived.Load(config.Stream().Source(), docs.readBy(n)...); err != nil {
 		c.Add(errtypes.FindingsOf(err)...)
 	} else {
-		c.Merge(file.Report(n.release, c.Open))
+		c.Merge(file.Check(derived.Options{Release: n.release, Open: c.Open, NoFixes: config.mixed}))
 	}
 	return c.Report()
 }

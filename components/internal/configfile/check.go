@@ -55,6 +55,8 @@ type Options struct {
 	// AllFlags says that the program gets no other flags. For the kubelet and
 	// kube-proxy, whose files hold their feature gates, that is assumed.
 	AllFlags bool
+	// Singly judges only values, each by itself, and makes no fixes.
+	Singly bool
 	// Unused is for a document that kubeadm reads, but gives to no program. Only
 	// its names and types then matter.
 	Unused bool
@@ -77,7 +79,9 @@ func Check(at yamltree.Place, kind Kind, opts Options) errtypes.Report {
 	default:
 		c.shape = c.facts().shapeIn(opts.Release)
 	}
-	c.fields(at, c.shape)
+	if !opts.Singly {
+		c.fields(at, c.shape)
+	}
 	if at.Node().Kind() == yamltree.KindMapping && !opts.Unused {
 		c.values()
 		if c.nested != nil {
@@ -102,22 +106,11 @@ type check struct {
 	found collect.Collector
 	root  yamltree.Place
 	shape *schema.Shape
-	fixes int // how many were tried
 
 	argsShapes map[string]*schema.Shape // of scheduler plugins, once built
 
 	overridden map[string]bool    // the paths of the fields that flags override
 	flagGates  map[string]setting // what --feature-gates sets; nil if that is not known
-}
-
-// mostFixes bounds the fixes of one check, since each parses the file again.
-const mostFixes = 50
-
-func (c *check) fix(at yamltree.Place, message string, change func() error) []errtypes.Fix {
-	if c.fixes++; c.fixes > mostFixes {
-		return nil
-	}
-	return at.Fix(message, change)
 }
 
 // unread gives a finding about a key the severity that its reader gives it.
@@ -141,7 +134,7 @@ func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 	}
 	switch {
 	case key.Cause == schema.Removed:
-		f.Fixes = c.fix(key.Place, "remove the field", key.Place.Delete)
+		f.Fixes = key.Place.Fix("remove the field", key.Place.Delete)
 	case key.Cause == schema.Foreign && c.Elsewhere != nil && c.Elsewhere(key.Name) != "":
 		f.Severity, f.Hint = errtypes.Error, "it belongs in the "+c.Elsewhere(key.Name)
 	case f.Hint != "":
@@ -216,8 +209,8 @@ func (c *check) report(f *fault) {
 			made.Related = append(made.Related, other.place.Position())
 		}
 	}
-	if f.change != nil && f.severity == errtypes.Error { // A program that starts would behave differently.
-		made.Fixes = c.fix(f.at.place, f.fix, f.change)
+	if f.change != nil && f.severity == errtypes.Error && !c.Singly { // A program that starts would behave differently.
+		made.Fixes = f.at.place.Fix(f.fix, f.change)
 	}
 	c.found.Record(f.rule, f.severity, made)
 }

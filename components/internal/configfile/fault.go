@@ -73,7 +73,8 @@ func (f *fault) id() faultID { return faultID{f.rule, f.at.place.Path()} }
 // report records a fault of v. Only the first of each rule is kept.
 func (v value) report(rule *errtypes.RuleInfo, reason errtypes.Reason, message, hint string) *fault {
 	f := &fault{at: v, rule: rule, reason: reason, message: message, hint: hint}
-	if r, id := v.run, f.id(); r.found[id] == nil {
+	ofSeveral := rule == ruleConflictingField || rule == ruleMissingField || rule == ruleFieldNeedsGate
+	if r, id := v.run, f.id(); r.found[id] == nil && (!r.Singly || !ofSeveral) {
 		r.faults, r.found[id] = append(r.faults, f), f
 	}
 	return f

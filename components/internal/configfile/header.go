@@ -59,7 +59,7 @@ func (k Kind) Matches(apiVersion, kind string) bool {
 	if k == Audit {
 		start = "audit.k8s"
 	}
-	return strings.HasPrefix(apiVersion, start) || k == Encryption && apiVersion == "v1"
+	return strings.HasPrefix(apiVersion, start) || k == Scheduler && strings.HasPrefix(apiVersion, "componentconfig/") || k == Encryption && apiVersion == "v1"
 }
 
 // versionOf returns the version that a document names, such as "v1", or "" if it is of another group.

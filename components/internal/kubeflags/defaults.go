@@ -85,10 +85,16 @@ func (j *judge) defaults() {
 		case arity == Repeated:
 			hint = "give the flag once more, with " + strings.Join(lost, ",")
 		}
-		j.add(Problem{
+		p := Problem{
 			Arg: j.given[r.flag], Rule: ruleReplacesDefault, Severity: errtypes.Warning, Hint: hint,
 			Message: fmt.Sprintf("this replaces %s's --%s=%s, so %s", whose, r.flag, strings.Join(own, ","), r.loss),
-		})
+		}
+		for _, item := range lost {
+			if j.Arity(r.flag) != Switch { // To turn a switch off is just what was asked.
+				p.Lost = append(p.Lost, r.flag+"="+item)
+			}
+		}
+		j.add(p)
 	}
 	if j.Open || j.replacesDefault(enablePlugins) || !j.settled(disablePlugins) {
 		return

@@ -69,6 +69,8 @@ type Problem struct {
 	OfName bool
 	// Related holds the index of the other argument of a conflict.
 	Related []int
+	// Lost holds each "flag=item" of the distribution's own that the argument leaves out of a list.
+	Lost []string
 	// Remedy is nil unless there is one that keeps the behaviour.
 	Remedy *Remedy
 }

@@ -92,7 +92,7 @@ var retirements = []retirement{
 	{component: cluster.Kubelet, flags: "register-schedulable", instead: "use --register-with-taints", idle: "true"},
 	{component: cluster.Kubelet, flags: "allow-privileged", instead: "restrict privileged pods with the PodSecurity admission plugin", idle: "true"},
 	{component: cluster.Kubelet, flags: "iptables-drop-bit iptables-masquerade-bit", idle: "*"},
-	{component: cluster.Kubelet, flags: "maximum-dead-containers maximum-dead-containers-per-container minimum-container-ttl-duration", instead: "use evictionHard or evictionSoft in the KubeletConfiguration"},
+	{component: cluster.Kubelet, flags: "maximum-dead-containers maximum-dead-containers-per-container minimum-container-ttl-duration", instead: "use evictionHard or evictionSoft in the kubelet's config"},
 	{component: cluster.Kubelet, flags: "containerd", instead: useCadvisor, idle: "/run/containerd/containerd.sock"},
 	{component: cluster.Kubelet, flags: "containerd-namespace", instead: useCadvisor, idle: "k8s.io"},
 	{component: cluster.Kubelet, flags: "enable-load-reader log-cadvisor-usage", instead: useCadvisor, idle: "false"},

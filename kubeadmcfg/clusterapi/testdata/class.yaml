@@ -54,6 +54,7 @@ spec:
     definitions:
     - selector: {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate}
       jsonPatches:
+      - {op: add, path: "${PATH}", value: anything}
       - op: add
         path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration/apiServer/extraArgs/-
         value: {name: cloud-provider, value: external} # want warning components/removed-flag

@@ -22,7 +22,7 @@ spec:
           oidc-client-id: lab # want error components/missing-flag
       controllerManager:
         extraArgs:
-          cluster-cidr: 10.0.0.0/16 # want warning kubeadm/contradicting-arg "the Cluster's clusterNetwork.pods"
+          cluster-cidr: 10.0.0.0/16 # want warning kubeadm/contradicting-arg "the pod subnet, 192.168.0.0/16"
     joinConfiguration:
       nodeRegistration:
         kubeletExtraArgs:

@@ -4,11 +4,13 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
+	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -16,21 +18,22 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-// Options are kubeadmcfg.CheckOptions.
+// Options say how a file is used.
 type Options struct {
-	Kubernetes         string
-	Open, KubeletFlags bool
+	// Release is that of kubeadm. The default is the file's.
+	Release cluster.Release
+	// Open says that something else will add to the file.
+	Open bool
+	// KubeletFlags says that the kubelet is configured by flags, as under Cluster API and kind.
+	KubeletFlags bool
 }
 
 // Config checks the documents of a file, each by itself and then together.
 func Config(f *document.Config, opts Options) errtypes.Report {
-	asked, err := cluster.ParseRelease(opts.Kubernetes)
-	if err := cmp.Or(f.Unparsed(), err); err != nil {
-		return errtypes.Report{Findings: errtypes.FindingsOf(err)}
-	}
+	opts.Open = opts.Open || slices.ContainsFunc(f.Documents(), unfilledHeader) // That one may be of any kind.
 	s := f.Setup()
-	s.Release, s.Open, s.KubeletFlags = cmp.Or(asked, s.Release), opts.Open, opts.KubeletFlags
-	c := checker{Collector: collect.Collector{Open: opts.Open}, setup: s, target: s.Release, anyKubeadm: asked == 0}
+	s.Release, s.Open, s.KubeletFlags = cmp.Or(opts.Release, s.Release), opts.Open, opts.KubeletFlags
+	c := checker{Collector: collect.Collector{Open: opts.Open}, setup: s, target: s.Release, anyKubeadm: opts.Release == 0}
 	c.Add(framingFaults(f)...)
 	first := map[spec.Kind]document.Document{}
 	for _, d := range f.Documents() {
@@ -43,6 +46,10 @@ func Config(f *document.Config, opts Options) errtypes.Report {
 	}
 	c.together()
 	return c.Report()
+}
+
+func unfilledHeader(d document.Document) bool {
+	return placeholder.In(string(d.Kind)) || placeholder.In(d.APIVersion)
 }
 
 // A checker is one run of a check.
@@ -80,6 +87,9 @@ func (c *checker) document(d document.Document) {
 	c.Add(d.DuplicateKeys()...)
 	c.Add(d.Overrides()...)
 	switch fault := d.HeaderFault(); {
+	case unfilledHeader(d):
+		c.Skip(d.Position(), "a document", placeholder.Why)
+		return
 	case fault != nil && fault.Reason == errtypes.Required && c.Open:
 		c.Skip(d.Position(), "a document", "its kind or its apiVersion is not written")
 		return
@@ -96,6 +106,7 @@ func (c *checker) document(d document.Document) {
 	} else {
 		c.fields(d)
 	}
+	c.names(d)
 	c.relations(d)
 }
 
@@ -103,11 +114,8 @@ func (c *checker) document(d document.Document) {
 // reads it and as that program does.
 func (c *checker) componentConfig(d document.Document, component components.Component) {
 	s := c.setup
-	config := components.ConfigDocument{
-		Program: components.Program{Component: component, Release: c.target}, At: components.Place(d.Place), Kubeadm: true,
-		Unused:    s.OnlyJoins, // A joining node downloads the cluster's configs.
-		Elsewhere: kindWithField,
-	}
+	config := d.Config(c.target)
+	config.Elsewhere, config.Unused = kindWithField, s.OnlyJoins // A joining node downloads the cluster's configs.
 	opts := components.ConfigOptions{Partial: c.Open || s.Patched()}
 	if component == components.Kubelet {
 		opts.Args = s.Args(component).Args

@@ -64,12 +64,12 @@ func (c *checker) families(s document.Setup) {
 	if address.Addr().IsValid() && !sameFamily(address.Addr(), subnets[0].Addr()) && reconciler.Known && reconciler.Text != "none" {
 		c.failPod(apiServerPod, ruleIPFamily, document.Against(services, address.Breaks(ruleIPFamily,
 			fmt.Sprintf("the API server exits unless this address is in the IP family of the first service subnet, %s", subnets[0]),
-			"change the address, or networking.serviceSubnet")))
+			"change the address, or that subnet")))
 	}
 	if pods := s.PodSubnet(); len(pods.Subnets()) == 1 && !sameFamily(pods.Subnets()[0].Addr(), subnets[0].Addr()) {
 		c.warn(ruleIPFamily, pods.Place, services,
 			fmt.Sprintf("pods get no address in the IP family of the first service subnet, %s, so they cannot reach Services", subnets[0]),
-			"give podSubnet and serviceSubnet the same IP families")
+			"give both subnets the same IP families")
 	}
 }
 
@@ -78,16 +78,19 @@ func (c *checker) rangeArgs(s document.Setup) {
 	services, pods := s.ServiceSubnet(), s.PodSubnet()
 	for _, twice := range []struct {
 		copy, original document.Value
-		field, effect  string
+		name, effect   string
 	}{
-		{s.Args(components.APIServer).Flag("service-cluster-ip-range"), services, "serviceSubnet", "kubeadm takes the addresses of the DNS Service and of the API server's certificate from"},
-		{s.Args(components.ControllerManager).Flag("cluster-cidr"), pods, "podSubnet", "kubeadm configures kube-proxy from"},
+		{s.Args(components.APIServer).Flag("service-cluster-ip-range"), services, "service subnet", "DNS and the certificate use"},
+		{s.Args(components.ControllerManager).Flag("cluster-cidr"), pods, "pod subnet", "kube-proxy uses"},
 	} {
 		copied, original := twice.copy.Subnets(), twice.original.Subnets()
 		if len(copied) > 0 && len(original) > 0 && copied[0] != original[0] {
+			hint := "remove the argument, and change that subnet"
+			if !twice.original.IsSet { // Only that one has a default.
+				hint = "remove the argument, and set networking.serviceSubnet"
+			}
 			c.warn(ruleContradictingArg, twice.copy.Place, twice.original,
-				fmt.Sprintf("the range is %s here, but %s networking.%s, which is %s", copied[0], twice.effect, twice.field, original[0]),
-				"remove the argument, and set networking."+twice.field)
+				fmt.Sprintf("this is %s, but %s the %s, %s", copied[0], twice.effect, twice.name, original[0]), hint)
 		}
 	}
 	proxied := document.Lookup(s.Proxy.Place, "clusterCIDR")
@@ -96,7 +99,7 @@ func (c *checker) rangeArgs(s document.Setup) {
 		if len(proxied.Subnets()) > 0 && !slices.ContainsFunc(proxied.Subnets(), covers) {
 			c.warn(ruleConflictingDocuments, proxied.Place, pods,
 				fmt.Sprintf("this does not cover the pod subnet %s, so kube-proxy treats traffic from pods as coming from outside", subnet),
-				"remove clusterCIDR; kubeadm sets it from networking.podSubnet")
+				"remove it; kubeadm sets it")
 		}
 	}
 }

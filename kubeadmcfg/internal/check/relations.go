@@ -28,21 +28,26 @@ func (c *checker) relations(d document.Document) {
 	case spec.ClusterConfiguration:
 		c.kubernetesVersion(d.Key("kubernetesVersion"))
 		c.etcd(d.Key("etcd"))
-		for name := range d.Node().Get(spec.GatesField).Fields() {
-			if !placeholder.In(name) {
-				c.record(spec.RuleUnknownGate, d.Key(spec.GatesField, name), c.unlessNextKubeadm(spec.KubeadmGateFault(name, c.target), spec.KubeadmGates[name].Added))
-			}
-		}
 	case spec.InitConfiguration:
 		c.nodeRegistration(d)
-		c.skipPhases(d)
 		for _, token := range d.Key("bootstrapTokens").Items() {
 			c.bootstrapToken(token)
 		}
 	case spec.JoinConfiguration:
 		c.nodeRegistration(d)
-		c.skipPhases(d)
 		c.discovery(d.Key("discovery"))
+	}
+}
+
+// names checks the gates and phases that a document names.
+func (c *checker) names(d document.Document) {
+	for name := range d.Node().Get(spec.GatesField).Fields() {
+		if d.Kind == spec.ClusterConfiguration && !placeholder.In(name) {
+			c.record(spec.RuleUnknownGate, d.Key(spec.GatesField, name), c.unlessNextKubeadm(spec.KubeadmGateFault(name, c.target), spec.KubeadmGates[name].Added))
+		}
+	}
+	if phases[d.Kind] != "" {
+		c.skipPhases(d)
 	}
 }
 

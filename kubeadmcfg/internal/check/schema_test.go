@@ -23,7 +23,7 @@ func TestSchemaHasEveryField(t *testing.T) {
 	require.Len(t, document.DocumentsOf(stream), 10)
 
 	for _, d := range document.DocumentsOf(stream) {
-		assert.Empty(t, FieldFaults(d))
+		assert.NoError(t, ValueFaults(d.Place, spec.ShapeOf(d.Kind), d.APIVersion).Err())
 		var compare func(yamltree.Place, *schema.Shape)
 		compare = func(at yamltree.Place, s *schema.Shape) {
 			if s == nil {

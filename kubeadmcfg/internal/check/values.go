@@ -1,10 +1,6 @@
 package check
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
@@ -13,31 +9,39 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-// FieldFaults returns the errors in single fields of d. An unknown key counts
-// only if it is a known one mistyped, misplaced or from another API version.
-func FieldFaults(d document.Document) errtypes.Findings {
-	c := checker{editing: true}
-	c.fields(d)
-	return slices.DeleteFunc(c.Report().Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
+// NewFaults returns what an edit that is under way has made wrong by itself in d, which was
+// before. Unless strict is set, a placeholder passes, and so does a key that is like none of kubeadm's.
+func NewFaults(f *document.Config, before *yamltree.Node, d document.Document, strict bool) errtypes.Findings {
+	faultsOf := func(d document.Document) errtypes.Findings {
+		c := checker{target: f.Target(), editing: !strict, literal: strict, anyKubeadm: !strict && f.Asked == 0}
+		c.singly(d, f.Gated)
+		return c.errors()
+	}
+	after := faultsOf(d)
+	if len(after) == 0 {
+		return nil
+	}
+	// The edit may have changed the release, so the old faults are found only now.
+	old, err := yamltree.ParseBytes(f.Stream.Source().Name(), before.JSON(), yamltree.Options{Manifest: true})
+	if err != nil {
+		return after
+	}
+	return gate.BroughtIn(gate.State{Findings: faultsOf(document.At(old, 0))}, gate.State{Findings: after})
 }
 
-// FaultsAt returns the errors in what has just been written at a place. They
-// have no position, because the file is not at fault.
-func FaultsAt(d document.Document, at yamltree.Place, target cluster.Release) errtypes.Findings {
-	c := checker{target: target, literal: true}
+// singly checks each field, argument and gate of a document by itself.
+func (c *checker) singly(d document.Document, checkedLater bool) {
 	c.fields(d)
-	within := func(inner, outer string) bool {
-		rest, ok := strings.CutPrefix(inner, outer)
-		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	c.names(d)
+	for _, component := range spec.ArgsIn(d.Kind) {
+		args := d.Args(component, c.target)
+		args.CheckedLater = checkedLater
+		c.Add(errtypes.FindingsOf(args.Validate())...)
 	}
-	var faults errtypes.Findings
-	for _, f := range c.Report().Findings {
-		if f.Severity == errtypes.Error && (within(f.Field, at.Path()) || f.Reason == errtypes.UnknownField && within(at.Path(), f.Field)) {
-			faults = append(faults, errtypes.Finding{Reason: f.Reason, Rule: f.Rule, Field: f.Field, Message: f.Message, Hint: f.Hint})
-		}
-	}
-	return faults
+	c.Add(errtypes.FindingsOf(d.Config(c.target).Validate())...)
 }
+
+func (c *checker) errors() errtypes.Findings { return errtypes.FindingsOf(c.Report().Err()) }
 
 // Read returns the place of a field whose value kubeadm accepts.
 func Read(d document.Document, keys ...string) (yamltree.Place, error) {
@@ -57,10 +61,5 @@ func Read(d document.Document, keys ...string) (yamltree.Place, error) {
 func VolumeFaults(d document.Document, component components.Component) errtypes.Findings {
 	c := checker{setup: document.Setup{Cluster: d, Init: d}}
 	c.Merge(c.volumes(c.setup, staticPods[component]).Check())
-	return slices.DeleteFunc(c.Report().Findings, func(f errtypes.Finding) bool { return f.Severity != errtypes.Error })
-}
-
-// BroughtIn returns the findings that an edit which is still under way has added.
-func BroughtIn(before, after errtypes.Findings) errtypes.Findings {
-	return gate.BroughtIn(gate.State{Findings: before}, gate.State{Findings: after})
+	return c.errors()
 }

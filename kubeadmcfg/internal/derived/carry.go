@@ -1,12 +1,83 @@
 package derived
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg"
 )
+
+// Edit makes an edit of the built file, and then the same in the places that its values
+// came from. The file does not change.
+func (f *File) Edit(edit func(*kubeadmcfg.File) error) error {
+	k, err := kubeadmcfg.Load(f.text)
+	if err == nil {
+		err = edit(k)
+	}
+	if err != nil {
+		return f.refusal(err)
+	}
+	return f.carry(k.Bytes(), f.docs...)
+}
+
+// carryFix makes a fix of the built text. It reads only the lines that the fix touches, so
+// that many fixes cost no more than their own size.
+func (f *File) carryFix(fix errtypes.Fix) error {
+	lineAt := func(offset int) int {
+		return sort.Search(len(f.lines), func(i int) bool { return f.lines[i].start > offset }) - 1
+	}
+	edit := fix.Splices[0] // A fix of YAML has only one.
+	first, last := lineAt(edit.Start), lineAt(max(edit.End-1, edit.Start))
+	for a, b := f.lines[first].parent, f.lines[last].parent; a != b; a, b = f.lines[first].parent, f.lines[last].parent {
+		if a > b {
+			first = a
+		} else {
+			last = b
+		}
+	}
+	text := f.text.Content()
+	after := slices.Concat(text[f.lines[first].start:edit.Start], []byte(edit.Text), text[edit.End:f.lines[last].end])
+	parent := f.lines[first].parent
+	if parent < 0 {
+		return f.carry(after, f.docs[f.lines[first].doc:f.lines[last].doc+1]...)
+	}
+	part := &Value{kind: f.lines[parent].value.kind, origin: f.lines[parent].value.origin}
+	for _, l := range f.lines[first : last+1] {
+		if l.parent == parent && part.kind == yamltree.KindSequence {
+			part.items = append(part.items, l.value)
+		} else if l.parent == parent {
+			part.Set(l.key, l.value)
+		}
+	}
+	if len(bytes.TrimSpace(after)) == 0 {
+		after = (&Value{kind: part.kind}).Node().JSON()
+	}
+	return f.carry(after, part)
+}
+
+// carry turns the values into the documents of a text.
+func (f *File) carry(text []byte, values ...*Value) error {
+	after, err := yamltree.ParseBytes("", text, yamltree.Options{})
+	if err != nil {
+		return err
+	}
+	change := func() error {
+		for i, v := range values {
+			if err := v.carry(after.Document(i).Node()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if f.Tidy != nil {
+		return f.Tidy(change)
+	}
+	return change()
+}
 
 // carry makes the changes that turn v into after, each at the place where the user
 // wrote the value.

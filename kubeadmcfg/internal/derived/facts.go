@@ -8,7 +8,7 @@ import (
 // Facts returns the facts of the built file, in the user's terms. What the tool
 // writes by itself counts as a default, and stands at home.
 func (f *File) Facts(home errtypes.Position) cluster.Facts {
-	facts := f.File.Facts()
+	facts := f.config.Setup().Facts()
 	facts.Position = home
 	for _, s := range []*cluster.Setting[string]{&facts.Domain, &facts.Endpoint, &facts.Kubelet.Domain, &facts.Kubelet.CgroupDriver} {
 		settle(f, s, home)

@@ -11,21 +11,22 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
-	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/source"
 )
 
 // A File is built documents, written out and read by kubeadmcfg. Positions in its
 // text are those of the user's own file.
 type File struct {
-	*kubeadmcfg.File
-	// Tidy, if it is set, makes a change that a fix or [File.Carry] leads to, and
+	// Tidy, if it is set, makes a change that a fix or [File.Edit] leads to, and
 	// removes what the change leaves behind.
 	Tidy func(change func() error) error
 
-	text  *source.Text
-	docs  []*Value
-	lines []line
+	config document.Config
+	text   *source.Text
+	docs   []*Value
+	lines  []line
 	// byPath holds the index of each value's line, for each document.
 	byPath []map[string]int
 	// byPosition holds the index of a line for each position that was given out.
@@ -37,6 +38,10 @@ type line struct {
 	value       *Value
 	doc         int
 	valueColumn int
+	// parent is the index of the line that holds this one, or -1. start and end are the
+	// offsets of this line together with those below it.
+	parent, start, end int
+	key                string // in its parent, if that is a mapping
 	// nearest is the closest value around this one that the user wrote, or nil.
 	nearest *Value
 }
@@ -47,7 +52,7 @@ func Load(outer *source.Text, docs ...*Value) (*File, error) {
 	var text strings.Builder
 	for _, doc := range docs {
 		f.byPath = append(f.byPath, map[string]int{})
-		f.write(&text, "---", "", -2, doc, nil)
+		f.write(&text, "---", "", -2, line{value: doc, doc: len(f.byPath) - 1, parent: -1})
 	}
 	// The text is nested in a copy of itself, so that fixes come in its own offsets.
 	data := []byte(text.String())
@@ -63,21 +68,21 @@ func Load(outer *source.Text, docs ...*Value) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.File, err = kubeadmcfg.Load(f.text); err != nil {
-		return nil, f.Refusal(err)
+	if f.config, err = document.Load(f.text, false); err != nil {
+		return nil, f.refusal(err)
 	}
 	return f, nil
 }
 
-// write writes the line of v, which starts with lead, and the lines below it.
-func (f *File) write(text *strings.Builder, lead, path string, indent int, v, nearest *Value) {
+// write writes a line, which starts with lead, and the lines below it.
+func (f *File) write(text *strings.Builder, lead, path string, indent int, l line) {
 	lead = strings.Repeat(" ", max(indent, 0)) + lead
+	v, own := l.value, len(f.lines)
 	if v.written {
-		nearest = v
+		l.nearest = v
 	}
-	doc := len(f.byPath) - 1
-	f.byPath[doc][path] = len(f.lines)
-	f.lines = append(f.lines, line{value: v, doc: doc, valueColumn: len(lead) + 2, nearest: nearest})
+	l.start, l.valueColumn = text.Len(), len(lead)+2
+	f.byPath[l.doc][path], f.lines = own, append(f.lines, l)
 	keys := v.Keys()
 	switch {
 	case len(keys)+len(v.items) > 0:
@@ -87,12 +92,16 @@ func (f *File) write(text *strings.Builder, lead, path string, indent int, v, ne
 	default:
 		fmt.Fprintln(text, lead, string(v.Node().JSON()))
 	}
+	l.parent = own
 	for _, key := range keys {
-		f.write(text, strconv.QuoteToASCII(key)+":", phrase.Field(path, key), indent+2, v.fields[key], nearest)
+		l.value, l.key = v.fields[key], key
+		f.write(text, strconv.QuoteToASCII(key)+":", phrase.Field(path, key), indent+2, l)
 	}
 	for i, item := range v.items {
-		f.write(text, "-", fmt.Sprintf("%s[%d]", path, i), indent+2, item, nearest)
+		l.value = item
+		f.write(text, "-", fmt.Sprintf("%s[%d]", path, i), indent+2, l)
 	}
+	f.lines[own].end = text.Len()
 }
 
 // position returns where the user wrote what stands at a line and column. A value of
@@ -146,63 +155,29 @@ func (f *File) find(path string, position errtypes.Position) (_ line, rest strin
 	return f.lines[f.byPath[f.lines[index].doc][""]], "." + path
 }
 
-// mostFixes bounds the fixes of one check, since each reads the documents again.
-const mostFixes = 50
+// Options say how a built file is checked.
+type Options struct {
+	Release       cluster.Release // or 0
+	Open, NoFixes bool
+}
 
-// Report checks the file for a release, which may be 0, and returns the outcome in the
-// user's terms.
-func (f *File) Report(release cluster.Release, open bool) errtypes.Report {
-	opts := kubeadmcfg.CheckOptions{Open: open, KubeletFlags: true}
-	if release != 0 {
-		opts.Kubernetes = release.String()
-	}
-	report, room := f.Check(opts), mostFixes
+// Check checks the file, and returns the outcome in the user's terms.
+func (f *File) Check(opts Options) errtypes.Report {
+	report := check.Config(&f.config, check.Options{Release: opts.Release, Open: opts.Open, KubeletFlags: true})
 	for i := range report.Findings {
 		finding := &report.Findings[i]
 		fixes := finding.Fixes
 		finding.Fixes = nil
-		if l, _ := f.find(finding.Field, finding.Position); l.value != nil && l.value.editable() && len(fixes) > 0 && room > 0 {
-			room--
-			finding.Fixes = f.fixes(l.value.at, fixes)
+		for _, fix := range fixes {
+			if l, _ := f.find(finding.Field, finding.Position); l.value != nil && l.value.editable() && !opts.NoFixes {
+				finding.Fixes = append(finding.Fixes, l.value.at.Fix(fix.Message, func() error { return f.carryFix(fix) })...)
+			}
 		}
 	}
 	return errtypes.Report{
 		Findings: f.Findings(report.Findings),
 		Skipped:  slices.DeleteFunc(report.Skipped, func(s errtypes.Skip) bool { return s.Line == 0 }),
 	}
-}
-
-// fixes returns fixes of the built text as fixes of the stream that has the place.
-func (f *File) fixes(at yamltree.Place, fixes []errtypes.Fix) []errtypes.Fix {
-	var carried []errtypes.Fix
-	for _, fix := range fixes {
-		if after, err := fix.Apply(f.text.Bytes()); err == nil {
-			carried = append(carried, at.Fix(fix.Message, func() error { return f.carry(after) })...)
-		}
-	}
-	return carried
-}
-
-// Carry makes the edits of the embedded File in the places that its values came from.
-func (f *File) Carry() error { return f.carry(f.Bytes()) }
-
-func (f *File) carry(text []byte) error {
-	after, err := yamltree.ParseBytes("", text, yamltree.Options{})
-	if err != nil {
-		return err
-	}
-	change := func() error {
-		for i, doc := range f.docs {
-			if err := doc.carry(after.Document(i).Node()); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if f.Tidy != nil {
-		return f.Tidy(change)
-	}
-	return change()
 }
 
 // Findings returns findings about the built file in the user's terms. It leaves out
@@ -217,8 +192,8 @@ func (f *File) Findings(findings errtypes.Findings) errtypes.Findings {
 	return kept
 }
 
-// Refusal returns the error of an edit of the embedded File in the user's terms.
-func (f *File) Refusal(err error) error {
+// refusal returns the error of an edit in the user's terms.
+func (f *File) refusal(err error) error {
 	findings := errtypes.FindingsOf(err)
 	for i := range findings {
 		finding := &findings[i]

@@ -92,3 +92,9 @@ func (f *Config) EditArgs(c components.Component, edit func(Document, Args) erro
 		return nil
 	})
 }
+
+// Config returns the document as the kubelet or kube-proxy of a release gets it. For
+// another kind, that is the config of no program.
+func (d Document) Config(release cluster.Release) components.ConfigDocument {
+	return components.ConfigDocument{Program: components.Program{Component: spec.ComponentOf(d.Kind), Release: release}, At: components.Place(d.Place), Kubeadm: true}
+}

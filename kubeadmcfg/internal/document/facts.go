@@ -142,7 +142,7 @@ func following[T any](from cluster.Setting[T], value string) cluster.Setting[str
 
 // kubeletFacts returns what is written in the KubeletConfiguration, with kubeadm's own cgroup driver.
 func (s Setup) kubeletFacts() cluster.KubeletFacts {
-	kubelet := components.ConfigDocument{Program: components.Program{Component: components.Kubelet}, At: components.Place(s.Kubelet.Place)}.Facts().Kubelet
+	kubelet := s.Kubelet.Config(0).Facts().Kubelet
 	const key, systemdFrom = "cgroupDriver", 22
 	if s.DecidesCluster && !IsSet(s.Kubelet.Key(key)) && !s.Patched() && (s.Release == 0 || s.Release >= systemdFrom) {
 		kubelet.CgroupDriver = cluster.Setting[string]{Value: "systemd", Default: true, Field: key, Position: s.position()}

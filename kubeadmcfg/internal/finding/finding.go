@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -55,15 +56,22 @@ func Refusal(f *errtypes.Finding, at yamltree.Place) error {
 	return f
 }
 
+// OfEdit returns the faults in what a setter has written as its refusal, which Force lifts.
+// They lose their positions, because that text is discarded.
+func OfEdit(faults error) error {
+	var refusal errtypes.Findings
+	for _, f := range errtypes.FindingsOf(faults) {
+		refusal = append(refusal, errtypes.Finding{Reason: f.Reason, Rule: f.Rule, Field: f.Field, Message: f.Message, Hint: f.Hint})
+	}
+	return gate.NeedsForce(refusal.Err())
+}
+
 // In returns the finding in err, or nil.
 func In(err error) *errtypes.Finding {
 	var f *errtypes.Finding
 	errors.As(err, &f)
 	return f
 }
-
-// The rules in this file do not quote what they refuse, unless it has matched a
-// pattern that no credential does.
 
 // Invalid returns an error about a value that has no place yet.
 func Invalid(message, hint string) *errtypes.Finding {

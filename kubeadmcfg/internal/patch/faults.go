@@ -25,7 +25,7 @@ func (p *patcher) newFaults() error {
 		if p.file.Force {
 			continue
 		}
-		for _, f := range check.BroughtIn(t.faults, check.FieldFaults(d)) {
+		for _, f := range check.NewFaults(p.file, t.before, d, false) {
 			added = append(added, errtypes.Finding{
 				Reason: f.Reason, Rule: f.Rule, Field: f.Field, Position: t.origin(f.Field),
 				Message: "after the patch: " + f.Message, Hint: f.Hint,

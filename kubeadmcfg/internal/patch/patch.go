@@ -11,7 +11,6 @@ import (
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamlpatch"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
-	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
@@ -64,7 +63,7 @@ type patcher struct {
 type patched struct {
 	document.Document
 	operations yamlpatch.Target
-	faults     errtypes.Findings            // those that it had before
+	before     *yamltree.Node
 	written    [][]string                   // the paths that were written to
 	origins    map[string]errtypes.Position // where in the patch each written field comes from
 	replaced   []replacement
@@ -181,7 +180,7 @@ func (p *patcher) open(kind spec.Kind) (*patched, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &patched{Document: d, faults: check.FieldFaults(d), origins: map[string]errtypes.Position{"": p.source.At(0, 0)}}
+	t := &patched{Document: d, before: d.Snapshot(), origins: map[string]errtypes.Position{"": p.source.At(0, 0)}}
 	t.operations = yamlpatch.Target{Root: d.Place, Name: "the " + string(kind), Writing: t.noteOperation}
 	t.operations.Vet = func(at, operation yamltree.Place, old, value *yamltree.Node) error {
 		asked := p.opts.ReplaceLists || operation.Node().Get("op").Text() == "replace"

@@ -161,6 +161,14 @@ func ArgsHome(c components.Component) (kinds []Kind, keys []string, err error) {
 		"the components are kube-apiserver, kube-controller-manager, kube-scheduler, etcd, kubelet and kube-proxy")
 }
 
+// ArgsIn returns the components whose extra arguments a kind of document holds.
+func ArgsIn(k Kind) []components.Component {
+	return map[Kind][]components.Component{
+		ClusterConfiguration: {components.APIServer, components.ControllerManager, components.Scheduler, components.Etcd},
+		InitConfiguration:    {components.Kubelet}, JoinConfiguration: {components.Kubelet},
+	}[k]
+}
+
 // IsFullVersion reports whether a version has its patch number.
 func IsFullVersion(version string) bool {
 	m := versionPattern.FindStringSubmatch(version)

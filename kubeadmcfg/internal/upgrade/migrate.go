@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -32,10 +31,8 @@ func Migrate(f *document.Config) error {
 func migrateDocuments(f *document.Config, old []document.Document) error {
 	var args []yamltree.Place
 	for _, d := range old {
-		for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Etcd, components.Kubelet} {
-			if kinds, keys, _ := spec.ArgsHome(c); slices.Contains(kinds, d.Kind) {
-				args = append(args, d.Key(keys...))
-			}
+		for _, c := range spec.ArgsIn(d.Kind) {
+			args = append(args, d.Args(c, 0).List)
 		}
 	}
 	if err := f.Stream.ListFields(args, "name", "value"); err != nil {

@@ -2,7 +2,6 @@ package upgrade
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/cluster"
@@ -23,14 +22,12 @@ type upgrader struct {
 }
 
 func (u *upgrader) plan(d document.Document) {
-	for _, c := range []components.Component{components.APIServer, components.ControllerManager, components.Scheduler, components.Kubelet} {
-		if kinds, _, _ := spec.ArgsHome(c); slices.Contains(kinds, d.Kind) {
+	for _, c := range spec.ArgsIn(d.Kind) {
+		if c != components.Etcd { // Its arguments are left as they are, and only checked.
 			u.add(d.Args(c, u.target).Upgrade())
 		}
 	}
-	if c := spec.ComponentOf(d.Kind); c != "" {
-		u.add(components.ConfigDocument{Program: components.Program{Component: c, Release: u.target}, At: components.Place(d.Place), Kubeadm: true}.Upgrade())
-	}
+	u.add(d.Config(u.target).Upgrade())
 	if d.Kind == spec.ClusterConfiguration {
 		for name := range d.Node().Get(spec.GatesField).Fields() {
 			u.planKubeadmGate(d, name)

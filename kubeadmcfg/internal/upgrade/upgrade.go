@@ -3,6 +3,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,10 +40,7 @@ func Config(f *document.Config, version string) (errtypes.Findings, error) {
 				return err
 			}
 		}
-		if err := adapt(f, &u, docs, full); err != nil {
-			return err
-		}
-		return migrateDocuments(f, old)
+		return u.adapt(f, docs, old, full)
 	})
 	if err != nil {
 		return nil, err
@@ -103,12 +101,13 @@ func (u *upgrader) start(from cluster.Release, at yamltree.Place) error {
 	return nil
 }
 
-// adapt makes every change of an upgrade but the migration, or lists what is in
-// the way.
-func adapt(f *document.Config, u *upgrader, docs []document.Document, version string) error {
-	forTarget := check.Options{Kubernetes: version}
-	before := gate.State{Findings: check.Config(f, check.Options{}).Findings, Text: f.Stream.Source().Outermost()}
-	foreseen := check.Config(f, forTarget).Findings
+// adapt makes the changes of an upgrade, and migrates the old documents, or lists what is
+// in the way.
+func (u *upgrader) adapt(f *document.Config, docs, old []document.Document, version string) error {
+	checked := func(release cluster.Release) gate.State {
+		return gate.State{Findings: check.Config(f, check.Options{Release: release}).Findings, Text: f.Stream.Source().Outermost()}
+	}
+	before, foreseen := checked(0), checked(u.target)
 	for _, d := range docs {
 		u.plan(d)
 	}
@@ -123,24 +122,33 @@ func adapt(f *document.Config, u *upgrader, docs []document.Document, version st
 	if err != nil {
 		return err
 	}
-
-	// What the release refuses beyond the plan is found by checking the result.
-	for _, s := range gate.BroughtIn(before, gate.State{Findings: check.Config(f, forTarget).Findings, Text: f.Stream.Source().Outermost()}) {
-		if s.Severity != errtypes.Error || s.Rule == spec.RuleUnsupportedAPIVersion.Rule || s.Field == "encryptionAlgorithm" {
-			continue // The migration comes next, and brings that field.
-		}
-		// The edited text is discarded, so the finding needs its place in the original.
-		blocker := errtypes.Finding{Reason: s.Reason, Rule: s.Rule, Field: s.Field, Position: f.Stream.Source().At(0, 0), Message: s.Message, Hint: s.Hint}
-		if i := slices.IndexFunc(foreseen, func(old errtypes.Finding) bool { return old.Rule == s.Rule && old.Message == s.Message }); i >= 0 {
-			blocker = foreseen[i]
-			foreseen = slices.Delete(foreseen, i, i+1)
-		}
-		if !slices.ContainsFunc(u.blockers, func(b errtypes.Finding) bool { return b.Rule == blocker.Rule && b.Position == blocker.Position }) {
-			u.blockers = append(u.blockers, blocker)
+	if err := migrateDocuments(f, old); err != nil {
+		return cmp.Or(u.blockers.Err(), err)
+	}
+	for _, found := range refused(before, foreseen, checked(u.target)) {
+		if found.Severity == errtypes.Error && !slices.ContainsFunc(u.blockers, func(b errtypes.Finding) bool { return b.Rule == found.Rule && b.Position == found.Position }) {
+			u.blockers = append(u.blockers, found)
 		}
 	}
 	u.blockers.Sort()
 	return u.blockers.Err()
+}
+
+// refused returns the findings of the result that the file had not before. foreseen holds
+// those of the old text for the new release. They give the positions, since a result that
+// is refused is discarded.
+func refused(before, foreseen, result gate.State) errtypes.Findings {
+	fresh := gate.State{Findings: gate.BroughtIn(before, foreseen), Text: foreseen.Text}
+	mended := gate.State{Findings: gate.BroughtIn(result, fresh), Text: foreseen.Text}
+	found := gate.BroughtIn(mended, fresh)
+	for i := range foreseen.Findings { // A document that the migration adds can make a warning certain.
+		foreseen.Findings[i].Severity = errtypes.Error
+	}
+	for _, caused := range gate.BroughtIn(foreseen, result) {
+		caused.Position, caused.End, caused.Related, caused.Fixes = errtypes.Position{File: caused.File}, errtypes.Position{}, nil, nil
+		found = append(found, caused)
+	}
+	return found
 }
 
 func setVersions(d document.Document, version string) error {

@@ -15,4 +15,6 @@ containerdConfigPatches:
     default_runtime_name = "defined-in-the-image"
     snapshotter = native # want error containerd/syntax
 - 'disabled_plugins = ["io.containerd.grpc.v1.cri"]' # want error containerd/cri-disabled
+- 'disabled_plugins = ["${PLUGIN}"]'
+- 'disabled_plugins = ["${PLUGIN}", "io.containerd.grpc.v1.cri"]' # want error containerd/cri-disabled
 - ${MORE}

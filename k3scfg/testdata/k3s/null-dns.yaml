@@ -1,0 +1,1 @@
+cluster-dns: # want error k3s/bad-value
