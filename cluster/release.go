@@ -1,11 +1,10 @@
 package cluster
 
 import (
-	"regexp"
 	"strconv"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -13,9 +12,7 @@ import (
 // Release means that the release is not known.
 type Release int
 
-var versionPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:release|ci)/)?(?:stable-|latest-)?v?1\.([1-9]\d{0,3})(?:\.(?:0|[1-9]\d*)(?:[-+_][-.+_0-9A-Za-z]+)?)?$`)
-})
+var versionPattern = lazy.Regexp(`^(?:(?:release|ci)/)?(?:stable-|latest-)?v?1\.([1-9]\d{0,3})(?:\.(?:0|[1-9]\d*)(?:[-+_][-.+_0-9A-Za-z]+)?)?$`)
 
 // ParseRelease reads a version such as "1.34", "v1.34.3" or "v1.34.3+k3s1", or a
 // label of kubeadm that names a release, such as "stable-1.34". The empty string

@@ -1,14 +1,13 @@
 package components
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -35,14 +34,14 @@ func ParseGates(list string) (map[string]bool, error) {
 }
 
 func readGates(list string) ([]kubeflags.Gate, *errtypes.Finding) {
-	gates, ok := kubeflags.ParseGates(strings.TrimRight(list, " \r\n"))
-	if !ok {
+	gates, fault := kubeflags.ParseGates(strings.TrimRight(list, " \r\n"))
+	if fault != nil {
 		return nil, &errtypes.Finding{Reason: errtypes.InvalidValue, Message: "the value is not a list of feature gates", Hint: "write it like A=true,B=false"}
 	}
 	return gates, nil
 }
 
-var gateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`) })
+var gateName = lazy.Regexp(`^[A-Za-z][A-Za-z0-9]*$`)
 
 func gateNameFault(name string) *errtypes.Finding {
 	if gateName().MatchString(name) {

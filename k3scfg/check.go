@@ -13,6 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
+	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
 
@@ -185,7 +186,7 @@ func (c *checker) keys() {
 	}
 }
 
-func (v value) fault(judge judge) *errtypes.Finding {
+func (v value) fault(judge schema.Judge) *errtypes.Finding {
 	if kind := v.node.Kind(); kind == yamltree.KindMapping || kind == yamltree.KindSequence {
 		return v.place(yamltree.RuleWrongType.Finding("must be a plain value or a list of them, but this is "+kind.String(),
 			`write an argument or a label as "name=value", and put quotes around a value with a colon`))

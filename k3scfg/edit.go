@@ -2,7 +2,6 @@ package k3scfg
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -235,7 +234,7 @@ func (f *File) SetDNSDomain(name string) error {
 
 // SetNodePorts sets service-node-port-range.
 func (f *File) SetNodePorts(ports cluster.PortRange) error {
-	text := fmt.Sprintf("%d-%d", ports.First, ports.Last)
+	text := ports.String()
 	if ports.First == 0 || ports.First > ports.Last {
 		return inField(keyNodePorts, kubevalue.IsNot(text, "a range of ports", "give one such as 30000-32767"))
 	}

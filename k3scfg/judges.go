@@ -12,23 +12,15 @@ import (
 	"github.com/clustercfg/clustercfg/internal/hostport"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/phrase"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
-func optional(j judge) judge {
+func optional(j schema.Judge) schema.Judge {
 	return func(text string) *errtypes.Finding {
 		if text == "" {
 			return nil
 		}
 		return j(text)
-	}
-}
-
-func oneOf(names ...string) judge {
-	return func(text string) *errtypes.Finding {
-		if slices.Contains(names, text) {
-			return nil
-		}
-		return kubevalue.IsNot(text, "a known value", "use one of "+strings.Join(names, ", "))
 	}
 }
 
@@ -99,7 +91,7 @@ func flannelBackend(text string) *errtypes.Finding {
 	if name == "tailscale" { // It is chosen through vpn-auth.
 		return nil
 	}
-	return oneOf("vxlan", "host-gw", "wireguard-native", "none")(name)
+	return schema.OneOf("vxlan", "host-gw", "wireguard-native", "none")(name)
 }
 
 func joinURL(text string) *errtypes.Finding {
@@ -114,7 +106,7 @@ func joinURL(text string) *errtypes.Finding {
 
 // ingressController gives a warning: by its release, RKE2 stops or installs none.
 func ingressController(text string) *errtypes.Finding {
-	return warning(oneOf("ingress-nginx", "traefik", "none")(text))
+	return warning(schema.OneOf("ingress-nginx", "traefik", "none")(text))
 }
 
 func staticPods() []string {

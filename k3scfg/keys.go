@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 // A Distro is the program that reads a config: [K3s] or [RKE2].
@@ -26,7 +26,7 @@ type flag struct {
 	only   Distro // empty if both have it
 	server bool   // an agent ignores it
 	form   form
-	judge  judge // nil if any text will do
+	judge  schema.Judge // nil if any text will do
 }
 
 type form uint8
@@ -36,9 +36,6 @@ const (
 	list           // it may be repeated
 	commaList      // each of its values is also split at commas
 )
-
-// A judge returns nil, or a finding that has no rule or place yet.
-type judge func(text string) *errtypes.Finding
 
 // otherNames gives the short or former name under which a key is read too.
 var otherNames = sync.OnceValue(func() map[string]string {
@@ -51,8 +48,8 @@ var otherNames = sync.OnceValue(func() map[string]string {
 // flags follows pkg/cli/cmds/server.go and agent.go of both programs, and root.go of RKE2.
 var flags = sync.OnceValue(func() map[string]flag {
 	all := map[string]flag{}
-	add := func(only Distro, server bool) func(form, judge, string) {
-		return func(form form, judge judge, names string) {
+	add := func(only Distro, server bool) func(form, schema.Judge, string) {
+		return func(form form, judge schema.Judge, names string) {
 			for _, name := range strings.Fields(names) {
 				all[name] = flag{only, server, form, judge}
 			}
@@ -84,7 +81,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 	server(single, optional(address), "advertise-address")
 	server(single, optional(domain), keyDomain)
 	server(single, kubevalue.PortRange, keyNodePorts)
-	server(single, oneOf("agent", "cluster", "pod", "disabled"), "egress-selector-mode")
+	server(single, schema.OneOf("agent", "cluster", "pod", "disabled"), "egress-selector-mode")
 	server(list, nil, "kube-apiserver-arg kube-controller-manager-arg kube-scheduler-arg kube-cloud-controller-manager-arg etcd-arg helm-controller-arg")
 	server(commaList, nil, "disable")
 	server(commaList, optional(san), keySANs)
@@ -111,7 +108,7 @@ var flags = sync.OnceValue(func() map[string]flag {
 		node(list, nil, pod+"-extra-mount "+pod+"-extra-env")
 	}
 	server(single, boolean, "enable-servicelb prime")
-	server(commaList, oneOf("canal", "calico", "cilium", "flannel", "multus", "none"), "cni")
+	server(commaList, schema.OneOf("canal", "calico", "cilium", "flannel", "multus", "none"), "cni")
 	server(commaList, optional(ingressController), "ingress-controller")
 
 	for key, name := range otherNames() {

@@ -26,15 +26,7 @@ type SetEndpointOptions struct {
 // kubeadm puts only the current endpoint in a certificate, so the previous host
 // is added to apiServer.certSANs for the clients that still use it.
 func (f *File) SetControlPlaneEndpoint(endpoint string, opts SetEndpointOptions) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		at, err := d.Field("controlPlaneEndpoint")
-		if err != nil {
-			return err
-		}
+	return f.docs().EditField("controlPlaneEndpoint", func(d document.Document, at yamltree.Place) error {
 		wanted, fault := spec.ParseEndpoint(endpoint)
 		if fault != nil {
 			return finding.Refusal(fault, at)
@@ -50,10 +42,10 @@ func (f *File) SetControlPlaneEndpoint(endpoint string, opts SetEndpointOptions)
 		if opts.DropOldHost || oldHost == "" || oldHost == wanted.Host.String() {
 			return nil
 		}
-		list, err := d.SANList("apiServer", "certSANs")
+		list, err := d.Field("apiServer", "certSANs")
 		if err != nil {
 			return err
 		}
-		return document.AppendSANs(list, oldHost)
+		return appendSANs(list, oldHost)
 	})
 }

@@ -26,15 +26,7 @@ type ExternalEtcd struct {
 // etcd.external, and those of its files that e names. It removes etcd.local with all its settings, because
 // kubeadm refuses a file that has both. It moves no data.
 func (f *File) SetExternalEtcd(e ExternalEtcd) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		at, err := d.Field("etcd", "external")
-		if err != nil {
-			return err
-		}
+	return f.docs().EditField("etcd.external", func(d document.Document, at yamltree.Place) error {
 		e.CAFile = cmp.Or(e.CAFile, at.Node().Get("caFile").Text())
 		e.CertFile = cmp.Or(e.CertFile, at.Node().Get("certFile").Text())
 		e.KeyFile = cmp.Or(e.KeyFile, at.Node().Get("keyFile").Text())
@@ -47,7 +39,7 @@ func (f *File) SetExternalEtcd(e ExternalEtcd) error {
 				endpoints = append(endpoints, yamltree.String(endpoint))
 			}
 		}
-		err = at.Set(document.Overlaid(at.Node(),
+		err := at.Set(document.Overlaid(at.Node(),
 			yamltree.Field{Key: "endpoints", Value: yamltree.Sequence(endpoints...)},
 			yamltree.Field{Key: "caFile", Value: yamltree.String(e.CAFile)},
 			yamltree.Field{Key: "certFile", Value: yamltree.String(e.CertFile)},

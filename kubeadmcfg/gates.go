@@ -45,8 +45,8 @@ func (f *File) SetFeatureGates(gates map[string]bool, opts SetFeatureGatesOption
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
-		if fault := kubernetesGateFault(name); fault != nil {
-			return fault
+		if _, ours := spec.KubeadmGates[name]; ours && name != "IPv6DualStack" { // Kubernetes had one of its own.
+			return finding.Invalid(name+" is a gate of kubeadm, not of Kubernetes", "set it as one of kubeadm's own, in featureGates of the ClusterConfiguration")
 		}
 	}
 	gated := opts.Components
@@ -81,7 +81,7 @@ func (f *File) gatedComponents() []Component {
 		return []Component{Kubelet}
 	}
 	all := []Component{APIServer, ControllerManager, Scheduler, Kubelet}
-	if f.runsKubeProxy() {
+	if f.docs().Has(KubeProxyConfiguration) || f.config.Setup().RunsAddon("kube-proxy", "proxy") {
 		all = append(all, KubeProxy)
 	}
 	if f.docs().Has(InitConfiguration) || f.docs().Has(ClusterConfiguration) || !f.docs().Has(KubeletConfiguration) && !f.docs().Has(KubeProxyConfiguration) {
@@ -105,23 +105,6 @@ func (f *File) missingForGates(gated []Component) []Kind {
 		}
 	}
 	return missing
-}
-
-func kubernetesGateFault(name string) *errtypes.Finding {
-	// Kubernetes had an IPv6DualStack of its own.
-	if _, ours := spec.KubeadmGates[name]; ours && name != "IPv6DualStack" {
-		return finding.Invalid(name+" is a gate of kubeadm, not of Kubernetes",
-			"set it as one of kubeadm's own, in featureGates of the ClusterConfiguration")
-	}
-	return nil
-}
-
-func (f *File) runsKubeProxy() bool {
-	return f.docs().Has(KubeProxyConfiguration) || !slices.ContainsFunc(f.docs().Documents(), func(d document.Document) bool {
-		skipped := d.Key("skipPhases")
-		return d.Node().Get("proxy", "disabled").Text() == "true" ||
-			d.Kind == InitConfiguration && (document.Holds(skipped, "addon/kube-proxy") || document.Holds(skipped, "addon"))
-	})
 }
 
 func (f *File) setGatesOf(c Component, gates map[string]bool) error {
@@ -168,15 +151,7 @@ func (f *File) setGateFields(c Component, gates map[string]bool) error {
 // the ClusterConfiguration. It refuses a gate that the kubeadm of the file's
 // Kubernetes version does not have.
 func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		at, err := d.Field(spec.GatesField)
-		if err != nil {
-			return err
-		}
+	return f.docs().EditField(spec.GatesField, func(_ document.Document, at yamltree.Place) error {
 		for _, name := range slices.Sorted(maps.Keys(gates)) {
 			if fault := spec.KubeadmGateFault(name, f.config.Target()); fault != nil && fault.Severity == errtypes.Error && !f.config.Force {
 				return gate.NeedsForce(finding.Refusal(fault, at))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/schema"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
@@ -29,11 +30,7 @@ func (n Networking) Equal(other Networking) bool {
 // subnets that overlap. It takes the size of a node's subnet from the controller manager's
 // node-cidr-mask-size arguments, so set those first.
 func (f *File) SetNetworking(n Networking) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
+	return f.docs().EditEach([]Kind{ClusterConfiguration}, func(d document.Document) error {
 		for _, field := range []struct {
 			key, value string
 			rule       schema.Judge

@@ -139,21 +139,12 @@ func (f *File) RemoveTaints(keys ...string) error {
 }
 
 func (f *File) editTaints(edit func(d document.Document, list yamltree.Place) error) error {
-	return f.docs().Edit(func() error {
-		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration)
+	return f.docs().EditEach([]Kind{InitConfiguration, JoinConfiguration}, func(d document.Document) error {
+		list, err := d.ObjectList("nodeRegistration", "taints")
 		if err != nil {
 			return err
 		}
-		for _, d := range docs {
-			list, err := d.ObjectList("nodeRegistration", "taints")
-			if err != nil {
-				return err
-			}
-			if err := edit(d, list); err != nil {
-				return err
-			}
-		}
-		return nil
+		return edit(d, list)
 	})
 }
 

@@ -104,25 +104,18 @@ func parsePath(kind Kind, path string) (yamlpath.Path, error) {
 }
 
 func (f *File) editPath(kind Kind, path string, edit func(document.Document, yamlpath.Path) error) error {
-	return f.docs().Edit(func() error {
-		steps, err := parsePath(kind, path)
-		if err != nil {
-			return err
-		}
-		if len(steps) == 0 || steps[0].Key == "kind" || steps[0].Key == "apiVersion" {
-			return finding.New(errtypes.Unsupported, "the path must name a field other than kind and apiVersion",
-				"to change the API version, migrate the file")
-		}
-		d, err := f.docs().Editable(kind)
-		if err != nil {
-			return err
-		}
-		return edit(d, steps)
-	})
+	steps, err := parsePath(kind, path)
+	if err := cmp.Or(f.docs().Unparsed(), err); err != nil {
+		return err
+	}
+	if len(steps) == 0 || steps[0].Key == "kind" || steps[0].Key == "apiVersion" {
+		return finding.New(errtypes.Unsupported, "the path must name a field other than kind and apiVersion", "to change the API version, migrate the file")
+	}
+	return f.docs().EditEach([]Kind{kind}, func(d document.Document) error { return edit(d, steps) })
 }
 
 // follow returns the place and the shape of a field that kubeadm has. Like
-// [document.field], it refuses a mistyping of a key on the way.
+// [document.Document.Field], it refuses a mistyping of a key on the way.
 func follow(d document.Document, path yamlpath.Path) (yamltree.Place, *schema.Shape, error) {
 	at, s := d.Place, spec.ShapeOf(d.Kind)
 	for i, step := range path {

@@ -11,35 +11,29 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
+const apiServerSANs = "apiServer.certSANs"
+
 // AddCertSANs adds DNS names, wildcards such as "*.example.com" and IP addresses
 // to apiServer.certSANs. It writes them in canonical form, and skips those that
 // are listed already, in whatever spelling.
 //
 // This does not change a certificate that exists already: see [File.RenewCertificate].
-func (f *File) AddCertSANs(sans ...string) error { return f.addSANs(sans, "apiServer", "certSANs") }
+func (f *File) AddCertSANs(sans ...string) error { return f.addSANs(sans, apiServerSANs) }
 
 // AddEtcdServerSANs is like [File.AddCertSANs] for etcd.local.serverCertSANs.
 // With an external etcd it fails with [errtypes.Conflict].
 func (f *File) AddEtcdServerSANs(sans ...string) error {
-	return f.addSANs(sans, "etcd", "local", "serverCertSANs")
+	return f.addSANs(sans, "etcd.local.serverCertSANs")
 }
 
 // AddEtcdPeerSANs is like [File.AddEtcdServerSANs] for etcd.local.peerCertSANs.
 func (f *File) AddEtcdPeerSANs(sans ...string) error {
-	return f.addSANs(sans, "etcd", "local", "peerCertSANs")
+	return f.addSANs(sans, "etcd.local.peerCertSANs")
 }
 
-func (f *File) addSANs(sans []string, keys ...string) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		list, err := d.SANList(keys...)
-		if err != nil {
-			return err
-		}
-		if keys[0] == "etcd" {
+func (f *File) addSANs(sans []string, path string) error {
+	return f.docs().EditField(path, func(d document.Document, list yamltree.Place) error {
+		if path != apiServerSANs {
 			if err := d.NeedLocalEtcd(); err != nil {
 				return err
 			}
@@ -48,8 +42,29 @@ func (f *File) addSANs(sans []string, keys ...string) error {
 		if err != nil {
 			return err
 		}
-		return document.AppendSANs(list, hosts...)
+		return appendSANs(list, hosts...)
 	})
+}
+
+// appendSANs appends the canonical hosts that the list lacks.
+func appendSANs(list yamltree.Place, hosts ...string) error {
+	if err := list.Expect(yamltree.KindSequence); err != nil {
+		return err
+	}
+	present := map[string]bool{}
+	for _, item := range list.Node().Items() {
+		if item.Kind() == yamltree.KindString {
+			present[spec.CanonicalSAN(item.Text())] = true
+		}
+	}
+	var added []*yamltree.Node
+	for _, host := range hosts {
+		if !present[host] {
+			present[host] = true
+			added = append(added, yamltree.String(host))
+		}
+	}
+	return list.Append(added...)
 }
 
 // parseSANs returns the SANs in canonical form, or their refusal for a list.
@@ -68,15 +83,7 @@ func parseSANs(sans []string, list yamltree.Place) ([]string, error) {
 // SetCertSANs makes apiServer.certSANs hold the given SANs and no others. Those that
 // are listed already keep their place, spelling and comments.
 func (f *File) SetCertSANs(sans ...string) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		list, err := d.SANList("apiServer", "certSANs")
-		if err != nil {
-			return err
-		}
+	return f.docs().EditField(apiServerSANs, func(_ document.Document, list yamltree.Place) error {
 		hosts, err := parseSANs(sans, list)
 		if err != nil {
 			return err
@@ -86,7 +93,7 @@ func (f *File) SetCertSANs(sans ...string) error {
 			wanted[host] = true
 		}
 		err = document.DeleteItems(list, func(item *yamltree.Node) bool { return !wanted[spec.CanonicalSAN(item.Text())] })
-		return cmp.Or(err, document.AppendSANs(list, hosts...))
+		return cmp.Or(err, appendSANs(list, hosts...))
 	})
 }
 
@@ -94,21 +101,11 @@ func (f *File) SetCertSANs(sans ...string) error {
 // apiServer.certSANs. An entry that is not valid is removed by its exact text.
 // The SANs that kubeadm adds by itself stay: see [File.EffectiveSANs].
 func (f *File) RemoveCertSANs(sans ...string) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return document.WithoutCreateHint(err)
-		}
-		list, err := d.SANList("apiServer", "certSANs")
-		if err != nil {
-			return err
-		}
-		unwanted := map[string]bool{}
-		for _, san := range sans {
-			unwanted[spec.CanonicalSAN(san)] = true
-		}
-		return document.DeleteItems(list, func(item *yamltree.Node) bool {
-			return item.Len() == 0 && unwanted[spec.CanonicalSAN(item.Text())]
-		})
-	})
+	unwanted := map[string]bool{}
+	for _, san := range sans {
+		unwanted[spec.CanonicalSAN(san)] = true
+	}
+	return document.WithoutCreateHint(f.docs().EditField(apiServerSANs, func(_ document.Document, list yamltree.Place) error {
+		return document.DeleteItems(list, func(item *yamltree.Node) bool { return item.Len() == 0 && unwanted[spec.CanonicalSAN(item.Text())] })
+	}))
 }

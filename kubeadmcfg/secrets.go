@@ -10,6 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 	"github.com/clustercfg/clustercfg/pki"
@@ -65,11 +66,7 @@ func CACertHashes(r io.Reader) ([]string, error) {
 // hours. A token whose ID, the part before the dot, is listed with another secret
 // is an [errtypes.Conflict].
 func (f *File) AddBootstrapToken(token string) error {
-	return f.docs().Edit(func() error {
-		d, err := f.docs().Editable(InitConfiguration)
-		if err != nil {
-			return err
-		}
+	return f.docs().EditEach([]Kind{InitConfiguration}, func(d document.Document) error {
 		list, err := d.ObjectList("bootstrapTokens")
 		if err != nil {
 			return err

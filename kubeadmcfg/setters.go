@@ -18,15 +18,7 @@ import (
 // as "stable", and a release that lacks an API version or a gate of kubeadm which
 // the file uses.
 func (f *File) SetKubernetesVersion(version string) error {
-	return f.docs().Edit(func() error {
-		config, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		at, err := config.Field("kubernetesVersion")
-		if err != nil {
-			return err
-		}
+	return f.docs().EditField("kubernetesVersion", func(config document.Document, at yamltree.Place) error {
 		if !spec.IsFullVersion(version) {
 			return finding.Refusal(finding.Invalid("the value is not a full Kubernetes version", spec.PinHint), at)
 		}
@@ -58,30 +50,21 @@ func (f *File) SetAdvertiseAddress(addr netip.Addr) error {
 // setOnControlPlaneNode sets a field that only a control-plane node has, or
 // refuses the value with its fault.
 func (f *File) setOnControlPlaneNode(value string, fault *errtypes.Finding, keys ...string) error {
-	return f.docs().Edit(func() error {
-		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration)
-		if err != nil {
-			return err
+	return f.docs().EditEach([]Kind{InitConfiguration, JoinConfiguration}, func(d document.Document) error {
+		keys := keys
+		if d.Kind == JoinConfiguration {
+			keys = append([]string{"controlPlane"}, keys...)
 		}
-		for _, d := range docs {
-			keys := keys
-			if d.Kind == JoinConfiguration {
-				keys = append([]string{"controlPlane"}, keys...)
-			}
-			at, err := d.Field(keys...)
-			switch {
-			case err != nil:
-			case fault != nil:
-				err = finding.Refusal(fault, at)
-			case !d.JoinsAsWorker():
-				err = document.SetScalar(at, yamltree.String(value))
-			case len(docs) == 1:
-				err = d.Key("controlPlane").Finding(errtypes.NotFound,
-					"the node joins as a worker, which runs no API server", "for a control-plane node, add controlPlane: {}")
-			}
-			if err != nil {
-				return err
-			}
+		switch at, err := d.Field(keys...); {
+		case err != nil:
+			return err
+		case fault != nil:
+			return finding.Refusal(fault, at)
+		case !d.JoinsAsWorker():
+			return document.SetScalar(at, yamltree.String(value))
+		case !f.config.Has(InitConfiguration):
+			return d.Key("controlPlane").Finding(errtypes.NotFound,
+				"the node joins as a worker, which runs no API server", "for a control-plane node, add controlPlane: {}")
 		}
 		return nil
 	})
@@ -107,21 +90,11 @@ func (f *File) SetCRISocket(socket string) error {
 	if strings.HasPrefix(socket, "/") {
 		socket = "unix://" + socket
 	}
-	return f.docs().Edit(func() error {
-		docs, err := f.docs().EditableAmong(InitConfiguration, JoinConfiguration, ResetConfiguration)
-		if err != nil {
-			return err
+	return f.docs().EditEach([]Kind{InitConfiguration, JoinConfiguration, ResetConfiguration}, func(d document.Document) error {
+		if fault := spec.CRISocketRule(socket); fault != nil {
+			return finding.Refusal(fault, d.Key(d.CRISocketKeys()...))
 		}
-		for _, d := range docs {
-			keys := d.CRISocketKeys()
-			if fault := spec.CRISocketRule(socket); fault != nil {
-				return finding.Refusal(fault, d.Key(keys...))
-			}
-			if err := d.SetString(socket, keys...); err != nil {
-				return err
-			}
-		}
-		return nil
+		return d.SetString(socket, d.CRISocketKeys()...)
 	})
 }
 

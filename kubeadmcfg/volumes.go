@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/check"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // A Volume makes a file or folder of the node visible to a control-plane
@@ -98,17 +99,12 @@ func (f *File) RemoveVolume(c Component, name string) error {
 }
 
 func (f *File) editVolumes(c Component, edit func(document.Document, yamltree.Place) error) error {
-	return f.docs().Edit(func() error {
-		field, ok := map[Component]string{APIServer: "apiServer", ControllerManager: "controllerManager", Scheduler: "scheduler"}[c]
-		if !ok {
-			return finding.New(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
-				"only the API server, the controller manager and the scheduler have them")
-		}
-		d, err := f.docs().Editable(ClusterConfiguration)
-		if err != nil {
-			return err
-		}
-		list, err := d.ObjectList(field, "extraVolumes")
+	if spec.PodFields[c] == "" {
+		return cmp.Or[error](f.docs().Unparsed(), finding.New(errtypes.Unsupported, "kubeadm gives "+phrase.Quote(string(c))+" no extra volumes",
+			"only the API server, the controller manager and the scheduler have them"))
+	}
+	return f.docs().EditEach([]Kind{ClusterConfiguration}, func(d document.Document) error {
+		list, err := d.ObjectList(spec.PodFields[c], "extraVolumes")
 		if err != nil {
 			return err
 		}

@@ -5,13 +5,12 @@ package gate
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -193,9 +192,7 @@ func (g Format[F, P]) admit(text *source.Text) error {
 	return NoContent(text, "check that the command that wrote it succeeded, or ask for it to be created")
 }
 
-var nothing = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A(\s|#[^\r\n]*|---|\.\.\.|null|Null|NULL|~)*\z`)
-})
+var nothing = lazy.Regexp(`\A(\s|#[^\r\n]*|---|\.\.\.|null|Null|NULL|~)*\z`)
 
 // Empty reports whether text holds nothing but comments, the markers of YAML documents,
 // and null, which jq and yq print for what they do not find.

@@ -2,12 +2,11 @@ package kubevalue
 
 import (
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // An Amount is the value of a quantity.
@@ -18,9 +17,7 @@ type Amount struct {
 	plainInteger bool
 }
 
-var quantityPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([-+]?)(\d{0,500})(?:\.(\d{0,500}))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([-+]?\d{1,9}))?$`)
-})
+var quantityPattern = lazy.Regexp(`^([-+]?)(\d{0,500})(?:\.(\d{0,500}))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([-+]?\d{1,9}))?$`)
 
 // ParseQuantity reads text as Kubernetes does, which takes missing digits for 0.
 func ParseQuantity(text string) (Amount, bool) {

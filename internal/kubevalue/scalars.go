@@ -7,14 +7,13 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 )
 
@@ -47,7 +46,7 @@ func Boolean(text string) *errtypes.Finding {
 	return nil
 }
 
-var leadingZeros = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[.:])0+([0-9A-Fa-f])`) })
+var leadingZeros = lazy.Regexp(`(^|[.:])0+([0-9A-Fa-f])`)
 
 // parseIP reads an address as Kubernetes does, which allows leading zeros.
 func parseIP(text string) (netip.Addr, bool) {

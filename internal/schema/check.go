@@ -115,6 +115,11 @@ func Skip(at yamltree.Place) errtypes.Skip {
 	return errtypes.Skip{Position: at.Position(), What: "a value", Why: placeholder.Why}
 }
 
+// Decodes reports whether a scalar of the right kind also fits the program's Go type.
+func (s *Shape) Decodes(text string) bool {
+	return (s.Bits == 0 || s.fits(text)) && (s.Judge == nil || s.Judge(text) == nil)
+}
+
 func (s *Shape) fits(number string) bool {
 	var err error
 	if s.Unsigned {

@@ -40,6 +40,16 @@ type Shape struct {
 // place yet.
 type Judge func(text string) *errtypes.Finding
 
+// OneOf returns the judge of a value that must be one of the names.
+func OneOf(names ...string) Judge {
+	return func(text string) *errtypes.Finding {
+		if slices.Contains(names, text) {
+			return nil
+		}
+		return &errtypes.Finding{Reason: errtypes.InvalidValue, Message: "must be one of " + strings.Join(names, ", ")}
+	}
+}
+
 // Fields gives the shapes of an object's fields. A key may hold several names,
 // separated by white space.
 type Fields map[string]*Shape

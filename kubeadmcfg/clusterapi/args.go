@@ -8,12 +8,8 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
-
-// podFields holds the field of the ClusterConfiguration that configures each static pod.
-var podFields = map[kubeadmcfg.Component]string{
-	kubeadmcfg.APIServer: "apiServer", kubeadmcfg.ControllerManager: "controllerManager", kubeadmcfg.Scheduler: "scheduler",
-}
 
 // Arg returns the values of a component's extra argument. For the kubelet they are
 // those of the first machine, or of the nodes that join if the object is for those.
@@ -124,8 +120,8 @@ func (f *File) argLists(o object, c kubeadmcfg.Component) ([]*components.Args, e
 func (o object) argPaths(c kubeadmcfg.Component) ([][]string, error) {
 	kubelet := func(key string) []string { return []string{key, "nodeRegistration", "kubeletExtraArgs"} }
 	switch external := o.config().Key(clusterKey, "etcd", "external"); {
-	case podFields[c] != "":
-		return [][]string{{clusterKey, podFields[c], "extraArgs"}}, nil
+	case spec.PodFields[c] != "":
+		return [][]string{{clusterKey, spec.PodFields[c], "extraArgs"}}, nil
 	case c == kubeadmcfg.Kubelet && o.startsCluster():
 		return [][]string{kubelet(initKey), kubelet(joinKey)}, nil
 	case c == kubeadmcfg.Kubelet:

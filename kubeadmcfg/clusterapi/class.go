@@ -1,12 +1,12 @@
 package clusterapi
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -129,8 +129,8 @@ func (c *checker) follow(pointer yamltree.Place, header kindVersion, steps []str
 }
 
 var (
-	templateAction  = regexp.MustCompile(`\{\{[^\n]*?\}\}`)
-	templateControl = regexp.MustCompile(`\{\{-|-\}\}|\{\{\s*(if|range|with|define|template|/\*|\$\w+\s*:?=)|toYaml|indent`)
+	templateAction  = lazy.Regexp(`\{\{[^\n]*?\}\}`)
+	templateControl = lazy.Regexp(`\{\{-|-\}\}|\{\{\s*(if|range|with|define|template|/\*|\$\w+\s*:?=)|toYaml|indent`)
 )
 
 // patchValue returns the place of what an operation writes, if that can be known. A
@@ -140,10 +140,10 @@ func patchValue(operation yamltree.Place) (yamltree.Place, bool) {
 		return value, true
 	}
 	text, err := operation.Key("valueFrom", "template").Nested()
-	if err != nil || templateControl.Match(text.Content()) {
+	if err != nil || templateControl().Match(text.Content()) {
 		return yamltree.Place{}, false
 	}
-	masked := templateAction.ReplaceAllFunc(text.Content(), func(action []byte) []byte {
+	masked := templateAction().ReplaceAllFunc(text.Content(), func(action []byte) []byte {
 		return []byte("$" + strings.Repeat("X", len(action)-1))
 	})
 	if text, err = text.Nest(masked, source.Holder{At: text.At, Replace: func([]byte) ([]byte, error) { return nil, errtypes.Unsupported }}); err != nil {

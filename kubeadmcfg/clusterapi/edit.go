@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/derived"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 // AddCertSANs is [kubeadmcfg.File.AddCertSANs] for the control plane. Cluster API then
@@ -46,12 +47,12 @@ func (f *File) SetKubeadmFeatureGates(gates map[string]bool) error {
 
 // SetVolume is [kubeadmcfg.File.SetVolume] for the control plane.
 func (f *File) SetVolume(c kubeadmcfg.Component, v kubeadmcfg.Volume) error {
-	return f.editCluster(func(k *kubeadmcfg.File) error { return k.SetVolume(c, v) }, podFields[c], "extraVolumes")
+	return f.editCluster(func(k *kubeadmcfg.File) error { return k.SetVolume(c, v) }, spec.PodFields[c], "extraVolumes")
 }
 
 // RemoveVolume is [kubeadmcfg.File.RemoveVolume] for the control plane.
 func (f *File) RemoveVolume(c kubeadmcfg.Component, name string) error {
-	return f.editCluster(func(k *kubeadmcfg.File) error { return k.RemoveVolume(c, name) }, podFields[c], "extraVolumes")
+	return f.editCluster(func(k *kubeadmcfg.File) error { return k.RemoveVolume(c, name) }, spec.PodFields[c], "extraVolumes")
 }
 
 // editCluster makes an edit of kubeadm's ClusterConfiguration, which changes the field
@@ -128,10 +129,10 @@ func (f *File) versioned(version string) (_ object, full string, _ error) {
 		return o, "", o.Key("kind").Finding(errtypes.Unsupported, "a "+o.kind+" has no Kubernetes version",
 			"the version is in the Cluster, MachineDeployment or Machine that uses it")
 	}
-	if full = "v" + strings.TrimPrefix(version, "v"); !fullVersion.MatchString(full) {
+	if full = "v" + strings.TrimPrefix(version, "v"); !fullVersion().MatchString(full) {
 		full += ".0"
 	}
-	if !fullVersion.MatchString(full) || cluster.ReleaseOf(full) == 0 {
+	if !fullVersion().MatchString(full) || cluster.ReleaseOf(full) == 0 {
 		return o, "", o.Key("spec", "version").Breaks(ruleVersion, "the value is not a Kubernetes version", "give one such as v1.34.3")
 	}
 	return o, full, nil
@@ -156,7 +157,7 @@ func (f *File) Upgrade(version string) (errtypes.Findings, error) {
 		return nil, err
 	}
 	at := o.Key("spec", "version")
-	if current := literal(at); !fullVersion.MatchString(version) && fullVersion.MatchString(current) && o.release() == cluster.ReleaseOf(full) {
+	if current := literal(at); !fullVersion().MatchString(version) && fullVersion().MatchString(current) && o.release() == cluster.ReleaseOf(full) {
 		full = current
 	}
 	config := o.kubeadmConfig(cluster.ReleaseOf(full))

@@ -42,7 +42,7 @@ func headerOf(n *yamltree.Node) (kindVersion, bool) {
 }
 
 // schema returns nil for a version that is not known.
-func (k kindVersion) schema() *property { return schemas[k] }
+func (k kindVersion) schema() *property { return schemas()[k] }
 
 func (k kindVersion) isControlPlane() bool { return strings.HasPrefix(k.kind, controlPlaneKind) }
 

@@ -2,707 +2,710 @@
 
 package clusterapi
 
-// schemas describes each kind, as its CRD does.
-var schemas = map[kindVersion]*property{
-	{"KubeadmConfig", "v1beta1"}:               kubeadmConfig1,
-	{"KubeadmConfig", "v1beta2"}:               kubeadmConfig2,
-	{"KubeadmConfigTemplate", "v1beta1"}:       kubeadmConfigTemplate1,
-	{"KubeadmConfigTemplate", "v1beta2"}:       kubeadmConfigTemplate2,
-	{"KubeadmControlPlane", "v1beta1"}:         kubeadmControlPlane1,
-	{"KubeadmControlPlane", "v1beta2"}:         kubeadmControlPlane2,
-	{"KubeadmControlPlaneTemplate", "v1beta1"}: kubeadmControlPlaneTemplate1,
-	{"KubeadmControlPlaneTemplate", "v1beta2"}: kubeadmControlPlaneTemplate2,
-}
+import "sync"
 
-var (
-	configMapKeyRef1 = &property{is: mappingType, required: []string{"key"}, fields: properties{
-		"key":      {is: textType},
-		"name":     {is: textType},
-		"optional": {is: booleanType},
-	}}
-	fieldRef1 = &property{is: mappingType, required: []string{"fieldPath"}, fields: properties{
-		"apiVersion": {is: textType},
-		"fieldPath":  {is: textType},
-	}}
-	fileKeyRef1 = &property{is: mappingType, required: []string{"key", "path", "volumeName"}, fields: properties{
-		"key":        {is: textType},
-		"optional":   {is: booleanType},
-		"path":       {is: textType},
-		"volumeName": {is: textType},
-	}}
-	resourceFieldRef1 = &property{is: mappingType, required: []string{"resource"}, fields: properties{
-		"containerName": {is: textType},
-		"divisor":       {is: intOrTextType, pattern: `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$`},
-		"resource":      {is: textType},
-	}}
-	valueFrom1 = &property{is: mappingType, fields: properties{
-		"configMapKeyRef":  configMapKeyRef1,
-		"fieldRef":         fieldRef1,
-		"fileKeyRef":       fileKeyRef1,
-		"resourceFieldRef": resourceFieldRef1,
-		"secretKeyRef":     configMapKeyRef1,
-	}}
-	extraEnvs1 = &property{is: mappingType, required: []string{"name"}, fields: properties{
-		"name":      {is: textType},
-		"value":     {is: textType},
-		"valueFrom": valueFrom1,
-	}}
-	extraVolumes1 = &property{is: mappingType, required: []string{"hostPath", "mountPath", "name"}, fields: properties{
-		"hostPath":  {is: textType, least: 1, most: 512},
-		"mountPath": {is: textType, least: 1, most: 512},
-		"name":      {is: textType, least: 1, most: 512},
-		"pathType":  {is: textType},
-		"readOnly":  {is: booleanType},
-	}}
-	apiServer1 = &property{is: mappingType, fields: properties{
-		"certSANs":               {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 253}},
-		"extraArgs":              {is: mappingType, elem: &property{is: textType}},
-		"extraEnvs":              {is: listType, most: 100, elem: extraEnvs1},
-		"extraVolumes":           {is: listType, most: 100, elem: extraVolumes1},
-		"timeoutForControlPlane": {is: textType},
-	}}
-	controllerManager1 = &property{is: mappingType, fields: properties{
-		"extraArgs":    {is: mappingType, elem: &property{is: textType}},
-		"extraEnvs":    {is: listType, most: 100, elem: extraEnvs1},
-		"extraVolumes": {is: listType, most: 100, elem: extraVolumes1},
-	}}
-	dns1 = &property{is: mappingType, fields: properties{
-		"imageRepository": {is: textType, least: 1, most: 512},
-		"imageTag":        {is: textType, least: 1, most: 256},
-	}}
-	external1 = &property{is: mappingType, required: []string{"caFile", "certFile", "endpoints", "keyFile"}, fields: properties{
-		"caFile":    {is: textType, least: 1, most: 512},
-		"certFile":  {is: textType, least: 1, most: 512},
-		"endpoints": {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 512}},
-		"keyFile":   {is: textType, least: 1, most: 512},
-	}}
-	local1 = &property{is: mappingType, fields: properties{
-		"dataDir":         {is: textType, least: 1, most: 512},
-		"extraArgs":       {is: mappingType, elem: &property{is: textType}},
-		"extraEnvs":       {is: listType, most: 100, elem: extraEnvs1},
-		"imageRepository": {is: textType, least: 1, most: 512},
-		"imageTag":        {is: textType, least: 1, most: 256},
-		"peerCertSANs":    {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 253}},
-		"serverCertSANs":  {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 253}},
-	}}
-	etcd1 = &property{is: mappingType, fields: properties{
-		"external": external1,
-		"local":    local1,
-	}}
-	networking1 = &property{is: mappingType, fields: properties{
-		"dnsDomain":     {is: textType, least: 1, most: 253},
-		"podSubnet":     {is: textType, least: 1, most: 1024},
-		"serviceSubnet": {is: textType, least: 1, most: 1024},
-	}}
-	clusterConfiguration1 = &property{is: mappingType, fields: properties{
-		"apiServer":                       apiServer1,
-		"apiVersion":                      {is: textType},
-		"caCertificateValidityPeriodDays": {is: int32Type, least: 1, unsigned: true, most: 36500},
-		"certificateValidityPeriodDays":   {is: int32Type, least: 1, unsigned: true, most: 1095},
-		"certificatesDir":                 {is: textType, least: 1, most: 512},
-		"clusterName":                     {is: textType, least: 1, most: 63},
-		"controlPlaneEndpoint":            {is: textType, least: 1, most: 512},
-		"controllerManager":               controllerManager1,
-		"dns":                             dns1,
-		"encryptionAlgorithm":             {is: textType, enum: []string{"ECDSA-P256", "ECDSA-P384", "RSA-2048", "RSA-3072", "RSA-4096"}},
-		"etcd":                            etcd1,
-		"featureGates":                    {is: mappingType, elem: &property{is: booleanType}},
-		"imageRepository":                 {is: textType, least: 1, most: 512},
-		"kind":                            {is: textType},
-		"kubernetesVersion":               {is: textType, least: 1, most: 256},
-		"networking":                      networking1,
-		"scheduler":                       controllerManager1,
-	}}
-	filesystems1 = &property{is: mappingType, required: []string{"device", "filesystem"}, fields: properties{
-		"device":     {is: textType, least: 1, most: 256},
-		"extraOpts":  {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 256}},
-		"filesystem": {is: textType, least: 1, most: 128},
-		"label":      {is: textType, least: 1, most: 512},
-		"overwrite":  {is: booleanType},
-		"partition":  {is: textType, least: 1, most: 128},
-		"replaceFS":  {is: textType, least: 1, most: 128},
-	}}
-	diskLayout1 = &property{is: mappingType, required: []string{"percentage"}, fields: properties{
-		"partitionType": {is: textType, least: 1, most: 36, pattern: `^(Linux|LinuxSwap|LinuxRAID|LVM|Fat32|NTFS|LinuxExtended|[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12})$`},
-		"percentage":    {is: int32Type, least: 1, unsigned: true, most: 100},
-	}}
-	partitions1 = &property{is: mappingType, required: []string{"device", "layout"}, fields: properties{
-		"device":     {is: textType, least: 1, most: 256},
-		"diskLayout": {is: listType, least: 1, most: 100, elem: diskLayout1},
-		"layout":     {is: booleanType},
-		"overwrite":  {is: booleanType},
-		"tableType":  {is: textType, enum: []string{"mbr", "gpt"}},
-	}}
-	diskSetup1 = &property{is: mappingType, fields: properties{
-		"filesystems": {is: listType, most: 100, elem: filesystems1},
-		"partitions":  {is: listType, most: 100, elem: partitions1},
-	}}
-	secret1 = &property{is: mappingType, required: []string{"key", "name"}, fields: properties{
-		"key":  {is: textType, least: 1, most: 256},
-		"name": {is: textType, least: 1, most: 253},
-	}}
-	contentFrom1 = &property{is: mappingType, required: []string{"secret"}, fields: properties{
-		"secret": secret1,
-	}}
-	files1 = &property{is: mappingType, required: []string{"path"}, fields: properties{
-		"append":        {is: booleanType},
-		"content":       {is: textType, least: 1, most: 10240},
-		"contentFormat": {is: textType, enum: []string{"Raw", "Template"}},
-		"contentFrom":   contentFrom1,
-		"encoding":      {is: textType, enum: []string{"base64", "gzip", "gzip+base64"}},
-		"owner":         {is: textType, least: 1, most: 256},
-		"path":          {is: textType, least: 1, most: 512},
-		"permissions":   {is: textType, least: 1, most: 16},
-	}}
-	containerLinuxConfig1 = &property{is: mappingType, fields: properties{
-		"additionalConfig": {is: textType, least: 1, most: 32768},
-		"strict":           {is: booleanType},
-	}}
-	ignition1 = &property{is: mappingType, fields: properties{
-		"containerLinuxConfig": containerLinuxConfig1,
-	}}
-	bootstrapTokens1 = &property{is: mappingType, required: []string{"token"}, fields: properties{
-		"description": {is: textType, least: 1, most: 512},
-		"expires":     {is: textType, format: "date-time"},
-		"groups":      {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 256}},
-		"token":       {is: textType},
-		"ttl":         {is: textType},
-		"usages":      {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 256}},
-	}}
-	localAPIEndpoint1 = &property{is: mappingType, fields: properties{
-		"advertiseAddress": {is: textType, least: 1, most: 39},
-		"bindPort":         {is: int32Type},
-	}}
-	taints1 = &property{is: mappingType, required: []string{"effect", "key"}, fields: properties{
-		"effect":    {is: textType},
-		"key":       {is: textType},
-		"timeAdded": {is: textType, format: "date-time"},
-		"value":     {is: textType},
-	}}
-	nodeRegistration1 = &property{is: mappingType, fields: properties{
-		"criSocket":             {is: textType, least: 1, most: 512},
-		"ignorePreflightErrors": {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 512}},
-		"imagePullPolicy":       {is: textType, enum: []string{"Always", "IfNotPresent", "Never"}},
-		"imagePullSerial":       {is: booleanType},
-		"kubeletExtraArgs":      {is: mappingType, elem: &property{is: textType}},
-		"name":                  {is: textType, least: 1, most: 253},
-		"taints":                {is: listType, most: 100, elem: taints1},
-	}}
-	patches1 = &property{is: mappingType, fields: properties{
-		"directory": {is: textType, least: 1, most: 512},
-	}}
-	initConfiguration1 = &property{is: mappingType, fields: properties{
-		"apiVersion":       {is: textType},
-		"bootstrapTokens":  {is: listType, most: 100, elem: bootstrapTokens1},
-		"kind":             {is: textType},
-		"localAPIEndpoint": localAPIEndpoint1,
-		"nodeRegistration": nodeRegistration1,
-		"patches":          patches1,
-		"skipPhases":       {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 256}},
-	}}
-	controlPlane1 = &property{is: mappingType, fields: properties{
-		"localAPIEndpoint": localAPIEndpoint1,
-	}}
-	bootstrapToken1 = &property{is: mappingType, fields: properties{
-		"apiServerEndpoint":        {is: textType, least: 1, most: 512},
-		"caCertHashes":             {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
-		"token":                    {is: textType, least: 1, most: 512},
-		"unsafeSkipCAVerification": {is: booleanType},
-	}}
-	cluster1 = &property{is: mappingType, fields: properties{
-		"certificateAuthorityData": {is: textType, least: 1, most: 51200, format: "byte"},
-		"insecureSkipTLSVerify":    {is: booleanType},
-		"proxyURL":                 {is: textType, least: 1, most: 512},
-		"server":                   {is: textType, least: 1, most: 512},
-		"tlsServerName":            {is: textType, least: 1, most: 512},
-	}}
-	authProvider1 = &property{is: mappingType, required: []string{"name"}, fields: properties{
-		"config": {is: mappingType, elem: &property{is: textType}},
-		"name":   {is: textType, least: 1, most: 256},
-	}}
-	env1 = &property{is: mappingType, required: []string{"name", "value"}, fields: properties{
-		"name":  {is: textType, least: 1, most: 512},
-		"value": {is: textType, least: 1, most: 512},
-	}}
-	exec1 = &property{is: mappingType, required: []string{"command"}, fields: properties{
-		"apiVersion":         {is: textType, least: 1, most: 512},
-		"args":               {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
-		"command":            {is: textType, least: 1, most: 1024},
-		"env":                {is: listType, most: 100, elem: env1},
-		"provideClusterInfo": {is: booleanType},
-	}}
-	user1 = &property{is: mappingType, fields: properties{
-		"authProvider": authProvider1,
-		"exec":         exec1,
-	}}
-	kubeConfig1 = &property{is: mappingType, required: []string{"user"}, fields: properties{
-		"cluster": cluster1,
-		"user":    user1,
-	}}
-	file1 = &property{is: mappingType, required: []string{"kubeConfigPath"}, fields: properties{
-		"kubeConfig":     kubeConfig1,
-		"kubeConfigPath": {is: textType, least: 1, most: 512},
-	}}
-	discovery1 = &property{is: mappingType, fields: properties{
-		"bootstrapToken":    bootstrapToken1,
-		"file":              file1,
-		"timeout":           {is: textType},
-		"tlsBootstrapToken": {is: textType, least: 1, most: 512},
-	}}
-	joinConfiguration1 = &property{is: mappingType, fields: properties{
-		"apiVersion":       {is: textType},
-		"caCertPath":       {is: textType, least: 1, most: 512},
-		"controlPlane":     controlPlane1,
-		"discovery":        discovery1,
-		"kind":             {is: textType},
-		"nodeRegistration": nodeRegistration1,
-		"patches":          patches1,
-		"skipPhases":       {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 256}},
-	}}
-	ntp1 = &property{is: mappingType, fields: properties{
-		"enabled": {is: booleanType},
-		"servers": {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
-	}}
-	users1 = &property{is: mappingType, required: []string{"name"}, fields: properties{
-		"gecos":             {is: textType, least: 1, most: 256},
-		"groups":            {is: textType, least: 1, most: 256},
-		"homeDir":           {is: textType, least: 1, most: 256},
-		"inactive":          {is: booleanType},
-		"lockPassword":      {is: booleanType},
-		"name":              {is: textType, least: 1, most: 256},
-		"passwd":            {is: textType, least: 1, most: 256},
-		"passwdFrom":        contentFrom1,
-		"primaryGroup":      {is: textType, least: 1, most: 256},
-		"shell":             {is: textType, least: 1, most: 256},
-		"sshAuthorizedKeys": {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 2048}},
-		"sudo":              {is: textType, least: 1, most: 256},
-	}}
-	spec1 = &property{is: mappingType, fields: properties{
-		"bootCommands":             {is: listType, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
-		"clusterConfiguration":     clusterConfiguration1,
-		"diskSetup":                diskSetup1,
-		"files":                    {is: listType, most: 200, elem: files1},
-		"format":                   {is: textType, enum: []string{"cloud-config", "ignition"}},
-		"ignition":                 ignition1,
-		"initConfiguration":        initConfiguration1,
-		"joinConfiguration":        joinConfiguration1,
-		"mounts":                   {is: listType, most: 100, elem: &property{is: listType, elem: &property{is: textType, least: 1, most: 512}}},
-		"ntp":                      ntp1,
-		"postKubeadmCommands":      {is: listType, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
-		"preKubeadmCommands":       {is: listType, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
-		"useExperimentalRetryJoin": {is: booleanType},
-		"users":                    {is: listType, most: 100, elem: users1},
-		"verbosity":                {is: int32Type},
-	}}
-	kubeadmConfig1 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec1,
-		"status":     nil,
-	}}
-	extraArgs1 = &property{is: mappingType, required: []string{"name", "value"}, fields: properties{
-		"name":  {is: textType, least: 1, most: 256},
-		"value": {is: textType, most: 1024},
-	}}
-	apiServer2 = &property{is: mappingType, least: 1, fields: properties{
-		"certSANs":     {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 253}},
-		"extraArgs":    {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
-		"extraEnvs":    {is: listType, least: 1, most: 100, elem: extraEnvs1},
-		"extraVolumes": {is: listType, least: 1, most: 100, elem: extraVolumes1},
-	}}
-	controllerManager2 = &property{is: mappingType, least: 1, fields: properties{
-		"extraArgs":    {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
-		"extraEnvs":    {is: listType, least: 1, most: 100, elem: extraEnvs1},
-		"extraVolumes": {is: listType, least: 1, most: 100, elem: extraVolumes1},
-	}}
-	dns2 = &property{is: mappingType, least: 1, fields: properties{
-		"imageRepository": {is: textType, least: 1, most: 512},
-		"imageTag":        {is: textType, least: 1, most: 256},
-	}}
-	external2 = &property{is: mappingType, required: []string{"caFile", "certFile", "endpoints", "keyFile"}, fields: properties{
-		"caFile":    {is: textType, least: 1, most: 512},
-		"certFile":  {is: textType, least: 1, most: 512},
-		"endpoints": {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 512}},
-		"keyFile":   {is: textType, least: 1, most: 512},
-	}}
-	local2 = &property{is: mappingType, least: 1, fields: properties{
-		"dataDir":         {is: textType, least: 1, most: 512},
-		"extraArgs":       {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
-		"extraEnvs":       {is: listType, least: 1, most: 100, elem: extraEnvs1},
-		"imageRepository": {is: textType, least: 1, most: 512},
-		"imageTag":        {is: textType, least: 1, most: 256},
-		"peerCertSANs":    {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 253}},
-		"serverCertSANs":  {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 253}},
-	}}
-	etcd2 = &property{is: mappingType, least: 1, fields: properties{
-		"external": external2,
-		"local":    local2,
-	}}
-	clusterConfiguration2 = &property{is: mappingType, least: 1, fields: properties{
-		"apiServer":                       apiServer2,
-		"caCertificateValidityPeriodDays": {is: int32Type, least: 1, unsigned: true, most: 36500},
-		"certificateValidityPeriodDays":   {is: int32Type, least: 1, unsigned: true, most: 1095},
-		"certificatesDir":                 {is: textType, least: 1, most: 512},
-		"controlPlaneEndpoint":            {is: textType, least: 1, most: 512},
-		"controllerManager":               controllerManager2,
-		"dns":                             dns2,
-		"encryptionAlgorithm":             {is: textType, enum: []string{"ECDSA-P256", "ECDSA-P384", "RSA-2048", "RSA-3072", "RSA-4096"}},
-		"etcd":                            etcd2,
-		"featureGates":                    {is: mappingType, elem: &property{is: booleanType}},
-		"imageRepository":                 {is: textType, least: 1, most: 512},
-		"scheduler":                       controllerManager2,
-	}}
-	partitions2 = &property{is: mappingType, exactlyOne: []string{"layout", "diskLayout"}, required: []string{"device"}, fields: properties{
-		"device":     {is: textType, least: 1, most: 256},
-		"diskLayout": {is: listType, least: 1, most: 100, elem: diskLayout1},
-		"layout":     {is: booleanType},
-		"overwrite":  {is: booleanType},
-		"tableType":  {is: textType, enum: []string{"mbr", "gpt"}},
-	}}
-	diskSetup2 = &property{is: mappingType, least: 1, fields: properties{
-		"filesystems": {is: listType, most: 100, elem: filesystems1},
-		"partitions":  {is: listType, most: 100, elem: partitions2},
-	}}
-	containerLinuxConfig2 = &property{is: mappingType, least: 1, fields: properties{
-		"additionalConfig": {is: textType, least: 1, most: 32768},
-		"strict":           {is: booleanType},
-	}}
-	ignition2 = &property{is: mappingType, least: 1, fields: properties{
-		"containerLinuxConfig": containerLinuxConfig2,
-	}}
-	bootstrapTokens2 = &property{is: mappingType, required: []string{"token"}, fields: properties{
-		"description": {is: textType, least: 1, most: 512},
-		"expires":     {is: textType, format: "date-time"},
-		"groups":      {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 256}},
-		"token":       {is: textType, least: 1, most: 23},
-		"ttlSeconds":  {is: int32Type, unsigned: true},
-		"usages":      {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 256}},
-	}}
-	localAPIEndpoint2 = &property{is: mappingType, least: 1, fields: properties{
-		"advertiseAddress": {is: textType, least: 1, most: 39},
-		"bindPort":         {is: int32Type, least: 1, unsigned: true},
-	}}
-	nodeRegistration2 = &property{is: mappingType, least: 1, fields: properties{
-		"criSocket":             {is: textType, least: 1, most: 512},
-		"ignorePreflightErrors": {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 512}},
-		"imagePullPolicy":       {is: textType, enum: []string{"Always", "IfNotPresent", "Never"}},
-		"imagePullSerial":       {is: booleanType},
-		"kubeletExtraArgs":      {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
-		"name":                  {is: textType, least: 1, most: 253},
-		"taints":                {is: listType, most: 100, elem: taints1},
-	}}
-	patches2 = &property{is: mappingType, least: 1, fields: properties{
-		"directory": {is: textType, least: 1, most: 512},
-	}}
-	timeouts1 = &property{is: mappingType, least: 1, fields: properties{
-		"controlPlaneComponentHealthCheckSeconds": {is: int32Type, unsigned: true},
-		"discoverySeconds":                        {is: int32Type, unsigned: true},
-		"etcdAPICallSeconds":                      {is: int32Type, unsigned: true},
-		"kubeletHealthCheckSeconds":               {is: int32Type, unsigned: true},
-		"kubernetesAPICallSeconds":                {is: int32Type, unsigned: true},
-		"tlsBootstrapSeconds":                     {is: int32Type, unsigned: true},
-	}}
-	initConfiguration2 = &property{is: mappingType, least: 1, fields: properties{
-		"bootstrapTokens":  {is: listType, least: 1, most: 100, elem: bootstrapTokens2},
-		"localAPIEndpoint": localAPIEndpoint2,
-		"nodeRegistration": nodeRegistration2,
-		"patches":          patches2,
-		"skipPhases":       {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 256}},
-		"timeouts":         timeouts1,
-	}}
-	controlPlane2 = &property{is: mappingType, fields: properties{
-		"localAPIEndpoint": localAPIEndpoint2,
-	}}
-	bootstrapToken2 = &property{is: mappingType, least: 1, fields: properties{
-		"apiServerEndpoint":        {is: textType, least: 1, most: 512},
-		"caCertHashes":             {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 512}},
-		"token":                    {is: textType, least: 1, most: 512},
-		"unsafeSkipCAVerification": {is: booleanType},
-	}}
-	cluster2 = &property{is: mappingType, least: 1, fields: properties{
-		"certificateAuthorityData": {is: textType, least: 1, most: 51200, format: "byte"},
-		"insecureSkipTLSVerify":    {is: booleanType},
-		"proxyURL":                 {is: textType, least: 1, most: 512},
-		"server":                   {is: textType, least: 1, most: 512},
-		"tlsServerName":            {is: textType, least: 1, most: 512},
-	}}
-	exec2 = &property{is: mappingType, required: []string{"command"}, fields: properties{
-		"apiVersion":         {is: textType, least: 1, most: 512},
-		"args":               {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 512}},
-		"command":            {is: textType, least: 1, most: 1024},
-		"env":                {is: listType, least: 1, most: 100, elem: env1},
-		"provideClusterInfo": {is: booleanType},
-	}}
-	user2 = &property{is: mappingType, least: 1, fields: properties{
-		"authProvider": authProvider1,
-		"exec":         exec2,
-	}}
-	kubeConfig2 = &property{is: mappingType, required: []string{"user"}, fields: properties{
-		"cluster": cluster2,
-		"user":    user2,
-	}}
-	file2 = &property{is: mappingType, required: []string{"kubeConfigPath"}, fields: properties{
-		"kubeConfig":     kubeConfig2,
-		"kubeConfigPath": {is: textType, least: 1, most: 512},
-	}}
-	discovery2 = &property{is: mappingType, least: 1, fields: properties{
-		"bootstrapToken":    bootstrapToken2,
-		"file":              file2,
-		"tlsBootstrapToken": {is: textType, least: 1, most: 512},
-	}}
-	joinConfiguration2 = &property{is: mappingType, least: 1, fields: properties{
-		"caCertPath":       {is: textType, least: 1, most: 512},
-		"controlPlane":     controlPlane2,
-		"discovery":        discovery2,
-		"nodeRegistration": nodeRegistration2,
-		"patches":          patches2,
-		"skipPhases":       {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 256}},
-		"timeouts":         timeouts1,
-	}}
-	ntp2 = &property{is: mappingType, least: 1, fields: properties{
-		"enabled": {is: booleanType},
-		"servers": {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
-	}}
-	spec2 = &property{is: mappingType, least: 1, fields: properties{
-		"bootCommands":         {is: listType, least: 1, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
-		"clusterConfiguration": clusterConfiguration2,
-		"diskSetup":            diskSetup2,
-		"files":                {is: listType, least: 1, most: 200, elem: files1},
-		"format":               {is: textType, enum: []string{"cloud-config", "ignition"}},
-		"ignition":             ignition2,
-		"initConfiguration":    initConfiguration2,
-		"joinConfiguration":    joinConfiguration2,
-		"mounts":               {is: listType, least: 1, most: 100, elem: &property{is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 512}}},
-		"ntp":                  ntp2,
-		"postKubeadmCommands":  {is: listType, least: 1, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
-		"preKubeadmCommands":   {is: listType, least: 1, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
-		"users":                {is: listType, least: 1, most: 100, elem: users1},
-		"verbosity":            {is: int32Type},
-	}}
-	kubeadmConfig2 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec2,
-		"status":     nil,
-	}}
-	metadata1 = &property{is: mappingType, fields: properties{
-		"annotations": {is: mappingType, elem: &property{is: textType}},
-		"labels":      {is: mappingType, elem: &property{is: textType}},
-	}}
-	template1 = &property{is: mappingType, fields: properties{
-		"metadata": metadata1,
-		"spec":     spec1,
-	}}
-	spec3 = &property{is: mappingType, required: []string{"template"}, fields: properties{
-		"template": template1,
-	}}
-	kubeadmConfigTemplate1 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec3,
-		"status":     nil,
-	}}
-	metadata2 = &property{is: mappingType, least: 1, fields: properties{
-		"annotations": {is: mappingType, elem: &property{is: textType}},
-		"labels":      {is: mappingType, elem: &property{is: textType}},
-	}}
-	template2 = &property{is: mappingType, least: 1, fields: properties{
-		"metadata": metadata2,
-		"spec":     spec2,
-	}}
-	spec4 = &property{is: mappingType, required: []string{"template"}, fields: properties{
-		"template": template2,
-	}}
-	kubeadmConfigTemplate2 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec4,
-		"status":     nil,
-	}}
-	machineNamingStrategy1 = &property{is: mappingType, fields: properties{
-		"template": {is: textType, least: 1, most: 256},
-	}}
-	infrastructureRef1 = &property{is: mappingType, fields: properties{
-		"apiVersion":      {is: textType},
-		"fieldPath":       {is: textType},
-		"kind":            {is: textType},
-		"name":            {is: textType},
-		"namespace":       {is: textType},
-		"resourceVersion": {is: textType},
-		"uid":             {is: textType},
-	}}
-	readinessGates1 = &property{is: mappingType, required: []string{"conditionType"}, fields: properties{
-		"conditionType": {is: textType, least: 1, most: 316, pattern: `^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$`},
-		"polarity":      {is: textType, enum: []string{"Positive", "Negative"}},
-	}}
-	taints2 = &property{is: mappingType, required: []string{"effect", "key", "propagation"}, fields: properties{
-		"effect":      {is: textType, enum: []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}},
-		"key":         {is: textType, least: 1, most: 317, pattern: `^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$`},
-		"propagation": {is: textType, enum: []string{"Always", "OnInitialization"}},
-		"value":       {is: textType, least: 1, most: 63, pattern: `^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$`},
-	}}
-	machineTemplate1 = &property{is: mappingType, required: []string{"infrastructureRef"}, fields: properties{
-		"infrastructureRef":       infrastructureRef1,
-		"metadata":                metadata1,
-		"nodeDeletionTimeout":     {is: textType},
-		"nodeDrainTimeout":        {is: textType},
-		"nodeVolumeDetachTimeout": {is: textType},
-		"readinessGates":          {is: listType, most: 32, uniqueBy: []string{"conditionType"}, elem: readinessGates1},
-		"taints":                  {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
-	}}
-	remediationStrategy1 = &property{is: mappingType, fields: properties{
-		"maxRetry":         {is: int32Type},
-		"minHealthyPeriod": {is: textType},
-		"retryPeriod":      {is: textType},
-	}}
-	rolloutBefore1 = &property{is: mappingType, fields: properties{
-		"certificatesExpiryDays": {is: int32Type},
-	}}
-	rollingUpdate1 = &property{is: mappingType, fields: properties{
-		"maxSurge": {is: intOrTextType},
-	}}
-	rolloutStrategy1 = &property{is: mappingType, fields: properties{
-		"rollingUpdate": rollingUpdate1,
-		"type":          {is: textType, enum: []string{"RollingUpdate"}},
-	}}
-	spec5 = &property{is: mappingType, required: []string{"kubeadmConfigSpec", "machineTemplate", "version"}, fields: properties{
-		"kubeadmConfigSpec":     spec1,
-		"machineNamingStrategy": machineNamingStrategy1,
-		"machineTemplate":       machineTemplate1,
-		"remediationStrategy":   remediationStrategy1,
-		"replicas":              {is: int32Type},
-		"rolloutAfter":          {is: textType, format: "date-time"},
-		"rolloutBefore":         rolloutBefore1,
-		"rolloutStrategy":       rolloutStrategy1,
-		"version":               {is: textType, least: 1, most: 256},
-	}}
-	kubeadmControlPlane1 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec5,
-		"status":     nil,
-	}}
-	machineNaming1 = &property{is: mappingType, least: 1, fields: properties{
-		"template": {is: textType, least: 1, most: 256},
-	}}
-	deletion1 = &property{is: mappingType, least: 1, fields: properties{
-		"nodeDeletionTimeoutSeconds":     {is: int32Type, unsigned: true},
-		"nodeDrainTimeoutSeconds":        {is: int32Type, unsigned: true},
-		"nodeVolumeDetachTimeoutSeconds": {is: int32Type, unsigned: true},
-	}}
-	infrastructureRef2 = &property{is: mappingType, required: []string{"apiGroup", "kind", "name"}, fields: properties{
-		"apiGroup": {is: textType, least: 1, most: 253, pattern: `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`},
-		"kind":     {is: textType, least: 1, most: 63, pattern: `^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$`},
-		"name":     {is: textType, least: 1, most: 253, pattern: `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`},
-	}}
-	spec6 = &property{is: mappingType, required: []string{"infrastructureRef"}, fields: properties{
-		"deletion":          deletion1,
-		"infrastructureRef": infrastructureRef2,
-		"readinessGates":    {is: listType, least: 1, most: 32, uniqueBy: []string{"conditionType"}, elem: readinessGates1},
-		"taints":            {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
-	}}
-	machineTemplate2 = &property{is: mappingType, required: []string{"spec"}, fields: properties{
-		"metadata": metadata2,
-		"spec":     spec6,
-	}}
-	remediation1 = &property{is: mappingType, least: 1, fields: properties{
-		"maxRetry":                {is: int32Type},
-		"minHealthyPeriodSeconds": {is: int32Type, unsigned: true},
-		"retryPeriodSeconds":      {is: int32Type, unsigned: true},
-	}}
-	before1 = &property{is: mappingType, least: 1, fields: properties{
-		"certificatesExpiryDays": {is: int32Type, least: 7, unsigned: true},
-	}}
-	rollingUpdate2 = &property{is: mappingType, least: 1, fields: properties{
-		"maxSurge": {is: intOrTextType},
-	}}
-	strategy1 = &property{is: mappingType, least: 1, required: []string{"type"}, fields: properties{
-		"rollingUpdate": rollingUpdate2,
-		"type":          {is: textType, enum: []string{"RollingUpdate"}},
-	}}
-	rollout1 = &property{is: mappingType, least: 1, fields: properties{
-		"after":    {is: textType, format: "date-time"},
-		"before":   before1,
-		"strategy": strategy1,
-	}}
-	spec7 = &property{is: mappingType, required: []string{"machineTemplate", "version"}, fields: properties{
-		"kubeadmConfigSpec": spec2,
-		"machineNaming":     machineNaming1,
-		"machineTemplate":   machineTemplate2,
-		"remediation":       remediation1,
-		"replicas":          {is: int32Type},
-		"rollout":           rollout1,
-		"version":           {is: textType, least: 1, most: 256},
-	}}
-	kubeadmControlPlane2 = &property{is: mappingType, required: []string{"spec"}, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec7,
-		"status":     nil,
-	}}
-	machineTemplate3 = &property{is: mappingType, fields: properties{
-		"metadata":                metadata1,
-		"nodeDeletionTimeout":     {is: textType},
-		"nodeDrainTimeout":        {is: textType},
-		"nodeVolumeDetachTimeout": {is: textType},
-		"taints":                  {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
-	}}
-	spec8 = &property{is: mappingType, required: []string{"kubeadmConfigSpec"}, fields: properties{
-		"kubeadmConfigSpec":     spec1,
-		"machineNamingStrategy": machineNamingStrategy1,
-		"machineTemplate":       machineTemplate3,
-		"remediationStrategy":   remediationStrategy1,
-		"rolloutAfter":          {is: textType, format: "date-time"},
-		"rolloutBefore":         rolloutBefore1,
-		"rolloutStrategy":       rolloutStrategy1,
-	}}
-	template3 = &property{is: mappingType, required: []string{"spec"}, fields: properties{
-		"metadata": metadata1,
-		"spec":     spec8,
-	}}
-	spec9 = &property{is: mappingType, required: []string{"template"}, fields: properties{
-		"template": template3,
-	}}
-	kubeadmControlPlaneTemplate1 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec9,
-		"status":     nil,
-	}}
-	spec10 = &property{is: mappingType, least: 1, fields: properties{
-		"deletion": deletion1,
-		"taints":   {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
-	}}
-	machineTemplate4 = &property{is: mappingType, least: 1, fields: properties{
-		"metadata": metadata2,
-		"spec":     spec10,
-	}}
-	spec11 = &property{is: mappingType, least: 1, fields: properties{
-		"kubeadmConfigSpec": spec2,
-		"machineNaming":     machineNaming1,
-		"machineTemplate":   machineTemplate4,
-		"remediation":       remediation1,
-		"rollout":           rollout1,
-	}}
-	template4 = &property{is: mappingType, least: 1, fields: properties{
-		"metadata": metadata2,
-		"spec":     spec11,
-	}}
-	spec12 = &property{is: mappingType, required: []string{"template"}, fields: properties{
-		"template": template4,
-	}}
-	kubeadmControlPlaneTemplate2 = &property{is: mappingType, fields: properties{
-		"apiVersion": {is: textType},
-		"kind":       {is: textType},
-		"metadata":   nil,
-		"spec":       spec12,
-		"status":     nil,
-	}}
-)
+// schemas describes each kind, as its CRD does.
+var schemas = sync.OnceValue(func() map[kindVersion]*property {
+	var (
+		configMapKeyRef1 = &property{is: mappingType, required: []string{"key"}, fields: properties{
+			"key":      {is: textType},
+			"name":     {is: textType},
+			"optional": {is: booleanType},
+		}}
+		fieldRef1 = &property{is: mappingType, required: []string{"fieldPath"}, fields: properties{
+			"apiVersion": {is: textType},
+			"fieldPath":  {is: textType},
+		}}
+		fileKeyRef1 = &property{is: mappingType, required: []string{"key", "path", "volumeName"}, fields: properties{
+			"key":        {is: textType},
+			"optional":   {is: booleanType},
+			"path":       {is: textType},
+			"volumeName": {is: textType},
+		}}
+		resourceFieldRef1 = &property{is: mappingType, required: []string{"resource"}, fields: properties{
+			"containerName": {is: textType},
+			"divisor":       {is: intOrTextType, pattern: `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$`},
+			"resource":      {is: textType},
+		}}
+		valueFrom1 = &property{is: mappingType, fields: properties{
+			"configMapKeyRef":  configMapKeyRef1,
+			"fieldRef":         fieldRef1,
+			"fileKeyRef":       fileKeyRef1,
+			"resourceFieldRef": resourceFieldRef1,
+			"secretKeyRef":     configMapKeyRef1,
+		}}
+		extraEnvs1 = &property{is: mappingType, required: []string{"name"}, fields: properties{
+			"name":      {is: textType},
+			"value":     {is: textType},
+			"valueFrom": valueFrom1,
+		}}
+		extraVolumes1 = &property{is: mappingType, required: []string{"hostPath", "mountPath", "name"}, fields: properties{
+			"hostPath":  {is: textType, least: 1, most: 512},
+			"mountPath": {is: textType, least: 1, most: 512},
+			"name":      {is: textType, least: 1, most: 512},
+			"pathType":  {is: textType},
+			"readOnly":  {is: booleanType},
+		}}
+		apiServer1 = &property{is: mappingType, fields: properties{
+			"certSANs":               {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 253}},
+			"extraArgs":              {is: mappingType, elem: &property{is: textType}},
+			"extraEnvs":              {is: listType, most: 100, elem: extraEnvs1},
+			"extraVolumes":           {is: listType, most: 100, elem: extraVolumes1},
+			"timeoutForControlPlane": {is: textType},
+		}}
+		controllerManager1 = &property{is: mappingType, fields: properties{
+			"extraArgs":    {is: mappingType, elem: &property{is: textType}},
+			"extraEnvs":    {is: listType, most: 100, elem: extraEnvs1},
+			"extraVolumes": {is: listType, most: 100, elem: extraVolumes1},
+		}}
+		dns1 = &property{is: mappingType, fields: properties{
+			"imageRepository": {is: textType, least: 1, most: 512},
+			"imageTag":        {is: textType, least: 1, most: 256},
+		}}
+		external1 = &property{is: mappingType, required: []string{"caFile", "certFile", "endpoints", "keyFile"}, fields: properties{
+			"caFile":    {is: textType, least: 1, most: 512},
+			"certFile":  {is: textType, least: 1, most: 512},
+			"endpoints": {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 512}},
+			"keyFile":   {is: textType, least: 1, most: 512},
+		}}
+		local1 = &property{is: mappingType, fields: properties{
+			"dataDir":         {is: textType, least: 1, most: 512},
+			"extraArgs":       {is: mappingType, elem: &property{is: textType}},
+			"extraEnvs":       {is: listType, most: 100, elem: extraEnvs1},
+			"imageRepository": {is: textType, least: 1, most: 512},
+			"imageTag":        {is: textType, least: 1, most: 256},
+			"peerCertSANs":    {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 253}},
+			"serverCertSANs":  {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 253}},
+		}}
+		etcd1 = &property{is: mappingType, fields: properties{
+			"external": external1,
+			"local":    local1,
+		}}
+		networking1 = &property{is: mappingType, fields: properties{
+			"dnsDomain":     {is: textType, least: 1, most: 253},
+			"podSubnet":     {is: textType, least: 1, most: 1024},
+			"serviceSubnet": {is: textType, least: 1, most: 1024},
+		}}
+		clusterConfiguration1 = &property{is: mappingType, fields: properties{
+			"apiServer":                       apiServer1,
+			"apiVersion":                      {is: textType},
+			"caCertificateValidityPeriodDays": {is: int32Type, least: 1, unsigned: true, most: 36500},
+			"certificateValidityPeriodDays":   {is: int32Type, least: 1, unsigned: true, most: 1095},
+			"certificatesDir":                 {is: textType, least: 1, most: 512},
+			"clusterName":                     {is: textType, least: 1, most: 63},
+			"controlPlaneEndpoint":            {is: textType, least: 1, most: 512},
+			"controllerManager":               controllerManager1,
+			"dns":                             dns1,
+			"encryptionAlgorithm":             {is: textType, enum: []string{"ECDSA-P256", "ECDSA-P384", "RSA-2048", "RSA-3072", "RSA-4096"}},
+			"etcd":                            etcd1,
+			"featureGates":                    {is: mappingType, elem: &property{is: booleanType}},
+			"imageRepository":                 {is: textType, least: 1, most: 512},
+			"kind":                            {is: textType},
+			"kubernetesVersion":               {is: textType, least: 1, most: 256},
+			"networking":                      networking1,
+			"scheduler":                       controllerManager1,
+		}}
+		filesystems1 = &property{is: mappingType, required: []string{"device", "filesystem"}, fields: properties{
+			"device":     {is: textType, least: 1, most: 256},
+			"extraOpts":  {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 256}},
+			"filesystem": {is: textType, least: 1, most: 128},
+			"label":      {is: textType, least: 1, most: 512},
+			"overwrite":  {is: booleanType},
+			"partition":  {is: textType, least: 1, most: 128},
+			"replaceFS":  {is: textType, least: 1, most: 128},
+		}}
+		diskLayout1 = &property{is: mappingType, required: []string{"percentage"}, fields: properties{
+			"partitionType": {is: textType, least: 1, most: 36, pattern: `^(Linux|LinuxSwap|LinuxRAID|LVM|Fat32|NTFS|LinuxExtended|[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12})$`},
+			"percentage":    {is: int32Type, least: 1, unsigned: true, most: 100},
+		}}
+		partitions1 = &property{is: mappingType, required: []string{"device", "layout"}, fields: properties{
+			"device":     {is: textType, least: 1, most: 256},
+			"diskLayout": {is: listType, least: 1, most: 100, elem: diskLayout1},
+			"layout":     {is: booleanType},
+			"overwrite":  {is: booleanType},
+			"tableType":  {is: textType, enum: []string{"mbr", "gpt"}},
+		}}
+		diskSetup1 = &property{is: mappingType, fields: properties{
+			"filesystems": {is: listType, most: 100, elem: filesystems1},
+			"partitions":  {is: listType, most: 100, elem: partitions1},
+		}}
+		secret1 = &property{is: mappingType, required: []string{"key", "name"}, fields: properties{
+			"key":  {is: textType, least: 1, most: 256},
+			"name": {is: textType, least: 1, most: 253},
+		}}
+		contentFrom1 = &property{is: mappingType, required: []string{"secret"}, fields: properties{
+			"secret": secret1,
+		}}
+		files1 = &property{is: mappingType, required: []string{"path"}, fields: properties{
+			"append":        {is: booleanType},
+			"content":       {is: textType, least: 1, most: 10240},
+			"contentFormat": {is: textType, enum: []string{"Raw", "Template"}},
+			"contentFrom":   contentFrom1,
+			"encoding":      {is: textType, enum: []string{"base64", "gzip", "gzip+base64"}},
+			"owner":         {is: textType, least: 1, most: 256},
+			"path":          {is: textType, least: 1, most: 512},
+			"permissions":   {is: textType, least: 1, most: 16},
+		}}
+		containerLinuxConfig1 = &property{is: mappingType, fields: properties{
+			"additionalConfig": {is: textType, least: 1, most: 32768},
+			"strict":           {is: booleanType},
+		}}
+		ignition1 = &property{is: mappingType, fields: properties{
+			"containerLinuxConfig": containerLinuxConfig1,
+		}}
+		bootstrapTokens1 = &property{is: mappingType, required: []string{"token"}, fields: properties{
+			"description": {is: textType, least: 1, most: 512},
+			"expires":     {is: textType, format: "date-time"},
+			"groups":      {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 256}},
+			"token":       {is: textType},
+			"ttl":         {is: textType},
+			"usages":      {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 256}},
+		}}
+		localAPIEndpoint1 = &property{is: mappingType, fields: properties{
+			"advertiseAddress": {is: textType, least: 1, most: 39},
+			"bindPort":         {is: int32Type},
+		}}
+		taints1 = &property{is: mappingType, required: []string{"effect", "key"}, fields: properties{
+			"effect":    {is: textType},
+			"key":       {is: textType},
+			"timeAdded": {is: textType, format: "date-time"},
+			"value":     {is: textType},
+		}}
+		nodeRegistration1 = &property{is: mappingType, fields: properties{
+			"criSocket":             {is: textType, least: 1, most: 512},
+			"ignorePreflightErrors": {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 512}},
+			"imagePullPolicy":       {is: textType, enum: []string{"Always", "IfNotPresent", "Never"}},
+			"imagePullSerial":       {is: booleanType},
+			"kubeletExtraArgs":      {is: mappingType, elem: &property{is: textType}},
+			"name":                  {is: textType, least: 1, most: 253},
+			"taints":                {is: listType, most: 100, elem: taints1},
+		}}
+		patches1 = &property{is: mappingType, fields: properties{
+			"directory": {is: textType, least: 1, most: 512},
+		}}
+		initConfiguration1 = &property{is: mappingType, fields: properties{
+			"apiVersion":       {is: textType},
+			"bootstrapTokens":  {is: listType, most: 100, elem: bootstrapTokens1},
+			"kind":             {is: textType},
+			"localAPIEndpoint": localAPIEndpoint1,
+			"nodeRegistration": nodeRegistration1,
+			"patches":          patches1,
+			"skipPhases":       {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 256}},
+		}}
+		controlPlane1 = &property{is: mappingType, fields: properties{
+			"localAPIEndpoint": localAPIEndpoint1,
+		}}
+		bootstrapToken1 = &property{is: mappingType, fields: properties{
+			"apiServerEndpoint":        {is: textType, least: 1, most: 512},
+			"caCertHashes":             {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
+			"token":                    {is: textType, least: 1, most: 512},
+			"unsafeSkipCAVerification": {is: booleanType},
+		}}
+		cluster1 = &property{is: mappingType, fields: properties{
+			"certificateAuthorityData": {is: textType, least: 1, most: 51200, format: "byte"},
+			"insecureSkipTLSVerify":    {is: booleanType},
+			"proxyURL":                 {is: textType, least: 1, most: 512},
+			"server":                   {is: textType, least: 1, most: 512},
+			"tlsServerName":            {is: textType, least: 1, most: 512},
+		}}
+		authProvider1 = &property{is: mappingType, required: []string{"name"}, fields: properties{
+			"config": {is: mappingType, elem: &property{is: textType}},
+			"name":   {is: textType, least: 1, most: 256},
+		}}
+		env1 = &property{is: mappingType, required: []string{"name", "value"}, fields: properties{
+			"name":  {is: textType, least: 1, most: 512},
+			"value": {is: textType, least: 1, most: 512},
+		}}
+		exec1 = &property{is: mappingType, required: []string{"command"}, fields: properties{
+			"apiVersion":         {is: textType, least: 1, most: 512},
+			"args":               {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
+			"command":            {is: textType, least: 1, most: 1024},
+			"env":                {is: listType, most: 100, elem: env1},
+			"provideClusterInfo": {is: booleanType},
+		}}
+		user1 = &property{is: mappingType, fields: properties{
+			"authProvider": authProvider1,
+			"exec":         exec1,
+		}}
+		kubeConfig1 = &property{is: mappingType, required: []string{"user"}, fields: properties{
+			"cluster": cluster1,
+			"user":    user1,
+		}}
+		file1 = &property{is: mappingType, required: []string{"kubeConfigPath"}, fields: properties{
+			"kubeConfig":     kubeConfig1,
+			"kubeConfigPath": {is: textType, least: 1, most: 512},
+		}}
+		discovery1 = &property{is: mappingType, fields: properties{
+			"bootstrapToken":    bootstrapToken1,
+			"file":              file1,
+			"timeout":           {is: textType},
+			"tlsBootstrapToken": {is: textType, least: 1, most: 512},
+		}}
+		joinConfiguration1 = &property{is: mappingType, fields: properties{
+			"apiVersion":       {is: textType},
+			"caCertPath":       {is: textType, least: 1, most: 512},
+			"controlPlane":     controlPlane1,
+			"discovery":        discovery1,
+			"kind":             {is: textType},
+			"nodeRegistration": nodeRegistration1,
+			"patches":          patches1,
+			"skipPhases":       {is: listType, most: 50, elem: &property{is: textType, least: 1, most: 256}},
+		}}
+		ntp1 = &property{is: mappingType, fields: properties{
+			"enabled": {is: booleanType},
+			"servers": {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
+		}}
+		users1 = &property{is: mappingType, required: []string{"name"}, fields: properties{
+			"gecos":             {is: textType, least: 1, most: 256},
+			"groups":            {is: textType, least: 1, most: 256},
+			"homeDir":           {is: textType, least: 1, most: 256},
+			"inactive":          {is: booleanType},
+			"lockPassword":      {is: booleanType},
+			"name":              {is: textType, least: 1, most: 256},
+			"passwd":            {is: textType, least: 1, most: 256},
+			"passwdFrom":        contentFrom1,
+			"primaryGroup":      {is: textType, least: 1, most: 256},
+			"shell":             {is: textType, least: 1, most: 256},
+			"sshAuthorizedKeys": {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 2048}},
+			"sudo":              {is: textType, least: 1, most: 256},
+		}}
+		spec1 = &property{is: mappingType, fields: properties{
+			"bootCommands":             {is: listType, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
+			"clusterConfiguration":     clusterConfiguration1,
+			"diskSetup":                diskSetup1,
+			"files":                    {is: listType, most: 200, elem: files1},
+			"format":                   {is: textType, enum: []string{"cloud-config", "ignition"}},
+			"ignition":                 ignition1,
+			"initConfiguration":        initConfiguration1,
+			"joinConfiguration":        joinConfiguration1,
+			"mounts":                   {is: listType, most: 100, elem: &property{is: listType, elem: &property{is: textType, least: 1, most: 512}}},
+			"ntp":                      ntp1,
+			"postKubeadmCommands":      {is: listType, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
+			"preKubeadmCommands":       {is: listType, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
+			"useExperimentalRetryJoin": {is: booleanType},
+			"users":                    {is: listType, most: 100, elem: users1},
+			"verbosity":                {is: int32Type},
+		}}
+		kubeadmConfig1 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec1,
+			"status":     nil,
+		}}
+		extraArgs1 = &property{is: mappingType, required: []string{"name", "value"}, fields: properties{
+			"name":  {is: textType, least: 1, most: 256},
+			"value": {is: textType, most: 1024},
+		}}
+		apiServer2 = &property{is: mappingType, least: 1, fields: properties{
+			"certSANs":     {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 253}},
+			"extraArgs":    {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
+			"extraEnvs":    {is: listType, least: 1, most: 100, elem: extraEnvs1},
+			"extraVolumes": {is: listType, least: 1, most: 100, elem: extraVolumes1},
+		}}
+		controllerManager2 = &property{is: mappingType, least: 1, fields: properties{
+			"extraArgs":    {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
+			"extraEnvs":    {is: listType, least: 1, most: 100, elem: extraEnvs1},
+			"extraVolumes": {is: listType, least: 1, most: 100, elem: extraVolumes1},
+		}}
+		dns2 = &property{is: mappingType, least: 1, fields: properties{
+			"imageRepository": {is: textType, least: 1, most: 512},
+			"imageTag":        {is: textType, least: 1, most: 256},
+		}}
+		external2 = &property{is: mappingType, required: []string{"caFile", "certFile", "endpoints", "keyFile"}, fields: properties{
+			"caFile":    {is: textType, least: 1, most: 512},
+			"certFile":  {is: textType, least: 1, most: 512},
+			"endpoints": {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 512}},
+			"keyFile":   {is: textType, least: 1, most: 512},
+		}}
+		local2 = &property{is: mappingType, least: 1, fields: properties{
+			"dataDir":         {is: textType, least: 1, most: 512},
+			"extraArgs":       {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
+			"extraEnvs":       {is: listType, least: 1, most: 100, elem: extraEnvs1},
+			"imageRepository": {is: textType, least: 1, most: 512},
+			"imageTag":        {is: textType, least: 1, most: 256},
+			"peerCertSANs":    {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 253}},
+			"serverCertSANs":  {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 253}},
+		}}
+		etcd2 = &property{is: mappingType, least: 1, fields: properties{
+			"external": external2,
+			"local":    local2,
+		}}
+		clusterConfiguration2 = &property{is: mappingType, least: 1, fields: properties{
+			"apiServer":                       apiServer2,
+			"caCertificateValidityPeriodDays": {is: int32Type, least: 1, unsigned: true, most: 36500},
+			"certificateValidityPeriodDays":   {is: int32Type, least: 1, unsigned: true, most: 1095},
+			"certificatesDir":                 {is: textType, least: 1, most: 512},
+			"controlPlaneEndpoint":            {is: textType, least: 1, most: 512},
+			"controllerManager":               controllerManager2,
+			"dns":                             dns2,
+			"encryptionAlgorithm":             {is: textType, enum: []string{"ECDSA-P256", "ECDSA-P384", "RSA-2048", "RSA-3072", "RSA-4096"}},
+			"etcd":                            etcd2,
+			"featureGates":                    {is: mappingType, elem: &property{is: booleanType}},
+			"imageRepository":                 {is: textType, least: 1, most: 512},
+			"scheduler":                       controllerManager2,
+		}}
+		partitions2 = &property{is: mappingType, exactlyOne: []string{"layout", "diskLayout"}, required: []string{"device"}, fields: properties{
+			"device":     {is: textType, least: 1, most: 256},
+			"diskLayout": {is: listType, least: 1, most: 100, elem: diskLayout1},
+			"layout":     {is: booleanType},
+			"overwrite":  {is: booleanType},
+			"tableType":  {is: textType, enum: []string{"mbr", "gpt"}},
+		}}
+		diskSetup2 = &property{is: mappingType, least: 1, fields: properties{
+			"filesystems": {is: listType, most: 100, elem: filesystems1},
+			"partitions":  {is: listType, most: 100, elem: partitions2},
+		}}
+		containerLinuxConfig2 = &property{is: mappingType, least: 1, fields: properties{
+			"additionalConfig": {is: textType, least: 1, most: 32768},
+			"strict":           {is: booleanType},
+		}}
+		ignition2 = &property{is: mappingType, least: 1, fields: properties{
+			"containerLinuxConfig": containerLinuxConfig2,
+		}}
+		bootstrapTokens2 = &property{is: mappingType, required: []string{"token"}, fields: properties{
+			"description": {is: textType, least: 1, most: 512},
+			"expires":     {is: textType, format: "date-time"},
+			"groups":      {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 256}},
+			"token":       {is: textType, least: 1, most: 23},
+			"ttlSeconds":  {is: int32Type, unsigned: true},
+			"usages":      {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 256}},
+		}}
+		localAPIEndpoint2 = &property{is: mappingType, least: 1, fields: properties{
+			"advertiseAddress": {is: textType, least: 1, most: 39},
+			"bindPort":         {is: int32Type, least: 1, unsigned: true},
+		}}
+		nodeRegistration2 = &property{is: mappingType, least: 1, fields: properties{
+			"criSocket":             {is: textType, least: 1, most: 512},
+			"ignorePreflightErrors": {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 512}},
+			"imagePullPolicy":       {is: textType, enum: []string{"Always", "IfNotPresent", "Never"}},
+			"imagePullSerial":       {is: booleanType},
+			"kubeletExtraArgs":      {is: listType, least: 1, most: 100, uniqueBy: []string{"name"}, elem: extraArgs1},
+			"name":                  {is: textType, least: 1, most: 253},
+			"taints":                {is: listType, most: 100, elem: taints1},
+		}}
+		patches2 = &property{is: mappingType, least: 1, fields: properties{
+			"directory": {is: textType, least: 1, most: 512},
+		}}
+		timeouts1 = &property{is: mappingType, least: 1, fields: properties{
+			"controlPlaneComponentHealthCheckSeconds": {is: int32Type, unsigned: true},
+			"discoverySeconds":                        {is: int32Type, unsigned: true},
+			"etcdAPICallSeconds":                      {is: int32Type, unsigned: true},
+			"kubeletHealthCheckSeconds":               {is: int32Type, unsigned: true},
+			"kubernetesAPICallSeconds":                {is: int32Type, unsigned: true},
+			"tlsBootstrapSeconds":                     {is: int32Type, unsigned: true},
+		}}
+		initConfiguration2 = &property{is: mappingType, least: 1, fields: properties{
+			"bootstrapTokens":  {is: listType, least: 1, most: 100, elem: bootstrapTokens2},
+			"localAPIEndpoint": localAPIEndpoint2,
+			"nodeRegistration": nodeRegistration2,
+			"patches":          patches2,
+			"skipPhases":       {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 256}},
+			"timeouts":         timeouts1,
+		}}
+		controlPlane2 = &property{is: mappingType, fields: properties{
+			"localAPIEndpoint": localAPIEndpoint2,
+		}}
+		bootstrapToken2 = &property{is: mappingType, least: 1, fields: properties{
+			"apiServerEndpoint":        {is: textType, least: 1, most: 512},
+			"caCertHashes":             {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 512}},
+			"token":                    {is: textType, least: 1, most: 512},
+			"unsafeSkipCAVerification": {is: booleanType},
+		}}
+		cluster2 = &property{is: mappingType, least: 1, fields: properties{
+			"certificateAuthorityData": {is: textType, least: 1, most: 51200, format: "byte"},
+			"insecureSkipTLSVerify":    {is: booleanType},
+			"proxyURL":                 {is: textType, least: 1, most: 512},
+			"server":                   {is: textType, least: 1, most: 512},
+			"tlsServerName":            {is: textType, least: 1, most: 512},
+		}}
+		exec2 = &property{is: mappingType, required: []string{"command"}, fields: properties{
+			"apiVersion":         {is: textType, least: 1, most: 512},
+			"args":               {is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 512}},
+			"command":            {is: textType, least: 1, most: 1024},
+			"env":                {is: listType, least: 1, most: 100, elem: env1},
+			"provideClusterInfo": {is: booleanType},
+		}}
+		user2 = &property{is: mappingType, least: 1, fields: properties{
+			"authProvider": authProvider1,
+			"exec":         exec2,
+		}}
+		kubeConfig2 = &property{is: mappingType, required: []string{"user"}, fields: properties{
+			"cluster": cluster2,
+			"user":    user2,
+		}}
+		file2 = &property{is: mappingType, required: []string{"kubeConfigPath"}, fields: properties{
+			"kubeConfig":     kubeConfig2,
+			"kubeConfigPath": {is: textType, least: 1, most: 512},
+		}}
+		discovery2 = &property{is: mappingType, least: 1, fields: properties{
+			"bootstrapToken":    bootstrapToken2,
+			"file":              file2,
+			"tlsBootstrapToken": {is: textType, least: 1, most: 512},
+		}}
+		joinConfiguration2 = &property{is: mappingType, least: 1, fields: properties{
+			"caCertPath":       {is: textType, least: 1, most: 512},
+			"controlPlane":     controlPlane2,
+			"discovery":        discovery2,
+			"nodeRegistration": nodeRegistration2,
+			"patches":          patches2,
+			"skipPhases":       {is: listType, least: 1, most: 50, elem: &property{is: textType, least: 1, most: 256}},
+			"timeouts":         timeouts1,
+		}}
+		ntp2 = &property{is: mappingType, least: 1, fields: properties{
+			"enabled": {is: booleanType},
+			"servers": {is: listType, most: 100, elem: &property{is: textType, least: 1, most: 512}},
+		}}
+		spec2 = &property{is: mappingType, least: 1, fields: properties{
+			"bootCommands":         {is: listType, least: 1, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
+			"clusterConfiguration": clusterConfiguration2,
+			"diskSetup":            diskSetup2,
+			"files":                {is: listType, least: 1, most: 200, elem: files1},
+			"format":               {is: textType, enum: []string{"cloud-config", "ignition"}},
+			"ignition":             ignition2,
+			"initConfiguration":    initConfiguration2,
+			"joinConfiguration":    joinConfiguration2,
+			"mounts":               {is: listType, least: 1, most: 100, elem: &property{is: listType, least: 1, most: 100, elem: &property{is: textType, least: 1, most: 512}}},
+			"ntp":                  ntp2,
+			"postKubeadmCommands":  {is: listType, least: 1, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
+			"preKubeadmCommands":   {is: listType, least: 1, most: 1000, elem: &property{is: textType, least: 1, most: 10240}},
+			"users":                {is: listType, least: 1, most: 100, elem: users1},
+			"verbosity":            {is: int32Type},
+		}}
+		kubeadmConfig2 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec2,
+			"status":     nil,
+		}}
+		metadata1 = &property{is: mappingType, fields: properties{
+			"annotations": {is: mappingType, elem: &property{is: textType}},
+			"labels":      {is: mappingType, elem: &property{is: textType}},
+		}}
+		template1 = &property{is: mappingType, fields: properties{
+			"metadata": metadata1,
+			"spec":     spec1,
+		}}
+		spec3 = &property{is: mappingType, required: []string{"template"}, fields: properties{
+			"template": template1,
+		}}
+		kubeadmConfigTemplate1 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec3,
+			"status":     nil,
+		}}
+		metadata2 = &property{is: mappingType, least: 1, fields: properties{
+			"annotations": {is: mappingType, elem: &property{is: textType}},
+			"labels":      {is: mappingType, elem: &property{is: textType}},
+		}}
+		template2 = &property{is: mappingType, least: 1, fields: properties{
+			"metadata": metadata2,
+			"spec":     spec2,
+		}}
+		spec4 = &property{is: mappingType, required: []string{"template"}, fields: properties{
+			"template": template2,
+		}}
+		kubeadmConfigTemplate2 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec4,
+			"status":     nil,
+		}}
+		machineNamingStrategy1 = &property{is: mappingType, fields: properties{
+			"template": {is: textType, least: 1, most: 256},
+		}}
+		infrastructureRef1 = &property{is: mappingType, fields: properties{
+			"apiVersion":      {is: textType},
+			"fieldPath":       {is: textType},
+			"kind":            {is: textType},
+			"name":            {is: textType},
+			"namespace":       {is: textType},
+			"resourceVersion": {is: textType},
+			"uid":             {is: textType},
+		}}
+		readinessGates1 = &property{is: mappingType, required: []string{"conditionType"}, fields: properties{
+			"conditionType": {is: textType, least: 1, most: 316, pattern: `^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$`},
+			"polarity":      {is: textType, enum: []string{"Positive", "Negative"}},
+		}}
+		taints2 = &property{is: mappingType, required: []string{"effect", "key", "propagation"}, fields: properties{
+			"effect":      {is: textType, enum: []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}},
+			"key":         {is: textType, least: 1, most: 317, pattern: `^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$`},
+			"propagation": {is: textType, enum: []string{"Always", "OnInitialization"}},
+			"value":       {is: textType, least: 1, most: 63, pattern: `^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$`},
+		}}
+		machineTemplate1 = &property{is: mappingType, required: []string{"infrastructureRef"}, fields: properties{
+			"infrastructureRef":       infrastructureRef1,
+			"metadata":                metadata1,
+			"nodeDeletionTimeout":     {is: textType},
+			"nodeDrainTimeout":        {is: textType},
+			"nodeVolumeDetachTimeout": {is: textType},
+			"readinessGates":          {is: listType, most: 32, uniqueBy: []string{"conditionType"}, elem: readinessGates1},
+			"taints":                  {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
+		}}
+		remediationStrategy1 = &property{is: mappingType, fields: properties{
+			"maxRetry":         {is: int32Type},
+			"minHealthyPeriod": {is: textType},
+			"retryPeriod":      {is: textType},
+		}}
+		rolloutBefore1 = &property{is: mappingType, fields: properties{
+			"certificatesExpiryDays": {is: int32Type},
+		}}
+		rollingUpdate1 = &property{is: mappingType, fields: properties{
+			"maxSurge": {is: intOrTextType},
+		}}
+		rolloutStrategy1 = &property{is: mappingType, fields: properties{
+			"rollingUpdate": rollingUpdate1,
+			"type":          {is: textType, enum: []string{"RollingUpdate"}},
+		}}
+		spec5 = &property{is: mappingType, required: []string{"kubeadmConfigSpec", "machineTemplate", "version"}, fields: properties{
+			"kubeadmConfigSpec":     spec1,
+			"machineNamingStrategy": machineNamingStrategy1,
+			"machineTemplate":       machineTemplate1,
+			"remediationStrategy":   remediationStrategy1,
+			"replicas":              {is: int32Type},
+			"rolloutAfter":          {is: textType, format: "date-time"},
+			"rolloutBefore":         rolloutBefore1,
+			"rolloutStrategy":       rolloutStrategy1,
+			"version":               {is: textType, least: 1, most: 256},
+		}}
+		kubeadmControlPlane1 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec5,
+			"status":     nil,
+		}}
+		machineNaming1 = &property{is: mappingType, least: 1, fields: properties{
+			"template": {is: textType, least: 1, most: 256},
+		}}
+		deletion1 = &property{is: mappingType, least: 1, fields: properties{
+			"nodeDeletionTimeoutSeconds":     {is: int32Type, unsigned: true},
+			"nodeDrainTimeoutSeconds":        {is: int32Type, unsigned: true},
+			"nodeVolumeDetachTimeoutSeconds": {is: int32Type, unsigned: true},
+		}}
+		infrastructureRef2 = &property{is: mappingType, required: []string{"apiGroup", "kind", "name"}, fields: properties{
+			"apiGroup": {is: textType, least: 1, most: 253, pattern: `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`},
+			"kind":     {is: textType, least: 1, most: 63, pattern: `^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$`},
+			"name":     {is: textType, least: 1, most: 253, pattern: `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`},
+		}}
+		spec6 = &property{is: mappingType, required: []string{"infrastructureRef"}, fields: properties{
+			"deletion":          deletion1,
+			"infrastructureRef": infrastructureRef2,
+			"readinessGates":    {is: listType, least: 1, most: 32, uniqueBy: []string{"conditionType"}, elem: readinessGates1},
+			"taints":            {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
+		}}
+		machineTemplate2 = &property{is: mappingType, required: []string{"spec"}, fields: properties{
+			"metadata": metadata2,
+			"spec":     spec6,
+		}}
+		remediation1 = &property{is: mappingType, least: 1, fields: properties{
+			"maxRetry":                {is: int32Type},
+			"minHealthyPeriodSeconds": {is: int32Type, unsigned: true},
+			"retryPeriodSeconds":      {is: int32Type, unsigned: true},
+		}}
+		before1 = &property{is: mappingType, least: 1, fields: properties{
+			"certificatesExpiryDays": {is: int32Type, least: 7, unsigned: true},
+		}}
+		rollingUpdate2 = &property{is: mappingType, least: 1, fields: properties{
+			"maxSurge": {is: intOrTextType},
+		}}
+		strategy1 = &property{is: mappingType, least: 1, required: []string{"type"}, fields: properties{
+			"rollingUpdate": rollingUpdate2,
+			"type":          {is: textType, enum: []string{"RollingUpdate"}},
+		}}
+		rollout1 = &property{is: mappingType, least: 1, fields: properties{
+			"after":    {is: textType, format: "date-time"},
+			"before":   before1,
+			"strategy": strategy1,
+		}}
+		spec7 = &property{is: mappingType, required: []string{"machineTemplate", "version"}, fields: properties{
+			"kubeadmConfigSpec": spec2,
+			"machineNaming":     machineNaming1,
+			"machineTemplate":   machineTemplate2,
+			"remediation":       remediation1,
+			"replicas":          {is: int32Type},
+			"rollout":           rollout1,
+			"version":           {is: textType, least: 1, most: 256},
+		}}
+		kubeadmControlPlane2 = &property{is: mappingType, required: []string{"spec"}, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec7,
+			"status":     nil,
+		}}
+		machineTemplate3 = &property{is: mappingType, fields: properties{
+			"metadata":                metadata1,
+			"nodeDeletionTimeout":     {is: textType},
+			"nodeDrainTimeout":        {is: textType},
+			"nodeVolumeDetachTimeout": {is: textType},
+			"taints":                  {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
+		}}
+		spec8 = &property{is: mappingType, required: []string{"kubeadmConfigSpec"}, fields: properties{
+			"kubeadmConfigSpec":     spec1,
+			"machineNamingStrategy": machineNamingStrategy1,
+			"machineTemplate":       machineTemplate3,
+			"remediationStrategy":   remediationStrategy1,
+			"rolloutAfter":          {is: textType, format: "date-time"},
+			"rolloutBefore":         rolloutBefore1,
+			"rolloutStrategy":       rolloutStrategy1,
+		}}
+		template3 = &property{is: mappingType, required: []string{"spec"}, fields: properties{
+			"metadata": metadata1,
+			"spec":     spec8,
+		}}
+		spec9 = &property{is: mappingType, required: []string{"template"}, fields: properties{
+			"template": template3,
+		}}
+		kubeadmControlPlaneTemplate1 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec9,
+			"status":     nil,
+		}}
+		spec10 = &property{is: mappingType, least: 1, fields: properties{
+			"deletion": deletion1,
+			"taints":   {is: listType, least: 1, most: 64, uniqueBy: []string{"key", "effect"}, elem: taints2},
+		}}
+		machineTemplate4 = &property{is: mappingType, least: 1, fields: properties{
+			"metadata": metadata2,
+			"spec":     spec10,
+		}}
+		spec11 = &property{is: mappingType, least: 1, fields: properties{
+			"kubeadmConfigSpec": spec2,
+			"machineNaming":     machineNaming1,
+			"machineTemplate":   machineTemplate4,
+			"remediation":       remediation1,
+			"rollout":           rollout1,
+		}}
+		template4 = &property{is: mappingType, least: 1, fields: properties{
+			"metadata": metadata2,
+			"spec":     spec11,
+		}}
+		spec12 = &property{is: mappingType, required: []string{"template"}, fields: properties{
+			"template": template4,
+		}}
+		kubeadmControlPlaneTemplate2 = &property{is: mappingType, fields: properties{
+			"apiVersion": {is: textType},
+			"kind":       {is: textType},
+			"metadata":   nil,
+			"spec":       spec12,
+			"status":     nil,
+		}}
+	)
+	return map[kindVersion]*property{
+		{"KubeadmConfig", "v1beta1"}:               kubeadmConfig1,
+		{"KubeadmConfig", "v1beta2"}:               kubeadmConfig2,
+		{"KubeadmConfigTemplate", "v1beta1"}:       kubeadmConfigTemplate1,
+		{"KubeadmConfigTemplate", "v1beta2"}:       kubeadmConfigTemplate2,
+		{"KubeadmControlPlane", "v1beta1"}:         kubeadmControlPlane1,
+		{"KubeadmControlPlane", "v1beta2"}:         kubeadmControlPlane2,
+		{"KubeadmControlPlaneTemplate", "v1beta1"}: kubeadmControlPlaneTemplate1,
+		{"KubeadmControlPlaneTemplate", "v1beta2"}: kubeadmControlPlaneTemplate2,
+	}
+})

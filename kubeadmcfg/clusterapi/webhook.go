@@ -3,12 +3,12 @@ package clusterapi
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -51,9 +51,9 @@ var (
 )
 
 var (
-	fullVersion = regexp.MustCompile(`^v?(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
-	imageTag    = regexp.MustCompile(`^[-\w.]*$`)
-	versionTag  = regexp.MustCompile(`^v?\d+(\.\d+){0,2}([-_].*)?$`)
+	fullVersion = lazy.Regexp(`^v?(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
+	imageTag    = lazy.Regexp(`^[-\w.]*$`)
+	versionTag  = lazy.Regexp(`^v?\d+(\.\d+){0,2}([-_].*)?$`)
 )
 
 // literal returns the string at a place, or "" if there is none or it holds a placeholder.
@@ -80,7 +80,7 @@ func (c *checker) webhook(o object) {
 	spec := o.Key(path[:len(path)-1]...)
 	c.durations(spec.Key("machineTemplate"), "nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout")
 	c.durations(spec.Key("remediationStrategy"), "retryPeriod", "minHealthyPeriod")
-	if version := spec.Key("version"); literal(version) != "" && !fullVersion.MatchString(literal(version)) {
+	if version := spec.Key("version"); literal(version) != "" && !fullVersion().MatchString(literal(version)) {
 		c.Error(ruleVersion, version.Breaks(ruleVersion, "Cluster API needs a full version", "give one such as v1.34.3"))
 	}
 	c.replicas(spec, config)
@@ -93,10 +93,10 @@ func (c *checker) webhook(o object) {
 		}
 	}
 	etcdTag, dnsTag := config.Key("clusterConfiguration", "etcd", "local", "imageTag"), config.Key("clusterConfiguration", "dns", "imageTag")
-	if !imageTag.MatchString(literal(etcdTag)) {
+	if !imageTag().MatchString(literal(etcdTag)) {
 		c.reject(etcdTag, "must have only letters, digits, '.', '-' and '_'")
 	}
-	if tag := literal(dnsTag); tag != "" && (!imageTag.MatchString(tag) || !versionTag.MatchString(tag)) {
+	if tag := literal(dnsTag); tag != "" && (!imageTag().MatchString(tag) || !versionTag().MatchString(tag)) {
 		c.reject(dnsTag, "must be a version of CoreDNS, such as v1.12.1")
 	}
 }

@@ -3,6 +3,7 @@ package kind
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -20,7 +21,7 @@ func defaults(config config, n node, version string) documents {
 
 	docs := documents{}
 	for _, kind := range kinds {
-		docs[kind] = derived.Constant(constants[kind]).
+		docs[kind] = derived.Constant(constants()[kind]).
 			Set("apiVersion", derived.StandIn(apiVersionOf(kind, version))).
 			Set("kind", derived.StandIn(string(kind)))
 		docs[kind].Default(derived.StandIn("config"), "metadata", "name")
@@ -75,7 +76,7 @@ func defaults(config config, n node, version string) documents {
 
 // constants holds what kind writes into each document, whatever the config says. A
 // placeholder stands for what only the running tool knows.
-var constants = func() map[kubeadmcfg.Kind]*yamltree.Node {
+var constants = sync.OnceValue(func() map[kubeadmcfg.Kind]*yamltree.Node {
 	const (
 		endpoint = `localAPIEndpoint: {advertiseAddress: $ADDRESS, bindPort: 6443}`
 		node     = `
@@ -116,7 +117,7 @@ KubeProxyConfiguration:
 		docs[kubeadmcfg.Kind(kind)] = doc
 	}
 	return docs
-}()
+})
 
 var defaultSubnets = map[string]map[string]string{
 	"podSubnet":     {"ipv4": "10.244.0.0/16", "ipv6": "fd00:10:244::/56", "dual": "10.244.0.0/16,fd00:10:244::/56"},

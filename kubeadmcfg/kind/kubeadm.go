@@ -1,7 +1,6 @@
 package kind
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,12 +11,13 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/derived"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 const (
-	v1beta2 = "kubeadm.k8s.io/v1beta2"
-	v1beta3 = "kubeadm.k8s.io/v1beta3"
-	v1beta4 = "kubeadm.k8s.io/v1beta4"
+	v1beta2 = spec.KubeadmGroup + "v1beta2"
+	v1beta3 = spec.V1beta3
+	v1beta4 = spec.V1beta4
 
 	// oldestRelease is the first that package kubeadmcfg knows.
 	oldestRelease cluster.Release = 22
@@ -42,10 +42,10 @@ var kinds = []kubeadmcfg.Kind{
 
 // apiVersionOf returns the apiVersion of a document in a file of that version of kubeadm.
 func apiVersionOf(kind kubeadmcfg.Kind, version string) string {
-	return cmp.Or(map[kubeadmcfg.Kind]string{
-		kubeadmcfg.KubeletConfiguration:   "kubelet.config.k8s.io/v1beta1",
-		kubeadmcfg.KubeProxyConfiguration: "kubeproxy.config.k8s.io/v1alpha1",
-	}[kind], version)
+	if spec.ComponentOf(kind) != "" {
+		return spec.APIVersions(kind)[0]
+	}
+	return version
 }
 
 // documents are those of one node's kubeadm file.

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
-	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 var (
@@ -160,7 +160,7 @@ func (c *checker) unmatched(config config, patches []*patch, versions map[string
 		written := apiVersionOf(p.kind, versionFor(n.release))
 		switch {
 		case !slices.Contains(kinds, p.kind):
-			c.ignored(p.header.Key("kind"), "kind ignores this patch, because it writes no document of this kind", kindHint(p.kind))
+			c.ignored(p.header.Key("kind"), "kind ignores this patch, because it writes no document of this kind", spec.KindHint(p.kind, kinds))
 		case p.kind == kubeadmcfg.KubeProxyConfiguration && config.Node().Get("networking", "kubeProxyMode").Text() == "none":
 			c.ignored(p.header.Key("kind"), "kind ignores this patch, because kubeProxyMode is none", "remove it")
 		case applies(p):
@@ -178,17 +178,6 @@ func (c *checker) unmatched(config config, patches []*patch, versions map[string
 				map[bool]string{true: "write the patch for that version", false: "remove apiVersion, so that the patch applies to any"}[p.json])
 		}
 	}
-}
-
-func kindHint(kind kubeadmcfg.Kind) string {
-	var names []string
-	for _, known := range kinds {
-		names = append(names, string(known))
-	}
-	if meant := phrase.Closest(string(kind), names); meant != "" {
-		names = []string{meant}
-	}
-	return "the kind can be " + strings.Join(names, ", ")
 }
 
 func (c *checker) ignored(at yamltree.Place, message, hint string) {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -73,7 +73,7 @@ var (
 	configShape = schema.Object(patchFields, schema.Fields{
 		"kind apiVersion": text, "nodes": schema.ListOf(nodeShape),
 		"name": schema.Either(schema.Text.That(func(name string) *errtypes.Finding {
-			return refuseIf(!clusterName.MatchString(name), "must have only lower-case letters, digits, '.' and '-'")
+			return refuseIf(!clusterName().MatchString(name), "must have only lower-case letters, digits, '.' and '-'")
 		}), schema.Number, schema.Bool),
 		"featureGates": schema.MapOf(boolean), "runtimeConfig": schema.MapOf(text),
 		"containerdConfigPatches containerdConfigPatchesJSON6902": schema.ListOf(text),
@@ -87,7 +87,7 @@ var (
 		return refuseIf(net.ParseIP(text) == nil, "must be an IP address")
 	})
 
-	clusterName  = regexp.MustCompile(`^[a-z0-9.-]+$`)
+	clusterName  = lazy.Regexp(`^[a-z0-9.-]+$`)
 	booleanWords = map[string]bool{
 		"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
 		"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
@@ -101,11 +101,7 @@ func refuseIf(refused bool, message string) *errtypes.Finding {
 	return ruleInvalidValue.Finding(message, "")
 }
 
-func oneOf(values ...string) *schema.Shape {
-	return schema.Text.That(func(value string) *errtypes.Finding {
-		return refuseIf(!slices.Contains(values, value), "must be one of "+strings.Join(values, ", "))
-	})
-}
+func oneOf(values ...string) *schema.Shape { return schema.Text.That(schema.OneOf(values...)) }
 
 // settings checks kind's own keys.
 func (c *checker) settings(config yamltree.Place) {

@@ -1,13 +1,12 @@
 package configfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -72,7 +71,7 @@ func (c *check) pluginConfigs() {
 	}
 }
 
-var policyVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(latest|v1\.(0|[1-9]\d*))$`) })
+var policyVersion = lazy.Regexp(`^(latest|v1\.(0|[1-9]\d*))$`)
 
 // podSecurity follows admission/api/validation of k8s.io/pod-security-admission.
 func (r *run) podSecurity() {

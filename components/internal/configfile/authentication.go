@@ -4,11 +4,10 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 )
 
 // authentication follows ValidateAuthenticationConfiguration of k8s.io/apiserver.
@@ -106,7 +105,7 @@ func claimRules(rules value) {
 	}
 }
 
-var usesEmail = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^"'/]*(^|[^\w."'/])claims\.email\b`) })
+var usesEmail = lazy.Regexp(`^[^"'/]*(^|[^\w."'/])claims\.email\b`)
 
 func (r *run) claimMappings(jwt value) {
 	mappings := jwt.key("claimMappings")

@@ -2,13 +2,12 @@ package configfile
 
 import (
 	"cmp"
-	"regexp"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
@@ -75,7 +74,7 @@ func kindOf(docs []yamltree.Place, kinds []Kind) Kind {
 	return ""
 }
 
-var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^---(\s|$)`) })
+var separator = lazy.Regexp(`(?m)^---(\s|$)`)
 
 // firstDocuments parses src, and returns where a later document that is not empty
 // starts. The programs stop after the first, so the rest need not be well formed.

@@ -44,8 +44,8 @@ func (c *check) flag(name string) (value string) {
 
 // readGatesFlag reads --feature-gates, which is merged over the file's gates.
 func (c *check) readGatesFlag(value string) {
-	gates, ok := kubeflags.ParseGates(value)
-	if !ok || placeholder.In(value) || c.flagGates == nil {
+	gates, fault := kubeflags.ParseGates(value)
+	if fault != nil || placeholder.In(value) || c.flagGates == nil {
 		c.flagGates = nil
 		return
 	}

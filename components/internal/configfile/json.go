@@ -61,7 +61,7 @@ func fractions(at yamltree.Place, decoded any, s *schema.Shape, m cluster.Releas
 			found = append(found, fractions(at.Index(i), inner, s.Elem, m)...)
 		}
 	case json.Number:
-		if s.Bits > 0 && strings.ContainsAny(decoded.String(), ".eE") && decodes(at.Node(), s) {
+		if s.Bits > 0 && strings.ContainsAny(decoded.String(), ".eE") && s.Decodes(at.Node().Text()) {
 			f := at.Finding(errtypes.WrongType, "in JSON, a whole number must be written in digits alone", "write "+at.Node().Text())
 			f.Rule = yamltree.RuleWrongType.Rule
 			found = append(found, *f)

@@ -17,6 +17,7 @@ import (
 	"github.com/clustercfg/clustercfg/components/internal/kubeflags"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 )
@@ -156,7 +157,7 @@ func imagePatternFault(text string) *errtypes.Finding {
 		"write it like docker.io/library/nginx or registry.example.com/*, with no tag or digest")
 }
 
-var windowsPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z]:[/\\]|\\)`) })
+var windowsPath = lazy.Regexp(`^([A-Za-z]:[/\\]|\\)`)
 
 func (r *run) containerLogs() {
 	r.field("containerLogMaxFiles").atLeast(2)

@@ -87,24 +87,12 @@ func (v value) inner(place yamltree.Place, n *yamltree.Node, shape *schema.Shape
 		v.run.skipped = append(v.run.skipped, schema.Skip(place))
 	case shape.Kind == yamltree.KindNull: // It may be anything.
 		inner.node = n
-	case n.Kind() != shape.Kind, !decodes(n, shape):
+	case n.Kind() != shape.Kind, !shape.Decodes(n.Text()):
 		inner.state = unreadable
 	default:
 		inner.node = n
 	}
 	return inner
-}
-
-// decodes reports whether a value of the right kind also fits its Go type.
-func decodes(n *yamltree.Node, shape *schema.Shape) bool {
-	if shape.Bits > 0 {
-		_, err := strconv.ParseInt(n.Text(), 10, shape.Bits)
-		if shape.Unsigned {
-			_, err = strconv.ParseUint(n.Text(), 10, shape.Bits)
-		}
-		return err == nil
-	}
-	return shape.Judge == nil || shape.Judge(n.Text()) == nil
 }
 
 // items yields the items of a list. The program reads a null item as an empty one.

@@ -47,10 +47,10 @@ var reliances = []reliance{
 	{flag: "service-account-key-file", unless: "service-account-signing-key-file", loss: "the API server refuses the tokens of service accounts, unless one of these files holds the same key"},
 }
 
-// defaultItems returns the distribution's own values of a flag.
-func (j *judge) defaultItems(flag string) []string {
+// itemsOf returns all the items that arguments give a flag.
+func itemsOf(args []Arg, flag string) []string {
 	var all []string
-	for _, a := range j.Defaults {
+	for _, a := range args {
 		if a.Flag() == flag {
 			all = append(all, items(a.Value)...)
 		}
@@ -71,7 +71,10 @@ func (j *judge) defaults() {
 		if !j.replacesDefault(r.flag) || !j.settled(r.flag) || r.unless != "" && (j.holds(r.unless) || !j.settled(r.unless)) {
 			continue
 		}
-		own, given := j.defaultItems(r.flag), j.itemsOf(r.flag)
+		own, given := itemsOf(j.Defaults, r.flag), itemsOf(j.args, r.flag)
+		if j.Arity(r.flag) == Switch {
+			given = []string{strconv.FormatBool(j.holds(r.flag))}
+		}
 		lost := slices.DeleteFunc(slices.Clone(own), func(item string) bool { return cmp.Or(r.item, item) != item || slices.Contains(given, item) })
 		if len(lost) == 0 || slices.ContainsFunc(r.instead, func(item string) bool { return slices.Contains(given, item) }) {
 			continue
@@ -99,7 +102,7 @@ func (j *judge) defaults() {
 	if j.Open || j.replacesDefault(enablePlugins) || !j.settled(disablePlugins) {
 		return
 	}
-	for _, name := range j.defaultItems(enablePlugins) {
+	for _, name := range itemsOf(j.Defaults, enablePlugins) {
 		if j.holds(disablePlugins + "=" + name) {
 			j.add(Problem{
 				Arg: j.given[disablePlugins], Rule: ruleConflictingFlags, Hint: "remove it here, or also set " + enablePlugins,
@@ -107,18 +110,4 @@ func (j *judge) defaults() {
 			})
 		}
 	}
-}
-
-// itemsOf returns all the values that the arguments give a flag. A boolean is "true" or "false".
-func (j *judge) itemsOf(flag string) []string {
-	if j.Arity(flag) == Switch {
-		return []string{strconv.FormatBool(j.holds(flag))}
-	}
-	var all []string
-	for _, a := range j.args {
-		if a.Flag() == flag {
-			all = append(all, items(a.Value)...)
-		}
-	}
-	return all
 }

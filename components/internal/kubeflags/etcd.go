@@ -24,7 +24,7 @@ func etcdRules() []valueRule {
 	return []valueRule{
 		{flags: strings.Join(listenFlags, " "), test: optional(eachEtcdURL(listenable))},
 		{flags: "advertise-client-urls initial-advertise-peer-urls", test: optional(eachEtcdURL(hasHost))},
-		{flags: "initial-cluster", test: func(value string) *fault { _, f := parseMembers(value); return f }},
+		{flags: "initial-cluster", test: func(value string) *errtypes.Finding { _, f := parseMembers(value); return f }},
 		{flags: "initial-cluster-state", test: oneOf("new", "existing")},
 		{flags: "heartbeat-interval", test: atLeast(1)},
 		{flags: "election-timeout", test: between(1, 50000)},
@@ -40,7 +40,7 @@ func etcdRules() []valueRule {
 	}
 }
 
-func retention(value string) *fault {
+func retention(value string) *errtypes.Finding {
 	_, err := time.ParseDuration(value)
 	if n, notNumber := strconv.Atoi(value); err != nil && (notNumber != nil || n < 0) {
 		return wrongType("a whole number or a duration", "write it like 8 or 30m; there is no unit for days")
@@ -49,12 +49,12 @@ func retention(value string) *fault {
 }
 
 func logLevel(more ...string) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		return oneOf(append([]string{"debug", "info", "warn", "error", "panic", "fatal"}, more...)...)(strings.ToLower(value))
 	}
 }
 
-func origins(value string) *fault {
+func origins(value string) *errtypes.Finding {
 	if value == "*" {
 		return nil
 	}
@@ -169,7 +169,7 @@ func (j *judge) bothSpellings() {
 		}
 		other, gate := etcdRetirement(flag).renamed, etcdGateFlags[flag]
 		_, isSet := j.gates[gate]
-		isDefault := !j.has(GatesFlag) && slices.Contains(j.defaultItems(GatesFlag), gate+"=true") || j.defaultItems(other) != nil
+		isDefault := !j.has(GatesFlag) && slices.Contains(itemsOf(j.Defaults, GatesFlag), gate+"=true") || itemsOf(j.Defaults, other) != nil
 		if (isSet || other != "" && j.has(other) || isDefault && !j.Open) && j.history(factfile.Flag, GatesFlag).status == present {
 			p := Problem{Arg: j.given[flag], Rule: ruleConflictingFlags, Severity: j.severity(cluster.Lifetime{}), OfName: true, Hint: "remove this one"}
 			p.Message = fmt.Sprintf("%s refuses --%s together with its successor %s", j.Program, flag, other+gate)

@@ -59,7 +59,7 @@ type member struct {
 	etcdURL
 }
 
-func parseMembers(value string) (members []member, _ *fault) {
+func parseMembers(value string) (members []member, _ *errtypes.Finding) {
 	for _, item := range strings.Split(value, ",") {
 		if item == "" {
 			continue
@@ -67,7 +67,7 @@ func parseMembers(value string) (members []member, _ *fault) {
 		name, text, _ := strings.Cut(item, "=")
 		u, f := parseEtcdURL(text)
 		if f != nil {
-			f.part, f.hint = item, "write each member like cp1=https://10.0.0.5:2380"
+			f.Field, f.Hint = item, "write each member like cp1=https://10.0.0.5:2380"
 			return nil, f
 		}
 		members = append(members, member{name, u})
@@ -158,7 +158,7 @@ func (j *judge) membership() {
 		if !written {
 			hint = "set --name or --initial-cluster"
 		}
-		exits(hint, "--initial-cluster has it at %s, and --%s at %s", phrase.List(urlTexts(own), 2), peersFlag, phrase.List(urlTexts(advertised), 2))
+		exits(hint, "--initial-cluster has it at %s, and --%s at %s", phrase.List(own, 2), peersFlag, phrase.List(advertised, 2))
 	case len(own) < len(members):
 		j.reachable(members, own)
 	}
@@ -172,13 +172,6 @@ func mayMatch(a, b []etcdURL) bool {
 		return func(u etcdURL) bool { return !slices.ContainsFunc(in, u.mayEqual) }
 	}
 	return len(a) == len(b) && (len(a) > maxCompared || !slices.ContainsFunc(a, lacks(b)) && !slices.ContainsFunc(b, lacks(a)))
-}
-
-func urlTexts(urls []etcdURL) (texts []string) {
-	for _, u := range urls {
-		texts = append(texts, u.String())
-	}
-	return texts
 }
 
 // reachable warns of a member that the others cannot dial. Its address and port may be

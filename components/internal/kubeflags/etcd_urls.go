@@ -41,9 +41,9 @@ func (u etcdURL) mayEqual(other etcdURL) bool {
 }
 
 // parseEtcdURL follows client/pkg/types/urls.go of etcd.
-func parseEtcdURL(text string) (etcdURL, *fault) {
-	bad := func(why string) (etcdURL, *fault) {
-		return etcdURL{}, &fault{reason: errtypes.InvalidURL, why: why, hint: "write it like https://10.0.0.5:2380", part: text}
+func parseEtcdURL(text string) (etcdURL, *errtypes.Finding) {
+	bad := func(why string) (etcdURL, *errtypes.Finding) {
+		return etcdURL{}, &errtypes.Finding{Reason: errtypes.InvalidURL, Message: why, Hint: "write it like https://10.0.0.5:2380", Field: text}
 	}
 	parsed, err := url.Parse(strings.TrimSpace(text))
 	if err != nil {
@@ -65,12 +65,12 @@ func parseEtcdURL(text string) (etcdURL, *fault) {
 }
 
 // eachEtcdURL tests a list of URLs. also, if it is not nil, tests each that is not of a Unix socket.
-func eachEtcdURL(also func(etcdURL) *fault) test {
-	return func(value string) *fault {
+func eachEtcdURL(also func(etcdURL) *errtypes.Finding) test {
+	return func(value string) *errtypes.Finding {
 		for _, text := range strings.Split(value, ",") {
 			u, f := parseEtcdURL(text)
 			if f == nil && also != nil && !u.isSocket() {
-				f = also(u).in(text)
+				f = within(text, also(u))
 			}
 			if f != nil {
 				return f
@@ -80,9 +80,9 @@ func eachEtcdURL(also func(etcdURL) *fault) test {
 	}
 }
 
-func listenable(u etcdURL) *fault {
+func listenable(u etcdURL) *errtypes.Finding {
 	if u.host != "localhost" && net.ParseIP(u.host) == nil {
-		return &fault{reason: errtypes.InvalidURL, why: "it can listen only on an IP address or localhost", hint: "write the node's address, or 0.0.0.0"}
+		return &errtypes.Finding{Reason: errtypes.InvalidURL, Message: "it can listen only on an IP address or localhost", Hint: "write the node's address, or 0.0.0.0"}
 	}
 	if u.port != "" {
 		return port(0)(strings.TrimLeft(u.port, "0"))
@@ -90,9 +90,9 @@ func listenable(u etcdURL) *fault {
 	return nil
 }
 
-func hasHost(u etcdURL) *fault {
+func hasHost(u etcdURL) *errtypes.Finding {
 	if u.host == "" {
-		return &fault{reason: errtypes.InvalidURL, why: "each URL needs a host"}
+		return &errtypes.Finding{Reason: errtypes.InvalidURL, Message: "each URL needs a host"}
 	}
 	return nil
 }

@@ -100,7 +100,7 @@ func (j *judge) syntaxOnly() {
 		case NameFault(a.Name) != nil:
 			j.malformedName(i)
 		case a.Flag() == GatesFlag:
-			if _, fault := parseGates(a.Value); fault != nil {
+			if _, fault := ParseGates(a.Value); fault != nil {
 				j.refuse(i, fault, errtypes.Error)
 			}
 		}
@@ -295,15 +295,19 @@ func (j *judge) text(name string) string {
 	return ""
 }
 
-func (j *judge) refuse(arg int, f *fault, severity errtypes.Severity) {
+func (j *judge) refuse(arg int, f *errtypes.Finding, severity errtypes.Severity) {
 	a := j.args[arg]
 	shown := "the value of --" + a.Flag()
 	// A header, a URL's user or query, and what a slip has joined to a value may be credentials.
-	if value := cmp.Or(f.part, a.Value); !strings.ContainsAny(strings.TrimSpace(value), "@? \t\n") && !strings.HasSuffix(a.Flag(), "-header") {
+	if value := cmp.Or(f.Field, a.Value); !strings.ContainsAny(strings.TrimSpace(value), "@? \t\n") && !strings.HasSuffix(a.Flag(), "-header") {
 		shown = phrase.Quote("--" + a.Flag() + "=" + value)
 	}
+	rule := ruleFlagValue
+	if f.Rule == ruleNodeLabel.Rule {
+		rule = ruleNodeLabel
+	}
 	j.add(Problem{
-		Arg: arg, Rule: cmp.Or(f.rule, ruleFlagValue), Reason: f.reason, Severity: severity, Hint: f.hint,
-		Message: fmt.Sprintf("%s refuses %s: %s", j.Program, shown, f.why),
+		Arg: arg, Rule: rule, Reason: f.Reason, Severity: severity, Hint: f.Hint,
+		Message: fmt.Sprintf("%s refuses %s: %s", j.Program, shown, f.Message),
 	})
 }

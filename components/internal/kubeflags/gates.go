@@ -56,13 +56,8 @@ type Gate struct {
 	Part int
 }
 
-// ParseGates reads the value of --feature-gates, and reports whether it is well formed.
-func ParseGates(value string) ([]Gate, bool) {
-	gates, fault := parseGates(value)
-	return gates, fault == nil
-}
-
-func parseGates(value string) ([]Gate, *fault) {
+// ParseGates reads the value of --feature-gates.
+func ParseGates(value string) ([]Gate, *errtypes.Finding) {
 	var settings []Gate
 	for i, part := range strings.Split(value, ",") {
 		if part == "" {
@@ -71,7 +66,7 @@ func parseGates(value string) ([]Gate, *fault) {
 		_, state, _ := strings.Cut(part, "=")
 		on, err := strconv.ParseBool(strings.TrimSpace(state))
 		if err != nil {
-			return nil, invalid("each feature gate must be set to true or false", "write it like A=true,B=false").in(part)
+			return nil, within(part, invalid("each feature gate must be set to true or false", "write it like A=true,B=false"))
 		}
 		settings = append(settings, Gate{partName(part), on, strings.HasPrefix(strings.TrimSpace(part), GatePrefix), i})
 	}
@@ -101,7 +96,7 @@ func (j *judge) readGates() {
 		if a.Flag() != GatesFlag {
 			continue
 		}
-		settings, fault := parseGates(a.Value)
+		settings, fault := ParseGates(a.Value)
 		if fault != nil || !a.Final() {
 			j.gates = nil
 			return
@@ -126,7 +121,7 @@ func (j *judge) gateOff(name string) bool {
 
 // gatesValue judges the value of --feature-gates.
 func (j *judge) gatesValue(arg int, f factfile.Fact) {
-	settings, fault := parseGates(j.args[arg].Value)
+	settings, fault := ParseGates(j.args[arg].Value)
 	if fault == nil {
 		fault = j.prefixFault(settings, f)
 	}
@@ -149,7 +144,7 @@ func (j *judge) gatesValue(arg int, f factfile.Fact) {
 	}
 }
 
-func (j *judge) prefixFault(settings []Gate, f factfile.Fact) *fault {
+func (j *judge) prefixFault(settings []Gate, f factfile.Fact) *errtypes.Finding {
 	prefixed := slices.ContainsFunc(settings, func(s Gate) bool { return s.Prefixed })
 	switch {
 	case prefixed && f.Class != prefixedGates:

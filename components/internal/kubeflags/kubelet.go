@@ -21,7 +21,7 @@ func kubeletRules() []valueRule {
 		{flags: "image-gc-high-threshold image-gc-low-threshold", test: between(0, 100)},
 		{flags: "oom-score-adj", test: between(-1000, 1000)},
 		{flags: "container-log-max-files", test: atLeast(2), during: since(24)},
-		{flags: "container-log-max-size", test: judged(kubevalue.LogSize), during: since(24)},
+		{flags: "container-log-max-size", test: kubevalue.LogSize, during: since(24)},
 		{flags: "hairpin-mode", test: oneOf("promiscuous-bridge", "hairpin-veth", "none")},
 		{flags: "topology-manager-policy", test: oneOf("none", "best-effort", "restricted", "single-numa-node")},
 		{flags: "topology-manager-scope", test: oneOf("container", "pod")},
@@ -29,7 +29,7 @@ func kubeletRules() []valueRule {
 		{flags: "memory-manager-policy", test: oneOf("None", "Static", "BestEffort")}, // The last is for Windows.
 		{flags: "authorization-mode", test: oneOf("AlwaysAllow", "Webhook")},
 		{flags: "enforce-node-allocatable", test: each(enforced)},
-		{flags: "reserved-cpus", test: optional(judged(kubevalue.CPUList))},
+		{flags: "reserved-cpus", test: optional(kubevalue.CPUList)},
 		{flags: "kube-reserved system-reserved", test: entries("=", kubevalue.ReservableResources(), kubevalue.Reservation)},
 		{flags: "eviction-hard eviction-soft", test: entries("<", signals, kubevalue.Threshold)},
 		{flags: "eviction-soft-grace-period", test: entries("=", signals, kubevalue.GracePeriod)},
@@ -40,14 +40,14 @@ func kubeletRules() []valueRule {
 }
 
 // entries tests a map that is written as key=value,key=value.
-func entries(separator string, keys []string, judge func(string) *errtypes.Finding) test {
-	return eachPart(func(entry string) *fault {
+func entries(separator string, keys []string, judge test) test {
+	return eachPart(func(entry string) *errtypes.Finding {
 		key, value, _ := strings.Cut(entry, separator)
 		if f := oneOf(keys...)(strings.TrimSpace(key)); f != nil {
-			f.why = "the key must be one of " + strings.Join(keys, ", ")
+			f.Message = "the key must be one of " + strings.Join(keys, ", ")
 			return f
 		}
-		return adopt(judge(strings.TrimSpace(value)))
+		return judge(strings.TrimSpace(value))
 	})
 }
 

@@ -26,7 +26,7 @@ var kubeletLabels = []string{
 }
 
 // nodeLabel judges one key=value of the kubelet's --node-labels.
-func nodeLabel(label string) *fault {
+func nodeLabel(label string) *errtypes.Finding {
 	key, value, _ := strings.Cut(label, "=")
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 	domain, _, hasDomain := strings.Cut(key, "/")
@@ -34,21 +34,21 @@ func nodeLabel(label string) *fault {
 		return hasDomain && slices.ContainsFunc(parents, func(p string) bool { return domain == p || strings.HasSuffix(domain, "."+p) })
 	}
 	if under("kubernetes.io", "k8s.io") && !under("kubelet.kubernetes.io", "node.kubernetes.io") && !slices.Contains(kubeletLabels, key) {
-		return &fault{
-			rule: ruleNodeLabel, reason: errtypes.InvalidValue, why: "a kubelet may not give its own node this label",
-			hint: "set it with kubectl label once the node has joined, or use a key under node.kubernetes.io or your own domain",
+		return &errtypes.Finding{
+			Rule: ruleNodeLabel.Rule, Reason: errtypes.InvalidValue, Message: "a kubelet may not give its own node this label",
+			Hint: "set it with kubectl label once the node has joined, or use a key under node.kubernetes.io or your own domain",
 		}
 	}
 	return keyAndValue(key, value)
 }
 
 // keyAndValue judges the syntax that labels and taints share.
-func keyAndValue(key, value string) *fault {
-	return adopt(cmp.Or(kubevalue.LabelKey(key), kubevalue.LabelValue(value)))
+func keyAndValue(key, value string) *errtypes.Finding {
+	return cmp.Or(kubevalue.LabelKey(key), kubevalue.LabelValue(value))
 }
 
 // taint judges one key=value:effect of the kubelet's --register-with-taints.
-func taint(text string) *fault {
+func taint(text string) *errtypes.Finding {
 	label, effect, _ := strings.Cut(text, ":")
 	if kubevalue.TaintEffect(effect) != nil {
 		return invalid("a taint must end in the effect NoSchedule, PreferNoSchedule or NoExecute", "write it like key=value:NoSchedule")

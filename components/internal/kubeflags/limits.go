@@ -16,42 +16,42 @@ import (
 )
 
 func oneOf(allowed ...string) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		if slices.Contains(allowed, value) {
 			return nil
 		}
 		f := invalid("it must be one of "+phrase.List(allowed, 9), "")
 		switch {
 		case len(allowed) == 1:
-			f.why = "it must be " + allowed[0]
+			f.Message = "it must be " + allowed[0]
 		case len(allowed) > 9:
-			f.why = "that name is not known"
+			f.Message = "that name is not known"
 		}
 		if near := phrase.Closest(value, allowed); near == strings.TrimSpace(value) && near != "" {
-			f.hint = "write it without spaces"
+			f.Hint = "write it without spaces"
 		} else if near != "" {
-			f.hint = fmt.Sprintf("did you mean %s?", near)
+			f.Hint = fmt.Sprintf("did you mean %s?", near)
 		}
 		return f
 	}
 }
 
-func required(value string) *fault {
+func required(value string) *errtypes.Finding {
 	if value == "" {
-		return &fault{reason: errtypes.Required, why: "it must not be empty"}
+		return &errtypes.Finding{Reason: errtypes.Required, Message: "it must not be empty"}
 	}
 	return nil
 }
 
 func between(low, high int64) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		switch n, _ := strconv.ParseInt(value, 0, 64); {
 		case low <= n && n <= high:
 			return nil
 		case high == math.MaxInt64:
-			return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be %d or more", low)}
+			return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: fmt.Sprintf("it must be %d or more", low)}
 		}
-		return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be from %d to %d", low, high)}
+		return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: fmt.Sprintf("it must be from %d to %d", low, high)}
 	}
 }
 
@@ -59,47 +59,47 @@ func atLeast(low int64) test { return between(low, math.MaxInt64) }
 
 // port accepts a port number. The lowest is 0 where that turns the port off.
 func port(lowest int64) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		f := between(lowest, 65535)(value)
 		if f != nil {
-			f.reason = errtypes.InvalidPort
+			f.Reason = errtypes.InvalidPort
 		}
 		return f
 	}
 }
 
 func fraction(most float64) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		if n, _ := strconv.ParseFloat(value, 64); n < 0 || n > most {
-			return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must be from 0 to %g", most)}
+			return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: fmt.Sprintf("it must be from 0 to %g", most)}
 		}
 		return nil
 	}
 }
 
-func notNegative(value string) *fault {
+func notNegative(value string) *errtypes.Finding {
 	if d, _ := time.ParseDuration(value); d < 0 {
-		return &fault{reason: errtypes.OutOfRange, why: "it must not be negative"}
+		return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: "it must not be negative"}
 	}
 	return nil
 }
 
-func tokenLifetime(value string) *fault {
+func tokenLifetime(value string) *errtypes.Finding {
 	if d, _ := time.ParseDuration(value); d != 0 && (d < time.Hour || d > (1<<32)*time.Second) {
-		return &fault{reason: errtypes.OutOfRange, why: "it must be from one hour to 2^32 seconds"}
+		return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: "it must be from one hour to 2^32 seconds"}
 	}
 	return nil
 }
 
-func httpsURL(value string) *fault {
+func httpsURL(value string) *errtypes.Finding {
 	if u, err := url.Parse(value); value != "" && (err != nil || u.Scheme != "https") {
-		return &fault{reason: errtypes.InvalidURL, why: "it must be a URL that starts with https://"}
+		return &errtypes.Finding{Reason: errtypes.InvalidURL, Message: "it must be a URL that starts with https://"}
 	}
 	return nil
 }
 
 func cloudProvider(builtIn ...string) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		if value != "" && value != "external" && !slices.Contains(builtIn, value) {
 			return invalid("no such cloud provider is built in", "set it to external, and run the provider's cloud-controller-manager")
 		}
@@ -107,37 +107,37 @@ func cloudProvider(builtIn ...string) test {
 	}
 }
 
-func serviceRanges(value string) *fault {
+func serviceRanges(value string) *errtypes.Finding {
 	const fewest = 3 // bits, for eight addresses
 	first, _, _ := strings.Cut(value, ",")
 	if prefix, err := netip.ParsePrefix(first); err == nil && prefix.Addr().BitLen()-prefix.Bits() < fewest {
-		return &fault{reason: errtypes.OutOfRange, why: "the range must hold at least 8 addresses"}
+		return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: "the range must hold at least 8 addresses"}
 	}
-	return adopt(kubevalue.DualStack(value))
+	return kubevalue.DualStack(value)
 }
 
-func nodePortAddresses(value string) *fault {
+func nodePortAddresses(value string) *errtypes.Finding {
 	if value == "primary" {
 		return nil
 	}
-	return each(judged(kubevalue.CIDR))(value)
+	return each(kubevalue.CIDR)(value)
 }
 
-func nodePortKeyword(item string) *fault {
+func nodePortKeyword(item string) *errtypes.Finding {
 	if item == "primary" || item == "localhost" || item == "all" {
 		return nil
 	}
-	return adopt(kubevalue.CIDR(item))
+	return kubevalue.CIDR(item)
 }
 
-func authorizationModes(value string) *fault {
+func authorizationModes(value string) *errtypes.Finding {
 	modes := items(value)
 	for i, mode := range modes {
 		if slices.Contains(modes[:i], mode) {
-			return (&fault{reason: errtypes.Duplicate, why: "the mode is given twice"}).in(mode)
+			return &errtypes.Finding{Reason: errtypes.Duplicate, Message: "the mode is given twice", Field: mode}
 		}
 		if f := oneOf("Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny")(mode); f != nil {
-			return f.in(mode)
+			return within(mode, f)
 		}
 	}
 	return nil

@@ -100,7 +100,7 @@ func (j *judge) holds(setting string) bool {
 	}
 	switch class := j.history(factfile.Flag, name).fact.Class; {
 	case isItem && class == "strings": // Each use of such a flag adds to the list.
-		return slices.ContainsFunc(j.args, func(a Arg) bool { return a.Flag() == name && slices.Contains(items(a.Value), item) })
+		return slices.Contains(itemsOf(j.args, name), item)
 	case class == "bool":
 		on, _ := strconv.ParseBool(j.text(name))
 		return (on || j.args[arg].Bare) == (item != "false")
@@ -185,8 +185,8 @@ func (j *judge) pluginsOverlap() {
 // nodePort demands that the node port of the API server's own Service be in range.
 func (j *judge) nodePort() {
 	const flag, rangeFlag = "kubernetes-service-node-port", "service-node-port-range"
-	port, within := numberOf(j.text(flag)), j.textOr(rangeFlag, "30000-32767")
-	ports, err := cluster.ParsePortRange(within)
+	port, text := numberOf(j.text(flag)), j.textOr(rangeFlag, "30000-32767")
+	ports, err := cluster.ParsePortRange(text)
 	if port <= 0 || port > 65535 || err != nil || !j.settled(flag) || !j.settled(rangeFlag) {
 		return
 	}

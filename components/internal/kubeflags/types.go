@@ -12,52 +12,32 @@ import (
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/factfile"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
-// A fault says why a value is refused.
-type fault struct {
-	reason    errtypes.Reason
-	why, hint string
-	// part is the item of a list that is at fault, if only one is.
-	part string
-	// rule is nil for [ruleFlagValue].
-	rule *errtypes.RuleInfo
-}
+// A test returns why a value is refused, or nil. The finding's Field is the item of a list
+// that is at fault, if only one is.
+type test = schema.Judge
 
-// A test returns what is wrong with a value, or nil.
-type test func(value string) *fault
-
-func invalid(why, hint string) *fault {
-	return &fault{reason: errtypes.InvalidValue, why: why, hint: hint}
-}
-
-func wrongType(want, hint string) *fault {
-	return &fault{reason: errtypes.WrongType, why: "it must be " + want, hint: hint}
-}
-
-// adopt turns a finding of package kubevalue, or nil, into a fault.
-func adopt(f *errtypes.Finding) *fault {
-	if f == nil {
-		return nil
-	}
-	return &fault{reason: f.Reason, why: f.Message, hint: f.Hint}
-}
-
-func judged(judge func(string) *errtypes.Finding) test {
-	return func(value string) *fault { return adopt(judge(value)) }
-}
-
-// in names the item of a list that is at fault.
-func (f *fault) in(part string) *fault {
-	if f != nil && f.part == "" {
-		f.part = part
+// within names the item of a list that is at fault.
+func within(part string, f *errtypes.Finding) *errtypes.Finding {
+	if f != nil && f.Field == "" {
+		f.Field = part
 	}
 	return f
 }
 
+func invalid(why, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: errtypes.InvalidValue, Message: why, Hint: hint}
+}
+
+func wrongType(want, hint string) *errtypes.Finding {
+	return &errtypes.Finding{Reason: errtypes.WrongType, Message: "it must be " + want, Hint: hint}
+}
+
 // typeFault returns why the flag parser refuses a value. With no release, every
 // release that has the flag must refuse it.
-func (j *judge) typeFault(f factfile.Fact, value string) *fault {
+func (j *judge) typeFault(f factfile.Fact, value string) *errtypes.Finding {
 	fault := parseAs(f, value)
 	if fault != nil && j.Release == 0 {
 		accepts := func(v factfile.Fact) bool { return v.Class != "other" && parseAs(v, value) == nil }
@@ -68,7 +48,7 @@ func (j *judge) typeFault(f factfile.Fact, value string) *fault {
 	return fault
 }
 
-func parseAs(f factfile.Fact, value string) *fault {
+func parseAs(f factfile.Fact, value string) *errtypes.Finding {
 	switch f.Class {
 	case "bool":
 		if _, err := strconv.ParseBool(value); err != nil {
@@ -89,11 +69,11 @@ func parseAs(f factfile.Fact, value string) *fault {
 	case "float32":
 		return float(value, 32)
 	case "duration":
-		return adopt(kubevalue.Duration(value))
+		return kubevalue.Duration(value)
 	case "ip":
-		return optional(judged(kubevalue.IP))(strings.TrimSpace(value))
+		return optional(kubevalue.IP)(strings.TrimSpace(value))
 	case "ipport":
-		return optional(judged(kubevalue.ListenAddress))(value)
+		return optional(kubevalue.ListenAddress)(value)
 	case "cidrs":
 		return cmp.Or(required(value), each(cidr)(value))
 	case "version[=true]":
@@ -101,9 +81,9 @@ func parseAs(f factfile.Fact, value string) *fault {
 			return wrongType("true, false, raw or a version", "")
 		}
 	case "portRange", "port-range":
-		return adopt(kubevalue.PortRange(value))
+		return kubevalue.PortRange(value)
 	case "quantity":
-		return adopt(kubevalue.Quantity(value))
+		return kubevalue.Quantity(value)
 	case "strings":
 		if _, err := csv.NewReader(strings.NewReader(value)).Read(); err != nil && value != "" {
 			return wrongType("a list with commas between its items", "put quotes around a whole item, or leave them out")
@@ -135,7 +115,7 @@ func parseAs(f factfile.Fact, value string) *fault {
 func pairsOf(flag string) test {
 	switch flag {
 	case "runtime-config", "node-labels":
-		return func(string) *fault { return nil }
+		return func(string) *errtypes.Finding { return nil }
 	case "oidc-required-claim", "cpu-manager-policy-options":
 		return pair("=")
 	case "eviction-hard", "eviction-soft":
@@ -145,7 +125,7 @@ func pairsOf(flag string) test {
 }
 
 func pair(separator string) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		if !strings.Contains(value, separator) {
 			return wrongType("written as name"+separator+"value", "")
 		}
@@ -153,26 +133,26 @@ func pair(separator string) test {
 	}
 }
 
-func integer(value string, base, bits int) *fault {
+func integer(value string, base, bits int) *errtypes.Finding {
 	switch _, err := strconv.ParseInt(value, base, bits); {
 	case errors.Is(err, strconv.ErrRange):
-		return &fault{reason: errtypes.OutOfRange, why: fmt.Sprintf("it must fit in %d bits", bits)}
+		return &errtypes.Finding{Reason: errtypes.OutOfRange, Message: fmt.Sprintf("it must fit in %d bits", bits)}
 	case err != nil:
 		return wrongType("a whole number, with no unit", "")
 	}
 	return nil
 }
 
-func float(value string, bits int) *fault {
+func float(value string, bits int) *errtypes.Finding {
 	if _, err := strconv.ParseFloat(value, bits); err != nil {
 		return wrongType("a number", "")
 	}
 	return nil
 }
 
-func cidr(value string) *fault { return adopt(kubevalue.CIDR(strings.TrimSpace(value))) }
+func cidr(value string) *errtypes.Finding { return kubevalue.CIDR(strings.TrimSpace(value)) }
 
-func moduleLevel(part string) *fault {
+func moduleLevel(part string) *errtypes.Finding {
 	pattern, level, _ := strings.Cut(part, "=")
 	if _, err := strconv.ParseUint(level, 10, 31); err != nil || pattern == "" {
 		return wrongType("written as pattern=level", "")
@@ -180,7 +160,7 @@ func moduleLevel(part string) *fault {
 	return nil
 }
 
-func reservedMemory(value string) *fault {
+func reservedMemory(value string) *errtypes.Finding {
 	for _, reservation := range strings.Split(value, ";") {
 		node, limits, _ := strings.Cut(reservation, ":")
 		bad := integer(node, 10, 64) != nil
@@ -189,7 +169,7 @@ func reservedMemory(value string) *fault {
 			bad = bad || name != "memory" && !strings.HasPrefix(name, "hugepages-") || kubevalue.Quantity(amount) != nil
 		}
 		if bad {
-			return wrongType("a NUMA node and its reserved memory", "write it like 0:memory=1Gi,hugepages-2Mi=1Gi;1:memory=2Gi").in(reservation)
+			return within(reservation, wrongType("a NUMA node and its reserved memory", "write it like 0:memory=1Gi,hugepages-2Mi=1Gi;1:memory=2Gi"))
 		}
 	}
 	return nil
@@ -203,7 +183,7 @@ func items(value string) []string {
 
 // optional accepts the empty value too.
 func optional(t test) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		if value == "" {
 			return nil
 		}
@@ -213,10 +193,10 @@ func optional(t test) test {
 
 // each tests every item of a list.
 func each(t test) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		for _, item := range items(value) {
 			if f := t(item); f != nil {
-				return f.in(item)
+				return within(item, f)
 			}
 		}
 		return nil
@@ -225,10 +205,10 @@ func each(t test) test {
 
 // eachPart tests the parts between commas, other than empty ones.
 func eachPart(t test) test {
-	return func(value string) *fault {
+	return func(value string) *errtypes.Finding {
 		for _, part := range strings.Split(value, ",") {
 			if f := optional(t)(part); f != nil {
-				return f.in(part)
+				return within(part, f)
 			}
 		}
 		return nil

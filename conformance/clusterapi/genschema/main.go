@@ -99,13 +99,16 @@ func generate() ([]byte, error) {
 
 package clusterapi
 
-// schemas describes each kind, as its CRD does.
-var schemas = map[kindVersion]*property{
-%s}
+import "sync"
 
+// schemas describes each kind, as its CRD does.
+var schemas = sync.OnceValue(func() map[kindVersion]*property {
 var (
 %s)
-`, &table, &g.declarations))
+return map[kindVersion]*property{
+%s}
+})
+`, &g.declarations, &table))
 }
 
 // expression returns Go code for p, which stands under a key.

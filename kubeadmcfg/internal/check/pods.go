@@ -22,23 +22,22 @@ var rulePortInUse = finding.Rules.Add(errtypes.RuleInfo{
 type staticPod struct {
 	name       string // for messages
 	program    components.Component
-	field      string // of the ClusterConfiguration
 	phase      string // of "kubeadm init"
 	port       int    // that kubeadm's probes ask, unless it is the bind port
 	kubeconfig string // the one file of /etc/kubernetes that is mounted
 }
 
 var (
-	apiServerPod         = staticPod{name: "the API server", program: components.APIServer, field: "apiServer", phase: "control-plane/apiserver"}
+	apiServerPod         = staticPod{name: "the API server", program: components.APIServer, phase: "control-plane/apiserver"}
 	controllerManagerPod = staticPod{
-		name: "the controller manager", program: components.ControllerManager, field: "controllerManager",
+		name: "the controller manager", program: components.ControllerManager,
 		phase: "control-plane/controller-manager", port: 10257, kubeconfig: "controller-manager.conf",
 	}
 	schedulerPod = staticPod{
-		name: "the scheduler", program: components.Scheduler, field: "scheduler",
+		name: "the scheduler", program: components.Scheduler,
 		phase: "control-plane/scheduler", port: 10259, kubeconfig: "scheduler.conf",
 	}
-	etcdPod = staticPod{name: "etcd", program: components.Etcd, field: "etcd", phase: "etcd/local"}
+	etcdPod = staticPod{name: "etcd", program: components.Etcd, phase: "etcd/local"}
 
 	staticPods = map[components.Component]staticPod{
 		components.APIServer: apiServerPod, components.ControllerManager: controllerManagerPod, components.Scheduler: schedulerPod,

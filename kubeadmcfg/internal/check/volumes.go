@@ -14,6 +14,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
 var ruleVolumeClash = finding.Rules.Add(errtypes.RuleInfo{
@@ -88,9 +89,9 @@ func (m mount) inPod() pods.Mount {
 // kubeadm keeps them by name, so a volume replaces an earlier one of that name, its
 // own included.
 func (c *checker) volumes(s document.Setup, pod staticPod) pods.Generated {
-	list := document.Reach(s.Cluster.Place, pod.field, "extraVolumes")
+	list := document.Reach(s.Cluster.Place, spec.PodFields[pod.program], "extraVolumes")
 	generated := pods.Generated{
-		ExtraVolumes: components.Place(list), MoreMounts: schema.Unfilled(list.Node()), MountHint: "add a volume for it to " + pod.field + ".extraVolumes",
+		ExtraVolumes: components.Place(list), MoreMounts: schema.Unfilled(list.Node()), MountHint: "add a volume for it to " + spec.PodFields[pod.program] + ".extraVolumes",
 	}
 	var extra []mount
 	last := map[string]mount{}

@@ -1,6 +1,8 @@
 package document
 
 import (
+	"cmp"
+
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -70,26 +72,17 @@ func FormFault(list yamltree.Place, apiVersion string) *errtypes.Finding {
 
 // EditArgs edits a component's arguments in each document that can have them.
 func (f *Config) EditArgs(c components.Component, edit func(Document, Args) error) error {
-	return f.Edit(func() error {
-		kinds, keys, err := spec.ArgsHome(c)
-		if err != nil {
+	kinds, keys, err := spec.ArgsHome(c)
+	if err != nil {
+		return cmp.Or(f.Unparsed(), err)
+	}
+	return f.EditEach(kinds, func(d Document) error {
+		if _, err := d.Field(keys...); err != nil {
 			return err
 		}
-		docs, err := f.EditableAmong(kinds...)
-		if err != nil {
-			return err
-		}
-		for _, d := range docs {
-			if _, err := d.Field(keys...); err != nil {
-				return err
-			}
-			args := d.Args(c, f.Target())
-			args.Force, args.CheckedLater = f.Force, f.Gated
-			if err := edit(d, args); err != nil {
-				return err
-			}
-		}
-		return nil
+		args := d.Args(c, f.Target())
+		args.Force, args.CheckedLater = f.Force, f.Gated
+		return edit(d, args)
 	})
 }
 

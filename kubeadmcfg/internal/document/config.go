@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -151,24 +152,37 @@ func (f *Config) Editable(kind spec.Kind) (Document, error) {
 	return d, d.DuplicateKeys().Err()
 }
 
-// EditableAmong returns the documents of those kinds that the file has, which
-// must be at least one.
-func (f *Config) EditableAmong(kinds ...spec.Kind) ([]Document, error) {
-	var docs []Document
-	for _, kind := range kinds {
-		if !f.Has(kind) {
-			continue
+// EditEach edits the documents of those kinds that the file has, which must be at least
+// one, all or none.
+func (f *Config) EditEach(kinds []spec.Kind, edit func(Document) error) error {
+	return f.Edit(func() error {
+		present := slices.DeleteFunc(slices.Clone(kinds), func(kind spec.Kind) bool { return !f.Has(kind) })
+		if len(present) == 0 {
+			return f.Lacks(kinds...)
 		}
-		d, err := f.Editable(kind)
+		for _, kind := range present {
+			d, err := f.Editable(kind)
+			if err == nil {
+				err = edit(d)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// EditField edits the field of the ClusterConfiguration at a path such as "etcd.external",
+// if [Document.Field] finds it fit.
+func (f *Config) EditField(path string, edit func(Document, yamltree.Place) error) error {
+	return f.EditEach([]spec.Kind{spec.ClusterConfiguration}, func(d Document) error {
+		at, err := d.Field(strings.Split(path, ".")...)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		docs = append(docs, d)
-	}
-	if len(docs) == 0 {
-		return nil, f.Lacks(kinds...)
-	}
-	return docs, nil
+		return edit(d, at)
+	})
 }
 
 // A Config is the documents of one file.

@@ -70,15 +70,7 @@ func At(stream *yamltree.Stream, index int) Document {
 
 // UnknownKind reports a kind that kubeadm does not read.
 func UnknownKind(kind spec.Kind) *errtypes.Finding {
-	var names []string
-	for _, known := range spec.KnownKinds() {
-		names = append(names, string(known))
-	}
-	hint := "the kinds are " + strings.Join(names, ", ")
-	if meant := phrase.Closest(string(kind), names); meant != "" {
-		hint = "did you mean " + meant + "?"
-	}
-	return RuleUnknownKind.Finding("kubeadm does not read the kind "+spec.Shown(kind), hint)
+	return RuleUnknownKind.Finding("kubeadm does not read the kind "+spec.Shown(kind), spec.KindHint(kind, spec.KnownKinds()))
 }
 
 // HeaderFault reports a kind or an API version whose fields are not known.
@@ -188,6 +180,9 @@ func (d Document) NeedLocalEtcd() error {
 
 // DeleteItems deletes the items of a list that match.
 func DeleteItems(list yamltree.Place, match func(*yamltree.Node) bool) error {
+	if err := list.Expect(yamltree.KindSequence); err != nil {
+		return err
+	}
 	var matched []int
 	for i, item := range list.Node().Items() {
 		if match(item) {

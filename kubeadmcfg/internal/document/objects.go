@@ -8,7 +8,7 @@ import (
 )
 
 // ObjectList returns the place of a list of mappings that is about to be edited.
-// Like [document.field], it refuses an item with a mistyped key.
+// Like [Document.Field], it refuses an item with a mistyped key.
 func (d Document) ObjectList(keys ...string) (yamltree.Place, error) {
 	list, err := d.Field(keys...)
 	if err != nil {

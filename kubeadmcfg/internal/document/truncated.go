@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -73,7 +74,7 @@ func begins(start string, words ...string) bool {
 	return start != "" && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, start) })
 }
 
-var bareWord = regexp.MustCompile(`^[\w-]+$`)
+var bareWord = lazy.Regexp(`^[\w-]+$`)
 
 // begunBy reports whether the string is no value of shape s, but the start of one.
 func begunBy(s *schema.Shape, value string) bool {
@@ -81,7 +82,7 @@ func begunBy(s *schema.Shape, value string) bool {
 	case s == nil:
 		return false
 	case s.Kind == yamltree.KindMapping:
-		return bareWord.MatchString(value) // a key that has lost its colon
+		return bareWord().MatchString(value) // a key that has lost its colon
 	case s.Kind == yamltree.KindBool:
 		return begins(value, "true", "false")
 	}

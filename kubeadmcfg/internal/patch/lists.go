@@ -83,9 +83,6 @@ func itemsOf(list yamltree.Place) []item {
 // mergeItems makes the items the only ones with their names in the list at a place.
 // Each takes the place of an old one, or else goes last.
 func (t *patched) mergeItems(at yamltree.Place, list keyedList, items []item) error {
-	if err := at.Expect(yamltree.KindSequence); err != nil {
-		return err
-	}
 	wanted := map[string]int{}
 	for _, item := range items {
 		name := list.name(item.value)

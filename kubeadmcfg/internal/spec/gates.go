@@ -42,7 +42,7 @@ var KubeadmGates = map[string]cluster.Lifetime{
 
 // KubeadmGateFault reports a gate that the kubeadm of a release does not have.
 func KubeadmGateFault(name string, target cluster.Release) *errtypes.Finding {
-	if !identifier.MatchString(name) {
+	if !identifier().MatchString(name) {
 		return RuleUnknownGate.Finding("the key is not the name of a feature gate", "write it in letters and digits, like RootlessControlPlane")
 	}
 	if life, ours := KubeadmGates[name]; ours {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/hostport"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -36,8 +36,8 @@ var (
 
 	// SANSyntax is what a SAN may be.
 	SANSyntax    = hostport.Options{Wildcard: true}
-	digitsAndDot = regexp.MustCompile(`^\d+(\.\d+)+$`)
-	leadingZeros = regexp.MustCompile(`(^|\.)0+(\d)`)
+	digitsAndDot = lazy.Regexp(`^\d+(\.\d+)+$`)
+	leadingZeros = lazy.Regexp(`(^|\.)0+(\d)`)
 )
 
 // ReadHost returns, in canonical form, the host that kubeadm makes of s. The
@@ -50,10 +50,10 @@ func ReadHost(s string, syntax hostport.Options) (string, *errtypes.Finding) {
 	}
 	f := finding.In(err)
 	const longestName = 253
-	if !digitsAndDot.MatchString(s) || len(s) > longestName {
+	if !digitsAndDot().MatchString(s) || len(s) > longestName {
 		return "", f
 	}
-	if addr, err := netip.ParseAddr(leadingZeros.ReplaceAllString(s, "$1$2")); err == nil {
+	if addr, err := netip.ParseAddr(leadingZeros().ReplaceAllString(s, "$1$2")); err == nil {
 		f.Message = fmt.Sprintf("kubeadm reads %s as %s, and other programs read it as octal", phrase.Quote(s), addr)
 		return addr.String(), finding.Warning(f)
 	}

@@ -4,13 +4,13 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/redact"
 	"github.com/clustercfg/clustercfg/internal/schema"
@@ -86,17 +86,29 @@ func ShapeOf(k Kind) *schema.Shape {
 	if ComponentOf(k) != "" {
 		return (*schema.Shape)(components.ConfigFields(ComponentOf(k)))
 	}
-	return ownShapes[k]
+	return ownShapes()[k]
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
+var identifier = lazy.Regexp(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
 
 // Shown returns the kind for a message. Text that cannot be a kind is left out.
 func Shown(k Kind) string {
-	if identifier.MatchString(string(k)) {
+	if identifier().MatchString(string(k)) {
 		return redact.Value(string(k))
 	}
 	return "(no valid kind)"
+}
+
+// KindHint says what to write in place of a kind that is none of the known ones.
+func KindHint(kind Kind, known []Kind) string {
+	var names []string
+	for _, k := range known {
+		names = append(names, string(k))
+	}
+	if meant := phrase.Closest(string(kind), names); meant != "" {
+		return "did you mean " + meant + "?"
+	}
+	return "write one such as ClusterConfiguration or InitConfiguration"
 }
 
 // ListKinds returns the first few kinds for a message, each once.
@@ -114,7 +126,7 @@ func ListKinds(kinds []Kind, conjunction string) string {
 // NewestRelease is the last release that this package's tables describe.
 const NewestRelease cluster.Release = 37
 
-var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
+var versionPattern = lazy.Regexp(`^v?1\.([1-9]\d{0,3})(\.(0|[1-9]\d*)([-+][-.+0-9A-Za-z]+)?)?$`)
 
 // APILifetimes holds the releases that read each API version.
 var APILifetimes = map[string]cluster.Lifetime{
@@ -139,17 +151,18 @@ func APIVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
 	return RuleUnsupportedAPIVersion.Finding(problem, MigrateHint)
 }
 
+// PodFields holds the field of the ClusterConfiguration that configures each pod of the control plane.
+var PodFields = map[components.Component]string{
+	components.APIServer: "apiServer", components.ControllerManager: "controllerManager", components.Scheduler: "scheduler",
+}
+
 // ArgsHome returns the documents and the field that hold the component's extra
 // arguments.
 func ArgsHome(c components.Component) (kinds []Kind, keys []string, err error) {
 	cluster := []Kind{ClusterConfiguration}
 	switch c {
-	case components.APIServer:
-		return cluster, []string{"apiServer", "extraArgs"}, nil
-	case components.ControllerManager:
-		return cluster, []string{"controllerManager", "extraArgs"}, nil
-	case components.Scheduler:
-		return cluster, []string{"scheduler", "extraArgs"}, nil
+	case components.APIServer, components.ControllerManager, components.Scheduler:
+		return cluster, []string{PodFields[c], "extraArgs"}, nil
 	case components.Etcd:
 		return cluster, []string{"etcd", "local", "extraArgs"}, nil
 	case components.Kubelet:
@@ -171,7 +184,7 @@ func ArgsIn(k Kind) []components.Component {
 
 // IsFullVersion reports whether a version has its patch number.
 func IsFullVersion(version string) bool {
-	m := versionPattern.FindStringSubmatch(version)
+	m := versionPattern().FindStringSubmatch(version)
 	return m != nil && m[2] != ""
 }
 
@@ -182,7 +195,7 @@ func ReadVersion(version string) (full, apiVersion string, err error) {
 		f.Field = "kubernetesVersion"
 		return "", "", f
 	}
-	if !versionPattern.MatchString(version) {
+	if !versionPattern().MatchString(version) {
 		return refuse(finding.Invalid("the value is not a Kubernetes version", PinHint))
 	}
 	if full = "v" + strings.TrimPrefix(version, "v"); !IsFullVersion(version) {

@@ -35,7 +35,7 @@ func ReadSubnets(list string) ([]netip.Prefix, *errtypes.Finding) {
 		if len(subnets) == 2 {
 			return nil, RuleInvalidSubnet.Finding("there are more than two subnets", "give one, or one IPv4 and one IPv6 subnet")
 		}
-		subnet, err := netip.ParsePrefix(leadingZeros.ReplaceAllString(written, "$1$2"))
+		subnet, err := netip.ParsePrefix(leadingZeros().ReplaceAllString(written, "$1$2"))
 		if err != nil || subnet.Addr().Is4In6() {
 			return nil, RuleInvalidSubnet.Finding("the value is not a subnet", "write it like 10.244.0.0/16, or 10.244.0.0/16,fd00:10:244::/56 with no space")
 		}

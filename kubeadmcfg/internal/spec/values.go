@@ -2,12 +2,10 @@ package spec
 
 import (
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/lazy"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
@@ -45,17 +43,10 @@ var (
 // ContainerdSocket is where kubeadm looks for containerd on Linux.
 const ContainerdSocket = "unix:///var/run/containerd/containerd.sock"
 
-func oneOf(values ...string) *schema.Shape {
-	return textThat(func(s string) *errtypes.Finding {
-		if slices.Contains(values, s) {
-			return nil
-		}
-		return finding.Invalid("the value is not one of "+strings.Join(values, ", "), "")
-	})
-}
+func oneOf(values ...string) *schema.Shape { return textThat(schema.OneOf(values...)) }
 
 func matching(pattern, message, hint string) schema.Judge {
-	re := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }) // not at program start
+	re := lazy.Regexp(pattern)
 	return func(s string) *errtypes.Finding {
 		if re().MatchString(s) {
 			return nil
@@ -88,18 +79,17 @@ var (
 		"the value is not an image repository", "write it like registry.example.com/kubernetes, without scheme, tag or final slash")
 )
 
-var (
-	ciBucket     = regexp.MustCompile(`^(ci|release)/`)
-	versionLabel = regexp.MustCompile(`^(latest|stable)(-[1-9](\.[1-9]\d?)?)?$`)
-)
+var versionLabel = lazy.Regexp(`^(latest|stable)(-[1-9](\.[1-9]\d?)?)?$`)
 
 // VersionRule judges kubernetesVersion.
 func VersionRule(s string) *errtypes.Finding {
-	s = ciBucket.ReplaceAllString(s, "")
-	if versionLabel.MatchString(s) {
+	if bucket, rest, _ := strings.Cut(s, "/"); bucket == "ci" || bucket == "release" {
+		s = rest
+	}
+	if versionLabel().MatchString(s) {
 		return finding.Warning(RuleUnpinnedVersion.Finding("kubeadm asks the internet what "+phrase.Quote(s)+" means at each run", PinHint))
 	}
-	if m := versionPattern.FindStringSubmatch(s); m == nil || m[2] == "" {
+	if !IsFullVersion(s) {
 		return finding.Invalid("the value is not a full Kubernetes version", PinHint)
 	}
 	return nil

@@ -27,7 +27,7 @@ func Migrate(f *document.Config) error {
 	})
 }
 
-// migrateDocuments converts the documents that [File.migratable] has returned.
+// migrateDocuments converts the documents that [migratable] has returned.
 func migrateDocuments(f *document.Config, old []document.Document) error {
 	var args []yamltree.Place
 	for _, d := range old {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/clustercfg/clustercfg/cluster"
-	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -45,7 +44,7 @@ func Config(f *document.Config, version string) (errtypes.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if newest := newestKnown(); u.target > newest {
+	if newest := spec.NewestRelease; u.target > newest {
 		u.changes = append(u.changes, errtypes.Finding{
 			Severity: errtypes.Warning, Reason: errtypes.UnsupportedVersion, Position: f.Stream.Source().At(0, 0),
 			Message: fmt.Sprintf("the flags and feature gates that were removed after %s are not known, so the file may still have some that %s refuses", newest, u.target),
@@ -163,9 +162,4 @@ func setVersions(d document.Document, version string) error {
 		}
 	}
 	return nil
-}
-
-func newestKnown() cluster.Release {
-	releases := components.Releases()
-	return cluster.ReleaseOf(releases[len(releases)-1].Version)
 }

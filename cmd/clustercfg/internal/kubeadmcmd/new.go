@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
@@ -167,7 +168,14 @@ func joinConfig(cmd *cobra.Command, from, version string, j kubeadmcfg.Join) (*k
 	if err != nil {
 		return nil, err
 	}
-	return cluster.JoinConfig(j)
+	k, err := cluster.JoinConfig(j)
+	findings := errtypes.FindingsOf(err)
+	for i, f := range findings {
+		if f.Reason == errtypes.Required && f.Field == "discovery.bootstrapToken.token" {
+			findings[i].Hint = "give it as --token; " + f.Hint
+		}
+	}
+	return k, cmp.Or(findings.Err(), err)
 }
 
 func readHashes(cmd *cobra.Command, path string) ([]string, error) {
