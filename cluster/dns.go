@@ -38,11 +38,11 @@ func (c *checker) dnsAddresses() {
 		return
 	}
 	f := conflict(c.Kubelet.DNS, c.Services,
-		fmt.Sprintf("pods are told to use the DNS server %s, which is not the address of the DNS Service", first),
-		fmt.Sprintf("write %s, unless you run another DNS server at that address", service))
+		fmt.Sprintf("%s is not the address of the DNS Service", first),
+		fmt.Sprintf("write %s, unless another DNS server is there", service))
 	if f.Reason = errtypes.Conflict; first.Is4() != service.Is4() {
 		f.Reason = ReasonWrongFamily
-		f.Message = fmt.Sprintf("pods are told to use the DNS server %s, and the DNS Service has an address only in the other IP family", first)
+		f.Message = fmt.Sprintf("%s is not of the IP family of the DNS Service", first)
 	}
 	c.Warn(ruleDNSAddress, f)
 }
@@ -72,7 +72,7 @@ func (f Facts) CheckDNSAddress(server Setting[netip.Addr]) *errtypes.Finding {
 	}
 	found := conflict(server, f.Services,
 		fmt.Sprintf("the DNS address %s %s the service subnet%s %s", addr, fault, byDefault, phrase.List(services, 2)),
-		fmt.Sprintf("write the address of the DNS Service, such as %s", usual))
+		fmt.Sprintf("write the DNS Service's, such as %s", usual))
 	found.Rule, found.Reason = ruleDNSAddress.Rule, reason
 	return found
 }
@@ -93,7 +93,7 @@ func (f Facts) CheckDomain(domain Setting[string]) *errtypes.Finding {
 	}
 	found := conflict(domain, f.Domain,
 		fmt.Sprintf("the domain is %s here, but %s %s", phrase.Quote(domain.Value), f.Domain.is("the cluster's"), phrase.Quote(f.Domain.Value)),
-		"make the two equal, or Service names will not resolve in pods")
+		"make the two equal")
 	found.Rule, found.Reason = ruleDomain.Rule, ruleDomain.Reason
 	return found
 }

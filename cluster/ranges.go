@@ -69,7 +69,7 @@ func (c *checker) overlap(a, b network, proved bool) {
 	}
 	mayBeReplaced := c.Partial && b.Default
 	c.Record(ruleOverlap, collect.ErrorIf(proved && !mayBeReplaced),
-		conflict(a.Setting, b.Setting, fmt.Sprintf("%s overlaps %s", a, b), "give pods, Services and nodes ranges of their own"))
+		conflict(a.Setting, b.Setting, fmt.Sprintf("%s overlaps %s", a, b), "move one of them"))
 }
 
 var ruleNodeMask = rules.Add(errtypes.RuleInfo{
@@ -148,12 +148,12 @@ func (c *checker) nodeRange(subnet netip.Prefix) {
 			at = withValue(c.Pods, size)
 		}
 		c.exits(errtypes.OutOfRange, conflict(at, c.Pods, fmt.Sprintf("it cannot divide %s into a /%d for each node", subnet, size),
-			"change the pod subnet, or the controller manager's "+maskFlag))
+			"change the pod subnet, or "+maskFlag))
 	case size == subnet.Bits():
-		c.Warn(ruleSmallPodRange, conflict(c.Pods, mask, fmt.Sprintf("each node gets a /%d, so %s has room for only one node", size, subnet),
-			"use a larger pod subnet, or raise the controller manager's "+maskFlag))
+		c.Warn(ruleSmallPodRange, conflict(c.Pods, mask, fmt.Sprintf("%s has room for only one node's /%d", subnet, size),
+			"enlarge it, or raise "+maskFlag))
 	case hostBits < mostNodeBits && maxPods.Value > 1<<hostBits-reserved:
 		c.Warn(ruleSmallPodRange, conflict(maxPods, mask, fmt.Sprintf("the /%d that each node gets has too few addresses for %d pods", size, maxPods.Value),
-			"lower the controller manager's "+maskFlag+", unless the network plugin assigns addresses by itself"))
+			"lower "+maskFlag+", unless the network plugin assigns addresses"))
 	}
 }

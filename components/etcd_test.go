@@ -49,7 +49,7 @@ func TestEtcd(t *testing.T) {
 	}{
 		{34, wholeLine, memberA + both + "-data-dir /a --v=2 --auto-compaction-retention 8", "", ""},
 		{34, wholeLine, "--data_dir=/a", "error unknown-flag", "did you mean data-dir"},
-		{34, wholeLine, "--enable-v2=false", "error removed-flag", "etcd 3.6 does not start with the flag --enable-v2, which was removed in 3.6"},
+		{34, wholeLine, "--enable-v2=false", "error removed-flag", "etcd 3.6 refuses --enable-v2, which was removed in 3.6"},
 		{0, wholeLine, "--enable-v2=false", "warning removed-flag", ""},
 		{33, wholeLine, "--feature-gates=InitialCorruptCheck=true", "error flag-too-new", "added in 3.6"},
 		{35, wholeLine, "--feature-gates=InitialCorruptChecks=true", "error unknown-gate", ""},

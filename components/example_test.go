@@ -22,9 +22,9 @@ func ExampleProgram_CheckArgs() {
 		fmt.Printf("%s: %s (%s)\n", f.Rule, f.Message, f.Hint)
 	}
 	// Output:
-	// components/removed-flag: kube-apiserver 1.34 does not start with the flag --cloud-provider, which was removed in 1.33 (remove it: that changes nothing)
+	// components/removed-flag: kube-apiserver 1.34 refuses --cloud-provider, which was removed in 1.33 (remove it: that changes nothing)
 	// components/unknown-flag: kube-apiserver 1.34 has no flag "audit-log-max-age" (did you mean audit-log-maxage?)
-	// components/removed-plugin: kube-apiserver 1.34 does not start with the admission plugin SecurityContextDeny, which was removed in 1.30 (enforce the restricted level of the PodSecurity plugin, and then remove it)
+	// components/removed-plugin: kube-apiserver 1.34 refuses SecurityContextDeny, which was removed in 1.30 (enforce the restricted level of the PodSecurity plugin, and then remove it)
 }
 
 func ExampleProgram_CheckCommandLine() {
@@ -52,7 +52,7 @@ func ExampleProgram_CheckGates() {
 	}
 	// Output:
 	// 1.32 <nil>
-	// 1.33 SidecarContainers: kube-scheduler 1.33 refuses SidecarContainers=false: the feature gate is locked to true since 1.33 (make sure that the cluster works with the gate on, and then remove it)
+	// 1.33 SidecarContainers: kube-scheduler 1.33 refuses SidecarContainers=false: it is locked to true since 1.33 (remove it once the cluster works with it on)
 }
 
 // The words could be the Command of a corev1.Container.

@@ -13,7 +13,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/placeholder"
 )
 
-const noCRI = "runs without its CRI plugin, so the kubelet cannot start"
+const noCRI = "cannot serve the kubelet"
 
 var ruleBadValue = rules.Add(errtypes.RuleInfo{
 	Rule: "containerd/bad-value", Reason: errtypes.InvalidValue,
@@ -132,7 +132,7 @@ func (r reading) sectionName() string {
 
 var ruleMirrors = rules.Add(errtypes.RuleInfo{
 	Rule: "containerd/mirrors-beside-config-path", Reason: errtypes.Conflict,
-	Summary: "A registry's mirrors or TLS settings stand beside config_path, which excludes them.",
+	Summary: "A registry's mirrors or TLS settings stand beside config_path, which excludes them. containerd 2.2.0 and 2.2.1 set it by default.",
 	Bad:     example(2, "["+cri+".registry]\n  config_path = \"/etc/containerd/certs.d\"\n  mirrors.\"docker.io\".endpoint = [\"https://mirror.test\"]\n"),
 	Good:    example(2, "["+cri+".registry]\n  config_path = \"/etc/containerd/certs.d\"\n"),
 })
@@ -148,7 +148,7 @@ func (r reading) registries(opts CheckOptions) (faults []fault) {
 		case hasPath || presets && registry.get("config_path") == nil:
 			faults = append(faults, fault{ruleMirrors, mirrors[0], "refuses mirrors beside config_path, and " + noCRI, hint, certain})
 		case opts.KindPatch && release == "":
-			faults = append(faults, fault{ruleMirrors, mirrors[0], "2.2.0 and 2.2.1, as in some of kind's images, set config_path by default and refuse mirrors beside it", hint, false})
+			faults = append(faults, fault{ruleMirrors, mirrors[0], "2.2.0 and 2.2.1, in some of kind's images, refuse mirrors", hint, false})
 		}
 	}
 	for _, config := range registry.get("configs").all() {

@@ -177,7 +177,7 @@ func (c *checker) keys() {
 			seen[e.key] = true
 			for _, v := range c.values(e.key) {
 				if v.isTemplate() {
-					c.Skip(v.position(), "the value of "+e.key, placeholder.Why)
+					c.Skip(v.position(), "a value", placeholder.Why)
 				} else if fault := v.fault(flags()[e.key].judge); fault != nil {
 					c.Add(*fault)
 				}
@@ -212,14 +212,14 @@ var ruleUnknownKey = rules.Add(errtypes.RuleInfo{
 
 // unknown describes a key that is not among the names.
 func (c *checker) unknown(e entry, names []string, mayFix bool) *errtypes.Finding {
-	f := e.value.at.KeyFinding(errtypes.UnknownField, "this key is not known, so the node logs a warning and ignores it", "remove it, unless a newer release has it")
+	f := e.value.at.KeyFinding(errtypes.UnknownField, "the node ignores this key", "remove it, unless a newer release has it")
 	successors := map[string]string{"no-deploy": "disable", "no-flannel": "flannel-backend: none", "cluster-secret": "token"}
 	slipOf := phrase.Closest(strings.TrimLeft(e.key, "-"), names)
 	switch flag, known := flags()[e.key]; {
 	case known:
-		f.Message, f.Hint = fmt.Sprintf("only %s has this key, so %s logs a warning and ignores it", flag.only, c.program), "remove it"
+		f.Message, f.Hint = fmt.Sprintf("only %s has this key, so %s ignores it", flag.only, c.program), "remove it"
 	case successors[e.key] != "":
-		f.Message, f.Hint = "only old releases have this key; others log a warning and ignore it", "use "+successors[e.key]
+		f.Message, f.Hint = "only old releases have this key", "use "+successors[e.key]
 	case e.key == "disable-servicelb" || e.key == "disable-traefik":
 		f.Hint = "list " + strings.TrimPrefix(e.key, "disable-") + " under disable"
 	case slipOf != "":

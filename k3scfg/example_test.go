@@ -36,6 +36,6 @@ func ExampleFile_Check() {
 		fmt.Println(finding.Line, finding.Severity, finding.Rule, finding.Hint)
 	}
 	// Output:
-	// 1 error k3s/join-port write port 9345, and make sure that any load balancer forwards that port
+	// 1 error k3s/join-port write 9345, and forward it on any load balancer
 	// 2 warning k3s/unknown-key did you mean node-label?
 }

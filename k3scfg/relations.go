@@ -42,7 +42,7 @@ func (c *checker) joins() {
 	}
 	unusual := func(program, usual string) {
 		c.Warn(ruleJoinPort, server.finding(fmt.Sprintf("the port is %s, but %s nodes join through port %s", port, program, usual),
-			fmt.Sprintf("write port %s, unless the server or a load balancer listens on %s", usual, port)))
+			fmt.Sprintf("write port %s, unless something listens on %s", usual, port)))
 	}
 	switch {
 	case port == "" || port == c.last("https-listen-port").text || port == c.last("supervisor-port").text:
@@ -50,7 +50,7 @@ func (c *checker) joins() {
 		c.Skip(server.position(), "the port of the server", "6443 is right for k3s and wrong for RKE2, and the file does not tell which reads it")
 	case port == k3sJoinPort && c.program == RKE2:
 		c.Record(ruleJoinPort, collect.ErrorIf(c.sure), server.finding("an RKE2 node joins through port 9345, and 6443 is the Kubernetes API",
-			"write port 9345, and make sure that any load balancer forwards that port"))
+			"write 9345, and forward it on any load balancer"))
 	case c.program != K3s && isSlipOf(rke2JoinPort):
 		unusual("RKE2", rke2JoinPort)
 	case c.program != RKE2 && isSlipOf(k3sJoinPort), c.program == K3s && port == rke2JoinPort:
@@ -113,7 +113,7 @@ func (c *checker) conflictingKeys() {
 		{true, "cluster-reset", "server", "remove server while you reset the cluster"},
 		{hasAgent, "embedded-registry", "container-runtime-endpoint", ownRuntime},
 		{hasAgent, "embedded-registry", "docker", ownRuntime},
-		{true, "node-external-ip", "cloud-provider-name", "the cloud provider sets the node's addresses; put a public name or address in tls-san"},
+		{true, "node-external-ip", "cloud-provider-name", "put the public address in tls-san instead"},
 		{!c.isSet("cloud-provider-name"), "node-external-ip", "cloud-provider-config", "remove one of the two"},
 	} {
 		if !pair.applies || !c.isSet(pair.key) || !c.isSet(pair.other) {
@@ -200,14 +200,14 @@ func (c *checker) families() {
 		if own == nil {
 			continue
 		}
-		message := fmt.Sprintf("the node stops, because %s has %s, but %s ", key, strings.Join(own, " then "), other)
-		const hint = "give both keys the same IP families, in the same order"
+		message := fmt.Sprintf("the node stops: %s has %s, but %s ", key, strings.Join(own, " then "), other)
+		const hint = "give both the same families, in order"
 		switch node, err := netip.ParseAddr(c.first(keyNodeIP).text); {
 		case theirs != nil && key == keyPods && !slices.Equal(own, theirs):
 			c.Error(ruleIPFamily, c.first(key).finding(message+"has "+strings.Join(theirs, " then "), hint, c.first(other)))
 		// The default has the family of the node's first address. The command line may replace it.
 		case len(c.given(other)) == 0 && (len(own) == 2 || err == nil && familyOf(node) != own[0]):
-			c.Warn(ruleIPFamily, c.first(key).finding(message+"defaults to one range in the family of the node's first address", hint))
+			c.Warn(ruleIPFamily, c.first(key).finding(message+"defaults to one range, of the node's first IP family", hint))
 		}
 	}
 }
@@ -221,8 +221,8 @@ func (c *checker) nodeFamilies(server *File) {
 	for _, family := range server.familiesOf(keyPods) {
 		if !slices.ContainsFunc(addresses, func(v value) bool { return familyOf(netip.MustParseAddr(v.text)) == family }) {
 			c.Record(ruleIPFamily, collect.ErrorIf(server == c.File), addresses[0].finding(
-				fmt.Sprintf("the node stops, because cluster-cidr has an %s range and node-ip has no such address", family),
-				"give an address of each family, with a comma between them", server.first(keyPods)))
+				fmt.Sprintf("the node stops: it has no %s address, and cluster-cidr has such a range", family),
+				"give one of each family", server.first(keyPods)))
 		}
 	}
 }

@@ -103,7 +103,7 @@ func (c *checker) disagree(key string, here, there cluster.Setting[string]) {
 	f := errtypes.Finding{
 		Field: here.Field, Position: here.Position, Related: []errtypes.Position{there.Position},
 		Message: fmt.Sprintf("%s is %s here, but %s at %s", key, phrase.Quote(here.Value), phrase.Quote(there.Value), there.Position),
-		Hint:    "give every server the same value, or a new one cannot join",
+		Hint:    "give every server the same value",
 	}
 	switch key {
 	case "agent-token":

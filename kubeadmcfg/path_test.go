@@ -63,7 +63,7 @@ func TestSetByPath(t *testing.T) {
 		{"whole", clusterDoc, unsetInCluster("."), errtypes.Unsupported, "other than kind"},
 		{"path", clusterDoc, setInCluster("a[", "1"), errtypes.Syntax, "the path"},
 		{"no document", clusterDoc, setInKubelet("maxPods", "1"), errtypes.NotFound, "KubeletConfiguration"},
-		{"no kind", clusterDoc, setPath("", "a", "1"), errtypes.WrongKind, "the kinds are"},
+		{"no kind", clusterDoc, setPath("", "a", "1"), errtypes.WrongKind, "such as ClusterConfiguration"},
 		{"unset a mistyping", clusterDoc + "clusterName: a\n", unsetInCluster("clustername"), errtypes.UnknownField, "did you mean"},
 	})
 	k := parse(t, clusterDoc+"bogus: 1\n")

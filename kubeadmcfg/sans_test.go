@@ -52,7 +52,7 @@ func TestAddCertSANs(t *testing.T) {
 	})
 	testRefusals(t, []refusal{
 		{"a duplicate on the path", testdata(t, "cases/duplicate-apiserver/broken.yaml"), addSANs("a"), errtypes.DuplicateKey, "line 4 and again on line 6"},
-		{"a duplicate elsewhere", clusterDoc + "dns: {}\ndns: {}\n", addSANs("a"), errtypes.DuplicateKey, "merge the two keys"},
+		{"a duplicate elsewhere", clusterDoc + "dns: {}\ndns: {}\n", addSANs("a"), errtypes.DuplicateKey, "kubeadm repair"},
 		{"certSans", clusterDoc + "apiServer:\n  certSans: [b]\n", addSANs("a"), errtypes.UnknownField, "4:3: apiServer.certSans: kubeadm does not read this key (did you mean certSANs?)"},
 		{"cert_sans", clusterDoc + "apiServer: {cert_sans: [b]}\n", addSANs("a"), errtypes.UnknownField, "certSANs?"},
 		{"certSAN", clusterDoc + "apiServer: {certSAN: [b], certSANs: []}\n", addSANs("a"), errtypes.UnknownField, "certSANs?"},

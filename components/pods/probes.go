@@ -20,7 +20,7 @@ var ruleFailingProbe = rules.Add(errtypes.RuleInfo{
 	Rule: "pod/failing-probe", Reason: errtypes.Conflict, Whole: true, Former: []errtypes.Rule{"kubeadm/failing-probe"},
 	Summary: "A health probe cannot pass with the program's flags.",
 	Detail: "The program starts, and the kubelet then restarts it every few minutes. In a manifest, a probe of another port or address " +
-		"is only a warning, because a proxy on the node may answer there.",
+		"is only a warning, because a proxy on the node may answer there. Probes are anonymous: from 1.32, an authentication-config file can limit anonymous requests to /livez and /readyz.",
 	Bad:  scheduler("", "    livenessProbe:\n      httpGet: {path: /livez, port: 10259}\n"),
 	Good: scheduler("", "    livenessProbe:\n      httpGet: {path: /livez, port: 10259, scheme: HTTPS}\n"),
 })
@@ -67,7 +67,7 @@ func (p Probe) failures(args *components.Args, defaultPort string, anonymous boo
 		if p.OnNodeAddress && on.IsLoopback() || p.Host.IsValid() && on.Unmap() != p.Host.Unmap() {
 			all = append(all, probeFailure{
 				"host", listen, fmt.Sprintf("the health probe asks another address than %s, where %s listens", on, program),
-				"remove bind-address, or make it equal to the address that is probed; with kubeadm, that is the advertise address",
+				"remove bind-address, or make it the address that is probed",
 			})
 		}
 	}
@@ -77,17 +77,17 @@ func (p Probe) failures(args *components.Args, defaultPort string, anonymous boo
 	auth, modes := args.Lookup("anonymous-auth"), args.Lookup("authorization-mode")
 	if on, err := strconv.ParseBool(auth.Value); err == nil && !on {
 		all = append(all, probeFailure{
-			"", auth, "the health probe is anonymous and --anonymous-auth=false refuses anonymous requests",
-			"remove anonymous-auth; from 1.32, an authentication-config file can limit anonymous requests to /livez and /readyz",
+			"", auth, "--anonymous-auth=false refuses the health probe",
+			"remove anonymous-auth",
 		})
 	} else if slices.Contains(strings.Split(modes.Value, ","), "AlwaysAllow") {
-		all = append(all, probeFailure{"", modes, "the health probe is anonymous and the mode AlwaysAllow turns anonymous requests off", "write Node,RBAC"})
+		all = append(all, probeFailure{"", modes, "the mode AlwaysAllow refuses the anonymous health probe", "write Node,RBAC"})
 	}
 	return all
 }
 
 func restarts(program components.Component) string {
-	return ", so it fails and the kubelet keeps restarting " + string(program)
+	return ", so the kubelet keeps restarting " + string(program)
 }
 
 // noPlainPorts is the first release in which no control-plane program serves plain HTTP.
@@ -102,7 +102,7 @@ func (c container) checkProbes(found *collect.Collector, args *components.Args) 
 	for _, key := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
 		outcome, fatal := restarts(c.component), key != "readinessProbe"
 		if !fatal {
-			outcome = ", so it fails and the pod is never ready"
+			outcome = ", so the pod is never ready"
 		}
 		at := c.Key(key, "httpGet")
 		isHTTP, scheme := at.Node() != nil, cmp.Or(at.Key("scheme").Node().Text(), "HTTP")

@@ -53,7 +53,7 @@ func ParseQuantity(text string) (Amount, bool) {
 // Quantity judges an amount such as 500m or 1.5Gi.
 func Quantity(text string) *errtypes.Finding {
 	if _, ok := ParseQuantity(text); !ok {
-		return IsNot(text, "a quantity", "write it like 500Mi, 2G or 250m; the units are m, k, M, G, T and Ki, Mi, Gi, Ti, with no B and no space")
+		return IsNot(text, "a quantity", "write it like 500Mi, 2G or 250m, with no B or space")
 	}
 	return nil
 }

@@ -111,7 +111,7 @@ var ruleDroppedField = rules.Add(errtypes.RuleInfo{
 func (c *checker) kubeadm(config kubeadmConfig, open bool) {
 	for _, at := range config.dropped {
 		c.Warn(ruleDroppedField, at.Breaks(ruleDroppedField,
-			"kubeadm "+c.release.String()+" does not get this field, because Cluster API writes kubeadm's v1beta3 for it", "remove it, or use Kubernetes 1.31 or later"))
+			"Cluster API drops this field for kubeadm "+c.release.String(), "remove it, or use 1.31 or later"))
 	}
 	for _, docs := range [][]*derived.Value{{config.cluster, config.init}, {config.join}} {
 		if docs[0] == nil {

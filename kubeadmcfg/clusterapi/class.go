@@ -146,7 +146,7 @@ func patchValue(operation yamltree.Place) (yamltree.Place, bool) {
 	masked := templateAction().ReplaceAllFunc(text.Content(), func(action []byte) []byte {
 		return []byte("$" + strings.Repeat("X", len(action)-1))
 	})
-	if text, err = text.Nest(masked, source.Holder{At: text.At, Replace: func([]byte) ([]byte, error) { return nil, errtypes.Unsupported }}); err != nil {
+	if text, err = text.Nest(masked, source.Holder{At: text.At}); err != nil {
 		return yamltree.Place{}, false
 	}
 	stream, err := yamltree.Parse(text, yamltree.Options{})

@@ -146,7 +146,7 @@ func (c *checker) healthTimeouts(config yamltree.Place) {
 		if b == "" {
 			at = init
 		}
-		c.Error(ruleUnmatched, at.Breaks(ruleUnmatched, "Cluster API needs the same "+key+" in initConfiguration and joinConfiguration", "set both, or neither"))
+		c.Error(ruleUnmatched, at.Breaks(ruleUnmatched, "must be the same in initConfiguration and joinConfiguration", "set both, or neither"))
 	}
 }
 

@@ -25,5 +25,5 @@ kubeadmConfigPatches:
 		fmt.Println(finding.Line, finding.Message)
 	}
 	// Output:
-	// 7 kind ignores this patch, because it writes kubeadm.k8s.io/v1beta4 for Kubernetes 1.36
+	// 7 kind ignores this patch: it writes kubeadm.k8s.io/v1beta4 for Kubernetes 1.36
 }

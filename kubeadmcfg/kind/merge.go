@@ -63,7 +63,7 @@ func (m merger) merge(target *derived.Value, at yamltree.Place) *derived.Value {
 			target.Set(key, m.mergeArgs(old, value))
 		case derived.IsArgs(key) && value.Node().Kind() == yamltree.KindSequence:
 			m.Error(ruleInvalidPatch, value.Breaks(ruleInvalidPatch,
-				"kubeadm cannot read a list here, because kind writes "+m.version+" for this release", "write a mapping of names to values, which suits every release"))
+				"kind writes "+m.version+", which has no list here", "write a mapping of names to values"))
 			target.Set(key, derived.Copy(value).ArgMapping())
 		default:
 			target.Set(key, m.merge(old, value))
@@ -126,8 +126,8 @@ func (m merger) mergeArgs(target *derived.Value, at yamltree.Place) *derived.Val
 			m.ignored(place, "kind ignores an argument that lacks a name or a value", "")
 			continue
 		case patched[name]:
-			m.ignored(place, "kind keeps only the last argument of one name, so this replaces the earlier "+derived.QuoteName(name),
-				"join the values with commas if the flag takes a list, or else add this one with a JSON patch")
+			m.ignored(place, "kind keeps only the last "+derived.QuoteName(name),
+				"join the values with commas, or use a JSON patch")
 		}
 		patched[name] = true
 		arg = keepFields(arg, "name", "value")

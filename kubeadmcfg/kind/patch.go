@@ -135,7 +135,7 @@ func (c *checker) ignoredPatches(config config) {
 				c.ignored(at, "this node joins the cluster, so this patch has no effect", "patch the JoinConfiguration")
 			case !onFirst[p.body.Node().Fingerprint()]:
 				c.ignored(at, "a node that joins gets its "+string(p.kind)+" from the cluster, so this patch has no effect",
-					"move it to the top of the config, or set kubeletExtraArgs in this node's JoinConfiguration")
+					"move it to the top of the config, or use kubeletExtraArgs")
 			}
 		}
 	}
@@ -160,7 +160,7 @@ func (c *checker) unmatched(config config, patches []*patch, versions map[string
 		written := apiVersionOf(p.kind, versionFor(n.release))
 		switch {
 		case !slices.Contains(kinds, p.kind):
-			c.ignored(p.header.Key("kind"), "kind ignores this patch, because it writes no document of this kind", spec.KindHint(p.kind, kinds))
+			c.ignored(p.header.Key("kind"), "kind ignores this patch: it writes no document of this kind", spec.KindHint(p.kind, kinds))
 		case p.kind == kubeadmcfg.KubeProxyConfiguration && config.Node().Get("networking", "kubeProxyMode").Text() == "none":
 			c.ignored(p.header.Key("kind"), "kind ignores this patch, because kubeProxyMode is none", "remove it")
 		case applies(p):
@@ -174,8 +174,8 @@ func (c *checker) unmatched(config config, patches []*patch, versions map[string
 			if n.release != 0 {
 				release = "Kubernetes " + n.release.String()
 			}
-			c.ignored(version, "kind ignores this patch, because it writes "+written+" for "+release,
-				map[bool]string{true: "write the patch for that version", false: "remove apiVersion, so that the patch applies to any"}[p.json])
+			c.ignored(version, "kind ignores this patch: it writes "+written+" for "+release,
+				map[bool]string{true: "write the patch for that version", false: "remove apiVersion"}[p.json])
 		}
 	}
 }

@@ -1,13 +1,12 @@
 package configfile
 
 import (
-	"crypto/x509"
-	"encoding/pem"
 	"net/url"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
 	"github.com/clustercfg/clustercfg/internal/lazy"
+	"github.com/clustercfg/clustercfg/pki"
 )
 
 // authentication follows ValidateAuthenticationConfiguration of k8s.io/apiserver.
@@ -67,22 +66,12 @@ func (r *run) issuer(issuer value) {
 	case audiences.length() > 1 && policy.empty():
 		audiences.needs(`several audiences need "audienceMatchPolicy: MatchAny"`, "add it beside audiences")
 	}
-	if ca := issuer.key("certificateAuthority"); ca.text() != "" && !holdsCertificates(ca.text()) {
-		ca.invalid("the value is not a certificate in PEM", "paste the certificate itself, not its path or its base64")
-	}
-	issuer.key("egressSelectorType").oneOf("controlplane", "cluster")
-}
-
-func holdsCertificates(text string) (found bool) {
-	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == "CERTIFICATE" && len(block.Headers) == 0 {
-			if _, err := x509.ParseCertificate(block.Bytes); err != nil {
-				return false
-			}
-			found = true
+	if ca := issuer.key("certificateAuthority"); ca.text() != "" {
+		if _, err := pki.ParseBundle([]byte(ca.text())); err != nil {
+			ca.invalid("the value is not a certificate in PEM", "paste the certificate itself, not its path or its base64")
 		}
 	}
-	return found
+	issuer.key("egressSelectorType").oneOf("controlplane", "cluster")
 }
 
 // claimOrExpression judges an object that may have only one of the two, and returns both.

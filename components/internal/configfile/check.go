@@ -143,7 +143,7 @@ func (c *check) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding {
 	case c.Release == 0 && c.strictFrom != 0:
 		f.Hint = fmt.Sprintf("remove it: from %s, the program does not start with it", c.strictFrom)
 	case c.Kubeadm:
-		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
+		f.Hint = `remove it: "kubeadm init" ignores it`
 	default:
 		f.Hint = "the program logs a warning and ignores it"
 	}

@@ -208,7 +208,7 @@ func (v value) choice(text, noun string, names []string, replace func(string) er
 	if slices.Contains(names, text) {
 		return nil
 	}
-	f := v.invalid(fmt.Sprintf("%s does not know the %s %s", v.run.program, noun, phrase.Quote(text)), "use one of "+phrase.List(names, 10))
+	f := v.invalid(fmt.Sprintf("%s does not know the %s %s", v.run.program, noun, phrase.Quote(text)), "use one of "+phrase.List(names, 6))
 	meant := phrase.Closest(text, names)
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, text) }); i >= 0 {
 		meant = names[i]

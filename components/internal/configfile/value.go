@@ -151,9 +151,9 @@ func known(values ...value) bool {
 	if i < 0 {
 		return true
 	}
-	why := map[state]string{overridden: "a flag overrides the other field", elsewhere: "the other field may be set in another file"}[values[i].state]
+	why := map[state]string{overridden: "a flag overrides one of them", elsewhere: "this file has only a part of the config"}[values[i].state]
 	if at := slices.IndexFunc(values, value.given); at >= 0 && why != "" {
-		values[at].run.skip(values[at], "a field that depends on another", why)
+		values[at].run.skip(values[at], "whether related fields agree", why)
 	}
 	return false
 }

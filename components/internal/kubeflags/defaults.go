@@ -17,7 +17,7 @@ const ReasonReplacesDefault errtypes.Reason = "ReplacesDefault"
 var ruleReplacesDefault = rules.Add(errtypes.RuleInfo{
 	Rule: "components/replaces-default", Reason: ReasonReplacesDefault, Whole: true, Former: []errtypes.Rule{"kubeadm/replaces-default"},
 	Summary: "An argument replaces a value of the distribution's own that the cluster relies on.",
-	Detail:  "An argument does not add to the flag of that name that kubeadm or k3s passes. Repeat their value beside your own, or on k3s write name+=value.",
+	Detail:  "An argument does not add to the flag of that name that kubeadm or k3s passes. Repeat their value beside your own, or on k3s write name+=value. Without NodeRestriction, a kubelet can change other nodes.",
 	Bad:     apiServerWith("enable-admission-plugins=AlwaysPullImages"),
 	Good:    apiServerWith("enable-admission-plugins=NodeRestriction,AlwaysPullImages"),
 })
@@ -35,7 +35,7 @@ type reliance struct {
 }
 
 var reliances = []reliance{
-	{flag: enablePlugins, item: "NodeRestriction", unless: disablePlugins + "=NodeRestriction", loss: "NodeRestriction is off, and a kubelet can change other nodes"},
+	{flag: enablePlugins, item: "NodeRestriction", unless: disablePlugins + "=NodeRestriction", loss: "NodeRestriction is off"},
 	{flag: "authorization-mode", instead: []string{"AlwaysAllow"}, loss: "kubelets or the control plane are not authorized"},
 	{flag: "enable-bootstrap-token-auth", item: "true", loss: "no node can join with a bootstrap token"},
 	{flag: "allow-privileged", item: "true", loss: "the API server refuses privileged pods, such as those of kube-proxy"},

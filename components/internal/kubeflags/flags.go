@@ -187,11 +187,11 @@ func (j *judge) deprecation(arg int, f factfile.Fact) {
 		return
 	case f.InConfig:
 		p.Rule = ruleFlagInConfig
-		p.Message = fmt.Sprintf("%s's flag --%s is deprecated in favour of the config file", j.Component, f.Name)
+		p.Message = fmt.Sprintf("--%s is deprecated", f.Name)
 		p.Hint = fmt.Sprintf("set %s in the KubeletConfiguration", ConfigField(f.Name))
 	case f.Deprecated && !j.reprieved(f.Name):
 		p.Rule = ruleDeprecatedFlag
-		p.Message = fmt.Sprintf("%s's flag --%s is deprecated", j.Component, f.Name)
+		p.Message = fmt.Sprintf("--%s is deprecated", f.Name)
 		p.Hint = retirementOf(j.Component, f.Name).advice()
 	default:
 		return
@@ -210,11 +210,11 @@ func (j *judge) hasValue(arg int, f factfile.Fact) bool {
 	switch {
 	case a.Malformed:
 	case placeholder.In(a.Value):
-		j.skip(arg, "the value of a flag", placeholder.Why)
+		j.skip(arg, "a value", placeholder.Why)
 	case optional && a.TwoWords && a.Value != "":
 		j.add(Problem{
 			Arg: arg, Rule: ruleStrayArgument,
-			Message: fmt.Sprintf("--%s does not take the next word as its value, and %s refuses any word that is not a flag", f.Name, j.Component),
+			Message: fmt.Sprintf("--%s does not take the next word as its value, so %s refuses that word", f.Name, j.Component),
 			Hint:    fmt.Sprintf("write --%s=VALUE as one word", f.Name),
 		})
 	case optional && (a.Bare || a.TwoWords):
@@ -235,7 +235,7 @@ func (j *judge) hasValue(arg int, f factfile.Fact) bool {
 	case j.throughUnit() && len(strings.Fields("="+a.Value)) > 1:
 		j.add(Problem{
 			Arg: arg, Rule: ruleStrayArgument, Severity: errtypes.Warning, Hint: "write the value without spaces",
-			Message: fmt.Sprintf("the kubelet's systemd unit splits the value of --%s at its spaces, and the kubelet refuses any word that is not a flag", f.Name),
+			Message: fmt.Sprintf("systemd splits the value of --%s at its spaces, and the kubelet refuses the rest", f.Name),
 		})
 	default:
 		return true

@@ -197,8 +197,8 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 	switch {
 	case g.Locked && flipped:
 		p.Rule = ruleLockedGate
-		p.Message = fmt.Sprintf("%s refuses %s=%t: the feature gate is locked to %t since %s", j.Program, s.Name, s.On, g.On, j.lockedSince(s.Name))
-		p.Hint = fmt.Sprintf("make sure that the cluster works with the gate %s, and then remove it", onOrOff(g.On))
+		p.Message = fmt.Sprintf("%s refuses %s=%t: it is locked to %t since %s", j.Program, s.Name, s.On, g.On, j.lockedSince(s.Name))
+		p.Hint = fmt.Sprintf("remove it once the cluster works with it %s", onOrOff(g.On))
 		unlocked := func(f factfile.Fact) bool { return !f.Locked || f.On == s.On }
 		if j.Release != 0 || !slices.ContainsFunc(j.variants(factfile.Gate, s.Name), unlocked) {
 			p.Severity = errtypes.Error
@@ -207,9 +207,9 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 		p.Rule = ruleLockedGate
 		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s refuses %s=%t if it is locked", s.Name, j.Program, s.Name, s.On)
 	case g.Class == factfile.GA:
-		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s", s.Name, j.gateEnd(s.Name))
+		p.Message = fmt.Sprintf("the gate %s is GA, and %s", s.Name, j.gateEnd(s.Name))
 	case g.Class == factfile.Deprecated:
-		p.Message = fmt.Sprintf("the feature gate %s is deprecated, and %s", s.Name, j.gateEnd(s.Name))
+		p.Message = fmt.Sprintf("the gate %s is deprecated, and %s", s.Name, j.gateEnd(s.Name))
 	default:
 		return p, false
 	}
@@ -233,7 +233,7 @@ func (j *judge) gateEnd(name string) string {
 	if last := (Program{Component: j.Component}).history(factfile.Gate, name); last.status == removed {
 		return "is removed " + last.when
 	}
-	return "a later release will refuse it"
+	return "will be removed"
 }
 
 func (j *judge) absentGate(arg int, s Gate, h history) Problem {
@@ -255,9 +255,9 @@ func (j *judge) absentGate(arg int, s Gate, h history) Problem {
 			p.Hint = fmt.Sprintf("remove it: the feature is always %s now", onOrOff(s.On))
 			p.Remedy = dropping(s.Name)
 		case stays || off && last.Class != factfile.Alpha:
-			p.Hint = fmt.Sprintf("the feature is always %s now; make sure that the cluster works that way, and then remove the gate", onOrOff(stays))
+			p.Hint = fmt.Sprintf("it is always %s now; remove it once the cluster works so", onOrOff(stays))
 		default:
-			p.Hint = "see the release notes for what became of the feature, and then remove the gate"
+			p.Hint = "see the release notes, and then remove it"
 		}
 	}
 	if _, taken := j.gates[meant]; meant != "" && !taken {

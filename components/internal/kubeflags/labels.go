@@ -36,7 +36,7 @@ func nodeLabel(label string) *errtypes.Finding {
 	if under("kubernetes.io", "k8s.io") && !under("kubelet.kubernetes.io", "node.kubernetes.io") && !slices.Contains(kubeletLabels, key) {
 		return &errtypes.Finding{
 			Rule: ruleNodeLabel.Rule, Reason: errtypes.InvalidValue, Message: "a kubelet may not give its own node this label",
-			Hint: "set it with kubectl label once the node has joined, or use a key under node.kubernetes.io or your own domain",
+			Hint: "use kubectl label, or a key under node.kubernetes.io",
 		}
 	}
 	return keyAndValue(key, value)

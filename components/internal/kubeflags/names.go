@@ -109,10 +109,10 @@ func (j *judge) absent(arg int, kind factfile.Kind, name string, h history) (p P
 	switch h.status {
 	case removed:
 		p.Rule = n.removed
-		p.Message = fmt.Sprintf("%s does not start with the %s %s, which was removed %s", j.Program, n.noun, spell(kind, name), h.when)
+		p.Message = fmt.Sprintf("%s refuses %s, which was removed %s", j.Program, spell(kind, name), h.when)
 		if j.Release == 0 {
 			p.Severity = errtypes.Warning
-			p.Message = fmt.Sprintf("%s's %s %s was removed %s", j.Component, n.noun, spell(kind, name), h.when)
+			p.Message = fmt.Sprintf("the %s %s was removed %s", n.noun, spell(kind, name), h.when)
 		}
 		return p, ""
 	case tooNew:
@@ -142,7 +142,7 @@ func (j *judge) absent(arg int, kind factfile.Kind, name string, h history) (p P
 	// just be newer than the facts.
 	if j.Release != 0 && !h.proven || j.Release == 0 && kind != factfile.Flag && p.Hint == "" {
 		p.Severity = errtypes.Warning
-		p.Message = fmt.Sprintf("%s is not known to have the %s %s, and an unknown one stops it from starting", j.Program, n.noun, quoteName(name))
+		p.Message = fmt.Sprintf("%s is not known to have the %s %s", j.Program, n.noun, quoteName(name))
 	}
 	return p, meant
 }

@@ -132,7 +132,7 @@ func (j *judge) hasFacts() bool {
 		j.skip(first, fmt.Sprintf("%s's flags", j.Component), "clustercfg has no list of them")
 		return false
 	case j.Release == 0:
-		j.skip(first, "whether the cluster's release of "+string(j.Component)+" has these flags and feature gates", "no Kubernetes version was given")
+		j.skip(first, "flags and gates that depend on the release", "no Kubernetes version was given")
 		j.skipped[len(j.skipped)-1].Reason = ReasonNoRelease
 	case j.Release < oldest:
 		j.skip(first, what, fmt.Sprintf("releases before %s are not known", j.versionIn(oldest)))

@@ -22,11 +22,11 @@ type retirement struct {
 }
 
 const (
-	useLogRunner = "read the log from standard error, or run the program under kube-log-runner"
-	useRuntime   = "use a CRI runtime such as containerd, and set this in its configuration"
+	useLogRunner = "read standard error, or use kube-log-runner"
+	useRuntime   = "set it in the config of a CRI runtime"
 	useSecure    = "use --secure-port and --bind-address"
 	useCadvisor  = "remove it: from 1.37, the kubelet's cAdvisor has no such setting"
-	useScheduler = "set this in a KubeSchedulerConfiguration, and name that in --config"
+	useScheduler = "set it in a KubeSchedulerConfiguration"
 )
 
 var retirements = []retirement{
@@ -38,7 +38,7 @@ var retirements = []retirement{
 	{flags: "azure-container-registry-config", instead: "give the kubelet an image credential provider with --image-credential-provider-config"},
 	{flags: "cloud-provider-gce-lb-src-cidrs cloud-provider-gce-l7lb-src-cidrs", instead: "give it to the cloud-controller-manager"},
 
-	{component: cluster.APIServer, flags: "cloud-provider", instead: "run the provider's cloud-controller-manager, and remove the flag", idle: "external"},
+	{component: cluster.APIServer, flags: "cloud-provider", instead: "run the cloud-controller-manager instead", idle: "external"},
 	{component: cluster.APIServer, flags: "cloud-config", instead: "give the file to the cloud-controller-manager, and remove the flag"},
 	{component: cluster.APIServer, flags: "insecure-port port", instead: useSecure, idle: "0"},
 	{component: cluster.APIServer, flags: "insecure-bind-address address enable-swagger-ui deserialization-cache-size target-ram-mb", idle: "*"},
@@ -76,7 +76,7 @@ var retirements = []retirement{
 			"profiling contention-profiling kube-api-burst kube-api-qps kube-api-content-type",
 	},
 
-	{component: cluster.Kubelet, flags: "container-runtime", instead: "use a CRI runtime such as containerd, name it in --container-runtime-endpoint, and remove the flag", idle: "remote"},
+	{component: cluster.Kubelet, flags: "container-runtime", instead: "name a CRI runtime in --container-runtime-endpoint", idle: "remote"},
 	{component: cluster.Kubelet, flags: "network-plugin", instead: useRuntime, idle: "cni"},
 	{component: cluster.Kubelet, flags: "cni-bin-dir", instead: useRuntime, idle: "/opt/cni/bin"},
 	{component: cluster.Kubelet, flags: "cni-conf-dir", instead: useRuntime, idle: "/etc/cni/net.d"},
@@ -88,7 +88,7 @@ var retirements = []retirement{
 	{component: cluster.Kubelet, flags: "experimental-kernel-memcg-notification", renamed: "kernel-memcg-notification"},
 	{component: cluster.Kubelet, flags: "experimental-allowed-unsafe-sysctls", renamed: "allowed-unsafe-sysctls"},
 	{component: cluster.Kubelet, flags: "experimental-qos-reserved", renamed: "qos-reserved"},
-	{component: cluster.Kubelet, flags: "keep-terminated-pod-volumes", instead: "make sure that nothing reads the volumes of ended pods, and remove the flag", idle: "false"},
+	{component: cluster.Kubelet, flags: "keep-terminated-pod-volumes", instead: "remove it once nothing reads the volumes of ended pods", idle: "false"},
 	{component: cluster.Kubelet, flags: "register-schedulable", instead: "use --register-with-taints", idle: "true"},
 	{component: cluster.Kubelet, flags: "allow-privileged", instead: "restrict privileged pods with the PodSecurity admission plugin", idle: "true"},
 	{component: cluster.Kubelet, flags: "iptables-drop-bit iptables-masquerade-bit", idle: "*"},

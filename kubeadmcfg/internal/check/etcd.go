@@ -91,7 +91,7 @@ func (c *checker) etcdClients(s document.Setup, args document.Args) {
 	}
 	f := listen.Or(dial).Breaks(ruleEtcdAddress,
 		fmt.Sprintf("the API server looks for etcd at %s, where etcd does not listen", dialed[0]),
-		"add that URL to etcd's listen-client-urls, or set advertise-client-urls to one that is there")
+		"add it to listen-client-urls")
 	if dial.IsSet {
 		f = finding.Warning(f) // Someone chose that address, so a proxy may listen there.
 	}

@@ -11,7 +11,7 @@ import (
 
 var ruleReorderedArg = finding.Rules.Add(errtypes.RuleInfo{
 	Rule: "kubeadm/reordered-arg", Reason: finding.ReasonReordered,
-	Summary: "kubeadm may write the values of a repeated flag in another order.",
+	Summary: "Some releases of kubeadm, 1.34.3 among them, write the values of a repeated flag sorted, and not in the order of the file.",
 	Bad:     finding.InCluster("scheduler:\n  extraArgs:\n  - {name: v, value: \"4\"}\n  - {name: v, value: \"10\"}"),
 	Good:    finding.InCluster("scheduler:\n  extraArgs:\n  - {name: v, value: \"10\"}"),
 })
@@ -49,7 +49,7 @@ func (c *checker) unread(key schema.Key, f *errtypes.Finding) *errtypes.Finding 
 	case c.editing:
 		return nil
 	case f.Severity == errtypes.Error:
-		f.Hint = `"kubeadm init" ignores it, and "kubeadm config validate" refuses it`
+		f.Hint = `remove it: "kubeadm init" ignores it`
 	}
 	return f
 }
@@ -80,7 +80,7 @@ func (c *checker) argList(list yamltree.Place, apiVersion string) bool {
 		// Among keys that are all trusted, and among gates, the order does not matter.
 		if before, again := previous[name]; again && value < before && name != spec.GatesFlag && name != "service-account-key-file" {
 			c.warn(ruleReorderedArg, item.Key("value"), alone,
-				"some kubeadm releases, 1.34.3 among them, sort a repeated flag by value and so put this one earlier",
+				"some kubeadm releases sort a repeated flag, and put this one earlier",
 				"if it is meant to override the other, remove that one")
 		}
 		previous[name] = value

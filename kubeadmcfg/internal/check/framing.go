@@ -88,8 +88,8 @@ func (s *splitter) endPiece() {
 				`put a comment line above the "{", so that kubeadm reads it as YAML`)
 		}
 	case s.start > 0:
-		s.report(s.start, errtypes.Empty, "kubeadm reads these lines as a document, and refuses it because it has no kind",
-			`they are only comments or blank lines; remove them, or the "---" beside them`)
+		s.report(s.start, errtypes.Empty, "kubeadm refuses a document of only comments or blank lines",
+			`remove them, or the "---" beside them`)
 	}
 	s.start, s.text, s.filled = 0, s.text[:0], false
 }

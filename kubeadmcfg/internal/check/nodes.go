@@ -16,7 +16,7 @@ import (
 var (
 	ruleExampleValue = finding.Rules.Add(errtypes.RuleInfo{
 		Rule: "kubeadm/example-value", Reason: errtypes.InvalidValue,
-		Summary: "A placeholder from \"kubeadm config print\" is still in the file.",
+		Summary: "A placeholder from \"kubeadm config print\" is still in the file, such as its token, with which anyone who reaches the API server can join a node.",
 		Bad:     finding.InInit("localAPIEndpoint:\n  advertiseAddress: 1.2.3.4"),
 		Good:    finding.InInit("localAPIEndpoint:\n  advertiseAddress: 10.0.0.5"),
 	})
@@ -47,14 +47,14 @@ func (c *checker) nodeRegistration(d document.Document) {
 	override, name := args.Flag("hostname-override"), document.Lookup(d.Place, "nodeRegistration", "name")
 	if override.Usable() && override.Text != "" && name.Usable() && !strings.EqualFold(strings.TrimSpace(override.Text), strings.TrimSpace(name.Text)) {
 		c.warn(ruleContradictingArg, override.Place, name,
-			"the kubelet registers under this name, but kubeadm uses nodeRegistration.name for the node's certificate and labels",
-			"remove hostname-override; kubeadm sets it from nodeRegistration.name")
+			"kubeadm uses nodeRegistration.name for the node's certificate and labels",
+			"remove hostname-override")
 	}
 	endpoint, socket := args.Flag("container-runtime-endpoint"), document.Lookup(d.Place, "nodeRegistration", "criSocket")
 	if endpoint.Usable() && socket.Usable() && socketPath(endpoint.Text) != socketPath(socket.Text) {
 		c.warn(ruleContradictingArg, endpoint.Place, socket,
-			"the kubelet uses this container runtime, but kubeadm pulls images into the one at nodeRegistration.criSocket",
-			"remove container-runtime-endpoint; kubeadm sets it from nodeRegistration.criSocket")
+			"kubeadm pulls images into another runtime, at nodeRegistration.criSocket",
+			"remove container-runtime-endpoint")
 	}
 }
 
@@ -110,8 +110,8 @@ func (c *checker) documentPairs(s document.Setup) {
 	const manifests = "/etc/kubernetes/manifests"
 	pods := s.KubeletArgs(s.Init).Flag("pod-manifest-path").Or(document.Lookup(s.Kubelet.Place, "staticPodPath"))
 	if s.DecidesCluster && pods.Usable() && path.Clean(pods.Text) != manifests {
-		conflict(pods, alone, "kubeadm writes the control plane's pods to "+manifests+", so the kubelet will not find them here",
-			"remove the setting, unless one folder is a link to the other")
+		conflict(pods, alone, "kubeadm writes its pods to "+manifests+", not here",
+			"remove it, unless one is a link to the other")
 	}
 	if s.Proxy.Present() && !s.RunsAddon("kube-proxy", "proxy") {
 		c.warn(document.RuleIgnoredDocument, s.Proxy.Key("kind"), alone,
@@ -135,20 +135,20 @@ func (c *checker) leftovers(s document.Setup) {
 			c.warn(ruleExampleValue, g.Place, alone, message, hint)
 		}
 	}
-	example(s.AdvertiseAddress(), "1.2.3.4", `1.2.3.4 is the placeholder from "kubeadm config print", and etcd cannot listen on it`,
-		"write the node's address, or remove the field to let kubeadm find it")
+	example(s.AdvertiseAddress(), "1.2.3.4", "1.2.3.4 is kubeadm's placeholder",
+		"write the node's address, or remove the field")
 	example(document.Lookup(s.Join.Place, "discovery", "bootstrapToken", "apiServerEndpoint"), "kube-apiserver:6443",
-		`this is the placeholder from "kubeadm config print"`, "write the cluster's controlPlaneEndpoint, or the address of its first node")
+		"this is kubeadm's placeholder", "write the cluster's endpoint")
 	for _, item := range s.Init.Key("bootstrapTokens").Items() {
 		example(document.Lookup(item, "token"), "abcdef.0123456789abcdef",
-			`this is the token from "kubeadm config print", so anyone who reaches the API server can join a node`, `make one with "kubeadm token generate"`)
+			"anyone can join with this example token", `run "kubeadm token generate"`)
 	}
 	for _, holder := range []yamltree.Place{s.Cluster.Place, s.Cluster.Key("dns"), s.Cluster.Key("etcd", "local")} {
 		repository := document.Lookup(holder, "imageRepository")
 		for _, retired := range []string{"k8s.gcr.io", "gcr.io/google_containers", "gcr.io/google-containers"} {
 			if strings.HasPrefix(repository.Text+"/", retired+"/") {
 				c.warn(ruleRetiredRegistry, repository.Place, alone,
-					retired+" is retired, and gets no new images", "remove the field; from 1.25, kubeadm's default is registry.k8s.io")
+					retired+" is retired, and gets no new images", "use registry.k8s.io")
 			}
 		}
 	}

@@ -26,7 +26,7 @@ var (
 	})
 )
 
-const unpinned = "no Kubernetes version is set, so kubeadm asks the internet for the latest"
+const unpinned = "no version is set, so kubeadm looks up the latest"
 
 func (c *checker) kubernetesVersion(at yamltree.Place) {
 	switch wanted := cluster.ReleaseOf(at.Node().Text()); {
@@ -45,7 +45,7 @@ func (c *checker) apiVersion(d document.Document) {
 		c.record(spec.RuleUnsupportedAPIVersion, at, c.unlessNextKubeadm(f, life.Added))
 	case d.APIVersion == spec.V1beta3 && spec.APILifetimes[spec.V1beta4].Has(c.target) && !c.deprecated:
 		c.deprecated = true
-		c.warn(ruleDeprecatedAPIVersion, at, alone, fmt.Sprintf("%s is removed in %s", spec.V1beta3, life.Removed), spec.MigrateHint)
+		c.warn(ruleDeprecatedAPIVersion, at, alone, "v1beta3 is removed in "+life.Removed.String(), spec.MigrateHint)
 	case d.APIVersion == spec.V1:
 		f = spec.RuleUnsupportedAPIVersion.Finding(
 			fmt.Sprintf("%s is experimental in kubeadm %s, which refuses it without --allow-experimental-api", spec.V1, spec.NewestRelease), "use "+spec.V1beta4)
@@ -60,7 +60,7 @@ func (c *checker) apiVersion(d document.Document) {
 // kubeadm added, because that one can install the file's release too.
 func (c *checker) unlessNextKubeadm(f *errtypes.Finding, added cluster.Release) *errtypes.Finding {
 	if f != nil && c.anyKubeadm && added == c.target+1 {
-		f.Severity, f.Hint = errtypes.Warning, fmt.Sprintf("use kubeadm %s, which can also install Kubernetes %s", added, c.target)
+		f.Severity, f.Hint = errtypes.Warning, fmt.Sprintf("use kubeadm %s, which installs %s too", added, c.target)
 	}
 	return f
 }

@@ -91,7 +91,7 @@ func (m mount) inPod() pods.Mount {
 func (c *checker) volumes(s document.Setup, pod staticPod) pods.Generated {
 	list := document.Reach(s.Cluster.Place, spec.PodFields[pod.program], "extraVolumes")
 	generated := pods.Generated{
-		ExtraVolumes: components.Place(list), MoreMounts: schema.Unfilled(list.Node()), MountHint: "add a volume for it to " + spec.PodFields[pod.program] + ".extraVolumes",
+		ExtraVolumes: components.Place(list), MoreMounts: schema.Unfilled(list.Node()), MountHint: "add it to " + spec.PodFields[pod.program] + ".extraVolumes",
 	}
 	var extra []mount
 	last := map[string]mount{}

@@ -61,9 +61,8 @@ func Load(outer *source.Text, docs ...*Value) (*File, error) {
 		return nil, err
 	}
 	f.text, err = twin.Nest(data, source.Holder{
-		At:      f.position,
-		Replace: func(data []byte) ([]byte, error) { return data, nil },
-		Splice:  func(edit errtypes.Splice) (errtypes.Splice, error) { return edit, nil },
+		At:     f.position,
+		Splice: func(edit errtypes.Splice) (errtypes.Splice, error) { return edit, nil },
 	})
 	if err != nil {
 		return nil, err

@@ -88,7 +88,7 @@ func (f *Config) Lacks(kinds ...spec.Kind) error {
 	return missing
 }
 
-const joinHint = "a joining node gets these settings from the cluster; change them in the file for init, or in the cluster's ConfigMap"
+const joinHint = "a joining node gets these settings from the cluster; change them there"
 
 // ErrAddable is the cause of a finding about a missing document that could be added.
 var ErrAddable = errors.New("the document can be added")

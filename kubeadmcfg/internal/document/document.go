@@ -87,7 +87,7 @@ func (d Document) HeaderFault() *errtypes.Finding {
 	case d.APIVersion == "":
 		return finding.At(RuleMissingField.Finding("the document has no apiVersion", "write "+versions[0]), at)
 	case slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2"}, strings.TrimPrefix(d.APIVersion, spec.KubeadmGroup)):
-		return finding.At(spec.RuleUnsupportedAPIVersion.Finding(d.APIVersion+" is too old", `convert the file with "kubeadm config migrate" of the release that wrote it`), at)
+		return finding.At(spec.RuleUnsupportedAPIVersion.Finding(d.APIVersion+" is too old", `run "kubeadm config migrate" of its release`), at)
 	case !slices.Contains(versions, d.APIVersion):
 		return finding.At(spec.RuleUnsupportedAPIVersion.Finding(fmt.Sprintf("there is no %s in %s", d.Kind, phrase.Quote(d.APIVersion)),
 			"it is in "+strings.Join(versions, ", ")), at)
@@ -100,7 +100,7 @@ func (d Document) DuplicateKeys() errtypes.Findings {
 	findings := d.Duplicates()
 	for i := range findings {
 		f := &findings[i]
-		f.Hint = `kubeadm drops the first; merge the two keys, as "clustercfg kubeadm repair" does`
+		f.Hint = `kubeadm drops the first; run "clustercfg kubeadm repair"`
 		if f.Field == "apiVersion" || f.Field == "kind" {
 			f.Hint = missingSeparatorHint
 		}

@@ -41,7 +41,7 @@ func (d Document) NodeMaskFault() *errtypes.Finding {
 				return finding.Invalid("the controller manager's "+flag+" is not a number", "")
 			}
 		}
-		hint := "change the subnet, or the controller manager's " + flag
+		hint := "change it, or " + flag
 		if subnet.Bits() > mask {
 			return finding.New(errtypes.OutOfRange, fmt.Sprintf("%s is smaller than the /%d that each node gets", subnet, mask), hint)
 		}

@@ -51,7 +51,7 @@ func KubeadmGateFault(name string, target cluster.Release) *errtypes.Finding {
 		}
 		return nil
 	}
-	f := RuleUnknownGate.Finding(redact.Value(name)+" is not a gate of kubeadm itself", `a Kubernetes gate must be set in each component, as "clustercfg kubeadm set-gate" does`)
+	f := RuleUnknownGate.Finding(redact.Value(name)+" is not a gate of kubeadm itself", `it is set in each component, by "clustercfg kubeadm set-gate"`)
 	if meant := phrase.Closest(name, slices.Sorted(maps.Keys(KubeadmGates))); meant != "" {
 		f.Hint = "did you mean " + meant + "?"
 	} else if target > NewestRelease {

@@ -177,8 +177,8 @@ func advertiseAddressRule(s string) *errtypes.Finding {
 	addr, err := netip.ParseAddr(CanonicalSAN(s))
 	if addr.IsLoopback() {
 		return finding.Warning(finding.New(errtypes.InvalidHost,
-			"kubeadm replaces a loopback address with a routable one from the loopback interface, and fails on a node that has none",
-			"write an address at which other nodes reach this one"))
+			"kubeadm fails with this, unless the loopback interface has a routable address",
+			"write the node's address"))
 	}
 	if err == nil && !addr.IsUnspecified() && !addr.IsGlobalUnicast() && addr.Zone() == "" {
 		return Unreachable(addr)

@@ -136,7 +136,7 @@ var APILifetimes = map[string]cluster.Lifetime{
 }
 
 // MigrateHint is for a file that needs v1beta4.
-const MigrateHint = `convert the file with "clustercfg kubeadm migrate"`
+const MigrateHint = `run "clustercfg kubeadm migrate"`
 
 // APIVersionIn reports an API version that the target release lacks.
 func APIVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
@@ -146,7 +146,7 @@ func APIVersionIn(apiVersion string, target cluster.Release) *errtypes.Finding {
 	case problem == "":
 		return nil
 	case target < life.Added:
-		return RuleUnsupportedAPIVersion.Finding(problem, "use an older API version, or a newer Kubernetes")
+		return RuleUnsupportedAPIVersion.Finding(problem, "use an older API version")
 	}
 	return RuleUnsupportedAPIVersion.Finding(problem, MigrateHint)
 }

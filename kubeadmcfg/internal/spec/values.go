@@ -87,7 +87,7 @@ func VersionRule(s string) *errtypes.Finding {
 		s = rest
 	}
 	if versionLabel().MatchString(s) {
-		return finding.Warning(RuleUnpinnedVersion.Finding("kubeadm asks the internet what "+phrase.Quote(s)+" means at each run", PinHint))
+		return finding.Warning(RuleUnpinnedVersion.Finding("kubeadm looks up "+phrase.Quote(s)+" at each run", PinHint))
 	}
 	if !IsFullVersion(s) {
 		return finding.Invalid("the value is not a full Kubernetes version", PinHint)

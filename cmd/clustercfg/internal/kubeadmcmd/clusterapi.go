@@ -32,15 +32,7 @@ type config interface {
 
 // runEither is [editor.run] for an edit that Cluster API's objects take too.
 func (e *editor) runEither(cmd *cobra.Command, edit func(config) error, needed ...kubeadmcfg.Kind) error {
-	return e.finish(cmd, e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
-		watched := &watchedStore{Store: store}
-		change, err := e.editKubeadm(ctx, watched, func(k *kubeadmcfg.File) error { return edit(k) }, needed)
-		if err == nil || !watched.holdsClusterAPI() {
-			return change, err
-		}
-		opts := clusterapi.EditOptions{Force: e.Force, Strict: e.Strict}
-		return clusterapi.EditIn(ctx, store, opts, func(f *clusterapi.File) error { return edit(f) })
-	}))
+	return e.runOr(cmd, func(k *kubeadmcfg.File) error { return edit(k) }, func(f *clusterapi.File) error { return edit(f) }, needed)
 }
 
 // A watchedStore remembers the text that it last gave.
@@ -54,13 +46,6 @@ func (s *watchedStore) Update(ctx context.Context, change func(*source.Text) ([]
 		s.text = text
 		return change(text)
 	})
-}
-
-// holdsClusterAPI reports whether the text is Cluster API's, and not kubeadm's own.
-func (s *watchedStore) holdsClusterAPI() bool {
-	_, ownErr := kubeadmcfg.Load(s.text)
-	_, err := clusterapi.Load(s.text)
-	return ownErr != nil && err == nil
 }
 
 func isClusterAPI(k config) bool {

@@ -9,8 +9,10 @@ import (
 
 	"github.com/clustercfg/clustercfg/cmd/clustercfg/internal/cmdkit"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/manifest"
 	"github.com/clustercfg/clustercfg/kubeadmcfg"
+	"github.com/clustercfg/clustercfg/kubeadmcfg/clusterapi"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -38,31 +40,41 @@ func (e *editor) inCluster() bool { return e.Key == string(kubeadmcfg.ClusterCon
 
 // run edits the file. With --create, it first adds the documents that are needed.
 func (e *editor) run(cmd *cobra.Command, edit func(*kubeadmcfg.File) error, needed ...kubeadmcfg.Kind) error {
-	return e.finish(cmd, e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
-		return e.editKubeadm(ctx, &watchedStore{Store: store}, edit, needed)
-	}))
+	return e.runOr(cmd, edit, func(*clusterapi.File) error {
+		return input.WrongKind.Finding("the file has objects of Cluster API, not a kubeadm configuration",
+			`only its SANs, arguments, gates, volumes and version are edited this way; for other fields, use "clustercfg yaml set"`)
+	}, needed)
 }
 
-func (e *editor) editKubeadm(ctx context.Context, store *watchedStore, edit func(*kubeadmcfg.File) error, needed []kubeadmcfg.Kind) (source.Change, error) {
-	opts := kubeadmcfg.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create}
-	change, err := kubeadmcfg.EditIn(ctx, store, opts, func(k *kubeadmcfg.File) error {
-		if e.Create {
-			if err := k.AddDocuments(needed...); err != nil {
-				return err
+// runOr makes the first edit if the text is kubeadm's, and the second if it is Cluster API's.
+func (e *editor) runOr(cmd *cobra.Command, own func(*kubeadmcfg.File) error, other func(*clusterapi.File) error, needed []kubeadmcfg.Kind) error {
+	return e.finish(cmd, e.Run(cmd, func(ctx context.Context, store source.Store) (source.Change, error) {
+		watched, loaded := &watchedStore{Store: store}, false
+		change, err := kubeadmcfg.EditIn(ctx, watched, kubeadmcfg.EditOptions{Force: e.Force, Strict: e.Strict, Create: e.Create}, func(k *kubeadmcfg.File) error {
+			if loaded = true; e.Create {
+				if err := k.AddDocuments(needed...); err != nil {
+					return err
+				}
+			}
+			return own(k)
+		})
+		if loaded || watched.text == nil {
+			return change, err
+		}
+		change, otherErr := clusterapi.EditIn(ctx, store, clusterapi.EditOptions{Force: e.Force, Strict: e.Strict}, func(f *clusterapi.File) error {
+			loaded = true
+			return other(f)
+		})
+		if loaded {
+			return change, otherErr
+		}
+		if refusal := (*errtypes.Finding)(nil); errors.As(err, &refusal) && refusal.Reason == errtypes.WrongKind {
+			if _, noEntry := manifest.Entry(watched.text, string(kubeadmcfg.ClusterConfiguration)); noEntry == nil {
+				refusal.Hint = "add --key ClusterConfiguration"
 			}
 		}
-		return edit(k)
-	})
-	var refusal *errtypes.Finding
-	if !errors.As(err, &refusal) || refusal.Reason != errtypes.WrongKind {
-		return change, err
-	}
-	if _, noEntry := manifest.Entry(store.text, string(kubeadmcfg.ClusterConfiguration)); noEntry == nil {
-		refusal.Hint = "add --key ClusterConfiguration"
-	} else if store.holdsClusterAPI() {
-		refusal.Hint = `only its SANs, arguments, gates, volumes and version are edited this way; for other fields, use "clustercfg yaml set"`
-	}
-	return change, err
+		return source.Change{}, err
+	}))
 }
 
 // finish prints the warnings and notes of an edit that was made. To a refusal it adds
