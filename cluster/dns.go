@@ -92,7 +92,7 @@ func (f Facts) CheckDomain(domain Setting[string]) *errtypes.Finding {
 		return nil
 	}
 	found := conflict(domain, f.Domain,
-		fmt.Sprintf("the domain is %s here, but %s %s", phrase.Quote(domain.Value), f.Domain.is("the cluster's"), phrase.Quote(f.Domain.Value)),
+		fmt.Sprintf("the cluster domain is %s here, but %s %s", phrase.Quote(domain.Value), f.Domain.is("its config's"), phrase.Quote(f.Domain.Value)),
 		"make the two equal")
 	found.Rule, found.Reason = ruleDomain.Rule, ruleDomain.Reason
 	return found
