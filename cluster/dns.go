@@ -91,8 +91,12 @@ func (f Facts) CheckDomain(domain Setting[string]) *errtypes.Finding {
 	if got == "" || want == "" || strings.EqualFold(got, want) || placeholder.In(got) || placeholder.In(want) {
 		return nil
 	}
+	other := phrase.Quote(f.Domain.Value) + " in the cluster's config"
+	if f.Domain.Default {
+		other = f.Domain.Field + " defaults to " + phrase.Quote(f.Domain.Value)
+	}
 	found := conflict(domain, f.Domain,
-		fmt.Sprintf("the cluster domain is %s here, but %s %s", phrase.Quote(domain.Value), f.Domain.is("its config's"), phrase.Quote(f.Domain.Value)),
+		fmt.Sprintf("the cluster domain is %s here, but %s", phrase.Quote(domain.Value), other),
 		"make the two equal")
 	found.Rule, found.Reason = ruleDomain.Rule, ruleDomain.Reason
 	return found

@@ -37,14 +37,6 @@ func (s Setting[T]) written() Setting[T] {
 	return s
 }
 
-// is returns the start of a clause that ends with the setting's value. A default is named by
-// its field, and a written value by a noun, since a finding gives its position.
-func (s Setting[T]) is(noun string) string {
-	if s.Default {
-		return s.Field + " defaults to"
-	}
-	return noun + " is"
-}
 
 // withValue returns another value at the place of s.
 func withValue[T, U any](s Setting[T], value U) Setting[U] {
