@@ -37,7 +37,6 @@ func (s Setting[T]) written() Setting[T] {
 	return s
 }
 
-
 // withValue returns another value at the place of s.
 func withValue[T, U any](s Setting[T], value U) Setting[U] {
 	return Setting[U]{Value: value, Default: s.Default, Field: s.Field, Position: s.Position}

@@ -2,6 +2,7 @@ package components
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,13 @@ func (c *changes) indexesOf(flag string) []int {
 			indexes = append(indexes, i)
 		}
 	}
+	return indexes
+}
+
+// touched returns the indexes of the entries that change, in order.
+func (c *changes) touched() []int {
+	indexes := slices.AppendSeq(slices.Collect(maps.Keys(c.rewrite)), maps.Keys(c.drop))
+	slices.Sort(indexes)
 	return indexes
 }
 
@@ -103,8 +111,8 @@ func itemFault(item yamltree.Place) error {
 
 // write carries out the changes, all or none.
 func (a *Args) write(c *changes) error {
-	for i, e := range c.entries {
-		if _, rewritten := c.rewrite[i]; e.TwoWords && a.program.Component == "" && (rewritten || c.drop[i]) {
+	for _, i := range c.touched() {
+		if e := c.entries[i]; e.TwoWords && a.program.Component == "" {
 			f := a.flagAt(e).Breaks(nil, "it is not known whether this program takes the next word as the flag's value", "write them as one word, --name=value")
 			f.Reason = errtypes.Ambiguous
 			return f
@@ -176,12 +184,12 @@ func (a *Args) endOfFlags(words []string) int {
 func (a *Args) writeYAML(c *changes) error {
 	list := a.listPlace()
 	// From the end, so that a removal does not move the items that are yet to do.
-	for i, e := range slices.Backward(c.entries) {
+	for _, i := range slices.Backward(c.touched()) {
 		var err error
 		if arg, ok := c.rewrite[i]; ok {
-			err = a.rewrite(e, arg)
-		} else if c.drop[i] {
-			err = a.drop(e)
+			err = a.rewrite(c.entries[i], arg)
+		} else {
+			err = a.drop(c.entries[i])
 		}
 		if err != nil {
 			return err

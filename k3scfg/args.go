@@ -30,12 +30,7 @@ func allComponents() []Component {
 	return []Component{APIServer, ControllerManager, CloudControllerManager, Scheduler, Etcd, Kubelet, KubeProxy}
 }
 
-func argsKey(c Component) string {
-	if c == CloudControllerManager {
-		return "kube-cloud-controller-manager-arg"
-	}
-	return string(c) + "-arg"
-}
+func argsKey(c Component) string { return string(c) + "-arg" }
 
 // args returns a component's arguments in all of the node's files.
 func (f *File) args(c Component) *components.Args {

@@ -103,17 +103,6 @@ func (f *File) drop(values []value) error {
 	return nil
 }
 
-func parseSANs(names []string) ([]hostport.Host, error) {
-	hosts := make([]hostport.Host, len(names))
-	for i, name := range names {
-		var err error
-		if hosts[i], err = hostport.ParseHost(name, hostport.Options{Wildcard: true}); err != nil {
-			return nil, err
-		}
-	}
-	return hosts, nil
-}
-
 // canonicalSAN returns a text that all spellings of a name share.
 func canonicalSAN(text string) string {
 	if host, err := parseSAN(text); err == nil {
@@ -125,17 +114,18 @@ func canonicalSAN(text string) string {
 // AddSANs adds DNS names and IP addresses to tls-san, unless one of the node's
 // files has them already. In a drop-in that lacks the key, it writes "tls-san+".
 func (f *File) AddSANs(names ...string) error {
-	hosts, err := parseSANs(names)
-	if err != nil {
-		return err
+	for _, name := range names {
+		if _, err := hostport.ParseHost(name, hostport.Options{Wildcard: true}); err != nil {
+			return err
+		}
 	}
 	missing := func() (texts []string) {
 		have := map[string]bool{}
 		for _, v := range f.values(keySANs) {
 			have[canonicalSAN(v.text)] = true
 		}
-		for _, host := range hosts {
-			if name := host.String(); !have[name] {
+		for _, name := range names {
+			if name := canonicalSAN(name); !have[name] {
 				texts, have[name] = append(texts, name), true
 			}
 		}

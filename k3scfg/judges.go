@@ -67,9 +67,7 @@ func parseSAN(text string) (hostport.Host, error) {
 // san gives a warning, because the programs start with any name.
 func san(text string) *errtypes.Finding {
 	if _, err := parseSAN(text); err != nil {
-		f := errtypes.FindingsOf(err)[0]
-		f.Severity = errtypes.Warning
-		return &f
+		return warning(&errtypes.FindingsOf(err)[0])
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/cluster"
+	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/gate"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -56,8 +58,11 @@ func (f *File) SetNetworking(n Networking) error {
 		if fault := d.NodeMaskFault(); fault != nil && len(n.PodSubnets) > 0 {
 			return gate.NeedsForce(finding.Refusal(fault, at))
 		}
-		if fault := d.SubnetOverlap(); fault != nil && len(n.PodSubnets)+len(n.ServiceSubnets) > 0 {
-			return gate.NeedsForce(finding.Refusal(fault, at))
+		setup := document.Setup{Cluster: d}
+		var ranges cluster.Facts
+		ranges.Pods.Value, ranges.Services.Value = setup.PodSubnet().Subnets(), setup.ServiceSubnet().Subnets()
+		if overlaps := ranges.Check().Findings; len(overlaps) > 0 && len(n.PodSubnets)+len(n.ServiceSubnets) > 0 {
+			return gate.NeedsForce(finding.Refusal(finding.New(errtypes.Conflict, overlaps[0].Message, overlaps[0].Hint), at))
 		}
 		return nil
 	})

@@ -36,24 +36,26 @@ func (f *File) readLocalEndpoint(key string) (yamltree.Place, error) {
 // KubernetesVersion returns kubernetesVersion as it is written. The default is
 // the label "stable-1".
 func (f *File) KubernetesVersion() (cluster.Setting[string], error) {
-	at, err := f.readCluster("kubernetesVersion")
+	return f.readText("stable-1", "kubernetesVersion")
+}
+
+// readText returns a string of the ClusterConfiguration, or its default.
+func (f *File) readText(fallback string, keys ...string) (cluster.Setting[string], error) {
+	at, err := f.readCluster(keys...)
 	if err != nil {
 		return cluster.Setting[string]{}, err
 	}
-	return document.SettingAt(at, cmp.Or(at.Node().Text(), "stable-1")), nil
+	return document.SettingAt(at, cmp.Or(at.Node().Text(), fallback)), nil
 }
 
 // ControlPlaneEndpoint returns controlPlaneEndpoint as "host:port", with the bind
 // port if it has none of its own. It is "" if the field is not set.
 func (f *File) ControlPlaneEndpoint() (cluster.Setting[string], error) {
-	at, err := f.readCluster("controlPlaneEndpoint")
-	if err != nil {
-		return cluster.Setting[string]{}, err
+	endpoint, err := f.readText("", "controlPlaneEndpoint")
+	if endpoint.Value == "" {
+		return endpoint, err
 	}
-	if at.Node().Text() == "" {
-		return document.SettingAt(at, ""), nil
-	}
-	host, port := spec.SplitEndpoint(at.Node().Text())
+	host, port := spec.SplitEndpoint(endpoint.Value)
 	number, _ := hostport.ParsePort(port)
 	if port == "" {
 		bind, err := f.BindPort()
@@ -62,7 +64,8 @@ func (f *File) ControlPlaneEndpoint() (cluster.Setting[string], error) {
 		}
 		number = bind.Value
 	}
-	return document.SettingAt(at, net.JoinHostPort(spec.CanonicalSAN(host), strconv.Itoa(int(number)))), nil
+	endpoint.Value = net.JoinHostPort(spec.CanonicalSAN(host), strconv.Itoa(int(number)))
+	return endpoint, nil
 }
 
 // BindPort returns the port on which this node's API server listens.
@@ -86,7 +89,7 @@ func (f *File) AdvertiseAddress() (cluster.Setting[netip.Addr], error) {
 	if err != nil {
 		return cluster.Setting[netip.Addr]{}, err
 	}
-	addr, _ := netip.ParseAddr(spec.CanonicalSAN(at.Node().Text()))
+	addr := document.ValueAt(at).Addr()
 	setting := document.SettingAt(at, addr)
 	if addr.IsUnspecified() || addr.IsLoopback() {
 		setting.Value, setting.Default = netip.Addr{}, true
@@ -96,11 +99,7 @@ func (f *File) AdvertiseAddress() (cluster.Setting[netip.Addr], error) {
 
 // DNSDomain returns networking.dnsDomain.
 func (f *File) DNSDomain() (cluster.Setting[string], error) {
-	at, err := f.readCluster("networking", "dnsDomain")
-	if err != nil {
-		return cluster.Setting[string]{}, err
-	}
-	return document.SettingAt(at, cmp.Or(at.Node().Text(), spec.DefaultDNSDomain)), nil
+	return f.readText(spec.DefaultDNSDomain, "networking", "dnsDomain")
 }
 
 // PodSubnets returns networking.podSubnet, which has no default.
@@ -162,8 +161,7 @@ func (f *File) ClusterDNS() (cluster.Setting[[]netip.Addr], error) {
 	}
 	setting := cluster.Setting[[]netip.Addr]{Field: at.Path(), Position: at.Position()}
 	for _, item := range at.Items() {
-		addr, _ := netip.ParseAddr(spec.CanonicalSAN(item.Node().Text()))
-		setting.Value = append(setting.Value, addr)
+		setting.Value = append(setting.Value, document.ValueAt(item).Addr())
 	}
 	return setting, nil
 }

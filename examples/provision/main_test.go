@@ -50,7 +50,7 @@ func TestEachMistakeIsFound(t *testing.T) {
 		"san":       "api-0a1b2c.elb.example.com is not among the API server's SANs",
 		"nodeports": "host firewall blocks udp 32768-32999",
 		"domain":    `the cluster domain is "cluster.internal" here`,
-		"dns":       "10.43.0.10 is outside the service subnet: networking.serviceSubnet",
+		"dns":       "10.43.0.10 is outside the service subnet 10.96.0.0/16",
 		"overlap":   "the service subnet 10.40.0.0/16 overlaps the VPC",
 	}
 	require.Len(t, want, len(faults))

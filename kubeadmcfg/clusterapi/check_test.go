@@ -92,6 +92,25 @@ func TestEachOfManyFaultsHasItsOwnFix(t *testing.T) {
 	assert.Equal(t, 400, fixes)
 }
 
+func TestAFixIsMadeInTheFormOfTheObject(t *testing.T) {
+	const mapping, list = "extraArgs:\n      v: '2'\n      ", "extraArgs:\n    - {name: v, value: '2'}\n    "
+	for _, tt := range []struct{ api, version, before, after string }{
+		{"v1beta1", "v1.30.3", mapping + "Profiling: 'true'", mapping + "profiling: 'true'"},
+		{"v1beta1", "v1.34.3", mapping + "Profiling: 'true'", mapping + "profiling: 'true'"},
+		{"v1beta2", "v1.30.3", list + "- {name: Profiling, value: 'true'}", list + "- {name: profiling, value: 'true'}"},
+		{"v1beta1", "v1.30.3", mapping + "insecure-port: '0'\n      profiling: 'true'", mapping + "profiling: 'true'"},
+		{"v1beta2", "v1.30.3", list + "- {name: insecure-port, value: '0'}\n    certSANs: [a]", list + "certSANs: [a]"},
+	} {
+		f := parse(t, controlPlane(tt.api, tt.version, apiServer(tt.before)))
+		findings := f.Check(clusterapi.CheckOptions{}).Findings
+		require.Len(t, findings, 1, tt.before)
+		require.Len(t, findings[0].Fixes, 1, tt.before)
+		fixed, err := findings[0].Fixes[0].Apply(f.Bytes())
+		require.NoError(t, err)
+		assert.Equal(t, controlPlane(tt.api, tt.version, apiServer(tt.after)), string(fixed))
+	}
+}
+
 func BenchmarkFixes(b *testing.B) {
 	for _, faults := range []int{0, 400} {
 		f := withRemovedFlags(b, faults)

@@ -12,14 +12,12 @@ import (
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
 
-var (
-	ruleExclusiveFields = finding.Rules.Add(errtypes.RuleInfo{
-		Rule: "kubeadm/exclusive-fields", Reason: errtypes.Conflict,
-		Summary: "Two fields are set, and kubeadm allows only one of them.",
-		Bad:     finding.InCluster("etcd:\n  local: {}\n  external: {endpoints: [\"https://10.0.0.2:2379\"]}"),
-		Good:    finding.InCluster("etcd:\n  external: {endpoints: [\"https://10.0.0.2:2379\"]}"),
-	})
-)
+var ruleExclusiveFields = finding.Rules.Add(errtypes.RuleInfo{
+	Rule: "kubeadm/exclusive-fields", Reason: errtypes.Conflict,
+	Summary: "Two fields are set, and kubeadm allows only one of them.",
+	Bad:     finding.InCluster("etcd:\n  local: {}\n  external: {endpoints: [\"https://10.0.0.2:2379\"]}"),
+	Good:    finding.InCluster("etcd:\n  external: {endpoints: [\"https://10.0.0.2:2379\"]}"),
+})
 
 // relations checks the fields of a document that depend on one another, and
 // those that are missing.

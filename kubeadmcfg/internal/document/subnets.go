@@ -2,24 +2,12 @@ package document
 
 import (
 	"fmt"
-	"net/netip"
 	"strconv"
 
 	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/finding"
-	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/spec"
 )
-
-// subnets returns the valid subnets under a key of networking, with the default.
-func (d Document) subnets(key string) []netip.Prefix {
-	list := d.Node().Get("networking", key).Text()
-	if list == "" && key == "serviceSubnet" {
-		list = spec.DefaultServiceSubnet
-	}
-	subnets, _ := spec.ReadSubnets(list)
-	return subnets
-}
 
 // NodeMaskFault reports a pod subnet that cannot be divided among nodes.
 func (d Document) NodeMaskFault() *errtypes.Finding {
@@ -28,7 +16,7 @@ func (d Document) NodeMaskFault() *errtypes.Finding {
 	if allocate := args.Flag("allocate-node-cidrs"); allocate.Text == "false" || !allocate.Known {
 		return nil
 	}
-	for _, subnet := range d.subnets("podSubnet") {
+	for _, subnet := range Lookup(d.Place, "networking", "podSubnet").Subnets() {
 		flag, mask := "node-cidr-mask-size-ipv4", 24
 		if subnet.Addr().Is6() {
 			flag, mask = "node-cidr-mask-size-ipv6", 64
@@ -47,19 +35,6 @@ func (d Document) NodeMaskFault() *errtypes.Finding {
 		}
 		if mask-subnet.Bits() > mostNodeBits {
 			return finding.New(errtypes.OutOfRange, fmt.Sprintf("%s would be divided into more than 65,536 node subnets of size /%d", subnet, mask), hint)
-		}
-	}
-	return nil
-}
-
-// SubnetOverlap reports a pod subnet that overlaps a service subnet.
-func (d Document) SubnetOverlap() *errtypes.Finding {
-	for _, pods := range d.subnets("podSubnet") {
-		for _, services := range d.subnets("serviceSubnet") {
-			if pods.Overlaps(services) {
-				return finding.Warning(finding.New(errtypes.Conflict, fmt.Sprintf("%s overlaps the service subnet %s", pods, services),
-					"a pod could get the address of a service; move one of the two"))
-			}
 		}
 	}
 	return nil

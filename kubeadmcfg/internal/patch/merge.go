@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -99,8 +100,9 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 			return finding.At(f, a.from)
 		}
 	}
+	list := components.Program{}.Args(components.Holder{Form: components.Mapping}, components.Place(at)) // It reads either form.
 	if merge {
-		keepPairs(args, components.Program{}.Args(components.Holder{Form: components.NameValues}, components.Place(at)))
+		keepPairs(args, list)
 	} else if patch.Node().Kind() == yamltree.KindSequence {
 		if !asMapping {
 			return at.Set(patch.Node())
@@ -113,7 +115,7 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 		return f
 	}
 	if asMapping {
-		return mergeArgMapping(at, args, removed)
+		return mergeArgMapping(list, args, removed)
 	}
 	items := make([]item, len(args))
 	for i, a := range args {
@@ -123,27 +125,15 @@ func (t *patched) mergeArgs(at, patch yamltree.Place, merge bool) error {
 	return cmp.Or(err, t.mergeItems(at, flags, items))
 }
 
-func mergeArgMapping(at yamltree.Place, args []arg, removed map[string]bool) error {
-	spelling, seen := map[string]string{}, map[string]bool{}
-	for name := range at.Snapshot().Fields() {
-		spelling[flagName(name)] = name
-		if removed[flagName(name)] {
-			if err := at.Key(name).Delete(); err != nil {
-				return err
-			}
-		}
-	}
-	for _, a := range args {
-		name := flagName(a.name)
-		if seen[name] {
+func mergeArgMapping(list *components.Args, args []arg, removed map[string]bool) error {
+	values, seen := make([]components.Arg, len(args)), map[string]bool{}
+	for i, a := range args {
+		if seen[flagName(a.name)] {
 			return a.from.Finding(errtypes.Unsupported, "the flag is given twice, and the file is in v1beta3, which allows one value", spec.MigrateHint)
 		}
-		seen[name] = true
-		if err := at.Key(cmp.Or(spelling[name], a.name)).Set(yamltree.String(a.value.Get("value").Text())); err != nil {
-			return err
-		}
+		values[i], seen[flagName(a.name)] = components.Arg{Name: a.name, Value: a.value.Get("value").Text()}, true
 	}
-	return nil
+	return cmp.Or(list.Remove(slices.Collect(maps.Keys(removed))...), list.Merge(values))
 }
 
 // keepPairs gives each flag that holds "key=value" pairs the old ones that the patch
