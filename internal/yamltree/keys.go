@@ -21,7 +21,7 @@ func (n *Node) setEntries(written []entry) {
 	if regular {
 		return
 	}
-	n.entries, n.written, n.index = nil, written, nil
+	n.entries, n.written, n.index = make([]entry, 0, len(written)), written, nil
 	for _, e := range assignments(written) {
 		n.put(e)
 	}
@@ -36,7 +36,7 @@ func (n *Node) setEntries(written []entry) {
 // assignments lists every key that the written entries set, in the order in
 // which Kubernetes sets them.
 func assignments(written []entry) []entry {
-	var all []entry
+	all := make([]entry, 0, len(written))
 	for _, e := range written {
 		if !e.merge {
 			all = append(all, e)
