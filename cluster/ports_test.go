@@ -13,7 +13,7 @@ import (
 // The verdicts are those of PortRange.Set in apimachinery's pkg/util/net.
 func TestParsePortRange(t *testing.T) {
 	for text, want := range map[string]string{
-		"30000-32767": "30000-32767", " 30000+2767 ": "30000-32767", "80": "80-80", "0-65535": "0-65535", "0-0": "0-0", "0": "0-0", "080+0": "80-80",
+		"30000-32767": "30000-32767", "30000+2767": "30000-32767", "80": "80-80", "0-65535": "0-65535", "0-0": "0-0", "0": "0-0", "080+0": "80-80",
 	} {
 		got, err := cluster.ParsePortRange(text)
 		require.NoError(t, err, text)

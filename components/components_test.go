@@ -271,7 +271,3 @@ func BenchmarkCheckCommandLine(b *testing.B) {
 		p.CheckCommandLine(words)
 	}
 }
-
-// The constants are written out, so that go doc shows their values.
-func TestEveryProgramWithFactsHasAConstant(t *testing.T) {
-}

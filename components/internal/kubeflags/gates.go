@@ -255,7 +255,7 @@ func (j *judge) absentGate(arg int, s Gate, h history) Problem {
 			p.Hint = fmt.Sprintf("remove it: the feature is always %s now", onOrOff(s.On))
 			p.Remedy = dropping(s.Name)
 		case stays || off && last.Class != factfile.Alpha:
-			p.Hint = fmt.Sprintf("it is always %s now; remove it once the cluster works so", onOrOff(stays))
+			p.Hint = fmt.Sprintf("it is always %s now; remove the gate if that suits the cluster", onOrOff(stays))
 		default:
 			p.Hint = "see the release notes, and then remove it"
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clustercfg/clustercfg/components"
 	"github.com/clustercfg/clustercfg/internal/schema"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/kubeadmcfg/internal/document"
@@ -47,4 +48,9 @@ func TestSchemaHasEveryField(t *testing.T) {
 		}
 		compare(d.Place, spec.ShapeOf(d.Kind))
 	}
+}
+
+func TestKubeadmsTablesEndWhereTheComponentsDo(t *testing.T) {
+	releases := components.Releases()
+	assert.Equal(t, spec.NewestRelease.String(), releases[len(releases)-1].Version)
 }
