@@ -207,7 +207,7 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 		p.Rule = ruleLockedGate
 		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s refuses %s=%t if it is locked", s.Name, j.Program, s.Name, s.On)
 	case g.Class == factfile.GA:
-		p.Message = fmt.Sprintf("the gate %s is GA, and %s", s.Name, j.gateEnd(s.Name))
+		p.Message = fmt.Sprintf("%s is GA, so its gate %s", s.Name, j.gateEnd(s.Name))
 	case g.Class == factfile.Deprecated:
 		p.Message = fmt.Sprintf("the gate %s is deprecated, and %s", s.Name, j.gateEnd(s.Name))
 	default:
@@ -233,7 +233,7 @@ func (j *judge) gateEnd(name string) string {
 	if last := (Program{Component: j.Component}).history(factfile.Gate, name); last.status == removed {
 		return "is removed " + last.when
 	}
-	return "will be removed"
+	return "will go"
 }
 
 func (j *judge) absentGate(arg int, s Gate, h history) Problem {
