@@ -6,6 +6,7 @@ import (
 	"encoding/base32"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -174,9 +175,9 @@ func (r *rule) stem(lead, text string, room int) string {
 // digest hashes texts as netstrings, so that no two lists have the same input, and
 // returns the start of the sum in lower-case base32.
 func digest(texts ...string) string {
-	var input []byte
+	input := make([]byte, 0, 256)
 	for _, text := range texts {
-		input = fmt.Appendf(input, "%d:%s,", len(text), text)
+		input = append(strconv.AppendInt(input, int64(len(text)), 10), ":"+text+","...)
 	}
 	sum := sha256.Sum256(input)
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:hashLength])[:hashLength])

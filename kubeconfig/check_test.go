@@ -10,6 +10,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/clustercfgtest"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/credentialtest"
 	"github.com/clustercfg/clustercfg/kubeconfig"
 	"github.com/clustercfg/clustercfg/source"
@@ -96,4 +97,18 @@ users:
 	assert.Equal(t, []errtypes.Reason{errtypes.DuplicateKey, errtypes.Duplicate}, reasons(f.CheckEntries()))
 	assert.Equal(t, []errtypes.Reason{errtypes.Duplicate}, reasons(f.Check(kubeconfig.CheckOptions{AsLibrary: true})))
 	assert.ErrorIs(t, new(kubeconfig.File).CheckEntries().Err(), errtypes.Empty)
+}
+
+func TestManyFindingsHideNoError(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("clusters:\n")
+	for i := range collect.Cap + 10 {
+		fmt.Fprintf(&text, "- {name: c%d, cluster: {server: 'https://a.test', insecure-skip-tls-verify: true}}\n", i)
+	}
+	text.WriteString("- {name: last, cluster: {server: 'https://a.test:99999'}}\n")
+	text.WriteString("contexts: [{name: x, context: {cluster: last}}]\ncurrent-context: x\n")
+	findings := parse(t, text.String()).Check(kubeconfig.CheckOptions{}).Findings
+	require.Greater(t, len(findings), collect.Cap)
+	assert.Less(t, len(findings), collect.Cap+10)
+	assert.ErrorContains(t, findings.Err(), "99999")
 }

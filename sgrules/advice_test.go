@@ -13,6 +13,7 @@ import (
 
 	kube "github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/sgrules/awsjson"
@@ -176,4 +177,10 @@ func TestZeroValues(t *testing.T) {
 	assert.NoError(t, second(sgrules.Reach(sgrules.Endpoint{}, hollow, sgrules.AllTraffic(), sgrules.ReachOptions{})))
 	assert.Equal(t, sgrules.Peer{}, sgrules.CIDRPeer(netip.Prefix{}))
 	assert.NotContains(t, strings.Join(texts([]any{sgrules.Rule{}, sgrules.Gap{}, sgrules.Match{}, sgrules.Step{}, sgrules.Change{}, sgrules.Flow{}, g}), ""), "PANIC")
+}
+
+func TestManyFindingsHideNoError(t *testing.T) {
+	warned := strings.Repeat(`{"CidrIp": "10.1.2.3/8"},`, collect.Cap+10)
+	_, err := awsjson.Parse([]byte(`{"GroupId": "sg-1", "IpPermissions": [{"IpProtocol": "4", "IpRanges": [` + warned + `{"CidrIp": "10.1"}]}]}`))
+	assert.ErrorContains(t, err, `"10.1"`)
 }
