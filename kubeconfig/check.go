@@ -86,7 +86,6 @@ type checker struct {
 	credentials *credentials
 	opts        CheckOptions
 	literal     bool // a placeholder is judged like any other text
-	fixes       int  // how many were made
 	lookups     int
 	noted       map[[2]string]bool
 
@@ -255,7 +254,7 @@ func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
 			case key.Cause != schema.Mistyped:
 				return nil
 			case key.Object == clusters.body && key.Meant == "server" && len(key.Name) <= len(key.Meant): // not one like _server, which is off on purpose
-				f.Fixes = k.serverFix(key.Place)
+				f.Fixes = serverFix(key.Place)
 			}
 			f.Message = "kubectl ignores this key"
 			k.Warn(ruleUnknownField, f)
@@ -265,12 +264,10 @@ func (k *checker) keys(at yamltree.Place, shape *schema.Shape) {
 }
 
 // serverFix renames a misspelled server, without which its cluster cannot be used at all.
-func (k *checker) serverFix(at yamltree.Place) []errtypes.Fix {
-	const most = 50 // Each parses the file again.
-	if url := at.Node().Text(); k.fixes >= most || !strings.HasPrefix(url, "https://") || validateServer(url) != nil {
+func serverFix(at yamltree.Place) []errtypes.Fix {
+	if url := at.Node().Text(); !strings.HasPrefix(url, "https://") || validateServer(url) != nil {
 		return nil
 	}
-	k.fixes++
 	return at.RenameFix("rename the key to server", "server")
 }
 

@@ -112,3 +112,15 @@ func TestManyFindingsHideNoError(t *testing.T) {
 	assert.Less(t, len(findings), collect.Cap+10)
 	assert.ErrorContains(t, findings.Err(), "99999")
 }
+
+func TestEveryMisspelledServerHasAFix(t *testing.T) {
+	text := "clusters:\n"
+	for i := range 400 {
+		text += fmt.Sprintf("- name: c%d\n  cluster:\n    sever: https://c%[1]d.test\n", i)
+	}
+	fixes := 0
+	for _, f := range parse(t, text).Check(kubeconfig.CheckOptions{}).Findings {
+		fixes += len(f.Fixes)
+	}
+	assert.Equal(t, 400, fixes)
+}
