@@ -73,9 +73,6 @@ func readFieldEntries(root yamltree.Place, refuse func(at yamltree.Place, messag
 		rule := duration.Rule{Positive: n.Get("positive").Text() == "true", Optional: n.Get("optional").Text() == "true"}
 		rule.Min, _ = duration.Rule{}.Parse("", cmp.Or(n.Get("min").Text(), "0"))
 		rule.Max, _ = duration.Rule{}.Parse("", cmp.Or(n.Get("max").Text(), "0"))
-		if rule.Max != 0 && rule.Min > rule.Max {
-			refuse(entry.Key("max"), "this is below min, so no value can pass", "")
-		}
 		for _, word := range texts(n.Get("keywords")) {
 			rule = rule.WithKeyword(word, duration.Forever)
 		}

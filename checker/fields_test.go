@@ -76,7 +76,8 @@ func TestTheHintForAMistypedGroupKeyNamesTheRulesOwn(t *testing.T) {
 	}
 }
 
-func TestAConfigRefusesCrossedBounds(t *testing.T) {
-	result := check(t, files{".clustercfg.yaml": "durations:\n- {field: timeout, min: 1h, max: 1s}\n"}, checker.Options{})
-	assert.Equal(t, ".clustercfg.yaml:2 clustercfg/bad-config", summary(result.Findings))
+func TestAConfigWithCrossedBoundsOpens(t *testing.T) {
+	result := check(t, files{".clustercfg.yaml": "durations:\n- {field: timeout, min: 1h, max: 1s}\n", "a.yaml": "timeout: 1m\n"}, checker.Options{})
+	require.Len(t, result.Findings, 1)
+	assert.ErrorContains(t, result.Err(), "its minimum is above its maximum")
 }

@@ -49,9 +49,6 @@ server, put this line at the top of the config:
 		if err != nil {
 			return cmdkit.Usagef("--kubernetes: %w", err)
 		}
-		if release != 0 && !strings.HasPrefix(args[0], "kube") {
-			return cmdkit.Usagef("--kubernetes is only for kubeadm, kubelet and kube-proxy; the schema of %s is the same for every release", args[0])
-		}
 		schema, err := schemas[args[0]](release)
 		if err == nil {
 			_, err = cmd.OutOrStdout().Write(schema)
