@@ -25,7 +25,7 @@ var crowded = []struct {
 	{"List on one line", `{"kind":"List","items":[%s{}]}`, `{"kind":"ConfigMap","data":{"x":` + strconv.Quote(mistypedTTL) + "}},"},
 	{"kubeconfig", "apiVersion: v1\nkind: Config\nclusters:\n%s", "- name: c@\n  cluster:\n    sever: https://a.test\n"},
 	{"kubeconfig on one line", `{"apiVersion":"v1","kind":"Config","clusters":[%s{"name":"z"}]}`, `{"name":"c@","cluster":{"sever":"https://a.test"}},`},
-	{"kubeadm", cluster + "apiServer:\n  extraVolumes:\n%s", "  # é\n  - {name: v@, hostpath: /v@, mountPath: /v@}\n"},
+	{"kubeadm", cluster + "apiServer:\n  extraArgs:\n%s", "  - name: insecure-port # é\n    value: '0'\n"},
 	{"Corefile", "%s", "z@.test:53 {\n    cache 30s\n    forward . 10.0.0.2\n}\n"},
 }
 

@@ -76,7 +76,8 @@ var serverBlock = lazy.Regexp(`^(\(\w+\)|[\w.:/, -]*[.:][\w.:/, -]*?)\s*\{$`)
 var opensBlock = lazy.Regexp(`(^|\s)\{(\s|$)`)
 
 func isCorefile(d *document) bool {
-	first := firstLine(d.src.Content())
+	first, _, _ := strings.Cut(firstLine(d.src.Content()), "#")
+	first = strings.TrimSpace(first)
 	if hasImportedKey(d) || hasOtherCustomKey(d) && (startsWithPlugin(d) || serverBlock().MatchString(first) && !strings.HasSuffix(first, ": {")) {
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/checker"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/source"
 )
 
 // inTurn reports whether the plain way of fixing, one fix and then a check, turns text into
@@ -90,4 +92,20 @@ func TestFixesTogetherGiveWhatTheyGiveInTurn(t *testing.T) {
 		}
 	}
 	assert.Greater(t, fixed, 200)
+}
+
+func TestManyFaultsTakeFewChecks(t *testing.T) {
+	for _, tc := range crowded {
+		var checks atomic.Int64
+		counter := checker.Rule{RuleInfo: errtypes.RuleInfo{Rule: "test/count"}, Format: checker.Containerd, Check: func(*source.Text) errtypes.Report {
+			checks.Add(1)
+			return errtypes.Report{}
+		}}
+		tree := files{"f": crowd(tc.around, tc.item, 400), "containerd/config.toml": "version = 2\n"}
+		_, changes, err := checker.Fix(context.Background(), fsOf(tree), checker.Options{Rules: []checker.Rule{counter}})
+		require.NoError(t, err)
+		require.Len(t, changes, 1, tc.name)
+		assert.Len(t, changes[0].Fixed, 400, tc.name)
+		assert.Contains(t, []int64{2, 3}, checks.Load(), tc.name)
+	}
 }

@@ -85,6 +85,9 @@ func TestRepeatsAreGrouped(t *testing.T) {
 	result := check(t, files{"a/k.yaml": unknownKey, "b/k.yaml": unknownKey, "c/k.yaml": "\n" + unknownKey}, checker.Options{})
 	require.Len(t, result.Findings, 3)
 	assert.Regexp(t, `^a/k.yaml:3:1: warning: colour: .*\n      also at b/k.yaml:3:1, c/k.yaml:4:1\n$`, text(t, result, checker.TextOptions{}))
+
+	result = check(t, files{"f": crowd("%s", "z@.test { # A comment may follow.\n  cache 30s\n  forward . 10.0.0.2\n}\n", 14)}, checker.Options{})
+	assert.Regexp(t, `also at f:6:9, (f:\d+:9, ){9}and 3 more places\n$`, text(t, result, checker.TextOptions{}))
 }
 
 func TestAConfigSetsTheSeverityOfARule(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,12 +54,12 @@ func TestTheSizeOfADumpChangesNoVerdict(t *testing.T) {
 			return strings.NewReplacer("name: web", "name: &a web", "kind: List", "- {kind: Service, a: *a}\nkind: List").Replace(listOf(0, objects))
 		},
 		"cut off": func(objects []string) string {
-			return listOf(0, append(objects[:len(objects):len(objects)], "kind: 'Servi"))
+			return listOf(0, append(slices.Clip(objects), "kind: 'Servi"))
 		},
 	} {
 		verdict := func(padding int) []string {
 			secret := "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  a: " + strings.Repeat("Z", 1+padding) + "\n"
-			text := form(append(objects[:len(objects):len(objects)], secret))
+			text := form(append(slices.Clip(objects), secret))
 			result, changes, err := checker.Fix(context.Background(), nil, checker.Options{Inputs: []checker.Input{{Data: []byte(text)}}})
 			require.NoError(t, err)
 			require.NotEmpty(t, result.Findings, name)
@@ -75,11 +76,7 @@ func TestTheSizeOfADumpChangesNoVerdict(t *testing.T) {
 func TestADumpIsNotHeldToTheLimitsOfOneObject(t *testing.T) {
 	// The limit on values goes by the punctuation, so these reach it and are quick to parse.
 	other := service + "note: " + strings.Repeat("a,", 20_000) + "\n"
-	objects := make([]string, 60)
-	for i := range objects {
-		objects[i] = other
-	}
-	objects = append(objects, configMap("dns", "Corefile", faultyDNS))
+	objects := append(slices.Repeat([]string{other}, 60), configMap("dns", "Corefile", faultyDNS))
 	for _, text := range []string{strings.Join(objects, "---\n"), listOf(0, objects), asJSON(t, listOf(0, objects), " ")} {
 		for _, in := range []checker.Input{{}, {Path: "all.yaml"}, {Data: []byte(text), Format: checker.Corefile}} {
 			result := check(t, files{"all.yaml": text}, checker.Options{Inputs: []checker.Input{in}})

@@ -70,14 +70,23 @@ func (r *Result) WriteText(w io.Writer, opts TextOptions) error {
 			shown.write(out, f, color, paint)
 		}
 		if len(same) > 1 {
-			var places []string
-			for _, other := range same[1:] {
-				places = append(places, other.Position.String())
-			}
-			fmt.Fprintln(out, paint(faint, "      also at"), strings.Join(places, ", "))
+			fmt.Fprintln(out, paint(faint, "      also at"), places(same[1:]))
 		}
 	}
 	return out.Flush()
+}
+
+// places lists where the findings are, or where the first of many are.
+func places(findings errtypes.Findings) string {
+	const most = 10
+	var named []string
+	for _, f := range findings[:min(most, len(findings))] {
+		named = append(named, f.Position.String())
+	}
+	if len(findings) > most {
+		named = append(named, "and "+count(len(findings)-most, "more place"))
+	}
+	return strings.Join(named, ", ")
 }
 
 // repeats groups the findings that differ only in their place.

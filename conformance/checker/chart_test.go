@@ -43,7 +43,7 @@ func TestAChartWithAStrayLineBreak(t *testing.T) {
 
 	t.Run("SARIF", func(t *testing.T) {
 		validateSARIF := sarifValidator(t)
-		const twice = "---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nclusterName: a\nclusterName: b\n"
+		const twice = "---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nclusterName: a\nclusterName: b\ncontrolPlaneEndpoint: ${LB}\n"
 		log := pipe(rendered+twice, "--format", "sarif").Stdout
 		for _, part := range []string{"fixes", "relatedLocations", "toolExecutionNotifications", "endColumn"} {
 			assert.Contains(t, log, `"`+part+`"`)
