@@ -5,6 +5,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
+	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
 	"github.com/clustercfg/clustercfg/source"
 )
@@ -12,10 +13,10 @@ import (
 // Each reader limits one document. A run has all its documents in memory at once,
 // and a ConfigMap with aliases can hold many large ones, so it has limits of its own.
 const (
-	maxFileBytes = 256 << 20 // of the files that may hold a document
-	maxValues    = 2_000_000 // of the documents in them
-	maxFindings  = 200_000   // of all documents together
-	maxNesting   = 8         // of texts in containers
+	maxFileBytes = limits.MaxStreamBytes // of the files that may hold a document
+	maxValues    = 2_000_000             // of the documents in them
+	maxFindings  = 200_000               // of all documents together
+	maxNesting   = 8                     // of texts in containers
 
 	bytesPerValue = 128 // Text takes room too.
 )

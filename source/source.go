@@ -53,7 +53,7 @@ func New(name string, data []byte) (*Text, error) {
 	return s, nil
 }
 
-// NewStream is like [New], but takes 512 MiB and not 64. It is for a text of many
+// NewStream is like [New], but takes 256 MiB and not 64. It is for a text of many
 // documents, each of which goes to its reader as a [Text.Slice].
 func NewStream(name string, data []byte) (*Text, error) {
 	s := &Text{name: name}

@@ -80,7 +80,7 @@ func TestLargestDump(t *testing.T) {
 		t.Skip("only in the full run: it takes minutes")
 	}
 	item := "- " + strings.ReplaceAll(strings.TrimSpace(unrelated[strings.Index(unrelated, "---\n")+4:]), "\n", "\n  ") + "\n"
-	list := "apiVersion: v1\nitems:\n" + times(500<<20/(len(item)+40), item) +
+	list := "apiVersion: v1\nitems:\n" + times(250<<20/(len(item)+40), item) +
 		"- kind: ConfigMap\n  data: {Corefile: \".:53 {\\n  forward\\n}\"}\nkind: List\n"
 	used, result := lab.Peak(t, lab.Build(t, "./cmd/clustercfg"), "check", lab.WriteFile(t, t.TempDir(), "all.yaml", list))
 	assert.Contains(t, result.Output(), "checked 1 Corefile: 1 error")

@@ -12,7 +12,7 @@ const (
 	// MaxBytes bounds an input, and what aliases, imports or templates expand it to.
 	MaxBytes = 64 << 20
 	// MaxStreamBytes bounds an input whose documents are read one at a time.
-	MaxStreamBytes = 512 << 20
+	MaxStreamBytes = 256 << 20
 	// MaxDepth bounds nesting.
 	MaxDepth = 200
 )
