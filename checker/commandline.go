@@ -27,10 +27,10 @@ func commandLineFormat() *format {
 		name: CommandLine, noun: "command line",
 		marks: append(releaseMarks(),
 			"kubeadm init", "kubeadm join", "get.k3s.io", "INSTALL_K3S", "k3s server", "k3s agent", "bin/k3s", "rke2 server", "rke2 agent",
-			"KUBELET_", "KUBE_API", "KUBE_CONTROLLER", "KUBE_SCHEDULER", "KUBE_PROXY", "bin/kubelet", "kubelet -", `kubelet \`,
+			"KUBELET_", "KUBE_API", "KUBE_CONTROLLER", "KUBE_SCHEDULER", "KUBE_PROXY", "bin/kube-", "bin/kubelet", "kubelet -", `kubelet \`,
 			"bin/etcd", "etcd --", `etcd \`, "ETCD_INITIAL", "ETCD_LISTEN"),
-		// A flag follows, or what may stand for one, perhaps on the next line of a string or a list.
-		mentions:  mentions{programNames, `kube-(apiserver|controller-manager|scheduler|proxy)[\s"'\\n,-]+(-\w|[$<{@%])`},
+		// A flag follows, or what may stand for one or before one, perhaps on the next line of a string or a list.
+		mentions:  mentions{programNames, `kube-(apiserver|controller-manager|scheduler|proxy)[\s"'\\nrt,-]+(-\w|[$<{@%#\x60]|[\d&]?>)`},
 		named:     isDropIn,
 		standsFor: []Format{CommandLine},
 		read: func(_ *group, d *document) (func() errtypes.Report, error) {

@@ -16,7 +16,7 @@ func componentPodFormat() *format {
 	return &format{
 		name: ComponentPod, noun: "component manifest",
 		marks:    []string{"-client-urls", "-peer-urls", "--data-dir", "--initial-cluster"},
-		mentions: mentions{programNames, `kind\W+(?i:pod|daemonset)\b`},
+		mentions: mentions{programNames, `kind\W+(#.*\W+)?(?i:pod|daemonset)\b`},
 		isObject: isComponentPod,
 		headers:  []string{header("kind", `Pod\b`), `(?m)^\s+- "?(\S*/)?kube-(apiserver|controller-manager|scheduler)"?\s*$`},
 		ownsName: func(name string) bool {

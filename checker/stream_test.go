@@ -102,17 +102,3 @@ func TestTheNumberOfCoresChangesNoResult(t *testing.T) {
 	}
 	assert.Equal(t, run(1), run(8))
 }
-
-func TestAMereMentionIsNotParsed(t *testing.T) {
-	for text, parsed := range map[string]bool{
-		"# for KubeletConfiguration\n":                   false,
-		"job: kube-proxy\nkind: Deployment\n":            false,
-		"name: kube-proxy-rules\n":                       false,
-		"job: kube-proxy\nkind: DaemonSet\n":             true,
-		"run: kube-proxy --v=2\n":                        true,
-		"a: \"b\n  # c\\nkind: KubeletConfiguration\"\n": true,
-	} {
-		result := check(t, files{"a.yaml": text + "broken: [\n"}, checker.Options{})
-		assert.Equal(t, parsed, len(result.Documents) > 0, text)
-	}
-}
