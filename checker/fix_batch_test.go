@@ -45,7 +45,7 @@ func inTurn(t *testing.T, name, text, want string, opts checker.Options, tried m
 
 // The entries clash, repeat each other, and leave their list empty.
 func TestFixesTogetherGiveWhatTheyGiveInTurn(t *testing.T) {
-	flags := []string{"insecure-port=0", "insecure-port=0", "address=0.0.0.0", "enable-swagger-ui=true", "audit-log-max-age=3", "audit-logmaxage=3", "v=2"}
+	flags := []string{"insecure-port=0", "insecure-port=0", "address=0.0.0.0", "enable-swagger-ui=true", "audit-log-max-age=3", "audit-log-max-age=4", "audit-logmaxage=3", "v=2"}
 	each := func(form string) (entries []string) {
 		for _, flag := range flags {
 			name, value, _ := strings.Cut(flag, "=")

@@ -32,12 +32,14 @@ func (a *Args) check(entries []entry) errtypes.Report {
 	for _, s := range skips {
 		found.Skips(errtypes.Skip{Position: a.flagAt(a.entryAt(entries, s.Arg)).Position, Reason: s.Reason, What: s.What, Why: s.Why})
 	}
+	given := map[string]bool{} // Only one argument may get a name, or it would override the other.
 	for _, p := range problems {
 		if !found.Wants(p.Rule, p.Severity) {
 			continue
 		}
 		f := a.finding(entries, p)
-		if p.Remedy != nil && entries[p.Arg].inYAML() {
+		if p.Remedy != nil && entries[p.Arg].inYAML() && !given[p.Remedy.Rename] {
+			given[p.Remedy.Rename] = p.Remedy.Rename != ""
 			f.Fixes = entries[p.Arg].whole.Fix(p.Remedy.Message, func() error {
 				return a.remedy(entries, map[int][]kubeflags.Remedy{p.Arg: {*p.Remedy}})
 			})
