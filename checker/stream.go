@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -27,7 +28,7 @@ func searchLargeStream(r *run, d *document) ([]*document, bool) {
 	if items == nil {
 		items = yamlItems(d.src)
 	}
-	return r.searchItems(d.parts(items))
+	return r.searchItems(d, items)
 }
 
 // A span is the text between two offsets.
@@ -43,33 +44,41 @@ func (d *document) parts(spans []span) []*document {
 	return parts
 }
 
-// manifestsIn cuts a stream before each manifest. Other documents stay together, since
-// one reader may take several.
+// manifestsIn cuts a stream before each manifest, and around each large List. Other
+// documents stay together, since one reader may take several.
 func manifestsIn(src *source.Text) (spans []span) {
+	cut := true
 	for _, p := range split(src) {
-		if spans == nil || isManifest(p.src.Content()) {
+		text := p.src.Content()
+		isList := len(text) > batchBytes && containsAny(text, "items:", `"items"`)
+		if cut || isList || isManifest(text) {
 			spans = append(spans, span{start: p.start})
 		}
-		spans[len(spans)-1].end = p.end
+		spans[len(spans)-1].end, cut = p.end, isList
 	}
 	return spans
 }
 
-// searchItems searches the items of a List. It takes none if one does not parse alone,
-// which may only be for an alias of another.
-func (r *run) searchItems(items []*document) (found []*document, taken bool) {
-	fork := r.fork()
+// searchItems searches the items of a List. One may fail to parse alone only because it has
+// an alias of another, so it then takes none, unless the List is too large to parse whole.
+func (r *run) searchItems(list *document, items []span) (found []*document, taken bool) {
+	if items == nil {
+		return nil, false
+	}
+	fork, malformed := r.fork(), new(document)
 	fork.values = r.values
-	malformed := new(document)
-	found = fork.searchEach(items, func(r *run, item *document) []*document {
+	mustCut := sync.OnceValue(func() bool { return list.tooLarge() != nil || yamltree.TooManyValues(list.src) })
+	found = fork.searchEach(list.parts(items), func(r *run, item *document) []*document {
 		if !item.isParsedWhole() && !allMarks().in(item.src.Content()) {
 			return nil
 		}
-		if item.tooLarge() != nil {
-			return []*document{malformed}
+		if err := item.tooLarge(); err != nil {
+			return item.failed(nil, err)
 		}
 		stream, err := yamltree.Parse(item.src, yamltree.Options{Manifest: true})
-		if err != nil {
+		if err != nil && mustCut() {
+			return r.searchMalformed(item, nil, err)
+		} else if err != nil {
 			return []*document{malformed}
 		}
 		object := stream.Document(0)
@@ -78,11 +87,11 @@ func (r *run) searchItems(items []*document) (found []*document, taken bool) {
 		}
 		return r.hold(r.search(item.at(object)), item.src, valuesOf(object.Node()))
 	})
-	if len(items) == 0 || slices.Contains(found, malformed) {
+	if slices.Contains(found, malformed) {
 		return nil, false
 	}
 	r.join(fork)
-	r.values = fork.values
+	r.values, r.findings = fork.values, r.findings+fork.findings
 	return found, true
 }
 
@@ -104,25 +113,29 @@ func yamlItems(src *source.Text) (items []span) {
 				break
 			}
 		}
-		inItems = inItems || string(content) == "items:" && line[0] == 'i'
+		inItems = inItems || bytes.HasPrefix(line, []byte("items:"))
 		if at = min(at+len(line)+1, len(text)); items != nil {
 			items[len(items)-1].end = at
 		}
 	}
-	if items == nil {
+	if items == nil || !containsAny(text[items[0].start:items[0].end], "kind:") {
 		return nil
 	}
+	// A List that was cut off has lost its kind, which kubectl prints last.
 	around, err := yamltree.ParseBytes("", slices.Concat(text[:items[0].start], text[at:]), yamltree.Options{})
-	if err != nil || len(around.Documents()) != 1 {
+	if err != nil || around.Document(0).Key("items").Unique() != nil || around.Document(0).Node().Get("items").Kind() != yamltree.KindNull {
 		return nil
 	}
-	if list := around.Document(0).Node(); isEncrypted(list) || !strings.HasSuffix(list.Get("kind").Text(), "List") {
-		return nil
+	for key := range around.Document(0).Node().Fields() {
+		if !slices.Contains([]string{"apiVersion", "items", "kind", "metadata"}, key) {
+			return nil
+		}
 	}
 	return items
 }
 
 // jsonItems returns the objects of a text that is one or more Lists or objects in JSON, or nil.
+// If a List is malformed from some item on, all the rest counts as that item.
 func jsonItems(text []byte) (items []span) {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || !containsAny(text, `"apiVersion"`) {
 		return nil
@@ -144,8 +157,12 @@ func jsonItems(text []byte) (items []span) {
 				if decoder.Decode(&kind) != nil {
 					return nil
 				}
-			case key == "items" && next('['):
-				for decoder.More() && decoder.Decode(&value) == nil {
+			case key == "items" && len(items) == first && next('['):
+				for decoder.More() {
+					rest := bytes.TrimLeft(text[offset():], ", \t\r\n")
+					if decoder.Decode(&value) != nil {
+						return append(items, span{len(text) - len(rest), len(text)})
+					}
 					items = append(items, span{offset() - len(value), offset()})
 				}
 				if !next(']') {

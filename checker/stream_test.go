@@ -45,8 +45,12 @@ func TestTheSizeOfADumpChangesNoVerdict(t *testing.T) {
 		"List":          func(objects []string) string { return listOf(0, objects) },
 		"indented List": func(objects []string) string { return listOf(2, objects) },
 		"BOM and CRLF":  func(objects []string) string { return "\uFEFF" + strings.ReplaceAll(listOf(0, objects), "\n", "\r\n") },
-		"two Lists":     func(objects []string) string { return listOf(0, objects[:2]) + "---\n" + listOf(0, objects[2:]) },
-		"JSON":          func(objects []string) string { return asJSON(t, listOf(0, objects), "  ") },
+		"no separator":  func(objects []string) string { return listOf(0, objects[5:]) + listOf(0, objects[:5]) },
+		"with more after it": func(objects []string) string {
+			return strings.Replace(listOf(0, objects), "items:", "items: # all", 1) + "---\n" + mistyped + "---\n"
+		},
+		"two Lists": func(objects []string) string { return listOf(0, objects[:2]) + "---\n" + listOf(0, objects[2:]) },
+		"JSON":      func(objects []string) string { return asJSON(t, listOf(0, objects), "  ") },
 		"JSON, twice": func(objects []string) string {
 			return asJSON(t, objects[0], "") + asJSON(t, listOf(0, objects[1:]), "")
 		},
@@ -101,4 +105,18 @@ func TestTheNumberOfCoresChangesNoResult(t *testing.T) {
 		return fmt.Sprint(result.Findings, result.Skipped, result.Documents)
 	}
 	assert.Equal(t, run(1), run(8))
+}
+
+func TestTheFaultOfADumpIsNamed(t *testing.T) {
+	objects := append(slices.Repeat([]string{service + "note: '" + strings.Repeat("a,", 20_000) + "'\n"}, 60), configMap("dns", "Corefile", sound))
+	list, json := listOf(0, objects), asJSON(t, listOf(0, objects), " ")
+	for text, want := range map[string]string{
+		list + "---\n":        "",
+		list[:len(list)-9999]: "input/truncated",
+		json[:len(json)-9999]: "input/truncated",
+		listOf(0, objects[60:]) + listOf(0, []string{service}): "yaml/duplicate-key",
+	} {
+		_, rule, _ := strings.Cut(summary(check(t, nil, checker.Options{Inputs: []checker.Input{{Data: []byte(text)}}}).Findings), " ")
+		assert.Equal(t, want, rule, text[len(text)-40:])
+	}
 }
