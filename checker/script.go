@@ -22,12 +22,15 @@ func scriptContainer() container {
 			if blocks, ok := shell.Blocks(d.name, d.src); ok {
 				return r.searchBlocks(d, blocks), true
 			}
+			if found := r.searchUnnamedScriptTemplate(d); found != nil {
+				return found, true
+			}
 			switch text := d.src.Content(); {
 			case d.name == k3sArgsVariable:
 				return k3sLine{distro: cluster.K3s, words: shell.Whole(d.src).Fields(), joins: true}.search(r, d), true
 			case isShellScript(d):
 				return r.searchScript(d), true
-			case strings.HasPrefix(firstLine(text), "[") && serviceSection().Match(text):
+			case isUnit(text):
 				return r.searchUnit(d, shell.ReadUnit(d.src)), true
 			case variablesStart().MatchString(firstLine(text)) && !hasYAMLName(d.name):
 				found := r.searchUnit(d, shell.ReadVariables(d.src))
@@ -44,12 +47,27 @@ const k3sArgsVariable = "INSTALL_K3S_EXEC"
 var (
 	shebang        = lazy.Regexp(`^\s*#! ?\S*/(?:env +(?:-S +)?)?(?:ba|da|a|z|k)?sh\b`)
 	serviceSection = lazy.Regexp(`(?m)^\s*\[Service\]`)
+	flagExpression = lazy.Regexp(`--[\w-]+[= ]\S*\{\{-? `)
 	variablesStart = lazy.Regexp(`^(?:export +)?[A-Z][A-Z\d_]*=`)
 )
 
 func isShellScript(d *document) bool {
 	text := d.src.Content()
 	return path.Ext(d.name) == ".sh" || path.Ext(d.name) == ".bash" || shebang().Match(text[:min(len(text), 128)])
+}
+
+func isUnit(text []byte) bool {
+	return strings.HasPrefix(firstLine(text), "[") && serviceSection().Match(text)
+}
+
+// searchUnnamedScriptTemplate is for a script or a unit that has "--flag={{ name }}", though
+// its name is not that of a template. A shell would cut the expression into words.
+func (r *run) searchUnnamedScriptTemplate(d *document) []*document {
+	text := d.src.Content()
+	if d.template != nil || !isShellScript(d) && !isUnit(text) || !flagExpression().Match(text) {
+		return nil
+	}
+	return r.search(d.templated(guessSyntax(d.name, d.src)))
 }
 
 func (r *run) searchScript(d *document) (found []*document) {

@@ -163,3 +163,17 @@ func FuzzScripts(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExpressionInAScriptIsOneWord(t *testing.T) {
+	for name, text := range map[string]string{
+		"a.sh":      "kubeadm init --pod-network-cidr={{ pods }} --service-cidr=10.96.0.0/99\n",
+		"b.sh":      "k3s server --cluster-cidr {{ pods | default('x') }} --service-cidr=10.96.0.0/99\n",
+		"c.service": unit("ExecStart=/usr/local/bin/k3s server --cluster-cidr={{ .Pods }} --service-cidr=10.96.0.0/99"),
+		"d.sh":      "docker ps '--format={{ if }}'\nkubeadm init --service-cidr=10.96.0.0/99\n",
+		"e.sh":      "kubeadm init --service-dns-domain=a,b --service-dns-domain '' --service-cidr=10.96.0.0/99\n",
+	} {
+		result := check(t, files{name: text}, checker.Options{})
+		require.Len(t, result.Findings, 1, name)
+		assert.Contains(t, result.Findings[0].Field, "service-cidr", name)
+	}
+}

@@ -66,11 +66,13 @@ func commandFlags(words []*source.Text) (flags []commandFlag) {
 	return flags
 }
 
-// values returns the values of a flag that are not empty. A later one overrides.
+// values returns the values of a flag since it was last given an empty one. A later one overrides.
 func (c *Command) values(name string) (values []*source.Text) {
 	for _, f := range c.flags {
 		if f.name == name && f.value.Size() > 0 {
 			values = append(values, f.value)
+		} else if f.name == name && name != "apiserver-cert-extra-sans" { // Its values add up.
+			values = nil
 		}
 	}
 	return values
