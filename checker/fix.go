@@ -298,7 +298,8 @@ func newFindings(before, after *Result, batch []pending) (found errtypes.Finding
 // alone, and returns an [errtypes.Transient] error with the reason
 // [errtypes.Conflict].
 func (c Change) Save(ctx context.Context, path string) error {
-	return source.File(path).Update(atomicfile.Options{ClientGo: c.kubeconfig}.With(ctx), func(src *source.Text) ([]byte, error) {
+	opts := atomicfile.Options{ClientGo: c.kubeconfig, Stream: true}
+	return source.File(path).Update(opts.With(ctx), func(src *source.Text) ([]byte, error) {
 		switch now := src.Bytes(); {
 		case bytes.Equal(now, c.After): // as when it was reached through a link too
 			return nil, nil

@@ -1,9 +1,12 @@
 package checker_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -119,4 +122,14 @@ func TestTheFaultOfADumpIsNamed(t *testing.T) {
 		_, rule, _ := strings.Cut(summary(check(t, nil, checker.Options{Inputs: []checker.Input{{Data: []byte(text)}}}).Findings), " ")
 		assert.Equal(t, want, rule, text[len(text)-40:])
 	}
+}
+
+func TestADumpIsSavedThoughNoDocumentMayBeAsLarge(t *testing.T) {
+	change := checker.Change{Before: bytes.Repeat([]byte("# padding\n"), 7<<20), After: []byte(sound)}
+	path := filepath.Join(t.TempDir(), "all.yaml")
+	require.NoError(t, os.WriteFile(path, change.Before, 0o600))
+	require.NoError(t, change.Save(context.Background(), path))
+	saved, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, sound, string(saved))
 }

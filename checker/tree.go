@@ -218,8 +218,8 @@ func (f *file) sizeLimit() int {
 	return limits.MaxBytes
 }
 
-// read calls use with the bytes of a file if it was named or may hold a document. They
-// are valid only during that call, and are cut off just past the limit.
+// read calls use with the bytes of a file if it was named or may hold a document, if only
+// in the part past the limit. They are cut off just past that, and valid only during the call.
 func (t *tree) read(f *file, limit int, use func(data []byte)) error {
 	opened, err := t.fsys.Open(f.path)
 	if err != nil {
@@ -248,7 +248,7 @@ func (t *tree) read(f *file, limit int, use func(data []byte)) error {
 			return err
 		}
 	}
-	if data := buffer.Bytes(); wanted || wide || len(data) > limit && limit < f.sizeLimit() ||
+	if data := buffer.Bytes(); wanted || wide || len(data) > limit && (limit < f.sizeLimit() || hasYAMLName(f.path)) ||
 		isNamedLikeOurs(f.path) || allMarks().in(data) || f.listedFields(data) != nil {
 		use(data)
 	}

@@ -57,6 +57,7 @@ func TestWhatIsNotReadGivesNoAllClear(t *testing.T) {
 		{"list.yml", "kind: List\nitems:\n\t- kind: KubeletConfiguration\n", strict, fails, "tabs"},
 		{"dump.yaml", "note: kube-proxy --v=2\n" + values, strict, fails, "too many values"},
 		{"other.yaml", "a: [\n", passes, fails, ""},
+		{"all.yaml", service + huge, strict, fails, "64 MiB"},
 
 		{"k.yaml.j2", cluster + "{{ a", strict, strict, "not rendered"},
 		{"k.yaml", cluster + "{% if a %}\n", strict, strict, "not rendered"},

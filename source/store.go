@@ -66,7 +66,11 @@ func (s fileStore) Update(ctx context.Context, change func(*Text) ([]byte, error
 		}
 	}
 	return atomicfile.Update(ctx, []string{path}, opts, func() ([]atomicfile.File, error) {
-		text, err := ReadFile(ctx, path)
+		read := ReadFile
+		if opts.Stream {
+			read = readStream
+		}
+		text, err := read(ctx, path)
 		if opts.Create && errors.Is(err, fs.ErrNotExist) {
 			text, err = Missing(path), nil
 		}

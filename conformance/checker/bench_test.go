@@ -103,7 +103,7 @@ func BenchmarkRepository(b *testing.B) {
 			live := 0
 			for b.Loop() {
 				spent, result := cpu(program, "check", dir)
-				require.Contains(b, result.Stderr, "checked 25 kubeadm configs, 25 kubelet or kube-proxy configs, 25 kubeconfigs, 25 Corefiles")
+				require.Contains(b, result.Stderr, "checked 25 kubelet or kube-proxy configs, 25 kubeadm configs, 25 kubeconfigs, 25 Corefiles")
 				check, live = check+spent, max(live, liveHeap(result.Stderr))
 				spent, _ = cpu("grep", "-r", "kubeadm.k8s.io", dir)
 				grep += spent

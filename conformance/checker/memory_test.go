@@ -74,15 +74,16 @@ func TestLargestInputs(t *testing.T) {
 	}
 }
 
-// TestLargestDump checks a List that is nearly as large as an input may be, with a fault at its end.
+// TestLargestDump fixes a List that is nearly as large as an input may be, with a fault at its end.
 func TestLargestDump(t *testing.T) {
 	if !lab.Full() {
 		t.Skip("only in the full run: it takes minutes")
 	}
 	item := "- " + strings.ReplaceAll(strings.TrimSpace(unrelated[strings.Index(unrelated, "---\n")+4:]), "\n", "\n  ") + "\n"
 	list := "apiVersion: v1\nitems:\n" + times(250<<20/(len(item)+40), item) +
-		"- kind: ConfigMap\n  data: {Corefile: \".:53 {\\n  forward\\n}\"}\nkind: List\n"
-	used, result := lab.Peak(t, lab.Build(t, "./cmd/clustercfg"), "check", lab.WriteFile(t, t.TempDir(), "all.yaml", list))
-	assert.Contains(t, result.Output(), "checked 1 Corefile: 1 error")
+		"- kind: ConfigMap\n  data: {Corefile: \".:53 {\\n  cache 30s\\n}\"}\nkind: List\n"
+	used, result := lab.Peak(t, lab.Build(t, "./cmd/clustercfg"), "check", "--fix", lab.WriteFile(t, t.TempDir(), "all.yaml", list))
+	assert.Contains(t, result.Output(), "fixed: ")
+	assert.Contains(t, result.Output(), "checked 1 Corefile: 0 errors")
 	t.Logf("%d MiB for %d MiB", used>>20, len(list)>>20)
 }
