@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -16,6 +17,7 @@ import (
 	"github.com/clustercfg/clustercfg/internal/atomicfile"
 	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/gate"
+	"github.com/clustercfg/clustercfg/pathutil"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -64,7 +66,7 @@ func Fix(ctx context.Context, fsys fs.FS, opts Options) (*Result, []Change, erro
 	}
 	x := &fixer{tree: t, opts: opts, changes: map[*file]*Change{}, refused: map[fixID]bool{}, apart: map[fixID]bool{}, had: map[version]bool{}, fixable: map[string]*file{}}
 	for _, f := range t.files {
-		if !f.folder.badConfig && !t.leadsOut(f) {
+		if !f.folder.badConfig && !f.src.UTF16() && !t.leadsOut(f) {
 			x.fixable[f.name] = f
 		}
 	}
@@ -227,23 +229,29 @@ func (x *fixer) apply(f *file, findings errtypes.Findings) bool {
 	for _, finding := range findings {
 		all.Splices = append(all.Splices, finding.Fixes[0].Splices...)
 	}
-	before := f.src.Bytes()
+	before := stored(f.src)
 	x.had[version{f, sha256.Sum256(before)}] = true
 	after, err := all.Apply(before)
 	if err != nil || x.had[version{f, sha256.Sum256(after)}] {
 		return false
 	}
-	src, err := source.NewStream(f.name, after)
-	if err == nil {
-		f.src = src
+	f.src = f.src.With(bytes.TrimPrefix(after, []byte(source.BOM)))
+	return true
+}
+
+// stored is like [source.Text.Bytes], but the caller must not change them. That spares a
+// copy of what may be a whole cluster's dump.
+func stored(src *source.Text) []byte {
+	if src.UTF16() || src.Size() > len(src.Content()) {
+		return src.Bytes()
 	}
-	return err == nil
+	return src.Content()
 }
 
 func (x *fixer) keep(after *Result, fixed map[*file]errtypes.Findings, before map[*file]*source.Text) {
 	for f, findings := range fixed {
 		if x.changes[f] == nil {
-			x.changes[f] = &Change{Name: f.name, Path: f.path, Before: before[f].Bytes()}
+			x.changes[f] = &Change{Name: f.name, Path: f.path, Before: stored(before[f])}
 		}
 		slices.Reverse(findings) // so that none moves the text of the next
 		x.changes[f].Fixed = append(x.changes[f].Fixed, findings...)
@@ -298,13 +306,20 @@ func newFindings(before, after *Result, batch []pending) (found errtypes.Finding
 // alone, and returns an [errtypes.Transient] error with the reason
 // [errtypes.Conflict].
 func (c Change) Save(ctx context.Context, path string) error {
-	opts := atomicfile.Options{ClientGo: c.kubeconfig, Stream: true}
-	return source.File(path).Update(opts.With(ctx), func(src *source.Text) ([]byte, error) {
-		switch now := src.Bytes(); {
-		case bytes.Equal(now, c.After): // as when it was reached through a link too
-			return nil, nil
+	path, err := pathutil.Expand(path)
+	if err != nil {
+		return err
+	}
+	// A file's store would refuse a dump that is larger than one document may be.
+	return atomicfile.Update(ctx, []string{path}, atomicfile.Options{ClientGo: c.kubeconfig}, func() ([]atomicfile.File, error) {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("save %s: %w", path, atomicfile.ErrNotRegular)
+		}
+		switch now, err := os.ReadFile(path); {
+		case err != nil, bytes.Equal(now, c.After): // as when it was reached through a link too
+			return nil, err
 		case bytes.Equal(now, c.Before):
-			return c.After, nil
+			return []atomicfile.File{{Path: path, Data: c.After}}, nil
 		}
 		return nil, errtypes.Mark(&errtypes.Finding{
 			Reason: errtypes.Conflict, Position: errtypes.Position{File: c.Name},

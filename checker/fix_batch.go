@@ -48,7 +48,7 @@ func (x *fixer) nextFixes() (batch []pending) {
 	texts := map[string][]byte{}
 	for _, id := range order {
 		if texts[id.file] == nil {
-			texts[id.file] = x.fixable[id.file].src.Bytes()
+			texts[id.file] = stored(x.fixable[id.file].src)
 		}
 		together := where(offered[id], func(p pending) bool { return !x.apart[p.id] })
 		for _, p := range orElse(independent(together, texts[id.file]), offered[id][:1]) {

@@ -74,20 +74,6 @@ func ReadFile(ctx context.Context, path string) (*Text, error) {
 	return Await(ctx, read)
 }
 
-// readStream is [ReadFile] with the limit of [NewStream], for a regular file.
-func readStream(_ context.Context, path string) (*Text, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, limits.MaxStreamBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return NewStream(path, data)
-}
-
 // ReadRegular returns the bytes of a file that another file names. It refuses a
 // pipe or a device, which could block for ever, and a file over the size limit.
 func ReadRegular(path string) ([]byte, error) {

@@ -66,11 +66,7 @@ func (s fileStore) Update(ctx context.Context, change func(*Text) ([]byte, error
 		}
 	}
 	return atomicfile.Update(ctx, []string{path}, opts, func() ([]atomicfile.File, error) {
-		read := ReadFile
-		if opts.Stream {
-			read = readStream
-		}
-		text, err := read(ctx, path)
+		text, err := ReadFile(ctx, path)
 		if opts.Create && errors.Is(err, fs.ErrNotExist) {
 			text, err = Missing(path), nil
 		}

@@ -22,8 +22,6 @@ type Options struct {
 	// Create makes a store give empty text for a file or key that is missing, and
 	// create it.
 	Create bool
-	// Stream lets the file be as large as a stream of many documents.
-	Stream bool
 }
 
 type optionsKey struct{}
