@@ -17,5 +17,5 @@ func ExampleFacts_Check() {
 	for _, f := range facts.Check().Findings {
 		fmt.Println(f.Severity, f.Field+":", f.Message)
 	}
-	// Output: error spec.pods: the pod subnet 10.100.0.0/16 overlaps the service subnet 10.96.0.0/12
+	// Output: error spec.pods: pod subnet 10.100.0.0/16 overlaps service subnet 10.96.0.0/12
 }

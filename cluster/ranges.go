@@ -30,9 +30,9 @@ func (n network) String() string {
 		name = "default " + name
 	}
 	if n.Value.IsSingleIP() {
-		return fmt.Sprintf("the %s %s", name, n.Value.Addr())
+		return fmt.Sprintf("%s %s", name, n.Value.Addr())
 	}
-	return fmt.Sprintf("the %s %s", name, n.Value)
+	return fmt.Sprintf("%s %s", name, n.Value)
 }
 
 func networks(name string, ranges Setting[[]netip.Prefix]) (all []network) {
@@ -55,7 +55,7 @@ func (c *checker) overlaps() {
 	}
 	for _, subnet := range append(pods, services...) {
 		for _, addr := range c.NodeAddresses {
-			c.overlap(subnet, network{withValue(addr, netip.PrefixFrom(addr.Value, addr.Value.BitLen())), "node's address"}, needsRanges)
+			c.overlap(subnet, network{withValue(addr, netip.PrefixFrom(addr.Value, addr.Value.BitLen())), "node address"}, needsRanges)
 		}
 	}
 }
@@ -69,7 +69,7 @@ func (c *checker) overlap(a, b network, proved bool) {
 	}
 	mayBeReplaced := c.Partial && b.Default
 	c.Record(ruleOverlap, collect.ErrorIf(proved && !mayBeReplaced),
-		conflict(a.Setting, b.Setting, fmt.Sprintf("%s overlaps %s", a, b), "move one of them"))
+		conflict(a.Setting, b.Setting, fmt.Sprintf("%s overlaps %s", a, b), ""))
 }
 
 var ruleNodeMask = rules.Add(errtypes.RuleInfo{

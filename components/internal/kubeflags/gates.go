@@ -207,7 +207,7 @@ func (j *judge) gateProblem(arg int, s Gate) (p Problem, bad bool) {
 		p.Rule = ruleLockedGate
 		p.Message = fmt.Sprintf("the feature gate %s is GA, and %s refuses %s=%t if it is locked", s.Name, j.Program, s.Name, s.On)
 	case g.Class == factfile.GA:
-		p.Message = fmt.Sprintf("%s is GA, so its gate %s", s.Name, j.gateEnd(s.Name))
+		p.Message = fmt.Sprintf("%s is GA; its gate %s", s.Name, j.gateEnd(s.Name))
 	case g.Class == factfile.Deprecated:
 		p.Message = fmt.Sprintf("the gate %s is deprecated, and %s", s.Name, j.gateEnd(s.Name))
 	default:
@@ -252,7 +252,7 @@ func (j *judge) absentGate(arg int, s Gate, h history) Problem {
 		case meant != "":
 			p.Hint = "it was renamed to " + meant
 		case s.On && stays || !s.On && off:
-			p.Hint = fmt.Sprintf("remove it: the feature is always %s now", onOrOff(s.On))
+			p.Hint = fmt.Sprintf("remove the gate; it is always %s", onOrOff(s.On))
 			p.Remedy = dropping(s.Name)
 		case stays || off && last.Class != factfile.Alpha:
 			p.Hint = fmt.Sprintf("it is always %s now; remove the gate if that suits the cluster", onOrOff(stays))

@@ -112,7 +112,7 @@ func (j *judge) absent(arg int, kind factfile.Kind, name string, h history) (p P
 		p.Message = fmt.Sprintf("%s refuses %s, which was removed %s", j.Program, spell(kind, name), h.when)
 		if j.Release == 0 {
 			p.Severity = errtypes.Warning
-			p.Message = fmt.Sprintf("the %s %s was removed %s", n.noun, spell(kind, name), h.when)
+			p.Message = fmt.Sprintf("%s was removed %s", spell(kind, name), h.when)
 		}
 		return p, ""
 	case tooNew:

@@ -59,7 +59,7 @@ func (a Args) Flag(name string) Value {
 
 // FormFault reports a list of arguments that is not in the form of its API version.
 func FormFault(list yamltree.Place, apiVersion string) *errtypes.Finding {
-	kind, hint := yamltree.KindSequence, `from v1beta4, each argument is an item with "name:" and "value:"`
+	kind, hint := yamltree.KindSequence, "in v1beta4, items have a name and a value"
 	if apiVersion == spec.V1beta3 {
 		kind, hint = yamltree.KindMapping, `in v1beta3, each argument is a "name: value" line`
 	}
