@@ -6,7 +6,7 @@ require (
 	github.com/goccy/go-yaml v1.19.2
 	github.com/google/go-cmp v0.7.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
-	github.com/clustercfg/clustercfg v0.0.0-20270102120853-fbe8d86ece59
+	github.com/clustercfg/clustercfg v0.0.0-20270102154554-48ff2ce78c74
 	k8s.io/api v0.37.2
 	sigs.k8s.io/kustomize/kyaml v0.21.1
 )

@@ -6,7 +6,7 @@ require (
 	github.com/aws/aws-sdk-go-v2 v1.51.1
 	github.com/aws/aws-sdk-go-v2/service/ec2 v1.356.1
 	github.com/aws/smithy-go v1.31.2
-	github.com/clustercfg/clustercfg v0.0.0-20270102120853-fbe8d86ece59
+	github.com/clustercfg/clustercfg v0.0.0-20270102154554-48ff2ce78c74
 	github.com/stretchr/testify v1.11.1
 )
 

@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/go-logr/logr v1.4.4
-	github.com/clustercfg/clustercfg v0.0.0-20270102120853-fbe8d86ece59
+	github.com/clustercfg/clustercfg v0.0.0-20270102154554-48ff2ce78c74
 	github.com/stretchr/testify v1.11.1
 	k8s.io/api v0.37.2
 	k8s.io/apimachinery v0.37.2
