@@ -2,9 +2,7 @@ package checker
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/clustercfg/clustercfg/internal/limits"
@@ -132,55 +130,4 @@ func yamlItems(src *source.Text) (items []span) {
 		}
 	}
 	return items
-}
-
-// jsonItems returns the objects of a text that is one or more Lists or objects in JSON, or nil.
-// If a List is malformed from some item on, all the rest counts as that item.
-func jsonItems(text []byte) (items []span) {
-	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || !containsAny(text, `"apiVersion"`) {
-		return nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	offset := func() int { return int(decoder.InputOffset()) }
-	next := func(want json.Delim) bool {
-		token, err := decoder.Token()
-		return err == nil && token == want
-	}
-	var value json.RawMessage
-	for next('{') {
-		start, first, kind := offset()-1, len(items), ""
-		for decoder.More() {
-			switch key, err := decoder.Token(); {
-			case err != nil, key == "sops":
-				return nil
-			case key == "kind":
-				if decoder.Decode(&kind) != nil {
-					return nil
-				}
-			case key == "items" && len(items) == first && next('['):
-				for decoder.More() {
-					rest := bytes.TrimLeft(text[offset():], ", \t\r\n")
-					if decoder.Decode(&value) != nil {
-						return append(items, span{len(text) - len(rest), len(text)})
-					}
-					items = append(items, span{offset() - len(value), offset()})
-				}
-				if !next(']') {
-					return nil
-				}
-			case key == "items", decoder.Decode(&value) != nil:
-				return nil
-			}
-		}
-		if !next('}') || kind == "" {
-			return nil
-		}
-		if !strings.HasSuffix(kind, "List") {
-			items = append(items[:first], span{start, offset()})
-		}
-		if len(bytes.TrimSpace(text[offset():])) == 0 {
-			return items
-		}
-	}
-	return nil
 }
