@@ -148,7 +148,7 @@ func TestNothingIsSavedIfALaterFileIsReadOnly(t *testing.T) {
 func BenchmarkMerge(b *testing.B) {
 	for format, into := range map[string]string{"YAML": "", "JSON": "{\n  \"kind\": \"Config\"\n}\n"} {
 		for _, n := range []int{100, 1000} {
-			dir, args := b.TempDir(), []string{"merge", "-f", "into", "--on-conflict", "rename"}
+			dir, args := b.TempDir(), []string{"merge", "-f", "into", "--create", "--on-conflict", "rename"}
 			require.NoError(b, os.WriteFile(filepath.Join(dir, "into"), []byte(into), 0o600))
 			for i := range n {
 				name, padding := fmt.Sprint(i), strings.Repeat("AAAA", 1000)
