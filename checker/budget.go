@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/yamltree"
@@ -34,9 +35,7 @@ func (b *budget) take(n, limit int) bool {
 }
 
 func noRoom(at errtypes.Position) error {
-	f := input.TooLarge.Finding("the run holds too many files or documents already", "check fewer folders at a time")
-	f.Position = at
-	return f
+	return collect.Fault(input.TooLarge, at, "the run holds too many files or documents already", "check fewer folders at a time")
 }
 
 // hold returns the documents that were found in src, if the run has room for them.

@@ -137,8 +137,7 @@ func (r *run) searchObject(d *document) (found []*document) {
 }
 
 func (r *run) searchYAML(d *document) (found []*document) {
-	all := d.isParsedWhole()
-	if !all && !allMarks().in(d.src.Content()) {
+	if !d.isWorthParsing() {
 		return nil
 	}
 	// Each part is parsed alone, but all stay in memory, so the limit is on their sum.
@@ -146,7 +145,7 @@ func (r *run) searchYAML(d *document) (found []*document) {
 		_, err := yamltree.Parse(d.src, yamltree.Options{Manifest: true})
 		return r.searchMalformed(d, nil, err)
 	}
-	parts := split(d.src)
+	parts, all := split(d.src), d.isParsedWhole()
 	for i := range parts {
 		if all || allMarks().in(parts[i].src.Content()) {
 			parts[i].parse()
@@ -204,6 +203,9 @@ func (r *run) searchMalformed(d *document, f *format, err error) []*document {
 
 // isParsedWhole reports whether d is known to matter, so that all of it must be well formed.
 func (d *document) isParsedWhole() bool { return d.presumed != nil || d.isNamed() && d.isMeantAsYAML() }
+
+// isWorthParsing reports whether d is known to matter, or bears the mark of a format.
+func (d *document) isWorthParsing() bool { return d.isParsedWhole() || allMarks().in(d.src.Content()) }
 
 // isNamed reports whether d is the own text of a file or stream that the caller named.
 func (d *document) isNamed() bool { return d.file.named && d.outer == nil }

@@ -296,8 +296,7 @@ func newFindings(before, after *Result, batch []pending) (found errtypes.Finding
 	for _, f := range before.Findings {
 		counts[flood{f.File, f.Rule}]++
 	}
-	found = slices.DeleteFunc(found, func(f errtypes.Finding) bool { return counts[flood{f.File, f.Rule}] >= collect.Cap })
-	return found
+	return slices.DeleteFunc(found, func(f errtypes.Finding) bool { return counts[flood{f.File, f.Rule}] >= collect.Cap })
 }
 
 // Save writes the change to the file at path, which is a path of the operating

@@ -16,7 +16,7 @@ import (
 func largeStreamContainer() container { return container{inText: searchLargeStream} }
 
 func searchLargeStream(r *run, d *document) ([]*document, bool) {
-	if d.src.Size() <= batchBytes || d.template != nil || !d.isParsedWhole() && !allMarks().in(d.src.Content()) || !d.startsAsYAML() {
+	if d.src.Size() <= batchBytes || d.template != nil || !d.isWorthParsing() || !d.startsAsYAML() {
 		return nil, false
 	}
 	if manifests := manifestsIn(d.src); len(manifests) > 1 {
@@ -67,7 +67,7 @@ func (r *run) searchItems(list *document, items []span) (found []*document, take
 	fork.values = r.values
 	mustCut := sync.OnceValue(func() bool { return list.tooLarge() != nil || yamltree.TooManyValues(list.src) })
 	found = fork.searchEach(list.parts(items), func(r *run, item *document) []*document {
-		if !item.isParsedWhole() && !allMarks().in(item.src.Content()) {
+		if !item.isWorthParsing() {
 			return nil
 		}
 		if err := item.tooLarge(); err != nil {

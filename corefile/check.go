@@ -99,7 +99,7 @@ func suffixFault(src *syntax.Source) *errtypes.Finding {
 	if src.Part == syntax.Whole || suffix == want {
 		return nil
 	}
-	return faults.New(rules.RuleIgnored, src.At(0, 0), "the name ends in "+suffix+", so an import of *"+want+" does not match it", "write "+want+" in lower case")
+	return collect.Fault(rules.RuleIgnored, src.At(0, 0), "the name ends in "+suffix+", so an import of *"+want+" does not match it", "write "+want+" in lower case")
 }
 
 // NotImported returns the warning for a key of the ConfigMap coredns-custom that ends
@@ -141,7 +141,7 @@ func isVariable(word string) bool {
 // are placed in origin.
 func checked(origin *source.Text, opts CheckOptions) (*File, error) {
 	if origin.Blank() != nil {
-		return nil, faults.New(input.Empty, origin.At(0, 0), "nothing was rendered", "a Corefile needs a server block")
+		return nil, collect.Fault(input.Empty, origin.At(0, 0), "nothing was rendered", "a Corefile needs a server block")
 	}
 	f, err := parseSource(syntax.NewSource(origin))
 	if err != nil {

@@ -45,7 +45,7 @@ func (f *File) CheckVolumes(unlisted func(file string) (items errtypes.Position,
 				continue
 			}
 			if items, ok := unlisted(path.Clean(d.Args[0])); ok {
-				missing := faults.New(ruleNotInVolume, d.Tokens()[1].Position,
+				missing := collect.Fault(ruleNotInVolume, d.Tokens()[1].Position,
 					"the pod has no file "+phrase.Quote(d.Args[0]), "add it to the volume's items at "+items.String())
 				missing.Related = []errtypes.Position{items}
 				found.Warn(ruleNotInVolume, missing)

@@ -15,15 +15,6 @@ import (
 	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
-func optional(j schema.Judge) schema.Judge {
-	return func(text string) *errtypes.Finding {
-		if text == "" {
-			return nil
-		}
-		return j(text)
-	}
-}
-
 func boolean(text string) *errtypes.Finding {
 	if _, err := strconv.ParseBool(text); err != nil {
 		return kubevalue.IsNot(text, "a boolean", "write true or false")
@@ -118,7 +109,7 @@ func podResource(text string) *errtypes.Finding {
 		return kubevalue.IsNot(text, "a name and an amount", "write it like kube-apiserver-cpu=500m")
 	}
 	// RKE2 only logs an amount that it cannot read.
-	return cmp.Or(podSetting(name, []string{"cpu", "memory"}), warning(optional(kubevalue.Quantity)(amount)))
+	return cmp.Or(podSetting(name, []string{"cpu", "memory"}), warning(schema.Optional(kubevalue.Quantity)(amount)))
 }
 
 func podProbe(text string) *errtypes.Finding {

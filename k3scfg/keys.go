@@ -63,9 +63,9 @@ var flags = sync.OnceValue(func() map[string]flag {
 		nonroot-devices enable-pprof`)
 	node(single, integer, "v")
 	node(single, port, "lb-server-port")
-	node(single, optional(joinURL), "server")
+	node(single, schema.Optional(joinURL), "server")
 	node(list, nil, "kubelet-arg kube-proxy-arg node-label node-taint airgap-extra-registry")
-	node(commaList, optional(address), "node-ip node-external-ip")
+	node(commaList, schema.Optional(address), "node-ip node-external-ip")
 	node(commaList, nil, "node-internal-dns node-external-dns")
 
 	server(single, nil, `write-kubeconfig write-kubeconfig-group write-kubeconfig-name agent-token agent-token-file cluster-reset-restore-path helm-job-image
@@ -78,13 +78,13 @@ var flags = sync.OnceValue(func() map[string]flag {
 		etcd-expose-metrics etcd-disable-snapshots etcd-snapshot-compress etcd-s3 etcd-s3-skip-ssl-verify etcd-s3-insecure`)
 	server(single, integer, "etcd-snapshot-retention etcd-s3-retention")
 	server(single, kubevalue.Duration, "etcd-s3-timeout etcd-snapshot-reconcile-interval")
-	server(single, optional(address), "advertise-address")
-	server(single, optional(domain), keyDomain)
+	server(single, schema.Optional(address), "advertise-address")
+	server(single, schema.Optional(domain), keyDomain)
 	server(single, kubevalue.PortRange, keyNodePorts)
 	server(single, schema.OneOf("agent", "cluster", "pod", "disabled"), "egress-selector-mode")
 	server(list, nil, "kube-apiserver-arg kube-controller-manager-arg kube-scheduler-arg kube-cloud-controller-manager-arg etcd-arg helm-controller-arg")
 	server(commaList, nil, "disable")
-	server(commaList, optional(san), keySANs)
+	server(commaList, schema.Optional(san), keySANs)
 	server(commaList, cidr, keyPods+" "+keyServices)
 	server(commaList, address, keyDNS)
 
@@ -94,22 +94,22 @@ var flags = sync.OnceValue(func() map[string]flag {
 	server(single, nil, "default-local-storage-path apiserver-bind-address")
 	server(single, boolean, "cluster-init flannel-ipv6-masq flannel-external-ip disable-network-policy disable-helm-controller kine-tls")
 	server(single, port, "https-listen-port advertise-port supervisor-port apiserver-port")
-	server(single, optional(flannelBackend), "flannel-backend")
+	server(single, schema.Optional(flannelBackend), "flannel-backend")
 	server(list, nil, "kube-controller-arg kube-cloud-controller-arg")
 
 	node, server = add(RKE2, false), add(RKE2, true)
 	node(single, nil, `profile audit-policy-file pod-security-admission-config-file cloud-provider-name cloud-provider-config kubelet-path
 		runtime-image`)
 	node(single, boolean, "node-name-from-cloud-provider-metadata")
-	node(commaList, optional(podResource), "control-plane-resource-requests control-plane-resource-limits")
-	node(commaList, optional(podProbe), "control-plane-probe-configuration")
+	node(commaList, schema.Optional(podResource), "control-plane-resource-requests control-plane-resource-limits")
+	node(commaList, schema.Optional(podProbe), "control-plane-probe-configuration")
 	for _, pod := range staticPods() {
 		node(single, nil, pod+"-image")
 		node(list, nil, pod+"-extra-mount "+pod+"-extra-env")
 	}
 	server(single, boolean, "enable-servicelb prime")
 	server(commaList, schema.OneOf("canal", "calico", "cilium", "flannel", "multus", "none"), "cni")
-	server(commaList, optional(ingressController), "ingress-controller")
+	server(commaList, schema.Optional(ingressController), "ingress-controller")
 
 	for key, name := range otherNames() {
 		if len(name) == 1 {

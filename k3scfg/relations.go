@@ -149,7 +149,7 @@ func (c *checker) plugins() {
 func (c *checker) profile() {
 	v, release := c.last("profile"), c.release()
 	removed := map[string]cluster.Release{"cis-1.5": 25, "cis-1.6": 25, "cis-1.23": 30}[v.text]
-	switch f := optional(schema.OneOf("cis", "etcd"))(v.text); {
+	switch f := schema.Optional(schema.OneOf("cis", "etcd"))(v.text); {
 	case f == nil || !c.reads("profile") || v.isTemplate() || release != 0 && release < removed:
 	case removed != 0:
 		c.Record(ruleBadValue, collect.ErrorIf(release != 0), v.finding(fmt.Sprintf("RKE2 %s and later do not start with the profile %s", removed, v.text), "write cis"))

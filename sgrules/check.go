@@ -243,7 +243,7 @@ func (c Cluster) flowFinding(f Flow, gaps []Gap, mayBypass bool) errtypes.Findin
 		hint = "run ufw route allow from POD-CIDR, or firewall-cmd --zone=trusted --add-source=POD-CIDR"
 		return warnAt(first.Position, ruleForwardBlocked, f.Name, hint, "%s: %s", ends, describeGaps(gaps))
 	}
-	blocked := faults.New(ruleFlowBlocked, first.Position, ends+": "+describeGaps(gaps), hint)
+	blocked := collect.Fault(ruleFlowBlocked, first.Position, ends+": "+describeGaps(gaps), hint)
 	blocked.Field = f.Name
 	return *blocked
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 )
@@ -38,7 +39,7 @@ func warn(rule *errtypes.RuleInfo, field, hint, format string, args ...any) errt
 }
 
 func warnAt(at errtypes.Position, rule *errtypes.RuleInfo, field, hint, format string, args ...any) errtypes.Finding {
-	f := faults.New(rule, at, fmt.Sprintf(format, args...), hint)
+	f := collect.Fault(rule, at, fmt.Sprintf(format, args...), hint)
 	f.Severity, f.Field = errtypes.Warning, field
 	return *f
 }

@@ -46,18 +46,18 @@ type Text struct {
 // New decodes data, which it copies. That is UTF-8, or UTF-16 with a byte-order
 // mark. The name may be empty.
 func New(name string, data []byte) (*Text, error) {
-	s := &Text{name: name}
-	if err := s.decode(data, limits.MaxBytes); err != nil {
-		return nil, err
-	}
-	return s, nil
+	return newText(name, data, limits.MaxBytes)
 }
 
 // NewStream is like [New], but takes 256 MiB and not 64. It is for a text of many
 // documents, each of which goes to its reader as a [Text.Slice].
 func NewStream(name string, data []byte) (*Text, error) {
+	return newText(name, data, limits.MaxStreamBytes)
+}
+
+func newText(name string, data []byte, limit int) (*Text, error) {
 	s := &Text{name: name}
-	if err := s.decode(data, limits.MaxStreamBytes); err != nil {
+	if err := s.decode(data, limit); err != nil {
 		return nil, err
 	}
 	return s, nil

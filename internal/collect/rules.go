@@ -24,3 +24,10 @@ func (r *Rules) Add(rule errtypes.RuleInfo) *errtypes.RuleInfo {
 func (r *Rules) All() []errtypes.RuleInfo {
 	return slices.SortedFunc(slices.Values(r.list), func(a, b errtypes.RuleInfo) int { return cmp.Compare(a.Rule, b.Rule) })
 }
+
+// Fault returns an error that breaks a rule at a position.
+func Fault(rule *errtypes.RuleInfo, at errtypes.Position, message, hint string) *errtypes.Finding {
+	f := rule.Finding(message, hint)
+	f.Position = at
+	return f
+}

@@ -50,6 +50,16 @@ func OneOf(names ...string) Judge {
 	}
 }
 
+// Optional returns a judge that accepts the empty text too.
+func Optional(judge Judge) Judge {
+	return func(text string) *errtypes.Finding {
+		if text == "" {
+			return nil
+		}
+		return judge(text)
+	}
+}
+
 // Fields gives the shapes of an object's fields. A key may hold several names,
 // separated by white space.
 type Fields map[string]*Shape

@@ -20,6 +20,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/gate"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -138,7 +139,7 @@ func (in *inputs) add(src *source.Text) error {
 		return err
 	}
 	summary := func(command, hint string) error {
-		return faults.New(faults.Summary, src.Position(0), "the output of "+command+" leaves out rules", hint)
+		return collect.Fault(faults.Summary, src.Position(0), "the output of "+command+" leaves out rules", hint)
 	}
 	switch text := src.Content(); {
 	case iptablesMark().Match(text):
@@ -162,7 +163,7 @@ func (in *inputs) add(src *source.Text) error {
 	case bytes.Contains(text, []byte("\x1b[")): // A colour code hides what the line starts with.
 		return cmp.Or(netfilter.Invisible(src), wrongKind(src))
 	case pastedMark().Match(text):
-		return faults.New(input.WrongKind, src.Position(0), "other text comes before the output of iptables-save", "remove that text, such as the shell's prompt")
+		return collect.Fault(input.WrongKind, src.Position(0), "other text comes before the output of iptables-save", "remove that text, such as the shell's prompt")
 	}
 	return wrongKind(src)
 }
@@ -189,17 +190,17 @@ func tooMany(src *source.Text, marks string, limit int, units string) error {
 }
 
 func tooLarge(src *source.Text, limit int, units string) error {
-	return faults.New(input.TooLarge, src.At(0, 0), fmt.Sprintf("the file has more than %d %s", limit, units), "")
+	return collect.Fault(input.TooLarge, src.At(0, 0), fmt.Sprintf("the file has more than %d %s", limit, units), "")
 }
 
 func wrongKind(src *source.Text) error {
-	return faults.New(input.WrongKind, src.Position(0), "this is not a host firewall in a known format", "give nft list ruleset without --json, iptables-save, or a firewalld zone")
+	return collect.Fault(input.WrongKind, src.Position(0), "this is not a host firewall in a known format", "give nft list ruleset without --json, iptables-save, or a firewalld zone")
 }
 
 func syntaxError(src *source.Text, offset int, message string) error {
-	return faults.New(faults.Syntax, src.Position(offset), message, "")
+	return collect.Fault(faults.Syntax, src.Position(offset), message, "")
 }
 
 func truncated(src *source.Text, offset int, message string) error {
-	return faults.New(input.Truncated, src.Position(offset), message, "")
+	return collect.Fault(input.Truncated, src.Position(offset), message, "")
 }

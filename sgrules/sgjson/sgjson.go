@@ -9,8 +9,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/gate"
-	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
 
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/input"
@@ -36,7 +36,7 @@ func Load(text *source.Text) (sgrules.Groups, error) {
 		groups, err = terraform.Load(text)
 	}
 	if errors.Is(err, errtypes.WrongKind) {
-		return nil, faults.New(input.WrongKind, errtypes.FindingsOf(err)[0].Position, "this JSON holds no security groups in a known shape", "give the output of aws ec2 describe-security-groups or terraform show -json")
+		return nil, collect.Fault(input.WrongKind, errtypes.FindingsOf(err)[0].Position, "this JSON holds no security groups in a known shape", "give the output of aws ec2 describe-security-groups or terraform show -json")
 	}
 	return groups, err
 }

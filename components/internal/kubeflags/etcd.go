@@ -11,6 +11,7 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/factfile"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 // ignoredFlag is the class of a flag that etcd accepts, with any value or none, and does not use.
@@ -22,20 +23,20 @@ var etcdLists = []string{"initial-cluster", "cipher-suites", "log-outputs", "cor
 // etcdRules follows server/embed/config.go of etcd.
 func etcdRules() []valueRule {
 	return []valueRule{
-		{flags: strings.Join(listenFlags, " "), test: optional(eachEtcdURL(listenable))},
-		{flags: "advertise-client-urls initial-advertise-peer-urls", test: optional(eachEtcdURL(hasHost))},
+		{flags: strings.Join(listenFlags, " "), test: schema.Optional(eachEtcdURL(listenable))},
+		{flags: "advertise-client-urls initial-advertise-peer-urls", test: schema.Optional(eachEtcdURL(hasHost))},
 		{flags: "initial-cluster", test: func(value string) *errtypes.Finding { _, f := parseMembers(value); return f }},
 		{flags: "initial-cluster-state", test: oneOf("new", "existing")},
 		{flags: "heartbeat-interval", test: atLeast(1)},
 		{flags: "election-timeout", test: between(1, 50000)},
-		{flags: "auto-compaction-mode", test: optional(oneOf("periodic", "revision"))},
-		{flags: "auto-compaction-retention", test: optional(retention)},
+		{flags: "auto-compaction-mode", test: schema.Optional(oneOf("periodic", "revision"))},
+		{flags: "auto-compaction-retention", test: schema.Optional(retention)},
 		{flags: "logger", test: oneOf("zap"), during: since(22)},
-		{flags: "log-level", test: optional(logLevel("dpanic", "warning"))},
-		{flags: "log-level", test: optional(logLevel("dpanic")), during: cluster.Lifetime{Removed: 37}},
-		{flags: "cors", test: optional(origins)},
-		{flags: "log-format", test: optional(oneOf("json", "console")), during: since(34)},
-		{flags: "tls-min-version tls-max-version", test: optional(oneOf("TLS1.2", "TLS1.3"))},
+		{flags: "log-level", test: schema.Optional(logLevel("dpanic", "warning"))},
+		{flags: "log-level", test: schema.Optional(logLevel("dpanic")), during: cluster.Lifetime{Removed: 37}},
+		{flags: "cors", test: schema.Optional(origins)},
+		{flags: "log-format", test: schema.Optional(oneOf("json", "console")), during: since(34)},
+		{flags: "tls-min-version tls-max-version", test: schema.Optional(oneOf("TLS1.2", "TLS1.3"))},
 		{flags: "cipher-suites", test: eachPart(oneOf(CipherSuites()...))},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/clustercfg/clustercfg/cluster"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 func kubeletRules() []valueRule {
@@ -29,7 +30,7 @@ func kubeletRules() []valueRule {
 		{flags: "memory-manager-policy", test: oneOf("None", "Static", "BestEffort")}, // The last is for Windows.
 		{flags: "authorization-mode", test: oneOf("AlwaysAllow", "Webhook")},
 		{flags: "enforce-node-allocatable", test: each(enforced)},
-		{flags: "reserved-cpus", test: optional(kubevalue.CPUList)},
+		{flags: "reserved-cpus", test: schema.Optional(kubevalue.CPUList)},
 		{flags: "kube-reserved system-reserved", test: entries("=", kubevalue.ReservableResources(), kubevalue.Reservation)},
 		{flags: "eviction-hard eviction-soft", test: entries("<", signals, kubevalue.Threshold)},
 		{flags: "eviction-soft-grace-period", test: entries("=", signals, kubevalue.GracePeriod)},

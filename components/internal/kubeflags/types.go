@@ -71,9 +71,9 @@ func parseAs(f factfile.Fact, value string) *errtypes.Finding {
 	case "duration":
 		return kubevalue.Duration(value)
 	case "ip":
-		return optional(kubevalue.IP)(strings.TrimSpace(value))
+		return schema.Optional(kubevalue.IP)(strings.TrimSpace(value))
 	case "ipport":
-		return optional(kubevalue.ListenAddress)(value)
+		return schema.Optional(kubevalue.ListenAddress)(value)
 	case "cidrs":
 		return cmp.Or(required(value), each(cidr)(value))
 	case "version[=true]":
@@ -101,11 +101,11 @@ func parseAs(f factfile.Fact, value string) *errtypes.Finding {
 			return wrongType("a certificate's file and its key's", "write it like tls.crt,tls.key or tls.crt,tls.key:example.com")
 		}
 	case "[]v1.Taint", "[]api.Taint":
-		return optional(each(taint))(value)
+		return schema.Optional(each(taint))(value)
 	case "urls":
-		return optional(eachEtcdURL(nil))(value)
+		return schema.Optional(eachEtcdURL(nil))(value)
 	case "reserved-memory":
-		return optional(reservedMemory)(value)
+		return schema.Optional(reservedMemory)(value)
 	}
 	return nil
 }
@@ -181,16 +181,6 @@ func items(value string) []string {
 	return list
 }
 
-// optional accepts the empty value too.
-func optional(t test) test {
-	return func(value string) *errtypes.Finding {
-		if value == "" {
-			return nil
-		}
-		return t(value)
-	}
-}
-
 // each tests every item of a list.
 func each(t test) test {
 	return func(value string) *errtypes.Finding {
@@ -207,7 +197,7 @@ func each(t test) test {
 func eachPart(t test) test {
 	return func(value string) *errtypes.Finding {
 		for _, part := range strings.Split(value, ",") {
-			if f := optional(t)(part); f != nil {
+			if f := schema.Optional(t)(part); f != nil {
 				return within(part, f)
 			}
 		}

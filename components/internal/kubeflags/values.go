@@ -10,6 +10,7 @@ import (
 	"github.com/clustercfg/clustercfg/components/internal/kubefacts"
 	"github.com/clustercfg/clustercfg/errtypes"
 	"github.com/clustercfg/clustercfg/internal/kubevalue"
+	"github.com/clustercfg/clustercfg/internal/schema"
 )
 
 // A valueRule is what a program demands of a well-typed value when it starts.
@@ -36,7 +37,7 @@ var valueRules = sync.OnceValue(func() map[cluster.Component][]valueRule {
 	logging := valueRule{flags: "logging-format", test: oneOf("text", "json")}
 	serving := []valueRule{
 		logging,
-		{flags: "tls-min-version", test: optional(oneOf("VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"))},
+		{flags: "tls-min-version", test: schema.Optional(oneOf("VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"))},
 		{flags: "tls-cipher-suites", test: each(oneOf(CipherSuites()...))},
 	}
 	elected := slices.Concat(serving, []valueRule{
@@ -58,19 +59,19 @@ func apiServerRules() []valueRule {
 	return []valueRule{
 		{flags: "secure-port", test: port(1)},
 		{flags: "authorization-mode", test: authorizationModes},
-		{flags: "service-cluster-ip-range", test: optional(serviceRanges)},
+		{flags: "service-cluster-ip-range", test: schema.Optional(serviceRanges)},
 		{flags: "etcd-servers", test: required},
 		{flags: "etcd-servers-overrides", test: each(pair("#"))},
-		{flags: "storage-backend", test: optional(oneOf("etcd3"))},
-		{flags: "storage-media-type", test: optional(oneOf("application/json", "application/yaml", "application/vnd.kubernetes.protobuf")), during: since(29)},
-		{flags: "endpoint-reconciler-type", test: optional(oneOf("lease", "master-count", "none"))},
+		{flags: "storage-backend", test: schema.Optional(oneOf("etcd3"))},
+		{flags: "storage-media-type", test: schema.Optional(oneOf("application/json", "application/yaml", "application/vnd.kubernetes.protobuf")), during: since(29)},
+		{flags: "endpoint-reconciler-type", test: schema.Optional(oneOf("lease", "master-count", "none"))},
 		{flags: "apiserver-count", test: atLeast(1)},
 		{flags: "max-requests-inflight max-mutating-requests-inflight min-request-timeout", test: atLeast(0), during: since(31)},
 		{flags: "request-timeout livez-grace-period shutdown-delay-duration shutdown-watch-termination-grace-period", test: notNegative, during: since(31)},
 		{flags: "goaway-chance", test: fraction(0.02), during: since(31)},
 		{flags: "kubernetes-service-node-port", test: port(0)},
 		{flags: "service-account-max-token-expiration", test: tokenLifetime},
-		{flags: "service-account-jwks-uri", test: optional(httpsURL)},
+		{flags: "service-account-jwks-uri", test: schema.Optional(httpsURL)},
 		{flags: "oidc-issuer-url", test: httpsURL, with: "oidc-client-id"},
 		{flags: "oidc-signing-algs", test: each(oneOf("RS256", "RS384", "RS512", "ES256", "ES384", "ES512", "PS256", "PS384", "PS512")), with: "oidc-issuer-url"},
 		{flags: "audit-log-format", test: oneOf("json", "legacy"), with: "audit-log-path"},
@@ -98,14 +99,14 @@ func controllerManagerRules() []valueRule {
 
 func proxyRules() []valueRule {
 	return []valueRule{
-		{flags: "proxy-mode", test: optional(oneOf("iptables", "ipvs", "nftables", "kernelspace")), during: since(26)},
+		{flags: "proxy-mode", test: schema.Optional(oneOf("iptables", "ipvs", "nftables", "kernelspace")), during: since(26)},
 		{flags: "oom-score-adj", test: between(-1000, 1000)},
 		{flags: "iptables-masquerade-bit", test: between(0, 31), with: "proxy-mode=iptables"},
-		{flags: "cluster-cidr", test: optional(kubevalue.DualStack)},
+		{flags: "cluster-cidr", test: schema.Optional(kubevalue.DualStack)},
 		{flags: "nodeport-addresses", test: each(kubevalue.CIDR), during: cluster.Lifetime{Removed: 31}},
 		{flags: "nodeport-addresses", test: nodePortAddresses, during: cluster.Lifetime{Added: 31, Removed: 37}},
 		{flags: "nodeport-addresses", test: each(nodePortKeyword), during: since(37)},
-		{flags: "detect-local-mode", test: optional(oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix")), during: since(29)},
+		{flags: "detect-local-mode", test: schema.Optional(oneOf("ClusterCIDR", "NodeCIDR", "BridgeInterface", "InterfaceNamePrefix")), during: since(29)},
 		{flags: "conntrack-max-per-core conntrack-min kube-api-burst", test: atLeast(0)},
 		{flags: "conntrack-tcp-timeout-established conntrack-tcp-timeout-close-wait conntrack-udp-timeout conntrack-udp-timeout-stream", test: notNegative},
 		{flags: "ipvs-exclude-cidrs", test: each(cidr), with: "proxy-mode=ipvs"},
@@ -118,7 +119,7 @@ func (j *judge) startValue(arg int, flag string) {
 		j.skip(arg, "the value of --"+flag, why)
 	}
 	if flag == "show-hidden-metrics-for-version" && j.Component == cluster.APIServer && j.Release != 0 && j.text("emulated-version") == "" {
-		if f := optional(oneOf((j.Release - 1).String()))(j.args[arg].Value); f != nil {
+		if f := schema.Optional(oneOf((j.Release - 1).String()))(j.args[arg].Value); f != nil {
 			j.refuse(arg, f, j.severity(cluster.Lifetime{}))
 		}
 	}

@@ -11,13 +11,6 @@ import (
 // Rules gathers the rules, each of which is declared beside its code.
 var Rules collect.Rules
 
-// New returns an error that breaks a rule.
-func New(rule *errtypes.RuleInfo, at errtypes.Position, message, hint string) *errtypes.Finding {
-	f := rule.Finding(message, hint)
-	f.Position = at
-	return f
-}
-
 // Example returns the example for a rule: a Corefile, and any lines of .clustercfg.yaml.
 func Example(corefile string, settings ...string) errtypes.Example {
 	example := errtypes.Example{"Corefile": corefile}

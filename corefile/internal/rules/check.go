@@ -109,9 +109,9 @@ func WrongKind(src *syntax.Source) *errtypes.Finding {
 	text := strings.TrimPrefix(src.Text, syntax.BOM)
 	switch {
 	case isManifest(text):
-		return faults.New(input.WrongKind, start, "this is a Kubernetes manifest, not a Corefile", "name the key that holds the Corefile")
+		return collect.Fault(input.WrongKind, start, "this is a Kubernetes manifest, not a Corefile", "name the key that holds the Corefile")
 	case !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r"):
-		return faults.New(ruleLineEndings, start, "the lines end in CR alone, so CoreDNS reads them as one", "save the file with LF or CRLF")
+		return collect.Fault(ruleLineEndings, start, "the lines end in CR alone, so CoreDNS reads them as one", "save the file with LF or CRLF")
 	}
 	return nil
 }

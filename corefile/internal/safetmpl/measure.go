@@ -5,8 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
-
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
@@ -50,7 +49,7 @@ func (t *Template) measure(text, left, right string) error {
 }
 
 func (t *Template) tooLarge(offset int, limit string) error {
-	return faults.New(input.TooLarge, t.position(offset), "the template has more than "+limit, "use range for what repeats")
+	return collect.Fault(input.TooLarge, t.position(offset), "the template has more than "+limit, "use range for what repeats")
 }
 
 // action reads up to the closing delimiter, and returns the depth of its parentheses.

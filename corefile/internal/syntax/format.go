@@ -4,8 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clustercfg/clustercfg/corefile/internal/faults"
-
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/limits"
 )
 
@@ -39,7 +38,7 @@ func Format(src *Source) (string, error) {
 	// At the very start, these bytes would change how the whole file is read.
 	for _, mark := range []string{BOM, "\xff\xfe", "\xfe\xff"} {
 		if offset == 0 && strings.HasPrefix(strings.TrimSpace(src.Text), mark) {
-			return "", faults.New(ruleSyntax, src.At(1, 0), "there is white space before the byte order mark", "remove the mark, or the space")
+			return "", collect.Fault(ruleSyntax, src.At(1, 0), "there is white space before the byte order mark", "remove the mark, or the space")
 		}
 	}
 	for i := range tokens {

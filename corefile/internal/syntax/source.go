@@ -7,6 +7,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/source"
 )
 
@@ -76,7 +77,7 @@ func (s *Source) Fixer() func(message string, edit errtypes.Splice) []errtypes.F
 
 // UTF16Fault describes a file in UTF-16.
 func UTF16Fault(s *Source) *errtypes.Finding {
-	return faults.New(ruleUTF16, s.At(1, 1), "the file is UTF-16, which CoreDNS cannot read", "save it as UTF-8, or format it")
+	return collect.Fault(ruleUTF16, s.At(1, 1), "the file is UTF-16, which CoreDNS cannot read", "save it as UTF-8, or format it")
 }
 
 // Apply returns text with the splices made. It sorts them.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clustercfg/clustercfg/corefile/internal/faults"
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 )
 
@@ -213,7 +214,7 @@ func SnippetName(key string) (name string, ok bool) {
 
 // Finding returns an error at the token that breaks a rule.
 func (t *Token) Finding(rule *errtypes.RuleInfo, message, hint string) *errtypes.Finding {
-	f := faults.New(rule, t.Position(), message, hint)
+	f := collect.Fault(rule, t.Position(), message, hint)
 	f.End = t.endPosition()
 	return f
 }

@@ -88,13 +88,6 @@ var (
 	})
 )
 
-// New returns an error that breaks a rule.
-func New(rule *errtypes.RuleInfo, at errtypes.Position, message, hint string) *errtypes.Finding {
-	f := rule.Finding(message, hint)
-	f.Position = at
-	return f
-}
-
 // CheckHostBits returns a warning for each CIDR that has bits set after its prefix.
 func CheckHostBits(field string, cidrs ...netip.Prefix) errtypes.Findings {
 	var fs errtypes.Findings

@@ -3,6 +3,7 @@ package netfilter
 import (
 	"slices"
 
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
 	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
@@ -175,9 +176,9 @@ func (s statement) comment() string {
 func (e *evaluator) jump(target node, p packets) *frame {
 	switch c := e.base.table.chains[target.unquoted()]; {
 	case c == nil:
-		e.fail(faults.New(faults.MissingChain, target.at.position(), "the table has no chain "+phrase.Quote(target.unquoted()), ""))
+		e.fail(collect.Fault(faults.MissingChain, target.at.position(), "the table has no chain "+phrase.Quote(target.unquoted()), ""))
 	case slices.ContainsFunc(e.stack, func(f *frame) bool { return f.chain == c }):
-		e.fail(faults.New(faults.ChainLoop, target.at.position(), "the chain "+phrase.Quote(c.name)+" leads back to itself", ""))
+		e.fail(collect.Fault(faults.ChainLoop, target.at.position(), "the chain "+phrase.Quote(c.name)+" leads back to itself", ""))
 	case len(e.stack) >= limits.MaxDepth:
 		e.fail(limits.TooDeep(target.at.position()))
 	case len(p.maybe) > 0:

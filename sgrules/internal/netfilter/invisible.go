@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
@@ -48,7 +49,7 @@ func findInvisible(file *source.Text, pattern func() *regexp.Regexp) error {
 }
 
 func invisibleFault(file *source.Text, offset int) error {
-	f := faults.New(faults.Syntax, file.Position(offset), "", "")
+	f := collect.Fault(faults.Syntax, file.Position(offset), "", "")
 	switch r, _ := utf8.DecodeRune(file.Content()[offset:]); r {
 	case '\x1b':
 		f.Message, f.Hint = "this line holds a terminal's colour code", "remove it, or redirect the command's output straight to a file"

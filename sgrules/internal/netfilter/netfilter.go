@@ -13,9 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
-
 	"github.com/clustercfg/clustercfg/errtypes"
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/sgrules"
 	"github.com/clustercfg/clustercfg/source"
@@ -44,7 +43,7 @@ func ReadScript(file *source.Text) (*Ruleset, error) {
 		r.run(s)
 	}
 	if !r.recognised {
-		return nil, faults.New(input.WrongKind, file.Position(0), "this is not an nftables ruleset", "give the output of nft list ruleset, without --json")
+		return nil, collect.Fault(input.WrongKind, file.Position(0), "this is not an nftables ruleset", "give the output of nft list ruleset, without --json")
 	}
 	if err := findInvisible(file, invisibleInScript); err != nil {
 		return nil, err

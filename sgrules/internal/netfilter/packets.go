@@ -6,8 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/clustercfg/clustercfg/sgrules/internal/faults"
-
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/input"
 	"github.com/clustercfg/clustercfg/internal/limits"
 	"github.com/clustercfg/clustercfg/internal/phrase"
@@ -99,7 +98,7 @@ type budget struct {
 }
 
 func tooLarge(in place) error {
-	return faults.New(input.TooLarge, in.file.At(0, 0), "the ruleset expands beyond the size limit", "give only the table that filters input")
+	return collect.Fault(input.TooLarge, in.file.At(0, 0), "the ruleset expands beyond the size limit", "give only the table that filters input")
 }
 
 func (e *budget) fail(err error) { e.err = cmp.Or(e.err, err) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/clustercfg/clustercfg/internal/collect"
 	"github.com/clustercfg/clustercfg/internal/lazy"
 
 	"github.com/clustercfg/clustercfg/errtypes"
@@ -91,7 +92,7 @@ func scan(text []byte, placeOf func(offset int) place) ([]statement, error) {
 }
 
 func (s *scanner) fault(rule *errtypes.RuleInfo, offset int, message string) error {
-	return faults.New(rule, s.place(offset).position(), message, "")
+	return collect.Fault(rule, s.place(offset).position(), message, "")
 }
 
 // statements reads up to the brace that closes the one at opened, or at depth 0
